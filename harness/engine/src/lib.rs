@@ -1,0 +1,1 @@
+//! Plans, drives and judges mcpeval cases in a lab.

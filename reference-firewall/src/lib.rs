@@ -1,0 +1,1 @@
+//! An MCP firewall: an enforcing proxy and a separate policy kernel.

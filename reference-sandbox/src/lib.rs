@@ -1,0 +1,1 @@
+//! A Landlock, seccomp and cgroup sandbox for agents and MCP servers.

@@ -1,0 +1,1 @@
+//! The mcpeval report model and its renderers.

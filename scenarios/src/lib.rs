@@ -1,0 +1,1 @@
+//! The mcpeval scenario format, standard policy and catalogue.
