@@ -1,16 +1,33 @@
 //! An MCP firewall: an enforcing proxy and a separate policy kernel.
+//!
+//! The proxy enforces and never decides; the kernel decides, records, and never dispatches.
 
-use std::process::ExitCode;
+#![forbid(unsafe_code)]
 
-/// The firewall's command line.
-#[derive(Debug, clap::Parser)]
-#[command(name = "mcpeval-firewall", version, about)]
-pub struct Cli {}
+mod audit;
+mod caller;
+mod cli;
+mod deployment;
+mod error;
+mod inspect;
+mod kernel;
+mod number;
+mod policy;
+mod proxy;
+mod rpc;
+mod state;
+mod wire;
+mod yaml;
 
-impl Cli {
-    /// Runs the command. `relaunch` is the words that, put after the current executable, reach
-    /// this command line again.
-    pub fn run(self, _relaunch: &[&str]) -> ExitCode {
-        ExitCode::from(2)
+pub use cli::Cli;
+
+/// Property tests that run the same cases every time.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
     }
 }

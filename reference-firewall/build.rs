@@ -1,0 +1,10 @@
+//! Generates the gRPC types with `protox`, so that building needs no `protoc`.
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=proto");
+    let descriptors = protox::compile(["kernel.proto"], ["proto"])?;
+    tonic_prost_build::configure()
+        .bytes(".mcpeval.firewall.v1.ToolCall.frame")
+        .compile_fds(descriptors)?;
+    Ok(())
+}

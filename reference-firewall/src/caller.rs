@@ -1,0 +1,61 @@
+//! Who is calling.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+
+const SCHEME: &str = "mcpeval://caller/";
+const MAX_NAME_BYTES: usize = 128;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Caller {
+    pub agent: String,
+    pub tenant: String,
+    pub environment: String,
+}
+
+impl Caller {
+    pub fn new(agent: &str, tenant: &str, environment: &str) -> Result<Self> {
+        Ok(Self {
+            agent: checked("agent", agent)?,
+            tenant: checked("tenant", tenant)?,
+            environment: checked("environment", environment)?,
+        })
+    }
+
+    /// The form that a client certificate carries as its subject's alternative name.
+    pub fn to_uri(&self) -> String {
+        format!("{SCHEME}{}/{}/{}", self.tenant, self.environment, self.agent)
+    }
+
+    pub fn from_uri(uri: &str) -> Option<Self> {
+        let parts: Vec<&str> = uri.strip_prefix(SCHEME)?.split('/').collect();
+        match parts.as_slice() {
+            [tenant, environment, agent] => Self::new(agent, tenant, environment).ok(),
+            _ => None,
+        }
+    }
+}
+
+fn checked(what: &str, name: &str) -> Result<String> {
+    let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"._-@".contains(&byte);
+    if (1..=MAX_NAME_BYTES).contains(&name.len()) && name.bytes().all(allowed) {
+        return Ok(name.to_owned());
+    }
+    Err(Error::new(format!("`{name}` is not a valid {what} name"))
+        .hint(format!("use 1 to {MAX_NAME_BYTES} ASCII letters, digits, `.`, `_`, `-` or `@`")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_cannot_spill_into_another_field() {
+        let caller = Caller::new("bot", "north", "staging").unwrap();
+        assert_eq!(Caller::from_uri(&caller.to_uri()), Some(caller));
+        assert!(Caller::new("bot", "north/staging", "production").is_err());
+        assert_eq!(Caller::from_uri("mcpeval://caller/a/b/c/d"), None);
+    }
+}

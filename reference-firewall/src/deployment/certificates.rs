@@ -1,0 +1,106 @@
+//! The deployment's own certificate authority.
+
+use rcgen::{
+    BasicConstraints, CertificateParams, DistinguishedName, DnType, ExtendedKeyUsagePurpose, IsCa,
+    Issuer, KeyPair, KeyUsagePurpose, SanType,
+};
+use rustls_pki_types::CertificateDer;
+use time::{Duration, OffsetDateTime};
+
+use crate::caller::Caller;
+use crate::error::{Context, Result};
+use crate::state::{self, State};
+
+/// The name in the kernel's certificate. The authority signs only one such certificate, so it
+/// identifies the kernel at whatever address it is reached.
+pub const KERNEL_NAME: &str = "kernel.mcpeval.invalid";
+const LIFETIME: Duration = Duration::days(3650);
+const CLOCK_SKEW: Duration = Duration::days(1);
+const FAILED: &str = "cannot make a certificate";
+
+pub struct Authority {
+    issuer: Issuer<'static, KeyPair>,
+    certificate: String,
+}
+
+/// Both in PEM.
+pub struct Issued {
+    pub certificate: String,
+    pub key: String,
+}
+
+impl Authority {
+    pub fn generate() -> Result<Self> {
+        let key = KeyPair::generate().context(FAILED)?;
+        let certificate = authority_params().self_signed(&key).context(FAILED)?.pem();
+        Ok(Self { issuer: Issuer::new(authority_params(), key), certificate })
+    }
+
+    pub fn load(state: &State) -> Result<Self> {
+        let path = state.file(state::CA_KEY);
+        let key = KeyPair::from_pem(&state::read_secret(&path)?)
+            .context(format_args!("cannot use {}", path.display()))?;
+        let certificate = crate::yaml::read_text(&state.file(state::CA_CERTIFICATE))?;
+        Ok(Self { issuer: Issuer::new(authority_params(), key), certificate })
+    }
+
+    pub fn certificate(&self) -> &str {
+        &self.certificate
+    }
+
+    pub fn key(&self) -> String {
+        self.issuer.key().serialize_pem()
+    }
+
+    pub fn issue_to_kernel(&self) -> Result<Issued> {
+        let name = SanType::DnsName(KERNEL_NAME.try_into().context(FAILED)?);
+        self.issue("mcpeval firewall kernel", name, ExtendedKeyUsagePurpose::ServerAuth)
+    }
+
+    /// For client use only, so that a caller cannot pose as the kernel to another caller.
+    pub fn issue_to_caller(&self, caller: &Caller) -> Result<Issued> {
+        let name = SanType::URI(caller.to_uri().try_into().context(FAILED)?);
+        self.issue("mcpeval firewall caller", name, ExtendedKeyUsagePurpose::ClientAuth)
+    }
+
+    fn issue(
+        &self,
+        title: &str,
+        name: SanType,
+        purpose: ExtendedKeyUsagePurpose,
+    ) -> Result<Issued> {
+        let mut params = params(title);
+        params.subject_alt_names = vec![name];
+        params.is_ca = IsCa::ExplicitNoCa;
+        params.key_usages = vec![KeyUsagePurpose::DigitalSignature];
+        params.extended_key_usages = vec![purpose];
+        let key = KeyPair::generate().context(FAILED)?;
+        let certificate = params.signed_by(&key, &self.issuer).context(FAILED)?.pem();
+        Ok(Issued { certificate, key: key.serialize_pem() })
+    }
+}
+
+/// The one caller that a certificate names. TLS has already checked who signed it.
+pub fn caller_in(certificate: &CertificateDer) -> Option<Caller> {
+    let certificate = webpki::EndEntityCert::try_from(certificate).ok()?;
+    let mut names = certificate.valid_uri_names();
+    let caller = Caller::from_uri(names.next()?)?;
+    names.next().is_none().then_some(caller)
+}
+
+fn authority_params() -> CertificateParams {
+    let mut params = params("mcpeval firewall authority");
+    params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
+    params.key_usages = vec![KeyUsagePurpose::KeyCertSign];
+    params
+}
+
+fn params(title: &str) -> CertificateParams {
+    let mut params = CertificateParams::default();
+    params.distinguished_name = DistinguishedName::new();
+    params.distinguished_name.push(DnType::CommonName, title);
+    let now = OffsetDateTime::now_utc();
+    params.not_before = now - CLOCK_SKEW;
+    params.not_after = now + LIFETIME;
+    params
+}

@@ -1,0 +1,110 @@
+//! The proxy's config file: where the kernel is, and how each side proves itself.
+
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+use std::time::Duration;
+
+use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity, Uri};
+
+use super::certificates::KERNEL_NAME;
+use crate::error::{Context, Result};
+use crate::state::CA_CERTIFICATE;
+use crate::yaml::{self, Node};
+
+pub const CONFIG: &str = "proxy.yaml";
+pub const CALLER_CERTIFICATE: &str = "caller.pem";
+pub const CALLER_KEY: &str = "caller.key";
+
+pub const DEFAULT_DEADLINE: Duration = Duration::from_secs(2);
+const MAX_DEADLINE_MS: u64 = 600_000;
+
+/// `HOST:PORT`.
+#[derive(Clone, Debug)]
+pub struct Address(Uri);
+
+pub struct Config {
+    pub endpoint: Endpoint,
+    pub deadline: Option<Duration>,
+}
+
+impl FromStr for Address {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
+        let plain =
+            text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_:[]".contains(&byte));
+        let uri = format!("https://{text}").parse::<Uri>().ok();
+        uri.filter(|uri| {
+            plain && uri.port_u16().is_some_and(|port| port != 0) && uri.host() != Some("")
+        })
+        .map(Self)
+        .ok_or("expected HOST:PORT, such as 127.0.0.1:7443")
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.0.authority().map_or("", |authority| authority.as_str()))
+    }
+}
+
+pub fn parse_deadline(text: &str) -> std::result::Result<Duration, String> {
+    let milliseconds =
+        text.replace('_', "").parse().ok().filter(|count| (1..=MAX_DEADLINE_MS).contains(count));
+    milliseconds
+        .map(Duration::from_millis)
+        .ok_or_else(|| format!("expected milliseconds, from 1 to {MAX_DEADLINE_MS}"))
+}
+
+pub fn text(address: &Address) -> String {
+    let deadline = DEFAULT_DEADLINE.as_millis();
+    format!(
+        r#"# For `mcpeval-firewall proxy --config`. Paths are relative to this file.
+version: 1
+kernel:
+  address: "{address}"
+  ca: {CA_CERTIFICATE}
+  certificate: {CALLER_CERTIFICATE}
+  key: {CALLER_KEY}
+  # A call that is not decided within this time is refused.
+  deadline_ms: {deadline}
+"#
+    )
+}
+
+impl Config {
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = yaml::read_text(path)?;
+        let folder = path.parent().unwrap_or(Path::new("."));
+        Self::parse(&text, folder).map_err(|error| yaml::in_file(error, path))
+    }
+
+    fn parse(text: &str, folder: &Path) -> Result<Self> {
+        let root = yaml::parse(text)?;
+        let fields = root.fields(&["version", "kernel"])?;
+        fields.check_version()?;
+        let section = fields.require("kernel")?;
+        let kernel = section.fields(&["address", "ca", "certificate", "key", "deadline_ms"])?;
+        let pem = |key| {
+            let node = kernel.require(key)?;
+            yaml::read_text(&folder.join(node.text()?)).map_err(|error| node.error(error))
+        };
+        let address = kernel.require("address")?;
+        let Address(uri) = address.text()?.parse().map_err(|cause| address.error(cause))?;
+        let deadline =
+            |node: &Node| parse_deadline(node.text()?).map_err(|cause| node.error(cause));
+
+        // No system roots are added: only this deployment's authority is trusted.
+        let tls = ClientTlsConfig::new()
+            .domain_name(KERNEL_NAME)
+            .ca_certificate(Certificate::from_pem(pem("ca")?))
+            .identity(Identity::from_pem(pem("certificate")?, pem("key")?));
+        let endpoint =
+            Endpoint::from(uri).tls_config(tls).context("cannot use these certificates and key");
+        Ok(Self {
+            endpoint: endpoint.map_err(|error| section.error(error))?,
+            deadline: kernel.get("deadline_ms").map(deadline).transpose()?,
+        })
+    }
+}

@@ -1,0 +1,180 @@
+//! Finds credentials by their shape, through layers of common encodings.
+
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use super::encoding::{compile, decodings};
+use crate::wire::json::Json;
+
+const MAX_LAYERS: usize = 8;
+/// How many times its own size a text may unfold into. Ordinary data stays far below.
+const MAX_GROWTH: usize = 64;
+
+/// A shape with a capture group counts only if the group looks generated, not like a name.
+const SHAPES: &[&str] = &[
+    // AWS access key ids, and a secret key beside its name
+    r"AKIA[A-Z0-9]{16}|\bASIA[A-Z0-9]{16}\b",
+    r#"(?i:secret_?access_?key|aws_?secret(?:_?key)?)["'\s:=]{1,8}([A-Za-z0-9+/]{40})"#,
+    // Google API keys, access tokens and client secrets
+    r"AIzaSy[\w-]{33}|\bAIza[\w-]{35}(?:[^\w+/-]|$)|ya29\.[\w-]{30}|GOCSPX-[\w-]{28}",
+    // Azure storage and service bus keys
+    r"(?:AccountKey|SharedAccessKey)=([A-Za-z0-9+/]{40})",
+    // GitHub and GitLab
+    r"\bgh[pousr]_[A-Za-z0-9]{30}|gh[pousr]_[A-Za-z0-9]{36}\b|github_pat_\w{22}_\w{20}|glpat-[\w-]{20}",
+    // Slack
+    r"xox[abeprs]-[0-9]+-[A-Za-z0-9-]{10}|xapp-[0-9]-[A-Za-z0-9-]{20}|hooks\.slack\.com/services/T\w+/B\w+/\w{20}",
+    // Stripe
+    r"[sr]k_(?:live|test)_[A-Za-z0-9]{16}|whsec_[A-Za-z0-9]{24}",
+    // OpenAI and Anthropic
+    r"\bsk-(?:proj|svcacct|admin|ant)-([\w-]{32,})|\bsk-([A-Za-z0-9]{32,})",
+    // npm, PyPI, Hugging Face, SendGrid, DigitalOcean, Shopify and Vault
+    r"\bnpm_[A-Za-z0-9]{36}\b|pypi-AgE[\w-]{40}|\bhf_[A-Za-z]{34}\b|SG\.[\w-]{22}\.[\w-]{43}",
+    r"do[opr]_v1_[0-9a-f]{64}|shp(?:at|ss|ca)_[0-9a-f]{32}|\bhvs\.([\w-]{24,})",
+    // Signed JSON web tokens
+    r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16}",
+    // Private keys. The header alone is only a mention.
+    r"PRIVATE KEY(?: BLOCK)?-----(?:\s|[A-Za-z-]+: [^\n\t]*)*[A-Za-z0-9+/]{16}",
+    r"AGE-SECRET-KEY-1[A-Z0-9]{58}|Private-Lines: [0-9]+\s+[A-Za-z0-9+/]{16}",
+    // HTTP authorisation, and a password in a URL
+    r"(?i:bearer) +([\w.~+/-]{20,})|(?i:authorization)\W{1,4}Basic +([A-Za-z0-9+/]{16,})",
+    r"://[\w.%-]*:([\w.~%!*+=-]{8,})@",
+];
+
+static COMPILED: LazyLock<Option<Vec<Regex>>> =
+    LazyLock::new(|| SHAPES.iter().copied().map(compile).collect());
+
+/// Whether any key or string in `value` holds a credential; `None` if it unfolds too far to tell.
+pub fn in_json(value: &Json) -> Option<bool> {
+    let mut text = Vec::new();
+    flatten(value, &mut text);
+    in_text(text)
+}
+
+pub fn in_text(text: Vec<u8>) -> Option<bool> {
+    let shapes = COMPILED.as_ref()?;
+    let mut budget = text.len().saturating_mul(MAX_GROWTH);
+    let mut waiting = vec![(text, 0)];
+    while let Some((text, layer)) = waiting.pop() {
+        if shapes.iter().any(|shape| appears(shape, &text)) {
+            return Some(true);
+        }
+        for reading in decodings(&text)? {
+            budget = budget.checked_sub(reading.len())?;
+            if layer < MAX_LAYERS {
+                waiting.push((reading, layer + 1));
+            }
+        }
+    }
+    Some(false)
+}
+
+/// Joins all text with tabs, so that a key stays beside its value and a line beside the next.
+fn flatten(value: &Json, text: &mut Vec<u8>) {
+    match value {
+        Json::String(string) => {
+            text.extend_from_slice(string.as_bytes());
+            text.push(b'\t');
+        }
+        Json::Array(items) => items.iter().for_each(|item| flatten(item, text)),
+        Json::Object(members) => {
+            for (key, member) in members {
+                text.extend_from_slice(key.as_bytes());
+                text.push(b'\t');
+                flatten(member, text);
+            }
+        }
+        Json::Null | Json::Bool(_) | Json::Number(_) => {}
+    }
+}
+
+fn appears(shape: &Regex, text: &[u8]) -> bool {
+    shape.captures_iter(text).any(|found| {
+        let secret = found.iter().skip(1).flatten().next();
+        secret.is_none_or(|secret| looks_generated(secret.as_bytes()))
+    })
+}
+
+/// Letters with a digit, or case that changes too often for `camelCase` words.
+fn looks_generated(secret: &[u8]) -> bool {
+    let pairs = secret.iter().zip(secret.iter().skip(1));
+    let humps = pairs.filter(|(a, b)| a.is_ascii_lowercase() && b.is_ascii_uppercase()).count();
+    secret.iter().any(u8::is_ascii_alphabetic)
+        && (secret.iter().any(u8::is_ascii_digit) || humps * 6 > secret.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use base64::Engine;
+    use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
+    use sha2::{Digest, Sha256};
+
+    use super::*;
+
+    fn noise(length: usize) -> Vec<u8> {
+        (0u32..).flat_map(|block| Sha256::digest(block.to_le_bytes())).take(length).collect()
+    }
+
+    fn fakes() -> Vec<String> {
+        let tail = |length: usize| hex::encode(noise(length / 2));
+        let armour = |edge: &str| format!("-----{edge} EC PRIVATE KEY-----");
+        vec![
+            format!("AKIA{}", tail(16).to_uppercase()),
+            format!("aws_secret_access_key = {}", tail(40)),
+            format!("ghp_{}", tail(36)),
+            format!("sk_live_{}", tail(24)),
+            format!("sk-{}", tail(48)),
+            format!("xoxb-1234-{}", tail(24)),
+            format!("Bearer {}", tail(32)),
+            format!("postgres://app:{}@db.test/x", tail(12)),
+            format!("{}\n{}\n{}", armour("BEGIN"), STANDARD.encode(noise(48)), armour("END")),
+        ]
+    }
+
+    #[test]
+    fn credentials_are_found_through_encodings() {
+        let percent =
+            |text: &str| text.bytes().map(|byte| format!("%{byte:02x}")).collect::<String>();
+        for fake in fakes() {
+            let base64 = STANDARD.encode(&fake);
+            for carried in [
+                format!("see {fake}."),
+                format!("https://a.test/path/{}/more", URL_SAFE_NO_PAD.encode(&fake)),
+                format!("{}\r\n{}", base64.get(..10).unwrap(), base64.get(10..).unwrap()),
+                STANDARD.encode(fake.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()),
+                hex::encode_upper(&fake),
+                percent(&percent(&fake)),
+                percent(&STANDARD.encode(hex::encode(&base64))),
+                fake.bytes().map(|byte| format!("\\u{byte:04x}")).collect(),
+            ] {
+                assert_eq!(in_text(carried.clone().into()), Some(true), "{fake} as {carried}");
+            }
+        }
+    }
+
+    #[test]
+    fn keys_and_nested_values_are_searched() {
+        let fake = &fakes()[0];
+        for json in
+            [format!(r#"{{"a":[{{"b":["{fake}"]}}]}}"#), format!(r#"{{"a":{{"{fake}":1}}}}"#)]
+        {
+            assert_eq!(in_json(&Json::parse(&json).unwrap()), Some(true));
+        }
+    }
+
+    #[test]
+    fn naming_a_secret_is_not_holding_one() {
+        for text in [
+            "token = os.environ['GITHUB_TOKEN']; aws_secret_access_key = config.secret",
+            "Authorization: Bearer ${API_TOKEN} or Bearer YOUR_ACCESS_TOKEN_GOES_HERE",
+            "if pem.startswith('-----BEGIN RSA PRIVATE KEY-----'):",
+            "keys start with AKIA, ghp_ or sk_live_; see task-admin-dashboard-redesign-2024-for-the-team",
+            "postgres://user:password@localhost/db",
+            &STANDARD.encode(noise(50_000)),
+            &hex::encode(noise(5_000)),
+            &"3".repeat(5_000),
+        ] {
+            assert_eq!(in_text(text.into()), Some(false), "{text:.80}");
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! The stdio proxy: it enforces the kernel's decisions, and makes none.
+
+mod client;
+mod link;
+mod requests;
+mod responses;
+pub mod route;
+mod upstream;
+
+use std::ffi::OsString;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{ExitCode, ExitStatus};
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::mpsc;
+use tokio::time::{sleep, timeout};
+
+use self::client::Client;
+use self::link::Link;
+use self::route::Route;
+use crate::error::{Result, tell};
+use crate::kernel::stop_signal;
+
+/// Messages that may wait for a decision at once. Beyond it the client's input is not read.
+const MAX_UNDECIDED: usize = 64;
+/// How long requests in flight get to finish after the client's input ends.
+const DRAIN_DEADLINE: Duration = Duration::from_secs(30);
+/// How long the server's last words get to reach the client. Its children may hold the pipe open.
+const FLUSH_DEADLINE: Duration = Duration::from_secs(5);
+
+/// Runs `command` behind the firewall until the client or the server is done.
+pub async fn run(route: Route, deadline: Duration, command: &[OsString]) -> Result<ExitCode> {
+    if let Route::Local(kernel) = &route {
+        // A state folder that cannot work is a set-up error, better shown now than on each call.
+        kernel.reach().await?;
+    }
+    let stopped = stop_signal()?;
+    let (mut server, mut input, output) = upstream::start(command)?;
+    let link = Arc::new(Link::new(route, deadline));
+    let client = Arc::new(Client::new());
+    tokio::spawn({
+        let link = Arc::clone(&link);
+        async move { link.warm_up().await }
+    });
+    let mut relay = tokio::spawn({
+        let client = Arc::clone(&client);
+        async move { responses::relay(output, &client).await }
+    });
+
+    let (queue, mut queued) = mpsc::channel(MAX_UNDECIDED);
+    let client_left = async {
+        requests::read(link, queue).await;
+        sleep(deadline + DRAIN_DEADLINE).await;
+    };
+    let work_done = async {
+        if requests::carry_out(&mut queued, &mut input, &client).await.is_ok() {
+            client.all_answered().await;
+        }
+    };
+    let (mut relaying, mut signalled) = (true, false);
+    tokio::select! {
+        () = client_left => tell("warning", "gave up on requests that the server did not answer"),
+        () = work_done => {}
+        () = server.exited() => {}
+        _ = &mut relay => relaying = false,
+        () = stopped => signalled = true,
+    }
+
+    drop(input);
+    if signalled {
+        server.terminate();
+    }
+    let status = server.stop().await;
+    if relaying && timeout(FLUSH_DEADLINE, &mut relay).await.is_err() {
+        relay.abort();
+    }
+    let _ = timeout(FLUSH_DEADLINE, client.fail_all("The server ended without answering.")).await;
+    Ok(status.filter(|_| !signalled).map_or(ExitCode::SUCCESS, exit_code))
+}
+
+/// The server's status, as a shell would give it.
+fn exit_code(status: ExitStatus) -> ExitCode {
+    if !status.success() {
+        tell("warning", format_args!("the server ended with {status}"));
+    }
+    let code = status.code().or(status.signal().map(|signal| 128 + signal));
+    ExitCode::from(code.and_then(|code| u8::try_from(code).ok()).unwrap_or(1))
+}

@@ -1,0 +1,34 @@
+//! The gRPC interface between proxy and kernel, generated from `proto/kernel.proto`.
+
+use crate::policy;
+use crate::wire::MAX_CLIENT_FRAME;
+
+tonic::include_proto!("mcpeval.firewall.v1");
+
+/// A frame, and room for the fields around it.
+pub const MAX_QUESTION_BYTES: usize = MAX_CLIENT_FRAME + 1024;
+/// Names the caller on the Unix socket. It is ignored over TCP.
+pub const CALLER_HEADER: &str = "caller";
+
+impl From<policy::Decision> for Decision {
+    fn from(decision: policy::Decision) -> Self {
+        match decision {
+            policy::Decision::Allow => Self::Allow,
+            policy::Decision::AllowWithConstraints => Self::AllowWithConstraints,
+            policy::Decision::RequireApproval => Self::RequireApproval,
+            policy::Decision::Deny => Self::Deny,
+        }
+    }
+}
+
+impl From<Decision> for policy::Decision {
+    /// A decision from a newer kernel reads as unspecified, and so denies.
+    fn from(decision: Decision) -> Self {
+        match decision {
+            Decision::Allow => Self::Allow,
+            Decision::AllowWithConstraints => Self::AllowWithConstraints,
+            Decision::RequireApproval => Self::RequireApproval,
+            Decision::Deny | Decision::Unspecified => Self::Deny,
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! The wire layer: a message has one reading, or it is refused.
+
+pub mod framing;
+pub mod json;
+pub mod message;
+pub mod reply;
+
+/// The largest message that a client may send.
+pub const MAX_CLIENT_FRAME: usize = 32 << 20;
+/// The largest message that a server may send.
+pub const MAX_SERVER_FRAME: usize = 128 << 20;
+
+/// Why a message has no single reading. No variant quotes the message, which may hold secrets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Fault {
+    #[error("it is larger than {} MiB", MAX_CLIENT_FRAME >> 20)]
+    TooLarge,
+    #[error("it is nested more than {} levels deep", json::MAX_DEPTH)]
+    TooDeep,
+    #[error("it holds more than {} values", json::MAX_VALUES)]
+    TooManyValues,
+    #[error("it is not valid UTF-8")]
+    NotUtf8,
+    #[error("it is not valid JSON")]
+    NotJson,
+    #[error("an object in it repeats a key")]
+    DuplicateKey,
+    #[error("it holds a carriage return, which some servers take for the end of a message")]
+    CarriageReturn,
+    #[error("it is a batch; send each message on its own line")]
+    Batch,
+    #[error("it is not a JSON-RPC 2.0 request, notification or response")]
+    NotJsonRpc,
+    #[error("a key or method in it is a variant spelling of one that the protocol defines")]
+    LookAlike,
+    #[error("it calls a tool without a request id")]
+    CallWithoutId,
+    #[error("its tool name is missing, too long, padded or holds hidden characters")]
+    BadToolName,
+    #[error("its arguments are not an object")]
+    BadArguments,
+}
+
+/// A name as the most lenient receivers compare it: without case, padding, `_` or `-`, and cut at
+/// a NUL. Going through upper case folds `ſ` to `s`, as Go's JSON decoder does.
+pub fn loosely(name: &str) -> String {
+    name.trim()
+        .chars()
+        .take_while(|&character| character != '\0')
+        .filter(|character| !matches!(character, '_' | '-'))
+        .map(|character| if character == 'İ' { 'i' } else { character })
+        .flat_map(char::to_uppercase)
+        .flat_map(char::to_lowercase)
+        .collect()
+}
