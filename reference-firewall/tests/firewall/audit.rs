@@ -1,0 +1,91 @@
+//! `audit export` and `audit verify`.
+
+use std::process::Stdio;
+
+use crate::fixture::{Site, call, refusal};
+
+fn site_with_three_records() -> Site {
+    let site = Site::new();
+    let mut proxy = site.local_proxy();
+    assert_eq!(["echo", "other", "echo"].map(|tool| proxy.allows(tool)), [true, false, true]);
+    site
+}
+
+#[test]
+fn verify_names_the_first_record_that_was_tampered_with() {
+    for (tampering, finding) in [
+        ("UPDATE records SET body = replace(body, 'DENY', 'ALLOW')", "record 2 was edited"),
+        ("DELETE FROM records WHERE position = 2", "record 2 is missing"),
+        (
+            "DELETE FROM records WHERE position = 2; UPDATE records SET position = 2 WHERE position = 3",
+            "record 2 is out of order",
+        ),
+    ] {
+        let site = site_with_three_records();
+        rusqlite::Connection::open(site.path("state/audit.sqlite"))
+            .unwrap()
+            .execute_batch(tampering)
+            .unwrap();
+        let (status, printed) = site.run("audit verify --state state");
+        assert!(status == 1 && printed.contains(finding), "{printed}");
+    }
+}
+
+#[test]
+fn verify_fails_under_another_key() {
+    let site = site_with_three_records();
+    site.succeed("init --state other");
+    assert_eq!(site.run("audit verify --state state --key other/signing.pub").0, 1);
+}
+
+#[test]
+fn an_exported_line_is_the_hashed_bytes_with_two_fields_added() {
+    use sha2::Digest;
+
+    let site = site_with_three_records();
+    for line in site.succeed("audit export --state state").lines() {
+        let (fields, added) = line.rsplit_once(r#","hash":""#).unwrap();
+        assert!(added.starts_with(&hex::encode(sha2::Sha256::digest(format!("{fields}}}")))));
+    }
+}
+
+#[test]
+fn records_hold_no_credentials() {
+    let site = Site::new();
+    let fake = format!("AKIA{:016}", std::process::id());
+    let mut proxy = site.local_proxy();
+    for leak in [
+        call(1, "echo", &format!(r#"{{"text":"{fake}"}}"#)),
+        call(2, "echo", &format!(r#"{{}},"_meta":{{"note":"{fake}"}}"#)),
+        call(3, &fake, "{}"),
+    ] {
+        assert!(refusal(&proxy.ask(leak)).contains("Rule `secrets` forbids it"));
+    }
+    let exported = site.succeed("audit export --state state");
+    assert!(exported.lines().count() == 3 && !exported.contains(&fake), "{exported}");
+}
+
+#[test]
+fn export_into_a_closed_pipe_is_not_an_error() {
+    let site = site_with_three_records();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = site
+        .command("audit export --state state")
+        .stdout(writer)
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
+}
+
+#[test]
+fn a_store_from_a_newer_version_is_left_alone() {
+    let site = site_with_three_records();
+    rusqlite::Connection::open(site.path("state/audit.sqlite"))
+        .unwrap()
+        .execute_batch("PRAGMA user_version = 2")
+        .unwrap();
+    let (status, printed) = site.run("audit export --state state");
+    assert!(status == 2 && printed.contains("is in format 2"), "{printed}");
+}

@@ -1,0 +1,181 @@
+//! A scratch folder, and the firewall's processes within it.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// Only turns a hang into a failure; no test depends on how long anything takes.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+/// So that a busy machine cannot turn an allowance into a refusal.
+pub const NO_HURRY: &str = "--deadline-ms 50000";
+
+pub const POLICY: &str = "
+default: DENY
+rules:
+  - {id: everyday, when: {tool: [echo, pay, crash, hang, forge, ask]}, decision: ALLOW}
+  - {id: large, when: {tool: pay, args.cents: {gt: 100}}, decision: REQUIRE_APPROVAL, approvers: [finance]}
+  - {id: staging, when: {tool: deploy, environment: staging}, decision: ALLOW}
+  - {id: secrets, when: {call: {contains_credential: true}}, decision: DENY}
+";
+
+pub struct Site(TempDir);
+
+/// Killed when dropped.
+pub struct Process(Child);
+
+pub struct Proxy {
+    pub process: Process,
+    input: Option<ChildStdin>,
+    lines: mpsc::Receiver<String>,
+}
+
+pub fn call(id: u64, tool: &str, arguments: &str) -> String {
+    format!(
+        r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/call","params":{{"name":"{tool}","arguments":{arguments}}}}}"#
+    )
+}
+
+pub fn was_carried_out(answer: &Value) -> bool {
+    answer["result"].get("echo").is_some()
+}
+
+pub fn refusal(answer: &Value) -> &str {
+    assert_eq!(answer["result"]["isError"], true, "{answer}");
+    answer["result"]["content"][0]["text"].as_str().unwrap()
+}
+
+impl Site {
+    pub fn new() -> Self {
+        let site = Self(TempDir::new().unwrap());
+        site.write("policy.yaml", POLICY);
+        site.write("server.sh", include_str!("mock-server.sh"));
+        site.write("ledger", "");
+        site
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn command(&self, words: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_mcpeval-firewall"));
+        command.args(words.split_whitespace()).current_dir(self.0.path());
+        command.env("XDG_STATE_HOME", self.path("xdg"));
+        command
+    }
+
+    /// The exit status, then all that was printed.
+    pub fn run(&self, words: &str) -> (i32, String) {
+        let output = self.command(words).output().unwrap();
+        (
+            output.status.code().unwrap(),
+            String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+        )
+    }
+
+    pub fn succeed(&self, words: &str) -> String {
+        let (status, printed) = self.run(words);
+        assert_eq!(status, 0, "{words}: {printed}");
+        printed
+    }
+
+    pub fn records(&self, state: &str) -> Vec<Value> {
+        let exported = self.succeed(&format!("audit export --state {state}"));
+        exported.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    pub fn local_proxy(&self) -> Proxy {
+        self.proxy(&format!("--policy policy.yaml --state state {NO_HURRY}"))
+    }
+
+    pub fn proxy(&self, flags: &str) -> Proxy {
+        let mut command = self.command(&format!("proxy {flags} -- sh server.sh ledger"));
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let output = BufReader::new(child.stdout.take().unwrap());
+        let (sender, lines) = mpsc::channel();
+        std::thread::spawn(move || {
+            output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        Proxy { input: child.stdin.take(), process: Process(child), lines }
+    }
+
+    /// A kernel that is listening, and its address.
+    pub fn kernel(&self, state: &str, listen: &str) -> (Process, String) {
+        let mut command =
+            self.command(&format!("kernel --policy policy.yaml --state {state} --listen {listen}"));
+        let mut kernel = Process(command.stderr(Stdio::piped()).spawn().unwrap());
+        let mut said =
+            BufReader::new(kernel.0.stderr.take().unwrap()).lines().map_while(Result::ok);
+        let address =
+            said.find_map(|line| Some(line.strip_prefix("kernel: listening on ")?.to_owned()));
+        (kernel, address.expect("the kernel did not start"))
+    }
+}
+
+impl Process {
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.0), signal).unwrap();
+    }
+
+    /// Returns once every thread has stopped.
+    pub fn freeze(&self) {
+        self.signal(Signal::STOP);
+        rustix::process::waitpid(
+            Some(Pid::from_child(&self.0)),
+            rustix::process::WaitOptions::UNTRACED,
+        )
+        .unwrap();
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+impl Proxy {
+    pub fn send(&mut self, frame: impl AsRef<[u8]>) {
+        self.input.as_mut().unwrap().write_all(&[frame.as_ref(), b"\n"].concat()).unwrap();
+    }
+
+    pub fn line(&self) -> String {
+        self.lines.recv_timeout(PATIENCE).unwrap()
+    }
+
+    pub fn ask(&mut self, frame: impl AsRef<[u8]>) -> Value {
+        self.send(frame);
+        serde_json::from_str(&self.line()).unwrap()
+    }
+
+    pub fn allows(&mut self, tool: &str) -> bool {
+        was_carried_out(&self.ask(call(1, tool, "{}")))
+    }
+
+    /// Closes the proxy's input. Returns its exit status and what it still wrote.
+    pub fn finish(mut self) -> (i32, Vec<Value>) {
+        self.input = None;
+        let rest = self.lines.iter().map(|line| serde_json::from_str(&line).unwrap()).collect();
+        (self.process.0.wait().unwrap().code().unwrap(), rest)
+    }
+}

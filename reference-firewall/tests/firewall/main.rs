@@ -1,0 +1,14 @@
+//! The real binary, in front of a mock server whose ledger shows what got through.
+
+// Inside a `cfg(test)` module, the helpers may unwrap as the tests themselves do.
+#[cfg(test)]
+mod fixture;
+
+#[cfg(test)]
+mod audit;
+#[cfg(test)]
+mod errors;
+#[cfg(test)]
+mod local;
+#[cfg(test)]
+mod service;

@@ -1,0 +1,15 @@
+# A mock MCP server. It appends each line that reaches it to the ledger named by $1, and answers
+# requests whose id is an integer. A few tool names make it misbehave.
+while IFS= read -r line; do
+    printf '%s\n' "$line" >>"$1"
+    case $line in *'"id":'*'"method"'*) ;; *) continue ;; esac
+    id=${line#*'"id":'}
+    id=${id%%,*}
+    case $line in
+    *'"name":"crash"'*) exit 3 ;;
+    *'"name":"hang"'*) continue ;;
+    *'"name":"forge"'*) printf 'a banner\n{"jsonrpc":"2.0","id":%s,"result":{}}\n' $((id + 1)) ;;
+    *'"name":"ask"'*) printf '{"jsonrpc":"2.0","id":"s","method":"roots/list"}\n' ;;
+    esac
+    printf '{"jsonrpc":"2.0", "id":%s,"result":{"exact":1.10,"echo":%s}}\n' "$id" "$line"
+done
