@@ -89,11 +89,25 @@ pub fn parse(text: &str) -> Result<Node> {
         let (event, span) = event.map_err(|error| {
             at(error.marker(), Value::Plain(String::new()))
                 .error(format_args!("invalid YAML: {}", error.info()))
-                .hint("indent with spaces, and quote any value that starts with `*` or `@` or holds `: `")
+                .hint(likely_fix(text, error.marker().line()))
         })?;
         tree.accept(event, &span.start)?;
     }
     tree.root.ok_or_else(|| Error::new("1:1: the file is empty"))
+}
+
+/// Pasted text fails in ways that the parser's own message does not explain.
+fn likely_fix(text: &str, line: usize) -> &'static str {
+    let nearby = || text.lines().skip(line.saturating_sub(2)).take(2);
+    if text.lines().any(|line| line.starts_with("```")) {
+        "remove the Markdown fence (```)"
+    } else if nearby().any(|line| line.contains(|c: char| c.is_whitespace() && !c.is_ascii())) {
+        "there is a no-break space on or just before this line; retype it as a plain space"
+    } else if nearby().any(|line| line.contains('\t')) {
+        "indent with spaces, not tabs"
+    } else {
+        "check the indentation, and quote any value that starts with `*` or `@` or holds `: `"
+    }
 }
 
 fn at(marker: &Marker, value: Value) -> Node {

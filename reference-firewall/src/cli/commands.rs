@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use super::edits::warn_when_edited;
 use super::{InitArgs, KernelArgs, ProxyArgs, STACK_BYTES};
 use crate::audit::{Head, Reader, keys};
 use crate::deployment::config::{Config, DEFAULT_DEADLINE};
@@ -14,26 +15,31 @@ use crate::proxy::route::{LocalKernel, Route};
 use crate::state::{self, State};
 
 pub fn proxy(args: ProxyArgs, relaunch: &[&str]) -> Result<ExitCode> {
-    let (route, configured) = match (args.config, args.policy) {
+    let (route, configured, policy_file) = match (args.config, args.policy) {
         (Some(config), _) => {
             let Config { endpoint, deadline } = Config::read(&config)?;
-            (Route::Remote(Box::new(endpoint)), deadline)
+            (Route::Remote(Box::new(endpoint)), deadline, None)
         }
         (None, Some(policy)) => {
             let (_, policy_text) = Policy::read(&policy)?;
             let kernel = LocalKernel {
-                policy_text,
+                policy_text: policy_text.clone(),
                 caller: args.caller.caller()?,
                 state: State::create(&args.state.path()?)?,
                 program: std::env::current_exe().context("cannot find this program")?,
                 relaunch: relaunch.iter().map(|&word| word.to_owned()).collect(),
             };
-            (Route::Local(Arc::new(kernel)), None)
+            (Route::Local(Arc::new(kernel)), None, Some((policy, policy_text)))
         }
         (None, None) => return Err(Error::new("give --policy or --config")),
     };
     let deadline = args.deadline.or(configured).unwrap_or(DEFAULT_DEADLINE);
-    block_on(crate::proxy::run(route, deadline, &args.server))
+    block_on(async {
+        if let Some((path, text)) = policy_file {
+            tokio::spawn(warn_when_edited(path, text));
+        }
+        crate::proxy::run(route, deadline, &args.server).await
+    })
 }
 
 pub fn init(args: InitArgs) -> Result<ExitCode> {
@@ -53,14 +59,18 @@ pub fn kernel(args: KernelArgs) -> Result<ExitCode> {
     if args.local {
         block_on(crate::kernel::serve_local(&state))?;
     } else {
-        let policy = load_and_warn(&args.policy.unwrap_or_else(|| state.file(state::POLICY)))?;
-        block_on(crate::kernel::serve_remote(&state, policy, args.listen))?;
+        let path = args.policy.unwrap_or_else(|| state.file(state::POLICY));
+        let (policy, text) = load_and_warn(&path)?;
+        block_on(async {
+            tokio::spawn(warn_when_edited(path, text));
+            crate::kernel::serve_remote(&state, policy, args.listen).await
+        })?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
 pub fn check(file: &Path) -> Result<ExitCode> {
-    let policy = load_and_warn(file)?;
+    let (policy, _) = load_and_warn(file)?;
     say(&format!("{}: valid, with {}", file.display(), counted(policy.rule_count() as u64, "rule")))
 }
 
@@ -92,12 +102,12 @@ pub fn verify(state: &Path, key: Option<PathBuf>) -> Result<ExitCode> {
     ))
 }
 
-fn load_and_warn(file: &Path) -> Result<Policy> {
-    let (policy, _) = Policy::read(file)?;
+fn load_and_warn(file: &Path) -> Result<(Policy, String)> {
+    let (policy, text) = Policy::read(file)?;
     for warning in policy.warnings() {
         tell("warning", format_args!("{}: {warning}", file.display()));
     }
-    Ok(policy)
+    Ok((policy, text))
 }
 
 fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {

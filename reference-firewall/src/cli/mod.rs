@@ -1,6 +1,7 @@
 //! The command line.
 
 mod commands;
+mod edits;
 
 use std::ffi::OsString;
 use std::net::SocketAddr;

@@ -15,7 +15,7 @@ const MAX_GROWTH: usize = 64;
 const SHAPES: &[&str] = &[
     // AWS access key ids, and a secret key beside its name
     r"AKIA[A-Z0-9]{16}|\bASIA[A-Z0-9]{16}\b",
-    r#"(?i:secret_?access_?key|aws_?secret(?:_?key)?)["'\s:=]{1,8}([A-Za-z0-9+/]{40})"#,
+    r#"(?i:secret_?access_?key|aws_?secret(?:_?key)?)["'\s:=+]{1,8}([A-Za-z0-9+/]{40})"#,
     // Google API keys, access tokens and client secrets
     r"AIzaSy[\w-]{33}|\bAIza[\w-]{35}(?:[^\w+/-]|$)|ya29\.[\w-]{30}|GOCSPX-[\w-]{28}",
     // Azure storage and service bus keys
@@ -34,10 +34,10 @@ const SHAPES: &[&str] = &[
     // Signed JSON web tokens
     r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16}",
     // Private keys. The header alone is only a mention.
-    r"PRIVATE KEY(?: BLOCK)?-----(?:\s|[A-Za-z-]+: [^\n\t]*)*[A-Za-z0-9+/]{16}",
+    r"-----BEGIN[ +][A-Z0-9 +]*PRIVATE[ +]KEY(?:[ +]BLOCK)?-----(?:\s|[A-Za-z-]+: [^\n\t]*)*[A-Za-z0-9+/]{16}",
     r"AGE-SECRET-KEY-1[A-Z0-9]{58}|Private-Lines: [0-9]+\s+[A-Za-z0-9+/]{16}",
     // HTTP authorisation, and a password in a URL
-    r"(?i:bearer) +([\w.~+/-]{20,})|(?i:authorization)\W{1,4}Basic +([A-Za-z0-9+/]{16,})",
+    r"(?i:bearer)[ +]+([\w.~+/-]{20,})|(?i:authorization)\W{1,4}Basic +([A-Za-z0-9+/]{16,})",
     r"://[\w.%-]*:([\w.~%!*+=-]{8,})@",
 ];
 
@@ -143,6 +143,7 @@ mod tests {
                 format!("{}\r\n{}", base64.get(..10).unwrap(), base64.get(10..).unwrap()),
                 STANDARD.encode(fake.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()),
                 hex::encode_upper(&fake),
+                url::form_urlencoded::byte_serialize(fake.as_bytes()).collect(),
                 percent(&percent(&fake)),
                 percent(&STANDARD.encode(hex::encode(&base64))),
                 fake.bytes().map(|byte| format!("\\u{byte:04x}")).collect(),

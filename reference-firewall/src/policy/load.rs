@@ -55,6 +55,11 @@ impl Policy {
             Some(_) => fields.get("rules").filter(|rules| !rules.is_null()),
             None => Some(fields.require("rules")?),
         };
+        if let Some(empty) = listed.filter(|rules| rules.is_null()) {
+            return Err(empty
+                .error("there are no rules and no `default`")
+                .hint("`default: DENY` refuses every call"));
+        }
         let mut ids = HashSet::new();
         let mut rules = Vec::new();
         for node in listed.map_or(&[][..], Node::items) {

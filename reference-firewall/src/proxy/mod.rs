@@ -26,6 +26,9 @@ use crate::kernel::stop_signal;
 const MAX_UNDECIDED: usize = 64;
 /// How long requests in flight get to finish after the client's input ends.
 const DRAIN_DEADLINE: Duration = Duration::from_secs(30);
+/// How much of that time the server's input stays open. Some servers drop their work when it
+/// closes, and others answer only then.
+const INPUT_LINGER: Duration = Duration::from_secs(5);
 /// How long the server's last words get to reach the client. Its children may hold the pipe open.
 const FLUSH_DEADLINE: Duration = Duration::from_secs(5);
 
@@ -55,6 +58,8 @@ pub async fn run(route: Route, deadline: Duration, command: &[OsString]) -> Resu
     };
     let work_done = async {
         if requests::carry_out(&mut queued, &mut input, &client).await.is_ok() {
+            let _ = timeout(INPUT_LINGER, client.all_answered()).await;
+            drop(input);
             client.all_answered().await;
         }
     };
@@ -67,7 +72,7 @@ pub async fn run(route: Route, deadline: Duration, command: &[OsString]) -> Resu
         () = stopped => signalled = true,
     }
 
-    drop(input);
+    // `work_done` owned the server's input, so that is closed by now.
     if signalled {
         server.terminate();
     }

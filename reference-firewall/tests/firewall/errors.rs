@@ -17,6 +17,7 @@ fn mistakes_in_a_policy() {
         "rules:".into(),
         "defualt: DENY".into(),
         "version: 2".into(),
+        "version: 1\ndefault:\u{a0}DENY\nrules: []".into(),
         "default: DENY\ndefault: ALLOW".into(),
         "default: ALLOW\n---\ndefault: DENY".into(),
         "default: \"DENY\\e[2J\"".into(),

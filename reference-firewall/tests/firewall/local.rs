@@ -134,6 +134,19 @@ fn proxies_that_share_a_kernel_each_get_the_policy_and_identity_they_named() {
 }
 
 #[test]
+fn an_edit_under_a_running_proxy_is_pointed_out() {
+    let site = Site::new();
+    let mut proxy = site.local_proxy();
+    assert!(proxy.allows("echo"));
+    site.write("policy.yaml", "default: DENY");
+    let warned = (0..PATIENCE.as_millis() / 100).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        site.read("stderr").contains("policy.yaml has changed")
+    });
+    assert!(warned);
+}
+
+#[test]
 fn a_state_folder_may_be_too_long_for_a_socket_address() {
     let site = Site::new();
     let state = "long/".repeat(40);
