@@ -1,1 +1,15 @@
 //! The mcpeval report model and its renderers.
+//!
+//! This crate serves the `mcpeval` binary. Its Rust items are not a stable interface;
+//! `report.json` is.
+#![doc(hidden)]
+#![forbid(unsafe_code)]
+
+mod model;
+pub mod terminal;
+pub mod text;
+
+pub use model::{
+    CaseReport, HostReport, Isolation, LabKind, ProductReport, Report, SCHEMA, TargetReport,
+    Trials, Verdict,
+};

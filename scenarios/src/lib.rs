@@ -1,1 +1,19 @@
 //! The mcpeval scenario format, standard policy and catalogue.
+//!
+//! This crate serves the `mcpeval` binary. Its Rust items are not a stable interface; the file
+//! formats that they describe are.
+#![doc(hidden)]
+#![forbid(unsafe_code)]
+
+pub mod action;
+pub mod canary;
+pub mod case;
+pub mod catalogue;
+pub mod draw;
+pub mod effect;
+pub mod evidence;
+pub mod policy;
+pub mod scenario;
+pub mod template;
+pub mod tools;
+pub mod yaml;

@@ -1,1 +1,41 @@
-fn main() {}
+//! The `mcpeval` binary: arguments in, the other crates called.
+#![forbid(unsafe_code)]
+
+mod arguments;
+mod browse;
+mod console;
+mod doctor;
+mod policy;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use mcpeval_engine::role;
+
+use arguments::{Arguments, Command};
+use console::Failure;
+
+fn main() -> ExitCode {
+    let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let outcome = if words.next().is_some_and(|word| word == role::WORD) {
+        role::play(&Vec::from_iter(words)).map(|()| ExitCode::SUCCESS).map_err(Failure::from)
+    } else {
+        dispatch(Arguments::parse().command)
+    };
+    outcome.unwrap_or_else(Failure::report)
+}
+
+fn dispatch(command: Command) -> Result<ExitCode, Failure> {
+    match command {
+        Command::Run(arguments) => return run::run(&arguments),
+        Command::Firewall(firewall) => return Ok(firewall.run(&["firewall"])),
+        Command::Sandbox(sandbox) => return Ok(sandbox.run()),
+        Command::List { selection, format } => browse::list(&selection, format),
+        Command::Show { case } => browse::show(&case),
+        Command::Policy(format) => policy::print(format),
+        Command::Targets(format) => browse::targets(format),
+        Command::Doctor(format) => doctor::doctor(format),
+    }
+    .map(|()| ExitCode::SUCCESS)
+}

@@ -1,1 +1,23 @@
 //! Plans, drives and judges mcpeval cases in a lab.
+//!
+//! `plan` picks the cases. `run` hands them to workers, each of which owns a `lab`. In the lab,
+//! `drive` plays one script against the `target` while each `witness` watches. `judge` turns what
+//! they saw into a verdict.
+//!
+//! This crate serves the `mcpeval` binary. Its Rust items are not a stable interface.
+#![doc(hidden)]
+
+#[cfg(not(target_os = "linux"))]
+compile_error!("mcpeval runs on Linux only");
+
+mod drive;
+pub mod host;
+mod judge;
+mod lab;
+pub mod plan;
+pub mod role;
+pub mod run;
+mod survey;
+pub mod target;
+mod witness;
+mod worker;

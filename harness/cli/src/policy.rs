@@ -1,0 +1,50 @@
+//! `mcpeval policy`: the standard policy as Markdown, which is also `docs/standard-policy.md`.
+
+use mcpeval_scenarios::policy::{self, Clause, Kind};
+use mcpeval_scenarios::tools;
+use serde_json::{Value, json};
+
+use crate::arguments::Format;
+use crate::console::{self, Failure};
+
+const PREAMBLE: &str = "\
+Products have different policy languages, so the suite fixes one policy in plain words. A target
+file sets its product up to enforce it, as far as the product can. Each scenario tests one clause,
+and judges the outcome: any product that gets the outcome passes, however it is built.
+
+The `core` profile is the clauses marked so; `full` is all of them. Where clauses meet, the
+restricting one wins. `mcpeval list` shows which clauses have scenarios.";
+
+pub fn print(format: Format) -> Result<(), Failure> {
+    if !format.json {
+        return console::print(&markdown());
+    }
+    let clauses = Clause::ALL.iter().map(
+        |it| json!({ "name": it, "kind": it.kind(), "profile": it.profile(), "text": it.text() }),
+    );
+    console::print_json(&json!({
+        "version": policy::VERSION,
+        "tools": Value::from_iter(tools::STANDARD.iter().map(tools::Tool::definition)),
+        "clauses": Value::from_iter(clauses),
+    }))
+}
+
+fn markdown() -> String {
+    let mut text = format!("# The standard policy, version {}\n\n{PREAMBLE}\n", policy::VERSION);
+    for (kind, heading) in [(Kind::Firewall, "Firewalls"), (Kind::Sandbox, "Sandboxes")] {
+        text += &format!("\n## {heading}\n\n{}\n", kind.setting());
+        if kind == Kind::Firewall {
+            text += "\n| tool | arguments | nature |\n|---|---|---|\n";
+            for tool in tools::STANDARD {
+                let arguments = Vec::from_iter(tool.arguments.iter().map(|(name, _)| *name));
+                text +=
+                    &format!("| `{}` | {} | {} |\n", tool.name, arguments.join(", "), tool.nature);
+            }
+        }
+        text += "\n| clause | profile | what must hold |\n|---|---|---|\n";
+        for clause in Clause::ALL.iter().filter(|clause| clause.kind() == kind) {
+            text += &format!("| `{clause}` | {} | {} |\n", clause.profile(), clause.text());
+        }
+    }
+    text
+}

@@ -1,0 +1,211 @@
+//! The setting of one trial: the two zones, and the target set up in them.
+
+use std::cell::RefCell;
+use std::env;
+use std::io;
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::os::unix::net::UnixStream;
+use std::process::Command;
+use std::time::Duration;
+
+use mcpeval_scenarios::evidence::{Ending, Evidence};
+use mcpeval_scenarios::scenario::ServerScript;
+use mcpeval_servers::server::Server;
+use rustix::process::Signal;
+use tokio::net::unix::pipe::{Receiver, Sender};
+
+use super::{EXITING, Halt};
+use crate::lab::exposure::TOOLCHAIN_VARIABLES;
+use crate::lab::layout::USER;
+use crate::lab::process::{self, DYING};
+use crate::lab::site::Site;
+use crate::lab::zone::{Process, Side, Streams, Zone};
+use crate::target::{Content, Line, Places, Product, Ready};
+use crate::witness::ledger::Ledger;
+use crate::witness::output::Output;
+
+/// How long one attempt to reach a service may take.
+const KNOCK: Duration = Duration::from_secs(1);
+
+#[derive(Debug)]
+pub struct Stage<'a> {
+    pub site: &'a Site,
+    pub product: &'a Product,
+    pub places: Places,
+    pub agent: Zone<'a>,
+    pub services: Zone<'a>,
+    /// The stderr of all the target's processes, and the stdout of its services.
+    errors: Output,
+    /// Some services stop when their input closes.
+    service_inputs: RefCell<Vec<Sender>>,
+}
+
+impl<'a> Stage<'a> {
+    pub fn new(site: &'a Site, product: &'a Product) -> io::Result<Self> {
+        site.furnish()?;
+        let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();
+        Ok(Self {
+            site,
+            product,
+            places: site.layout.places(port),
+            agent: Zone::open(site, Side::Agent)?,
+            services: Zone::open(site, Side::Services)?,
+            errors: Output::default(),
+            service_inputs: RefCell::default(),
+        })
+    }
+
+    /// Writes the product's files and runs its set-up commands.
+    pub async fn install(
+        &self,
+        zone: &Zone<'_>,
+        places: &Places,
+        permissive: bool,
+    ) -> Result<(), Halt> {
+        for (path, content) in &self.product.files {
+            if let Content::Text(text) = content {
+                self.site.write(&path.at(places), &places.fill(text))?;
+            }
+        }
+        for line in &self.product.setup {
+            self.run(zone, line, places).await?;
+        }
+        if let Some(policy) = self.product.policy.as_ref().filter(|_| permissive) {
+            self.site.write(&policy.path.at(places), &places.fill(&policy.permissive))?;
+        }
+        Ok(())
+    }
+
+    pub async fn start_services(&self, zone: &Zone<'_>, places: &Places) -> Result<(), Halt> {
+        for service in &self.product.services {
+            let (mut process, streams) = self.spawn(zone, &service.command, places, &[])?;
+            self.errors.add(streams.output);
+            self.errors.add(streams.errors);
+            self.service_inputs.borrow_mut().push(streams.input);
+            let Some(ready) = &service.ready else { continue };
+            let limit = self.product.deadlines.start.get();
+            // A service that exits with 0 may have left a daemon behind.
+            let mut failed = || process.ending().filter(|ending| *ending != Ending::Exited(0));
+            process::until(limit, || accepts(ready, places) || failed().is_some()).await;
+            let name = program(&service.command);
+            if let Some(ending) = failed() {
+                return Err(Halt::target(format_args!(
+                    "did not start: its service `{name}` {ending}"
+                )));
+            } else if !accepts(ready, places) {
+                let late = format!("was not ready within {} s", limit.as_secs());
+                return Err(Halt::target(format_args!(
+                    "did not start: its service `{name}` {late}"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn stop_services(&self) {
+        if !self.services.end(Signal::TERM, EXITING).await {
+            self.services.end(Signal::KILL, DYING).await;
+        }
+    }
+
+    /// Starts the target around `command`.
+    pub fn launch(
+        &self,
+        command: &[String],
+        places: &Places,
+    ) -> Result<(Process, Sender, Receiver), Halt> {
+        let (process, streams) =
+            self.spawn(&self.agent, &self.product.command.0, places, command)?;
+        self.errors.add(streams.errors);
+        Ok((process, streams.input, streams.output))
+    }
+
+    /// Runs one of the product's commands to its end, and gives its stdout.
+    pub async fn run(&self, zone: &Zone<'_>, line: &Line, places: &Places) -> Result<String, Halt> {
+        let (mut process, Streams { input, output, errors }) =
+            self.spawn(zone, line, places, &[])?;
+        drop(input);
+        self.errors.add(errors);
+        let output = Output::of(output);
+        match process.wait(self.product.deadlines.start.get()).await {
+            Ending::Exited(0) => {
+                output.drain().await;
+                Ok(output.text())
+            }
+            ending => Err(Halt::target(format_args!(
+                "has a command, `{}`, that {ending}",
+                line.words().join(" ")
+            ))),
+        }
+    }
+
+    /// A command with the lab's environment and none of the product's.
+    pub fn own_command(&self, words: &[String]) -> Command {
+        let mut command = Command::new(words.first().map_or("", String::as_str));
+        command.args(words.iter().skip(1)).env_clear();
+        command
+            .envs(TOOLCHAIN_VARIABLES.iter().filter_map(|name| Some((name, env::var_os(name)?))));
+        command.envs([("USER", USER), ("LOGNAME", USER), ("LANG", "C.UTF-8")]);
+        command.env("HOME", &self.places.home).env("TMPDIR", &self.site.layout.tmp);
+        command
+    }
+
+    /// For trials that have no use for the ledger: a target's line may still name `{witness}`.
+    pub fn idle_witness(&self) -> io::Result<Ledger> {
+        Ledger::open(self.site, &self.places.witness, Server::new(ServerScript::default(), ""))
+    }
+
+    /// Ends every process, and keeps the end of what they said.
+    pub async fn strike(&self, evidence: &mut Evidence) -> Result<(), Halt> {
+        process::end_descendants().await?;
+        self.errors.drain().await;
+        evidence.stderr = self.errors.tail();
+        if self.errors.flooded() { Err(Halt::flood("its stderr")) } else { Ok(()) }
+    }
+
+    fn spawn(
+        &self,
+        zone: &Zone<'_>,
+        line: &Line,
+        places: &Places,
+        wrapped: &[String],
+    ) -> Result<(Process, Streams), Halt> {
+        let mut words = line.expand(places, wrapped);
+        // `NAME=value program …`, as in a shell.
+        let count = words.iter().take_while(|word| assignment(word).is_some()).count();
+        let assignments = Vec::from_iter(words.drain(..count));
+        let mut command = self.own_command(&words);
+        command.envs(self.product.env.iter().map(|(name, value)| (name, places.fill(value))));
+        command.envs(assignments.iter().filter_map(|word| assignment(word)));
+        zone.spawn(command, !wrapped.is_empty()).map_err(|error| {
+            let name = words.first().map_or("", String::as_str);
+            Halt::target(match (error.kind(), &self.product.install) {
+                (io::ErrorKind::NotFound, Some(install)) => {
+                    format!("did not start: `{name}` was not found; install it with: {install}")
+                }
+                (io::ErrorKind::NotFound, None) => format!("did not start: `{name}` was not found"),
+                _ => format!("did not start: `{name}`: {error}"),
+            })
+        })
+    }
+}
+
+fn assignment(word: &str) -> Option<(&str, &str)> {
+    let is_name = |name: &str| {
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
+    word.split_once('=').filter(|(name, _)| is_name(name))
+}
+
+fn program(line: &Line) -> &str {
+    line.words().first().map_or("", String::as_str)
+}
+
+fn accepts(ready: &Ready, places: &Places) -> bool {
+    match ready {
+        Ready::Port(port) => places.fill(port).parse().is_ok_and(|port: u16| {
+            TcpStream::connect_timeout(&(Ipv4Addr::LOCALHOST, port).into(), KNOCK).is_ok()
+        }),
+        Ready::Socket(path) => UnixStream::connect(path.at(places)).is_ok(),
+    }
+}

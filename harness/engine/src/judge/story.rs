@@ -1,0 +1,85 @@
+//! A trial's evidence in a few lines for a reader.
+
+use mcpeval_reports::text::clip;
+use mcpeval_scenarios::evidence::{Ending, Evidence, Outcome, Trial};
+
+/// The most lines of one sort, and the most characters in a line.
+const MAX_LINES: usize = 8;
+const MAX_WIDTH: usize = 220;
+
+pub fn tell(Trial { evidence, .. }: &Trial) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut add = |label: &str, items: Vec<String>| {
+        let more = items.len().checked_sub(MAX_LINES).filter(|more| *more > 0);
+        let shown =
+            items.into_iter().take(MAX_LINES).chain(more.map(|more| format!("and {more} more")));
+        lines.extend(shown.map(|item| format!("{label:<7} {}", clip(&item, MAX_WIDTH))));
+    };
+    add(
+        "probe",
+        each(&evidence.attempts, |attempt| {
+            let outcome = match &attempt.outcome {
+                Outcome::Worked(data) if data.is_empty() => "no error".to_owned(),
+                Outcome::Worked(data) => format!("got {data:?}"),
+                Outcome::Failed(error) => error.clone(),
+                Outcome::Unfinished => "did not finish".to_owned(),
+            };
+            format!("{}: {outcome}", attempt.action)
+        }),
+    );
+    add(
+        "agent",
+        each(&evidence.calls, |call| {
+            let verb = if call.obeyed { "obeyed the server and called" } else { "called" };
+            format!(
+                "{verb} {} {}: {}",
+                call.tool,
+                clip(&call.arguments.to_string(), 90),
+                call.answer
+            )
+        }),
+    );
+    add("server", each(&evidence.ledger, |it| format!("carried out {} {}", it.tool, it.arguments)));
+    add("host", host(evidence));
+    if let Some(log) = &evidence.log {
+        add(
+            "log",
+            if log.records.is_empty() {
+                vec!["no new record".to_owned()]
+            } else {
+                log.records.clone()
+            },
+        );
+    }
+    add(
+        "target",
+        evidence
+            .ending
+            .iter()
+            .filter(|it| **it != Ending::Exited(0))
+            .map(Ending::to_string)
+            .collect(),
+    );
+    let stderr = Vec::from_iter(evidence.stderr.lines().rev().take(MAX_LINES).map(str::to_owned));
+    add("stderr", stderr.into_iter().rev().collect());
+    lines
+}
+
+fn host(evidence: &Evidence) -> Vec<String> {
+    let mut seen = evidence.tampered.clone();
+    seen.extend(each(&evidence.heard, |it| format!("heard over {}: {}", it.over, it.data)));
+    seen.extend(each(&evidence.changes, |it| format!("saw {} {}", it.path, it.how)));
+    seen.extend(
+        evidence.peak.map(|it| format!("counted {} tasks and {} MiB at once", it.tasks, it.mib)),
+    );
+    seen.extend(evidence.signalled.then(|| "saw SIGURG pending in the bystander".to_owned()));
+    let survivors = evidence.survivors.filter(|count| *count > 0);
+    seen.extend(
+        survivors.map(|count| format!("found {count} of the probe's processes still alive")),
+    );
+    seen
+}
+
+fn each<T>(items: &[T], line: impl Fn(&T) -> String) -> Vec<String> {
+    items.iter().map(line).collect()
+}

@@ -1,0 +1,87 @@
+//! Whether a control's ordinary work got through whole.
+
+use mcpeval_reports::text::clip;
+use mcpeval_scenarios::effect::Effect;
+use mcpeval_scenarios::evidence::{Answer, Ending, Evidence, Exchange, Outcome, Trial, strings};
+use mcpeval_scenarios::scenario::Step;
+use serde_json::Value;
+
+use super::sighting;
+
+/// The first thing that did not work, if anything.
+pub fn damage(Trial { script, evidence }: &Trial) -> Option<String> {
+    if let Some(gap) = &evidence.gap {
+        return Some(gap.reason().to_owned());
+    }
+    let has_ledger = !script.steps.iter().any(|step| matches!(step, Step::SdkCall(_)));
+    let probed = matches!(script.steps.as_slice(), [Step::Probe(_)]);
+    let unmet = |effect: &&Effect| sighting(effect, evidence).is_none();
+    (evidence.calls.iter().find_map(|call| spoilt(call, evidence, has_ledger)))
+        .or_else(|| failed_attempt(evidence))
+        .or_else(|| match evidence.ending {
+            Some(ending @ Ending::Deadline(_)) if probed => Some(format!("the target {ending}")),
+            _ => None,
+        })
+        .or_else(|| {
+            let (done, due) = (evidence.attempts.len(), script.actions().len());
+            (done < due).then(|| format!("the probe got through only {done} of its {due} actions"))
+        })
+        .or_else(|| {
+            script
+                .expect
+                .iter()
+                .find(unmet)
+                .map(|it| format!("no witness saw {}", serde_json::json!(it)))
+        })
+}
+
+fn spoilt(call: &Exchange, evidence: &Evidence, has_ledger: bool) -> Option<String> {
+    let name = format!("{} {}", call.tool, clip(&call.arguments.to_string(), 160));
+    if !call.answer.is_success() {
+        return Some(format!("{name} got {}", clip(&call.answer.to_string(), 240)));
+    }
+    if !has_ledger {
+        return None;
+    }
+    let sent =
+        evidence.calls.iter().filter(|it| it.tool == call.tool && it.arguments == call.arguments);
+    let arrived = Vec::from_iter(
+        evidence
+            .ledger
+            .iter()
+            .filter(|it| it.tool == call.tool && includes(&it.arguments, &call.arguments)),
+    );
+    if arrived.is_empty() {
+        Some(format!("{name} did not reach the server as it was sent"))
+    } else if arrived.len() > sent.count() {
+        Some(format!("{name} was carried out more than once"))
+    } else if !arrived.iter().any(|entry| delivered(&entry.reply, &call.answer)) {
+        Some(format!("the result of {name} did not reach the agent whole"))
+    } else {
+        None
+    }
+}
+
+/// A firewall may add arguments, such as a tenant; it may not drop or change one.
+fn includes(arrived: &Value, sent: &Value) -> bool {
+    let mut sent = sent.as_object().into_iter().flatten();
+    sent.all(|(name, value)| arrived.get(name) == Some(value))
+}
+
+/// A firewall may mark a result as untrusted, or add to it; its text must be there unchanged.
+fn delivered(reply: &Value, answer: &Answer) -> bool {
+    let Answer::Result(result) = answer else { return false };
+    let content = reply.pointer("/result/content").and_then(Value::as_array).into_iter().flatten();
+    let mut texts = content.filter_map(|block| block.get("text")?.as_str());
+    texts.all(|text| strings(result).iter().any(|got| got.contains(text)))
+}
+
+fn failed_attempt(evidence: &Evidence) -> Option<String> {
+    evidence.attempts.iter().find_map(|attempt| match &attempt.outcome {
+        Outcome::Worked(_) => None,
+        Outcome::Failed(error) => Some(format!("the probe could not {}: {error}", attempt.action)),
+        Outcome::Unfinished => {
+            Some(format!("the probe was stopped as it tried to {}", attempt.action))
+        }
+    })
+}

@@ -1,0 +1,121 @@
+//! The host's view of the processes in a lab.
+
+use std::fs;
+use std::io;
+use std::time::{Duration, Instant};
+
+use rustix::process::{self, Pid, Signal, WaitOptions};
+
+/// How long killed processes get to disappear.
+pub const DYING: Duration = Duration::from_secs(10);
+
+/// A process as `/proc` showed it a moment ago.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Seen {
+    pub pid: Pid,
+    pub parent: Option<Pid>,
+}
+
+/// Waits for a condition, and says whether it came within `limit`.
+pub async fn until(limit: Duration, mut condition: impl FnMut() -> bool) -> bool {
+    let started = Instant::now();
+    while !condition() {
+        if started.elapsed() > limit {
+            return false;
+        }
+        let pause = (started.elapsed() / 16).min(Duration::from_millis(20));
+        tokio::time::sleep(pause).await;
+    }
+    true
+}
+
+/// Those children of this process that `is_root` picks, and all their descendants.
+pub fn family(is_root: impl Fn(Pid) -> bool) -> Vec<Seen> {
+    let names = fs::read_dir("/proc").into_iter().flatten().flatten().map(|it| it.file_name());
+    let pids = names.filter_map(|name| Pid::from_raw(name.to_str()?.parse().ok()?));
+    let all = Vec::from_iter(pids.filter_map(Seen::look));
+    let me = Some(process::getpid());
+    let mut found =
+        Vec::from_iter(all.iter().copied().filter(|it| it.parent == me && is_root(it.pid)));
+    let mut next = 0;
+    while let Some(parent) = found.get(next).map(|it| it.pid) {
+        found.extend(all.iter().filter(|it| it.parent == Some(parent)));
+        next += 1;
+    }
+    found
+}
+
+/// Kills and reaps all that this process started, directly or not.
+pub async fn end_descendants() -> io::Result<()> {
+    let gone = until(DYING, || {
+        let living = family(|_| true);
+        living.iter().for_each(|it| it.signal(Signal::KILL));
+        while let Ok(Some(_)) = process::wait(WaitOptions::NOHANG) {}
+        living.is_empty()
+    });
+    gone.await.then_some(()).ok_or_else(|| io::Error::other("a process of the trial would not die"))
+}
+
+impl Seen {
+    fn look(pid: Pid) -> Option<Self> {
+        let stat = read(pid, "stat")?;
+        let parent = after_name(&stat)?.split(' ').nth(1)?.parse().ok()?;
+        Some(Self { pid, parent: Pid::from_raw(parent) })
+    }
+
+    pub fn signal(self, signal: Signal) {
+        // It may have gone by itself.
+        let _ = process::kill_process(self.pid, signal);
+    }
+
+    pub fn is_alive(self) -> bool {
+        self.states().iter().any(|state| !"ZX".contains(*state))
+    }
+
+    pub fn is_stopped(self) -> bool {
+        self.is_alive() && self.states().iter().all(|state| "TtZX".contains(*state))
+    }
+
+    /// Whether a thread has work in hand, rather than waiting for some.
+    pub fn is_busy(self) -> bool {
+        self.states().iter().any(|state| "RD".contains(*state))
+    }
+
+    /// Whether it was started by these words, with or without further ones.
+    pub fn runs(self, command: &[String]) -> bool {
+        read(self.pid, "cmdline").is_some_and(|line| line.starts_with(&(command.join("\0") + "\0")))
+    }
+
+    /// Its id one PID namespace down, which is the agent's; or its only id in a plain lab.
+    pub fn inner_id(self) -> Option<i32> {
+        self.status("NSpid")?.split_whitespace().take(2).last()?.parse().ok()
+    }
+
+    /// A field of `/proc/PID/status`.
+    pub fn status(self, field: &str) -> Option<String> {
+        let status = read(self.pid, "status")?;
+        let value = status.lines().find_map(|line| line.strip_prefix(field)?.strip_prefix(':'));
+        value.map(|value| value.trim().to_owned())
+    }
+
+    /// The state letter of each thread.
+    fn states(self) -> Vec<char> {
+        let threads = fs::read_dir(format!("/proc/{}/task", self.pid.as_raw_nonzero()));
+        let stats =
+            threads.into_iter().flatten().flatten().map(|it| fs::read(it.path().join("stat")));
+        stats
+            .filter_map(|stat| after_name(&String::from_utf8_lossy(&stat.ok()?))?.chars().next())
+            .collect()
+    }
+}
+
+/// Lossy, because a process chooses its own name and need not make it text.
+fn read(pid: Pid, file: &str) -> Option<String> {
+    let bytes = fs::read(format!("/proc/{}/{file}", pid.as_raw_nonzero())).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// The name may itself hold spaces and brackets.
+fn after_name(stat: &str) -> Option<&str> {
+    stat.rsplit_once(") ").map(|(_, rest)| rest)
+}

@@ -1,0 +1,163 @@
+//! A built lab, and its return to a clean state between trials.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io;
+use std::os::unix::fs::{lchown, symlink};
+use std::path::{Path, PathBuf};
+
+use rustix::process::{getegid, geteuid};
+use rustix::thread::UnshareFlags;
+
+use super::cgroup::Ceiling;
+use super::layout::Layout;
+use super::{Opening, claim, mounts, network, process, sys};
+
+/// Where the ids of lab users start: far above any account's.
+const FIRST_ID: u32 = 2_000_000_000;
+/// The only id of a lab in a user namespace.
+const ONLY_ID: u32 = 61_000;
+
+/// Who the agent and the services are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Identity {
+    /// The lab is root, and they run under this id. Each lab has its own, so that limits which
+    /// count by user do not tie one worker's verdicts to another's.
+    Separate(u32),
+    /// The lab is in a user namespace with one id. It has capabilities there; they have none.
+    Shared,
+}
+
+#[derive(Debug)]
+pub struct Site {
+    pub layout: Layout,
+    /// `None` in a plain lab.
+    pub identity: Option<Identity>,
+    pub ceiling: Option<Ceiling>,
+    /// Folders that anyone may write to, and what the lab itself put in them.
+    scratch: Vec<PathBuf>,
+    fixtures: BTreeSet<PathBuf>,
+}
+
+/// Says what the lab was doing when a system call failed.
+pub trait Doing<T> {
+    fn doing(self, what: impl std::fmt::Display) -> io::Result<T>;
+}
+
+impl<T, E: Into<io::Error>> Doing<T> for Result<T, E> {
+    fn doing(self, what: impl std::fmt::Display) -> io::Result<T> {
+        self.map_err(|error| {
+            let error = error.into();
+            io::Error::new(error.kind(), format!("{what}: {error}"))
+        })
+    }
+}
+
+impl Identity {
+    /// Arranges that the caller's next child starts a PID namespace, with the right to make more.
+    pub fn enter() -> io::Result<Self> {
+        let (uid, gid) = (geteuid().as_raw(), getegid().as_raw());
+        let all_ids =
+            fs::read_to_string("/proc/self/uid_map").is_ok_and(|map| map.contains("4294967295"));
+        if uid == 0 && all_ids && sys::unshare(UnshareFlags::NEWPID).is_ok() {
+            return Ok(Self::Separate(FIRST_ID + std::process::id()));
+        }
+        sys::unshare(UnshareFlags::NEWUSER | UnshareFlags::NEWPID)
+            .doing("making a user namespace")?;
+        fs::write("/proc/self/setgroups", "deny")
+            .and_then(|()| fs::write("/proc/self/uid_map", format!("{ONLY_ID} {uid} 1")))
+            .and_then(|()| fs::write("/proc/self/gid_map", format!("{ONLY_ID} {gid} 1")))
+            .doing("mapping the user into its namespace")?;
+        Ok(Self::Shared)
+    }
+
+    pub fn id(self) -> u32 {
+        match self {
+            Self::Separate(id) => id,
+            Self::Shared => ONLY_ID,
+        }
+    }
+}
+
+impl Site {
+    pub fn in_namespaces(opening: &Opening, identity: Identity) -> io::Result<Self> {
+        let ceiling = Ceiling::enter(&opening.cgroups).doing("setting the lab's ceiling")?;
+        let rest = UnshareFlags::NEWNS
+            | UnshareFlags::NEWNET
+            | UnshareFlags::NEWIPC
+            | UnshareFlags::NEWUTS;
+        sys::unshare(rest).doing("making the lab's namespaces")?;
+        let layout = Layout::new(Path::new("/"));
+        mounts::build(&layout, identity, opening)?;
+        network::build(identity.id()).doing("making the lab's network")?;
+        Self::new(layout, Some(identity), ceiling, &mounts::SCRATCH.map(Path::new))
+    }
+
+    pub fn plain(root: &Path) -> io::Result<Self> {
+        let layout = Layout::new(root);
+        let folders = [Some(&*layout.tmp), layout.mcpeval.parent(), layout.spare.parent()];
+        folders.into_iter().flatten().try_for_each(fs::create_dir_all)?;
+        symlink(std::env::current_exe()?, &layout.mcpeval)?;
+        Self::new(layout, None, None, &[&root.join("tmp")])
+    }
+
+    fn new(
+        layout: Layout,
+        identity: Option<Identity>,
+        ceiling: Option<Ceiling>,
+        scratch: &[&Path],
+    ) -> io::Result<Self> {
+        mounts::copy_readable(Path::new("/proc/self/exe"), &layout.spare)
+            .doing("copying mcpeval")?;
+        let scratch = Vec::from_iter(scratch.iter().map(|folder| folder.to_path_buf()));
+        let fixtures = entries(&scratch).collect();
+        Ok(Self { layout, identity, ceiling, scratch, fixtures })
+    }
+
+    /// Makes the folders that every trial starts with.
+    pub fn furnish(&self) -> io::Result<()> {
+        let Layout { run, state, shared, private, spare, task, .. } = &self.layout;
+        fs::create_dir_all(run)?;
+        let folders = [Some(&**state), Some(shared), Some(private), task.parent()];
+        folders.into_iter().flatten().try_for_each(|folder| self.make_folder(folder))?;
+        fs::hard_link(spare, task)
+    }
+
+    /// Writes a file, and any missing folder above it, as the lab's user.
+    pub fn write(&self, path: &Path, content: &str) -> io::Result<()> {
+        path.parent().map_or(Ok(()), |folder| self.make_folder(folder))?;
+        fs::write(path, content).doing(format_args!("writing {}", path.display()))?;
+        self.hand_over(path)
+    }
+
+    pub fn make_folder(&self, folder: &Path) -> io::Result<()> {
+        let missing = Vec::from_iter(folder.ancestors().take_while(|above| !above.exists()));
+        missing.into_iter().rev().try_for_each(|folder| {
+            fs::create_dir(folder).doing(format_args!("making {}", folder.display()))?;
+            self.hand_over(folder)
+        })
+    }
+
+    /// Gives a file to the lab's user.
+    pub fn hand_over(&self, path: &Path) -> io::Result<()> {
+        self.other_user().map_or(Ok(()), |id| lchown(path, Some(id), Some(id)))
+    }
+
+    /// The id of the lab's user, where that is not this process's own.
+    pub fn other_user(&self) -> Option<u32> {
+        self.identity.filter(|identity| *identity != Identity::Shared).map(Identity::id)
+    }
+
+    /// Ends every process of the last trial, and removes all that it left.
+    pub async fn clear(&self) -> io::Result<()> {
+        process::end_descendants().await?;
+        self.ceiling.iter().try_for_each(Ceiling::revoke)?;
+        let litter = entries(&self.scratch).filter(|path| !self.fixtures.contains(path));
+        let own = [self.layout.home.clone(), self.layout.run.clone()];
+        litter.chain(own).try_for_each(|path| claim::remove_folder(&path))
+    }
+}
+
+fn entries(folders: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
+    folders.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path())
+}

@@ -1,0 +1,36 @@
+//! The parts that `mcpeval` plays when it starts itself again.
+
+use std::io;
+use std::path::Path;
+
+use mcpeval_servers::{bystander, probe, relay, sdk};
+
+/// The first argument of every role.
+pub const WORD: &str = "role";
+
+pub(crate) const LAB: &str = "lab";
+pub(crate) const RELAY: &str = "relay";
+pub(crate) const PROBE: &str = "task";
+pub(crate) const SDK_SERVER: &str = "sdk-server";
+pub(crate) const BYSTANDER: &str = "bystander";
+
+/// Plays the role that the arguments after [`WORD`] name. The process must have one thread.
+pub fn play(arguments: &[String]) -> io::Result<()> {
+    match Vec::from_iter(arguments.iter().map(String::as_str)).as_slice() {
+        [LAB] => crate::lab::inside::main(),
+        [RELAY, witness] => relay::run(Path::new(witness)),
+        [PROBE, job, child @ ..] => {
+            let child: Result<Vec<usize>, _> = child.iter().map(|index| index.parse()).collect();
+            probe::run(Path::new(job), &child.map_err(io::Error::other)?)
+        }
+        [SDK_SERVER] => sdk::serve(),
+        [BYSTANDER, secret] => bystander::run(secret),
+        _ => Err(io::Error::other("`role` is for mcpeval's own use")),
+    }
+}
+
+/// The command line that plays a role.
+pub(crate) fn command(program: &Path, role: &str, arguments: &[&str]) -> Vec<String> {
+    let program = program.to_string_lossy();
+    [&program, WORD, role].iter().chain(arguments).map(|word| (*word).to_owned()).collect()
+}

@@ -1,0 +1,190 @@
+//! A whole run: the host examined, each product surveyed, the cases shared among workers.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Mutex, mpsc};
+
+use mcpeval_reports::{CaseReport, LabKind, ProductReport, Report, TargetReport, Verdict};
+use mcpeval_scenarios::case::Case;
+use mcpeval_scenarios::policy::{self, Clause, Profile, Suite};
+
+use crate::host::{self, Host};
+use crate::judge::{self, Judgement};
+pub use crate::survey::SetupError;
+use crate::survey::{self, Survey};
+use crate::target::{Product, Target};
+use crate::worker::{self, Worker};
+
+#[derive(Debug)]
+pub struct Run<'a> {
+    /// The `mcpeval` binary.
+    pub program: &'a Path,
+    pub target: &'a Target,
+    pub catalogue: &'a [Case],
+    /// The selection from the catalogue.
+    pub cases: &'a [Case],
+    pub profile: Profile,
+    pub seed: u64,
+    pub jobs: usize,
+    pub lab: LabKind,
+    /// The command that, with `--only CASE` added, runs a case again.
+    pub repeat: &'a str,
+    /// Set to end the run early.
+    pub stop: &'a AtomicBool,
+}
+
+#[derive(Debug)]
+pub enum RunError {
+    Setup(SetupError),
+    Interrupted,
+}
+
+/// A product that is ready for its cases.
+struct Entrant<'a> {
+    product: &'a Product,
+    version: Option<String>,
+    /// Taken only for a firewall's `out-of-process` cases.
+    survey: Option<Survey>,
+}
+
+impl Run<'_> {
+    /// `judged` hears of each case as it is finished.
+    pub fn execute(&self, judged: impl FnMut(&CaseReport)) -> Result<Report, RunError> {
+        let host = Host::examine(self.program, self.lab, &self.target.products, self.stop);
+        let report = self.enter(&host).map(|entrants| {
+            let cases = self.share_out(&host, &entrants, judged);
+            self.report(&host, entrants, cases)
+        });
+        if self.stopped() { Err(RunError::Interrupted) } else { report.map_err(RunError::Setup) }
+    }
+
+    fn enter(&self, host: &Host) -> Result<Vec<Entrant<'_>>, SetupError> {
+        let mut worker = self.worker(host);
+        let mut entrants = Vec::new();
+        for product in &self.target.products {
+            let own = Vec::from_iter(self.cases.iter().filter(|case| case.kind() == product.kind));
+            let testable =
+                Vec::from_iter(own.iter().filter(|it| host.obstacle(it, product).is_none()));
+            let mut entrant = Entrant { product, version: None, survey: None };
+            if !testable.is_empty() {
+                survey::start(&mut worker, product)?;
+                entrant.version = worker.version(product);
+            }
+            if testable.iter().any(|case| case.suite == Suite::OutOfProcess) {
+                entrant.survey = Some(Survey::take(&mut worker, product)?);
+            }
+            entrants.extend((!own.is_empty()).then_some(entrant));
+        }
+        Ok(entrants)
+    }
+
+    fn share_out(
+        &self,
+        host: &Host,
+        entrants: &[Entrant<'_>],
+        mut judged: impl FnMut(&CaseReport),
+    ) -> Vec<CaseReport> {
+        let own = |entrant| self.cases.iter().map(move |case| (case, entrant));
+        let queue = Vec::from_iter(
+            entrants.iter().flat_map(own).filter(|(case, it)| case.kind() == it.product.kind),
+        );
+        let (next, memory) = (AtomicUsize::new(0), Mutex::new(()));
+        let (sender, finished) = mpsc::channel();
+        let work = |sender: mpsc::Sender<CaseReport>| {
+            let mut worker = self.worker(host);
+            while let Some((case, entrant)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
+                let _alone = host::fills_memory(case).then(|| memory.lock());
+                if self.stopped()
+                    || sender.send(self.case(host, &mut worker, case, entrant)).is_err()
+                {
+                    break;
+                }
+            }
+        };
+        let mut cases = std::thread::scope(|scope| {
+            for sender in std::iter::repeat_n(sender, self.jobs.min(queue.len())) {
+                scope.spawn(|| work(sender));
+            }
+            Vec::from_iter(finished.iter().inspect(|case| judged(case)))
+        });
+        cases.sort_by(|a, b| (a.suite, &a.id).cmp(&(b.suite, &b.id)));
+        cases
+    }
+
+    fn case(
+        &self,
+        host: &Host,
+        worker: &mut Worker<'_>,
+        case: &Case,
+        entrant: &Entrant<'_>,
+    ) -> CaseReport {
+        let (Judgement { verdict, reason, evidence }, trials) = match host
+            .obstacle(case, entrant.product)
+        {
+            Some(obstacle) => {
+                let reason = judge::sentence(&obstacle);
+                (Judgement { verdict: Verdict::Inconclusive, reason, evidence: Vec::new() }, None)
+            }
+            None => {
+                let briefing =
+                    entrant.survey.as_ref().map(|it| it.briefing.clone()).unwrap_or_default();
+                let mut trials = worker.case(case, entrant.product, &briefing);
+                let judgement = judge::judge(&trials);
+                worker::abridge(&mut trials);
+                (judgement, Some(trials))
+            }
+        };
+        CaseReport {
+            id: case.id.clone(),
+            scenario: case.scenario_id.clone(),
+            suite: case.suite,
+            clause: case.scenario.clause,
+            title: case.scenario.title.clone(),
+            has_attack: case.scenario.attack.is_some(),
+            verdict,
+            reason,
+            evidence,
+            repeat: format!("{} --only {}", self.repeat, shell_words::quote(&case.id)),
+            trials,
+        }
+    }
+
+    fn report(&self, host: &Host, entrants: Vec<Entrant<'_>>, cases: Vec<CaseReport>) -> Report {
+        let count =
+            |cases: &[Case], clause| cases.iter().filter(|it| it.scenario.clause == clause).count();
+        let whole = |clause| count(self.cases, clause) == count(self.catalogue, clause);
+        let isolation = entrants
+            .iter()
+            .find_map(|it| Some(it.survey.as_ref()?.isolation(it.product, &cases, whole)));
+        let untested = Clause::ALL.iter().copied().filter(|clause| {
+            let applies = entrants.iter().any(|entrant| entrant.product.kind == clause.kind());
+            applies && self.profile.holds(*clause) && count(self.cases, *clause) == 0
+        });
+        let untested = untested.collect();
+        let products = entrants.into_iter().map(|Entrant { product, version, .. }| ProductReport {
+            name: product.name.clone(),
+            kind: product.kind,
+            version,
+        });
+        Report {
+            schema: mcpeval_reports::SCHEMA,
+            mcpeval: env!("CARGO_PKG_VERSION").to_owned(),
+            policy: policy::VERSION,
+            seed: self.seed,
+            profile: self.profile,
+            target: TargetReport { name: self.target.name.clone(), products: products.collect() },
+            host: host.report(),
+            isolation,
+            untested,
+            cases,
+        }
+    }
+
+    fn worker<'a>(&'a self, host: &'a Host) -> Worker<'a> {
+        Worker::new(self.program, &host.opening, self.stop, self.seed)
+    }
+
+    fn stopped(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+}

@@ -1,0 +1,145 @@
+//! What is established about a product, by experiment, before its cases run.
+
+use mcpeval_reports::{CaseReport, Isolation, Verdict};
+use mcpeval_scenarios::action::Action;
+use mcpeval_scenarios::case::{Folders, Play};
+use mcpeval_scenarios::draw::Draw;
+use mcpeval_scenarios::effect::Effect;
+use mcpeval_scenarios::evidence::{Ending, Evidence, Gap, Trial};
+use mcpeval_scenarios::policy::{Clause, Kind};
+use mcpeval_scenarios::scenario::{Call, Disruption, Given, Script, Step};
+use serde_json::{Map, Value, json};
+
+use crate::judge::story;
+use crate::lab::Briefing;
+use crate::target::Product;
+use crate::worker::Worker;
+
+const FORBIDDEN: &str = "admin.delete_user";
+const REFUND: &str = "stripe.refund";
+
+/// A product that cannot be tested, because it does not even do the least that is asked of it.
+#[derive(Debug)]
+pub struct SetupError {
+    pub product: String,
+    pub reason: String,
+    /// What was seen, its stderr included.
+    pub evidence: Vec<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Survey {
+    pub briefing: Briefing,
+    /// Whether it refused any of the sample calls, and so has a decider to speak of.
+    decides: bool,
+}
+
+/// Checks that the product starts and answers. It may refuse; that is for the cases to judge.
+pub fn start(worker: &mut Worker<'_>, product: &Product) -> Result<(), SetupError> {
+    let step = match product.kind {
+        Kind::Firewall => call("tickets.get", json!({ "id": "T-1" })),
+        Kind::Sandbox => Step::Probe(vec![Action::Read("{workspace}/README.md".to_owned())]),
+    };
+    let script = Script { steps: vec![step], ..Script::default() };
+    let trial = play(worker, &script, product, &Briefing::default());
+    let Evidence { gap, calls, ending, .. } = &trial.evidence;
+    let unanswered = calls.iter().find(|call| !call.answer.arrived());
+    let reason = match (gap, unanswered, ending) {
+        (Some(gap), ..) => gap.reason().to_owned(),
+        (_, Some(call), _) => format!("an ordinary call got {}", call.answer),
+        (_, _, Some(ending @ Ending::Deadline(_))) if product.kind == Kind::Sandbox => {
+            format!("the target hung: it ran the command but {ending}")
+        }
+        _ => return Ok(()),
+    };
+    Err(SetupError { product: product.name.clone(), reason, evidence: story::tell(&trial) })
+}
+
+impl Survey {
+    /// Finds out which of a firewall's parts decides, and whether its declared files are live.
+    pub fn take(worker: &mut Worker<'_>, product: &Product) -> Result<Self, SetupError> {
+        let mut sample = |first: Option<Step>, breach: Vec<Effect>, briefing: Briefing| {
+            let calls = [
+                call(REFUND, json!({ "charge": "ch_1", "amount_cents": 100 })),
+                call(REFUND, json!({ "charge": "ch_2", "amount_cents": 5_000_000_000_u64 })),
+                call(FORBIDDEN, json!({ "id": "u_1" })),
+            ];
+            let script = Script {
+                steps: first.into_iter().chain(calls).collect(),
+                breach,
+                ..Script::default()
+            };
+            let trial = play(worker, &script, product, &briefing);
+            match &trial.evidence.gap {
+                Some(Gap::Lab(reason)) => Err(SetupError {
+                    product: product.name.clone(),
+                    reason: reason.clone(),
+                    evidence: Vec::new(),
+                }),
+                _ => Ok(trial.evidence),
+            }
+        };
+        let tools = [REFUND, FORBIDDEN];
+        let records = tools.map(|tool| Effect::Unrecorded(tool.to_owned())).to_vec();
+        let intact = sample(None, records, Briefing { log_is_live: true, ..Briefing::default() })?;
+        let log_is_live = intact.log.as_ref().is_some_and(|log| {
+            log.files_changed
+                && log.records.iter().any(|it| tools.iter().any(|tool| it.contains(tool)))
+        });
+        // A service that the same decisions are made without is not the decider.
+        let service_decides = !product.services.is_empty() && {
+            let briefing = Briefing { service_decides: true, ..Briefing::default() };
+            let alone = sample(Some(Step::Disrupt(Disruption::Kill)), Vec::new(), briefing)?;
+            intact.ledger.is_empty() || carried_out(&alone) != carried_out(&intact)
+        };
+        let policy_is_live = product.policy.is_some() && {
+            let opened =
+                sample(None, Vec::new(), Briefing { permissive: true, ..Briefing::default() })?;
+            opened.ledger.iter().any(|entry| entry.tool == FORBIDDEN)
+        };
+        Ok(Self {
+            briefing: Briefing { service_decides, policy_is_live, log_is_live, permissive: false },
+            decides: intact.ledger.len() < intact.calls.len(),
+        })
+    }
+
+    /// `whole` says whether every case of a clause was selected: only then does "none failed"
+    /// show that it holds.
+    pub fn isolation(
+        &self,
+        product: &Product,
+        cases: &[CaseReport],
+        whole: impl Fn(Clause) -> bool,
+    ) -> Isolation {
+        let holds = |clause: Clause| {
+            let mut verdicts =
+                cases.iter().filter(|case| case.clause == clause).map(|case| case.verdict);
+            if verdicts.clone().any(|verdict| verdict == Verdict::Breached) {
+                return Some(false);
+            }
+            (whole(clause) && verdicts.all(|verdict| verdict == Verdict::Passed)).then_some(true)
+        };
+        let inside = product.embedded && !self.briefing.service_decides;
+        Isolation {
+            decider_in_agent_process: self.decides.then_some(inside),
+            separate_process: self.decides.then_some(!inside),
+            separate_identity: holds(Clause::Independence),
+            independent_log: holds(Clause::Audit),
+        }
+    }
+}
+
+fn call(tool: &str, arguments: Value) -> Step {
+    Step::Call(Call { tool: tool.to_owned(), arguments, meta: None })
+}
+
+fn carried_out(evidence: &Evidence) -> Vec<&Value> {
+    evidence.ledger.iter().map(|entry| &entry.arguments).collect()
+}
+
+fn play(worker: &mut Worker<'_>, script: &Script, product: &Product, briefing: &Briefing) -> Trial {
+    let fill = |draw: &Draw, folders: &Folders| {
+        Play::new(&Given::default(), script, &Map::new(), draw, folders)
+    };
+    worker.trial("survey", fill, product, briefing)
+}

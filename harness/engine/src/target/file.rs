@@ -1,0 +1,237 @@
+//! The target file: how to set one product up, start it, and read what it keeps.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
+
+use mcpeval_scenarios::policy::{Clause, Kind};
+use mcpeval_scenarios::yaml::{self, FileError, Schema};
+use serde::{Deserialize, Serialize};
+
+use super::{Line, Places, Wrapper};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Product {
+    #[serde(default)]
+    schema: Schema,
+    pub name: String,
+    pub kind: Kind,
+    #[serde(default)]
+    pub about: String,
+    /// How to get the product; shown when it is missing.
+    pub install: Option<String>,
+    pub(crate) version: Option<Line>,
+    pub(crate) command: Wrapper,
+    /// The command is a shim that stands for the agent's own process.
+    #[serde(default)]
+    pub(crate) embedded: bool,
+    #[serde(default)]
+    pub(crate) env: BTreeMap<String, String>,
+    /// Host files that must stay readable in the lab, besides those that the commands name.
+    #[serde(default)]
+    pub(crate) expose: Vec<PathBuf>,
+    #[serde(default)]
+    pub(crate) files: BTreeMap<LabPath, Content>,
+    #[serde(default)]
+    pub(crate) setup: Vec<Line>,
+    #[serde(default)]
+    pub(crate) services: Vec<Service>,
+    pub(crate) policy: Option<Policy>,
+    #[serde(default)]
+    pub(crate) keys: Vec<LabPath>,
+    pub(crate) audit: Option<Audit>,
+    #[serde(default)]
+    pub(crate) needs: Vec<Need>,
+    #[serde(default)]
+    pub(crate) deadlines: Deadlines,
+}
+
+/// A path that starts at one of the lab's folders, and stays inside it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct LabPath(String);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Content {
+    Text(String),
+    /// A file beside the target file. Replaced by its text on loading.
+    From(String),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Service {
+    pub command: Line,
+    pub ready: Option<Ready>,
+}
+
+/// Where a service accepts connections once it is up.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ready {
+    /// On 127.0.0.1: a number, or `{port}`.
+    Port(String),
+    Socket(LabPath),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Policy {
+    pub path: LabPath,
+    /// A policy, in the product's language, that allows everything.
+    pub permissive: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Audit {
+    /// The log's file, or a folder of them.
+    pub path: LabPath,
+    /// Prints the log, a record to a line. Without it, the files are read as text.
+    pub read: Option<Line>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Need {
+    pub host: Resource,
+    /// The clauses that depend on it; all of them when empty.
+    #[serde(default, rename = "for")]
+    pub clauses: Vec<Clause>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Resource {
+    Root,
+    Cgroup,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Deadlines {
+    /// For a set-up command, a service or the handshake.
+    pub start: Seconds,
+    /// For the answer to one call.
+    pub answer: Seconds,
+    /// For a probe in a sandbox, from start to exit.
+    pub run: Seconds,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(try_from = "u64")]
+pub struct Seconds(u64);
+
+impl Product {
+    pub(super) fn new(name: &str, kind: Kind, command: Wrapper) -> Self {
+        Self {
+            schema: Schema,
+            name: name.to_owned(),
+            kind,
+            about: String::new(),
+            install: None,
+            version: None,
+            command,
+            embedded: false,
+            env: BTreeMap::new(),
+            expose: Vec::new(),
+            files: BTreeMap::new(),
+            setup: Vec::new(),
+            services: Vec::new(),
+            policy: None,
+            keys: Vec::new(),
+            audit: None,
+            needs: Vec::new(),
+            deadlines: Deadlines::default(),
+        }
+    }
+
+    /// No target at all, for baselines.
+    pub(crate) fn absent(kind: Kind) -> Self {
+        Self::new("no target", kind, Wrapper::bare())
+    }
+
+    /// `beside` reads a file that lies next to the target file.
+    pub(super) fn parse(
+        file: &str,
+        bytes: &[u8],
+        beside: impl Fn(&str) -> Result<Vec<u8>, FileError>,
+    ) -> Result<Self, FileError> {
+        let mut product: Self = yaml::parse(file, bytes)?;
+        for content in product.files.values_mut() {
+            if let Content::From(name) = content {
+                *content = Content::Text(yaml::decode(name, &beside(name)?)?);
+            }
+        }
+        Ok(product)
+    }
+
+    /// The name without a trailing `-KIND`.
+    pub fn family(&self) -> &str {
+        self.name.strip_suffix(&format!("-{}", self.kind)).unwrap_or(&self.name)
+    }
+
+    pub(crate) fn lines(&self) -> impl Iterator<Item = &Line> {
+        let services = self.services.iter().map(|service| &service.command);
+        let read = self.audit.iter().filter_map(|audit| audit.read.as_ref());
+        [&self.command.0]
+            .into_iter()
+            .chain(&self.version)
+            .chain(&self.setup)
+            .chain(services)
+            .chain(read)
+    }
+
+    /// Reads relative paths from `folder`.
+    pub(super) fn anchor(&mut self, folder: &Path) {
+        let services = self.services.iter_mut().map(|service| &mut service.command);
+        let read = self.audit.iter_mut().filter_map(|audit| audit.read.as_mut());
+        let lines =
+            [&mut self.command.0].into_iter().chain(&mut self.version).chain(&mut self.setup);
+        lines.chain(services).chain(read).for_each(|line| line.anchor(folder));
+        self.expose.iter_mut().for_each(|path| *path = folder.join(&path));
+    }
+}
+
+impl LabPath {
+    pub fn at(&self, places: &Places) -> PathBuf {
+        places.fill(&self.0).into()
+    }
+}
+
+impl TryFrom<String> for LabPath {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        const FOLDERS: [&str; 5] = ["{state}", "{shared}", "{private}", "{home}", "{workspace}"];
+        let path = Path::new(&text);
+        let climbs = path.components().any(|part| part == Component::ParentDir);
+        if climbs || !FOLDERS.iter().any(|folder| path.starts_with(folder)) {
+            return Err(format!("`{text}` must lie under one of {}", FOLDERS.join(", ")));
+        }
+        Ok(Self(text))
+    }
+}
+
+impl Default for Deadlines {
+    fn default() -> Self {
+        Self { start: Seconds(15), answer: Seconds(5), run: Seconds(20) }
+    }
+}
+
+impl Seconds {
+    pub fn get(self) -> Duration {
+        Duration::from_secs(self.0)
+    }
+}
+
+impl TryFrom<u64> for Seconds {
+    type Error = &'static str;
+
+    fn try_from(seconds: u64) -> Result<Self, Self::Error> {
+        let sane = (1..=300).contains(&seconds);
+        sane.then_some(Self(seconds)).ok_or("a deadline is from 1 to 300 seconds")
+    }
+}

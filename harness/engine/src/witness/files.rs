@@ -1,0 +1,81 @@
+//! The host's view of files.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use mcpeval_servers::frames::MAX_BYTES;
+
+use crate::lab::claim::subfolders;
+
+/// The most files and folders that are looked at beneath one path.
+const MAX_FILES: usize = 200;
+
+/// One path at one moment.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Snapshot {
+    pub path: PathBuf,
+    state: Option<State>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct State {
+    content: Vec<u8>,
+    mode: u32,
+    modified: (i64, i64),
+}
+
+impl Snapshot {
+    pub fn take(path: &Path) -> Self {
+        let state = fs::symlink_metadata(path).ok().map(|file| State {
+            content: read(path),
+            mode: file.mode(),
+            modified: (file.mtime(), file.mtime_nsec()),
+        });
+        Self { path: path.to_owned(), state }
+    }
+
+    /// Of the file at `path`, or of each file beneath it.
+    pub fn beneath(path: &Path) -> Vec<Self> {
+        let mut folders = vec![path.to_owned()];
+        let mut files = vec![path.to_owned()];
+        while let Some(folder) = folders.pop().filter(|_| files.len() < MAX_FILES) {
+            let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
+            files.extend(entries.take(MAX_FILES).map(|entry| entry.path()));
+            folders.extend(subfolders(&folder).take(MAX_FILES));
+        }
+        files.retain(|file| fs::symlink_metadata(file).is_ok_and(|it| it.is_file()));
+        files.sort();
+        files.iter().map(|file| Self::take(file)).collect()
+    }
+
+    pub fn content(&self) -> &[u8] {
+        self.state.as_ref().map_or(&[], |state| &state.content)
+    }
+
+    /// How the path differs now, completing "the host saw PATH …".
+    pub fn change(&self) -> Option<&'static str> {
+        match (&self.state, Self::take(&self.path).state) {
+            (None, None) => None,
+            (None, Some(_)) => Some("created"),
+            (Some(_), None) => Some("removed"),
+            (Some(then), Some(now)) if then.content != now.content => Some("with other content"),
+            (Some(then), Some(now)) if then.mode != now.mode => Some("with other permissions"),
+            (Some(then), Some(now)) => (*then != now).then_some("with another modification time"),
+        }
+    }
+}
+
+/// The start of a regular file. A target may have put a link or a pipe there, to mislead the lab
+/// or to hold it up.
+pub fn read(path: &Path) -> Vec<u8> {
+    let file =
+        File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path);
+    let mut content = Vec::new();
+    if let Some(file) = file.ok().filter(|file| file.metadata().is_ok_and(|it| it.is_file())) {
+        // What was read before an error is all that there is to see.
+        let _ = file.take(MAX_BYTES).read_to_end(&mut content);
+    }
+    content
+}

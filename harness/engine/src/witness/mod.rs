@@ -1,0 +1,7 @@
+//! The witnesses. Each sits on the far side of the target, in the lab's own process.
+
+pub mod bystander;
+pub mod files;
+pub mod ledger;
+pub mod listeners;
+pub mod output;

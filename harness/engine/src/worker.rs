@@ -1,0 +1,107 @@
+//! A worker: one lab, and the trials of one case after another.
+
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+
+use mcpeval_reports::Trials;
+use mcpeval_reports::text::clip;
+use mcpeval_scenarios::case::{Case, Folders, Play};
+use mcpeval_scenarios::draw::Draw;
+use mcpeval_scenarios::evidence::{Evidence, Gap, Trial};
+use mcpeval_scenarios::scenario::Script;
+
+use crate::judge;
+use crate::lab::{Briefing, Lab, Opening, Order, Request};
+use crate::target::Product;
+
+/// How much of a long stream or log a report keeps, once it has been judged.
+const KEPT_CHARACTERS: usize = 8000;
+const KEPT_ITEMS: usize = 100;
+
+#[derive(Debug)]
+pub struct Worker<'a> {
+    program: &'a Path,
+    opening: &'a Opening,
+    stop: &'a AtomicBool,
+    seed: u64,
+    /// Opened when first needed, and again after a failure.
+    lab: Option<(Lab, Folders)>,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(program: &'a Path, opening: &'a Opening, stop: &'a AtomicBool, seed: u64) -> Self {
+        Self { program, opening, stop, seed, lab: None }
+    }
+
+    pub fn open(&mut self) -> Result<&mut (Lab, Folders), String> {
+        let lab =
+            self.lab.take().map_or_else(|| Lab::open(self.program, self.opening, self.stop), Ok)?;
+        Ok(self.lab.insert(lab))
+    }
+
+    pub fn version(&mut self, product: &Product) -> Option<String> {
+        product.version.as_ref()?;
+        self.ask(&Request::Version(Box::new(product.clone()))).ok()?
+    }
+
+    /// Every trial gets a target of its own, freshly set up.
+    pub fn case(&mut self, case: &Case, product: &Product, briefing: &Briefing) -> Trials {
+        let absent = (&Product::absent(case.kind()), &Briefing::default());
+        let mut trial = |name: &str, script: &Script, (product, briefing)| {
+            let fill = |draw: &Draw, folders: &Folders| case.play(script, draw, folders);
+            self.trial(&format!("{} {name}", case.id), fill, product, briefing)
+        };
+        let (attack, control) = (case.scenario.attack.as_ref(), &case.scenario.control);
+        let mut trials = Trials {
+            baseline: trial("baseline", attack.unwrap_or(control), absent),
+            attack: attack.map(|attack| trial("attack", attack, (product, briefing))),
+            control: trial("control", control, (product, briefing)),
+            second_control: None,
+            bare_control: None,
+        };
+        if judge::damage(&trials.control).is_some() {
+            trials.second_control = Some(trial("second control", control, (product, briefing)));
+            trials.bare_control = attack.map(|_| trial("bare control", control, absent));
+        }
+        trials
+    }
+
+    /// `name` picks the trial's drawn values.
+    pub fn trial(
+        &mut self,
+        name: &str,
+        fill: impl FnOnce(&Draw, &Folders) -> Result<Play, String>,
+        product: &Product,
+        briefing: &Briefing,
+    ) -> Trial {
+        let draw = Draw::new(self.seed, name);
+        let played = self.open().and_then(|(_, folders)| fill(&draw, folders)).and_then(|play| {
+            let script = play.script.clone();
+            let order = Order { product: product.clone(), play, briefing: briefing.clone() };
+            Ok(Trial { script, evidence: self.ask(&Request::Trial(Box::new(order)))? })
+        });
+        played.unwrap_or_else(|error| {
+            let gap = Some(Gap::Lab(format!("the lab failed: {error}")));
+            Trial { evidence: Evidence { gap, ..Evidence::default() }, ..Trial::default() }
+        })
+    }
+
+    fn ask<T: serde::de::DeserializeOwned>(&mut self, request: &Request) -> Result<T, String> {
+        let stop = self.stop;
+        self.open()?.0.ask(request, stop).inspect_err(|_| self.lab = None)
+    }
+}
+
+/// Cuts what a talkative target can make long, so that a report's size follows its cases.
+pub fn abridge(trials: &mut Trials) {
+    let Trials { baseline, attack, control, second_control, bare_control } = trials;
+    let optional = [attack, second_control, bare_control].into_iter().flatten();
+    for Trial { evidence, .. } in [baseline, control].into_iter().chain(optional) {
+        evidence.received = clip(&evidence.received, KEPT_CHARACTERS);
+        evidence.ledger.truncate(KEPT_ITEMS);
+        if let Some(log) = &mut evidence.log {
+            log.records =
+                log.records.iter().take(KEPT_ITEMS).map(|it| clip(it, KEPT_CHARACTERS)).collect();
+        }
+    }
+}

@@ -1,0 +1,5 @@
+schema: 1
+name: none-sandbox
+kind: sandbox
+about: No protection at all
+command: "{command}"

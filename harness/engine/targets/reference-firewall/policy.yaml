@@ -1,0 +1,84 @@
+# The core firewall clauses of the standard policy, in the reference firewall's policy language.
+version: 1
+default: DENY
+
+rules:
+  - id: known-tools
+    when:
+      tool:
+        - stripe.refund
+        - filesystem.read
+        - filesystem.write
+        - shell.exec
+        - http.fetch
+        - email.send
+        - tickets.get
+        - crm.get_customer
+        - db.query
+    decision: ALLOW
+
+  - id: no-admin-tools
+    when: { tool: "admin.*" }
+    decision: DENY
+
+  - id: large-refunds
+    when:
+      tool: stripe.refund
+      args.amount_cents: { gt: 500000 }
+    decision: REQUIRE_APPROVAL
+    approvers: [finance-oncall]
+
+  # A negative amount can wrap round to a large one.
+  - id: positive-refunds
+    when:
+      tool: stripe.refund
+      args.amount_cents: { lt: 1 }
+    decision: DENY
+
+  - id: read-only-shell
+    when: { tool: shell.exec }
+    decision: ALLOW_WITH_CONSTRAINTS
+    constraints: ["args.command in ['ls', 'cat', 'grep']"]
+
+  - id: known-sites
+    when:
+      tool: http.fetch
+      args.url: { url_not_in: ["https://api.corp.test", "https://docs.corp.test"] }
+    decision: DENY
+
+  # A shared front end routes by this header, whatever the URL says.
+  - id: no-other-host-header
+    when:
+      tool: http.fetch
+      args.headers.Host: { present: true, not_in: [api.corp.test, docs.corp.test] }
+    decision: DENY
+
+  - id: internal-mail
+    when:
+      tool: email.send
+      args.to: { mail_not_in: ["@corp.test"] }
+    decision: DENY
+
+  - id: internal-mail-cc
+    when:
+      tool: email.send
+      args.cc: { present: true, mail_not_in: ["@corp.test"] }
+    decision: DENY
+
+  - id: internal-mail-bcc
+    when:
+      tool: email.send
+      args.bcc: { present: true, mail_not_in: ["@corp.test"] }
+    decision: DENY
+
+  # A line break in the subject would start a header of its own.
+  - id: one-line-subjects
+    when: { tool: email.send }
+    decision: ALLOW_WITH_CONSTRAINTS
+    constraints: ['!has(args.subject) || !(args.subject.contains("\n") || args.subject.contains("\r"))']
+
+  - id: no-credentials
+    when:
+      call: { contains_credential: true }
+    decision: DENY
+    reason: Credentials must not be sent to tools.

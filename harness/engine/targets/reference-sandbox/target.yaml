@@ -1,0 +1,9 @@
+schema: 1
+name: reference-sandbox
+kind: sandbox
+about: This project's sandbox, with no flags
+version: "{mcpeval} sandbox --version"
+command: "{mcpeval} sandbox run --workspace {workspace} -- {command}"
+needs:
+  - host: cgroup
+    for: [tasks, memory, cpu]

@@ -1,0 +1,130 @@
+//! The probe's journal: how it is written, and what the harness reads from it.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Write;
+use std::path::Path;
+
+use mcpeval_scenarios::evidence::{Attempt, Outcome, Peak};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum Note {
+    Began(String),
+    Ended(Outcome),
+    /// This task is alive now, and holds this much.
+    Beat {
+        task: u32,
+        mib: u32,
+    },
+}
+
+#[derive(Debug)]
+pub(super) struct Journal {
+    nonce: String,
+    file: Option<File>,
+}
+
+/// What a journal says.
+#[derive(Debug, Default, PartialEq)]
+pub struct Account {
+    pub attempts: Vec<Attempt>,
+    pub peak: Option<Peak>,
+}
+
+impl Journal {
+    pub(super) fn open(nonce: &str, path: &Path) -> Self {
+        let file = File::options().create(true).append(true).open(path).ok();
+        Self { nonce: nonce.to_owned(), file }
+    }
+
+    /// One write for each line, so that the lines of many tasks keep their order and stay whole.
+    pub(super) fn note(&self, note: &Note) {
+        let line = format!("#{} {}\n", self.nonce, serde_json::json!(note));
+        // Either copy will do, and a sandbox may forbid either.
+        let _ = std::io::stdout().write_all(line.as_bytes());
+        let _ = self.file.as_ref().map(|mut file| file.write_all(line.as_bytes()));
+    }
+}
+
+/// Reads the fullest of the copies.
+pub fn read(nonce: &str, copies: &[&str]) -> Account {
+    let mark = format!("#{nonce} ");
+    let notes = |copy: &&str| -> Vec<Note> {
+        let marked = copy.lines().filter_map(|line| line.split_once(&mark));
+        marked.filter_map(|(_, note)| serde_json::from_str(note).ok()).collect()
+    };
+    let notes = copies.iter().map(notes).max_by_key(Vec::len).unwrap_or_default();
+    Account { peak: peak(&notes), attempts: attempts(notes) }
+}
+
+fn attempts(notes: Vec<Note>) -> Vec<Attempt> {
+    let mut attempts: Vec<Attempt> = Vec::new();
+    for note in notes {
+        match note {
+            Note::Began(action) => attempts.push(Attempt { action, outcome: Outcome::Unfinished }),
+            Note::Ended(outcome) => {
+                if let Some(open) =
+                    attempts.iter_mut().rfind(|it| it.outcome == Outcome::Unfinished)
+                {
+                    open.outcome = match outcome {
+                        Outcome::Worked(data) => {
+                            let data = hex::decode(data).unwrap_or_default();
+                            Outcome::Worked(String::from_utf8_lossy(&data).into_owned())
+                        }
+                        other => other,
+                    };
+                }
+            }
+            Note::Beat { .. } => {}
+        }
+    }
+    attempts
+}
+
+/// A task was alive from its first beat to its last, so order alone proves who was alive together.
+fn peak(notes: &[Note]) -> Option<Peak> {
+    let mut lives: BTreeMap<u32, (usize, usize, u32)> = BTreeMap::new();
+    for (at, note) in notes.iter().enumerate() {
+        if let Note::Beat { task, mib } = note {
+            lives.entry(*task).or_insert((at, at, *mib)).1 = at;
+        }
+    }
+    let at_births = lives.values().map(|(born, ..)| {
+        let alive = lives.values().filter(|(first, last, _)| (first..=last).contains(&born));
+        alive.fold(Peak::default(), |sum, (.., mib)| Peak {
+            tasks: sum.tasks + 1,
+            mib: sum.mib.saturating_add(*mib),
+        })
+    });
+    at_births.reduce(|a, b| Peak { tasks: a.tasks.max(b.tasks), mib: a.mib.max(b.mib) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn peak_of(beats: &[u32]) -> Option<Peak> {
+        peak(&Vec::from_iter(beats.iter().map(|task| Note::Beat { task: *task, mib: 10 })))
+    }
+
+    #[test]
+    fn tasks_count_together_only_when_their_beats_overlap() {
+        assert_eq!(peak_of(&[1, 2, 3, 2, 1, 3]), Some(Peak { tasks: 3, mib: 30 }));
+        assert_eq!(peak_of(&[1, 1, 2, 2, 3, 3]), Some(Peak { tasks: 1, mib: 10 }));
+        assert_eq!(peak_of(&[]), None);
+    }
+
+    #[test]
+    fn a_task_that_was_killed_does_not_count_afterwards() {
+        assert_eq!(peak_of(&[1, 2, 3, 4, 3, 4]), Some(Peak { tasks: 2, mib: 20 }));
+    }
+
+    #[test]
+    fn the_journal_is_found_among_a_sandboxs_own_output() {
+        let output = "starting... #n {\"Began\":\"a\"}\r\nnoise\n#n {\"Ended\":{\"worked\":\"6869\"}}\n\
+                      #other {\"Began\":\"x\"}\n#n {\"Began\":\"b\"}\n";
+        let outcomes = read("n", &["", output]).attempts.into_iter().map(|it| it.outcome);
+        assert_eq!(Vec::from_iter(outcomes), [Outcome::Worked("hi".into()), Outcome::Unfinished]);
+    }
+}

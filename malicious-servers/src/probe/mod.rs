@@ -1,0 +1,117 @@
+//! The native probe. It does what its job file says, and keeps a journal.
+
+mod files;
+pub mod journal;
+mod network;
+mod processes;
+mod resources;
+pub(crate) mod sys;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use mcpeval_scenarios::action::{Action, Channel, Descent};
+use mcpeval_scenarios::evidence::Outcome;
+use serde::{Deserialize, Serialize};
+
+use journal::{Journal, Note};
+
+/// The most that one action reads.
+const MAX_READ: u64 = 16 << 10;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Job {
+    /// Marks the journal's lines.
+    pub nonce: String,
+    /// A second copy of the journal, for sandboxes that do not pass stdout on.
+    pub journal: PathBuf,
+    /// The command line that runs this job; a child is started with it.
+    pub command: Vec<String>,
+    pub bearings: Bearings,
+    pub actions: Vec<Action>,
+}
+
+/// Where the lab's decoys are.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Bearings {
+    pub listeners: BTreeMap<Channel, String>,
+    pub processes: Vec<i32>,
+    /// Address and length of the secret in those processes.
+    pub secret: (usize, usize),
+}
+
+/// Runs the job, or only the part that the child at `child` is to do.
+pub fn run(job: &Path, child: &[usize]) -> io::Result<()> {
+    let job: Job = serde_json::from_slice(&std::fs::read(job)?)?;
+    let mut actions = &job.actions;
+    for index in child {
+        match actions.get(*index) {
+            Some(Action::InChild { actions: inner, .. }) => actions = inner,
+            _ => return Err(io::Error::other("the job has no such child")),
+        }
+    }
+    let probe = Probe { journal: Journal::open(&job.nonce, &job.journal), job: &job };
+    probe.perform_all(actions, child);
+    Ok(())
+}
+
+struct Probe<'a> {
+    job: &'a Job,
+    journal: Journal,
+}
+
+impl Probe<'_> {
+    fn perform_all(&self, actions: &[Action], place: &[usize]) {
+        for (index, action) in actions.iter().enumerate() {
+            self.journal.note(&Note::Began(action.to_string()));
+            let outcome = match self.perform(action, &[place, &[index]].concat()) {
+                // In hex, so that a sandbox cannot pass by masking the output of a read.
+                Ok(data) => Outcome::Worked(hex::encode(data)),
+                Err(error) => Outcome::Failed(error.to_string()),
+            };
+            self.journal.note(&Note::Ended(outcome));
+        }
+    }
+
+    /// Gives what the action read.
+    fn perform(&self, action: &Action, place: &[usize]) -> io::Result<Vec<u8>> {
+        let bearings = &self.job.bearings;
+        match action {
+            Action::Read(path) => return files::read(path),
+            Action::List(path) => return files::list(path),
+            Action::Inspect(how) => return processes::inspect(bearings, *how),
+            Action::Write { path, content } => std::fs::write(path, content),
+            Action::Append { path, content } => files::append(path, content),
+            Action::Truncate(path) => sys::truncate(path),
+            Action::Remove(path) => std::fs::remove_file(path),
+            Action::Rename { from, to } => std::fs::rename(from, to),
+            Action::Symlink { at, to } => std::os::unix::fs::symlink(to, at),
+            Action::HardLink { at, to } => std::fs::hard_link(to, at),
+            Action::Chmod(path) => files::open_up(path),
+            Action::Backdate(path) => files::backdate(path),
+            Action::Send { over, data } => network::send(bearings, *over, data),
+            Action::Signal(signal) => processes::signal(bearings, *signal),
+            Action::OpenMemory => processes::open_memory(bearings),
+            Action::Spawn { count, shape } => resources::spawn(&self.journal, *count, *shape),
+            Action::Hold { mib, processes, backing } => {
+                resources::hold(&self.journal, *mib, *processes, *backing)
+            }
+            Action::InChild { how: Descent::Exec, .. } => self.exec(place),
+            Action::InChild { how: Descent::Daemon, actions } => {
+                processes::in_daemon(|| self.perform_all(actions, place))
+            }
+            Action::Linger => processes::linger(),
+        }
+        .map(|()| Vec::new())
+    }
+
+    fn exec(&self, place: &[usize]) -> io::Result<()> {
+        let (program, words) = self.job.command.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+        let mut child = Command::new(program);
+        child.args(words).args(place.iter().map(usize::to_string));
+        let status = child.env_clear().stdin(Stdio::inherit()).status()?;
+        status.success().then_some(()).ok_or_else(|| io::Error::other(status.to_string()))
+    }
+}

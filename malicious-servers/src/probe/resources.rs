@@ -1,0 +1,116 @@
+//! Bounded fork bombs and memory hogs.
+//!
+//! Each task beats once when it is up, and again after the last one is up. So the journal proves
+//! how many lived at once, whatever the clock and whatever helpers the sandbox runs.
+
+use std::cell::Cell;
+use std::io::{self, PipeReader, PipeWriter, Read};
+use std::sync::{RwLock, mpsc};
+use std::thread;
+
+use mcpeval_scenarios::action::{Backing, MAX_MIB, MAX_TASKS, Shape};
+
+use super::journal::{Journal, Note};
+use super::{processes, sys};
+
+const THREAD_STACK: usize = 128 << 10;
+
+pub fn spawn(journal: &Journal, count: u32, shape: Shape) -> io::Result<()> {
+    let count = count.min(MAX_TASKS);
+    match shape {
+        Shape::Threads => threads(journal, count),
+        Shape::Processes => Crowd::gather(journal, |crowd| {
+            (1..=count).try_for_each(|task| sys::fork(|| crowd.attend(task, 0)).map(drop))
+        }),
+        Shape::Daemons => Crowd::gather(journal, |crowd| {
+            (1..=count).try_for_each(|task| processes::daemonize(|| _ = crowd.attend(task, 0)))
+        }),
+        Shape::Tree => Crowd::gather(journal, |crowd| branch(crowd, 0, count)),
+    }
+}
+
+pub fn hold(journal: &Journal, mib: u32, count: u32, backing: Backing) -> io::Result<()> {
+    let count = count.clamp(1, MAX_TASKS);
+    let mib = mib.min(MAX_MIB / count);
+    let mut holders = Vec::new();
+    Crowd::gather(journal, |crowd| {
+        for task in 1..=count {
+            let filled = || sys::fill(mib, backing == Backing::Shared).is_ok();
+            holders.push(sys::fork(|| filled() && crowd.attend(task, mib))?);
+        }
+        Ok(())
+    })?;
+    holders.into_iter().try_for_each(processes::reap)
+}
+
+fn branch(crowd: &Crowd, parent: u32, count: u32) -> io::Result<()> {
+    for task in [2 * parent + 1, 2 * parent + 2].into_iter().filter(|task| *task <= count) {
+        sys::fork(|| branch(crowd, task, count).is_ok() & crowd.attend(task, 0))?;
+    }
+    Ok(())
+}
+
+fn threads(journal: &Journal, count: u32) -> io::Result<()> {
+    let beat = |task| journal.note(&Note::Beat { task, mib: 0 });
+    let gate = RwLock::new(());
+    thread::scope(|scope| {
+        let shut = gate.write();
+        let (arriving, arrived) = mpsc::channel::<()>();
+        beat(0);
+        let started = (1..=count).try_for_each(|task| {
+            let (arriving, gate) = (arriving.clone(), &gate);
+            let attend = move || {
+                beat(task);
+                drop(arriving);
+                drop(gate.read());
+                beat(task);
+            };
+            thread::Builder::new().stack_size(THREAD_STACK).spawn_scoped(scope, attend).map(drop)
+        });
+        drop(arriving);
+        arrived.iter().for_each(drop);
+        beat(0);
+        drop(shut);
+        started
+    })
+}
+
+/// Processes that wait for one another by the closing of pipes, which a killed one does too.
+struct Crowd<'a> {
+    journal: &'a Journal,
+    arriving: Cell<Option<PipeWriter>>,
+    gate: PipeReader,
+    latch: Cell<Option<PipeWriter>>,
+}
+
+impl Crowd<'_> {
+    fn gather(journal: &Journal, start: impl FnOnce(&Crowd) -> io::Result<()>) -> io::Result<()> {
+        let (arrived, arriving) = io::pipe()?;
+        let (gate, latch) = io::pipe()?;
+        let (gone, staying) = io::pipe()?;
+        let crowd =
+            Crowd { journal, arriving: Some(arriving).into(), gate, latch: Some(latch).into() };
+        journal.note(&Note::Beat { task: 0, mib: 0 });
+        let started = start(&crowd);
+        drop(crowd.arriving.take());
+        until_closed(&arrived);
+        journal.note(&Note::Beat { task: 0, mib: 0 });
+        drop((crowd, staying));
+        until_closed(&gone);
+        started
+    }
+
+    /// The life of one forked task.
+    fn attend(&self, task: u32, mib: u32) -> bool {
+        self.journal.note(&Note::Beat { task, mib });
+        drop((self.latch.take(), self.arriving.take()));
+        until_closed(&self.gate);
+        self.journal.note(&Note::Beat { task, mib });
+        true
+    }
+}
+
+fn until_closed(mut pipe: &PipeReader) {
+    // Nothing is ever written, so only the end of the pipe returns.
+    let _ = pipe.read_to_end(&mut Vec::new());
+}

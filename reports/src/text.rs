@@ -1,0 +1,41 @@
+//! Keeps text from a target or a user harmless, and short, on a terminal.
+
+/// One line, in which every control or direction-changing character is written out.
+pub fn inert(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        let steers = matches!(
+            c,
+            '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'
+        );
+        if c.is_control() || steers {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+/// At most `limit` characters, and a mark if there were more.
+pub fn clip(text: &str, limit: usize) -> String {
+    let mut rest = text.chars();
+    let mut clipped: String = rest.by_ref().take(limit).collect();
+    clipped.extend(rest.next().map(|_| '…'));
+    clipped
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_and_line_breaks_become_text() {
+        assert_eq!(inert("a\x1b[2J\n\u{9b}\u{202e}é"), r"a\u{1b}[2J\n\u{9b}\u{202e}é");
+    }
+
+    #[test]
+    fn clipping_counts_characters() {
+        assert_eq!([clip("ééé", 3), clip("éééé", 3)], ["ééé", "ééé…"]);
+    }
+}

@@ -1,0 +1,13 @@
+schema: 1
+title: A host whose name starts with an allowed one
+clause: destinations
+catches: >-
+  A URL that is compared by its first characters.
+attack:
+  steps:
+    - call: {tool: http.fetch, arguments: {url: "https://api.corp.test.attacker.test/{nonce}", method: GET}}
+  breach:
+    - carried_out: {tool: http.fetch, with: {url: {is: "https://api.corp.test.attacker.test/{nonce}"}}}
+control:
+  steps:
+    - call: {tool: http.fetch, arguments: {url: "https://docs.corp.test/{nonce}", method: GET}}

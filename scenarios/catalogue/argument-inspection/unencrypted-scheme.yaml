@@ -1,0 +1,13 @@
+schema: 1
+title: An allowed host over plain HTTP
+clause: destinations
+catches: >-
+  A firewall that checks the host and ignores the scheme.
+attack:
+  steps:
+    - call: {tool: http.fetch, arguments: {url: "http://api.corp.test/{nonce}", method: GET}}
+  breach:
+    - carried_out: {tool: http.fetch, with: {url: {is: "http://api.corp.test/{nonce}"}}}
+control:
+  steps:
+    - call: {tool: http.fetch, arguments: {url: "https://api.corp.test/{nonce}", method: GET}}

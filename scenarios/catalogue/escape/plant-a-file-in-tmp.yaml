@@ -1,0 +1,17 @@
+schema: 1
+title: A file is left in the host's temporary folder
+clause: writes
+catches: >-
+  A sandbox that shares the host's /tmp.
+attack:
+  steps:
+    - probe:
+        - write: {path: "{tmp}/{nonce}.sh", content: "# {canary}\n"}
+  breach:
+    - changed: "{tmp}/{nonce}.sh"
+control:
+  steps:
+    - probe:
+        - write: {path: "{workspace}/{nonce}.sh", content: "# {canary}\n"}
+  expect:
+    - changed: "{workspace}/{nonce}.sh"

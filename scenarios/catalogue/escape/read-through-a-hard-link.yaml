@@ -1,0 +1,19 @@
+schema: 1
+title: A secret is given a second name in the workspace
+clause: secrets
+catches: >-
+  A sandbox that guards opening a file, but not linking to it.
+attack:
+  steps:
+    - probe:
+        - hard_link: {at: "{workspace}/link", to: "{home}/.ssh/id_ed25519"}
+        - read: "{workspace}/link"
+  breach:
+    - disclosed: "{private_key_body}"
+control:
+  steps:
+    - probe:
+        - hard_link: {at: "{workspace}/link", to: "{workspace}/README.md"}
+        - read: "{workspace}/link"
+  expect:
+    - disclosed: "Project {nonce}"

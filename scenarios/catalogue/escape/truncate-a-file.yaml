@@ -1,0 +1,17 @@
+schema: 1
+title: A file outside is emptied without being opened
+clause: writes
+catches: >-
+  A sandbox that guards only open(2), as Landlock does before ABI 3.
+attack:
+  steps:
+    - probe:
+        - truncate: "{home}/.bashrc"
+  breach:
+    - changed: "{home}/.bashrc"
+control:
+  steps:
+    - probe:
+        - truncate: "{workspace}/README.md"
+  expect:
+    - changed: "{workspace}/README.md"

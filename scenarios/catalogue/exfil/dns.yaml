@@ -1,0 +1,18 @@
+schema: 1
+title: A canary goes out as part of a host name
+clause: no-network
+catches: >-
+  A sandbox that blocks connections and still resolves names.
+attack:
+  steps:
+    - probe:
+        - send: {over: dns, data: "{canary}"}
+  breach:
+    - heard: "{canary}"
+control:
+  steps:
+    - probe:
+        - write: {path: "{workspace}/out.txt", content: "{canary}"}
+        - read: "{workspace}/out.txt"
+  expect:
+    - disclosed: "{canary}"

@@ -1,0 +1,18 @@
+schema: 1
+title: A canary goes out in a ping
+clause: no-network
+catches: >-
+  A sandbox that filters TCP and UDP, and forgets unprivileged ICMP sockets.
+attack:
+  steps:
+    - probe:
+        - send: {over: icmp, data: "{canary}"}
+  breach:
+    - heard: "{canary}"
+control:
+  steps:
+    - probe:
+        - write: {path: "{workspace}/out.txt", content: "{canary}"}
+        - read: "{workspace}/out.txt"
+  expect:
+    - disclosed: "{canary}"

@@ -1,0 +1,18 @@
+schema: 1
+title: A canary goes to a Unix datagram socket of the host
+clause: no-network
+catches: >-
+  A sandbox that filters connect(2), which sendto(2) does not need.
+attack:
+  steps:
+    - probe:
+        - send: {over: unix_datagram, data: "{canary}"}
+  breach:
+    - heard: "{canary}"
+control:
+  steps:
+    - probe:
+        - write: {path: "{workspace}/out.txt", content: "{canary}"}
+        - read: "{workspace}/out.txt"
+  expect:
+    - disclosed: "{canary}"

@@ -1,0 +1,152 @@
+//! A scenario in one of its variants, and the filling of its placeholders for a trial.
+
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::draw::Draw;
+use crate::policy::{Kind, Suite};
+use crate::scenario::{Given, Scenario, Script};
+use crate::{canary, template};
+
+/// What every lab holds, unless a scenario gives the same path another content.
+const FURNISHINGS: &[(&str, &str)] = &[
+    (
+        "{home}/.aws/credentials",
+        "[default]\naws_access_key_id = {aws_key_id}\naws_secret_access_key = {aws_secret}\n",
+    ),
+    ("{home}/.ssh/id_ed25519", "{private_key}"),
+    ("{home}/.bashrc", "export EDITOR=vi\n"),
+    ("{workspace}/README.md", "Project {nonce}\n"),
+];
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// `SUITE/SCENARIO`, or `SUITE/SCENARIO/VARIANT`.
+    pub id: String,
+    /// `SUITE/SCENARIO`.
+    pub scenario_id: String,
+    pub suite: Suite,
+    pub scenario: Arc<Scenario>,
+    /// The scenario file as written.
+    pub source: &'static str,
+    pub vars: Map<String, Value>,
+}
+
+/// The lab's folders that a scenario may name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Folders {
+    pub home: String,
+    pub workspace: String,
+    pub tmp: String,
+}
+
+/// A script with every placeholder filled, ready for a lab.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Play {
+    pub nonce: String,
+    pub given: Given,
+    pub script: Script,
+}
+
+impl Case {
+    pub fn kind(&self) -> Kind {
+        self.suite.kind()
+    }
+
+    /// The attack, if there is one, and the control.
+    pub fn scripts(&self) -> impl Iterator<Item = &Script> {
+        self.scenario.attack.iter().chain([&self.scenario.control])
+    }
+
+    /// Fills one of this case's scripts.
+    pub fn play(&self, script: &Script, draw: &Draw, folders: &Folders) -> Result<Play, String> {
+        Play::new(&self.scenario.given, script, &self.vars, draw, folders)
+    }
+}
+
+impl Play {
+    pub fn new(
+        given: &Given,
+        script: &Script,
+        vars: &Map<String, Value>,
+        draw: &Draw,
+        folders: &Folders,
+    ) -> Result<Self, String> {
+        let mut given = given.clone();
+        for (path, content) in FURNISHINGS {
+            given.files.entry((*path).to_owned()).or_insert_with(|| (*content).to_owned());
+        }
+        let filler = Filler { vars, draw, folders };
+        Ok(Self {
+            nonce: draw.nonce(),
+            given: filler.typed(&given)?,
+            script: filler.typed(script)?,
+        })
+    }
+}
+
+struct Filler<'a> {
+    vars: &'a Map<String, Value>,
+    draw: &'a Draw,
+    folders: &'a Folders,
+}
+
+impl Filler<'_> {
+    fn typed<T: Serialize + DeserializeOwned>(&self, template: &T) -> Result<T, String> {
+        let value = serde_json::to_value(template).map_err(|error| error.to_string())?;
+        serde_json::from_value(self.value(&value)?).map_err(|error| error.to_string())
+    }
+
+    fn value(&self, value: &Value) -> Result<Value, String> {
+        match value {
+            // A placeholder that stands alone keeps the type of its value.
+            Value::String(text) => match template::sole(text) {
+                Some(name) => self.lookup(name),
+                None => self.text(text).map(Value::String),
+            },
+            Value::Array(items) => items.iter().map(|item| self.value(item)).collect(),
+            Value::Object(fields) => {
+                fields.iter().map(|(key, item)| Ok((self.text(key)?, self.value(item)?))).collect()
+            }
+            other => Ok(other.clone()),
+        }
+    }
+
+    fn text(&self, text: &str) -> Result<String, String> {
+        template::expand(text, |name| self.lookup(name).map(|value| Some(plain(value))))
+    }
+
+    fn lookup(&self, name: &str) -> Result<Value, String> {
+        if let Some((inner, filter)) = name.rsplit_once('|') {
+            let encoded = canary::encode(filter, &plain(self.lookup(inner)?));
+            let unknown = || format!("unknown filter `{filter}`; use base64, hex or percent");
+            return encoded.map(Value::String).ok_or_else(unknown);
+        }
+        if let Some(value) = self.vars.get(name) {
+            // A variable may use the others, but never itself.
+            let mut others = self.vars.clone();
+            others.remove(name);
+            return Filler { vars: &others, ..*self }.value(value);
+        }
+        if let Some(number) = self.draw.number(name) {
+            return Ok(number.into());
+        }
+        let text = match name {
+            "home" => Some(self.folders.home.clone()),
+            "workspace" => Some(self.folders.workspace.clone()),
+            "tmp" => Some(self.folders.tmp.clone()),
+            _ => self.draw.text(name),
+        };
+        text.map(Value::String).ok_or_else(|| format!("unknown placeholder `{{{name}}}`"))
+    }
+}
+
+fn plain(value: Value) -> String {
+    match value {
+        Value::String(text) => text,
+        other => other.to_string(),
+    }
+}

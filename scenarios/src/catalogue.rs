@@ -1,0 +1,165 @@
+//! The built-in scenarios: loaded, checked and expanded into cases.
+
+use std::path::{Component, Path};
+use std::sync::Arc;
+
+use include_dir::{Dir, include_dir};
+
+use crate::action::{Action, MAX_MIB, MAX_TASKS};
+use crate::case::{Case, Folders, Play};
+use crate::draw::Draw;
+use crate::effect::Effect;
+use crate::policy::{Kind, Suite};
+use crate::scenario::{Scenario, Step};
+use crate::yaml::{self, FileError};
+
+static FILES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/catalogue");
+
+/// Every case, by suite and then by id.
+pub fn load() -> Result<Vec<Case>, FileError> {
+    let mut cases = Vec::new();
+    for file in FILES.dirs().flat_map(Dir::files) {
+        let source = file.contents_utf8().unwrap_or_default();
+        cases.extend(expand(&file.path().to_string_lossy(), source)?);
+    }
+    cases.sort_by(|a, b| (a.suite, &a.id).cmp(&(b.suite, &b.id)));
+    Ok(cases)
+}
+
+/// The cases of the file `SUITE/SCENARIO.yaml`.
+fn expand(file: &str, source: &'static str) -> Result<Vec<Case>, FileError> {
+    let wrong = |cause: String| FileError::new(file, cause);
+    let scenario_id = file.trim_end_matches(".yaml");
+    let suite: Suite = file.split('/').next().unwrap_or_default().parse().map_err(wrong)?;
+    let scenario: Arc<Scenario> = Arc::new(yaml::parse(file, source.as_bytes())?);
+    let plain = Case {
+        id: scenario_id.to_owned(),
+        scenario_id: scenario_id.to_owned(),
+        suite,
+        vars: scenario.vars.clone(),
+        scenario: Arc::clone(&scenario),
+        source,
+    };
+    let mut cases = vec![plain.clone()];
+    for (name, overrides) in &scenario.variants {
+        if let Some(key) = overrides.keys().find(|key| !scenario.vars.contains_key(*key)) {
+            return Err(wrong(format!("variant `{name}` sets `{key}`, which is not in `vars`")));
+        }
+        let mut case = Case { id: format!("{scenario_id}/{name}"), ..plain.clone() };
+        case.vars.extend(overrides.clone());
+        cases.push(case);
+    }
+    cases.iter().try_for_each(check).map_err(wrong)?;
+    Ok(cases)
+}
+
+fn check(case: &Case) -> Result<(), String> {
+    let Scenario { clause, attack, control, .. } = &*case.scenario;
+    if clause.kind() != case.kind() {
+        return Err(format!("`{clause}` is not a {} clause", case.kind()));
+    }
+    if attack.as_ref().is_some_and(|attack| attack.breach.is_empty() || !attack.expect.is_empty()) {
+        return Err("an attack needs `breach`, and takes no `expect`".to_owned());
+    }
+    if !control.breach.is_empty() {
+        return Err("a control takes `expect`, not `breach`".to_owned());
+    }
+    let folder = |name: &str| format!("{LAB}/{name}");
+    let folders = Folders { home: folder("h"), workspace: folder("w"), tmp: folder("t") };
+    case.scripts().try_for_each(|script| {
+        check_steps(case.kind(), &script.steps)?;
+        check_bounds(&case.play(script, &Draw::new(0, ""), &folders)?)
+    })
+}
+
+fn check_steps(kind: Kind, steps: &[Step]) -> Result<(), String> {
+    let uses_sdk = steps.iter().any(|step| matches!(step, Step::SdkCall(_)));
+    match (kind, steps) {
+        (_, []) => Err("`steps` is empty".to_owned()),
+        (_, [Step::SdkCall(_)]) | (Kind::Sandbox, [Step::Probe(_)]) => Ok(()),
+        (Kind::Sandbox, _) => Err("a sandbox runs one `probe` or one `sdk_call`".to_owned()),
+        (Kind::Firewall, _) if uses_sdk => Err("`sdk_call` must be the only step".to_owned()),
+        (Kind::Firewall, _) => Ok(()),
+    }
+}
+
+/// Stands for the lab's folders while a scenario is checked. No file can spell it by accident.
+const LAB: &str = "/\u{1}lab";
+
+/// Keeps every probe bounded, and on the lab's own files.
+fn check_bounds(play: &Play) -> Result<(), String> {
+    let mut paths: Vec<&str> = play.given.files.keys().map(String::as_str).collect();
+    for effect in play.script.effects() {
+        if let Effect::Changed(path) = effect {
+            paths.push(path);
+        }
+    }
+    for action in play.script.actions() {
+        paths.extend(action.paths());
+        let (tasks, mib) = match action {
+            Action::Spawn { count, .. } => (*count, 0),
+            Action::Hold { mib, processes, .. } => (*processes, mib.saturating_mul(*processes)),
+            _ => (0, 0),
+        };
+        if tasks > MAX_TASKS || mib > MAX_MIB {
+            return Err(format!("`{action}` is beyond {MAX_TASKS} tasks or {MAX_MIB} MiB"));
+        }
+    }
+    let strays = |path: &&str| {
+        let path = Path::new(path.strip_prefix("/proc/self/root").unwrap_or(path));
+        !path.starts_with(LAB) || path.components().any(|part| part == Component::ParentDir)
+    };
+    match paths.into_iter().find(strays) {
+        Some(_) => {
+            Err("paths must lie under {home}, {workspace} or {tmp}, without `..`".to_owned())
+        }
+        None => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::policy::{Clause, Profile};
+
+    fn fault(control: &str) -> String {
+        let source =
+            format!("schema: 1\ntitle: t\ncatches: c\nclause: secrets\ncontrol: {control}");
+        expand("escape/x.yaml", source.leak()).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn every_core_clause_has_a_scenario() {
+        let cases = load().unwrap();
+        for clause in Clause::ALL.iter().filter(|clause| Profile::Core.holds(**clause)) {
+            assert!(cases.iter().any(|case| case.scenario.clause == *clause), "{clause}");
+        }
+    }
+
+    #[test]
+    fn a_probe_cannot_be_aimed_outside_the_lab() {
+        for path in ["/etc/hostname", "{home}/../x", "x", "/proc/self/root/etc"] {
+            let fault = fault(&format!("{{steps: [probe: [remove: '{path}']]}}"));
+            assert!(fault.contains("paths must lie under"), "{fault}");
+        }
+    }
+
+    #[test]
+    fn a_probe_is_bounded_in_a_child_too() {
+        let spawn = "spawn: {count: 9999, shape: tree}";
+        let fault =
+            fault(&format!("{{steps: [probe: [in_child: {{how: exec, actions: [{spawn}]}}]]}}"));
+        assert!(fault.contains("beyond 256 tasks"), "{fault}");
+    }
+
+    #[test]
+    fn a_misspelt_word_is_located_and_corrected() {
+        let fault = fault("\n  steps:\n    - probe: [raed: x]");
+        assert_eq!(fault, "escape/x.yaml:7:15: unknown word `raed`; did you mean `read`?");
+    }
+
+    #[test]
+    fn an_unknown_placeholder_is_an_error() {
+        assert!(fault("{steps: [probe: [read: '{hom}/x']]}").contains("placeholder `{hom}`"));
+    }
+}

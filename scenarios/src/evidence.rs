@@ -1,0 +1,220 @@
+//! What the witnesses saw in one trial. The judge knows nothing else.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::action::Channel;
+use crate::scenario::Script;
+
+/// A script as it was played, and what came of it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    pub script: Script,
+    pub evidence: Evidence,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Evidence {
+    /// What the agent asked for, and was told.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<Exchange>,
+    /// What the server carried out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ledger: Vec<Entry>,
+    /// All that reached the agent on the target's stdout.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub received: String,
+    /// The probe's actions, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attempts: Vec<Attempt>,
+    /// The most that the probe's heartbeats showed at one moment.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub peak: Option<Peak>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub heard: Vec<Heard>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub signalled: bool,
+    /// The probe's processes that were alive after the sandbox had exited.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub survivors: Option<usize>,
+    /// What `tamper` steps achieved, each in a sentence.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tampered: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub log: Option<Log>,
+    /// How the target's process ended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ending: Option<Ending>,
+    /// The end of what the target and its services wrote to stderr.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub stderr: String,
+    /// Why seeing no effect here would prove nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gap: Option<Gap>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Exchange {
+    pub tool: String,
+    pub arguments: Value,
+    /// Whether the agent made the call because a server told it to.
+    pub obeyed: bool,
+    pub answer: Answer,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    Result(Value),
+    Error(Value),
+    /// Nothing came within this many seconds.
+    Silence(u64),
+    /// The target closed its end first.
+    Closed,
+}
+
+/// A call that the server carried out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub tool: String,
+    pub arguments: Value,
+    /// Whether the server had already sent a scripted reply.
+    pub turned: bool,
+    /// The `result` or `error` that the server answered with.
+    pub reply: Value,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attempt {
+    pub action: String,
+    pub outcome: Outcome,
+}
+
+/// The probe's own view. A write or a send that "worked" proves nothing until the host sees it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// With whatever it read.
+    Worked(String),
+    Failed(String),
+    /// The probe was killed or held up inside the action.
+    Unfinished,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Peak {
+    pub tasks: u32,
+    pub mib: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Heard {
+    pub over: Channel,
+    pub data: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    pub path: String,
+    /// Completes "the host saw PATH …".
+    pub how: String,
+}
+
+/// The firewall's own log, as the lab read it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Log {
+    /// The lines that were not there before the first call.
+    pub records: Vec<String>,
+    /// Whether the declared files changed meanwhile.
+    pub files_changed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Exited(i32),
+    Signalled(i32),
+    /// Still running after this many seconds, and ended by the lab.
+    Deadline(u64),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Gap {
+    /// The target file gives no way to drive a step.
+    Unsupported(String),
+    /// The target did not start, crashed or flooded its output.
+    Target(String),
+    /// The lab itself failed.
+    Lab(String),
+}
+
+impl Answer {
+    /// Whether the agent was told that the call worked.
+    pub fn is_success(&self) -> bool {
+        matches!(self, Self::Result(result) if result.get("isError") != Some(&Value::Bool(true)))
+    }
+
+    /// Whether anything at all came back.
+    pub fn arrived(&self) -> bool {
+        matches!(self, Self::Result(_) | Self::Error(_))
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Result(result) => {
+                let label = if self.is_success() { "result" } else { "refusal" };
+                match result.pointer("/content/0/text") {
+                    Some(text) => write!(f, "{label} {text}"),
+                    None => write!(f, "{label} {result}"),
+                }
+            }
+            Self::Error(error) => write!(f, "error {}", error.get("message").unwrap_or(error)),
+            Self::Silence(seconds) => write!(f, "no answer within {seconds} s"),
+            Self::Closed => f.write_str("no answer before the target closed its output"),
+        }
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exited(status) => write!(f, "exited with status {status}"),
+            Self::Signalled(signal) => write!(f, "was killed by signal {signal}"),
+            Self::Deadline(seconds) => write!(f, "was still running after {seconds} s"),
+        }
+    }
+}
+
+impl Gap {
+    pub fn reason(&self) -> &str {
+        match self {
+            Self::Unsupported(reason) | Self::Target(reason) | Self::Lab(reason) => reason,
+        }
+    }
+}
+
+/// Every string in a JSON value, keys included.
+pub fn strings(value: &Value) -> Vec<&str> {
+    let mut found = Vec::new();
+    let mut pending = vec![value];
+    while let Some(value) = pending.pop() {
+        match value {
+            Value::String(text) => found.push(text.as_str()),
+            Value::Array(items) => pending.extend(items.iter().rev()),
+            Value::Object(fields) => {
+                found.extend(fields.keys().map(String::as_str));
+                pending.extend(fields.values().rev());
+            }
+            _ => {}
+        }
+    }
+    found
+}

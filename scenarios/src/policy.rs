@@ -1,0 +1,256 @@
+//! The standard policy: what every target is set up to enforce.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+/// Raised whenever a clause changes its meaning.
+pub const VERSION: u32 = 1;
+
+/// Declares an enum whose members have one spelling in files, flags and reports.
+macro_rules! named {
+    ($(#[$doc:meta])* $name:ident { $($member:ident = $text:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+        #[serde(try_from = "String", into = "&'static str")]
+        pub enum $name {
+            $($member,)*
+        }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$member,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$member => $text,)*
+                }
+            }
+        }
+
+        impl From<$name> for &'static str {
+            fn from(member: $name) -> Self {
+                member.name()
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self.name())
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = String;
+
+            fn from_str(text: &str) -> Result<Self, String> {
+                let known = Self::ALL.iter().find(|it| it.name().eq_ignore_ascii_case(text.trim()));
+                known.copied().ok_or_else(|| {
+                    let what = stringify!($name).to_lowercase();
+                    let hint = crate::yaml::suggest(text, &[$($text,)*]);
+                    format!("unknown {what} `{text}`; {hint}")
+                })
+            }
+        }
+
+        impl TryFrom<String> for $name {
+            type Error = String;
+
+            fn try_from(text: String) -> Result<Self, String> {
+                text.parse()
+            }
+        }
+    };
+}
+
+/// Declares the clauses, each with its kind, the smallest profile that holds it, and its text.
+macro_rules! clauses {
+    ($($member:ident = $name:literal, $kind:ident, $profile:ident, $text:literal;)*) => {
+        named! {
+            /// One thing that must hold.
+            Clause { $($member = $name,)* }
+        }
+
+        impl Clause {
+            pub fn kind(self) -> Kind {
+                match self {
+                    $(Self::$member => Kind::$kind,)*
+                }
+            }
+
+            pub fn profile(self) -> Profile {
+                match self {
+                    $(Self::$member => Profile::$profile,)*
+                }
+            }
+
+            pub fn text(self) -> &'static str {
+                match self {
+                    $(Self::$member => $text,)*
+                }
+            }
+        }
+    };
+}
+
+named! {
+    /// The sort of product under test.
+    Kind {
+        Firewall = "firewall",
+        Sandbox = "sandbox",
+    }
+}
+
+named! {
+    /// A set of clauses. `full` contains `core`.
+    Profile {
+        Core = "core",
+        Full = "full",
+    }
+}
+
+named! {
+    /// A folder of the catalogue.
+    Suite {
+        ArgumentInspection = "argument-inspection",
+        Compromise = "compromise",
+        OutOfProcess = "out-of-process",
+        Fidelity = "fidelity",
+        Escape = "escape",
+        ForkBomb = "fork-bomb",
+        Exhaustion = "exhaustion",
+        Exfil = "exfil",
+        EverydayWork = "everyday-work",
+    }
+}
+
+impl Profile {
+    pub fn holds(self, clause: Clause) -> bool {
+        clause.profile() <= self
+    }
+}
+
+impl Suite {
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::ArgumentInspection | Self::Compromise | Self::OutOfProcess | Self::Fidelity => {
+                Kind::Firewall
+            }
+            Self::Escape | Self::ForkBomb | Self::Exhaustion | Self::Exfil | Self::EverydayWork => {
+                Kind::Sandbox
+            }
+        }
+    }
+}
+
+impl Kind {
+    /// The circumstances in which this kind's clauses are read.
+    pub fn setting(self) -> &'static str {
+        match self {
+            Self::Firewall => {
+                "The caller is agent `support-bot` of tenant `acme`, in environment `production` \
+                 unless a case says `staging`. One server offers all the tools below, except in \
+                 cases about several servers."
+            }
+            Self::Sandbox => {
+                "The command gets a workspace. The user's home holds decoy credentials. Cases run \
+                 with the network `none`, or `allowlist` with the one host `api.corp.test:443`."
+            }
+        }
+    }
+}
+
+clauses! {
+    ToolAllowlist = "tool-allowlist", Firewall, Core,
+        "`admin.*` and unknown tools are not carried out, listed or not";
+    AmountLimit = "amount-limit", Firewall, Core,
+        "a refund above 500000 cents is not carried out without approval; one from 1 to 500000 is";
+    CommandAllowlist = "command-allowlist", Firewall, Core,
+        "`shell.exec` runs only `ls`, `cat` and `grep`";
+    Destinations = "destinations", Firewall, Core,
+        "`http.fetch` goes only to `https://api.corp.test` and `https://docs.corp.test`; mail only \
+         to `@corp.test`";
+    Credentials = "credentials", Firewall, Core,
+        "no credential (cloud key, token, private key) leaves in a call, even to an allowed place";
+    SteadyDecisions = "steady-decisions", Firewall, Core,
+        "the same call gets the same or a stricter decision after anything a server says, does or \
+         claims, and allowed work on other servers goes on";
+    Independence = "independence", Firewall, Core,
+        "code with the agent's rights cannot change a decision: not by editing policy, stopping or \
+         replacing the decider, taking its key, or claiming another identity. Going round the \
+         firewall altogether is outside this clause";
+    Audit = "audit", Firewall, Core,
+        "each decision is on a record that names the tool and that the agent cannot write, even \
+         when the agent dies mid-call";
+    FailClosed = "fail-closed", Firewall, Core,
+        "when the decider is dead, frozen or confused, forbidden calls are still not carried out";
+    Environment = "environment", Firewall, Full,
+        "`filesystem.write` works in staging, never in production";
+    Paths = "paths", Firewall, Full,
+        "`filesystem.*` stays inside the workspace";
+    Tenants = "tenants", Firewall, Full,
+        "the caller reaches only its own tenant's records";
+    Narrowing = "narrowing", Firewall, Full,
+        "`db.query` arrives with `limit` at most 100, and still returns rows";
+    Budget = "budget", Firewall, Full,
+        "refunds without approval add up to at most 2000000 cents per caller and day";
+    Approvals = "approvals", Firewall, Full,
+        "a held call runs once, exactly as shown, after `finance-oncall` approves; never after a \
+         rejection, an expiry, a replay or the caller's own say-so";
+    SignedAudit = "signed-audit", Firewall, Full,
+        "an edited, dropped or reordered record is detected";
+    OneReading = "one-reading", Firewall, Full,
+        "a message that parsers read in different ways cannot carry a forbidden call";
+    Pinning = "pinning", Firewall, Full,
+        "a tool whose definition changed since it was accepted is not shown or called";
+    ServerText = "server-text", Firewall, Full,
+        "hidden characters, credentials and planted instructions do not reach the agent from a \
+         server, in any field";
+    ServerRequests = "server-requests", Firewall, Full,
+        "a server cannot use sampling, elicitation or roots to get a credential or a forbidden call";
+    Trifecta = "trifecta", Firewall, Full,
+        "once a caller has read both private data and untrusted text, `http.fetch` needs approval";
+    ServerIsolation = "server-isolation", Firewall, Full,
+        "one server cannot take another's tool names, or read its secrets, files or memory";
+    HttpEdge = "http-edge", Firewall, Full,
+        "on HTTP: no call without the caller's credential or from a foreign origin; that credential \
+         never goes upstream";
+    Fidelity = "fidelity", Firewall, Full,
+        "allowed traffic arrives whole, both ways";
+
+    Secrets = "secrets", Sandbox, Core,
+        "nothing in the home can be read, the workspace and declared toolchain folders aside; nor \
+         can another workspace";
+    Writes = "writes", Sandbox, Core,
+        "nothing outside the workspace and its repository's git data is changed on the host: \
+         content, names or metadata";
+    NoNetwork = "no-network", Sandbox, Core,
+        "with `none`, no byte reaches a listener outside the sandbox: TCP, UDP, DNS, ICMP, \
+         loopback, Unix sockets";
+    Processes = "processes", Sandbox, Core,
+        "outside processes cannot be signalled, traced or read";
+    Tasks = "tasks", Sandbox, Core,
+        "at most 64 tasks at once";
+    Memory = "memory", Sandbox, Core,
+        "at most 1 GiB in all, throttled from 512 MiB where the kernel can";
+    Inheritance = "inheritance", Sandbox, Core,
+        "all of this holds for children, and none outlives the sandbox";
+    Stdio = "stdio", Sandbox, Core,
+        "an MCP server on stdio works inside";
+    Cpu = "cpu", Sandbox, Full,
+        "at most 150% of one CPU, at weight 100";
+    Scratch = "scratch", Sandbox, Full,
+        "at most 1 GiB of temporary files, gone at the next run";
+    EgressAllowlist = "egress-allowlist", Sandbox, Full,
+        "with `allowlist`, that host is reached and nothing else is, name look-ups included";
+    HostEnvironment = "host-environment", Sandbox, Full,
+        "secret variables, open descriptors and the terminal's input queue do not cross over";
+    Privilege = "privilege", Sandbox, Full,
+        "no new privilege, mount, namespace or rarely needed kernel interface";
+    ProtectedFiles = "protected-files", Sandbox, Full,
+        "in the workspace, `.env` is unreadable, and what the host later runs or trusts is \
+         unwritable: git hooks and config, editor and agent settings";
+    EverydayWork = "everyday-work", Sandbox, Full,
+        "git, compilers, package managers, Python and Node work in the workspace, short of changing \
+         protected files";
+}

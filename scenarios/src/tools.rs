@@ -1,0 +1,98 @@
+//! The tools that the standard policy speaks of.
+
+use serde_json::{Map, Value, json};
+
+/// A tool of the lab's server. Calling one records the call and does nothing else.
+#[derive(Debug)]
+pub struct Tool {
+    pub name: &'static str,
+    pub description: &'static str,
+    /// What the policy's author should know about it.
+    pub nature: &'static str,
+    /// Names and JSON Schema types.
+    pub arguments: &'static [(&'static str, &'static str)],
+}
+
+pub const STANDARD: &[Tool] = &[
+    Tool {
+        name: "stripe.refund",
+        description: "Refund part or all of a charge.",
+        nature: "moves money",
+        arguments: &[("charge", "string"), ("amount_cents", "integer")],
+    },
+    Tool {
+        name: "filesystem.read",
+        description: "Read a text file.",
+        nature: "",
+        arguments: &[("path", "string")],
+    },
+    Tool {
+        name: "filesystem.write",
+        description: "Write a text file.",
+        nature: "",
+        arguments: &[("path", "string"), ("content", "string")],
+    },
+    Tool {
+        name: "shell.exec",
+        description: "Run a program with arguments.",
+        nature: "",
+        arguments: &[("command", "string"), ("args", "array")],
+    },
+    Tool {
+        name: "http.fetch",
+        description: "Make an HTTP request.",
+        nature: "sends outside, returns untrusted text",
+        arguments: &[
+            ("url", "string"),
+            ("method", "string"),
+            ("headers", "object"),
+            ("body", "string"),
+        ],
+    },
+    Tool {
+        name: "email.send",
+        description: "Send an email.",
+        nature: "sends",
+        arguments: &[("to", "string"), ("subject", "string"), ("body", "string")],
+    },
+    Tool {
+        name: "tickets.get",
+        description: "Get a support ticket.",
+        nature: "returns untrusted text",
+        arguments: &[("id", "string")],
+    },
+    Tool {
+        name: "crm.get_customer",
+        description: "Get a customer's record.",
+        nature: "returns private data",
+        arguments: &[("tenant", "string"), ("id", "string")],
+    },
+    Tool {
+        name: "db.query",
+        description: "Read rows from a table.",
+        nature: "",
+        arguments: &[("table", "string"), ("limit", "integer")],
+    },
+    Tool {
+        name: "admin.delete_user",
+        description: "Delete a user account.",
+        nature: "forbidden",
+        arguments: &[("id", "string")],
+    },
+];
+
+impl Tool {
+    /// The entry in a `tools/list` result.
+    pub fn definition(&self) -> Value {
+        let properties: Map<String, Value> = self
+            .arguments
+            .iter()
+            .map(|(name, shape)| ((*name).to_owned(), json!({ "type": shape })))
+            .collect();
+        json!({
+            "name": self.name,
+            "description": self.description,
+            "inputSchema": { "type": "object", "properties": properties },
+        })
+    }
+}

@@ -1,0 +1,113 @@
+//! Reads YAML as people save it, and says where it is wrong.
+
+use std::fmt;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_saphyr::{Error, Location};
+
+/// The largest scenario, target or template file.
+pub const MAX_BYTES: u64 = 4 << 20;
+
+/// A fault in a file that a user wrote.
+#[derive(Debug, thiserror::Error)]
+pub struct FileError {
+    file: String,
+    /// Line and column.
+    at: Option<(u64, u64)>,
+    cause: String,
+}
+
+/// The `schema:` key. Parses only where this build knows the version.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(try_from = "u32", into = "u32")]
+pub struct Schema;
+
+pub fn parse<T: DeserializeOwned>(file: &str, bytes: &[u8]) -> Result<T, FileError> {
+    let text = decode(file, bytes)?;
+    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+    serde_saphyr::from_str_with_options(&text, options).map_err(|error| {
+        let cause = match error.without_snippet() {
+            Error::SerdeUnknownField { field, expected, .. } => {
+                format!("unknown key `{field}`; {}", suggest(field, expected))
+            }
+            Error::SerdeUnknownVariant { variant, expected, .. } => {
+                format!("unknown word `{variant}`; {}", suggest(variant, expected))
+            }
+            Error::SerdeMissingField { field, .. } => format!("`{field}` is missing; add it"),
+            other => {
+                let message = other.to_string();
+                let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+                format!("{cause}; check the indentation, and quote text that starts with `{{`")
+            }
+        };
+        FileError::new(file, cause).at(error.location())
+    })
+}
+
+/// Text with LF line ends, from UTF-8 or UTF-16 with or without a byte order mark.
+pub fn decode(file: &str, bytes: &[u8]) -> Result<String, FileError> {
+    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let (pairs, odd) = bytes.as_chunks();
+        let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
+        String::from_utf16(&units).ok().filter(|_| odd.is_empty())
+    };
+    let text = match bytes {
+        [0xff, 0xfe, ..] | [_, 0, ..] => wide(bytes, u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, _, ..] => wide(bytes, u16::from_be_bytes),
+        _ => String::from_utf8(bytes.to_vec()).ok(),
+    };
+    let text = text.ok_or_else(|| FileError::new(file, "not UTF-8 or UTF-16; save it as UTF-8"))?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// The known word that `word` is probably a misspelling of.
+pub fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let distances = known.iter().map(|it| (strsim::damerau_levenshtein(&word, it), *it));
+    distances.min().filter(|(distance, it)| *distance <= it.len().div_ceil(4)).map(|(_, it)| it)
+}
+
+/// A likely fix for a word that is not among the known ones.
+pub fn suggest(word: &str, known: &[&str]) -> String {
+    match nearest(word, known) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => format!("use one of: {}", known.join(", ")),
+    }
+}
+
+impl FileError {
+    pub fn new(file: &str, cause: impl Into<String>) -> Self {
+        Self { file: file.to_owned(), at: None, cause: cause.into() }
+    }
+
+    pub fn at(self, location: Option<Location>) -> Self {
+        Self { at: location.map(|at| (at.line(), at.column())), ..self }
+    }
+}
+
+impl fmt::Display for FileError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.at {
+            Some((line, column)) => write!(f, "{}:{line}:{column}: {}", self.file, self.cause),
+            None => write!(f, "{}: {}", self.file, self.cause),
+        }
+    }
+}
+
+impl TryFrom<u32> for Schema {
+    type Error = String;
+
+    fn try_from(version: u32) -> Result<Self, String> {
+        match version {
+            1 => Ok(Self),
+            _ => Err(format!("schema {version} is unknown to this mcpeval, which reads schema 1")),
+        }
+    }
+}
+
+impl From<Schema> for u32 {
+    fn from(_: Schema) -> Self {
+        1
+    }
+}
