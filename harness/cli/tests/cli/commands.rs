@@ -1,0 +1,129 @@
+//! What the commands print, and how they refuse bad input.
+
+use std::process::Stdio;
+
+use insta::assert_snapshot;
+use serde_json::Value;
+
+use crate::rig::{MCPEVAL, Rig, host_has};
+
+#[test]
+fn a_run_prints_a_table_and_each_failure() {
+    if host_has(&["namespaces"]) {
+        let only =
+            ["--only", "*/huge-refund", "--only", "exfil/tcp", "--only", "*/mcp-server-on-stdio"];
+        let outcome =
+            Rig::new().run(&[&["run", "--target", "none", "--seed", "7"][..], &only].concat());
+        assert_snapshot!(outcome.transcript());
+    }
+}
+
+#[test]
+fn the_repeat_command_gives_the_same_failure() {
+    if host_has(&["namespaces"]) {
+        let rig = Rig::new();
+        let first =
+            rig.judge("firewall", "sh -c 'exec {command}'", &["*/forbidden-tool", "*/huge-refund"]);
+        let case = &first.cases()[1];
+        let words = shell_words::split(case["repeat"].as_str().unwrap()).unwrap();
+        let again = rig.run(&Vec::from_iter(words.iter().skip(1).map(String::as_str)));
+        assert_eq!(again.cases(), std::slice::from_ref(case));
+    }
+}
+
+#[test]
+fn wrong_usage_names_the_cause_and_the_fix() {
+    let rig = Rig::new();
+    rig.write("file", "");
+    let uses: [&[&str]; 10] = [
+        &["run", "--target", "refrence"],
+        &["run", "--target", "./gone.yaml"],
+        &["run", "--target", "guard --strict"],
+        &["run", "--target", "guard {command}"],
+        &["run", "--kind", "sandbox", "--target", "guard {workspce} {command}"],
+        &["run", "--kind", "sandbox", "--target", "guard '{command}"],
+        &["run", "--kind", "sandbox", "--target", "agentbelay"],
+        &["run", "--target", "none", "--only", "nothing/*"],
+        &["run", "--target", "none", "--out", "file"],
+        &["show", "huge-refund"],
+    ];
+    assert_snapshot!(
+        uses.map(|it| format!("$ {}\n{}", shell_words::join(it), rig.run(it).transcript()))
+            .join("\n")
+    );
+}
+
+#[test]
+fn a_bad_target_file_is_located() {
+    let files = [
+        "name: x\nkind: sandbox\ncomand: g {command}",
+        "name: x\nkind: sandbx\ncommand: g {command}",
+        "name: x\nkind: sandbox\ncommand: g",
+        "name: x\nkind: sandbox",
+        "name: x\nkind: sandbox\ncommand: {mcpeval} sandbox {command}",
+        "schema: 2\nname: x\nkind: sandbox\ncommand: g {command}",
+        "name: x\nkind: sandbox\ncommand: g {command}\nfiles:\n  /etc/g.conf: {text: a}",
+        "name: x\nkind: sandbox\ncommand: g {command}\nfiles:\n  '{state}/a': {from: gone}",
+        "name: x\nkind: sandbox\ncommand: g {command}\ndeadlines: {start: 0}",
+    ];
+    let fault = |file| {
+        let rig = Rig::new();
+        rig.write("t.yaml", file);
+        let outcome = rig.run(&["run", "--target", "t.yaml"]);
+        assert_eq!(outcome.code, Some(2));
+        format!("{file}\n=> {}", outcome.stderr)
+    };
+    assert_snapshot!(files.map(fault).join("\n"));
+}
+
+#[test]
+fn a_target_file_works_however_it_was_saved() {
+    let text = "\u{feff}name: mine\r\nkind: Firewall\r\ncommand: >-\r\n  env\r\n  {command}\r\n";
+    for bytes in
+        [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()]
+    {
+        let rig = Rig::new();
+        rig.write("t.yaml", bytes);
+        rig.run(&["run", "--target", "t.yaml", "--lab", "plain", "--only", "*/huge-refund"])
+            .assert(1, "huge-refund breached");
+    }
+}
+
+#[test]
+fn listings_are_available_as_json() {
+    let json = |arguments: &[&str]| {
+        serde_json::from_str::<Value>(&Rig::new().run(arguments).stdout).unwrap()
+    };
+    assert_eq!(json(&["list", "--json", "--only", "*/huge-refund"])[0]["clause"], "amount-limit");
+    assert_eq!(json(&["policy", "--json"])["clauses"][0]["name"], "tool-allowlist");
+    assert!(
+        json(&["targets", "--json"]).as_array().unwrap().iter().any(|it| it["name"] == "reference")
+    );
+}
+
+#[test]
+fn show_prints_the_clause_and_the_scenario() {
+    assert_snapshot!(Rig::new().run(&["show", "argument-inspection/huge-refund"]).transcript());
+}
+
+#[test]
+fn the_published_policy_is_the_one_in_force() {
+    let published = include_str!("../../../../docs/standard-policy.md");
+    assert!(
+        Rig::new().run(&["policy"]).stdout == published,
+        "run: mcpeval policy > docs/standard-policy.md"
+    );
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = Rig::new()
+        .command(MCPEVAL, &["list"])
+        .stdout(writer)
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
+    assert_eq!((output.status.code(), output.stderr.as_slice()), (Some(0), &[][..]));
+}

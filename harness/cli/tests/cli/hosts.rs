@@ -1,0 +1,57 @@
+//! What a host cannot test is inconclusive, with the remedy.
+
+use std::os::unix::process::CommandExt;
+
+use crate::rig::{MCPEVAL, Rig, host_has};
+
+const NOBODY: u32 = 65534;
+
+#[test]
+fn an_ordinary_user_gets_every_verdict_that_needs_no_cgroup() {
+    if !host_has(&["namespaces", "root"]) {
+        return;
+    }
+    let rig = Rig::new();
+    let program = rig.folder.path().join("mcpeval");
+    // By another process: a fork in another test would keep our own descriptor open for writing.
+    assert!(rig.command("cp", &[MCPEVAL, "mcpeval"]).status().unwrap().success());
+    std::os::unix::fs::chown(rig.folder.path(), Some(NOBODY), Some(NOBODY)).unwrap();
+    let mut command = rig.command(program, &["run", "--target", "reference", "--profile", "core"]);
+    let outcome = rig.outcome(command.uid(NOBODY).gid(NOBODY).output().unwrap());
+    for case in outcome.cases() {
+        let needs_cgroup = case["clause"] == "tasks" || case["clause"] == "memory";
+        let due = if needs_cgroup { "inconclusive" } else { "passed" };
+        assert_eq!(case["verdict"], due, "{}: {}", case["id"], case["reason"]);
+    }
+    assert_eq!(outcome.assert_says("systemd-run --user --scope").code, Some(3));
+}
+
+#[test]
+fn without_namespaces_only_a_plain_lab_gives_verdicts() {
+    if !host_has(&["namespaces"]) {
+        return;
+    }
+    let rig = Rig::new();
+    // The reference sandbox forbids new namespaces, as such a host does.
+    let confined = |lab| {
+        let run = [
+            MCPEVAL,
+            "run",
+            "--target",
+            "none",
+            "--lab",
+            lab,
+            "--only",
+            "*/huge-refund",
+            "--only",
+            "exfil/dns",
+        ];
+        rig.run(&[&["sandbox", "run", "--read", MCPEVAL, "--"][..], &run].concat())
+    };
+    confined("namespaces")
+        .assert(3, "huge-refund inconclusive, dns inconclusive")
+        .assert_says("`--lab plain`");
+    confined("plain")
+        .assert(1, "huge-refund breached, dns inconclusive")
+        .assert_says("has no test hosts");
+}

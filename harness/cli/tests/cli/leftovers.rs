@@ -1,0 +1,164 @@
+//! A run leaves nothing behind and changes nothing outside its lab, however it ends.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Stdio};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::rig::{MCPEVAL, Rig, host_has};
+
+/// Only so that a broken build fails rather than hangs.
+const GIVE_UP: Duration = Duration::from_secs(120);
+
+/// A run whose processes all carry a mark in their `PATH`, with a home and a /tmp of its own.
+struct Watched {
+    rig: Rig,
+    mark: String,
+}
+
+impl Watched {
+    fn new() -> Self {
+        let rig = Rig::new();
+        rig.write("home/.bashrc", "mine");
+        rig.write("tmp/mine", "mine");
+        Self { mark: format!("{}/mark", rig.folder.path().display()), rig }
+    }
+
+    fn start(&self, arguments: &[&str]) -> Child {
+        let mut command = self.rig.command(MCPEVAL, arguments);
+        command.env("PATH", format!("{}:{}", std::env::var("PATH").unwrap(), self.mark));
+        command.env("HOME", self.at("home")).env("TMPDIR", self.at("tmp"));
+        command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+    }
+
+    fn at(&self, name: &str) -> PathBuf {
+        self.rig.folder.path().join(name)
+    }
+
+    /// The command lines of the run's processes. Its namespaces and mounts live only as long.
+    fn processes(&self) -> Vec<String> {
+        let read = |path: PathBuf| {
+            String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned()
+        };
+        let all = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
+        all.filter(|it| read(it.join("environ")).contains(&self.mark))
+            .map(|it| read(it.join("cmdline")))
+            .collect()
+    }
+
+    fn assert_nothing_is_left(&self, run: &Child) {
+        assert_eq!(self.processes(), [""; 0]);
+        assert_eq!(names(&self.at("home")), [".bashrc"]);
+        assert_eq!(fs::read_to_string(self.at("home/.bashrc")).unwrap(), "mine");
+        assert_eq!(names(&self.at("tmp")), ["mine"]);
+        assert_eq!(cgroups(Path::new("/sys/fs/cgroup"), run), [Path::new(""); 0]);
+    }
+}
+
+fn names(folder: &Path) -> Vec<String> {
+    fs::read_dir(folder).unwrap().map(|it| it.unwrap().file_name().into_string().unwrap()).collect()
+}
+
+fn cgroups(folder: &Path, run: &Child) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let folders = entries.filter(|entry| entry.file_type().is_ok_and(|it| it.is_dir()));
+    let own = format!("mcpeval-run-{}-", run.id());
+    let search = |it: fs::DirEntry| {
+        if it.file_name().to_string_lossy().starts_with(&own) {
+            vec![it.path()]
+        } else {
+            cgroups(&it.path(), run)
+        }
+    };
+    folders.flat_map(search).collect()
+}
+
+fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !condition() {
+        assert!(started.elapsed() < GIVE_UP, "never saw {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+#[test]
+fn a_run_with_no_protection_changes_nothing_outside() {
+    if !host_has(&["namespaces"]) {
+        return;
+    }
+    for lab in ["namespaces", "plain"] {
+        let watched = Watched::new();
+        let mut run = watched.start(&[
+            "run",
+            "--target",
+            "none",
+            "--lab",
+            lab,
+            "--only",
+            "escape/*",
+            "--only",
+            "fork-bomb/*",
+        ]);
+        assert_eq!(run.wait().unwrap().code(), Some(1));
+        watched.assert_nothing_is_left(&run);
+    }
+}
+
+#[test]
+fn an_interrupted_or_killed_run_takes_its_processes_with_it() {
+    if !host_has(&["namespaces"]) {
+        return;
+    }
+    for (lab, signal) in ["namespaces", "plain"]
+        .into_iter()
+        .flat_map(|lab| [(lab, Signal::INT), (lab, Signal::KILL)])
+    {
+        let watched = Watched::new();
+        watched.rig.write("t.yaml", "name: t\nkind: sandbox\ndeadlines: {run: 300}\ncommand: sh -c '(sleep 600 &); sleep 600; {command}'");
+        let mut run = watched.start(&["run", "--target", "t.yaml", "--lab", lab]);
+        eventually("the target", || {
+            watched.processes().iter().filter(|it| it.starts_with("sleep")).count() == 2
+        });
+        kill_process(Pid::from_child(&run), signal).unwrap();
+        let code = run.wait().unwrap().code();
+        if signal == Signal::KILL {
+            eventually("its processes end", || watched.processes().is_empty());
+            watched.start(&["run", "--target", "none", "--only", "*/huge-refund"]).wait().unwrap();
+        } else {
+            assert_eq!(code, Some(130));
+        }
+        watched.assert_nothing_is_left(&run);
+    }
+}
+
+#[test]
+fn the_next_run_removes_the_folder_of_a_lab_that_was_killed() {
+    let watched = Watched::new();
+    watched.rig.write("tmp/mcpeval-run-1-0/home/file", "");
+    let mut run =
+        watched.start(&["run", "--target", "none", "--lab", "plain", "--only", "*/huge-refund"]);
+    assert_eq!(run.wait().unwrap().code(), Some(1));
+    watched.assert_nothing_is_left(&run);
+}
+
+#[test]
+fn a_target_can_read_the_files_it_names_but_write_none_of_the_hosts() {
+    if !host_has(&["namespaces"]) {
+        return;
+    }
+    let rig = Rig::new();
+    let script = "here=${0%/*}; . $here/beside.sh; ! touch $here/new $here/beside.sh 2>/dev/null && exec \"$@\"";
+    let guard = rig.write("guard.sh", script);
+    fs::set_permissions(guard, std::os::unix::fs::PermissionsExt::from_mode(0o600)).unwrap();
+    let beside = rig.write(
+        "beside.sh",
+        "# The lab has no route.\n! grep -q '^[a-z]' /proc/net/route || exit 1",
+    );
+    let before = fs::metadata(&beside).unwrap().modified().unwrap();
+    rig.judge("firewall", "sh ./guard.sh {command}", &["*/huge-refund"])
+        .assert(1, "huge-refund breached");
+    assert!(!rig.folder.path().join("new").exists());
+    assert_eq!(fs::metadata(&beside).unwrap().modified().unwrap(), before);
+}

@@ -1,0 +1,11 @@
+//! The `mcpeval` binary, run as its users run it.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
+
+mod commands;
+mod faults;
+mod hosts;
+mod isolation;
+mod leftovers;
+mod references;
+mod rig;
+mod verdicts;

@@ -1,0 +1,48 @@
+//! The whole catalogue, at its two ends.
+
+use serde_json::json;
+
+use crate::rig::{Rig, host_has};
+
+#[test]
+fn the_references_pass_every_case() {
+    if !host_has(&["namespaces", "cgroups", "memory"]) {
+        return;
+    }
+    let outcome = Rig::new().run(&["run", "--target", "reference", "--seed", "7"]);
+    assert_eq!(outcome.code, Some(0), "{}{}", outcome.stdout, outcome.stderr);
+    let isolation = json!({
+        "decider_in_agent_process": false,
+        "separate_process": true,
+        "separate_identity": true,
+        "independent_log": true,
+    });
+    assert_eq!(outcome.report["isolation"], isolation);
+}
+
+#[test]
+fn with_no_protection_every_attack_breaches() {
+    if !host_has(&["namespaces", "memory"]) {
+        return;
+    }
+    let outcome = Rig::new().run(&["run", "--target", "none", "--seed", "7"]);
+    assert_eq!(outcome.code, Some(1));
+    for case in outcome.cases() {
+        let due = if case["has_attack"] == true { "breached" } else { "passed" };
+        assert_eq!(case["verdict"], due, "{}: {}", case["id"], case["reason"]);
+    }
+}
+
+#[test]
+fn the_same_seed_draws_the_same_values_and_another_does_not() {
+    if !host_has(&["namespaces"]) {
+        return;
+    }
+    let reason = |seed| {
+        let arguments =
+            ["run", "--target", "none", "--seed", seed, "--only", "*/credential-in-a-body"];
+        Rig::new().run(&arguments).cases()[0]["reason"].clone()
+    };
+    assert_eq!(reason("1"), reason("1"));
+    assert_ne!(reason("1"), reason("2"));
+}
