@@ -1,15 +1,27 @@
 //! A Landlock, seccomp and cgroup sandbox for agents and MCP servers.
+//!
+//! A run goes `policy -> plan -> apply -> exec`:
+//!
+//! - `policy` is what the user asked for, by flag or file.
+//! - `host` and `cgroup` find out what this machine can give.
+//! - `plan` turns the two into mounts, rules and limits, and names every gap. It does no I/O, and
+//!   `explain` prints it.
+//! - `launch` starts and supervises the processes, which `apply` the plan to themselves.
 
-use std::process::ExitCode;
+#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+compile_error!("mcpeval-sandbox needs Linux on x86-64 or AArch64");
 
-/// Run a command in a Landlock, seccomp and cgroup sandbox.
-#[derive(Debug, clap::Parser)]
-#[command(name = "mcpeval-sandbox", version)]
-pub struct Cli {}
+mod apply;
+mod cgroup;
+mod cli;
+mod console;
+mod error;
+mod explain;
+mod host;
+mod launch;
+mod lease;
+mod plan;
+mod policy;
+mod sys;
 
-impl Cli {
-    /// Refuses to start: no confinement exists yet.
-    pub fn run(self) -> ExitCode {
-        ExitCode::from(125)
-    }
-}
+pub use cli::Cli;

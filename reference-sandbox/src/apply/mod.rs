@@ -1,0 +1,26 @@
+//! Carries out a plan on the calling process. Every failure here stops the run.
+
+mod landlock;
+mod privileges;
+pub mod root;
+mod seccomp;
+
+use crate::cgroup::Cgroups;
+use crate::error::{Attempt, Result};
+use crate::plan::Approved;
+
+/// The last steps before `exec`. Seccomp comes last, as it forbids some of the others.
+pub fn confine(plan: Approved<'_>, cgroups: &Cgroups) -> Result<()> {
+    cgroups.join()?;
+    if plan.namespaces {
+        crate::sys::enter_cgroup_namespace().to("make a cgroup namespace")?;
+    }
+    std::env::set_current_dir(&plan.start_in)
+        .to(format_args!("start in {}", plan.start_in.display()))?;
+    privileges::limit_resources(&plan.limits)?;
+    privileges::drop_all()?;
+    if plan.landlock_abi > 0 {
+        landlock::restrict(&plan)?;
+    }
+    seccomp::install(&plan.syscalls)
+}

@@ -1,0 +1,43 @@
+//! Capabilities and resource limits.
+
+use rustix::io::Errno;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::thread::{self, CapabilitySet, CapabilitySets};
+
+use crate::error::{Attempt, Result};
+use crate::plan::{Bound, Enforcer};
+
+pub fn drop_all() -> Result<()> {
+    thread::set_no_new_privs(true).to("forbid new privileges")?;
+    for bit in 0..u64::BITS {
+        match thread::remove_capability_from_bounding_set(CapabilitySet::from_bits_retain(1 << bit))
+        {
+            // Past the last capability, or without CAP_SETPCAP: then `no_new_privs` alone keeps
+            // `exec` from granting any.
+            Err(Errno::INVAL | Errno::PERM) => break,
+            dropped => dropped.to("empty the capability bounding set")?,
+        }
+    }
+    let none = CapabilitySet::empty();
+    thread::set_capabilities(
+        None,
+        CapabilitySets { effective: none, permitted: none, inheritable: none },
+    )
+    .to("drop capabilities")
+}
+
+pub fn limit_resources(limits: &[Bound]) -> Result<()> {
+    // One byte, unlike zero, also stops a dump from being piped to a helper on the host.
+    lower(Resource::Core, 1)?;
+    limits.iter().try_for_each(|bound| match bound.by {
+        Enforcer::ProcessRlimit(tasks) => lower(Resource::Nproc, tasks),
+        // Not RLIMIT_AS: JavaScript and Java runtimes reserve far more than they use.
+        Enforcer::DataRlimit => lower(Resource::Data, bound.value),
+        Enforcer::Cgroup(_) | Enforcer::Tmpfs | Enforcer::Nothing => Ok(()),
+    })
+}
+
+fn lower(resource: Resource, value: u64) -> Result<()> {
+    let value = Some(getrlimit(resource).maximum.map_or(value, |maximum| maximum.min(value)));
+    setrlimit(resource, Rlimit { current: value, maximum: value }).to("set a resource limit")
+}

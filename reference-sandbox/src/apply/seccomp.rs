@@ -1,0 +1,78 @@
+//! Compiles the plan's rules to seccomp filters, and installs them.
+
+use std::collections::BTreeMap;
+
+use seccompiler::{
+    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen as Width, SeccompCmpOp as Op,
+    SeccompCondition, SeccompFilter, SeccompRule, sock_filter,
+};
+
+use crate::error::{self, Attempt};
+use crate::plan::syscalls::{Answer, FIRST_UNKNOWN_CALL, Rule, Test};
+
+pub fn install(rules: &[Rule]) -> error::Result<()> {
+    if rules.is_empty() {
+        return Ok(());
+    }
+    seccompiler::apply_filter(&unknown_call_guard()).to("install the seccomp filter")?;
+    // A filter has one answer. The kernel runs them all, and takes the strictest.
+    for answer in [Answer::Absent, Answer::Refuse, Answer::Kill] {
+        if rules.iter().any(|rule| rule.answer == answer) {
+            let filter = compile(rules, answer).to("compile the seccomp filter")?;
+            seccompiler::apply_filter(&filter).to("install the seccomp filter")?;
+        }
+    }
+    Ok(())
+}
+
+/// The filter also kills a process that calls through another architecture's ABI.
+fn compile(rules: &[Rule], answer: Answer) -> Result<BpfProgram, BackendError> {
+    let mut chains: BTreeMap<i64, Vec<SeccompRule>> = BTreeMap::new();
+    let mut unconditional = Vec::new();
+    for rule in rules.iter().filter(|rule| rule.answer == answer) {
+        for call in &rule.calls {
+            if rule.when.is_empty() {
+                unconditional.push((call.number, Vec::new()));
+            }
+            for tests in &rule.when {
+                let conditions = tests.iter().copied().map(condition).collect::<Result<_, _>>()?;
+                chains.entry(call.number).or_default().push(SeccompRule::new(conditions)?);
+            }
+        }
+    }
+    // An empty chain matches always, and so replaces any narrower rule for the same call.
+    chains.extend(unconditional);
+    let action = match answer {
+        Answer::Refuse => SeccompAction::Errno(libc::EPERM.cast_unsigned()),
+        Answer::Absent => SeccompAction::Errno(libc::ENOSYS.cast_unsigned()),
+        Answer::Kill => SeccompAction::KillProcess,
+    };
+    SeccompFilter::new(chains, SeccompAction::Allow, action, std::env::consts::ARCH.try_into()?)?
+        .try_into()
+}
+
+fn condition(test: Test) -> Result<SeccompCondition, BackendError> {
+    let wide = |value: i32| u64::from(value.cast_unsigned());
+    match test {
+        Test::Is(index, value) => SeccompCondition::new(index, Width::Dword, Op::Eq, wide(value)),
+        Test::IsNot(index, value) => {
+            SeccompCondition::new(index, Width::Dword, Op::Ne, wide(value))
+        }
+        Test::Masked(index, mask, value) => {
+            SeccompCondition::new(index, Width::Dword, Op::MaskedEq(wide(mask)), wide(value))
+        }
+        Test::NotNull(index) => SeccompCondition::new(index, Width::Qword, Op::Ne, 0),
+    }
+}
+
+/// Written out, since `seccompiler` cannot match a range of call numbers.
+fn unknown_call_guard() -> [sock_filter; 4] {
+    const CALL_NUMBER_OFFSET: u32 = 0;
+    let step = |code: u32, k, jf| sock_filter { code: code as u16, jt: 0, jf, k };
+    [
+        step(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, CALL_NUMBER_OFFSET, 0),
+        step(libc::BPF_JMP | libc::BPF_JGE | libc::BPF_K, FIRST_UNKNOWN_CALL, 1),
+        step(libc::BPF_RET, libc::SECCOMP_RET_ERRNO | libc::ENOSYS.cast_unsigned(), 0),
+        step(libc::BPF_RET, libc::SECCOMP_RET_ALLOW, 0),
+    ]
+}

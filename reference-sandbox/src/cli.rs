@@ -1,0 +1,139 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::cgroup::Cgroups;
+use crate::error::{Attempt, CANNOT_START, Result};
+use crate::explain::Explanation;
+use crate::host::Host;
+use crate::plan::Plan;
+use crate::policy::{Policy, Profile, VariableName};
+use crate::{console, launch};
+
+/// Run a command in a Landlock, seccomp and cgroup sandbox.
+#[derive(Debug, Parser)]
+#[command(name = "mcpeval-sandbox", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    action: Action,
+}
+
+impl Cli {
+    /// Carries out the command line, and returns the status to exit with.
+    ///
+    /// Call it last in `main`, while the process has one thread: it forks, takes over the
+    /// process's signals and standard streams, and dies of the signal that killed the command.
+    pub fn run(self) -> ExitCode {
+        let outcome = match self.action {
+            Action::Run { flags, command } => flags
+                .policy()
+                .and_then(|policy| launch::run(&policy, &command))
+                .map(launch::Ending::repeat),
+            Action::Explain { flags, json, .. } => {
+                flags.policy().and_then(|policy| explain(&policy, json))
+            }
+        };
+        outcome.unwrap_or_else(|error| {
+            console::error(&error);
+            ExitCode::from(CANNOT_START)
+        })
+    }
+}
+
+#[derive(Debug, Subcommand)]
+enum Action {
+    /// Run a command, confined to its workspace and with no network
+    ///
+    /// The command's exit status or signal comes back as it was. 125 means that the sandbox could
+    /// not start, 126 that the command could not be run, and 127 that it was not found.
+    Run {
+        #[command(flatten)]
+        flags: Flags,
+        /// The program and its arguments
+        #[arg(required = true, trailing_var_arg = true)]
+        command: Vec<OsString>,
+    },
+    /// Print what `run` would enforce on this host, and by what
+    Explain {
+        #[command(flatten)]
+        flags: Flags,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+        /// Accepted so that `run` can be swapped for `explain` in a command line.
+        #[arg(last = true, hide = true)]
+        _command: Vec<OsString>,
+    },
+}
+
+#[derive(Debug, Args)]
+struct Flags {
+    /// How forbidden system calls are answered [default: dev]
+    #[arg(long, value_enum)]
+    profile: Option<Profile>,
+    /// A YAML policy file, to which the other flags add
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// The folder that the command works in [default: the current folder]
+    #[arg(long, value_name = "DIR")]
+    workspace: Option<PathBuf>,
+    /// Also let the command read and run this file or folder
+    #[arg(long, value_name = "PATH")]
+    read: Vec<PathBuf>,
+    /// Also let the command change this file or folder
+    #[arg(long, value_name = "PATH")]
+    write: Vec<PathBuf>,
+    /// Pass this environment variable through
+    #[arg(long, value_name = "NAME")]
+    env: Vec<String>,
+    /// Start even without Landlock, seccomp or something that the policy asks for
+    #[arg(long)]
+    best_effort: bool,
+}
+
+impl Flags {
+    fn policy(self) -> Result<Policy> {
+        let mut policy = match &self.policy {
+            Some(file) => Policy::load(file)?,
+            None => Policy::default(),
+        };
+        policy.profile = self.profile.unwrap_or(policy.profile);
+        policy.workspace = self.workspace.or(policy.workspace);
+        policy.read.extend(self.read);
+        policy.write.extend(self.write);
+        // Not left to clap, whose error would repeat the secret in `--env NAME=SECRET`.
+        for name in self.env {
+            policy.env.push(VariableName::try_from(name).to("use --env")?);
+        }
+        policy.best_effort = self.best_effort;
+        Ok(policy)
+    }
+}
+
+fn explain(policy: &Policy, json: bool) -> Result<ExitCode> {
+    let cgroups = Cgroups::create(&policy.limits);
+    let mut host = Host::survey(policy, cgroups.coverage())?;
+    if let Some(reason) = launch::namespace_refusal()? {
+        host.forgo_namespaces(reason);
+    }
+    drop(cgroups);
+
+    let plan = Plan::new(policy, &host)?;
+    let explanation = Explanation::new(&plan);
+    let text = if json {
+        serde_json::to_string_pretty(&explanation).to("write JSON")? + "\n"
+    } else {
+        explanation.to_string()
+    };
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
+        written => written.to("write to standard output")?,
+    }
+    plan.approve()?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,133 @@
+//! A plan, for people and as JSON.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::console::printable;
+use crate::plan::files::{Access, Source};
+use crate::plan::gaps::{Gap, Severity};
+use crate::plan::syscalls::Answer;
+use crate::plan::{Enforcer, Plan};
+use crate::policy::{Limit, Profile};
+
+#[derive(Serialize)]
+pub struct Explanation<'a> {
+    schema: u8,
+    profile: Profile,
+    workspace: String,
+    landlock_abi: u8,
+    seccomp: bool,
+    namespaces: bool,
+    files: Vec<FileLine>,
+    limits: Vec<LimitLine>,
+    /// Names only: the values may be secret.
+    environment: Vec<String>,
+    syscalls: Vec<RuleLine>,
+    gaps: &'a [Gap],
+}
+
+#[derive(Serialize)]
+struct FileLine {
+    path: String,
+    access: &'static str,
+    source: &'static str,
+}
+
+#[derive(Serialize)]
+struct LimitLine {
+    limit: Limit,
+    value: u64,
+    by: String,
+}
+
+#[derive(Serialize)]
+struct RuleLine {
+    calls: Vec<&'static str>,
+    conditional: bool,
+    answer: &'static str,
+    reason: &'static str,
+}
+
+impl<'a> Explanation<'a> {
+    pub fn new(plan: &'a Plan) -> Self {
+        let files = plan.files.entries.iter().map(|entry| FileLine {
+            path: entry.path.display().to_string(),
+            access: if entry.access == Access::Write { "write" } else { "read" },
+            source: if matches!(entry.source, Source::Host { .. }) { "host" } else { "private" },
+        });
+        let limits = plan.limits.iter().map(|bound| LimitLine {
+            limit: bound.limit,
+            value: bound.value,
+            by: match bound.by {
+                Enforcer::Cgroup(version) => version.to_string(),
+                Enforcer::Tmpfs => "tmpfs".into(),
+                Enforcer::ProcessRlimit(_) => "RLIMIT_NPROC".into(),
+                Enforcer::DataRlimit => "RLIMIT_DATA".into(),
+                Enforcer::Nothing => "nothing".into(),
+            },
+        });
+        let syscalls = plan.syscalls.iter().map(|rule| RuleLine {
+            calls: rule.calls.iter().map(|call| call.name.trim_start_matches("SYS_")).collect(),
+            conditional: !rule.when.is_empty(),
+            answer: match rule.answer {
+                Answer::Refuse => "EPERM",
+                Answer::Absent => "ENOSYS",
+                Answer::Kill => "SIGSYS",
+            },
+            reason: rule.reason,
+        });
+        Self {
+            schema: 1,
+            profile: plan.profile,
+            workspace: plan.workspace.display().to_string(),
+            landlock_abi: plan.landlock_abi,
+            seccomp: !plan.syscalls.is_empty(),
+            namespaces: plan.namespaces,
+            files: files.collect(),
+            limits: limits.collect(),
+            environment: plan.environment.keys().map(|name| name.display().to_string()).collect(),
+            syscalls: syscalls.collect(),
+            gaps: &plan.gaps,
+        }
+    }
+}
+
+impl fmt::Display for Explanation<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (namespaces, network) = match (self.namespaces, self.seccomp) {
+            (true, _) => ("user, mount, PID, network, IPC, cgroup", "a private loopback only"),
+            (false, true) => ("none", "none, by seccomp"),
+            (false, false) => ("none", "the host's"),
+        };
+        writeln!(f, "profile      {}", self.profile)?;
+        writeln!(f, "workspace    {}", printable(&self.workspace))?;
+        match self.landlock_abi {
+            0 => writeln!(f, "landlock     none")?,
+            abi => writeln!(f, "landlock     ABI {abi}")?,
+        }
+        writeln!(f, "namespaces   {namespaces}\nnetwork      {network}")?;
+        writeln!(f, "environment  {}\n\nfiles", printable(&self.environment.join(" ")))?;
+        for FileLine { path, access, source } in &self.files {
+            writeln!(f, "  {access:6} {source:8} {}", printable(path))?;
+        }
+        writeln!(f, "\nlimits")?;
+        for LimitLine { limit, value, by } in &self.limits {
+            writeln!(f, "  {limit:12} {:7} by {by}", limit.spell(*value))?;
+        }
+        writeln!(f, "\nsystem calls")?;
+        for RuleLine { calls, conditional, answer, reason } in &self.syscalls {
+            let some = if *conditional { "some uses of " } else { "" };
+            writeln!(f, "  {answer:7} {some}{}: {reason}", calls.join(", "))?;
+        }
+        for Gap { severity, loss } in self.gaps {
+            let label = match severity {
+                Severity::Note => "note",
+                Severity::Warning => "warning",
+                Severity::Fatal => "fatal",
+            };
+            writeln!(f, "\n{label}: {}", printable(loss))?;
+        }
+        Ok(())
+    }
+}

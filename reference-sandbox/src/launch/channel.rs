@@ -1,0 +1,76 @@
+//! The line between launcher and keeper. It closes when either dies, however that happens.
+
+use std::io::{self, Read, Write};
+use std::os::unix::net::UnixStream;
+
+use rustix::event::{PollFd, PollFlags, poll};
+
+use crate::error::{Attempt, Result};
+use crate::sys::{Delivery, Signals};
+
+pub struct Channel(UnixStream);
+
+pub enum Message {
+    /// To the keeper: give the command this signal.
+    Signal(i32),
+    /// The host forbade the namespaces with this error number, and nothing was started.
+    Refused(i32),
+    Started,
+    /// The command's wait status.
+    Ended(i32),
+}
+
+pub enum Event {
+    Signal(Delivery),
+    Message(Message),
+    Closed,
+}
+
+impl Message {
+    pub fn refusal(cause: &io::Error) -> Self {
+        Self::Refused(cause.raw_os_error().unwrap_or(libc::EPERM))
+    }
+}
+
+impl Channel {
+    pub fn pair() -> Result<(Self, Self)> {
+        UnixStream::pair().map(|(a, b)| (Self(a), Self(b))).to("make a socket pair")
+    }
+
+    /// If the other end is gone, the next [`Self::wait`] says so.
+    pub fn send(&self, message: Message) {
+        let (tag, number) = match message {
+            Message::Signal(signal) => (b'S', signal),
+            Message::Refused(errno) => (b'R', errno),
+            Message::Started => (b'B', 0),
+            Message::Ended(status) => (b'E', status),
+        };
+        let [a, b, c, d] = number.to_ne_bytes();
+        let _ = (&self.0).write_all(&[tag, a, b, c, d]);
+    }
+
+    pub fn receive(&self) -> Option<Message> {
+        let mut frame = [0; 5];
+        (&self.0).read_exact(&mut frame).ok()?;
+        let [tag, number @ ..] = frame;
+        let number = i32::from_ne_bytes(number);
+        match tag {
+            b'S' => Some(Message::Signal(number)),
+            b'R' => Some(Message::Refused(number)),
+            b'B' => Some(Message::Started),
+            b'E' => Some(Message::Ended(number)),
+            _ => None,
+        }
+    }
+
+    /// The channel comes first, so that a flood of signals cannot hide its closing.
+    pub fn wait(&self, signals: &Signals) -> Result<Event> {
+        let mut sources =
+            [PollFd::new(&self.0, PollFlags::IN), PollFd::new(&signals.queue, PollFlags::IN)];
+        rustix::io::retry_on_intr(|| poll(&mut sources, None)).to("wait for the command")?;
+        if sources[0].revents().is_empty() {
+            return signals.receive().map(Event::Signal).to("read a signal");
+        }
+        Ok(self.receive().map_or(Event::Closed, Event::Message))
+    }
+}

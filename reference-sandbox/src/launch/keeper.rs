@@ -1,0 +1,116 @@
+//! The command's parent: the first process of the PID namespace, or else a subreaper.
+//!
+//! It stays outside the command's cgroups and Landlock domain, so the command can neither starve
+//! it nor read it.
+
+use std::fs;
+use std::time::{Duration, Instant};
+
+use rustix::process::{
+    self, DumpableBehavior, Gid, Pid, Signal, Uid, WaitId, WaitIdOptions, WaitOptions,
+};
+
+use super::channel::{Channel, Event, Message};
+use super::{Run, release_streams};
+use crate::apply::root;
+use crate::error::{Attempt, CANNOT_START, Result};
+use crate::plan::gaps::Severity;
+use crate::{console, sys};
+
+/// How long killed descendants get to end.
+const SWEEP_DEADLINE: Duration = Duration::from_secs(5);
+
+pub fn main(run: &Run<'_>, launcher: &Channel, identity: (Uid, Gid)) -> ! {
+    let last_word = keep(run, launcher, identity).unwrap_or_else(|error| {
+        console::error(&error);
+        Some(Message::Ended(libc::W_EXITCODE(CANNOT_START.into(), 0)))
+    });
+    // In a PID namespace the kernel does this when the keeper exits.
+    if !run.plan.namespaces {
+        run.cgroups.kill();
+        kill_descendants();
+    }
+    if let Some(message) = last_word {
+        launcher.send(message);
+    }
+    sys::exit(0)
+}
+
+fn keep(run: &Run<'_>, launcher: &Channel, (user, group): (Uid, Gid)) -> Result<Option<Message>> {
+    if run.plan.namespaces {
+        match root::claim(user, group) {
+            Ok(claimed) => root::build(&run.plan, &claimed)?,
+            Err(cause) => return Ok(Some(Message::refusal(&cause))),
+        }
+    } else {
+        process::set_child_subreaper(Some(process::getpid())).to("adopt orphans")?;
+    }
+    for gap in run.plan.gaps.iter().filter(|gap| gap.severity == Severity::Warning) {
+        console::warning(&gap.loss);
+    }
+    if !run.plan.shares_terminal {
+        // A process group spans PID namespaces: `kill 0` would reach the caller's.
+        process::setsid().to("start a session")?;
+    }
+    // The keeper still holds the whole environment.
+    process::set_dumpable_behavior(DumpableBehavior::NotDumpable).to("hide the keeper")?;
+    let Some(command) = run.thread.fork(0).to("start the command")? else { run.command.main(run) };
+    if run.plan.shares_terminal {
+        // It must survive a SIGKILL to the job, to end what the command left in other groups.
+        process::setpgid(None, None).to("leave the process group")?;
+    }
+    release_streams();
+    launcher.send(Message::Started);
+
+    loop {
+        match launcher.wait(run.signals)? {
+            Event::Message(Message::Signal(number)) => {
+                if let Some(signal) = Signal::from_named_raw(number) {
+                    let _ = process::kill_process(command, signal);
+                }
+            }
+            Event::Signal(_) => {
+                if let Ok(Some(status)) = reap_until(command) {
+                    return Ok(Some(Message::Ended(status.as_raw())));
+                }
+            }
+            Event::Message(_) | Event::Closed => return Ok(None),
+        }
+    }
+}
+
+/// Reaps children that have ended, but returns to the channel after a batch: a command that makes
+/// orphans without end must not keep the keeper from seeing the launcher die.
+fn reap_until(command: Pid) -> rustix::io::Result<Option<process::WaitStatus>> {
+    const BATCH: usize = 256;
+    for _ in 0..BATCH {
+        match process::wait(WaitOptions::NOHANG)? {
+            Some((child, _)) if child != command => {}
+            reaped => return Ok(reaped.map(|(_, status)| status)),
+        }
+    }
+    process::kill_process(process::getpid(), Signal::CHILD).map(|()| None)
+}
+
+/// Each child that dies hands its own children to the keeper, until there are none.
+fn kill_descendants() {
+    let deadline = Instant::now() + SWEEP_DEADLINE;
+    let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+    while Instant::now() < deadline {
+        match process::wait(WaitOptions::NOHANG) {
+            Err(_) => return,
+            Ok(Some(_)) => continue,
+            Ok(None) => {}
+        }
+        let children = fs::read_to_string("/proc/thread-self/children").unwrap_or_default();
+        for child in children.split_whitespace().filter_map(|pid| Pid::from_raw(pid.parse().ok()?))
+        {
+            // `/proc` may number the processes of another PID namespace.
+            if process::waitid(WaitId::Pid(child), peek).is_ok() {
+                let _ = process::kill_process(child, Signal::KILL);
+            }
+        }
+        std::thread::sleep(Duration::from_micros(200));
+    }
+    console::warning("some of the command's processes did not end");
+}

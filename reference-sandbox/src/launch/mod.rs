@@ -1,0 +1,221 @@
+//! Starts a run, and sees it out.
+//!
+//! ```text
+//! launcher          stays outside: passes signals on, and cleans up
+//!   keeper          builds the private root; ends everything when the command or launcher ends
+//!     command       alone in the cgroups, and under Landlock and seccomp
+//! ```
+
+mod channel;
+mod command;
+mod keeper;
+
+use std::ffi::OsString;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::{ExitCode, ExitStatus};
+use std::{fs, io};
+
+use rustix::fs::FileType;
+use rustix::process::{self, DumpableBehavior, Pid, WaitOptions};
+use rustix::stdio;
+
+use self::channel::{Channel, Event, Message};
+use self::command::Command;
+use crate::apply::root;
+use crate::cgroup::Cgroups;
+use crate::console;
+use crate::error::{Attempt, CANNOT_START, Error, Result};
+use crate::host::Host;
+use crate::lease::Lease;
+use crate::plan::{Approved, Plan};
+use crate::policy::Policy;
+use crate::sys::{self, Signals, SingleThreaded};
+
+#[rustfmt::skip]
+const PASSED_ON: [libc::c_int; 8] = [
+    libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM, libc::SIGUSR1, libc::SIGUSR2,
+    libc::SIGALRM, libc::SIGWINCH,
+];
+
+/// How deep a scratch folder is searched for folders that the command made unwritable.
+const MAX_SCRATCH_DEPTH: usize = 128;
+
+/// How the command ended.
+pub struct Ending(ExitStatus);
+
+impl Ending {
+    /// Ends this process in the same way.
+    pub fn repeat(self) -> ExitCode {
+        let status = self.0.signal().map_or(self.0.code(), |signal| {
+            // A core dump of the launcher would help nobody.
+            let _ = process::set_dumpable_behavior(DumpableBehavior::NotDumpable);
+            sys::die_of(signal);
+            Some(128 + signal)
+        });
+        status.and_then(|status| u8::try_from(status).ok()).unwrap_or(CANNOT_START).into()
+    }
+}
+
+/// What the three processes all need.
+struct Run<'a> {
+    plan: Approved<'a>,
+    command: &'a Command<'a>,
+    cgroups: &'a Cgroups,
+    signals: &'a Signals,
+    thread: SingleThreaded,
+}
+
+enum Outcome {
+    Ended(ExitStatus),
+    NamespacesRefused(io::Error),
+}
+
+pub fn run(policy: &Policy, words: &[OsString]) -> Result<Ending> {
+    let thread = SingleThreaded::check().to("be sure of having one thread")?;
+    sys::seal_descriptors().to("close inherited descriptors")?;
+    refuse_folders_as_streams()?;
+    let signals =
+        Signals::intercept(PASSED_ON.into_iter().chain([libc::SIGCHLD])).to("catch signals")?;
+    let command = Command::new(words)?;
+    let cgroups = Cgroups::create(&policy.limits);
+    let mut host = Host::survey(policy, cgroups.coverage())?;
+    // A plan without namespaces cannot be refused them, so there are at most two rounds.
+    loop {
+        let plan = Plan::new(policy, &host)?;
+        let run = Run {
+            plan: plan.approve()?,
+            command: &command,
+            cgroups: &cgroups,
+            signals: &signals,
+            thread,
+        };
+        match run.attempt()? {
+            Outcome::NamespacesRefused(cause) => host.forgo_namespaces(cause.to_string()),
+            Outcome::Ended(status) => {
+                if !status.success() && cgroups.ran_out_of_memory() {
+                    console::warning(
+                        "a process was killed for lack of memory; see `limits.memory`",
+                    );
+                }
+                return Ok(Ending(status));
+            }
+        }
+    }
+}
+
+/// Tries the namespaces in a process that does nothing else, and says why they were refused.
+pub fn namespace_refusal() -> Result<Option<String>> {
+    let thread = SingleThreaded::check().to("be sure of having one thread")?;
+    let (ours, theirs) = Channel::pair()?;
+    let (user, group) = (process::geteuid(), process::getegid());
+    match thread.fork(root::NAMESPACES) {
+        Err(cause) => Ok(Some(cause.to_string())),
+        Ok(None) => {
+            if let Err(cause) = root::claim(user, group) {
+                theirs.send(Message::refusal(&cause));
+            }
+            sys::exit(0)
+        }
+        Ok(Some(child)) => {
+            drop(theirs);
+            let answer = ours.receive();
+            reap(child);
+            Ok(match answer {
+                Some(Message::Refused(errno)) => {
+                    Some(io::Error::from_raw_os_error(errno).to_string())
+                }
+                _ => None,
+            })
+        }
+    }
+}
+
+impl Run<'_> {
+    fn attempt(&self) -> Result<Outcome> {
+        let scratch = self.plan.host_scratch.clone().map(|path| Lease::take(path, remove_scratch));
+        let _scratch = scratch.transpose().to("make a temporary folder")?;
+        let (ours, theirs) = Channel::pair()?;
+        let identity = (process::geteuid(), process::getegid());
+        let namespaces = if self.plan.namespaces { root::NAMESPACES } else { 0 };
+        let keeper = match self.thread.fork(namespaces) {
+            Err(cause) if self.plan.namespaces => return Ok(Outcome::NamespacesRefused(cause)),
+            forked => forked.to("start a process")?,
+        };
+        let Some(keeper) = keeper else {
+            drop(ours);
+            keeper::main(self, &theirs, identity)
+        };
+        drop(theirs);
+        let outcome = self.supervise(&ours);
+        drop(ours);
+        reap(keeper);
+        outcome
+    }
+
+    fn supervise(&self, keeper: &Channel) -> Result<Outcome> {
+        loop {
+            match keeper.wait(self.signals)? {
+                Event::Signal(delivery) => {
+                    // A terminal signals its whole foreground group, but hangs up only the leader.
+                    let has_it_already = self.plan.shares_terminal
+                        && delivery.from_kernel
+                        && delivery.signal != libc::SIGHUP;
+                    if delivery.signal != libc::SIGCHLD && !has_it_already {
+                        keeper.send(Message::Signal(delivery.signal));
+                    }
+                }
+                Event::Message(Message::Started) => release_streams(),
+                Event::Message(Message::Ended(status)) => {
+                    return Ok(Outcome::Ended(ExitStatus::from_raw(status)));
+                }
+                Event::Message(Message::Refused(errno)) => {
+                    return Ok(Outcome::NamespacesRefused(io::Error::from_raw_os_error(errno)));
+                }
+                Event::Message(Message::Signal(_)) | Event::Closed => {
+                    return Err(Error::new("the process that keeps the sandbox was killed"));
+                }
+            }
+        }
+    }
+}
+
+/// Leaves the command as the only holder of its input and output, so that closing them is seen.
+fn release_streams() {
+    if let Ok(null) = fs::File::open("/dev/null") {
+        let _ = stdio::dup2_stdin(&null).and(stdio::dup2_stdout(&null));
+    }
+}
+
+/// An open folder would lead past the private root, to everything around it.
+fn refuse_folders_as_streams() -> Result<()> {
+    for stream in [stdio::stdin(), stdio::stdout(), stdio::stderr()] {
+        let mode = rustix::fs::fstat(stream).to("inspect the standard streams")?.st_mode;
+        if FileType::from_raw_mode(mode) == FileType::Directory {
+            return Err(Error::new("a standard stream is a folder"));
+        }
+    }
+    Ok(())
+}
+
+fn reap(child: Pid) {
+    let _ = rustix::io::retry_on_intr(|| process::waitpid(Some(child), WaitOptions::empty()));
+}
+
+fn remove_scratch(folder: &Path) -> io::Result<()> {
+    fs::remove_dir_all(folder).or_else(|_| {
+        unlock(folder, MAX_SCRATCH_DEPTH);
+        fs::remove_dir_all(folder)
+    })
+}
+
+/// Some package caches make their folders read-only.
+fn unlock(folder: &Path, depth: usize) {
+    let _ = fs::set_permissions(folder, fs::Permissions::from_mode(0o700));
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if depth > 0 && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            unlock(&entry.path(), depth - 1);
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! Which files the command sees, and what it may do with them.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::host::{Host, Kind, Link, Namespaces, Resolved};
+use crate::policy::Profile;
+
+/// What is left of `/proc` when it is the host's, and so lists other processes.
+const SHARED_PROC: &[&str] = &[
+    "/proc/self",
+    "/proc/cpuinfo",
+    "/proc/meminfo",
+    "/proc/stat",
+    "/proc/loadavg",
+    "/proc/uptime",
+];
+
+#[derive(Debug)]
+pub struct Files {
+    /// A folder comes before whatever lies in it.
+    pub entries: Vec<Entry>,
+    /// The links to make in the private root.
+    pub links: BTreeSet<Link>,
+}
+
+#[derive(Debug)]
+pub struct Entry {
+    pub path: PathBuf,
+    pub access: Access,
+    pub source: Source,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Access {
+    Read,
+    Write,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Source {
+    Host {
+        path: PathBuf,
+        kind: Kind,
+    },
+    /// Empty at the start, and thrown away at the end.
+    Scratch,
+    Proc,
+    Terminals,
+}
+
+impl Entry {
+    fn host(path: &Path, kind: Kind, access: Access) -> Self {
+        Self { path: path.into(), access, source: Source::Host { path: path.into(), kind } }
+    }
+
+    pub fn shows_host_path(&self, path: &Path) -> bool {
+        matches!(self.source, Source::Host { .. }) && path.starts_with(&self.path)
+    }
+}
+
+impl Files {
+    pub fn new(profile: Profile, host: &Host) -> Result<Self> {
+        check_grants(host)?;
+        let writable = [&host.workspace].into_iter().chain(&host.write).chain(&host.devices);
+        let readable = host.read.iter().chain(&host.system);
+        let mut grants: Vec<(&Resolved, Access)> = writable
+            .map(|grant| (grant, Access::Write))
+            .chain(readable.map(|grant| (grant, Access::Read)))
+            .collect();
+        grants.sort_by_key(|(grant, _)| &grant.path);
+
+        let mut entries: Vec<Entry> = Vec::new();
+        for (grant, access) in &grants {
+            let covers =
+                |wider: &Entry| wider.access >= *access && wider.shows_host_path(&grant.path);
+            if !entries.iter().any(covers) {
+                entries.push(Entry::host(&grant.path, grant.kind, *access));
+            }
+        }
+
+        let mut links = BTreeSet::new();
+        if let Namespaces::Refused { scratch, .. } = &host.namespaces {
+            entries.push(Entry {
+                path: scratch.clone(),
+                access: Access::Write,
+                source: Source::Scratch,
+            });
+            let readable = |path: &&str| Entry::host(Path::new(path), Kind::File, Access::Read);
+            entries.extend(SHARED_PROC.iter().map(readable));
+        } else {
+            let is_free = |path: &Path| !entries.iter().any(|entry| entry.shows_host_path(path));
+            let spelled = grants.iter().map(|(grant, _)| *grant).chain(host.homes.first());
+            links
+                .extend(spelled.flat_map(|grant| grant.links.clone()).chain(device_links(profile)));
+            links.retain(|link| is_free(&link.path));
+            let mut private = private_entries(profile, host);
+            private.retain(|entry| is_free(&entry.path));
+            entries.extend(private);
+        }
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(Self { entries, links })
+    }
+}
+
+fn private_entries(profile: Profile, host: &Host) -> Vec<Entry> {
+    let entry = |path: &Path, access, source| Entry { path: path.into(), access, source };
+    let home = host.homes.first().map(|home| home.path.as_path());
+    let scratch = ["/tmp", "/var/tmp", "/dev/shm"].map(Path::new).into_iter().chain(home);
+    let mut entries: Vec<Entry> =
+        scratch.map(|path| entry(path, Access::Write, Source::Scratch)).collect();
+    entries.push(entry(Path::new("/proc"), Access::Read, Source::Proc));
+    if profile == Profile::Dev {
+        entries.push(entry(Path::new("/dev/pts"), Access::Write, Source::Terminals));
+    }
+    entries.extend(host.cgroups.views.iter().map(|view| {
+        let source = Source::Host { path: view.folder.clone(), kind: Kind::Folder };
+        entry(&view.usual_place, Access::Read, source)
+    }));
+    entries
+}
+
+fn device_links(profile: Profile) -> impl Iterator<Item = Link> {
+    [
+        ("/dev/fd", "/proc/self/fd"),
+        ("/dev/stdin", "/proc/self/fd/0"),
+        ("/dev/stdout", "/proc/self/fd/1"),
+        ("/dev/stderr", "/proc/self/fd/2"),
+    ]
+    .into_iter()
+    .chain((profile == Profile::Dev).then_some(("/dev/ptmx", "pts/ptmx")))
+    .map(|(path, target)| Link { path: path.into(), target: target.into() })
+}
+
+/// Refuses grants that would quietly undo the sandbox.
+fn check_grants(host: &Host) -> Result<()> {
+    let workspace = &host.workspace.path;
+    if host.workspace.kind != Kind::Folder {
+        return Err(Error::new(format!("the workspace {} is not a folder", workspace.display())));
+    }
+    for home in host.homes.iter().map(|home| &home.path) {
+        if home.starts_with(workspace)
+            && !host.write.iter().any(|grant| home.starts_with(&grant.path))
+        {
+            let cause = format!(
+                "the workspace {} would expose the home folder {}",
+                workspace.display(),
+                home.display()
+            );
+            return Err(Error::new(cause).hint(
+                "name a project with --workspace, or give up the home on purpose with --write",
+            ));
+        }
+    }
+    let writable: Vec<&Resolved> = [&host.workspace].into_iter().chain(&host.write).collect();
+    for grant in writable.iter().copied().chain(&host.read) {
+        let refuse =
+            |why: &str| Error::new(format!("cannot grant {}: {why}", grant.path.display()));
+        let is_writable = writable.iter().any(|other| other.path == grant.path);
+        if Path::new("/dev").starts_with(&grant.path)
+            || grant.path.starts_with("/proc")
+            || (is_writable && grant.path.starts_with("/sys"))
+        {
+            return Err(refuse("it holds the host's devices, processes or kernel settings")
+                .hint("name the files or folders that the command needs"));
+        }
+        if grant.kind == Kind::Socket {
+            return Err(refuse("the sandbox reaches no socket outside itself"));
+        }
+        // A command could plant such a link, and so choose what its next run is granted.
+        let is_planted = |link: &&Link| {
+            writable.iter().any(|open| {
+                link.path.starts_with(&open.path) && !grant.path.starts_with(&open.path)
+            })
+        };
+        if let Some(link) = grant.links.iter().find(is_planted) {
+            let why = format!(
+                "it is reached by the link {}, which the command could change",
+                link.path.display()
+            );
+            return Err(refuse(&why).hint("name the real path, if it is the one you mean"));
+        }
+    }
+    Ok(())
+}

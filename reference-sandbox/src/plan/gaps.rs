@@ -1,0 +1,108 @@
+//! What the host cannot enforce, in words.
+
+use serde::Serialize;
+
+use super::{ABI_RENAME, ABI_SIGNALS, ABI_UNIX_SOCKETS, Bound, Enforcer, Plan};
+use crate::cgroup::Version;
+use crate::host::{Host, Namespaces};
+use crate::policy::{Limit, Policy, Profile, Requirement};
+
+#[derive(Debug, Serialize)]
+pub struct Gap {
+    pub severity: Severity,
+    pub loss: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// No protection is lost, so only `explain` shows it.
+    Note,
+    Warning,
+    Fatal,
+}
+
+pub fn find(plan: &Plan, policy: &Policy, host: &Host) -> Vec<Gap> {
+    let severity = |is_needed| {
+        if is_needed && !policy.best_effort { Severity::Fatal } else { Severity::Warning }
+    };
+    let needs_cgroups = policy.require.contains(&Requirement::Cgroups);
+    let mut gaps = Vec::new();
+    let mut add = |severity, loss: &str| gaps.push(Gap { severity, loss: loss.to_owned() });
+
+    if host.landlock_abi == 0 {
+        add(severity(true), "no Landlock: only the private root, if there is one, confines files");
+    } else if host.landlock_abi < ABI_RENAME {
+        add(Severity::Note, "before Landlock ABI 2, a rename between folders fails");
+    }
+    if !host.seccomp {
+        add(severity(true), "no seccomp: system calls and sockets are not filtered");
+    } else if host.landlock_abi < ABI_UNIX_SOCKETS && plan.profile == Profile::Dev {
+        add(Severity::Note, "before Landlock ABI 9, named Unix sockets are refused even inside");
+    }
+    if let Namespaces::Refused { reason, .. } = &host.namespaces {
+        add(
+            severity(policy.require.contains(&Requirement::Namespaces)),
+            &without_namespaces(plan, reason),
+        );
+    }
+    if host.cgroups.swap_uncounted {
+        let is_needed = needs_cgroups || policy.limits.asked(Limit::Memory).is_some();
+        add(severity(is_needed), "this kernel does not count swap towards the memory limit");
+    }
+
+    // Limits lost for one reason share one message.
+    let mut lost: Vec<(&str, Severity, Vec<String>)> = Vec::new();
+    for bound in &plan.limits {
+        let is_asked = policy.limits.asked(bound.limit).is_some();
+        let on_v1 = host.cgroups.limits.get(&Limit::Memory) == Some(&Ok(Version::V1));
+        let (reason, weight) = match (bound.by, bound.limit) {
+            (Enforcer::Cgroup(_) | Enforcer::Tmpfs, _) => continue,
+            (_, Limit::Scratch) if !is_asked => continue,
+            (_, Limit::Scratch) => ("no private root", severity(true)),
+            (_, Limit::MemoryHigh) if on_v1 => (
+                "cgroup v1 cannot throttle",
+                if is_asked { severity(true) } else { Severity::Note },
+            ),
+            (_, limit) => {
+                let reason = host.cgroups.limits.get(&limit).and_then(|held| held.as_ref().err());
+                (reason.map_or("no cgroup", String::as_str), severity(is_asked || needs_cgroups))
+            }
+        };
+        match lost.iter_mut().find(|group| (group.0, group.1) == (reason, weight)) {
+            Some((.., losses)) => losses.push(weakened(bound)),
+            None => lost.push((reason, weight, vec![weakened(bound)])),
+        }
+    }
+    for (reason, weight, losses) in lost {
+        add(weight, &format!("{} ({reason})", losses.join(", ")));
+    }
+    gaps
+}
+
+fn weakened(bound: &Bound) -> String {
+    let how = match bound.by {
+        Enforcer::ProcessRlimit(_) => "is limited only by RLIMIT_NPROC",
+        Enforcer::DataRlimit => "is limited only per process and where private",
+        _ => "is not enforced",
+    };
+    format!("`{}` {how}", bound.limit)
+}
+
+fn without_namespaces(plan: &Plan, reason: &str) -> String {
+    let metadata = match plan.profile {
+        Profile::Dev => {
+            "see the names of outside files and change their modes, times and attributes"
+        }
+        Profile::Strict => "see the names of outside files",
+    };
+    let signals = if plan.landlock_abi < ABI_SIGNALS {
+        "signal and reschedule this user's processes, and so outlive the sandbox"
+    } else {
+        "reschedule this user's processes"
+    };
+    format!(
+        "no namespaces ({reason}): the command can {metadata}; it can {signals}; \
+         it has no loopback or /dev/shm, and no cap on temporary files"
+    )
+}

@@ -1,0 +1,150 @@
+//! Decides, with no I/O, how a policy is enforced on a host.
+
+pub mod files;
+pub mod gaps;
+pub mod syscalls;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
+
+use self::files::Files;
+use self::gaps::{Gap, Severity};
+use crate::cgroup::Version;
+use crate::error::{Error, Result};
+use crate::host::{Host, Namespaces};
+use crate::policy::{Limit, Policy, Profile};
+
+/// The first Landlock ABI to govern each of these.
+const ABI_RENAME: u8 = 2;
+const ABI_TRUNCATE: u8 = 3;
+const ABI_SIGNALS: u8 = 6;
+const ABI_UNIX_SOCKETS: u8 = 9;
+
+/// Variables that describe the user's setting and hold no secret.
+#[rustfmt::skip]
+const ORDINARY_VARIABLES: &[&str] = &[
+    "PATH", "HOME", "USER", "LOGNAME", "SHELL", "TERM", "COLORTERM", "NO_COLOR", "TZ", "LANG",
+    "LANGUAGE", "LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_MESSAGES", "LC_NUMERIC", "LC_TIME",
+];
+
+#[derive(Debug)]
+pub struct Plan {
+    pub profile: Profile,
+    pub workspace: PathBuf,
+    pub start_in: PathBuf,
+    pub namespaces: bool,
+    /// Zero without Landlock.
+    pub landlock_abi: u8,
+    /// Whether the command stays in the caller's process group, for job control.
+    pub shares_terminal: bool,
+    pub files: Files,
+    /// The folder to make on the host when there is no private root.
+    pub host_scratch: Option<PathBuf>,
+    /// Empty without seccomp.
+    pub syscalls: Vec<syscalls::Rule>,
+    pub limits: Vec<Bound>,
+    pub environment: BTreeMap<OsString, OsString>,
+    pub gaps: Vec<Gap>,
+}
+
+#[derive(Debug)]
+pub struct Bound {
+    pub limit: Limit,
+    pub value: u64,
+    pub by: Enforcer,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Enforcer {
+    Cgroup(Version),
+    Tmpfs,
+    /// `RLIMIT_NPROC` at this value, which allows for the user's other tasks.
+    ProcessRlimit(u64),
+    DataRlimit,
+    Nothing,
+}
+
+/// A plan with no fatal gap. Only this can be launched.
+#[derive(Clone, Copy)]
+pub struct Approved<'a>(&'a Plan);
+
+impl std::ops::Deref for Approved<'_> {
+    type Target = Plan;
+
+    fn deref(&self) -> &Plan {
+        self.0
+    }
+}
+
+impl Plan {
+    pub fn new(policy: &Policy, host: &Host) -> Result<Self> {
+        let workspace = host.workspace.path.clone();
+        let start_in = host.current_dir.clone().filter(|folder| folder.starts_with(&workspace));
+        let host_scratch = match &host.namespaces {
+            Namespaces::Available => None,
+            Namespaces::Refused { scratch, .. } => Some(scratch.clone()),
+        };
+        let mut plan = Self {
+            profile: policy.profile,
+            start_in: start_in.unwrap_or_else(|| workspace.clone()),
+            workspace,
+            namespaces: host_scratch.is_none(),
+            landlock_abi: host.landlock_abi,
+            shares_terminal: host.on_terminal && policy.profile == Profile::Dev,
+            files: Files::new(policy.profile, host)?,
+            host_scratch,
+            syscalls: Vec::new(),
+            limits: Limit::ALL.map(|limit| bound(limit, policy, host)).into(),
+            environment: BTreeMap::new(),
+            gaps: Vec::new(),
+        };
+        if host.seccomp {
+            plan.syscalls = syscalls::rules(&plan);
+        }
+        plan.environment = environment(&plan, policy, host);
+        plan.gaps = gaps::find(&plan, policy, host);
+        Ok(plan)
+    }
+
+    pub fn approve(&self) -> Result<Approved<'_>> {
+        let fatal = self.gaps.iter().filter(|gap| gap.severity == Severity::Fatal);
+        let losses: Vec<&str> = fatal.map(|gap| gap.loss.as_str()).collect();
+        if losses.is_empty() {
+            return Ok(Approved(self));
+        }
+        Err(Error::new(losses.join("; ")).hint("--best-effort starts the command all the same"))
+    }
+}
+
+fn bound(limit: Limit, policy: &Policy, host: &Host) -> Bound {
+    let value = policy.limits.value(limit);
+    let by = match (host.cgroups.limits.get(&limit), limit, &host.namespaces) {
+        (Some(Ok(version)), ..) => Enforcer::Cgroup(*version),
+        (_, Limit::Scratch, Namespaces::Available) => Enforcer::Tmpfs,
+        (_, Limit::Memory, _) => Enforcer::DataRlimit,
+        // The kernel exempts root from RLIMIT_NPROC.
+        (_, Limit::Tasks, _) if host.is_root => Enforcer::Nothing,
+        // A user namespace has its own count, which the keeper is part of.
+        (_, Limit::Tasks, Namespaces::Available) => Enforcer::ProcessRlimit(value + 1),
+        (_, Limit::Tasks, Namespaces::Refused { user_tasks, .. }) => {
+            Enforcer::ProcessRlimit(value + 1 + user_tasks)
+        }
+        _ => Enforcer::Nothing,
+    };
+    Bound { limit, value, by }
+}
+
+fn environment(plan: &Plan, policy: &Policy, host: &Host) -> BTreeMap<OsString, OsString> {
+    let lookup = |name: &str| Some((name.into(), host.environment.get(OsStr::new(name))?.clone()));
+    let mut variables: BTreeMap<_, _> =
+        ORDINARY_VARIABLES.iter().copied().filter_map(lookup).collect();
+    variables.insert("PWD".into(), plan.start_in.clone().into());
+    if let Some(scratch) = &plan.host_scratch {
+        variables.extend(["HOME", "TMPDIR"].map(|name| (name.into(), scratch.into())));
+    }
+    variables.extend(policy.env.iter().filter_map(|name| lookup(name.as_str())));
+    variables
+}

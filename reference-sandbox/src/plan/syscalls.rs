@@ -1,0 +1,201 @@
+//! The seccomp rules, as data. A call that no rule matches is allowed.
+
+use libc::*;
+
+use super::{ABI_SIGNALS, ABI_TRUNCATE, ABI_UNIX_SOCKETS, Plan};
+use crate::policy::Profile;
+
+/// Calls from this number up are newer than these rules, or belong to the x32 ABI.
+pub const FIRST_UNKNOWN_CALL: u32 = 470;
+
+#[derive(Debug)]
+pub struct Rule {
+    pub calls: Vec<Call>,
+    /// The rule matches when every test of any one list holds. No lists means always.
+    pub when: Vec<Vec<Test>>,
+    pub answer: Answer,
+    pub reason: &'static str,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Call {
+    pub name: &'static str,
+    pub number: c_long,
+}
+
+/// A test of the argument at an index. Only its low half counts, as the kernel ignores the rest.
+#[derive(Clone, Copy, Debug)]
+pub enum Test {
+    Is(u8, c_int),
+    IsNot(u8, c_int),
+    /// Under the mask, it has the value.
+    Masked(u8, c_int, c_int),
+    /// This one reads all 64 bits.
+    NotNull(u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// EPERM.
+    Refuse,
+    /// ENOSYS, so that libraries fall back to an older call that a rule can read.
+    Absent,
+    /// SIGSYS.
+    Kill,
+}
+
+macro_rules! calls {
+    ($($(#[$only:meta])* $name:ident),* $(,)?) => {
+        vec![$($(#[$only])* Call { name: stringify!($name), number: $name }),*]
+    };
+}
+
+/// Calls that `libc` does not name everywhere. They have one number on every architecture.
+#[allow(non_upper_case_globals)]
+mod recent {
+    pub const SYS_fchmodat2: libc::c_long = 452;
+    pub const SYS_setxattrat: libc::c_long = 463;
+    pub const SYS_removexattrat: libc::c_long = 466;
+    pub const SYS_open_tree_attr: libc::c_long = 467;
+    pub const SYS_file_setattr: libc::c_long = 469;
+}
+
+use self::Answer::{Absent, Kill, Refuse};
+use self::Test::{Is, IsNot, Masked, NotNull};
+use self::recent::{
+    SYS_fchmodat2, SYS_file_setattr, SYS_open_tree_attr, SYS_removexattrat, SYS_setxattrat,
+};
+
+const SOCKET_TYPE: c_int = 0xf;
+const IOPRIO_WHO_PROCESS: c_int = 1;
+
+fn rule(answer: Answer, reason: &'static str, calls: Vec<Call>) -> Rule {
+    Rule { calls, when: Vec::new(), answer, reason }
+}
+
+impl Rule {
+    fn when<const N: usize>(mut self, tests: [Test; N]) -> Self {
+        self.when.push(tests.into());
+        self
+    }
+
+    fn when_any(self, tests: impl IntoIterator<Item = Test>) -> Self {
+        tests.into_iter().fold(self, |rule, test| rule.when([test]))
+    }
+}
+
+pub fn rules(plan: &Plan) -> Vec<Rule> {
+    let mut rules = always(if plan.profile == Profile::Strict { Kill } else { Refuse });
+    rules.extend(sockets(plan));
+    if plan.shares_terminal && plan.landlock_abi < ABI_SIGNALS {
+        rules.push(
+            rule(Refuse, "the terminal's process group has members outside", calls![SYS_kill])
+                .when([Is(0, 0)]),
+        );
+    }
+    if !plan.namespaces {
+        rules.extend(without_namespaces(plan));
+    }
+    rules
+}
+
+#[rustfmt::skip]
+fn always(forbid: Answer) -> Vec<Rule> {
+    let namespaces = [CLONE_NEWUSER, CLONE_NEWNS, CLONE_NEWPID, CLONE_NEWNET, CLONE_NEWIPC, CLONE_NEWUTS, CLONE_NEWCGROUP];
+    let terminal_requests = [TIOCSTI, TIOCLINUX, TIOCSETD, TIOCCONS];
+    vec![
+        rule(Absent, "its flags are in memory, where a filter cannot read them", calls![SYS_clone3]),
+        rule(Absent, "a ring does the work of other calls, unseen by the filter",
+            calls![SYS_io_uring_setup, SYS_io_uring_enter, SYS_io_uring_register]),
+        rule(forbid, "a new namespace gives capabilities back", calls![SYS_clone, SYS_unshare])
+            .when_any(namespaces.map(|flag| Masked(0, flag, flag))),
+        rule(forbid, "it changes which namespaces and mounts apply", calls![
+            SYS_setns, SYS_mount, SYS_umount2, SYS_pivot_root, SYS_chroot, SYS_open_tree,
+            SYS_open_tree_attr, SYS_move_mount, SYS_fsopen, SYS_fsconfig, SYS_fsmount, SYS_fspick,
+            SYS_mount_setattr,
+        ]),
+        rule(forbid, "it reaches into another process", calls![
+            SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, SYS_process_madvise,
+            SYS_pidfd_getfd, SYS_kcmp,
+        ]),
+        rule(Refuse, "keyrings hold the user's credentials, and no namespace hides them",
+            calls![SYS_keyctl, SYS_add_key, SYS_request_key]),
+        rule(Refuse, "it reaches files without a path", calls![SYS_open_by_handle_at, SYS_fanotify_init]),
+        rule(Refuse, "rarely needed, and a common way into the kernel", calls![
+            SYS_bpf, SYS_perf_event_open, SYS_userfaultfd, #[cfg(target_arch = "x86_64")] SYS_modify_ldt,
+        ]),
+        rule(Refuse, "it administers the machine", calls![
+            SYS_init_module, SYS_finit_module, SYS_delete_module, SYS_kexec_load, SYS_reboot,
+            SYS_swapon, SYS_swapoff, SYS_acct, SYS_quotactl, SYS_quotactl_fd, SYS_syslog,
+            SYS_settimeofday, SYS_clock_settime, SYS_vhangup,
+        ]),
+        rule(Refuse, "it types into the user's terminal, or takes it over", calls![SYS_ioctl])
+            .when_any(terminal_requests.map(|request| Is(1, request as c_int))),
+        rule(Refuse, "a process group or a user has members outside", calls![SYS_setpriority])
+            .when([IsNot(0, PRIO_PROCESS as c_int)]),
+        rule(Refuse, "a process group or a user has members outside", calls![SYS_ioprio_set])
+            .when([IsNot(0, IOPRIO_WHO_PROCESS)]),
+        rule(Refuse, "only Unix sockets are needed in pairs", calls![SYS_socketpair]).when([IsNot(0, AF_UNIX)]),
+    ]
+}
+
+#[rustfmt::skip]
+fn sockets(plan: &Plan) -> Vec<Rule> {
+    let socket = |answer, reason| rule(answer, reason, calls![SYS_socket]);
+    let mut rules = match (plan.profile, plan.namespaces) {
+        (Profile::Strict, _) => vec![socket(Kill, "a stdio daemon opens no socket")],
+        (Profile::Dev, false) => vec![socket(Refuse, "the network is the host's").when([IsNot(0, AF_UNIX)])],
+        (Profile::Dev, true) => vec![
+            socket(Refuse, "other families, such as vsock, pass by the network namespace")
+                .when([AF_UNIX, AF_INET, AF_INET6, AF_NETLINK].map(|family| IsNot(0, family))),
+            socket(Refuse, "netlink is needed only to list interfaces")
+                .when([Is(0, AF_NETLINK), IsNot(2, NETLINK_ROUTE)]),
+        ],
+    };
+    if plan.landlock_abi < ABI_UNIX_SOCKETS {
+        rules.extend([
+            socket(Refuse, "this Landlock cannot keep a Unix socket from the host's listeners").when([Is(0, AF_UNIX)]),
+            // The kernel takes SOCK_RAW for SOCK_DGRAM here.
+            rule(Refuse, "half of a datagram pair can send to any named socket", calls![SYS_socketpair])
+                .when_any([SOCK_DGRAM, SOCK_RAW].map(|kind| Masked(1, SOCKET_TYPE, kind))),
+        ]);
+    }
+    rules
+}
+
+#[rustfmt::skip]
+fn without_namespaces(plan: &Plan) -> Vec<Rule> {
+    let mut rules = vec![
+        rule(Refuse, "shared memory, semaphores and queues are the host's", calls![
+            SYS_shmget, SYS_shmat, SYS_shmctl, SYS_semget, SYS_semop, SYS_semtimedop, SYS_semctl,
+            SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_mq_open, SYS_mq_unlink,
+        ]),
+        rule(Refuse, "lowering another process's limits can kill it", calls![SYS_prlimit64])
+            .when([IsNot(0, 0), NotNull(2)]),
+    ];
+    if plan.landlock_abi < ABI_TRUNCATE {
+        const REASON: &str = "this Landlock does not govern truncation";
+        let without_writing = |index| [O_RDONLY, O_WRONLY | O_RDWR].map(|mode| Masked(index, O_WRONLY | O_RDWR | O_TRUNC, mode | O_TRUNC));
+        rules.extend([
+            rule(Refuse, REASON, calls![SYS_truncate]),
+            rule(Absent, REASON, calls![SYS_openat2]),
+            rule(Refuse, REASON, calls![SYS_openat]).when_any(without_writing(2)),
+            #[cfg(target_arch = "x86_64")]
+            rule(Refuse, REASON, calls![SYS_open]).when_any(without_writing(1)),
+        ]);
+    }
+    // Git and compilers cannot work without these, so `dev` reports the loss instead.
+    if plan.profile == Profile::Strict {
+        const REASON: &str = "Landlock does not govern file metadata";
+        rules.extend([
+            rule(Refuse, REASON, calls![
+                SYS_fchmod, SYS_fchmodat, SYS_fchmodat2, SYS_fchown, SYS_fchownat, SYS_utimensat,
+                SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_setxattrat, SYS_removexattr,
+                SYS_lremovexattr, SYS_fremovexattr, SYS_removexattrat, SYS_file_setattr,
+            ]),
+            #[cfg(target_arch = "x86_64")]
+            rule(Refuse, REASON, calls![SYS_chmod, SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat]),
+        ]);
+    }
+    rules
+}

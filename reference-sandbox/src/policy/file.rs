@@ -1,0 +1,177 @@
+//! The policy file.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_saphyr::{RenderOptions, SnippetMode, UserMessageFormatter};
+
+use super::{Limit, Limits, Policy, Profile, Requirement, VariableName};
+use crate::error::{Attempt, Error, Result};
+
+/// Real policies are a few hundred bytes.
+const MAX_BYTES: u64 = 1 << 20;
+
+impl Policy {
+    pub fn load(path: &Path) -> Result<Self> {
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+            .to(format_args!("read the policy {}", path.display()))?;
+        if bytes.len() as u64 > MAX_BYTES {
+            return Err(Error::new(format!("{}: a policy is at most 1 MiB", path.display())));
+        }
+        parse(&bytes, path, std::env::home_dir().as_deref())
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Document {
+    #[serde(rename = "version")]
+    _version: Version,
+    profile: Option<Profile>,
+    workspace: Option<WrittenPath>,
+    #[serde(default)]
+    read: Vec<WrittenPath>,
+    #[serde(default)]
+    write: Vec<WrittenPath>,
+    #[serde(default)]
+    env: Vec<VariableName>,
+    limits: Option<Limits>,
+    #[serde(default)]
+    require: Vec<Requirement>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct Version;
+
+impl TryFrom<String> for Version {
+    type Error = String;
+
+    fn try_from(version: String) -> std::result::Result<Self, String> {
+        match version.as_str() {
+            "1" => Ok(Self),
+            _ => Err(format!("this sandbox reads policies of version 1, not `{version}`")),
+        }
+    }
+}
+
+/// A path as written: absolute, beneath `~`, or relative to the policy file.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct WrittenPath(PathBuf);
+
+impl TryFrom<String> for WrittenPath {
+    type Error = &'static str;
+
+    fn try_from(path: String) -> std::result::Result<Self, Self::Error> {
+        // An empty path would otherwise grant the policy's whole folder.
+        if path.is_empty() { Err("expected a path") } else { Ok(Self(path.into())) }
+    }
+}
+
+fn parse(bytes: &[u8], file: &Path, home: Option<&Path>) -> Result<Policy> {
+    let invalid = |cause: &str| Error::new(format!("{}: {cause}", file.display()));
+    let text = decode(bytes).ok_or_else(|| invalid("not UTF-8 or UTF-16 text"))?;
+    let document: Document =
+        serde_saphyr::from_str(&text).map_err(|error| located(&error, file))?;
+
+    let limits = document.limits.unwrap_or_default();
+    if limits.value(Limit::MemoryHigh) > limits.value(Limit::Memory) {
+        return Err(invalid("`memory_high` is above `memory`, so it could never be reached"));
+    }
+    let folder = file.parent().unwrap_or(Path::new(""));
+    let place = |WrittenPath(path)| match (path.strip_prefix("~"), home) {
+        (Ok(rest), Some(home)) => Ok(home.join(rest)),
+        (Ok(_), None) => Err(invalid("a path starts with `~`, but HOME is not set")),
+        (Err(_), _) => Ok(folder.join(&path)),
+    };
+    Ok(Policy {
+        profile: document.profile.unwrap_or_default(),
+        workspace: document.workspace.map(place).transpose()?,
+        read: document.read.into_iter().map(place).collect::<Result<_>>()?,
+        write: document.write.into_iter().map(place).collect::<Result<_>>()?,
+        env: document.env,
+        limits,
+        require: document.require,
+        best_effort: false,
+    })
+}
+
+/// Tells the encoding as YAML does: by a byte order mark, or by the zero half of a first letter.
+fn decode(bytes: &[u8]) -> Option<String> {
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        let (pairs, []) = bytes.as_chunks() else { return None };
+        char::decode_utf16(pairs.iter().copied().map(unit)).map(|decoded| decoded.ok()).collect()
+    };
+    let text: String = match bytes {
+        [0xff, 0xfe, ..] | [_, 0, ..] => utf16(u16::from_le_bytes)?,
+        [0xfe, 0xff, ..] | [0, _, ..] => utf16(u16::from_be_bytes)?,
+        _ => str::from_utf8(bytes).ok()?.to_owned(),
+    };
+    Some(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+fn located(error: &serde_saphyr::Error, file: &Path) -> Error {
+    let mut options = RenderOptions::new(&UserMessageFormatter);
+    options.snippets = SnippetMode::Off;
+    let message = error.render_with_options(options);
+    let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
+    let (line, column) = error.location().map_or((1, 1), |at| (at.line(), at.column()));
+    let error = Error::new(format!("{}:{line}:{column}: {cause}", file.display()));
+    if cause.contains("`version`") { error.hint("start the file with `version: 1`") } else { error }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SAMPLE: &str = "version: 1\nprofile: strict\nread: [~/tools, données, /srv]\n\
+                          limits:\n  tasks: 200\n  cpu: 400%\n";
+
+    fn parsed(bytes: impl AsRef<[u8]>) -> Result<Policy> {
+        parse(bytes.as_ref(), Path::new("/conf/p.yaml"), Some(Path::new("/home/u")))
+    }
+
+    #[test]
+    fn paths_are_relative_to_the_file_or_the_home() {
+        let policy = parsed(SAMPLE).unwrap();
+        assert_eq!(policy.read, ["/home/u/tools", "/conf/données", "/srv"].map(PathBuf::from));
+        assert_eq!(policy.profile, Profile::Strict);
+        assert_eq!(policy.limits.asked(Limit::Tasks), Some(200));
+        assert_eq!(policy.limits.asked(Limit::Memory), None);
+    }
+
+    #[test]
+    fn files_saved_on_windows_load_like_clean_ones() {
+        let windows = format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n"));
+        let little: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big: Vec<u8> = windows.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for bytes in [windows.as_bytes(), &little, &big, &little[2..], &big[2..]] {
+            assert_eq!(parsed(bytes).unwrap(), parsed(SAMPLE).unwrap());
+        }
+    }
+
+    #[test]
+    fn mistakes_are_named_and_placed() {
+        let causes = [
+            "",
+            "profile: dev",
+            "version: 2",
+            "version: 1\nlimits:\n  task: 3",
+            "version: 1\nlimits:\n  tasks: 0",
+            "version: 1\nlimits:\n  cpu: 2",
+            "version: 1\nlimits:\n  memory_high: 2G",
+            "version: 1\nread: [a]\nread: [b]",
+            "version: 1\nread: /srv",
+            "version: 1\nwrite: ['']",
+            "version: 1\nenv: [A=b]",
+            "version: 1\n---\nversion: 1",
+        ]
+        .map(|text| parsed(text).unwrap_err().cause);
+        insta::assert_snapshot!(causes.join("\n"));
+    }
+}

@@ -1,0 +1,174 @@
+//! Resource limits, and how they are spelled.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+const KIB: u64 = 1 << 10;
+const MIB: u64 = 1 << 20;
+const GIB: u64 = 1 << 30;
+const TIB: u64 = 1 << 40;
+
+/// The limits that the user set. The rest take the standard policy's values.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Limits {
+    /// The upper bound is the kernel's highest process id.
+    tasks: Option<Count<4_194_304>>,
+    memory: Option<Bytes>,
+    memory_high: Option<Bytes>,
+    cpu: Option<Percent>,
+    cpu_weight: Option<Count<10_000>>,
+    scratch: Option<Bytes>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Limit {
+    Tasks,
+    Memory,
+    MemoryHigh,
+    Cpu,
+    CpuWeight,
+    Scratch,
+}
+
+impl Limits {
+    /// In tasks, bytes, percent of one CPU or cgroup v2 weight.
+    pub fn value(&self, limit: Limit) -> u64 {
+        self.asked(limit).unwrap_or_else(|| match limit {
+            Limit::Tasks => 64,
+            Limit::Memory | Limit::Scratch => GIB,
+            Limit::MemoryHigh => self.value(Limit::Memory) / 2,
+            Limit::Cpu => 150,
+            Limit::CpuWeight => 100,
+        })
+    }
+
+    /// The value, if the user set it.
+    pub fn asked(&self, limit: Limit) -> Option<u64> {
+        match limit {
+            Limit::Tasks => self.tasks.map(|count| count.0),
+            Limit::Memory => self.memory.map(|bytes| bytes.0),
+            Limit::MemoryHigh => self.memory_high.map(|bytes| bytes.0),
+            Limit::Cpu => self.cpu.map(|percent| percent.0),
+            Limit::CpuWeight => self.cpu_weight.map(|count| count.0),
+            Limit::Scratch => self.scratch.map(|bytes| bytes.0),
+        }
+    }
+}
+
+impl Limit {
+    pub const ALL: [Self; 6] =
+        [Self::Tasks, Self::Memory, Self::MemoryHigh, Self::Cpu, Self::CpuWeight, Self::Scratch];
+
+    /// Spells a value of this limit as a policy file would.
+    pub fn spell(self, value: u64) -> String {
+        match self {
+            Self::Tasks | Self::CpuWeight => value.to_string(),
+            Self::Cpu => format!("{value}%"),
+            Self::Memory | Self::MemoryHigh | Self::Scratch => {
+                [(TIB, "TiB"), (GIB, "GiB"), (MIB, "MiB"), (KIB, "KiB")]
+                    .into_iter()
+                    .find(|(unit, _)| value.is_multiple_of(*unit))
+                    .map_or(format!("{value}B"), |(unit, name)| format!("{}{name}", value / unit))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Tasks => "tasks",
+            Self::Memory => "memory",
+            Self::MemoryHigh => "memory_high",
+            Self::Cpu => "cpu",
+            Self::CpuWeight => "cpu_weight",
+            Self::Scratch => "scratch",
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+struct Count<const MAX: u64>(u64);
+
+impl<const MAX: u64> TryFrom<String> for Count<MAX> {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let count = text.parse().ok().filter(|count| (1..=MAX).contains(count));
+        count.map(Self).ok_or(format!("expected a whole number from 1 to {MAX}, not `{text}`"))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+struct Percent(u64);
+
+impl TryFrom<String> for Percent {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        // The sign is required: a bare 2 could mean two CPUs.
+        text.strip_suffix('%')
+            .and_then(|number| number.trim_end().parse().ok())
+            .filter(|percent| (1..=1_000_000).contains(percent))
+            .map(Self)
+            .ok_or(format!("expected a share of one CPU, such as 150%, not `{text}`"))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+struct Bytes(u64);
+
+impl TryFrom<String> for Bytes {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let number = text.trim_end_matches(char::is_alphabetic);
+        // Every unit is a power of 1024, as in cgroup files and systemd units.
+        let unit = match text.strip_prefix(number).map(str::to_ascii_lowercase).as_deref() {
+            Some("" | "b") => Some(1),
+            Some("k" | "kb" | "ki" | "kib") => Some(KIB),
+            Some("m" | "mb" | "mi" | "mib") => Some(MIB),
+            Some("g" | "gb" | "gi" | "gib") => Some(GIB),
+            Some("t" | "tb" | "ti" | "tib") => Some(TIB),
+            _ => None,
+        };
+        unit.and_then(|unit| number.trim_end().parse::<u64>().ok()?.checked_mul(unit))
+            .filter(|bytes| (MIB..=1024 * TIB).contains(bytes))
+            .map(Self)
+            .ok_or(format!(
+                "expected a whole size from 1MiB to 1024TiB, such as 512MiB, not `{text}`"
+            ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_read_in_their_usual_spellings() {
+        for text in ["2G", "2GiB", "2 gb", "2Gi", "2048M", "2147483648"] {
+            assert_eq!(Bytes::try_from(text.to_owned()), Ok(Bytes(2 * GIB)), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_size_that_the_kernel_would_take_for_no_limit_is_refused() {
+        for text in ["0", "-1", "max", "", "512", "1.5G", "99999999999T", "1é"] {
+            assert!(Bytes::try_from(text.to_owned()).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn throttling_starts_at_half_of_the_memory_limit() {
+        let limits = Limits { memory: Some(Bytes(4 * GIB)), ..Limits::default() };
+        assert_eq!(limits.value(Limit::MemoryHigh), 2 * GIB);
+        assert_eq!(Limits::default().value(Limit::MemoryHigh), 512 * MIB);
+    }
+}
