@@ -122,7 +122,7 @@ fn located(error: &serde_saphyr::Error, file: &Path) -> Error {
     let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
     let (line, column) = error.location().map_or((1, 1), |at| (at.line(), at.column()));
     let error = Error::new(format!("{}:{line}:{column}: {cause}", file.display()));
-    if cause.contains("`version`") { error.hint("start the file with `version: 1`") } else { error }
+    if cause == "missing field `version`" { error.hint("start the file with `version: 1`") } else { error }
 }
 
 #[cfg(test)]
