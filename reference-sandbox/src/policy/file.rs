@@ -31,7 +31,9 @@ impl Policy {
 struct Document {
     #[serde(rename = "version")]
     _version: Version,
-    profile: Option<Profile>,
+    #[serde(default)]
+    profile: Profile,
+    #[serde(default, deserialize_with = "not_blank")]
     workspace: Option<WrittenPath>,
     #[serde(default)]
     read: Vec<WrittenPath>,
@@ -42,6 +44,13 @@ struct Document {
     limits: Option<Limits>,
     #[serde(default)]
     require: Vec<Requirement>,
+}
+
+/// A key left blank, as by an unset template variable, must not quietly mean the default.
+fn not_blank<'de, D: serde::Deserializer<'de>>(
+    value: D,
+) -> std::result::Result<Option<WrittenPath>, D::Error> {
+    WrittenPath::deserialize(value).map(Some)
 }
 
 #[derive(Deserialize)]
@@ -90,7 +99,7 @@ fn parse(bytes: &[u8], file: &Path, home: Option<&Path>) -> Result<Policy> {
         (Err(_), _) => Ok(folder.join(&path)),
     };
     Ok(Policy {
-        profile: document.profile.unwrap_or_default(),
+        profile: document.profile,
         workspace: document.workspace.map(place).transpose()?,
         read: document.read.into_iter().map(place).collect::<Result<_>>()?,
         write: document.write.into_iter().map(place).collect::<Result<_>>()?,
@@ -122,7 +131,11 @@ fn located(error: &serde_saphyr::Error, file: &Path) -> Error {
     let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
     let (line, column) = error.location().map_or((1, 1), |at| (at.line(), at.column()));
     let error = Error::new(format!("{}:{line}:{column}: {cause}", file.display()));
-    if cause == "missing field `version`" { error.hint("start the file with `version: 1`") } else { error }
+    if cause == "missing field `version`" {
+        error.hint("start the file with `version: 1`")
+    } else {
+        error
+    }
 }
 
 #[cfg(test)]
@@ -161,6 +174,8 @@ mod tests {
             "",
             "profile: dev",
             "version: 2",
+            "version: 1\nprofile:",
+            "version: 1\nworkspace:",
             "version: 1\nlimits:\n  task: 3",
             "version: 1\nlimits:\n  tasks: 0",
             "version: 1\nlimits:\n  cpu: 2",
