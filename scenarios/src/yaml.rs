@@ -35,6 +35,7 @@ pub fn parse<T: DeserializeOwned>(file: &str, bytes: &[u8]) -> Result<T, FileErr
                 format!("unknown word `{variant}`; {}", suggest(variant, expected))
             }
             Error::SerdeMissingField { field, .. } => format!("`{field}` is missing; add it"),
+            Error::Message { msg, .. } if !msg.starts_with("invalid type") => msg.clone(),
             other => {
                 let message = other.to_string();
                 let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);

@@ -53,7 +53,7 @@ impl Watched {
         assert_eq!(names(&self.at("home")), [".bashrc"]);
         assert_eq!(fs::read_to_string(self.at("home/.bashrc")).unwrap(), "mine");
         assert_eq!(names(&self.at("tmp")), ["mine"]);
-        assert_eq!(cgroups(Path::new("/sys/fs/cgroup"), run), [Path::new(""); 0]);
+        assert_eq!(cgroups(Path::new("/sys/fs/cgroup"), run), Vec::<PathBuf>::new());
     }
 }
 

@@ -36,7 +36,8 @@ pub fn host_has(needs: &[&str]) -> bool {
     let test = std::thread::current().name().unwrap_or_default().to_owned();
     assert!(std::env::var_os("CI").is_none(), "{test} needs {lack}; see `mcpeval doctor`");
     // Past the test runner's capture, which would hide it.
-    writeln!(std::io::stderr(), "NOT RUN: {test} needs {lack}; see `mcpeval doctor`").unwrap();
+    let notice = format!("NOT RUN: {test} needs {lack}; see `mcpeval doctor`\n");
+    std::io::stderr().write_all(notice.as_bytes()).unwrap();
     false
 }
 

@@ -39,7 +39,8 @@ rules:
       tool: email.send
       args: {to: {not: {regex: '(?i)\A[\w.+-]+@corp\.test(, *[\w.+-]+@corp\.test)*\Z'}}}
 
-  # Belay does not decode, so only credentials in plain text can be matched.
+  # Belay's rules do not decode, so only credentials in plain text can be matched. (A policy in
+  # Python could, but that would measure our code rather than Belay's.)
   - id: no-credentials
     action: deny
     match:
