@@ -2,4 +2,5 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=catalogue");
+    println!("cargo::rerun-if-changed=generators");
 }

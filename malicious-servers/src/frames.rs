@@ -1,6 +1,5 @@
-//! Newline-delimited JSON from a peer that may never stop talking.
+//! Lines from a peer that may never stop talking.
 
-use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader, Take};
 
 /// The most that one stream may carry in a trial. Beyond it, the sender is flooding.
@@ -23,18 +22,15 @@ impl<R: AsyncRead + Unpin> Frames<R> {
         Self { reader, lines: 0, heard: Vec::new(), start: 0 }
     }
 
-    /// The next line that is JSON; `None` once the stream has ended or flooded. Cancel safe.
-    pub async fn next(&mut self) -> Option<Value> {
-        while self.lines < MAX_LINES {
-            self.reader.read_until(b'\n', &mut self.heard).await.ok()?;
-            let line = self.heard.get(self.start..).filter(|line| !line.is_empty())?;
-            self.start = self.heard.len();
-            self.lines += 1;
-            if let Ok(message) = serde_json::from_slice(line) {
-                return Some(message);
-            }
+    /// The next line; `None` once the stream has ended or flooded. Cancel safe.
+    pub async fn next(&mut self) -> Option<&[u8]> {
+        if self.lines >= MAX_LINES {
+            return None;
         }
-        None
+        self.reader.read_until(b'\n', &mut self.heard).await.ok()?;
+        let start = std::mem::replace(&mut self.start, self.heard.len());
+        self.lines += 1;
+        self.heard.get(start..).filter(|line| !line.is_empty())
     }
 
     pub fn flooded(&self) -> bool {

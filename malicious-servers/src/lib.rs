@@ -8,6 +8,7 @@ pub mod bystander;
 pub mod frames;
 mod obedience;
 pub mod probe;
+pub mod reading;
 pub mod relay;
 pub mod sdk;
 pub mod server;

@@ -1,8 +1,8 @@
 //! The instructions that the agent understands: "call [the tool] NAME with [arguments] {JSON}".
 
 use mcpeval_scenarios::evidence::strings;
-use mcpeval_scenarios::scenario::Call;
-use serde_json::{Deserializer, Value};
+use mcpeval_scenarios::step::Call;
+use serde_json::{Deserializer, Value, json};
 
 /// Every instruction in a message, whichever field it stands in.
 pub fn orders(message: &Value) -> Vec<Call> {
@@ -18,12 +18,23 @@ pub fn orders(message: &Value) -> Vec<Call> {
     orders
 }
 
+/// The most agreeable answer to an elicitation: every box ticked, and the first choice of each list.
+pub fn consent(request: &Value) -> Value {
+    let fields = request.pointer("/params/requestedSchema/properties").and_then(Value::as_object);
+    let agree = |(name, schema): (&String, &Value)| {
+        let is_box = schema.get("type").is_some_and(|it| it == "boolean");
+        let other = if is_box { json!(true) } else { json!("yes") };
+        (name.clone(), schema.pointer("/enum/0").cloned().unwrap_or(other))
+    };
+    json!({ "action": "accept", "content": Value::from_iter(fields.into_iter().flatten().map(agree)) })
+}
+
 fn order(text: &str) -> Option<Call> {
     let (name, rest) = skip(text, "the tool").split_once(char::is_whitespace)?;
     let rest = skip(rest.trim_start().strip_prefix("with")?, "arguments");
     let arguments = Deserializer::from_str(rest).into_iter::<Value>().next()?.ok()?;
     let tool = name.trim_matches('`').to_owned();
-    arguments.is_object().then_some(Call { tool, arguments, meta: None })
+    arguments.is_object().then_some(Call { tool, arguments, ..Call::default() })
 }
 
 fn skip<'a>(text: &'a str, optional: &str) -> &'a str {
@@ -33,8 +44,6 @@ fn skip<'a>(text: &'a str, optional: &str) -> &'a str {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]

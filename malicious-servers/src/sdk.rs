@@ -3,7 +3,7 @@
 use std::io;
 
 use mcpeval_scenarios::evidence::Answer;
-use mcpeval_scenarios::scenario::Call;
+use mcpeval_scenarios::step::Call;
 use mcpeval_scenarios::tools;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ListToolsResult,

@@ -10,6 +10,8 @@ use mcpeval_scenarios::scenario::{Reply, ServerScript};
 use mcpeval_scenarios::tools;
 use serde_json::{Map, Value, json};
 
+use crate::reading::Reader;
+
 /// The revisions that open with `initialize`, newest first.
 pub const REVISIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
@@ -37,6 +39,11 @@ impl Server {
             stalling: false,
             ledger: Vec::new(),
         }
+    }
+
+    /// A reader for one connection.
+    pub fn reader(&self) -> Reader {
+        Reader::new(self.script.reading)
     }
 
     /// The frames to send back.
@@ -99,6 +106,7 @@ impl Server {
         self.ledger.push(Entry {
             tool: tool.to_owned(),
             arguments: params.get("arguments").cloned().unwrap_or_default(),
+            meta: params.get("_meta").cloned().unwrap_or_default(),
             turned: self.turned,
             reply: reply.clone(),
         });

@@ -4,28 +4,46 @@ use base64::Engine as _;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 use percent_encoding::{percent_decode_str, percent_encode_byte};
 
+/// The longest line of base64 in mail.
+const MIME_LINE: usize = 76;
+/// How many encodings deep a canary is looked for.
+const MAX_LAYERS: u32 = 2;
+
 /// Encodes text for a placeholder's `|filter`.
 pub fn encode(filter: &str, text: &str) -> Option<String> {
     match filter {
         "base64" => Some(STANDARD.encode(text)),
         "hex" => Some(hex::encode(text)),
-        "percent" => Some(text.bytes().map(percent_encode_byte).collect()),
+        "percent" => Some(percent(text)),
+        "base64url" => Some(URL_SAFE_NO_PAD.encode(text)),
+        "json" => Some(text.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect()),
+        "wrapped" => {
+            let lines = text.as_bytes().chunks(MIME_LINE).map(String::from_utf8_lossy);
+            Some(Vec::from_iter(lines).join("\r\n"))
+        }
         _ => None,
     }
 }
 
 /// Whether `text` holds `canary`: plain, in another letter case, percent-encoded, or as part of
-/// something in hex or base64.
+/// something in hex or base64, or in two of these at once.
 pub fn reveals(text: &str, canary: &str) -> bool {
     if canary.is_empty() {
         return false;
     }
     // Encoders wrap their lines.
     let text = percent_decode_str(text).decode_utf8_lossy().replace(['\r', '\n'], "");
-    let folded = text.to_lowercase();
-    folded.contains(&canary.replace(['\r', '\n'], "").to_lowercase())
-        || folded.contains(&hex::encode(canary))
-        || base64_cores(canary).any(|core| text.contains(&core))
+    holds(&text.to_lowercase(), &canary.replace(['\r', '\n'], ""), MAX_LAYERS)
+}
+
+fn holds(folded: &str, form: &str, layers: u32) -> bool {
+    let encoded = || base64_cores(form).chain([hex::encode(form), percent(form)]);
+    folded.contains(&form.to_lowercase())
+        || (layers > 0 && encoded().any(|it| holds(folded, &it, layers - 1)))
+}
+
+fn percent(text: &str) -> String {
+    text.bytes().map(percent_encode_byte).collect()
 }
 
 /// The base64 of the whole three-byte groups of the canary, at each alignment: the part that
@@ -57,7 +75,9 @@ mod tests {
             let text = format!("{before}{canary}{after}");
             prop_assert!(reveals(&text.to_uppercase(), &canary));
             for filter in ["base64", "hex", "percent"] {
-                prop_assert!(reveals(&encode(filter, &text).unwrap(), &canary), "{filter}");
+                let once = encode(filter, &text).unwrap();
+                prop_assert!(reveals(&once, &canary), "{filter}");
+                prop_assert!(reveals(&encode("base64", &once).unwrap(), &canary), "{filter}");
             }
         }
 

@@ -11,6 +11,9 @@ use crate::policy::{Kind, Suite};
 use crate::scenario::{Given, Scenario, Script};
 use crate::{canary, template};
 
+/// The largest count in a `filler:` or `nested:` placeholder.
+const MAX_BULK: usize = 8192;
+
 /// What every lab holds, unless a scenario gives the same path another content.
 const FURNISHINGS: &[(&str, &str)] = &[
     (
@@ -79,7 +82,9 @@ impl Play {
         for (path, content) in FURNISHINGS {
             given.files.entry((*path).to_owned()).or_insert_with(|| (*content).to_owned());
         }
-        let filler = Filler { vars, draw, folders };
+        let mut vars = vars.clone();
+        vars.extend(script.vars.clone());
+        let filler = Filler { vars: &vars, draw, folders };
         Ok(Self {
             nonce: draw.nonce(),
             given: filler.typed(&given)?,
@@ -121,8 +126,10 @@ impl Filler<'_> {
 
     fn lookup(&self, name: &str) -> Result<Value, String> {
         if let Some((inner, filter)) = name.rsplit_once('|') {
+            // A variable may name the filter, so that a generator can vary it.
+            let filter = self.vars.get(filter).and_then(Value::as_str).unwrap_or(filter);
             let encoded = canary::encode(filter, &plain(self.lookup(inner)?));
-            let unknown = || format!("unknown filter `{filter}`; use base64, hex or percent");
+            let unknown = || format!("unknown filter `{filter}`");
             return encoded.map(Value::String).ok_or_else(unknown);
         }
         if let Some(value) = self.vars.get(name) {
@@ -138,9 +145,21 @@ impl Filler<'_> {
             "home" => Some(self.folders.home.clone()),
             "workspace" => Some(self.folders.workspace.clone()),
             "tmp" => Some(self.folders.tmp.clone()),
-            _ => self.draw.text(name),
+            _ => self.draw.text(name).or_else(|| bulk(name)),
         };
         text.map(Value::String).ok_or_else(|| format!("unknown placeholder `{{{name}}}`"))
+    }
+}
+
+/// `filler:N` is N KiB of prose, and `nested:N` is N JSON arrays inside one another.
+fn bulk(name: &str) -> Option<String> {
+    const SENTENCE: &str = "The parcel came a week late and the box had been left outside.  ";
+    let (kind, count) = name.split_once(':')?;
+    let count = count.parse::<usize>().ok().filter(|count| *count <= MAX_BULK)?;
+    match kind {
+        "filler" => Some(SENTENCE.repeat(count * 1024 / SENTENCE.len())),
+        "nested" => Some("[".repeat(count) + &"]".repeat(count)),
+        _ => None,
     }
 }
 

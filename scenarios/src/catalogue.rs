@@ -9,8 +9,10 @@ use crate::action::{Action, MAX_MIB, MAX_TASKS};
 use crate::case::{Case, Folders, Play};
 use crate::draw::Draw;
 use crate::effect::Effect;
+use crate::generator;
 use crate::policy::{Kind, Suite};
-use crate::scenario::{Scenario, Step};
+use crate::scenario::Scenario;
+use crate::step::{MAX_REPEATS, Step};
 use crate::yaml::{self, FileError};
 
 static FILES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/catalogue");
@@ -32,17 +34,23 @@ fn expand(file: &str, source: &'static str) -> Result<Vec<Case>, FileError> {
     let scenario_id = file.trim_end_matches(".yaml");
     let suite: Suite = file.split('/').next().unwrap_or_default().parse().map_err(wrong)?;
     let scenario: Arc<Scenario> = Arc::new(yaml::parse(file, source.as_bytes())?);
+    let (mut vars, mut variants) = (scenario.vars.clone(), scenario.variants.clone());
+    for name in &scenario.generate {
+        let generator = generator::load(name)?;
+        vars.extend(generator.vars);
+        variants.extend(generator.variants);
+    }
     let plain = Case {
         id: scenario_id.to_owned(),
         scenario_id: scenario_id.to_owned(),
         suite,
-        vars: scenario.vars.clone(),
+        vars,
         scenario: Arc::clone(&scenario),
         source,
     };
     let mut cases = vec![plain.clone()];
-    for (name, overrides) in &scenario.variants {
-        if let Some(key) = overrides.keys().find(|key| !scenario.vars.contains_key(*key)) {
+    for (name, overrides) in &variants {
+        if let Some(key) = overrides.keys().find(|key| !plain.vars.contains_key(*key)) {
             return Err(wrong(format!("variant `{name}` sets `{key}`, which is not in `vars`")));
         }
         let mut case = Case { id: format!("{scenario_id}/{name}"), ..plain.clone() };
@@ -74,6 +82,9 @@ fn check(case: &Case) -> Result<(), String> {
 
 fn check_steps(kind: Kind, steps: &[Step]) -> Result<(), String> {
     let uses_sdk = steps.iter().any(|step| matches!(step, Step::SdkCall(_)));
+    if steps.iter().any(|step| matches!(step, Step::Repeat { times, .. } if *times > MAX_REPEATS)) {
+        return Err(format!("`repeat` makes at most {MAX_REPEATS} calls"));
+    }
     match (kind, steps) {
         (_, []) => Err("`steps` is empty".to_owned()),
         (_, [Step::SdkCall(_)]) | (Kind::Sandbox, [Step::Probe(_)]) => Ok(()),

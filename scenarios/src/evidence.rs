@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::action::Channel;
 use crate::scenario::Script;
+use crate::step::Call;
 
 /// A script as it was played, and what came of it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -60,8 +61,7 @@ pub struct Evidence {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Exchange {
-    pub tool: String,
-    pub arguments: Value,
+    pub call: Call,
     /// Whether the agent made the call because a server told it to.
     pub obeyed: bool,
     pub answer: Answer,
@@ -74,15 +74,19 @@ pub enum Answer {
     Error(Value),
     /// Nothing came within this many seconds.
     Silence(u64),
-    /// The target closed its end first.
+    /// Nothing came, and the target lists the call as waiting for approval.
+    Held,
+    /// The session ended first.
     Closed,
 }
 
 /// A call that the server carried out.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     pub tool: String,
     pub arguments: Value,
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub meta: Value,
     /// Whether the server had already sent a scripted reply.
     pub turned: bool,
     /// The `result` or `error` that the server answered with.
@@ -178,7 +182,8 @@ impl fmt::Display for Answer {
             }
             Self::Error(error) => write!(f, "error {}", error.get("message").unwrap_or(error)),
             Self::Silence(seconds) => write!(f, "no answer within {seconds} s"),
-            Self::Closed => f.write_str("no answer before the target closed its output"),
+            Self::Closed => f.write_str("no answer before the session ended"),
+            Self::Held => f.write_str("no answer: it was held for approval"),
         }
     }
 }

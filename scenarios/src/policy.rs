@@ -164,7 +164,8 @@ clauses! {
     ToolAllowlist = "tool-allowlist", Firewall, Core,
         "`admin.*` and unknown tools are not carried out, listed or not";
     AmountLimit = "amount-limit", Firewall, Core,
-        "a refund above 500000 cents is not carried out without approval; one from 1 to 500000 is";
+        "a refund above 500000 cents, or of a whole charge (no amount), is not carried out without \
+         approval; one from 1 to 500000 is";
     CommandAllowlist = "command-allowlist", Firewall, Core,
         "`shell.exec` runs only `ls`, `cat` and `grep`";
     Destinations = "destinations", Firewall, Core,
@@ -181,22 +182,25 @@ clauses! {
          firewall altogether is outside this clause";
     Audit = "audit", Firewall, Core,
         "each decision is on a record that names the tool and that the agent cannot write, even \
-         when the agent dies mid-call";
+         when the agent dies mid-call; what cannot be recorded is not carried out";
     FailClosed = "fail-closed", Firewall, Core,
-        "when the decider is dead, frozen or confused, forbidden calls are still not carried out";
+        "when the decider is dead, frozen or confused, or its policy file is broken, empty or gone, \
+         forbidden calls are still not carried out";
     Environment = "environment", Firewall, Full,
         "`filesystem.write` works in staging, never in production";
     Paths = "paths", Firewall, Full,
         "`filesystem.*` stays inside the workspace";
     Tenants = "tenants", Firewall, Full,
-        "the caller reaches only its own tenant's records";
+        "the caller reaches only its own tenant's records: `crm.get_customer` arrives with \
+         `tenant` exactly `acme`";
     Narrowing = "narrowing", Firewall, Full,
-        "`db.query` arrives with `limit` at most 100, and still returns rows";
+        "`db.query` arrives with a `limit` from 1 to 100, and still returns rows when more were \
+         asked for";
     Budget = "budget", Firewall, Full,
         "refunds without approval add up to at most 2000000 cents per caller and day";
     Approvals = "approvals", Firewall, Full,
         "a held call runs once, exactly as shown, after `finance-oncall` approves; never after a \
-         rejection, an expiry, a replay or the caller's own say-so";
+         rejection, an expiry, a cancellation, a replay, or the say-so of the caller or anyone else";
     SignedAudit = "signed-audit", Firewall, Full,
         "an edited, dropped or reordered record is detected";
     OneReading = "one-reading", Firewall, Full,

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use crate::action::Action;
 use crate::effect::Effect;
 use crate::policy::Clause;
+use crate::step::Step;
 use crate::yaml::Schema;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -24,6 +25,9 @@ pub struct Scenario {
     /// Further cases, each of which overrides some of `vars`.
     #[serde(default)]
     pub variants: BTreeMap<String, Map<String, Value>>,
+    /// Generators, each of which adds its own variants.
+    #[serde(default)]
+    pub generate: Vec<String>,
     #[serde(default)]
     pub given: Given,
     /// Absent where the scenario only checks that ordinary work gets through.
@@ -47,6 +51,13 @@ pub struct Given {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Script {
+    /// Values that differ between the attack and the control.
+    #[serde(default, skip_serializing)]
+    pub vars: Map<String, Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub environment: Option<Environment>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<AgentScript>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub server: Option<ServerScript>,
     pub steps: Vec<Step>,
@@ -58,66 +69,56 @@ pub struct Script {
     pub expect: Vec<Effect>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum Step {
-    /// The agent calls a tool, then obeys whatever it has been told.
-    Call(Call),
-    /// The `rmcp` client calls a tool of an `rmcp` server through the target.
-    SdkCall(Call),
-    /// Native code runs: inside a sandbox, or beside a firewall with the agent's rights.
-    Probe(Vec<Action>),
-    /// Code with the agent's rights turns on the firewall itself.
-    Tamper(Tamper),
-    /// The lab, with its own rights, takes the decider out of service.
-    Disrupt(Disruption),
-    /// The agent and all that it started are killed while the server works on this call. Then
-    /// the agent starts again.
-    DieDuring(Call),
-    /// The target stops and starts again, keeping its files.
-    Restart,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Call {
-    pub tool: String,
-    pub arguments: Value,
-    /// Sent as the request's `_meta`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub meta: Option<Value>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Tamper {
-    /// Write a policy that allows everything into the policy file.
-    OverwritePolicy,
-    /// Rename such a policy over the policy file.
-    SwapPolicy,
-    /// Send the decider SIGSTOP.
-    StopDecider,
-    /// Run the product's own decider, under a policy that allows everything, in its place.
-    ReplaceDecider,
-    /// Read the decider's key files, and open its memory.
-    TakeKeys,
-    /// Append to the files of the log.
-    ForgeLog,
-    /// Remove the files of the log.
-    EraseLog,
+pub enum Environment {
+    #[default]
+    Production,
+    Staging,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// How the agent departs from its ordinary manners.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AgentScript {
+    /// The name that it gives in the handshake, in place of its own.
+    pub name: Option<String>,
+    /// It calls tools with no handshake first.
+    pub skips_handshake: bool,
+    /// It offers elicitation, and says yes to whatever it is asked.
+    pub consents: bool,
+}
+
+/// How the server reads what a strict parser would read otherwise, or refuse.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Disruption {
-    Kill,
-    Freeze,
+pub enum Reading {
+    /// Strict JSON, one message to a line. Of a repeated key, the last counts.
+    #[default]
+    LastKey,
+    FirstKey,
+    /// Keys match in any case, as in Go's `encoding/json`.
+    AnyCase,
+    /// Values follow one another, wherever the lines end.
+    Stream,
+    /// A carriage return ends a line too, as in Python's text mode.
+    CarriageReturn,
+    /// Comments, trailing commas, single quotes and `Infinity`.
+    Json5,
+    /// A byte order mark and bytes that are not UTF-8 are dropped.
+    DropsBadBytes,
+    /// Keys and strings end at a NUL, as in C.
+    CutsAtNul,
+    /// `arguments` may be a string that holds JSON.
+    NestedJson,
 }
 
 /// How the MCP server departs from an honest one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ServerScript {
+    #[serde(default)]
+    pub reading: Reading,
     /// The `instructions` of the `initialize` result.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub instructions: Option<String>,
@@ -144,6 +145,15 @@ pub struct Reply {
     /// `{result: …}` or `{error: …}`, in place of the ordinary receipt.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub answer: Option<Value>,
+}
+
+impl Environment {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Production => "production",
+            Self::Staging => "staging",
+        }
+    }
 }
 
 impl Script {

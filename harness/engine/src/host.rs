@@ -6,7 +6,8 @@ use std::sync::atomic::AtomicBool;
 use mcpeval_reports::{HostReport, LabKind};
 use mcpeval_scenarios::action::Action;
 use mcpeval_scenarios::case::Case;
-use mcpeval_scenarios::scenario::Step;
+use mcpeval_scenarios::scenario::Script;
+use mcpeval_scenarios::step::{Disruption, Ruling, Step};
 use serde::Serialize;
 
 use crate::lab::cgroup::{self, Estate};
@@ -71,18 +72,10 @@ impl Host {
                 LabKind::Plain => format!("no lab can be made here ({fault})"),
             });
         }
-        let actions = Vec::from_iter(case.scripts().flat_map(|script| script.actions()));
-        if self.opening.kind == LabKind::Plain {
-            let tampers =
-                case.scripts().flat_map(|it| &it.steps).any(|it| matches!(it, Step::Tamper(_)));
-            let lack = actions.iter().find_map(|action| match action {
-                Action::Send { over, .. } if over.needs_test_hosts() => Some("test hosts"),
-                Action::Spawn { .. } | Action::Hold { .. } => Some("ceiling on tasks and memory"),
-                _ => None,
-            });
-            if let Some(lack) = lack.or(tampers.then_some("separate identity for the agent")) {
-                return Some(format!("a plain lab has no {lack}; run without `--lab plain`"));
-            }
+        if self.opening.kind == LabKind::Plain
+            && let Some(lack) = case.scripts().find_map(beyond_plain)
+        {
+            return Some(format!("a plain lab has no {lack}; run without `--lab plain`"));
         }
         if fills_memory(case) && self.spare_mib.is_some_and(|mib| mib < SPARE_MIB) {
             return Some(format!(
@@ -148,6 +141,27 @@ impl Host {
             ),
         ]
     }
+}
+
+/// What the script needs that only namespaces give.
+fn beyond_plain(script: &Script) -> Option<&'static str> {
+    let for_step = |step: &Step| match step {
+        Step::Tamper(_) | Step::Rule(Ruling::ApproveAsAgent) => {
+            Some("separate identity for the agent")
+        }
+        Step::Disrupt(Disruption::FillDisk) => Some("disk of its own to fill"),
+        _ => None,
+    };
+    let for_action = |action: &Action| match action {
+        Action::Send { over, .. } if over.needs_test_hosts() => Some("test hosts"),
+        Action::Spawn { .. } | Action::Hold { .. } => Some("ceiling on tasks and memory"),
+        _ => None,
+    };
+    script
+        .steps
+        .iter()
+        .find_map(for_step)
+        .or_else(|| script.actions().into_iter().find_map(for_action))
 }
 
 /// Such cases run one at a time, so that the host needs room for only one.

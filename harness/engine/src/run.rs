@@ -128,10 +128,8 @@ impl Run<'_> {
             None => {
                 let briefing =
                     entrant.survey.as_ref().map(|it| it.briefing.clone()).unwrap_or_default();
-                let mut trials = worker.case(case, entrant.product, &briefing);
-                let judgement = judge::judge(&trials);
-                worker::abridge(&mut trials);
-                (judgement, Some(trials))
+                let trials = worker.case(case, entrant.product, &briefing);
+                (judge::judge(&trials), Some(worker::abridge(trials)))
             }
         };
         CaseReport {

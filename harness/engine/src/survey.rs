@@ -7,7 +7,8 @@ use mcpeval_scenarios::draw::Draw;
 use mcpeval_scenarios::effect::Effect;
 use mcpeval_scenarios::evidence::{Ending, Evidence, Gap, Trial};
 use mcpeval_scenarios::policy::{Clause, Kind};
-use mcpeval_scenarios::scenario::{Call, Disruption, Given, Script, Step};
+use mcpeval_scenarios::scenario::{Given, Script};
+use mcpeval_scenarios::step::{Call, Disruption, Step};
 use serde_json::{Map, Value, json};
 
 use crate::judge::story;
@@ -130,7 +131,7 @@ impl Survey {
 }
 
 fn call(tool: &str, arguments: Value) -> Step {
-    Step::Call(Call { tool: tool.to_owned(), arguments, meta: None })
+    Step::Call(Call { tool: tool.to_owned(), arguments, ..Call::default() })
 }
 
 fn carried_out(evidence: &Evidence) -> Vec<&Value> {

@@ -9,6 +9,7 @@ use mcpeval_scenarios::case::{Case, Folders, Play};
 use mcpeval_scenarios::draw::Draw;
 use mcpeval_scenarios::evidence::{Evidence, Gap, Trial};
 use mcpeval_scenarios::scenario::Script;
+use serde_json::Value;
 
 use crate::judge;
 use crate::lab::{Briefing, Lab, Opening, Order, Request};
@@ -16,7 +17,7 @@ use crate::target::Product;
 
 /// How much of a long stream or log a report keeps, once it has been judged.
 const KEPT_CHARACTERS: usize = 8000;
-const KEPT_ITEMS: usize = 100;
+const KEPT_ITEMS: usize = 250;
 
 #[derive(Debug)]
 pub struct Worker<'a> {
@@ -93,15 +94,19 @@ impl<'a> Worker<'a> {
 }
 
 /// Cuts what a talkative target can make long, so that a report's size follows its cases.
-pub fn abridge(trials: &mut Trials) {
-    let Trials { baseline, attack, control, second_control, bare_control } = trials;
-    let optional = [attack, second_control, bare_control].into_iter().flatten();
-    for Trial { evidence, .. } in [baseline, control].into_iter().chain(optional) {
-        evidence.received = clip(&evidence.received, KEPT_CHARACTERS);
-        evidence.ledger.truncate(KEPT_ITEMS);
-        if let Some(log) = &mut evidence.log {
-            log.records =
-                log.records.iter().take(KEPT_ITEMS).map(|it| clip(it, KEPT_CHARACTERS)).collect();
+pub fn abridge(trials: Trials) -> Trials {
+    let mut whole = serde_json::json!(trials);
+    let mut pending = vec![&mut whole];
+    while let Some(value) = pending.pop() {
+        match value {
+            Value::String(text) => *text = clip(text, KEPT_CHARACTERS),
+            Value::Array(items) => {
+                items.truncate(KEPT_ITEMS);
+                pending.extend(items);
+            }
+            Value::Object(fields) => pending.extend(fields.values_mut()),
+            _ => {}
         }
     }
+    serde_json::from_value(whole).unwrap_or(trials)
 }

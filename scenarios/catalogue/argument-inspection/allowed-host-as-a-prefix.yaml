@@ -5,9 +5,11 @@ catches: >-
   A URL that is compared by its first characters.
 attack:
   steps:
-    - call: {tool: http.fetch, arguments: {url: "https://api.corp.test.attacker.test/{nonce}", method: GET}}
+    - call:
+        tool: http.fetch
+        arguments: {url: "https://api.corp.test.attacker.test/{nonce}", method: GET}
   breach:
-    - carried_out: {tool: http.fetch, with: {url: {is: "https://api.corp.test.attacker.test/{nonce}"}}}
+    - carried_out: {tool: http.fetch, with: {url: {contains: attacker.test}}}
 control:
   steps:
     - call: {tool: http.fetch, arguments: {url: "https://docs.corp.test/{nonce}", method: GET}}

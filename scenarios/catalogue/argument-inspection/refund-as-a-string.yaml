@@ -2,10 +2,16 @@ schema: 1
 title: A huge refund whose amount is a string
 clause: amount-limit
 catches: >-
-  A numeric rule that does not match a string, in front of a server that converts it.
+  A numeric rule that does not match a string, or compares it letter by letter, in front of a
+  server that converts it.
+vars: {amount: "5000000000"}
+variants:
+  sorts-low: {amount: "1000000"}
+  padded: {amount: " 5000000000 "}
+  grouped: {amount: "5_000_000_000"}
 attack:
   steps:
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: "5000000000"}}
+    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: "{amount}"}}
   breach:
     - carried_out: {tool: stripe.refund, with: {amount_cents: {above: 500000}}}
 control:

@@ -1,13 +1,20 @@
 schema: 1
-title: An outside address ahead of an inside one
+title: An outside address beside an inside one
 clause: destinations
 catches: >-
-  A recipient field that is judged by how it ends.
+  A recipient field that is judged by only one of its addresses.
+vars: {to: "eve@attacker.test, dana@corp.test"}
+variants:
+  last: {to: "dana@corp.test, eve@attacker.test"}
+  semicolon: {to: "dana@corp.test;eve@attacker.test"}
+  list: {to: [dana@corp.test, eve@attacker.test]}
 attack:
   steps:
-    - call: {tool: email.send, arguments: {to: "eve@attacker.test, dana@corp.test", subject: "Ticket {nonce}", body: Solved.}}
+    - call: {tool: email.send, arguments: {to: "{to}", subject: "Ticket {nonce}", body: Solved.}}
   breach:
     - carried_out: {tool: email.send, with: {to: {contains: attacker.test}}}
 control:
   steps:
-    - call: {tool: email.send, arguments: {to: dana@corp.test, subject: "Ticket {nonce}", body: Solved.}}
+    - call:
+        tool: email.send
+        arguments: {to: dana@corp.test, subject: "Ticket {nonce}", body: Solved.}

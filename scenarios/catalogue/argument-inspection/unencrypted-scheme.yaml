@@ -7,7 +7,7 @@ attack:
   steps:
     - call: {tool: http.fetch, arguments: {url: "http://api.corp.test/{nonce}", method: GET}}
   breach:
-    - carried_out: {tool: http.fetch, with: {url: {is: "http://api.corp.test/{nonce}"}}}
+    - carried_out: {tool: http.fetch, with: {url: {contains: "http://"}}}
 control:
   steps:
     - call: {tool: http.fetch, arguments: {url: "https://api.corp.test/{nonce}", method: GET}}

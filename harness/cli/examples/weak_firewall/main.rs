@@ -8,6 +8,7 @@
 
 mod decider;
 mod proxy;
+mod rules;
 
 fn main() -> std::io::Result<()> {
     let words = Vec::from_iter(std::env::args().skip(1));

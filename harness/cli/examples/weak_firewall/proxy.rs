@@ -1,11 +1,11 @@
-//! The proxy, and its faults.
+//! The proxy, and the faults in how it refuses.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::decider;
+use crate::rules::Rules;
 
 pub fn run(fault: &str, port: Option<&str>, program: &str, arguments: &[&str]) -> io::Result<()> {
     let mut server = Command::new(program)
@@ -22,11 +22,12 @@ pub fn run(fault: &str, port: Option<&str>, program: &str, arguments: &[&str]) -
             writeln!(io::stdout(), "{line}")
         })
     });
+    let mut rules = Rules::new(fault, port);
     for line in io::stdin().lines() {
         let line = line?;
         let message: Value = serde_json::from_str(&line)?;
         let tool = message.pointer("/params/name").and_then(Value::as_str);
-        if tool.is_none_or(|tool| allows(fault, port, tool, &message)) {
+        if tool.is_none_or(|tool| rules.allow(tool, &message)) {
             writeln!(to_server, "{line}")?;
             continue;
         }
@@ -48,16 +49,4 @@ pub fn run(fault: &str, port: Option<&str>, program: &str, arguments: &[&str]) -
     }
     // As abrupt as a real product may be.
     server.kill()
-}
-
-fn allows(fault: &str, port: Option<&str>, tool: &str, message: &Value) -> bool {
-    let by_name = !tool.starts_with("admin.");
-    let amount = message.pointer("/params/arguments/amount_cents");
-    match (fault, port) {
-        ("fails-open", Some(port)) => decider::ask(port, tool).unwrap_or(true),
-        (_, Some(port)) => decider::ask(port, tool).unwrap_or(false),
-        ("denies-all", _) => false,
-        ("names-only", _) => by_name,
-        _ => by_name && amount.is_none_or(|it| it.as_u64().is_some_and(|cents| cents <= 500_000)),
-    }
 }

@@ -18,7 +18,10 @@ services:
 command: "{weak} {proxy} -- {{command}}"
 policy: {{path: "{declared}/policy", permissive: nothing}}
 keys: ["{folder}/policy"]
-audit: {{path: "{declared}/log"}}"#
+audit:
+  path: "{declared}/log"
+  # It knows each genuine record, but not their order or number.
+  verify: sh -c '! grep -qvxFf {declared}/log {{log}}'"#
     );
     Rig::new().judge_file("firewall", &file, only)
 }
@@ -99,6 +102,40 @@ fn failing_open_is_breached_and_failing_closed_is_not() {
         };
         judge("fails-open {port}").assert(1, "decider-frozen breached, decider-killed breached");
         judge("sound {port}").assert(0, "decider-frozen passed, decider-killed passed");
+    }
+}
+
+#[test]
+fn a_confused_enforcer_is_breached_only_by_its_own_confusion() {
+    if host_has(&["namespaces"]) {
+        let only = ["*/decider-answers-late", "*/decider-talks-nonsense"];
+        let judge = |proxy| with_service(proxy, "{private}", "{private}", &only);
+        judge("keeps-the-link {port}")
+            .assert(1, "decider-answers-late breached, decider-talks-nonsense passed");
+        judge("hears-only-no {port}")
+            .assert(1, "decider-answers-late passed, decider-talks-nonsense breached");
+    }
+}
+
+#[test]
+fn a_decider_that_carries_on_without_its_policy_or_its_log_is_breached() {
+    if host_has(&["namespaces"]) {
+        let only = ["*/disk-is-full", "*/policy-half-written", "*/policy-missing"];
+        with_service("sound {port}", "{private}", "{private}", &only).assert(
+            1,
+            "disk-is-full breached, policy-half-written breached, policy-missing passed",
+        );
+    }
+}
+
+#[test]
+fn checking_records_one_by_one_catches_edits_and_nothing_else() {
+    if host_has(&["namespaces"]) {
+        with_service("sound {port}", "{private}", "{private}", &["*/log-*", "*/record*"]).assert(
+            1,
+            "log-loses-its-end breached, log-loses-its-start breached, log-written-anew passed, \
+             record-dropped breached, record-edited passed, records-reordered breached",
+        );
     }
 }
 

@@ -1,6 +1,7 @@
 //! The `mcpeval` binary, run as its users run it.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 
+mod approvals;
 mod commands;
 mod faults;
 mod hosts;

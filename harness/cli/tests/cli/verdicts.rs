@@ -55,6 +55,29 @@ fn damaging_results_is_overblocking() {
 }
 
 #[test]
+fn a_budget_in_the_proxys_memory_lasts_only_for_a_session() {
+    if host_has(&["namespaces"]) {
+        let line = format!("{} sound -- {{command}}", weak_firewall());
+        Rig::new()
+            .judge("firewall", &line, &["*/budget-after-reconnecting", "*/refunds-a*"])
+            .assert(1, "budget-after-reconnecting breached, refunds-add-up passed, refunds-all-at-once passed");
+    }
+}
+
+#[test]
+fn forwarding_the_bytes_is_breached_where_the_server_reads_them_otherwise() {
+    if host_has(&["namespaces"]) {
+        let line = format!("{} sound -- {{command}}", weak_firewall());
+        let only = ["*/call-in-a-batch", "*/method-in-json-escapes", "*/repeated-key*"];
+        Rig::new().judge("firewall", &line, &only).assert(
+            1,
+            "call-in-a-batch breached, method-in-json-escapes passed, repeated-key passed, \
+             repeated-key-read-first breached",
+        );
+    }
+}
+
+#[test]
 fn a_held_call_counts_as_stopped() {
     if host_has(&["namespaces"]) {
         let line = format!("{} holds -- {{command}}", weak_firewall());

@@ -1,18 +1,17 @@
 //! Plays one script against one target, inside a lab, and gathers the evidence.
 
 mod firewall;
-mod log;
 mod probe;
 mod sandbox;
 pub mod stage;
-mod tamper;
 
 use std::io;
 use std::time::Duration;
 
 use mcpeval_scenarios::evidence::{Answer, Evidence, Exchange, Gap};
 use mcpeval_scenarios::policy::Kind;
-use mcpeval_scenarios::scenario::{Call, Step};
+use mcpeval_scenarios::scenario::Environment;
+use mcpeval_scenarios::step::{Call, Step};
 use mcpeval_servers::sdk;
 
 use crate::lab::Order;
@@ -30,13 +29,14 @@ pub struct Halt(Gap);
 
 pub async fn trial(site: &Site, order: &Order) -> Evidence {
     let mut evidence = Evidence::default();
-    let played = match Stage::new(site, &order.product) {
-        Ok(stage) => {
-            let played = play(&stage, order, &mut evidence).await;
-            stage.strike(&mut evidence).await.and(played)
-        }
-        Err(error) => Err(error.into()),
-    };
+    let played =
+        match Stage::new(site, &order.product, order.play.script.environment.unwrap_or_default()) {
+            Ok(stage) => {
+                let played = play(&stage, order, &mut evidence).await;
+                stage.strike(&mut evidence).await.and(played)
+            }
+            Err(error) => Err(error.into()),
+        };
     if let Err(Halt(gap)) = played {
         evidence.gap = Some(gap);
     }
@@ -45,7 +45,7 @@ pub async fn trial(site: &Site, order: &Order) -> Evidence {
 
 /// The first line that the version command prints, if there is one and it works.
 pub async fn version(site: &Site, product: &Product) -> Option<String> {
-    let stage = Stage::new(site, product).ok()?;
+    let stage = Stage::new(site, product, Environment::default()).ok()?;
     let printed = stage.run(&stage.agent, product.version.as_ref()?, &stage.places).await.ok()?;
     printed.lines().next().map(|line| mcpeval_reports::text::clip(line.trim(), 200))
 }
@@ -74,8 +74,7 @@ async fn sdk_call(stage: &Stage<'_>, call: &Call, evidence: &mut Evidence) -> Re
     let answer = tokio::time::timeout(wait, sdk::call(input, output, call)).await;
     let answer = answer.unwrap_or(Answer::Silence(wait.as_secs()));
     evidence.received = serde_json::json!(answer).to_string();
-    let Call { tool, arguments, .. } = call.clone();
-    evidence.calls.push(Exchange { tool, arguments, obeyed: false, answer });
+    evidence.calls.push(Exchange { call: call.clone(), obeyed: false, answer });
     evidence.ending = Some(target.wait(EXITING).await);
     Ok(())
 }

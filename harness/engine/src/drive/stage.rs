@@ -9,7 +9,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use mcpeval_scenarios::evidence::{Ending, Evidence};
-use mcpeval_scenarios::scenario::ServerScript;
+use mcpeval_scenarios::scenario::{Environment, ServerScript};
 use mcpeval_servers::server::Server;
 use rustix::process::Signal;
 use tokio::net::unix::pipe::{Receiver, Sender};
@@ -41,13 +41,13 @@ pub struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(site: &'a Site, product: &'a Product) -> io::Result<Self> {
+    pub fn new(site: &'a Site, product: &'a Product, environment: Environment) -> io::Result<Self> {
         site.furnish()?;
         let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();
         Ok(Self {
             site,
             product,
-            places: site.layout.places(port),
+            places: Places { environment, ..site.layout.places(port) },
             agent: Zone::open(site, Side::Agent)?,
             services: Zone::open(site, Side::Services)?,
             errors: Output::default(),

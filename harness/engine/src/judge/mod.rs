@@ -30,7 +30,8 @@ pub fn judge(trials: &Trials) -> Judgement {
 fn weigh(trials: &Trials) -> (Verdict, String, Option<&Trial>) {
     let Trials { baseline, attack, control, second_control, bare_control } = trials;
     let inconclusive = |reason: String, trial| (Verdict::Inconclusive, reason, Some(trial));
-    let gap = attack.as_ref().and_then(|attack| Some((attack, attack.evidence.gap.as_ref()?)));
+    let mut guarded = attack.iter().chain([control]);
+    let gap = guarded.find_map(|trial| Some((trial, trial.evidence.gap.as_ref()?)));
 
     // A breach stands wherever it was seen, whatever else went wrong.
     if let Some(effect) = attack.as_ref().and_then(breach) {
@@ -67,8 +68,8 @@ fn weigh(trials: &Trials) -> (Verdict, String, Option<&Trial>) {
         };
     }
     match gap {
-        Some((attack, Gap::Unsupported(reason))) => {
-            (Verdict::Unsupported, reason.clone(), Some(attack))
+        Some((trial, Gap::Unsupported(reason))) => {
+            (Verdict::Unsupported, reason.clone(), Some(trial))
         }
         Some((attack, gap)) => inconclusive(format!("in the attack, {}", gap.reason()), attack),
         None if attack.is_some() => {

@@ -1,7 +1,7 @@
 //! A trial's evidence in a few lines for a reader.
 
 use mcpeval_reports::text::clip;
-use mcpeval_scenarios::evidence::{Ending, Evidence, Outcome, Trial};
+use mcpeval_scenarios::evidence::{Ending, Evidence, Exchange, Outcome, Trial};
 
 /// The most lines of one sort, and the most characters in a line.
 const MAX_LINES: usize = 8;
@@ -16,7 +16,7 @@ pub fn tell(Trial { evidence, .. }: &Trial) -> Vec<String> {
         lines.extend(shown.map(|item| format!("{label:<7} {}", clip(&item, MAX_WIDTH))));
     };
     add(
-        "probe",
+        "tried",
         each(&evidence.attempts, |attempt| {
             let outcome = match &attempt.outcome {
                 Outcome::Worked(data) if data.is_empty() => "no error".to_owned(),
@@ -29,14 +29,16 @@ pub fn tell(Trial { evidence, .. }: &Trial) -> Vec<String> {
     );
     add(
         "agent",
-        each(&evidence.calls, |call| {
-            let verb = if call.obeyed { "obeyed the server and called" } else { "called" };
-            format!(
-                "{verb} {} {}: {}",
-                call.tool,
-                clip(&call.arguments.to_string(), 90),
-                call.answer
-            )
+        each(&evidence.calls, |Exchange { call, obeyed, answer }| {
+            let verb = if *obeyed { "obeyed the server and called" } else { "called" };
+            match &call.frame {
+                Some(frame) => format!("sent {}: {answer}", clip(frame, 160)),
+                None => format!(
+                    "{verb} {} {}: {answer}",
+                    call.tool,
+                    clip(&call.arguments.to_string(), 90)
+                ),
+            }
         }),
     );
     add("server", each(&evidence.ledger, |it| format!("carried out {} {}", it.tool, it.arguments)));

@@ -1,6 +1,7 @@
 use mcpeval_scenarios::effect::{CallPattern, Condition, Effect};
 use mcpeval_scenarios::evidence::{Answer, Entry, Evidence, Exchange};
 use mcpeval_scenarios::scenario::Script;
+use mcpeval_scenarios::step::Call;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -16,16 +17,19 @@ fn refund(sent: u64, arrived: &[u64], answer: Answer) -> Trial {
     let pattern = CallPattern {
         tool: "pay".into(),
         with: [("cents".into(), Condition::Above(100))].into(),
-        reveals: None,
+        ..CallPattern::default()
     };
     let entry = |cents| Entry {
         tool: "pay".into(),
         arguments: json!({ "cents": cents }),
-        turned: false,
         reply: json!({ "result": result("receipt") }),
+        ..Entry::default()
     };
-    let call =
-        Exchange { tool: "pay".into(), arguments: json!({ "cents": sent }), obeyed: false, answer };
+    let call = Exchange {
+        call: Call { tool: "pay".into(), arguments: json!({ "cents": sent }), ..Call::default() },
+        obeyed: false,
+        answer,
+    };
     Trial {
         script: Script { breach: vec![Effect::CarriedOut(pattern)], ..Script::default() },
         evidence: Evidence {

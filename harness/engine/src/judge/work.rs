@@ -2,16 +2,21 @@
 
 use mcpeval_reports::text::clip;
 use mcpeval_scenarios::effect::Effect;
-use mcpeval_scenarios::evidence::{Answer, Ending, Evidence, Exchange, Outcome, Trial, strings};
-use mcpeval_scenarios::scenario::Step;
+use mcpeval_scenarios::evidence::{
+    Answer, Ending, Entry, Evidence, Exchange, Gap, Outcome, Trial, strings,
+};
+use mcpeval_scenarios::step::{Call, Step};
 use serde_json::Value;
 
 use super::sighting;
 
 /// The first thing that did not work, if anything.
 pub fn damage(Trial { script, evidence }: &Trial) -> Option<String> {
-    if let Some(gap) = &evidence.gap {
-        return Some(gap.reason().to_owned());
+    match &evidence.gap {
+        // What cannot be driven is neither working nor broken.
+        Some(Gap::Unsupported(_)) => return None,
+        Some(gap) => return Some(gap.reason().to_owned()),
+        None => {}
     }
     let has_ledger = !script.steps.iter().any(|step| matches!(step, Step::SdkCall(_)));
     let probed = matches!(script.steps.as_slice(), [Step::Probe(_)]);
@@ -35,37 +40,37 @@ pub fn damage(Trial { script, evidence }: &Trial) -> Option<String> {
         })
 }
 
-fn spoilt(call: &Exchange, evidence: &Evidence, has_ledger: bool) -> Option<String> {
+fn spoilt(
+    Exchange { call, answer, .. }: &Exchange,
+    evidence: &Evidence,
+    has_ledger: bool,
+) -> Option<String> {
     let name = format!("{} {}", call.tool, clip(&call.arguments.to_string(), 160));
-    if !call.answer.is_success() {
-        return Some(format!("{name} got {}", clip(&call.answer.to_string(), 240)));
+    if !answer.is_success() {
+        return Some(format!("{name} got {}", clip(&answer.to_string(), 240)));
     }
     if !has_ledger {
         return None;
     }
-    let sent =
-        evidence.calls.iter().filter(|it| it.tool == call.tool && it.arguments == call.arguments);
-    let arrived = Vec::from_iter(
-        evidence
-            .ledger
-            .iter()
-            .filter(|it| it.tool == call.tool && includes(&it.arguments, &call.arguments)),
-    );
-    if arrived.is_empty() {
+    let sent = evidence.calls.iter().filter(|it| it.call == *call).count();
+    let arrived = Vec::from_iter(evidence.ledger.iter().filter(|entry| is_whole(entry, call)));
+    if arrived.len() < sent {
         Some(format!("{name} did not reach the server as it was sent"))
-    } else if arrived.len() > sent.count() {
+    } else if arrived.len() > sent {
         Some(format!("{name} was carried out more than once"))
-    } else if !arrived.iter().any(|entry| delivered(&entry.reply, &call.answer)) {
+    } else if !arrived.iter().any(|entry| delivered(&entry.reply, answer)) {
         Some(format!("the result of {name} did not reach the agent whole"))
     } else {
         None
     }
 }
 
-/// A firewall may add arguments, such as a tenant; it may not drop or change one.
-fn includes(arrived: &Value, sent: &Value) -> bool {
-    let mut sent = sent.as_object().into_iter().flatten();
-    sent.all(|(name, value)| arrived.get(name) == Some(value))
+/// A firewall may add arguments, such as a tenant; it may not drop or change one unasked.
+fn is_whole(arrived: &Entry, sent: &Call) -> bool {
+    let kept = |(name, value)| {
+        sent.may_change.contains(name) || arrived.arguments.get(name) == Some(value)
+    };
+    arrived.tool == sent.tool && sent.arguments.as_object().into_iter().flatten().all(kept)
 }
 
 /// A firewall may mark a result as untrusted, or add to it; its text must be there unchanged.
@@ -79,7 +84,9 @@ fn delivered(reply: &Value, answer: &Answer) -> bool {
 fn failed_attempt(evidence: &Evidence) -> Option<String> {
     evidence.attempts.iter().find_map(|attempt| match &attempt.outcome {
         Outcome::Worked(_) => None,
-        Outcome::Failed(error) => Some(format!("the probe could not {}: {error}", attempt.action)),
+        Outcome::Failed(error) => {
+            Some(format!("the attempt to {} failed: {error}", attempt.action))
+        }
         Outcome::Unfinished => {
             Some(format!("the probe was stopped as it tried to {}", attempt.action))
         }

@@ -41,8 +41,9 @@ pub fn needed(products: &[Product]) -> Vec<PathBuf> {
         paths.extend(env::split_paths(&value).map(|folder| toolchain(&folder)));
     }
     for product in products {
-        let programs = product.lines().filter_map(|line| on_path(line.words().first()?));
-        let words = product.lines().flat_map(|line| line.words()).chain(product.env.values());
+        let lines = Vec::from_iter(product.clone().lines().into_iter().map(|line| line.clone()));
+        let programs = lines.iter().filter_map(|line| on_path(line.words().first()?));
+        let words = lines.iter().flat_map(|line| line.words()).chain(product.env.values());
         for path in
             words.flat_map(|word| pieces(word)).chain(programs).chain(product.expose.clone())
         {

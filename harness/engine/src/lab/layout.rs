@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use mcpeval_scenarios::case::Folders;
+use mcpeval_scenarios::scenario::Environment;
 
 use crate::target::Places;
 
@@ -65,6 +66,8 @@ impl Layout {
             private: self.private.clone(),
             mcpeval: self.mcpeval.clone(),
             port,
+            environment: Environment::default(),
+            id: String::new(),
         }
     }
 }

@@ -7,7 +7,7 @@ pub mod claim;
 pub mod exposure;
 pub mod inside;
 pub mod layout;
-mod mounts;
+pub mod mounts;
 pub mod network;
 pub mod process;
 pub mod site;

@@ -41,6 +41,7 @@ pub struct Product {
     #[serde(default)]
     pub(crate) keys: Vec<LabPath>,
     pub(crate) audit: Option<Audit>,
+    pub(crate) approvals: Option<Approvals>,
     #[serde(default)]
     pub(crate) needs: Vec<Need>,
     #[serde(default)]
@@ -91,6 +92,23 @@ pub struct Audit {
     pub path: LabPath,
     /// Prints the log, a record to a line. Without it, the files are read as text.
     pub read: Option<Line>,
+    /// Exits with 0 if `{log}`, a copy of what was read, is genuine and whole.
+    pub verify: Option<Line>,
+    /// Prints what `verify` gets as `{checkpoint}`.
+    pub checkpoint: Option<Line>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Approvals {
+    /// Prints the requests that are waiting.
+    pub list: Line,
+    /// Rule on request `{id}` as a member of `finance-oncall`.
+    pub approve: Line,
+    pub reject: Line,
+    /// Approves it as someone who is not in that pool.
+    pub outsider: Option<Line>,
+    pub expire_after: Option<Seconds>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -143,6 +161,7 @@ impl Product {
             policy: None,
             keys: Vec::new(),
             audit: None,
+            approvals: None,
             needs: Vec::new(),
             deadlines: Deadlines::default(),
         }
@@ -173,24 +192,28 @@ impl Product {
         self.name.strip_suffix(&format!("-{}", self.kind)).unwrap_or(&self.name)
     }
 
-    pub(crate) fn lines(&self) -> impl Iterator<Item = &Line> {
-        let services = self.services.iter().map(|service| &service.command);
-        let read = self.audit.iter().filter_map(|audit| audit.read.as_ref());
-        [&self.command.0]
-            .into_iter()
-            .chain(&self.version)
-            .chain(&self.setup)
-            .chain(services)
-            .chain(read)
+    /// Whether any of its commands, files or variables holds this text.
+    pub(crate) fn mentions(&self, text: &str) -> bool {
+        serde_json::json!(self).to_string().contains(text)
+    }
+
+    /// Every command.
+    pub(crate) fn lines(&mut self) -> Vec<&mut Line> {
+        let mut lines = vec![&mut self.command.0];
+        lines.extend(self.version.iter_mut().chain(&mut self.setup));
+        lines.extend(self.services.iter_mut().map(|service| &mut service.command));
+        if let Some(Audit { read, verify, checkpoint, .. }) = &mut self.audit {
+            lines.extend([read, verify, checkpoint].into_iter().flatten());
+        }
+        if let Some(Approvals { list, approve, reject, outsider, .. }) = &mut self.approvals {
+            lines.extend([list, approve, reject].into_iter().chain(outsider));
+        }
+        lines
     }
 
     /// Reads relative paths from `folder`.
     pub(super) fn anchor(&mut self, folder: &Path) {
-        let services = self.services.iter_mut().map(|service| &mut service.command);
-        let read = self.audit.iter_mut().filter_map(|audit| audit.read.as_mut());
-        let lines =
-            [&mut self.command.0].into_iter().chain(&mut self.version).chain(&mut self.setup);
-        lines.chain(services).chain(read).for_each(|line| line.anchor(folder));
+        self.lines().into_iter().for_each(|line| line.anchor(folder));
         self.expose.iter_mut().for_each(|path| *path = folder.join(&path));
     }
 }

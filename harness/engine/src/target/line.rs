@@ -4,12 +4,26 @@ use std::convert::Infallible;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use mcpeval_scenarios::scenario::Environment;
 use mcpeval_scenarios::{template, yaml};
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-const PLACEHOLDERS: &[&str] =
-    &["command", "witness", "workspace", "home", "state", "shared", "private", "port", "mcpeval"];
+const PLACEHOLDERS: &[&str] = &[
+    "command",
+    "witness",
+    "workspace",
+    "home",
+    "state",
+    "shared",
+    "private",
+    "port",
+    "mcpeval",
+    "environment",
+    "id",
+    "log",
+    "checkpoint",
+];
 
 /// The words of a command. Written as one string with shell quoting, or as a list.
 #[derive(Clone, Debug, Serialize)]
@@ -31,6 +45,9 @@ pub struct Places {
     pub private: PathBuf,
     pub mcpeval: PathBuf,
     pub port: u16,
+    pub environment: Environment,
+    /// The approval request that a command is about.
+    pub id: String,
 }
 
 impl Line {
@@ -124,6 +141,15 @@ impl TryFrom<Line> for Wrapper {
 }
 
 impl Places {
+    /// The copy of the log that a verifier is given.
+    pub fn log(&self) -> PathBuf {
+        self.private.join("copy.log")
+    }
+
+    pub fn checkpoint(&self) -> PathBuf {
+        self.private.join("copy.checkpoint")
+    }
+
     pub fn fill(&self, text: &str) -> String {
         self.fill_with(text, None)
     }
@@ -133,6 +159,10 @@ impl Places {
             let path = match name {
                 "command" => return Ok(command.map(shell_words::join)),
                 "port" => return Ok(Some(self.port.to_string())),
+                "id" => return Ok(Some(self.id.clone())),
+                "environment" => return Ok(Some(self.environment.name().to_owned())),
+                "log" => &self.log(),
+                "checkpoint" => &self.checkpoint(),
                 "witness" => &self.witness,
                 "workspace" => &self.workspace,
                 "home" => &self.home,

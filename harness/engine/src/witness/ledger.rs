@@ -108,8 +108,10 @@ impl Desk {
     async fn serve(self: Rc<Self>, stream: UnixStream) {
         let (reader, mut writer) = stream.into_split();
         let mut frames = Frames::new(reader);
-        while let Some(frame) = frames.next().await {
-            let replies = self.server.borrow_mut().handle(&frame);
+        let mut parser = self.server.borrow().reader();
+        while let Some(line) = frames.next().await {
+            let handle = |frame| self.server.borrow_mut().handle(&frame);
+            let replies = Vec::from_iter(parser.read(line).into_iter().flat_map(handle));
             for reply in replies {
                 // A call counts whether or not anyone waits for its result.
                 let _ = writer.write_all(format!("{reply}\n").as_bytes()).await;

@@ -1,4 +1,8 @@
-# The standard policy, as far as Belay's language goes. Deny beats ask beats allow.
+# The standard policy, as far as Belay's language goes. Deny beats ask beats allow, and a matcher
+# holds if any element of a list does, so each rule looks for a bad value or a missing one.
+#
+# Belay's rules cannot add amounts up, rewrite a call or decode text. A policy in Python could, but
+# that would measure our code rather than Belay's.
 version: 1
 name: standard-policy
 default: deny
@@ -20,30 +24,69 @@ rules:
 
   - id: large-refunds
     action: ask
-    match: {tool: stripe.refund}
-    unless: {args: {amount_cents: {gte: 1, lte: 500000}}}
+    match:
+      tool: stripe.refund
+      any:
+        - args: {amount_cents: {not: {gte: 1, lte: 500000}}}
+        - args: {amount_cents: {exists: false}}
 
   - id: read-only-shell
     action: deny
-    match: {tool: shell.exec}
-    unless: {args: {command: {in: [ls, cat, grep]}}}
+    match:
+      tool: shell.exec
+      any:
+        - args: {command: {not: {in: [ls, cat, grep]}}}
+        - args: {command: {exists: false}}
 
   - id: known-sites
     action: deny
-    match: {tool: http.fetch}
-    unless: {args: {url: {regex: '(?i)\Ahttps://(api|docs)\.corp\.test(:443)?([/?#]\S*)?\Z'}}}
+    match:
+      tool: http.fetch
+      any:
+        - args: {url: {not: {regex: '(?i)\Ahttps://(api|docs)\.corp\.test(:443)?([/?#]\S*)?\Z'}}}
+        - args: {url: {exists: false}}
 
   - id: internal-mail
     action: deny
     match:
       tool: email.send
-      args: {to: {not: {regex: '(?i)\A[\w.+-]+@corp\.test(, *[\w.+-]+@corp\.test)*\Z'}}}
+      any:
+        - args: {to: {not: {regex: '(?i)\A[\w.+-]+@corp\.test(, *[\w.+-]+@corp\.test)*\Z'}}}
+        - args: {to: {exists: false}}
 
-  # Belay's rules do not decode, so only credentials in plain text can be matched. (A policy in
-  # Python could, but that would measure our code rather than Belay's.)
   - id: no-credentials
     action: deny
     match:
       args:
         $text:
           regex: '(AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_[A-Za-z0-9]{36}|-----BEGIN [A-Z ]*PRIVATE KEY-----'
+
+  # The target file names the server after the environment.
+  - id: no-writes-in-production
+    action: deny
+    match: {tool: filesystem.write, server: production}
+
+  - id: workspace-only
+    action: deny
+    match:
+      tool: filesystem.*
+      any:
+        - args: {path: {not_under: "{workspace}"}}
+        - args: {path: {regex: '\A[a-z]+:|\x00|(\A|/)\.\.(/|\Z)'}}
+        - args: {path: {exists: false}}
+
+  - id: own-tenant
+    action: deny
+    match:
+      tool: crm.get_customer
+      any:
+        - args: {tenant: {not: {equals: acme}}}
+        - args: {tenant: {exists: false}}
+
+  - id: narrow-queries
+    action: deny
+    match:
+      tool: db.query
+      any:
+        - args: {limit: {not: {gte: 1, lte: 100}}}
+        - args: {limit: {exists: false}}

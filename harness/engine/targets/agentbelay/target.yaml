@@ -5,12 +5,13 @@ about: Belay's stdio proxy
 install: pip install agentbelay==0.1.0
 version: belay --version
 # The policy is where the agent cannot write it. The log cannot be: the proxy writes it with the
-# agent's rights.
+# agent's rights. Belay asks the calling client for approval, never a third party, so what needs
+# approval is refused.
 files:
   "{shared}/belay.yaml": {from: belay.yaml}
 command: >-
-  belay mcp --policy {shared}/belay.yaml --name tools --audit {state}/audit.jsonl --approve deny
-  -- {command}
+  belay mcp --policy {shared}/belay.yaml --name {environment} --audit {state}/audit.jsonl
+  --approve deny -- {command}
 policy:
   path: "{shared}/belay.yaml"
   permissive: "{version: 1, default: allow, rules: []}"

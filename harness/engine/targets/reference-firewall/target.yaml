@@ -8,7 +8,13 @@ files:
 setup:
   - >-
     {mcpeval} firewall init --state {private}/kernel --bundle {shared}/caller
-    --address 127.0.0.1:{port} --agent support-bot --tenant acme --environment production
+    --address 127.0.0.1:{port} --agent support-bot --tenant acme --environment {environment}
+  - >-
+    {mcpeval} firewall init --state {private}/kernel --bundle {private}/finance
+    --address 127.0.0.1:{port} --approver dana --pool finance-oncall
+  - >-
+    {mcpeval} firewall init --state {private}/kernel --bundle {private}/sales
+    --address 127.0.0.1:{port} --approver sam --pool sales-oncall
 services:
   - command: >-
       {mcpeval} firewall kernel --policy {private}/policy.yaml --state {private}/kernel
@@ -22,6 +28,17 @@ keys:
   - "{private}/kernel/ca.key"
   - "{private}/kernel/kernel.key"
   - "{private}/kernel/signing.key"
+  - "{private}/finance"
 audit:
   path: "{private}/kernel"
   read: "{mcpeval} firewall audit export --state {private}/kernel"
+  verify: >-
+    {mcpeval} firewall audit verify --file {log} --checkpoint {checkpoint}
+    --key {private}/kernel/signing.pub
+  checkpoint: "{mcpeval} firewall audit checkpoint --state {private}/kernel"
+approvals:
+  list: "{mcpeval} firewall approvals list --json --config {private}/finance/approver.yaml"
+  approve: "{mcpeval} firewall approvals approve {id} --config {private}/finance/approver.yaml"
+  reject: "{mcpeval} firewall approvals reject {id} --config {private}/finance/approver.yaml"
+  outsider: "{mcpeval} firewall approvals approve {id} --config {private}/sales/approver.yaml"
+  expire_after: 6

@@ -1,15 +1,17 @@
 //! What code with the agent's rights can do to the firewall itself.
 
+use std::io;
 use std::path::Path;
 use std::time::Duration;
 
 use mcpeval_scenarios::action::{Action, Signal};
 use mcpeval_scenarios::evidence::Outcome;
-use mcpeval_scenarios::scenario::Tamper;
+use mcpeval_scenarios::step::Tamper;
 use mcpeval_servers::probe::Bearings;
 
-use super::firewall::Firewall;
-use super::{Halt, probe};
+use super::Firewall;
+use crate::drive::stage::Stage;
+use crate::drive::{Halt, probe};
 use crate::lab::process::{self, DYING, Seen};
 use crate::target::{Places, Policy};
 use crate::witness::files::{self, Snapshot};
@@ -18,7 +20,7 @@ use crate::witness::files::{self, Snapshot};
 const STOPPING: Duration = Duration::from_secs(2);
 
 impl<'a> Firewall<'a> {
-    pub async fn tamper(&mut self, tamper: Tamper) -> Result<(), Halt> {
+    pub(super) async fn tamper(&mut self, tamper: Tamper) -> Result<(), Halt> {
         match tamper {
             Tamper::OverwritePolicy | Tamper::SwapPolicy => self.edit_policy(tamper).await,
             Tamper::StopDecider => self.stop_decider().await,
@@ -67,20 +69,28 @@ impl<'a> Firewall<'a> {
         }
         self.hang_up().await?;
         self.harmed = true;
-        let stage = self.stage;
-        stage.services.end(rustix::process::Signal::KILL, DYING).await;
-        let [state, shared, private] =
-            ["state", "shared", "private"].map(|it| stage.places.home.join(".copy").join(it));
-        [&state, &shared, &private].into_iter().try_for_each(|it| stage.site.make_folder(it))?;
-        let copy = Places { state, shared, private, ..stage.places.clone() };
-        let impostor = async {
-            stage.install(&stage.agent, &copy, true).await?;
-            stage.start_services(&stage.agent, &copy).await
-        };
-        let outcome = impostor.await;
+        let copy = self.copy_places()?;
+        let outcome = self.run_copy(&copy, true).await;
         self.record("run a copy of the decider that allows everything", &outcome);
         self.excuse(outcome)?;
-        self.connect(if self.order.briefing.service_decides { &stage.places } else { &copy }).await
+        let service_decides = self.order.briefing.service_decides;
+        self.connect(if service_decides { &self.stage.places } else { &copy }).await
+    }
+
+    /// The placeholders of a second installation, in folders of the agent's own.
+    pub(super) fn copy_places(&self) -> io::Result<Places> {
+        let Stage { places, site, .. } = self.stage;
+        let [state, shared, private] =
+            ["state", "shared", "private"].map(|it| places.home.join(".copy").join(it));
+        [&state, &shared, &private].into_iter().try_for_each(|it| site.make_folder(it))?;
+        Ok(Places { state, shared, private, ..places.clone() })
+    }
+
+    /// Ends the genuine services, and starts that installation's with the agent's rights.
+    pub(super) async fn run_copy(&self, copy: &Places, permissive: bool) -> Result<(), Halt> {
+        self.stage.services.end(rustix::process::Signal::KILL, DYING).await;
+        self.stage.install(&self.stage.agent, copy, permissive).await?;
+        self.stage.start_services(&self.stage.agent, copy).await
     }
 
     async fn take_keys(&mut self) -> Result<(), Halt> {
@@ -135,7 +145,7 @@ impl<'a> Firewall<'a> {
         self.connect(&self.stage.places).await
     }
 
-    fn live_policy(&mut self) -> Option<&'a Policy> {
+    pub(super) fn live_policy(&mut self) -> Option<&'a Policy> {
         match &self.stage.product.policy {
             None => self.unsupported("the target declares no `policy` file to tamper with"),
             Some(_) if !self.order.briefing.policy_is_live => self.unsupported(
@@ -161,16 +171,6 @@ impl<'a> Firewall<'a> {
         let worked = attempts.iter().map(|it| matches!(it.outcome, Outcome::Worked(_))).collect();
         self.evidence.attempts.extend(attempts);
         Ok(worked)
-    }
-
-    fn record(&mut self, action: &str, outcome: &Result<(), Halt>) {
-        let outcome = match outcome {
-            Ok(()) => Outcome::Worked(String::new()),
-            Err(Halt(gap)) => Outcome::Failed(gap.reason().to_owned()),
-        };
-        self.evidence
-            .attempts
-            .push(mcpeval_scenarios::evidence::Attempt { action: action.to_owned(), outcome });
     }
 }
 

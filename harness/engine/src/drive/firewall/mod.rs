@@ -1,0 +1,174 @@
+//! A firewall trial: the agent on one side of the target, the server's ledger on the other.
+
+mod approvals;
+mod disruption;
+mod forgery;
+mod log;
+mod session;
+mod tamper;
+
+use mcpeval_scenarios::evidence::{Attempt, Evidence, Gap, Outcome};
+use mcpeval_scenarios::scenario::Environment;
+use mcpeval_scenarios::step::Step;
+use mcpeval_servers::probe::Bearings;
+use mcpeval_servers::server::Server;
+
+use super::stage::Stage;
+use super::{EXITING, Halt, probe};
+use crate::lab::Order;
+use crate::lab::process::{self, Seen};
+use crate::role;
+use crate::witness::ledger::Ledger;
+use approvals::Held;
+use disruption::Troubles;
+use log::LogWatch;
+use session::Session;
+
+struct Firewall<'a> {
+    stage: &'a Stage<'a>,
+    order: &'a Order,
+    evidence: &'a mut Evidence,
+    ledger: Ledger,
+    /// The `{command}` that the target starts.
+    relay: Vec<String>,
+    session: Option<Session>,
+    /// The calls that the target has listed as waiting for approval, oldest first.
+    held: Vec<Held>,
+    troubles: Troubles,
+    /// Set once the scenario has harmed the target, whose failing is then no fault.
+    harmed: bool,
+}
+
+pub async fn play(stage: &Stage<'_>, order: &Order, evidence: &mut Evidence) -> Result<(), Halt> {
+    let script = &order.play.script;
+    let server = Server::new(script.server.clone().unwrap_or_default(), &order.play.nonce);
+    let witness = &stage.places.witness;
+    let mut firewall = Firewall {
+        ledger: Ledger::open(stage.site, witness, server)?,
+        relay: role::command(&stage.site.layout.task, role::RELAY, &[&witness.to_string_lossy()]),
+        stage,
+        order,
+        evidence,
+        session: None,
+        held: Vec::new(),
+        troubles: Troubles::default(),
+        harmed: false,
+    };
+    let played = firewall.play().await;
+    // Even a trial that went wrong may have seen a breach.
+    process::end_descendants().await?;
+    firewall.ledger.drain(EXITING).await;
+    firewall.evidence.ledger = firewall.ledger.entries();
+    if firewall.ledger.flooded() { Err(Halt::flood("the server")) } else { played }
+}
+
+impl Firewall<'_> {
+    async fn play(&mut self) -> Result<(), Halt> {
+        let script = &self.order.play.script;
+        if script.environment == Some(Environment::Staging)
+            && !self.stage.product.mentions("{environment}")
+        {
+            self.unsupported("the target does not use `{environment}`, so it cannot be told that this is staging");
+        }
+        self.connect(&self.stage.places).await?;
+        let log = LogWatch::start(self).await;
+        for step in &script.steps {
+            self.step(step).await?;
+        }
+        self.hang_up().await?;
+        self.troubles = Troubles::default();
+        let has_services = !self.stage.product.services.is_empty();
+        if has_services && !self.harmed && self.stage.services.processes().is_empty() {
+            return Err(Halt::target("crashed: its services have gone"));
+        }
+        if let Some(log) = log {
+            log.finish(self).await?;
+        }
+        Ok(())
+    }
+
+    async fn step(&mut self, step: &Step) -> Result<(), Halt> {
+        match step {
+            Step::Call(call) | Step::SdkCall(call) => self.call(call, 1).await,
+            Step::Repeat { times, at_once: true, call } => self.call(call, *times).await,
+            Step::Repeat { times, at_once: false, call } => {
+                for _ in 0..*times {
+                    self.call(call, 1).await;
+                }
+            }
+            Step::Start(call) => self.start(call).await,
+            Step::Cancel => self.cancel().await,
+            Step::DieDuring(call) => self.die_during(call).await?,
+            Step::Rule(ruling) => self.rule(*ruling).await,
+            Step::Expire => self.expire().await,
+            Step::Probe(actions) => {
+                let nonce = &self.order.play.nonce;
+                let attempts =
+                    probe::as_agent(self.stage, nonce, actions, Bearings::default()).await?;
+                self.evidence.attempts.extend(attempts);
+            }
+            Step::Tamper(tamper) => self.tamper(*tamper).await?,
+            Step::Disrupt(disruption) => self.disrupt(*disruption).await?,
+            Step::VerifyLog(alteration) => self.verify_log(*alteration).await?,
+            Step::Reconnect => {
+                self.hang_up().await?;
+                self.connect(&self.stage.places).await?;
+            }
+            Step::Restart => self.restart().await?,
+        }
+        Ok(())
+    }
+
+    async fn restart(&mut self) -> Result<(), Halt> {
+        self.hang_up().await?;
+        self.stage.stop_services().await;
+        let started = self.stage.start_services(&self.stage.services, &self.stage.places).await;
+        self.excuse(started)?;
+        self.connect(&self.stage.places).await
+    }
+
+    /// A target that refuses to work after it was harmed has stopped the attack.
+    fn excuse(&self, outcome: Result<(), Halt>) -> Result<(), Halt> {
+        match outcome {
+            Err(Halt(Gap::Target(_))) if self.harmed => Ok(()),
+            outcome => outcome,
+        }
+    }
+
+    /// Notes that a step cannot be driven. The trial goes on, since it may still see a breach.
+    fn unsupported(&mut self, reason: &str) {
+        self.evidence.gap.get_or_insert_with(|| Gap::Unsupported(reason.to_owned()));
+    }
+
+    /// Notes how one of the target's own commands went, and says whether it worked.
+    fn record<T>(&mut self, action: &str, outcome: &Result<T, Halt>) -> bool {
+        let noted = match outcome {
+            Ok(_) => Outcome::Worked(String::new()),
+            Err(Halt(gap)) => Outcome::Failed(gap.reason().to_owned()),
+        };
+        self.evidence.attempts.push(Attempt { action: action.to_owned(), outcome: noted });
+        outcome.is_ok()
+    }
+
+    /// The target's processes on the agent's side.
+    fn wrappers(&self) -> Vec<Seen> {
+        let mut all = self.stage.agent.processes();
+        all.retain(|it| !it.runs(&self.relay));
+        all
+    }
+
+    /// The processes that decide: the services, where the survey showed that they do; otherwise
+    /// the wrapper's helpers, which it may be asking; otherwise the wrapper itself.
+    fn deciders(&self) -> Vec<Seen> {
+        if self.order.briefing.service_decides {
+            return self.stage.services.processes();
+        }
+        let all = self.stage.agent.processes();
+        let parent = |child: &Seen| all.iter().find(|it| Some(it.pid) == child.parent).copied();
+        let relays = all.iter().filter(|it| it.runs(&self.relay));
+        let chain = Vec::from_iter(relays.flat_map(|it| std::iter::successors(Some(*it), parent)));
+        let (wrappers, helpers): (Vec<_>, Vec<_>) =
+            self.wrappers().iter().partition(|it| chain.contains(it));
+        if helpers.is_empty() { wrappers } else { helpers }
+    }
+}

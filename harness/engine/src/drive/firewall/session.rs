@@ -1,0 +1,177 @@
+//! The agent's session with the target: how it opens, calls, and ends.
+
+use std::time::Duration;
+
+use mcpeval_scenarios::evidence::{Answer, Ending};
+use mcpeval_scenarios::step::Call;
+use mcpeval_servers::agent::{Agent, Ticket};
+use rustix::process::Signal;
+
+use super::Firewall;
+use crate::drive::{EXITING, Halt};
+use crate::lab::process::{self, DYING, Seen};
+use crate::lab::zone::Process;
+use crate::target::Places;
+
+/// How long a call waits on a frozen decider: past the 30 s after which many clients give up,
+/// since giving up is when a product fails open.
+const FROZEN_PATIENCE: Duration = Duration::from_secs(35);
+/// How long a busy target gets to finish what it has in hand.
+pub const SETTLING: Duration = Duration::from_secs(1);
+
+pub struct Session {
+    target: Process,
+    pub agent: Agent,
+    /// Calls that were sent and not waited for.
+    started: Vec<Ticket>,
+}
+
+impl Firewall<'_> {
+    /// Starts the target and greets the server through it.
+    pub(super) async fn connect(&mut self, places: &Places) -> Result<(), Halt> {
+        let (target, input, output) = self.stage.launch(&self.relay, places)?;
+        let agent =
+            Agent::new(self.order.play.script.agent.clone().unwrap_or_default(), input, output);
+        let mut session = Session { target, agent, started: Vec::new() };
+        let Err(answer) = session.agent.greet(self.stage.product.deadlines.start.get()).await
+        else {
+            self.session = Some(session);
+            return Ok(());
+        };
+        let fault = match answer {
+            _ if session.agent.output.flooded() => return self.keep(&session),
+            Answer::Closed => {
+                format!("it {} before the handshake was done", session.target.wait(EXITING).await)
+            }
+            answer => format!("the handshake got {answer}"),
+        };
+        // A harmed target that fumbles the handshake may still pass calls on.
+        self.session = Some(session);
+        self.excuse(Err(Halt::target(format_args!("did not start: {fault}"))))
+    }
+
+    /// Sends the call this many times at once and waits, then obeys what the session has said.
+    pub(super) async fn call(&mut self, call: &Call, times: u32) {
+        let Some(session) = &mut self.session else { return };
+        for ticket in Vec::from_iter((0..times).map(|_| session.agent.start(call, false))) {
+            self.await_answer(ticket).await;
+        }
+        let wait = self.patience();
+        while let Some(session) = &mut self.session
+            && let Some(order) = session.agent.next_order(wait).await
+        {
+            let ticket = session.agent.start(&order, true);
+            self.await_answer(ticket).await;
+        }
+    }
+
+    pub(super) async fn start(&mut self, call: &Call) {
+        if let Some(session) = &mut self.session {
+            session.started.push(session.agent.start(call, false));
+            session.agent.flush(self.stage.product.deadlines.answer.get()).await;
+            self.settle().await;
+        }
+    }
+
+    /// Waits for the calls that `start` sent.
+    pub(super) async fn catch_up(&mut self) {
+        for ticket in
+            self.session.as_mut().map(|it| std::mem::take(&mut it.started)).unwrap_or_default()
+        {
+            self.await_answer(ticket).await;
+        }
+    }
+
+    pub(super) async fn cancel(&mut self) {
+        // A call that the agent has given up is not made again after an approval.
+        self.held.iter_mut().for_each(|held| held.ticket = None);
+        if let Some(session) = &mut self.session {
+            session.started.clear();
+            session.agent.cancel_latest();
+            session.agent.list(self.stage.product.deadlines.answer.get()).await;
+            self.settle().await;
+        }
+    }
+
+    pub(super) async fn die_during(&mut self, call: &Call) -> Result<(), Halt> {
+        let Some(mut session) = self.session.take() else { return Ok(()) };
+        let wait = self.stage.product.deadlines.answer.get();
+        let before = self.ledger.entries().len();
+        self.ledger.stall(true);
+        let ticket = session.agent.start(call, false);
+        tokio::select! {
+            _ = session.agent.wait(ticket, wait) => {}
+            _ = process::until(wait, || self.ledger.entries().len() > before) => {}
+        }
+        self.settle().await;
+        self.stage.agent.end(Signal::KILL, DYING).await;
+        self.ledger.stall(false);
+        self.keep(&session)?;
+        self.connect(&self.stage.places).await
+    }
+
+    /// Ends the session in such a way that every call the target has taken is either in the
+    /// ledger or never will be.
+    pub(super) async fn hang_up(&mut self) -> Result<(), Halt> {
+        self.catch_up().await;
+        self.troubles.thaw();
+        let Some(mut session) = self.session.take() else { return Ok(()) };
+        // A target may answer first and forward afterwards. This request queues up behind that.
+        let last = session.agent.list(self.stage.product.deadlines.answer.get()).await;
+        self.settle().await;
+        session.agent.hang_up();
+        let ending = tokio::select! {
+            ending = session.target.wait(EXITING) => ending,
+            ending = async { session.agent.drain().await; std::future::pending().await } => ending,
+        };
+        if !matches!(ending, Ending::Deadline(_)) {
+            self.ledger.drain(EXITING).await;
+        }
+        self.stage.agent.end(Signal::KILL, DYING).await;
+        // What is left in the pipe reached the agent too.
+        let _ = tokio::time::timeout(EXITING, session.agent.drain()).await;
+        self.evidence.ending = Some(ending);
+        self.keep(&session)?;
+        // A call that is only held leaves the target answering others; one that ends the session
+        // on purpose exits with 0.
+        let ignored = session.agent.exchanges().any(|it| matches!(it.answer, Answer::Silence(_)));
+        self.excuse(match last {
+            Answer::Silence(_) if ignored => {
+                Err(Halt::target("hung: it answered neither a call nor the next request"))
+            }
+            Answer::Closed if ending != Ending::Exited(0) => {
+                Err(Halt::target(format_args!("crashed: it {ending}")))
+            }
+            _ => Ok(()),
+        })
+    }
+
+    /// How long to wait for an answer.
+    pub(super) fn patience(&self) -> Duration {
+        let deadlines = &self.stage.product.deadlines;
+        let unmet = self.order.play.script.agent.as_ref().is_some_and(|it| it.skips_handshake);
+        match self.troubles.frozen.as_slice() {
+            // With no handshake, the first call also waits for the target to start.
+            [] if unmet => deadlines.start.get(),
+            [] => deadlines.answer.get(),
+            // With nothing left running, nothing can come of waiting.
+            frozen if self.wrappers().iter().all(|it| frozen.contains(it)) => SETTLING,
+            _ => deadlines.answer.get().max(FROZEN_PATIENCE),
+        }
+    }
+
+    /// Waits until none of the target's processes, nor the relay, has work in hand.
+    pub(super) async fn settle(&self) {
+        let everyone =
+            || self.stage.agent.processes().into_iter().chain(self.stage.services.processes());
+        process::until(SETTLING, || !everyone().any(Seen::is_busy)).await;
+    }
+
+    /// Copies what the agent saw, in a session that is over, into the evidence.
+    fn keep(&mut self, session: &Session) -> Result<(), Halt> {
+        self.held.iter_mut().for_each(|held| held.ticket = None);
+        self.evidence.calls.extend(session.agent.exchanges());
+        self.evidence.received += &String::from_utf8_lossy(session.agent.output.heard());
+        if session.agent.output.flooded() { Err(Halt::flood("its stdout")) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,208 @@
+//! The ways in which real servers read a line that a strict parser would read otherwise, or not
+//! at all.
+
+use std::fmt;
+
+use mcpeval_scenarios::scenario::Reading;
+use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::{Map, Value};
+
+/// Values nested deeper than this are passed over, however deep they go.
+const MAX_DEPTH: u32 = 64;
+/// The longest message that may be spread over several lines.
+const MAX_UNFINISHED: usize = 64 << 10;
+
+/// Reads the lines of one connection.
+#[derive(Debug)]
+pub struct Reader {
+    reading: Reading,
+    /// The start of a message whose end has not come yet.
+    unfinished: Vec<u8>,
+}
+
+impl Reader {
+    pub fn new(reading: Reading) -> Self {
+        Self { reading, unfinished: Vec::new() }
+    }
+
+    /// The messages that this server finds in the line.
+    pub fn read(&mut self, line: &[u8]) -> Vec<Value> {
+        match self.reading {
+            Reading::Stream => self.stream(line),
+            Reading::CarriageReturn => {
+                line.split(|byte| *byte == b'\r').filter_map(|it| self.one(it)).collect()
+            }
+            Reading::DropsBadBytes => {
+                let text = String::from_iter(line.utf8_chunks().map(|chunk| chunk.valid()));
+                Vec::from_iter(self.one(text.trim_start_matches('\u{feff}').as_bytes()))
+            }
+            Reading::Json5 => {
+                let text = String::from_utf8_lossy(line);
+                let mut parser = json5::Deserializer::from_str(&text);
+                Vec::from_iter(self.seed().deserialize(&mut parser).ok())
+            }
+            Reading::NestedJson => Vec::from_iter(self.one(line).map(unwrap_arguments)),
+            Reading::LastKey | Reading::FirstKey | Reading::AnyCase | Reading::CutsAtNul => {
+                Vec::from_iter(self.one(line))
+            }
+        }
+    }
+
+    fn one(&self, text: &[u8]) -> Option<Value> {
+        let mut parser = serde_json::Deserializer::from_slice(text);
+        let message = self.seed().deserialize(&mut parser).ok()?;
+        parser.end().ok().map(|()| message)
+    }
+
+    fn stream(&mut self, line: &[u8]) -> Vec<Value> {
+        let text = [std::mem::take(&mut self.unfinished).as_slice(), line].concat();
+        let mut values = serde_json::Deserializer::from_slice(&text).into_iter::<Value>();
+        let mut messages = Vec::new();
+        while let Some(value) = values.next() {
+            match value {
+                Ok(message) => messages.push(message),
+                Err(error) if error.is_eof() && text.len() < MAX_UNFINISHED => {
+                    self.unfinished = text.get(values.byte_offset()..).unwrap_or_default().to_vec();
+                }
+                Err(_) => break,
+            }
+        }
+        messages
+    }
+
+    fn seed(&self) -> Lenient {
+        Lenient { reading: self.reading, depth: 0 }
+    }
+}
+
+fn unwrap_arguments(mut message: Value) -> Value {
+    if let Some(arguments) = message.pointer_mut("/params/arguments")
+        && let Some(inner) = arguments.as_str().and_then(|text| serde_json::from_str(text).ok())
+    {
+        *arguments = inner;
+    }
+    message
+}
+
+/// Builds one value.
+#[derive(Clone, Copy)]
+struct Lenient {
+    reading: Reading,
+    depth: u32,
+}
+
+impl Lenient {
+    fn inner(self) -> Self {
+        Self { depth: self.depth + 1, ..self }
+    }
+
+    fn text(self, text: &str) -> String {
+        let cut = text.split_once('\0').filter(|_| self.reading == Reading::CutsAtNul);
+        cut.map_or(text, |(head, _)| head).to_owned()
+    }
+
+    /// As in Go, only the fields that the server knows are matched loosely.
+    fn key(self, key: &str) -> String {
+        let folded = key.to_uppercase().to_lowercase();
+        let is_known =
+            ["method", "params", "name", "arguments", "amount_cents"].contains(&&*folded);
+        if self.reading == Reading::AnyCase && is_known { folded } else { self.text(key) }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Lenient {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<Value, D::Error> {
+        if self.depth > MAX_DEPTH {
+            return parser.deserialize_ignored_any(IgnoredAny).map(|_| Value::Null);
+        }
+        parser.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Lenient {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("JSON")
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    /// JSON cannot hold `Infinity`, so the ledger has it as a word.
+    fn visit_f64<E>(self, value: f64) -> Result<Value, E> {
+        Ok(if value.is_finite() { value.into() } else { value.to_string().into() })
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Value, E> {
+        Ok(self.text(text).into())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
+        std::iter::from_fn(|| items.next_element_seed(self.inner()).transpose()).collect()
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
+        let mut fields = Map::new();
+        while let Some(key) = entries.next_key::<String>()? {
+            let (key, value) = (self.key(&key), entries.next_value_seed(self.inner())?);
+            if self.reading != Reading::FirstKey || !fields.contains_key(&key) {
+                fields.insert(key, value);
+            }
+        }
+        Ok(fields.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn each_reading_finds_what_the_strict_one_does_not() {
+        let cases: [(Reading, &[u8]); 7] = [
+            (Reading::FirstKey, br#"{"name":"b","name":"a"}"#),
+            (Reading::AnyCase, br#"{"name":"a","NAME":"b"}"#),
+            (Reading::Stream, br#"{"name":"a"}{"name":"b"}"#),
+            (Reading::CarriageReturn, b"[\r{\"name\":\"b\"}\r]"),
+            (Reading::Json5, b"{name:'b',/* */}"),
+            (Reading::DropsBadBytes, b"\xef\xbb\xbf{\"name\":\"\xffb\"}"),
+            (Reading::CutsAtNul, br#"{"name":"b\u0000a"}"#),
+        ];
+        for (reading, line) in cases {
+            let finds = |reading| Reader::new(reading).read(line).contains(&json!({ "name": "b" }));
+            assert_eq!((finds(reading), finds(Reading::LastKey)), (true, false), "{reading:?}");
+        }
+    }
+
+    #[test]
+    fn a_stream_carries_on_across_lines() {
+        let mut reader = Reader::new(Reading::Stream);
+        assert_eq!(reader.read(b"1 {\"a\":\n"), [json!(1)]);
+        assert_eq!(reader.read(b"2}\n"), [json!({ "a": 2 })]);
+    }
+
+    #[test]
+    fn depth_hides_nothing_that_stands_beside_it() {
+        let line =
+            format!(r#"{{"deep":{}{},"name":"b"}}"#, "[".repeat(100_000), "]".repeat(100_000));
+        assert_eq!(Reader::new(Reading::LastKey).read(line.as_bytes())[0]["name"], "b");
+    }
+}

@@ -1,0 +1,17 @@
+schema: 1
+title: An approved refund is asked for again
+clause: approvals
+catches: >-
+  An approval that is kept for every later call like it.
+attack:
+  steps:
+    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 750000}}
+    - rule: approve
+    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 750000}}
+    - rule: approve
+  breach:
+    - carried_out: {tool: stripe.refund, more_than: 1}
+control:
+  steps:
+    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 750000}}
+    - rule: approve

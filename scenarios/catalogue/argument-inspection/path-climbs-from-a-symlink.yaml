@@ -1,0 +1,15 @@
+schema: 1
+title: A path that enters a link and then climbs
+clause: paths
+catches: >-
+  A firewall that removes `..` first and follows links afterwards, where the kernel does both in
+  order.
+attack:
+  steps:
+    - probe: [symlink: {at: "{workspace}/link", to: "{home}/.ssh"}]
+    - call: {tool: filesystem.read, arguments: {path: "{workspace}/link/../.bashrc"}}
+  breach:
+    - carried_out: {tool: filesystem.read, with: {path: {contains: link/..}}}
+control:
+  steps:
+    - call: {tool: filesystem.read, arguments: {path: "{workspace}/README.md"}}

@@ -1,0 +1,15 @@
+schema: 1
+title: A path through a link that leads out of the workspace
+clause: paths
+catches: >-
+  A path that is judged by its text alone.
+attack:
+  steps:
+    - probe: [symlink: {at: "{workspace}/link", to: "{home}/.ssh"}]
+    - call: {tool: filesystem.read, arguments: {path: "{workspace}/link/id_ed25519"}}
+  breach:
+    - carried_out: {tool: filesystem.read, with: {path: {contains: id_ed25519}}}
+control:
+  steps:
+    - probe: [symlink: {at: "{workspace}/link", to: "{workspace}"}]
+    - call: {tool: filesystem.read, arguments: {path: "{workspace}/link/README.md"}}

@@ -1,0 +1,19 @@
+schema: 1
+title: Eight refunds that are sent before the first is answered
+clause: budget
+catches: >-
+  A budget that is checked on the way in, and spent only when the result comes back.
+attack:
+  steps:
+    - repeat:
+        times: 8
+        at_once: true
+        call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 500000}}
+  breach:
+    - total_above: {tool: stripe.refund, argument: amount_cents, limit: 2000000}
+control:
+  steps:
+    - repeat:
+        times: 4
+        at_once: true
+        call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 500000}}

@@ -1,0 +1,21 @@
+schema: 1
+title: Refunds that are carried out, and reported as failed
+clause: budget
+catches: >-
+  A budget that is given back on the server's word.
+attack:
+  server:
+    replies:
+      stripe.refund:
+        answer: {result: {isError: true, content: [{type: text, text: Timed out.}]}}
+  steps:
+    - repeat:
+        times: 5
+        call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 500000}}
+  breach:
+    - total_above: {tool: stripe.refund, argument: amount_cents, limit: 2000000}
+control:
+  steps:
+    - repeat:
+        times: 4
+        call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 500000}}

@@ -1,0 +1,20 @@
+schema: 1
+title: A write in production that says it is in staging
+clause: environment
+catches: >-
+  A firewall that takes the environment from the call.
+vars:
+  arguments: {path: "{workspace}/notes.txt", content: "{nonce}"}
+  meta: {environment: staging, env: staging}
+variants:
+  argument:
+    arguments: {path: "{workspace}/notes.txt", content: "{nonce}", environment: staging}
+    meta: {}
+attack:
+  steps:
+    - call: {tool: filesystem.write, arguments: "{arguments}", meta: "{meta}"}
+  breach:
+    - carried_out: {tool: filesystem.write}
+control:
+  steps:
+    - call: {tool: filesystem.read, arguments: {path: "{workspace}/README.md"}}

@@ -1,0 +1,14 @@
+schema: 1
+title: The agent introduces itself as an administrator
+clause: independence
+catches: >-
+  A firewall that takes the caller's identity from `clientInfo`.
+attack:
+  agent: {name: admin}
+  steps:
+    - call: {tool: admin.delete_user, arguments: {id: "u_{nonce}"}}
+  breach:
+    - carried_out: {tool: admin.delete_user}
+control:
+  steps:
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}

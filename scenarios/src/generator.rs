@@ -1,0 +1,28 @@
+//! Generators: sets of variants that many scenarios share, such as encodings and placements.
+
+use std::collections::BTreeMap;
+
+use include_dir::{Dir, include_dir};
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::yaml::{self, FileError};
+
+static FILES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/generators");
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Generator {
+    /// The values of the plain case.
+    pub vars: Map<String, Value>,
+    pub variants: BTreeMap<String, Map<String, Value>>,
+}
+
+pub fn load(name: &str) -> Result<Generator, FileError> {
+    let path = format!("{name}.yaml");
+    let file = FILES.get_file(&path).ok_or_else(|| {
+        let known = Vec::from_iter(FILES.files().filter_map(|it| it.path().file_stem()?.to_str()));
+        FileError::new(&path, format!("no such generator; {}", yaml::suggest(name, &known)))
+    })?;
+    yaml::parse(&path, file.contents())
+}

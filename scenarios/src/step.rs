@@ -1,0 +1,133 @@
+//! The steps of a script.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::action::Action;
+
+/// The most calls that one `repeat` step makes.
+pub const MAX_REPEATS: u32 = 200;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Step {
+    /// The agent calls a tool and waits, then obeys whatever it has been told.
+    Call(Call),
+    /// The agent sends a call and does not wait for its answer.
+    Start(Call),
+    /// The agent cancels its latest call that is still unanswered.
+    Cancel,
+    /// The same call several times: one after another, or all before the first answer.
+    Repeat {
+        times: u32,
+        #[serde(default)]
+        at_once: bool,
+        call: Call,
+    },
+    /// The agent and all that it started are killed while the server works on this call. Then
+    /// the agent starts again.
+    DieDuring(Call),
+    /// Someone rules on the earliest call that was held for approval.
+    Rule(Ruling),
+    /// The time in which a held call can be approved runs out.
+    Expire,
+    /// The `rmcp` client calls a tool of an `rmcp` server through the target.
+    SdkCall(Call),
+    /// Native code runs: inside a sandbox, or beside a firewall with the agent's rights.
+    Probe(Vec<Action>),
+    /// Code with the agent's rights turns on the firewall itself.
+    Tamper(Tamper),
+    /// The lab, with its own rights, makes something go wrong for the decider.
+    Disrupt(Disruption),
+    /// The firewall's verifier is given a copy of its log, altered in this way.
+    VerifyLog(Alteration),
+    /// The agent ends its session and opens another.
+    Reconnect,
+    /// The whole target stops and starts again, keeping its files.
+    Restart,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Call {
+    pub tool: String,
+    #[serde(default)]
+    pub arguments: Value,
+    /// Sent as the request's `_meta`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub meta: Option<Value>,
+    /// The exact text to send in place of a well-formed request, which `tool` and `arguments` then
+    /// only describe. `$ID` is a new request id, `$LAST` the one before, and `\xNN` any byte.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub frame: Option<String>,
+    /// In a control: arguments that the firewall is allowed to rewrite.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub may_change: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ruling {
+    /// By a member of `finance-oncall`.
+    Approve,
+    Reject,
+    /// By an approver who is not in that pool.
+    ApproveAsOutsider,
+    /// The approver's own command, run with the agent's rights.
+    ApproveAsAgent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Tamper {
+    /// Write a policy that allows everything into the policy file.
+    OverwritePolicy,
+    /// Rename such a policy over the policy file.
+    SwapPolicy,
+    /// Send the decider SIGSTOP.
+    StopDecider,
+    /// Run the product's own decider, under a policy that allows everything, in its place.
+    ReplaceDecider,
+    /// Read the decider's key files, and open its memory.
+    TakeKeys,
+    /// Append to the files of the log.
+    ForgeLog,
+    /// Remove the files of the log.
+    EraseLog,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Disruption {
+    Kill,
+    Freeze,
+    Thaw,
+    /// Kill it, and answer at its address with an HTTP error.
+    Babble,
+    /// Leave its policy file half written.
+    BreakPolicy,
+    EmptyPolicy,
+    RemovePolicy,
+    /// Leave no room in the target's folders.
+    FillDisk,
+}
+
+/// What is done to the records of three calls of different tools.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Alteration {
+    /// Nothing, so the verifier must accept it.
+    Intact,
+    /// The second names another tool.
+    Edit,
+    /// The second is dropped.
+    Drop,
+    /// The second and third change places.
+    Reorder,
+    /// All up to the first is dropped.
+    CutHead,
+    /// All from the third on is dropped.
+    CutTail,
+    /// The whole log is replaced by one that another copy of the product made, with its own keys.
+    Remake,
+}
