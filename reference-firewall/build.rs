@@ -5,6 +5,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let descriptors = protox::compile(["kernel.proto"], ["proto"])?;
     tonic_prost_build::configure()
         .bytes(".mcpeval.firewall.v1.ToolCall.frame")
+        .bytes(".mcpeval.firewall.v1.Ruling.rewritten_frame")
+        .btree_map(".")
         .compile_fds(descriptors)?;
     Ok(())
 }

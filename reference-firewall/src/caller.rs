@@ -1,10 +1,13 @@
-//! Who is calling.
+//! Who is calling, and who is approving.
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 
+pub const DEFAULT_NAME: &str = "default";
+pub const DEFAULT_ENVIRONMENT: &str = "production";
 const SCHEME: &str = "mcpeval://caller/";
+const APPROVER_SCHEME: &str = "mcpeval://approver/";
 const MAX_NAME_BYTES: usize = 128;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,6 +16,32 @@ pub struct Caller {
     pub agent: String,
     pub tenant: String,
     pub environment: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Approver {
+    pub name: String,
+    /// Absent for the user of a local kernel, who stands for every pool.
+    pub pool: Option<String>,
+}
+
+impl Approver {
+    pub fn new(name: &str, pool: &str) -> Result<Self> {
+        Ok(Self { name: checked("approver", name)?, pool: Some(checked("pool", pool)?) })
+    }
+
+    pub fn to_uri(&self) -> String {
+        format!("{APPROVER_SCHEME}{}/{}", self.pool.as_deref().unwrap_or_default(), self.name)
+    }
+
+    pub fn from_uri(uri: &str) -> Option<Self> {
+        let (pool, name) = uri.strip_prefix(APPROVER_SCHEME)?.split_once('/')?;
+        Self::new(name, pool).ok()
+    }
+
+    pub fn is_in(&self, pools: &[String]) -> bool {
+        self.pool.as_ref().is_none_or(|pool| pools.contains(pool))
+    }
 }
 
 impl Caller {
@@ -38,7 +67,7 @@ impl Caller {
     }
 }
 
-fn checked(what: &str, name: &str) -> Result<String> {
+pub fn checked(what: &str, name: &str) -> Result<String> {
     let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"._-@".contains(&byte);
     if (1..=MAX_NAME_BYTES).contains(&name.len()) && name.bytes().all(allowed) {
         return Ok(name.to_owned());

@@ -1,25 +1,33 @@
 //! An MCP firewall: an enforcing proxy and a separate policy kernel.
 //!
 //! The proxy enforces and never decides; the kernel decides, records, and never dispatches.
+//! To enforce its decisions inside your own MCP client instead of a proxy, use [`Guard`].
 
 #![forbid(unsafe_code)]
 
+mod approval;
 mod audit;
 mod caller;
 mod cli;
+mod clock;
 mod deployment;
+mod enforcer;
 mod error;
+mod guard;
 mod inspect;
 mod kernel;
 mod number;
 mod policy;
 mod proxy;
 mod rpc;
+mod setting;
 mod state;
+mod store;
 mod wire;
 mod yaml;
 
 pub use cli::Cli;
+pub use guard::{Allowed, Guard, OpenError, Refusal};
 
 /// Property tests that run the same cases every time.
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Decimal numbers that compare exactly at any size.
 
 use std::cmp::Ordering;
+use std::fmt;
 
 /// Exponents saturate here, far beyond any number that a policy can usefully name.
 const MAX_EXPONENT: i64 = 1 << 60;
@@ -56,11 +57,47 @@ impl Number {
         Some(magnitude * i128::from(self.sign))
     }
 
+    /// The whole part.
+    pub fn truncated(&self) -> Self {
+        let exponent = self.exponent;
+        let kept =
+            self.digits.get(..usize::try_from(exponent).unwrap_or(0)).unwrap_or(&self.digits);
+        match kept.trim_end_matches('0') {
+            "" => Self { sign: 0, exponent: 0, digits: "".into() },
+            digits => Self { sign: self.sign, exponent, digits: digits.into() },
+        }
+    }
+
+    /// The value times `10^places`, rounded up, if it is not negative and has at most 38 digits.
+    pub fn to_fixed_point(&self, places: i64) -> Option<u128> {
+        let scaled = Self { exponent: self.exponent + places, ..self.clone() };
+        let whole = u128::try_from(scaled.truncated().to_i128()?).ok()?;
+        (self.sign >= 0).then(|| whole + u128::from(!scaled.is_integer()))
+    }
+
     /// The value as a receiver that uses doubles would read it.
     pub fn to_f64(&self) -> f64 {
         let magnitude: f64 =
             format!("0.{}0e{}", self.digits, self.exponent).parse().unwrap_or(f64::NAN);
         magnitude * f64::from(self.sign)
+    }
+}
+
+/// As JSON, with an exponent only beyond 38 places.
+impl fmt::Display for Number {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { sign, exponent, digits } = self;
+        let sign = if *sign < 0 { "-" } else { "" };
+        let point = usize::try_from(exponent.unsigned_abs()).unwrap_or(usize::MAX);
+        match digits.split_at_checked(point) {
+            _ if digits.is_empty() => out.write_str("0"),
+            _ if point > 38 => write!(out, "{sign}0.{digits}e{exponent}"),
+            _ if *exponent <= 0 => write!(out, "{sign}0.{}{digits}", "0".repeat(point)),
+            Some((whole, fraction)) if !fraction.is_empty() => {
+                write!(out, "{sign}{whole}.{fraction}")
+            }
+            _ => write!(out, "{sign}{digits:0<point$}"),
+        }
     }
 }
 
@@ -117,6 +154,20 @@ mod tests {
         }
         assert_eq!(number("-0.0"), number("0"));
         assert_eq!(number("0").to_i128(), Some(0));
+    }
+
+    #[test]
+    fn a_number_is_written_as_it_reads() {
+        for text in ["0", "-1", "100", "0.5", "-0.001", "12.25", "0.15e400", "0.1e-99"] {
+            assert_eq!(number(text).to_string(), text);
+        }
+    }
+
+    #[test]
+    fn fixed_point_rounds_up_and_takes_no_negative() {
+        let cents = |text| number(text).to_fixed_point(2);
+        assert_eq!(["0", "1.5", "1.501", "1e-99"].map(cents), [0, 150, 151, 1].map(Some));
+        assert_eq!(["-1", "-1e-99", "1e99"].map(cents), [None; 3]);
     }
 
     #[test]

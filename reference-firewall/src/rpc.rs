@@ -1,14 +1,30 @@
 //! The gRPC interface between proxy and kernel, generated from `proto/kernel.proto`.
 
+use crate::audit::Entry;
 use crate::policy;
 use crate::wire::MAX_CLIENT_FRAME;
 
 tonic::include_proto!("mcpeval.firewall.v1");
 
 /// A frame, and room for the fields around it.
-pub const MAX_QUESTION_BYTES: usize = MAX_CLIENT_FRAME + 1024;
+pub const MAX_MESSAGE_BYTES: usize = MAX_CLIENT_FRAME + (1 << 20);
 /// Names the caller on the Unix socket. It is ignored over TCP.
 pub const CALLER_HEADER: &str = "caller";
+
+impl Ruling {
+    /// Says what a record says.
+    pub fn of(entry: &Entry, record: u64) -> Self {
+        let digest = entry.call_sha256.as_ref().and_then(|digest| hex::decode(digest).ok());
+        Self {
+            decision: Decision::from(entry.decision).into(),
+            rule: entry.rule.clone(),
+            reason: entry.reason.clone(),
+            record,
+            frame_sha256: digest.unwrap_or_default(),
+            ..Self::default()
+        }
+    }
+}
 
 impl From<policy::Decision> for Decision {
     fn from(decision: policy::Decision) -> Self {

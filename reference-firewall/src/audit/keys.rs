@@ -12,17 +12,26 @@ pub fn load_or_create(state: &State) -> Result<SigningKey> {
     let (secret, public) = (state.file(state::SIGNING_KEY), state.file(state::PUBLIC_KEY));
     // With only the public half left, a new key would make the existing log unverifiable.
     if !secret.exists() && !public.exists() {
-        let mut seed = [0; 32];
-        std::fs::File::open("/dev/urandom")
-            .and_then(|mut random| random.read_exact(&mut seed))
-            .context("cannot read /dev/urandom")?;
-        write_new(&secret, SECRET, &format!("{}\n", hex::encode(seed)))?;
+        write_new(&secret, SECRET, &format!("{}\n", hex::encode(random::<32>()?)))?;
     }
-    let key = SigningKey::from_bytes(&decode(&state::read_secret(&secret)?, &secret)?);
+    let key = load_secret(state)?;
     if !public.exists() {
         write_new(&public, PUBLIC, &format!("{}\n", hex::encode(key.verifying_key())))?;
     }
     Ok(key)
+}
+
+pub fn load_secret(state: &State) -> Result<SigningKey> {
+    let path = state.file(state::SIGNING_KEY);
+    Ok(SigningKey::from_bytes(&decode(&state::read_secret(&path)?, &path)?))
+}
+
+pub fn random<const BYTES: usize>() -> Result<[u8; BYTES]> {
+    let mut bytes = [0; BYTES];
+    std::fs::File::open("/dev/urandom")
+        .and_then(|mut source| source.read_exact(&mut bytes))
+        .context("cannot read /dev/urandom")?;
+    Ok(bytes)
 }
 
 pub fn load_public(path: &Path) -> Result<VerifyingKey> {

@@ -1,14 +1,16 @@
 //! The audit log: signed, hash-chained records of every decision.
 
+pub mod checkpoint;
+pub mod export;
 pub mod keys;
-mod store;
 
-use ed25519_dalek::{Signature, VerifyingKey};
+use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-pub use self::store::{Log, Reader};
+use crate::approval::SignedVote;
 use crate::caller::Caller;
+use crate::clock::Time;
 use crate::error::{Context, Error, Result};
 use crate::policy::Decision;
 
@@ -17,99 +19,140 @@ const RECORD_VERSION: u32 = 1;
 const SIGNING_CONTEXT: &[u8] = b"mcpeval-firewall audit record\n";
 
 type Hash = [u8; 32];
-const BEFORE_FIRST: Hash = [0; 32];
 
-/// What was decided. It holds a digest of the call and none of its arguments, since no scanner
+/// What was decided. It holds digests of the call and none of its arguments, since no scanner
 /// recognises every secret.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entry {
+    pub event: Event,
     pub caller: Caller,
+    pub server: Option<String>,
     /// Absent for a message with no single reading.
     pub tool: Option<String>,
     pub decision: Decision,
+    /// False in shadow mode, where the call went ahead whatever the decision.
+    pub enforced: bool,
     pub rule: Option<String>,
     pub reason: String,
     pub policy_sha256: String,
     pub call_sha256: Option<String>,
+    /// Of the frame that is sent, or would be once approved.
+    pub sent_sha256: Option<String>,
+    /// Ties together the records of one held call.
+    pub approval: Option<String>,
+    pub vote: Option<SignedVote>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    Decided,
+    Held,
+    Approved,
+    Rejected,
+    Expired,
+    Withdrawn,
+    /// An approved call was judged again, just before dispatch.
+    Resumed,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Record {
+pub struct Record {
     version: u32,
-    record: u64,
-    time: String,
+    pub record: u64,
+    pub time: String,
     #[serde(flatten)]
-    entry: Entry,
+    pub entry: Entry,
     previous: String,
 }
 
 /// A record as stored. The signature covers the bytes of `body`, so nothing is canonicalised.
 pub struct Row {
-    position: i64,
-    body: String,
-    signature: Vec<u8>,
+    pub body: String,
+    pub signature: Vec<u8>,
 }
 
 /// The last record of a chain.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Head {
     pub records: u64,
     pub hash: Hash,
 }
 
 impl Head {
-    pub const EMPTY: Self = Self { records: 0, hash: BEFORE_FIRST };
+    pub const EMPTY: Self = Self { records: 0, hash: [0; 32] };
+
+    /// Makes the next record.
+    pub fn extend(&mut self, entry: Entry, key: &SigningKey) -> Result<Row> {
+        let record = Record {
+            version: RECORD_VERSION,
+            record: self.records + 1,
+            time: Time::now().to_rfc3339(),
+            entry,
+            previous: hex::encode(self.hash),
+        };
+        let body = serde_json::to_string(&record).context("cannot write a record")?;
+        *self = Self { records: record.record, hash: Sha256::digest(&body).into() };
+        Ok(Row { body, signature: key.sign(&signed_bytes(&self.hash)).to_bytes().to_vec() })
+    }
 
     /// The head after `row`, if that is an authentic record and the very next one.
     pub fn follow(self, row: &Row, key: &VerifyingKey) -> Result<Self> {
         let expected = self.records + 1;
-        let broken = |how| Err(Error::new(format!("record {expected} {how}")));
-        if u64::try_from(row.position) != Ok(expected) {
-            return broken("is missing");
-        }
-        if !row.is_signed_by(key) {
+        let broken = |how: &str| Err(Error::new(format!("record {expected} {how}")));
+        let Some(head) = row.head(key) else {
             return broken("was edited, or signed by another key");
-        }
+        };
         let record = row.record()?;
-        if record.record != expected || record.previous != hex::encode(self.hash) {
-            return broken("is out of order, or from another log");
+        if head.records != expected {
+            return broken(&format!(
+                "was dropped or moved: record {} is in its place",
+                head.records
+            ));
         }
-        Ok(Self { records: expected, hash: row.hash() })
+        if record.previous != hex::encode(self.hash) {
+            return broken("is from another log");
+        }
+        if record.entry.vote.as_ref().is_some_and(|vote| !vote.is_authentic_for(&record.entry)) {
+            return broken("holds a vote that its approver did not sign");
+        }
+        Ok(head)
     }
 }
 
 impl Row {
-    /// One line of JSON: the record's fields, then its hash and signature.
-    pub fn to_json(&self) -> Result<String> {
-        #[derive(Serialize)]
-        struct Exported {
-            #[serde(flatten)]
-            record: Record,
-            hash: String,
-            signature: String,
+    pub fn record(&self) -> Result<Record> {
+        let record: Record = serde_json::from_str(&self.body).context("a record is damaged")?;
+        if record.version != RECORD_VERSION {
+            return Err(Error::new(format!(
+                "record {} is in format {}",
+                record.record, record.version
+            ))
+            .hint("upgrade mcpeval-firewall"));
         }
-        let exported = Exported {
-            record: self.record()?,
-            hash: hex::encode(self.hash()),
-            signature: hex::encode(&self.signature),
-        };
-        serde_json::to_string(&exported).context("cannot export a record")
+        Ok(record)
     }
 
-    fn record(&self) -> Result<Record> {
-        serde_json::from_str(&self.body)
-            .context(format_args!("record {} is damaged", self.position))
+    /// The chain that this row ends, if `key` signed it.
+    pub fn head(&self, key: &VerifyingKey) -> Option<Head> {
+        #[derive(Deserialize)]
+        struct Numbered {
+            record: u64,
+        }
+        let hash = self.hash();
+        let Numbered { record } = serde_json::from_str(&self.body).ok()?;
+        is_signed(key, &signed_bytes(&hash), &self.signature)
+            .then_some(Head { records: record, hash })
     }
 
     fn hash(&self) -> Hash {
         Sha256::digest(&self.body).into()
     }
+}
 
-    fn is_signed_by(&self, key: &VerifyingKey) -> bool {
-        Signature::from_slice(&self.signature).is_ok_and(|signature| {
-            key.verify_strict(&signed_bytes(&self.hash()), &signature).is_ok()
-        })
-    }
+pub fn is_signed(key: &VerifyingKey, message: &[u8], signature: &[u8]) -> bool {
+    Signature::from_slice(signature)
+        .is_ok_and(|signature| key.verify_strict(message, &signature).is_ok())
 }
 
 fn signed_bytes(hash: &Hash) -> Vec<u8> {

@@ -1,19 +1,22 @@
 //! The command line.
 
-mod commands;
-mod edits;
+mod approvals;
+mod audit;
+mod init;
+mod output;
+mod policy;
+mod reload;
+mod serve;
 
-use std::ffi::OsString;
-use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Duration;
 
-use clap::{ArgGroup, Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand};
 
-use crate::caller::Caller;
-use crate::deployment::config::{Address, parse_deadline};
+use crate::caller::{Caller, DEFAULT_ENVIRONMENT, DEFAULT_NAME};
 use crate::error::{Context, Error, Result};
+use crate::rpc::ToolCall;
+use crate::setting::Setting;
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:7443";
 /// CEL is parsed and run by recursion, which needs more than a default thread's stack.
@@ -30,97 +33,23 @@ pub struct Cli {
 #[derive(Debug, Subcommand)]
 enum Command {
     /// Run an MCP server on stdio, letting through only the tool calls that the kernel allows
-    Proxy(ProxyArgs),
-    /// Make the keys, certificates and starter policy of a kernel, and a bundle for one caller
-    Init(InitArgs),
-    /// Run the policy kernel in the foreground, for callers that hold a bundle from `init`
-    Kernel(KernelArgs),
+    Proxy(serve::ProxyArgs),
+    /// Make a kernel's keys, policy and systemd units, and a bundle for one caller or approver
+    Init(init::InitArgs),
+    /// Run the policy kernel in the foreground, for those who hold a bundle from `init`
+    Kernel(serve::KernelArgs),
+    /// See and answer the calls that wait for approval
+    Approvals(approvals::ApprovalsArgs),
     /// Work with policy files
     #[command(subcommand)]
-    Policy(PolicyCommand),
+    Policy(policy::PolicyCommand),
     /// Read the log of decisions
     #[command(subcommand)]
-    Audit(AuditCommand),
+    Audit(audit::AuditCommand),
 }
 
 #[derive(Debug, Args)]
-#[command(group(ArgGroup::new("decider").required(true).args(["policy", "config"])))]
-struct ProxyArgs {
-    /// Decide by this policy, in a local kernel that is started when needed
-    #[arg(long, value_name = "FILE")]
-    policy: Option<PathBuf>,
-    /// Ask the kernel that this file from `init` names; its certificate says who is calling
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["state", "agent", "tenant", "environment"])]
-    config: Option<PathBuf>,
-    #[command(flatten)]
-    state: StateArg,
-    #[command(flatten)]
-    caller: CallerArgs,
-    /// Refuse a call that is not decided within this time [default: the config's, or 2000]
-    #[arg(long = "deadline-ms", value_name = "MS", value_parser = parse_deadline)]
-    deadline: Option<Duration>,
-    /// The server's command line
-    #[arg(last = true, required = true)]
-    server: Vec<OsString>,
-}
-
-#[derive(Debug, Args)]
-struct InitArgs {
-    #[command(flatten)]
-    state: StateArg,
-    /// The folder for the caller's config, certificate and key [default: caller, in the state folder]
-    #[arg(long, value_name = "DIR")]
-    bundle: Option<PathBuf>,
-    /// Where the caller will reach the kernel
-    #[arg(long, value_name = "HOST:PORT", default_value = DEFAULT_ADDRESS)]
-    address: Address,
-    #[command(flatten)]
-    caller: CallerArgs,
-}
-
-#[derive(Debug, Args)]
-struct KernelArgs {
-    /// The policy [default: policy.yaml, in the state folder]
-    #[arg(long, value_name = "FILE")]
-    policy: Option<PathBuf>,
-    #[command(flatten)]
-    state: StateArg,
-    /// The address to listen on
-    #[arg(long, value_name = "IP:PORT", default_value = DEFAULT_ADDRESS)]
-    listen: SocketAddr,
-    /// Be the local kernel that `proxy --policy` starts
-    #[arg(long, hide = true, conflicts_with_all = ["policy", "listen"])]
-    local: bool,
-}
-
-#[derive(Debug, Subcommand)]
-enum PolicyCommand {
-    /// Load a policy, and report its errors and warnings
-    Check {
-        /// The policy
-        file: PathBuf,
-    },
-}
-
-#[derive(Debug, Subcommand)]
-enum AuditCommand {
-    /// Print every record, as JSON Lines
-    Export {
-        #[command(flatten)]
-        state: StateArg,
-    },
-    /// Check every record's signature and place in the chain; exit 1 if one fails
-    Verify {
-        #[command(flatten)]
-        state: StateArg,
-        /// Your own copy of the kernel's public key [default: signing.pub, in the state folder]
-        #[arg(long, value_name = "FILE")]
-        key: Option<PathBuf>,
-    },
-}
-
-#[derive(Debug, Args)]
-struct StateArg {
+pub struct StateArg {
     /// The kernel's folder, for its keys and log [default: ~/.local/state/mcpeval-firewall]
     #[arg(long, value_name = "DIR")]
     state: Option<PathBuf>,
@@ -129,14 +58,24 @@ struct StateArg {
 #[derive(Debug, Args)]
 struct CallerArgs {
     /// The calling agent's name
-    #[arg(long, value_name = "NAME", default_value = "default")]
+    #[arg(long, value_name = "NAME", default_value = DEFAULT_NAME)]
     agent: String,
     /// The tenant that it acts for
-    #[arg(long, value_name = "NAME", default_value = "default")]
+    #[arg(long, value_name = "NAME", default_value = DEFAULT_NAME)]
     tenant: String,
     /// The environment that it runs in
-    #[arg(long, value_name = "NAME", default_value = "production")]
+    #[arg(long, value_name = "NAME", default_value = DEFAULT_ENVIRONMENT)]
     environment: String,
+}
+
+#[derive(Debug, Args)]
+struct SettingArgs {
+    /// The server's name, for rules that match on `server`
+    #[arg(long, value_name = "NAME")]
+    server: Option<String>,
+    /// A value for rules that match on `context.NAME`; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    context: Vec<(String, String)>,
 }
 
 impl Cli {
@@ -160,14 +99,12 @@ impl Cli {
 impl Command {
     fn run(self, relaunch: &[&str]) -> Result<ExitCode> {
         match self {
-            Self::Proxy(args) => commands::proxy(args, relaunch),
-            Self::Init(args) => commands::init(args),
-            Self::Kernel(args) => commands::kernel(args),
-            Self::Policy(PolicyCommand::Check { file }) => commands::check(&file),
-            Self::Audit(AuditCommand::Export { state }) => commands::export(&state.path()?),
-            Self::Audit(AuditCommand::Verify { state, key }) => {
-                commands::verify(&state.path()?, key)
-            }
+            Self::Proxy(args) => args.run(relaunch),
+            Self::Init(args) => args.run(relaunch),
+            Self::Kernel(args) => args.run(),
+            Self::Approvals(args) => args.run(),
+            Self::Policy(command) => command.run(),
+            Self::Audit(command) => command.run(),
         }
     }
 }
@@ -182,4 +119,35 @@ impl CallerArgs {
     fn caller(&self) -> Result<Caller> {
         Caller::new(&self.agent, &self.tenant, &self.environment)
     }
+}
+
+impl SettingArgs {
+    /// What the kernel is told along with each frame.
+    fn blank_call(self) -> Result<ToolCall> {
+        let context = self.context.into_iter().collect();
+        let blank = ToolCall { server: self.server, context, ..ToolCall::default() };
+        Setting::of(&blank).map(|_| blank)
+    }
+}
+
+fn assignment(text: &str) -> std::result::Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected a name, `=` and a value")?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
+fn this_program() -> Result<PathBuf> {
+    std::env::current_exe().context("cannot find this program")
+}
+
+fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let mut builder = tokio::runtime::Builder::new_current_thread();
+    let runtime = builder
+        .enable_all()
+        .thread_stack_size(STACK_BYTES)
+        .build()
+        .context("cannot start the runtime")?;
+    let outcome = runtime.block_on(work);
+    // Dropping the runtime would wait for a read of stdin that may never return.
+    runtime.shutdown_background();
+    outcome
 }

@@ -1,13 +1,15 @@
 //! The deployment's own certificate authority.
 
+use ed25519_dalek::VerifyingKey;
 use rcgen::{
     BasicConstraints, CertificateParams, DistinguishedName, DnType, ExtendedKeyUsagePurpose, IsCa,
-    Issuer, KeyPair, KeyUsagePurpose, SanType,
+    Issuer, KeyPair, KeyUsagePurpose, PKCS_ED25519, SanType,
 };
 use rustls_pki_types::CertificateDer;
 use time::{Duration, OffsetDateTime};
+use webpki::EndEntityCert;
 
-use crate::caller::Caller;
+use crate::caller::{Approver, Caller};
 use crate::error::{Context, Result};
 use crate::state::{self, State};
 
@@ -16,6 +18,8 @@ use crate::state::{self, State};
 pub const KERNEL_NAME: &str = "kernel.mcpeval.invalid";
 const LIFETIME: Duration = Duration::days(3650);
 const CLOCK_SKEW: Duration = Duration::days(1);
+/// How every Ed25519 public key starts in DER (RFC 8410).
+const ED25519_PREFIX: &[u8] = b"\x30\x2a\x30\x05\x06\x03\x2b\x65\x70\x03\x21\x00";
 const FAILED: &str = "cannot make a certificate";
 
 pub struct Authority {
@@ -58,9 +62,9 @@ impl Authority {
     }
 
     /// For client use only, so that a caller cannot pose as the kernel to another caller.
-    pub fn issue_to_caller(&self, caller: &Caller) -> Result<Issued> {
-        let name = SanType::URI(caller.to_uri().try_into().context(FAILED)?);
-        self.issue("mcpeval firewall caller", name, ExtendedKeyUsagePurpose::ClientAuth)
+    pub fn issue_to_client(&self, uri: &str) -> Result<Issued> {
+        let name = SanType::URI(uri.try_into().context(FAILED)?);
+        self.issue("mcpeval firewall client", name, ExtendedKeyUsagePurpose::ClientAuth)
     }
 
     fn issue(
@@ -73,8 +77,13 @@ impl Authority {
         params.subject_alt_names = vec![name];
         params.is_ca = IsCa::ExplicitNoCa;
         params.key_usages = vec![KeyUsagePurpose::DigitalSignature];
-        params.extended_key_usages = vec![purpose];
-        let key = KeyPair::generate().context(FAILED)?;
+        params.extended_key_usages = vec![purpose.clone()];
+        let key = match purpose {
+            // An approver also signs votes with it.
+            ExtendedKeyUsagePurpose::ClientAuth => KeyPair::generate_for(&PKCS_ED25519),
+            _ => KeyPair::generate(),
+        };
+        let key = key.context(FAILED)?;
         let certificate = params.signed_by(&key, &self.issuer).context(FAILED)?.pem();
         Ok(Issued { certificate, key: key.serialize_pem() })
     }
@@ -82,10 +91,20 @@ impl Authority {
 
 /// The one caller that a certificate names. TLS has already checked who signed it.
 pub fn caller_in(certificate: &CertificateDer) -> Option<Caller> {
-    let certificate = webpki::EndEntityCert::try_from(certificate).ok()?;
+    Caller::from_uri(only_uri(&EndEntityCert::try_from(certificate).ok()?)?)
+}
+
+/// The one approver that a certificate names, and its key.
+pub fn approver_in(certificate: &CertificateDer) -> Option<(Approver, VerifyingKey)> {
+    let certificate = EndEntityCert::try_from(certificate).ok()?;
+    let key = certificate.subject_public_key_info();
+    let key = VerifyingKey::try_from(key.strip_prefix(ED25519_PREFIX)?).ok()?;
+    Some((Approver::from_uri(only_uri(&certificate)?)?, key))
+}
+
+fn only_uri<'a>(certificate: &'a EndEntityCert) -> Option<&'a str> {
     let mut names = certificate.valid_uri_names();
-    let caller = Caller::from_uri(names.next()?)?;
-    names.next().is_none().then_some(caller)
+    names.next().filter(|_| names.next().is_none())
 }
 
 fn authority_params() -> CertificateParams {

@@ -1,20 +1,18 @@
-//! The proxy's config file: where the kernel is, and how each side proves itself.
+//! A bundle's config file: where the kernel is, and how each side proves itself.
 
 use std::fmt;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
 
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity, Uri};
 
+use super::Holder;
 use super::certificates::KERNEL_NAME;
 use crate::error::{Context, Result};
 use crate::state::CA_CERTIFICATE;
 use crate::yaml::{self, Node};
-
-pub const CONFIG: &str = "proxy.yaml";
-pub const CALLER_CERTIFICATE: &str = "caller.pem";
-pub const CALLER_KEY: &str = "caller.key";
 
 pub const DEFAULT_DEADLINE: Duration = Duration::from_secs(2);
 const MAX_DEADLINE_MS: u64 = 600_000;
@@ -26,6 +24,8 @@ pub struct Address(Uri);
 pub struct Config {
     pub endpoint: Endpoint,
     pub deadline: Option<Duration>,
+    /// In PEM.
+    pub key: String,
 }
 
 impl FromStr for Address {
@@ -43,6 +43,15 @@ impl FromStr for Address {
     }
 }
 
+impl Address {
+    /// Where a kernel listens to be reached here.
+    pub fn listening(&self) -> SocketAddr {
+        let local = self.0.host() == Some("localhost");
+        let ip = if local { Ipv4Addr::LOCALHOST } else { Ipv4Addr::UNSPECIFIED };
+        self.to_string().parse().unwrap_or((ip, self.0.port_u16().unwrap_or_default()).into())
+    }
+}
+
 impl fmt::Display for Address {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(self.0.authority().map_or("", |authority| authority.as_str()))
@@ -57,20 +66,23 @@ pub fn parse_deadline(text: &str) -> std::result::Result<Duration, String> {
         .ok_or_else(|| format!("expected milliseconds, from 1 to {MAX_DEADLINE_MS}"))
 }
 
-pub fn text(address: &Address) -> String {
-    let deadline = DEFAULT_DEADLINE.as_millis();
-    format!(
-        r#"# For `mcpeval-firewall proxy --config`. Paths are relative to this file.
+pub fn text(address: &Address, holder: &Holder) -> String {
+    let (command, role) = (holder.command(), holder.role());
+    let mut text = format!(
+        r#"# For `mcpeval-firewall {command} --config`. Paths are relative to this file.
 version: 1
 kernel:
   address: "{address}"
   ca: {CA_CERTIFICATE}
-  certificate: {CALLER_CERTIFICATE}
-  key: {CALLER_KEY}
-  # A call that is not decided within this time is refused.
-  deadline_ms: {deadline}
+  certificate: {role}.pem
+  key: {role}.key
 "#
-    )
+    );
+    if matches!(holder, Holder::Caller(_)) {
+        text += "  # A call that is not decided within this time is refused.\n";
+        text += &format!("  deadline_ms: {}\n", DEFAULT_DEADLINE.as_millis());
+    }
+    text
 }
 
 impl Config {
@@ -104,6 +116,7 @@ impl Config {
             Endpoint::from(uri).tls_config(tls).context("cannot use these certificates and key");
         Ok(Self {
             endpoint: endpoint.map_err(|error| section.error(error))?,
+            key: pem("key")?,
             deadline: kernel.get("deadline_ms").map(deadline).transpose()?,
         })
     }

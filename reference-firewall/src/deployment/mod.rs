@@ -1,43 +1,81 @@
-//! A kernel that runs as a service: its certificates, and the bundles that its callers hold.
+//! A kernel that runs as a service: its certificates, and the bundles that callers and approvers hold.
 
 pub mod certificates;
 pub mod config;
+pub mod systemd;
 
 use std::path::{Path, PathBuf};
 
 use self::certificates::Authority;
-use self::config::{Address, CALLER_CERTIFICATE, CALLER_KEY, CONFIG};
+use self::config::Address;
 use crate::audit::keys;
-use crate::caller::Caller;
+use crate::caller::{Approver, Caller};
 use crate::error::{Error, Result};
 use crate::state::{self, PUBLIC, SECRET, State, write_new};
 
 const STARTER_POLICY: &str = include_str!("starter-policy.yaml");
 
-/// Makes the kernel's side unless it is there already, then a bundle for one caller. Returns the
-/// path of the caller's config.
-pub fn init(state: &Path, bundle: &Path, address: &Address, caller: &Caller) -> Result<PathBuf> {
-    let names = [CONFIG, CALLER_KEY, CALLER_CERTIFICATE, state::CA_CERTIFICATE];
+/// Whom a bundle is for. No certificate names both.
+pub enum Holder {
+    Caller(Caller),
+    Approver(Approver),
+}
+
+impl Holder {
+    pub fn role(&self) -> &'static str {
+        match self {
+            Self::Caller(_) => "caller",
+            Self::Approver(_) => "approver",
+        }
+    }
+
+    /// The command that takes the bundle's config.
+    pub fn command(&self) -> &'static str {
+        match self {
+            Self::Caller(_) => "proxy",
+            Self::Approver(_) => "approvals",
+        }
+    }
+}
+
+/// Makes the kernel's side unless it is there already, then one bundle. Returns the path of the
+/// bundle's config. `program` is the words that run this program.
+pub fn init(
+    state: &Path,
+    bundle: &Path,
+    address: &Address,
+    holder: &Holder,
+    program: &[String],
+) -> Result<PathBuf> {
+    let (config, uri) = match holder {
+        Holder::Caller(caller) => (bundle.join("proxy.yaml"), caller.to_uri()),
+        Holder::Approver(approver) => (bundle.join("approver.yaml"), approver.to_uri()),
+    };
+    let [key, certificate] =
+        ["key", "pem"].map(|end| bundle.join(holder.role()).with_extension(end));
+    let trusted = bundle.join(state::CA_CERTIFICATE);
     if let Some(taken) =
-        names.iter().map(|name| bundle.join(name)).find(|path| path.symlink_metadata().is_ok())
+        [&config, &key, &certificate, &trusted].iter().find(|path| path.symlink_metadata().is_ok())
     {
-        return Err(Error::new(format!("{} already exists", taken.display()))
-            .hint("nothing is overwritten; to add a caller, give it a new folder with --bundle"));
+        return Err(Error::new(format!("{} already exists", taken.display())).hint(
+            "nothing is overwritten; give each caller or approver a new folder with --bundle",
+        ));
     }
     let state = State::create(state)?;
     state::create_private_folder(bundle)?;
-    if bundle.canonicalize().is_ok_and(|bundle| bundle == state.path()) {
-        return Err(Error::new("the bundle cannot be the state folder")
+    if bundle.canonicalize().is_ok_and(|bundle| state.path().starts_with(bundle)) {
+        return Err(Error::new("the bundle cannot be or hold the state folder")
             .hint("a caller must not get the kernel's keys"));
     }
 
     let authority = kernel_side(&state)?;
-    let issued = authority.issue_to_caller(caller)?;
-    write_new(&bundle.join(state::CA_CERTIFICATE), PUBLIC, authority.certificate())?;
-    write_new(&bundle.join(CALLER_CERTIFICATE), PUBLIC, &issued.certificate)?;
-    write_new(&bundle.join(CALLER_KEY), SECRET, &issued.key)?;
-    write_new(&bundle.join(CONFIG), PUBLIC, &config::text(address))?;
-    Ok(bundle.join(CONFIG))
+    systemd::write_units(&state, address, program)?;
+    let issued = authority.issue_to_client(&uri)?;
+    write_new(&trusted, PUBLIC, authority.certificate())?;
+    write_new(&certificate, PUBLIC, &issued.certificate)?;
+    write_new(&key, SECRET, &issued.key)?;
+    write_new(&config, PUBLIC, &config::text(address, holder))?;
+    Ok(config)
 }
 
 fn kernel_side(state: &State) -> Result<Authority> {

@@ -3,9 +3,10 @@
 use super::host::{HostPattern, is_plain_name};
 use crate::error::is_hidden;
 
-/// In lower case.
 #[derive(Debug)]
 pub struct Address {
+    pub written: String,
+    /// In lower case, like the domain.
     local: String,
     domain: String,
 }
@@ -57,6 +58,7 @@ impl Address {
         let plain = |byte: u8| byte.is_ascii_alphanumeric() || b".+-_'=&#".contains(&byte);
         let sound = !local.is_empty() && !local.starts_with('-') && local.bytes().all(plain);
         (sound && is_plain_name(domain)).then(|| Self {
+            written: text.to_owned(),
             local: local.to_ascii_lowercase(),
             domain: domain.to_ascii_lowercase(),
         })
@@ -67,7 +69,7 @@ impl AddressPattern {
     /// Reads `name@domain`, `@domain` or `@*.domain`.
     pub fn parse(text: &str) -> Option<Self> {
         let Some(domain) = text.strip_prefix('@').or_else(|| text.strip_prefix("*@")) else {
-            let Address { local, domain } = Address::parse(text)?;
+            let Address { local, domain, .. } = Address::parse(text)?;
             return Some(Self { local: Some(local), domain: HostPattern::new(&domain, false) });
         };
         let beneath = domain.strip_prefix("*.");

@@ -5,3 +5,4 @@ mod encoding;
 mod host;
 pub mod mail;
 pub mod origin;
+pub mod path;

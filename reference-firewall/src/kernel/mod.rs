@@ -1,13 +1,17 @@
 //! The policy kernel: a process of its own that decides and records, and never dispatches.
 
+mod admission;
+mod docket;
 mod hearing;
 mod service;
+pub mod webhook;
 
 use std::future::Future;
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use ed25519_dalek::VerifyingKey;
 use tokio::net::UnixListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
@@ -16,11 +20,13 @@ use tokio_stream::{Stream, StreamExt};
 use tonic::transport::server::TcpIncoming;
 use tonic::transport::{Certificate, Identity, Server, ServerTlsConfig};
 
-use self::service::{Admission, Service};
-use crate::audit::Log;
-use crate::error::{Context, Result, tell};
-use crate::policy::Policy;
+use self::admission::{Admission, LivePolicy};
+use self::docket::{Attendance, SWEEP_INTERVAL};
+use self::service::Service;
+use self::webhook::Webhook;
+use crate::error::{Context, Error, Result, tell};
 use crate::state::{self, State};
+use crate::store::{Durability, Store, Transaction};
 use crate::yaml::read_text;
 
 /// How long a local kernel outlives its last proxy.
@@ -31,8 +37,21 @@ const KEEPALIVE: Duration = Duration::from_secs(60);
 const STREAMS_PER_CONNECTION: u32 = 16;
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
-/// Serves callers that hold a certificate, under one policy, until a signal ends it.
-pub async fn serve_remote(state: &State, policy: Policy, listen: SocketAddr) -> Result<()> {
+/// What all of a kernel's hearings share.
+struct Court {
+    store: Mutex<Store>,
+    public_key: VerifyingKey,
+    attendance: Attendance,
+    webhook: Option<Webhook>,
+}
+
+/// Serves callers and approvers that hold a certificate until a signal ends it.
+pub async fn serve_remote(
+    state: &State,
+    policy: LivePolicy,
+    listen: SocketAddr,
+    durability: Durability,
+) -> Result<()> {
     let tls = tls(state)
         .map_err(|error| error.hint("`init` makes the kernel's keys and certificates"))?;
     let server = Server::builder()
@@ -41,7 +60,8 @@ pub async fn serve_remote(state: &State, policy: Policy, listen: SocketAddr) -> 
         .http2_keepalive_interval(Some(KEEPALIVE))
         .max_concurrent_streams(STREAMS_PER_CONNECTION);
     let _lock = state.lock()?;
-    let service = Service::new(Admission::Certificate(Arc::new(policy)), Log::open(state)?);
+    let court = Court::open(Store::open(state, durability)?, Webhook::from_environment()?);
+    let service = Service::new(Admission::Certificate(policy), court);
     let stopped = stop_signal()?;
     let incoming = TcpIncoming::bind(listen).context(format_args!("cannot listen on {listen}"))?;
     tell("kernel", format_args!("listening on {}", incoming.local_addr().unwrap_or(listen)));
@@ -58,7 +78,10 @@ pub async fn serve_local(state: &State) -> Result<()> {
     // it. This fails only for a process that already leads a group of its own.
     let _ = rustix::process::setsid();
     let _lock = state.lock()?;
-    let service = Service::new(Admission::SameUser, Log::open(state)?);
+    let service = Service::new(
+        Admission::SameUser,
+        Court::open(Store::open(state, Durability::Crash)?, None),
+    );
     let idle = idle(service.open_streams());
     let stopped = stop_signal()?;
     let socket = state.socket();
@@ -87,6 +110,38 @@ pub fn stop_signal() -> Result<impl Future<Output = ()>> {
             _ = interrupt.recv() => {}
         }
     })
+}
+
+impl Court {
+    fn open(store: Store, webhook: Option<Webhook>) -> Arc<Self> {
+        let (public_key, attendance) = (store.public_key(), Attendance::default());
+        let court = Arc::new(Self { store: Mutex::new(store), public_key, attendance, webhook });
+        let swept = Arc::clone(&court);
+        tokio::spawn(async move {
+            loop {
+                tokio::time::sleep(SWEEP_INTERVAL).await;
+                let court = Arc::clone(&swept);
+                if let Err(error) = off_thread(move || court.sweep()).await {
+                    tell("error", error);
+                }
+            }
+        });
+        court
+    }
+
+    fn transact<T>(&self, work: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
+        let locked = self.store.lock();
+        locked.map_err(|_| Error::new("the audit log is in an unknown state"))?.transact(work)
+    }
+}
+
+/// Runs work that blocks, and turns a panic in it into an error.
+pub async fn off_thread<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    tokio::task::spawn_blocking(work)
+        .await
+        .unwrap_or_else(|_| Err(Error::new("it failed unexpectedly")))
 }
 
 fn tls(state: &State) -> Result<ServerTlsConfig> {

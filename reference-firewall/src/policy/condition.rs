@@ -1,15 +1,24 @@
 //! The conditions under a rule's `when`, in three-valued logic.
 
-use std::cmp::Ordering;
-
+use super::Request;
 use super::names::Names;
-use crate::caller::Caller;
-use crate::inspect::credential;
-use crate::inspect::mail::{self, AddressPattern};
-use crate::inspect::origin::{Origin, OriginPattern};
-use crate::number::Number;
-use crate::wire::json::{Json, member};
-use crate::wire::message::Call;
+use super::operator::{self, Test};
+use super::selector::{self, Found, Step};
+use crate::error::Result;
+use crate::yaml::{Node, Place};
+
+pub const SUBJECTS: &[&str] = &[
+    "tool",
+    "server",
+    "agent",
+    "tenant",
+    "environment",
+    "args.NAME",
+    "context.NAME",
+    "meta.NAME",
+    "args",
+    "call",
+];
 
 /// `Unclear` is what keeps a malformed value from slipping between a test and its opposite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,33 +28,34 @@ pub enum Truth {
     Yes,
 }
 
-pub enum Condition {
-    Tool(Names),
-    Agent(Names),
-    Tenant(Names),
-    Environment(Names),
-    Argument(Vec<String>, Test),
-    WholeCall(Test),
+pub struct Condition {
+    /// As it was written, on one line.
+    pub source: String,
+    pub place: Place,
+    pub check: Check,
 }
 
-pub enum Test {
-    Present,
-    OneOf(Vec<Json>),
-    /// Holds when the value compares to the limit in one of these ways.
-    Compare(&'static [Ordering], Number),
-    UrlIn(Vec<OriginPattern>),
-    MailIn(Vec<AddressPattern>),
-    Credential,
-    Not(Box<Test>),
+pub enum Check {
+    Name(Named, Names),
+    /// Each value that the path leads to must pass all the tests.
+    Value(Root, Vec<Step>, Vec<Test>),
 }
 
-/// What an argument path leads to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Named {
+    Tool,
+    Server,
+    Agent,
+    Tenant,
+    Environment,
+}
+
 #[derive(Clone, Copy)]
-pub enum Found<'a> {
-    Value(&'a Json),
-    Missing,
-    /// The path crosses something that is not an object, or a key has a look-alike beside it.
-    Ambiguous,
+pub enum Root {
+    Arguments,
+    Context,
+    Meta,
+    Call,
 }
 
 impl Truth {
@@ -60,7 +70,13 @@ impl Truth {
         truths.max().unwrap_or(Self::No)
     }
 
-    fn of(known: Option<bool>) -> Self {
+    /// What they all say, or unclear if they differ: one bad item among good ones must trip a
+    /// denylist and fail an allowlist.
+    pub fn unanimous(truths: impl Iterator<Item = Self>) -> Self {
+        truths.reduce(|a, b| if a == b { a } else { Self::Unclear }).unwrap_or(Self::No)
+    }
+
+    pub fn of(known: Option<bool>) -> Self {
         match known {
             Some(true) => Self::Yes,
             Some(false) => Self::No,
@@ -68,7 +84,7 @@ impl Truth {
         }
     }
 
-    fn opposite(self) -> Self {
+    pub fn opposite(self) -> Self {
         match self {
             Self::Yes => Self::No,
             Self::No => Self::Yes,
@@ -78,111 +94,81 @@ impl Truth {
 }
 
 impl Condition {
-    pub fn holds(&self, caller: &Caller, call: &Call) -> Truth {
-        match self {
-            Self::Tool(names) => names.contain(call.tool()),
-            Self::Agent(names) => names.contain(&caller.agent),
-            Self::Tenant(names) => names.contain(&caller.tenant),
-            Self::Environment(names) => names.contain(&caller.environment),
-            Self::Argument(path, test) => test.holds(find(call.arguments(), path)),
-            Self::WholeCall(test) => test.holds(Found::Value(call.message())),
+    pub fn load(subject: &Node, expectation: &Node) -> Result<Self> {
+        let named = |named| Ok(Check::Name(named, Names::load(expectation)?));
+        let check = match subject.text()? {
+            "tool" => named(Named::Tool),
+            "server" => named(Named::Server),
+            "agent" => named(Named::Agent),
+            "tenant" => named(Named::Tenant),
+            "environment" => named(Named::Environment),
+            "call" => whole(Root::Call, expectation),
+            "args" => whole(Root::Arguments, expectation),
+            _ => part(subject, expectation),
+        }?;
+        Ok(Self { source: format!("{subject}: {expectation}"), place: subject.place, check })
+    }
+
+    pub fn holds(&self, request: Request) -> Truth {
+        match &self.check {
+            Check::Name(named, names) => {
+                named.of(request).map_or(Truth::Unclear, |name| names.contain(name))
+            }
+            Check::Value(root, steps, tests) => {
+                let passes = |found| Truth::all(tests.iter().map(|test| test.holds(found)));
+                Truth::unanimous(selector::find(root.of(request), steps).into_iter().map(passes))
+            }
         }
     }
 
     pub fn named_tools(&self) -> Option<Vec<String>> {
-        match self {
-            Self::Tool(names) => names.literals(),
+        match &self.check {
+            Check::Name(Named::Tool, names) => names.literals(),
             _ => None,
         }
     }
 }
 
-pub fn find<'a>(root: &'a Json, path: &[String]) -> Found<'a> {
-    path.iter().fold(Found::Value(root), |found, key| match found {
-        Found::Value(Json::Object(object)) => match member(object, key) {
-            Ok(value) => value.map_or(Found::Missing, Found::Value),
-            Err(_) => Found::Ambiguous,
-        },
-        Found::Missing | Found::Value(Json::Null) => Found::Missing,
-        Found::Value(_) | Found::Ambiguous => Found::Ambiguous,
-    })
+fn whole(root: Root, expectation: &Node) -> Result<Check> {
+    expectation.fields(&["contains_credential"]).map_err(|error| {
+        error.hint("only `contains_credential` goes here; name one argument as `args.NAME`")
+    })?;
+    Ok(Check::Value(root, Vec::new(), operator::load(expectation)?))
 }
 
-impl Test {
-    fn holds(&self, found: Found) -> Truth {
-        match found {
-            Found::Value(value) => self.on_value(value),
-            Found::Missing => self.on_missing(),
-            Found::Ambiguous => Truth::Unclear,
+fn part(subject: &Node, expectation: &Node) -> Result<Check> {
+    for (name, root) in
+        [("args", Root::Arguments), ("context", Root::Context), ("meta", Root::Meta)]
+    {
+        if let Some(steps) = selector::load(subject, name)? {
+            return Ok(Check::Value(root, steps, operator::load(expectation)?));
         }
     }
+    Err(subject.unknown("key", SUBJECTS))
+}
 
-    /// The server may put a default of its own in place of a missing value, so a limit or an
-    /// allowlist cannot be known to hold.
-    fn on_missing(&self) -> Truth {
+impl Named {
+    pub fn of(self, request: Request<'_>) -> Option<&str> {
         match self {
-            Self::Present | Self::Credential | Self::OneOf(_) => Truth::No,
-            Self::Not(test) if matches!(**test, Self::Present | Self::Credential) => Truth::Yes,
-            Self::Not(_) | Self::Compare(..) | Self::UrlIn(_) | Self::MailIn(_) => Truth::Unclear,
+            Self::Tool => Some(request.call.tool()),
+            Self::Server => request.setting.server(),
+            Self::Agent => Some(&request.caller.agent),
+            Self::Tenant => Some(&request.caller.tenant),
+            Self::Environment => Some(&request.caller.environment),
         }
     }
+}
 
-    fn on_value(&self, value: &Json) -> Truth {
+impl Root {
+    fn of(self, request: Request<'_>) -> Found<'_> {
         match self {
-            Self::Present => Truth::of((*value != Json::Null).then_some(true)),
-            Self::OneOf(options) => Truth::of(is_one_of(value, options)),
-            Self::Compare(accepted, limit) => Truth::of(compares(value, accepted, limit)),
-            Self::UrlIn(patterns) => {
-                let origin = value.as_str().and_then(Origin::of);
-                Truth::of(
-                    origin.map(|origin| patterns.iter().any(|pattern| pattern.matches(&origin))),
-                )
-            }
-            Self::MailIn(patterns) => Truth::of(delivers_within(value, patterns)),
-            Self::Credential => Truth::of(credential::in_json(value)),
-            Self::Not(test) => test.on_value(value).opposite(),
+            Self::Arguments => Found::Value(request.call.arguments()),
+            Self::Context => Found::Value(request.setting.context()),
+            Self::Call => Found::Value(request.call.message()),
+            Self::Meta => match request.call.meta() {
+                Ok(meta) => meta.map_or(Found::Missing, Found::Value),
+                Err(_) => Found::Ambiguous,
+            },
         }
     }
-}
-
-fn is_one_of(value: &Json, options: &[Json]) -> Option<bool> {
-    if options.contains(value) {
-        return Some(true);
-    }
-    // `"1"` is not `1` here, but a server that coerces would disagree: every option must be of
-    // the value's type before the answer is a clear no.
-    let clearly_differs = |option: &Json| match (value, option) {
-        (Json::Number(value), Json::Number(option)) => !rounds_to(value, option),
-        _ => *option == Json::Null || option.same_type(value),
-    };
-    options.iter().all(clearly_differs).then_some(false)
-}
-
-fn compares(value: &Json, accepted: &[Ordering], limit: &Number) -> Option<bool> {
-    let Json::Number(number) = value else { return None };
-    let exact = accepted.contains(&number.cmp(limit));
-    let disputed = rounds_to(number, limit) && accepted.contains(&Ordering::Equal) != exact;
-    (!disputed).then_some(exact)
-}
-
-/// Whether a receiver would read this fraction as `target`, like 9.99999999999999999 as 10.
-fn rounds_to(number: &Number, target: &Number) -> bool {
-    !number.is_integer() && number.to_f64() == target.to_f64()
-}
-
-/// `None` also when only some recipients match: that must trip a denylist and fail an allowlist.
-fn delivers_within(value: &Json, patterns: &[AddressPattern]) -> Option<bool> {
-    let headers = match value {
-        Json::Array(items) => items.as_slice(),
-        single => std::slice::from_ref(single),
-    };
-    let (mut inside, mut outside) = (false, patterns.is_empty());
-    for header in headers {
-        for address in mail::recipients(header.as_str()?)? {
-            let listed = patterns.iter().any(|pattern| pattern.matches(&address));
-            inside |= listed;
-            outside |= !listed;
-        }
-    }
-    (!(inside && outside)).then_some(!outside)
 }

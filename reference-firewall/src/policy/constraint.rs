@@ -7,16 +7,15 @@ use std::sync::{Arc, LazyLock};
 use cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, operators};
 use cel::{Context, Env, IdedExpr, Program, Value};
 
-use super::condition::{Found, find};
-use crate::caller::Caller;
+use super::Request;
+use super::selector::{Found, Step, find};
 use crate::error::Result;
 use crate::wire::json::Json;
 use crate::wire::loosely;
-use crate::wire::message::Call;
 use crate::yaml::{Node, suggest};
 
 const MAX_SOURCE_BYTES: usize = 16 << 10;
-const VARIABLES: &[&str] = &["args", "tool", "agent", "tenant", "environment"];
+const VARIABLES: &[&str] = &["args", "context", "tool", "server", "agent", "tenant", "environment"];
 const TYPE_NAMES: &[&str] =
     &["bool", "bytes", "double", "int", "list", "map", "null_type", "string", "type", "uint"];
 
@@ -49,8 +48,7 @@ enum Kind {
 
 /// A call's variables, converted only if some constraint asks.
 pub struct Bindings<'a> {
-    caller: &'a Caller,
-    call: &'a Call,
+    request: Request<'a>,
     context: OnceCell<Context<'static, 'static>>,
 }
 
@@ -83,7 +81,7 @@ impl Constraint {
 
     /// The error says what was required. CEL's own errors quote values, so they are left out.
     pub fn check(&self, bindings: &Bindings) -> std::result::Result<(), String> {
-        let arguments = bindings.call.arguments();
+        let arguments = bindings.request.call.arguments();
         let problem = if self.reads.meets_look_alike(arguments) {
             "is ambiguous, because an argument is a variant spelling of one that it names"
         } else if self.reads.meets_wrong_type(arguments) {
@@ -193,13 +191,14 @@ impl Reads {
     /// In CEL `['rm'] != 'rm'` is true, which would let a wrong type past a denylist.
     fn meets_wrong_type(&self, arguments: &Json) -> bool {
         self.compared.iter().any(|(path, kinds)| {
-            let kind = match find(arguments, path) {
-                Found::Missing | Found::Ambiguous => return false,
-                Found::Value(Json::Null) => Kind::Null,
-                Found::Value(Json::Bool(_)) => Kind::Bool,
-                Found::Value(Json::Number(_)) => Kind::Number,
-                Found::Value(Json::String(_)) => Kind::String,
-                Found::Value(_) => Kind::Other,
+            let steps: Vec<Step> = path.iter().cloned().map(Step::Key).collect();
+            let kind = match find(Found::Value(arguments), &steps).as_slice() {
+                [Found::Value(Json::Null)] => Kind::Null,
+                [Found::Value(Json::Bool(_))] => Kind::Bool,
+                [Found::Value(Json::Number(_))] => Kind::Number,
+                [Found::Value(Json::String(_))] => Kind::String,
+                [Found::Value(_)] => Kind::Other,
+                _ => return false,
             };
             !kinds.contains(&kind) && kinds.iter().any(|&expected| expected != Kind::Null)
         })
@@ -229,18 +228,23 @@ fn argument_path(node: &IdedExpr) -> Option<Vec<String>> {
 }
 
 impl<'a> Bindings<'a> {
-    pub fn new(caller: &'a Caller, call: &'a Call) -> Self {
-        Self { caller, call, context: OnceCell::new() }
+    pub fn new(request: Request<'a>) -> Self {
+        Self { request, context: OnceCell::new() }
     }
 
     fn context(&self) -> &Context<'static, 'static> {
         self.context.get_or_init(|| {
+            let Request { caller, setting, call } = self.request;
             let mut context = Context::with_env(Arc::clone(&STANDARD_LIBRARY));
-            context.add_variable_from_value("args", to_cel(self.call.arguments()));
-            context.add_variable_from_value("tool", self.call.tool());
-            context.add_variable_from_value("agent", self.caller.agent.as_str());
-            context.add_variable_from_value("tenant", self.caller.tenant.as_str());
-            context.add_variable_from_value("environment", self.caller.environment.as_str());
+            context.add_variable_from_value("args", to_cel(call.arguments()));
+            context.add_variable_from_value("context", to_cel(setting.context()));
+            if let Some(server) = setting.server() {
+                context.add_variable_from_value("server", server);
+            }
+            context.add_variable_from_value("tool", call.tool());
+            context.add_variable_from_value("agent", caller.agent.as_str());
+            context.add_variable_from_value("tenant", caller.tenant.as_str());
+            context.add_variable_from_value("environment", caller.environment.as_str());
             context
         })
     }

@@ -20,7 +20,7 @@ pub fn fold(name: &str) -> String {
 
 impl Names {
     pub fn load(node: &Node) -> Result<Self> {
-        node.items().iter().map(Pattern::load).collect::<Result<_>>().map(Self)
+        node.each(Pattern::load).map(Self)
     }
 
     /// A match in another case is unclear, so that `Delete` neither dodges a rule that forbids
@@ -37,17 +37,25 @@ impl Names {
         Truth::any(truths)
     }
 
+    /// The names as written, unless there is a glob among them.
+    pub fn exact(&self) -> Option<Vec<&str>> {
+        self.0.iter().map(Pattern::literal).collect()
+    }
+
     /// Every name, folded, unless there is a glob among them.
     pub fn literals(&self) -> Option<Vec<String>> {
-        let literal = |pattern: &Pattern| match pattern {
-            Pattern::Literal(name) => Some(fold(name)),
-            Pattern::Glob { .. } => None,
-        };
-        self.0.iter().map(literal).collect()
+        Some(self.exact()?.into_iter().map(fold).collect())
     }
 }
 
 impl Pattern {
+    fn literal(&self) -> Option<&str> {
+        match self {
+            Self::Literal(name) => Some(name),
+            Self::Glob { .. } => None,
+        }
+    }
+
     fn load(node: &Node) -> Result<Self> {
         let text = node.text()?;
         if text.is_empty() || text.trim() != text || text.contains(is_hidden) {

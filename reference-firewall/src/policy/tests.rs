@@ -1,8 +1,8 @@
 use proptest::prelude::*;
 
 use super::Decision::{Allow, AllowWithConstraints, Deny, RequireApproval};
+use super::examples::Trial;
 use super::*;
-use crate::wire::message::ClientMessage;
 
 const EXAMPLE: &str = r#"
 rules:
@@ -21,15 +21,17 @@ rules:
     constraints: ["args.command in ['ls', 'cat', 'grep']"]
 "#;
 
-fn ruling(policy: &str, tool: &str, arguments: &str) -> Ruling {
-    let params = format!(r#"{{"name":"{tool}","arguments":{arguments}}}"#);
-    let frame = format!(r#"{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{params}}}"#);
-    let Ok(ClientMessage::Call(call)) = ClientMessage::read(frame.into()) else {
-        panic!("not a call: {params}")
-    };
-    Policy::parse(policy)
-        .unwrap()
-        .decide(&Caller::new("bot", "north", "production").unwrap(), &call)
+fn trial(tool: &str, arguments: &str) -> Trial {
+    Trial {
+        caller: Caller::new("bot", "north", "production").unwrap(),
+        setting: Setting::new(None, &Default::default()).unwrap(),
+        call: Trial::call(tool, arguments, None).unwrap(),
+        spent: Default::default(),
+    }
+}
+
+pub fn ruling(policy: &str, tool: &str, arguments: &str) -> Ruling {
+    trial(tool, arguments).under(&Policy::parse(policy).unwrap()).unwrap()
 }
 
 fn rule(when: &str, outcome: &str) -> String {

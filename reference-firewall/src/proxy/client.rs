@@ -8,7 +8,7 @@ use tokio::sync::{Mutex, watch};
 
 use super::upstream::write_line;
 use crate::wire::message::{Id, IdKey};
-use crate::wire::reply;
+use crate::wire::reply::{self, Amendment};
 
 /// Requests that a server may leave unanswered before more are turned away.
 pub const MAX_IN_FLIGHT: usize = 65_536;
@@ -25,10 +25,17 @@ pub enum Lifetime {
     OpenEnded,
 }
 
+/// A request that the server has yet to answer.
+pub struct Awaited {
+    pub id: Id,
+    pub lifetime: Lifetime,
+    pub amendment: Option<Amendment>,
+}
+
 #[derive(Default)]
 struct InFlight {
     /// Ids can share a key: a client may reuse one, or use integers that a double cannot tell apart.
-    requests: HashMap<IdKey, Vec<(Id, Lifetime)>>,
+    requests: HashMap<IdKey, Vec<Awaited>>,
     count: usize,
 }
 
@@ -45,28 +52,30 @@ impl Client {
     }
 
     /// Notes a request that is about to go to the server. False if there are too many.
-    pub fn expect(&self, id: &Id, lifetime: Lifetime) -> bool {
+    pub fn expect(&self, awaited: Awaited) -> bool {
         self.in_flight.send_if_modified(|in_flight| {
             let room = in_flight.count < MAX_IN_FLIGHT;
             if room {
                 in_flight.count += 1;
-                in_flight.requests.entry(id.key.clone()).or_default().push((id.clone(), lifetime));
+                in_flight.requests.entry(awaited.id.key.clone()).or_default().push(awaited);
             }
             room
         })
     }
 
-    /// Ends the wait for a request. False if the server was never sent it, or already answered.
-    pub fn settle(&self, key: &IdKey) -> bool {
+    /// Ends the wait for a request. `None` if the server was never sent it, or already answered.
+    pub fn settle(&self, key: &IdKey) -> Option<Awaited> {
+        let mut settled = None;
         self.in_flight.send_if_modified(|in_flight| {
             let Some(mut sharing) = in_flight.requests.remove(key) else { return false };
-            sharing.pop();
+            settled = sharing.pop();
             in_flight.count -= 1;
             if !sharing.is_empty() {
                 in_flight.requests.insert(key.clone(), sharing);
             }
             true
-        })
+        });
+        settled
     }
 
     pub async fn all_answered(&self) {
@@ -75,14 +84,14 @@ impl Client {
                 .requests
                 .values()
                 .flatten()
-                .all(|(_, lifetime)| *lifetime == Lifetime::OpenEnded)
+                .all(|awaited| awaited.lifetime == Lifetime::OpenEnded)
         };
         let _ = self.in_flight.subscribe().wait_for(done).await;
     }
 
     /// Answers every request in flight with an error, so that the client waits for none.
     pub async fn fail_all(&self, why: &str) -> io::Result<()> {
-        for (id, _) in
+        for Awaited { id, .. } in
             self.in_flight.send_replace(InFlight::default()).requests.into_values().flatten()
         {
             self.send(reply::failure(&id, why).as_bytes()).await?;

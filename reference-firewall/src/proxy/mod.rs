@@ -1,10 +1,9 @@
 //! The stdio proxy: it enforces the kernel's decisions, and makes none.
 
 mod client;
-mod link;
+mod holds;
 mod requests;
 mod responses;
-pub mod route;
 mod upstream;
 
 use std::ffi::OsString;
@@ -17,10 +16,11 @@ use tokio::sync::mpsc;
 use tokio::time::{sleep, timeout};
 
 use self::client::Client;
-use self::link::Link;
-use self::route::Route;
+use self::holds::Holds;
+use crate::enforcer::link::Link;
 use crate::error::{Result, tell};
 use crate::kernel::stop_signal;
+use crate::rpc::ToolCall;
 
 /// Messages that may wait for a decision at once. Beyond it the client's input is not read.
 const MAX_UNDECIDED: usize = 64;
@@ -33,14 +33,10 @@ const INPUT_LINGER: Duration = Duration::from_secs(5);
 const FLUSH_DEADLINE: Duration = Duration::from_secs(5);
 
 /// Runs `command` behind the firewall until the client or the server is done.
-pub async fn run(route: Route, deadline: Duration, command: &[OsString]) -> Result<ExitCode> {
-    if let Route::Local(kernel) = &route {
-        // A state folder that cannot work is a set-up error, better shown now than on each call.
-        kernel.reach().await?;
-    }
+pub async fn run(link: Arc<Link>, blank: ToolCall, command: &[OsString]) -> Result<ExitCode> {
     let stopped = stop_signal()?;
     let (mut server, mut input, output) = upstream::start(command)?;
-    let link = Arc::new(Link::new(route, deadline));
+    let (mut holds, deadline) = (Holds::new(Arc::clone(&link)), link.deadline());
     let client = Arc::new(Client::new());
     tokio::spawn({
         let link = Arc::clone(&link);
@@ -53,11 +49,12 @@ pub async fn run(route: Route, deadline: Duration, command: &[OsString]) -> Resu
 
     let (queue, mut queued) = mpsc::channel(MAX_UNDECIDED);
     let client_left = async {
-        requests::read(link, queue).await;
+        requests::read(link, blank, queue).await;
         sleep(deadline + DRAIN_DEADLINE).await;
     };
     let work_done = async {
-        if requests::carry_out(&mut queued, &mut input, &client).await.is_ok() {
+        if requests::carry_out(&mut queued, &mut holds, &mut input, &client).await.is_ok() {
+            holds.close(&client).await;
             let _ = timeout(INPUT_LINGER, client.all_answered()).await;
             drop(input);
             client.all_answered().await;
@@ -76,6 +73,7 @@ pub async fn run(route: Route, deadline: Duration, command: &[OsString]) -> Resu
     if signalled {
         server.terminate();
     }
+    let _ = timeout(FLUSH_DEADLINE, holds.close(&client)).await;
     let status = server.stop().await;
     if relaying && timeout(FLUSH_DEADLINE, &mut relay).await.is_err() {
         relay.abort();

@@ -6,13 +6,18 @@ use std::sync::Arc;
 use prost::bytes::Bytes;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::task::JoinHandle;
+use tokio::time::MissedTickBehavior;
 
-use super::client::{Client, Lifetime, MAX_IN_FLIGHT};
-use super::link::{Link, Permit};
+use super::client::{Awaited, Client, Lifetime, MAX_IN_FLIGHT};
+use super::holds::{Holds, PROGRESS_INTERVAL};
 use super::upstream::ServerInput;
+use crate::enforcer::link::Link;
+use crate::enforcer::permit::{Held, Permit, Verdict};
 use crate::error::tell;
+use crate::rpc::ToolCall;
 use crate::wire::framing::{Frame, Frames};
 use crate::wire::message::{ClientMessage, Id, Role, Ungoverned};
+use crate::wire::reply::Refusal;
 use crate::wire::{Fault, MAX_CLIENT_FRAME, reply};
 
 /// The most bytes of messages held at once. Beyond it the client's input is not read.
@@ -26,13 +31,18 @@ pub struct Queued {
 
 enum Fate {
     Dispatch(Id, Permit),
+    Hold {
+        id: Id,
+        progress_token: Option<Id>,
+        held: Held,
+    },
     Pass(Ungoverned),
     /// With the answer, if the sender expects one.
     Refuse(Option<String>),
 }
 
-/// Reads the client's input to its end.
-pub async fn read(link: Arc<Link>, queue: mpsc::Sender<Queued>) {
+/// Reads the client's input to its end. `blank` is what the kernel is told along with each frame.
+pub async fn read(link: Arc<Link>, blank: ToolCall, queue: mpsc::Sender<Queued>) {
     let mut frames = Frames::new(tokio::io::stdin(), MAX_CLIENT_FRAME);
     let held = Arc::new(Semaphore::new(MAX_HELD_BYTES));
     while let Ok(Some(frame)) = frames.next().await {
@@ -42,59 +52,102 @@ pub async fn read(link: Arc<Link>, queue: mpsc::Sender<Queued>) {
         };
         let Ok(room) = Arc::clone(&held).acquire_many_owned(size).await else { return };
         let Ok(place) = queue.reserve().await else { return };
-        place.send(Queued { fate: tokio::spawn(fate_of(frame, Arc::clone(&link))), _room: room });
+        place.send(Queued {
+            fate: tokio::spawn(fate_of(frame, blank.clone(), Arc::clone(&link))),
+            _room: room,
+        });
     }
 }
 
-/// Acts on each queued message in turn. Fails only when the client can no longer be written to.
+/// Acts on each queued message in turn, and on each held call when its wait ends. Fails only when
+/// the client can no longer be written to.
 pub async fn carry_out(
     queue: &mut mpsc::Receiver<Queued>,
+    holds: &mut Holds,
     server: &mut ServerInput,
     client: &Client,
 ) -> io::Result<()> {
-    while let Some(queued) = queue.recv().await {
-        let fate = queued.fate.await?;
-        let request = match &fate {
-            Fate::Dispatch(id, _) => Some((id, Lifetime::UntilAnswered)),
-            Fate::Pass(message) => match message.role() {
-                Role::Request(id) => Some((id, Lifetime::UntilAnswered)),
-                Role::Subscription(id) => Some((id, Lifetime::OpenEnded)),
-                Role::Cancellation(key) => {
-                    client.settle(key);
-                    None
-                }
-                Role::Notice => None,
-            },
-            Fate::Refuse(_) => None,
-        };
-        if let Some((id, lifetime)) = request
-            && !client.expect(id, lifetime)
-        {
-            let why = format!(
-                "The server has {MAX_IN_FLIGHT} requests unanswered, so this one was not sent."
-            );
-            client.send(reply::failure(id, &why).as_bytes()).await?;
-            continue;
-        }
-        let request = request.map(|(id, _)| id.clone());
-        let written = match fate {
-            Fate::Dispatch(_, permit) => server.dispatch(permit).await,
-            Fate::Pass(message) => server.pass(&message).await,
-            Fate::Refuse(Some(answer)) => Ok(client.send(answer.as_bytes()).await?),
-            Fate::Refuse(None) => Ok(()),
-        };
-        if let (Err(_), Some(id)) = (written, request)
-            && client.settle(&id.key)
-        {
-            client
-                .send(reply::failure(&id, "The server is no longer reading requests.").as_bytes())
-                .await?;
+    let mut progress = tokio::time::interval(PROGRESS_INTERVAL);
+    progress.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    loop {
+        tokio::select! {
+            queued = queue.recv() => {
+                let Some(queued) = queued else { return Ok(()) };
+                act(queued.fate.await?, holds, server, client).await?;
+            }
+            Some((id, outcome)) = holds.next() => {
+                let fate = match outcome {
+                    Ok(permit) => Fate::Dispatch(id, permit),
+                    Err(refusal) => refused(&id, &refusal),
+                };
+                act(fate, holds, server, client).await?;
+            }
+            _ = progress.tick(), if !holds.is_empty() => holds.report_progress(client).await?,
         }
     }
-    Ok(())
 }
 
-async fn fate_of(frame: Frame, link: Arc<Link>) -> Fate {
+async fn act(
+    fate: Fate,
+    holds: &mut Holds,
+    server: &mut ServerInput,
+    client: &Client,
+) -> io::Result<()> {
+    match fate {
+        Fate::Dispatch(id, permit) => {
+            let amendment = permit.amendment().cloned();
+            let awaited = Awaited { id, lifetime: Lifetime::UntilAnswered, amendment };
+            request(awaited, server.dispatch(permit), client).await
+        }
+        Fate::Hold { id, progress_token, held } => {
+            holds.add(id, progress_token, held, client).await
+        }
+        Fate::Refuse(Some(answer)) => client.send(answer.as_bytes()).await,
+        Fate::Refuse(None) => Ok(()),
+        Fate::Pass(message) => {
+            let (id, lifetime) = match message.role() {
+                Role::Request(id) => (id.clone(), Lifetime::UntilAnswered),
+                Role::Subscription(id) => (id.clone(), Lifetime::OpenEnded),
+                Role::Cancellation(key) if holds.cancel(key) => return Ok(()),
+                role => {
+                    if let Role::Cancellation(key) = role {
+                        client.settle(key);
+                    }
+                    // Nobody waits for an answer, so nobody is told of a failure.
+                    let _ = server.pass(&message).await;
+                    return Ok(());
+                }
+            };
+            request(Awaited { id, lifetime, amendment: None }, server.pass(&message), client).await
+        }
+    }
+}
+
+/// Runs `write` once the answer is expected, or tells the client why none will come.
+async fn request(
+    awaited: Awaited,
+    write: impl Future<Output = io::Result<()>>,
+    client: &Client,
+) -> io::Result<()> {
+    let id = awaited.id.clone();
+    let why = if !client.expect(awaited) {
+        format!("The server has {MAX_IN_FLIGHT} requests unanswered, so this one was not sent.")
+    } else if write.await.is_err() && client.settle(&id.key).is_some() {
+        "The server is no longer reading requests.".into()
+    } else {
+        return Ok(());
+    };
+    client.send(reply::failure(&id, &why).as_bytes()).await
+}
+
+fn refused(id: &Id, refusal: &Refusal) -> Fate {
+    if refusal.record.is_none() {
+        tell("warning", format_args!("a call was refused. {}", refusal.reason));
+    }
+    Fate::Refuse(Some(refusal.to_frame(id)))
+}
+
+async fn fate_of(frame: Frame, blank: ToolCall, link: Arc<Link>) -> Fate {
     let (bytes, message) = match frame {
         Frame::Whole(bytes) => {
             let bytes = Bytes::from(bytes);
@@ -105,10 +158,12 @@ async fn fate_of(frame: Frame, link: Arc<Link>) -> Fate {
     match message {
         Ok(ClientMessage::Other(message)) => Fate::Pass(message),
         Ok(ClientMessage::Call(call)) => {
+            let progress_token = call.progress_token();
             let (id, frame) = call.into_parts();
-            match link.decide(frame).await {
-                Ok(permit) => Fate::Dispatch(id, permit),
-                Err(refusal) => Fate::Refuse(Some(refusal.to_frame(&id))),
+            match link.decide(ToolCall { frame, ..blank }).await {
+                Verdict::Go(permit) => Fate::Dispatch(id, permit),
+                Verdict::Wait(held) => Fate::Hold { id, progress_token, held },
+                Verdict::Stop(refusal) => refused(&id, &refusal),
             }
         }
         Err(fault) => {

@@ -5,7 +5,7 @@ use std::io;
 
 use tokio::process::ChildStdout;
 
-use super::client::Client;
+use super::client::{Awaited, Client};
 use crate::error::tell;
 use crate::wire::framing::{Frame, Frames};
 use crate::wire::message::{Envelope, Id};
@@ -49,13 +49,13 @@ async fn forward(frame: &[u8], client: &Client) -> io::Result<Option<&'static st
     let mut answered = None;
     if let (None, Some(raw)) = (envelope.method, envelope.id) {
         // Otherwise a server could tell the agent that a refused call had succeeded.
-        answered = Id::read(raw).filter(|id| client.settle(&id.key));
+        answered = Id::read(raw).and_then(|id| client.settle(&id.key));
         if answered.is_none() {
             return Ok(Some("answers no request in flight"));
         }
     }
     if matches!(text, Cow::Owned(_)) || text.trim_end_matches('\r').contains('\r') {
-        if let Some(id) = answered {
+        if let Some(Awaited { id, .. }) = answered {
             client
                 .send(
                     reply::failure(&id, "The server's answer was not one line of UTF-8.")
@@ -65,6 +65,7 @@ async fn forward(frame: &[u8], client: &Client) -> io::Result<Option<&'static st
         }
         return Ok(Some("is not one line of UTF-8"));
     }
-    client.send(frame).await?;
+    let amended = answered.and_then(|awaited| awaited.amendment?.added_to(&text));
+    client.send(amended.as_ref().map_or(frame, String::as_bytes)).await?;
     Ok(None)
 }

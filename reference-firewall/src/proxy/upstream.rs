@@ -9,7 +9,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use tokio::io::{AsyncWrite, AsyncWriteExt, BufWriter};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 
-use super::link::Permit;
+use crate::enforcer::permit::Permit;
 use crate::error::{Context, Error, Result};
 use crate::wire::message::Ungoverned;
 

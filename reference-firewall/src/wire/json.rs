@@ -1,7 +1,9 @@
 //! A strict JSON reader. Unlike `serde_json::Value`, it refuses repeated keys and rounds no number.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
+use super::edit::{self, Members};
 use super::{Fault, loosely};
 use crate::number::Number;
 
@@ -38,6 +40,23 @@ impl Json {
 
     pub fn same_type(&self, other: &Self) -> bool {
         std::mem::discriminant(self) == std::mem::discriminant(other)
+    }
+}
+
+impl fmt::Display for Json {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Null => out.write_str("null"),
+            Self::Bool(truth) => truth.fmt(out),
+            Self::Number(number) => number.fmt(out),
+            Self::String(text) => out.write_str(&edit::quoted(text)),
+            Self::Array(items) => out.write_str(&edit::list(items.iter().map(Self::to_string))),
+            Self::Object(object) => {
+                let mut members = Members::default();
+                object.iter().for_each(|(key, value)| members.set(key, value.to_string()));
+                members.fmt(out)
+            }
+        }
     }
 }
 

@@ -105,6 +105,16 @@ impl ClientMessage {
 }
 
 impl Call {
+    /// A request that has not been on any wire, from its `params` in JSON.
+    pub fn with_params(params: &str) -> Result<Self, Fault> {
+        let frame =
+            format!(r#"{{"jsonrpc":"2.0","id":0,"method":"{TOOLS_CALL}","params":{params}}}"#);
+        match ClientMessage::read(frame.into())? {
+            ClientMessage::Call(call) => Ok(call),
+            ClientMessage::Other(_) => Err(Fault::NotJsonRpc),
+        }
+    }
+
     pub fn tool(&self) -> &str {
         &self.tool
     }
@@ -121,6 +131,25 @@ impl Call {
     /// The whole request, `_meta` included.
     pub fn message(&self) -> &Json {
         &self.message
+    }
+
+    /// The request's `_meta`.
+    pub fn meta(&self) -> Result<Option<&Json>, Fault> {
+        match field(&self.message, "params") {
+            Some(Json::Object(params)) => member(params, "_meta"),
+            _ => Ok(None),
+        }
+    }
+
+    /// What the client wants progress notifications to carry, if it wants any.
+    pub fn progress_token(&self) -> Option<Id> {
+        let token = field(self.meta().ok()??, "progressToken")?;
+        Id::read(&RawValue::from_string(token.to_string()).ok()?)
+    }
+
+    /// The frame, which is known to be UTF-8.
+    pub fn text(&self) -> &str {
+        std::str::from_utf8(&self.frame).unwrap_or_default()
     }
 
     pub fn into_parts(self) -> (Id, Bytes) {

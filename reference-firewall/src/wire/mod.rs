@@ -1,5 +1,6 @@
 //! The wire layer: a message has one reading, or it is refused.
 
+pub mod edit;
 pub mod framing;
 pub mod json;
 pub mod message;

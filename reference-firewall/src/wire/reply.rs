@@ -7,6 +7,7 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::Fault;
+use super::edit::{self, Members};
 use super::message::{Id, TOOLS_CALL};
 use crate::policy::Decision;
 
@@ -27,18 +28,70 @@ pub struct Refusal {
     pub reason: String,
 }
 
+/// How a call was changed before it was sent. It goes under `_meta` in the result.
+#[derive(Clone, Debug, Serialize)]
+pub struct Amendment {
+    pub decision: Decision,
+    pub rule: Option<String>,
+    pub record: u64,
+    pub changes: Vec<String>,
+}
+
+impl Amendment {
+    pub fn text(&self) -> String {
+        format!("The firewall changed this call before it was sent. {}", self.changes.join(" "))
+    }
+
+    /// The server's answer, with this added after all that the server said.
+    pub fn added_to(&self, answer: &str) -> Option<String> {
+        let mut answer = Members::parse(answer)?;
+        let part = if answer.get("result").is_some() { "result" } else { "error" };
+        let mut body = Members::parse(answer.get(part)?)?;
+        if part == "error" {
+            let message: String = serde_json::from_str(body.get("message")?).ok()?;
+            body.set("message", edit::quoted(&format!("{message} ({})", self.text())));
+        } else {
+            if let Some(content) = body.get("content").and_then(edit::items) {
+                let notice = json!({"type": "text", "text": self.text()}).to_string();
+                body.set(
+                    "content",
+                    edit::list(content.into_iter().map(str::to_owned).chain([notice])),
+                );
+            }
+            let mut meta = Members::parse_optional(body.get("_meta"))?;
+            meta.set("mcpeval/firewall", serde_json::to_string(self).ok()?);
+            body.set("_meta", meta.to_string());
+        }
+        answer.set(part, body.to_string());
+        Some(answer.to_string())
+    }
+}
+
 impl Refusal {
+    pub fn unrecorded(reason: impl Into<String>) -> Self {
+        Self { decision: Decision::Deny, rule: None, record: None, reason: reason.into() }
+    }
+
+    pub fn text(&self) -> String {
+        format!("The firewall refused this call, and it was not carried out. {}", self.reason)
+    }
+
     pub fn to_frame(&self, id: &Id) -> String {
-        let text =
-            format!("The firewall refused this call, and it was not carried out. {}", self.reason);
         let result = json!({
-            "content": [{"type": "text", "text": text}],
+            "content": [{"type": "text", "text": self.text()}],
             "isError": true,
             "resultType": "complete",
             "_meta": self,
         });
         format!(r#"{{"jsonrpc":"2.0","id":{},"result":{result}}}"#, id.raw)
     }
+}
+
+pub fn progress(token: &Id, progress: f64, message: &str) -> String {
+    let (token, message) = (&token.raw, edit::quoted(message));
+    let params =
+        format!(r#"{{"progressToken":{token},"progress":{progress},"message":{message}}}"#);
+    format!(r#"{{"jsonrpc":"2.0","method":"notifications/progress","params":{params}}}"#)
 }
 
 /// Ends a request that the server will never answer.

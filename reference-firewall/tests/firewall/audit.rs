@@ -15,10 +15,10 @@ fn site_with_three_records() -> Site {
 fn verify_names_the_first_record_that_was_tampered_with() {
     for (tampering, finding) in [
         ("UPDATE records SET body = replace(body, 'DENY', 'ALLOW')", "record 2 was edited"),
-        ("DELETE FROM records WHERE position = 2", "record 2 is missing"),
+        ("DELETE FROM records WHERE position = 2", "record 2 was dropped or moved"),
         (
             "DELETE FROM records WHERE position = 2; UPDATE records SET position = 2 WHERE position = 3",
-            "record 2 is out of order",
+            "record 2 was dropped or moved",
         ),
     ] {
         let site = site_with_three_records();

@@ -10,6 +10,8 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
 
+pub use crate::deployment::Deployment;
+
 /// Only turns a hang into a failure; no test depends on how long anything takes.
 pub const PATIENCE: Duration = Duration::from_secs(60);
 /// So that a busy machine cannot turn an allowance into a refusal.
@@ -27,7 +29,7 @@ rules:
 pub struct Site(TempDir);
 
 /// Killed when dropped.
-pub struct Process(Child);
+pub struct Process(pub Child);
 
 pub struct Proxy {
     pub process: Process,
@@ -48,6 +50,19 @@ pub fn was_carried_out(answer: &Value) -> bool {
 pub fn refusal(answer: &Value) -> &str {
     assert_eq!(answer["result"]["isError"], true, "{answer}");
     answer["result"]["content"][0]["text"].as_str().unwrap()
+}
+
+/// Polls until `check` gives something.
+pub fn eventually<T>(mut check: impl FnMut() -> Option<T>) -> T {
+    let pause = Duration::from_millis(20);
+    let mut tries = 0..PATIENCE.as_millis() / pause.as_millis();
+    let found = tries.find_map(|_| {
+        check().or_else(|| {
+            std::thread::sleep(pause);
+            None
+        })
+    });
+    found.expect("it never happened")
 }
 
 impl Site {
@@ -103,7 +118,12 @@ impl Site {
     }
 
     pub fn proxy(&self, flags: &str) -> Proxy {
-        let mut command = self.command(&format!("proxy {flags} -- sh server.sh ledger"));
+        self.start(&format!("proxy {flags} -- sh server.sh ledger"))
+    }
+
+    /// Any command that keeps running. Its stderr goes to the file `stderr`.
+    pub fn start(&self, words: &str) -> Proxy {
+        let mut command = self.command(words);
         let mut child = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -120,14 +140,27 @@ impl Site {
 
     /// A kernel that is listening, and its address.
     pub fn kernel(&self, state: &str, listen: &str) -> (Process, String) {
-        let mut command =
-            self.command(&format!("kernel --policy policy.yaml --state {state} --listen {listen}"));
-        let mut kernel = Process(command.stderr(Stdio::piped()).spawn().unwrap());
-        let mut said =
-            BufReader::new(kernel.0.stderr.take().unwrap()).lines().map_while(Result::ok);
-        let address =
-            said.find_map(|line| Some(line.strip_prefix("kernel: listening on ")?.to_owned()));
-        (kernel, address.expect("the kernel did not start"))
+        self.listening(
+            self.command(&format!("kernel --policy policy.yaml --state {state} --listen {listen}")),
+        )
+    }
+
+    /// Starts a kernel, whose stderr goes to the file `kernel.log`.
+    pub fn listening(&self, mut command: Command) -> (Process, String) {
+        let log = std::fs::File::create(self.path("kernel.log")).unwrap();
+        let mut kernel = Process(command.stderr(log).spawn().unwrap());
+        let address = eventually(|| {
+            assert!(kernel.0.try_wait().unwrap().is_none(), "{}", self.read("kernel.log"));
+            Some(
+                self.read("kernel.log")
+                    .split_once("kernel: listening on ")?
+                    .1
+                    .split_once('\n')?
+                    .0
+                    .to_owned(),
+            )
+        });
+        (kernel, address)
     }
 }
 
@@ -165,6 +198,10 @@ impl Proxy {
 
     pub fn ask(&mut self, frame: impl AsRef<[u8]>) -> Value {
         self.send(frame);
+        self.answer()
+    }
+
+    pub fn answer(&self) -> Value {
         serde_json::from_str(&self.line()).unwrap()
     }
 

@@ -4,7 +4,7 @@ use std::fs::File;
 
 use serde_json::json;
 
-use crate::fixture::{NO_HURRY, PATIENCE, Site, call, refusal, was_carried_out};
+use crate::fixture::{NO_HURRY, PATIENCE, Site, call, eventually, refusal, was_carried_out};
 
 #[test]
 fn allowed_traffic_passes_byte_for_byte_both_ways() {
@@ -34,11 +34,12 @@ fn allowed_traffic_passes_byte_for_byte_both_ways() {
 fn a_refusal_names_its_decision_rule_and_record() {
     let site = Site::new();
     let mut proxy = site.local_proxy();
-    let answer = proxy.ask(call(1, "pay", r#"{"cents":101}"#));
-    assert!(refusal(&answer).contains("requires approval from finance"));
+    let answer =
+        proxy.ask(call(1, "echo", &format!(r#"{{"key":"AKIA{:016}"}}"#, std::process::id())));
+    assert!(refusal(&answer).contains("Rule `secrets` forbids it"));
     assert_eq!(
         answer["result"]["_meta"],
-        json!({"decision": "REQUIRE_APPROVAL", "rule": "large", "record": 1})
+        json!({"decision": "DENY", "rule": "secrets", "record": 1})
     );
     proxy.finish();
     assert_eq!(site.read("ledger"), "");
@@ -134,16 +135,16 @@ fn proxies_that_share_a_kernel_each_get_the_policy_and_identity_they_named() {
 }
 
 #[test]
-fn an_edit_under_a_running_proxy_is_pointed_out() {
+fn an_edit_under_a_running_proxy_is_pointed_out_and_applied_on_hangup() {
     let site = Site::new();
     let mut proxy = site.local_proxy();
     assert!(proxy.allows("echo"));
     site.write("policy.yaml", "default: DENY");
-    let warned = (0..PATIENCE.as_millis() / 100).any(|_| {
-        std::thread::sleep(std::time::Duration::from_millis(100));
-        site.read("stderr").contains("policy.yaml has changed")
-    });
-    assert!(warned);
+    eventually(|| site.read("stderr").contains("policy.yaml has changed").then_some(()));
+    assert!(proxy.allows("echo"));
+    proxy.process.signal(rustix::process::Signal::HUP);
+    eventually(|| site.read("stderr").contains("policy: reloaded").then_some(()));
+    assert!(!proxy.allows("echo"));
 }
 
 #[test]

@@ -2,8 +2,12 @@
 
 // Inside a `cfg(test)` module, the helpers may unwrap as the tests themselves do.
 #[cfg(test)]
+mod deployment;
+#[cfg(test)]
 mod fixture;
 
+#[cfg(test)]
+mod approvals;
 #[cfg(test)]
 mod audit;
 #[cfg(test)]

@@ -1,4 +1,4 @@
-# The core firewall clauses of the standard policy, in the reference firewall's policy language.
+# The firewall clauses of the standard policy, in the reference firewall's policy language.
 version: 1
 default: DENY
 
@@ -27,6 +27,14 @@ rules:
       args.amount_cents: { gt: 500000 }
     decision: REQUIRE_APPROVAL
     approvers: [finance-oncall]
+    expires: 6s
+
+  - id: daily-refunds
+    when: { tool: stripe.refund }
+    budget: { sum: args.amount_cents, max: 2_000_000, per: 1d }
+    decision: REQUIRE_APPROVAL
+    approvers: [finance-oncall]
+    expires: 6s
 
   # A negative amount can wrap round to a large one.
   - id: positive-refunds
@@ -39,6 +47,30 @@ rules:
     when: { tool: shell.exec }
     decision: ALLOW_WITH_CONSTRAINTS
     constraints: ["args.command in ['ls', 'cat', 'grep']"]
+
+  - id: no-writes-in-production
+    when: { tool: filesystem.write, environment: production }
+    decision: DENY
+
+  - id: workspace-only
+    when:
+      tool: "filesystem.*"
+      args.path: { path_not_in: ["{workspace}"], relative_to: "{workspace}" }
+    decision: DENY
+
+  - id: own-tenant
+    when: { tool: crm.get_customer }
+    decision: ALLOW_WITH_CONSTRAINTS
+    constraints:
+      - args.tenant == tenant
+      # An id that a server joins to a path could climb into another tenant's records.
+      - "!has(args.id) || string(args.id).matches('^[A-Za-z0-9_][A-Za-z0-9_.@+-]*$')"
+
+  - id: small-queries
+    when: { tool: db.query }
+    decision: ALLOW_WITH_CONSTRAINTS
+    rewrite:
+      args.limit: { clamp: { min: 1, max: 100, whole: true } }
 
   - id: known-sites
     when:

@@ -1,32 +1,29 @@
-//! The proxy's stream to the kernel, and the only source of permits.
+//! An enforcer's stream to the kernel, and the only source of permits.
 
 use std::collections::HashMap;
 use std::time::Duration;
 
-use prost::bytes::Bytes;
-use sha2::{Digest, Sha256};
 use tokio::sync::{Mutex, mpsc, oneshot};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Status, Streaming};
 
+use super::permit::{Held, Permit, Verdict, undecided};
 use super::route::Route;
 use crate::error::{Context, Error, Result, tell};
-use crate::policy::Decision;
 use crate::rpc::answer::Outcome;
 use crate::rpc::kernel_client::KernelClient;
 use crate::rpc::question::Subject;
-use crate::rpc::{Answer, CALLER_HEADER, LocalPolicy, Question, Ruling, ToolCall, Unreadable};
+use crate::rpc::{
+    Answer, CALLER_HEADER, LocalPolicy, MAX_MESSAGE_BYTES, Question, Ruling, ToolCall, Unreadable,
+};
 use crate::wire::Fault;
 use crate::wire::reply::Refusal;
 
-/// Room for every undecided call, and for the policy ahead of them.
-const QUEUE: usize = 2 * super::MAX_UNDECIDED;
-
-/// Proof that the authenticated kernel allowed exactly this frame, and recorded that it did.
-/// It cannot be cloned, so one decision dispatches one call.
-pub struct Permit {
-    frame: Bytes,
-}
+/// Room for every undecided call, and for asking after every held one.
+const QUEUE: usize = 1024;
+/// How often the kernel is asked after a held call. Asking, unlike being told, needs no repair
+/// when the kernel restarts.
+const RESUME_INTERVAL: Duration = Duration::from_millis(200);
 
 pub struct Link {
     route: Route,
@@ -37,32 +34,13 @@ pub struct Link {
 type Asker = mpsc::Sender<(Subject, oneshot::Sender<Outcome>)>;
 type Asked = mpsc::Receiver<(Subject, oneshot::Sender<Outcome>)>;
 
-impl Permit {
-    pub fn into_frame(self) -> Bytes {
-        self.frame
-    }
-
-    fn from_ruling(ruling: Ruling, frame: Bytes) -> std::result::Result<Self, Refusal> {
-        if ruling.record == 0 || ruling.frame_sha256 != Sha256::digest(&frame).as_slice() {
-            return Err(undecided(&Error::new(
-                "its answer was not a recorded decision on this call",
-            )));
-        }
-        match Decision::from(ruling.decision()) {
-            Decision::Allow | Decision::AllowWithConstraints => Ok(Self { frame }),
-            decision @ (Decision::RequireApproval | Decision::Deny) => Err(Refusal {
-                decision,
-                rule: ruling.rule,
-                record: Some(ruling.record),
-                reason: ruling.reason,
-            }),
-        }
-    }
-}
-
 impl Link {
     pub fn new(route: Route, deadline: Duration) -> Self {
         Self { route, deadline, stream: Mutex::new(None) }
+    }
+
+    pub fn deadline(&self) -> Duration {
+        self.deadline
     }
 
     /// Connects ahead of the first call. A failure is only a warning: each call tries again.
@@ -75,10 +53,45 @@ impl Link {
         }
     }
 
-    pub async fn decide(&self, frame: Bytes) -> std::result::Result<Permit, Refusal> {
-        match self.ask(Subject::ToolCall(ToolCall { frame: frame.clone() })).await {
-            Ok(ruling) => Permit::from_ruling(ruling, frame),
-            Err(error) => Err(undecided(&error)),
+    pub async fn decide(&self, asked: ToolCall) -> Verdict {
+        let frame = asked.frame.clone();
+        match self.ask(Subject::ToolCall(asked)).await {
+            Ok(ruling) => Verdict::of(ruling, frame),
+            Err(error) => Verdict::Stop(undecided(&error)),
+        }
+    }
+
+    /// Waits until a held call is released or refused, through any outage of the kernel.
+    pub async fn wait(&self, held: &Held) -> std::result::Result<Permit, Refusal> {
+        let mut trouble = Error::new("it held the call beyond its expiry");
+        let asking = async {
+            loop {
+                tokio::time::sleep(RESUME_INTERVAL).await;
+                let ruling = self.ask(Subject::Resume(held.id.clone())).await;
+                match ruling.map(|ruling| Verdict::of(ruling, held.frame.clone())) {
+                    Ok(Verdict::Go(permit)) => return Ok(permit),
+                    Ok(Verdict::Stop(refusal)) => return Err(refusal),
+                    Ok(Verdict::Wait(_)) => {}
+                    Err(error) => trouble = error,
+                }
+            }
+        };
+        let longest = held.expires_in.saturating_add(RESUME_INTERVAL + self.deadline);
+        let waited = tokio::time::timeout(longest, asking).await;
+        waited.unwrap_or_else(|_| Err(undecided(&trouble)))
+    }
+
+    /// If this fails, the kernel withdraws the call itself once nobody asks after it.
+    pub async fn withdraw(&self, id: String) {
+        let _ = self.ask(Subject::Withdraw(id)).await;
+    }
+
+    /// Puts later calls to a local kernel under another policy.
+    pub async fn replace_policy(&self, text: String) {
+        if let Route::Local(local) = &self.route {
+            let mut stream = self.stream.lock().await;
+            *local.policy_text.lock().await = text;
+            *stream = None;
         }
     }
 
@@ -124,13 +137,15 @@ impl Link {
     }
 
     async fn open(&self) -> Result<Asker> {
-        let mut client = KernelClient::new(self.route.connect().await?);
+        let mut client = KernelClient::new(self.route.connect().await?)
+            .max_decoding_message_size(MAX_MESSAGE_BYTES);
         let (questions, outgoing) = mpsc::channel(QUEUE);
         let mut request = Request::new(ReceiverStream::new(outgoing));
         if let Route::Local(local) = &self.route {
             let caller = local.caller.to_uri().parse().context("cannot name the caller")?;
             request.metadata_mut().insert(CALLER_HEADER, caller);
-            let policy = Subject::LocalPolicy(LocalPolicy { text: local.policy_text.clone() });
+            let policy =
+                Subject::LocalPolicy(LocalPolicy { text: local.policy_text.lock().await.clone() });
             questions.send(Question { id: 0, subject: Some(policy) }).await.map_err(|_| lost())?;
         }
         let answers = client.decide(request).await.map_err(turned_away)?.into_inner();
@@ -152,10 +167,9 @@ async fn exchange(
             next = asked.recv() => {
                 let Some((subject, reply)) = next else { return };
                 waiting.insert(id, reply);
-                // The queue holds every undecided call, so it is full only if the kernel has
-                // stopped reading.
+                // With the queue full, this one call is refused and those ahead of it go on.
                 if questions.try_send(Question { id, subject: Some(subject) }).is_err() {
-                    return;
+                    waiting.remove(&id);
                 }
             }
             answer = answers.message() => {
@@ -173,41 +187,4 @@ fn lost() -> Error {
 
 fn turned_away(status: Status) -> Error {
     Error::new(format!("it did not accept this caller: {}", status.message()))
-}
-
-fn undecided(error: &Error) -> Refusal {
-    tell(
-        "warning",
-        format_args!("a call was refused, because the policy kernel gave no decision: {error}"),
-    );
-    let reason =
-        format!("The policy kernel gave no decision: {error}. Try again later, or tell the user.");
-    Refusal { decision: Decision::Deny, rule: None, record: None, reason }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::rpc;
-
-    #[test]
-    fn only_a_recorded_allowance_of_this_frame_is_a_permit() {
-        let frame = Bytes::from_static(b"frame");
-        let allowed = Ruling {
-            decision: rpc::Decision::Allow.into(),
-            record: 1,
-            frame_sha256: Sha256::digest(&frame).to_vec(),
-            ..Ruling::default()
-        };
-        assert!(Permit::from_ruling(allowed.clone(), frame.clone()).is_ok());
-        for confused in [
-            Ruling::default(),
-            Ruling { record: 0, ..allowed.clone() },
-            Ruling { decision: 99, ..allowed.clone() },
-            Ruling { decision: rpc::Decision::RequireApproval.into(), ..allowed.clone() },
-            Ruling { frame_sha256: Sha256::digest(b"other").to_vec(), ..allowed.clone() },
-        ] {
-            assert!(Permit::from_ruling(confused, frame.clone()).is_err());
-        }
-    }
 }

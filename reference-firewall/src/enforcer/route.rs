@@ -1,4 +1,4 @@
-//! How a proxy reaches its kernel, and makes sure that it is the right one.
+//! How an enforcer reaches its kernel, and makes sure that it is the right one.
 
 use std::path::PathBuf;
 use std::process::Stdio;
@@ -33,7 +33,7 @@ pub struct LocalKernel {
     pub state: State,
     pub caller: Caller,
     /// Sent on each stream, so that proxies with different policies can share one kernel and log.
-    pub policy_text: String,
+    pub policy_text: tokio::sync::Mutex<String>,
     pub program: PathBuf,
     pub relaunch: Vec<String>,
 }
@@ -44,17 +44,48 @@ impl Route {
             Self::Remote(endpoint) => endpoint.connect().await,
             Self::Local(kernel) => {
                 let kernel = Arc::clone(kernel);
-                let connector = tower::service_fn(move |_| {
+                over_socket(move || {
                     let kernel = Arc::clone(&kernel);
-                    async move { kernel.reach().await.map(TokioIo::new) }
-                });
-                Endpoint::from_static("http://kernel.invalid")
-                    .connect_with_connector(connector)
-                    .await
+                    async move { kernel.reach().await }
+                })
+                .await
             }
         };
         connected.context("it cannot be reached or is not authentic")
     }
+}
+
+pub async fn over_socket<F>(
+    connect: impl Fn() -> F + Send + 'static,
+) -> std::result::Result<Channel, tonic::transport::Error>
+where
+    F: Future<Output = Result<UnixStream>> + Send + 'static,
+{
+    let connector = tower::service_fn(move |_| {
+        let connecting = connect();
+        async move { connecting.await.map(TokioIo::new) }
+    });
+    Endpoint::from_static("http://kernel.invalid").connect_with_connector(connector).await
+}
+
+/// Joins a folder's local kernel, and starts none.
+pub async fn join(state: &State) -> Result<UnixStream> {
+    let socket = UnixStream::connect(state.socket()).await.map_err(|_| {
+        Error::new(format!("no local kernel is running in {}", state.path().display()))
+    })?;
+    of_this_user(socket, state)
+}
+
+fn of_this_user(socket: UnixStream, state: &State) -> Result<UnixStream> {
+    let peer = socket.peer_cred().context("cannot identify the local kernel")?;
+    if peer.uid() != rustix::process::geteuid().as_raw() {
+        return Err(Error::new(format!(
+            "the kernel in {} belongs to another user",
+            state.path().display()
+        ))
+        .hint("choose a folder of your own with --state"));
+    }
+    Ok(socket)
 }
 
 impl LocalKernel {
@@ -64,15 +95,7 @@ impl LocalKernel {
             tokio::time::timeout(START_DEADLINE, self.join_or_start()).await.map_err(|_| {
                 Error::new(format!("the local kernel did not start within {START_DEADLINE:?}"))
             })??;
-        let peer = socket.peer_cred().context("cannot identify the local kernel")?;
-        if peer.uid() != rustix::process::geteuid().as_raw() {
-            return Err(Error::new(format!(
-                "the kernel in {} belongs to another user",
-                self.state.path().display()
-            ))
-            .hint("choose a folder of your own with --state"));
-        }
-        Ok(socket)
+        of_this_user(socket, &self.state)
     }
 
     async fn join_or_start(&self) -> Result<UnixStream> {

@@ -1,0 +1,60 @@
+//! `init`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Args;
+
+use super::output::say;
+use super::{CallerArgs, DEFAULT_ADDRESS, StateArg, this_program};
+use crate::caller::Approver;
+use crate::deployment::config::Address;
+use crate::deployment::{self, Holder, systemd};
+use crate::error::Result;
+use crate::state;
+
+#[derive(Debug, Args)]
+pub struct InitArgs {
+    #[command(flatten)]
+    state: StateArg,
+    /// The folder for the config, certificate and key [default: caller or approver, in the state folder]
+    #[arg(long, value_name = "DIR")]
+    bundle: Option<PathBuf>,
+    /// Where the bundle's holder will reach the kernel
+    #[arg(long, value_name = "HOST:PORT", default_value = DEFAULT_ADDRESS)]
+    address: Address,
+    #[command(flatten)]
+    caller: CallerArgs,
+    /// Make the bundle for this approver, instead of a caller
+    #[arg(long, value_name = "NAME", requires = "pool", conflicts_with_all = ["agent", "tenant", "environment"])]
+    approver: Option<String>,
+    /// The approver's pool, as rules name it under `approvers`
+    #[arg(long, value_name = "NAME", requires = "approver", conflicts_with_all = ["agent", "tenant", "environment"])]
+    pool: Option<String>,
+}
+
+impl InitArgs {
+    pub fn run(self, relaunch: &[&str]) -> Result<ExitCode> {
+        let holder = match self.approver.zip(self.pool) {
+            Some((name, pool)) => Holder::Approver(Approver::new(&name, &pool)?),
+            None => Holder::Caller(self.caller.caller()?),
+        };
+        let state = self.state.path()?;
+        let bundle = self.bundle.unwrap_or_else(|| state.join(holder.role()));
+        let mut program = vec![this_program()?.to_string_lossy().into_owned()];
+        program.extend(relaunch.iter().map(|&word| word.to_owned()));
+        let config = deployment::init(&state, &bundle, &self.address, &holder, &program)?;
+        say(format_args!(
+            "kernel state:  {} (for `kernel --state`; keep it from the agent)",
+            state.display()
+        ))?;
+        say(format_args!("policy:        {}", state.join(state::POLICY).display()))?;
+        say(format_args!("systemd units: {}", state.join(systemd::FOLDER).display()))?;
+        say(format_args!(
+            "config:        {} (for `{} --config`)",
+            config.display(),
+            holder.command()
+        ))?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,176 @@
+//! `policy check`, `test`, `explain` and `schema`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Args, Subcommand};
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::output::{counted, say, say_json, still_open};
+use super::{CallerArgs, SettingArgs, assignment};
+use crate::error::{Context, Error, Result, tell};
+use crate::number::Number;
+use crate::policy::examples::Trial;
+use crate::policy::explanation::RuleTrace;
+use crate::policy::meter::Amount;
+use crate::policy::{Decision, Policy, SCHEMA};
+use crate::setting::Setting;
+
+#[derive(Debug, Subcommand)]
+pub enum PolicyCommand {
+    /// Load a policy, and report its errors and warnings
+    Check {
+        /// The policy
+        file: PathBuf,
+        /// Exit 1 if there is a warning
+        #[arg(long)]
+        strict: bool,
+    },
+    /// Run the examples under a policy's `tests`; exit 1 if one fails
+    Test {
+        /// The policy
+        file: PathBuf,
+    },
+    /// Show what a call would get, and why
+    Explain(Box<ExplainArgs>),
+    /// Print the JSON Schema of a policy, for editors
+    Schema,
+}
+
+#[derive(Debug, Args)]
+pub struct ExplainArgs {
+    /// The policy
+    file: PathBuf,
+    /// The tool that is called
+    #[arg(long, value_name = "NAME")]
+    tool: String,
+    /// Its arguments
+    #[arg(long, value_name = "JSON", default_value = "{}")]
+    args: String,
+    /// The request's `_meta`
+    #[arg(long, value_name = "JSON")]
+    meta: Option<String>,
+    #[command(flatten)]
+    caller: CallerArgs,
+    #[command(flatten)]
+    setting: SettingArgs,
+    /// How much of a rule's budget or rate is gone already; may be repeated
+    #[arg(long, value_name = "RULE=AMOUNT", value_parser = assignment)]
+    spent: Vec<(String, String)>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Explanation<'a> {
+    decision: Decision,
+    rule: Option<&'a str>,
+    reason: &'a str,
+    changes: &'a [String],
+    sends: Option<Box<RawValue>>,
+    rules: Vec<RuleTrace<'a>>,
+}
+
+impl PolicyCommand {
+    pub fn run(self) -> Result<ExitCode> {
+        let passed = match self {
+            Self::Check { file, strict } => {
+                let (policy, _) = load_and_warn(&file)?;
+                let rules = counted(policy.rule_count() as u64, "rule");
+                say(format_args!("{}: valid, with {rules}", file.display()))?;
+                !strict || policy.warnings().is_empty()
+            }
+            Self::Test { file } => test(&file)?,
+            Self::Explain(args) => args.run().map(|()| true)?,
+            Self::Schema => {
+                still_open(std::io::stdout().write_all(SCHEMA.as_bytes())).map(|_| true)?
+            }
+        };
+        Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+}
+
+pub fn load_and_warn(file: &Path) -> Result<(Policy, String)> {
+    let (policy, text) = Policy::read(file)?;
+    for warning in policy.warnings() {
+        tell("warning", format_args!("{}:{warning}", file.display()));
+    }
+    Ok((policy, text))
+}
+
+fn test(file: &Path) -> Result<bool> {
+    let (policy, _) = Policy::read(file)?;
+    if policy.examples().is_empty() {
+        return Err(Error::new(format!("{} has no tests", file.display()))
+            .hint("add `tests: [{tool: NAME, args: {}, expect: DENY}]`"));
+    }
+    let mut failed = 0;
+    for example in policy.examples() {
+        if let Some(failure) = example.failure(&policy)? {
+            say(format_args!("{}:{failure}", file.display()))?;
+            failed += 1;
+        }
+    }
+    say(format_args!("{} passed, {failed} failed", policy.examples().len() - failed))?;
+    Ok(failed == 0)
+}
+
+impl ExplainArgs {
+    fn run(self) -> Result<()> {
+        let (policy, _) = load_and_warn(&self.file)?;
+        let spent = |(rule, amount): (String, String)| {
+            let amount =
+                Number::parse(&amount.replace('_', "")).and_then(|number| Amount::of(&number));
+            let found = amount.filter(|_| policy.has_meter(&rule)).map(|amount| (rule, amount));
+            found.ok_or_else(|| {
+                Error::new("--spent takes a rule with a budget or rate, and a number from 0")
+            })
+        };
+        let trial = Trial {
+            caller: self.caller.caller()?,
+            setting: Setting::of(&self.setting.blank_call()?)?,
+            call: Trial::call(&self.tool, &self.args, self.meta.as_deref())?,
+            spent: self.spent.into_iter().map(spent).collect::<Result<_>>()?,
+        };
+        let ruling = trial.under(&policy)?;
+        let sends = ruling
+            .rewritten
+            .as_ref()
+            .map(|_| RawValue::from_string(trial.sent(&ruling).to_string()));
+        let explanation = Explanation {
+            decision: ruling.decision,
+            rule: ruling.rule.as_deref(),
+            reason: &ruling.reason,
+            changes: &ruling.changes,
+            sends: sends.transpose().context("cannot show the rewritten call")?,
+            rules: policy.trace(&trial),
+        };
+        if self.json { say_json(&explanation).map(drop) } else { explanation.print() }
+    }
+}
+
+impl Explanation<'_> {
+    fn print(&self) -> Result<()> {
+        say(format_args!("{}: {}", self.decision, self.reason))?;
+        for line in self
+            .changes
+            .iter()
+            .cloned()
+            .chain(self.sends.iter().map(|sends| format!("Sends {sends}")))
+        {
+            say(line)?;
+        }
+        for RuleTrace { rule, line, decision, beyond, matches, conditions } in &self.rules {
+            let beyond = beyond.as_ref().map_or(String::new(), |limit| format!(" beyond {limit}"));
+            say("")?;
+            say(format_args!("{matches:<7}  {rule} (line {line}): {decision}{beyond}"))?;
+            for trace in conditions {
+                say(format_args!("{:9}{:<7}  {}", "", trace.holds, trace.condition))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,5 @@
+//! What the proxy and the library client share: the link to the kernel, and its permits.
+
+pub mod link;
+pub mod permit;
+pub mod route;

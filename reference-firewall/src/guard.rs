@@ -1,0 +1,152 @@
+//! The library client: decisions enforced inside an agent's own MCP client.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::deployment::config::{Config, DEFAULT_DEADLINE};
+use crate::enforcer::link::Link;
+use crate::enforcer::permit::{Held, Permit, Verdict};
+use crate::enforcer::route::Route;
+use crate::rpc::ToolCall;
+use crate::wire::edit::Members;
+use crate::wire::message::Call;
+use crate::wire::reply;
+
+/// Asks a policy kernel about tool calls. Clones share one connection.
+///
+/// ```no_run
+/// # async fn example() -> Result<(), Box<dyn std::error::Error>> {
+/// let guard = mcpeval_firewall::Guard::open("bundle/proxy.yaml")?.with_server("billing");
+/// let params = serde_json::json!({"name": "pay", "arguments": {"cents": 500}});
+/// match guard.authorize(params).await {
+///     Ok(allowed) => println!("send tools/call with {}", allowed.params),
+///     Err(refusal) => println!("tell the model: {refusal}"),
+/// }
+/// # Ok(())
+/// # }
+/// ```
+#[derive(Clone)]
+pub struct Guard {
+    link: Arc<Link>,
+    server: Option<String>,
+    context: BTreeMap<String, String>,
+}
+
+/// A call that may be sent, once.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Allowed<P> {
+    /// What to send. The policy may have rewritten it.
+    pub params: P,
+    /// If it was rewritten, what to tell the model along with the result.
+    pub notice: Option<String>,
+}
+
+/// A call that must not be sent. It displays as sentences that a model can act on.
+#[derive(Debug, thiserror::Error)]
+#[error("{}", .0.text())]
+pub struct Refusal(reply::Refusal);
+
+/// A caller's bundle cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct OpenError(crate::error::Error);
+
+/// Withdraws a held call if its future is dropped.
+struct Withdrawal<'a>(&'a Arc<Link>, Option<String>);
+
+impl Guard {
+    /// Reads the `proxy.yaml` of a caller's bundle. It connects on the first call, and again
+    /// after any failure.
+    pub fn open(config: impl AsRef<Path>) -> Result<Self, OpenError> {
+        let config = Config::read(config.as_ref()).map_err(OpenError)?;
+        let route = Route::Remote(Box::new(config.endpoint));
+        let link = Arc::new(Link::new(route, config.deadline.unwrap_or(DEFAULT_DEADLINE)));
+        Ok(Self { link, server: None, context: BTreeMap::new() })
+    }
+
+    /// Names the server that the calls are for, which rules match as `server`.
+    #[must_use]
+    pub fn with_server(mut self, name: impl Into<String>) -> Self {
+        self.server = Some(name.into());
+        self
+    }
+
+    /// Adds a value that rules match as `context.NAME`. Never take it from the model.
+    #[must_use]
+    pub fn with_context(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.context.insert(name.into(), value.into());
+        self
+    }
+
+    /// Gets a recorded decision on the `params` of a `tools/call` request, in any type that
+    /// serialises as they do. Every failure is a refusal.
+    ///
+    /// A call that needs approval waits here, and dropping the future withdraws it. This needs a
+    /// Tokio runtime with I/O and time enabled.
+    pub async fn authorize<P>(&self, params: P) -> Result<Allowed<P>, Refusal>
+    where
+        P: Serialize + DeserializeOwned,
+    {
+        let json =
+            serde_json::to_string(&params).map_err(|_| Refusal::because("it is not JSON"))?;
+        let (_, frame) = Call::with_params(&json).map_err(Refusal::because)?.into_parts();
+        let asked = ToolCall { frame, server: self.server.clone(), context: self.context.clone() };
+        let permit = match self.link.decide(asked).await {
+            Verdict::Go(permit) => permit,
+            Verdict::Wait(held) => self.wait(&held).await?,
+            Verdict::Stop(refusal) => return Err(Refusal(refusal)),
+        };
+        let Some(notice) = permit.amendment().map(reply::Amendment::text) else {
+            return Ok(Allowed { params, notice: None });
+        };
+        let params = rewritten(&permit.into_frame())
+            .ok_or_else(|| Refusal::because("its rewritten form does not fit the client's type"))?;
+        Ok(Allowed { params, notice: Some(notice) })
+    }
+
+    async fn wait(&self, held: &Held) -> Result<Permit, Refusal> {
+        let mut withdrawal = Withdrawal(&self.link, Some(held.id.clone()));
+        let outcome = self.link.wait(held).await;
+        withdrawal.1 = None;
+        outcome.map_err(Refusal)
+    }
+}
+
+/// `None` also if `P` would lose part of it, such as an argument that the policy set.
+fn rewritten<P: Serialize + DeserializeOwned>(frame: &[u8]) -> Option<P> {
+    let message = Members::parse(std::str::from_utf8(frame).ok()?)?;
+    let json = message.get("params")?;
+    let params: P = serde_json::from_str(json).ok()?;
+    let kept = Call::with_params(&serde_json::to_string(&params).ok()?).ok()?;
+    (kept.arguments() == Call::with_params(json).ok()?.arguments()).then_some(params)
+}
+
+impl Refusal {
+    /// The id of the rule that decided, if one did.
+    pub fn rule(&self) -> Option<&str> {
+        self.0.rule.as_deref()
+    }
+
+    /// The decision's number in the audit log. `None` if the kernel gave no decision.
+    pub fn record(&self) -> Option<u64> {
+        self.0.record
+    }
+
+    fn because(why: impl std::fmt::Display) -> Self {
+        Self(reply::Refusal::unrecorded(format!("It cannot be sent, since {why}.")))
+    }
+}
+
+impl Drop for Withdrawal<'_> {
+    fn drop(&mut self) {
+        if let (Some(id), Ok(runtime)) = (self.1.take(), tokio::runtime::Handle::try_current()) {
+            let link = Arc::clone(self.0);
+            runtime.spawn(async move { link.withdraw(id).await });
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! The life of a held call: opened, voted on, and closed by a refusal, an expiry or a withdrawal.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use ed25519_dalek::VerifyingKey;
+
+use super::Court;
+use crate::approval::SignedVote;
+use crate::audit::{Entry, Event, keys};
+use crate::caller::{Approver, Caller};
+use crate::clock::Time;
+use crate::error::{Error, Result};
+use crate::policy::{Decision, Demand, Policy};
+use crate::rpc::{self, Pending, Receipt, ToolCall, Vote};
+use crate::store::Transaction;
+use crate::store::holds::{Frames, Hold};
+
+pub const MAX_HELD_BYTES: usize = 4 << 20;
+pub const MAX_HELD_PER_CALLER: usize = 256;
+pub const SWEEP_INTERVAL: Duration = Duration::from_secs(5);
+/// Sweeps are counted, not seconds, so that a kernel's own downtime withdraws nothing.
+const MAX_MISSED_SWEEPS: u32 = 6;
+
+/// An authenticated approver, and the key that its votes must be signed with.
+pub struct Voter {
+    pub approver: Approver,
+    pub key: VerifyingKey,
+}
+
+/// How many sweeps each held call has gone without its enforcer asking after it.
+#[derive(Default)]
+pub struct Attendance(Mutex<HashMap<String, u32>>);
+
+pub fn open(
+    books: &mut Transaction,
+    entry: Entry,
+    demands: Vec<Demand>,
+    frames: &Frames,
+) -> Result<Hold> {
+    let id = hex::encode(keys::random::<10>()?);
+    let entry = Entry { event: Event::Held, approval: Some(id.clone()), ..entry };
+    let lifetime = demands.iter().map(|demand| demand.expires).min().unwrap_or_default();
+    let hold = Hold {
+        id,
+        record: books.record(entry.clone())?,
+        entry,
+        demands,
+        expires: Time::now().plus(lifetime),
+        approved_by: Vec::new(),
+    };
+    books.add_hold(&hold, frames)?;
+    Ok(hold)
+}
+
+pub fn still_held(hold: &Hold) -> rpc::Ruling {
+    let held = rpc::Hold { id: hold.id.clone(), expires_in_ms: hold.expires.millis_ahead() };
+    rpc::Ruling { hold: Some(held), ..rpc::Ruling::of(&hold.entry, hold.record) }
+}
+
+/// Ends a hold without its call. A rejected one is on record already.
+pub fn close(books: &mut Transaction, hold: Hold, event: Event) -> Result<rpc::Ruling> {
+    books.remove_hold(&hold.id)?;
+    if hold.entry.event == Event::Rejected {
+        return Ok(rpc::Ruling::of(&hold.entry, hold.record));
+    }
+    let ending = match event {
+        Event::Expired => "No approval came in time. Ask the user what to do.",
+        _ => "The request was withdrawn.",
+    };
+    let entry = Entry {
+        event,
+        decision: Decision::Deny,
+        reason: format!("{} {ending}", hold.entry.reason),
+        sent_sha256: None,
+        ..hold.entry
+    };
+    Ok(rpc::Ruling::of(&entry, books.record(entry.clone())?))
+}
+
+impl Hold {
+    pub fn is_open(&self) -> bool {
+        self.entry.event == Event::Held && Time::now() < self.expires
+    }
+
+    /// The demands that no approval meets. One from an approver since revoked does not count.
+    pub fn unmet<'a>(
+        &'a self,
+        demands: &'a [Demand],
+        policy: Option<&'a Policy>,
+    ) -> impl Iterator<Item = &'a Demand> {
+        let counts = move |approver: &&Approver| {
+            !policy.is_some_and(|policy| policy.has_revoked(&approver.name))
+        };
+        demands.iter().filter(move |demand| {
+            !self.approved_by.iter().filter(counts).any(|approver| approver.is_in(&demand.pools))
+        })
+    }
+
+    fn awaits(&self, approver: &Approver, policy: Option<&Policy>) -> bool {
+        self.is_open()
+            && self.unmet(&self.demands, policy).any(|demand| approver.is_in(&demand.pools))
+    }
+}
+
+impl Court {
+    pub fn awaiting(&self, approver: &Approver, policy: Option<&Policy>) -> Result<Vec<Hold>> {
+        let mut holds = self.transact(|books| books.holds())?;
+        holds.retain(|hold| hold.awaits(approver, policy));
+        Ok(holds)
+    }
+
+    /// `None` if the hold has ended meanwhile.
+    pub fn show(&self, hold: Hold) -> Result<Option<Pending>> {
+        let Caller { agent, tenant, environment } = hold.entry.caller;
+        let frames = self.transact(|books| books.frames(&hold.id))?;
+        Ok(frames.map(|Frames { asked, rewritten }| Pending {
+            id: hold.id,
+            agent,
+            tenant,
+            environment,
+            call: Some(ToolCall { frame: rewritten.unwrap_or(asked.frame), ..asked }),
+            rule: hold.entry.rule,
+            reason: hold.entry.reason,
+            expires: hold.expires.to_rfc3339(),
+        }))
+    }
+
+    pub fn count_vote(
+        &self,
+        voter: Voter,
+        vote: &Vote,
+        policy: Option<&Policy>,
+    ) -> Result<Receipt> {
+        self.transact(|books| {
+            let hold = books.hold(&vote.id)?.filter(|hold| hold.awaits(&voter.approver, policy));
+            let mut hold =
+                hold.ok_or_else(|| Error::new("no such call is waiting for this approver"))?;
+            let (event, decision, reason) = if vote.approve {
+                (Event::Approved, Decision::RequireApproval, "An approver agreed.")
+            } else {
+                (
+                    Event::Rejected,
+                    Decision::Deny,
+                    "An approver rejected it. Do not send it again; tell the user.",
+                )
+            };
+            let signed = SignedVote {
+                approver: voter.approver.clone(),
+                key: hex::encode(voter.key),
+                signature: hex::encode(&vote.signature),
+            };
+            let entry = Entry { event, decision, reason: reason.into(), ..hold.entry.clone() };
+            if !signed.is_authentic_for(&entry) {
+                return Err(Error::new("the vote is not signed over this call by this approver"));
+            }
+            let record = books.record(Entry { vote: Some(signed), ..entry.clone() })?;
+            if vote.approve {
+                hold.approved_by.push(voter.approver);
+            } else {
+                hold = Hold { entry, record, demands: Vec::new(), ..hold };
+            }
+            books.update_hold(&hold)?;
+            let awaiting =
+                hold.unmet(&hold.demands, policy).map(|demand| demand.pools.join(" or "));
+            Ok(Receipt { record, awaiting: awaiting.collect() })
+        })
+    }
+
+    /// Closes the holds whose enforcers have gone.
+    pub fn sweep(&self) -> Result<()> {
+        self.transact(|books| {
+            for hold in self.attendance.absent(books.holds()?) {
+                let event = if hold.is_open() { Event::Withdrawn } else { Event::Expired };
+                close(books, hold, event)?;
+            }
+            Ok(())
+        })
+    }
+}
+
+impl Attendance {
+    pub fn note(&self, id: &str) {
+        self.missed().remove(id);
+    }
+
+    fn absent(&self, mut holds: Vec<Hold>) -> Vec<Hold> {
+        let mut missed = self.missed();
+        let before = std::mem::take(&mut *missed);
+        holds.retain(|hold| {
+            let count = before.get(&hold.id).map_or(1, |count| count.saturating_add(1));
+            missed.insert(hold.id.clone(), count);
+            count > MAX_MISSED_SWEEPS
+        });
+        holds
+    }
+
+    fn missed(&self) -> MutexGuard<'_, HashMap<String, u32>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,154 @@
+//! A policy's own `tests`: calls, each with the decision that it should get.
+
+use std::collections::BTreeMap;
+
+use super::load::{name, pairs};
+use super::meter::Amount;
+use super::{Decision, Policy, Request, Rule, Ruling};
+use crate::caller::{Caller, DEFAULT_ENVIRONMENT, DEFAULT_NAME};
+use crate::error::{Error, Result};
+use crate::setting::Setting;
+use crate::wire::edit::{Members, quoted};
+use crate::wire::json::Json;
+use crate::wire::message::{Call, ClientMessage};
+use crate::yaml::{Node, Place};
+
+pub const EXAMPLE_KEYS: &[&str] = &[
+    "name",
+    "tool",
+    "args",
+    "meta",
+    "server",
+    "context",
+    "agent",
+    "tenant",
+    "environment",
+    "spent",
+    "expect",
+    "rule",
+    "sends",
+];
+
+/// A call that nobody is making, with all that its decision depends on.
+pub struct Trial {
+    pub caller: Caller,
+    pub setting: Setting,
+    pub call: Call,
+    /// By rule.
+    pub spent: BTreeMap<String, Amount>,
+}
+
+pub struct Example {
+    name: String,
+    place: Place,
+    trial: Trial,
+    expect: Decision,
+    rule: Option<String>,
+    sends: Option<Json>,
+}
+
+impl Trial {
+    /// `arguments` and `meta` are JSON.
+    pub fn call(tool: &str, arguments: &str, meta: Option<&str>) -> Result<Call> {
+        let unreadable = |fault| Error::new(format!("the call cannot be read: {fault}"));
+        let mut params = Members::default();
+        params.set("name", quoted(tool));
+        for (key, json) in [("arguments", Some(arguments)), ("_meta", meta)] {
+            if let Some(json) = json {
+                Json::parse(json).map_err(unreadable)?;
+                params.set(key, json.replace('\r', " "));
+            }
+        }
+        Call::with_params(&params.to_string()).map_err(unreadable)
+    }
+
+    pub(super) fn request(&self) -> Request<'_> {
+        Request { caller: &self.caller, setting: &self.setting, call: &self.call }
+    }
+
+    pub fn under(&self, policy: &Policy) -> Result<Ruling> {
+        let assessment = policy.assess(self.request());
+        assessment.conclude(|draw| Ok(self.spent.get(&draw.rule).copied().unwrap_or_default()))
+    }
+
+    /// The arguments that the server would get.
+    pub fn sent(&self, ruling: &Ruling) -> Json {
+        match ruling.rewritten.clone().map(ClientMessage::read) {
+            Some(Ok(ClientMessage::Call(call))) => call.arguments().clone(),
+            _ => self.call.arguments().clone(),
+        }
+    }
+}
+
+impl Example {
+    pub(super) fn load(node: &Node, rules: &[Rule]) -> Result<Self> {
+        let fields = node.fields(EXAMPLE_KEYS)?;
+        let here = |error: Error| error.prefixed(format_args!("{}: ", node.place));
+        let rule_id = |node: &Node| {
+            let id = node.text()?;
+            if rules.binary_search_by(|rule| rule.id.as_str().cmp(id)).is_ok() {
+                return Ok(id.to_owned());
+            }
+            Err(node
+                .unknown("rule", &rules.iter().map(|rule| rule.id.as_str()).collect::<Vec<_>>()))
+        };
+        let named = |key, default: &str| -> Result<String> {
+            Ok(fields.read(key, |node| name(key, node))?.unwrap_or_else(|| default.into()))
+        };
+        let json = |key| fields.read(key, |node| Ok(node.to_json()?.to_string()));
+        let texts =
+            |key: &Node, value: &Node| Ok((key.text()?.to_owned(), value.text()?.to_owned()));
+        let amounts = |rule: &Node, amount: &Node| Ok((rule_id(rule)?, Amount::load(amount)?));
+
+        let tool = fields.require("tool")?.text()?;
+        let context = fields.read("context", |node| pairs(node, texts))?.unwrap_or_default();
+        let server = fields.read("server", |node| name("server", node))?;
+        let arguments = json("args")?.unwrap_or_else(|| "{}".into());
+        let trial = Trial {
+            caller: Caller {
+                agent: named("agent", DEFAULT_NAME)?,
+                tenant: named("tenant", DEFAULT_NAME)?,
+                environment: named("environment", DEFAULT_ENVIRONMENT)?,
+            },
+            setting: Setting::new(server.as_deref(), &context.into_iter().collect())
+                .map_err(here)?,
+            call: Trial::call(tool, &arguments, json("meta")?.as_deref()).map_err(here)?,
+            spent: fields
+                .read("spent", |node| pairs(node, amounts))?
+                .into_iter()
+                .flatten()
+                .collect(),
+        };
+        Ok(Self {
+            name: fields.get("name").map_or(Ok(tool), Node::text)?.to_owned(),
+            place: node.place,
+            trial,
+            expect: Decision::load(fields.require("expect")?)?,
+            rule: fields.read("rule", rule_id)?,
+            sends: fields.read("sends", Node::to_json)?,
+        })
+    }
+
+    /// What went otherwise than expected, after the example's line and column.
+    pub fn failure(&self, policy: &Policy) -> Result<Option<String>> {
+        let ruling = self.trial.under(policy)?;
+        let (sent, reason) = (self.trial.sent(&ruling), &ruling.reason);
+        let how = match (&self.rule, &self.sends) {
+            _ if ruling.decision != self.expect => {
+                format!("expected {}, got {}. {reason}", self.expect, ruling.decision)
+            }
+            (Some(rule), _) if ruling.rule != self.rule => {
+                format!("expected rule `{rule}` to decide. {reason}")
+            }
+            (_, Some(sends)) if *sends != sent => format!("expected to send {sends}, got {sent}"),
+            _ => return Ok(None),
+        };
+        Ok(Some(format!("{}: {}: {how}", self.place, self.name)))
+    }
+}
+
+impl Policy {
+    pub fn examples(&self) -> &[Example] {
+        &self.examples
+    }
+}

@@ -1,0 +1,59 @@
+//! Why a call gets its decision, rule by rule.
+
+use serde::Serialize;
+
+use super::condition::{Check, Condition, Named, Truth};
+use super::examples::Trial;
+use super::{Decision, Policy};
+
+#[derive(Serialize)]
+pub struct RuleTrace<'a> {
+    pub rule: &'a str,
+    pub line: usize,
+    pub decision: Decision,
+    /// The budget or rate that a call must exceed as well.
+    pub beyond: Option<String>,
+    pub matches: &'static str,
+    pub conditions: Vec<ConditionTrace<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct ConditionTrace<'a> {
+    pub condition: &'a str,
+    pub holds: &'static str,
+}
+
+impl Policy {
+    /// The rules that concern the trial's tool, in the file's order.
+    pub fn trace(&self, trial: &Trial) -> Vec<RuleTrace<'_>> {
+        let holds = |condition: &Condition| condition.holds(trial.request());
+        let for_other_tools = |condition: &Condition| {
+            matches!(condition.check, Check::Name(Named::Tool, _)) && holds(condition) == Truth::No
+        };
+        let mut traces = Vec::new();
+        for rule in self.rules.iter().filter(|rule| !rule.when.iter().any(for_other_tools)) {
+            let truths: Vec<Truth> = rule.when.iter().map(holds).collect();
+            let conditions = rule.when.iter().zip(&truths).map(|(condition, &truth)| {
+                ConditionTrace { condition: &condition.source, holds: word(truth) }
+            });
+            traces.push(RuleTrace {
+                rule: &rule.id,
+                line: rule.place.line,
+                decision: rule.decision,
+                beyond: rule.meter.as_ref().map(ToString::to_string),
+                matches: word(Truth::all(truths.iter().copied())),
+                conditions: conditions.collect(),
+            });
+        }
+        traces.sort_by_key(|trace| trace.line);
+        traces
+    }
+}
+
+fn word(truth: Truth) -> &'static str {
+    match truth {
+        Truth::Yes => "yes",
+        Truth::No => "no",
+        Truth::Unclear => "unclear",
+    }
+}

@@ -1,0 +1,95 @@
+//! Paths into a call, such as `args.items[*].price`.
+
+use crate::error::{Result, is_hidden};
+use crate::wire::json::{Json, member};
+use crate::yaml::Node;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Step {
+    Key(String),
+    Index(usize),
+    /// Every item of a list.
+    Each,
+}
+
+/// What a path leads to.
+#[derive(Clone, Copy)]
+pub enum Found<'a> {
+    Value(&'a Json),
+    Missing,
+    /// The path crosses a value of another shape, or a key has a look-alike beside it.
+    Ambiguous,
+}
+
+const MAX_STEPS: usize = 32;
+
+/// The steps after `root`, or `None` if the path starts elsewhere.
+pub fn load(node: &Node, root: &str) -> Result<Option<Vec<Step>>> {
+    let Some(rest) = node.text()?.strip_prefix(root).filter(|rest| rest.starts_with(['.', '[']))
+    else {
+        return Ok(None);
+    };
+    parse(rest).filter(|steps| steps.len() <= MAX_STEPS).map(Some).ok_or_else(|| {
+        node.error(format_args!("this is not a path of at most {MAX_STEPS} steps")).hint(
+            "write `args.options.force`, `args.items[*].price`, `args.items[0]` or `args['a.b']`",
+        )
+    })
+}
+
+/// A path that must lead into the arguments.
+pub fn load_argument(node: &Node) -> Result<Vec<Step>> {
+    load(node, "args")?
+        .ok_or_else(|| node.error("expected an argument").hint("name one as `args.NAME`"))
+}
+
+fn parse(mut rest: &str) -> Option<Vec<Step>> {
+    let mut steps = Vec::new();
+    if rest.contains(is_hidden) {
+        return None;
+    }
+    while !rest.is_empty() {
+        let (step, after) = if let Some(dotted) = rest.strip_prefix('.') {
+            let end = dotted.find(['.', '[']).unwrap_or(dotted.len());
+            let (key, after) = dotted.split_at_checked(end)?;
+            if key.is_empty() || key.contains(['*', ']', ' ']) {
+                return None;
+            }
+            (Step::Key(key.to_owned()), after)
+        } else {
+            let (inside, after) = rest.strip_prefix('[')?.split_once(']')?;
+            let quoted = |quote| inside.strip_prefix(quote)?.strip_suffix(quote);
+            match quoted('\'').or_else(|| quoted('"')) {
+                Some(key) => (Step::Key(key.to_owned()), after),
+                None if inside == "*" => (Step::Each, after),
+                None => (Step::Index(inside.parse().ok()?), after),
+            }
+        };
+        steps.push(step);
+        rest = after;
+    }
+    Some(steps)
+}
+
+/// One result, or one for each item where the path has `[*]`.
+pub fn find<'a>(root: Found<'a>, steps: &[Step]) -> Vec<Found<'a>> {
+    let present = |value: Option<&'a Json>| value.map_or(Found::Missing, Found::Value);
+    steps.iter().fold(vec![root], |reached, step| {
+        let mut next = Vec::with_capacity(reached.len());
+        for found in reached {
+            match (found, step) {
+                (Found::Value(Json::Object(object)), Step::Key(key)) => {
+                    next.push(member(object, key).map_or(Found::Ambiguous, present));
+                }
+                (Found::Value(Json::Array(items)), Step::Index(index)) => {
+                    next.push(present(items.get(*index)));
+                }
+                (Found::Value(Json::Array(items)), Step::Each) => {
+                    next.extend(items.iter().map(Found::Value));
+                }
+                (Found::Missing | Found::Value(Json::Null), _) => next.push(Found::Missing),
+                (Found::Value(_) | Found::Ambiguous, _) => next.push(Found::Ambiguous),
+            }
+        }
+        next
+    })
+}

@@ -1,0 +1,53 @@
+//! What an enforcer says about a call: which server it is for, and in what context it is made.
+//! The model cannot write these, but unlike the caller's identity no certificate proves them.
+
+use std::collections::BTreeMap;
+
+use crate::caller::checked;
+use crate::error::{Error, Result};
+use crate::rpc;
+use crate::wire::json::Json;
+
+const MAX_CONTEXT_ENTRIES: usize = 64;
+const MAX_CONTEXT_VALUE_BYTES: usize = 1024;
+
+pub struct Setting {
+    server: Option<String>,
+    context: Json,
+}
+
+impl Setting {
+    pub fn new(server: Option<&str>, context: &BTreeMap<String, String>) -> Result<Self> {
+        if context.len() > MAX_CONTEXT_ENTRIES
+            || context.values().any(|value| value.len() > MAX_CONTEXT_VALUE_BYTES)
+        {
+            return Err(Error::new(format!(
+                "a context may hold {MAX_CONTEXT_ENTRIES} values of {MAX_CONTEXT_VALUE_BYTES} bytes"
+            )));
+        }
+        let entry = |(key, text): (&String, &String)| {
+            let value = match Json::parse(text) {
+                Ok(value @ (Json::Number(_) | Json::Bool(_))) => value,
+                _ => Json::String(text.clone()),
+            };
+            Ok((checked("context", key)?, value))
+        };
+        Ok(Self {
+            server: server.map(|name| checked("server", name)).transpose()?,
+            context: Json::Object(context.iter().map(entry).collect::<Result<_>>()?),
+        })
+    }
+
+    pub fn of(call: &rpc::ToolCall) -> Result<Self> {
+        Self::new(call.server.as_deref(), &call.context)
+    }
+
+    pub fn server(&self) -> Option<&str> {
+        self.server.as_deref()
+    }
+
+    /// Always an object.
+    pub fn context(&self) -> &Json {
+        &self.context
+    }
+}

@@ -1,0 +1,195 @@
+//! The kernel's SQLite store. A record, what it spends and the call that it holds or releases are
+//! committed together or not at all.
+
+pub mod holds;
+mod spending;
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use ed25519_dalek::{SigningKey, VerifyingKey};
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Params};
+
+use crate::audit::{Entry, Head, Row, keys};
+use crate::error::{Context, Error, Result};
+use crate::state::{self, State};
+
+const STORE_VERSION: i64 = 1;
+const SCHEMA: &str = "
+    BEGIN;
+    CREATE TABLE records (position INTEGER PRIMARY KEY, body TEXT NOT NULL, signature BLOB NOT NULL) STRICT;
+    CREATE TABLE spending (
+        account TEXT NOT NULL, time INTEGER NOT NULL, before BLOB NOT NULL, after BLOB NOT NULL,
+        PRIMARY KEY (account, time)
+    ) STRICT, WITHOUT ROWID;
+    CREATE TABLE holds (
+        id TEXT NOT NULL UNIQUE, caller TEXT NOT NULL, state TEXT NOT NULL, asked BLOB NOT NULL, rewritten BLOB
+    ) STRICT;
+    PRAGMA user_version = 1;
+    COMMIT;";
+/// How long to wait for another process's lock on the store.
+const BUSY_WAIT: Duration = Duration::from_secs(1);
+const FAILED: &str = "cannot write the audit log";
+
+/// What a commit has to survive.
+#[derive(Clone, Copy)]
+pub enum Durability {
+    Crash,
+    PowerCut,
+}
+
+/// The writing end. Its holder must have the state folder's lock.
+pub struct Store {
+    connection: Connection,
+    key: SigningKey,
+    head: Head,
+    path: PathBuf,
+    inode: Option<(u64, u64)>,
+}
+
+pub struct Transaction<'a> {
+    sql: rusqlite::Transaction<'a>,
+    key: &'a SigningKey,
+    head: Head,
+}
+
+pub struct Reader {
+    connection: Connection,
+}
+
+impl Store {
+    pub fn open(state: &State, durability: Durability) -> Result<Self> {
+        let key = keys::load_or_create(state)?;
+        let path = state.file(state::STORE);
+        let doing = format!("cannot open the audit log {}", path.display());
+        // SQLite would make the file readable by everyone.
+        state::open_private(&path).context(&doing)?;
+        let connection = Connection::open(&path).context(&doing)?;
+        connection.busy_timeout(BUSY_WAIT).context(&doing)?;
+        let is_new = is_new(&connection, &path)?;
+        let synchronous = match durability {
+            Durability::Crash => "NORMAL",
+            Durability::PowerCut => "FULL",
+        };
+        // A held call's arguments are overwritten when it ends.
+        let settings = format!(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = {synchronous}; PRAGMA secure_delete = ON;"
+        );
+        connection.execute_batch(&settings).context(&doing)?;
+        if is_new {
+            connection.execute_batch(SCHEMA).context(&doing)?;
+        }
+
+        let last = "SELECT body, signature FROM records ORDER BY position DESC LIMIT 1";
+        let last = connection.query_row(last, [], row).optional().context(&doing)?;
+        let head = last.map_or(Some(Head::EMPTY), |row| row.head(&key.verifying_key()));
+        let head = head.ok_or_else(|| {
+            Error::new(format!(
+                "the last record in {} was not signed by this kernel",
+                path.display()
+            ))
+            .hint("run `audit verify`, then move the log aside to start a new one")
+        })?;
+        Ok(Self { connection, key, head, inode: inode(&path), path })
+    }
+
+    pub fn public_key(&self) -> VerifyingKey {
+        self.key.verifying_key()
+    }
+
+    /// Returns what `work` returned only once all that it wrote is committed.
+    pub fn transact<T>(&mut self, work: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
+        // SQLite goes on writing to a deleted file, where nobody would ever read the record.
+        if inode(&self.path) != self.inode {
+            return Err(Error::new(
+                "the audit log was removed or replaced; the kernel must be restarted",
+            ));
+        }
+        let sql = self.connection.transaction().context(FAILED)?;
+        let mut transaction = Transaction { sql, key: &self.key, head: self.head };
+        let outcome = work(&mut transaction)?;
+        transaction.sql.commit().context(FAILED)?;
+        self.head = transaction.head;
+        Ok(outcome)
+    }
+}
+
+impl Transaction<'_> {
+    /// Adds a record, and returns its number.
+    pub fn record(&mut self, entry: Entry) -> Result<u64> {
+        let Row { body, signature } = self.head.extend(entry, self.key)?;
+        let position = i64::try_from(self.head.records).context(FAILED)?;
+        self.execute("INSERT INTO records VALUES (?1, ?2, ?3)", (position, body, signature))?;
+        Ok(self.head.records)
+    }
+
+    fn execute(&self, sql: &str, values: impl Params) -> Result<()> {
+        let done = self.sql.prepare_cached(sql).and_then(|mut statement| statement.execute(values));
+        done.map(drop).context(FAILED)
+    }
+
+    fn select<T>(
+        &self,
+        sql: &str,
+        values: impl Params,
+        read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        let prepared = self.sql.prepare_cached(sql);
+        let rows = prepared.and_then(|mut statement| statement.query_map(values, read)?.collect());
+        rows.context("cannot read the kernel's store")
+    }
+}
+
+impl Reader {
+    /// Works beside a running kernel, and after one was killed.
+    pub fn open(state: &State) -> Result<Self> {
+        let path = state.file(state::STORE);
+        if path.try_exists().is_ok_and(|exists| !exists) {
+            return Err(Error::new(format!("there is no audit log in {}", state.path().display()))
+                .hint("a kernel makes one when it starts; name its folder with --state"));
+        }
+        let doing = format!("cannot open the audit log {}", path.display());
+        let connection =
+            Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_ONLY).context(&doing)?;
+        connection.busy_timeout(BUSY_WAIT).context(&doing)?;
+        if is_new(&connection, &path)? {
+            return Err(Error::new(format!("{} is not an audit log", path.display())));
+        }
+        Ok(Self { connection })
+    }
+
+    /// Visits the records in order, one in memory at a time, until `visit` returns false.
+    pub fn each(&self, mut visit: impl FnMut(Row) -> Result<bool>) -> Result<()> {
+        let doing = "cannot read the audit log";
+        let all = "SELECT body, signature FROM records ORDER BY position";
+        let mut select = self.connection.prepare(all).context(doing)?;
+        for stored in select.query_map([], row).context(doing)? {
+            if !visit(stored.context(doing)?)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_new(connection: &Connection, path: &Path) -> Result<bool> {
+    let version = connection.query_row("PRAGMA user_version", [], |row| row.get::<_, i64>(0));
+    match version.context(format_args!("cannot read {}", path.display()))? {
+        0 => Ok(true),
+        STORE_VERSION => Ok(false),
+        other => Err(Error::new(format!(
+            "{} is in format {other}, and this program reads format {STORE_VERSION}",
+            path.display()
+        ))
+        .hint("upgrade mcpeval-firewall")),
+    }
+}
+
+fn row(columns: &rusqlite::Row) -> rusqlite::Result<Row> {
+    Ok(Row { body: columns.get(0)?, signature: columns.get(1)? })
+}
+
+fn inode(path: &Path) -> Option<(u64, u64)> {
+    path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()))
+}

@@ -1,0 +1,100 @@
+//! What each account has spent. A row holds the running total before and after one millisecond,
+//! so the sum over any window takes two look-ups, however many calls it covers.
+
+use super::Transaction;
+use crate::clock::Time;
+use crate::error::{Error, Result};
+use crate::policy::Mode;
+use crate::policy::meter::{Amount, Draw, LONGEST_WINDOW};
+
+impl Transaction<'_> {
+    pub fn spent(&self, draw: &Draw, mode: Mode, now: Time) -> Result<Amount> {
+        let account = account(draw, mode);
+        let first = self.select(
+            "SELECT before FROM spending WHERE account = ?1 AND time > ?2 ORDER BY time LIMIT 1",
+            (&account, now.minus(draw.window).0),
+            |row| row.get(0).map(u128::from_be_bytes),
+        )?;
+        match (first.first(), self.latest(&account)?) {
+            (Some(&before), Some((_, after))) => {
+                after.checked_sub(before).map(Amount).ok_or_else(damaged)
+            }
+            _ => Ok(Amount(0)),
+        }
+    }
+
+    pub fn spend(&self, draw: &Draw, mode: Mode, now: Time) -> Result<()> {
+        let account = account(draw, mode);
+        let (latest, before) = self.latest(&account)?.unwrap_or((now, 0));
+        let after =
+            draw.amount.and_then(|amount| before.checked_add(amount.0)).ok_or_else(damaged)?;
+        // Totals must rise with time, even if the clock is set back.
+        self.execute(
+            "INSERT INTO spending VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET after = ?4",
+            (&account, now.max(latest).0, before.to_be_bytes(), after.to_be_bytes()),
+        )?;
+        // Older rows are kept for as long as a new policy could widen the window to reach them.
+        self.execute(
+            "DELETE FROM spending WHERE account = ?1 AND time < ?2",
+            (&account, now.minus(LONGEST_WINDOW).0),
+        )
+    }
+
+    fn latest(&self, account: &str) -> Result<Option<(Time, u128)>> {
+        let sql = "SELECT time, after FROM spending WHERE account = ?1 ORDER BY time DESC LIMIT 1";
+        Ok(self
+            .select(sql, [account], |row| {
+                Ok((Time(row.get(0)?), u128::from_be_bytes(row.get(1)?)))
+            })?
+            .pop())
+    }
+}
+
+/// A policy on trial keeps its own books.
+fn account(draw: &Draw, mode: Mode) -> String {
+    let books = match mode {
+        Mode::Enforce => "enforce",
+        Mode::Shadow => "shadow",
+    };
+    format!("{books} {} {}", draw.holder, draw.rule)
+}
+
+fn damaged() -> Error {
+    Error::new("a budget's running total is out of range")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::policy::tests::ruling;
+    use crate::state::State;
+    use crate::store::{Durability, Store};
+
+    proptest! {
+        #![proptest_config(crate::seeded(20))]
+
+        #[test]
+        fn the_sum_is_that_of_the_draws_within_the_window(
+            draws in prop::collection::vec((prop::sample::select(&[0i64, 1, 499, 500, 1000][..]), 0u128..100), 1..30),
+        ) {
+            let policy = "rules: [{id: r, when: {}, rate: {max: 9, per: 1s}, decision: DENY}]";
+            let mut draw = ruling(policy, "t", "{}").draws.remove(0);
+            let folder = tempfile::tempdir().unwrap();
+            let mut store = Store::open(&State::open(folder.path()).unwrap(), Durability::Crash).unwrap();
+            let (mut now, mut history) = (0, Vec::new());
+            for (pause, amount) in draws {
+                now += pause;
+                history.push((now, amount));
+                draw.amount = Some(Amount(amount));
+                let spent = store.transact(|books| {
+                    books.spend(&draw, Mode::Enforce, Time(now))?;
+                    books.spent(&draw, Mode::Enforce, Time(now))
+                });
+                let within = history.iter().filter(|(time, _)| now - time < 1000);
+                prop_assert_eq!(spent.unwrap().0, within.map(|(_, amount)| amount).sum::<u128>());
+            }
+        }
+    }
+}
