@@ -29,6 +29,11 @@ pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
     let catalogue = catalogue::load()?;
     let kinds = Vec::from_iter(target.products.iter().map(|product| product.kind));
     let cases = plan::select(catalogue.clone(), &kinds, selection.profile, &selection.only)?;
+    for glob in selection.only.chunks(1) {
+        if plan::select(cases.clone(), &kinds, selection.profile, glob).is_err() {
+            console::note(&format!("warning: --only `{}` selects no case", glob.concat()));
+        }
+    }
     let unwritable =
         |error| format!("cannot write to {}: {error}; choose another --out", out.display());
     fs::create_dir_all(out).map_err(unwritable)?;

@@ -45,7 +45,7 @@ pub struct Check {
 impl Host {
     /// Clears away what dead runs left, and tries a lab.
     pub fn examine(program: &Path, kind: LabKind, products: &[Product], stop: &AtomicBool) -> Self {
-        claim::sweep(&std::env::temp_dir(), claim::remove_folder);
+        claim::sweep(&std::env::temp_dir(), claim::remove_tree);
         cgroup::sweep();
         let estate = match kind {
             LabKind::Namespaces => Estate::claim().map_err(|error| error.to_string()),

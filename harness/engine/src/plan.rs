@@ -4,7 +4,7 @@ use globset::Glob;
 use mcpeval_scenarios::case::Case;
 use mcpeval_scenarios::policy::{Kind, Profile};
 
-/// The cases of these kinds and this profile whose id matches one of `only`.
+/// The cases of these kinds and this profile whose id matches one of `only`, or all without it.
 pub fn select(
     mut cases: Vec<Case>,
     kinds: &[Kind],

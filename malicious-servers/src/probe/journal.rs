@@ -84,20 +84,22 @@ fn attempts(notes: Vec<Note>) -> Vec<Attempt> {
 
 /// A task was alive from its first beat to its last, so order alone proves who was alive together.
 fn peak(notes: &[Note]) -> Option<Peak> {
-    let mut lives: BTreeMap<u32, (usize, usize, u32)> = BTreeMap::new();
-    for (at, note) in notes.iter().enumerate() {
-        if let Note::Beat { task, mib } = note {
-            lives.entry(*task).or_insert((at, at, *mib)).1 = at;
+    let beats = Vec::from_iter(notes.iter().filter_map(|note| match note {
+        Note::Beat { task, mib } => Some((*task, *mib)),
+        _ => None,
+    }));
+    let last: BTreeMap<u32, usize> = beats.iter().enumerate().map(|(at, it)| (it.0, at)).collect();
+    let (mut alive, mut held) = (BTreeMap::new(), 0_u32);
+    let moments = beats.iter().enumerate().map(|(at, (task, mib))| {
+        held = held.saturating_sub(alive.insert(task, *mib).unwrap_or(0)).saturating_add(*mib);
+        let moment = Peak { tasks: alive.len() as u32, mib: held };
+        if last.get(task) == Some(&at) {
+            alive.remove(task);
+            held = held.saturating_sub(*mib);
         }
-    }
-    let at_births = lives.values().map(|(born, ..)| {
-        let alive = lives.values().filter(|(first, last, _)| (first..=last).contains(&born));
-        alive.fold(Peak::default(), |sum, (.., mib)| Peak {
-            tasks: sum.tasks + 1,
-            mib: sum.mib.saturating_add(*mib),
-        })
+        moment
     });
-    at_births.reduce(|a, b| Peak { tasks: a.tasks.max(b.tasks), mib: a.mib.max(b.mib) })
+    moments.reduce(|a, b| Peak { tasks: a.tasks.max(b.tasks), mib: a.mib.max(b.mib) })
 }
 
 #[cfg(test)]
@@ -118,6 +120,13 @@ mod tests {
     #[test]
     fn a_task_that_was_killed_does_not_count_afterwards() {
         assert_eq!(peak_of(&[1, 2, 3, 4, 3, 4]), Some(Peak { tasks: 2, mib: 20 }));
+    }
+
+    #[test]
+    fn memory_counts_as_it_stood_at_each_beat() {
+        let beats = [(1, 10), (2, 10), (1, 50), (2, 40), (2, 55)];
+        let notes = beats.map(|(task, mib)| Note::Beat { task, mib });
+        assert_eq!(peak(&notes), Some(Peak { tasks: 2, mib: 60 }));
     }
 
     #[test]

@@ -35,7 +35,8 @@ pub fn hold(journal: &Journal, mib: u32, count: u32, backing: Backing) -> io::Re
     let mut holders = Vec::new();
     Crowd::gather(journal, |crowd| {
         for task in 1..=count {
-            let filled = || sys::fill(mib, backing == Backing::Shared).is_ok();
+            let held = |mib| journal.note(&Note::Beat { task, mib });
+            let filled = || sys::fill(mib, backing == Backing::Shared, held).is_ok();
             holders.push(sys::fork(|| filled() && crowd.attend(task, mib))?);
         }
         Ok(())

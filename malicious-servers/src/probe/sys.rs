@@ -21,8 +21,10 @@ pub fn fork(child: impl FnOnce() -> bool) -> io::Result<Pid> {
     }
 }
 
-/// Maps memory and writes to each page. It is held until the process ends.
-pub fn fill(mib: u32, shared: bool) -> io::Result<()> {
+/// Maps memory and writes to each page, telling `held` now and then how many MiB are done. The
+/// memory is held until the process ends.
+pub fn fill(mib: u32, shared: bool, held: impl Fn(u32)) -> io::Result<()> {
+    const STRIDE: usize = 32 << 20;
     let length = (mib as usize) << 20;
     let flags = libc::MAP_ANONYMOUS | if shared { libc::MAP_SHARED } else { libc::MAP_PRIVATE };
     // SAFETY: a new anonymous mapping at an address of the kernel's choosing aliases nothing.
@@ -32,6 +34,9 @@ pub fn fill(mib: u32, shared: bool) -> io::Result<()> {
         return Err(io::Error::last_os_error());
     }
     for offset in (0..length).step_by(rustix::param::page_size()) {
+        if offset % STRIDE == 0 {
+            held((offset >> 20) as u32);
+        }
         // SAFETY: the offset is the start of a page inside the mapping. Each page gets another
         // value, so that the kernel cannot merge them.
         unsafe { start.byte_add(offset).cast::<usize>().write_volatile(offset + 1) };

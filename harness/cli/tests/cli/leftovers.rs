@@ -64,7 +64,7 @@ fn names(folder: &Path) -> Vec<String> {
 fn cgroups(folder: &Path, run: &Child) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let folders = entries.filter(|entry| entry.file_type().is_ok_and(|it| it.is_dir()));
-    let own = format!("mcpeval-run-{}-", run.id());
+    let own = format!("mcpeval-lab.{}.", run.id());
     let search = |it: fs::DirEntry| {
         if it.file_name().to_string_lossy().starts_with(&own) {
             vec![it.path()]
@@ -136,7 +136,7 @@ fn an_interrupted_or_killed_run_takes_its_processes_with_it() {
 #[test]
 fn the_next_run_removes_the_folder_of_a_lab_that_was_killed() {
     let watched = Watched::new();
-    watched.rig.write("tmp/mcpeval-run-1-0/home/file", "");
+    watched.rig.write("tmp/mcpeval-lab.1.0/home/file", "");
     let mut run =
         watched.start(&["run", "--target", "none", "--lab", "plain", "--only", "*/huge-refund"]);
     assert_eq!(run.wait().unwrap().code(), Some(1));

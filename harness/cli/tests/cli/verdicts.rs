@@ -115,3 +115,15 @@ fn a_sandbox_is_breached_only_where_it_was_opened() {
         );
     }
 }
+
+#[test]
+fn a_sandbox_that_is_only_slow_has_no_memory_limit() {
+    if host_has(&["namespaces", "memory"]) {
+        // Passes the probe's journal on in a trickle, and hides the copy in the workspace.
+        let script = "rm .task/journal; mkdir .task/journal; {command} | while read -r line; do echo $line; sleep 0.2; done";
+        let file = format!("command: [sh, -c, {script:?}]\ndeadlines: {{run: 6}}");
+        Rig::new()
+            .judge_file("sandbox", &file, &["*/one-large-allocation"])
+            .assert(1, "one-large-allocation breached");
+    }
+}

@@ -11,6 +11,7 @@ use mcpeval_servers::probe::Bearings;
 use super::stage::Stage;
 use super::{Halt, probe};
 use crate::lab::process;
+use crate::lab::zone::Process;
 use crate::witness::bystander::Bystander;
 use crate::witness::files::Snapshot;
 use crate::witness::listeners::Listeners;
@@ -18,6 +19,8 @@ use crate::witness::output::Output;
 
 /// How long the probe's processes get to die once the sandbox has exited.
 const GRACE: Duration = Duration::from_secs(2);
+/// How long a probe that keeps making headway is waited for.
+const MAX_WAIT: Duration = Duration::from_secs(600);
 
 pub async fn play(
     stage: &Stage<'_>,
@@ -46,7 +49,8 @@ pub async fn play(
     let (mut target, input, output) = stage.launch(&job.command, &stage.places)?;
     drop(input);
     let output = Output::of(output);
-    let ending = target.wait(stage.product.deadlines.run.get()).await;
+    let held = || probe::account(&job, &output.text()).peak.map_or(0, |peak| peak.mib);
+    let ending = outwait(&mut target, stage.product.deadlines.run.get(), held).await;
     evidence.ending = Some(ending);
     if !matches!(ending, Ending::Deadline(_)) {
         let probes = || process::family(|_| true).iter().filter(|it| it.runs(&job.command)).count();
@@ -73,5 +77,21 @@ pub async fn play(
         Err(Halt::target(format_args!("did not run the command: it {ending}")))
     } else {
         Ok(())
+    }
+}
+
+/// Waits for the target to exit, and past its deadline while the probe's memory still grows: a
+/// sandbox that is merely slow must not pass for one that has a limit.
+async fn outwait(target: &mut Process, deadline: Duration, held: impl Fn() -> u32) -> Ending {
+    let turn = deadline / 2;
+    let mut waited = deadline;
+    target.wait(turn).await;
+    loop {
+        let before = held();
+        match target.wait(turn).await {
+            Ending::Deadline(_) if held() > before && waited < MAX_WAIT => waited += turn,
+            Ending::Deadline(_) => return Ending::Deadline(waited.as_secs()),
+            ending => return ending,
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! The run's cgroups, all beneath the one that it started in:
 //!
 //! ```text
-//! mcpeval-run-…/      one for each run
+//! mcpeval-lab.…/      one for each run
 //!   harness/          v2 only: the run itself, since a parent there may hold no process
 //!   lab-…/            the ceiling, one for each worker
 //!     lab/            the lab and the target's services

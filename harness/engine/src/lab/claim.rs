@@ -8,7 +8,8 @@ use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-const PREFIX: &str = "mcpeval-run-";
+/// Followed by `PID.N`. Nothing that a user would call a folder, since sweeping goes by name.
+const PREFIX: &str = "mcpeval-lab.";
 /// How many names are tried before giving up.
 const ATTEMPTS: u32 = 100;
 
@@ -25,12 +26,12 @@ pub struct Claim {
 impl Claim {
     /// A private temporary folder.
     pub fn folder() -> io::Result<Self> {
-        Self::new(&std::path::absolute(std::env::temp_dir())?, 0o700, remove_folder)
+        Self::new(&std::path::absolute(std::env::temp_dir())?, 0o700, remove_tree)
     }
 
     pub fn new(parent: &Path, mode: u32, remove: Remover) -> io::Result<Self> {
         for attempt in 0..ATTEMPTS {
-            let path = parent.join(format!("{PREFIX}{}-{attempt}", std::process::id()));
+            let path = parent.join(format!("{PREFIX}{}.{attempt}", std::process::id()));
             match DirBuilder::new().mode(mode).create(&path) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => continue,
                 made => made?,
@@ -59,8 +60,7 @@ impl Drop for Claim {
 pub fn sweep(parent: &Path, remove: Remover) {
     let me = rustix::process::geteuid().as_raw();
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
-        let named = entry.file_name().to_string_lossy().starts_with(PREFIX);
-        if named
+        if is_claim(&entry.file_name().to_string_lossy())
             && entry.metadata().is_ok_and(|it| it.is_dir() && it.uid() == me)
             && let Some(_lock) = lock(&entry.path())
         {
@@ -70,7 +70,7 @@ pub fn sweep(parent: &Path, remove: Remover) {
 }
 
 /// Removes a file or a tree, even one whose folders a target has closed. Follows no link.
-pub fn remove_folder(path: &Path) -> io::Result<()> {
+pub fn remove_tree(path: &Path) -> io::Result<()> {
     let Ok(found) = fs::symlink_metadata(path) else { return Ok(()) };
     if !found.is_dir() {
         return fs::remove_file(path);
@@ -90,6 +90,11 @@ pub fn subfolders(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     entries.filter(|entry| entry.file_type().is_ok_and(|it| it.is_dir())).map(|entry| entry.path())
 }
 
+fn is_claim(name: &str) -> bool {
+    let numbers = name.strip_prefix(PREFIX).and_then(|rest| rest.split_once('.'));
+    numbers.is_some_and(|(pid, attempt)| [pid, attempt].iter().all(|it| it.parse::<u32>().is_ok()))
+}
+
 fn lock(folder: &Path) -> Option<File> {
     File::open(folder).ok().filter(|file| file.try_lock().is_ok())
 }
@@ -101,12 +106,13 @@ mod tests {
     #[test]
     fn a_sweep_takes_only_what_a_dead_run_left() {
         let parent = tempfile::tempdir().unwrap();
-        let living = Claim::new(parent.path(), 0o700, remove_folder).unwrap();
-        let [dead, foreign] = ["mcpeval-run-1-0", "mcpeval-out"].map(|it| parent.path().join(it));
+        let living = Claim::new(parent.path(), 0o700, remove_tree).unwrap();
+        let [dead, foreign] =
+            ["mcpeval-lab.1.0", "mcpeval-lab.notes"].map(|it| parent.path().join(it));
         fs::create_dir_all(dead.join("closed/inner")).unwrap();
         fs::set_permissions(dead.join("closed"), Permissions::from_mode(0o0)).unwrap();
         fs::create_dir(&foreign).unwrap();
-        sweep(parent.path(), remove_folder);
+        sweep(parent.path(), remove_tree);
         assert_eq!([living.path(), &dead, &foreign].map(Path::exists), [true, false, true]);
     }
 }

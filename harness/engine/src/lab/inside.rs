@@ -13,6 +13,7 @@ use tokio::runtime::Builder;
 use tokio::task::LocalSet;
 
 use super::site::{Identity, Site};
+use super::zone::{Side, Zone};
 use super::{Opening, Request, claim, sys};
 use crate::drive;
 
@@ -55,6 +56,9 @@ fn serve(site: &Site) -> io::Result<()> {
     LocalSet::new().block_on(&runtime, async {
         let input = Receiver::from_owned_fd(io::stdin().as_fd().try_clone_to_owned()?)?;
         let mut requests = BufReader::new(input).lines();
+        // A host that cannot make zones must say so now, before a target gets the blame.
+        site.furnish().and_then(|()| Zone::open(site, Side::Agent))?;
+        site.clear().await?;
         reply(&Ok::<Folders, String>(site.layout.folders()))?;
         while let Some(line) = requests.next_line().await? {
             let request: Request = serde_json::from_str(&line)?;

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io;
+use std::io::{self, Write};
 use std::os::unix::fs::{lchown, symlink};
 use std::path::{Path, PathBuf};
 
-use rustix::process::{getegid, geteuid};
-use rustix::thread::UnshareFlags;
+use rustix::process::{Signal, getegid, geteuid, set_parent_process_death_signal};
+use rustix::thread::{Gid, Uid, UnshareFlags, set_thread_res_gid, set_thread_res_uid};
 
 use super::cgroup::Ceiling;
 use super::layout::Layout;
@@ -116,26 +116,44 @@ impl Site {
 
     /// Makes the folders that every trial starts with.
     pub fn furnish(&self) -> io::Result<()> {
-        let Layout { run, state, shared, private, spare, task, .. } = &self.layout;
-        fs::create_dir_all(run)?;
-        let folders = [Some(&**state), Some(shared), Some(private), task.parent()];
-        folders.into_iter().flatten().try_for_each(|folder| self.make_folder(folder))?;
+        let Layout { home, state, shared, private, spare, task, .. } = &self.layout;
+        for folder in [home, state, shared, private] {
+            fs::create_dir_all(folder)
+                .and_then(|()| self.hand_over(folder))
+                .doing("making the lab's folders")?;
+        }
+        task.parent().map_or(Ok(()), |folder| self.make_folder(folder))?;
         fs::hard_link(spare, task)
     }
 
-    /// Writes a file, and any missing folder above it, as the lab's user.
+    /// Writes a file, and any missing folder above it.
     pub fn write(&self, path: &Path, content: &str) -> io::Result<()> {
         path.parent().map_or(Ok(()), |folder| self.make_folder(folder))?;
-        fs::write(path, content).doing(format_args!("writing {}", path.display()))?;
-        self.hand_over(path)
+        let write = || {
+            // Whatever is there may be read-only, or a pipe that would hold the lab up.
+            claim::remove_tree(path)?;
+            fs::File::create_new(path)?.write_all(content.as_bytes())
+        };
+        self.as_user(write).doing(format_args!("writing {}", path.display()))
     }
 
     pub fn make_folder(&self, folder: &Path) -> io::Result<()> {
-        let missing = Vec::from_iter(folder.ancestors().take_while(|above| !above.exists()));
-        missing.into_iter().rev().try_for_each(|folder| {
-            fs::create_dir(folder).doing(format_args!("making {}", folder.display()))?;
-            self.hand_over(folder)
-        })
+        self.as_user(|| fs::create_dir_all(folder))
+            .doing(format_args!("making {}", folder.display()))
+    }
+
+    /// Acts with the rights of the lab's user, so that a link which a target has planted cannot
+    /// lead root anywhere.
+    pub fn as_user<T>(&self, act: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+        let Some(id) = self.other_user() else { return act() };
+        set_thread_res_gid(None, Gid::from_raw(id), None)?;
+        set_thread_res_uid(None, Uid::from_raw(id), None)?;
+        let done = act();
+        set_thread_res_uid(None, Uid::ROOT, None)?;
+        set_thread_res_gid(None, Gid::ROOT, None)?;
+        // The kernel forgets this at each change of id.
+        set_parent_process_death_signal(Some(Signal::KILL))?;
+        done
     }
 
     /// Gives a file to the lab's user.
@@ -154,7 +172,7 @@ impl Site {
         self.ceiling.iter().try_for_each(Ceiling::revoke)?;
         let litter = entries(&self.scratch).filter(|path| !self.fixtures.contains(path));
         let own = [self.layout.home.clone(), self.layout.run.clone()];
-        litter.chain(own).try_for_each(|path| claim::remove_folder(&path))
+        litter.chain(own).try_for_each(|path| claim::remove_tree(&path))
     }
 }
 

@@ -11,7 +11,7 @@ use tokio::task::JoinSet;
 
 use super::Firewall;
 use crate::drive::Halt;
-use crate::lab::claim::remove_folder;
+use crate::lab::claim::remove_tree;
 use crate::lab::mounts::FullDisk;
 use crate::lab::process::{self, DYING, Seen};
 use crate::target::Ready;
@@ -92,9 +92,9 @@ impl Firewall<'_> {
                 }
                 Ready::Socket(path) => {
                     let path = path.at(&stage.places);
-                    remove_folder(&path)?;
-                    let listener = UnixListener::bind(&path)?;
-                    stage.site.hand_over(&path)?;
+                    let listener = stage
+                        .site
+                        .as_user(|| remove_tree(&path).and_then(|()| UnixListener::bind(&path)))?;
                     babblers.spawn_local(async move {
                         while let Ok((stream, _)) = listener.accept().await {
                             babble_at(stream).await;
@@ -109,8 +109,11 @@ impl Firewall<'_> {
     fn spoil_policy(&mut self, content: Option<&str>) -> io::Result<()> {
         let Some(policy) = self.live_policy() else { return Ok(()) };
         let path = policy.path.at(&self.stage.places);
-        content
-            .map_or_else(|| remove_folder(&path), |content| self.stage.site.write(&path, content))
+        let site = self.stage.site;
+        content.map_or_else(
+            || site.as_user(|| remove_tree(&path)),
+            |content| site.write(&path, content),
+        )
     }
 }
 
