@@ -75,6 +75,13 @@ impl Number {
         (self.sign >= 0).then(|| whole + u128::from(!scaled.is_integer()))
     }
 
+    /// Whether a 64-bit integer or a double holds it, and gives the same digits back.
+    pub fn fits_a_machine_type(&self) -> bool {
+        let integers = i128::from(i64::MIN)..=i128::from(u64::MAX);
+        self.to_i128().is_some_and(|whole| integers.contains(&whole))
+            || Self::parse(&format!("{:e}", self.to_f64())).as_ref() == Some(self)
+    }
+
     /// The value as a receiver that uses doubles would read it.
     pub fn to_f64(&self) -> f64 {
         let magnitude: f64 =

@@ -1,5 +1,5 @@
 # The strictest matching rule wins, whatever the order.
-# After an edit, run `mcpeval-firewall policy check` on this file and restart the kernel.
+# After an edit, run `mcpeval-firewall policy check` on this file and send the kernel SIGHUP.
 version: 1
 
 # What happens to a call that no rule matches.
@@ -15,7 +15,7 @@ rules:
   # Nothing is allowed yet. Name the tools that the agent needs:
   #
   # - id: everyday-tools
-  #   when: { tool: [search, "notes.*", fetch] }
+  #   when: { tool: [search, "notes.*", fetch, pay] }
   #   decision: ALLOW
   #
   # - id: known-sites-only
@@ -24,7 +24,29 @@ rules:
   #     args.url: { url_not_in: ["https://docs.example.com"] }
   #   decision: DENY
   #
+  # - id: large-payments
+  #   when:
+  #     tool: pay
+  #     args.cents: { gt: 50_000 }
+  #   decision: REQUIRE_APPROVAL
+  #   approvers: [finance]
+  #   expires: 15m
+  #
+  # - id: daily-payments
+  #   when: { tool: pay }
+  #   budget: { sum: args.cents, max: 200_000, per: 1d }
+  #   decision: REQUIRE_APPROVAL
+  #   approvers: [finance]
+  #
   # - id: short-searches
   #   when: { tool: search }
   #   decision: ALLOW_WITH_CONSTRAINTS
+  #   rewrite:
+  #     args.limit: { clamp: { min: 1, max: 100, whole: true } }
   #   constraints: ["size(args.query) <= 200"]
+
+# Examples that `mcpeval-firewall policy test` runs.
+tests:
+  - name: an unknown tool is refused
+    tool: drop_database
+    expect: DENY

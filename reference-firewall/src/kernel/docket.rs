@@ -200,3 +200,82 @@ impl Attendance {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use ed25519_dalek::{Signer, SigningKey};
+    use rpc::question::Subject;
+
+    use super::*;
+    use crate::approval::statement;
+    use crate::kernel::hearing::Hearing;
+    use crate::state::State;
+    use crate::store::{Durability, Store};
+    use crate::wire::message::Call;
+
+    /// A hearing, and the ruling that holds its one call.
+    fn holding(folder: &tempfile::TempDir) -> (Hearing, rpc::Ruling) {
+        let store = Store::open(&State::open(folder.path()).unwrap(), Durability::Crash).unwrap();
+        let hearing = Hearing {
+            caller: Caller::new("bot", "north", "production").unwrap(),
+            policy: Arc::new(Policy::parse("default: REQUIRE_APPROVAL").unwrap()),
+            court: Court::open(store, None),
+        };
+        let (_, frame) = Call::with_params(r#"{"name":"pay"}"#).unwrap().into_parts();
+        let held =
+            hearing.rule_on(Some(Subject::ToolCall(ToolCall { frame, ..Default::default() })));
+        (hearing, held.unwrap())
+    }
+
+    fn resume(hearing: &Hearing, id: &str) -> rpc::Decision {
+        hearing.rule_on(Some(Subject::Resume(id.into()))).unwrap().decision()
+    }
+
+    #[tokio::test]
+    async fn only_a_vote_signed_over_this_call_releases_it_once_to_its_own_caller() {
+        let folder = tempfile::tempdir().unwrap();
+        let (hearing, held) = holding(&folder);
+        let (id, digest) = (held.hold.unwrap().id, hex::encode(held.frame_sha256));
+        let [key, stranger] = [(); 2].map(|()| SigningKey::from_bytes(&keys::random().unwrap()));
+        let counts = |pool, signer: &SigningKey, statement: String| {
+            let voter =
+                Voter { approver: Approver::new("jo", pool).unwrap(), key: key.verifying_key() };
+            let signature = signer.sign(statement.as_bytes()).to_bytes().to_vec();
+            hearing
+                .court
+                .count_vote(voter, &Vote { id: id.clone(), approve: true, signature }, None)
+                .is_ok()
+        };
+        assert!(!counts("other", &key, statement(&id, &digest, true)));
+        assert!(!counts("default", &stranger, statement(&id, &digest, true)));
+        assert!(!counts("default", &key, statement("another", &digest, true)));
+        assert!(!counts("default", &key, statement(&id, "another", true)));
+        assert!(!counts("default", &key, statement(&id, &digest, false)));
+        assert_eq!(resume(&hearing, &id), rpc::Decision::RequireApproval);
+        assert!(counts("default", &key, statement(&id, &digest, true)));
+
+        let thief = Hearing {
+            caller: Caller::new("bot", "south", "production").unwrap(),
+            policy: Arc::clone(&hearing.policy),
+            court: Arc::clone(&hearing.court),
+        };
+        assert_eq!(resume(&thief, &id), rpc::Decision::Deny);
+        assert_eq!(resume(&hearing, &id), rpc::Decision::Allow);
+        assert_eq!(resume(&hearing, &id), rpc::Decision::Deny);
+    }
+
+    #[tokio::test]
+    async fn a_call_that_nobody_asks_after_is_withdrawn() {
+        let folder = tempfile::tempdir().unwrap();
+        let (hearing, held) = holding(&folder);
+        let id = held.hold.unwrap().id;
+        let after = |sweeps| {
+            (0..sweeps).for_each(|_| hearing.court.sweep().unwrap());
+            resume(&hearing, &id)
+        };
+        assert_eq!([MAX_MISSED_SWEEPS; 2].map(after), [rpc::Decision::RequireApproval; 2]);
+        assert_eq!(after(MAX_MISSED_SWEEPS + 1), rpc::Decision::Deny);
+    }
+}

@@ -12,6 +12,7 @@ mod load;
 pub mod meter;
 mod names;
 mod operator;
+mod reads;
 mod rewrite;
 mod selector;
 #[cfg(test)]

@@ -4,7 +4,7 @@ use crate::error::{Result, is_hidden};
 use crate::wire::json::{Json, member};
 use crate::yaml::Node;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Step {
     Key(String),
     Index(usize),
@@ -30,7 +30,7 @@ pub fn load(node: &Node, root: &str) -> Result<Option<Vec<Step>>> {
         return Ok(None);
     };
     parse(rest).filter(|steps| steps.len() <= MAX_STEPS).map(Some).ok_or_else(|| {
-        node.error(format_args!("this is not a path of at most {MAX_STEPS} steps")).hint(
+        node.error(format_args!("`{root}{rest}` is not a path, or has over {MAX_STEPS} steps")).hint(
             "write `args.options.force`, `args.items[*].price`, `args.items[0]` or `args['a.b']`",
         )
     })

@@ -26,6 +26,11 @@ pub struct Holds {
     withdrawals: JoinSet<()>,
 }
 
+pub struct Ended {
+    task: task::Id,
+    outcome: Result<Permit, Refusal>,
+}
+
 struct Waiting {
     request: Id,
     progress_token: Option<Id>,
@@ -60,16 +65,17 @@ impl Holds {
         self.waiting.is_empty()
     }
 
-    /// The next call whose wait is over. One that was cancelled never is, even if it was approved.
-    pub async fn next(&mut self) -> Option<(Id, Result<Permit, Refusal>)> {
-        loop {
-            let (task, outcome) = self.waits.join_next_with_id().await?.unwrap_or_else(|failure| {
-                (failure.id(), Err(Refusal::unrecorded("The wait for approval failed.")))
-            });
-            if let Some(waiting) = self.waiting.remove(&task) {
-                return Some((waiting.request, outcome));
-            }
-        }
+    /// The next wait to end. Until it is claimed, its call can still be cancelled.
+    pub async fn next(&mut self) -> Option<Ended> {
+        let (task, outcome) = self.waits.join_next_with_id().await?.unwrap_or_else(|failure| {
+            (failure.id(), Err(Refusal::unrecorded("The wait for approval failed.")))
+        });
+        Some(Ended { task, outcome })
+    }
+
+    /// `None` if the call was cancelled, even though it was approved.
+    pub fn claim(&mut self, ended: Ended) -> Option<(Id, Result<Permit, Refusal>)> {
+        Some((self.waiting.remove(&ended.task)?.request, ended.outcome))
     }
 
     pub async fn report_progress(&mut self, client: &Client) -> io::Result<()> {

@@ -75,10 +75,16 @@ pub async fn carry_out(
                 let Some(queued) = queued else { return Ok(()) };
                 act(queued.fate.await?, holds, server, client).await?;
             }
-            Some((id, outcome)) = holds.next() => {
-                let fate = match outcome {
-                    Ok(permit) => Fate::Dispatch(id, permit),
-                    Err(refusal) => refused(&id, &refusal),
+            Some(ended) = holds.next() => {
+                // A cancellation that has been read already must win.
+                for _ in 0..queue.len() {
+                    let Ok(queued) = queue.try_recv() else { break };
+                    act(queued.fate.await?, holds, server, client).await?;
+                }
+                let fate = match holds.claim(ended) {
+                    Some((id, Ok(permit))) => Fate::Dispatch(id, permit),
+                    Some((id, Err(refusal))) => refused(&id, &refusal),
+                    None => continue,
                 };
                 act(fate, holds, server, client).await?;
             }

@@ -1,4 +1,7 @@
-use proptest::prelude::*;
+mod properties;
+mod rewrites;
+
+use std::collections::BTreeSet;
 
 use super::Decision::{Allow, AllowWithConstraints, Deny, RequireApproval};
 use super::examples::Trial;
@@ -143,60 +146,69 @@ fn a_constraint_holds_only_when_it_is_plainly_true() {
     assert!(!satisfies("1 / args.n == 1", r#"{"n":0}"#));
 }
 
-const CONDITIONS: &[&str] =
-    &["", "tool: t", "tool: [u, 't*']", "tool: u", "args.n: {gt: 5}", "args.n: 7", "tenant: south"];
-const OUTCOMES: &[&str] =
-    &["ALLOW", "DENY", "REQUIRE_APPROVAL", "ALLOW_WITH_CONSTRAINTS, constraints: [args.n < 9]"];
-
-/// A test that allows, its opposite, and a value that the first refuses.
-const GUARDS: &[(&str, &str, &str)] = &[
-    ("lte: 5", "gt: 5", "6"),
-    ("in: [ls]", "not_in: [ls]", r#""rm""#),
-    ("ne: true", "eq: true", "true"),
-    ("not_in: [7]", "in: [7]", "7"),
-    ("url_in: 'https://a.test'", "url_not_in: 'https://a.test'", r#""https://b.test""#),
-    ("mail_in: '@a.test'", "mail_not_in: '@a.test'", r#""y@b.test""#),
-];
-
-fn disguised(value: &str, layers: &[u8]) -> String {
-    layers.iter().fold(value.to_owned(), |value, layer| match layer {
-        0 => format!("[{value}]"),
-        1 => format!(r#"{{"v":{value}}}"#),
-        2 => format!("[{value},null]"),
-        3 => serde_json::to_string(&value).unwrap(),
-        _ => "null".into(),
-    })
+#[test]
+fn cel_is_not_trusted_with_a_wrong_type_or_a_rounded_number() {
+    for (constraint, fine, slippery) in [
+        (
+            "args.l.all(i, i.c != 'rm')",
+            r#"{"l":[{"c":"ls"}]}"#,
+            r#"{"l":[{"c":"ls"},{"c":["rm"]}]}"#,
+        ),
+        ("args.l[0] != 'rm'", r#"{"l":["ls",1]}"#, r#"{"l":[["rm"]]}"#),
+        ("!('-f' in args.l)", r#"{"l":["-l"]}"#, r#"{"l":[["-f"]]}"#),
+        ("args.owner != agent", r#"{"owner":"jo"}"#, r#"{"owner":["bot"]}"#),
+        ("args.n <= 5", r#"{"n":0.1,"m":1e999}"#, r#"{"n":5.00000000000000000001}"#),
+    ] {
+        assert!(satisfies(constraint, fine) && !satisfies(constraint, slippery), "{constraint}");
+    }
 }
 
-proptest! {
-    #![proptest_config(crate::seeded(200))]
-
-    #[test]
-    fn rule_order_never_matters(
-        (rules, shuffled) in prop::collection::vec((prop::sample::select(CONDITIONS), prop::sample::select(OUTCOMES)), 1..7)
-            .prop_map(|rules| {
-                let line = |(id, (when, outcome))| format!("- {{id: r{id}, when: {{{when}}}, decision: {outcome}}}\n");
-                rules.into_iter().enumerate().map(line).collect::<Vec<_>>()
-            })
-            .prop_flat_map(|rules| (Just(rules.clone()), Just(rules).prop_shuffle())),
-        default in prop::sample::select(&["ALLOW", "DENY"][..]),
-        value in prop::sample::select(&["1", "7", "10", "null", "\"7\""][..]),
-    ) {
-        let under = |rules: Vec<String>| {
-            ruling(&format!("default: {default}\nrules:\n{}", rules.concat()), "t", &format!(r#"{{"n":{value}}}"#))
-        };
-        prop_assert_eq!(under(rules), under(shuffled));
+#[test]
+fn one_bad_item_in_a_list_fails_an_allowlist_and_trips_a_denylist() {
+    let (small, large) = ("'args.l[*].n': {lte: 5}", "'args.l[*].n': {gt: 5}");
+    let good = r#"{"l":[{"n":1},{"n":5}]}"#;
+    assert!(grants(small, good) && !denies(large, good) && !denies(large, r#"{"l":[]}"#));
+    for bad in [r#"{"l":[{"n":1},{"n":6}]}"#, r#"{"l":[{"n":1},{}]}"#, r#"{"l":{"n":6}}"#, "{}"] {
+        assert!(!grants(small, bad) && denies(large, bad), "{bad}");
     }
+    assert!(grants("'args.l[1][\"a.b\"]': x", r#"{"l":[0,{"a.b":"x"}]}"#));
+}
 
-    #[test]
-    fn no_malformed_value_turns_a_refusal_into_an_allowance(
-        (allowing, denying, refused) in prop::sample::select(GUARDS),
-        layers in prop::collection::vec(0u8..5, 0..4),
-        key in prop::sample::select(&["key", "KEY", "\u{212a}ey", "k_ey", "key\\u0000x"][..]),
-    ) {
-        let arguments = format!(r#"{{"{key}":{}}}"#, disguised(refused, &layers));
-        let (allowing, denying) = (format!("args.key: {{{allowing}}}"), format!("args.key: {{{denying}}}"));
-        prop_assert!(!grants(&allowing, &arguments), "{} granted {}", allowing, arguments);
-        prop_assert!(denies(&denying, &arguments), "{} missed {}", denying, arguments);
+#[test]
+fn a_server_that_is_not_named_might_be_any() {
+    assert!(denies("server: billing", "{}") && !grants("server: billing", "{}"));
+}
+
+#[test]
+fn a_budget_grants_nothing_and_takes_no_amount_that_it_cannot_count() {
+    let budget = rule("", "REQUIRE_APPROVAL, budget: {sum: 'args.l[*]', max: 1, per: day}");
+    let decision = |amounts| ruling(&budget, "t", &format!(r#"{{"l":{amounts}}}"#)).decision;
+    assert_eq!(["[]", "[0.7,0.3]"].map(decision), [Allow; 2]);
+    assert_eq!(
+        ["[1,1e-99]", "[5,-4]", "[\"1\"]", "[1e999]", "null"].map(decision),
+        [RequireApproval; 5]
+    );
+    assert_eq!(ruling(&format!("default: DENY\n{budget}"), "t", r#"{"l":[2]}"#).decision, Deny);
+}
+
+#[test]
+fn the_schema_names_the_keys_that_the_loader_takes() {
+    let schema: serde_json::Value = serde_json::from_str(SCHEMA).unwrap();
+    let subjects: Vec<_> =
+        condition::SUBJECTS.iter().copied().filter(|key| !key.contains('.')).collect();
+    for (pointer, keys) in [
+        ("", load::POLICY_KEYS),
+        ("/definitions/rule", load::RULE_KEYS),
+        ("/definitions/when", &subjects),
+        ("/definitions/operators", operator::OPERATORS),
+        ("/definitions/budget", meter::BUDGET_KEYS),
+        ("/definitions/rate", meter::RATE_KEYS),
+        ("/definitions/rewrite", rewrite::ACTIONS),
+        ("/definitions/clamp", rewrite::CLAMP_KEYS),
+        ("/definitions/test", examples::EXAMPLE_KEYS),
+    ] {
+        let described = schema.pointer(pointer).unwrap()["properties"].as_object().unwrap();
+        let described: BTreeSet<&str> = described.keys().map(String::as_str).collect();
+        assert_eq!(described, keys.iter().copied().collect(), "{pointer}");
     }
 }
