@@ -1,8 +1,8 @@
-//! `audit export` and `audit verify`.
+//! `audit export`, `verify` and `checkpoint`.
 
 use std::process::Stdio;
 
-use crate::fixture::{Site, call, refusal};
+use crate::fixture::{Deployment, Site, call, refusal};
 
 fn site_with_three_records() -> Site {
     let site = Site::new();
@@ -88,4 +88,62 @@ fn a_store_from_a_newer_version_is_left_alone() {
         .unwrap();
     let (status, printed) = site.run("audit export --state state");
     assert!(status == 2 && printed.contains("is in format 2"), "{printed}");
+}
+
+#[test]
+fn an_exported_copy_is_verified_with_only_the_public_key() {
+    let site = site_with_three_records();
+    let exported = site.succeed("audit export --state state");
+    site.write("checkpoint", &site.succeed("audit checkpoint --state state"));
+    site.write("forged", &site.read("checkpoint").replace(r#""records":3"#, r#""records":2"#));
+    let [one, two, three] = exported.lines().collect::<Vec<_>>()[..] else { panic!("{exported}") };
+    let edited = two.replace("DENY", "ALLOW");
+    let padded = one.replace(r#"","signature""#, r#"","tool":"x","signature""#);
+    for (lines, flags, status, finding) in [
+        (&[one, two, three][..], "--checkpoint checkpoint", 0, "verified 3 records"),
+        (&[one, &edited, three], "", 1, "record 2 was edited"),
+        (&[&padded, two, three], "", 1, "record 1 was edited"),
+        (&[two, three], "", 1, "record 1 was dropped or moved"),
+        (&[one, three, two], "", 1, "record 2 was dropped or moved"),
+        (&[one, one, two], "", 1, "record 2 was dropped or moved"),
+        (&[], "", 1, "record 1 is missing"),
+        (&[one, two], "", 0, "verified 2 records"),
+        (&[one, two], "--checkpoint checkpoint", 1, "record 3 is missing: the log was cut off"),
+        (&[one, two], "--checkpoint forged", 1, "the checkpoint was edited"),
+    ] {
+        site.write("copy", &lines.join("\r\n"));
+        let outcome =
+            site.run(&format!("audit verify --file copy --key state/signing.pub {flags}"));
+        assert!(outcome.0 == status && outcome.1.contains(finding), "{finding}: {outcome:?}");
+    }
+}
+
+#[test]
+fn a_checkpoint_exposes_a_tail_that_was_cut_and_has_grown_back() {
+    let mut site = Deployment::new("default: ALLOW");
+    assert!(site.caller().allows("secret"));
+    site.write("checkpoint", &site.succeed("audit checkpoint --state state"));
+    let store = rusqlite::Connection::open(site.path("state/audit.sqlite")).unwrap();
+    store.execute_batch("DELETE FROM records").unwrap();
+    site.restart();
+    assert!(site.caller().allows("echo"));
+    let (status, printed) = site.run("audit verify --state state --checkpoint checkpoint");
+    assert!(status == 1 && printed.contains("record 1 is not the one"), "{printed}");
+}
+
+#[test]
+fn export_filters_by_time_tool_and_decision() {
+    let site = site_with_three_records();
+    let first = site.records("state")[0]["time"].as_str().unwrap().to_owned();
+    for (flags, count) in [
+        ("--tool ec*", 2),
+        ("--tool echo --tool other", 3),
+        ("--decision deny", 1),
+        ("--decision DENY --tool echo", 0),
+        ("--since 9000-01-01", 0),
+        (&format!("--since {first} --until 9000-01-01"), 3),
+        (&format!("--until {first}"), 0),
+    ] {
+        assert_eq!(site.records(&format!("state {flags}")).len(), count, "{flags}");
+    }
 }

@@ -33,6 +33,17 @@ fn mistakes_in_a_policy() {
         denying("args.n: {gt: 5k}"),
         denying("args.items.*.n: 1"),
         denying("args.url: {url_not_in: [example.test]}"),
+        denying("args.path: {path_not_in: ['~/work']}"),
+        denying("args.path: {relative_to: /work}"),
+        rule("when: {}, decision: ALLOW, rate: {max: 5, per: 1m}"),
+        rule("when: {}, decision: DENY, rate: {max: 5, per: 60}"),
+        rule("when: {}, decision: DENY, budget: {sum: cents, max: 5, per: 1d}"),
+        rule("when: {}, decision: ALLOW, rewrite: {args.n: {drop: true}}"),
+        rule(
+            "when: {}, decision: ALLOW_WITH_CONSTRAINTS, rewrite: {args.n: {clamp: {min: 2, max: 1}}}",
+        ),
+        rule("when: {}, decision: REQUIRE_APPROVAL, approvers: []"),
+        rule("when: {}, decision: REQUIRE_APPROVAL, approvers: a b"),
         constrained(""),
         constrained("arg.n < 5"),
         constrained("args.n < 5)"),
@@ -55,8 +66,7 @@ fn mistakes_on_the_command_line() {
     );
     site.succeed("init --state damaged");
     site.write("damaged/audit.sqlite", &"not a database ".repeat(20));
-    let mut transcript = String::new();
-    for words in [
+    let transcript = site.transcript(&[
         "proxy --policy missing.yaml -- true",
         "proxy --policy policy.yaml --agent a/b -- true",
         "proxy --policy policy.yaml -- ./missing-server",
@@ -67,10 +77,11 @@ fn mistakes_on_the_command_line() {
         "init --address 7443",
         "kernel --state missing",
         "audit export --state bundle",
-    ] {
-        let (status, printed) = site.run(words);
-        transcript += &format!("$ {words}\n=> exit {status}\n{printed}\n");
-    }
+        "audit export --since yesterday",
+        "audit export --decision denied",
+        "init --approver jo",
+        "approvals list --state state",
+    ]);
     let folder = site.path(".").canonicalize().unwrap();
     insta::assert_snapshot!(transcript.replace(folder.to_str().unwrap(), "[folder]"));
 }

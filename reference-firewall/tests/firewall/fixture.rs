@@ -52,6 +52,17 @@ pub fn refusal(answer: &Value) -> &str {
     answer["result"]["content"][0]["text"].as_str().unwrap()
 }
 
+/// Whether a probe of the host succeeds. If not, the test that needs it passes, except in CI.
+pub fn host_can(test: &str, probe: &mut Command) -> bool {
+    let can = probe.output().is_ok_and(|output| output.status.success());
+    if !can {
+        assert!(std::env::var_os("CI").is_none(), "{test} needs {probe:?} to work");
+        // The test runner would swallow `eprintln!`.
+        writeln!(std::io::stderr(), "skipped {test}: {probe:?} does not work here").unwrap();
+    }
+    can
+}
+
 /// Polls until `check` gives something.
 pub fn eventually<T>(mut check: impl FnMut() -> Option<T>) -> T {
     let pause = Duration::from_millis(20);
@@ -100,6 +111,15 @@ impl Site {
             output.status.code().unwrap(),
             String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
         )
+    }
+
+    /// Each command with its status and output, for a snapshot.
+    pub fn transcript(&self, commands: &[&str]) -> String {
+        let shown = |words: &&str| {
+            let (status, printed) = self.run(words);
+            format!("$ {words}\n=> exit {status}\n{printed}\n")
+        };
+        commands.iter().map(shown).collect()
     }
 
     pub fn succeed(&self, words: &str) -> String {
@@ -203,6 +223,11 @@ impl Proxy {
 
     pub fn answer(&self) -> Value {
         serde_json::from_str(&self.line()).unwrap()
+    }
+
+    /// Drops the answers that have arrived so far.
+    pub fn discard_answers(&self) {
+        self.lines.try_iter().for_each(drop);
     }
 
     pub fn allows(&mut self, tool: &str) -> bool {

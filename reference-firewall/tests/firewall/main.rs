@@ -11,8 +11,18 @@ mod approvals;
 #[cfg(test)]
 mod audit;
 #[cfg(test)]
+mod authoring;
+#[cfg(test)]
+mod crashes;
+#[cfg(test)]
 mod errors;
+#[cfg(test)]
+mod library;
+#[cfg(test)]
+mod limits;
 #[cfg(test)]
 mod local;
 #[cfg(test)]
 mod service;
+#[cfg(test)]
+mod webhook;

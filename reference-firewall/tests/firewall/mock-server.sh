@@ -1,10 +1,19 @@
 # A mock MCP server. It appends each line that reaches it to the ledger named by $1, and answers
-# requests whose id is an integer. A few tool names make it misbehave.
+# requests whose id is an integer. A few tool names make it misbehave. With $2, it answers as a real
+# client expects, instead of echoing.
 while IFS= read -r line; do
     printf '%s\n' "$line" >>"$1"
     case $line in *'"id":'*'"method"'*) ;; *) continue ;; esac
     id=${line#*'"id":'}
     id=${id%%,*}
+    if [ -n "$2" ]; then
+        result='{"content":[{"type":"text","text":"done"}]}'
+        case $line in *'"initialize"'*)
+            result='{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"mock","version":"1"}}' ;;
+        esac
+        printf '{"jsonrpc":"2.0","id":%s,"result":%s}\n' "$id" "$result"
+        continue
+    fi
     case $line in
     *'"name":"crash"'*) exit 3 ;;
     *'"name":"hang"'*) continue ;;

@@ -1,17 +1,18 @@
 //! `proxy --config`: a kernel that runs as a service, and every way it can fail.
 
 use std::net::TcpStream;
+use std::process::Command;
 
 use rustix::process::Signal;
 
-use crate::fixture::{NO_HURRY, Process, Proxy, Site, call, refusal, was_carried_out};
+use crate::fixture::{NO_HURRY, Process, Proxy, Site, call, host_can, refusal, was_carried_out};
 
 const INITIALIZE: &str = r#"{"jsonrpc":"2.0","id":0,"method":"initialize","params":{}}"#;
 
 /// A running kernel in `state`, its address, and a bundle for it in `bundle`.
 fn deploy(site: &Site) -> (Process, String) {
     site.succeed("init --state state");
-    let (kernel, address) = site.kernel("state", "127.0.0.1:0");
+    let (kernel, address) = site.kernel("state", &crate::deployment::free_address());
     site.succeed(&format!(
         "init --state state --bundle bundle --address {address} --agent bot --environment staging"
     ));
@@ -138,4 +139,19 @@ fn init_overwrites_nothing_and_keeps_the_kernels_keys_out_of_the_bundle() {
         site.path("bundle").read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
     names.sort();
     assert_eq!(names, ["ca.pem", "caller.key", "caller.pem", "proxy.yaml"]);
+}
+
+#[test]
+fn systemd_accepts_the_units_whatever_the_folder_is_called() {
+    if !host_can("systemd_accepts_the_units", Command::new("systemd-analyze").arg("--version")) {
+        return;
+    }
+    let site = Site::new();
+    let state = site.path("100% of a \"state\"");
+    assert!(site.command("init --state").arg(&state).output().unwrap().status.success());
+    let units = [".service", "-checkpoint.service", "-checkpoint.timer"];
+    let units = units.map(|end| state.join(format!("systemd/mcpeval-firewall{end}")));
+    let output = Command::new("systemd-analyze").arg("verify").args(units).output().unwrap();
+    let complaints = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && !complaints.contains("mcpeval-firewall"), "{complaints}");
 }
