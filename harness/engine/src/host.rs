@@ -17,10 +17,6 @@ use crate::target::{Product, Resource};
 /// What must be free before a probe fills memory, lest the host's own limit be what stops it.
 const SPARE_MIB: u64 = 2048;
 
-const NAMESPACE_REMEDY: &str = "run as root, or allow user namespaces (on Ubuntu: `sudo sysctl \
-    kernel.apparmor_restrict_unprivileged_userns=0`), or test what is safe without them with `--lab plain`";
-const CGROUP_REMEDY: &str = "run as root, or in a delegated cgroup: `systemd-run --user --scope -p Delegate=yes mcpeval run …`";
-
 /// The host as a run finds it. Holds the run's cgroups.
 #[derive(Debug)]
 pub struct Host {
@@ -67,7 +63,7 @@ impl Host {
         if let Some(fault) = &self.lab_fault {
             return Some(match self.opening.kind {
                 LabKind::Namespaces => {
-                    format!("no lab can be made here ({fault}); {NAMESPACE_REMEDY}")
+                    format!("no lab can be made here ({fault}); {}", self.namespace_remedy())
                 }
                 LabKind::Plain => format!("no lab can be made here ({fault})"),
             });
@@ -90,10 +86,27 @@ impl Host {
                 Some("the target needs root; run as root".to_owned())
             }
             (Resource::Cgroup, Err(fault)) => {
-                Some(format!("the target needs a cgroup ({fault}); {CGROUP_REMEDY}"))
+                Some(format!("the target needs a cgroup ({fault}); {}", self.cgroup_remedy()))
             }
             _ => None,
         })
+    }
+
+    fn namespace_remedy(&self) -> String {
+        let allow = if self.root {
+            "run outside this container, or make it a privileged one"
+        } else {
+            "run as root, or allow user namespaces (on Ubuntu: `sudo sysctl \
+             kernel.apparmor_restrict_unprivileged_userns=0`)"
+        };
+        format!("{allow}, or test what is safe without namespaces with `--lab plain`")
+    }
+
+    fn cgroup_remedy(&self) -> String {
+        let manager = if self.root { "" } else { " --user" };
+        format!(
+            "give the run a cgroup of its own: `systemd-run{manager} --scope -p Delegate=yes mcpeval run …`"
+        )
     }
 
     pub fn report(&self) -> HostReport {
@@ -127,11 +140,11 @@ impl Host {
         let no_cgroup =
             "the lab has no memory ceiling, and a sandbox no cgroup to set its limits in";
         vec![
-            check("namespaces", lab, format!("no case can run; {NAMESPACE_REMEDY}")),
+            check("namespaces", lab, format!("no case can run; {}", self.namespace_remedy())),
             check(
                 "cgroups",
                 cgroup.map_err(String::clone),
-                format!("{no_cgroup}; {CGROUP_REMEDY}"),
+                format!("{no_cgroup}; {}", self.cgroup_remedy()),
             ),
             check("memory", memory, format!("the `memory` cases need {SPARE_MIB} MiB; free some")),
             check(
