@@ -12,7 +12,7 @@ const MAX_LINE_BYTES: u64 = 64 << 20;
 const HASH_FIELD: &str = r#","hash":""#;
 const SIGNATURE_FIELD: &str = r#"","signature":""#;
 
-/// The records of an exported file. A line in any other form is a row that nobody signed.
+/// The records of an exported file. A line in any other form is an empty row.
 pub struct Lines(BufReader<File>);
 
 impl Row {

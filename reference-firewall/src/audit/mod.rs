@@ -100,6 +100,9 @@ impl Head {
     pub fn follow(self, row: &Row, key: &VerifyingKey) -> Result<Self> {
         let expected = self.records + 1;
         let broken = |how: &str| Err(Error::new(format!("record {expected} {how}")));
+        if row.body.is_empty() {
+            return broken("was edited or reformatted: it is not a UTF-8 line from `audit export`");
+        }
         let Some(head) = row.head(key) else {
             return broken("was edited, or signed by another key");
         };

@@ -45,7 +45,7 @@ impl Folders {
     }
 }
 
-/// The text, and what it becomes in a server that trims, decodes or normalises it.
+/// The text, and what it becomes in a server that trims, unquotes, decodes or normalises it.
 fn spellings(text: &str) -> Option<Vec<String>> {
     let mut found = vec![text.to_owned()];
     let mut next = 0;
@@ -58,7 +58,7 @@ fn spellings(text: &str) -> Option<Vec<String>> {
             .replace(['\\', '／', '＼'], "/")
             .replace(['．', '․', '﹒'], ".")
             .replace('‥', "..");
-        for spelling in [decoded, folded, text.trim().to_owned()] {
+        for spelling in [decoded, folded, text.trim().trim_matches(['"', '\'']).to_owned()] {
             if !found.contains(&spelling) {
                 found.push(spelling);
             }
@@ -187,6 +187,7 @@ mod tests {
             "%252e%252e%252fx",
             "..\\x",
             " ../x",
+            "'/x'",
             "x\0",
             "x%00",
             "%c0%ae",

@@ -223,10 +223,14 @@ mod tests {
             policy: Arc::new(Policy::parse("default: REQUIRE_APPROVAL").unwrap()),
             court: Court::open(store, None),
         };
-        let (_, frame) = Call::with_params(r#"{"name":"pay"}"#).unwrap().into_parts();
-        let held =
-            hearing.rule_on(Some(Subject::ToolCall(ToolCall { frame, ..Default::default() })));
-        (hearing, held.unwrap())
+        let held = ask(&hearing, "");
+        (hearing, held)
+    }
+
+    fn ask(hearing: &Hearing, note: &str) -> rpc::Ruling {
+        let params = format!(r#"{{"name":"pay","arguments":{{"note":"{note}"}}}}"#);
+        let (_, frame) = Call::with_params(&params).unwrap().into_parts();
+        hearing.rule_on(Some(Subject::ToolCall(ToolCall { frame, ..Default::default() }))).unwrap()
     }
 
     fn resume(hearing: &Hearing, id: &str) -> rpc::Decision {
@@ -264,6 +268,16 @@ mod tests {
         assert_eq!(resume(&thief, &id), rpc::Decision::Deny);
         assert_eq!(resume(&hearing, &id), rpc::Decision::Allow);
         assert_eq!(resume(&hearing, &id), rpc::Decision::Deny);
+    }
+
+    #[tokio::test]
+    async fn a_call_too_large_or_too_many_is_refused_and_not_held() {
+        let folder = tempfile::tempdir().unwrap();
+        let (hearing, _) = holding(&folder);
+        let decision = |bytes| ask(&hearing, &"x".repeat(bytes)).decision();
+        assert_eq!(decision(MAX_HELD_BYTES), rpc::Decision::Deny);
+        assert!((1..MAX_HELD_PER_CALLER).all(|_| decision(1) == rpc::Decision::RequireApproval));
+        assert_eq!(decision(1), rpc::Decision::Deny);
     }
 
     #[tokio::test]

@@ -123,8 +123,9 @@ fn a_full_disk_denies_until_there_is_room_again() {
 
     let mut proxy = site.caller();
     let mut ask = |id| proxy.ask(call(id, "echo", "{}"));
-    let fitted = (0..1000).take_while(|&id| was_carried_out(&ask(id))).count();
-    assert!(refusal(&ask(1000)).contains("disk is full"));
+    let mut answers = (0..1000).map(&mut ask).enumerate();
+    let (fitted, refused) = answers.find(|(_, answer)| !was_carried_out(answer)).unwrap();
+    assert!(refusal(&refused).contains("disk is full"));
     std::fs::remove_file(disk.join("ballast")).unwrap();
     assert!(was_carried_out(&ask(1001)));
 
