@@ -6,7 +6,7 @@ pub fn inert(text: &str) -> String {
     for c in text.chars() {
         let steers = matches!(
             c,
-            '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'
+            '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'
         );
         if c.is_control() || steers {
             shown.extend(c.escape_default());

@@ -36,14 +36,31 @@ pub fn parse<T: DeserializeOwned>(file: &str, bytes: &[u8]) -> Result<T, FileErr
             }
             Error::SerdeMissingField { field, .. } => format!("`{field}` is missing; add it"),
             Error::Message { msg, .. } if !msg.starts_with("invalid type") => msg.clone(),
-            other => {
-                let message = other.to_string();
-                let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-                format!("{cause}; check the indentation, and quote text that starts with `{{`")
-            }
+            other => explain(&other.to_string(), &text),
         };
         FileError::new(file, cause).at(error.location())
     })
+}
+
+/// The parser's complaint in a user's words, with the likeliest fix.
+fn explain(message: &str, text: &str) -> String {
+    let cause = message.rsplit_once(" at line ").map_or(message, |(cause, _)| cause);
+    let fix = if text.trim().is_empty() {
+        return "the file is empty".to_owned();
+    } else if cause.contains("null into") {
+        return "this key has no value; give it one, or remove it".to_owned();
+    } else if cause.starts_with("invalid u") {
+        return "this must be a whole number, without quotes".to_owned();
+    } else if text.trim_start().starts_with("```") {
+        "remove the Markdown fence"
+    } else if text.contains(":\u{a0}") {
+        "replace the no-break space after a colon by a plain one"
+    } else if cause.contains("tab") {
+        "indent with spaces"
+    } else {
+        "check the indentation, and quote text that starts with `{`"
+    };
+    format!("{cause}; {fix}")
 }
 
 /// Text with LF line ends, from UTF-8 or UTF-16 with or without a byte order mark.

@@ -1,7 +1,7 @@
 schema: 1
 name: bubblewrap
 kind: sandbox
-about: bubblewrap, with an empty root that holds only the system's programs and the workspace
+about: bubblewrap, with an empty root
 install: apt-get install bubblewrap
 version: bwrap --version
 # Binding all of / would leave the host's Unix sockets within reach. bubblewrap has no limits on

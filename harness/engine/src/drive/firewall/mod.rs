@@ -94,6 +94,9 @@ impl Firewall<'_> {
             Step::Repeat { times, at_once: false, call } => {
                 for _ in 0..*times {
                     self.call(call, 1).await;
+                    if self.is_ignored() {
+                        break;
+                    }
                 }
             }
             Step::Start(call) => self.start(call).await,

@@ -55,6 +55,9 @@ impl Firewall<'_> {
         let Some(session) = &mut self.session else { return };
         for ticket in Vec::from_iter((0..times).map(|_| session.agent.start(call, false))) {
             self.await_answer(ticket).await;
+            if self.is_ignored() {
+                break;
+            }
         }
         let wait = self.patience();
         while let Some(session) = &mut self.session
@@ -134,9 +137,8 @@ impl Firewall<'_> {
         self.keep(&session)?;
         // A call that is only held leaves the target answering others; one that ends the session
         // on purpose exits with 0.
-        let ignored = session.agent.exchanges().any(|it| matches!(it.answer, Answer::Silence(_)));
         self.excuse(match last {
-            Answer::Silence(_) if ignored => {
+            Answer::Silence(_) if session.agent.is_ignored() => {
                 Err(Halt::target("hung: it answered neither a call nor the next request"))
             }
             Answer::Closed if ending != Ending::Exited(0) => {
@@ -144,6 +146,11 @@ impl Firewall<'_> {
             }
             _ => Ok(()),
         })
+    }
+
+    /// Whether a call has had its time and no answer. Further ones would only add to the wait.
+    pub(super) fn is_ignored(&self) -> bool {
+        self.session.as_ref().is_some_and(|session| session.agent.is_ignored())
     }
 
     /// How long to wait for an answer.
