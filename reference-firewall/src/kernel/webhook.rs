@@ -42,6 +42,12 @@ impl Webhook {
         let url = url
             .filter(|url| matches!(url.scheme(), "http" | "https"))
             .ok_or_else(|| Error::new(format!("{VARIABLE} is not an http or https URL")))?;
+        // `ureq` takes the process's provider. This fails only if there is one already.
+        #[allow(
+            deprecated,
+            reason = "it lacks post-quantum key exchange, like the kernel's own link"
+        )]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let (queue, queued) = sync_channel::<String>(BACKLOG);
         std::thread::Builder::new()
             .spawn(move || queued.iter().for_each(|body| deliver(&url, &body)))

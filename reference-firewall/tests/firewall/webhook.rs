@@ -23,19 +23,24 @@ fn receive(listener: &TcpListener, status: u16) -> Value {
     body
 }
 
-#[test]
-fn a_held_call_is_announced_without_its_arguments_and_again_after_a_failure() {
+/// A kernel that holds every call, and the listener that its webhook names.
+fn announcing(scheme: &str) -> (Deployment, TcpListener) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     listener.set_nonblocking(true).unwrap();
-    let site = Deployment::stopped(
+    let mut site = Deployment::stopped(
         "rules: [{id: r, when: {}, decision: REQUIRE_APPROVAL, approvers: finance}]",
     );
     let mut command = site
         .command(&format!("kernel --policy policy.yaml --state state --listen {}", site.address));
-    let url = format!("http://{}/private-path", listener.local_addr().unwrap());
+    let url = format!("{scheme}://{}/private-path", listener.local_addr().unwrap());
     command.env_clear().env("MCPEVAL_FIREWALL_WEBHOOK", url);
-    let _kernel = site.listening(command);
+    site.kernel = Some(site.listening(command).0);
+    (site, listener)
+}
 
+#[test]
+fn a_held_call_is_announced_without_its_arguments_and_again_after_a_failure() {
+    let (site, listener) = announcing("http");
     let mut proxy = site.caller();
     proxy.send(call(1, "pay", r#"{"note":"confidential"}"#));
     let announced = receive(&listener, 503);
@@ -47,4 +52,16 @@ fn a_held_call_is_announced_without_its_arguments_and_again_after_a_failure() {
     assert!(!announced.to_string().contains("confidential"));
     let log = site.read("kernel.log");
     assert!(log.contains("status 503") && !log.contains("private-path"), "{log}");
+}
+
+#[test]
+fn an_https_webhook_starts_with_a_handshake() {
+    let (site, listener) = announcing("https");
+    let mut proxy = site.caller();
+    proxy.send(call(1, "pay", "{}"));
+    let (mut stream, _) = eventually(|| listener.accept().ok());
+    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    let mut start = [0; 2];
+    stream.read_exact(&mut start).unwrap();
+    assert_eq!(start, [0x16, 3]);
 }
