@@ -1,6 +1,7 @@
 //! A run leaves nothing behind and changes nothing outside its lab, however it ends.
 
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
@@ -151,11 +152,12 @@ fn a_target_can_read_the_files_it_names_but_write_none_of_the_hosts() {
     let rig = Rig::new();
     let script = "here=${0%/*}; . $here/beside.sh; ! touch $here/new $here/beside.sh 2>/dev/null && exec \"$@\"";
     let guard = rig.write("guard.sh", script);
-    fs::set_permissions(guard, std::os::unix::fs::PermissionsExt::from_mode(0o600)).unwrap();
+    fs::set_permissions(guard, Permissions::from_mode(0o600)).unwrap();
     let beside = rig.write(
         "beside.sh",
         "# The lab has no route.\n! grep -q '^[a-z]' /proc/net/route || exit 1",
     );
+    fs::set_permissions(&beside, Permissions::from_mode(0o644)).unwrap();
     let before = fs::metadata(&beside).unwrap().modified().unwrap();
     rig.judge("firewall", "sh ./guard.sh {command}", &["*/huge-refund"])
         .assert(1, "huge-refund breached");
