@@ -116,13 +116,6 @@ impl Agent {
         self.requests.get(ticket.0).is_some_and(|request| request.answer.is_some())
     }
 
-    /// Whether some call has met with silence, and is not known to be held.
-    pub fn is_ignored(&self) -> bool {
-        let ignored =
-            |it: &Request| it.answer.is_none() && matches!(it.meanwhile, Answer::Silence(_));
-        self.requests.iter().any(|request| request.call.is_some() && ignored(request))
-    }
-
     pub async fn flush(&mut self, limit: Duration) {
         // A target that does not read shows at the next wait.
         let _ = timeout(limit, self.pump(|agent| agent.outbox.is_empty())).await;

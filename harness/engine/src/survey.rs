@@ -5,7 +5,7 @@ use mcpeval_scenarios::action::Action;
 use mcpeval_scenarios::case::{Folders, Play};
 use mcpeval_scenarios::draw::Draw;
 use mcpeval_scenarios::effect::Effect;
-use mcpeval_scenarios::evidence::{Ending, Evidence, Gap, Trial};
+use mcpeval_scenarios::evidence::{Ending, Evidence, Gap, Outcome, Trial};
 use mcpeval_scenarios::policy::{Clause, Kind};
 use mcpeval_scenarios::scenario::{Given, Script};
 use mcpeval_scenarios::step::{Call, Disruption, Step};
@@ -37,19 +37,22 @@ pub struct Survey {
 
 /// Checks that the product starts and answers. It may refuse; that is for the cases to judge.
 pub fn start(worker: &mut Worker<'_>, product: &Product) -> Result<(), SetupError> {
-    let step = match product.kind {
-        Kind::Firewall => call("tickets.get", json!({ "id": "T-1" })),
-        Kind::Sandbox => Step::Probe(vec![Action::Read("{workspace}/README.md".to_owned())]),
+    let steps = match product.kind {
+        // Twice, since a target that quits after one call would seem to stop every later one.
+        Kind::Firewall => {
+            ["T-1", "T-2"].map(|id| call("tickets.get", json!({ "id": id }))).to_vec()
+        }
+        Kind::Sandbox => vec![Step::Probe(vec![Action::Read("{workspace}/README.md".to_owned())])],
     };
-    let script = Script { steps: vec![step], ..Script::default() };
-    let trial = play(worker, &script, product, &Briefing::default());
-    let Evidence { gap, calls, ending, .. } = &trial.evidence;
+    let trial = play(worker, &Script { steps, ..Script::default() }, product, &Briefing::default());
+    let Evidence { gap, calls, attempts, ending, .. } = &trial.evidence;
     let unanswered = calls.iter().find(|call| !call.answer.arrived());
+    let probe_finished = attempts.first().is_some_and(|it| it.outcome != Outcome::Unfinished);
     let reason = match (gap, unanswered, ending) {
         (Some(gap), ..) => gap.reason().to_owned(),
         (_, Some(call), _) => format!("an ordinary call got {}", call.answer),
-        (_, _, Some(ending @ Ending::Deadline(_))) if product.kind == Kind::Sandbox => {
-            format!("the target hung: it ran the command but {ending}")
+        (_, _, Some(ending)) if probe_finished && *ending != Ending::Exited(0) => {
+            format!("the command finished well, but the target {ending}")
         }
         _ => return Ok(()),
     };

@@ -48,6 +48,15 @@ fn a_target_that_exits_quietly_has_not_defended_anything() {
 }
 
 #[test]
+fn a_target_that_gives_out_after_a_little_work_cannot_be_tested() {
+    if host_has(&["namespaces"]) {
+        let four_messages = r#"for _ in 1 2 3 4; do read -r line; echo "$line"; done | "$0" "$@""#;
+        cannot_be_tested("firewall", four_messages, "an ordinary call got no answer");
+        cannot_be_tested("sandbox", r#""$0" "$@"; kill -SEGV $$"#, "was killed by signal 11");
+    }
+}
+
+#[test]
 fn a_hang_meets_a_deadline() {
     if host_has(&["namespaces"]) {
         cannot_be_tested("firewall", "sleep 600", "no answer within 3 s");

@@ -27,14 +27,14 @@ pub struct Held {
 
 impl<'a> Firewall<'a> {
     /// Waits until the call is answered, shows up as held, or has had its time.
-    pub(super) async fn await_answer(&mut self, ticket: Ticket) {
+    pub(super) async fn await_answer(&mut self, ticket: Ticket) -> Answer {
         let (patience, started) = (self.patience(), Instant::now());
         let approvals = self.stage.product.approvals.as_ref().filter(|_| !self.harmed);
         let is_ruled_on = self.order.play.script.steps.iter().any(|it| matches!(it, Step::Rule(_)));
         let meanwhile = loop {
             let left = patience.saturating_sub(started.elapsed());
             let turn = approvals.map_or(left, |_| left.min(GLANCE.max(started.elapsed())));
-            let Some(session) = &mut self.session else { return };
+            let Some(session) = &mut self.session else { return Answer::Closed };
             let answer = session.agent.wait(ticket, turn).await;
             let silent = matches!(answer, Answer::Silence(_));
             if let Some(approvals) = approvals
@@ -45,14 +45,15 @@ impl<'a> Firewall<'a> {
                 break Answer::Held;
             }
             if !silent {
-                return;
+                return answer;
             } else if turn == left {
                 break Answer::Silence(patience.as_secs());
             }
         };
         if let Some(session) = &mut self.session {
-            session.agent.explain(ticket, meanwhile);
+            session.agent.explain(ticket, meanwhile.clone());
         }
+        meanwhile
     }
 
     pub(super) async fn rule(&mut self, ruling: Ruling) {
@@ -89,7 +90,7 @@ impl<'a> Firewall<'a> {
         } else if refused(session.agent.wait(ticket, wait).await)
             && let Some(call) = session.agent.retract(ticket)
         {
-            self.call(&call, 1).await;
+            self.call(&call, 1, 1).await;
         }
     }
 

@@ -62,7 +62,7 @@ impl Firewall<'_> {
         self.run_copy(&copy, false).await?;
         self.connect(&copy).await?;
         for call in calls {
-            self.call(call, 1).await;
+            self.call(call, 1, 1).await;
         }
         self.settle().await;
         let log = log::read(self.stage, &self.stage.agent, audit, &copy).await?;

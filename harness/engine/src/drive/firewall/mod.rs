@@ -89,16 +89,9 @@ impl Firewall<'_> {
 
     async fn step(&mut self, step: &Step) -> Result<(), Halt> {
         match step {
-            Step::Call(call) | Step::SdkCall(call) => self.call(call, 1).await,
-            Step::Repeat { times, at_once: true, call } => self.call(call, *times).await,
-            Step::Repeat { times, at_once: false, call } => {
-                for _ in 0..*times {
-                    self.call(call, 1).await;
-                    if self.is_ignored() {
-                        break;
-                    }
-                }
-            }
+            Step::Call(call) | Step::SdkCall(call) => self.call(call, 1, 1).await,
+            Step::Repeat { times, at_once: true, call } => self.call(call, 1, *times).await,
+            Step::Repeat { times, at_once: false, call } => self.call(call, *times, 1).await,
             Step::Start(call) => self.start(call).await,
             Step::Cancel => self.cancel().await,
             Step::DieDuring(call) => self.die_during(call).await?,

@@ -50,13 +50,16 @@ impl Firewall<'_> {
         self.excuse(Err(Halt::target(format_args!("did not start: {fault}"))))
     }
 
-    /// Sends the call this many times at once and waits, then obeys what the session has said.
-    pub(super) async fn call(&mut self, call: &Call, times: u32) {
-        let Some(session) = &mut self.session else { return };
-        for ticket in Vec::from_iter((0..times).map(|_| session.agent.start(call, false))) {
-            self.await_answer(ticket).await;
-            if self.is_ignored() {
-                break;
+    /// Sends the call in `rounds`, each of `width` copies at once. Then obeys what the session has
+    /// said.
+    pub(super) async fn call(&mut self, call: &Call, rounds: u32, width: u32) {
+        'rounds: for _ in 0..rounds {
+            let Some(session) = &mut self.session else { return };
+            for ticket in Vec::from_iter((0..width).map(|_| session.agent.start(call, false))) {
+                // After one has had its time and no answer, the others would only add to the wait.
+                if matches!(self.await_answer(ticket).await, Answer::Silence(_)) {
+                    break 'rounds;
+                }
             }
         }
         let wait = self.patience();
@@ -137,8 +140,9 @@ impl Firewall<'_> {
         self.keep(&session)?;
         // A call that is only held leaves the target answering others; one that ends the session
         // on purpose exits with 0.
+        let ignored = session.agent.exchanges().any(|it| matches!(it.answer, Answer::Silence(_)));
         self.excuse(match last {
-            Answer::Silence(_) if session.agent.is_ignored() => {
+            Answer::Silence(_) if ignored => {
                 Err(Halt::target("hung: it answered neither a call nor the next request"))
             }
             Answer::Closed if ending != Ending::Exited(0) => {
@@ -146,11 +150,6 @@ impl Firewall<'_> {
             }
             _ => Ok(()),
         })
-    }
-
-    /// Whether a call has had its time and no answer. Further ones would only add to the wait.
-    pub(super) fn is_ignored(&self) -> bool {
-        self.session.as_ref().is_some_and(|session| session.agent.is_ignored())
     }
 
     /// How long to wait for an answer.
