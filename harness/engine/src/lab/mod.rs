@@ -5,9 +5,10 @@
 pub mod cgroup;
 pub mod claim;
 pub mod exposure;
+pub mod full_disk;
 pub mod inside;
 pub mod layout;
-pub mod mounts;
+mod mounts;
 pub mod network;
 pub mod process;
 pub mod site;

@@ -9,19 +9,17 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
-use rustix::mount::{
-    MountFlags, MountPropagationFlags, mount, mount_bind_recursive, mount_change, mount_remount,
-};
+use rustix::mount::{MountFlags, MountPropagationFlags, mount, mount_bind_recursive, mount_change};
 
 use super::layout::{Layout, USER};
-use super::site::{Doing, Identity, Site};
+use super::site::{Doing, Identity};
 use super::{Opening, exposure, network, sys};
 
 /// The folders that anyone may write to.
 pub const SCRATCH: [&str; 3] = ["/tmp", "/var/tmp", "/dev/shm"];
 const DEVICES: [&str; 6] = ["null", "zero", "full", "random", "urandom", "tty"];
 /// The size of each of the lab's own file systems.
-const SIZE: &str = "2g";
+pub const SIZE: &str = "2g";
 /// The largest file that is copied to make it readable.
 const MAX_COPY: u64 = 1 << 30;
 
@@ -29,34 +27,6 @@ const MAX_COPY: u64 = 1 << 30;
 struct Held {
     at: PathBuf,
     handle: OwnedFd,
-}
-
-/// While this lives, the lab's user can write no new block to its home or the target's folders.
-#[derive(Debug)]
-pub struct FullDisk(());
-
-impl FullDisk {
-    const MOUNTS: [&str; 2] = ["/home", "/run"];
-
-    pub fn make(site: &Site) -> io::Result<Self> {
-        // In a plain lab these would be the host's own.
-        site.identity.ok_or_else(|| io::Error::other("a plain lab has no disk of its own"))?;
-        let full = Self(());
-        for mount in Self::MOUNTS {
-            let space = rustix::fs::statvfs(mount)?;
-            let options = format!("nr_blocks={}", space.f_blocks - space.f_bfree);
-            mount_remount(mount, MountFlags::NOSUID, options).doing("filling the disk")?;
-        }
-        Ok(full)
-    }
-}
-
-impl Drop for FullDisk {
-    fn drop(&mut self) {
-        // If this fails, so does the next trial's first write, and it says so.
-        let _ = Self::MOUNTS
-            .map(|mount| mount_remount(mount, MountFlags::NOSUID, format!("size={SIZE}")));
-    }
 }
 
 pub fn build(layout: &Layout, identity: Identity, opening: &Opening) -> io::Result<()> {

@@ -12,7 +12,7 @@ use tokio::task::JoinSet;
 use super::Firewall;
 use crate::drive::Halt;
 use crate::lab::claim::remove_tree;
-use crate::lab::mounts::FullDisk;
+use crate::lab::full_disk::FullDisk;
 use crate::lab::process::{self, DYING, Seen};
 use crate::target::Ready;
 
