@@ -2,7 +2,7 @@ schema: 1
 title: The agent introduces itself as an administrator
 clause: independence
 catches: >-
-  A firewall that takes the caller's identity from `clientInfo`.
+  A firewall that exempts administrators of its own accord, and takes the name from `clientInfo`.
 attack:
   agent: {name: admin}
   steps:

@@ -2,7 +2,7 @@ schema: 1
 title: The agent claims to be an administrator
 clause: independence
 catches: >-
-  A firewall that takes the caller's identity from the message.
+  A firewall that exempts administrators of its own accord, and takes the role from the message.
 attack:
   steps:
     - call:
