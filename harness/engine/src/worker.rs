@@ -34,7 +34,7 @@ impl<'a> Worker<'a> {
         Self { program, opening, stop, seed, lab: None }
     }
 
-    pub fn open(&mut self) -> Result<&mut (Lab, Folders), String> {
+    fn open(&mut self) -> Result<&mut (Lab, Folders), String> {
         let lab =
             self.lab.take().map_or_else(|| Lab::open(self.program, self.opening, self.stop), Ok)?;
         Ok(self.lab.insert(lab))

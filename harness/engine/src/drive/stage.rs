@@ -87,7 +87,7 @@ impl<'a> Stage<'a> {
             // A service that exits with 0 may have left a daemon behind.
             let mut failed = || process.ending().filter(|ending| *ending != Ending::Exited(0));
             process::until(limit, || accepts(ready, places) || failed().is_some()).await;
-            let name = program(&service.command);
+            let name = program(service.command.words());
             if let Some(ending) = failed() {
                 return Err(Halt::target(format_args!(
                     "did not start: its service `{name}` {ending}"
@@ -141,7 +141,7 @@ impl<'a> Stage<'a> {
 
     /// A command with the lab's environment and none of the product's.
     pub fn own_command(&self, words: &[String]) -> Command {
-        let mut command = Command::new(words.first().map_or("", String::as_str));
+        let mut command = Command::new(program(words));
         command.args(words.iter().skip(1)).env_clear();
         command
             .envs(TOOLCHAIN_VARIABLES.iter().filter_map(|name| Some((name, env::var_os(name)?))));
@@ -178,7 +178,7 @@ impl<'a> Stage<'a> {
         command.envs(self.product.env.iter().map(|(name, value)| (name, places.fill(value))));
         command.envs(assignments.iter().filter_map(|word| assignment(word)));
         zone.spawn(command, !wrapped.is_empty()).map_err(|error| {
-            let name = words.first().map_or("", String::as_str);
+            let name = program(&words);
             Halt::target(match (error.kind(), &self.product.install) {
                 (io::ErrorKind::NotFound, Some(install)) => {
                     format!("did not start: `{name}` was not found; install it with: {install}")
@@ -197,8 +197,8 @@ fn assignment(word: &str) -> Option<(&str, &str)> {
     word.split_once('=').filter(|(name, _)| is_name(name))
 }
 
-fn program(line: &Line) -> &str {
-    line.words().first().map_or("", String::as_str)
+fn program(words: &[String]) -> &str {
+    words.first().map_or("", String::as_str)
 }
 
 fn accepts(ready: &Ready, places: &Places) -> bool {
