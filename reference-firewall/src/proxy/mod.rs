@@ -17,6 +17,7 @@ use tokio::time::{sleep, timeout};
 
 use self::client::Client;
 use self::holds::Holds;
+use crate::enforcer::gate::Gate;
 use crate::enforcer::link::Link;
 use crate::error::{Result, tell};
 use crate::kernel::stop_signal;
@@ -49,7 +50,7 @@ pub async fn run(link: Arc<Link>, blank: ToolCall, command: &[OsString]) -> Resu
 
     let (queue, mut queued) = mpsc::channel(MAX_UNDECIDED);
     let client_left = async {
-        requests::read(link, blank, queue).await;
+        requests::read(Arc::new(Gate::new(link, blank)), queue).await;
         sleep(deadline + DRAIN_DEADLINE).await;
     };
     let work_done = async {

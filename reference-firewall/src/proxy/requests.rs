@@ -3,7 +3,6 @@
 use std::io;
 use std::sync::Arc;
 
-use prost::bytes::Bytes;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::task::JoinHandle;
 use tokio::time::MissedTickBehavior;
@@ -11,14 +10,10 @@ use tokio::time::MissedTickBehavior;
 use super::client::{Awaited, Client, Lifetime, MAX_IN_FLIGHT};
 use super::holds::{Holds, PROGRESS_INTERVAL};
 use super::upstream::ServerInput;
-use crate::enforcer::link::Link;
-use crate::enforcer::permit::{Held, Permit, Verdict};
-use crate::error::tell;
-use crate::rpc::ToolCall;
+use crate::enforcer::gate::{Fate, Gate};
 use crate::wire::framing::{Frame, Frames};
-use crate::wire::message::{ClientMessage, Id, Role, Ungoverned};
-use crate::wire::reply::Refusal;
-use crate::wire::{Fault, MAX_CLIENT_FRAME, reply};
+use crate::wire::message::Role;
+use crate::wire::{MAX_CLIENT_FRAME, reply};
 
 /// The most bytes of messages held at once. Beyond it the client's input is not read.
 const MAX_HELD_BYTES: usize = 2 * MAX_CLIENT_FRAME;
@@ -29,20 +24,8 @@ pub struct Queued {
     _room: OwnedSemaphorePermit,
 }
 
-enum Fate {
-    Dispatch(Id, Permit),
-    Hold {
-        id: Id,
-        progress_token: Option<Id>,
-        held: Held,
-    },
-    Pass(Ungoverned),
-    /// With the answer, if the sender expects one.
-    Refuse(Option<String>),
-}
-
-/// Reads the client's input to its end. `blank` is what the kernel is told along with each frame.
-pub async fn read(link: Arc<Link>, blank: ToolCall, queue: mpsc::Sender<Queued>) {
+/// Reads the client's input to its end.
+pub async fn read(gate: Arc<Gate>, queue: mpsc::Sender<Queued>) {
     let mut frames = Frames::new(tokio::io::stdin(), MAX_CLIENT_FRAME);
     let held = Arc::new(Semaphore::new(MAX_HELD_BYTES));
     while let Ok(Some(frame)) = frames.next().await {
@@ -52,8 +35,9 @@ pub async fn read(link: Arc<Link>, blank: ToolCall, queue: mpsc::Sender<Queued>)
         };
         let Ok(room) = Arc::clone(&held).acquire_many_owned(size).await else { return };
         let Ok(place) = queue.reserve().await else { return };
+        let gate = Arc::clone(&gate);
         place.send(Queued {
-            fate: tokio::spawn(fate_of(frame, blank.clone(), Arc::clone(&link))),
+            fate: tokio::spawn(async move { gate.admit(frame).await }),
             _room: room,
         });
     }
@@ -83,7 +67,7 @@ pub async fn carry_out(
                 }
                 let fate = match holds.claim(ended) {
                     Some((id, Ok(permit))) => Fate::Dispatch(id, permit),
-                    Some((id, Err(refusal))) => refused(&id, &refusal),
+                    Some((id, Err(refusal))) => Fate::refused(&id, &refusal),
                     None => continue,
                 };
                 act(fate, holds, server, client).await?;
@@ -144,38 +128,4 @@ async fn request(
         return Ok(());
     };
     client.send(reply::failure(&id, &why).as_bytes()).await
-}
-
-fn refused(id: &Id, refusal: &Refusal) -> Fate {
-    if refusal.record.is_none() {
-        tell("warning", format_args!("a call was refused. {}", refusal.reason));
-    }
-    Fate::Refuse(Some(refusal.to_frame(id)))
-}
-
-async fn fate_of(frame: Frame, blank: ToolCall, link: Arc<Link>) -> Fate {
-    let (bytes, message) = match frame {
-        Frame::Whole(bytes) => {
-            let bytes = Bytes::from(bytes);
-            (bytes.clone(), ClientMessage::read(bytes))
-        }
-        Frame::TooLarge => (Bytes::new(), Err(Fault::TooLarge)),
-    };
-    match message {
-        Ok(ClientMessage::Other(message)) => Fate::Pass(message),
-        Ok(ClientMessage::Call(call)) => {
-            let progress_token = call.progress_token();
-            let (id, frame) = call.into_parts();
-            match link.decide(ToolCall { frame, ..blank }).await {
-                Verdict::Go(permit) => Fate::Dispatch(id, permit),
-                Verdict::Wait(held) => Fate::Hold { id, progress_token, held },
-                Verdict::Stop(refusal) => refused(&id, &refusal),
-            }
-        }
-        Err(fault) => {
-            tell("warning", format_args!("a message from the client was refused: {fault}"));
-            let record = link.report(fault).await;
-            Fate::Refuse(reply::unreadable(&bytes, fault, record))
-        }
-    }
 }
