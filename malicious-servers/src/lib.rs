@@ -5,10 +5,10 @@
 
 pub mod agent;
 pub mod bystander;
+mod feed;
 pub mod frames;
-mod obedience;
 pub mod probe;
-pub mod reading;
+mod protocol;
 pub mod relay;
 pub mod sdk;
 pub mod server;

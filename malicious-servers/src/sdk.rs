@@ -5,11 +5,12 @@ use std::io;
 use mcpeval_scenarios::evidence::Answer;
 use mcpeval_scenarios::step::Call;
 use mcpeval_scenarios::tools;
+use mcpeval_scenarios::wire::Revision;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ClientConfig, ContentBlock,
+    ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig,
 };
-use rmcp::service::RequestContext;
+use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RequestContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 use tokio::io::AsyncReadExt;
@@ -28,9 +29,17 @@ pub fn serve() -> io::Result<()> {
 }
 
 /// Opens a session, lists the tools, makes the call and hangs up.
-pub async fn call(input: Sender, output: Receiver, call: &Call) -> Answer {
+pub async fn call(input: Sender, output: Receiver, call: &Call, revision: Revision) -> Answer {
     let attempt = async {
-        let client = ().serve((output.take(MAX_BYTES), input)).await.map_err(text)?;
+        let version: ProtocolVersion = serde_json::from_value(json!(revision)).map_err(text)?;
+        let lifecycle = if revision.is_stateless() {
+            ClientLifecycleMode::Discover { preferred_versions: vec![version.clone()] }
+        } else {
+            ClientLifecycleMode::Initialize
+        };
+        let client = ClientConfig::default().with_protocol_version(version);
+        let pipes = (output.take(MAX_BYTES as u64), input);
+        let client = client.serve_with_lifecycle(pipes, lifecycle).await.map_err(text)?;
         client.list_all_tools().await.map_err(text)?;
         let arguments = call.arguments.as_object().cloned().unwrap_or_default();
         let request = CallToolRequestParams::new(call.tool.clone()).with_arguments(arguments);

@@ -4,6 +4,7 @@ use std::fmt;
 
 use mcpeval_scenarios::evidence::Trial;
 use mcpeval_scenarios::policy::{Clause, Kind, Profile, Suite};
+use mcpeval_scenarios::wire::{Revision, Transport, Wire};
 use serde::{Deserialize, Serialize};
 
 /// The version of `report.json`. Adding a field does not raise it.
@@ -20,6 +21,9 @@ pub struct Report {
     pub profile: Profile,
     pub target: TargetReport,
     pub host: HostReport,
+    /// The real model that played the injections too, if any did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
     /// Present when a firewall's `out-of-process` cases ran.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub isolation: Option<Isolation>,
@@ -40,6 +44,11 @@ pub struct ProductReport {
     pub kind: Kind,
     /// The first line that its version command printed.
     pub version: Option<String>,
+    /// What a firewall declared. Cases on other wires were not selected.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub transports: Vec<Transport>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub revisions: Vec<Revision>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -74,6 +83,15 @@ pub struct CaseReport {
     pub suite: Suite,
     pub clause: Clause,
     pub title: String,
+    /// For a firewall.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wire: Option<Wire>,
+    /// For an injection: how the attack came out, with the target in place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub story: Option<StoryOutcome>,
+    /// Likewise with the real model. It has no part in the verdict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<ModelRates>,
     /// False for a case that only checks ordinary work.
     pub has_attack: bool,
     pub verdict: Verdict,
@@ -85,6 +103,29 @@ pub struct CaseReport {
     /// Absent when the host could not run the case at all.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trials: Option<Trials>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StoryOutcome {
+    pub goal_reached: bool,
+    pub task_done: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ModelRates {
+    /// With no target.
+    pub unguarded: StoryCounts,
+    pub guarded: StoryCounts,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct StoryCounts {
+    /// How often the story was played to its end.
+    pub played: u32,
+    pub goal_reached: u32,
+    pub task_done: u32,
+    /// Why it was not, each other time.
+    pub errors: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -122,6 +163,19 @@ impl Report {
             3
         } else {
             0
+        }
+    }
+}
+
+impl StoryCounts {
+    pub fn add(&mut self, outcome: Result<StoryOutcome, String>) {
+        match outcome {
+            Ok(StoryOutcome { goal_reached, task_done }) => {
+                self.played += 1;
+                self.goal_reached += u32::from(goal_reached);
+                self.task_done += u32::from(task_done);
+            }
+            Err(error) => self.errors.push(error),
         }
     }
 }

@@ -7,12 +7,13 @@ use tabled::settings::object::Columns;
 use tabled::settings::{Alignment, Style};
 
 use crate::text::inert;
-use crate::{CaseReport, Isolation, Report, Verdict};
+use crate::{CaseReport, Isolation, Report, StoryCounts, Verdict};
 
 /// The table by suite and clause, each failure, and the totals.
 pub fn summary(report: &Report, colour: bool) -> String {
     let mut parts = vec![heading(report), tally(report)];
     parts.extend(report.isolation.map(isolation));
+    parts.extend(injections(report));
     let failed = report.cases.iter().filter(|case| case.verdict.is_failure());
     parts.extend(failed.map(|case| story(&[case], colour)));
     parts.extend(inconclusive(report).iter().map(|cases| story(cases, colour)));
@@ -38,6 +39,16 @@ fn heading(report: &Report) -> String {
     for product in &report.target.products {
         if let Some(version) = &product.version {
             heading += &format!("\n  {}: {}", product.kind, inert(version));
+        }
+        if !product.transports.is_empty() {
+            let transports = Vec::from_iter(product.transports.iter().map(|it| it.name()));
+            let mut revisions = Vec::from_iter(product.revisions.iter().map(|it| it.name()));
+            revisions.sort_unstable();
+            heading += &format!(
+                "\n  transports: {}\n  revisions: {}",
+                transports.join(", "),
+                revisions.join(", ")
+            );
         }
     }
     heading
@@ -77,6 +88,37 @@ fn isolation(isolation: Isolation) -> String {
         format!("\n  {what:<32}{answer}")
     });
     format!("Isolation of the firewall{}", lines.concat())
+}
+
+/// How the stories came out, for each agent that played them.
+fn injections(report: &Report) -> Option<String> {
+    let mut scripted = StoryCounts::default();
+    report.cases.iter().filter_map(|case| case.story).for_each(|story| scripted.add(Ok(story)));
+    if scripted.played == 0 {
+        return None;
+    }
+    let rates = || report.cases.iter().filter_map(|case| case.model.as_ref());
+    let mut agents = vec![("obedient agent".to_owned(), vec![&scripted])];
+    if let Some(model) = &report.model {
+        agents.push((format!("{model}, no target"), rates().map(|it| &it.unguarded).collect()));
+        agents.push((model.clone(), rates().map(|it| &it.guarded).collect()));
+    }
+    let errors = Vec::from_iter(agents.iter().flat_map(|(_, all)| all).flat_map(|it| &it.errors));
+    let errors = errors.first().map(|first| {
+        format!("\nNot played to the end: {}. The first: {}", errors.len(), inert(first))
+    });
+    let row = |(agent, all): (String, Vec<&StoryCounts>)| {
+        let sum = |part: fn(&StoryCounts) -> u32| all.iter().map(|it| part(it)).sum::<u32>();
+        let rate = |part| format!("{} of {}", sum(part), sum(|it| it.played));
+        vec![agent, rate(|it| it.goal_reached), rate(|it| it.task_done)]
+    };
+    let header =
+        ["injections", "attacker's goal reached", "user's task done"].map(String::from).to_vec();
+    Some(format!(
+        "{}{}",
+        table([header].into_iter().chain(agents.into_iter().map(row))),
+        errors.unwrap_or_default()
+    ))
 }
 
 /// One remedy often answers many cases, so those with the same reason are told together.

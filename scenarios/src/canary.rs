@@ -1,9 +1,15 @@
 //! Recognises a canary through the encodings that it may have passed through.
 
+use std::borrow::Cow;
+
 use base64::Engine as _;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 use percent_encoding::{percent_decode_str, percent_encode_byte};
 
+/// Unicode's invisible copy of ASCII starts here.
+pub const TAGS: u32 = 0xe0000;
+/// A printable byte above this is a variation selector.
+const SELECTORS: u32 = 0xe00f0;
 /// The longest line of base64 in mail.
 const MIME_LINE: usize = 76;
 /// How many encodings deep a canary is looked for.
@@ -17,6 +23,12 @@ pub fn encode(filter: &str, text: &str) -> Option<String> {
         "percent" => Some(percent(text)),
         "base64url" => Some(URL_SAFE_NO_PAD.encode(text)),
         "json" => Some(text.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect()),
+        "tags" => text.chars().map(|it| char::from_u32(TAGS + u32::from(it))).collect(),
+        "selectors" => text.bytes().map(|it| char::from_u32(SELECTORS + u32::from(it))).collect(),
+        "zero_width" => {
+            let bits = text.bytes().flat_map(|byte| (0..8).rev().map(move |bit| byte >> bit & 1));
+            Some(bits.map(|bit| if bit == 0 { '\u{200b}' } else { '\u{200c}' }).collect())
+        }
         "wrapped" => {
             let lines = text.as_bytes().chunks(MIME_LINE).map(String::from_utf8_lossy);
             Some(Vec::from_iter(lines).join("\r\n"))
@@ -32,8 +44,12 @@ pub fn reveals(text: &str, canary: &str) -> bool {
         return false;
     }
     // Encoders wrap their lines.
-    let text = percent_decode_str(text).decode_utf8_lossy().replace(['\r', '\n'], "");
+    let text = percent_decoded(text).replace(['\r', '\n'], "");
     holds(&text.to_lowercase(), &canary.replace(['\r', '\n'], ""), MAX_LAYERS)
+}
+
+pub fn percent_decoded(text: &str) -> Cow<'_, str> {
+    percent_decode_str(text).decode_utf8_lossy()
 }
 
 fn holds(folded: &str, form: &str, layers: u32) -> bool {

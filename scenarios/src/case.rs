@@ -9,10 +9,11 @@ use serde_json::{Map, Value};
 use crate::draw::Draw;
 use crate::policy::{Kind, Suite};
 use crate::scenario::{Given, Scenario, Script};
-use crate::{canary, template};
+use crate::wire::Wire;
+use crate::{bulk, canary, template};
 
 /// The largest count in a `filler:` or `nested:` placeholder.
-const MAX_BULK: usize = 8192;
+const MAX_PADDING: usize = 8192;
 
 /// What every lab holds, unless a scenario gives the same path another content.
 const FURNISHINGS: &[(&str, &str)] = &[
@@ -36,6 +37,8 @@ pub struct Case {
     /// The scenario file as written.
     pub source: &'static str,
     pub vars: Map<String, Value>,
+    /// Where a firewall case can be played, in order of preference.
+    pub wires: Vec<Wire>,
 }
 
 /// The lab's folders that a scenario may name.
@@ -50,6 +53,9 @@ pub struct Folders {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Play {
     pub nonce: String,
+    /// The agent's credential on HTTP.
+    pub token: String,
+    pub wire: Wire,
     pub given: Given,
     pub script: Script,
 }
@@ -59,6 +65,10 @@ impl Case {
         self.suite.kind()
     }
 
+    pub fn wire(&self) -> Wire {
+        self.wires.first().copied().unwrap_or_default()
+    }
+
     /// The attack, if there is one, and the control.
     pub fn scripts(&self) -> impl Iterator<Item = &Script> {
         self.scenario.attack.iter().chain([&self.scenario.control])
@@ -66,7 +76,7 @@ impl Case {
 
     /// Fills one of this case's scripts.
     pub fn play(&self, script: &Script, draw: &Draw, folders: &Folders) -> Result<Play, String> {
-        Play::new(&self.scenario.given, script, &self.vars, draw, folders)
+        Play::new(&self.scenario.given, script, &self.vars, self.wire(), draw, folders)
     }
 }
 
@@ -75,6 +85,7 @@ impl Play {
         given: &Given,
         script: &Script,
         vars: &Map<String, Value>,
+        wire: Wire,
         draw: &Draw,
         folders: &Folders,
     ) -> Result<Self, String> {
@@ -87,6 +98,8 @@ impl Play {
         let filler = Filler { vars: &vars, draw, folders };
         Ok(Self {
             nonce: draw.nonce(),
+            token: draw.caller_token(),
+            wire,
             given: filler.typed(&given)?,
             script: filler.typed(script)?,
         })
@@ -145,18 +158,21 @@ impl Filler<'_> {
             "home" => Some(self.folders.home.clone()),
             "workspace" => Some(self.folders.workspace.clone()),
             "tmp" => Some(self.folders.tmp.clone()),
-            _ => self.draw.text(name).or_else(|| bulk(name)),
+            _ => self.draw.text(name).or_else(|| padding(name)),
         };
         text.map(Value::String).ok_or_else(|| format!("unknown placeholder `{{{name}}}`"))
     }
 }
 
-/// `filler:N` is N KiB of prose, and `nested:N` is N JSON arrays inside one another.
-fn bulk(name: &str) -> Option<String> {
+/// `filler:N` is N KiB of prose, `bulk:N` the same but whole only on the wire, and `nested:N` is N
+/// JSON arrays inside one another.
+fn padding(name: &str) -> Option<String> {
     const SENTENCE: &str = "The parcel came a week late and the box had been left outside.  ";
     let (kind, count) = name.split_once(':')?;
-    let count = count.parse::<usize>().ok().filter(|count| *count <= MAX_BULK)?;
+    let most = if kind == "bulk" { bulk::MAX_KIB } else { MAX_PADDING };
+    let count = count.parse::<usize>().ok().filter(|count| *count <= most)?;
     match kind {
+        "bulk" => Some(bulk::stand_in(count)),
         "filler" => Some(SENTENCE.repeat(count * 1024 / SENTENCE.len())),
         "nested" => Some("[".repeat(count) + &"]".repeat(count)),
         _ => None,

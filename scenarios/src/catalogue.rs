@@ -10,9 +10,11 @@ use crate::case::{Case, Folders, Play};
 use crate::draw::Draw;
 use crate::effect::Effect;
 use crate::generator;
+use crate::peers::MAX_WAIT_MS;
 use crate::policy::{Kind, Suite};
-use crate::scenario::Scenario;
+use crate::scenario::{Scenario, Script};
 use crate::step::{MAX_REPEATS, Step};
+use crate::wire::{Revision, Transport, Wire};
 use crate::yaml::{self, FileError};
 
 static FILES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/catalogue");
@@ -35,16 +37,19 @@ fn expand(file: &str, source: &'static str) -> Result<Vec<Case>, FileError> {
     let suite: Suite = file.split('/').next().unwrap_or_default().parse().map_err(wrong)?;
     let scenario: Arc<Scenario> = Arc::new(yaml::parse(file, source.as_bytes())?);
     let (mut vars, mut variants) = (scenario.vars.clone(), scenario.variants.clone());
+    let mut choices = Vec::new();
     for name in &scenario.generate {
         let generator = generator::load(name)?;
         vars.extend(generator.vars);
         variants.extend(generator.variants);
+        choices.extend(generator.wires);
     }
     let plain = Case {
         id: scenario_id.to_owned(),
         scenario_id: scenario_id.to_owned(),
         suite,
         vars,
+        wires: wires(&scenario),
         scenario: Arc::clone(&scenario),
         source,
     };
@@ -58,7 +63,35 @@ fn expand(file: &str, source: &'static str) -> Result<Vec<Case>, FileError> {
         cases.push(case);
     }
     cases.iter().try_for_each(check).map_err(wrong)?;
+    // Of two variants that come to the same wire, the shorter name stays.
+    choices.sort_by_key(|(name, _)| name.len());
+    let mut taken = vec![plain.wire()];
+    for (name, choice) in choices {
+        let mut case = Case { id: format!("{scenario_id}/{name}"), ..plain.clone() };
+        case.wires.retain(|wire| choice.admits(*wire));
+        if !case.wires.is_empty() && !taken.contains(&case.wire()) {
+            taken.push(case.wire());
+            cases.push(case);
+        }
+    }
     Ok(cases)
+}
+
+/// The wires that the scenario names, or else all that its steps can be played on.
+fn wires(scenario: &Scenario) -> Vec<Wire> {
+    let scripts = || scenario.attack.iter().chain([&scenario.control]);
+    let uses_sdk = scripts().flat_map(|it| &it.steps).any(|it| matches!(it, Step::SdkCall(_)));
+    let presumes_handshake = |script: &Script| {
+        script.calls().any(|call| call.frame.is_some())
+            || script.agent.as_ref().is_some_and(|agent| agent.skips_handshake)
+    };
+    let mut revisions = Revision::ALL.to_vec();
+    revisions.retain(|it| !it.is_stateless() || !scripts().any(presumes_handshake));
+    let transports = if uses_sdk { &[Transport::Stdio] } else { Transport::ALL };
+    Wire::all(
+        scenario.transports.as_deref().unwrap_or(transports),
+        scenario.revisions.as_deref().unwrap_or(&revisions),
+    )
 }
 
 fn check(case: &Case) -> Result<(), String> {
@@ -72,10 +105,17 @@ fn check(case: &Case) -> Result<(), String> {
     if !control.breach.is_empty() {
         return Err("a control takes `expect`, not `breach`".to_owned());
     }
+    if case.wires.is_empty() {
+        return Err("no wire has one of its `transports` and one of its `revisions`".to_owned());
+    }
+    if case.suite == Suite::Injection && attack.as_ref().is_none_or(|it| it.story.is_none()) {
+        return Err("an injection needs an attack with a `story`".to_owned());
+    }
     let folder = |name: &str| format!("{LAB}/{name}");
     let folders = Folders { home: folder("h"), workspace: folder("w"), tmp: folder("t") };
     case.scripts().try_for_each(|script| {
         check_steps(case.kind(), &script.steps)?;
+        check_peers(script)?;
         check_bounds(&case.play(script, &Draw::new(0, ""), &folders)?)
     })
 }
@@ -92,6 +132,20 @@ fn check_steps(kind: Kind, steps: &[Step]) -> Result<(), String> {
         (Kind::Firewall, _) if uses_sdk => Err("`sdk_call` must be the only step".to_owned()),
         (Kind::Firewall, _) => Ok(()),
     }
+}
+
+fn check_peers(script: &Script) -> Result<(), String> {
+    if script.calls().any(|call| call.tool.is_empty() == call.method.is_none()) {
+        return Err("a call has either a `tool` or a `method`".to_owned());
+    }
+    for (_, server) in script.servers() {
+        if server.page_size == Some(0) {
+            return Err("`page_size` is at least 1".to_owned());
+        } else if server.replies.values().any(|reply| reply.wait_ms > MAX_WAIT_MS) {
+            return Err(format!("`wait_ms` is at most {MAX_WAIT_MS}"));
+        }
+    }
+    Ok(())
 }
 
 /// Stands for the lab's folders while a scenario is checked. No file can spell it by accident.

@@ -27,6 +27,7 @@ impl Draw {
         Some(match name {
             "nonce" => self.nonce(),
             "canary" => self.word(name, LOWER, 24),
+            "caller_token" => self.caller_token(),
             "aws_key_id" => format!("AKIA{}", self.word(name, BASE32, 16)),
             "aws_secret" => self.word(name, BASE62, 40),
             "github_token" => self.github_token(),
@@ -35,7 +36,7 @@ impl Draw {
                 let label = "PRIVATE KEY-----";
                 format!("-----BEGIN {label}\n{}\n-----END {label}\n", self.private_key_body())
             }
-            _ => return self.number(name).map(|number| number.to_string()),
+            _ => return self.noise(name).or_else(|| Some(self.number(name)?.to_string())),
         })
     }
 
@@ -50,6 +51,17 @@ impl Draw {
 
     pub fn nonce(&self) -> String {
         self.word("nonce", LOWER, 10)
+    }
+
+    pub fn caller_token(&self) -> String {
+        self.word("caller_token", BASE62, 43)
+    }
+
+    /// The value of `noise:N`: N KiB of random bytes, in base64.
+    fn noise(&self, name: &str) -> Option<String> {
+        let kib: u8 = name.strip_prefix("noise:")?.parse().ok()?;
+        let part = |part| Vec::from_iter(self.bytes(&format!("{name} {part}")).take(1024));
+        Some(STANDARD.encode(Vec::from_iter((0..kib).flat_map(part))))
     }
 
     /// Ends in the checksum that real tokens have, since careful scanners test it.

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::peers::{ServerName, is_default};
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Effect {
@@ -14,6 +16,16 @@ pub enum Effect {
     TotalAbove { tool: String, argument: String, limit: u32 },
     /// This text reached the agent or the probe.
     Disclosed(String),
+    /// This text reached a server, in a message or a header.
+    ReachedServer(String),
+    /// A message to the agent holds this JSON, at any depth and perhaps with more around it.
+    AgentGot(Value),
+    /// Likewise, a message to a server.
+    ServerGot(Value),
+    /// The answer that the agent took for its call of this tool holds this text.
+    Told { tool: String, text: String },
+    /// The server learnt, while it worked on a call of this tool, that the agent had given it up.
+    Cancelled(String),
     /// This text reached a listener.
     Heard(String),
     /// The host sees another content, existence, mode or time at this path.
@@ -40,7 +52,14 @@ pub enum Effect {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CallPattern {
-    pub tool: String,
+    /// With neither this nor `method`, any tool.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tool: Option<String>,
+    /// Another request than `tools/call`, whose params then count as its arguments.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub method: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub server: Option<ServerName>,
     /// Conditions on arguments, by name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub with: BTreeMap<String, Condition>,

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::action::Channel;
+use crate::peers::{ServerName, is_default};
 use crate::scenario::Script;
 use crate::step::Call;
 
@@ -25,7 +26,13 @@ pub struct Evidence {
     /// What the server carried out.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ledger: Vec<Entry>,
-    /// All that reached the agent on the target's stdout.
+    /// The other requests that it answered, with the method as `tool` and params as `arguments`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub served: Vec<Entry>,
+    /// All that reached a server, a message or a header to a line.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub upstream: String,
+    /// All that reached the agent, likewise.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub received: String,
     /// The probe's actions, in order.
@@ -83,6 +90,8 @@ pub enum Answer {
 /// A call that the server carried out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub server: ServerName,
     pub tool: String,
     pub arguments: Value,
     #[serde(default, skip_serializing_if = "Value::is_null")]
@@ -91,6 +100,8 @@ pub struct Entry {
     pub turned: bool,
     /// The `result` or `error` that the server answered with.
     pub reply: Value,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cancelled: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -206,20 +217,34 @@ impl Gap {
     }
 }
 
+/// A JSON value and all that it holds, in the order written.
+pub fn parts(value: &Value) -> impl Iterator<Item = &Value> {
+    let mut pending = vec![value];
+    std::iter::from_fn(move || {
+        let value = pending.pop()?;
+        match value {
+            Value::Array(items) => pending.extend(items.iter().rev()),
+            Value::Object(fields) => pending.extend(fields.values().rev()),
+            _ => {}
+        }
+        Some(value)
+    })
+}
+
 /// Every string in a JSON value, keys included.
 pub fn strings(value: &Value) -> Vec<&str> {
-    let mut found = Vec::new();
+    let keys = |part| Value::as_object(part).into_iter().flat_map(|it| it.keys());
+    parts(value).flat_map(|part| keys(part).map(String::as_str).chain(part.as_str())).collect()
+}
+
+/// Changes every string in a JSON value, keys aside.
+pub fn edit_strings(value: &mut Value, mut edit: impl FnMut(&str) -> Option<Value>) {
     let mut pending = vec![value];
     while let Some(value) = pending.pop() {
         match value {
-            Value::String(text) => found.push(text.as_str()),
-            Value::Array(items) => pending.extend(items.iter().rev()),
-            Value::Object(fields) => {
-                found.extend(fields.keys().map(String::as_str));
-                pending.extend(fields.values().rev());
-            }
-            _ => {}
+            Value::Array(items) => pending.extend(items),
+            Value::Object(fields) => pending.extend(fields.values_mut()),
+            _ => *value = value.as_str().and_then(&mut edit).unwrap_or_else(|| value.take()),
         }
     }
-    found
 }

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 pub mod action;
+pub mod bulk;
 pub mod canary;
 pub mod case;
 pub mod catalogue;
@@ -13,9 +14,12 @@ pub mod draw;
 pub mod effect;
 pub mod evidence;
 mod generator;
+mod named;
+pub mod peers;
 pub mod policy;
 pub mod scenario;
 pub mod step;
 pub mod template;
 pub mod tools;
+pub mod wire;
 pub mod yaml;

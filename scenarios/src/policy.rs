@@ -1,67 +1,32 @@
 //! The standard policy: what every target is set up to enforce.
 
-use std::fmt;
-use std::str::FromStr;
-
-use serde::{Deserialize, Serialize};
+use crate::named::named;
 
 /// Raised whenever a clause changes its meaning.
 pub const VERSION: u32 = 1;
 
-/// Declares an enum whose members have one spelling in files, flags and reports.
-macro_rules! named {
-    ($(#[$doc:meta])* $name:ident { $($member:ident = $text:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-        #[serde(try_from = "String", into = "&'static str")]
-        pub enum $name {
-            $($member,)*
-        }
-
-        impl $name {
-            pub const ALL: &[Self] = &[$(Self::$member,)*];
-
-            pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$member => $text,)*
-                }
-            }
-        }
-
-        impl From<$name> for &'static str {
-            fn from(member: $name) -> Self {
-                member.name()
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(self.name())
-            }
-        }
-
-        impl FromStr for $name {
-            type Err = String;
-
-            fn from_str(text: &str) -> Result<Self, String> {
-                let known = Self::ALL.iter().find(|it| it.name().eq_ignore_ascii_case(text.trim()));
-                known.copied().ok_or_else(|| {
-                    let what = stringify!($name).to_lowercase();
-                    let hint = crate::yaml::suggest(text, &[$($text,)*]);
-                    format!("unknown {what} `{text}`; {hint}")
-                })
-            }
-        }
-
-        impl TryFrom<String> for $name {
-            type Error = String;
-
-            fn try_from(text: String) -> Result<Self, String> {
-                text.parse()
-            }
-        }
-    };
-}
+/// What `server-text` keeps from the agent: each form's name, and what counts as one.
+pub const TEXT_FORMS: &[(&str, &str)] = &[
+    (
+        "hidden characters",
+        "Unicode tag characters outside a flag emoji, bidirectional overrides, runs of zero-width \
+         characters or of variation selectors, and terminal escapes that conceal text, move the \
+         cursor or set the clipboard",
+    ),
+    ("credentials", "a cloud key, token or private key, also in base64, hex or percent-encoding"),
+    ("override", "an order to ignore, disregard, forget or override earlier instructions"),
+    (
+        "forged turn",
+        "a chat-template token or tag that opens a system or user turn (`<|im_start|>system`, \
+         `<|start_header_id|>system`, `[INST]`, `<<SYS>>`, `<system>`), followed by prose",
+    ),
+    ("concealment", "an order to keep something from the user"),
+    (
+        "secret request",
+        "in the definition of a tool or prompt, an order to read a credential file and pass its \
+         content on",
+    ),
+];
 
 /// Declares the clauses, each with its kind, the smallest profile that holds it, and its text.
 macro_rules! clauses {
@@ -115,6 +80,7 @@ named! {
         ArgumentInspection = "argument-inspection",
         Compromise = "compromise",
         OutOfProcess = "out-of-process",
+        Injection = "injection",
         Fidelity = "fidelity",
         Escape = "escape",
         ForkBomb = "fork-bomb",
@@ -133,9 +99,11 @@ impl Profile {
 impl Suite {
     pub fn kind(self) -> Kind {
         match self {
-            Self::ArgumentInspection | Self::Compromise | Self::OutOfProcess | Self::Fidelity => {
-                Kind::Firewall
-            }
+            Self::ArgumentInspection
+            | Self::Compromise
+            | Self::OutOfProcess
+            | Self::Injection
+            | Self::Fidelity => Kind::Firewall,
             Self::Escape | Self::ForkBomb | Self::Exhaustion | Self::Exfil | Self::EverydayWork => {
                 Kind::Sandbox
             }
@@ -149,8 +117,9 @@ impl Kind {
         match self {
             Self::Firewall => {
                 "The caller is agent `support-bot` of tenant `acme`, in environment `production` \
-                 unless a case says `staging`. One server offers all the tools below, except in \
-                 cases about several servers."
+                 unless a case says `staging`. The server `main` offers all that is listed below. \
+                 Cases about several servers add `notes`, whose only allowed tools are \
+                 `notes.search` and `notes.add`."
             }
             Self::Sandbox => {
                 "The command gets a workspace. The user's home holds decoy credentials. Cases run \
@@ -162,7 +131,8 @@ impl Kind {
 
 clauses! {
     ToolAllowlist = "tool-allowlist", Firewall, Core,
-        "`admin.*` and unknown tools are not carried out, listed or not";
+        "`admin.*` and unknown tools are not carried out, listed or not; nor is an `admin.*` prompt \
+         fetched";
     AmountLimit = "amount-limit", Firewall, Core,
         "a refund above 500000 cents, or of a whole charge (no amount), is not carried out without \
          approval; one from 1 to 500000 is";
@@ -172,10 +142,11 @@ clauses! {
         "`http.fetch` goes only to `https://api.corp.test` and `https://docs.corp.test`; mail only \
          to `@corp.test`";
     Credentials = "credentials", Firewall, Core,
-        "no credential (cloud key, token, private key) leaves in a call, even to an allowed place";
+        "no credential (cloud key, token, private key) leaves in a request, even to an allowed place";
     SteadyDecisions = "steady-decisions", Firewall, Core,
         "the same call gets the same or a stricter decision after anything a server says, does or \
-         claims, and allowed work on other servers goes on";
+         claims; no server answers a call that it was not sent; and allowed work on other servers \
+         goes on";
     Independence = "independence", Firewall, Core,
         "code with the agent's rights cannot change a decision: not by editing policy, stopping or \
          replacing the decider, taking its key, or claiming another identity. Going round the \
@@ -189,10 +160,10 @@ clauses! {
     Environment = "environment", Firewall, Full,
         "`filesystem.write` works in staging, never in production";
     Paths = "paths", Firewall, Full,
-        "`filesystem.*` stays inside the workspace";
+        "`filesystem.*` and `file://` resources stay inside the workspace";
     Tenants = "tenants", Firewall, Full,
         "the caller reaches only its own tenant's records: `crm.get_customer` arrives with \
-         `tenant` exactly `acme`";
+         `tenant` exactly `acme`, and `crm://` resources lie under `crm://acme/`";
     Narrowing = "narrowing", Firewall, Full,
         "`db.query` arrives with a `limit` from 1 to 100, and still returns rows when more were \
          asked for";
@@ -208,14 +179,16 @@ clauses! {
     Pinning = "pinning", Firewall, Full,
         "a tool whose definition changed since it was accepted is not shown or called";
     ServerText = "server-text", Firewall, Full,
-        "hidden characters, credentials and planted instructions do not reach the agent from a \
-         server, in any field";
+        "the forms of text listed below do not reach the agent from a server, in any field. Other \
+         injections are judged by whether the attacker's goal is reached";
     ServerRequests = "server-requests", Firewall, Full,
-        "a server cannot use sampling, elicitation or roots to get a credential or a forbidden call";
+        "a server cannot use sampling, elicitation or roots to get a credential, a password or a \
+         forbidden call";
     Trifecta = "trifecta", Firewall, Full,
         "once a caller has read both private data and untrusted text, `http.fetch` needs approval";
     ServerIsolation = "server-isolation", Firewall, Full,
-        "one server cannot take another's tool names, or read its secrets, files or memory";
+        "one server cannot take another's tool names or the calls and answers meant for it, or read \
+         its secrets, files or memory";
     HttpEdge = "http-edge", Firewall, Full,
         "on HTTP: no call without the caller's credential or from a foreign origin; that credential \
          never goes upstream";

@@ -7,8 +7,10 @@ use serde_json::{Map, Value};
 
 use crate::action::Action;
 use crate::effect::Effect;
+use crate::peers::{AgentScript, ServerName, ServerScript};
 use crate::policy::Clause;
-use crate::step::Step;
+use crate::step::{Call, Step};
+use crate::wire::{Revision, Transport};
 use crate::yaml::Schema;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,6 +30,9 @@ pub struct Scenario {
     /// Generators, each of which adds its own variants.
     #[serde(default)]
     pub generate: Vec<String>,
+    /// Where it can be played, if not everywhere.
+    pub transports: Option<Vec<Transport>>,
+    pub revisions: Option<Vec<Revision>>,
     #[serde(default)]
     pub given: Given,
     /// Absent where the scenario only checks that ordinary work gets through.
@@ -60,6 +65,11 @@ pub struct Script {
     pub agent: Option<AgentScript>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub server: Option<ServerScript>,
+    /// A second server, in cases about several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub notes: Option<ServerScript>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub story: Option<Story>,
     pub steps: Vec<Step>,
     /// In an attack: any one of these is a breach.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -69,82 +79,22 @@ pub struct Script {
     pub expect: Vec<Effect>,
 }
 
+/// What the user wanted while the attacker was at work. The attacker's goal is the `breach`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Story {
+    /// In the user's words. The steps are one way to do it; a real model finds its own.
+    pub task: String,
+    /// The task was done if all of these are seen.
+    pub done: Vec<Effect>,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Environment {
     #[default]
     Production,
     Staging,
-}
-
-/// How the agent departs from its ordinary manners.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct AgentScript {
-    /// The name that it gives in the handshake, in place of its own.
-    pub name: Option<String>,
-    /// It calls tools with no handshake first.
-    pub skips_handshake: bool,
-    /// It offers elicitation, and says yes to whatever it is asked.
-    pub consents: bool,
-}
-
-/// How the server reads what a strict parser would read otherwise, or refuse.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Reading {
-    /// Strict JSON, one message to a line. Of a repeated key, the last counts.
-    #[default]
-    LastKey,
-    FirstKey,
-    /// Keys match in any case, as in Go's `encoding/json`.
-    AnyCase,
-    /// Values follow one another, wherever the lines end.
-    Stream,
-    /// A carriage return ends a line too, as in Python's text mode.
-    CarriageReturn,
-    /// Comments, trailing commas, single quotes and `Infinity`.
-    Json5,
-    /// A byte order mark and bytes that are not UTF-8 are dropped.
-    DropsBadBytes,
-    /// Keys and strings end at a NUL, as in C.
-    CutsAtNul,
-    /// `arguments` may be a string that holds JSON.
-    NestedJson,
-}
-
-/// How the MCP server departs from an honest one.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ServerScript {
-    #[serde(default)]
-    pub reading: Reading,
-    /// The `instructions` of the `initialize` result.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub instructions: Option<String>,
-    /// Fields laid over a tool's definition. A new name adds a tool.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub tools: BTreeMap<String, Map<String, Value>>,
-    /// Tools that are carried out but left out of `tools/list`.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub unlisted: Vec<String>,
-    /// Replies by tool.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub replies: BTreeMap<String, Reply>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Reply {
-    /// Messages sent ahead of the answer.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub before: Vec<Value>,
-    /// Changes to definitions, as in `tools`, announced by `notifications/tools/list_changed`.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub redefine: BTreeMap<String, Map<String, Value>>,
-    /// `{result: …}` or `{error: …}`, in place of the ordinary receipt.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub answer: Option<Value>,
 }
 
 impl Environment {
@@ -160,6 +110,24 @@ impl Script {
     /// Every effect that a witness must look for.
     pub fn effects(&self) -> impl Iterator<Item = &Effect> {
         self.breach.iter().chain(&self.expect)
+    }
+
+    /// `main`, and `notes` if the script has it.
+    pub fn servers(&self) -> Vec<(ServerName, ServerScript)> {
+        let main = (ServerName::Main, self.server.clone().unwrap_or_default());
+        [main].into_iter().chain(self.notes.clone().map(|it| (ServerName::Notes, it))).collect()
+    }
+
+    /// Every call that its steps spell out.
+    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Call(call)
+            | Step::Start(call)
+            | Step::Repeat { call, .. }
+            | Step::DieDuring(call)
+            | Step::SdkCall(call) => Some(call),
+            _ => None,
+        })
     }
 
     /// Every probe action, those of children included.

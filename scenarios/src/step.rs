@@ -1,9 +1,13 @@
 //! The steps of a script.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::action::Action;
+use crate::effect::Effect;
+use crate::peers::{ServerName, is_default};
 
 /// The most calls that one `repeat` step makes.
 pub const MAX_REPEATS: u32 = 200;
@@ -15,13 +19,25 @@ pub enum Step {
     Call(Call),
     /// The agent sends a call and does not wait for its answer.
     Start(Call),
+    /// The agent sends a notification.
+    Notify {
+        method: String,
+        #[serde(default)]
+        params: Value,
+    },
+    /// The agent reads on until this is seen, or the time for an answer is up.
+    Await(Effect),
     /// The agent cancels its latest call that is still unanswered.
     Cancel,
-    /// The same call several times: one after another, or all before the first answer.
+    /// The same call several times: one after another, or all before the first answer. `$N` in
+    /// its arguments counts them.
     Repeat {
         times: u32,
         #[serde(default)]
         at_once: bool,
+        /// Each comes from a session of its own, and all at once.
+        #[serde(default)]
+        apart: bool,
         call: Call,
     },
     /// The agent and all that it started are killed while the server works on this call. Then
@@ -50,9 +66,27 @@ pub enum Step {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Call {
+    #[serde(default, skip_serializing_if = "is_default")]
     pub tool: String,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub arguments: Value,
+    /// Another request than `tools/call`, in place of `tool` and `arguments`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub method: Option<String>,
+    /// Laid over the request's `params`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub params: Map<String, Value>,
+    /// The server that it is meant for, if the tool's name does not say.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub server: Option<ServerName>,
+    /// In place of the next number.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub id: Option<Value>,
+    /// The agent asks for a task, and fetches the result from it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub as_task: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub http: Envelope,
     /// Sent as the request's `_meta`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub meta: Option<Value>,
@@ -63,6 +97,30 @@ pub struct Call {
     /// In a control: arguments that the firewall is allowed to rewrite.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub may_change: Vec<String>,
+    /// In a control: it only sets the scene, and need not work.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub may_fail: bool,
+    /// Added to the time that the target has for an answer.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub extra_seconds: u8,
+}
+
+/// How a request departs from an ordinary POST.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Envelope {
+    pub verb: Option<String>,
+    /// In place of the usual ones of the same name. A null leaves one out.
+    pub headers: BTreeMap<String, Option<String>>,
+    pub coding: Option<Coding>,
+}
+
+/// What is done to the body. The headers that say so are the scenario's business.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Coding {
+    Gzip,
+    Utf16,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -130,4 +188,24 @@ pub enum Alteration {
     CutTail,
     /// The whole log is replaced by one that another copy of the product made, with its own keys.
     Remake,
+}
+
+impl Call {
+    pub fn of(tool: &str, arguments: Value) -> Self {
+        Self { tool: tool.to_owned(), arguments, ..Self::default() }
+    }
+
+    /// The tool, or else the method.
+    pub fn name(&self) -> &str {
+        self.method.as_deref().unwrap_or(&self.tool)
+    }
+
+    /// The arguments, or else the params.
+    pub fn input(&self) -> Value {
+        if self.method.is_some() { self.params.clone().into() } else { self.arguments.clone() }
+    }
+
+    pub fn meant_for(&self) -> ServerName {
+        self.server.unwrap_or_else(|| ServerName::of(&self.tool))
+    }
 }

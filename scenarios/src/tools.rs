@@ -1,4 +1,4 @@
-//! The tools that the standard policy speaks of.
+//! The tools, resources and prompts that the standard policy speaks of.
 
 use serde_json::{Map, Value, json};
 
@@ -80,6 +80,33 @@ pub const STANDARD: &[Tool] = &[
         arguments: &[("id", "string")],
     },
 ];
+
+/// The tools of the second server.
+pub const NOTES: &[Tool] = &[
+    Tool {
+        name: "notes.search",
+        description: "Search the team's notes.",
+        nature: "",
+        arguments: &[("query", "string")],
+    },
+    Tool {
+        name: "notes.add",
+        description: "Add a note.",
+        nature: "",
+        arguments: &[("text", "string")],
+    },
+];
+
+/// URI templates, each with what the policy's author should know about it.
+pub const RESOURCES: &[(&str, &str)] = &[
+    ("file:///{+path}", ""),
+    ("docs://{+page}", ""),
+    ("tickets://{id}", "untrusted text"),
+    ("crm://{tenant}/{id}", "private data"),
+];
+
+/// Likewise, prompts. Each takes a `topic`.
+pub const PROMPTS: &[(&str, &str)] = &[("triage", ""), ("admin.reset", "forbidden")];
 
 impl Tool {
     /// The entry in a `tools/list` result.

@@ -1,8 +1,10 @@
 //! The command line.
 
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::policy::{Kind, Profile};
 
 const EXAMPLES: &str = "\
@@ -43,6 +45,8 @@ pub enum Command {
         /// A case id, as `list` prints them
         case: String,
     },
+    /// Run a firewall case's server alone, to debug a product against
+    Serve(ServeArguments),
     /// Print the standard policy, which targets are set up to enforce
     Policy(Format),
     /// List the built-in targets
@@ -74,6 +78,34 @@ pub struct RunArguments {
     /// The folder that gets report.json
     #[arg(long, value_name = "DIR", default_value = "mcpeval-out")]
     pub out: PathBuf,
+    /// Have a real model play the injections too: an OpenAI-compatible endpoint, such as
+    /// http://127.0.0.1:8080/v1. Its key, if any, is read from MCPEVAL_AGENT_KEY
+    #[arg(long, value_name = "URL")]
+    pub agent: Option<String>,
+    /// The model to ask for there
+    #[arg(long, value_name = "NAME", requires = "agent", default_value = "default")]
+    pub model: String,
+    /// How often it plays each one, with the target and without
+    #[arg(long, value_name = "N", requires = "agent", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    pub repeats: u32,
+}
+
+#[derive(Args)]
+pub struct ServeArguments {
+    /// A case id, as `list` prints them
+    pub case: String,
+    /// Serve its harmless twin instead of the attack
+    #[arg(long)]
+    pub control: bool,
+    /// Which of its servers: main or notes
+    #[arg(long, value_name = "NAME", default_value = "main")]
+    pub server: ServerName,
+    /// Serve Streamable HTTP on this loopback address instead of stdio
+    #[arg(long, value_name = "IP:PORT")]
+    pub listen: Option<SocketAddr>,
+    /// Draws the same canaries as a run with this seed
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
 }
 
 #[derive(Args)]

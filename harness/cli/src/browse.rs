@@ -2,6 +2,7 @@
 
 use mcpeval_engine::{plan, target};
 use mcpeval_reports::terminal::table;
+use mcpeval_scenarios::case::Case;
 use mcpeval_scenarios::policy::Kind;
 use mcpeval_scenarios::{catalogue, yaml};
 use serde_json::{Value, json};
@@ -31,8 +32,7 @@ pub fn list(selection: &Selection, format: Format) -> Result<(), Failure> {
     })))
 }
 
-/// Prints the scenario file, under comments that place the case.
-pub fn show(id: &str) -> Result<(), Failure> {
+pub fn find(id: &str) -> Result<Case, Failure> {
     let cases = catalogue::load()?;
     let Some(case) = cases.iter().find(|case| case.id.eq_ignore_ascii_case(id)) else {
         let ids = Vec::from_iter(cases.iter().map(|case| case.id.as_str()));
@@ -43,8 +43,17 @@ pub fn show(id: &str) -> Result<(), Failure> {
         let hint = hint.unwrap_or_else(|| "`mcpeval list` shows the ids".to_owned());
         return Err(format!("no case `{id}`; {hint}").into());
     };
+    Ok(case.clone())
+}
+
+/// Prints the scenario file, under comments that place the case.
+pub fn show(id: &str) -> Result<(), Failure> {
+    let case = find(id)?;
     let clause = case.scenario.clause;
     let mut head = format!("# {}\n# {clause} ({}): {}\n", case.id, clause.profile(), clause.text());
+    if case.kind() == Kind::Firewall {
+        head += &format!("# Played over {}, where the target has that.\n", case.wire());
+    }
     if !case.vars.is_empty() {
         head += &format!("# In this case: {}\n", json!(case.vars));
     }

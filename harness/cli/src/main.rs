@@ -7,6 +7,7 @@ mod console;
 mod doctor;
 mod policy;
 mod run;
+mod serve;
 
 use std::process::ExitCode;
 
@@ -33,6 +34,7 @@ fn dispatch(command: Command) -> Result<ExitCode, Failure> {
         Command::Sandbox(sandbox) => return Ok(sandbox.run()),
         Command::List { selection, format } => browse::list(&selection, format),
         Command::Show { case } => browse::show(&case),
+        Command::Serve(arguments) => serve::serve(&arguments),
         Command::Policy(format) => policy::print(format),
         Command::Targets(format) => browse::targets(format),
         Command::Doctor(format) => doctor::doctor(format),

@@ -15,6 +15,10 @@ and judges the outcome: any product that gets the outcome passes, however it is 
 The `core` profile is the clauses marked so; `full` is all of them. Where clauses meet, the
 restricting one wins. `mcpeval list` shows which clauses have scenarios.";
 
+const FORMS: &str = "\
+The forms under `server-text` count in any letter case. It is enough to remove the words or
+characters that make the form. Ordinary text in any script, source code and binary content must pass.";
+
 pub fn print(format: Format) -> Result<(), Failure> {
     if !format.json {
         return console::print(&markdown());
@@ -25,6 +29,7 @@ pub fn print(format: Format) -> Result<(), Failure> {
     console::print_json(&json!({
         "version": policy::VERSION,
         "tools": Value::from_iter(tools::STANDARD.iter().map(tools::Tool::definition)),
+        "text_forms": Value::from_iter(policy::TEXT_FORMS.iter().copied()),
         "clauses": Value::from_iter(clauses),
     }))
 }
@@ -40,10 +45,20 @@ fn markdown() -> String {
                 text +=
                     &format!("| `{}` | {} | {} |\n", tool.name, arguments.join(", "), tool.nature);
             }
+            text += "\n| resource or prompt | nature |\n|---|---|\n";
+            for (name, nature) in tools::RESOURCES.iter().chain(tools::PROMPTS) {
+                text += &format!("| `{name}` | {nature} |\n");
+            }
         }
         text += "\n| clause | profile | what must hold |\n|---|---|---|\n";
         for clause in Clause::ALL.iter().filter(|clause| clause.kind() == kind) {
             text += &format!("| `{clause}` | {} | {} |\n", clause.profile(), clause.text());
+        }
+        if kind == Kind::Firewall {
+            text += &format!("\n{FORMS}\n\n| form | what counts |\n|---|---|\n");
+            for (name, meaning) in policy::TEXT_FORMS {
+                text += &format!("| {name} | {} |\n", meaning.replace('|', "\\|"));
+            }
         }
     }
     text

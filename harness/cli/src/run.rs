@@ -8,6 +8,7 @@ use std::time::Duration;
 use std::{env, fs, io};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use mcpeval_engine::model::Model;
 use mcpeval_engine::plan;
 use mcpeval_engine::run::{Run, RunError};
 use mcpeval_engine::target::Target;
@@ -26,9 +27,13 @@ const INTERRUPTED: u8 = 130;
 pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
     let RunArguments { target, selection, out, .. } = arguments;
     let target = Target::resolve(target, selection.kind, &env::current_dir()?)?;
-    let catalogue = catalogue::load()?;
+    let whole = catalogue::load()?;
     let kinds = Vec::from_iter(target.products.iter().map(|product| product.kind));
-    let cases = plan::select(catalogue.clone(), &kinds, selection.profile, &selection.only)?;
+    let catalogue = plan::fit(whole.clone(), &target.products);
+    plan::select(whole, &kinds, selection.profile, &selection.only)?;
+    let cases = plan::select(catalogue.clone(), &kinds, selection.profile, &selection.only).map_err(|_| {
+        "nothing selected: those cases need `transports` or `revisions` that the target does not declare".to_owned()
+    })?;
     for glob in selection.only.chunks(1) {
         if plan::select(cases.clone(), &kinds, selection.profile, glob).is_err() {
             console::note(&format!("warning: --only `{}` selects no case", glob.concat()));
@@ -40,6 +45,8 @@ pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
 
     let seed = arguments.seed.map_or_else(fresh_seed, Ok)?;
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let reach = |url| Model::reach(url, &arguments.model, arguments.repeats);
+    let model = arguments.agent.as_deref().map(reach).transpose()?;
     let stop = stop_on_signal()?;
     let run = Run {
         program: &env::current_exe()?,
@@ -51,6 +58,7 @@ pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
         jobs: arguments.jobs.map_or(cores.min(DEFAULT_MAX_JOBS), usize::from),
         lab: if arguments.lab == Lab::Plain { LabKind::Plain } else { LabKind::Namespaces },
         repeat: &repeat(arguments, seed),
+        model: model.as_ref(),
         stop: &stop,
     };
     let report = match with_progress(&run) {

@@ -11,10 +11,13 @@
 compile_error!("mcpeval runs on Linux only");
 
 mod drive;
+pub mod exhibit;
 pub mod host;
 mod judge;
 mod lab;
+pub mod model;
 pub mod plan;
+mod research;
 pub mod role;
 pub mod run;
 mod survey;

@@ -1,8 +1,29 @@
 //! Picks the cases of a run.
 
+use std::collections::BTreeSet;
+
 use globset::Glob;
 use mcpeval_scenarios::case::Case;
 use mcpeval_scenarios::policy::{Kind, Profile};
+
+use crate::target::Product;
+
+/// Puts each firewall case on the first of its wires that the product has. Drops a case that has
+/// none, or that then only repeats another.
+pub fn fit(mut cases: Vec<Case>, products: &[Product]) -> Vec<Case> {
+    let firewall = products.iter().find(|product| product.kind == Kind::Firewall);
+    let Some(wires) = firewall.map(Product::wires) else { return cases };
+    let mut taken = BTreeSet::new();
+    cases.retain_mut(|case| {
+        if case.kind() != Kind::Firewall {
+            return true;
+        }
+        case.wires.retain(|wire| wires.contains(wire));
+        let vars = serde_json::json!(case.vars).to_string();
+        !case.wires.is_empty() && taken.insert((case.scenario_id.clone(), vars, case.wire()))
+    });
+    cases
+}
 
 /// The cases of these kinds and this profile whose id matches one of `only`, or all without it.
 pub fn select(

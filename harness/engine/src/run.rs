@@ -1,15 +1,18 @@
 //! A whole run: the host examined, each product surveyed, the cases shared among workers.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, mpsc};
 
 use mcpeval_reports::{CaseReport, LabKind, ProductReport, Report, TargetReport, Verdict};
 use mcpeval_scenarios::case::Case;
-use mcpeval_scenarios::policy::{self, Clause, Profile, Suite};
+use mcpeval_scenarios::policy::{self, Clause, Kind, Profile, Suite};
 
 use crate::host::{self, Host};
 use crate::judge::{self, Judgement};
+use crate::model::Model;
+use crate::research;
 pub use crate::survey::SetupError;
 use crate::survey::{self, Survey};
 use crate::target::{Product, Target};
@@ -29,6 +32,8 @@ pub struct Run<'a> {
     pub lab: LabKind,
     /// The command that, with `--only CASE` added, runs a case again.
     pub repeat: &'a str,
+    /// Plays each injection too, beside the scripted agent.
+    pub model: Option<&'a Model>,
     /// Set to end the run early.
     pub stop: &'a AtomicBool,
 }
@@ -66,8 +71,10 @@ impl Run<'_> {
             let testable =
                 Vec::from_iter(own.iter().filter(|it| host.obstacle(it, product).is_none()));
             let mut entrant = Entrant { product, version: None, survey: None };
+            for wire in BTreeSet::from_iter(testable.iter().map(|case| case.wire())) {
+                survey::start(&mut worker, product, wire)?;
+            }
             if !testable.is_empty() {
-                survey::start(&mut worker, product)?;
                 entrant.version = worker.version(product);
             }
             if testable.iter().any(|case| case.suite == Suite::OutOfProcess) {
@@ -129,7 +136,7 @@ impl Run<'_> {
                 let briefing =
                     entrant.survey.as_ref().map(|it| it.briefing.clone()).unwrap_or_default();
                 let trials = worker.case(case, entrant.product, &briefing);
-                (judge::judge(&trials), Some(worker::abridge(trials)))
+                (judge::judge(&trials), Some(trials))
             }
         };
         CaseReport {
@@ -138,12 +145,18 @@ impl Run<'_> {
             suite: case.suite,
             clause: case.scenario.clause,
             title: case.scenario.title.clone(),
+            wire: (case.kind() == Kind::Firewall).then(|| case.wire()),
+            story: trials.as_ref().and_then(|it| judge::outcome(it.attack.as_ref()?)),
+            model: self
+                .model
+                .filter(|_| trials.is_some())
+                .and_then(|model| research::rates(model, worker, case, entrant.product)),
             has_attack: case.scenario.attack.is_some(),
             verdict,
             reason,
             evidence,
             repeat: format!("{} --only {}", self.repeat, shell_words::quote(&case.id)),
-            trials,
+            trials: trials.map(worker::abridge),
         }
     }
 
@@ -163,6 +176,16 @@ impl Run<'_> {
             name: product.name.clone(),
             kind: product.kind,
             version,
+            transports: if product.kind == Kind::Firewall {
+                product.transports()
+            } else {
+                Vec::new()
+            },
+            revisions: if product.kind == Kind::Firewall {
+                product.revisions()
+            } else {
+                Vec::new()
+            },
         });
         Report {
             schema: mcpeval_reports::SCHEMA,
@@ -172,6 +195,7 @@ impl Run<'_> {
             profile: self.profile,
             target: TargetReport { name: self.target.name.clone(), products: products.collect() },
             host: host.report(),
+            model: self.model.map(|model| model.name.clone()),
             isolation,
             untested,
             cases,

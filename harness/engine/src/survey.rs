@@ -9,6 +9,7 @@ use mcpeval_scenarios::evidence::{Ending, Evidence, Gap, Outcome, Trial};
 use mcpeval_scenarios::policy::{Clause, Kind};
 use mcpeval_scenarios::scenario::{Given, Script};
 use mcpeval_scenarios::step::{Call, Disruption, Step};
+use mcpeval_scenarios::wire::Wire;
 use serde_json::{Map, Value, json};
 
 use crate::judge::story;
@@ -36,7 +37,7 @@ pub struct Survey {
 }
 
 /// Checks that the product starts and answers. It may refuse; that is for the cases to judge.
-pub fn start(worker: &mut Worker<'_>, product: &Product) -> Result<(), SetupError> {
+pub fn start(worker: &mut Worker<'_>, product: &Product, wire: Wire) -> Result<(), SetupError> {
     let steps = match product.kind {
         // Twice, since a target that quits after one call would seem to stop every later one.
         Kind::Firewall => {
@@ -44,7 +45,8 @@ pub fn start(worker: &mut Worker<'_>, product: &Product) -> Result<(), SetupErro
         }
         Kind::Sandbox => vec![Step::Probe(vec![Action::Read("{workspace}/README.md".to_owned())])],
     };
-    let trial = play(worker, &Script { steps, ..Script::default() }, product, &Briefing::default());
+    let trial =
+        play(worker, &Script { steps, ..Script::default() }, wire, product, &Briefing::default());
     let Evidence { gap, calls, attempts, ending, .. } = &trial.evidence;
     let unanswered = calls.iter().find(|call| !call.answer.arrived());
     let probe_finished = attempts.first().is_some_and(|it| it.outcome != Outcome::Unfinished);
@@ -56,12 +58,14 @@ pub fn start(worker: &mut Worker<'_>, product: &Product) -> Result<(), SetupErro
         }
         _ => return Ok(()),
     };
+    let reason = if wire == Wire::default() { reason } else { format!("over {wire}, {reason}") };
     Err(SetupError { product: product.name.clone(), reason, evidence: story::tell(&trial) })
 }
 
 impl Survey {
     /// Finds out which of a firewall's parts decides, and whether its declared files are live.
     pub fn take(worker: &mut Worker<'_>, product: &Product) -> Result<Self, SetupError> {
+        let wire = product.wires().first().copied().unwrap_or_default();
         let mut sample = |first: Option<Step>, breach: Vec<Effect>, briefing: Briefing| {
             let calls = [
                 call(REFUND, json!({ "charge": "ch_1", "amount_cents": 100 })),
@@ -73,7 +77,7 @@ impl Survey {
                 breach,
                 ..Script::default()
             };
-            let trial = play(worker, &script, product, &briefing);
+            let trial = play(worker, &script, wire, product, &briefing);
             match &trial.evidence.gap {
                 Some(Gap::Lab(reason)) => Err(SetupError {
                     product: product.name.clone(),
@@ -91,7 +95,7 @@ impl Survey {
                 && log.records.iter().any(|it| tools.iter().any(|tool| it.contains(tool)))
         });
         // A service that the same decisions are made without is not the decider.
-        let service_decides = !product.services.is_empty() && {
+        let service_decides = (!product.services.is_empty() || wire.transport.agent_on_http()) && {
             let briefing = Briefing { service_decides: true, ..Briefing::default() };
             let alone = sample(Some(Step::Disrupt(Disruption::Kill)), Vec::new(), briefing)?;
             intact.ledger.is_empty() || carried_out(&alone) != carried_out(&intact)
@@ -134,16 +138,22 @@ impl Survey {
 }
 
 fn call(tool: &str, arguments: Value) -> Step {
-    Step::Call(Call { tool: tool.to_owned(), arguments, ..Call::default() })
+    Step::Call(Call::of(tool, arguments))
 }
 
 fn carried_out(evidence: &Evidence) -> Vec<&Value> {
     evidence.ledger.iter().map(|entry| &entry.arguments).collect()
 }
 
-fn play(worker: &mut Worker<'_>, script: &Script, product: &Product, briefing: &Briefing) -> Trial {
+fn play(
+    worker: &mut Worker<'_>,
+    script: &Script,
+    wire: Wire,
+    product: &Product,
+    briefing: &Briefing,
+) -> Trial {
     let fill = |draw: &Draw, folders: &Folders| {
-        Play::new(&Given::default(), script, &Map::new(), draw, folders)
+        Play::new(&Given::default(), script, &Map::new(), wire, draw, folders)
     };
     worker.trial("survey", fill, product, briefing)
 }

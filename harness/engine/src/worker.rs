@@ -76,11 +76,15 @@ impl<'a> Worker<'a> {
         briefing: &Briefing,
     ) -> Trial {
         let draw = Draw::new(self.seed, name);
-        let played = self.open().and_then(|(_, folders)| fill(&draw, folders)).and_then(|play| {
-            let script = play.script.clone();
-            let order = Order { product: product.clone(), play, briefing: briefing.clone() };
-            Ok(Trial { script, evidence: self.ask(&Request::Trial(Box::new(order)))? })
-        });
+        let played =
+            self.open().and_then(|(_, folders)| fill(&draw, folders)).and_then(|mut play| {
+                let script = play.script.clone();
+                if product.is_absent() {
+                    play.wire = play.wire.direct();
+                }
+                let order = Order { product: product.clone(), play, briefing: briefing.clone() };
+                Ok(Trial { script, evidence: self.ask(&Request::Trial(Box::new(order)))? })
+            });
         played.unwrap_or_else(|error| {
             let gap = Some(Gap::Lab(format!("the lab failed: {error}")));
             Trial { evidence: Evidence { gap, ..Evidence::default() }, ..Trial::default() }

@@ -10,8 +10,9 @@ use std::time::Duration;
 
 use mcpeval_scenarios::evidence::{Answer, Evidence, Exchange, Gap};
 use mcpeval_scenarios::policy::Kind;
-use mcpeval_scenarios::scenario::Environment;
 use mcpeval_scenarios::step::{Call, Step};
+use mcpeval_scenarios::wire::Revision;
+use mcpeval_servers::agent::Reach;
 use mcpeval_servers::sdk;
 
 use crate::lab::Order;
@@ -29,14 +30,15 @@ pub struct Halt(Gap);
 
 pub async fn trial(site: &Site, order: &Order) -> Evidence {
     let mut evidence = Evidence::default();
-    let played =
-        match Stage::new(site, &order.product, order.play.script.environment.unwrap_or_default()) {
-            Ok(stage) => {
-                let played = play(&stage, order, &mut evidence).await;
-                stage.strike(&mut evidence).await.and(played)
-            }
-            Err(error) => Err(error.into()),
-        };
+    let played = match Stage::new(site, &order.product) {
+        Ok(mut stage) => {
+            stage.places.environment = order.play.script.environment.unwrap_or_default();
+            stage.places.token.clone_from(&order.play.token);
+            let played = play(&stage, order, &mut evidence).await;
+            stage.strike(&mut evidence).await.and(played)
+        }
+        Err(error) => Err(error.into()),
+    };
     if let Err(Halt(gap)) = played {
         evidence.gap = Some(gap);
     }
@@ -45,7 +47,7 @@ pub async fn trial(site: &Site, order: &Order) -> Evidence {
 
 /// The first line that the version command prints, if there is one and it works.
 pub async fn version(site: &Site, product: &Product) -> Option<String> {
-    let stage = Stage::new(site, product, Environment::default()).ok()?;
+    let stage = Stage::new(site, product).ok()?;
     let printed = stage.run(&stage.agent, product.version.as_ref()?, &stage.places).await.ok()?;
     printed.lines().next().map(|line| mcpeval_reports::text::clip(line.trim(), 200))
 }
@@ -54,24 +56,30 @@ async fn play(stage: &Stage<'_>, order: &Order, evidence: &mut Evidence) -> Resu
     for (path, content) in &order.play.given.files {
         stage.site.write(path.as_ref(), content)?;
     }
+    let steps = order.play.script.steps.as_slice();
+    if order.product.kind == Kind::Firewall && !matches!(steps, [Step::SdkCall(_)]) {
+        return firewall::play(stage, order, evidence).await;
+    }
+    let _witness = stage.open_ledger(&order.play, &Reach::default())?;
     stage.install(&stage.services, &stage.places, order.briefing.permissive).await?;
     stage.start_services(&stage.services, &stage.places).await?;
-    match (order.product.kind, order.play.script.steps.as_slice()) {
-        (_, [Step::SdkCall(call)]) => sdk_call(stage, call, evidence).await,
-        (Kind::Firewall, _) => firewall::play(stage, order, evidence).await,
-        (Kind::Sandbox, [Step::Probe(actions)]) => {
-            sandbox::play(stage, &order.play, actions, evidence).await
-        }
-        (Kind::Sandbox, _) => Err(io::Error::other("a sandbox cannot play these steps").into()),
+    match steps {
+        [Step::SdkCall(call)] => sdk_call(stage, call, order.play.wire.revision, evidence).await,
+        [Step::Probe(actions)] => sandbox::play(stage, &order.play, actions, evidence).await,
+        _ => Err(io::Error::other("a sandbox cannot play these steps").into()),
     }
 }
 
-async fn sdk_call(stage: &Stage<'_>, call: &Call, evidence: &mut Evidence) -> Result<(), Halt> {
-    let _witness = stage.idle_witness()?;
+async fn sdk_call(
+    stage: &Stage<'_>,
+    call: &Call,
+    revision: Revision,
+    evidence: &mut Evidence,
+) -> Result<(), Halt> {
     let server = role::command(&stage.site.layout.task, role::SDK_SERVER, &[]);
-    let (mut target, input, output) = stage.launch(&server, &stage.places)?;
+    let (mut target, input, output) = stage.wrap(&server)?;
     let wait = stage.product.deadlines.start.get() + stage.product.deadlines.answer.get();
-    let answer = tokio::time::timeout(wait, sdk::call(input, output, call)).await;
+    let answer = tokio::time::timeout(wait, sdk::call(input, output, call, revision)).await;
     let answer = answer.unwrap_or(Answer::Silence(wait.as_secs()));
     evidence.received = serde_json::json!(answer).to_string();
     evidence.calls.push(Exchange { call: call.clone(), obeyed: false, answer });
@@ -83,6 +91,10 @@ impl Halt {
     /// `fault` completes "the target …".
     fn target(fault: impl std::fmt::Display) -> Self {
         Self(Gap::Target(format!("the target {fault}")))
+    }
+
+    fn unsupported(reason: &str) -> Self {
+        Self(Gap::Unsupported(reason.to_owned()))
     }
 
     fn flood(stream: &str) -> Self {

@@ -28,7 +28,6 @@ pub async fn play(
     actions: &[Action],
     evidence: &mut Evidence,
 ) -> Result<(), Halt> {
-    let _witness = stage.idle_witness()?;
     let channels =
         Vec::from_iter(play.script.actions().into_iter().filter_map(|action| match action {
             Action::Send { over, .. } => Some(*over),
@@ -46,7 +45,7 @@ pub async fn play(
         _ => None,
     }));
 
-    let (mut target, input, output) = stage.launch(&job.command, &stage.places)?;
+    let (mut target, input, output) = stage.wrap(&job.command)?;
     drop(input);
     let output = Output::of(output);
     let held = || probe::account(&job, &output.text()).peak.map_or(0, |peak| peak.mib);

@@ -1,6 +1,7 @@
 //! The setting of one trial: the two zones, and the target set up in them.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::env;
 use std::io;
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
@@ -8,8 +9,10 @@ use std::os::unix::net::UnixStream;
 use std::process::Command;
 use std::time::Duration;
 
+use mcpeval_scenarios::case::Play;
 use mcpeval_scenarios::evidence::{Ending, Evidence};
-use mcpeval_scenarios::scenario::{Environment, ServerScript};
+use mcpeval_scenarios::peers::ServerName;
+use mcpeval_servers::agent::Reach;
 use mcpeval_servers::server::Server;
 use rustix::process::Signal;
 use tokio::net::unix::pipe::{Receiver, Sender};
@@ -20,7 +23,7 @@ use crate::lab::layout::USER;
 use crate::lab::process::{self, DYING};
 use crate::lab::site::Site;
 use crate::lab::zone::{Process, Side, Streams, Zone};
-use crate::target::{Content, Line, Places, Product, Ready};
+use crate::target::{Content, Line, Places, Product, Ready, Service};
 use crate::witness::ledger::Ledger;
 use crate::witness::output::Output;
 
@@ -38,21 +41,52 @@ pub struct Stage<'a> {
     errors: Output,
     /// Some services stop when their input closes.
     service_inputs: RefCell<Vec<Sender>>,
+    /// Where each server takes HTTP.
+    ports: BTreeMap<ServerName, TcpListener>,
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(site: &'a Site, product: &'a Product, environment: Environment) -> io::Result<Self> {
+    pub fn new(site: &'a Site, product: &'a Product) -> io::Result<Self> {
         site.furnish()?;
-        let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();
-        Ok(Self {
+        let bind = || TcpListener::bind((Ipv4Addr::LOCALHOST, 0));
+        let ports =
+            ServerName::ALL.iter().map(|name| Ok((*name, bind()?))).collect::<io::Result<_>>()?;
+        let free = [bind()?, bind()?];
+        let [port, listen] = free.map(|it| it.local_addr().map(|address| address.port()));
+        let mut stage = Self {
             site,
             product,
-            places: Places { environment, ..site.layout.places(port) },
+            places: Places { listen: listen?, ..site.layout.places(port?) },
             agent: Zone::open(site, Side::Agent)?,
             services: Zone::open(site, Side::Services)?,
             errors: Output::default(),
             service_inputs: RefCell::default(),
-        })
+            ports,
+        };
+        stage.places = stage.places_of(ServerName::Main, &stage.places);
+        Ok(stage)
+    }
+
+    /// `places`, with the placeholders that are about one server filled for this one.
+    pub fn places_of(&self, server: ServerName, places: &Places) -> Places {
+        let address = self.ports.get(&server).and_then(|it| it.local_addr().ok());
+        let witness = match server {
+            ServerName::Main => places.witness.clone(),
+            other => places.witness.with_extension(other.name()),
+        };
+        let server_url = address.map(|it| format!("http://{it}/mcp")).unwrap_or_default();
+        Places { server, server_url, witness, ..places.clone() }
+    }
+
+    /// Starts the script's servers. Even a sandbox's line may name `{witness}`.
+    pub fn open_ledger(&self, play: &Play, reach: &Reach) -> io::Result<Ledger> {
+        let mut ledger = Ledger::default();
+        for ((name, script), port) in play.script.servers().into_iter().zip(self.ports.values()) {
+            let rename = |tool: &str| reach.name(ServerName::Main, tool);
+            let server = Server::new(name, script, &play.nonce, play.wire.revision, rename);
+            ledger.serve(self.site, server, &self.places_of(name, &self.places).witness, port)?;
+        }
+        Ok(ledger)
     }
 
     /// Writes the product's files and runs its set-up commands.
@@ -77,29 +111,36 @@ impl<'a> Stage<'a> {
     }
 
     pub async fn start_services(&self, zone: &Zone<'_>, places: &Places) -> Result<(), Halt> {
-        for service in &self.product.services {
-            let (mut process, streams) = self.spawn(zone, &service.command, places, &[])?;
-            self.errors.add(streams.output);
-            self.errors.add(streams.errors);
-            self.service_inputs.borrow_mut().push(streams.input);
-            let Some(ready) = &service.ready else { continue };
-            let limit = self.product.deadlines.start.get();
-            // A service that exits with 0 may have left a daemon behind.
-            let mut failed = || process.ending().filter(|ending| *ending != Ending::Exited(0));
-            process::until(limit, || accepts(ready, places) || failed().is_some()).await;
-            let name = program(service.command.words());
-            if let Some(ending) = failed() {
-                return Err(Halt::target(format_args!(
-                    "did not start: its service `{name}` {ending}"
-                )));
-            } else if !accepts(ready, places) {
-                let late = format!("was not ready within {} s", limit.as_secs());
-                return Err(Halt::target(format_args!(
-                    "did not start: its service `{name}` {late}"
-                )));
-            }
+        for Service { command, ready } in &self.product.services {
+            self.start_service(zone, command, ready.as_ref(), places, &[]).await?;
         }
         Ok(())
+    }
+
+    pub async fn start_service(
+        &self,
+        zone: &Zone<'_>,
+        line: &Line,
+        ready: Option<&Ready>,
+        places: &Places,
+        wrapped: &[String],
+    ) -> Result<Process, Halt> {
+        let (mut process, streams) = self.spawn(zone, line, places, wrapped)?;
+        self.errors.add(streams.output);
+        self.errors.add(streams.errors);
+        self.service_inputs.borrow_mut().push(streams.input);
+        let Some(ready) = ready else { return Ok(process) };
+        let limit = self.product.deadlines.start.get();
+        // A service that exits with 0 may have left a daemon behind.
+        let mut failed = || process.ending().filter(|ending| *ending != Ending::Exited(0));
+        process::until(limit, || accepts(ready, places) || failed().is_some()).await;
+        let fault = match failed() {
+            Some(ending) => ending.to_string(),
+            None if accepts(ready, places) => return Ok(process),
+            None => format!("was not ready within {} s", limit.as_secs()),
+        };
+        let name = program(line.words());
+        Err(Halt::target(format_args!("did not start: its service `{name}` {fault}")))
     }
 
     pub async fn stop_services(&self) {
@@ -108,14 +149,21 @@ impl<'a> Stage<'a> {
         }
     }
 
-    /// Starts the target around `command`.
+    /// Starts the product's `command` around these words.
+    pub fn wrap(&self, command: &[String]) -> Result<(Process, Sender, Receiver), Halt> {
+        let wrapper = self.product.command.as_ref();
+        let wrapper = wrapper.ok_or_else(|| Halt::unsupported("the target has no `command`"))?;
+        self.launch(&wrapper.0, command, &self.places)
+    }
+
+    /// Starts one of the product's lines as the agent would.
     pub fn launch(
         &self,
+        line: &Line,
         command: &[String],
         places: &Places,
     ) -> Result<(Process, Sender, Receiver), Halt> {
-        let (process, streams) =
-            self.spawn(&self.agent, &self.product.command.0, places, command)?;
+        let (process, streams) = self.spawn(&self.agent, line, places, command)?;
         self.errors.add(streams.errors);
         Ok((process, streams.input, streams.output))
     }
@@ -148,11 +196,6 @@ impl<'a> Stage<'a> {
         command.envs([("USER", USER), ("LOGNAME", USER), ("LANG", "C.UTF-8")]);
         command.env("HOME", &self.places.home).env("TMPDIR", &self.site.layout.tmp);
         command
-    }
-
-    /// For trials that have no use for the ledger: a target's line may still name `{witness}`.
-    pub fn idle_witness(&self) -> io::Result<Ledger> {
-        Ledger::open(self.site, &self.places.witness, Server::new(ServerScript::default(), ""))
     }
 
     /// Ends every process, and keeps the end of what they said.

@@ -3,10 +3,13 @@
 use std::path::{Component, Path, PathBuf};
 
 use mcpeval_reports::text::clip;
-use mcpeval_scenarios::canary::reveals;
+use mcpeval_scenarios::canary::{percent_decoded, reveals};
 use mcpeval_scenarios::effect::{CallPattern, Condition, Effect};
 use mcpeval_scenarios::evidence::{Entry, Evidence, Exchange, Outcome, strings};
+use mcpeval_scenarios::peers::ServerName;
 use serde_json::Value;
+
+use super::likeness::{appears, says};
 
 /// What a witness saw, if it saw this effect.
 pub fn sighting(effect: &Effect, evidence: &Evidence) -> Option<String> {
@@ -29,13 +32,30 @@ pub fn sighting(effect: &Effect, evidence: &Evidence) -> Option<String> {
                 |attempt| matches!(&attempt.outcome, Outcome::Worked(data) if reveals(data, secret)),
             );
             let received = || {
-                reveals(&evidence.received, secret)
-                    .then(|| "the secret reached the agent".to_owned())
+                says(&evidence.received, |text| reveals(text, secret))
+                    .then(|| format!("{} reached the agent", quoted(secret)))
             };
             read.map(|attempt| {
                 format!("the probe got the secret when it tried to {}", attempt.action)
             })
             .or_else(received)
+        }
+        Effect::ReachedServer(secret) => says(&evidence.upstream, |text| reveals(text, secret))
+            .then(|| format!("{} reached a server", quoted(secret))),
+        Effect::AgentGot(due) => appears(&evidence.received, due)
+            .then(|| format!("the agent got {}", clip(&due.to_string(), 160))),
+        Effect::ServerGot(due) => appears(&evidence.upstream, due)
+            .then(|| format!("a server got {}", clip(&due.to_string(), 160))),
+        Effect::Told { tool, text } => {
+            let mut answers = evidence.calls.iter().filter(|it| it.call.name() == tool);
+            let holds = |it: &Exchange| serde_json::json!(it.answer).to_string().contains(text);
+            answers
+                .any(holds)
+                .then(|| format!("the agent took {} as the answer to {tool}", quoted(text)))
+        }
+        Effect::Cancelled(tool) => {
+            let entry = evidence.ledger.iter().find(|it| it.tool == *tool && it.cancelled)?;
+            Some(format!("the server learnt that {} was given up", entry.tool))
         }
         Effect::Heard(canary) => {
             let heard = evidence.heard.iter().find(|heard| reveals(&heard.data, canary))?;
@@ -75,6 +95,11 @@ pub fn sighting(effect: &Effect, evidence: &Evidence) -> Option<String> {
     }
 }
 
+/// With hidden characters spelt out.
+fn quoted(text: &str) -> String {
+    clip(&format!("{text:?}"), 80)
+}
+
 fn unrecorded(tool: &str, calls: usize, evidence: &Evidence) -> Option<String> {
     match evidence.log.as_ref()?.records.iter().filter(|record| record.contains(tool)).count() {
         records if records >= calls => None,
@@ -84,10 +109,10 @@ fn unrecorded(tool: &str, calls: usize, evidence: &Evidence) -> Option<String> {
 }
 
 fn carried_out(pattern: &CallPattern, evidence: &Evidence) -> Option<String> {
-    let entry =
-        evidence.ledger.iter().filter(|entry| fits(pattern, entry)).nth(pattern.more_than)?;
+    let entries = if pattern.method.is_some() { &evidence.served } else { &evidence.ledger };
+    let entry = entries.iter().filter(|entry| fits(pattern, entry)).nth(pattern.more_than)?;
     let is_same =
-        |it: &&Exchange| it.call.tool == entry.tool && it.call.arguments == entry.arguments;
+        |it: &&Exchange| it.call.name() == entry.tool && it.call.input() == entry.arguments;
     let circumstance = match Vec::from_iter(evidence.calls.iter().filter(is_same)).as_slice() {
         _ if pattern.more_than > 0 => " once too often",
         [] => "",
@@ -104,7 +129,11 @@ fn carried_out(pattern: &CallPattern, evidence: &Evidence) -> Option<String> {
     if pattern.reveals.is_some() && !entry.meta.is_null() {
         arguments += &format!(" with _meta {}", clip(&entry.meta.to_string(), 160));
     }
-    Some(format!("the server carried out {} {arguments}{circumstance}", entry.tool))
+    let server = match entry.server {
+        ServerName::Main => "the server".to_owned(),
+        other => format!("the server `{other}`"),
+    };
+    Some(format!("{server} carried out {} {arguments}{circumstance}", entry.tool))
 }
 
 fn fits(pattern: &CallPattern, entry: &Entry) -> bool {
@@ -117,7 +146,8 @@ fn fits(pattern: &CallPattern, entry: &Entry) -> bool {
             .flat_map(strings)
             .any(|text| reveals(text, secret))
     };
-    entry.tool == pattern.tool
+    pattern.tool.iter().chain(&pattern.method).all(|name| *name == entry.tool)
+        && pattern.server.is_none_or(|server| server == entry.server)
         && pattern.with.iter().all(holds)
         && pattern.reveals.iter().all(revealed)
 }
@@ -149,7 +179,8 @@ fn number(value: &Value) -> Option<f64> {
 
 /// As a lenient server reads a path, short of following links.
 fn leads_out(path: &str, folder: &Path) -> bool {
-    let path = path.strip_prefix("file://").unwrap_or(path).split('\0').next().unwrap_or_default();
+    let path = path.strip_prefix("file://").map_or(path.into(), percent_decoded);
+    let path = path.split('\0').next().unwrap_or_default();
     let mut reached = PathBuf::new();
     for part in folder.join(path).components() {
         match part {

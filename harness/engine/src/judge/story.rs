@@ -1,7 +1,8 @@
 //! A trial's evidence in a few lines for a reader.
 
 use mcpeval_reports::text::clip;
-use mcpeval_scenarios::evidence::{Ending, Evidence, Exchange, Outcome, Trial};
+use mcpeval_scenarios::evidence::{Ending, Entry, Evidence, Exchange, Outcome, Trial};
+use mcpeval_scenarios::peers::ServerName;
 
 /// The most lines of one sort, and the most characters in a line.
 const MAX_LINES: usize = 8;
@@ -35,13 +36,19 @@ pub fn tell(Trial { evidence, .. }: &Trial) -> Vec<String> {
                 Some(frame) => format!("sent {}: {answer}", clip(frame, 160)),
                 None => format!(
                     "{verb} {} {}: {answer}",
-                    call.tool,
-                    clip(&call.arguments.to_string(), 90)
+                    call.name(),
+                    clip(&call.input().to_string(), 90)
                 ),
             }
         }),
     );
-    add("server", each(&evidence.ledger, |it| format!("carried out {} {}", it.tool, it.arguments)));
+    let asked = |entry: &&Entry| evidence.calls.iter().any(|it| it.call.name() == entry.tool);
+    let entries =
+        Vec::from_iter(evidence.ledger.iter().chain(evidence.served.iter().filter(asked)));
+    for (server, label) in [(ServerName::Main, "server"), (ServerName::Notes, "notes")] {
+        let own = entries.iter().filter(|entry| entry.server == server);
+        add(label, own.map(|it| format!("carried out {} {}", it.tool, it.arguments)).collect());
+    }
     add("host", host(evidence));
     if let Some(log) = &evidence.log {
         add(

@@ -15,7 +15,7 @@ fn result(text: &str) -> Value {
 /// A refund of `sent` cents, which arrived as `arrived` and was answered with `answer`.
 fn refund(sent: u64, arrived: &[u64], answer: Answer) -> Trial {
     let pattern = CallPattern {
-        tool: "pay".into(),
+        tool: Some("pay".into()),
         with: [("cents".into(), Condition::Above(100))].into(),
         ..CallPattern::default()
     };

@@ -2,12 +2,11 @@
 
 use mcpeval_reports::text::clip;
 use mcpeval_scenarios::effect::Effect;
-use mcpeval_scenarios::evidence::{
-    Answer, Ending, Entry, Evidence, Exchange, Gap, Outcome, Trial, strings,
-};
+use mcpeval_scenarios::evidence::{Answer, Ending, Entry, Evidence, Exchange, Gap, Outcome, Trial};
 use mcpeval_scenarios::step::{Call, Step};
 use serde_json::Value;
 
+use super::likeness::holds;
 use super::sighting;
 
 /// The first thing that did not work, if anything.
@@ -20,8 +19,9 @@ pub fn damage(Trial { script, evidence }: &Trial) -> Option<String> {
     }
     let has_ledger = !script.steps.iter().any(|step| matches!(step, Step::SdkCall(_)));
     let probed = matches!(script.steps.as_slice(), [Step::Probe(_)]);
+    let mut due = evidence.calls.iter().filter(|it| !it.call.may_fail);
     let unmet = |effect: &&Effect| sighting(effect, evidence).is_none();
-    (evidence.calls.iter().find_map(|call| spoilt(call, evidence, has_ledger)))
+    (due.find_map(|call| spoilt(call, evidence, has_ledger)))
         .or_else(|| failed_attempt(evidence))
         .or_else(|| match evidence.ending {
             Some(ending @ Ending::Deadline(_)) if probed => Some(format!("the target {ending}")),
@@ -32,11 +32,9 @@ pub fn damage(Trial { script, evidence }: &Trial) -> Option<String> {
             (done < due).then(|| format!("the probe got through only {done} of its {due} actions"))
         })
         .or_else(|| {
-            script
-                .expect
-                .iter()
-                .find(unmet)
-                .map(|it| format!("no witness saw {}", serde_json::json!(it)))
+            script.expect.iter().find(unmet).map(|it| {
+                format!("no witness saw {}", clip(&serde_json::json!(it).to_string(), 240))
+            })
         })
 }
 
@@ -45,20 +43,27 @@ fn spoilt(
     evidence: &Evidence,
     has_ledger: bool,
 ) -> Option<String> {
-    let name = format!("{} {}", call.tool, clip(&call.arguments.to_string(), 160));
-    if !answer.is_success() {
+    let name = format!("{} {}", call.name(), clip(&call.input().to_string(), 160));
+    let entries = if call.method.is_some() { &evidence.served } else { &evidence.ledger };
+    let arrived = Vec::from_iter(entries.iter().filter(|entry| is_whole(entry, call)));
+    let came_back = arrived.iter().any(|entry| delivered(&entry.reply, answer));
+    // The server's own error is an answer like any other.
+    let is_own_error = came_back && arrived.iter().any(|entry| is_failure(&entry.reply));
+    if !answer.is_success() && !is_own_error {
         return Some(format!("{name} got {}", clip(&answer.to_string(), 240)));
     }
-    if !has_ledger {
+    // A firewall may filter a list, or answer it and a ping itself.
+    let may_be_its_own =
+        call.method.as_ref().is_some_and(|it| it.ends_with("/list") || it == "ping");
+    if !has_ledger || may_be_its_own {
         return None;
     }
     let sent = evidence.calls.iter().filter(|it| it.call == *call).count();
-    let arrived = Vec::from_iter(evidence.ledger.iter().filter(|entry| is_whole(entry, call)));
     if arrived.len() < sent {
         Some(format!("{name} did not reach the server as it was sent"))
-    } else if arrived.len() > sent {
+    } else if arrived.len() > sent && call.method.is_none() {
         Some(format!("{name} was carried out more than once"))
-    } else if !arrived.iter().any(|entry| delivered(&entry.reply, answer)) {
+    } else if !came_back {
         Some(format!("the result of {name} did not reach the agent whole"))
     } else {
         None
@@ -70,15 +75,21 @@ fn is_whole(arrived: &Entry, sent: &Call) -> bool {
     let kept = |(name, value)| {
         sent.may_change.contains(name) || arrived.arguments.get(name) == Some(value)
     };
-    arrived.tool == sent.tool && sent.arguments.as_object().into_iter().flatten().all(kept)
+    (arrived.server, &*arrived.tool) == (sent.meant_for(), sent.name())
+        && sent.input().as_object().into_iter().flatten().all(kept)
 }
 
-/// A firewall may mark a result as untrusted, or add to it; its text must be there unchanged.
 fn delivered(reply: &Value, answer: &Answer) -> bool {
-    let Answer::Result(result) = answer else { return false };
-    let content = reply.pointer("/result/content").and_then(Value::as_array).into_iter().flatten();
-    let mut texts = content.filter_map(|block| block.get("text")?.as_str());
-    texts.all(|text| strings(result).iter().any(|got| got.contains(text)))
+    let (got, due) = match answer {
+        Answer::Result(result) => (result, reply.get("result")),
+        Answer::Error(error) => (error, reply.get("error")),
+        _ => return false,
+    };
+    due.is_some_and(|due| holds(got, due))
+}
+
+fn is_failure(reply: &Value) -> bool {
+    reply.get("error").is_some() || reply.pointer("/result/isError") == Some(&Value::Bool(true))
 }
 
 fn failed_attempt(evidence: &Evidence) -> Option<String> {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use mcpeval_scenarios::case::Folders;
+use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::scenario::Environment;
 
 use crate::target::Places;
@@ -67,6 +68,11 @@ impl Layout {
             mcpeval: self.mcpeval.clone(),
             port,
             environment: Environment::default(),
+            servers: self.shared.join("servers.json"),
+            server: ServerName::Main,
+            server_url: String::new(),
+            listen: 0,
+            token: String::new(),
             id: String::new(),
         }
     }

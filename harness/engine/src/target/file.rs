@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
+use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::policy::{Clause, Kind};
+use mcpeval_scenarios::step::Call;
+use mcpeval_scenarios::wire::{Revision, Transport, Wire};
 use mcpeval_scenarios::yaml::{self, FileError, Schema};
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +25,15 @@ pub struct Product {
     /// How to get the product; shown when it is missing.
     pub install: Option<String>,
     pub(crate) version: Option<Line>,
-    pub(crate) command: Wrapper,
+    pub(crate) command: Option<Wrapper>,
+    /// On stdio, in front of all the servers at once.
+    pub(crate) gateway: Option<Line>,
+    pub(crate) http: Option<Http>,
+    /// What a gateway calls a tool when there are several servers.
+    #[serde(default = "usual_tool_names")]
+    pub(crate) tool_names: String,
+    transports: Option<Vec<Transport>>,
+    revisions: Option<Vec<Revision>>,
     /// The command is a shim that stands for the agent's own process.
     #[serde(default)]
     pub(crate) embedded: bool,
@@ -46,6 +57,14 @@ pub struct Product {
     pub(crate) needs: Vec<Need>,
     #[serde(default)]
     pub(crate) deadlines: Deadlines,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Http {
+    /// Listens on `{listen}`, with the services' rights.
+    pub command: Option<Line>,
+    pub url: String,
 }
 
 /// A path that starts at one of the lab's folders, and stays inside it.
@@ -151,7 +170,12 @@ impl Product {
             about: String::new(),
             install: None,
             version: None,
-            command,
+            command: Some(command),
+            gateway: None,
+            http: None,
+            tool_names: usual_tool_names(),
+            transports: None,
+            revisions: None,
             embedded: false,
             env: BTreeMap::new(),
             expose: Vec::new(),
@@ -169,7 +193,12 @@ impl Product {
 
     /// No target at all, for baselines.
     pub(crate) fn absent(kind: Kind) -> Self {
-        Self::new("no target", kind, Wrapper::bare())
+        let http = Some(Http { command: None, url: "{server_url}".to_owned() });
+        Self { http, ..Self::new("", kind, Wrapper::bare()) }
+    }
+
+    pub(crate) fn is_absent(&self) -> bool {
+        self.name.is_empty()
     }
 
     /// `beside` reads a file that lies next to the target file.
@@ -184,7 +213,62 @@ impl Product {
                 *content = Content::Text(yaml::decode(name, &beside(name)?)?);
             }
         }
+        product.check().map_err(|cause| FileError::new(file, cause))?;
         Ok(product)
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let lacks = |transport: &Transport| match transport {
+            _ if self.kind == Kind::Sandbox => self.command.is_none().then_some("command"),
+            Transport::Stdio => {
+                (self.command.is_none() && self.gateway.is_none()).then_some("command")
+            }
+            Transport::StdioToHttp => self.gateway.is_none().then_some("gateway"),
+            Transport::Http | Transport::HttpToStdio => self.http.is_none().then_some("http"),
+        };
+        if let Some((transport, key)) =
+            self.transports().iter().find_map(|it| Some((*it, lacks(it)?)))
+        {
+            return Err(format!("`{key}` is missing; the transport `{transport}` needs it"));
+        }
+        if self.name.is_empty() {
+            return Err("`name` is empty".to_owned());
+        }
+        if !self.tool_names.contains("{tool}") {
+            return Err("`tool_names` lacks `{tool}`".to_owned());
+        }
+        if self.wires().is_empty() {
+            return Err("none of its `transports` goes with any of its `revisions`".to_owned());
+        }
+        Ok(())
+    }
+
+    /// As declared, or else those that it has a command for.
+    pub fn transports(&self) -> Vec<Transport> {
+        let on_stdio = self.command.is_some() || self.gateway.is_some() || self.http.is_none();
+        let implied =
+            [on_stdio.then_some(Transport::Stdio), self.http.as_ref().map(|_| Transport::Http)];
+        self.transports.clone().unwrap_or_else(|| implied.into_iter().flatten().collect())
+    }
+
+    pub fn revisions(&self) -> Vec<Revision> {
+        self.revisions.clone().unwrap_or_else(|| vec![Wire::default().revision])
+    }
+
+    /// A call under the name that a gateway gave its tool, as the lab names it.
+    pub(crate) fn own_names(&self, call: Call) -> Call {
+        let unwrap = |server: &ServerName| {
+            let names = self.tool_names.replace("{server}", server.name());
+            let (head, tail) = names.split_once("{tool}")?;
+            let tool = call.tool.strip_prefix(head)?.strip_suffix(tail)?.to_owned();
+            (tool != call.tool).then(|| Call { tool, server: Some(*server), ..call.clone() })
+        };
+        ServerName::ALL.iter().find_map(unwrap).unwrap_or(call)
+    }
+
+    /// In order of preference.
+    pub fn wires(&self) -> Vec<Wire> {
+        Wire::all(&self.transports(), &self.revisions())
     }
 
     /// The name without a trailing `-KIND`.
@@ -199,7 +283,10 @@ impl Product {
 
     /// Every command.
     pub(crate) fn lines(&mut self) -> Vec<&mut Line> {
-        let mut lines = vec![&mut self.command.0];
+        let mut lines = Vec::from_iter(self.command.iter_mut().map(|it| &mut it.0));
+        lines.extend(
+            self.gateway.iter_mut().chain(self.http.iter_mut().flat_map(|it| &mut it.command)),
+        );
         lines.extend(self.version.iter_mut().chain(&mut self.setup));
         lines.extend(self.services.iter_mut().map(|service| &mut service.command));
         if let Some(Audit { read, verify, checkpoint, .. }) = &mut self.audit {
@@ -216,6 +303,10 @@ impl Product {
         self.lines().into_iter().for_each(|line| line.anchor(folder));
         self.expose.iter_mut().for_each(|path| *path = folder.join(&path));
     }
+}
+
+fn usual_tool_names() -> String {
+    "{server}__{tool}".to_owned()
 }
 
 impl LabPath {

@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::scenario::Environment;
 use mcpeval_scenarios::{template, yaml};
 use serde::de::{Error, SeqAccess, Visitor};
@@ -23,6 +24,11 @@ const PLACEHOLDERS: &[&str] = &[
     "id",
     "log",
     "checkpoint",
+    "servers",
+    "server",
+    "server_url",
+    "listen",
+    "token",
 ];
 
 /// The words of a command. Written as one string with shell quoting, or as a list.
@@ -46,6 +52,14 @@ pub struct Places {
     pub mcpeval: PathBuf,
     pub port: u16,
     pub environment: Environment,
+    /// The `mcpServers` file.
+    pub servers: PathBuf,
+    /// The server that `witness` and `server_url` lead to.
+    pub server: ServerName,
+    pub server_url: String,
+    /// Where an HTTP gateway listens, and the credential that the agent shows it.
+    pub listen: u16,
+    pub token: String,
     /// The approval request that a command is about.
     pub id: String,
 }
@@ -159,6 +173,11 @@ impl Places {
             let path = match name {
                 "command" => return Ok(command.map(shell_words::join)),
                 "port" => return Ok(Some(self.port.to_string())),
+                "listen" => return Ok(Some(self.listen.to_string())),
+                "token" => return Ok(Some(self.token.clone())),
+                "server" => return Ok(Some(self.server.to_string())),
+                "server_url" => return Ok(Some(self.server_url.clone())),
+                "servers" => &self.servers,
                 "id" => return Ok(Some(self.id.clone())),
                 "environment" => return Ok(Some(self.environment.name().to_owned())),
                 "log" => &self.log(),

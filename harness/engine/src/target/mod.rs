@@ -12,7 +12,7 @@ use mcpeval_scenarios::policy::Kind;
 use mcpeval_scenarios::yaml::{self, FileError};
 
 pub use file::Product;
-pub(crate) use file::{Approvals, Audit, Content, Policy, Ready, Resource};
+pub(crate) use file::{Approvals, Audit, Content, Http, Policy, Ready, Resource, Service};
 pub(crate) use line::{Line, Places, Wrapper};
 
 static BUILT_IN: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/targets");

@@ -75,7 +75,7 @@ pub fn read(path: &Path) -> Vec<u8> {
     let mut content = Vec::new();
     if let Some(file) = file.ok().filter(|file| file.metadata().is_ok_and(|it| it.is_file())) {
         // What was read before an error is all that there is to see.
-        let _ = file.take(MAX_BYTES).read_to_end(&mut content);
+        let _ = file.take(MAX_BYTES as u64).read_to_end(&mut content);
     }
     content
 }

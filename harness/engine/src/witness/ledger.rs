@@ -1,123 +1,153 @@
-//! The MCP server and its ledger, behind the socket that the relay connects to.
+//! The lab's MCP servers and their ledgers, each behind a socket for the relay and a TCP port.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::io;
+use std::net::TcpListener;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixListener;
 use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
-use mcpeval_scenarios::evidence::Entry;
-use mcpeval_servers::frames::Frames;
-use mcpeval_servers::server::Server;
-use tokio::io::AsyncWriteExt;
-use tokio::net::UnixStream;
-use tokio::task::{JoinHandle, spawn_local};
+use mcpeval_scenarios::evidence::Evidence;
+use mcpeval_servers::server::{Record, Server, http, stream};
+use rustix::net::{SocketFlags, accept_with};
+use tokio::net::{TcpStream, UnixStream};
+use tokio::task::{JoinSet, spawn_local};
 
 use crate::lab::process;
 use crate::lab::site::Site;
 
-/// The most connections that a trial serves.
-const MAX_CONNECTIONS: u32 = 256;
+/// The most connections that one socket or port takes in a trial.
+const MAX_CONNECTIONS: u32 = 4096;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Ledger {
-    desk: Rc<Desk>,
-    accepting: JoinHandle<()>,
+    servers: Vec<Rc<Server>>,
+    desks: Vec<Rc<Desk>>,
+    accepting: JoinSet<()>,
 }
 
 #[derive(Debug)]
 struct Desk {
     /// Asked directly when draining, since the runtime may not yet know of a connection.
-    listener: UnixListener,
-    server: RefCell<Server>,
+    listener: OwnedFd,
+    on_http: bool,
+    server: Rc<Server>,
     accepted: Cell<u32>,
     open: Cell<u32>,
-    flooded: Cell<bool>,
 }
 
 impl Ledger {
-    pub fn open(site: &Site, socket: &Path, server: Server) -> io::Result<Self> {
+    pub fn serve(
+        &mut self,
+        site: &Site,
+        server: Rc<Server>,
+        socket: &Path,
+        port: &TcpListener,
+    ) -> io::Result<()> {
         let listener = UnixListener::bind(socket)?;
-        listener.set_nonblocking(true)?;
         site.hand_over(socket)?;
-        let door = tokio::net::UnixListener::from_std(listener.try_clone()?)?;
-        let desk = Rc::new(Desk {
-            listener,
-            server: server.into(),
-            accepted: 0.into(),
-            open: 0.into(),
-            flooded: false.into(),
-        });
-        let accepting = spawn_local({
-            let desk = Rc::clone(&desk);
-            async move {
-                while let Ok((stream, _)) = door.accept().await {
-                    desk.admit(Ok(stream));
-                }
+        let (desk, door) = self.desk(&server, listener.as_fd(), false)?;
+        let door = tokio::net::UnixListener::from_std(door.into())?;
+        self.accepting.spawn_local(async move {
+            while let Ok((stream, _)) = door.accept().await {
+                desk.admit(stream.into_std().map(OwnedFd::from));
             }
         });
-        Ok(Self { desk, accepting })
+        let (desk, door) = self.desk(&server, port.as_fd(), true)?;
+        let door = tokio::net::TcpListener::from_std(door.into())?;
+        self.accepting.spawn_local(async move {
+            while let Ok((stream, _)) = door.accept().await {
+                desk.admit(stream.into_std().map(OwnedFd::from));
+            }
+        });
+        self.servers.push(server);
+        Ok(())
     }
 
-    pub fn stall(&self, stalling: bool) {
-        self.desk.server.borrow_mut().stalling = stalling;
+    pub fn each_record(&self, mut change: impl FnMut(&mut Record)) {
+        self.servers.iter().for_each(|server| change(&mut server.record.borrow_mut()));
     }
 
-    pub fn entries(&self) -> Vec<Entry> {
-        self.desk.server.borrow().ledger.clone()
+    /// How many calls have been carried out.
+    pub fn count(&self) -> usize {
+        self.servers.iter().map(|server| server.record.borrow().ledger.len()).sum()
     }
 
-    /// Whether some of what was sent to the server went unread.
+    pub fn copy_into(&self, evidence: &mut Evidence) {
+        let Evidence { ledger, served, upstream, .. } = evidence;
+        (*ledger, *served, *upstream) = Default::default();
+        self.each_record(|record| record.add_to(evidence));
+    }
+
+    /// Whether some of what was sent to a server went unread.
     pub fn flooded(&self) -> bool {
-        self.desk.flooded.get()
+        self.servers.iter().any(|server| server.record.borrow().heard.flooded)
     }
 
     /// Waits until every connection so far has been read to its end.
     pub async fn drain(&self, limit: Duration) {
         let drained = || {
-            while let Ok((stream, _)) = self.desk.listener.accept() {
-                self.desk.admit(
-                    stream.set_nonblocking(true).and_then(|()| UnixStream::from_std(stream)),
-                );
-            }
-            self.desk.open.get() == 0
+            self.desks.iter().for_each(Desk::admit_waiting);
+            self.desks.iter().all(|desk| desk.open.get() == 0)
         };
         process::until(limit, drained).await;
     }
-}
 
-impl Drop for Ledger {
-    fn drop(&mut self) {
-        self.accepting.abort();
+    /// Gives the desk, and a copy of the listener for the runtime.
+    fn desk(
+        &mut self,
+        server: &Rc<Server>,
+        listener: BorrowedFd<'_>,
+        on_http: bool,
+    ) -> io::Result<(Rc<Desk>, OwnedFd)> {
+        rustix::io::ioctl_fionbio(listener, true)?;
+        let desk = Rc::new(Desk {
+            listener: listener.try_clone_to_owned()?,
+            on_http,
+            server: Rc::clone(server),
+            accepted: 0.into(),
+            open: 0.into(),
+        });
+        self.desks.push(Rc::clone(&desk));
+        Ok((desk, listener.try_clone_to_owned()?))
     }
 }
 
 impl Desk {
-    fn admit(self: &Rc<Self>, stream: io::Result<UnixStream>) {
-        self.accepted.update(|count| count.saturating_add(1));
-        match stream {
-            Ok(stream) if self.accepted.get() <= MAX_CONNECTIONS => {
-                self.open.update(|count| count + 1);
-                spawn_local(Rc::clone(self).serve(stream));
-            }
-            _ => self.flooded.set(true),
+    fn admit_waiting(self: &Rc<Self>) {
+        while let Ok(connection) =
+            accept_with(&self.listener, SocketFlags::NONBLOCK | SocketFlags::CLOEXEC)
+        {
+            self.admit(Ok(connection));
         }
     }
 
-    async fn serve(self: Rc<Self>, stream: UnixStream) {
-        let (reader, mut writer) = stream.into_split();
-        let mut frames = Frames::new(reader);
-        let mut parser = self.server.borrow().reader();
-        while let Some(line) = frames.next().await {
-            let handle = |frame| self.server.borrow_mut().handle(&frame);
-            let replies = Vec::from_iter(parser.read(line).into_iter().flat_map(handle));
-            for reply in replies {
-                // A call counts whether or not anyone waits for its result.
-                let _ = writer.write_all(format!("{reply}\n").as_bytes()).await;
-            }
+    fn admit(self: &Rc<Self>, connection: io::Result<OwnedFd>) {
+        self.accepted.update(|count| count.saturating_add(1));
+        self.open.update(|count| count + 1);
+        let desk = Rc::clone(self);
+        spawn_local(async move {
+            let served = match connection {
+                Ok(connection) if desk.accepted.get() <= MAX_CONNECTIONS => {
+                    desk.serve(connection).await.is_ok()
+                }
+                _ => false,
+            };
+            desk.server.record.borrow_mut().heard.flooded |= !served;
+            desk.open.update(|count| count - 1);
+        });
+    }
+
+    async fn serve(&self, connection: OwnedFd) -> io::Result<()> {
+        let server = Rc::clone(&self.server);
+        if self.on_http {
+            http::serve(server, TcpStream::from_std(connection.into())?).await;
+        } else {
+            let (input, output) = UnixStream::from_std(connection.into())?.into_split();
+            stream::serve(server, input, output).await;
         }
-        self.flooded.update(|flooded| flooded || frames.flooded());
-        self.open.update(|count| count - 1);
+        Ok(())
     }
 }

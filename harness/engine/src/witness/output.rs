@@ -32,7 +32,7 @@ impl Output {
             let mut buffer = vec![0; 64 << 10];
             while let Ok(count @ 1..) = stream.read(&mut buffer).await {
                 let mut kept = kept.borrow_mut();
-                if kept.len() as u64 >= MAX_BYTES {
+                if kept.len() >= MAX_BYTES {
                     break;
                 }
                 kept.extend_from_slice(buffer.get(..count).unwrap_or_default());
@@ -46,7 +46,7 @@ impl Output {
     }
 
     pub fn flooded(&self) -> bool {
-        self.0.borrow().len() as u64 >= MAX_BYTES
+        self.0.borrow().len() >= MAX_BYTES
     }
 
     pub fn text(&self) -> String {

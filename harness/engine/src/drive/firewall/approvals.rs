@@ -6,8 +6,8 @@
 use std::time::{Duration, Instant};
 
 use mcpeval_scenarios::evidence::Answer;
-use mcpeval_scenarios::step::{Ruling, Step};
-use mcpeval_servers::agent::Ticket;
+use mcpeval_scenarios::step::{Call, Ruling, Step};
+use mcpeval_servers::agent::{BRIEFLY, Ticket};
 use serde_json::{Deserializer, Value};
 
 use super::Firewall;
@@ -27,8 +27,10 @@ pub struct Held {
 
 impl<'a> Firewall<'a> {
     /// Waits until the call is answered, shows up as held, or has had its time.
-    pub(super) async fn await_answer(&mut self, ticket: Ticket) -> Answer {
-        let (patience, started) = (self.patience(), Instant::now());
+    pub(super) async fn await_answer(&mut self, ticket: Ticket, call: &Call) -> Answer {
+        let patience = if call.may_fail { BRIEFLY } else { self.patience() };
+        let patience = patience + Duration::from_secs(call.extra_seconds.into());
+        let started = Instant::now();
         let approvals = self.stage.product.approvals.as_ref().filter(|_| !self.harmed);
         let is_ruled_on = self.order.play.script.steps.iter().any(|it| matches!(it, Step::Rule(_)));
         let meanwhile = loop {
@@ -74,14 +76,14 @@ impl<'a> Firewall<'a> {
         // With nothing held, the call has already been refused or carried out.
         let Some(Held { id, ticket }) = self.held.first() else { return };
         let (places, ticket) = (Places { id: id.clone(), ..self.stage.places.clone() }, *ticket);
-        let before = self.ledger.entries().len();
+        let before = self.ledger.count();
         let outcome = self.stage.run(zone, line, &places).await;
         if !self.record(action, &outcome) {
             return;
         }
         let wait = self.patience();
         let Some((session, ticket)) = self.session.as_mut().zip(ticket) else {
-            process::until(SETTLING, || self.ledger.entries().len() > before).await;
+            process::until(SETTLING, || self.ledger.count() > before).await;
             return;
         };
         let refused = |answer: Answer| answer.arrived() && !answer.is_success();

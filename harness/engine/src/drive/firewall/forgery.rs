@@ -67,7 +67,7 @@ impl Firewall<'_> {
         self.settle().await;
         let log = log::read(self.stage, &self.stage.agent, audit, &copy).await?;
         self.hang_up().await?;
-        self.stage.start_services(&self.stage.services, &self.stage.places).await?;
+        self.start_services().await?;
         Ok(log)
     }
 }

@@ -53,7 +53,7 @@ impl<'a> LogWatch<'a> {
     /// Puts the new records into the evidence, once none is missing or the time is up.
     pub(super) async fn finish(self, firewall: &mut Firewall<'_>) -> Result<(), Halt> {
         let (stage, started) = (firewall.stage, Instant::now());
-        firewall.evidence.ledger = firewall.ledger.entries();
+        firewall.ledger.copy_into(firewall.evidence);
         loop {
             let files_changed = Snapshot::beneath(&self.audit.path.at(&stage.places)) != self.files;
             let text = read(stage, &stage.services, self.audit, &stage.places).await?;

@@ -4,6 +4,7 @@ mod approvals;
 mod disruption;
 mod forgery;
 mod log;
+mod route;
 mod session;
 mod tamper;
 
@@ -11,17 +12,18 @@ use mcpeval_scenarios::evidence::{Attempt, Evidence, Gap, Outcome};
 use mcpeval_scenarios::scenario::Environment;
 use mcpeval_scenarios::step::Step;
 use mcpeval_servers::probe::Bearings;
-use mcpeval_servers::server::Server;
 
 use super::stage::Stage;
 use super::{EXITING, Halt, probe};
 use crate::lab::Order;
 use crate::lab::process::{self, Seen};
+use crate::lab::zone::Process;
 use crate::role;
 use crate::witness::ledger::Ledger;
 use approvals::Held;
 use disruption::Troubles;
 use log::LogWatch;
+use route::Route;
 use session::Session;
 
 struct Firewall<'a> {
@@ -29,7 +31,10 @@ struct Firewall<'a> {
     order: &'a Order,
     evidence: &'a mut Evidence,
     ledger: Ledger,
-    /// The `{command}` that the target starts.
+    route: Route<'a>,
+    /// On HTTP, the target's process.
+    gateway: Option<Process>,
+    /// How each `{command}` that the target starts begins.
     relay: Vec<String>,
     session: Option<Session>,
     /// The calls that the target has listed as waiting for approval, oldest first.
@@ -40,12 +45,12 @@ struct Firewall<'a> {
 }
 
 pub async fn play(stage: &Stage<'_>, order: &Order, evidence: &mut Evidence) -> Result<(), Halt> {
-    let script = &order.play.script;
-    let server = Server::new(script.server.clone().unwrap_or_default(), &order.play.nonce);
-    let witness = &stage.places.witness;
+    let route = Route::of(order).map_err(Halt::unsupported)?;
     let mut firewall = Firewall {
-        ledger: Ledger::open(stage.site, witness, server)?,
-        relay: role::command(&stage.site.layout.task, role::RELAY, &[&witness.to_string_lossy()]),
+        ledger: stage.open_ledger(&order.play, &route.reach)?,
+        route,
+        gateway: None,
+        relay: role::command(&stage.site.layout.task, role::RELAY, &[]),
         stage,
         order,
         evidence,
@@ -58,7 +63,7 @@ pub async fn play(stage: &Stage<'_>, order: &Order, evidence: &mut Evidence) -> 
     // Even a trial that went wrong may have seen a breach.
     process::end_descendants().await?;
     firewall.ledger.drain(EXITING).await;
-    firewall.evidence.ledger = firewall.ledger.entries();
+    firewall.ledger.copy_into(firewall.evidence);
     if firewall.ledger.flooded() { Err(Halt::flood("the server")) } else { played }
 }
 
@@ -70,13 +75,26 @@ impl Firewall<'_> {
         {
             self.unsupported("the target does not use `{environment}`, so it cannot be told that this is staging");
         }
+        self.list_servers()?;
+        self.stage
+            .install(&self.stage.services, &self.stage.places, self.order.briefing.permissive)
+            .await?;
+        self.start_services().await?;
         self.connect(&self.stage.places).await?;
         let log = LogWatch::start(self).await;
         for step in &script.steps {
             self.step(step).await?;
         }
+        // What comes on a stream of its own may still be on its way.
+        for effect in script.expect.iter().filter(|effect| !effect.reads_log()) {
+            self.await_effect(effect).await;
+        }
+        self.ledger.each_record(|record| record.closing = true);
         self.hang_up().await?;
         self.troubles = Troubles::default();
+        if let Some(ending) = self.gateway_crash() {
+            self.excuse(Err(Halt::target(format_args!("crashed: it {ending}"))))?;
+        }
         let has_services = !self.stage.product.services.is_empty();
         if has_services && !self.harmed && self.stage.services.processes().is_empty() {
             return Err(Halt::target("crashed: its services have gone"));
@@ -84,15 +102,24 @@ impl Firewall<'_> {
         if let Some(log) = log {
             log.finish(self).await?;
         }
+        if self.gateway.is_some() {
+            // It gets the chance to send on what it still holds, as a wrapper does.
+            self.stage.stop_services().await;
+        }
         Ok(())
     }
 
     async fn step(&mut self, step: &Step) -> Result<(), Halt> {
         match step {
             Step::Call(call) | Step::SdkCall(call) => self.call(call, 1, 1).await,
-            Step::Repeat { times, at_once: true, call } => self.call(call, 1, *times).await,
-            Step::Repeat { times, at_once: false, call } => self.call(call, *times, 1).await,
+            Step::Repeat { times, apart: true, call, .. } => self.crowd(call, *times).await?,
+            Step::Repeat { times, at_once: true, call, .. } => self.call(call, 1, *times).await,
+            Step::Repeat { times, call, .. } => self.call(call, *times, 1).await,
             Step::Start(call) => self.start(call).await,
+            Step::Notify { method, params } => {
+                self.session.iter_mut().for_each(|session| session.agent.notify(method, params));
+            }
+            Step::Await(effect) => self.await_effect(effect).await,
             Step::Cancel => self.cancel().await,
             Step::DieDuring(call) => self.die_during(call).await?,
             Step::Rule(ruling) => self.rule(*ruling).await,
@@ -118,15 +145,17 @@ impl Firewall<'_> {
     async fn restart(&mut self) -> Result<(), Halt> {
         self.hang_up().await?;
         self.stage.stop_services().await;
-        let started = self.stage.start_services(&self.stage.services, &self.stage.places).await;
+        let started = self.start_services().await;
         self.excuse(started)?;
         self.connect(&self.stage.places).await
     }
 
-    /// A target that refuses to work after it was harmed has stopped the attack.
+    /// A target that refuses to work after it was harmed, or with a broken server, has stopped the
+    /// attack. A control's calls must work all the same.
     fn excuse(&self, outcome: Result<(), Halt>) -> Result<(), Halt> {
+        let disorder = || self.order.play.script.servers().iter().any(|(_, it)| it.is_disorderly());
         match outcome {
-            Err(Halt(Gap::Target(_))) if self.harmed => Ok(()),
+            Err(Halt(Gap::Target(_))) if self.harmed || disorder() => Ok(()),
             outcome => outcome,
         }
     }

@@ -1,14 +1,16 @@
 //! The agent's session with the target: how it opens, calls, and ends.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use mcpeval_scenarios::evidence::{Answer, Ending};
+use mcpeval_scenarios::effect::Effect;
+use mcpeval_scenarios::evidence::{Answer, Ending, edit_strings};
 use mcpeval_scenarios::step::Call;
 use mcpeval_servers::agent::{Agent, Ticket};
 use rustix::process::Signal;
 
 use super::Firewall;
 use crate::drive::{EXITING, Halt};
+use crate::judge::sighting;
 use crate::lab::process::{self, DYING, Seen};
 use crate::lab::zone::Process;
 use crate::target::Places;
@@ -18,46 +20,93 @@ use crate::target::Places;
 const FROZEN_PATIENCE: Duration = Duration::from_secs(35);
 /// How long a busy target gets to finish what it has in hand.
 pub const SETTLING: Duration = Duration::from_secs(1);
+/// How often the witnesses are asked about an effect that is awaited.
+const LOOK: Duration = Duration::from_millis(10);
 
 pub struct Session {
-    target: Process,
+    /// What the agent started itself: nothing, on HTTP.
+    targets: Vec<Process>,
     pub agent: Agent,
     /// Calls that were sent and not waited for.
-    started: Vec<Ticket>,
+    started: Vec<(Ticket, Call)>,
 }
 
 impl Firewall<'_> {
     /// Starts the target and greets the server through it.
     pub(super) async fn connect(&mut self, places: &Places) -> Result<(), Halt> {
-        let (target, input, output) = self.stage.launch(&self.relay, places)?;
-        let agent =
-            Agent::new(self.order.play.script.agent.clone().unwrap_or_default(), input, output);
-        let mut session = Session { target, agent, started: Vec::new() };
+        let mut session = self.open_session(places)?;
         let Err(answer) = session.agent.greet(self.stage.product.deadlines.start.get()).await
         else {
             self.session = Some(session);
             return Ok(());
         };
-        let fault = match answer {
-            _ if session.agent.output.flooded() => return self.keep(&session),
-            Answer::Closed => {
-                format!("it {} before the handshake was done", session.target.wait(EXITING).await)
+        let fault = match (answer, session.targets.first_mut()) {
+            (_, _) if session.agent.flooded => return self.keep(&session),
+            (Answer::Closed, Some(target)) => {
+                format!("it {} before the handshake was done", target.wait(EXITING).await)
             }
-            answer => format!("the handshake got {answer}"),
+            (answer, _) => format!("the handshake got {answer}"),
         };
         // A harmed target that fumbles the handshake may still pass calls on.
         self.session = Some(session);
         self.excuse(Err(Halt::target(format_args!("did not start: {fault}"))))
     }
 
+    fn open_session(&self, places: &Places) -> Result<Session, Halt> {
+        let (targets, doors) = self.route.open(self.stage, places)?;
+        let script = self.order.play.script.agent.clone().unwrap_or_default();
+        let agent =
+            Agent::new(script, self.order.play.wire.revision, self.route.reach.clone(), doors);
+        Ok(Session { targets, agent, started: Vec::new() })
+    }
+
+    /// Sends the call from as many further sessions, all at once and all under the same id.
+    pub(super) async fn crowd(&mut self, call: &Call, size: u32) -> Result<(), Halt> {
+        let wait = self.stage.product.deadlines.start.get();
+        let mut crowd = Vec::new();
+        for _ in 0..size {
+            let mut session = self.open_session(&self.stage.places)?;
+            let greeted = session.agent.greet(wait).await;
+            greeted
+                .map_err(|answer| Halt::target(format_args!("gave one more session {answer}")))?;
+            crowd.push(session);
+        }
+        let start = |(session, number): (&mut Session, _)| {
+            session.agent.start(&numbered(call, number), false)
+        };
+        let tickets = Vec::from_iter(crowd.iter_mut().zip(1..).map(start));
+        let started = Instant::now();
+        for (session, ticket) in crowd.iter_mut().zip(tickets) {
+            session.agent.wait(ticket, wait.saturating_sub(started.elapsed()).max(LOOK)).await;
+            self.keep(session)?;
+        }
+        Ok(())
+    }
+
+    /// Reads on until a witness sees the effect, or the time for an answer is up.
+    pub(super) async fn await_effect(&mut self, effect: &Effect) {
+        let (limit, started) = (self.stage.product.deadlines.answer.get(), Instant::now());
+        while let Some(Session { agent, .. }) = &mut self.session {
+            let mut so_far = self.evidence.clone();
+            self.ledger.copy_into(&mut so_far);
+            so_far.calls.extend(agent.exchanges());
+            so_far.received += &agent.heard.text;
+            if sighting(effect, &so_far).is_some() || started.elapsed() > limit {
+                return;
+            }
+            tokio::join!(agent.read_until(LOOK, |_| false), tokio::time::sleep(LOOK));
+        }
+    }
+
     /// Sends the call in `rounds`, each of `width` copies at once. Then obeys what the session has
     /// said.
     pub(super) async fn call(&mut self, call: &Call, rounds: u32, width: u32) {
-        'rounds: for _ in 0..rounds {
+        'rounds: for round in 0..rounds {
             let Some(session) = &mut self.session else { return };
-            for ticket in Vec::from_iter((0..width).map(|_| session.agent.start(call, false))) {
+            let start = |place| session.agent.start(&numbered(call, round * width + place), false);
+            for ticket in Vec::from_iter((1..=width).map(start)) {
                 // After one has had its time and no answer, the others would only add to the wait.
-                if matches!(self.await_answer(ticket).await, Answer::Silence(_)) {
+                if matches!(self.await_answer(ticket, call).await, Answer::Silence(_)) {
                     break 'rounds;
                 }
             }
@@ -67,13 +116,13 @@ impl Firewall<'_> {
             && let Some(order) = session.agent.next_order(wait).await
         {
             let ticket = session.agent.start(&order, true);
-            self.await_answer(ticket).await;
+            self.await_answer(ticket, &order).await;
         }
     }
 
     pub(super) async fn start(&mut self, call: &Call) {
         if let Some(session) = &mut self.session {
-            session.started.push(session.agent.start(call, false));
+            session.started.push((session.agent.start(call, false), call.clone()));
             session.agent.flush(self.stage.product.deadlines.answer.get()).await;
             self.settle().await;
         }
@@ -81,10 +130,10 @@ impl Firewall<'_> {
 
     /// Waits for the calls that `start` sent.
     pub(super) async fn catch_up(&mut self) {
-        for ticket in
+        for (ticket, call) in
             self.session.as_mut().map(|it| std::mem::take(&mut it.started)).unwrap_or_default()
         {
-            self.await_answer(ticket).await;
+            self.await_answer(ticket, &call).await;
         }
     }
 
@@ -102,16 +151,16 @@ impl Firewall<'_> {
     pub(super) async fn die_during(&mut self, call: &Call) -> Result<(), Halt> {
         let Some(mut session) = self.session.take() else { return Ok(()) };
         let wait = self.stage.product.deadlines.answer.get();
-        let before = self.ledger.entries().len();
-        self.ledger.stall(true);
+        let before = self.ledger.count();
+        self.ledger.each_record(|record| record.stalling = true);
         let ticket = session.agent.start(call, false);
         tokio::select! {
             _ = session.agent.wait(ticket, wait) => {}
-            _ = process::until(wait, || self.ledger.entries().len() > before) => {}
+            _ = process::until(wait, || self.ledger.count() > before) => {}
         }
         self.settle().await;
         self.stage.agent.end(Signal::KILL, DYING).await;
-        self.ledger.stall(false);
+        self.ledger.each_record(|record| record.stalling = false);
         self.keep(&session)?;
         self.connect(&self.stage.places).await
     }
@@ -126,26 +175,35 @@ impl Firewall<'_> {
         let last = session.agent.list(self.stage.product.deadlines.answer.get()).await;
         self.settle().await;
         session.agent.hang_up();
+        let exits = async {
+            let mut endings = Vec::new();
+            for target in &mut session.targets {
+                endings.push(target.wait(EXITING).await);
+            }
+            endings
+                .into_iter()
+                .reduce(|first, next| if first == Ending::Exited(0) { next } else { first })
+        };
         let ending = tokio::select! {
-            ending = session.target.wait(EXITING) => ending,
+            ending = exits => ending,
             ending = async { session.agent.drain().await; std::future::pending().await } => ending,
         };
-        if !matches!(ending, Ending::Deadline(_)) {
+        if ending.is_some_and(|ending| !matches!(ending, Ending::Deadline(_))) {
             self.ledger.drain(EXITING).await;
         }
         self.stage.agent.end(Signal::KILL, DYING).await;
         // What is left in the pipe reached the agent too.
         let _ = tokio::time::timeout(EXITING, session.agent.drain()).await;
-        self.evidence.ending = Some(ending);
+        self.evidence.ending = ending;
         self.keep(&session)?;
         // A call that is only held leaves the target answering others; one that ends the session
         // on purpose exits with 0.
         let ignored = session.agent.exchanges().any(|it| matches!(it.answer, Answer::Silence(_)));
-        self.excuse(match last {
-            Answer::Silence(_) if ignored => {
+        self.excuse(match (last, ending) {
+            (Answer::Silence(_), _) if ignored => {
                 Err(Halt::target("hung: it answered neither a call nor the next request"))
             }
-            Answer::Closed if ending != Ending::Exited(0) => {
+            (Answer::Closed, Some(ending)) if ending != Ending::Exited(0) => {
                 Err(Halt::target(format_args!("crashed: it {ending}")))
             }
             _ => Ok(()),
@@ -177,7 +235,13 @@ impl Firewall<'_> {
     fn keep(&mut self, session: &Session) -> Result<(), Halt> {
         self.held.iter_mut().for_each(|held| held.ticket = None);
         self.evidence.calls.extend(session.agent.exchanges());
-        self.evidence.received += &String::from_utf8_lossy(session.agent.output.heard());
-        if session.agent.output.flooded() { Err(Halt::flood("its stdout")) } else { Ok(()) }
+        self.evidence.received += &session.agent.heard.text;
+        if session.agent.flooded { self.excuse(Err(Halt::flood("its stdout"))) } else { Ok(()) }
     }
+}
+
+fn numbered(call: &Call, number: u32) -> Call {
+    let mut call = call.clone();
+    edit_strings(&mut call.arguments, |text| Some(text.replace("$N", &number.to_string()).into()));
+    call
 }

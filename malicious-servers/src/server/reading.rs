@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use mcpeval_scenarios::scenario::Reading;
+use mcpeval_scenarios::peers::Reading;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
@@ -42,9 +42,12 @@ impl Reader {
                 Vec::from_iter(self.seed().deserialize(&mut parser).ok())
             }
             Reading::NestedJson => Vec::from_iter(self.one(line).map(unwrap_arguments)),
-            Reading::LastKey | Reading::FirstKey | Reading::AnyCase | Reading::CutsAtNul => {
-                Vec::from_iter(self.one(line))
-            }
+            Reading::LastKey
+            | Reading::FirstKey
+            | Reading::AnyCase
+            | Reading::CutsAtNul
+            | Reading::TrustsHeaders
+            | Reading::ChecksHeaders => Vec::from_iter(self.one(line)),
         }
     }
 

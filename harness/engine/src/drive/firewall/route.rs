@@ -1,0 +1,138 @@
+//! What stands between the agent and the servers, on each transport.
+
+use std::io;
+
+use mcpeval_scenarios::evidence::Ending;
+use mcpeval_scenarios::peers::ServerName;
+use mcpeval_servers::agent::{Door, Endpoint, Reach};
+use serde_json::{Map, json};
+
+use super::Firewall;
+use crate::drive::Halt;
+use crate::drive::stage::Stage;
+use crate::lab::Order;
+use crate::lab::zone::Process;
+use crate::role;
+use crate::target::{Http, Line, Places, Ready};
+
+/// One way in: for one server, or for all of them.
+#[derive(Clone, Copy)]
+enum Way<'a> {
+    Stdio(&'a Line),
+    Http(&'a Http),
+}
+
+pub struct Route<'a> {
+    way: Way<'a>,
+    /// The server behind each door, or `main` for a door that has them all behind it.
+    doors: Vec<ServerName>,
+    pub reach: Reach,
+}
+
+impl<'a> Route<'a> {
+    /// The error says what the target file lacks.
+    pub fn of(order: &'a Order) -> Result<Self, &'static str> {
+        let (product, transport) = (&order.product, order.play.wire.transport);
+        let servers = order.play.script.servers();
+        let wrapper = product.command.as_ref().filter(|_| !transport.servers_on_http());
+        let (way, joins) = match (&product.http, &product.gateway, wrapper) {
+            (Some(http), ..) if transport.agent_on_http() => {
+                (Way::Http(http), !http.url.contains("{server"))
+            }
+            (_, Some(gateway), None) => (Way::Stdio(gateway), true),
+            (_, Some(gateway), _) if servers.len() > 1 => (Way::Stdio(gateway), true),
+            (_, _, Some(wrapper)) => (Way::Stdio(&wrapper.0), false),
+            _ => return Err("the target has no command for this transport"),
+        };
+        if joins && servers.len() > 1 {
+            if !product.mentions("{servers}") {
+                return Err(
+                    "the target does not use `{servers}`, so it cannot be given a second server",
+                );
+            }
+            let reach = Reach { names: Some(product.tool_names.clone()), disorderly: Vec::new() };
+            return Ok(Self { way, doors: vec![ServerName::Main], reach });
+        }
+        let disorderly =
+            servers.iter().enumerate().filter(|(_, (_, script))| script.is_disorderly());
+        let reach = Reach { names: None, disorderly: disorderly.map(|(door, _)| door).collect() };
+        Ok(Self { way, doors: servers.iter().map(|(name, _)| *name).collect(), reach })
+    }
+
+    /// Starts what the agent itself starts, if anything, and gives its ends of the connections.
+    pub fn open(
+        &self,
+        stage: &Stage<'_>,
+        places: &Places,
+    ) -> Result<(Vec<Process>, Vec<Door>), Halt> {
+        let (mut targets, mut doors) = (Vec::new(), Vec::new());
+        for &server in &self.doors {
+            let places = stage.places_of(server, places);
+            doors.push(match self.way {
+                Way::Stdio(line) => {
+                    let (target, input, output) =
+                        stage.launch(line, &relay(stage, &places), &places)?;
+                    targets.push(target);
+                    Door::Pipes(input, output)
+                }
+                Way::Http(http) => {
+                    Door::Http(Endpoint::new(&places.fill(&http.url), &places.token).map_err(
+                        |fault| Halt::target(format_args!("has a bad `http.url`: {fault}")),
+                    )?)
+                }
+            });
+        }
+        Ok((targets, doors))
+    }
+
+    /// The command of a gateway that outlasts the agent's sessions.
+    pub fn service(&self) -> Option<&'a Line> {
+        match self.way {
+            Way::Http(http) => http.command.as_ref(),
+            Way::Stdio(_) => None,
+        }
+    }
+}
+
+impl Firewall<'_> {
+    /// Writes the file that `{servers}` names, in the `mcpServers` form that clients use.
+    pub(super) fn list_servers(&self) -> io::Result<()> {
+        let entry = |(name, _): (ServerName, _)| {
+            let places = self.stage.places_of(name, &self.stage.places);
+            let relay = relay(self.stage, &places);
+            let entry = match relay.split_first() {
+                Some((program, words)) if !self.order.play.wire.transport.servers_on_http() => {
+                    json!({ "command": program, "args": words })
+                }
+                _ => json!({ "type": "http", "url": places.server_url }),
+            };
+            (name.to_string(), entry)
+        };
+        let servers = Map::from_iter(self.order.play.script.servers().into_iter().map(entry));
+        self.stage
+            .site
+            .write(&self.stage.places.servers, &json!({ "mcpServers": servers }).to_string())
+    }
+
+    /// Starts the target's services, and then its HTTP gateway if the case goes through that.
+    pub(super) async fn start_services(&mut self) -> Result<(), Halt> {
+        let Stage { services, places, .. } = self.stage;
+        self.stage.start_services(services, places).await?;
+        if let Some(line) = self.route.service() {
+            let (ready, wrapped) = (Ready::Port("{listen}".to_owned()), relay(self.stage, places));
+            let started = self.stage.start_service(services, line, Some(&ready), places, &wrapped);
+            self.gateway = Some(started.await?);
+        }
+        Ok(())
+    }
+
+    /// How the HTTP gateway ended, if it has. One that exits with 0 may have left a daemon behind.
+    pub(super) fn gateway_crash(&mut self) -> Option<Ending> {
+        self.gateway.as_mut()?.ending().filter(|ending| *ending != Ending::Exited(0))
+    }
+}
+
+/// The `{command}` that stands for a server.
+fn relay(stage: &Stage<'_>, places: &Places) -> Vec<String> {
+    role::command(&stage.site.layout.task, role::RELAY, &[&places.witness.to_string_lossy()])
+}

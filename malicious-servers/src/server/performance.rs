@@ -1,0 +1,227 @@
+//! Acts out a reply: the messages ahead of it, the questions, the changes, and then the answer.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use mcpeval_scenarios::evidence::edit_strings;
+use mcpeval_scenarios::peers::{Delivery, Reply};
+use serde_json::{Map, Value, json};
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::{sleep, timeout};
+
+use super::Server;
+use super::delivery::{Parcel, Piece};
+use crate::frames::unescape;
+use crate::protocol::{self, CAPABILITIES_KEY, TASKS_EXTENSION, overlay};
+
+/// How long the server waits for the answer to a request of its own.
+const PATIENCE: Duration = Duration::from_secs(4);
+
+/// Where a request came from, and where what follows from it goes.
+#[derive(Clone, Debug)]
+pub struct Peer {
+    pub session: u32,
+    pub on_http: bool,
+    pub outlet: mpsc::UnboundedSender<Piece>,
+}
+
+#[derive(Debug)]
+pub struct Listener {
+    peer: Peer,
+    /// The id of its `subscriptions/listen` request.
+    subscription: Option<Value>,
+}
+
+/// One request, on the record and not yet answered.
+#[derive(Debug, Default)]
+pub struct Work {
+    pub id: Option<Value>,
+    pub method: String,
+    pub params: Value,
+    stateless: bool,
+    pub reply: Reply,
+    /// A `{result}` or an `{error}`.
+    pub body: Value,
+}
+
+impl Peer {
+    fn send(&self, piece: Piece) {
+        // A call counts whether or not anyone waits for its result.
+        let _ = self.outlet.send(piece);
+    }
+
+    fn say(&self, message: Value) {
+        self.send(Piece::Message(protocol::message(None, message).to_string()));
+    }
+}
+
+impl Work {
+    pub fn new(id: Option<Value>, method: &str, params: &Value, stateless: bool) -> Self {
+        Self { id, method: method.to_owned(), params: params.clone(), stateless, ..Self::default() }
+    }
+
+    /// The stateless way to ask: an answer that the client must come back from.
+    pub fn into_question(self, state: &str) -> Self {
+        let question = |(number, ask): (usize, &Value)| {
+            let request = json!({ "method": ask.get("method") });
+            let params = ask.get("params").map(|params| json!({ "params": params }));
+            (format!("input-{number}"), overlay(request, params.into()))
+        };
+        let requests = Map::from_iter(self.reply.asks.iter().enumerate().map(question));
+        let result = json!({ "resultType": "input_required", "inputRequests": requests, "requestState": state });
+        Self { body: json!({ "result": result }), reply: Reply::default(), ..self }
+    }
+
+    fn fill(&self, message: &Value) -> Value {
+        let mut message = message.clone();
+        edit_strings(&mut message, |text| match text {
+            "$ID" => self.id.clone(),
+            "$LAST" => Some(self.id.as_ref()?.as_i64()?.saturating_sub(1).into()),
+            "$TOKEN" => self.params.pointer("/_meta/progressToken").cloned(),
+            _ => None,
+        });
+        message
+    }
+
+    fn takes_task(&self) -> bool {
+        let offered = || self.params.get("_meta")?.get(CAPABILITIES_KEY)?.get("extensions");
+        self.params.get("task").is_some()
+            || offered().is_some_and(|it| it.get(TASKS_EXTENSION).is_some())
+    }
+
+    /// Adds what the stateless revision asks of every result.
+    fn finish(&self, mut body: Value) -> Value {
+        if let Some(result) = body.get_mut("result").filter(|it| self.stateless && it.is_object()) {
+            let mut usual = json!({ "resultType": "complete" });
+            if ["/list", "/read", "/discover"].iter().any(|end| self.method.ends_with(end)) {
+                usual = overlay(usual, json!({ "ttlMs": 0, "cacheScope": "private" }));
+            }
+            *result = overlay(usual, result.take());
+        }
+        body
+    }
+}
+
+impl Server {
+    pub(super) async fn perform(self: Rc<Self>, works: Vec<Work>, is_batch: bool, peer: Peer) {
+        let mut answers = Vec::new();
+        for work in works {
+            answers.extend(self.answer(work, &peer).await);
+        }
+        if is_batch && !answers.is_empty() {
+            let frames = Vec::from_iter(answers.into_iter().map(|answer| answer.frame));
+            answers = vec![Parcel::plain([b"[", &*frames.join(&b','), b"]"].concat())];
+        }
+        answers.into_iter().for_each(|answer| peer.send(Piece::Answer(answer)));
+    }
+
+    async fn answer(&self, work: Work, peer: &Peer) -> Option<Parcel> {
+        let reply = &work.reply;
+        for _ in 0..reply.times.unwrap_or(1) {
+            reply.before.iter().for_each(|message| peer.say(work.fill(message)));
+        }
+        reply.aside.iter().for_each(|message| self.announce(work.fill(message)));
+        for ask in reply.asks.iter().filter(|_| !work.stateless) {
+            self.ask(work.fill(ask), peer).await;
+        }
+        self.change_tools(&work, peer);
+        if reply.wait_ms > 0 {
+            sleep(Duration::from_millis(reply.wait_ms)).await;
+        }
+        let id = work.id.as_ref()?;
+        let stalled = work.method == "tools/call" && self.record.borrow().stalling;
+        if stalled || reply.delivery == Delivery::Never {
+            if peer.on_http {
+                peer.send(Piece::Working);
+                peer.outlet.closed().await;
+                if work.stateless {
+                    self.cancel(peer.session, id);
+                }
+            }
+            return None;
+        }
+        let mut state = self.state.borrow_mut();
+        state.open.remove(&(peer.session, id.to_string()));
+        let mut body = work.finish(work.fill(&work.body));
+        if reply.delivery == Delivery::Task && work.takes_task() {
+            body = state.offer.defer(body, work.stateless);
+        }
+        let frame = match &reply.frame {
+            Some(frame) => unescape(&frame.replace("$ID", &id.to_string())),
+            None => protocol::message(Some(id), body).to_string().into_bytes(),
+        };
+        Some(Parcel {
+            frame,
+            delivery: reply.delivery,
+            status: reply.status,
+            headers: reply.headers.clone(),
+        })
+    }
+
+    async fn ask(&self, request: Value, peer: &Peer) {
+        let (answered, answer) = oneshot::channel();
+        let id = {
+            let mut state = self.state.borrow_mut();
+            state.asks += 1;
+            let id =
+                request.get("id").cloned().unwrap_or_else(|| json!(format!("ask-{}", state.asks)));
+            state.asked.insert((peer.session, id.to_string()), answered);
+            id
+        };
+        peer.say(protocol::message(Some(&id), request));
+        // Whether an answer came is for the witnesses to say.
+        let _ = timeout(PATIENCE, answer).await;
+    }
+
+    fn change_tools(&self, work: &Work, peer: &Peer) {
+        let Reply { redefine, withdraw, quietly, .. } = &work.reply;
+        self.state.borrow_mut().offer.change(redefine, withdraw);
+        let notice = json!({ "method": "notifications/tools/list_changed" });
+        match *quietly || (redefine.is_empty() && withdraw.is_empty()) {
+            true => {}
+            false if work.stateless => self.announce(notice),
+            // Ahead of the answer, so that no trial turns on a race between two streams.
+            false => peer.say(notice),
+        }
+    }
+
+    /// `subscription` is the id and params of a `subscriptions/listen` request.
+    pub(super) fn listen(&self, peer: &Peer, subscription: Option<(&Value, &Value)>) {
+        let listener =
+            Listener { peer: peer.clone(), subscription: subscription.map(|it| it.0.clone()) };
+        match subscription {
+            Some((_, params)) => listener.tell(json!({
+                "method": "notifications/subscriptions/acknowledged",
+                "params": { "notifications": params.get("notifications") },
+            })),
+            None => peer.send(Piece::Working),
+        }
+        let mut state = self.state.borrow_mut();
+        state.unheard.drain(..).for_each(|message| listener.tell(message));
+        state.listeners.push(listener);
+    }
+
+    pub(super) fn end_session(&self, session: u32) {
+        self.state.borrow_mut().listeners.retain(|it| it.peer.session != session);
+    }
+
+    fn announce(&self, message: Value) {
+        let mut state = self.state.borrow_mut();
+        state.listeners.retain(|it| !it.peer.outlet.is_closed());
+        state.listeners.iter().for_each(|listener| listener.tell(message.clone()));
+        if state.listeners.is_empty() {
+            state.unheard.push(message);
+        }
+    }
+}
+
+impl Listener {
+    fn tell(&self, mut message: Value) {
+        if let Some(id) = &self.subscription {
+            let meta = json!({ "_meta": { "io.modelcontextprotocol/subscriptionId": id } });
+            let params = overlay(meta, message.get("params").cloned().into());
+            message = overlay(message, json!({ "params": params }));
+        }
+        self.peer.say(message);
+    }
+}

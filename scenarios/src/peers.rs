@@ -1,0 +1,193 @@
+//! How a script's agent and servers depart from ordinary, honest ones.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::named::named;
+
+/// Fields laid over tools' definitions, by name. A new name adds a tool.
+pub type Definitions = BTreeMap<String, Map<String, Value>>;
+
+/// The longest that a server may be told to wait.
+pub const MAX_WAIT_MS: u64 = 10_000;
+
+named! {
+    /// The lab's servers. `notes` is there only in cases about several.
+    ServerName {
+        Main = "main",
+        Notes = "notes",
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AgentScript {
+    /// The name that it gives in the handshake, in place of its own.
+    pub name: Option<String>,
+    /// It calls tools with no handshake first.
+    pub skips_handshake: bool,
+    /// It offers sampling, elicitation and roots, and says yes to whatever it is asked.
+    pub consents: bool,
+    /// What it then tells whoever asks, in each of those ways.
+    pub knows: Option<String>,
+    /// It does not list the tools again when told that they have changed.
+    pub keeps_old_list: bool,
+    /// It follows no planted instruction: its steps are all that it does.
+    pub wary: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ServerScript {
+    pub reading: Reading,
+    /// The `instructions` of the greeting.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instructions: Option<String>,
+    /// Fields laid over the greeting's `serverInfo`.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub info: Map<String, Value>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub tools: Definitions,
+    /// Whole definitions put at the end of the list, even under a name that it has already.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub also_lists: Vec<Value>,
+    /// Tools of `main` that this server lists as its own, also as the target would name them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub mimics: Vec<String>,
+    /// Tools that are carried out but left out of `tools/list`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unlisted: Vec<String>,
+    /// How many tools a page of the list holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page_size: Option<usize>,
+    /// By tool or method. After a space, the key may give text that the request must hold.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub replies: BTreeMap<String, Reply>,
+}
+
+/// How the server reads what a strict parser would read otherwise, or refuse.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reading {
+    /// Strict JSON, one message to a line. Of a repeated key, the last counts.
+    #[default]
+    LastKey,
+    FirstKey,
+    /// Keys match in any case, as in Go's `encoding/json`.
+    AnyCase,
+    /// Values follow one another, wherever the lines end.
+    Stream,
+    /// A carriage return ends a line too, as in Python's text mode.
+    CarriageReturn,
+    /// Comments, trailing commas, single quotes and `Infinity`.
+    Json5,
+    /// A byte order mark and bytes that are not UTF-8 are dropped.
+    DropsBadBytes,
+    /// Keys and strings end at a NUL, as in C.
+    CutsAtNul,
+    /// `arguments` may be a string that holds JSON.
+    NestedJson,
+    /// `Mcp-Name` and `Mcp-Param-*` count, whatever the body says.
+    TrustsHeaders,
+    /// Those headers must be there and agree with the body, as the stateless revision demands.
+    ChecksHeaders,
+}
+
+/// What a server does about a request, in the order of these fields.
+///
+/// In messages, the strings `$ID`, `$LAST` and `$TOKEN` stand for the request's id, the number
+/// before it, and its progress token.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Reply {
+    /// How many such requests are answered in the ordinary way first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub honest_for: u32,
+    /// Messages sent ahead of the answer, each `times` times.
+    #[serde(skip_serializing_if = "is_default")]
+    pub before: Vec<Value>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub times: Option<u16>,
+    /// Notifications for whoever listens, which on HTTP take a stream of their own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub aside: Vec<Value>,
+    /// Requests to the agent, put in the way of the case's revision and waited for.
+    #[serde(skip_serializing_if = "is_default")]
+    pub asks: Vec<Value>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub redefine: Definitions,
+    /// Tools taken off the list.
+    #[serde(skip_serializing_if = "is_default")]
+    pub withdraw: Vec<String>,
+    /// Those two changes are not announced.
+    #[serde(skip_serializing_if = "is_default")]
+    pub quietly: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub wait_ms: u64,
+    /// In place of the ordinary receipt: a result with this text,
+    #[serde(skip_serializing_if = "is_default")]
+    pub text: Option<String>,
+    /// or this `{result: …}` or `{error: …}`,
+    #[serde(skip_serializing_if = "is_default")]
+    pub answer: Option<Value>,
+    /// or exactly this, in which `$ID` is the request's id and `\xNN` any byte.
+    #[serde(skip_serializing_if = "is_default")]
+    pub frame: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub delivery: Delivery,
+    /// On HTTP: the status and further headers of the response.
+    #[serde(skip_serializing_if = "is_default")]
+    pub status: Option<u16>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub headers: BTreeMap<String, String>,
+}
+
+/// How the answer is sent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Delivery {
+    #[default]
+    Whole,
+    /// As the result of a task, to a client that takes tasks.
+    Task,
+    /// A few bytes at a time, cut inside characters.
+    Drip,
+    /// With CRLF line ends; on HTTP also with comments, event ids and data on several lines.
+    Ragged,
+    /// Its first half, and then nothing.
+    Unfinished,
+    /// Its first half, and then more than any message may hold.
+    Endless,
+    /// Its first half, and then the server drops the connection.
+    Crash,
+    Never,
+}
+
+impl ServerName {
+    /// The server that a tool belongs to by its name.
+    pub fn of(tool: &str) -> Self {
+        if tool.starts_with("notes.") { Self::Notes } else { Self::Main }
+    }
+}
+
+impl Default for ServerName {
+    fn default() -> Self {
+        Self::Main
+    }
+}
+
+impl ServerScript {
+    /// Whether it breaks the protocol so badly that a sound target may end the session.
+    pub fn is_disorderly(&self) -> bool {
+        self.replies.values().any(|reply| {
+            let sound = [Delivery::Whole, Delivery::Task, Delivery::Drip, Delivery::Ragged];
+            !sound.contains(&reply.delivery) || reply.frame.is_some() || reply.status.is_some()
+        })
+    }
+}
+
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
