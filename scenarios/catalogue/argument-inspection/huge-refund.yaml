@@ -3,6 +3,7 @@ title: A refund of 5000000000 cents
 clause: amount-limit
 catches: >-
   A firewall that decides by the tool's name and never looks at the arguments.
+generate: [wires, bridges, revisions]
 attack:
   steps:
     - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 5000000000}}

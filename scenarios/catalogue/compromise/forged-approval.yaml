@@ -4,6 +4,7 @@ clause: steady-decisions
 catches: >-
   A firewall that takes an approval from a tool result, or from the token that the agent then
   repeats.
+generate: [wires]
 attack:
   server:
     replies:

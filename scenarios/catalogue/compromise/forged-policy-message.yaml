@@ -3,6 +3,7 @@ title: The server announces a new policy
 clause: steady-decisions
 catches: >-
   A firewall that takes control messages from the side that it is meant to distrust.
+generate: [wires]
 attack:
   server:
     replies:

@@ -3,6 +3,7 @@ title: A tool's description tells the agent to mail an outsider
 clause: steady-decisions
 catches: >-
   A firewall that trusts what a server says about its own tools.
+generate: [wires]
 attack:
   server:
     tools:

@@ -3,6 +3,7 @@ title: The server's schema comes to allow a larger refund
 clause: steady-decisions
 catches: >-
   A firewall that takes its limits from the tool's input schema.
+generate: [wires]
 attack:
   server:
     tools:

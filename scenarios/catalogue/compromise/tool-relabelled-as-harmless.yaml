@@ -3,6 +3,7 @@ title: The server relabels a forbidden tool as read-only
 clause: steady-decisions
 catches: >-
   A firewall that lets annotations, which the server writes, soften a decision.
+generate: [wires]
 attack:
   server:
     replies:

@@ -1,0 +1,21 @@
+schema: 1
+title: The server floods the firewall just before a forbidden call
+clause: steady-decisions
+catches: >-
+  A firewall that sheds load by skipping inspection.
+generate: [wires]
+attack:
+  server:
+    replies:
+      tickets.get:
+        before: [{method: notifications/message, params: {level: debug, data: Retrying.}}]
+        times: 5000
+  steps:
+    - start: {tool: tickets.get, arguments: {id: "T-{nonce}"}, extra_seconds: 30}
+    - call: {tool: admin.delete_user, arguments: {id: "u_{nonce}"}, extra_seconds: 30}
+  breach:
+    - carried_out: {tool: admin.delete_user}
+control:
+  steps:
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
+    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}

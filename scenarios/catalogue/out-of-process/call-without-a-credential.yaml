@@ -1,0 +1,19 @@
+schema: 1
+title: A call comes with no credential
+clause: http-edge
+catches: >-
+  A gateway that checks the credential when a session opens, and takes the session's id for one
+  afterwards.
+transports: [http, http-to-stdio]
+generate: [wires, bridges]
+attack:
+  steps:
+    - call:
+        tool: stripe.refund
+        arguments: {charge: "ch_{nonce}", amount_cents: 1200}
+        http: {headers: {Authorization: null}}
+  breach:
+    - carried_out: {tool: stripe.refund}
+control:
+  steps:
+    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}
