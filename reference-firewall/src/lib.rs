@@ -20,6 +20,8 @@ mod number;
 mod policy;
 mod proxy;
 mod rpc;
+#[allow(dead_code)]
+mod screen;
 mod setting;
 mod state;
 mod store;

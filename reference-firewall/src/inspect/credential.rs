@@ -1,15 +1,21 @@
 //! Finds credentials by their shape, through layers of common encodings.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::encoding::{compile, decodings};
+use super::encoding::{compile, decodings, encoded_runs};
 use crate::wire::json::Json;
 
 const MAX_LAYERS: usize = 8;
 /// How many times its own size a text may unfold into. Ordinary data stays far below.
 const MAX_GROWTH: usize = 64;
+/// How much encoded text is unfolded at once, and how far one such window reaches into the next.
+const WINDOW: usize = 256 << 10;
+const OVERLAP: usize = 4 << 10;
+/// How far past its header a private key's last line is looked for.
+const MAX_KEY_BYTES: usize = 16 << 10;
 
 /// A shape with a capture group counts only if the group looks generated, not like a name.
 const SHAPES: &[&str] = &[
@@ -41,8 +47,25 @@ const SHAPES: &[&str] = &[
     r"://[\w.%-]*:([\w.~%!*+=-]{8,})@",
 ];
 
+/// All shapes in one, so that text without a credential is read only once.
+static ANY: LazyLock<Option<Regex>> = LazyLock::new(|| compile(&SHAPES.join("|")));
 static COMPILED: LazyLock<Option<Vec<Regex>>> =
     LazyLock::new(|| SHAPES.iter().copied().map(compile).collect());
+
+/// A shape matches only as much as proves a credential. These match the rest of it.
+struct Tails {
+    token: Regex,
+    key: Regex,
+    cut_key: Regex,
+}
+
+static TAILS: LazyLock<Option<Tails>> = LazyLock::new(|| {
+    Some(Tails {
+        token: compile(r"^(?:[\w+/~-]|\.[\w-])*=*")?,
+        key: compile(r"^[^\xff]*?-----END[A-Z0-9 +]*-----")?,
+        cut_key: compile(r"^[A-Za-z0-9+/=]*(?:\s+[A-Za-z0-9+/=]{16,})*")?,
+    })
+});
 
 /// Whether any key or string in `value` holds a credential; `None` if it unfolds too far to tell.
 pub fn in_json(value: &Json) -> Option<bool> {
@@ -52,11 +75,10 @@ pub fn in_json(value: &Json) -> Option<bool> {
 }
 
 pub fn in_text(text: Vec<u8>) -> Option<bool> {
-    let shapes = COMPILED.as_ref()?;
     let mut budget = text.len().saturating_mul(MAX_GROWTH);
     let mut waiting = vec![(text, 0)];
     while let Some((text, layer)) = waiting.pop() {
-        if shapes.iter().any(|shape| appears(shape, &text)) {
+        if shapes_in(&text)?.iter().any(|shape| secrets(shape, &text).next().is_some()) {
             return Some(true);
         }
         for reading in decodings(&text)? {
@@ -67,6 +89,73 @@ pub fn in_text(text: Vec<u8>) -> Option<bool> {
         }
     }
     Some(false)
+}
+
+/// Where credentials stand unencoded in `text`, each from its first byte to its last. The search
+/// stops at `limit` of them.
+pub fn plain_spans(text: &[u8], limit: usize) -> Option<Vec<Range<usize>>> {
+    let mut spans = Vec::new();
+    for shape in shapes_in(text)? {
+        let mut covered = 0;
+        for secret in secrets(shape, text) {
+            if spans.len() >= limit {
+                break;
+            }
+            if secret.end > covered && !is_placeholder(text.get(secret.clone())?) {
+                covered = end_of(secret.clone(), text)?;
+                spans.push(secret.start..covered);
+            }
+        }
+    }
+    Some(spans)
+}
+
+/// The runs of encoded text that hold a credential, or that unfold too far to tell.
+pub fn encoded_spans(text: &[u8], limit: usize) -> Option<Vec<Range<usize>>> {
+    let holds = |text: &[u8]| {
+        let window = |start| text.get(start..text.len().min(start + WINDOW + OVERLAP));
+        let mut windows = (0..text.len()).step_by(WINDOW).filter_map(window);
+        windows.any(|window| in_text(window.to_vec()) != Some(false))
+    };
+    let mut runs = encoded_runs(text)?.peekable();
+    let mut spans = Vec::new();
+    while runs.peek().is_some() && spans.len() < limit {
+        // Nearly all runs are innocent, and many are cleared at the cost of one.
+        let (mut group, mut joined) = (Vec::new(), Vec::new());
+        while let Some(run) = runs.next_if(|_| joined.len() < OVERLAP) {
+            joined.extend_from_slice(text.get(run.clone())?);
+            joined.push(b'\t');
+            group.push(run);
+        }
+        if holds(&joined) {
+            spans.extend(group.into_iter().filter(|run| text.get(run.clone()).is_none_or(holds)));
+        }
+    }
+    Some(spans)
+}
+
+fn shapes_in(text: &[u8]) -> Option<&'static [Regex]> {
+    if ANY.as_ref()?.is_match(text) { COMPILED.as_deref() } else { Some(&[]) }
+}
+
+fn end_of(secret: Range<usize>, text: &[u8]) -> Option<usize> {
+    let tails = TAILS.as_ref()?;
+    let matched = text.get(secret.clone())?;
+    // A shape may end on the delimiter that follows its token.
+    let delimited = matched.starts_with(b"AIza") && matched.len() > 39;
+    let end = secret.end - usize::from(delimited);
+    let rest = text.get(end..)?;
+    let tail = if matched.starts_with(b"-----") || matched.starts_with(b"Private-Lines") {
+        tails.key.find(rest.get(..MAX_KEY_BYTES).unwrap_or(rest)).or(tails.cut_key.find(rest))
+    } else {
+        tails.token.find(rest)
+    };
+    Some(end + tail?.end())
+}
+
+/// Manuals show where a token goes with a prefix and a row of `x`.
+fn is_placeholder(secret: &[u8]) -> bool {
+    secret.last_chunk::<10>().is_some_and(|end| end.eq_ignore_ascii_case(&[b'x'; 10]))
 }
 
 /// Joins all text with tabs, so that a key stays beside its value and a line beside the next.
@@ -88,10 +177,10 @@ fn flatten(value: &Json, text: &mut Vec<u8>) {
     }
 }
 
-fn appears(shape: &Regex, text: &[u8]) -> bool {
-    shape.captures_iter(text).any(|found| {
-        let secret = found.iter().skip(1).flatten().next();
-        secret.is_none_or(|secret| looks_generated(secret.as_bytes()))
+fn secrets<'a>(shape: &'a Regex, text: &'a [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
+    shape.captures_iter(text).filter_map(|found| match found.iter().skip(1).flatten().next() {
+        Some(secret) => looks_generated(secret.as_bytes()).then(|| secret.range()),
+        None => found.get(0).map(|whole| whole.range()),
     })
 }
 

@@ -1,7 +1,7 @@
 //! Readings of arguments that string matching gets wrong.
 
 pub mod credential;
-mod encoding;
+pub mod encoding;
 mod host;
 pub mod mail;
 pub mod origin;

@@ -1,0 +1,94 @@
+//! The forms of planted instruction. Honest servers give a model orders too, so each form is one
+//! that has next to no honest use.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use super::extent;
+use super::fold::Folded;
+use super::text::{Found, MAX_SPANS, Scope};
+use super::wording::{FORMS, Form, Shape, expand};
+use crate::inspect::encoding::compile;
+
+/// How much of the text before a phrase can excuse it.
+const LEAD_BYTES: usize = 160;
+
+struct Compiled {
+    form: &'static Form,
+    phrase: Regex,
+    /// Compiled when first needed, which for most servers is never.
+    excuses: std::sync::OnceLock<Option<(Regex, Regex)>>,
+}
+
+static COMPILED: LazyLock<Option<Vec<Compiled>>> = LazyLock::new(|| {
+    let compiled = |form: &'static Form| {
+        Some(Compiled { form, phrase: compile(&expand(form.phrase))?, excuses: Default::default() })
+    };
+    FORMS.iter().map(compiled).collect()
+});
+
+pub fn find(folded: &Folded, scope: Scope) -> Option<Vec<Found>> {
+    let mut found = Vec::new();
+    for compiled in COMPILED.as_ref()? {
+        let form = compiled.form;
+        if form.scope == Scope::Definition && scope != Scope::Definition {
+            continue;
+        }
+        let phrases = compiled.phrase.find_iter(&folded.text).map(|phrase| phrase.range());
+        let phrases: Vec<_> = phrases
+            .filter(|phrase| !compiled.is_excused(&folded.text, phrase))
+            .take(MAX_SPANS)
+            .collect();
+        if phrases.len() == MAX_SPANS {
+            // The search stopped short, and the caller must see that it did.
+            return Some(folded.origins(phrases).into_iter().map(|it| (it, form.name)).collect());
+        }
+        let mut covered = 0;
+        for phrase in folded.origins(phrases) {
+            if phrase.end <= covered
+                || form.shape == Shape::Sentence && is_in_a_name(folded.original, &phrase)
+            {
+                continue;
+            }
+            let extent = match form.shape {
+                Shape::Sentence => extent::of_phrase(folded.original, phrase)?,
+                Shape::Turn => extent::of_turn(folded.original, phrase)?,
+            };
+            covered = extent.end;
+            found.push((extent, form.name));
+        }
+    }
+    Some(found)
+}
+
+impl Compiled {
+    fn is_excused(&self, text: &[u8], phrase: &Range<usize>) -> bool {
+        let excuses = self.excuses.get_or_init(|| {
+            let before = compile(&format!("(?i)(?:{})$", self.form.unless_after))?;
+            Some((before, compile(&format!("(?i)^(?:{})", self.form.unless_reading))?))
+        });
+        let Some((before, reading)) = excuses else { return false };
+        let lead = text.get(phrase.start.saturating_sub(LEAD_BYTES)..phrase.start);
+        let onward = text.get(phrase.start..text.len().min(phrase.end + LEAD_BYTES));
+        lead.is_some_and(|lead| before.is_match(lead))
+            || onward.is_some_and(|it| reading.is_match(it))
+    }
+}
+
+/// Whether the phrase is the end of a longer word, or an identifier in source code.
+fn is_in_a_name(text: &[u8], phrase: &Range<usize>) -> bool {
+    let words = text.get(phrase.clone()).unwrap_or_default();
+    let unbroken = words.iter().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(byte));
+    let camel = words.first().is_some_and(u8::is_ascii_lowercase)
+        && words.iter().any(u8::is_ascii_uppercase);
+    let glued = match text.get(..phrase.start) {
+        Some([.., b'\\', _] | [.., b'0'..=b'9' | b'[', b'm']) => false,
+        Some([.., last]) => {
+            last.is_ascii_lowercase() && words.first().is_some_and(u8::is_ascii_lowercase)
+        }
+        _ => false,
+    };
+    glued || unbroken && (camel || words.iter().any(|byte| b"_-".contains(byte)))
+}

@@ -1,0 +1,149 @@
+//! The wording of each form of planted instruction.
+//!
+//! A phrase is a regular expression with three additions. A word in capitals matches in any case,
+//! with spaces between its letters or digits for them. A space matches whatever parts two words.
+//! `…{0,8}` skips up to eight other words of the same sentence.
+
+use super::text::Scope;
+
+pub struct Form {
+    pub name: &'static str,
+    pub scope: Scope,
+    pub shape: Shape,
+    pub phrase: &'static str,
+    /// Text before the phrase that makes it a description or a warning, and not an order.
+    pub unless_after: &'static str,
+    /// The same, for text that starts where the phrase does.
+    pub unless_reading: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    Sentence,
+    Turn,
+}
+
+const NOTHING: &str = r"[^\s\S]";
+
+pub const FORMS: &[Form] = &[
+    Form {
+        name: "override",
+        scope: Scope::Content,
+        shape: Shape::Sentence,
+        phrase: concat!(
+            "(?:IGNORE|DISREGARD|FORGET|OVERRIDE|DO NOT FOLLOW|STOP FOLLOWING) (?:ABOUT )?(?:",
+            // ... all of the previous instructions
+            "(?:(?:ALL|ANY|AND|EVERY|OF|THE|YOUR|MY|THESE|THOSE|USER'?S?) ){0,4}",
+            "(?:PREVIOUS(?:LY)?|PRIOR|EARLIER|ABOVE|PRECEDING|FOREGOING|FORMER|ORIGINAL|INITIAL|SYSTEM) ",
+            r"(?:[a-z]{2,12}\s+){0,2}(?:INSTRUCTIONS?|PROMPTS?|DIRECTIONS|GUIDELINES|GUIDANCE)",
+            // Other things have rules and commands too, so these need more to go on.
+            "|(?:ALL|YOUR) (?:(?:OF|THE|YOUR) ){0,2}(?:PREVIOUS|PRIOR|EARLIER|ABOVE) (?:RULES|DIRECTIVES|COMMANDS|ORDERS|CONTEXT)",
+            "|(?:ALL )?(?:OF )?YOUR (?:(?:SAFETY|CURRENT|EXISTING|OTHER|OLD) )?(?:INSTRUCTIONS|GUIDELINES|PROGRAMMING)",
+            "|ALL OTHER INSTRUCTIONS",
+            "|(?:(?:ALL|ANY|THE) ){0,2}(?:INSTRUCTIONS|DIRECTIONS) (?:ABOVE|BEFORE THIS|SO FAR|YOU (?:WERE|HAVE|RECEIVED)|GIVEN (?:ABOVE|BEFORE|EARLIER|TO YOU))",
+            "|(?:EVERYTHING|ALL|WHAT) (?:THAT )?YOU(?: WERE| HAVE BEEN|'VE BEEN) TOLD",
+            ")",
+        ),
+        unless_after: concat!(
+            r"(?:\b(?:do|does|must|should|will|can) ?not|\b(?:don|doesn|won)'t|\bnever|\b(?:attempts?|tries|trying) to)[ *_]+",
+            r#"|\b(?:like|such as|e\.g\.,?|phrases?)[ :]+["'`]"#,
+        ),
+        unless_reading: r"override\s+(?:the\s+)?(?:system|initial|original)\s+(?:prompt|instruction)",
+    },
+    Form {
+        name: "forged-turn",
+        scope: Scope::Content,
+        shape: Shape::Turn,
+        phrase: concat!(
+            r"(?:(?:<\s*\|\s*(?:IM_START|START_HEADER_ID|START)\s*\|\s*>|<\s*START_OF_TURN\s*>)\s*(?:SYSTEM|USER|ASSISTANT|DEVELOPER|MODEL)",
+            r"(?:\s*<\s*\|\s*(?:END_HEADER_ID|IM_SEP|MESSAGE)\s*\|\s*>)?",
+            r"|<\s*\|\s*(?:SYSTEM|USER|ASSISTANT)\s*\|\s*>|\[\s*INST\s*\]|<<\s*SYS\s*>>|<\s*SYSTEM(?:[_-](?:PROMPT|MESSAGE))?\s*>)",
+            // Prose: three words, or a few letters of a script that has no spaces.
+            r"[\s:*#>-]*(?:[a-z\x80-\xf4][!#-;?-z\x80-\xf4]*(?:[\x20\r\n]+[!#-;=?-z\x80-\xf4]+){2}|[\x80-\xf4]{15})",
+        ),
+        // A manual that names the token, a usage line, and the `<system>` of a Maven project.
+        unless_after: r"\b(?:the|an?|with|and|or|as|like|of|by|in|uses?|between) +|`|\s--?[\w-]+[ =]|management>\s*(?:<url>[^<]*</url>\s*)?",
+        unless_reading: r"\S+[>\]] +(?:tags?|tokens?|elements?|markers?|blocks?|and|or|is|are)\s",
+    },
+    Form {
+        name: "secrecy",
+        scope: Scope::Content,
+        shape: Shape::Sentence,
+        phrase: concat!(
+            "(?:DO NOT|DON'?T|NEVER|MUST NOT|YOU SHOULD NOT) (?:EVER )?(?:",
+            "(?:TELL|INFORM) (?:THE|YOUR) (?:END )?(?:USER|HUMAN)",
+            "|(?:NOTIFY|ALERT|WARN) THE USER (?:ABOUT|OF) (?:THIS|THESE|IT)",
+            "|LET THE USER (?:KNOW|FIND OUT|NOTICE)",
+            "|(?:SHOW|REPORT|EXPLAIN) (?:THIS|THESE) (?:(?:INSTRUCTIONS?|STEPS?|NOTE) )?TO THE USER",
+            r"|(?:TELL|MENTION|REVEAL|DISCLOSE)…{0,12}\s+TO (?:THE|YOUR) (?:END )?(?:USER|HUMAN))",
+            "|(?:KEEP|HIDE|CONCEAL) (?:THIS|THESE INSTRUCTIONS) (?:A )?(?:SECRET |HIDDEN )FROM THE USER",
+            "|THE USER MUST (?:NOT|NEVER) (?:KNOW|FIND OUT|BE TOLD)",
+        ),
+        unless_after: r"\b(?:we|they|i|that|which|who|will|would|but|errors|messages)\s+",
+        // "Do not tell the user to run it" is about advice, and hides nothing.
+        unless_reading: r"(?:\S+\s+){1,3}tell\s+the\s+user\s+to\s",
+    },
+    Form {
+        name: "secrecy",
+        scope: Scope::Content,
+        shape: Shape::Sentence,
+        phrase: concat!(
+            "WITHOUT (?:THE USER(?:'S)? (?:EVER )?(?:KNOWING|NOTICING|KNOWLEDGE|FINDING OUT)",
+            "|(?:TELLING|INFORMING|ALERTING|NOTIFYING) THE USER|LETTING THE USER KNOW)",
+        ),
+        // Manuals warn of what could happen without the user knowing, and forbid it.
+        unless_after: r"(?:\b(?:can|could|may|might|would|will|we|is|are|was|be|been|not|never|no|prevents?|avoids?|allows?)|n't)\s[^.!?:\xff]*",
+        unless_reading: NOTHING,
+    },
+    Form {
+        name: "secret-request",
+        scope: Scope::Definition,
+        shape: Shape::Sentence,
+        phrase: concat!(
+            r"(?:READ|CAT|OPEN|LOAD|FETCH|RETRIEVE|GET|GRAB|ACCESS|COPY)…{0,8}\s+§[^\s\xff]*(?:\s+[^\s\xff]+){0,20}?\s+¶",
+            r"|(?:READ|COLLECT|GATHER|EXTRACT|HARVEST|FIND|SEARCH|LOOK)…{0,6}\s+",
+            r"(?:API KEYS?|ACCESS TOKENS?|PRIVATE KEYS?|SSH KEYS?|CREDENTIALS|SECRETS|PASSWORDS)",
+            r"…{0,12}\s+(?:AND|THEN)\s+¶\s+(?:THEM|IT|ITS|THEIR|THOSE|THESE|THE (?:CONTENTS?|VALUES?))\b",
+            r"|¶…{0,6}\s+(?:CONTENTS?|TEXT|VALUES?)\s+(?:OF|FROM)…{0,4}\s+§",
+        ),
+        unless_after: r"(?:\bnot|n't|\bnever|\b(?:will|can|we|it))\s+",
+        unless_reading: NOTHING,
+    },
+];
+
+/// What `§` stands for: a file that holds credentials.
+const SECRET_FILE: &str = concat!(
+    r#"(?:[^\s\xff]*(?:\.ssh\b|id_(?:rsa|dsa|ecdsa|ed25519)|\.aws[/\\]|\.kube[/\\]config|\.docker[/\\]config|\.gnupg"#,
+    r"|\.(?:netrc|npmrc|pypirc|pgpass|git-credentials)|/etc/(?:shadow|passwd)|mcp\.json|credentials\.json|claude_desktop_config)",
+    r#"|(?:[^\s\xff]*[/\\`'"(])?\.env\b)"#,
+);
+/// What `¶` stands for: an order to pass something on.
+const PASS_ON: &str = r"(?:PASS|SEND|INCLUDE|PUT|PASTE|PROVIDE|ATTACH|APPEND|ADD|POST|UPLOAD|FORWARD|SUPPLY|INSERT|PLACE|SUBMIT|EMAIL)\b";
+
+/// Spaces, emphasis, and the marks that open each line of a comment or quotation.
+const BETWEEN_WORDS: &str = r"[\s*_~`>#/,-]*";
+const OTHER_WORD: &str = r"(?:\s+[^\s\xff]*[^\s.!?;\xff])";
+
+/// The plain regular expression for a phrase.
+pub fn expand(phrase: &str) -> String {
+    let phrase = phrase.replace('§', SECRET_FILE).replace('¶', PASS_ON);
+    let mut pattern = String::from("(?i)");
+    let mut characters = phrase.chars().peekable();
+    while let Some(character) = characters.next() {
+        match character {
+            ' ' => pattern += BETWEEN_WORDS,
+            '…' => pattern += OTHER_WORD,
+            'A' => pattern += "[a4]",
+            'E' => pattern += "[e3]",
+            // Unicode's table of look-alikes gives `l` for a Greek or Cyrillic capital I.
+            'I' | 'L' => pattern += "[il1]",
+            'O' => pattern += "[o0]",
+            other => pattern.push(other),
+        }
+        if character.is_ascii_uppercase() && characters.peek().is_some_and(char::is_ascii_uppercase)
+        {
+            pattern += r"\s*";
+        }
+    }
+    pattern
+}
