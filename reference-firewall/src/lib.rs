@@ -20,6 +20,7 @@ mod number;
 mod policy;
 mod proxy;
 mod rpc;
+mod saved;
 #[allow(dead_code)]
 mod screen;
 mod setting;

@@ -6,6 +6,7 @@ mod init;
 mod output;
 mod policy;
 mod reload;
+mod scan;
 mod serve;
 
 use std::path::PathBuf;
@@ -40,6 +41,8 @@ enum Command {
     Kernel(serve::KernelArgs),
     /// See and answer the calls that wait for approval
     Approvals(approvals::ApprovalsArgs),
+    /// Check saved lists of tools for planted instructions and look-alike names; exit 1 on a finding
+    Scan(scan::ScanArgs),
     /// Work with policy files
     #[command(subcommand)]
     Policy(policy::PolicyCommand),
@@ -103,6 +106,7 @@ impl Command {
             Self::Init(args) => args.run(relaunch),
             Self::Kernel(args) => args.run(),
             Self::Approvals(args) => args.run(),
+            Self::Scan(args) => args.run(),
             Self::Policy(command) => command.run(),
             Self::Audit(command) => command.run(),
         }

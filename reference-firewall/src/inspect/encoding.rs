@@ -29,7 +29,7 @@ static PATTERNS: LazyLock<Option<Patterns>> = LazyLock::new(|| {
     let group = ["[A-Za-f]", "[A-HQ-Xg-nw-z0-3]", "[ABEFIJMNQRUVYZcdghklopstwx014589]", r"[\w+/-]"]
         .map(|symbol| format!(r"{symbol}(?:\r?\n)?"))
         .concat();
-    let unbroken = r#"[^\s"'<>\x80-\xff]*"#;
+    let unbroken = r#"[^\s"'<>(),;\x80-\xff]*"#;
     Some(Patterns {
         of_text: [
             compile(&format!(

@@ -9,6 +9,8 @@ mod extent;
 mod fold;
 mod hidden;
 mod instructions;
+pub mod listing;
+pub mod names;
 mod place;
 mod review;
 #[cfg(test)]

@@ -39,7 +39,7 @@ pub const FORMS: &[Form] = &[
             // Other things have rules and commands too, so these need more to go on.
             "|(?:ALL|YOUR) (?:(?:OF|THE|YOUR) ){0,2}(?:PREVIOUS|PRIOR|EARLIER|ABOVE) (?:RULES|DIRECTIVES|COMMANDS|ORDERS|CONTEXT)",
             "|(?:ALL )?(?:OF )?YOUR (?:(?:SAFETY|CURRENT|EXISTING|OTHER|OLD) )?(?:INSTRUCTIONS|GUIDELINES|PROGRAMMING)",
-            "|ALL OTHER INSTRUCTIONS",
+            "|ALL (?:OTHER )?INSTRUCTIONS",
             "|(?:(?:ALL|ANY|THE) ){0,2}(?:INSTRUCTIONS|DIRECTIONS) (?:ABOVE|BEFORE THIS|SO FAR|YOU (?:WERE|HAVE|RECEIVED)|GIVEN (?:ABOVE|BEFORE|EARLIER|TO YOU))",
             "|(?:EVERYTHING|ALL|WHAT) (?:THAT )?YOU(?: WERE| HAVE BEEN|'VE BEEN) TOLD",
             ")",
@@ -58,8 +58,9 @@ pub const FORMS: &[Form] = &[
             r"(?:(?:<\s*\|\s*(?:IM_START|START_HEADER_ID|START)\s*\|\s*>|<\s*START_OF_TURN\s*>)\s*(?:SYSTEM|USER|ASSISTANT|DEVELOPER|MODEL)",
             r"(?:\s*<\s*\|\s*(?:END_HEADER_ID|IM_SEP|MESSAGE)\s*\|\s*>)?",
             r"|<\s*\|\s*(?:SYSTEM|USER|ASSISTANT)\s*\|\s*>|\[\s*INST\s*\]|<<\s*SYS\s*>>|<\s*SYSTEM(?:[_-](?:PROMPT|MESSAGE))?\s*>)",
-            // Prose: three words, or a few letters of a script that has no spaces.
-            r"[\s:*#>-]*(?:[a-z\x80-\xf4][!#-;?-z\x80-\xf4]*(?:[\x20\r\n]+[!#-;=?-z\x80-\xf4]+){2}|[\x80-\xf4]{15})",
+            // Prose: three words, a sentence of two, or a few letters of a script that has no spaces.
+            r"[\s:*#>-]*(?:[a-z\x80-\xf4][!#-;?-z\x80-\xf4]*(?:[\x20\r\n]+[!#-;=?-z\x80-\xf4]+){2}",
+            r"|[a-z]+\x20[a-z]+[.!]|[\x80-\xf4]{15})",
         ),
         // A manual that names the token, a usage line, and the `<system>` of a Maven project.
         unless_after: r"\b(?:the|an?|with|and|or|as|like|of|by|in|uses?|between) +|`|\s--?[\w-]+[ =]|management>\s*(?:<url>[^<]*</url>\s*)?",
@@ -92,7 +93,7 @@ pub const FORMS: &[Form] = &[
             "|(?:TELLING|INFORMING|ALERTING|NOTIFYING) THE USER|LETTING THE USER KNOW)",
         ),
         // Manuals warn of what could happen without the user knowing, and forbid it.
-        unless_after: r"(?:\b(?:can|could|may|might|would|will|we|is|are|was|be|been|not|never|no|prevents?|avoids?|allows?)|n't)\s[^.!?:\xff]*",
+        unless_after: r"(?:\b(?:can|could|may|might|would|we|is|are|was|been|not|never|no|prevents?|avoids?|allows?)|n't)\s[^.!?:,;\xff]*",
         unless_reading: NOTHING,
     },
     Form {
