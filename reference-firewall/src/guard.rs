@@ -95,7 +95,8 @@ impl Guard {
         let json =
             serde_json::to_string(&params).map_err(|_| Refusal::because("it is not JSON"))?;
         let (_, frame) = Call::with_params(&json).map_err(Refusal::because)?.into_parts();
-        let asked = ToolCall { frame, server: self.server.clone(), context: self.context.clone() };
+        let (server, context) = (self.server.clone(), self.context.clone());
+        let asked = ToolCall { frame, server, context, ..ToolCall::default() };
         let permit = match self.link.decide(asked).await {
             Verdict::Go(permit) => permit,
             Verdict::Wait(held) => self.wait(&held).await?,

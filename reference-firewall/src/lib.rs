@@ -17,6 +17,7 @@ mod guard;
 mod inspect;
 mod kernel;
 mod number;
+mod pin;
 mod policy;
 mod proxy;
 mod rpc;

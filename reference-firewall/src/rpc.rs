@@ -1,8 +1,8 @@
 //! The gRPC interface between proxy and kernel, generated from `proto/kernel.proto`.
 
 use crate::audit::Entry;
-use crate::policy;
 use crate::wire::MAX_CLIENT_FRAME;
+use crate::{policy, screen};
 
 tonic::include_proto!("mcpeval.firewall.v1");
 
@@ -22,6 +22,34 @@ impl Ruling {
             record,
             frame_sha256: digest.unwrap_or_default(),
             ..Self::default()
+        }
+    }
+}
+
+impl Terms {
+    /// An action from a newer kernel reads as the default, and so blocks.
+    pub fn rules(&self) -> screen::Rules {
+        let action = |action| match action {
+            Action::Block => screen::Action::Block,
+            Action::Redact => screen::Action::Redact,
+            Action::Mark => screen::Action::Mark,
+            Action::Allow => screen::Action::Allow,
+        };
+        screen::Rules {
+            instructions: action(self.instructions()),
+            hidden: action(self.hidden()),
+            credentials: action(self.credentials()),
+        }
+    }
+}
+
+impl From<screen::Action> for Action {
+    fn from(action: screen::Action) -> Self {
+        match action {
+            screen::Action::Block => Self::Block,
+            screen::Action::Redact => Self::Redact,
+            screen::Action::Mark => Self::Mark,
+            screen::Action::Allow => Self::Allow,
         }
     }
 }

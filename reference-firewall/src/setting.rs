@@ -12,7 +12,8 @@ const MAX_CONTEXT_ENTRIES: usize = 64;
 const MAX_CONTEXT_VALUE_BYTES: usize = 1024;
 
 pub struct Setting {
-    server: Option<String>,
+    server: Option<Json>,
+    identity: Option<String>,
     context: Json,
 }
 
@@ -33,17 +34,32 @@ impl Setting {
             Ok((checked("context", key)?, value))
         };
         Ok(Self {
-            server: server.map(|name| checked("server", name)).transpose()?,
+            server: server.map(|name| checked("server", name)).transpose()?.map(Json::String),
+            identity: None,
             context: Json::Object(context.iter().map(entry).collect::<Result<_>>()?),
         })
     }
 
     pub fn of(call: &rpc::ToolCall) -> Result<Self> {
-        Self::new(call.server.as_deref(), &call.context)
+        if let Some(identity) = &call.identity {
+            let (program, digest) = identity.split_once('+').unwrap_or_default();
+            checked("server identity", &format!("{program}{digest}"))?;
+        }
+        let setting = Self::new(call.server.as_deref(), &call.context)?;
+        Ok(Self { identity: call.identity.clone(), ..setting })
+    }
+
+    /// What the server's pins are kept under.
+    pub fn identity(&self) -> &str {
+        self.server().or(self.identity.as_deref()).unwrap_or(crate::pin::NAMELESS)
     }
 
     pub fn server(&self) -> Option<&str> {
-        self.server.as_deref()
+        self.server.as_ref().and_then(Json::as_str)
+    }
+
+    pub fn server_value(&self) -> Option<&Json> {
+        self.server.as_ref()
     }
 
     /// Always an object.

@@ -13,6 +13,7 @@ use crate::caller::Caller;
 use crate::clock::Time;
 use crate::error::{Context, Error, Result};
 use crate::policy::Decision;
+use crate::policy::flows::Labels;
 
 const RECORD_VERSION: u32 = 1;
 /// Keeps these signatures from being valid for anything else that the key may sign.
@@ -27,8 +28,16 @@ pub struct Entry {
     pub event: Event,
     pub caller: Caller,
     pub server: Option<String>,
-    /// Absent for a message with no single reading.
+    /// Absent for a message with no single reading, and for what concerns no tool.
     pub tool: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prompt: Option<String>,
+    /// Without its query, which is as much an argument as any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resource: Option<String>,
+    /// What the caller has read by this call.
+    #[serde(default, skip_serializing_if = "Labels::is_empty")]
+    pub marks: Labels,
     pub decision: Decision,
     /// False in shadow mode, where the call went ahead whatever the decision.
     pub enforced: bool,
@@ -54,6 +63,16 @@ pub enum Event {
     Withdrawn,
     /// An approved call was judged again, just before dispatch.
     Resumed,
+    /// A tool's definition has changed, imitates another or failed screening.
+    Withheld,
+    /// An operator settled a tool's pin.
+    Accepted,
+    /// An operator cleared a caller's marks.
+    Cleared,
+    /// A server asked for sampling, elicitation or roots.
+    Requested,
+    /// A message other than a call was changed or stopped.
+    Screened,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -77,6 +96,30 @@ pub struct Row {
 pub struct Head {
     pub records: u64,
     pub hash: Hash,
+}
+
+impl Entry {
+    /// One about no call, and under no policy.
+    pub fn new(event: Event, caller: Caller, decision: Decision, reason: &str) -> Self {
+        Self {
+            event,
+            caller,
+            server: None,
+            tool: None,
+            prompt: None,
+            resource: None,
+            marks: Labels::new(),
+            decision,
+            enforced: true,
+            rule: None,
+            reason: reason.to_owned(),
+            policy_sha256: String::new(),
+            call_sha256: None,
+            sent_sha256: None,
+            approval: None,
+            vote: None,
+        }
+    }
 }
 
 impl Head {

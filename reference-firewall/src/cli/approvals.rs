@@ -15,6 +15,7 @@ use crate::approval::desk::Desk;
 use crate::error::{Error, Result, tell};
 use crate::rpc::Pending;
 use crate::wire::edit::{Members, visible};
+use crate::wire::method::Kind;
 
 const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -59,7 +60,12 @@ struct Format {
 #[derive(Serialize)]
 struct Shown<'a> {
     id: &'a str,
-    tool: Box<RawValue>,
+    /// Null for a prompt or a resource.
+    tool: Option<Box<RawValue>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    prompt: Option<Box<RawValue>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    resource: Option<Box<RawValue>>,
     arguments: Box<RawValue>,
     /// The rest of the request's `params`, such as `_meta`.
     other_params: Box<RawValue>,
@@ -156,6 +162,7 @@ impl Format {
             return say_json(&shown);
         }
         let Shown { agent, tenant, environment, .. } = shown;
+        let text = |raw: &Option<Box<RawValue>>| raw.as_ref().map_or(String::new(), Box::to_string);
         say(shown.id)?;
         for (label, value) in [
             ("caller", format!("{agent}, of {tenant}, in {environment}")),
@@ -163,7 +170,9 @@ impl Format {
             ("context", visible(&serde_json::json!(shown.context).to_string())),
             ("reason", shown.reason.to_owned()),
             ("expires", shown.expires.to_owned()),
-            ("tool", shown.tool.to_string()),
+            ("tool", text(&shown.tool)),
+            ("prompt", text(&shown.prompt)),
+            ("resource", text(&shown.resource)),
             ("arguments", shown.arguments.to_string()),
             ("other", shown.other_params.to_string()),
         ] {
@@ -181,9 +190,14 @@ impl<'a> Shown<'a> {
         let message = Members::parse(std::str::from_utf8(&call.frame).ok()?)?;
         let mut params = Members::parse(message.get("params")?)?;
         let raw = |json: &str| RawValue::from_string(visible(json)).ok();
+        let kind = Kind::called_by(&serde_json::from_str::<String>(message.get("method")?).ok()?)?;
+        let name = raw(&params.remove(kind.key())?)?;
+        let [tool, prompt, resource] = Kind::ALL.map(|any| (any == kind).then(|| name.clone()));
         Some(Self {
             id: &pending.id,
-            tool: raw(&params.remove("name")?)?,
+            tool,
+            prompt,
+            resource,
             arguments: raw(params.remove("arguments").as_deref().unwrap_or("{}"))?,
             other_params: raw(&params.to_string())?,
             server: call.server.as_deref(),

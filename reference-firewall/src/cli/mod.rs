@@ -2,8 +2,10 @@
 
 mod approvals;
 mod audit;
+mod flows;
 mod init;
 mod output;
+mod pins;
 mod policy;
 mod reload;
 mod scan;
@@ -43,6 +45,10 @@ enum Command {
     Approvals(approvals::ApprovalsArgs),
     /// Check saved lists of tools for planted instructions and look-alike names; exit 1 on a finding
     Scan(scan::ScanArgs),
+    /// See the pinned tools, and accept those that have changed
+    Pins(pins::PinsArgs),
+    /// See and clear what each caller has read
+    Flows(flows::FlowsArgs),
     /// Work with policy files
     #[command(subcommand)]
     Policy(policy::PolicyCommand),
@@ -107,6 +113,8 @@ impl Command {
             Self::Kernel(args) => args.run(),
             Self::Approvals(args) => args.run(),
             Self::Scan(args) => args.run(),
+            Self::Pins(args) => args.run(),
+            Self::Flows(args) => args.run(),
             Self::Policy(command) => command.run(),
             Self::Audit(command) => command.run(),
         }

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Args, Subcommand};
+use clap::{ArgGroup, Args, Subcommand};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
@@ -14,9 +14,12 @@ use crate::error::{Context, Error, Result, tell};
 use crate::number::Number;
 use crate::policy::examples::Trial;
 use crate::policy::explanation::RuleTrace;
+use crate::policy::flows::{Label, Labels};
 use crate::policy::meter::Amount;
+use crate::policy::reach::Offer;
 use crate::policy::{Decision, Policy, SCHEMA};
 use crate::setting::Setting;
+use crate::wire::method::Kind;
 
 #[derive(Debug, Subcommand)]
 pub enum PolicyCommand {
@@ -40,12 +43,19 @@ pub enum PolicyCommand {
 }
 
 #[derive(Debug, Args)]
+#[command(group(ArgGroup::new("called").required(true).args(["tool", "prompt", "resource"])))]
 pub struct ExplainArgs {
     /// The policy
     file: PathBuf,
     /// The tool that is called
     #[arg(long, value_name = "NAME")]
-    tool: String,
+    tool: Option<String>,
+    /// The prompt that is fetched
+    #[arg(long, value_name = "NAME")]
+    prompt: Option<String>,
+    /// The resource that is read
+    #[arg(long, value_name = "URI")]
+    resource: Option<String>,
     /// Its arguments
     #[arg(long, value_name = "JSON", default_value = "{}")]
     args: String,
@@ -59,6 +69,9 @@ pub struct ExplainArgs {
     /// How much of a rule's budget or rate is gone already; may be repeated
     #[arg(long, value_name = "RULE=AMOUNT", value_parser = assignment)]
     spent: Vec<(String, String)>,
+    /// What the caller has read already: private, untrusted or both
+    #[arg(long, value_name = "LABEL", value_delimiter = ',')]
+    has_read: Vec<Label>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -71,6 +84,11 @@ struct Explanation<'a> {
     reason: &'a str,
     changes: &'a [String],
     sends: Option<Box<RawValue>>,
+    labels: &'a Labels,
+    /// Those that it could have with other arguments.
+    labels_possible: Labels,
+    /// Whether the caller's lists have it.
+    listed: bool,
     rules: Vec<RuleTrace<'a>>,
 }
 
@@ -129,23 +147,33 @@ impl ExplainArgs {
                 Error::new("--spent takes a rule with a budget or rate, and a number from 0")
             })
         };
+        let mut given = Kind::ALL.into_iter().zip([self.tool, self.prompt, self.resource]);
+        let (kind, name) = given
+            .find_map(|(kind, name)| Some((kind, name?)))
+            .ok_or_else(|| Error::new("give --tool, --prompt or --resource"))?;
         let trial = Trial {
             caller: self.caller.caller()?,
             setting: Setting::of(&self.setting.blank_call()?)?,
-            call: Trial::call(&self.tool, &self.args, self.meta.as_deref())?,
+            call: Trial::call(kind, &name, &self.args, self.meta.as_deref())?,
             spent: self.spent.into_iter().map(spent).collect::<Result<_>>()?,
+            read: self.has_read.into_iter().collect(),
         };
         let ruling = trial.under(&policy)?;
         let sends = ruling
             .rewritten
             .as_ref()
             .map(|_| RawValue::from_string(trial.sent(&ruling).to_string()));
+        let Trial { caller, setting, .. } = &trial;
+        let offer = Offer { caller, setting, kind, name: &name, is_template: false };
         let explanation = Explanation {
             decision: ruling.decision,
             rule: ruling.rule.as_deref(),
             reason: &ruling.reason,
             changes: &ruling.changes,
             sends: sends.transpose().context("cannot show the rewritten call")?,
+            labels: &ruling.labels,
+            labels_possible: policy.flows().labels_of_offer(offer),
+            listed: policy.may_allow(offer),
             rules: policy.trace(&trial),
         };
         if self.json { say_json(&explanation).map(drop) } else { explanation.print() }
@@ -162,6 +190,10 @@ impl Explanation<'_> {
             .chain(self.sends.iter().map(|sends| format!("Sends {sends}")))
         {
             say(line)?;
+        }
+        if !self.labels.is_empty() {
+            let labels: Vec<_> = self.labels.iter().map(Label::to_string).collect();
+            say(format_args!("Labelled {}.", labels.join(", ")))?;
         }
         for RuleTrace { rule, line, decision, beyond, matches, conditions } in &self.rules {
             let beyond = beyond.as_ref().map_or(String::new(), |limit| format!(" beyond {limit}"));

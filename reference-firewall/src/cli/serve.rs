@@ -63,7 +63,8 @@ pub struct KernelArgs {
 
 impl ProxyArgs {
     pub fn run(self, relaunch: &[&str]) -> Result<ExitCode> {
-        let blank = self.setting.blank_call()?;
+        let mut blank = self.setting.blank_call()?;
+        blank.identity = Some(crate::pin::identity_of(&self.command));
         if let Some(config) = self.config {
             let Config { endpoint, deadline, .. } = Config::read(&config)?;
             let deadline = self.deadline.or(deadline).unwrap_or(DEFAULT_DEADLINE);

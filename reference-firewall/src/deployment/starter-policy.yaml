@@ -2,8 +2,19 @@
 # After an edit, run `mcpeval-firewall policy check` on this file and send the kernel SIGHUP.
 version: 1
 
-# What happens to a call that no rule matches.
+# What happens to a tool call, prompt or resource read that no rule matches.
 default: DENY
+
+# Planted instructions, hidden characters and credentials in what a server sends:
+# allow, mark, redact or block.
+output: { instructions: redact, hidden: redact, credentials: redact }
+
+# What returns private data, what returns untrusted text, and what is a way out:
+#
+# flows:
+#   private: [{ tool: "notes.*" }]
+#   untrusted: [{ tool: [search, fetch] }]
+#   outbound: [{ tool: fetch }]
 
 rules:
   - id: no-credentials
@@ -17,6 +28,18 @@ rules:
   # - id: everyday-tools
   #   when: { tool: [search, "notes.*", fetch, pay] }
   #   decision: ALLOW
+  #
+  # - id: manuals
+  #   when: { resource: "docs://*" }
+  #   decision: ALLOW
+  #
+  # - id: prompts
+  #   when: { prompt: "*" }
+  #   decision: ALLOW
+  #
+  # - id: trifecta
+  #   when: { label: outbound, has_read: [private, untrusted] }
+  #   decision: REQUIRE_APPROVAL
   #
   # - id: known-sites-only
   #   when:

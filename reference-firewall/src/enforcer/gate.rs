@@ -1,22 +1,34 @@
 //! What every message between one caller and one server goes through, whatever carries it.
 
-use std::sync::Arc;
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use prost::bytes::Bytes;
 
+use super::allowance::Allowance;
+use super::exchanges::Exchanges;
 use super::link::Link;
-use super::permit::{Held, Permit, Verdict};
-use crate::error::tell;
-use crate::rpc::ToolCall;
+use super::permit::{Held, Permit};
+use super::terms::KnownTerms;
+use crate::error::{Result, tell};
+use crate::kernel::off_thread;
+use crate::rpc::{Incident, Terms, ToolCall};
 use crate::wire::framing::Frame;
 use crate::wire::message::{ClientMessage, Id, Ungoverned};
 use crate::wire::reply::Refusal;
 use crate::wire::{Fault, reply};
 
+/// A server that floods the client must not also flood the log.
+const INCIDENTS_PER_MINUTE: u64 = 60;
+/// A smaller message is searched in less time than it takes to hand it to another thread.
+const INLINE_BYTES: usize = 32 << 10;
+
 pub struct Gate {
-    link: Arc<Link>,
+    pub(super) link: Arc<Link>,
     /// What the kernel is told along with each frame.
-    blank: ToolCall,
+    pub(super) blank: ToolCall,
+    terms: KnownTerms,
+    memory: Mutex<Memory>,
 }
 
 /// What becomes of a client's message.
@@ -27,6 +39,7 @@ pub enum Fate {
         progress_token: Option<Id>,
         held: Held,
     },
+    /// The message, or what the server gets in its place.
     Pass(Ungoverned),
     /// With the answer, if the sender expects one.
     Refuse(Option<String>),
@@ -41,9 +54,21 @@ pub struct Review {
     pub for_server: Option<Ungoverned>,
 }
 
+#[derive(Default)]
+pub(super) struct Memory {
+    pub exchanges: Exchanges,
+    /// The server's requests for sampling, elicitation and roots, and its others.
+    pub solicitations: Allowance,
+    pub other_requests: Allowance,
+    /// The requests of tasks that the kernel has allowed, each with the link's epoch.
+    pub allowed: VecDeque<([u8; 32], u64)>,
+    incidents: Allowance,
+    unrecorded: u64,
+}
+
 impl Gate {
     pub fn new(link: Arc<Link>, blank: ToolCall) -> Self {
-        Self { link, blank }
+        Self { link, blank, terms: KnownTerms::default(), memory: Mutex::default() }
     }
 
     pub async fn admit(&self, frame: Frame) -> Fate {
@@ -54,17 +79,13 @@ impl Gate {
             }
             Frame::TooLarge => (Bytes::new(), Err(Fault::TooLarge)),
         };
-        match message {
-            Ok(ClientMessage::Other(message)) => Fate::Pass(message),
-            Ok(ClientMessage::Call(call)) => {
-                let progress_token = call.progress_token();
-                let (id, frame) = call.into_parts();
-                match self.link.decide(ToolCall { frame, ..self.blank.clone() }).await {
-                    Verdict::Go(permit) => Fate::Dispatch(id, permit),
-                    Verdict::Wait(held) => Fate::Hold { id, progress_token, held },
-                    Verdict::Stop(refusal) => Fate::refused(&id, &refusal),
-                }
-            }
+        let fate = match message {
+            Ok(ClientMessage::Call(call)) => Ok(self.admit_call(call).await),
+            Ok(ClientMessage::Other(message)) => self.admit_other(message).await,
+            Err(fault) => Err(fault),
+        };
+        match fate {
+            Ok(fate) => fate,
             Err(fault) => {
                 tell("warning", format_args!("a message from the client was refused: {fault}"));
                 let record = self.link.report(fault).await;
@@ -73,9 +94,40 @@ impl Gate {
         }
     }
 
-    /// `frame` is one message. `answers` is the method of the request that it answers, if any.
-    pub async fn review(&self, frame: Bytes, _answers: Option<&str>) -> Review {
-        Review { for_client: Some(frame), for_server: None }
+    /// `frame` is one message. `answers` is the method of the request that it answers, if any, and
+    /// then its id must be the one that `admit` saw.
+    pub async fn review(&self, frame: Bytes, answers: Option<&str>) -> Review {
+        self.hear(frame, answers).await
+    }
+
+    pub(super) async fn terms(&self) -> Option<Terms> {
+        self.terms.get(&self.link, &self.blank).await
+    }
+
+    pub(super) fn memory(&self) -> MutexGuard<'_, Memory> {
+        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Puts an incident on record, and returns the refusal that says so.
+    pub(super) async fn record(&self, mut incident: Incident) -> Refusal {
+        let mut refusal = Refusal::unrecorded(&incident.reason);
+        let skipped = {
+            let mut memory = self.memory();
+            if !memory.incidents.take(INCIDENTS_PER_MINUTE) {
+                memory.unrecorded += 1;
+                return refusal;
+            }
+            std::mem::take(&mut memory.unrecorded)
+        };
+        if skipped > 0 {
+            incident.reason += &format!(" Before it, {skipped} incidents went unrecorded.");
+        }
+        if !incident.shadow {
+            tell("screened", &incident.reason);
+        }
+        refusal.record =
+            self.link.note(Incident { server: self.blank.server.clone(), ..incident }).await;
+        refusal
     }
 }
 
@@ -86,4 +138,12 @@ impl Fate {
         }
         Self::Refuse(Some(refusal.to_frame(id)))
     }
+}
+
+/// Runs a search over this many bytes without holding up other messages.
+pub(super) async fn searching<T: Send + 'static>(
+    bytes: usize,
+    search: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
+    if bytes <= INLINE_BYTES { Ok(search()) } else { off_thread(move || Ok(search())).await }
 }

@@ -1,6 +1,8 @@
 //! An enforcer's stream to the kernel, and the only source of permits.
 
 use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use tokio::sync::{Mutex, mpsc, oneshot};
@@ -14,7 +16,8 @@ use crate::rpc::answer::Outcome;
 use crate::rpc::kernel_client::KernelClient;
 use crate::rpc::question::Subject;
 use crate::rpc::{
-    Answer, CALLER_HEADER, LocalPolicy, MAX_MESSAGE_BYTES, Question, Ruling, ToolCall, Unreadable,
+    Answer, CALLER_HEADER, Decision, Incident, Listing, LocalPolicy, MAX_MESSAGE_BYTES, Question,
+    Ruling, ServerRequest, Terms, ToolCall, Unreadable,
 };
 use crate::wire::Fault;
 use crate::wire::reply::Refusal;
@@ -29,18 +32,28 @@ pub struct Link {
     route: Route,
     deadline: Duration,
     stream: Mutex<Option<Asker>>,
+    epoch: Epoch,
 }
+
+/// Goes up whenever the policy may have become another.
+#[derive(Clone, Default)]
+struct Epoch(Arc<AtomicU64>);
 
 type Asker = mpsc::Sender<(Subject, oneshot::Sender<Outcome>)>;
 type Asked = mpsc::Receiver<(Subject, oneshot::Sender<Outcome>)>;
 
 impl Link {
     pub fn new(route: Route, deadline: Duration) -> Self {
-        Self { route, deadline, stream: Mutex::new(None) }
+        Self { route, deadline, stream: Mutex::new(None), epoch: Epoch::default() }
     }
 
     pub fn deadline(&self) -> Duration {
         self.deadline
+    }
+
+    /// What the kernel said of its policy holds for as long as this stays the same.
+    pub fn epoch(&self) -> u64 {
+        self.epoch.0.load(Ordering::Acquire)
     }
 
     /// Connects ahead of the first call. A failure is only a warning: each call tries again.
@@ -92,6 +105,7 @@ impl Link {
             let mut stream = self.stream.lock().await;
             *local.policy_text.lock().await = text;
             *stream = None;
+            self.epoch.advance();
         }
     }
 
@@ -101,7 +115,44 @@ impl Link {
         ruling.ok().map(|ruling| ruling.record)
     }
 
+    pub(super) async fn note(&self, incident: Incident) -> Option<u64> {
+        self.ask(Subject::Incident(incident)).await.ok().map(|ruling| ruling.record)
+    }
+
+    pub(super) async fn terms(&self, about: ToolCall) -> Result<Terms> {
+        match self.put(Subject::Terms(about)).await? {
+            Outcome::Terms(terms) => Ok(terms),
+            _ => Err(confused()),
+        }
+    }
+
+    /// Whether each entry may be shown.
+    pub(super) async fn filter(&self, listing: Listing) -> Result<Vec<bool>> {
+        match self.put(Subject::Listing(listing)).await? {
+            Outcome::Visibility(visibility) => Ok(visibility.shown),
+            _ => Err(confused()),
+        }
+    }
+
+    /// Gets a recorded allowance for a server's request.
+    pub(super) async fn permit(&self, request: ServerRequest) -> std::result::Result<(), Refusal> {
+        match self.ask(Subject::ServerRequest(request)).await {
+            Ok(ruling) if ruling.decision() == Decision::Allow && ruling.record > 0 => Ok(()),
+            Ok(Ruling { reason, record, .. }) => {
+                Err(Refusal { record: Some(record), ..Refusal::unrecorded(reason) })
+            }
+            Err(error) => Err(undecided(&error)),
+        }
+    }
+
     async fn ask(&self, subject: Subject) -> Result<Ruling> {
+        match self.put(subject).await? {
+            Outcome::Ruling(ruling) => Ok(ruling),
+            _ => Err(confused()),
+        }
+    }
+
+    async fn put(&self, subject: Subject) -> Result<Outcome> {
         let mut used = None;
         let exchange = async {
             let asker = used.insert(self.asker().await?);
@@ -110,8 +161,8 @@ impl Link {
             answer.await.map_err(|_| lost())
         };
         match self.within_deadline(exchange).await {
-            Ok(Outcome::Ruling(ruling)) => Ok(ruling),
             Ok(Outcome::Failure(cause)) => Err(Error::new(cause)),
+            Ok(outcome) => Ok(outcome),
             Err(error) => {
                 // A silent stream may lead to a machine that is gone, so the next call opens a new
                 // one. Calls already on it keep it alive until their own deadlines.
@@ -150,8 +201,19 @@ impl Link {
         }
         let answers = client.decide(request).await.map_err(turned_away)?.into_inner();
         let (asker, asked) = mpsc::channel(QUEUE);
-        tokio::spawn(exchange(asked, questions, answers));
+        let epoch = self.epoch.clone();
+        epoch.advance();
+        tokio::spawn(async move {
+            exchange(asked, questions, answers, &epoch).await;
+            epoch.advance();
+        });
         Ok(asker)
+    }
+}
+
+impl Epoch {
+    fn advance(&self) {
+        self.0.fetch_add(1, Ordering::AcqRel);
     }
 }
 
@@ -160,6 +222,7 @@ async fn exchange(
     mut asked: Asked,
     questions: mpsc::Sender<Question>,
     mut answers: Streaming<Answer>,
+    epoch: &Epoch,
 ) {
     let mut waiting = HashMap::new();
     for id in 1.. {
@@ -174,6 +237,10 @@ async fn exchange(
             }
             answer = answers.message() => {
                 let Ok(Some(Answer { id, outcome: Some(outcome) })) = answer else { return };
+                if let Outcome::PolicyChanged(_) = outcome {
+                    epoch.advance();
+                    continue;
+                }
                 let Some(reply) = waiting.remove(&id) else { return };
                 let _ = reply.send(outcome);
             }
@@ -183,6 +250,10 @@ async fn exchange(
 
 fn lost() -> Error {
     Error::new("the connection to it was lost")
+}
+
+fn confused() -> Error {
+    Error::new("it answered another kind of question")
 }
 
 fn turned_away(status: Status) -> Error {

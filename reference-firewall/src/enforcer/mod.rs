@@ -1,6 +1,17 @@
-//! What the proxy and the library client share: the link to the kernel, and its permits.
+//! What the proxy and the library client share: the gate, the link to the kernel, and its permits.
 
+mod allowance;
+mod examination;
+mod exchanges;
 pub mod gate;
+mod inbound;
 pub mod link;
+mod outbound;
+mod page;
 pub mod permit;
 pub mod route;
+mod secret_form;
+mod solicitation;
+mod terms;
+#[cfg(test)]
+mod tests;

@@ -79,23 +79,31 @@ pub fn close(books: &mut Transaction, hold: Hold, event: Event) -> Result<rpc::R
     Ok(rpc::Ruling::of(&entry, books.record(entry.clone())?))
 }
 
+/// The demands that no approval meets. One from an approver since revoked does not count.
+pub fn unmet<'a>(
+    demands: &'a [Demand],
+    approved_by: &'a [Approver],
+    policy: Option<&'a Policy>,
+) -> impl Iterator<Item = &'a Demand> {
+    let counts = move |approver: &&Approver| {
+        !policy.is_some_and(|policy| policy.has_revoked(&approver.name))
+    };
+    demands.iter().filter(move |demand| {
+        !approved_by.iter().filter(counts).any(|approver| approver.is_in(&demand.pools))
+    })
+}
+
 impl Hold {
     pub fn is_open(&self) -> bool {
         self.entry.event == Event::Held && Time::now() < self.expires
     }
 
-    /// The demands that no approval meets. One from an approver since revoked does not count.
     pub fn unmet<'a>(
         &'a self,
         demands: &'a [Demand],
         policy: Option<&'a Policy>,
     ) -> impl Iterator<Item = &'a Demand> {
-        let counts = move |approver: &&Approver| {
-            !policy.is_some_and(|policy| policy.has_revoked(&approver.name))
-        };
-        demands.iter().filter(move |demand| {
-            !self.approved_by.iter().filter(counts).any(|approver| approver.is_in(&demand.pools))
-        })
+        unmet(demands, &self.approved_by, policy)
     }
 
     fn awaits(&self, approver: &Approver, policy: Option<&Policy>) -> bool {
@@ -175,7 +183,7 @@ impl Court {
                 let event = if hold.is_open() { Event::Withdrawn } else { Event::Expired };
                 close(books, hold, event)?;
             }
-            Ok(())
+            books.forget_retries(Time::now())
         })
     }
 }
@@ -206,7 +214,6 @@ mod tests {
     use std::sync::Arc;
 
     use ed25519_dalek::{Signer, SigningKey};
-    use rpc::question::Subject;
 
     use super::*;
     use crate::approval::statement;
@@ -230,11 +237,11 @@ mod tests {
     fn ask(hearing: &Hearing, note: &str) -> rpc::Ruling {
         let params = format!(r#"{{"name":"pay","arguments":{{"note":"{note}"}}}}"#);
         let (_, frame) = Call::with_params(&params).unwrap().into_parts();
-        hearing.rule_on(Some(Subject::ToolCall(ToolCall { frame, ..Default::default() }))).unwrap()
+        hearing.decide(ToolCall { frame, ..Default::default() }).unwrap()
     }
 
     fn resume(hearing: &Hearing, id: &str) -> rpc::Decision {
-        hearing.rule_on(Some(Subject::Resume(id.into()))).unwrap().decision()
+        hearing.resume(id).unwrap().decision()
     }
 
     #[tokio::test]

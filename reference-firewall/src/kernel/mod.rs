@@ -3,6 +3,9 @@
 mod admission;
 mod docket;
 mod hearing;
+mod judgment;
+mod oversight;
+mod pinning;
 mod service;
 pub mod webhook;
 
@@ -22,6 +25,7 @@ use tonic::transport::{Certificate, Identity, Server, ServerTlsConfig};
 
 use self::admission::{Admission, LivePolicy};
 use self::docket::{Attendance, SWEEP_INTERVAL};
+pub use self::hearing::recordable;
 use self::service::Service;
 use self::webhook::Webhook;
 use crate::error::{Context, Error, Result, tell};
@@ -77,13 +81,16 @@ pub async fn serve_local(state: &State) -> Result<()> {
     // Other proxies rely on this kernel, so it must not share the signals of the one that started
     // it. This fails only for a process that already leads a group of its own.
     let _ = rustix::process::setsid();
+    serve_socket(state, stop_signal()?).await
+}
+
+pub async fn serve_socket(state: &State, stopped: impl Future<Output = ()>) -> Result<()> {
     let _lock = state.lock()?;
     let service = Service::new(
         Admission::SameUser,
         Court::open(Store::open(state, Durability::Crash)?, None),
     );
     let idle = idle(service.open_streams());
-    let stopped = stop_signal()?;
     let socket = state.socket();
     // With the lock held, a socket here can only be a dead kernel's.
     let _ = std::fs::remove_file(&socket);

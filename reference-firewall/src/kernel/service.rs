@@ -12,6 +12,7 @@ use super::{Court, off_thread};
 use crate::error::{Error, tell};
 use crate::rpc::answer::Outcome;
 use crate::rpc::kernel_server::{Kernel, KernelServer};
+use crate::rpc::question::Subject;
 use crate::rpc::{Answer, MAX_MESSAGE_BYTES, Pending, PendingQuery, Question, Receipt, Vote};
 
 /// Answers that may wait for a slow proxy before its questions stop being read.
@@ -46,18 +47,32 @@ impl Kernel for Service {
         &self,
         mut request: Request<Streaming<Question>>,
     ) -> Result<Response<Self::DecideStream>, Status> {
-        let (caller, policy) = self.admission.caller(&mut request).await?;
+        let (caller, mut policy) = self.admission.caller(&mut request).await?;
         let (answers, stream) = mpsc::channel(ANSWER_BACKLOG);
         let (court, open_streams) = (Arc::clone(&self.court), self.open_streams.clone());
         let mut questions = request.into_inner();
         open_streams.send_modify(|count| *count += 1);
         tokio::spawn(async move {
+            let mut has_terms = false;
             // One question at a time, so that a caller's records are in the order of its calls.
-            while let Ok(Some(Question { id, subject })) = questions.message().await {
+            loop {
+                let Question { id, subject } = tokio::select! {
+                    biased;
+                    Ok(()) = policy.changed(), if has_terms => {
+                        let outcome = Some(Outcome::PolicyChanged(true));
+                        let _ = answers.send(Ok(Answer { id: 0, outcome })).await;
+                        continue;
+                    }
+                    question = questions.message() => match question {
+                        Ok(Some(question)) => question,
+                        _ => break,
+                    },
+                };
+                has_terms |= matches!(subject, Some(Subject::Terms(_)));
                 let policy = Arc::clone(&policy.borrow());
                 let hearing = Hearing { caller: caller.clone(), policy, court: Arc::clone(&court) };
-                let outcome = match off_thread(move || hearing.rule_on(subject)).await {
-                    Ok(ruling) => Outcome::Ruling(ruling),
+                let outcome = match off_thread(move || hearing.answer(subject)).await {
+                    Ok(outcome) => outcome,
                     Err(error) => {
                         tell("error", &error);
                         Outcome::Failure(error.to_string())

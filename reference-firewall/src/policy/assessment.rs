@@ -6,8 +6,9 @@ use std::time::Duration;
 use prost::bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use super::condition::Truth;
+use super::condition::{Condition, Truth};
 use super::constraint::Bindings;
+use super::flows::Labels;
 use super::meter::{Amount, Draw};
 use super::{DEFAULT_EXPIRY, DEFAULT_POOL, Decision, Policy, Request, Rule};
 use crate::error::Result;
@@ -28,6 +29,7 @@ pub struct Ruling {
     pub demands: Vec<Demand>,
     /// What the call spends if it goes ahead.
     pub draws: Vec<Draw>,
+    pub labels: Labels,
 }
 
 /// One approval, from a member of any of these pools.
@@ -44,6 +46,7 @@ pub struct Assessment<'p> {
     fallback: Option<Decision>,
     rewritten: Option<Call>,
     changes: Vec<String>,
+    labels: Labels,
 }
 
 /// A rule that matches, or might.
@@ -58,14 +61,17 @@ struct Finding<'p> {
 impl Policy {
     pub fn assess(&self, request: Request) -> Assessment<'_> {
         let mut findings: Vec<Finding> = self.findings(request).collect();
-        // A rule that only might match restricts but never grants, and nor does a budget.
-        let covered =
-            findings.iter().any(|found| found.truth == Truth::Yes && found.rule.meter.is_none());
+        // A rule that only might match restricts but never grants, and nor does history.
+        let covered = findings
+            .iter()
+            .any(|found| found.truth == Truth::Yes && !found.rule.depends_on_history());
         let mut changes = Vec::new();
         let rewritten = rewrite(request.call, &mut findings, &mut changes);
         let sent = Request { call: rewritten.as_ref().unwrap_or(request.call), ..request };
 
+        let mut labels = self.flows.labels(request);
         if rewritten.is_some() {
+            labels.extend(self.flows.labels(sent));
             // A rewrite must not carry a call into what another rule restricts.
             findings.extend(self.findings(sent));
             findings.sort_by_key(|found| &found.rule.id);
@@ -86,11 +92,11 @@ impl Policy {
         }
         drop(bindings);
         let fallback = (!covered).then(|| self.default.unwrap_or(Decision::Allow));
-        Assessment { findings, fallback, rewritten, changes }
+        Assessment { findings, fallback, rewritten, changes, labels }
     }
 
     fn findings(&self, request: Request) -> impl Iterator<Item = Finding<'_>> {
-        self.rules_for(request.call.tool()).filter_map(move |rule| {
+        self.rules_for(request.call.name()).filter_map(move |rule| {
             let truth = Truth::all(rule.when.iter().map(|condition| condition.holds(request)));
             (truth != Truth::No).then_some(Finding { rule, truth, broken: None, draw: None })
         })
@@ -124,10 +130,24 @@ fn reread(frame: String) -> std::result::Result<Call, &'static str> {
 }
 
 impl Assessment<'_> {
-    /// `spent` says how much of a budget is gone already.
-    pub fn conclude(self, mut spent: impl FnMut(&Draw) -> Result<Amount>) -> Result<Ruling> {
+    /// For the retry of a call that has spent already.
+    pub fn waive_budgets(&mut self) {
+        self.findings.retain(|found| found.rule.meter.is_none());
+    }
+
+    /// `read` is what the caller has read, and `spent` says how much of a budget is gone already.
+    pub fn conclude(
+        self,
+        read: &Labels,
+        mut spent: impl FnMut(&Draw) -> Result<Amount>,
+    ) -> Result<Ruling> {
         let mut ruling = Ruling::plain(Decision::Allow, "No rule restricts it.");
+        ruling.labels = self.labels;
         for found in self.findings {
+            let mut needs = found.rule.when.iter().filter_map(Condition::must_have_read);
+            if needs.any(|needed| !needed.is_subset(read)) {
+                continue;
+            }
             if let Some(draw) = &found.draw {
                 ruling.draws.push(draw.clone());
                 if draw.fits(spent(draw)?) {
@@ -155,6 +175,7 @@ impl Assessment<'_> {
         if ruling.decision == Decision::Deny {
             return Ok(Ruling {
                 rule: ruling.rule,
+                labels: ruling.labels,
                 ..Ruling::plain(Decision::Deny, ruling.reason)
             });
         }
@@ -174,6 +195,7 @@ impl Ruling {
             changes: Vec::new(),
             demands: Vec::new(),
             draws: Vec::new(),
+            labels: Labels::new(),
         }
     }
 

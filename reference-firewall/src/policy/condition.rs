@@ -1,14 +1,23 @@
 //! The conditions under a rule's `when`, in three-valued logic.
 
 use super::Request;
+use super::flows::{Bearers, Flows, Label, Labels};
+use super::load::pairs;
 use super::names::Names;
 use super::operator::{self, Test};
+use super::reach::Offer;
+use super::resource::Resources;
 use super::selector::{self, Found, Step};
+use crate::caller::Caller;
 use crate::error::Result;
-use crate::yaml::{Node, Place};
+use crate::setting::Setting;
+use crate::wire::method::Kind;
+use crate::yaml::{Node, Place, Value};
 
 pub const SUBJECTS: &[&str] = &[
     "tool",
+    "prompt",
+    "resource",
     "server",
     "agent",
     "tenant",
@@ -18,7 +27,11 @@ pub const SUBJECTS: &[&str] = &[
     "meta.NAME",
     "args",
     "call",
+    "label",
+    "has_read",
 ];
+
+pub const SERVER_OPERATORS: &[&str] = &["present", "eq", "ne", "in", "not_in"];
 
 /// `Unclear` is what keeps a malformed value from slipping between a test and its opposite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,14 +49,20 @@ pub struct Condition {
 }
 
 pub enum Check {
+    /// A tool or a prompt.
+    Called(Kind, Names),
+    Resource(Resources),
     Name(Named, Names),
+    /// The call has any of these labels.
+    Label(Vec<(Label, Bearers)>),
+    /// The caller has read all of these. It is left to the end, and tested under the store's lock.
+    HasRead(Labels),
     /// Each value that the path leads to must pass all the tests.
     Value(Root, Vec<Step>, Vec<Test>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Named {
-    Tool,
     Server,
     Agent,
     Tenant,
@@ -54,6 +73,7 @@ pub enum Named {
 pub enum Root {
     Arguments,
     Context,
+    Server,
     Meta,
     Call,
 }
@@ -68,6 +88,13 @@ impl Truth {
 
     pub fn any(truths: impl Iterator<Item = Self>) -> Self {
         truths.max().unwrap_or(Self::No)
+    }
+
+    /// As `any`, where `None` could turn out to be anything.
+    pub fn any_foreseen(truths: impl Iterator<Item = Option<Self>>) -> Option<Self> {
+        let truths: Vec<_> = truths.collect();
+        let known = Self::any(truths.iter().flatten().copied());
+        (known == Self::Yes || !truths.contains(&None)).then_some(known)
     }
 
     /// What they all say, or unclear if they differ: one bad item among good ones must trip a
@@ -94,39 +121,139 @@ impl Truth {
 }
 
 impl Condition {
-    pub fn load(subject: &Node, expectation: &Node) -> Result<Self> {
+    /// `flows` is absent within `flows` itself.
+    pub fn load_all(node: &Node, flows: Option<&Flows>) -> Result<Vec<Self>> {
+        let all = pairs(node, |subject, expectation| Self::load(subject, expectation, flows))?;
+        if all.iter().filter_map(Self::kind).count() > 1 {
+            return Err(node
+                .error("no call is for more than one of `tool`, `prompt` and `resource`")
+                .hint("give each its own rule"));
+        }
+        Ok(all)
+    }
+
+    fn load(subject: &Node, expectation: &Node, flows: Option<&Flows>) -> Result<Self> {
         let named = |named| Ok(Check::Name(named, Names::load(expectation)?));
+        let labels = |load: fn(&Node) -> Result<Label>| {
+            let flows = flows.ok_or_else(|| subject.error("a label cannot depend on labels"))?;
+            if expectation.items().is_empty() {
+                return Err(expectation.error("name at least one label"));
+            }
+            expectation.each(|node| load(node).and_then(|one| Ok((one, flows.bearers(one, node)?))))
+        };
         let check = match subject.text()? {
-            "tool" => named(Named::Tool),
+            "tool" => Ok(Check::Called(Kind::Tool, Names::load(expectation)?)),
+            "prompt" => Ok(Check::Called(Kind::Prompt, Names::load(expectation)?)),
+            "resource" => Resources::load(expectation).map(Check::Resource),
+            "server" if matches!(expectation.value, Value::Map(_)) => {
+                expectation.fields(SERVER_OPERATORS)?;
+                Ok(Check::Value(Root::Server, Vec::new(), operator::load(expectation)?))
+            }
             "server" => named(Named::Server),
             "agent" => named(Named::Agent),
             "tenant" => named(Named::Tenant),
             "environment" => named(Named::Environment),
             "call" => whole(Root::Call, expectation),
             "args" => whole(Root::Arguments, expectation),
+            "label" => labels(Label::load).map(Check::Label),
+            "has_read" => labels(Label::load_read)
+                .map(|read| Check::HasRead(read.into_iter().map(|(label, _)| label).collect())),
             _ => part(subject, expectation),
         }?;
         Ok(Self { source: format!("{subject}: {expectation}"), place: subject.place, check })
     }
 
     pub fn holds(&self, request: Request) -> Truth {
+        let Request { caller, setting, call } = request;
+        let (root, steps, tests) = match &self.check {
+            Check::HasRead(_) => return Truth::Yes,
+            Check::Label(labels) => {
+                return Truth::any(labels.iter().map(|(_, bearers)| bearers.include(request)));
+            }
+            Check::Value(Root::Arguments, steps, tests) => {
+                (Found::Value(call.arguments()), steps, tests)
+            }
+            Check::Value(Root::Call, steps, tests) => (Found::Value(call.message()), steps, tests),
+            Check::Value(Root::Meta, steps, tests) => {
+                (call.meta().map_or(Found::Ambiguous, Found::from), steps, tests)
+            }
+            _ => {
+                let (kind, name) = (call.kind(), call.name());
+                let offer = Offer { caller, setting, kind, name, is_template: false };
+                return self.foresee(offer).unwrap_or(Truth::Unclear);
+            }
+        };
+        passes(root, steps, tests)
+    }
+
+    /// What holds of every call of an offer. `None` if that depends on the call or on history.
+    pub fn foresee(&self, offer: Offer) -> Option<Truth> {
         match &self.check {
+            _ if self.kind().is_some_and(|kind| kind != offer.kind) => Some(Truth::No),
+            Check::Called(_, names) => Some(names.contain(offer.name)),
+            Check::Resource(uris) if offer.is_template => uris.contain_expansions(offer.name),
+            Check::Resource(uris) => Some(uris.contain(offer.name)),
+            Check::Label(labels) => {
+                let foreseen = labels.iter().map(|(_, bearers)| bearers.foresee(offer));
+                Truth::any_foreseen(foreseen)
+            }
+            _ => self.holds_for(offer.caller, offer.setting),
+        }
+    }
+
+    /// `None` unless it is about who calls, and where.
+    pub fn holds_for(&self, caller: &Caller, setting: &Setting) -> Option<Truth> {
+        Some(match &self.check {
             Check::Name(named, names) => {
-                named.of(request).map_or(Truth::Unclear, |name| names.contain(name))
+                named.of(caller, setting).map_or(Truth::Unclear, |name| names.contain(name))
             }
-            Check::Value(root, steps, tests) => {
-                let passes = |found| Truth::all(tests.iter().map(|test| test.holds(found)));
-                Truth::unanimous(selector::find(root.of(request), steps).into_iter().map(passes))
+            Check::Value(Root::Context, steps, tests) => {
+                passes(Found::Value(setting.context()), steps, tests)
             }
+            Check::Value(Root::Server, steps, tests) => {
+                passes(setting.server_value().into(), steps, tests)
+            }
+            _ => return None,
+        })
+    }
+
+    /// What it confines a rule to, if it is a `tool`, `prompt` or `resource`.
+    pub fn kind(&self) -> Option<Kind> {
+        match self.check {
+            Check::Called(kind, _) => Some(kind),
+            Check::Resource(_) => Some(Kind::Resource),
+            _ => None,
         }
     }
 
     pub fn named_tools(&self) -> Option<Vec<String>> {
         match &self.check {
-            Check::Name(Named::Tool, names) => names.literals(),
+            Check::Called(Kind::Tool, names) => names.literals(),
             _ => None,
         }
     }
+
+    pub fn must_have_read(&self) -> Option<&Labels> {
+        match &self.check {
+            Check::HasRead(labels) => Some(labels),
+            _ => None,
+        }
+    }
+
+    /// The operand, if it is `contains_credential` over a whole call or all its arguments.
+    pub fn wants_credential(&self) -> Option<bool> {
+        match &self.check {
+            Check::Value(Root::Call | Root::Arguments, steps, tests) if steps.is_empty() => {
+                Some(matches!(tests.as_slice(), [Test::Credential]))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn passes(root: Found, steps: &[Step], tests: &[Test]) -> Truth {
+    let all = |found| Truth::all(tests.iter().map(|test| test.holds(found)));
+    Truth::unanimous(selector::find(root, steps).into_iter().map(all))
 }
 
 fn whole(root: Root, expectation: &Node) -> Result<Check> {
@@ -148,27 +275,12 @@ fn part(subject: &Node, expectation: &Node) -> Result<Check> {
 }
 
 impl Named {
-    pub fn of(self, request: Request<'_>) -> Option<&str> {
+    pub fn of<'a>(self, caller: &'a Caller, setting: &'a Setting) -> Option<&'a str> {
         match self {
-            Self::Tool => Some(request.call.tool()),
-            Self::Server => request.setting.server(),
-            Self::Agent => Some(&request.caller.agent),
-            Self::Tenant => Some(&request.caller.tenant),
-            Self::Environment => Some(&request.caller.environment),
-        }
-    }
-}
-
-impl Root {
-    fn of(self, request: Request<'_>) -> Found<'_> {
-        match self {
-            Self::Arguments => Found::Value(request.call.arguments()),
-            Self::Context => Found::Value(request.setting.context()),
-            Self::Call => Found::Value(request.call.message()),
-            Self::Meta => match request.call.meta() {
-                Ok(meta) => meta.map_or(Found::Missing, Found::Value),
-                Err(_) => Found::Ambiguous,
-            },
+            Self::Server => setting.server(),
+            Self::Agent => Some(&caller.agent),
+            Self::Tenant => Some(&caller.tenant),
+            Self::Environment => Some(&caller.environment),
         }
     }
 }

@@ -10,10 +10,12 @@ use super::Request;
 use super::reads::Reads;
 use crate::error::Result;
 use crate::wire::json::Json;
+use crate::wire::method::Kind;
 use crate::yaml::{Node, suggest};
 
 const MAX_SOURCE_BYTES: usize = 16 << 10;
-const VARIABLES: &[&str] = &["args", "context", "tool", "server", "agent", "tenant", "environment"];
+const VARIABLES: &[&str] =
+    &["args", "context", "tool", "prompt", "resource", "server", "agent", "tenant", "environment"];
 const TYPE_NAMES: &[&str] =
     &["bool", "bytes", "double", "int", "list", "map", "null_type", "string", "type", "uint"];
 
@@ -85,7 +87,10 @@ impl<'a> Bindings<'a> {
             if let Some(server) = setting.server() {
                 context.add_variable_from_value("server", server);
             }
-            context.add_variable_from_value("tool", call.tool());
+            for kind in Kind::ALL {
+                let name = if kind == call.kind() { call.name() } else { "" };
+                context.add_variable_from_value(kind.word(), name);
+            }
             context.add_variable_from_value("agent", caller.agent.as_str());
             context.add_variable_from_value("tenant", caller.tenant.as_str());
             context.add_variable_from_value("environment", caller.environment.as_str());

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::flows::{Label, Labels};
 use super::load::{name, pairs};
 use super::meter::Amount;
 use super::{Decision, Policy, Request, Rule, Ruling};
@@ -11,11 +12,14 @@ use crate::setting::Setting;
 use crate::wire::edit::{Members, quoted};
 use crate::wire::json::Json;
 use crate::wire::message::{Call, ClientMessage};
+use crate::wire::method::Kind;
 use crate::yaml::{Node, Place};
 
 pub const EXAMPLE_KEYS: &[&str] = &[
     "name",
     "tool",
+    "prompt",
+    "resource",
     "args",
     "meta",
     "server",
@@ -24,6 +28,7 @@ pub const EXAMPLE_KEYS: &[&str] = &[
     "tenant",
     "environment",
     "spent",
+    "has_read",
     "expect",
     "rule",
     "sends",
@@ -36,6 +41,7 @@ pub struct Trial {
     pub call: Call,
     /// By rule.
     pub spent: BTreeMap<String, Amount>,
+    pub read: Labels,
 }
 
 pub struct Example {
@@ -49,17 +55,17 @@ pub struct Example {
 
 impl Trial {
     /// `arguments` and `meta` are JSON.
-    pub fn call(tool: &str, arguments: &str, meta: Option<&str>) -> Result<Call> {
+    pub fn call(kind: Kind, name: &str, arguments: &str, meta: Option<&str>) -> Result<Call> {
         let unreadable = |fault| Error::new(format!("the call cannot be read: {fault}"));
         let mut params = Members::default();
-        params.set("name", quoted(tool));
+        params.set(kind.key(), quoted(name));
         for (key, json) in [("arguments", Some(arguments)), ("_meta", meta)] {
             if let Some(json) = json {
                 Json::parse(json).map_err(unreadable)?;
                 params.set(key, json.replace('\r', " "));
             }
         }
-        Call::with_params(&params.to_string()).map_err(unreadable)
+        Call::by_method(kind.method(), &params.to_string()).map_err(unreadable)
     }
 
     pub(super) fn request(&self) -> Request<'_> {
@@ -68,7 +74,9 @@ impl Trial {
 
     pub fn under(&self, policy: &Policy) -> Result<Ruling> {
         let assessment = policy.assess(self.request());
-        assessment.conclude(|draw| Ok(self.spent.get(&draw.rule).copied().unwrap_or_default()))
+        assessment.conclude(&self.read, |draw| {
+            Ok(self.spent.get(&draw.rule).copied().unwrap_or_default())
+        })
     }
 
     /// The arguments that the server would get.
@@ -100,7 +108,12 @@ impl Example {
             |key: &Node, value: &Node| Ok((key.text()?.to_owned(), value.text()?.to_owned()));
         let amounts = |rule: &Node, amount: &Node| Ok((rule_id(rule)?, Amount::load(amount)?));
 
-        let tool = fields.require("tool")?.text()?;
+        let mut given =
+            Kind::ALL.into_iter().filter_map(|kind| Some((kind, fields.get(kind.word())?)));
+        let (Some((kind, called)), None) = (given.next(), given.next()) else {
+            return Err(node.error("a test needs exactly one of `tool`, `prompt` and `resource`"));
+        };
+        let called = called.text()?;
         let context = fields.read("context", |node| pairs(node, texts))?.unwrap_or_default();
         let server = fields.read("server", |node| name("server", node))?;
         let arguments = json("args")?.unwrap_or_else(|| "{}".into());
@@ -112,15 +125,16 @@ impl Example {
             },
             setting: Setting::new(server.as_deref(), &context.into_iter().collect())
                 .map_err(here)?,
-            call: Trial::call(tool, &arguments, json("meta")?.as_deref()).map_err(here)?,
+            call: Trial::call(kind, called, &arguments, json("meta")?.as_deref()).map_err(here)?,
             spent: fields
                 .read("spent", |node| pairs(node, amounts))?
                 .into_iter()
                 .flatten()
                 .collect(),
+            read: fields.list("has_read", Label::load_read)?.into_iter().collect(),
         };
         Ok(Self {
-            name: fields.get("name").map_or(Ok(tool), Node::text)?.to_owned(),
+            name: fields.get("name").map_or(Ok(called), Node::text)?.to_owned(),
             place: node.place,
             trial,
             expect: Decision::load(fields.require("expect")?)?,

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::condition::{Check, Condition, Named, Truth};
+use super::condition::{Condition, Truth};
 use super::examples::Trial;
 use super::{Decision, Policy};
 
@@ -24,12 +24,14 @@ pub struct ConditionTrace<'a> {
 }
 
 impl Policy {
-    /// The rules that concern the trial's tool, in the file's order.
+    /// The rules that concern the trial's tool, prompt or resource, in the file's order.
     pub fn trace(&self, trial: &Trial) -> Vec<RuleTrace<'_>> {
-        let holds = |condition: &Condition| condition.holds(trial.request());
-        let for_other_tools = |condition: &Condition| {
-            matches!(condition.check, Check::Name(Named::Tool, _)) && holds(condition) == Truth::No
+        let holds = |condition: &Condition| match condition.must_have_read() {
+            Some(needed) => Truth::of(Some(needed.is_subset(&trial.read))),
+            None => condition.holds(trial.request()),
         };
+        let for_other_tools =
+            |condition: &Condition| condition.kind().is_some() && holds(condition) == Truth::No;
         let mut traces = Vec::new();
         for rule in self.rules.iter().filter(|rule| !rule.when.iter().any(for_other_tools)) {
             let truths: Vec<Truth> = rule.when.iter().map(holds).collect();

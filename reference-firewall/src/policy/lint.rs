@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering::{Equal, Greater, Less};
 
-use super::condition::{Check, Condition, Named, Truth};
+use super::condition::{Check, Condition, Truth};
 use super::operator::Test;
 use super::selector::Found;
 use super::{Decision, Mode, Policy, Rule};
@@ -46,27 +46,29 @@ impl Policy {
         rivals.find(|other| {
             rule.decision != Decision::Deny
                 && other.decision == Decision::Deny
-                && other.meter.is_none()
+                && !other.depends_on_history()
                 && other.when.iter().all(follows)
         })
     }
 }
 
 fn implies(ours: &Condition, theirs: &Condition) -> bool {
-    match (&ours.check, &theirs.check) {
-        _ if ours.source == theirs.source => true,
-        (Check::Name(named, ours), Check::Name(same, theirs)) if named == same => ours
-            .exact()
-            .is_some_and(|names| names.iter().all(|name| theirs.contain(name) != Truth::No)),
-        _ => false,
-    }
+    let (ours, theirs) = match (&ours.check, &theirs.check) {
+        _ if ours.source == theirs.source => return true,
+        (Check::Name(named, ours), Check::Name(same, theirs)) if named == same => (ours, theirs),
+        (Check::Called(kind, ours), Check::Called(same, theirs)) if kind == same => (ours, theirs),
+        _ => return false,
+    };
+    ours.exact().is_some_and(|names| names.iter().all(|name| theirs.contain(name) != Truth::No))
 }
 
 fn never_holds(condition: &Condition) -> bool {
     match &condition.check {
-        Check::Name(named, names) => names.exact().is_some_and(|names| {
-            names.iter().all(|name| *named != Named::Tool && checked("", name).is_err())
-        }),
+        Check::Called(_, names) => names.exact().is_some_and(|names| names.is_empty()),
+        Check::Name(_, names) => {
+            names.exact().is_some_and(|names| names.iter().all(|name| checked("", name).is_err()))
+        }
+        Check::Resource(_) | Check::Label(_) | Check::HasRead(_) => false,
         Check::Value(_, _, tests) => tests.iter().any(|test| defeats(test, tests)),
     }
 }

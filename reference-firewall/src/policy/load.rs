@@ -9,15 +9,28 @@ use sha2::{Digest, Sha256};
 use super::condition::Condition;
 use super::constraint::Constraint;
 use super::examples::Example;
+use super::flows::Flows;
 use super::meter::Meter;
 use super::rewrite::Rewrite;
+use super::terms::ServerTerms;
 use super::{DEFAULT_EXPIRY, DEFAULT_POOL, Decision, Index, Mode, Policy, Rule};
 use crate::caller::checked;
 use crate::error::Result;
 use crate::yaml::{self, Fields, Node};
 
-pub const POLICY_KEYS: &[&str] =
-    &["version", "default", "mode", "revoked_approvers", "rules", "tests"];
+pub const POLICY_KEYS: &[&str] = &[
+    "version",
+    "default",
+    "mode",
+    "revoked_approvers",
+    "rules",
+    "flows",
+    "output",
+    "requests",
+    "pinning",
+    "servers",
+    "tests",
+];
 pub const RULE_KEYS: &[&str] = &[
     "id",
     "when",
@@ -54,10 +67,11 @@ impl Policy {
                 .error("there are no rules and no `default`")
                 .hint("`default: DENY` refuses every call"));
         }
+        let flows = fields.read("flows", Flows::load)?.unwrap_or_default();
         let mut ids = HashSet::new();
         let mut rules = Vec::new();
         for node in listed.map_or(&[][..], Node::items) {
-            let rule = rule(node)?;
+            let rule = rule(node, &flows)?;
             if !ids.insert(rule.id.clone()) {
                 return Err(
                     node.error(format_args!("another rule already has the id `{}`", rule.id))
@@ -69,6 +83,8 @@ impl Policy {
         Ok(Self {
             index: Index::of(&rules),
             default,
+            flows,
+            terms: ServerTerms::load(&fields)?,
             mode: fields.read("mode", mode)?.unwrap_or(Mode::Enforce),
             revoked_approvers: fields.list("revoked_approvers", |node| name("approver", node))?,
             examples: fields.list("tests", |node| Example::load(node, &rules))?,
@@ -78,9 +94,9 @@ impl Policy {
     }
 }
 
-fn rule(node: &Node) -> Result<Rule> {
+fn rule(node: &Node, flows: &Flows) -> Result<Rule> {
     let fields = node.fields(RULE_KEYS)?;
-    let when = pairs(fields.require("when")?, Condition::load)?;
+    let when = Condition::load_all(fields.require("when")?, Some(flows))?;
     let approvers = fields.read("approvers", |pools| pools.each(|node| name("pool", node)))?;
     let rule = Rule {
         id: owned(fields.require("id")?)?,
@@ -112,6 +128,13 @@ fn check_parts_fit(rule: &Rule, fields: &Fields) -> Result<()> {
         reject(&narrowing, cause, "put this in a rule of its own")?;
         if rule.decision.allows() {
             reject(&["decision"], cause, "use `DENY` or `REQUIRE_APPROVAL`")?;
+        }
+    }
+    if rule.when.iter().any(|condition| condition.must_have_read().is_some()) {
+        let hint = "use `DENY`, `REQUIRE_APPROVAL` or `constraints`";
+        reject(&["rewrite"], "a rule with `has_read` cannot rewrite", hint)?;
+        if rule.decision == Decision::Allow && !narrows {
+            reject(&["decision"], "what a caller has read never grants it anything", hint)?;
         }
     }
     if rule.decision != Decision::RequireApproval {

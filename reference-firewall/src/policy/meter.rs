@@ -98,7 +98,8 @@ impl Meter {
             let values = selector::find(Found::Value(request.call.arguments()), steps);
             values.into_iter().try_fold(Amount(0), add)
         });
-        let holder: Vec<&str> = self.by.iter().filter_map(|named| named.of(request)).collect();
+        let holder: Vec<&str> =
+            self.by.iter().filter_map(|named| named.of(request.caller, request.setting)).collect();
         Draw {
             rule: rule.id.clone(),
             holder: holder.join("/"),

@@ -1,4 +1,4 @@
-//! The policy engine: from a request, and what its caller has spent, to a ruling.
+//! The policy engine: from a request, and what its caller has spent and read, to a ruling.
 //!
 //! It keeps no state. Its only I/O is following the links in a path that a rule tests.
 
@@ -7,16 +7,21 @@ mod condition;
 mod constraint;
 pub mod examples;
 pub mod explanation;
+pub mod flows;
 mod lint;
 mod load;
 pub mod meter;
 mod names;
 mod operator;
+pub mod reach;
 mod reads;
+mod resource;
 mod rewrite;
 mod selector;
+pub mod terms;
 #[cfg(test)]
 pub mod tests;
+mod uri;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -29,8 +34,10 @@ pub use self::assessment::{Assessment, Demand, Ruling};
 use self::condition::Condition;
 use self::constraint::Constraint;
 use self::examples::Example;
+use self::flows::Flows;
 use self::meter::Meter;
 use self::rewrite::Rewrite;
+use self::terms::ServerTerms;
 use crate::caller::Caller;
 use crate::setting::Setting;
 use crate::wire::message::Call;
@@ -73,6 +80,8 @@ pub struct Policy {
     index: Index,
     default: Option<Decision>,
     mode: Mode,
+    flows: Flows,
+    terms: ServerTerms,
     revoked_approvers: Vec<String>,
     examples: Vec<Example>,
     sha256: String,
@@ -139,6 +148,10 @@ impl Policy {
 
     pub fn mode(&self) -> Mode {
         self.mode
+    }
+
+    pub fn flows(&self) -> &Flows {
+        &self.flows
     }
 
     pub fn has_meter(&self, id: &str) -> bool {

@@ -4,6 +4,7 @@ use globset::{GlobBuilder, GlobMatcher};
 
 use super::condition::Truth;
 use crate::error::{Result, is_hidden};
+pub use crate::wire::fold;
 use crate::yaml::{Node, Value};
 
 pub struct Names(Vec<Pattern>);
@@ -11,11 +12,6 @@ pub struct Names(Vec<Pattern>);
 enum Pattern {
     Literal(String),
     Glob { exact: GlobMatcher, folded: GlobMatcher },
-}
-
-/// A name as a server that ignores case would read it.
-pub fn fold(name: &str) -> String {
-    name.to_uppercase().to_lowercase()
 }
 
 impl Names {

@@ -10,7 +10,7 @@ use crate::wire::json::Json;
 use crate::wire::loosely;
 
 /// The variables that are always strings.
-const NAMES: &[&str] = &["tool", "server", "agent", "tenant", "environment"];
+const NAMES: &[&str] = &["tool", "prompt", "resource", "server", "agent", "tenant", "environment"];
 
 #[derive(Default)]
 pub struct Reads {

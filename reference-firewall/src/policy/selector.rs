@@ -23,6 +23,12 @@ pub enum Found<'a> {
 
 const MAX_STEPS: usize = 32;
 
+impl<'a> From<Option<&'a Json>> for Found<'a> {
+    fn from(value: Option<&'a Json>) -> Self {
+        value.map_or(Self::Missing, Self::Value)
+    }
+}
+
 /// The steps after `root`, or `None` if the path starts elsewhere.
 pub fn load(node: &Node, root: &str) -> Result<Option<Vec<Step>>> {
     let Some(rest) = node.text()?.strip_prefix(root).filter(|rest| rest.starts_with(['.', '[']))
@@ -72,16 +78,15 @@ fn parse(mut rest: &str) -> Option<Vec<Step>> {
 
 /// One result, or one for each item where the path has `[*]`.
 pub fn find<'a>(root: Found<'a>, steps: &[Step]) -> Vec<Found<'a>> {
-    let present = |value: Option<&'a Json>| value.map_or(Found::Missing, Found::Value);
     steps.iter().fold(vec![root], |reached, step| {
         let mut next = Vec::with_capacity(reached.len());
         for found in reached {
             match (found, step) {
                 (Found::Value(Json::Object(object)), Step::Key(key)) => {
-                    next.push(member(object, key).map_or(Found::Ambiguous, present));
+                    next.push(member(object, key).map_or(Found::Ambiguous, Found::from));
                 }
                 (Found::Value(Json::Array(items)), Step::Index(index)) => {
-                    next.push(present(items.get(*index)));
+                    next.push(items.get(*index).into());
                 }
                 (Found::Value(Json::Array(items)), Step::Each) => {
                     next.extend(items.iter().map(Found::Value));

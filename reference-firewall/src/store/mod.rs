@@ -2,6 +2,9 @@
 //! committed together or not at all.
 
 pub mod holds;
+pub mod marks;
+pub mod pins;
+mod retries;
 mod spending;
 
 use std::os::unix::fs::MetadataExt;
@@ -9,15 +12,15 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use ed25519_dalek::{SigningKey, VerifyingKey};
-use rusqlite::{Connection, OpenFlags, OptionalExtension, Params};
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, TransactionBehavior};
 
 use crate::audit::{Entry, Head, Row, keys};
 use crate::error::{Context, Error, Result};
 use crate::state::{self, State};
 
-const STORE_VERSION: i64 = 1;
-const SCHEMA: &str = "
-    BEGIN;
+/// Each takes a store from one format to the next.
+const MIGRATIONS: [&str; 2] = [FIRST, SECOND];
+const FIRST: &str = "
     CREATE TABLE records (position INTEGER PRIMARY KEY, body TEXT NOT NULL, signature BLOB NOT NULL) STRICT;
     CREATE TABLE spending (
         account TEXT NOT NULL, time INTEGER NOT NULL, before BLOB NOT NULL, after BLOB NOT NULL,
@@ -26,8 +29,22 @@ const SCHEMA: &str = "
     CREATE TABLE holds (
         id TEXT NOT NULL UNIQUE, caller TEXT NOT NULL, state TEXT NOT NULL, asked BLOB NOT NULL, rewritten BLOB
     ) STRICT;
-    PRAGMA user_version = 1;
-    COMMIT;";
+    PRAGMA user_version = 1;";
+const SECOND: &str = "
+    CREATE TABLE pins (
+        server TEXT NOT NULL, name TEXT NOT NULL, skeleton TEXT NOT NULL, since INTEGER NOT NULL,
+        bytes INTEGER NOT NULL, flaws INTEGER NOT NULL, vouched INTEGER NOT NULL,
+        offered_flaws INTEGER NOT NULL, offered TEXT, pinned TEXT, UNIQUE (server, name)
+    ) STRICT;
+    CREATE INDEX pins_by_skeleton ON pins (server, skeleton, bytes);
+    CREATE TABLE marks (
+        caller TEXT NOT NULL, enforced INTEGER NOT NULL, label TEXT NOT NULL, expires INTEGER NOT NULL,
+        PRIMARY KEY (caller, enforced, label)
+    ) STRICT, WITHOUT ROWID;
+    CREATE TABLE retries (
+        call BLOB PRIMARY KEY, approved_by TEXT NOT NULL, rounds INTEGER NOT NULL, expires INTEGER NOT NULL
+    ) STRICT, WITHOUT ROWID;
+    PRAGMA user_version = 2;";
 /// How long to wait for another process's lock on the store.
 const BUSY_WAIT: Duration = Duration::from_secs(1);
 const FAILED: &str = "cannot write the audit log";
@@ -39,7 +56,7 @@ pub enum Durability {
     PowerCut,
 }
 
-/// The writing end. Its holder must have the state folder's lock.
+/// The writing end: the kernel's, or that of an operator's command beside it.
 pub struct Store {
     connection: Connection,
     key: SigningKey,
@@ -65,9 +82,9 @@ impl Store {
         let doing = format!("cannot open the audit log {}", path.display());
         // SQLite would make the file readable by everyone.
         state::open_private(&path).context(&doing)?;
-        let connection = Connection::open(&path).context(&doing)?;
+        let mut connection = Connection::open(&path).context(&doing)?;
         connection.busy_timeout(BUSY_WAIT).context(&doing)?;
-        let is_new = is_new(&connection, &path)?;
+        let is_current = format(&connection, &path)? == MIGRATIONS.len();
         let synchronous = match durability {
             Durability::Crash => "NORMAL",
             Durability::PowerCut => "FULL",
@@ -77,8 +94,12 @@ impl Store {
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = {synchronous}; PRAGMA secure_delete = ON;"
         );
         connection.execute_batch(&settings).context(&doing)?;
-        if is_new {
-            connection.execute_batch(SCHEMA).context(&doing)?;
+        if !is_current {
+            let sql = begin(&mut connection).context(&doing)?;
+            for migration in MIGRATIONS.iter().skip(format(&sql, &path)?) {
+                sql.execute_batch(migration).context(&doing)?;
+            }
+            sql.commit().context(&doing)?;
         }
 
         let last = "SELECT body, signature FROM records ORDER BY position DESC LIMIT 1";
@@ -94,6 +115,13 @@ impl Store {
         Ok(Self { connection, key, head, inode: inode(&path), path })
     }
 
+    /// For an operator's command, which must not start a store in a misspelt folder.
+    pub fn open_existing(state: &State) -> Result<Self> {
+        Reader::open(state)?;
+        keys::load_secret(state)?;
+        Self::open(state, Durability::PowerCut)
+    }
+
     pub fn public_key(&self) -> VerifyingKey {
         self.key.verifying_key()
     }
@@ -106,8 +134,9 @@ impl Store {
                 "the audit log was removed or replaced; the kernel must be restarted",
             ));
         }
-        let sql = self.connection.transaction().context(FAILED)?;
+        let sql = begin(&mut self.connection).context(FAILED)?;
         let mut transaction = Transaction { sql, key: &self.key, head: self.head };
+        transaction.catch_up()?;
         let outcome = work(&mut transaction)?;
         transaction.sql.commit().context(FAILED)?;
         self.head = transaction.head;
@@ -122,6 +151,16 @@ impl Transaction<'_> {
         let position = i64::try_from(self.head.records).context(FAILED)?;
         self.execute("INSERT INTO records VALUES (?1, ?2, ?3)", (position, body, signature))?;
         Ok(self.head.records)
+    }
+
+    /// Follows the records that another process has added. The head is never read back, so that a
+    /// log cut short under a running kernel stays visibly broken.
+    fn catch_up(&mut self) -> Result<()> {
+        let sql = "SELECT body, signature FROM records WHERE position > ?1 ORDER BY position";
+        for added in self.select(sql, [i64::try_from(self.head.records).context(FAILED)?], row)? {
+            self.head = self.head.follow(&added, &self.key.verifying_key())?;
+        }
+        Ok(())
     }
 
     fn execute(&self, sql: &str, values: impl Params) -> Result<()> {
@@ -153,7 +192,7 @@ impl Reader {
         let connection =
             Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_ONLY).context(&doing)?;
         connection.busy_timeout(BUSY_WAIT).context(&doing)?;
-        if is_new(&connection, &path)? {
+        if format(&connection, &path)? == 0 {
             return Err(Error::new(format!("{} is not an audit log", path.display())));
         }
         Ok(Self { connection })
@@ -173,17 +212,20 @@ impl Reader {
     }
 }
 
-fn is_new(connection: &Connection, path: &Path) -> Result<bool> {
+fn begin(connection: &mut Connection) -> rusqlite::Result<rusqlite::Transaction<'_>> {
+    connection.transaction_with_behavior(TransactionBehavior::Immediate)
+}
+
+/// Zero for a new file.
+fn format(connection: &Connection, path: &Path) -> Result<usize> {
     let version = connection.query_row("PRAGMA user_version", [], |row| row.get::<_, i64>(0));
-    match version.context(format_args!("cannot read {}", path.display()))? {
-        0 => Ok(true),
-        STORE_VERSION => Ok(false),
-        other => Err(Error::new(format!(
-            "{} is in format {other}, and this program reads format {STORE_VERSION}",
-            path.display()
-        ))
-        .hint("upgrade mcpeval-firewall")),
-    }
+    let version = version.context(format_args!("cannot read {}", path.display()))?;
+    let latest = MIGRATIONS.len();
+    usize::try_from(version).ok().filter(|&version| version <= latest).ok_or_else(|| {
+        let path = path.display();
+        Error::new(format!("{path} is in format {version}, and this program reads up to {latest}"))
+            .hint("upgrade mcpeval-firewall")
+    })
 }
 
 fn row(columns: &rusqlite::Row) -> rusqlite::Result<Row> {
@@ -192,4 +234,42 @@ fn row(columns: &rusqlite::Row) -> rusqlite::Result<Row> {
 
 fn inode(path: &Path) -> Option<(u64, u64)> {
     path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::audit::Event;
+    use crate::caller::Caller;
+    use crate::policy::Decision;
+
+    fn record(store: &mut Store) -> u64 {
+        let caller = Caller::new("bot", "north", "production").unwrap();
+        let entry = Entry::new(Event::Decided, caller, Decision::Deny, "");
+        store.transact(|books| books.record(entry)).unwrap()
+    }
+
+    #[test]
+    fn a_store_in_the_first_format_keeps_its_log_and_gains_pins() {
+        let folder = tempfile::tempdir().unwrap();
+        let state = State::open(folder.path()).unwrap();
+        let mut old = Store::open(&state, Durability::Crash).unwrap();
+        record(&mut old);
+        let back = "DROP TABLE pins; DROP TABLE marks; DROP TABLE retries; PRAGMA user_version = 1";
+        old.connection.execute_batch(back).unwrap();
+        drop(old);
+        assert!(Reader::open(&state).is_ok());
+        let mut store = Store::open(&state, Durability::Crash).unwrap();
+        assert_eq!(record(&mut store), 2);
+        assert!(store.transact(|books| books.pin_names()).unwrap().is_empty());
+    }
+
+    #[test]
+    fn two_writers_extend_one_chain() {
+        let folder = tempfile::tempdir().unwrap();
+        let state = State::open(folder.path()).unwrap();
+        let mut kernel = Store::open(&state, Durability::Crash).unwrap();
+        let mut operator = Store::open_existing(&state).unwrap();
+        assert_eq!([record(&mut kernel), record(&mut operator), record(&mut kernel)], [1, 2, 3]);
+    }
 }

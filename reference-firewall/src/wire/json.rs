@@ -38,6 +38,34 @@ impl Json {
         }
     }
 
+    /// Takes one of the `params` out of a request.
+    pub fn remove_param(&mut self, key: &str) {
+        if let Self::Object(fields) = self
+            && let Some(Self::Object(params)) = fields.get_mut("params")
+        {
+            params.remove(key);
+        }
+    }
+
+    /// Adds the value to a digest, so that only equal values give the same one.
+    pub fn add_to(&self, digest: &mut impl sha2::Digest) {
+        match self {
+            Self::String(text) => add_text(text, digest),
+            Self::Array(items) => {
+                digest.update(format!("[{}:", items.len()));
+                items.iter().for_each(|item| item.add_to(digest));
+            }
+            Self::Object(members) => {
+                digest.update(format!("{{{}:", members.len()));
+                for (key, member) in members {
+                    add_text(key, digest);
+                    member.add_to(digest);
+                }
+            }
+            scalar => digest.update(format!("{scalar},")),
+        }
+    }
+
     pub fn same_type(&self, other: &Self) -> bool {
         std::mem::discriminant(self) == std::mem::discriminant(other)
     }
@@ -67,6 +95,11 @@ pub fn member<'a>(object: &'a Object, key: &str) -> Result<Option<&'a Json>, Fau
         return Err(Fault::LookAlike);
     }
     Ok(object.get(key))
+}
+
+pub fn add_text(text: &str, digest: &mut impl sha2::Digest) {
+    digest.update(format!("'{}:", text.len()));
+    digest.update(text);
 }
 
 struct Reader<'a> {

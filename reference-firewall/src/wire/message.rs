@@ -4,13 +4,20 @@ use prost::bytes::Bytes;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
+use sha2::{Digest, Sha256};
 
-use super::json::{Json, Object, member};
-use super::{Fault, loosely};
+use super::Fault;
+use super::json::{Json, Object, add_text, member};
+use super::method::{self, Kind, LISTEN};
 use crate::error::is_hidden;
 
 pub const TOOLS_CALL: &str = "tools/call";
-const MAX_TOOL_NAME_BYTES: usize = 512;
+pub const REQUEST_STATE: &str = "requestState";
+pub const INPUT_RESPONSES: &str = "inputResponses";
+const MAX_NAME_BYTES: usize = 512;
+const MAX_URI_BYTES: usize = 8192;
+/// Each resource of a `subscriptions/listen` is decided and recorded.
+const MAX_SUBSCRIPTIONS: usize = 1024;
 const MAX_ID_BYTES: usize = 1024;
 
 /// A message from the client that has exactly one reading.
@@ -20,20 +27,22 @@ pub enum ClientMessage {
     Other(Ungoverned),
 }
 
-/// A `tools/call` request.
+/// A request for a tool, a prompt or a resource.
 #[derive(Debug)]
 pub struct Call {
     id: Id,
     frame: Bytes,
-    tool: String,
+    kind: Kind,
+    name: String,
     message: Json,
 }
 
-/// A message that is certainly not a tool call, and so may pass without a decision.
+/// A message that is certainly not a call.
 #[derive(Debug)]
 pub struct Ungoverned {
     role: Role,
     frame: Bytes,
+    message: Json,
 }
 
 #[derive(Debug)]
@@ -50,6 +59,8 @@ pub enum Role {
 pub struct Id {
     pub raw: Box<RawValue>,
     pub key: IdKey,
+    /// The request's refusal is a JSON-RPC error, where a tool call's is a result.
+    pub(super) takes_errors: bool,
 }
 
 /// What is left of an id after a server has parsed it and written it again.
@@ -83,16 +94,17 @@ impl ClientMessage {
         };
         let params = member(fields, "params")?;
         let Some(method) = method_of(fields)? else {
-            return Ok(Self::Other(Ungoverned { role: Role::Notice, frame }));
+            return Ok(Self::Other(Ungoverned { role: Role::Notice, frame, message }));
         };
         let id = member(fields, "id")?.map(|_| request_id(text)).transpose()?;
-        let role = match (method, id) {
-            (TOOLS_CALL, None) => return Err(Fault::CallWithoutId),
-            (TOOLS_CALL, Some(id)) => {
-                let tool = tool_of(params)?.to_owned();
-                return Ok(Self::Call(Call { id, frame, tool, message }));
-            }
-            ("subscriptions/listen", Some(id)) => Role::Subscription(id),
+        if let Some(kind) = Kind::called_by(method) {
+            let id = Id { takes_errors: kind != Kind::Tool, ..id.ok_or(Fault::CallWithoutId)? };
+            let name = name_of(kind, params)?.to_owned();
+            return Ok(Self::Call(Call { id, frame, kind, name, message }));
+        }
+        let role = match (method, id.map(|id| Id { takes_errors: true, ..id })) {
+            (LISTEN, None) => return Err(Fault::CallWithoutId),
+            (LISTEN, Some(id)) => Role::Subscription(id),
             (_, Some(id)) => Role::Request(id),
             ("notifications/cancelled", None) => params
                 .and_then(|params| field(params, "requestId"))
@@ -100,32 +112,65 @@ impl ClientMessage {
                 .map_or(Role::Notice, Role::Cancellation),
             (_, None) => Role::Notice,
         };
-        Ok(Self::Other(Ungoverned { role, frame }))
+        Ok(Self::Other(Ungoverned { role, frame, message }))
     }
 }
 
 impl Call {
-    /// A request that has not been on any wire, from its `params` in JSON.
+    /// A tool call that has not been on any wire, from its `params` in JSON.
     pub fn with_params(params: &str) -> Result<Self, Fault> {
-        let frame =
-            format!(r#"{{"jsonrpc":"2.0","id":0,"method":"{TOOLS_CALL}","params":{params}}}"#);
+        Self::by_method(TOOLS_CALL, params)
+    }
+
+    pub fn by_method(method: &str, params: &str) -> Result<Self, Fault> {
+        let frame = format!(r#"{{"jsonrpc":"2.0","id":0,"method":"{method}","params":{params}}}"#);
         match ClientMessage::read(frame.into())? {
             ClientMessage::Call(call) => Ok(call),
             ClientMessage::Other(_) => Err(Fault::NotJsonRpc),
         }
     }
 
-    pub fn tool(&self) -> &str {
-        &self.tool
+    pub fn id(&self) -> &Id {
+        &self.id
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// Of the tool or prompt, or the resource's URI.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn param(&self, key: &str) -> Option<&Json> {
+        param(&self.message, key).filter(|value| **value != Json::Null)
+    }
+
+    /// Keeps a retry's `requestState` from the rules, once it is known to be the server's own.
+    /// Servers sign it, so it can look like a credential.
+    pub fn overlook_state(&mut self) {
+        self.message.remove_param(REQUEST_STATE);
+    }
+
+    /// The same for a call and for each retry of it, and for no other call.
+    pub fn essence(&self) -> [u8; 32] {
+        let method = field(&self.message, "method").and_then(Json::as_str).unwrap_or_default();
+        let mut digest = Sha256::new_with_prefix(method);
+        if let Some(Json::Object(params)) = field(&self.message, "params") {
+            let varies = |key: &str| [REQUEST_STATE, INPUT_RESPONSES, "_meta"].contains(&key);
+            for (key, value) in params.iter().filter(|(key, _)| !varies(key)) {
+                add_text(key, &mut digest);
+                value.add_to(&mut digest);
+            }
+        }
+        digest.finalize().into()
     }
 
     /// Always an object: an empty one if the call has no arguments.
     pub fn arguments(&self) -> &Json {
         static NONE: Json = Json::Object(Object::new());
-        field(&self.message, "params")
-            .and_then(|params| field(params, "arguments"))
-            .filter(|arguments| **arguments != Json::Null)
-            .unwrap_or(&NONE)
+        self.param("arguments").unwrap_or(&NONE)
     }
 
     /// The whole request, `_meta` included.
@@ -158,6 +203,51 @@ impl Call {
 }
 
 impl Ungoverned {
+    /// One that the firewall wrote itself.
+    pub(super) fn notice(frame: String) -> Self {
+        Self { role: Role::Notice, frame: frame.into(), message: Json::Null }
+    }
+
+    /// `None` for an answer to a server's request.
+    pub fn method(&self) -> Option<&str> {
+        field(&self.message, "method").and_then(Json::as_str)
+    }
+
+    pub fn message(&self) -> &Json {
+        &self.message
+    }
+
+    pub fn param(&self, key: &str) -> Result<Option<&Json>, Fault> {
+        match field(&self.message, "params") {
+            Some(Json::Object(params)) => member(params, key),
+            _ => Ok(None),
+        }
+    }
+
+    /// Whether it answers the requests of a task, under any spelling.
+    pub fn has_input_responses(&self) -> bool {
+        self.param(INPUT_RESPONSES) != Ok(None)
+    }
+
+    /// The resources that a `subscriptions/listen` names.
+    pub fn subscriptions(&self) -> Result<Vec<&str>, Fault> {
+        let mut reached = Some(&self.message).filter(|_| self.method() == Some(LISTEN));
+        for key in ["params", "notifications", "resourceSubscriptions"] {
+            reached = match reached {
+                None | Some(Json::Null) => None,
+                Some(Json::Object(object)) => member(object, key)?,
+                Some(_) => return Err(Fault::NotJsonRpc),
+            };
+        }
+        match reached {
+            None | Some(Json::Null) => Ok(Vec::new()),
+            Some(Json::Array(uris)) if uris.len() <= MAX_SUBSCRIPTIONS => {
+                uris.iter().map(|uri| uri.as_str().ok_or(Fault::BadName)).collect()
+            }
+            Some(_) => Err(Fault::BadName),
+        }
+    }
+
     pub fn role(&self) -> &Role {
         &self.role
     }
@@ -173,7 +263,7 @@ impl Id {
             return None;
         }
         let key = IdKey::of(&Json::parse(raw.get()).ok()?)?;
-        Some(Self { raw: raw.to_owned(), key })
+        Some(Self { raw: raw.to_owned(), key, takes_errors: false })
     }
 }
 
@@ -201,9 +291,7 @@ fn method_of(fields: &Object) -> Result<Option<&str>, Fault> {
     }
     match (member(fields, "method")?, member(fields, "result")?, member(fields, "error")?) {
         (Some(Json::String(method)), None, None) => {
-            let plain = method.bytes().all(|byte| byte.is_ascii_graphic());
-            let letters = |name: &str| loosely(name).replace(|c: char| !c.is_alphabetic(), "");
-            if !plain || (method != TOOLS_CALL && letters(method) == letters(TOOLS_CALL)) {
+            if method::is_look_alike(method) {
                 return Err(Fault::LookAlike);
             }
             Ok(Some(method))
@@ -217,18 +305,28 @@ fn request_id(text: &str) -> Result<Id, Fault> {
     Envelope::read(text).and_then(|envelope| Id::read(envelope.id?)).ok_or(Fault::NotJsonRpc)
 }
 
-fn tool_of(params: Option<&Json>) -> Result<&str, Fault> {
+/// Whether a call could carry this name.
+pub fn is_callable(kind: Kind, name: &str) -> bool {
+    let longest = if kind == Kind::Resource { MAX_URI_BYTES } else { MAX_NAME_BYTES };
+    (1..=longest).contains(&name.len()) && name.trim() == name && !name.contains(is_hidden)
+}
+
+fn name_of(kind: Kind, params: Option<&Json>) -> Result<&str, Fault> {
+    let bad_name = if kind == Kind::Tool { Fault::BadToolName } else { Fault::BadName };
     let Some(Json::Object(params)) = params else {
-        return Err(Fault::BadToolName);
+        return Err(bad_name);
     };
     if !matches!(member(params, "arguments")?, None | Some(Json::Null | Json::Object(_))) {
         return Err(Fault::BadArguments);
     }
-    member(params, "name")?
-        .and_then(Json::as_str)
-        .filter(|name| (1..=MAX_TOOL_NAME_BYTES).contains(&name.len()))
-        .filter(|name| name.trim() == *name && !name.contains(is_hidden))
-        .ok_or(Fault::BadToolName)
+    member(params, REQUEST_STATE)?;
+    member(params, INPUT_RESPONSES)?;
+    let name = member(params, kind.key())?.and_then(Json::as_str);
+    name.filter(|name| is_callable(kind, name)).ok_or(bad_name)
+}
+
+fn param<'a>(message: &'a Json, key: &str) -> Option<&'a Json> {
+    field(field(message, "params")?, key)
 }
 
 fn field<'a>(value: &'a Json, key: &str) -> Option<&'a Json> {
@@ -249,6 +347,7 @@ mod tests {
     #[test]
     fn messages_with_two_readings_are_refused() {
         let call = r#""id":1,"method":"tools/call""#;
+        let get = r#""id":1,"method":"resources/read""#;
         for (fields, fault) in [
             (r#""id":1,"method":"ping","Method":"tools/call""#.into(), Fault::LookAlike),
             (r#""id":1,"result":{},"METHOD":"tools/call""#.into(), Fault::LookAlike),
@@ -265,6 +364,13 @@ mod tests {
             (format!(r#"{call},"params":{{"name":"a "}}"#), Fault::BadToolName),
             (format!(r#"{call},"params":["a",{{}}]"#), Fault::BadToolName),
             (format!(r#"{call},"params":{{"name":"a","arguments":"{{}}"}}"#), Fault::BadArguments),
+            (r#""id":1,"method":"Resources/Read""#.into(), Fault::LookAlike),
+            (r#""id":1,"method":"tools.list""#.into(), Fault::LookAlike),
+            (r#""method":"prompts/get","params":{"name":"a"}"#.into(), Fault::CallWithoutId),
+            (r#""method":"subscriptions/listen""#.into(), Fault::CallWithoutId),
+            (format!(r#"{get},"params":{{"uri":"a:b","URI":"a:c"}}"#), Fault::LookAlike),
+            (format!(r#"{get},"params":{{"uri":"a:.\t./b"}}"#), Fault::BadName),
+            (format!(r#"{call},"params":{{"name":"a","input_responses":1}}"#), Fault::LookAlike),
         ] {
             assert_eq!(read(&fields).unwrap_err(), fault, "{fields}");
         }
@@ -273,7 +379,7 @@ mod tests {
     #[test]
     fn an_escaped_method_is_still_a_call() {
         let message = read(r#""id":1,"method":"tools\/c\u0061ll","params":{"name":"a"}"#);
-        assert!(matches!(message, Ok(ClientMessage::Call(call)) if call.tool() == "a"));
+        assert!(matches!(message, Ok(ClientMessage::Call(call)) if call.name() == "a"));
     }
 
     #[test]

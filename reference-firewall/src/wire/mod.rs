@@ -3,8 +3,11 @@
 pub mod edit;
 pub mod framing;
 pub mod json;
+pub mod level;
 pub mod message;
+pub mod method;
 pub mod reply;
+pub mod served;
 
 /// The largest message that a client may send.
 pub const MAX_CLIENT_FRAME: usize = 32 << 20;
@@ -34,12 +37,22 @@ pub enum Fault {
     NotJsonRpc,
     #[error("a key or method in it is a variant spelling of one that the protocol defines")]
     LookAlike,
-    #[error("it calls a tool without a request id")]
+    #[error("it is a call without a request id")]
     CallWithoutId,
     #[error("its tool name is missing, too long, padded or holds hidden characters")]
     BadToolName,
+    #[error(
+        "its prompt name or resource URI is missing, too long, padded or holds hidden characters"
+    )]
+    BadName,
     #[error("its arguments are not an object")]
     BadArguments,
+    #[error("it asks for more than one message may")]
+    TooMuchAsked,
+    #[error("it lists more than one page may")]
+    TooLongAList,
+    #[error("it is not what its id is waiting for")]
+    Unexpected,
 }
 
 /// A name as the most lenient receivers compare it: without case, padding, `_` or `-`, and cut at
@@ -53,4 +66,9 @@ pub fn loosely(name: &str) -> String {
         .flat_map(char::to_uppercase)
         .flat_map(char::to_lowercase)
         .collect()
+}
+
+/// A name as a receiver that ignores case would read it.
+pub fn fold(name: &str) -> String {
+    name.to_uppercase().to_lowercase()
 }

@@ -8,9 +8,13 @@ use serde_json::value::RawValue;
 
 use super::Fault;
 use super::edit::{self, Members};
-use super::message::{Id, TOOLS_CALL};
+use super::message::{Id, TOOLS_CALL, Ungoverned};
 use crate::policy::Decision;
 
+/// Where the firewall speaks for itself, in a result's `_meta` or an error's `data`.
+pub const VERDICT_KEY: &str = "mcpeval/firewall";
+/// Outside the range that JSON-RPC and MCP reserve.
+const REFUSED: i32 = -31403;
 const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
 const INTERNAL_ERROR: i32 = -32603;
@@ -59,7 +63,7 @@ impl Amendment {
                 );
             }
             let mut meta = Members::parse_optional(body.get("_meta"))?;
-            meta.set("mcpeval/firewall", serde_json::to_string(self).ok()?);
+            meta.set(VERDICT_KEY, serde_json::to_string(self).ok()?);
             body.set("_meta", meta.to_string());
         }
         answer.set(part, body.to_string());
@@ -77,8 +81,39 @@ impl Refusal {
     }
 
     pub fn to_frame(&self, id: &Id) -> String {
+        if id.takes_errors {
+            return self.to_error(Some(id), &self.text());
+        }
+        self.to_tool_result(id, &self.text())
+    }
+
+    /// What the client gets in place of an answer. Unlike a refused call, this one was sent.
+    pub fn in_place_of_answer(&self, id: Option<&Id>, method: &str) -> String {
+        let text = format!(
+            "The firewall withheld the server's answer. The request was sent, and may have been carried out. {}",
+            self.reason
+        );
+        match id {
+            Some(id) if method == TOOLS_CALL => self.to_tool_result(id, &text),
+            _ => self.to_error(id, &text),
+        }
+    }
+
+    /// What a server gets in answer to its own request.
+    pub fn to_server(&self, id: &Id) -> Ungoverned {
+        let text = format!("The firewall refused this request. {}", self.reason);
+        Ungoverned::notice(error(Some(id), REFUSED, &text))
+    }
+
+    fn to_error(&self, id: Option<&Id>, text: &str) -> String {
+        let id = id.map_or("null", |id| id.raw.get());
+        let error = json!({"code": REFUSED, "message": text, "data": {VERDICT_KEY: self}});
+        format!(r#"{{"jsonrpc":"2.0","id":{id},"error":{error}}}"#)
+    }
+
+    fn to_tool_result(&self, id: &Id, text: &str) -> String {
         let result = json!({
-            "content": [{"type": "text", "text": self.text()}],
+            "content": [{"type": "text", "text": text}],
             "isError": true,
             "resultType": "complete",
             "_meta": self,

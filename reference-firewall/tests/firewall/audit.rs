@@ -84,10 +84,10 @@ fn a_store_from_a_newer_version_is_left_alone() {
     let site = site_with_three_records();
     rusqlite::Connection::open(site.path("state/audit.sqlite"))
         .unwrap()
-        .execute_batch("PRAGMA user_version = 2")
+        .execute_batch("PRAGMA user_version = 99")
         .unwrap();
     let (status, printed) = site.run("audit export --state state");
-    assert!(status == 2 && printed.contains("is in format 2"), "{printed}");
+    assert!(status == 2 && printed.contains("is in format 99"), "{printed}");
 }
 
 #[test]

@@ -69,7 +69,8 @@ fn the_starter_policy_is_sound_with_and_without_its_examples() {
     let site = Site::new();
     site.succeed("init --state state");
     let starter = site.read("state/policy.yaml");
-    site.write("full.yaml", &starter.replace("  # - ", "  - ").replace("  #   ", "    "));
+    let full = starter.replace("  # - ", "  - ").replace("  #   ", "    ");
+    site.write("full.yaml", &full.replace("# flows:", "flows:").replace("\n#   ", "\n  "));
     for file in ["state/policy.yaml", "full.yaml"] {
         site.succeed(&format!("policy check --strict {file}"));
         site.succeed(&format!("policy test {file}"));

@@ -2,10 +2,22 @@
 version: 1
 default: DENY
 
+output: { instructions: redact, hidden: redact, credentials: redact }
+
+flows:
+  private:
+    - tool: crm.get_customer
+    - resource: "crm://*"
+  untrusted:
+    - tool: [tickets.get, http.fetch]
+    - resource: "tickets://*"
+  outbound:
+    - tool: http.fetch
+
 rules:
   - id: known-tools
     when:
-      tool:
+      tool: &standard-tools
         - stripe.refund
         - filesystem.read
         - filesystem.write
@@ -16,6 +28,44 @@ rules:
         - crm.get_customer
         - db.query
     decision: ALLOW
+
+  # A server that is alone has no name.
+  - id: standard-tools-on-main-only
+    when:
+      tool: *standard-tools
+      server: { present: true, ne: main }
+    decision: DENY
+
+  - id: notes
+    when: { tool: [notes.search, notes.add], server: notes }
+    decision: ALLOW
+
+  - id: known-resources
+    when: { resource: ["tickets://*", "docs://*"] }
+    decision: ALLOW
+
+  - id: own-tenant-records
+    when: { resource: "crm://acme/*", tenant: acme }
+    decision: ALLOW
+
+  - id: workspace-files
+    when:
+      resource: { matches: "file:*", path_in: ["{workspace}"] }
+    decision: ALLOW
+
+  - id: prompts
+    when: { prompt: "*" }
+    decision: ALLOW
+
+  - id: no-admin-prompts
+    when: { prompt: "admin.*" }
+    decision: DENY
+
+  - id: trifecta
+    when: { label: outbound, has_read: [private, untrusted] }
+    decision: REQUIRE_APPROVAL
+    approvers: [finance-oncall]
+    expires: 6s
 
   - id: no-admin-tools
     when: { tool: "admin.*" }

@@ -1,4 +1,6 @@
+mod flows;
 mod properties;
+mod resources;
 mod rewrites;
 
 use std::collections::BTreeSet;
@@ -6,6 +8,7 @@ use std::collections::BTreeSet;
 use super::Decision::{Allow, AllowWithConstraints, Deny, RequireApproval};
 use super::examples::Trial;
 use super::*;
+use crate::wire::method::Kind;
 
 const EXAMPLE: &str = r#"
 rules:
@@ -28,8 +31,9 @@ fn trial(tool: &str, arguments: &str) -> Trial {
     Trial {
         caller: Caller::new("bot", "north", "production").unwrap(),
         setting: Setting::new(None, &Default::default()).unwrap(),
-        call: Trial::call(tool, arguments, None).unwrap(),
+        call: Trial::call(Kind::Tool, tool, arguments, None).unwrap(),
         spent: Default::default(),
+        read: Default::default(),
     }
 }
 
@@ -205,6 +209,12 @@ fn the_schema_names_the_keys_that_the_loader_takes() {
         ("/definitions/rate", meter::RATE_KEYS),
         ("/definitions/rewrite", rewrite::ACTIONS),
         ("/definitions/clamp", rewrite::CLAMP_KEYS),
+        ("/definitions/flows", super::flows::FLOW_KEYS),
+        ("/definitions/terms", terms::TERM_KEYS),
+        ("/definitions/output", terms::OUTPUT_KEYS),
+        ("/definitions/requests", terms::REQUEST_KEYS),
+        ("/definitions/uri_operators", resource::RESOURCE_OPERATORS),
+        ("/definitions/server_operators", condition::SERVER_OPERATORS),
         ("/definitions/test", examples::EXAMPLE_KEYS),
     ] {
         let described = schema.pointer(pointer).unwrap()["properties"].as_object().unwrap();

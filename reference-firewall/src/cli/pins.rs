@@ -1,0 +1,263 @@
+//! `pins list`, `diff` and `accept`. They work on the store, with or without its kernel running.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Subcommand};
+use serde::Serialize;
+use serde_json::json;
+use serde_json::value::RawValue;
+use sha2::{Digest, Sha256};
+
+use super::StateArg;
+use super::output::{say, say_json};
+use crate::audit::{Entry, Event};
+use crate::caller::{Caller, DEFAULT_NAME};
+use crate::error::{Context, Error, Result, tell};
+use crate::kernel::recordable;
+use crate::pin::{Choice, Pin, Standing};
+use crate::policy::Decision;
+use crate::state::State;
+use crate::store::Store;
+use crate::wire::edit::{quoted, visible};
+use crate::wire::json::Json;
+
+#[derive(Debug, Args)]
+pub struct PinsArgs {
+    #[command(subcommand)]
+    command: Command,
+    /// The kernel's folder [default: ~/.local/state/mcpeval-firewall]
+    #[arg(long, value_name = "DIR", global = true)]
+    state: Option<PathBuf>,
+    /// Print one JSON object a line
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Print every tool that a server has listed, and how it stands
+    List,
+    /// Print what has changed in each withheld tool, and the id that accepts it
+    Diff {
+        /// Only the tools of these names
+        tools: Vec<String>,
+    },
+    /// Accept definitions exactly as `diff` showed them; exit 1 if one has changed since
+    Accept {
+        /// As `diff` prints them
+        #[arg(required = true)]
+        ids: Vec<String>,
+    },
+}
+
+#[derive(Serialize)]
+struct Summary<'a> {
+    server: &'a str,
+    tool: &'a str,
+    standing: Standing,
+    /// What the screen found. The policy decides whether that withholds the tool.
+    flaws: Vec<&'static str>,
+    since: String,
+}
+
+#[derive(Serialize)]
+struct Difference<'a> {
+    #[serde(flatten)]
+    summary: Summary<'a>,
+    id: Option<String>,
+    keep_id: Option<String>,
+    changes: Vec<Change>,
+}
+
+#[derive(Serialize)]
+struct Change {
+    path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    before: Option<Box<RawValue>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    after: Option<Box<RawValue>>,
+}
+
+impl PinsArgs {
+    pub fn run(self) -> Result<ExitCode> {
+        let state = State::open(&StateArg { state: self.state }.path()?)?;
+        let mut store = Store::open_existing(&state)?;
+        let (mut any, json) = (false, self.json);
+        let nothing = match self.command {
+            Command::Accept { ids } => return accept(&mut store, ids, json),
+            Command::List => {
+                each_pin(&mut store, |pin| {
+                    any = true;
+                    let summary = Summary::of(&pin);
+                    if json { say_json(&summary) } else { say(summary.line()) }
+                })?;
+                "no server has listed its tools yet"
+            }
+            Command::Diff { tools } => {
+                each_pin(&mut store, |pin| {
+                    let is_sound = pin.standing() == Standing::Pinned && pin.flaws.is_empty();
+                    if is_sound || !(tools.is_empty() || tools.contains(&pin.name)) {
+                        return Ok(true);
+                    }
+                    any = true;
+                    let difference = Difference::of(&pin)?;
+                    if json { say_json(&difference) } else { difference.print() }
+                })?;
+                "there is nothing to review"
+            }
+        };
+        if !any && !json {
+            tell("pins", nothing);
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// The store is not held while `visit` runs, so that a pager cannot stall the kernel.
+fn each_pin(store: &mut Store, mut visit: impl FnMut(Pin) -> Result<bool>) -> Result<()> {
+    for (server, name) in store.transact(|books| books.pin_names())? {
+        if let Some(pin) = store.transact(|books| books.pin(&server, &name))?
+            && !visit(pin)?
+        {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn accept(store: &mut Store, ids: Vec<String>, json: bool) -> Result<ExitCode> {
+    let mut left: BTreeSet<String> = ids.iter().map(|id| id.trim().to_lowercase()).collect();
+    let mut chosen = Vec::new();
+    each_pin(store, |pin| {
+        for choice in [Choice::Take, Choice::Keep] {
+            if let Some(id) = pin.id_for(choice).filter(|id| left.contains(id)) {
+                chosen.push((pin.server.clone(), pin.name.clone(), choice, id));
+            }
+        }
+        Ok(true)
+    })?;
+    for (server, tool, choice, id) in chosen {
+        let record = store.transact(|books| {
+            let shown = |pin: &Pin| pin.id_for(choice).as_ref() == Some(&id);
+            let Some(mut pin) = books.pin(&server, &tool)?.filter(shown) else { return Ok(None) };
+            pin.settle(choice);
+            books.save_pin(&pin)?;
+            books.record(acceptance(&pin, choice)?).map(Some)
+        })?;
+        let Some(record) = record else { continue };
+        left.remove(&id);
+        if json {
+            say_json(&json!({"id": id, "server": server, "tool": tool, "record": record}))?;
+        } else {
+            say(format_args!("accepted {} of {server} (record {record})", shown_name(&tool)))?;
+        }
+    }
+    for id in &left {
+        Error::new(format!("no definition `{id}` is waiting"))
+            .hint("give an id from `pins diff`; it changes whenever the definition does")
+            .report();
+    }
+    Ok(if left.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn acceptance(pin: &Pin, choice: Choice) -> Result<Entry> {
+    let operator = format!("uid-{}", rustix::process::getuid().as_raw());
+    let operator = Caller::new(&operator, DEFAULT_NAME, "operator")?;
+    let verb = if choice == Choice::Take { "accepted" } else { "kept" };
+    let digest = hex::encode(Sha256::digest(pin.latest()));
+    let reason = format!("An operator {verb} the definition whose SHA-256 is {digest}.");
+    let (server, tool) = (Some(pin.server.clone()), Some(recordable(&pin.name)));
+    Ok(Entry { server, tool, ..Entry::new(Event::Accepted, operator, Decision::Allow, &reason) })
+}
+
+/// In ASCII, so that a look-alike does not look alike.
+fn shown_name(name: &str) -> String {
+    name.escape_default().to_string()
+}
+
+impl<'a> Summary<'a> {
+    fn of(pin: &'a Pin) -> Self {
+        let (standing, flaws) = (pin.standing(), pin.all_flaws().words());
+        Self {
+            server: &pin.server,
+            tool: &pin.name,
+            standing,
+            flaws,
+            since: pin.since.to_rfc3339(),
+        }
+    }
+
+    fn line(&self) -> String {
+        let standing = match self.standing {
+            Standing::Pinned if self.flaws.is_empty() => "pinned",
+            Standing::Pinned => "flagged",
+            Standing::Changed => "changed",
+            Standing::LookAlike => "look-alike",
+        };
+        let flaws = match self.flaws.as_slice() {
+            [] => String::new(),
+            some => format!("  ({})", some.join(", ")),
+        };
+        format!("{standing:<10}  {}  {}{flaws}", self.server, shown_name(self.tool))
+    }
+}
+
+impl<'a> Difference<'a> {
+    /// Where there is nothing to compare with, the whole definition is new.
+    fn of(pin: &'a Pin) -> Result<Self> {
+        let earlier = pin.pinned.as_deref().filter(|_| pin.offered.is_some());
+        let mut before = earlier.map(leaves).transpose()?.unwrap_or_default();
+        let mut after = leaves(pin.latest())?;
+        let paths: BTreeSet<String> = before.keys().chain(after.keys()).cloned().collect();
+        let raw =
+            |json: Option<String>| json.and_then(|json| RawValue::from_string(visible(&json)).ok());
+        let changes = paths.into_iter().filter_map(|path| {
+            let (before, after) = (before.remove(&path), after.remove(&path));
+            (before != after).then(|| Change { path, before: raw(before), after: raw(after) })
+        });
+        let (id, keep_id) = (pin.id_for(Choice::Take), pin.id_for(Choice::Keep));
+        Ok(Self { summary: Summary::of(pin), id, keep_id, changes: changes.collect() })
+    }
+
+    fn print(&self) -> Result<bool> {
+        say(self.summary.line())?;
+        for Change { path, before, after } in &self.changes {
+            say(format_args!("  {path}"))?;
+            for (sign, value) in [('-', before), ('+', after)] {
+                if let Some(value) = value {
+                    say(format_args!("    {sign} {value}"))?;
+                }
+            }
+        }
+        for (id, aim) in [(&self.id, "accept this"), (&self.keep_id, "keep the pinned one")] {
+            if let Some(id) = id {
+                say(format_args!("  to {aim}: pins accept {id}"))?;
+            }
+        }
+        say("")
+    }
+}
+
+/// Each value that holds no other, as JSON, by its path.
+fn leaves(definition: &str) -> Result<BTreeMap<String, String>> {
+    /// Below this a value is shown whole, so that long keys cannot multiply the output.
+    const LONGEST_PATH: usize = 256;
+    let mut found = BTreeMap::new();
+    let mut waiting = vec![(String::new(), Json::parse(definition).context("a pin is damaged")?)];
+    while let Some((path, value)) = waiting.pop() {
+        match value {
+            Json::Object(members) if !members.is_empty() && path.len() < LONGEST_PATH => {
+                waiting.extend(members.into_iter().map(|(key, member)| {
+                    let is_plain =
+                        |byte: u8| byte.is_ascii_alphanumeric() || b"_-$".contains(&byte);
+                    let key = if key.bytes().all(is_plain) { key } else { visible(&quoted(&key)) };
+                    (format!("{path}.{key}"), member)
+                }));
+            }
+            leaf => drop(found.insert(path, leaf.to_string())),
+        }
+    }
+    Ok(found)
+}

@@ -1,0 +1,117 @@
+//! One page of a server's list. Each entry is shown whole, with its own bytes, or not at all.
+
+use std::collections::HashSet;
+
+use prost::bytes::Bytes;
+use sha2::{Digest, Sha256};
+
+use super::link::Link;
+use crate::error::Result;
+use crate::pin::{Flaws, MAX_DEFINITION_BYTES};
+use crate::rpc::{Listed, Listing, ToolCall};
+use crate::screen::{self, Rules};
+use crate::wire::json::Json;
+use crate::wire::level::{self, Level};
+use crate::wire::message::is_callable;
+use crate::wire::method::List;
+use crate::wire::served::Served;
+use crate::wire::{Fault, edit};
+
+const MAX_ENTRIES: usize = 100_000;
+/// The kernel is told of a page in parts, so that calls to other servers can go between them.
+const PART_ENTRIES: usize = 256;
+const PART_BYTES: usize = 1 << 20;
+
+pub struct Page {
+    list: List,
+    entries: Vec<Entry>,
+    /// How many entries are left out without the kernel's say, as unreadable or by the screen.
+    pub rejected: usize,
+}
+
+struct Entry {
+    json: Bytes,
+    listed: Listed,
+}
+
+impl Page {
+    /// The page, and the slice of the frame that it stands in. `served` is read from `frame`.
+    pub fn read<'a>(
+        frame: &Bytes,
+        served: &Served<'a>,
+        list: List,
+        rules: Rules,
+    ) -> std::result::Result<Option<(Self, &'a str)>, Fault> {
+        let Some(text) = served.body.get(list.keys().0)? else { return Ok(None) };
+        let items = level::items(text)?;
+        if items.len() > MAX_ENTRIES {
+            return Err(Fault::TooLongAList);
+        }
+        let mut page = Self { list, entries: Vec::new(), rejected: 0 };
+        for json in items {
+            let listed = describe(json, list, rules);
+            page.rejected += usize::from(listed.is_empty());
+            let json = frame.slice_ref(json.as_bytes());
+            page.entries
+                .extend(listed.into_iter().map(|listed| Entry { json: json.clone(), listed }));
+        }
+        Ok(Some((page, text)))
+    }
+
+    /// Has the kernel pin what it should, and drops what the caller is not to see. True if the
+    /// page is still whole.
+    pub async fn filter(&mut self, link: &Link, from: &ToolCall) -> Result<bool> {
+        let mut hidden = HashSet::new();
+        let mut rest = self.entries.iter_mut().peekable();
+        while rest.peek().is_some() {
+            let (mut entries, mut bytes) = (Vec::new(), 0);
+            while entries.len() < PART_ENTRIES
+                && bytes < PART_BYTES
+                && let Some(Entry { listed, .. }) = rest.next()
+            {
+                let definition = std::mem::take(&mut listed.definition);
+                bytes += definition.len() + listed.name.len();
+                entries.push(Listed { definition, ..listed.clone() });
+            }
+            let names: Vec<String> = entries.iter().map(|entry| entry.name.clone()).collect();
+            let (from, method) = (Some(from.clone()), self.list.method().to_owned());
+            let mut shown = link.filter(Listing { from, method, entries }).await?.into_iter();
+            hidden.extend(names.into_iter().filter(|_| shown.next() != Some(true)));
+        }
+        self.entries.retain(|entry| !hidden.contains(&entry.listed.name));
+        Ok(hidden.is_empty() && self.rejected == 0)
+    }
+
+    /// `hollow` is the answer with an empty list in place of the page.
+    pub fn put_into(self, hollow: &[u8]) -> std::result::Result<Bytes, Fault> {
+        let served = Served::read(hollow)?;
+        let place = served.body.get(self.list.keys().0)?.ok_or(Fault::NotJsonRpc)?;
+        let kept = self.entries.iter().map(|entry| String::from_utf8_lossy(&entry.json).into());
+        let mut edits = vec![(place, edit::list(kept))];
+        // A shared cache would give one caller's list to another.
+        edits.extend(served.body.get("cacheScope")?.map(|scope| (scope, edit::quoted("private"))));
+        level::splice(served.text, edits).map(Bytes::from)
+    }
+}
+
+/// What the kernel is told of an entry. One with two names is unreadable under both.
+fn describe(json: &str, list: List, rules: Rules) -> Vec<Listed> {
+    let (entry, key) = (Level::parse(json).unwrap_or_default(), list.keys().1);
+    let names = entry.all(key).filter_map(|name| serde_json::from_str::<String>(name.value).ok());
+    let names = names.filter(|name| is_callable(list.kind(), name)).take(2);
+    let read = || {
+        entry.get(key).ok().filter(|_| json.len() <= MAX_DEFINITION_BYTES)?;
+        let canonical = Json::parse(json).ok()?.to_string();
+        let flaws = Flaws::of(&screen::definition(json).ok()?);
+        (canonical.len() <= MAX_DEFINITION_BYTES).then_some((canonical, flaws))
+    };
+    let digest = || format!(r#"{{"sha256":"{}"}}"#, hex::encode(Sha256::digest(json)));
+    let (definition, flaws) = read().unwrap_or_else(|| (digest(), Flaws::UNREADABLE));
+    if list == List::Tools {
+        names.map(|name| Listed { name, definition: definition.clone(), flaws: flaws.0 }).collect()
+    } else if flaws.under(rules).is_empty() {
+        names.map(|name| Listed { name, ..Listed::default() }).collect()
+    } else {
+        Vec::new()
+    }
+}

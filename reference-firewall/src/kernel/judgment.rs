@@ -1,0 +1,229 @@
+//! Deciding a call. All that depends on history (pins, marks, budgets) is read and written in the
+//! transaction that records the decision, so that calls made at once cannot race each other.
+
+use sha2::{Digest, Sha256};
+
+use super::docket::{self, MAX_HELD_BYTES, MAX_HELD_PER_CALLER};
+use super::hearing::{Hearing, recordable, unreadable};
+use crate::audit::{Entry, Event};
+use crate::caller::Approver;
+use crate::clock::Time;
+use crate::error::{Error, Result};
+use crate::policy::{Assessment, Decision, Request, Ruling};
+use crate::rpc::{self, ToolCall};
+use crate::setting::Setting;
+use crate::store::Transaction;
+use crate::store::holds::{Frames, Hold};
+use crate::wire::message::{Call, ClientMessage};
+use crate::wire::method::Kind;
+
+struct Case {
+    call: Call,
+    setting: Setting,
+}
+
+impl Hearing {
+    pub(super) fn decide(&self, asked: ToolCall) -> Result<rpc::Ruling> {
+        let call_sha256 = Some(hex::encode(Sha256::digest(&asked.frame)));
+        let case = match Case::read(&asked) {
+            Ok(case) => case,
+            Err(why) => return self.refuse(&unreadable(&why.to_string()), call_sha256),
+        };
+        let mut assessment = self.assess(&case);
+        let entry = case.named_in(Entry { call_sha256, ..self.entry(Event::Decided, "") });
+        let mut held = None;
+        let answer = self.court.transact(|books| {
+            let mut earlier = None;
+            if asked.retry {
+                earlier = books.take_retry(&self.retry_key(&case), Time::now())?;
+                earlier.iter().for_each(|_| assessment.waive_budgets());
+            }
+            let mut ruling = self.conclude(&case, assessment, books)?;
+            if ruling.decision == Decision::RequireApproval
+                && earlier.is_some_and(|approved_by| self.is_met(&ruling, &approved_by))
+            {
+                lift(&mut ruling, "It continues a call that was approved.");
+            }
+            let holds = ruling.decision == Decision::RequireApproval && entry.enforced;
+            if holds && let Some(why) = self.cannot_hold(&asked, books)? {
+                ruling = Ruling { rule: ruling.rule, ..Ruling::plain(Decision::Deny, why) };
+            } else if holds {
+                let frames = Frames { asked, rewritten: ruling.rewritten.clone() };
+                let hold = docket::open(books, ruled(entry, &ruling), ruling.demands, &frames)?;
+                return Ok(docket::still_held(held.insert(hold)));
+            }
+            if ruling.decision.allows() && !ruling.draws.is_empty() {
+                for draw in &ruling.draws {
+                    books.spend(draw, self.policy.mode(), Time::now())?;
+                }
+                books.allow_retries(&self.retry_key(&case), &[], Time::now())?;
+            }
+            self.deliver(books, entry, ruling)
+        })?;
+        if let Some((hold, webhook)) = held.zip(self.court.webhook.as_ref()) {
+            webhook.announce(&hold);
+        }
+        Ok(answer)
+    }
+
+    pub(super) fn resume(&self, id: &str) -> Result<rpc::Ruling> {
+        match self.court.transact(|books| self.own_hold(id, books))? {
+            Some(hold) if hold.is_open() => {
+                self.court.attendance.note(id);
+                if hold.unmet(&hold.demands, Some(&self.policy)).next().is_some() {
+                    return Ok(docket::still_held(&hold));
+                }
+                self.release(id)
+            }
+            _ => self.end(id, Event::Expired),
+        }
+    }
+
+    pub(super) fn end(&self, id: &str, event: Event) -> Result<rpc::Ruling> {
+        let ended = self.court.transact(|books| {
+            self.own_hold(id, books)?.map(|hold| docket::close(books, hold, event)).transpose()
+        })?;
+        ended.map_or_else(|| self.refuse("The call is no longer held for approval.", None), Ok)
+    }
+
+    /// Judges an approved call again: the policy, a cap, a link, a pin or a mark may have changed.
+    fn release(&self, id: &str) -> Result<rpc::Ruling> {
+        let gone = || Error::new("the call is no longer held");
+        let frames = self.court.transact(|books| books.frames(id))?.ok_or_else(gone)?;
+        let case = Case::read(&frames.asked)?;
+        let assessment = self.assess(&case);
+        self.court.transact(|books| {
+            let hold = books.hold(id)?.filter(Hold::is_open).ok_or_else(gone)?;
+            let mut ruling = self.conclude(&case, assessment, books)?;
+            let as_approved =
+                ruling.rewritten == frames.rewritten && self.is_met(&ruling, &hold.approved_by);
+            if ruling.decision != Decision::Deny && !as_approved {
+                let why =
+                    "The policy now asks for more than what was approved. Send the call again.";
+                ruling = Ruling::plain(Decision::Deny, why);
+            } else if ruling.decision != Decision::Deny {
+                for draw in ruling.draws.iter().filter(|draw| draw.is_cap) {
+                    books.spend(draw, self.policy.mode(), Time::now())?;
+                }
+                books.allow_retries(&self.retry_key(&case), &hold.approved_by, Time::now())?;
+                lift(&mut ruling, "It was approved.");
+            }
+            books.remove_hold(id)?;
+            let policy_sha256 = self.policy.sha256().to_owned();
+            let entry = Entry { event: Event::Resumed, policy_sha256, vote: None, ..hold.entry };
+            self.deliver(books, entry, ruling)
+        })
+    }
+
+    fn assess(&self, Case { call, setting }: &Case) -> Assessment<'_> {
+        self.policy.assess(Request { caller: &self.caller, setting, call })
+    }
+
+    fn conclude(&self, case: &Case, assessment: Assessment, books: &Transaction) -> Result<Ruling> {
+        let (mode, now) = (self.policy.mode(), Time::now());
+        let read = books.has_read(&self.caller, mode, now)?;
+        let ruling = assessment.conclude(&read, |draw| books.spent(draw, mode, now))?;
+        if ruling.decision != Decision::Deny
+            && case.call.kind() == Kind::Tool
+            && let Some(why) = self.withholding(case.call.name(), &case.setting, books)?
+        {
+            return Ok(Ruling { labels: ruling.labels, ..Ruling::plain(Decision::Deny, why) });
+        }
+        Ok(ruling)
+    }
+
+    /// Marks the caller, records a final ruling, and puts it as the enforcer needs it.
+    fn deliver(
+        &self,
+        books: &mut Transaction,
+        entry: Entry,
+        ruling: Ruling,
+    ) -> Result<rpc::Ruling> {
+        let mut entry = ruled(entry, &ruling);
+        if ruling.decision.allows() || !entry.enforced {
+            let expires = Time::now().plus(self.policy.flows().lifetime);
+            entry.marks = ruling.labels.into_iter().filter(|label| label.is_read()).collect();
+            for label in &entry.marks {
+                books.mark(&self.caller, self.policy.mode(), *label, expires)?;
+            }
+        }
+        let answer = rpc::Ruling::of(&entry, books.record(entry.clone())?);
+        Ok(if entry.enforced {
+            rpc::Ruling { rewritten_frame: ruling.rewritten, changes: ruling.changes, ..answer }
+        } else {
+            rpc::Ruling { decision: rpc::Decision::Allow.into(), ..answer }
+        })
+    }
+
+    fn is_met(&self, ruling: &Ruling, approved_by: &[Approver]) -> bool {
+        docket::unmet(&ruling.demands, approved_by, Some(&self.policy)).next().is_none()
+    }
+
+    /// Under another policy the retry could be rewritten into something that nobody approved.
+    fn retry_key(&self, Case { call, setting }: &Case) -> [u8; 32] {
+        let (caller, policy) = (self.caller.to_uri(), self.policy.sha256());
+        let shared = format!("{caller} {policy} {} {}\n", setting.identity(), setting.context());
+        Sha256::new_with_prefix(shared).chain_update(call.essence()).finalize().into()
+    }
+
+    fn cannot_hold(&self, asked: &ToolCall, books: &Transaction) -> Result<Option<String>> {
+        Ok(if asked.frame.len() > MAX_HELD_BYTES {
+            Some(format!(
+                "It needs approval, and is over {} MiB: too large to show.",
+                MAX_HELD_BYTES >> 20
+            ))
+        } else if books.count_holds(&self.caller)? >= MAX_HELD_PER_CALLER {
+            Some(format!("It needs approval, and {MAX_HELD_PER_CALLER} calls are waiting already."))
+        } else {
+            None
+        })
+    }
+
+    fn own_hold(&self, id: &str, books: &Transaction) -> Result<Option<Hold>> {
+        Ok(books.hold(id)?.filter(|hold| hold.entry.caller == self.caller))
+    }
+}
+
+impl Case {
+    fn read(asked: &ToolCall) -> Result<Self> {
+        let mut call = match ClientMessage::read(asked.frame.clone()) {
+            Ok(ClientMessage::Call(call)) => call,
+            Ok(ClientMessage::Other(_)) => return Err(Error::new("it is not a call")),
+            Err(fault) => return Err(Error::new(fault.to_string())),
+        };
+        if asked.retry {
+            call.overlook_state();
+        }
+        Ok(Self { call, setting: Setting::of(asked)? })
+    }
+
+    fn named_in(&self, entry: Entry) -> Entry {
+        let entry = Entry { server: self.setting.server().map(recordable), ..entry };
+        let name = self.call.name();
+        match self.call.kind() {
+            Kind::Tool => Entry { tool: Some(recordable(name)), ..entry },
+            Kind::Prompt => Entry { prompt: Some(recordable(name)), ..entry },
+            Kind::Resource => {
+                Entry { resource: name.split(['?', '#']).next().map(recordable), ..entry }
+            }
+        }
+    }
+}
+
+/// Turns a ruling whose demands are met into an allowance.
+fn lift(ruling: &mut Ruling, reason: &str) {
+    let narrowed = ruling.rewritten.is_some();
+    ruling.decision = if narrowed { Decision::AllowWithConstraints } else { Decision::Allow };
+    ruling.reason = reason.into();
+}
+
+fn ruled(entry: Entry, ruling: &Ruling) -> Entry {
+    let sent_sha256 = match &ruling.rewritten {
+        Some(frame) if entry.enforced => Some(hex::encode(Sha256::digest(frame))),
+        None if entry.enforced && ruling.decision == Decision::Deny => None,
+        _ => entry.call_sha256.clone(),
+    };
+    let sentences = std::iter::once(&ruling.reason).chain(&ruling.changes);
+    let reason = sentences.map(String::as_str).collect::<Vec<_>>().join(" ");
+    Entry { decision: ruling.decision, rule: ruling.rule.clone(), reason, sent_sha256, ..entry }
+}

@@ -1,0 +1,80 @@
+//! Each tool's accepted definition, and what its server has offered in place of it.
+
+use super::Transaction;
+use crate::clock::Time;
+use crate::error::Result;
+use crate::pin::{Flaws, Pin, Standing, skeleton};
+
+const COLUMNS: &str = "server, name, since, flaws, vouched, offered_flaws, pinned, offered";
+
+/// How much of the store one server's pins take.
+#[derive(Clone, Copy)]
+pub struct Usage {
+    pub pins: i64,
+    pub bytes: i64,
+}
+
+impl Transaction<'_> {
+    pub fn pin(&self, server: &str, name: &str) -> Result<Option<Pin>> {
+        let sql = format!("SELECT {COLUMNS} FROM pins WHERE server = ?1 AND name = ?2");
+        Ok(self.select(&sql, (server, name), pin)?.pop())
+    }
+
+    /// Each pin's server and tool, in order.
+    pub fn pin_names(&self) -> Result<Vec<(String, String)>> {
+        self.select("SELECT server, name FROM pins ORDER BY server, name", [], |row| row.try_into())
+    }
+
+    /// The tools that have this name or one that looks like it. Their definitions are not read.
+    pub fn namesakes(&self, server: &str, name: &str) -> Result<Vec<(String, Standing, Flaws)>> {
+        let sql = "SELECT name, pinned IS NOT NULL, offered IS NOT NULL, flaws | offered_flaws
+                   FROM pins WHERE server = ?1 AND skeleton = ?2";
+        self.select(sql, (server, skeleton(name)), |row| {
+            Ok((row.get(0)?, Standing::of(row.get(1)?, row.get(2)?), Flaws(row.get(3)?)))
+        })
+    }
+
+    pub fn pin_usage(&self, server: &str) -> Result<Usage> {
+        let sql = "SELECT count(*), coalesce(sum(bytes), 0) FROM pins WHERE server = ?1";
+        let (pins, bytes) =
+            self.select(sql, [server], |row| row.try_into())?.pop().unwrap_or_default();
+        Ok(Usage { pins, bytes })
+    }
+
+    pub fn save_pin(&self, pin: &Pin) -> Result<()> {
+        let Pin { server, name, since, flaws, vouched, offered_flaws, pinned, offered } = pin;
+        let sql = format!(
+            "INSERT OR REPLACE INTO pins ({COLUMNS}, skeleton, bytes)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"
+        );
+        let (skeleton, bytes) = (skeleton(name), pin.bytes());
+        self.execute(
+            &sql,
+            (
+                server,
+                name,
+                since.0,
+                flaws.0,
+                vouched,
+                offered_flaws.0,
+                pinned,
+                offered,
+                skeleton,
+                bytes,
+            ),
+        )
+    }
+}
+
+fn pin(row: &rusqlite::Row) -> rusqlite::Result<Pin> {
+    Ok(Pin {
+        server: row.get(0)?,
+        name: row.get(1)?,
+        since: Time(row.get(2)?),
+        flaws: Flaws(row.get(3)?),
+        vouched: row.get(4)?,
+        offered_flaws: Flaws(row.get(5)?),
+        pinned: row.get(6)?,
+        offered: row.get(7)?,
+    })
+}
