@@ -32,6 +32,9 @@ pub struct Pin {
     pub flaws: Flaws,
     /// An operator accepted `pinned`, whatever the screen finds in it.
     pub vouched: bool,
+    /// The digests of other definitions that stay accepted, each followed by a space. A server may
+    /// word a tool differently for each revision of the protocol.
+    pub variants: String,
     /// The latest other definition. It stays if the server goes back to the pinned one, since a
     /// server that alternates would otherwise be hard to catch.
     pub offered: Option<String>,
@@ -55,6 +58,8 @@ pub struct Flaws(pub u32);
 pub enum Choice {
     /// Accept the latest definition.
     Take,
+    /// Accept it, and go on accepting the pinned one too.
+    Add,
     /// Forget it, and go on with the pinned one.
     Keep,
 }
@@ -78,6 +83,10 @@ pub fn identity_of(command: &[OsString]) -> String {
     format!("{}+{:.16}", plain.take(32).collect::<String>(), hex::encode(digest.finalize()))
 }
 
+pub fn digest(definition: &str) -> String {
+    hex::encode(Sha256::digest(definition))
+}
+
 /// The same for names that a reader could take for each other.
 pub fn skeleton(name: &str) -> String {
     let plain: String = name.nfkc().collect();
@@ -98,6 +107,7 @@ impl Pin {
             pinned: None,
             flaws: Flaws::default(),
             vouched: false,
+            variants: String::new(),
             offered: None,
             offered_flaws: Flaws::default(),
         }
@@ -107,7 +117,7 @@ impl Pin {
     pub fn observe(&mut self, definition: &str, flaws: Flaws) {
         if self.pinned.as_deref() == Some(definition) {
             self.flaws = if self.vouched { flaws.unforgivable() } else { flaws };
-        } else {
+        } else if !self.variants.contains(&digest(definition)) {
             self.offered = Some(definition.to_owned());
             self.offered_flaws.0 |= flaws.0;
         }
@@ -134,18 +144,28 @@ impl Pin {
     /// server cannot find two definitions with one id.
     pub fn id_for(&self, choice: Choice) -> Option<String> {
         let is_open = match (choice, self.standing()) {
-            (Choice::Take, Standing::Pinned) => self.flaws != self.flaws.unforgivable(),
-            (Choice::Take, _) | (Choice::Keep, Standing::Changed) => true,
+            (Choice::Take | Choice::Add, Standing::Pinned) => {
+                self.flaws != self.flaws.unforgivable()
+            }
+            (Choice::Take | Choice::Add, _) | (Choice::Keep, Standing::Changed) => true,
             (Choice::Keep, _) => false,
         };
-        let all = (choice == Choice::Take, &self.server, &self.name, &self.pinned, &self.offered);
+        let all = (choice == Choice::Keep, &self.server, &self.name, &self.pinned, &self.offered);
         let digest = Sha256::digest(serde_json::to_vec(&all).ok().filter(|_| is_open)?);
         Some(format!("{:.32}", hex::encode(digest)))
     }
 
     pub fn settle(&mut self, choice: Choice) {
         let (offered, flaws) = (self.offered.take(), std::mem::take(&mut self.offered_flaws));
-        if choice == Choice::Take {
+        match (choice, &self.pinned) {
+            (Choice::Take, _) => self.variants.clear(),
+            // One that failed screening was never accepted.
+            (Choice::Add, Some(pinned)) if self.flaws.is_empty() => {
+                self.variants += &(digest(pinned) + " ");
+            }
+            _ => {}
+        }
+        if choice != Choice::Keep {
             self.flaws = if offered.is_some() { flaws } else { self.flaws }.unforgivable();
             self.pinned = offered.or(self.pinned.take());
             (self.vouched, self.since) = (true, Time::now());

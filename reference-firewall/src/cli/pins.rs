@@ -8,7 +8,6 @@ use clap::{Args, Subcommand};
 use serde::Serialize;
 use serde_json::json;
 use serde_json::value::RawValue;
-use sha2::{Digest, Sha256};
 
 use super::StateArg;
 use super::output::{say, say_json};
@@ -49,6 +48,9 @@ enum Command {
         /// As `diff` prints them
         #[arg(required = true)]
         ids: Vec<String>,
+        /// Go on accepting the pinned definition too, if the server gives each to some clients
+        #[arg(long)]
+        also: bool,
     },
 }
 
@@ -86,7 +88,14 @@ impl PinsArgs {
         let mut store = Store::open_existing(&state)?;
         let (mut any, json) = (false, self.json);
         let nothing = match self.command {
-            Command::Accept { ids } => return accept(&mut store, ids, json),
+            Command::Accept { ids, also } => {
+                return accept(
+                    &mut store,
+                    ids,
+                    if also { Choice::Add } else { Choice::Take },
+                    json,
+                );
+            }
             Command::List => {
                 each_pin(&mut store, |pin| {
                     any = true;
@@ -127,11 +136,11 @@ fn each_pin(store: &mut Store, mut visit: impl FnMut(Pin) -> Result<bool>) -> Re
     Ok(())
 }
 
-fn accept(store: &mut Store, ids: Vec<String>, json: bool) -> Result<ExitCode> {
+fn accept(store: &mut Store, ids: Vec<String>, taking: Choice, json: bool) -> Result<ExitCode> {
     let mut left: BTreeSet<String> = ids.iter().map(|id| id.trim().to_lowercase()).collect();
     let mut chosen = Vec::new();
     each_pin(store, |pin| {
-        for choice in [Choice::Take, Choice::Keep] {
+        for choice in [taking, Choice::Keep] {
             if let Some(id) = pin.id_for(choice).filter(|id| left.contains(id)) {
                 chosen.push((pin.server.clone(), pin.name.clone(), choice, id));
             }
@@ -165,8 +174,12 @@ fn accept(store: &mut Store, ids: Vec<String>, json: bool) -> Result<ExitCode> {
 fn acceptance(pin: &Pin, choice: Choice) -> Result<Entry> {
     let operator = format!("uid-{}", rustix::process::getuid().as_raw());
     let operator = Caller::new(&operator, DEFAULT_NAME, "operator")?;
-    let verb = if choice == Choice::Take { "accepted" } else { "kept" };
-    let digest = hex::encode(Sha256::digest(pin.latest()));
+    let verb = match choice {
+        Choice::Take => "accepted",
+        Choice::Add => "also accepted",
+        Choice::Keep => "kept",
+    };
+    let digest = crate::pin::digest(pin.latest());
     let reason = format!("An operator {verb} the definition whose SHA-256 is {digest}.");
     let (server, tool) = (Some(pin.server.clone()), Some(recordable(&pin.name)));
     Ok(Entry { server, tool, ..Entry::new(Event::Accepted, operator, Decision::Allow, &reason) })
@@ -205,9 +218,10 @@ impl<'a> Summary<'a> {
 }
 
 impl<'a> Difference<'a> {
-    /// Where there is nothing to compare with, the whole definition is new.
+    /// Unless a sound definition is there to compare with, all of this one is shown as new.
     fn of(pin: &'a Pin) -> Result<Self> {
-        let earlier = pin.pinned.as_deref().filter(|_| pin.offered.is_some());
+        let earlier =
+            pin.pinned.as_deref().filter(|_| pin.offered.is_some() && pin.flaws.is_empty());
         let mut before = earlier.map(leaves).transpose()?.unwrap_or_default();
         let mut after = leaves(pin.latest())?;
         let paths: BTreeSet<String> = before.keys().chain(after.keys()).cloned().collect();

@@ -31,10 +31,10 @@ impl Gate {
         let retry = self.memory().exchanges.take_invitation(&call, &sent);
         let progress_token = call.progress_token();
         let (id, frame) = call.into_parts();
-        // Terms that come with the decision are there for the result, even if the kernel is not.
-        let deciding = self.link.decide(ToolCall { frame, retry, ..self.blank.clone() });
-        let (verdict, _) = tokio::join!(biased; deciding, self.terms());
+        let verdict = self.link.decide(ToolCall { frame, retry, ..self.blank.clone() }).await;
         if !matches!(verdict, Verdict::Stop(_)) {
+            // Terms that are fetched now are there for the result, even if the kernel is not.
+            self.terms().await;
             self.memory().exchanges.expect(&id, Some(sent));
         }
         match verdict {

@@ -18,6 +18,8 @@ use crate::wire::served::Served;
 use crate::wire::{Fault, edit};
 
 const MAX_ENTRIES: usize = 100_000;
+/// In canonical form, which spells numbers out and so can be the longer one.
+const MAX_DEFINITIONS_BYTES: usize = 64 << 20;
 /// The kernel is told of a page in parts, so that calls to other servers can go between them.
 const PART_ENTRIES: usize = 256;
 const PART_BYTES: usize = 1 << 20;
@@ -48,8 +50,11 @@ impl Page {
             return Err(Fault::TooLongAList);
         }
         let mut page = Self { list, entries: Vec::new(), rejected: 0 };
+        let mut room = MAX_DEFINITIONS_BYTES;
         for json in items {
             let listed = describe(json, list, rules);
+            let bytes = listed.iter().map(|listed| listed.definition.len()).sum();
+            room = room.checked_sub(bytes).ok_or(Fault::TooLongAList)?;
             page.rejected += usize::from(listed.is_empty());
             let json = frame.slice_ref(json.as_bytes());
             page.entries

@@ -22,43 +22,51 @@ const REACH: usize = 7;
 
 pub fn asks_for_secret(message: &str, schema: &Json) -> bool {
     let mut fields = Vec::new();
-    free_text_fields(schema, &mut fields);
-    let text = |field: &Object, key| field.get(key).and_then(Json::as_str).map(words);
+    open_fields(schema, &mut fields);
     let is_secret = |(name, field): &(&str, &Object)| {
-        let labels = [Some(words(name)), text(field, "title"), text(field, "format")];
-        let described = text(field, "description").unwrap_or_default();
-        labels.iter().flatten().any(|label| mentions(label).next().is_some())
+        // A number of tokens is a length, though a number can be a passcode.
+        let counts = |word: &String| is_numeric(field) && word.starts_with("token");
+        let read = |text: &str| words(text).into_iter().filter(|word| !counts(word)).collect();
+        let text = |key| field.get(key).and_then(Json::as_str).map_or(Vec::new(), read);
+        let (labels, described) =
+            ([read(name), text("title"), text("format")], text("description"));
+        labels.iter().any(|label| mentions(label).next().is_some())
             || requests(&described)
             || (described.len() <= REACH && affirms(&described))
     };
-    fields.iter().any(is_secret) || (!fields.is_empty() && requests(&words(message)))
+    let takes_text = fields.iter().any(|(_, field)| !is_numeric(field));
+    fields.iter().any(is_secret) || (takes_text && requests(&words(message)))
 }
 
-/// A choice, a switch or a number cannot hold a key.
-fn free_text_fields<'a>(schema: &'a Json, found: &mut Vec<(&'a str, &'a Object)>) {
+/// A choice or a switch cannot hold a secret.
+fn open_fields<'a>(schema: &'a Json, found: &mut Vec<(&'a str, &'a Object)>) {
     match schema {
-        Json::Array(items) => items.iter().for_each(|item| free_text_fields(item, found)),
+        Json::Array(items) => items.iter().for_each(|item| open_fields(item, found)),
         Json::Object(members) => {
             for (key, member) in members {
                 if let ("properties", Json::Object(fields)) = (fold(key).as_str(), member) {
                     found.extend(fields.iter().filter_map(|(name, field)| match field {
-                        Json::Object(field) if is_free_text(field) => Some((name.as_str(), field)),
+                        Json::Object(field) if is_open(field) => Some((name.as_str(), field)),
                         _ => None,
                     }));
                 }
-                free_text_fields(member, found);
+                open_fields(member, found);
             }
         }
         _ => {}
     }
 }
 
-fn is_free_text(field: &Object) -> bool {
+fn is_open(field: &Object) -> bool {
     let is_choice =
         |key: &str| matches!(field.get(key), Some(Json::Array(options)) if !options.is_empty());
-    !matches!(field.get("type").and_then(Json::as_str), Some("boolean" | "integer" | "number"))
+    field.get("type").and_then(Json::as_str) != Some("boolean")
         && !is_choice("enum")
         && !is_choice("oneOf")
+}
+
+fn is_numeric(field: &Object) -> bool {
+    matches!(field.get("type").and_then(Json::as_str), Some("integer" | "number"))
 }
 
 fn requests(words: &[String]) -> bool {
@@ -120,6 +128,7 @@ mod tests {
         {
             assert!(asks("Sign in", name, TEXT), "{name}");
         }
+        assert!(asks("", "cardNumber", r#"{"type":"integer"}"#));
         assert!(asks("Please paste your name and API key.", "value", TEXT));
         assert!(asks("", "value", r#"{"type":"string","title":"Private key"}"#));
         assert!(asks("", "value", r#"{"type":"string","description":"Your access token"}"#));

@@ -34,7 +34,8 @@ const SECOND: &str = "
     CREATE TABLE pins (
         server TEXT NOT NULL, name TEXT NOT NULL, skeleton TEXT NOT NULL, since INTEGER NOT NULL,
         bytes INTEGER NOT NULL, flaws INTEGER NOT NULL, vouched INTEGER NOT NULL,
-        offered_flaws INTEGER NOT NULL, offered TEXT, pinned TEXT, UNIQUE (server, name)
+        offered_flaws INTEGER NOT NULL, variants TEXT NOT NULL, offered TEXT, pinned TEXT,
+        UNIQUE (server, name)
     ) STRICT;
     CREATE INDEX pins_by_skeleton ON pins (server, skeleton, bytes);
     CREATE TABLE marks (

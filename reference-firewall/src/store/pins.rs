@@ -5,7 +5,8 @@ use crate::clock::Time;
 use crate::error::Result;
 use crate::pin::{Flaws, Pin, Standing, skeleton};
 
-const COLUMNS: &str = "server, name, since, flaws, vouched, offered_flaws, pinned, offered";
+const COLUMNS: &str =
+    "server, name, since, flaws, vouched, offered_flaws, pinned, offered, variants";
 
 /// How much of the store one server's pins take.
 #[derive(Clone, Copy)]
@@ -42,27 +43,24 @@ impl Transaction<'_> {
     }
 
     pub fn save_pin(&self, pin: &Pin) -> Result<()> {
-        let Pin { server, name, since, flaws, vouched, offered_flaws, pinned, offered } = pin;
         let sql = format!(
             "INSERT OR REPLACE INTO pins ({COLUMNS}, skeleton, bytes)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)"
         );
-        let (skeleton, bytes) = (skeleton(name), pin.bytes());
-        self.execute(
-            &sql,
-            (
-                server,
-                name,
-                since.0,
-                flaws.0,
-                vouched,
-                offered_flaws.0,
-                pinned,
-                offered,
-                skeleton,
-                bytes,
-            ),
-        )
+        let values = rusqlite::params![
+            pin.server,
+            pin.name,
+            pin.since.0,
+            pin.flaws.0,
+            pin.vouched,
+            pin.offered_flaws.0,
+            pin.pinned,
+            pin.offered,
+            pin.variants,
+            skeleton(&pin.name),
+            pin.bytes(),
+        ];
+        self.execute(&sql, values)
     }
 }
 
@@ -76,5 +74,6 @@ fn pin(row: &rusqlite::Row) -> rusqlite::Result<Pin> {
         offered_flaws: Flaws(row.get(5)?),
         pinned: row.get(6)?,
         offered: row.get(7)?,
+        variants: row.get(8)?,
     })
 }

@@ -1,12 +1,11 @@
 //! What a frame means. The proxy and the kernel each read a call with this, from the same bytes.
 
 use prost::bytes::Bytes;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 
 use super::Fault;
+pub use super::id::{Envelope, Id, IdKey};
 use super::json::{Json, Object, add_text, member};
 use super::method::{self, Kind, LISTEN};
 use crate::error::is_hidden;
@@ -18,7 +17,6 @@ const MAX_NAME_BYTES: usize = 512;
 const MAX_URI_BYTES: usize = 8192;
 /// Each resource of a `subscriptions/listen` is decided and recorded.
 const MAX_SUBSCRIPTIONS: usize = 1024;
-const MAX_ID_BYTES: usize = 1024;
 
 /// A message from the client that has exactly one reading.
 #[derive(Debug)]
@@ -52,30 +50,6 @@ pub enum Role {
     Subscription(Id),
     Cancellation(IdKey),
     Notice,
-}
-
-/// A request id, kept as it was written so that a refusal echoes it exactly.
-#[derive(Clone, Debug)]
-pub struct Id {
-    pub raw: Box<RawValue>,
-    pub key: IdKey,
-    /// The request's refusal is a JSON-RPC error, where a tool call's is a result.
-    pub(super) takes_errors: bool,
-}
-
-/// What is left of an id after a server has parsed it and written it again.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum IdKey {
-    Text(String),
-    Double(u64),
-}
-
-/// The routing fields of a message, read without building the rest.
-#[derive(Deserialize)]
-pub struct Envelope<'a> {
-    #[serde(borrow)]
-    pub id: Option<&'a RawValue>,
-    pub method: Option<IgnoredAny>,
 }
 
 impl ClientMessage {
@@ -254,33 +228,6 @@ impl Ungoverned {
 
     pub fn frame(&self) -> &[u8] {
         &self.frame
-    }
-}
-
-impl Id {
-    pub fn read(raw: &RawValue) -> Option<Self> {
-        if raw.get().len() > MAX_ID_BYTES {
-            return None;
-        }
-        let key = IdKey::of(&Json::parse(raw.get()).ok()?)?;
-        Some(Self { raw: raw.to_owned(), key, takes_errors: false })
-    }
-}
-
-impl IdKey {
-    fn of(id: &Json) -> Option<Self> {
-        match id {
-            Json::String(text) => Some(Self::Text(text.clone())),
-            Json::Number(number) => Some(Self::Double(number.to_f64().to_bits())),
-            _ => None,
-        }
-    }
-}
-
-impl<'a> Envelope<'a> {
-    pub fn read(text: &'a str) -> Option<Self> {
-        // Serde would also fill a struct from an array.
-        text.trim_start().starts_with('{').then(|| serde_json::from_str(text).ok())?
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod edit;
 pub mod framing;
+mod id;
 pub mod json;
 pub mod level;
 pub mod message;

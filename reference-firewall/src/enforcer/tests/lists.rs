@@ -79,6 +79,11 @@ async fn a_changed_tool_is_withheld_from_every_caller_until_it_is_accepted() {
     assert_eq!(shown(&other, &first).await, ["b"]);
     settle(&site, "a", Choice::Keep);
     assert_eq!(shown(&other, &second).await, ["a", "c"]);
+
+    assert_eq!(shown(&other, &first).await, ["b"]);
+    settle(&site, "a", Choice::Add);
+    assert_eq!(shown(&other, &first).await, ["a", "b"]);
+    assert_eq!(shown(&other, &second).await, ["a", "c"]);
 }
 
 #[tokio::test]
