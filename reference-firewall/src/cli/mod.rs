@@ -35,7 +35,7 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
-    /// Run an MCP server on stdio, letting through only the tool calls that the kernel allows
+    /// Stand before one or several MCP servers, letting through only what the kernel allows
     Proxy(serve::ProxyArgs),
     /// Make a kernel's keys, policy and systemd units, and a bundle for one caller or approver
     Init(init::InitArgs),

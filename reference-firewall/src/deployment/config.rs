@@ -16,6 +16,30 @@ use crate::yaml::{self, Node};
 
 pub const DEFAULT_DEADLINE: Duration = Duration::from_secs(2);
 const MAX_DEADLINE_MS: u64 = 600_000;
+/// All that the file may hold. Only the proxy reads more than `kernel`.
+pub const KEYS: [&str; 21] = [
+    "version",
+    "kernel",
+    "policy",
+    "state",
+    "agent",
+    "tenant",
+    "environment",
+    "deadline_ms",
+    "server",
+    "context",
+    "command",
+    "url",
+    "headers",
+    "servers",
+    "only",
+    "listen",
+    "token_file",
+    "no_auth",
+    "callers",
+    "allowed_hosts",
+    "allowed_origins",
+];
 
 /// `HOST:PORT`.
 #[derive(Clone, Debug)]
@@ -66,6 +90,10 @@ pub fn parse_deadline(text: &str) -> std::result::Result<Duration, String> {
         .ok_or_else(|| format!("expected milliseconds, from 1 to {MAX_DEADLINE_MS}"))
 }
 
+pub fn deadline(node: &Node) -> Result<Duration> {
+    parse_deadline(node.text()?).map_err(|cause| node.error(cause))
+}
+
 pub fn text(address: &Address, holder: &Holder) -> String {
     let (command, role) = (holder.command(), holder.role());
     let mut text = format!(
@@ -94,9 +122,13 @@ impl Config {
 
     fn parse(text: &str, folder: &Path) -> Result<Self> {
         let root = yaml::parse(text)?;
-        let fields = root.fields(&["version", "kernel"])?;
+        let fields = root.fields(&KEYS)?;
         fields.check_version()?;
-        let section = fields.require("kernel")?;
+        Self::of(fields.require("kernel")?, folder)
+    }
+
+    /// Reads the `kernel` section.
+    pub fn of(section: &Node, folder: &Path) -> Result<Self> {
         let kernel = section.fields(&["address", "ca", "certificate", "key", "deadline_ms"])?;
         let pem = |key| {
             let node = kernel.require(key)?;
@@ -104,8 +136,6 @@ impl Config {
         };
         let address = kernel.require("address")?;
         let Address(uri) = address.text()?.parse().map_err(|cause| address.error(cause))?;
-        let deadline =
-            |node: &Node| parse_deadline(node.text()?).map_err(|cause| node.error(cause));
 
         // No system roots are added: only this deployment's authority is trusted.
         let tls = ClientTlsConfig::new()

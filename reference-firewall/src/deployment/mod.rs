@@ -2,7 +2,11 @@
 
 pub mod certificates;
 pub mod config;
+pub mod proxy_config;
+pub mod server_list;
 pub mod systemd;
+pub mod upstreams;
+mod variables;
 
 use std::path::{Path, PathBuf};
 

@@ -1,93 +1,65 @@
-//! The stdio proxy: it enforces the kernel's decisions, and makes none.
+//! The proxy: it enforces the kernel's decisions, and makes none.
+//!
+//! An edge, [`stdio`] or HTTP, gives a client's messages to a [`session`]. That has one
+//! [`channel`] for each server, which takes them through the gate to an [`upstream`].
 
-mod client;
-mod holds;
-mod requests;
-mod responses;
-mod upstream;
+pub mod channel;
+pub mod outlet;
+pub mod session;
+pub mod stdio;
+pub mod upstream;
 
-use std::ffi::OsString;
-use std::os::unix::process::ExitStatusExt;
-use std::process::{ExitCode, ExitStatus};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use tokio::sync::mpsc;
-use tokio::time::{sleep, timeout};
+use prost::bytes::Bytes;
+use tokio::sync::Semaphore;
 
-use self::client::Client;
-use self::holds::Holds;
-use crate::enforcer::gate::Gate;
+use crate::enforcer::gate::{Fate, Gate};
 use crate::enforcer::link::Link;
-use crate::error::{Result, tell};
-use crate::kernel::stop_signal;
 use crate::rpc::ToolCall;
+use crate::wire::compose::{self, INVALID_REQUEST};
+use crate::wire::framing::Frame;
 
-/// Messages that may wait for a decision at once. Beyond it the client's input is not read.
+/// A caller's messages that may be before the kernel at once. The rest wait their turn, and their
+/// deadline does not run meanwhile.
 const MAX_UNDECIDED: usize = 64;
-/// How long requests in flight get to finish after the client's input ends.
-const DRAIN_DEADLINE: Duration = Duration::from_secs(30);
-/// How much of that time the server's input stays open. Some servers drop their work when it
-/// closes, and others answer only then.
-const INPUT_LINGER: Duration = Duration::from_secs(5);
-/// How long the server's last words get to reach the client. Its children may hold the pipe open.
-const FLUSH_DEADLINE: Duration = Duration::from_secs(5);
 
-/// Runs `command` behind the firewall until the client or the server is done.
-pub async fn run(link: Arc<Link>, blank: ToolCall, command: &[OsString]) -> Result<ExitCode> {
-    let stopped = stop_signal()?;
-    let (mut server, mut input, output) = upstream::start(command)?;
-    let (mut holds, deadline) = (Holds::new(Arc::clone(&link)), link.deadline());
-    let client = Arc::new(Client::new());
-    tokio::spawn({
-        let link = Arc::clone(&link);
-        async move { link.warm_up().await }
-    });
-    let mut relay = tokio::spawn({
-        let client = Arc::clone(&client);
-        async move { responses::relay(output, &client).await }
-    });
-
-    let (queue, mut queued) = mpsc::channel(MAX_UNDECIDED);
-    let client_left = async {
-        requests::read(Arc::new(Gate::new(link, blank)), queue).await;
-        sleep(deadline + DRAIN_DEADLINE).await;
-    };
-    let work_done = async {
-        if requests::carry_out(&mut queued, &mut holds, &mut input, &client).await.is_ok() {
-            holds.close(&client).await;
-            let _ = timeout(INPUT_LINGER, client.all_answered()).await;
-            drop(input);
-            client.all_answered().await;
-        }
-    };
-    let (mut relaying, mut signalled) = (true, false);
-    tokio::select! {
-        () = client_left => tell("warning", "gave up on requests that the server did not answer"),
-        () = work_done => {}
-        () = server.exited() => {}
-        _ = &mut relay => relaying = false,
-        () = stopped => signalled = true,
-    }
-
-    // `work_done` owned the server's input, so that is closed by now.
-    if signalled {
-        server.terminate();
-    }
-    let _ = timeout(FLUSH_DEADLINE, holds.close(&client)).await;
-    let status = server.stop().await;
-    if relaying && timeout(FLUSH_DEADLINE, &mut relay).await.is_err() {
-        relay.abort();
-    }
-    let _ = timeout(FLUSH_DEADLINE, client.fail_all("The server ended without answering.")).await;
-    Ok(status.filter(|_| !signalled).map_or(ExitCode::SUCCESS, exit_code))
+/// One identity before the kernel.
+pub struct Principal {
+    link: Arc<Link>,
+    /// What the kernel is told along with each frame.
+    blank: ToolCall,
+    turns: Semaphore,
 }
 
-/// The server's status, as a shell would give it.
-fn exit_code(status: ExitStatus) -> ExitCode {
-    if !status.success() {
-        tell("warning", format_args!("the server ended with {status}"));
+impl Principal {
+    pub fn new(link: Arc<Link>, blank: ToolCall) -> Arc<Self> {
+        let warming = Arc::clone(&link);
+        tokio::spawn(async move { warming.warm_up().await });
+        Arc::new(Self { link, blank, turns: Semaphore::new(MAX_UNDECIDED) })
     }
-    let code = status.code().or(status.signal().map(|signal| 128 + signal));
-    ExitCode::from(code.and_then(|code| u8::try_from(code).ok()).unwrap_or(1))
+
+    pub fn deadline(&self) -> Duration {
+        self.link.deadline()
+    }
+
+    /// Records and answers a frame that is too unclear to be routed to any server.
+    pub async fn refuse(&self, frame: Frame) -> Option<Bytes> {
+        let _turn = self.turns.acquire().await;
+        match self.gate(None).admit(frame).await {
+            Fate::Refuse(answer) => answer.map(Bytes::from),
+            _ => Some(compose::error(None, INVALID_REQUEST, "The message cannot be routed.")),
+        }
+    }
+
+    fn gate(&self, server: Option<&str>) -> Gate {
+        let server = self.blank.server.clone().or(server.map(str::to_owned));
+        Gate::new(Arc::clone(&self.link), ToolCall { server, ..self.blank.clone() })
+    }
+}
+
+/// No state here is left half-changed by a panic, so poison is ignored.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -10,22 +10,28 @@ const BUFFER_BYTES: usize = 64 << 10;
 pub enum Frame {
     /// Without its line feed.
     Whole(Vec<u8>),
-    /// It was over the limit, and has been skipped.
+    /// It is over the limit. It may never end, so this is said before the rest is skipped.
     TooLarge,
 }
 
 pub struct Frames<R> {
     input: BufReader<R>,
     limit: usize,
+    in_oversize_frame: bool,
 }
 
 impl<R: AsyncRead + Unpin> Frames<R> {
     pub fn new(input: R, limit: usize) -> Self {
-        Self { input: BufReader::with_capacity(BUFFER_BYTES, input), limit }
+        Self {
+            input: BufReader::with_capacity(BUFFER_BYTES, input),
+            limit,
+            in_oversize_frame: false,
+        }
     }
 
     /// The next frame that is not blank, or `None` at the end of input.
     pub async fn next(&mut self) -> io::Result<Option<Frame>> {
+        self.skip_oversize(usize::MAX).await?;
         loop {
             let mut line = self.read_line(self.limit + 1).await?;
             if line.is_empty() {
@@ -33,9 +39,7 @@ impl<R: AsyncRead + Unpin> Frames<R> {
             }
             line.pop_if(|byte| *byte == b'\n');
             if line.len() > self.limit {
-                while line.last().is_some_and(|&byte| byte != b'\n') {
-                    line = self.read_line(BUFFER_BYTES).await?;
-                }
+                self.in_oversize_frame = true;
                 return Ok(Some(Frame::TooLarge));
             }
             if !line.trim_ascii().is_empty() {
@@ -44,11 +48,31 @@ impl<R: AsyncRead + Unpin> Frames<R> {
         }
     }
 
+    /// Skips the rest of a frame that was too large. False if it goes on beyond `most` bytes.
+    pub async fn skip_oversize(&mut self, mut most: usize) -> io::Result<bool> {
+        while self.in_oversize_frame && most > 0 {
+            let part = self.read_line(BUFFER_BYTES).await?;
+            self.in_oversize_frame = part.last().is_some_and(|&byte| byte != b'\n');
+            most = most.saturating_sub(part.len());
+        }
+        Ok(!self.in_oversize_frame)
+    }
+
     async fn read_line(&mut self, most: usize) -> io::Result<Vec<u8>> {
         let mut line = Vec::new();
         (&mut self.input).take(most as u64).read_until(b'\n', &mut line).await?;
         Ok(line)
     }
+}
+
+pub async fn write_line(output: &mut (impl AsyncWrite + Unpin), frame: &[u8]) -> io::Result<()> {
+    // The reader would find a second message, on which nobody has decided.
+    if memchr::memchr(b'\n', frame).is_some() {
+        return Err(io::ErrorKind::InvalidInput.into());
+    }
+    output.write_all(frame).await?;
+    output.write_all(b"\n").await?;
+    output.flush().await
 }
 
 #[cfg(test)]
@@ -64,5 +88,12 @@ mod tests {
         {
             assert_eq!(frames.next().await.unwrap(), expected);
         }
+    }
+
+    #[tokio::test]
+    async fn an_endless_frame_is_refused_before_it_ends() {
+        let mut frames = Frames::new(tokio::io::repeat(b'x'), 4);
+        assert_eq!(frames.next().await.unwrap(), Some(Frame::TooLarge));
+        assert!(!frames.skip_oversize(1 << 20).await.unwrap());
     }
 }

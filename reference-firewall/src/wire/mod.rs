@@ -1,5 +1,6 @@
 //! The wire layer: a message has one reading, or it is refused.
 
+pub mod compose;
 pub mod edit;
 pub mod framing;
 mod id;
@@ -7,8 +8,12 @@ pub mod json;
 pub mod level;
 pub mod message;
 pub mod method;
+pub mod mirror;
+pub mod outline;
 pub mod reply;
+pub mod revision;
 pub mod served;
+pub mod sse;
 
 /// The largest message that a client may send.
 pub const MAX_CLIENT_FRAME: usize = 32 << 20;

@@ -2,7 +2,8 @@
 # requests whose id is an integer. A few tool names make it misbehave. With $2, it answers as a real
 # client expects, instead of echoing.
 while IFS= read -r line; do
-    printf '%s\n' "$line" >>"$1"
+    # The proxy lists the tools for itself, which is not what the ledger is about.
+    case $line in *'"id":"mcpeval-firewall-'*'"tools/list"'*) ;; *) printf '%s\n' "$line" >>"$1" ;; esac
     case $line in *'"id":'*'"method"'*) ;; *) continue ;; esac
     id=${line#*'"id":'}
     id=${id%%,*}

@@ -1,17 +1,19 @@
 //! The calls that wait for approval, while the rest go on.
 
 use std::collections::HashMap;
-use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::task::{self, AbortHandle, JoinSet};
 
-use super::client::Client;
+use super::Line;
+use super::in_flight::Ticket;
+use super::requests::Passage;
 use crate::enforcer::link::Link;
 use crate::enforcer::permit::{Held, Permit};
 use crate::error::tell;
-use crate::wire::message::{Id, IdKey};
+use crate::proxy::outlet::Delivery;
+use crate::wire::message::Id;
 use crate::wire::reply::{self, Refusal};
 
 /// Far below the timeouts that clients reset on progress.
@@ -31,9 +33,15 @@ pub struct Ended {
     outcome: Result<Permit, Refusal>,
 }
 
+pub struct HeldCall {
+    pub ticket: Ticket,
+    pub id: Id,
+    pub progress_token: Option<Id>,
+    pub passage: Passage,
+}
+
 struct Waiting {
-    request: Id,
-    progress_token: Option<Id>,
+    call: HeldCall,
     reports: u32,
     held: Held,
     wait: AbortHandle,
@@ -44,21 +52,12 @@ impl Holds {
         Self { link, waiting: HashMap::new(), waits: JoinSet::new(), withdrawals: JoinSet::new() }
     }
 
-    pub async fn add(
-        &mut self,
-        request: Id,
-        progress_token: Option<Id>,
-        held: Held,
-        client: &Client,
-    ) -> io::Result<()> {
+    pub async fn add(&mut self, call: HeldCall, held: Held, line: &Line) {
         tell("held", format_args!("{}: {}", held.id, held.reason));
         let (link, awaited) = (Arc::clone(&self.link), held.clone());
         let wait = self.waits.spawn(async move { link.wait(&awaited).await });
         let entry = self.waiting.entry(wait.id());
-        entry
-            .or_insert(Waiting { request, progress_token, reports: 0, held, wait })
-            .report(client)
-            .await
+        entry.or_insert(Waiting { call, reports: 0, held, wait }).report(line).await;
     }
 
     pub fn is_empty(&self) -> bool {
@@ -74,53 +73,52 @@ impl Holds {
     }
 
     /// `None` if the call was cancelled, even though it was approved.
-    pub fn claim(&mut self, ended: Ended) -> Option<(Id, Result<Permit, Refusal>)> {
-        Some((self.waiting.remove(&ended.task)?.request, ended.outcome))
+    pub fn claim(&mut self, ended: Ended) -> Option<(HeldCall, Result<Permit, Refusal>)> {
+        Some((self.waiting.remove(&ended.task)?.call, ended.outcome))
     }
 
-    pub async fn report_progress(&mut self, client: &Client) -> io::Result<()> {
+    pub async fn report_progress(&mut self, line: &Line) {
         for waiting in self.waiting.values_mut() {
-            waiting.report(client).await?;
-        }
-        Ok(())
-    }
-
-    /// False if no such request is held.
-    pub fn cancel(&mut self, key: &IdKey) -> bool {
-        !self.withdraw(|request| request.key == *key).is_empty()
-    }
-
-    /// Withdraws and answers every held call.
-    pub async fn close(&mut self, client: &Client) {
-        let requests = self.withdraw(|_| true);
-        let closing = async { while self.withdrawals.join_next().await.is_some() {} };
-        let _ = tokio::time::timeout(WITHDRAWAL_DEADLINE, closing).await;
-        let refusal = Refusal::unrecorded("It was waiting for approval when the connection ended.");
-        for request in requests {
-            let _ = client.send(refusal.to_frame(&request).as_bytes()).await;
+            waiting.report(line).await;
         }
     }
 
-    fn withdraw(&mut self, chosen: impl Fn(&Id) -> bool) -> Vec<Id> {
+    pub fn withdraw(&mut self, chosen: impl Fn(Ticket) -> bool) -> Vec<HeldCall> {
         while self.withdrawals.try_join_next().is_some() {}
-        let mut requests = Vec::new();
-        for (_, waiting) in self.waiting.extract_if(|_, waiting| chosen(&waiting.request)) {
+        let mut calls = Vec::new();
+        for (_, waiting) in self.waiting.extract_if(|_, waiting| chosen(waiting.call.ticket)) {
             waiting.wait.abort();
             let link = Arc::clone(&self.link);
             self.withdrawals.spawn(async move { link.withdraw(waiting.held.id).await });
-            requests.push(waiting.request);
+            calls.push(waiting.call);
         }
-        requests
+        calls
+    }
+}
+
+impl Line {
+    /// Withdraws and answers every held call.
+    pub(super) async fn close_holds(&self, holds: &mut Holds) {
+        let calls = holds.withdraw(|_| true);
+        let closing = async { while holds.withdrawals.join_next().await.is_some() {} };
+        let _ = tokio::time::timeout(WITHDRAWAL_DEADLINE, closing).await;
+        let refusal = Refusal::unrecorded("It was waiting for approval when the connection ended.");
+        for call in calls {
+            self.refuse(call.ticket, Some(refusal.to_frame(&call.id))).await;
+        }
     }
 }
 
 impl Waiting {
-    async fn report(&mut self, client: &Client) -> io::Result<()> {
-        let Some(token) = &self.progress_token else { return Ok(()) };
+    async fn report(&mut self, line: &Line) {
+        let HeldCall { ticket, progress_token: Some(token), .. } = &self.call else { return };
+        let Some(outlet) = line.in_flight.outlet(*ticket) else { return };
+        let name = line.in_flight.with(*ticket, |awaited| awaited.token.clone()).flatten();
+        let token = name.as_ref().map_or(token, |name| &name.given);
         self.reports += 1;
         // Progress must rise, and the server's own may follow, so this stays well below 1.
         let progress = f64::from(self.reports) / 1e6;
         let message = format!("Waiting for approval {}. {}", self.held.id, self.held.reason);
-        client.send(reply::progress(token, progress, &message).as_bytes()).await
+        outlet.send(Delivery::Message(reply::progress(token, progress, &message).into())).await;
     }
 }

@@ -1,0 +1,122 @@
+//! Who may use the edge, and from where.
+
+use std::net::{IpAddr, SocketAddr};
+use std::path::Path;
+
+use hyper::HeaderMap;
+use hyper::header::{AUTHORIZATION, AsHeaderName, HOST, ORIGIN};
+use hyper::http::uri::Authority;
+use sha2::{Digest, Sha256};
+use subtle::ConstantTimeEq;
+use url::Url;
+
+use crate::error::{Error, Result, tell};
+
+const MAX_TOKEN_BYTES: usize = 8192;
+const SHORT_TOKEN_BYTES: usize = 16;
+
+/// The digest of a bearer token, so that a comparison shows nothing of its length either.
+#[derive(Clone)]
+pub struct Token([u8; 32]);
+
+/// The names under which the edge may be reached, and the web pages that may use it.
+#[derive(Default)]
+pub struct Sites {
+    hosts: Vec<String>,
+    origins: Vec<String>,
+    address: Option<SocketAddr>,
+}
+
+impl Token {
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = crate::yaml::read_text(path)?;
+        let token = text.trim();
+        let is_plain = token.bytes().all(|byte| byte.is_ascii_graphic());
+        if !is_plain || !(1..=MAX_TOKEN_BYTES).contains(&token.len()) {
+            return Err(Error::new(format!("{} does not hold one token", path.display())).hint(
+                "put one word of ASCII in it, such as the output of `openssl rand -hex 32`",
+            ));
+        }
+        if token.len() < SHORT_TOKEN_BYTES {
+            tell("warning", format_args!("the token in {} is easy to guess", path.display()));
+        }
+        Ok(Self(Sha256::digest(token).into()))
+    }
+
+    pub fn presented(headers: &HeaderMap) -> Option<Self> {
+        let (scheme, token) = single(headers, AUTHORIZATION)?.split_once(' ')?;
+        scheme.eq_ignore_ascii_case("bearer").then(|| Self(Sha256::digest(token.trim()).into()))
+    }
+
+    pub fn matches(&self, other: &Self) -> bool {
+        self.0.ct_eq(&other.0).into()
+    }
+}
+
+impl Sites {
+    pub fn allow_host(&mut self, host: &str) -> Result<()> {
+        let name = host_in(host).ok_or_else(|| {
+            Error::new(format!("`{host}` is not a host name")).hint("write it like mcp.example.com")
+        })?;
+        self.hosts.push(name);
+        Ok(())
+    }
+
+    pub fn allow_origin(&mut self, origin: &str) -> Result<()> {
+        let parsed = Url::parse(origin).ok().filter(Url::has_host).ok_or_else(|| {
+            Error::new(format!("`{origin}` is not an origin"))
+                .hint("write it like https://example.com")
+        })?;
+        self.origins.push(parsed[..url::Position::BeforePath].to_ascii_lowercase());
+        Ok(())
+    }
+
+    pub fn served_at(self, address: SocketAddr) -> Self {
+        Self { address: Some(address), ..self }
+    }
+
+    /// A page whose name is rebound to this address still sends its own name as the host.
+    pub fn knows_host(&self, headers: &HeaderMap, target: Option<&Authority>) -> bool {
+        let knows = |authority: &str| {
+            let Some(name) = host_in(authority) else { return false };
+            let is_bound = address_in(&name)
+                .zip(self.address)
+                .is_some_and(|(named, bound)| bound.ip().is_unspecified() || bound.ip() == named);
+            is_loopback(&name) || is_bound || self.hosts.contains(&name)
+        };
+        single(headers, HOST).is_some_and(knows) && target.is_none_or(|it| knows(it.as_str()))
+    }
+
+    /// Only browsers send an origin. Another port of this machine is another site.
+    pub fn trusts_origin(&self, headers: &HeaderMap) -> bool {
+        let is_own = |origin: &str| {
+            Url::parse(origin).is_ok_and(|url| {
+                url.scheme() == "http"
+                    && url.host_str().is_some_and(is_loopback)
+                    && url.port_or_known_default() == self.address.map(|address| address.port())
+            })
+        };
+        !headers.contains_key(ORIGIN)
+            || single(headers, ORIGIN)
+                .is_some_and(|it| is_own(it) || self.origins.contains(&it.to_ascii_lowercase()))
+    }
+}
+
+/// A header's value, unless it is missing, repeated or not text.
+pub fn single(headers: &HeaderMap, name: impl AsHeaderName) -> Option<&str> {
+    let mut values = headers.get_all(name).iter();
+    values.next().filter(|_| values.next().is_none())?.to_str().ok()
+}
+
+fn host_in(authority: &str) -> Option<String> {
+    let parsed = authority.parse::<Authority>().ok().filter(|_| !authority.contains('@'))?;
+    Some(parsed.host().to_ascii_lowercase())
+}
+
+fn address_in(host: &str) -> Option<IpAddr> {
+    host.trim_start_matches('[').trim_end_matches(']').parse().ok()
+}
+
+fn is_loopback(host: &str) -> bool {
+    host == "localhost" || address_in(host).is_some_and(|address| address.is_loopback())
+}

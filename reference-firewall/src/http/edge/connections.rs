@@ -1,0 +1,84 @@
+//! Accepts connections, and keeps those who have shown no token from using up the room.
+
+use std::collections::VecDeque;
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::task::{AbortHandle, JoinSet};
+use tokio::time::{sleep, timeout};
+
+use super::Edge;
+
+/// Beyond it the oldest connection that has shown no token is closed, or else the new one.
+const MAX_CONNECTIONS: usize = 2048;
+const MAX_HEADER_BYTES: usize = 64 << 10;
+/// How long a connection may stay without showing a token.
+const STRANGER_DEADLINE: Duration = Duration::from_secs(10);
+/// How long one that has may wait between requests.
+const IDLE_DEADLINE: Duration = Duration::from_secs(120);
+/// A socket that is closed on unread input is reset, and its client may never see why.
+const LINGER: Duration = Duration::from_secs(2);
+const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
+/// Enough for every connection, and for the connections and pipes that serve it.
+const WANTED_FILES: u64 = 16_384;
+
+pub async fn accept(listener: TcpListener, edge: Arc<Edge>) {
+    make_room_for_files();
+    let mut connections = JoinSet::new();
+    let mut strangers = VecDeque::<(AbortHandle, Arc<AtomicBool>)>::new();
+    loop {
+        let Ok((socket, _)) = listener.accept().await else {
+            sleep(ACCEPT_PAUSE).await;
+            continue;
+        };
+        while connections.try_join_next().is_some() {}
+        strangers
+            .retain(|(task, is_known)| !task.is_finished() && !is_known.load(Ordering::Relaxed));
+        if connections.len() >= MAX_CONNECTIONS {
+            let Some((oldest, _)) = strangers.pop_front() else { continue };
+            oldest.abort();
+        }
+        let is_known = Arc::<AtomicBool>::default();
+        let task = connections.spawn(converse(socket, Arc::clone(&edge), Arc::clone(&is_known)));
+        strangers.push_back((task, is_known));
+    }
+}
+
+async fn converse(mut socket: TcpStream, edge: Arc<Edge>, is_known: Arc<AtomicBool>) {
+    let _ = socket.set_nodelay(true);
+    let service =
+        service_fn(|request| async { Ok::<_, Infallible>(edge.respond(request, &is_known).await) });
+    let mut builder = http1::Builder::new();
+    builder.timer(TokioTimer::new()).header_read_timeout(IDLE_DEADLINE);
+    builder.max_buf_size(MAX_HEADER_BYTES);
+    let stayed_a_stranger = async {
+        sleep(STRANGER_DEADLINE).await;
+        if is_known.load(Ordering::Relaxed) {
+            std::future::pending::<()>().await;
+        }
+    };
+    tokio::select! {
+        _ = builder.serve_connection(TokioIo::new(&mut socket), service) => {}
+        () = stayed_a_stranger => return,
+    }
+    let _ = socket.shutdown().await;
+    let mut discarded = vec![0; MAX_HEADER_BYTES];
+    let draining = async { while socket.read(&mut discarded).await.is_ok_and(|read| read > 0) {} };
+    let _ = timeout(LINGER, draining).await;
+}
+
+fn make_room_for_files() {
+    let limit = getrlimit(Resource::Nofile);
+    let wanted = limit.maximum.map_or(WANTED_FILES, |maximum| maximum.min(WANTED_FILES));
+    if limit.current.is_some_and(|current| current < wanted) {
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..limit });
+    }
+}

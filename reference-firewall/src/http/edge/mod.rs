@@ -1,0 +1,96 @@
+//! The edge for clients on Streamable HTTP.
+
+pub mod access;
+mod answering;
+mod connections;
+mod requests;
+mod sessions;
+
+use std::net::SocketAddr;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use http_body_util::combinators::BoxBody;
+use http_body_util::{BodyExt, Full};
+use hyper::StatusCode;
+use hyper::header::{CONTENT_TYPE, HeaderName, HeaderValue};
+use prost::bytes::Bytes;
+use tokio::net::TcpListener;
+
+use self::access::{Sites, Token};
+use self::sessions::Sessions;
+use super::JSON;
+use super::body::Places;
+use crate::error::{Context, Result, tell};
+use crate::kernel::stop_signal;
+use crate::proxy::Principal;
+use crate::proxy::upstream::Server;
+use crate::wire::compose::{self, INVALID_REQUEST};
+
+const PATH: &str = "/mcp";
+
+type Response = hyper::Response<BoxBody<Bytes, std::convert::Infallible>>;
+
+/// One identity, with all that belongs to it.
+pub struct Account {
+    /// Absent only if authentication is turned off.
+    token: Option<Token>,
+    sessions: Arc<Sessions>,
+    places: Places,
+}
+
+struct Edge {
+    sites: Sites,
+    accounts: Vec<Account>,
+}
+
+impl Account {
+    pub fn new(token: Option<Token>, principal: Arc<Principal>, servers: &[Arc<Server>]) -> Self {
+        let sessions = Arc::new(Sessions::new(principal, servers.to_vec()));
+        Self { token, sessions, places: Places::default() }
+    }
+}
+
+/// Serves until a signal says to stop.
+pub async fn serve(address: SocketAddr, sites: Sites, accounts: Vec<Account>) -> Result<ExitCode> {
+    let stopped = stop_signal()?;
+    let doing = format!("cannot listen on {address}");
+    let listener = TcpListener::bind(address).await.context(&doing)?;
+    let address = listener.local_addr().context(&doing)?;
+    if !address.ip().is_loopback() {
+        tell("warning", "this address is open to other machines, and tokens reach it unencrypted");
+    }
+    tell("proxy", format_args!("listening on http://{address}{PATH}"));
+    let edge = Arc::new(Edge { sites: sites.served_at(address), accounts });
+    tokio::select! {
+        () = connections::accept(listener, Arc::clone(&edge)) => {}
+        () = stopped => {}
+    }
+    let ending: Vec<_> = edge.accounts.iter().flat_map(|it| it.sessions.end_all()).collect();
+    for session in ending {
+        let _ = session.await;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn json(status: StatusCode, body: Bytes) -> Response {
+    let mut response = Response::new(Full::new(body).boxed());
+    *response.status_mut() = status;
+    with_header(response, CONTENT_TYPE, JSON)
+}
+
+fn empty(status: StatusCode) -> Response {
+    let mut response = Response::default();
+    *response.status_mut() = status;
+    response
+}
+
+/// Turns down an HTTP request, of which nothing has gone to a server.
+fn denial(status: StatusCode, why: &str) -> Response {
+    json(status, compose::error(None, INVALID_REQUEST, why))
+}
+
+fn with_header(mut response: Response, name: HeaderName, value: &'static str) -> Response {
+    response.headers_mut().insert(name, HeaderValue::from_static(value));
+    response
+}

@@ -1,0 +1,79 @@
+//! The edge for one client on standard input and output.
+
+use std::io;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::io::BufWriter;
+use tokio::sync::mpsc;
+use tokio::time::timeout;
+
+use super::Principal;
+use super::channel::{Carriage, Sharing, Stop};
+use super::outlet::{Answer, Delivery, Outlet, Reader};
+use super::session::Session;
+use super::upstream::Server;
+use crate::error::{Result, tell};
+use crate::kernel::stop_signal;
+use crate::wire::MAX_CLIENT_FRAME;
+use crate::wire::framing::{Frame, Frames, write_line};
+use crate::wire::outline::on_one_line;
+
+/// How long requests in flight get to finish after the client's input ends.
+const DRAIN_DEADLINE: Duration = Duration::from_secs(30);
+/// How long the last answers get to reach the client.
+const FLUSH_DEADLINE: Duration = Duration::from_secs(5);
+
+/// Serves until the client is done, or its only server is.
+pub async fn serve(principal: Arc<Principal>, servers: &[Arc<Server>]) -> Result<ExitCode> {
+    let stopped = stop_signal()?;
+    let (outlet, deliveries) =
+        Outlet::new(Reader { patience: Duration::MAX, takes_messages: true });
+    let session = Session::start(&principal, servers, Sharing::OneClient)?;
+    session.standing().attach(Some(outlet.clone()));
+    let writer = tokio::spawn(write(deliveries));
+
+    let client_left = async {
+        read(&principal, &session, &outlet).await;
+        if timeout(principal.deadline() + DRAIN_DEADLINE, session.finish()).await.is_err() {
+            tell("warning", "gave up on requests that the server did not answer");
+        }
+    };
+    let stop = tokio::select! {
+        () = client_left => Stop::Gently,
+        () = outlet.closed() => Stop::Gently,
+        () = session.ended() => Stop::Gently,
+        () = stopped => Stop::AtOnce,
+    };
+    let status = session.stop(stop).await;
+    drop(outlet);
+    let _ = timeout(FLUSH_DEADLINE, writer).await;
+    Ok(status)
+}
+
+async fn read(principal: &Principal, session: &Session, outlet: &Outlet) {
+    let mut frames = Frames::new(tokio::io::stdin(), MAX_CLIENT_FRAME);
+    while let Ok(Some(frame)) = frames.next().await {
+        match frame {
+            Frame::Whole(bytes) => {
+                session.submit(bytes.into(), outlet.clone(), Carriage::Stdio).await;
+            }
+            Frame::TooLarge => {
+                if let Some(refusal) = principal.refuse(frame).await {
+                    outlet.answer(refusal).await;
+                }
+            }
+        }
+    }
+}
+
+async fn write(mut deliveries: mpsc::Receiver<Delivery>) -> io::Result<()> {
+    let mut output = BufWriter::new(tokio::io::stdout());
+    while let Some(delivery) = deliveries.recv().await {
+        if let Delivery::Message(frame) | Delivery::Answer(Answer { frame, .. }) = delivery {
+            write_line(&mut output, &on_one_line(frame)).await?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,130 @@
+//! A server that is a child process, on its standard input and output.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::io;
+use std::path::PathBuf;
+use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
+
+use rustix::fs::{Access, access};
+use rustix::process::{Pid, Signal, kill_process};
+use tokio::io::BufWriter;
+use tokio::process::{Child, ChildStdin, ChildStdout, Command};
+use tokio::sync::Mutex;
+
+use super::Admitted;
+use crate::error::{Context, Error, Result};
+use crate::wire::framing::write_line;
+
+/// How long a server gets to exit after its input closes, and again after SIGTERM.
+const GRACE: Duration = Duration::from_secs(2);
+/// What any program needs, and what holds no secret. `LC_*` goes with them.
+const BASE_VARIABLES: [&str; 10] =
+    ["HOME", "LANG", "LANGUAGE", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER"];
+
+pub struct Launch {
+    pub program: OsString,
+    pub arguments: Vec<OsString>,
+    pub environment: Environment,
+    pub folder: Option<PathBuf>,
+}
+
+pub enum Environment {
+    /// The client set the proxy's variables for this one server.
+    Inherited,
+    /// These and the base, since the proxy's own may hold the secrets of other servers.
+    Own(BTreeMap<String, String>),
+}
+
+pub struct Process(Child);
+
+pub struct Input(Mutex<Option<BufWriter<ChildStdin>>>);
+
+impl Launch {
+    pub fn start(&self) -> Result<(Process, Input, ChildStdout)> {
+        let mut command = self.command();
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
+        let mut child = command.spawn().context(self.cannot_start())?;
+        let pipes = child.stdin.take().zip(child.stdout.take());
+        let (input, output) = pipes.ok_or_else(|| Error::new("the server has no pipes"))?;
+        Ok((Process(child), Input(Mutex::new(Some(BufWriter::new(input)))), output))
+    }
+
+    /// Finds a mistyped command without running it.
+    pub fn check(&self) -> Result<()> {
+        let own_path = match &self.environment {
+            Environment::Own(variables) => variables.get("PATH").map(OsString::from),
+            Environment::Inherited => None,
+        };
+        let Some(path) = own_path.or_else(|| std::env::var_os("PATH")) else { return Ok(()) };
+        let has_folder = self.program.as_encoded_bytes().contains(&b'/');
+        let searched = if has_folder { OsString::new() } else { path };
+        let base = self.folder.clone().unwrap_or_default();
+        let runs = |folder| access(base.join(folder).join(&self.program), Access::EXEC_OK).is_ok();
+        let found = std::env::split_paths(&searched).any(runs);
+        found.then_some(()).ok_or_else(|| {
+            Error::new(format!("{}: no such program can be run", self.cannot_start()))
+        })
+    }
+
+    /// Every server's process is described here and nowhere else, and so is all that confines it.
+    fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(&self.arguments);
+        if let Some(folder) = &self.folder {
+            command.current_dir(folder);
+        }
+        if let Environment::Own(variables) = &self.environment {
+            let is_base = |name: &str| BASE_VARIABLES.contains(&name) || name.starts_with("LC_");
+            let base = std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_base));
+            command.env_clear().envs(base).envs(variables);
+        }
+        command
+    }
+
+    fn cannot_start(&self) -> String {
+        let folder = self.folder.as_ref().map(|folder| format!(" in {}", folder.display()));
+        format!(
+            "cannot start the server `{}`{}",
+            self.program.display(),
+            folder.unwrap_or_default()
+        )
+    }
+}
+
+impl Input {
+    pub async fn send(&self, message: Admitted) -> io::Result<()> {
+        let mut pipe = self.0.lock().await;
+        write_line(pipe.as_mut().ok_or(io::ErrorKind::BrokenPipe)?, message.frame()).await
+    }
+
+    pub async fn close(&self) {
+        self.0.lock().await.take();
+    }
+}
+
+impl Process {
+    pub async fn exited(&mut self) {
+        let _ = self.0.wait().await;
+    }
+
+    /// Ends a server whose input is closed. Returns its status if it left of its own accord.
+    pub async fn stop(&mut self) -> Option<ExitStatus> {
+        if let Ok(status) = tokio::time::timeout(GRACE, self.0.wait()).await {
+            return status.ok();
+        }
+        self.terminate();
+        if tokio::time::timeout(GRACE, self.0.wait()).await.is_err() {
+            let _ = self.0.start_kill();
+        }
+        None
+    }
+
+    pub fn terminate(&self) {
+        // The id is `None` once the child is reaped, so it cannot name another process.
+        if let Some(pid) = self.0.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)) {
+            let _ = kill_process(pid, Signal::TERM);
+        }
+    }
+}
