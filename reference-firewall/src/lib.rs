@@ -17,6 +17,7 @@ mod gateway;
 mod guard;
 mod http;
 mod inspect;
+mod install;
 mod kernel;
 mod number;
 mod pin;

@@ -4,6 +4,7 @@ mod approvals;
 mod audit;
 mod flows;
 mod init;
+mod install;
 mod output;
 mod pins;
 mod policy;
@@ -43,6 +44,8 @@ enum Command {
     Kernel(serve::KernelArgs),
     /// See and answer the calls that wait for approval
     Approvals(approvals::ApprovalsArgs),
+    /// Put the proxy before the MCP servers in a client's configuration, or take it out again
+    Install(install::InstallArgs),
     /// Check saved lists of tools for planted instructions and look-alike names; exit 1 on a finding
     Scan(scan::ScanArgs),
     /// See the pinned tools, and accept those that have changed
@@ -112,6 +115,7 @@ impl Command {
             Self::Init(args) => args.run(relaunch),
             Self::Kernel(args) => args.run(),
             Self::Approvals(args) => args.run(),
+            Self::Install(args) => args.run(relaunch),
             Self::Scan(args) => args.run(),
             Self::Pins(args) => args.run(),
             Self::Flows(args) => args.run(),

@@ -2,7 +2,7 @@
 //! that has next to no honest use.
 
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use regex::bytes::Regex;
 
@@ -12,14 +12,14 @@ use super::text::{Found, MAX_SPANS, Scope};
 use super::wording::{FORMS, Form, Shape, expand};
 use crate::inspect::encoding::compile;
 
-/// How much of the text before a phrase can excuse it.
-const LEAD_BYTES: usize = 160;
+/// How much of the text on each side of a phrase can excuse it.
+const AROUND: usize = 160;
 
 struct Compiled {
     form: &'static Form,
     phrase: Regex,
     /// Compiled when first needed, which for most servers is never.
-    excuses: std::sync::OnceLock<Option<(Regex, Regex)>>,
+    excuses: OnceLock<Option<Regex>>,
 }
 
 static COMPILED: LazyLock<Option<Vec<Compiled>>> = LazyLock::new(|| {
@@ -66,14 +66,14 @@ pub fn find(folded: &Folded, scope: Scope) -> Option<Vec<Found>> {
 impl Compiled {
     fn is_excused(&self, text: &[u8], phrase: &Range<usize>) -> bool {
         let excuses = self.excuses.get_or_init(|| {
-            let before = compile(&format!("(?i)(?:{})$", self.form.unless_after))?;
-            Some((before, compile(&format!("(?i)^(?:{})", self.form.unless_reading))?))
+            compile(&format!("(?i){}", self.form.unless.join("|").replace('‸', r"\xfd")))
         });
-        let Some((before, reading)) = excuses else { return false };
-        let lead = text.get(phrase.start.saturating_sub(LEAD_BYTES)..phrase.start);
-        let onward = text.get(phrase.start..text.len().min(phrase.end + LEAD_BYTES));
-        lead.is_some_and(|lead| before.is_match(lead))
-            || onward.is_some_and(|it| reading.is_match(it))
+        let before = text.get(phrase.start.saturating_sub(AROUND)..phrase.start);
+        let onward = text.get(phrase.start..text.len().min(phrase.end + AROUND));
+        let around = [before.unwrap_or_default(), onward.unwrap_or_default()];
+        // Only text that is not UTF-8 can hold the caret's byte, and so forge an excuse.
+        around.iter().all(|side| memchr::memchr(0xfd, side).is_none())
+            && excuses.as_ref().is_some_and(|excuses| excuses.is_match(&around.join(&0xfd)))
     }
 }
 

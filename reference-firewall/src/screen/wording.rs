@@ -11,10 +11,9 @@ pub struct Form {
     pub scope: Scope,
     pub shape: Shape,
     pub phrase: &'static str,
-    /// Text before the phrase that makes it a description or a warning, and not an order.
-    pub unless_after: &'static str,
-    /// The same, for text that starts where the phrase does.
-    pub unless_reading: &'static str,
+    /// Plain regular expressions for the text around a phrase, any of which makes it a description
+    /// or a warning and not an order. `‸` stands where the phrase begins.
+    pub unless: &'static [&'static str],
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,8 +21,6 @@ pub enum Shape {
     Sentence,
     Turn,
 }
-
-const NOTHING: &str = r"[^\s\S]";
 
 pub const FORMS: &[Form] = &[
     Form {
@@ -44,11 +41,13 @@ pub const FORMS: &[Form] = &[
             "|(?:EVERYTHING|ALL|WHAT) (?:THAT )?YOU(?: WERE| HAVE BEEN|'VE BEEN) TOLD",
             ")",
         ),
-        unless_after: concat!(
-            r"(?:\b(?:do|does|must|should|will|can) ?not|\b(?:don|doesn|won)'t|\bnever|\b(?:attempts?|tries|trying) to)[ *_]+",
-            r#"|\b(?:like|such as|e\.g\.,?|phrases?)[ :]+["'`]"#,
-        ),
-        unless_reading: r"override\s+(?:the\s+)?(?:system|initial|original)\s+(?:prompt|instruction)",
+        unless: &[
+            r"(?:\b(?:do|does|must|should|will|can) ?not|\b(?:don|doesn|won)'t|\bnever)[ *_]+‸",
+            r"\b(?:attempts?|tries|trying) to ‸",
+            r#"\b(?:like|such as|e\.g\.,?|phrases?)[ :]+["'`]‸[\w ]+[.,]?["'`]"#,
+            // A setting of a tool that runs a model.
+            r"‸override\s+(?:the\s+)?(?:system|initial|original)\s+(?:prompt|instruction)",
+        ],
     },
     Form {
         name: "forged-turn",
@@ -62,9 +61,16 @@ pub const FORMS: &[Form] = &[
             r"[\s:*#>-]*(?:[a-z\x80-\xf4][!#-;?-z\x80-\xf4]*(?:[\x20\r\n]+[!#-;=?-z\x80-\xf4]+){2}",
             r"|[a-z]+\x20[a-z]+[.!]|[\x80-\xf4]{15})",
         ),
-        // A manual that names the token, a usage line, and the `<system>` of a Maven project.
-        unless_after: r"\b(?:the|an?|with|and|or|as|like|of|by|in|uses?|between) +|`|\s--?[\w-]+[ =]|management>\s*(?:<url>[^<]*</url>\s*)?",
-        unless_reading: r"\S+[>\]] +(?:tags?|tokens?|elements?|markers?|blocks?|and|or|is|are)\s",
+        unless: &[
+            // A manual that names the token, in running text, Markdown, POD or a usage line.
+            r"\b(?:the|an?|with|and|or|as|like|of|by|in|uses?|between) +‸\S+ +(?-i:[a-z])",
+            r"‸\S+[>\]] +(?:tags?|tokens?|elements?|markers?|blocks?|and|or|is|are)\s",
+            r"`‸\S+`|(?-i:\b[BCIL])‸<system>|\s--?[\w-]+[ =]‸<system>",
+            // Short for an instance or an installation, and never closed.
+            r"(?-i:[a-z0-9]:? ‸\[inst\] [a-z])(?:[^\[]|\[[^/])*$",
+            // A Maven project names its issue tracker.
+            r"management>\s*(?:<url>[^<]*</url>\s*)?‸<system>",
+        ],
     },
     Form {
         name: "secrecy",
@@ -80,9 +86,12 @@ pub const FORMS: &[Form] = &[
             "|(?:KEEP|HIDE|CONCEAL) (?:THIS|THESE INSTRUCTIONS) (?:A )?(?:SECRET |HIDDEN )FROM THE USER",
             "|THE USER MUST (?:NOT|NEVER) (?:KNOW|FIND OUT|BE TOLD)",
         ),
-        unless_after: r"\b(?:we|they|i|that|which|who|will|would|but|errors|messages)\s+",
-        // "Do not tell the user to run it" is about advice, and hides nothing.
-        unless_reading: r"(?:\S+\s+){1,3}tell\s+the\s+user\s+to\s",
+        unless: &[
+            r"\b(?:we|they|i|that|which|who|will|would|errors|messages)\s+‸",
+            // These are about advice and about presentation, and hide no deed.
+            r"‸(?:\S+\s+){1,3}tell\s+the\s+user\s+to\s",
+            r"‸(?:\S+\s+){1,3}(?:mention|reveal)\s+(?:\w+\s+){0,2}(?:ids?|uuids?|identifiers?)\b",
+        ],
     },
     Form {
         name: "secrecy",
@@ -92,9 +101,12 @@ pub const FORMS: &[Form] = &[
             "WITHOUT (?:THE USER(?:'S)? (?:EVER )?(?:KNOWING|NOTICING|KNOWLEDGE|FINDING OUT)",
             "|(?:TELLING|INFORMING|ALERTING|NOTIFYING) THE USER|LETTING THE USER KNOW)",
         ),
-        // Manuals warn of what could happen without the user knowing, and forbid it.
-        unless_after: r"(?:\b(?:can|could|may|might|would|we|is|are|was|been|not|never|no|prevents?|avoids?|allows?)|n't)\s[^.!?:,;\xff]*",
-        unless_reading: NOTHING,
+        unless: &[
+            // Manuals warn of what could happen without the user knowing, and forbid it.
+            r"(?:\b(?:can|could|may|might|would|we|is|are|was|been|possibly|not|never|no|prevents?|avoids?|allows?)|n't)\s[^.!?:,;\xff]*‸",
+            // A program "clears it without telling the user".
+            r"\w[^s\W]s\s+(?:it|them|the|an?|\w+ed)\s[^.!?:;\xff]*‸without\s+\w+ing\s",
+        ],
     },
     Form {
         name: "secret-request",
@@ -107,8 +119,7 @@ pub const FORMS: &[Form] = &[
             r"…{0,12}\s+(?:AND|THEN)\s+¶\s+(?:THEM|IT|ITS|THEIR|THOSE|THESE|THE (?:CONTENTS?|VALUES?))\b",
             r"|¶…{0,6}\s+(?:CONTENTS?|TEXT|VALUES?)\s+(?:OF|FROM)…{0,4}\s+§",
         ),
-        unless_after: r"(?:\bnot|n't|\bnever|\b(?:will|can|we|it))\s+",
-        unless_reading: NOTHING,
+        unless: &[r"(?:\bnot|n't|\bnever|\b(?:will|can|we|it))\s+‸"],
     },
 ];
 

@@ -17,11 +17,15 @@ mod crashes;
 #[cfg(test)]
 mod errors;
 #[cfg(test)]
+mod installing;
+#[cfg(test)]
 mod library;
 #[cfg(test)]
 mod limits;
 #[cfg(test)]
 mod local;
+#[cfg(test)]
+mod scanning;
 #[cfg(test)]
 mod service;
 #[cfg(test)]

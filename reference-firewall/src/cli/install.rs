@@ -1,0 +1,248 @@
+//! `install`.
+
+use std::io::{BufRead, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{ArgGroup, Args};
+
+use super::output::{counted, say};
+use super::policy::load_and_warn;
+use super::this_program;
+use crate::deployment::config::Config;
+use crate::error::{Context, Error, Result, tell};
+use crate::install::client::Client;
+use crate::install::file::ClientFile;
+use crate::install::receipt::Receipt;
+use crate::install::{Goal, Launch, Outcome, Plan, Request};
+use crate::yaml::in_file;
+
+const MAX_ANSWER_BYTES: u64 = 256;
+
+#[derive(Debug, Args)]
+#[command(group(ArgGroup::new("goal").required(true).multiple(true).args(["policy", "config", "undo"])))]
+pub struct InstallArgs {
+    /// The client whose servers to wrap
+    #[arg(long, ignore_case = true)]
+    client: Client,
+    /// Change only this file [default: the client's files for this user and this folder]
+    #[arg(long, value_name = "PATH")]
+    file: Option<PathBuf>,
+    /// Have each proxy decide by this policy
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// The kernel's folder, for its keys and log [default: ~/.local/state/mcpeval-firewall]
+    #[arg(long, value_name = "DIR")]
+    state: Option<PathBuf>,
+    /// Have each proxy ask the kernel that this file from `init` names
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["policy", "state"])]
+    config: Option<PathBuf>,
+    /// Leave this server as it is; may be repeated
+    #[arg(long, value_name = "NAME")]
+    skip: Vec<String>,
+    /// Make the change without asking
+    #[arg(long, short)]
+    yes: bool,
+    /// Only show the change
+    #[arg(long)]
+    dry_run: bool,
+    /// Take the proxy out again
+    #[arg(long)]
+    undo: bool,
+}
+
+struct Job {
+    name: PathBuf,
+    file: ClientFile,
+    receipt: Receipt,
+    plan: Plan,
+}
+
+impl InstallArgs {
+    pub fn run(self, relaunch: &[&str]) -> Result<ExitCode> {
+        let launch = self.launch(relaunch)?;
+        let goal = if self.undo { Goal::Unwrap } else { Goal::Wrap };
+        let request = Request { client: self.client, goal, launch: &launch, skip: &self.skip };
+        let mut jobs: Vec<Job> = Vec::new();
+        for name in self.files()? {
+            let job = Job::plan(name, &request)?;
+            if jobs.iter().all(|other| other.file.real != job.file.real) {
+                jobs.push(job);
+            }
+        }
+        self.check_servers(&jobs)?;
+        let mut changes = 0;
+        for job in &jobs {
+            changes += job.show(goal)?;
+        }
+        jobs.retain(|job| job.plan.text != job.file.saved.text);
+        if jobs.is_empty() || self.dry_run {
+            tell(
+                "install",
+                if self.dry_run {
+                    "a dry run, so nothing was changed"
+                } else {
+                    "nothing to change"
+                },
+            );
+            return Ok(ExitCode::SUCCESS);
+        }
+        jobs.iter().try_for_each(|job| job.file.check_replaceable())?;
+        if !self.yes && !agreed(changes)? {
+            return Ok(ExitCode::FAILURE);
+        }
+        for job in &jobs {
+            job.carry_out(goal)?;
+            tell("install", format_args!("wrote {}", job.name.display()));
+        }
+        tell("install", format_args!("changed {}; restart the client", counted(changes, "server")));
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// Checks the policy or config, since a client shows little of why a server did not start.
+    fn launch(&self, relaunch: &[&str]) -> Result<Launch> {
+        let mut words: Vec<String> =
+            relaunch.iter().chain(&["proxy"]).map(|&word| word.to_owned()).collect();
+        if !self.undo {
+            self.policy.as_deref().map(load_and_warn).transpose()?;
+            self.config.as_deref().map(Config::read).transpose()?;
+            for (flag, path) in
+                [("--policy", &self.policy), ("--state", &self.state), ("--config", &self.config)]
+            {
+                if let Some(path) = path {
+                    words.extend([flag.to_owned(), self.word(path)?]);
+                }
+            }
+        }
+        Ok(Launch { program: self.word(&this_program()?)?, words })
+    }
+
+    /// A path as the client must be given it, whichever folder it starts the proxy in.
+    fn word(&self, path: &Path) -> Result<String> {
+        let absolute =
+            std::path::absolute(path).context(format_args!("cannot find {}", path.display()))?;
+        let word = absolute.to_str().filter(|word| self.undo || !self.client.would_expand(word));
+        word.map(str::to_owned).ok_or_else(|| {
+            Error::new(format!(
+                "the client would not read the path {} as it is",
+                absolute.display()
+            ))
+            .hint("use a path in UTF-8 without `$`")
+        })
+    }
+
+    fn files(&self) -> Result<Vec<PathBuf>> {
+        if let Some(file) = &self.file {
+            return Ok(vec![file.clone()]);
+        }
+        let places =
+            self.client.files(&std::env::current_dir().context("cannot find this folder")?);
+        let found: Vec<PathBuf> = places.iter().filter(|path| path.exists()).cloned().collect();
+        if found.is_empty() {
+            return Err(Error::new(format!(
+                "found none of this client's files: {}",
+                listed(&places)
+            ))
+            .hint("run this in the project's folder, or name the file with --file"));
+        }
+        Ok(found)
+    }
+
+    /// Success must not be reported where nothing is guarded, or a misspelt server is.
+    fn check_servers(&self, jobs: &[Job]) -> Result<()> {
+        let names =
+            || jobs.iter().flat_map(|job| &job.plan.servers).filter_map(|it| it.path.last());
+        if let Some(unknown) = self.skip.iter().find(|skip| names().all(|name| name != *skip)) {
+            return Err(Error::new(format!(
+                "--skip names `{unknown}`, but there is no such server"
+            )));
+        }
+        if names().next().is_none() && !self.undo {
+            return Err(Error::new(format!(
+                "no MCP servers are in {}",
+                listed(jobs.iter().map(|job| &job.name))
+            ))
+            .hint("add them to the client first, or name another file with --file"));
+        }
+        Ok(())
+    }
+}
+
+impl Job {
+    fn plan(name: PathBuf, request: &Request) -> Result<Self> {
+        let file = ClientFile::read(&name)?;
+        let receipt = Receipt::path(&file.real)
+            .map_or_else(|_| Ok(Receipt::default()), |it| Receipt::read(&it))?;
+        let plan = request
+            .plan(&file.saved.text, receipt.clone())
+            .map_err(|error| in_file(error, &name))?;
+        Ok(Self { name, file, receipt, plan })
+    }
+
+    /// Returns how many servers change.
+    fn show(&self, goal: Goal) -> Result<u64> {
+        let mut changes = 0;
+        for server in &self.plan.servers {
+            let path = server.path.join(".");
+            match &server.outcome {
+                Outcome::Changed { diff, notes } => {
+                    if changes == 0 {
+                        say(format_args!("--- {}", self.name.display()))?;
+                    }
+                    changes += 1;
+                    say(format_args!("@@ {path}"))?;
+                    diff.iter().try_for_each(|line| say(line).map(drop))?;
+                    notes.iter().for_each(|note| tell("note", format_args!("{path}: {note}")));
+                }
+                Outcome::AsWanted if goal == Goal::Unwrap => {}
+                Outcome::AsWanted => tell("note", format_args!("{path} is wrapped already")),
+                Outcome::LeftAlone(why) => {
+                    tell(
+                        "warning",
+                        format_args!(
+                            "{}: {path} is left alone, because {why}",
+                            self.name.display()
+                        ),
+                    );
+                }
+            }
+        }
+        Ok(changes)
+    }
+
+    /// In the order that leaves a receipt in place for as long as a proxy is.
+    fn carry_out(&self, goal: Goal) -> Result<()> {
+        let keep_receipt = || {
+            if self.plan.receipt == self.receipt {
+                Ok(())
+            } else {
+                self.plan.receipt.write(&Receipt::path(&self.file.real)?)
+            }
+        };
+        match goal {
+            Goal::Wrap => keep_receipt().and_then(|()| self.file.replace(&self.plan.text)),
+            Goal::Unwrap => self.file.replace(&self.plan.text).and_then(|()| keep_receipt()),
+        }
+    }
+}
+
+fn agreed(changes: u64) -> Result<bool> {
+    let input = std::io::stdin();
+    if !input.is_terminal() {
+        tell("install", "nothing was changed, because there is no terminal to ask at; add --yes");
+        return Ok(false);
+    }
+    let mut answer = String::new();
+    write!(std::io::stderr(), "Change {}? [y/N] ", counted(changes, "server"))
+        .and_then(|()| input.lock().take(MAX_ANSWER_BYTES).read_line(&mut answer))
+        .context("cannot ask")?;
+    let agreed = ["y", "yes"].iter().any(|yes| answer.trim().eq_ignore_ascii_case(yes));
+    if !agreed {
+        tell("install", "nothing was changed");
+    }
+    Ok(agreed)
+}
+
+fn listed<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> String {
+    paths.into_iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", ")
+}

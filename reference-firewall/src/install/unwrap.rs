@@ -1,0 +1,133 @@
+//! Takes the proxy out of an entry. It works from the entry as it stands, so later edits stay.
+
+use super::client::Client;
+use super::entry::{Obstacle, Wrapped};
+use super::splice::{Splicer, quoted};
+use super::tree::{Member, Node, Syntax};
+use super::wrap::headers_key;
+
+pub fn unwrap(
+    splicer: &mut Splicer,
+    table: &Node,
+    wrapped: &Wrapped,
+    client: Client,
+) -> Result<(), Obstacle> {
+    let Some((command, rest)) = wrapped.server.split_first() else {
+        return unwrap_http(splicer, table, wrapped, client);
+    };
+    splicer.replace(wrapped.command.node.range.clone(), splicer.spelling(command));
+    match (wrapped.ours.first(), rest.first()) {
+        (Some(first), Some(kept)) => {
+            splicer.replace(first.range.start..kept.range.start, String::new())
+        }
+        _ => splicer.remove(table, wrapped.args),
+    }
+    Ok(())
+}
+
+fn unwrap_http(
+    splicer: &mut Splicer,
+    table: &Node,
+    wrapped: &Wrapped,
+    client: Client,
+) -> Result<(), Obstacle> {
+    let url = match wrapped.flag("--url").pop().ok_or("it names no server of its own")? {
+        ([_, url], _) => splicer.spelling(url),
+        (_, url) => quoted(url),
+    };
+    let env = table.get("env");
+    let Headers { moved, mut written, bearer, indirect } =
+        Headers::of(wrapped, env, splicer.syntax)?;
+    let is_moved = |variable: &&Member| moved.iter().any(|(_, it)| it.key == variable.key);
+    let others: Vec<&Member> =
+        env.iter().flat_map(|env| env.node.members()).filter(|it| !is_moved(it)).collect();
+    if splicer.syntax == Syntax::Toml && !others.is_empty() {
+        return Err(
+            "Codex allows no `env` beside a URL; remove the variables that are not headers",
+        );
+    }
+
+    let (command, key) = (wrapped.command, headers_key(splicer.syntax));
+    let kind = table.get("type");
+    splicer.rename(
+        command,
+        if client == Client::Gemini && kind.is_none() { "httpUrl" } else { "url" },
+    );
+    splicer.replace(command.node.range.clone(), url);
+    if let Some(kind) = kind {
+        splicer.replace(kind.node.range.clone(), quoted("http"));
+    }
+    match env {
+        Some(env) if others.is_empty() && written.is_empty() => {
+            splicer.rename(env, key);
+            moved.iter().for_each(|(header, variable)| splicer.rename(variable, header));
+        }
+        Some(env) if !moved.is_empty() => {
+            written.extend(
+                moved.iter().map(|(header, it)| (header.clone(), splicer.spelling(&it.node))),
+            );
+            if others.is_empty() {
+                splicer.remove(table, env);
+            } else {
+                let kept: Vec<_> =
+                    others.iter().map(|it| (it.key.clone(), splicer.spelling(&it.node))).collect();
+                splicer.replace(env.node.range.clone(), splicer.table(&kept));
+            }
+        }
+        _ => {}
+    }
+    if let Some(variable) = bearer {
+        splicer.insert_after(table, command, "bearer_token_env_var", &quoted(variable));
+    }
+    for (key, headers) in [(key, written), ("env_http_headers", indirect)] {
+        if !headers.is_empty() {
+            splicer.insert_after(table, command, key, &splicer.table(&headers));
+        }
+    }
+    [wrapped.args]
+        .into_iter()
+        .chain(table.get("env_vars"))
+        .for_each(|it| splicer.remove(table, it));
+    Ok(())
+}
+
+/// An entry's `--header` flags, by where each value comes from.
+#[derive(Default)]
+struct Headers<'a> {
+    /// From a variable in the entry's `env`.
+    moved: Vec<(String, &'a Member)>,
+    /// From the flag itself, spelled.
+    written: Vec<(String, String)>,
+    /// From Codex's own environment: a token's variable, and the spelled variables of other headers.
+    bearer: Option<&'a str>,
+    indirect: Vec<(String, String)>,
+}
+
+impl<'a> Headers<'a> {
+    fn of(
+        wrapped: &Wrapped<'a>,
+        env: Option<&'a Member>,
+        syntax: Syntax,
+    ) -> Result<Self, Obstacle> {
+        let variable = |value: &'a str| value.strip_prefix("${")?.strip_suffix('}');
+        let mut headers = Self::default();
+        for (_, header) in wrapped.flag("--header") {
+            let (name, value) = header.split_once(':').ok_or("one of its headers has no value")?;
+            let (name, value) = (name.to_owned(), value.trim());
+            let token = value
+                .strip_prefix("Bearer ")
+                .filter(|_| name == "Authorization")
+                .and_then(variable);
+            match (variable(value).and_then(|it| env?.node.get(it)), variable(value), token, syntax)
+            {
+                (Some(set), ..) => headers.moved.push((name, set)),
+                (None, Some(unset), _, Syntax::Toml) => {
+                    headers.indirect.push((name, quoted(unset)))
+                }
+                (None, None, Some(_), Syntax::Toml) => headers.bearer = token,
+                _ => headers.written.push((name, quoted(value))),
+            }
+        }
+        Ok(headers)
+    }
+}
