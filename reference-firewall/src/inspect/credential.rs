@@ -123,12 +123,16 @@ pub fn encoded_spans(text: &[u8], limit: usize) -> Option<Vec<Range<usize>>> {
         // Nearly all runs are innocent, and many are cleared at the cost of one.
         let (mut group, mut joined) = (Vec::new(), Vec::new());
         while let Some(run) = runs.next_if(|_| joined.len() < OVERLAP) {
-            joined.extend_from_slice(text.get(run.clone())?);
-            joined.push(b'\t');
-            group.push(run);
+            let start = joined.len();
+            for part in run.parts {
+                joined.extend_from_slice(text.get(part)?);
+                joined.push(b'\t');
+            }
+            group.push((run.whole, start..joined.len()));
         }
         if holds(&joined) {
-            spans.extend(group.into_iter().filter(|run| text.get(run.clone()).is_none_or(holds)));
+            group.retain(|(_, parts)| joined.get(parts.clone()).is_none_or(holds));
+            spans.extend(group.into_iter().map(|(whole, _)| whole));
         }
     }
     Some(spans)

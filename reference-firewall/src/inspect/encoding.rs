@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
-use regex::bytes::{Captures, Regex, RegexBuilder};
+use regex::bytes::{Match, Regex, RegexBuilder};
 
 pub const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -14,14 +14,28 @@ pub const BASE64: GeneralPurpose = GeneralPurpose::new(
         .with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
+/// How much goes with a stretch of ASCII, whose edges fall inside groups.
+const MARGIN: usize = 128;
+
 /// Runs too short to hold the shortest credential are left alone.
 struct Patterns {
     escape: Regex,
     base64: Regex,
     word: Regex,
     hex: Regex,
-    /// Runs that decode, at least in part, to ASCII. Digests and binary data do not.
-    of_text: [Regex; 3],
+    /// Stretches that decode to ASCII, which digests and binary data do not.
+    ascii_in_base64: Regex,
+    ascii_in_hex: Regex,
+    /// Whole runs that have such a stretch, and whole words that have an escape.
+    base64_run: Regex,
+    hex_run: Regex,
+    escaped_word: Regex,
+}
+
+/// A run of encoded text, and the parts of it that are worth decoding.
+pub struct Run {
+    pub whole: Range<usize>,
+    pub parts: Vec<Range<usize>>,
 }
 
 static PATTERNS: LazyLock<Option<Patterns>> = LazyLock::new(|| {
@@ -29,19 +43,20 @@ static PATTERNS: LazyLock<Option<Patterns>> = LazyLock::new(|| {
     let group = ["[A-Za-f]", "[A-HQ-Xg-nw-z0-3]", "[ABEFIJMNQRUVYZcdghklopstwx014589]", r"[\w+/-]"]
         .map(|symbol| format!(r"{symbol}(?:\r?\n)?"))
         .concat();
-    let unbroken = r#"[^\s"'<>(),;\x80-\xff]*"#;
+    let gap = r"(?:[ :]|\r?\n)?";
+    let pair = format!("[02-7][0-9a-fA-F]{gap}");
+    let word = r#"[^\s"'<>(),;\x80-\xff]*"#;
+    let (head, tail) = (r"(?:[\w+/-]{16,}\r?\n)*[\w+/-]*", r"(?:[\w+/-]|\r?\n[\w+/-]{4})*=*");
     Some(Patterns {
-        of_text: [
-            compile(&format!(
-                r"(?:[\w+/-]{{16,}}\r?\n)*[\w+/-]*(?:{group}){{5}}(?:[\w+/-]|\r?\n[\w+/-]{{4}})*=*"
-            ))?,
-            compile(r"(?:[02-7][0-9a-fA-F](?:[ :]|\r?\n)?){20}(?:(?:[ :]|\r?\n)?[0-9a-fA-F]{2})*")?,
-            compile(&format!(r"{unbroken}(?:(?:%|\\u00|\\x)[0-7][0-9a-fA-F]|\x00){unbroken}"))?,
-        ],
-        escape: compile(r"\\(?:u00|x)([0-9a-fA-F]{2})|\\[nrt/]|\x00+")?,
+        escape: compile(r"\\(?:u00|x)[0-9a-fA-F]{2}|\\[nrt/]|\x00+")?,
         base64: compile(r"[A-Za-z0-9+/_\r\n-]{24,}")?,
         word: compile(r"[A-Za-z0-9]{24,}")?,
         hex: compile(r"(?:[0-9a-fA-F][ :\r\n]?){40,}")?,
+        ascii_in_base64: compile(&format!("(?:{group}){{5,}}"))?,
+        ascii_in_hex: compile(&format!("(?:{pair}){{20,}}"))?,
+        base64_run: compile(&format!("{head}(?:{group}){{5}}{tail}"))?,
+        hex_run: compile(&format!("(?:{pair}){{20}}(?:{gap}[0-9a-fA-F]{{2}})*"))?,
+        escaped_word: compile(&format!(r"{word}(?:(?:%|\\u00|\\x)[0-7][0-9a-fA-F]|\x00){word}"))?,
     })
 });
 
@@ -49,10 +64,35 @@ pub fn compile(pattern: &str) -> Option<Regex> {
     RegexBuilder::new(pattern).unicode(false).build().ok()
 }
 
-/// The stretches of `text` that could be ASCII in another encoding. They may overlap.
-pub fn encoded_runs(text: &[u8]) -> Option<impl Iterator<Item = Range<usize>>> {
-    let kinds = PATTERNS.as_ref()?.of_text.iter();
-    Some(kinds.flat_map(move |kind| kind.find_iter(text)).map(|run| run.range()))
+/// The runs of `text` that could be ASCII in another encoding. They may overlap.
+pub fn encoded_runs(text: &[u8]) -> Option<impl Iterator<Item = Run>> {
+    let patterns = PATTERNS.as_ref()?;
+    let kinds = [
+        (&patterns.base64_run, Some(&patterns.ascii_in_base64)),
+        (&patterns.hex_run, Some(&patterns.ascii_in_hex)),
+        (&patterns.escaped_word, None),
+    ];
+    Some(kinds.into_iter().flat_map(move |(runs, ascii)| {
+        runs.find_iter(text).map(move |run| {
+            let ascii = ascii.filter(|_| run.len() > 4 * MARGIN);
+            let parts = ascii.map_or_else(|| vec![run.range()], |ascii| legible(run, ascii));
+            Run { whole: run.range(), parts }
+        })
+    }))
+}
+
+/// Megabytes of binary data have a few stretches of ASCII by chance, and only those are decoded.
+fn legible(run: Match, ascii: &Regex) -> Vec<Range<usize>> {
+    let mut parts: Vec<Range<usize>> = Vec::new();
+    for stretch in ascii.find_iter(run.as_bytes()) {
+        let start = run.start() + stretch.start().saturating_sub(MARGIN);
+        let end = run.end().min(run.start() + stretch.end() + MARGIN);
+        match parts.last_mut() {
+            Some(last) if last.end >= start => last.end = end,
+            _ => parts.push(start..end),
+        }
+    }
+    parts
 }
 
 /// What `text` could be an encoding of: one reading for each kind of encoding that it shows.
@@ -70,13 +110,19 @@ fn unescaped(text: &[u8], patterns: &Patterns) -> Vec<u8> {
         Some(_) => percent_encoding::percent_decode(text).into(),
         None => text.into(),
     };
-    let replace = |found: &Captures| match (found.get(1), found.get(0).map(|all| all.as_bytes())) {
-        (Some(digits), _) => hex::decode(digits.as_bytes()).unwrap_or_default(),
-        (None, Some([0, ..])) => Vec::new(),
-        (None, Some(b"\\/")) => vec![b'/'],
-        (None, _) => vec![b'\n'],
-    };
-    patterns.escape.replace_all(&text, replace).into_owned()
+    let (mut plain, mut copied) = (Vec::with_capacity(text.len()), 0);
+    for escape in patterns.escape.find_iter(&text) {
+        plain.extend_from_slice(text.get(copied..escape.start()).unwrap_or_default());
+        copied = escape.end();
+        match escape.as_bytes() {
+            [0, ..] => {}
+            b"\\/" => plain.push(b'/'),
+            [_, _, .., high, low] => plain.extend(hex::decode([*high, *low]).unwrap_or_default()),
+            _ => plain.push(b'\n'),
+        }
+    }
+    plain.extend_from_slice(text.get(copied..).unwrap_or_default());
+    plain
 }
 
 fn from_base64(text: &[u8], patterns: &Patterns) -> Vec<u8> {
@@ -117,11 +163,28 @@ pub fn standard_symbols(run: &[u8]) -> Vec<u8> {
 fn from_hex(text: &[u8], patterns: &Patterns) -> Vec<u8> {
     let mut decoded = Vec::new();
     for run in patterns.hex.find_iter(text) {
-        let digits: Vec<u8> =
-            run.as_bytes().iter().copied().filter(u8::is_ascii_hexdigit).collect();
-        for digits in (0..2).filter_map(|shift| digits.get(shift..)) {
-            let even = digits.as_chunks::<2>().0.as_flattened();
-            decoded.extend(hex::decode(even).unwrap_or_default());
+        // Any one byte over and over, such as the base64 of zeros, is no credential.
+        let mut rest = run.as_bytes();
+        if rest.get(2..) == rest.get(..rest.len() - 2) {
+            continue;
+        }
+        // Each digit ends a byte in one of two readings, and begins a byte in the other.
+        let (mut ending, mut beginning, mut byte) = (Vec::new(), Vec::new(), None);
+        while let [digit, after @ ..] = rest {
+            rest = after;
+            let value = match digit {
+                b'0'..=b'9' => *digit - b'0',
+                b'a'..=b'f' | b'A'..=b'F' => (*digit | 0x20) - b'a' + 10,
+                _ => continue,
+            };
+            if let Some(high) = byte {
+                ending.push(high << 4 | value);
+                (ending, beginning) = (beginning, ending);
+            }
+            byte = Some(value);
+        }
+        for reading in [ending, beginning] {
+            decoded.extend_from_slice(&reading);
             decoded.push(b'\t');
         }
     }

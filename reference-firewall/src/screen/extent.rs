@@ -34,10 +34,10 @@ static PATTERNS: LazyLock<Option<Patterns>> = LazyLock::new(|| {
 });
 
 /// The comment or tagged block that holds the phrase; or else from the start of its sentence to
-/// the end of its line.
-pub fn of_phrase(text: &[u8], phrase: Range<usize>) -> Option<Range<usize>> {
+/// the end of its line. What lies before `covered` goes already, and is not read again.
+pub fn of_phrase(text: &[u8], phrase: Range<usize>, covered: usize) -> Option<Range<usize>> {
     let patterns = PATTERNS.as_ref()?;
-    let (from, before) = before(text, phrase.start)?;
+    let (from, before) = before(text, covered..phrase.start)?;
     let after = after(text, phrase.end)?;
     if let Some(open) = patterns.bracket.captures(before).and_then(|bracket| bracket.get(1))
         && let Some(close) = patterns.close.find(after)
@@ -56,9 +56,10 @@ pub fn of_turn(text: &[u8], opening: Range<usize>) -> Option<Range<usize>> {
     Some(opening.start..opening.end + rest.end())
 }
 
-fn before(text: &[u8], end: usize) -> Option<(usize, &[u8])> {
-    let start =
-        (end.saturating_sub(REACH)..=end).find(|&at| starts_character(text, at)).unwrap_or(end);
+fn before(text: &[u8], Range { start, end }: Range<usize>) -> Option<(usize, &[u8])> {
+    let start = (end.saturating_sub(REACH).max(start)..=end)
+        .find(|&at| starts_character(text, at))
+        .unwrap_or(end);
     Some((start, text.get(start..end)?))
 }
 

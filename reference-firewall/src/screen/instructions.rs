@@ -53,7 +53,7 @@ pub fn find(folded: &Folded, scope: Scope) -> Option<Vec<Found>> {
                 continue;
             }
             let extent = match form.shape {
-                Shape::Sentence => extent::of_phrase(folded.original, phrase)?,
+                Shape::Sentence => extent::of_phrase(folded.original, phrase, covered)?,
                 Shape::Turn => extent::of_turn(folded.original, phrase)?,
             };
             covered = extent.end;

@@ -231,6 +231,7 @@ fn a_credential_goes_whole_in_any_encoding() {
         format!("{head}\u{200b}{tail}"),
         STANDARD.encode(format!("é={token}")),
         STANDARD.encode(hex::encode(&token)),
+        STANDARD.encode([noise(901), format!(" {token} ").into(), noise(900)].concat()),
         hex::encode(&token),
         token.bytes().map(|byte| format!("%{byte:02X}")).collect(),
         key.replace('\n', "\\n"),
