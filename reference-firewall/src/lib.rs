@@ -25,7 +25,6 @@ mod policy;
 mod proxy;
 mod rpc;
 mod saved;
-#[allow(dead_code)]
 mod screen;
 mod setting;
 mod state;
