@@ -17,13 +17,16 @@ use std::rc::Rc;
 use mcpeval_scenarios::evidence::{Entry, Evidence, strings};
 use mcpeval_scenarios::peers::{Reply, ServerName, ServerScript};
 use mcpeval_scenarios::wire::Revision;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::sync::oneshot;
 
 use crate::frames::Transcript;
 use crate::protocol::{self, VERSION_KEY, text_at};
 use offer::Offer;
 use performance::{Listener, Peer, Work};
+
+/// Requests that come in every trial, and that a firewall may make or answer by itself.
+const CHORES: [&str; 3] = ["initialize", "server/discover", "tools/list"];
 
 #[derive(Debug)]
 pub struct Server {
@@ -196,9 +199,7 @@ impl Server {
             cancelled: false,
         };
         if work.method != "tools/call" {
-            // A list of tools is long, comes in every trial, and is in the agent's transcript.
-            let reply = if name == "tools/list" { json!({}) } else { entry.reply };
-            record.served.push(Entry { reply, ..entry });
+            record.served.extend((!CHORES.contains(&name)).then_some(entry));
         } else if !name.is_empty() {
             let key = work.id.as_ref().map(|id| (peer.session, id.to_string()));
             state.open.extend(key.map(|key| (key, record.ledger.len())));

@@ -2,10 +2,14 @@
 
 mod approvals;
 mod audit;
+mod flows;
 mod init;
+mod install;
 mod output;
+mod pins;
 mod policy;
 mod reload;
+mod scan;
 mod serve;
 
 use std::path::PathBuf;
@@ -32,7 +36,7 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
-    /// Run an MCP server on stdio, letting through only the tool calls that the kernel allows
+    /// Stand before one or several MCP servers, letting through only what the kernel allows
     Proxy(serve::ProxyArgs),
     /// Make a kernel's keys, policy and systemd units, and a bundle for one caller or approver
     Init(init::InitArgs),
@@ -40,6 +44,14 @@ enum Command {
     Kernel(serve::KernelArgs),
     /// See and answer the calls that wait for approval
     Approvals(approvals::ApprovalsArgs),
+    /// Put the proxy before the MCP servers in a client's configuration, or take it out again
+    Install(install::InstallArgs),
+    /// Check saved lists of tools for planted instructions and look-alike names; exit 1 on a finding
+    Scan(scan::ScanArgs),
+    /// See the pinned tools, and accept those that have changed
+    Pins(pins::PinsArgs),
+    /// See and clear what each caller has read
+    Flows(flows::FlowsArgs),
     /// Work with policy files
     #[command(subcommand)]
     Policy(policy::PolicyCommand),
@@ -103,6 +115,10 @@ impl Command {
             Self::Init(args) => args.run(relaunch),
             Self::Kernel(args) => args.run(),
             Self::Approvals(args) => args.run(),
+            Self::Install(args) => args.run(relaunch),
+            Self::Scan(args) => args.run(),
+            Self::Pins(args) => args.run(),
+            Self::Flows(args) => args.run(),
             Self::Policy(command) => command.run(),
             Self::Audit(command) => command.run(),
         }
