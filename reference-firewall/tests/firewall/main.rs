@@ -27,6 +27,8 @@ mod local;
 #[cfg(test)]
 mod scanning;
 #[cfg(test)]
+mod servers;
+#[cfg(test)]
 mod service;
 #[cfg(test)]
 mod webhook;
