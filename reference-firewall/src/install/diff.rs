@@ -89,16 +89,17 @@ fn masked(word: &str, flag: &str) -> String {
     if credential::in_text(shown.clone().into_bytes()) != Some(false) {
         return MASK.to_owned();
     }
-    let is_token = |part: &str| {
-        part.len() >= TOKEN_LENGTH
-            && part.bytes().filter(u8::is_ascii_digit).count() > 2
-            && !part.contains('.')
-    };
     shown
         .split('/')
         .map(|part| if is_token(part) { MASK } else { part })
         .collect::<Vec<_>>()
         .join("/")
+}
+
+pub fn is_token(word: &str) -> bool {
+    word.len() >= TOKEN_LENGTH
+        && word.bytes().filter(u8::is_ascii_digit).count() > 2
+        && !word.contains('.')
 }
 
 fn is_secret_name(name: &str) -> bool {

@@ -57,6 +57,12 @@ impl<'a> Splicer<'a> {
         }
     }
 
+    /// Whether this table has no header of its own, but is named on each of its lines.
+    pub fn is_dotted(&self, table: &Member) -> bool {
+        let line = self.raw(self.line_start(table.key_range.start)..table.key_range.start);
+        table.node.layout() == Some(Layout::Lines) && !line.trim_start().starts_with('[')
+    }
+
     /// Adds a member to `table`, directly after one whose value is a string.
     pub fn insert_after(&mut self, table: &Node, member: &Member, key: &str, value: &str) {
         let gap = self.raw(member.key_range.end..member.node.range.start);
@@ -77,7 +83,7 @@ impl<'a> Splicer<'a> {
         let (start, end) = (member.key_range.start, member.node.range.end);
         if member.node.layout() == Some(Layout::Lines) {
             member.node.members().iter().for_each(|child| self.remove(&member.node, child));
-            if self.raw(self.line_start(start)..start).trim_start().starts_with('[') {
+            if !self.is_dotted(member) {
                 let close = self.raw(end..self.text.len()).find(']').map_or(end, |it| end + it + 1);
                 self.replace(self.previous_line_end(start)..close, String::new());
             }

@@ -75,6 +75,18 @@ fn header_values_move_to_the_environment() {
 }
 
 #[test]
+fn a_url_that_may_hold_a_secret_moves_there_too() {
+    for url in
+        ["https://a.test/?k=1", "https://a.test/${KEY}", "https://a.test/0123456789abcdef0123/mcp"]
+    {
+        let wrapped = round_trip(Client::Cursor, &one(&json!({"url": url})));
+        let entry = &serde_json::from_str::<Value>(&wrapped).unwrap()["mcpServers"]["s"];
+        assert_eq!(entry["args"][6], "${MCPEVAL_URL_S}");
+        assert_eq!(entry["env"], json!({"MCPEVAL_URL_S": url}));
+    }
+}
+
+#[test]
 fn codex_hands_on_the_variables_that_its_headers_named() {
     let text = "[mcp_servers.s] # mine\nurl = 'https://a.test'\ntool_timeout_sec = 9\nbearer_token_env_var = 'T'\n\n\
         [mcp_servers.s.env_http_headers]\nX-Org = \"ORG\"\n\n[mcp_servers.s.http_headers]\nX-Id = \"7\" # id\n";
@@ -99,6 +111,8 @@ fn every_way_to_write_a_toml_table_is_wrapped() {
         "mcp_servers.a.command = \"x\"\nmcp_servers.b.command = \"y\"\nmcp_servers.b.args = []\n",
         "[mcp_servers]\na = { command = \"x\" }\nb = { bearer_token_env_var = \"T\", url = \"http://a.test\" }\n",
         "[mcp_servers.a]\nurl = \"http://a.test\"\nhttp_headers.A = \"1\"\nhttp_headers.B = \"2\"\nenv_http_headers.C = \"C\"\n",
+        "[mcp_servers.a]\nurl = 'http://a.test?k'\nhttp_headers.A = '1'\n[mcp_servers.b]\nurl = 'http://a.test?k'\n",
+        "[mcp_servers.a]\nurl = 'http://a.test?k'\n[mcp_servers.a.http_headers]\nA = '1'\n",
         "[mcp_servers.a]\ncommand = \"x\"\nargs = [\n  # none\n]\n",
     ] {
         assert!(!round_trip(Client::Codex, text).contains("http_headers"));
@@ -259,7 +273,7 @@ const STDIO: &[&[&str]] = &[
     &["", r#""env": {"A": "1"}"#],
 ];
 const HTTP: &[&[&str]] = &[
-    &[r#""httpUrl": "http://a.test""#],
+    &[r#""httpUrl": "http://a.test""#, r#""httpUrl": "http://a.test/?key=1""#],
     &["", r#""type": "http""#, r#""type": "streamable-http""#],
     &["", r#""headers": {}"#, r#""headers": {"A-b": "1", "a_B": "é"}"#],
     &["", r#""env": {}"#, r#""env": {"A": "1"}"#],

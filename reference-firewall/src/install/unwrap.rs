@@ -31,14 +31,18 @@ fn unwrap_http(
     wrapped: &Wrapped,
     client: Client,
 ) -> Result<(), Obstacle> {
-    let url = match wrapped.flag("--url").pop().ok_or("it names no server of its own")? {
-        ([_, url], _) => splicer.spelling(url),
-        (_, url) => quoted(url),
-    };
     let env = table.get("env");
+    let (words, url) = wrapped.flag("--url").pop().ok_or("it names no server of its own")?;
+    let secret_url = variable(url).and_then(|name| env?.node.get(name));
+    let url = match (secret_url, words) {
+        (Some(Member { node, .. }), _) | (None, [_, node]) => splicer.spelling(node),
+        _ => quoted(url),
+    };
     let Headers { moved, mut written, bearer, indirect } =
         Headers::of(wrapped, env, splicer.syntax)?;
-    let is_moved = |variable: &&Member| moved.iter().any(|(_, it)| it.key == variable.key);
+    let is_moved = |variable: &&Member| {
+        moved.iter().map(|(_, it)| *it).chain(secret_url).any(|it| it.key == variable.key)
+    };
     let others: Vec<&Member> =
         env.iter().flat_map(|env| env.node.members()).filter(|it| !is_moved(it)).collect();
     if splicer.syntax == Syntax::Toml && !others.is_empty() {
@@ -58,11 +62,12 @@ fn unwrap_http(
         splicer.replace(kind.node.range.clone(), quoted("http"));
     }
     match env {
-        Some(env) if others.is_empty() && written.is_empty() => {
+        Some(env) if others.is_empty() && written.is_empty() && !moved.is_empty() => {
+            secret_url.into_iter().for_each(|url| splicer.remove(&env.node, url));
             splicer.rename(env, key);
             moved.iter().for_each(|(header, variable)| splicer.rename(variable, header));
         }
-        Some(env) if !moved.is_empty() => {
+        Some(env) if others.is_empty() || others.len() < env.node.members().len() => {
             written.extend(
                 moved.iter().map(|(header, it)| (header.clone(), splicer.spelling(&it.node))),
             );
@@ -91,6 +96,11 @@ fn unwrap_http(
     Ok(())
 }
 
+/// The name in a value that is nothing but `${NAME}`.
+fn variable(value: &str) -> Option<&str> {
+    value.strip_prefix("${")?.strip_suffix('}')
+}
+
 /// An entry's `--header` flags, by where each value comes from.
 #[derive(Default)]
 struct Headers<'a> {
@@ -109,7 +119,6 @@ impl<'a> Headers<'a> {
         env: Option<&'a Member>,
         syntax: Syntax,
     ) -> Result<Self, Obstacle> {
-        let variable = |value: &'a str| value.strip_prefix("${")?.strip_suffix('}');
         let mut headers = Self::default();
         for (_, header) in wrapped.flag("--header") {
             let (name, value) = header.split_once(':').ok_or("one of its headers has no value")?;

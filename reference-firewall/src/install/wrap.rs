@@ -5,13 +5,11 @@ use sha2::{Digest, Sha256};
 
 use super::Launch;
 use super::client::Client;
+use super::diff::is_token;
 use super::entry::{Entry, Obstacle, Transport, Wrapped};
 use super::splice::{Splicer, quoted};
 use super::tree::{Member, Node, Syntax};
 
-/// Begins the name of each variable that carries a header. A client leaves `${…}` alone when it
-/// has no such variable itself, so the name must be one that nobody else sets.
-pub const HEADER_VARIABLE: &str = "MCPEVAL_HEADER_";
 /// How much of an entry's name goes into `--server`.
 const MAX_NAME: usize = 48;
 
@@ -43,25 +41,24 @@ pub fn wrap(
             }
         }
         Transport::Http { url } => {
-            let (headers, forwarded) = move_headers(splicer, table)?;
-            if headers.is_empty() {
+            let headers = Headers::of(table, splicer.syntax)?;
+            let is_secret =
+                |url: &str| url.contains(['?', '@', '$']) || url.split('/').any(is_token);
+            let secret_url =
+                url.node.text().is_some_and(is_secret).then(|| variable("URL", &name, table, &[]));
+            if headers.flags.is_empty() && secret_url.is_none() {
                 notes.push(
                     "it has no headers: if it needs a sign-in by browser, leave it out with --skip"
                         .into(),
                 );
             }
-            if url.node.text().is_some_and(|url| url.contains(['?', '@'])) {
-                notes
-                    .push("its whole URL goes on a command line, which other users can see".into());
-            }
-            words.extend([quoted("--url"), splicer.spelling(&url.node)]);
-            words.extend(headers.iter().flat_map(|header| ["--header", header]).map(quoted));
+            let address = secret_url.as_ref().map(|variable| quoted(&format!("${{{variable}}}")));
+            words.extend([quoted("--url"), address.unwrap_or_else(|| splicer.spelling(&url.node))]);
+            words.extend(headers.flags.iter().flat_map(|header| ["--header", header]).map(quoted));
             splicer.rename(url, "command");
             splicer.replace(url.node.range.clone(), quoted(&launch.program));
             splicer.insert_after(table, url, "args", &splicer.list(url, &words));
-            if !forwarded.is_empty() {
-                splicer.insert_after(table, url, "env_vars", &splicer.list(url, &forwarded));
-            }
+            move_to_env(splicer, table, url, &headers, secret_url);
             if let Some(kind) = table.get("type") {
                 splicer.replace(kind.node.range.clone(), quoted("stdio"));
             }
@@ -97,56 +94,99 @@ pub fn headers_key(syntax: Syntax) -> &'static str {
     if syntax == Syntax::Toml { "http_headers" } else { "headers" }
 }
 
-/// Returns the value of each `--header`, and the variables that Codex must hand on to the proxy.
-fn move_headers(
+/// An entry's headers, as the proxy is to be given them.
+#[derive(Default)]
+struct Headers<'a> {
+    /// The value of each `--header`.
+    flags: Vec<String>,
+    /// Those whose values are in the file, each with the variable that will hold it.
+    moved: Vec<(String, &'a Member)>,
+    /// The names of variables of its own that Codex must hand on.
+    forwarded: Vec<&'a Node>,
+}
+
+impl<'a> Headers<'a> {
+    fn of(table: &'a Node, syntax: Syntax) -> Result<Self, Obstacle> {
+        let within = |key| table.get(key).into_iter().flat_map(|it| it.node.members());
+        let mut headers = Self::default();
+        for header in within(headers_key(syntax)) {
+            let variable = variable("HEADER", &header.key, table, &headers.moved);
+            headers.flags.push(reference(header, &header.key, "", &variable)?);
+            headers.moved.push((variable, header));
+        }
+        let bearer = table.get("bearer_token_env_var").map(|it| (it, "Authorization", "Bearer "));
+        let named = within("env_http_headers").map(|it| (it, it.key.as_str(), ""));
+        for (member, header, scheme) in bearer.into_iter().chain(named) {
+            headers.flags.push(reference(
+                member,
+                header,
+                scheme,
+                member.node.text().unwrap_or_default(),
+            )?);
+            headers.forwarded.push(&member.node);
+        }
+        Ok(headers)
+    }
+}
+
+/// Keeps secrets off the command line, which every user of the machine can read.
+fn move_to_env(
     splicer: &mut Splicer,
     table: &Node,
-) -> Result<(Vec<String>, Vec<String>), Obstacle> {
-    let literal = table.get(headers_key(splicer.syntax));
-    let indirect = table.get("env_http_headers");
-    let bearer = table.get("bearer_token_env_var");
-    let env = table.get("env");
-    let (mut headers, mut moved, mut forwarded) =
-        (Vec::new(), Vec::<(String, &Member)>::new(), Vec::new());
-    for header in literal.iter().flat_map(|it| it.node.members()) {
-        let mut variable = HEADER_VARIABLE.to_owned()
-            + &header.key.to_ascii_uppercase().replace(|it: char| !it.is_ascii_alphanumeric(), "_");
-        while moved.iter().any(|(used, _)| *used == variable)
-            || env.is_some_and(|env| env.node.get(&variable).is_some())
-        {
-            variable.push('_');
-        }
-        headers.push(reference(header, &header.key, "", &variable)?);
-        moved.push((variable, header));
+    url: &Member,
+    headers: &Headers,
+    secret_url: Option<String>,
+) {
+    if !headers.forwarded.is_empty() {
+        let names: Vec<_> = headers.forwarded.iter().map(|name| splicer.spelling(name)).collect();
+        splicer.insert_after(table, url, "env_vars", &splicer.list(url, &names));
     }
-    let named =
-        indirect.iter().flat_map(|it| it.node.members()).map(|it| (it, it.key.as_str(), ""));
-    for (member, header, scheme) in
-        bearer.map(|it| (it, "Authorization", "Bearer ")).into_iter().chain(named)
+    for member in
+        ["bearer_token_env_var", "env_http_headers"].iter().filter_map(|key| table.get(key))
     {
-        headers.push(reference(member, header, scheme, member.node.text().unwrap_or_default())?);
-        forwarded.push(splicer.spelling(&member.node));
+        splicer.remove(table, member);
     }
-
-    // Nothing is edited until all is known to be possible.
-    bearer.into_iter().chain(indirect).for_each(|member| splicer.remove(table, member));
-    match (literal, env) {
-        (None, _) => {}
-        (Some(literal), None) => {
-            splicer.rename(literal, "env");
-            moved.iter().for_each(|(variable, header)| splicer.rename(header, variable));
+    let secret_url = secret_url.map(|variable| (variable, splicer.spelling(&url.node)));
+    let (literal, env) = (table.get(headers_key(splicer.syntax)), table.get("env"));
+    // Renamed where they stand, headers keep their layout and their comments.
+    if let (Some(literal), Some((_, last)), None) = (literal, headers.moved.last(), env)
+        && (secret_url.is_none() || !splicer.is_dotted(literal))
+    {
+        splicer.rename(literal, "env");
+        headers.moved.iter().for_each(|(variable, header)| splicer.rename(header, variable));
+        if let Some((variable, url)) = secret_url {
+            splicer.insert_after(&literal.node, last, &variable, &url);
         }
-        (Some(literal), Some(env)) => {
-            let at = env.node.range.start + 1;
-            let members = moved
-                .iter()
-                .map(|(name, it)| format!("{}: {}", quoted(name), splicer.spelling(&it.node)));
-            let rest = env.node.members().first().map(|_| String::new());
+        return;
+    }
+    let moved =
+        headers.moved.iter().map(|(variable, it)| (variable.clone(), splicer.spelling(&it.node)));
+    let variables: Vec<_> = moved.chain(secret_url).collect();
+    literal.into_iter().for_each(|literal| splicer.remove(table, literal));
+    match env {
+        _ if variables.is_empty() => {}
+        None => splicer.insert_after(table, url, "env", &splicer.table(&variables)),
+        Some(env) => {
+            let members =
+                variables.iter().map(|(name, value)| format!("{}: {value}", quoted(name)));
+            let (at, rest) =
+                (env.node.range.start + 1, env.node.members().first().map(|_| String::new()));
             splicer.replace(at..at, members.chain(rest).collect::<Vec<_>>().join(", "));
-            splicer.remove(table, literal);
         }
     }
-    Ok((headers, forwarded))
+}
+
+/// A client leaves `${…}` alone only when it has no such variable itself, so the name is one that
+/// nobody else sets.
+fn variable(purpose: &str, name: &str, table: &Node, taken: &[(String, &Member)]) -> String {
+    let name = name.to_ascii_uppercase().replace(|it: char| !it.is_ascii_alphanumeric(), "_");
+    let mut variable = format!("MCPEVAL_{purpose}_{name}");
+    while taken.iter().any(|(used, _)| *used == variable)
+        || table.get("env").is_some_and(|env| env.node.get(&variable).is_some())
+    {
+        variable.push('_');
+    }
+    variable
 }
 
 fn reference(
