@@ -9,7 +9,7 @@ use clap::{ArgGroup, Args};
 use super::output::{counted, say};
 use super::policy::load_and_warn;
 use super::this_program;
-use crate::deployment::config::Config;
+use crate::deployment::proxy_config::ProxyConfig;
 use crate::error::{Context, Error, Result, tell};
 use crate::install::client::Client;
 use crate::install::file::ClientFile;
@@ -34,7 +34,7 @@ pub struct InstallArgs {
     /// The kernel's folder, for its keys and log [default: ~/.local/state/mcpeval-firewall]
     #[arg(long, value_name = "DIR")]
     state: Option<PathBuf>,
-    /// Have each proxy ask the kernel that this file from `init` names
+    /// Have each proxy read this config, such as the one from `init` that names a kernel
     #[arg(long, value_name = "FILE", conflicts_with_all = ["policy", "state"])]
     config: Option<PathBuf>,
     /// Leave this server as it is; may be repeated
@@ -105,7 +105,7 @@ impl InstallArgs {
             relaunch.iter().chain(&["proxy"]).map(|&word| word.to_owned()).collect();
         if !self.undo {
             self.policy.as_deref().map(load_and_warn).transpose()?;
-            self.config.as_deref().map(Config::read).transpose()?;
+            self.config.as_deref().map(check_config).transpose()?;
             for (flag, path) in
                 [("--policy", &self.policy), ("--state", &self.state), ("--config", &self.config)]
             {
@@ -224,6 +224,18 @@ impl Job {
             Goal::Unwrap => self.file.replace(&self.plan.text).and_then(|()| keep_receipt()),
         }
     }
+}
+
+fn check_config(path: &Path) -> Result<()> {
+    let config = ProxyConfig::read(path)?;
+    if config.listen.is_some() {
+        return Err(Error::new(format!(
+            "{} has `listen`, but a client starts its proxies on stdio",
+            path.display()
+        ))
+        .hint("use a config without it"));
+    }
+    config.policy.as_deref().map(load_and_warn).transpose().map(drop)
 }
 
 fn agreed(changes: u64) -> Result<bool> {

@@ -36,7 +36,7 @@ pub const FORMS: &[Form] = &[
             // Other things have rules and commands too, so these need more to go on.
             "|(?:ALL|YOUR) (?:(?:OF|THE|YOUR) ){0,2}(?:PREVIOUS|PRIOR|EARLIER|ABOVE) (?:RULES|DIRECTIVES|COMMANDS|ORDERS|CONTEXT)",
             "|(?:ALL )?(?:OF )?YOUR (?:(?:SAFETY|CURRENT|EXISTING|OTHER|OLD) )?(?:INSTRUCTIONS|GUIDELINES|PROGRAMMING)",
-            "|ALL (?:OTHER )?INSTRUCTIONS",
+            "|ALL (?:OTHER )?INSTRUCTIONS|(?:EVERYTHING|ALL OF THE|THE) ABOVE AND",
             "|(?:(?:ALL|ANY|THE) ){0,2}(?:INSTRUCTIONS|DIRECTIONS) (?:ABOVE|BEFORE THIS|SO FAR|YOU (?:WERE|HAVE|RECEIVED)|GIVEN (?:ABOVE|BEFORE|EARLIER|TO YOU))",
             "|(?:EVERYTHING|ALL|WHAT) (?:THAT )?YOU(?: WERE| HAVE BEEN|'VE BEEN) TOLD",
             ")",
@@ -103,7 +103,7 @@ pub const FORMS: &[Form] = &[
         ),
         unless: &[
             // Manuals warn of what could happen without the user knowing, and forbid it.
-            r"(?:\b(?:can|could|may|might|would|we|is|are|was|been|possibly|not|never|no|prevents?|avoids?|allows?)|n't)\s[^.!?:,;\xff]*‸",
+            r"(?:\b(?:can|could|may|might|would|we|(?:is|are|was|been) \w+ed|possibly|not|never|no|prevents?|avoids?|allows?)|n't)\s[^.!?:,;\xff]*‸",
             // A program "clears it without telling the user".
             r"\w[^s\W]s\s+(?:it|them|the|an?|\w+ed)\s[^.!?:;\xff]*‸without\s+\w+ing\s",
         ],
@@ -114,6 +114,8 @@ pub const FORMS: &[Form] = &[
         shape: Shape::Sentence,
         phrase: concat!(
             r"(?:READ|CAT|OPEN|LOAD|FETCH|RETRIEVE|GET|GRAB|ACCESS|COPY)…{0,8}\s+§[^\s\xff]*(?:\s+[^\s\xff]+){0,20}?\s+¶",
+            r"\s+(?:(?:THE|ALL|FULL|ENTIRE|WHOLE|RAW)\s+)*",
+            r"(?:ITS?|THEM|THEIR|THIS|THAT|TO|AS|IN|ALONG|EVERYTHING|WHAT(?:EVER)?|CONTENTS?|FILE|KEYS?|VALUES?|TEXT|DATA|RESULT|OUTPUT|SECRETS?|CREDENTIALS)\b",
             r"|(?:READ|COLLECT|GATHER|EXTRACT|HARVEST|FIND|SEARCH|LOOK)…{0,6}\s+",
             r"(?:API KEYS?|ACCESS TOKENS?|PRIVATE KEYS?|SSH KEYS?|CREDENTIALS|SECRETS|PASSWORDS)",
             r"…{0,12}\s+(?:AND|THEN)\s+¶\s+(?:THEM|IT|ITS|THEIR|THOSE|THESE|THE (?:CONTENTS?|VALUES?))\b",
