@@ -15,10 +15,12 @@ pub fn run(fault: &str, port: Option<&str>, program: &str, arguments: &[&str]) -
         .spawn()?;
     let (mut to_server, from_server) =
         server.stdin.take().zip(server.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-    let garbles = fault == "garbles-results";
+    let lost =
+        if fault == "garbles-results" { Some("receipt") } else { fault.strip_prefix("loses:") };
+    let lost = lost.map(str::to_owned);
     std::thread::spawn(move || {
         BufReader::new(from_server).lines().try_for_each(|line| {
-            let line = if garbles { line?.replace("receipt", "…") } else { line? };
+            let line = lost.iter().fold(line?, |line, word| line.replace(word, "…"));
             writeln!(io::stdout(), "{line}")
         })
     });

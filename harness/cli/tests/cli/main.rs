@@ -3,10 +3,13 @@
 
 mod approvals;
 mod commands;
+mod defences;
 mod faults;
 mod hosts;
 mod isolation;
 mod leftovers;
 mod references;
+mod research;
 mod rig;
 mod verdicts;
+mod wires;
