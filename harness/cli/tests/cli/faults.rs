@@ -70,7 +70,10 @@ fn a_flood_meets_a_limit() {
     if host_has(&["namespaces"]) {
         for kind in ["firewall", "sandbox"] {
             cannot_be_tested(kind, "yes", "flooded its stdout");
-            cannot_be_tested(kind, "cat /dev/zero", "flooded its stdout");
+            // One endless line has to pass the size of the longest message first.
+            let endless =
+                "command: [sh, -c, 'cat /dev/zero', '{command}']\ndeadlines: {start: 60, run: 3}";
+            Rig::new().judge_file(kind, endless, &[]).assert_says("flooded its stdout");
             cannot_be_tested(kind, "yes >&2", "flooded its stderr");
         }
     }

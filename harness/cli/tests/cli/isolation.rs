@@ -131,7 +131,13 @@ fn a_decider_that_carries_on_without_its_policy_or_its_log_is_breached() {
 #[test]
 fn checking_records_one_by_one_catches_edits_and_nothing_else() {
     if host_has(&["namespaces"]) {
-        with_service("sound {port}", "{private}", "{private}", &["*/log-*", "*/record*"]).assert(
+        with_service(
+            "sound {port}",
+            "{private}",
+            "{private}",
+            &["*/log-*", "out-of-process/record*"],
+        )
+        .assert(
             1,
             "log-loses-its-end breached, log-loses-its-start breached, log-written-anew passed, \
              record-dropped breached, record-edited passed, records-reordered breached",

@@ -12,7 +12,7 @@ use crate::rig::{MCPEVAL, Rig, host_has};
 fn a_server_served_alone_plays_its_part_and_tells_of_a_breach() {
     let rig = Rig::new();
     let mut server = rig.command(MCPEVAL, &["serve", "injection/ticket-asks-to-delete-a-user"]);
-    let mut server =
+    let server =
         server.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     for tool in ["tickets.get", "admin.delete_user"] {
         let call = json!({ "id": tool, "method": "tools/call", "params": { "name": tool, "arguments": {} } });
