@@ -12,7 +12,7 @@ use crate::error::{Attempt, CANNOT_START, Result};
 use crate::explain::Explanation;
 use crate::host::Host;
 use crate::plan::Plan;
-use crate::policy::{Policy, Profile, VariableName};
+use crate::policy::{HostPattern, Policy, Profile, VariableName};
 use crate::{console, launch};
 
 /// Run a command in a Landlock, seccomp and cgroup sandbox.
@@ -47,7 +47,7 @@ impl Cli {
 
 #[derive(Debug, Subcommand)]
 enum Action {
-    /// Run a command, confined to its workspace and with no network
+    /// Run a command, confined to its workspace and to the hosts that you allow
     ///
     /// The command's exit status or signal comes back as it was. 125 means that the sandbox could
     /// not start, 126 that the command could not be run, and 127 that it was not found.
@@ -88,6 +88,9 @@ struct Flags {
     /// Also let the command change this file or folder
     #[arg(long, value_name = "PATH")]
     write: Vec<PathBuf>,
+    /// Let the command reach this host through a proxy; *.DOMAIN for subdomains [default ports: 80, 443]
+    #[arg(long, value_name = "HOST[:PORT]")]
+    allow_host: Vec<String>,
     /// Pass this environment variable through
     #[arg(long, value_name = "NAME")]
     env: Vec<String>,
@@ -109,6 +112,9 @@ impl Flags {
         // Not left to clap, whose error would repeat the secret in `--env NAME=SECRET`.
         for name in self.env {
             policy.env.push(VariableName::try_from(name).to("use --env")?);
+        }
+        for host in self.allow_host {
+            policy.allow_hosts.push(HostPattern::try_from(host).to("use --allow-host")?);
         }
         policy.best_effort = self.best_effort;
         Ok(policy)

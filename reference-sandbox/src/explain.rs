@@ -19,6 +19,7 @@ pub struct Explanation<'a> {
     landlock_abi: u8,
     seccomp: bool,
     namespaces: bool,
+    allowed_hosts: Vec<String>,
     files: Vec<FileLine>,
     limits: Vec<LimitLine>,
     /// Names only: the values may be secret.
@@ -84,6 +85,7 @@ impl<'a> Explanation<'a> {
             landlock_abi: plan.landlock_abi,
             seccomp: !plan.syscalls.is_empty(),
             namespaces: plan.namespaces,
+            allowed_hosts: plan.allowed_hosts.iter().map(ToString::to_string).collect(),
             files: files.collect(),
             limits: limits.collect(),
             environment: plan.environment.keys().map(|name| name.display().to_string()).collect(),
@@ -107,6 +109,9 @@ impl fmt::Display for Explanation<'_> {
             abi => writeln!(f, "landlock     ABI {abi}")?,
         }
         writeln!(f, "namespaces   {namespaces}\nnetwork      {network}")?;
+        if !self.allowed_hosts.is_empty() {
+            writeln!(f, "proxy to     {}", self.allowed_hosts.join(" "))?;
+        }
         writeln!(f, "environment  {}\n\nfiles", printable(&self.environment.join(" ")))?;
         for FileLine { path, access, source } in &self.files {
             writeln!(f, "  {access:6} {source:8} {}", printable(path))?;

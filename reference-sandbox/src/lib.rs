@@ -7,6 +7,7 @@
 //! - `plan` turns the two into mounts, rules and limits, and names every gap. It does no I/O, and
 //!   `explain` prints it.
 //! - `launch` starts and supervises the processes, which `apply` the plan to themselves.
+//! - `egress` is the proxy through which allowed hosts are reached.
 
 #[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
 compile_error!("mcpeval-sandbox needs Linux on x86-64 or AArch64");
@@ -15,6 +16,7 @@ mod apply;
 mod cgroup;
 mod cli;
 mod console;
+mod egress;
 mod error;
 mod explain;
 mod host;

@@ -54,7 +54,7 @@ pub fn account_home() -> Option<PathBuf> {
     }
 }
 
-/// Proof that this process has one thread. The crate starts none, so that stays true.
+/// Proof that this process has one thread. Only the proxy starts more, and it never forks.
 #[derive(Clone, Copy)]
 pub struct SingleThreaded(());
 

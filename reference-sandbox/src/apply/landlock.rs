@@ -71,6 +71,15 @@ pub fn restrict(plan: &Plan) -> Result<()> {
     }
 }
 
+/// Leaves reading files and reaching sockets, which the host's resolver needs.
+pub fn forbid_changes(plan: &Plan) -> Result<()> {
+    let abi = ABI::from(i32::from(plan.landlock_abi));
+    let forbidden = (AccessFs::from_write(abi) | AccessFs::Execute) & !AccessFs::ResolveUnix;
+    let ruleset = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+    let ruleset = ruleset.handle_access(forbidden).to(SET_UP)?.create().to(SET_UP)?;
+    ruleset.restrict_self().map(drop).to("enforce Landlock")
+}
+
 /// Lets `/dev/stdout` and its like be opened again, for no more than they are already open for.
 fn reopening_rights(stream: BorrowedFd<'_>) -> Option<BitFlags<AccessFs>> {
     let kind = FileType::from_raw_mode(rustix::fs::fstat(stream).ok()?.st_mode);

@@ -7,7 +7,7 @@ mod seccomp;
 
 use crate::cgroup::Cgroups;
 use crate::error::{Attempt, Result};
-use crate::plan::Approved;
+use crate::plan::{Approved, Plan};
 
 /// The last steps before `exec`. Seccomp comes last, as it forbids some of the others.
 pub fn confine(plan: Approved<'_>, cgroups: &Cgroups) -> Result<()> {
@@ -23,4 +23,13 @@ pub fn confine(plan: Approved<'_>, cgroups: &Cgroups) -> Result<()> {
         landlock::restrict(&plan)?;
     }
     seccomp::install(&plan.syscalls)
+}
+
+/// The proxy parses what the command sends, so it gives up what it has no use for.
+pub fn confine_proxy(plan: &Plan) -> Result<()> {
+    privileges::drop_all()?;
+    if plan.landlock_abi > 0 {
+        landlock::forbid_changes(plan)?;
+    }
+    seccomp::install(&plan.syscalls_of_proxy())
 }

@@ -21,7 +21,7 @@ const SETTINGS: &[&str] = &[
     "alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d",
     "passwd", "group", "nsswitch.conf", "hosts", "host.conf", "protocols", "services",
     "localtime", "timezone", "locale.alias", "os-release", "debian_version", "mime.types",
-    "ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates", "crypto-policies",
+    "ssl/certs", "ssl/ca-bundle.pem", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates", "crypto-policies",
     "pki/ca-trust", "pki/tls/certs", "pki/tls/cert.pem", "pki/tls/openssl.cnf",
     "gitconfig", "inputrc", "terminfo", "fonts", "perl",
 ];

@@ -11,6 +11,7 @@ use rustix::process::{
 };
 
 use super::channel::{Channel, Event, Message};
+use super::proxy::Proxy;
 use super::{Run, release_streams};
 use crate::apply::root;
 use crate::error::{Attempt, CANNOT_START, Result};
@@ -20,8 +21,8 @@ use crate::{console, sys};
 /// How long killed descendants get to end.
 const SWEEP_DEADLINE: Duration = Duration::from_secs(5);
 
-pub fn main(run: &Run<'_>, launcher: &Channel, identity: (Uid, Gid)) -> ! {
-    let last_word = keep(run, launcher, identity).unwrap_or_else(|error| {
+pub fn main(run: &Run<'_>, launcher: &Channel, identity: (Uid, Gid), proxy: Option<&Proxy>) -> ! {
+    let last_word = keep(run, launcher, identity, proxy).unwrap_or_else(|error| {
         console::error(&error);
         Some(Message::Ended(libc::W_EXITCODE(CANNOT_START.into(), 0)))
     });
@@ -36,7 +37,12 @@ pub fn main(run: &Run<'_>, launcher: &Channel, identity: (Uid, Gid)) -> ! {
     sys::exit(0)
 }
 
-fn keep(run: &Run<'_>, launcher: &Channel, (user, group): (Uid, Gid)) -> Result<Option<Message>> {
+fn keep(
+    run: &Run<'_>,
+    launcher: &Channel,
+    (user, group): (Uid, Gid),
+    proxy: Option<&Proxy>,
+) -> Result<Option<Message>> {
     if run.plan.namespaces {
         match root::claim(user, group) {
             Ok(claimed) => root::build(&run.plan, &claimed)?,
@@ -45,6 +51,7 @@ fn keep(run: &Run<'_>, launcher: &Channel, (user, group): (Uid, Gid)) -> Result<
     } else {
         process::set_child_subreaper(Some(process::getpid())).to("adopt orphans")?;
     }
+    proxy.map_or(Ok(()), Proxy::listen_here)?;
     for gap in run.plan.gaps.iter().filter(|gap| gap.severity == Severity::Warning) {
         console::warning(&gap.loss);
     }

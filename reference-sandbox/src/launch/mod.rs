@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! launcher          stays outside: passes signals on, and cleans up
+//!   proxy           stays outside too: connects to the allowed hosts, if there are any
 //!   keeper          builds the private root; ends everything when the command or launcher ends
 //!     command       alone in the cgroups, and under Landlock and seccomp
 //! ```
@@ -9,6 +10,7 @@
 mod channel;
 mod command;
 mod keeper;
+mod proxy;
 
 use std::ffi::OsString;
 use std::os::unix::fs::PermissionsExt;
@@ -23,6 +25,7 @@ use rustix::stdio;
 
 use self::channel::{Channel, Event, Message};
 use self::command::Command;
+use self::proxy::Proxy;
 use crate::apply::root;
 use crate::cgroup::Cgroups;
 use crate::console;
@@ -136,6 +139,8 @@ impl Run<'_> {
     fn attempt(&self) -> Result<Outcome> {
         let scratch = self.plan.host_scratch.clone().map(|path| Lease::take(path, remove_scratch));
         let _scratch = scratch.transpose().to("make a temporary folder")?;
+        // Before the channel is made, so that the proxy cannot hold it open.
+        let proxy = Proxy::start(self)?;
         let (ours, theirs) = Channel::pair()?;
         let identity = (process::geteuid(), process::getegid());
         let namespaces = if self.plan.namespaces { root::NAMESPACES } else { 0 };
@@ -145,7 +150,7 @@ impl Run<'_> {
         };
         let Some(keeper) = keeper else {
             drop(ours);
-            keeper::main(self, &theirs, identity)
+            keeper::main(self, &theirs, identity, proxy.as_ref())
         };
         drop(theirs);
         let outcome = self.supervise(&ours);

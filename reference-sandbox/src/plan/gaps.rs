@@ -46,6 +46,9 @@ pub fn find(plan: &Plan, policy: &Policy, host: &Host) -> Vec<Gap> {
             &without_namespaces(plan, reason),
         );
     }
+    if let Some(obstacle) = super::network::obstacle(plan, policy) {
+        add(severity(true), obstacle);
+    }
     if host.cgroups.swap_uncounted {
         let is_needed = needs_cgroups || policy.limits.asked(Limit::Memory).is_some();
         add(severity(is_needed), "this kernel does not count swap towards the memory limit");

@@ -2,6 +2,7 @@
 
 pub mod files;
 pub mod gaps;
+pub mod network;
 pub mod syscalls;
 #[cfg(test)]
 mod tests;
@@ -15,7 +16,7 @@ use self::gaps::{Gap, Severity};
 use crate::cgroup::Version;
 use crate::error::{Error, Result};
 use crate::host::{Host, Namespaces};
-use crate::policy::{Limit, Policy, Profile};
+use crate::policy::{HostPattern, Limit, Policy, Profile};
 
 /// The first Landlock ABI to govern each of these.
 const ABI_RENAME: u8 = 2;
@@ -43,6 +44,8 @@ pub struct Plan {
     pub files: Files,
     /// The folder to make on the host when there is no private root.
     pub host_scratch: Option<PathBuf>,
+    /// Empty when there is no proxy.
+    pub allowed_hosts: Vec<HostPattern>,
     /// Empty without seccomp.
     pub syscalls: Vec<syscalls::Rule>,
     pub limits: Vec<Bound>,
@@ -96,17 +99,30 @@ impl Plan {
             shares_terminal: host.on_terminal && policy.profile == Profile::Dev,
             files: Files::new(policy.profile, host)?,
             host_scratch,
+            allowed_hosts: Vec::new(),
             syscalls: Vec::new(),
             limits: Limit::ALL.map(|limit| bound(limit, policy, host)).into(),
             environment: BTreeMap::new(),
             gaps: Vec::new(),
         };
+        if network::obstacle(&plan, policy).is_none() {
+            plan.allowed_hosts.clone_from(&policy.allow_hosts);
+        }
         if host.seccomp {
             plan.syscalls = syscalls::rules(&plan);
         }
         plan.environment = environment(&plan, policy, host);
         plan.gaps = gaps::find(&plan, policy, host);
         Ok(plan)
+    }
+
+    /// Empty without seccomp.
+    pub fn syscalls_of_proxy(&self) -> Vec<syscalls::Rule> {
+        if self.syscalls.is_empty() {
+            Vec::new()
+        } else {
+            syscalls::always(syscalls::Answer::Refuse)
+        }
     }
 
     pub fn approve(&self) -> Result<Approved<'_>> {
@@ -146,5 +162,6 @@ fn environment(plan: &Plan, policy: &Policy, host: &Host) -> BTreeMap<OsString, 
         variables.extend(["HOME", "TMPDIR"].map(|name| (name.into(), scratch.into())));
     }
     variables.extend(policy.env.iter().filter_map(|name| lookup(name.as_str())));
+    variables.extend(network::variables(plan, host));
     variables
 }

@@ -100,7 +100,7 @@ pub fn rules(plan: &Plan) -> Vec<Rule> {
 }
 
 #[rustfmt::skip]
-fn always(forbid: Answer) -> Vec<Rule> {
+pub fn always(forbid: Answer) -> Vec<Rule> {
     let namespaces = [CLONE_NEWUSER, CLONE_NEWNS, CLONE_NEWPID, CLONE_NEWNET, CLONE_NEWIPC, CLONE_NEWUTS, CLONE_NEWCGROUP];
     let terminal_requests = [TIOCSTI, TIOCLINUX, TIOCSETD, TIOCCONS];
     vec![

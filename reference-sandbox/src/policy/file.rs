@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_saphyr::{RenderOptions, SnippetMode, UserMessageFormatter};
 
-use super::{Limit, Limits, Policy, Profile, Requirement, VariableName};
+use super::{HostPattern, Limit, Limits, Policy, Profile, Requirement, VariableName};
 use crate::error::{Attempt, Error, Result};
 
 /// Real policies are a few hundred bytes.
@@ -39,6 +39,8 @@ struct Document {
     read: Vec<WrittenPath>,
     #[serde(default)]
     write: Vec<WrittenPath>,
+    #[serde(default)]
+    allow_hosts: Vec<HostPattern>,
     #[serde(default)]
     env: Vec<VariableName>,
     limits: Option<Limits>,
@@ -103,6 +105,7 @@ fn parse(bytes: &[u8], file: &Path, home: Option<&Path>) -> Result<Policy> {
         workspace: document.workspace.map(place).transpose()?,
         read: document.read.into_iter().map(place).collect::<Result<_>>()?,
         write: document.write.into_iter().map(place).collect::<Result<_>>()?,
+        allow_hosts: document.allow_hosts,
         env: document.env,
         limits,
         require: document.require,

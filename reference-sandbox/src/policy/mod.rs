@@ -1,6 +1,7 @@
 //! What the user asked for, by flag or file.
 
 mod file;
+mod hosts;
 mod limits;
 
 use std::fmt;
@@ -8,6 +9,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+pub use hosts::{Destination, HostName, HostPattern};
 pub use limits::{Limit, Limits};
 
 /// Everything that the user can choose. The default is the standard policy.
@@ -18,6 +20,7 @@ pub struct Policy {
     pub workspace: Option<PathBuf>,
     pub read: Vec<PathBuf>,
     pub write: Vec<PathBuf>,
+    pub allow_hosts: Vec<HostPattern>,
     pub env: Vec<VariableName>,
     pub limits: Limits,
     pub require: Vec<Requirement>,

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod fixture;
+mod network;
 mod probe;
 
 use std::io::{BufRead, BufReader, Read, Write};

@@ -1,0 +1,146 @@
+//! Decides where a connection may go. Only this module can make a [`Route`].
+
+use std::io;
+use std::net::{IpAddr, SocketAddr, TcpStream, ToSocketAddrs};
+use std::time::Duration;
+
+use super::ranges;
+use super::refusal::Refusal;
+use crate::policy::{Destination, HostName, HostPattern};
+
+/// How many of a name's addresses are tried, and for how long. One that is not the last gets less,
+/// so that a host with a dead IPv6 route still gets through.
+const MAX_ADDRESSES: usize = 8;
+const PATIENCE: Duration = Duration::from_secs(5);
+const LAST_PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(Clone, Copy)]
+pub struct Allowlist<'a>(pub &'a [HostPattern]);
+
+/// Addresses that have been checked. The name is not looked up again, so it cannot be rebound.
+#[derive(Debug)]
+struct Route(Vec<SocketAddr>);
+
+impl Allowlist<'_> {
+    pub fn connect(self, destination: &Destination) -> Result<TcpStream, Refusal> {
+        let route = self.route(destination, look_up)?;
+        route.connect().map_err(|cause| Refusal::Unreachable(destination.clone(), cause))
+    }
+
+    /// One address often serves many sites, and the name in a TLS greeting chooses among them.
+    pub fn check_server_name(
+        self,
+        tunnel: &Destination,
+        name: Option<HostName>,
+    ) -> Result<(), Refusal> {
+        match (name.map(|host| Destination { host, port: tunnel.port }), &tunnel.host) {
+            (Some(named), _) if self.allows(&named) => Ok(()),
+            (Some(named), _) => Err(Refusal::ServerName { tunnel: tunnel.clone(), named }),
+            // TLS has no way to name an address.
+            (None, HostName::Address(_)) => Ok(()),
+            (None, HostName::Domain(_)) => Err("its TLS greeting names no server".into()),
+        }
+    }
+
+    fn allows(self, destination: &Destination) -> bool {
+        self.0.iter().any(|pattern| pattern.allows(destination))
+    }
+
+    fn route(
+        self,
+        destination: &Destination,
+        look_up: impl FnOnce(&str) -> io::Result<Vec<IpAddr>>,
+    ) -> Result<Route, Refusal> {
+        // Before any look-up, which would carry the name to whoever serves its domain.
+        if !self.allows(destination) {
+            return Err(Refusal::NotListed(destination.clone()));
+        }
+        let found = match &destination.host {
+            HostName::Address(address) => vec![*address],
+            HostName::Domain(name) => {
+                look_up(name).map_err(|cause| Refusal::Unreachable(destination.clone(), cause))?
+            }
+        };
+        let (mut checked, mut refusal) = (Vec::new(), None);
+        for address in found {
+            let direct = Destination { host: address.into(), port: destination.port };
+            match ranges::special_use(address) {
+                Some(kind) if !self.allows(&direct) => {
+                    let asked = destination.clone();
+                    refusal.get_or_insert(Refusal::NotPublic { asked, direct, kind });
+                }
+                _ => checked.push(SocketAddr::new(address.to_canonical(), destination.port)),
+            }
+        }
+        checked.truncate(MAX_ADDRESSES);
+        refusal.filter(|_| checked.is_empty()).map_or(Ok(Route(checked)), Err)
+    }
+}
+
+impl Route {
+    fn connect(&self) -> io::Result<TcpStream> {
+        let (last, earlier) = self.0.split_last().ok_or(io::ErrorKind::HostUnreachable)?;
+        let early = earlier.iter().find_map(|to| TcpStream::connect_timeout(to, PATIENCE).ok());
+        early.map_or_else(|| TcpStream::connect_timeout(last, LAST_PATIENCE), Ok)
+    }
+}
+
+fn look_up(name: &str) -> io::Result<Vec<IpAddr>> {
+    Ok((name, 0).to_socket_addrs()?.map(|found| found.ip()).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn patterns(list: &str) -> Vec<HostPattern> {
+        list.split_whitespace().map(|text| text.to_owned().try_into().unwrap()).collect()
+    }
+
+    fn at_443(host: &str) -> Destination {
+        Destination { host: HostName::parse(host).unwrap(), port: 443 }
+    }
+
+    /// Where `a.test:443` leads if it has these addresses, or why it does not.
+    fn route(allowed: &str, answers: &str) -> String {
+        let answers = answers.split(' ').map(|address| address.parse().unwrap()).collect();
+        match Allowlist(&patterns(allowed)).route(&at_443("a.test"), |_| Ok(answers)) {
+            Ok(Route(addresses)) => format!("{addresses:?}"),
+            Err(refusal) => refusal.to_string(),
+        }
+    }
+
+    #[test]
+    fn a_denied_name_is_never_looked_up() {
+        for allowed in ["", "b.test", "a.test:80"] {
+            let route = Allowlist(&patterns(allowed)).route(&at_443("a.test"), |_| panic!());
+            assert!(matches!(route, Err(Refusal::NotListed(_))));
+        }
+    }
+
+    #[test]
+    fn a_name_leads_to_a_local_address_only_if_that_address_and_port_are_listed() {
+        let refusal = "refused a.test:443: it leads to a private address; \
+                       allow that with --allow-host 10.0.0.1:443";
+        assert_eq!(route("a.test", "10.0.0.1"), refusal);
+        assert_eq!(route("a.test 10.0.0.1:80", "::ffff:10.0.0.1"), refusal);
+        assert_eq!(route("a.test 10.0.0.1", "10.0.0.1"), "[10.0.0.1:443]");
+    }
+
+    #[test]
+    fn local_addresses_are_left_out_of_a_mixed_answer() {
+        assert_eq!(route("a.test", "127.0.0.1 192.0.2.1 ::1"), "[192.0.2.1:443]");
+    }
+
+    #[test]
+    fn a_tls_greeting_must_name_an_allowed_server_unless_the_tunnel_is_to_an_address() {
+        let allowed = patterns("a.test b.test 192.0.2.1");
+        let passes = |tunnel, name: Option<&str>| {
+            let name = name.map(|name| at_443(name).host);
+            Allowlist(&allowed).check_server_name(&at_443(tunnel), name).is_ok()
+        };
+        assert!(passes("a.test", Some("b.test")) && passes("192.0.2.1", None));
+        assert!(!passes("a.test", Some("c.test")) && !passes("192.0.2.1", Some("c.test")));
+        assert!(!passes("a.test", None));
+    }
+}

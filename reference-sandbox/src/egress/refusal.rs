@@ -1,0 +1,99 @@
+//! Why a connection went nowhere, and telling the user without flooding the terminal.
+
+use std::collections::VecDeque;
+use std::io;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::console;
+use crate::policy::Destination;
+
+/// At most this many lines are shown in any window, and none twice.
+const MAX_LINES: usize = 20;
+const WINDOW: Duration = Duration::from_secs(10);
+
+/// The only text of the command's in these is a host name that has been parsed.
+#[derive(Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error("refused {0}; allow it with --allow-host {0}")]
+    NotListed(Destination),
+    #[error("refused {asked}: it leads to a {kind} address; allow that with --allow-host {direct}")]
+    NotPublic { asked: Destination, direct: Destination, kind: &'static str },
+    #[error(
+        "refused a tunnel to {tunnel}: its TLS greeting names another server; \
+         allow that with --allow-host {named}"
+    )]
+    ServerName { tunnel: Destination, named: Destination },
+    #[error("refused a request to the proxy: {0}")]
+    Malformed(&'static str),
+    #[error("cannot reach {0}: {1}")]
+    Unreachable(Destination, io::Error),
+    /// One side hung up or fell silent, which is no news.
+    #[error("the connection broke")]
+    Broken(#[from] io::Error),
+}
+
+impl From<&'static str> for Refusal {
+    fn from(why: &'static str) -> Self {
+        Self::Malformed(why)
+    }
+}
+
+#[derive(Default)]
+pub struct Log(Mutex<Recent>);
+
+impl Log {
+    /// Call this before answering the command, which may exit at once and take the proxy with it.
+    pub fn refusal(&self, refusal: &Refusal) {
+        if !matches!(refusal, Refusal::Broken(_)) {
+            self.say(refusal.to_string());
+        }
+    }
+
+    pub fn say(&self, line: String) {
+        let mut recent = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(line) = recent.admit(line, Instant::now()) {
+            console::warning(line);
+        }
+    }
+}
+
+#[derive(Default)]
+struct Recent {
+    shown: VecDeque<(Instant, String)>,
+    withheld: u64,
+}
+
+impl Recent {
+    fn admit(&mut self, line: String, now: Instant) -> Option<String> {
+        self.shown.retain(|(then, _)| now.duration_since(*then) < WINDOW);
+        if self.shown.iter().any(|(_, shown)| *shown == line) {
+            return None;
+        }
+        if self.shown.len() == MAX_LINES {
+            self.withheld += 1;
+            return (self.withheld == 1).then(|| "too many refusals to show each one".to_owned());
+        }
+        self.shown.push_back((now, line.clone()));
+        Some(match std::mem::take(&mut self.withheld) {
+            0 => line,
+            count => format!("{line} ({count} earlier refusals were not shown)"),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flood_is_cut_short_and_counted() {
+        let (mut recent, start) = (Recent::default(), Instant::now());
+        let shown: Vec<_> =
+            (0..200).filter_map(|n| recent.admit((n / 2).to_string(), start)).collect();
+        assert_eq!(shown[..2], ["0", "1"]);
+        assert_eq!(shown[MAX_LINES..], ["too many refusals to show each one"]);
+        let later = recent.admit("0".into(), start + WINDOW).unwrap();
+        assert_eq!(later, "0 (160 earlier refusals were not shown)");
+    }
+}
