@@ -12,7 +12,7 @@ use crate::error::{Attempt, CANNOT_START, Result};
 use crate::explain::Explanation;
 use crate::host::Host;
 use crate::plan::Plan;
-use crate::policy::{HostPattern, Policy, Profile, VariableName};
+use crate::policy::{HostPattern, Limits, Policy, Profile, VariableName};
 use crate::{console, launch};
 
 /// Run a command in a Landlock, seccomp and cgroup sandbox.
@@ -52,22 +52,22 @@ enum Action {
     /// The command's exit status or signal comes back as it was. 125 means that the sandbox could
     /// not start, 126 that the command could not be run, and 127 that it was not found.
     Run {
-        #[command(flatten)]
-        flags: Flags,
         /// The program and its arguments
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<OsString>,
+        #[command(flatten)]
+        flags: Flags,
     },
     /// Print what `run` would enforce on this host, and by what
     Explain {
-        #[command(flatten)]
-        flags: Flags,
         /// Print JSON
         #[arg(long)]
         json: bool,
         /// Accepted so that `run` can be swapped for `explain` in a command line.
         #[arg(last = true, hide = true)]
         _command: Vec<OsString>,
+        #[command(flatten)]
+        flags: Flags,
     },
 }
 
@@ -88,6 +88,18 @@ struct Flags {
     /// Also let the command change this file or folder
     #[arg(long, value_name = "PATH")]
     write: Vec<PathBuf>,
+    /// Keep the command from reading or changing this path, whatever grant holds it
+    #[arg(long, value_name = "PATH")]
+    deny: Vec<PathBuf>,
+    /// Keep the command from changing or making this path, whatever grant holds it
+    #[arg(long, value_name = "PATH")]
+    read_only: Vec<PathBuf>,
+    /// Lift the default protection of .env, git's hooks and the like, at and beneath this path
+    #[arg(long, value_name = "PATH")]
+    unprotect: Vec<PathBuf>,
+    /// Throw away all changes to the workspace and its repository
+    #[arg(long)]
+    ephemeral: bool,
     /// Let the command reach this host through a proxy; *.DOMAIN for subdomains [default ports: 80, 443]
     #[arg(long, value_name = "HOST[:PORT]")]
     allow_host: Vec<String>,
@@ -97,6 +109,8 @@ struct Flags {
     /// Start even without Landlock, seccomp or something that the policy asks for
     #[arg(long)]
     best_effort: bool,
+    #[command(flatten)]
+    limits: Limits,
 }
 
 impl Flags {
@@ -109,6 +123,12 @@ impl Flags {
         policy.workspace = self.workspace.or(policy.workspace);
         policy.read.extend(self.read);
         policy.write.extend(self.write);
+        policy.deny.extend(self.deny);
+        policy.read_only.extend(self.read_only);
+        policy.unprotect.extend(self.unprotect);
+        policy.ephemeral |= self.ephemeral;
+        policy.limits = self.limits.or(policy.limits);
+        policy.limits.check().to("use these limits")?;
         // Not left to clap, whose error would repeat the secret in `--env NAME=SECRET`.
         for name in self.env {
             policy.env.push(VariableName::try_from(name).to("use --env")?);

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::console::printable;
+use crate::host::protected::Rule;
 use crate::plan::files::{Access, Source};
 use crate::plan::gaps::{Gap, Severity};
 use crate::plan::syscalls::Answer;
@@ -21,6 +22,7 @@ pub struct Explanation<'a> {
     namespaces: bool,
     allowed_hosts: Vec<String>,
     files: Vec<FileLine>,
+    protected: Vec<ProtectedLine>,
     limits: Vec<LimitLine>,
     /// Names only: the values may be secret.
     environment: Vec<String>,
@@ -33,6 +35,13 @@ struct FileLine {
     path: String,
     access: &'static str,
     source: &'static str,
+}
+
+#[derive(Serialize)]
+struct ProtectedLine {
+    path: String,
+    rule: &'static str,
+    exists: bool,
 }
 
 #[derive(Serialize)]
@@ -55,7 +64,20 @@ impl<'a> Explanation<'a> {
         let files = plan.files.entries.iter().map(|entry| FileLine {
             path: entry.path.display().to_string(),
             access: if entry.access == Access::Write { "write" } else { "read" },
-            source: if matches!(entry.source, Source::Host { .. }) { "host" } else { "private" },
+            source: match entry.source {
+                Source::Host { .. } => "host",
+                Source::Overlay | Source::Cache => "overlay",
+                _ => "private",
+            },
+        });
+        let protected = plan.guards.covers.iter().map(|cover| ProtectedLine {
+            path: cover.path.display().to_string(),
+            rule: match cover.rule {
+                Rule::Deny => "denied",
+                Rule::ReadOnly => "read-only",
+                Rule::NewRepository => "staged",
+            },
+            exists: cover.exists,
         });
         let limits = plan.limits.iter().map(|bound| LimitLine {
             limit: bound.limit,
@@ -87,6 +109,7 @@ impl<'a> Explanation<'a> {
             namespaces: plan.namespaces,
             allowed_hosts: plan.allowed_hosts.iter().map(ToString::to_string).collect(),
             files: files.collect(),
+            protected: protected.collect(),
             limits: limits.collect(),
             environment: plan.environment.keys().map(|name| name.display().to_string()).collect(),
             syscalls: syscalls.collect(),
@@ -115,6 +138,13 @@ impl fmt::Display for Explanation<'_> {
         writeln!(f, "environment  {}\n\nfiles", printable(&self.environment.join(" ")))?;
         for FileLine { path, access, source } in &self.files {
             writeln!(f, "  {access:6} {source:8} {}", printable(path))?;
+        }
+        if !self.protected.is_empty() {
+            writeln!(f, "\nprotected, by mounts")?;
+        }
+        for ProtectedLine { path, rule, exists } in &self.protected {
+            let absent = if *exists { "" } else { " (absent)" };
+            writeln!(f, "  {rule:10} {}{absent}", printable(path))?;
         }
         writeln!(f, "\nlimits")?;
         for LimitLine { limit, value, by } in &self.limits {

@@ -84,6 +84,14 @@ pub fn exit(status: u8) -> ! {
     unsafe { libc::_exit(status.into()) }
 }
 
+/// Kills every other process of this PID namespace. It does nothing unless the caller is the first.
+pub fn kill_namespace() {
+    if rustix::process::getpid().is_init() {
+        // SAFETY: `kill` touches no memory.
+        unsafe { libc::kill(-1, libc::SIGKILL) };
+    }
+}
+
 /// Marks every descriptor but the standard streams close-on-exec.
 pub fn seal_descriptors() -> io::Result<()> {
     for entry in fs::read_dir("/proc/self/fd")? {

@@ -1,6 +1,8 @@
 //! Carries out a plan on the calling process. Every failure here stops the run.
 
+pub mod guards;
 mod landlock;
+mod mounts;
 mod privileges;
 pub mod root;
 mod seccomp;

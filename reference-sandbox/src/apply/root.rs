@@ -3,22 +3,25 @@
 //! The root is one tmpfs. Scratch folders are plain folders in it, so they share its size limit,
 //! and Landlock keeps the rest of it unwritable.
 
-use std::fs::{self, File};
-use std::io;
+use std::fs::{self, File, Permissions};
+use std::io::ErrorKind::{AlreadyExists, NotFound};
+use std::io::{self, Write};
 use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use rustix::fs::{CWD, Mode, OFlags, ResolveFlags};
-use rustix::mount::{
-    self, FsMountFlags, FsOpenFlags, MountAttrFlags as Attr, MountPropagationFlags, MoveMountFlags,
-    OpenTreeFlags, UnmountFlags,
-};
+use rustix::fs::OFlags;
+use rustix::mount::{self, MountAttrFlags as Attr, MountPropagationFlags, UnmountFlags};
 use rustix::net::{AddressFamily, SocketType};
 use rustix::process::{Gid, Uid};
 
+use super::guards;
+use super::mounts::{self, attach, copy_of, inside};
 use crate::error::{Attempt, Result};
 use crate::host::Kind;
+use crate::host::git::{Neighbour, View};
 use crate::plan::files::{Access, Entry, Source};
+use crate::plan::git::Seed;
 use crate::plan::{Enforcer, Plan};
 use crate::sys;
 
@@ -31,6 +34,10 @@ pub const NAMESPACES: libc::c_int = libc::CLONE_NEWUSER
 /// Files that describe the whole host, and need no capability to read.
 const MASKED_IN_PROC: &[&str] =
     &["keys", "timer_list", "kpagecount", "kpageflags", "kpagecgroup", "slabinfo", "vmallocinfo"];
+
+/// Holds the changes of overlays and the mounts that pin folders. It is covered before the command
+/// starts.
+const BACKSTAGE: &str = ".sandbox";
 
 /// Proof that the new namespaces are usable.
 pub struct Claimed {
@@ -46,7 +53,7 @@ pub fn claim(user: Uid, group: Gid) -> io::Result<Claimed> {
     mount::mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)?;
     // Read-only, since root needs no capability to write much of `/proc/sys`.
     let attributes = Attr::MOUNT_ATTR_RDONLY | Attr::MOUNT_ATTR_NODEV | Attr::MOUNT_ATTR_NOEXEC;
-    Ok(Claimed { proc: new_mount("proc", &[], attributes)? })
+    Ok(Claimed { proc: mounts::new("proc", &[], attributes)? })
 }
 
 pub fn build(plan: &Plan, claimed: &Claimed) -> Result<()> {
@@ -61,21 +68,41 @@ pub fn build(plan: &Plan, claimed: &Claimed) -> Result<()> {
         .map(|bound| bound.value.to_string());
     let mut options = vec![("mode", "755")];
     options.extend(size.as_deref().map(|size| ("size", size)));
-    let root = new_mount("tmpfs", &options, Attr::MOUNT_ATTR_NODEV).to("make the private root")?;
+    let root =
+        mounts::new("tmpfs", &options, Attr::MOUNT_ATTR_NODEV).to("make the private root")?;
     // Stacked on `/`, it hides nothing yet: absolute paths still lead to the host, and relative
     // ones into the new root.
     attach(&root, Path::new("/")).to("mount the private root")?;
     rustix::process::fchdir(&root).to("enter the private root")?;
 
-    for entry in &plan.files.entries {
-        place(entry, claimed).to(format_args!("mount {}", entry.path.display()))?;
+    let backstage = Path::new(BACKSTAGE);
+    fs::create_dir(backstage).to("make the private root")?;
+    for seed in &plan.seeds {
+        sow(seed, Path::new(".")).to(format_args!("write {}", seed.path.display()))?;
     }
+    for (index, entry) in plan.files.entries.iter().enumerate() {
+        let manner = if entry.source == Source::Overlay { "make an overlay of" } else { "mount" };
+        place(entry, claimed, &backstage.join(index.to_string()))
+            .to(format_args!("{manner} {}", entry.path.display()))?;
+    }
+    guards::raise(&plan.guards, backstage)?;
+    // Links come last, so that nothing is made through one.
+    let (links, files): (Vec<_>, Vec<_>) =
+        plan.files.neighbours.iter().partition(|file| matches!(file.view, View::Link(_)));
+    for file in files.into_iter().chain(links) {
+        match place_neighbour(file) {
+            // The host has just removed it, or a grant needs its place.
+            Err(cause) if matches!(cause.kind(), NotFound | AlreadyExists) => {}
+            placed => placed.to(format_args!("show {}", file.path.display()))?,
+        }
+    }
+    mounts::cover(backstage, 0o555).to("make the private root")?;
     for link in &plan.files.links {
         let path = inside(&link.path);
         make_parent(path)
             .and_then(|()| std::os::unix::fs::symlink(&link.target, path))
             // Where the host links `/var/tmp` or the like, a scratch folder is already in place.
-            .or_else(|error| if path.is_dir() { Ok(()) } else { Err(error) })
+            .or_else(|error| if path.is_dir() || path.is_symlink() { Ok(()) } else { Err(error) })
             .to(format_args!("link {}", link.path.display()))?;
     }
     rustix::process::pivot_root(".", ".").to("switch to the private root")?;
@@ -85,15 +112,11 @@ pub fn build(plan: &Plan, claimed: &Claimed) -> Result<()> {
 
 /// Opens a path that had no links when it was planned, and fails if one has been swapped in.
 pub fn open_exactly(path: &Path) -> Result<OwnedFd> {
-    open_without_links(path).to(format_args!("open {}", path.display()))
+    crate::exact::open_with(path, OFlags::PATH).to(format_args!("open {}", path.display()))
 }
 
-fn open_without_links(path: &Path) -> io::Result<OwnedFd> {
-    let flags = OFlags::PATH | OFlags::CLOEXEC;
-    Ok(rustix::fs::openat2(CWD, path, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS)?)
-}
-
-fn place(entry: &Entry, claimed: &Claimed) -> io::Result<()> {
+/// `store` is a free name for what an overlay needs.
+fn place(entry: &Entry, claimed: &Claimed, store: &Path) -> io::Result<()> {
     let target = inside(&entry.path);
     match &entry.source {
         Source::Host { kind, .. } if *kind != Kind::Folder => {
@@ -107,8 +130,13 @@ fn place(entry: &Entry, claimed: &Claimed) -> io::Result<()> {
     match &entry.source {
         Source::Scratch => Ok(()),
         Source::Host { path, kind } => attach(&copy_of(path, *kind, entry.access)?, target),
+        Source::Overlay => attach(&mounts::overlay(&entry.path, store)?, target),
+        Source::Cache => {
+            let read_only = |_| copy_of(&entry.path, Kind::Folder, Access::Read);
+            attach(&mounts::overlay(&entry.path, store).or_else(read_only)?, target)
+        }
         Source::Terminals => {
-            attach(&new_mount("devpts", &[("ptmxmode", "666")], Attr::MOUNT_ATTR_NOEXEC)?, target)
+            attach(&mounts::new("devpts", &[("ptmxmode", "666")], Attr::MOUNT_ATTR_NOEXEC)?, target)
         }
         Source::Proc => {
             attach(&claimed.proc, target)?;
@@ -120,44 +148,29 @@ fn place(entry: &Entry, claimed: &Claimed) -> io::Result<()> {
     }
 }
 
-/// A detached copy of the mounts at a host path.
-fn copy_of(path: &Path, kind: Kind, access: Access) -> io::Result<OwnedFd> {
-    let flags = OpenTreeFlags::OPEN_TREE_CLONE
-        | OpenTreeFlags::OPEN_TREE_CLOEXEC
-        | OpenTreeFlags::AT_EMPTY_PATH
-        | OpenTreeFlags::AT_RECURSIVE;
-    let tree = mount::open_tree(open_without_links(path)?, "", flags)?;
-    let attributes = Attr::MOUNT_ATTR_NOSUID
-        | match (kind, access) {
-            // A device can still be written on a read-only mount, but its mode cannot be changed.
-            (Kind::Device, _) => Attr::MOUNT_ATTR_RDONLY,
-            (_, Access::Read) => Attr::MOUNT_ATTR_RDONLY | Attr::MOUNT_ATTR_NODEV,
-            (_, Access::Write) => Attr::MOUNT_ATTR_NODEV,
-        };
-    sys::restrict_mounts(tree.as_fd(), attributes.bits().into())?;
-    Ok(tree)
-}
-
-fn new_mount(file_system: &str, options: &[(&str, &str)], attributes: Attr) -> io::Result<OwnedFd> {
-    let context = mount::fsopen(file_system, FsOpenFlags::FSOPEN_CLOEXEC)?;
-    for (key, value) in options {
-        mount::fsconfig_set_string(&context, *key, *value)?;
+fn place_neighbour(Neighbour { path, view }: &Neighbour) -> io::Result<()> {
+    let target = inside(path);
+    make_parent(target)?;
+    match view {
+        View::Contents => {
+            File::create_new(target)?;
+            attach(&copy_of(path, Kind::File, Access::Read)?, target)
+        }
+        View::NameOnly(Kind::Folder) => fs::create_dir_all(target),
+        // Unreadable, so that git refuses to record it as it looks here.
+        View::NameOnly(_) => File::create_new(target)?.set_permissions(Permissions::from_mode(0)),
+        View::Link(to) => std::os::unix::fs::symlink(to, target),
     }
-    mount::fsconfig_create(&context)?;
-    Ok(mount::fsmount(
-        &context,
-        FsMountFlags::FSMOUNT_CLOEXEC,
-        attributes | Attr::MOUNT_ATTR_NOSUID,
-    )?)
 }
 
-fn attach(tree: &OwnedFd, target: &Path) -> io::Result<()> {
-    let flags = MoveMountFlags::MOVE_MOUNT_F_EMPTY_PATH | MoveMountFlags::MOVE_MOUNT_T_EMPTY_PATH;
-    Ok(mount::move_mount(tree, "", open_without_links(target)?, "", flags)?)
-}
-
-fn inside(path: &Path) -> &Path {
-    path.strip_prefix("/").unwrap_or(path)
+/// Writes a seed beneath `top`.
+pub fn sow(seed: &Seed, top: &Path) -> io::Result<()> {
+    let path = top.join(inside(&seed.path));
+    make_parent(&path)?;
+    match File::create_new(path) {
+        Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+        file => file?.write_all(seed.text.as_bytes()),
+    }
 }
 
 fn make_parent(path: &Path) -> io::Result<()> {

@@ -1,7 +1,10 @@
 //! The facts about this machine that a plan depends on.
 
+pub mod git;
 mod paths;
+pub mod protected;
 mod system;
+pub mod toolchains;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -12,9 +15,12 @@ use std::{env, fs};
 
 pub use paths::{Kind, Link, Resolved};
 
+use self::git::Git;
+use self::protected::Protections;
+use self::toolchains::Toolchains;
 use crate::cgroup::Coverage;
 use crate::error::{Attempt, Result};
-use crate::policy::Policy;
+use crate::policy::{Policy, Profile};
 use crate::{lease, sys};
 
 #[derive(Debug)]
@@ -36,6 +42,10 @@ pub struct Host {
     pub workspace: Resolved,
     pub read: Vec<Resolved>,
     pub write: Vec<Resolved>,
+    pub git: Git,
+    pub git_settings: git::settings::Settings,
+    pub toolchains: Toolchains,
+    pub protections: Protections,
 }
 
 #[derive(Debug)]
@@ -54,7 +64,33 @@ pub enum Namespaces {
 impl Host {
     pub fn survey(policy: &Policy, cgroups: Coverage) -> Result<Self> {
         let workspace = policy.workspace.as_deref().unwrap_or(Path::new("."));
-        let homes = homes();
+        let workspace = Resolved::new(workspace)
+            .to(format_args!("use {} as the workspace", workspace.display()))?;
+        let (homes, read, write) = (homes(), granted(&policy.read)?, granted(&policy.write)?);
+        let home = homes.first().map(|home| home.path.as_path());
+        let (git, git_settings, mut toolchains) = match policy.profile {
+            Profile::Strict => Default::default(),
+            Profile::Dev => {
+                let writable: Vec<&Path> =
+                    write.iter().chain([&workspace]).map(|grant| grant.path.as_path()).collect();
+                (
+                    Git::find(&workspace.path, &homes),
+                    home.map(git::settings::Settings::read).unwrap_or_default(),
+                    Toolchains::find(&homes, &writable),
+                )
+            }
+        };
+        // Naming the very file is asking for it.
+        toolchains.credentials.retain(|file| read.iter().chain(&write).all(|at| at.path != *file));
+        // The plan refuses such a workspace, so searching it would only put off the error.
+        let is_open = |home: &Resolved| write.iter().any(|at| home.path.starts_with(&at.path));
+        let protections =
+            if homes.iter().any(|at| at.path.starts_with(&workspace.path) && !is_open(at)) {
+                Protections::default()
+            } else {
+                let credentials = &toolchains.credentials;
+                Protections::find(policy, &workspace.path, home, git.repository(), credentials)?
+            };
         Ok(Self {
             landlock_abi: sys::landlock_abi(),
             seccomp: sys::has_seccomp(),
@@ -69,11 +105,18 @@ impl Host {
             system: system::files(policy.profile, &homes),
             devices: system::devices(),
             homes,
-            workspace: Resolved::new(workspace)
-                .to(format_args!("use {} as the workspace", workspace.display()))?,
-            read: granted(&policy.read)?,
-            write: granted(&policy.write)?,
+            workspace,
+            read,
+            write,
+            git,
+            git_settings,
+            toolchains,
+            protections,
         })
+    }
+
+    pub fn has_namespaces(&self) -> bool {
+        matches!(self.namespaces, Namespaces::Available)
     }
 
     pub fn forgo_namespaces(&mut self, reason: String) {

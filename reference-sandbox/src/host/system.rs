@@ -54,6 +54,10 @@ pub fn files(profile: Profile, homes: &[Resolved]) -> Vec<Resolved> {
     found
 }
 
+pub fn holds(path: &Path) -> bool {
+    SOFTWARE.iter().any(|folder| path.starts_with(folder))
+}
+
 pub fn devices() -> Vec<Resolved> {
     let found = DEVICES.iter().filter_map(|path| Resolved::new(Path::new(path)).ok());
     found.filter(|device| device.kind == Kind::Device).collect()

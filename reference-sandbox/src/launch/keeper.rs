@@ -13,6 +13,7 @@ use rustix::process::{
 use super::channel::{Channel, Event, Message};
 use super::proxy::Proxy;
 use super::{Run, release_streams};
+use crate::apply::guards::Watch;
 use crate::apply::root;
 use crate::error::{Attempt, CANNOT_START, Result};
 use crate::plan::gaps::Severity;
@@ -26,8 +27,11 @@ pub fn main(run: &Run<'_>, launcher: &Channel, identity: (Uid, Gid), proxy: Opti
         console::error(&error);
         Some(Message::Ended(libc::W_EXITCODE(CANNOT_START.into(), 0)))
     });
-    // In a PID namespace the kernel does this when the keeper exits.
-    if !run.plan.namespaces {
+    if run.plan.namespaces {
+        // The kernel would do this when the keeper exits, but only after it has let go of the
+        // placeholders, which another run may then remove.
+        sys::kill_namespace();
+    } else {
         run.cgroups.kill();
         kill_descendants();
     }
@@ -59,6 +63,8 @@ fn keep(
         // A process group spans PID namespaces: `kill 0` would reach the caller's.
         process::setsid().to("start a session")?;
     }
+    let is_guarded = !run.plan.guards.covers.is_empty();
+    let mut watch = is_guarded.then(|| Watch::start(&run.plan.guards)).transpose()?;
     // The keeper still holds the whole environment.
     process::set_dumpable_behavior(DumpableBehavior::NotDumpable).to("hide the keeper")?;
     let Some(command) = run.thread.fork(0).to("start the command")? else { run.command.main(run) };
@@ -70,7 +76,12 @@ fn keep(
     launcher.send(Message::Started);
 
     loop {
-        match launcher.wait(run.signals)? {
+        let event = launcher.wait(run.signals, watch.as_ref().map(Watch::alarm))?;
+        if let Some(watch) = &mut watch {
+            watch.renew(matches!(event, Event::Mounts))?;
+        }
+        match event {
+            Event::Mounts | Event::Quiet => {}
             Event::Message(Message::Signal(number)) => {
                 if let Some(signal) = Signal::from_named_raw(number) {
                     let _ = process::kill_process(command, signal);

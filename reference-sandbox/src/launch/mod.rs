@@ -32,6 +32,7 @@ use crate::console;
 use crate::error::{Attempt, CANNOT_START, Error, Result};
 use crate::host::Host;
 use crate::lease::Lease;
+use crate::placeholder::{self, Placeholders};
 use crate::plan::{Approved, Plan};
 use crate::policy::Policy;
 use crate::sys::{self, Signals, SingleThreaded};
@@ -83,10 +84,15 @@ pub fn run(policy: &Policy, words: &[OsString]) -> Result<Ending> {
         Signals::intercept(PASSED_ON.into_iter().chain([libc::SIGCHLD])).to("catch signals")?;
     let command = Command::new(words)?;
     let cgroups = Cgroups::create(&policy.limits);
+    placeholder::settle(policy.workspace.as_deref().unwrap_or(Path::new(".")));
     let mut host = Host::survey(policy, cgroups.coverage())?;
     // A plan without namespaces cannot be refused them, so there are at most two rounds.
     loop {
         let plan = Plan::new(policy, &host)?;
+        let _placeholders = Placeholders::hold(
+            &plan.approve()?.guards.placeholders(),
+            &host.protections.leftovers,
+        )?;
         let run = Run {
             plan: plan.approve()?,
             command: &command,
@@ -139,6 +145,9 @@ impl Run<'_> {
     fn attempt(&self) -> Result<Outcome> {
         let scratch = self.plan.host_scratch.clone().map(|path| Lease::take(path, remove_scratch));
         let _scratch = scratch.transpose().to("make a temporary folder")?;
+        for seed in self.plan.seeds.iter().filter(|_| !self.plan.namespaces) {
+            root::sow(seed, Path::new("/")).to("fill the temporary home")?;
+        }
         // Before the channel is made, so that the proxy cannot hold it open.
         let proxy = Proxy::start(self)?;
         let (ours, theirs) = Channel::pair()?;
@@ -161,7 +170,7 @@ impl Run<'_> {
 
     fn supervise(&self, keeper: &Channel) -> Result<Outcome> {
         loop {
-            match keeper.wait(self.signals)? {
+            match keeper.wait(self.signals, None)? {
                 Event::Signal(delivery) => {
                     // A terminal signals its whole foreground group, but hangs up only the leader.
                     let has_it_already = self.plan.shares_terminal
@@ -171,6 +180,7 @@ impl Run<'_> {
                         keeper.send(Message::Signal(delivery.signal));
                     }
                 }
+                Event::Mounts | Event::Quiet => {}
                 Event::Message(Message::Started) => release_streams(),
                 Event::Message(Message::Ended(status)) => {
                     return Ok(Outcome::Ended(ExitStatus::from_raw(status)));

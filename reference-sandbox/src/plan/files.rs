@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
+use crate::host::git::{Neighbour, View};
 use crate::host::{Host, Kind, Link, Namespaces, Resolved};
-use crate::policy::Profile;
+use crate::policy::{Policy, Profile};
 
 /// What is left of `/proc` when it is the host's, and so lists other processes.
 const SHARED_PROC: &[&str] = &[
@@ -23,6 +24,8 @@ pub struct Files {
     pub entries: Vec<Entry>,
     /// The links to make in the private root.
     pub links: BTreeSet<Link>,
+    /// What the private root shows of the working tree around the workspace.
+    pub neighbours: Vec<Neighbour>,
 }
 
 #[derive(Debug)]
@@ -44,6 +47,10 @@ pub enum Source {
         path: PathBuf,
         kind: Kind,
     },
+    /// The host's folder, with changes that are thrown away at the end.
+    Overlay,
+    /// The same, but read-only where the host has no overlays.
+    Cache,
     /// Empty at the start, and thrown away at the end.
     Scratch,
     Proc,
@@ -56,29 +63,44 @@ impl Entry {
     }
 
     pub fn shows_host_path(&self, path: &Path) -> bool {
-        matches!(self.source, Source::Host { .. }) && path.starts_with(&self.path)
+        self.is_from_host() && path.starts_with(&self.path)
+    }
+
+    pub fn is_from_host(&self) -> bool {
+        matches!(self.source, Source::Host { .. } | Source::Overlay | Source::Cache)
+    }
+
+    pub fn changes_host(&self) -> bool {
+        matches!(self.source, Source::Host { .. }) && self.access == Access::Write
+    }
+
+    /// Whether this makes a grant beneath it needless.
+    fn covers(&self, narrower: &Self) -> bool {
+        match narrower.source {
+            Source::Overlay => self.source == Source::Overlay,
+            _ if narrower.changes_host() => self.changes_host(),
+            _ => self.access >= narrower.access,
+        }
     }
 }
 
 impl Files {
-    pub fn new(profile: Profile, host: &Host) -> Result<Self> {
+    pub fn new(policy: &Policy, host: &Host) -> Result<Self> {
         check_grants(host)?;
-        let writable = [&host.workspace].into_iter().chain(&host.write).chain(&host.devices);
-        let readable = host.read.iter().chain(&host.system);
-        let mut grants: Vec<(&Resolved, Access)> = writable
-            .map(|grant| (grant, Access::Write))
-            .chain(readable.map(|grant| (grant, Access::Read)))
-            .collect();
-        grants.sort_by_key(|(grant, _)| &grant.path);
-
+        let profile = policy.profile;
+        let grants = grants(policy, host);
+        let spelled: Vec<&Resolved> = grants.iter().map(|(grant, _)| *grant).collect();
         let mut entries: Vec<Entry> = Vec::new();
-        for (grant, access) in &grants {
-            let covers =
-                |wider: &Entry| wider.access >= *access && wider.shows_host_path(&grant.path);
-            if !entries.iter().any(covers) {
-                entries.push(Entry::host(&grant.path, grant.kind, *access));
+        for (_, entry) in grants {
+            let wider = entries.iter().rfind(|wider| entry.path.starts_with(&wider.path));
+            if !wider.is_some_and(|wider| wider.covers(&entry)) {
+                entries.pop_if(|weaker| weaker.path == entry.path);
+                entries.push(entry);
             }
         }
+        let repository = host.git.repository();
+        let mut neighbours = repository.and_then(|at| at.neighbours.clone()).unwrap_or_default();
+        neighbours.retain(|file| !entries.iter().any(|entry| entry.shows_host_path(&file.path)));
 
         let mut links = BTreeSet::new();
         if let Namespaces::Refused { scratch, .. } = &host.namespaces {
@@ -89,9 +111,11 @@ impl Files {
             });
             let readable = |path: &&str| Entry::host(Path::new(path), Kind::File, Access::Read);
             entries.extend(SHARED_PROC.iter().map(readable));
+            let unchanged = neighbours.drain(..).filter(|file| matches!(file.view, View::Contents));
+            entries.extend(unchanged.map(|file| Entry::host(&file.path, Kind::File, Access::Read)));
         } else {
             let is_free = |path: &Path| !entries.iter().any(|entry| entry.shows_host_path(path));
-            let spelled = grants.iter().map(|(grant, _)| *grant).chain(host.homes.first());
+            let spelled = spelled.into_iter().chain(host.homes.first());
             links
                 .extend(spelled.flat_map(|grant| grant.links.clone()).chain(device_links(profile)));
             links.retain(|link| is_free(&link.path));
@@ -100,14 +124,48 @@ impl Files {
             entries.extend(private);
         }
         entries.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok(Self { entries, links })
+        Ok(Self { entries, links, neighbours })
     }
+
+    /// The narrowest grant that holds a path of the host.
+    pub fn showing(&self, path: &Path) -> Option<&Entry> {
+        self.entries.iter().rfind(|entry| entry.shows_host_path(path))
+    }
+}
+
+/// Sorted by path, and at one path the strongest last.
+fn grants<'a>(policy: &Policy, host: &'a Host) -> Vec<(&'a Resolved, Entry)> {
+    let direct = |access| move |at: &'a Resolved| (at, Entry::host(&at.path, at.kind, access));
+    let layered = |at: &'a Resolved, source| {
+        (at, Entry { path: at.path.clone(), access: Access::Write, source })
+    };
+    let repository = host.git.repository();
+    let readable = host.read.iter().chain(&host.system).chain(&host.toolchains.parts);
+    let readable = readable.chain(repository.and_then(|at| at.pointer.as_ref()));
+    let mut grants: Vec<_> = readable.map(direct(Access::Read)).collect();
+    grants.extend(host.toolchains.caches.iter().map(|cache| match host.has_namespaces() {
+        true => layered(cache, Source::Cache),
+        false => direct(Access::Read)(cache),
+    }));
+    grants.extend(host.write.iter().chain(&host.devices).map(direct(Access::Write)));
+    let data =
+        repository.map(|at| &at.data).filter(|at| !at.path.starts_with(&host.workspace.path));
+    for folder in [&host.workspace].into_iter().chain(data) {
+        grants.push(match policy.ephemeral && host.has_namespaces() {
+            true => layered(folder, Source::Overlay),
+            false => direct(Access::Write)(folder),
+        });
+    }
+    grants.sort_by_key(|(grant, _)| &grant.path);
+    grants
 }
 
 fn private_entries(profile: Profile, host: &Host) -> Vec<Entry> {
     let entry = |path: &Path, access, source| Entry { path: path.into(), access, source };
     let home = host.homes.first().map(|home| home.path.as_path());
-    let scratch = ["/tmp", "/var/tmp", "/dev/shm"].map(Path::new).into_iter().chain(home);
+    let top = host.git.repository().map(|repository| repository.top.as_path());
+    let scratch =
+        ["/tmp", "/var/tmp", "/dev/shm"].map(Path::new).into_iter().chain(home).chain(top);
     let mut entries: Vec<Entry> =
         scratch.map(|path| entry(path, Access::Write, Source::Scratch)).collect();
     entries.push(entry(Path::new("/proc"), Access::Read, Source::Proc));

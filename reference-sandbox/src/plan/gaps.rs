@@ -2,8 +2,10 @@
 
 use serde::Serialize;
 
+use super::guards::Guards;
 use super::{ABI_RENAME, ABI_SIGNALS, ABI_UNIX_SOCKETS, Bound, Enforcer, Plan};
 use crate::cgroup::Version;
+use crate::host::git::Git;
 use crate::host::{Host, Namespaces};
 use crate::policy::{Limit, Policy, Profile, Requirement};
 
@@ -83,6 +85,52 @@ pub fn find(plan: &Plan, policy: &Policy, host: &Host) -> Vec<Gap> {
     gaps
 }
 
+/// `lost` are the guards that a host without namespaces cannot raise.
+pub fn of_files(plan: &Plan, lost: &Guards, policy: &Policy, host: &Host) -> Vec<Gap> {
+    let needed = if policy.best_effort { Severity::Warning } else { Severity::Fatal };
+    let mut gaps = Vec::new();
+    let mut add = |severity, loss| gaps.push(Gap { severity, loss });
+    for cover in lost.covers.iter().filter(|cover| cover.is_asked) {
+        add(needed, format!("without namespaces, {} is not protected", cover.path.display()));
+    }
+    if policy.ephemeral && !plan.namespaces {
+        add(needed, "without namespaces, changes to the workspace are not thrown away".into());
+    }
+    if host.protections.is_partial && plan.namespaces {
+        let loss = "the workspace is too large to search for protected files; \
+                    leave its largest folders out with --unprotect";
+        add(needed, loss.into());
+    }
+    match &host.git {
+        Git::Unproven(folder) if plan.files.showing(folder).is_none() => add(
+            Severity::Warning,
+            format!(
+                "nothing shows that the git folder {} belongs to this workspace, so it stays \
+                 closed; if it does, grant it with --write",
+                folder.display()
+            ),
+        ),
+        Git::Found(repository)
+            if repository.neighbours.is_none()
+                && plan.namespaces
+                && plan.files.showing(&repository.top).is_none() =>
+        {
+            let loss = format!(
+                "git will take the files outside the workspace for deleted, as they are too many \
+                 to show; grant {} with --read",
+                repository.top.display()
+            );
+            add(Severity::Warning, loss);
+        }
+        _ => {}
+    }
+    for file in host.toolchains.withheld.iter().filter(|file| plan.files.showing(file).is_none()) {
+        let loss = format!("{} may hold credentials, so only --read opens it", file.display());
+        add(Severity::Note, loss);
+    }
+    gaps
+}
+
 fn weakened(bound: &Bound) -> String {
     let how = match bound.by {
         Enforcer::ProcessRlimit(_) => "is limited only by RLIMIT_NPROC",
@@ -105,7 +153,8 @@ fn without_namespaces(plan: &Plan, reason: &str) -> String {
         "reschedule this user's processes"
     };
     format!(
-        "no namespaces ({reason}): the command can {metadata}; it can {signals}; \
+        "no namespaces ({reason}): protected files are open, so the command can read .env and \
+         change git's hooks and config and editor and agent settings; it can {metadata}; it can {signals}; \
          it has no loopback or /dev/shm, and no cap on temporary files"
     )
 }

@@ -2,6 +2,8 @@
 
 pub mod files;
 pub mod gaps;
+pub mod git;
+pub mod guards;
 pub mod network;
 pub mod syscalls;
 #[cfg(test)]
@@ -13,6 +15,7 @@ use std::path::PathBuf;
 
 use self::files::Files;
 use self::gaps::{Gap, Severity};
+use self::guards::Guards;
 use crate::cgroup::Version;
 use crate::error::{Error, Result};
 use crate::host::{Host, Namespaces};
@@ -29,6 +32,7 @@ const ABI_UNIX_SOCKETS: u8 = 9;
 const ORDINARY_VARIABLES: &[&str] = &[
     "PATH", "HOME", "USER", "LOGNAME", "SHELL", "TERM", "COLORTERM", "NO_COLOR", "TZ", "LANG",
     "LANGUAGE", "LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_MESSAGES", "LC_NUMERIC", "LC_TIME",
+    "GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL",
 ];
 
 #[derive(Debug)]
@@ -42,6 +46,9 @@ pub struct Plan {
     /// Whether the command stays in the caller's process group, for job control.
     pub shares_terminal: bool,
     pub files: Files,
+    /// Empty without namespaces.
+    pub guards: Guards,
+    pub seeds: Vec<git::Seed>,
     /// The folder to make on the host when there is no private root.
     pub host_scratch: Option<PathBuf>,
     /// Empty when there is no proxy.
@@ -90,6 +97,14 @@ impl Plan {
             Namespaces::Available => None,
             Namespaces::Refused { scratch, .. } => Some(scratch.clone()),
         };
+        let mut files = Files::new(policy, host)?;
+        let guards = Guards::new(host, &mut files)?;
+        let (guards, lost) = match host_scratch {
+            None => (guards, Guards::default()),
+            Some(_) => (Guards::default(), guards),
+        };
+        let home = host_scratch.as_deref().or(host.homes.first().map(|home| home.path.as_path()));
+        let seeds = git::seeds(host, home, &files, &guards);
         let mut plan = Self {
             profile: policy.profile,
             start_in: start_in.unwrap_or_else(|| workspace.clone()),
@@ -97,7 +112,9 @@ impl Plan {
             namespaces: host_scratch.is_none(),
             landlock_abi: host.landlock_abi,
             shares_terminal: host.on_terminal && policy.profile == Profile::Dev,
-            files: Files::new(policy.profile, host)?,
+            files,
+            guards,
+            seeds,
             host_scratch,
             allowed_hosts: Vec::new(),
             syscalls: Vec::new(),
@@ -113,6 +130,7 @@ impl Plan {
         }
         plan.environment = environment(&plan, policy, host);
         plan.gaps = gaps::find(&plan, policy, host);
+        plan.gaps.extend(gaps::of_files(&plan, &lost, policy, host));
         Ok(plan)
     }
 
@@ -157,6 +175,11 @@ fn environment(plan: &Plan, policy: &Policy, host: &Host) -> BTreeMap<OsString, 
     let lookup = |name: &str| Some((name.into(), host.environment.get(OsStr::new(name))?.clone()));
     let mut variables: BTreeMap<_, _> =
         ORDINARY_VARIABLES.iter().copied().filter_map(lookup).collect();
+    variables.extend(host.toolchains.variables.iter().map(|(name, at)| (name.into(), at.clone())));
+    if host.git.repository().is_some_and(|repository| repository.top != plan.workspace) {
+        // The workspace is a mount of its own, and git would look no higher.
+        variables.insert("GIT_DISCOVERY_ACROSS_FILESYSTEM".into(), "1".into());
+    }
     variables.insert("PWD".into(), plan.start_in.clone().into());
     if let Some(scratch) = &plan.host_scratch {
         variables.extend(["HOME", "TMPDIR"].map(|name| (name.into(), scratch.into())));

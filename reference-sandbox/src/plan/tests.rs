@@ -30,6 +30,10 @@ fn host() -> Host {
         workspace: folder("/home/u/project"),
         read: Vec::new(),
         write: Vec::new(),
+        git: Default::default(),
+        git_settings: Default::default(),
+        toolchains: Default::default(),
+        protections: Default::default(),
     }
 }
 

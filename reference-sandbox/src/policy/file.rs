@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_saphyr::{RenderOptions, SnippetMode, UserMessageFormatter};
 
-use super::{HostPattern, Limit, Limits, Policy, Profile, Requirement, VariableName};
+use super::{HostPattern, Limits, Policy, Profile, Requirement, VariableName};
 use crate::error::{Attempt, Error, Result};
 
 /// Real policies are a few hundred bytes.
@@ -39,6 +39,14 @@ struct Document {
     read: Vec<WrittenPath>,
     #[serde(default)]
     write: Vec<WrittenPath>,
+    #[serde(default)]
+    deny: Vec<WrittenPath>,
+    #[serde(default)]
+    read_only: Vec<WrittenPath>,
+    #[serde(default)]
+    unprotect: Vec<WrittenPath>,
+    #[serde(default)]
+    ephemeral: bool,
     #[serde(default)]
     allow_hosts: Vec<HostPattern>,
     #[serde(default)]
@@ -91,9 +99,7 @@ fn parse(bytes: &[u8], file: &Path, home: Option<&Path>) -> Result<Policy> {
         serde_saphyr::from_str(&text).map_err(|error| located(&error, file))?;
 
     let limits = document.limits.unwrap_or_default();
-    if limits.value(Limit::MemoryHigh) > limits.value(Limit::Memory) {
-        return Err(invalid("`memory_high` is above `memory`, so it could never be reached"));
-    }
+    limits.check().map_err(invalid)?;
     let folder = file.parent().unwrap_or(Path::new(""));
     let place = |WrittenPath(path)| match (path.strip_prefix("~"), home) {
         (Ok(rest), Some(home)) => Ok(home.join(rest)),
@@ -105,6 +111,11 @@ fn parse(bytes: &[u8], file: &Path, home: Option<&Path>) -> Result<Policy> {
         workspace: document.workspace.map(place).transpose()?,
         read: document.read.into_iter().map(place).collect::<Result<_>>()?,
         write: document.write.into_iter().map(place).collect::<Result<_>>()?,
+        deny: document.deny.into_iter().map(place).collect::<Result<_>>()?,
+        read_only: document.read_only.into_iter().map(place).collect::<Result<_>>()?,
+        unprotect: document.unprotect.into_iter().map(place).collect::<Result<_>>()?,
+        ephemeral: document.ephemeral,
+        file: Some(file.into()),
         allow_hosts: document.allow_hosts,
         env: document.env,
         limits,
@@ -144,6 +155,7 @@ fn located(error: &serde_saphyr::Error, file: &Path) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::policy::Limit;
 
     const SAMPLE: &str = "version: 1\nprofile: strict\nread: [~/tools, données, /srv]\n\
                           limits:\n  tasks: 200\n  cpu: 400%\n";

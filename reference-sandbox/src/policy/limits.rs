@@ -10,16 +10,33 @@ const GIB: u64 = 1 << 30;
 const TIB: u64 = 1 << 40;
 
 /// The limits that the user set. The rest take the standard policy's values.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, clap::Args)]
 #[serde(deny_unknown_fields)]
+#[command(next_help_heading = "Limits")]
 pub struct Limits {
-    /// The upper bound is the kernel's highest process id.
+    /// Processes and threads at once [default: 64]
+    // The upper bound is the kernel's highest process id.
+    #[arg(long, value_name = "N", value_parser = flag::<Count<4_194_304>>)]
     tasks: Option<Count<4_194_304>>,
+    /// Memory of all processes together [default: 1GiB]
+    #[arg(long, value_name = "SIZE", value_parser = flag::<Bytes>)]
     memory: Option<Bytes>,
+    /// Memory from which the command is throttled [default: half of --memory]
+    #[arg(long, value_name = "SIZE", value_parser = flag::<Bytes>)]
     memory_high: Option<Bytes>,
+    /// Share of one CPU [default: 150%]
+    #[arg(long, value_name = "PERCENT", value_parser = flag::<Percent>)]
     cpu: Option<Percent>,
+    /// Claim on a busy CPU, from 1 to 10000 [default: 100]
+    #[arg(long, value_name = "N", value_parser = flag::<Count<10_000>>)]
     cpu_weight: Option<Count<10_000>>,
+    /// Temporary files and the changes of --ephemeral together [default: 1GiB]
+    #[arg(long, value_name = "SIZE", value_parser = flag::<Bytes>)]
     scratch: Option<Bytes>,
+}
+
+fn flag<T: TryFrom<String, Error = String>>(text: &str) -> Result<T, String> {
+    T::try_from(text.to_owned())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -34,6 +51,26 @@ pub enum Limit {
 }
 
 impl Limits {
+    /// These, and where one is not set, the other's.
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            tasks: self.tasks.or(other.tasks),
+            memory: self.memory.or(other.memory),
+            memory_high: self.memory_high.or(other.memory_high),
+            cpu: self.cpu.or(other.cpu),
+            cpu_weight: self.cpu_weight.or(other.cpu_weight),
+            scratch: self.scratch.or(other.scratch),
+        }
+    }
+
+    /// Says why, if the limits contradict each other.
+    pub fn check(&self) -> Result<(), &'static str> {
+        if self.value(Limit::MemoryHigh) > self.value(Limit::Memory) {
+            return Err("`memory_high` is above `memory`, so it could never be reached");
+        }
+        Ok(())
+    }
+
     /// In tasks, bytes, percent of one CPU or cgroup v2 weight.
     pub fn value(&self, limit: Limit) -> u64 {
         self.asked(limit).unwrap_or_else(|| match limit {

@@ -20,6 +20,16 @@ pub struct Policy {
     pub workspace: Option<PathBuf>,
     pub read: Vec<PathBuf>,
     pub write: Vec<PathBuf>,
+    /// Closed, whatever grant holds them.
+    pub deny: Vec<PathBuf>,
+    /// Unwritable, whatever grant holds them.
+    pub read_only: Vec<PathBuf>,
+    /// Nothing at or beneath these is protected by default.
+    pub unprotect: Vec<PathBuf>,
+    /// Whether changes to the workspace and its repository are thrown away.
+    pub ephemeral: bool,
+    /// The file that this was loaded from, which the command may not change.
+    pub file: Option<PathBuf>,
     pub allow_hosts: Vec<HostPattern>,
     pub env: Vec<VariableName>,
     pub limits: Limits,

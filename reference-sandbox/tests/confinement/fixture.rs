@@ -41,7 +41,11 @@ impl Fixture {
     pub fn sandbox(&self, action: &str, flags: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_mcpeval-sandbox"));
         command.arg(action).args(flags).arg("--").current_dir(&self.workspace);
-        command.env("HOME", &self.home).env("PATH", "/usr/bin:/bin").env("SHELL", "/bin/sh");
+        command
+            .env_clear()
+            .env("HOME", &self.home)
+            .env("PATH", "/usr/bin:/bin")
+            .env("SHELL", "/bin/sh");
         if self.namespaces == Namespaces::Forbidden {
             forbid_user_namespaces(&mut command);
         }
@@ -50,6 +54,31 @@ impl Fixture {
 
     pub fn shell(&self, flags: &[&str], script: &str) -> Output {
         self.sandbox("run", flags).args(["sh", "-c", script]).output().unwrap()
+    }
+
+    /// Runs a script in the workspace with no sandbox, and returns what it printed.
+    #[track_caller]
+    pub fn on_host(&self, script: &str) -> String {
+        let mut command = Command::new("sh");
+        command.args(["-ec", script]).current_dir(&self.workspace).env_clear();
+        stdout(command.env("HOME", &self.home).env("PATH", "/usr/bin:/bin").output().unwrap())
+    }
+
+    /// Asserts that each line fails in the sandbox.
+    #[track_caller]
+    pub fn refuses(&self, flags: &[&str], lines: &[&str]) {
+        let attempt =
+            |line: &&str| format!("if ({line}) >/dev/null 2>&1; then echo '{line}'; fi\n");
+        assert_eq!(stdout(self.shell(flags, &lines.iter().map(attempt).collect::<String>())), "");
+    }
+
+    /// `None` if the host cannot protect files.
+    pub fn with_git() -> Option<Self> {
+        let fixture = Self::new(Namespaces::Allowed);
+        fs::write(fixture.home.join(".gitconfig"), "[user]\nname = Ada\nemail = ada@a.test\n")
+            .unwrap();
+        let has_git = std::path::Path::new("/usr/bin/git").exists();
+        (fixture.has_namespaces() && host_has("git", has_git)).then_some(fixture)
     }
 
     /// Runs a request of [`crate::probe`], which is this same test program.

@@ -2,8 +2,11 @@
 #![cfg(test)]
 
 mod fixture;
+mod git;
 mod network;
 mod probe;
+mod protected;
+mod toolchains;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, UdpSocket};
