@@ -145,6 +145,8 @@ pub struct Delivery {
     pub signal: c_int,
     /// As a terminal's signals are, which go to the whole foreground group.
     pub from_kernel: bool,
+    /// Sent by this process, or by input that it asked to be woken by.
+    pub is_own: bool,
 }
 
 impl Signals {
@@ -169,6 +171,8 @@ impl Signals {
         Ok(Delivery {
             signal: info.ssi_signo.cast_signed(),
             from_kernel: info.ssi_code == libc::SI_KERNEL,
+            is_own: info.ssi_pid == std::process::id()
+                || (info.ssi_code > 0 && info.ssi_code != libc::SI_KERNEL),
         })
     }
 

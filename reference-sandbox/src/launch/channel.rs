@@ -1,7 +1,7 @@
 //! The line between launcher and keeper. It closes when either dies, however that happens.
 
 use std::io::{self, Read, Write};
-use std::os::fd::BorrowedFd;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -19,6 +19,9 @@ pub enum Message {
     /// The host forbade the namespaces with this error number, and nothing was started.
     Refused(i32),
     Started,
+    /// The command was stopped by this signal.
+    Stopped(i32),
+    Continued,
     /// The command's wait status.
     Ended(i32),
 }
@@ -39,6 +42,12 @@ impl Message {
     }
 }
 
+impl AsFd for Channel {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
+}
+
 impl Channel {
     pub fn pair() -> Result<(Self, Self)> {
         UnixStream::pair().map(|(a, b)| (Self(a), Self(b))).to("make a socket pair")
@@ -50,6 +59,8 @@ impl Channel {
             Message::Signal(signal) => (b'S', signal),
             Message::Refused(errno) => (b'R', errno),
             Message::Started => (b'B', 0),
+            Message::Stopped(signal) => (b'T', signal),
+            Message::Continued => (b'C', 0),
             Message::Ended(status) => (b'E', status),
         };
         let [a, b, c, d] = number.to_ne_bytes();
@@ -65,6 +76,8 @@ impl Channel {
             b'S' => Some(Message::Signal(number)),
             b'R' => Some(Message::Refused(number)),
             b'B' => Some(Message::Started),
+            b'T' => Some(Message::Stopped(number)),
+            b'C' => Some(Message::Continued),
             b'E' => Some(Message::Ended(number)),
             _ => None,
         }

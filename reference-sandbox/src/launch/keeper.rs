@@ -12,7 +12,7 @@ use rustix::process::{
 
 use super::channel::{Channel, Event, Message};
 use super::proxy::Proxy;
-use super::{Run, release_streams};
+use super::{Run, job, release_streams};
 use crate::apply::guards::Watch;
 use crate::apply::root;
 use crate::error::{Attempt, CANNOT_START, Result};
@@ -84,25 +84,34 @@ fn keep(
             Event::Mounts | Event::Quiet => {}
             Event::Message(Message::Signal(number)) => {
                 if let Some(signal) = Signal::from_named_raw(number) {
-                    let _ = process::kill_process(command, signal);
+                    // With no terminal of its own, its children hear of Ctrl-Z only from here.
+                    let to_group = !run.plan.shares_terminal && job::SIGNALS.contains(&number);
+                    if !to_group || process::kill_process_group(command, signal).is_err() {
+                        let _ = process::kill_process(command, signal);
+                    }
                 }
             }
             Event::Signal(_) => {
-                if let Ok(Some(status)) = reap_until(command) {
-                    return Ok(Some(Message::Ended(status.as_raw())));
+                let Ok(Some(status)) = reap_until(command) else { continue };
+                match status.stopping_signal() {
+                    Some(signal) => launcher.send(Message::Stopped(signal)),
+                    None if status.continued() => launcher.send(Message::Continued),
+                    None => return Ok(Some(Message::Ended(status.as_raw()))),
                 }
+                // The same signal may have stood for other children too.
+                let _ = process::kill_process(process::getpid(), Signal::CHILD);
             }
             Event::Message(_) | Event::Closed => return Ok(None),
         }
     }
 }
 
-/// Reaps children that have ended, but returns to the channel after a batch: a command that makes
+/// Reaps children until the command has news, but returns to the channel after a batch: a command that makes
 /// orphans without end must not keep the keeper from seeing the launcher die.
 fn reap_until(command: Pid) -> rustix::io::Result<Option<process::WaitStatus>> {
     const BATCH: usize = 256;
     for _ in 0..BATCH {
-        match process::wait(WaitOptions::NOHANG)? {
+        match process::wait(WaitOptions::NOHANG | WaitOptions::UNTRACED | WaitOptions::CONTINUED)? {
             Some((child, _)) if child != command => {}
             reaped => return Ok(reaped.map(|(_, status)| status)),
         }

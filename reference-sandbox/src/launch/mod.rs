@@ -7,8 +7,10 @@
 //!     command       alone in the cgroups, and under Landlock and seccomp
 //! ```
 
+mod arrivals;
 mod channel;
 mod command;
+mod job;
 mod keeper;
 mod proxy;
 
@@ -81,7 +83,8 @@ pub fn run(policy: &Policy, words: &[OsString]) -> Result<Ending> {
     sys::seal_descriptors().to("close inherited descriptors")?;
     refuse_folders_as_streams()?;
     let signals =
-        Signals::intercept(PASSED_ON.into_iter().chain([libc::SIGCHLD])).to("catch signals")?;
+        Signals::intercept(PASSED_ON.into_iter().chain(job::SIGNALS).chain([libc::SIGCHLD]))
+            .to("catch signals")?;
     let command = Command::new(words)?;
     let cgroups = Cgroups::create(&policy.limits);
     placeholder::settle(policy.workspace.as_deref().unwrap_or(Path::new(".")));
@@ -108,6 +111,7 @@ pub fn run(policy: &Policy, words: &[OsString]) -> Result<Ending> {
                         "a process was killed for lack of memory; see `limits.memory`",
                     );
                 }
+                arrivals::report(policy, &host, &plan);
                 return Ok(Ending(status));
             }
         }
@@ -150,6 +154,7 @@ impl Run<'_> {
         }
         // Before the channel is made, so that the proxy cannot hold it open.
         let proxy = Proxy::start(self)?;
+        let _foreground = job::Foreground::note();
         let (ours, theirs) = Channel::pair()?;
         let identity = (process::geteuid(), process::getegid());
         let namespaces = if self.plan.namespaces { root::NAMESPACES } else { 0 };
@@ -169,19 +174,26 @@ impl Run<'_> {
     }
 
     fn supervise(&self, keeper: &Channel) -> Result<Outcome> {
+        let mut has_started = false;
         loop {
             match keeper.wait(self.signals, None)? {
                 Event::Signal(delivery) => {
                     // A terminal signals its whole foreground group, but hangs up only the leader.
-                    let has_it_already = self.plan.shares_terminal
+                    let has_it_already = has_started
+                        && self.plan.shares_terminal
                         && delivery.from_kernel
                         && delivery.signal != libc::SIGHUP;
-                    if delivery.signal != libc::SIGCHLD && !has_it_already {
+                    if delivery.signal != libc::SIGCHLD && !has_it_already && !delivery.is_own {
                         keeper.send(Message::Signal(delivery.signal));
                     }
                 }
                 Event::Mounts | Event::Quiet => {}
-                Event::Message(Message::Started) => release_streams(),
+                Event::Message(Message::Started) => {
+                    has_started = true;
+                    release_streams();
+                }
+                Event::Message(Message::Stopped(signal)) => job::stop_like(signal, keeper),
+                Event::Message(Message::Continued) => {}
                 Event::Message(Message::Ended(status)) => {
                     return Ok(Outcome::Ended(ExitStatus::from_raw(status)));
                 }

@@ -126,7 +126,7 @@ impl Plan {
             plan.allowed_hosts.clone_from(&policy.allow_hosts);
         }
         if host.seccomp {
-            plan.syscalls = syscalls::rules(&plan);
+            plan.syscalls = syscalls::rules(&plan, host.is_root);
         }
         plan.environment = environment(&plan, policy, host);
         plan.gaps = gaps::find(&plan, policy, host);

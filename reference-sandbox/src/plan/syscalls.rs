@@ -68,6 +68,10 @@ use self::recent::{
 
 const SOCKET_TYPE: c_int = 0xf;
 const IOPRIO_WHO_PROCESS: c_int = 1;
+const SOCK_DCCP: c_int = 6;
+const PER_LINUX: c_int = 0;
+const PER_LINUX32: c_int = 8;
+const ASK_PERSONALITY: c_int = -1;
 
 fn rule(answer: Answer, reason: &'static str, calls: Vec<Call>) -> Rule {
     Rule { calls, when: Vec::new(), answer, reason }
@@ -84,9 +88,10 @@ impl Rule {
     }
 }
 
-pub fn rules(plan: &Plan) -> Vec<Rule> {
+pub fn rules(plan: &Plan, is_root: bool) -> Vec<Rule> {
     let mut rules = always(if plan.profile == Profile::Strict { Kill } else { Refuse });
     rules.extend(sockets(plan));
+    rules.extend(privileged_files(is_root));
     if plan.shares_terminal && plan.landlock_abi < ABI_SIGNALS {
         rules.push(
             rule(Refuse, "the terminal's process group has members outside", calls![SYS_kill])
@@ -123,19 +128,53 @@ pub fn always(forbid: Answer) -> Vec<Rule> {
         rule(Refuse, "it reaches files without a path", calls![SYS_open_by_handle_at, SYS_fanotify_init]),
         rule(Refuse, "rarely needed, and a common way into the kernel", calls![
             SYS_bpf, SYS_perf_event_open, SYS_userfaultfd, #[cfg(target_arch = "x86_64")] SYS_modify_ldt,
+            SYS_move_pages, SYS_migrate_pages,
         ]),
+        rule(Absent, "rarely needed, and programs do without it", calls![SYS_vmsplice, SYS_memfd_secret]),
+        rule(Refuse, "it switches off defences such as address randomisation", calls![SYS_personality])
+            .when([IsNot(0, PER_LINUX), IsNot(0, PER_LINUX32), IsNot(0, ASK_PERSONALITY)]),
         rule(Refuse, "it administers the machine", calls![
             SYS_init_module, SYS_finit_module, SYS_delete_module, SYS_kexec_load, SYS_reboot,
             SYS_swapon, SYS_swapoff, SYS_acct, SYS_quotactl, SYS_quotactl_fd, SYS_syslog,
-            SYS_settimeofday, SYS_clock_settime, SYS_vhangup,
+            SYS_settimeofday, SYS_clock_settime, SYS_vhangup, SYS_sethostname, SYS_setdomainname,
+            #[cfg(target_arch = "x86_64")] SYS_kexec_file_load,
+            #[cfg(target_arch = "x86_64")] SYS_iopl, #[cfg(target_arch = "x86_64")] SYS_ioperm,
         ]),
         rule(Refuse, "it types into the user's terminal, or takes it over", calls![SYS_ioctl])
             .when_any(terminal_requests.map(|request| Is(1, request as c_int))),
+        rule(Refuse, "it remaps the console's keys, or switches its screen", calls![SYS_ioctl])
+            .when_any([b'K', b'V'].map(|family| Masked(1, !0xff, c_int::from(family) << 8))),
         rule(Refuse, "a process group or a user has members outside", calls![SYS_setpriority])
             .when([IsNot(0, PRIO_PROCESS as c_int)]),
         rule(Refuse, "a process group or a user has members outside", calls![SYS_ioprio_set])
             .when([IsNot(0, IOPRIO_WHO_PROCESS)]),
         rule(Refuse, "only Unix sockets are needed in pairs", calls![SYS_socketpair]).when([IsNot(0, AF_UNIX)]),
+    ]
+}
+
+/// The workspace is mounted `nosuid` only inside the sandbox.
+#[rustfmt::skip]
+fn privileged_files(is_root: bool) -> Vec<Rule> {
+    const REASON: &str = "whoever ran a set-id file on the host would become this user";
+    // Shared folders are set-group-id, and an ordinary user's `chmod` must be able to keep that.
+    let bits = if is_root { vec![S_ISUID, S_ISGID] } else { vec![S_ISUID] };
+    let set_id = |mode: u8| bits.iter().map(move |bit| Masked(mode, *bit as c_int, *bit as c_int));
+    let making = |calls, flags: u8| {
+        let pairs = [O_CREAT, O_TMPFILE].into_iter().flat_map(|flag| {
+            set_id(flags + 1).map(move |test| [Masked(flags, flag, flag), test])
+        });
+        pairs.fold(rule(Refuse, REASON, calls), Rule::when)
+    };
+    vec![
+        rule(Absent, "the mode is in memory, where a filter cannot read it", calls![SYS_openat2]),
+        rule(Refuse, REASON, calls![
+            SYS_fchmod, #[cfg(target_arch = "x86_64")] SYS_chmod,
+            #[cfg(target_arch = "x86_64")] SYS_creat, #[cfg(target_arch = "x86_64")] SYS_mknod,
+        ]).when_any(set_id(1)),
+        rule(Refuse, REASON, calls![SYS_fchmodat, SYS_fchmodat2, SYS_mknodat]).when_any(set_id(2)),
+        making(calls![SYS_openat], 2),
+        #[cfg(target_arch = "x86_64")]
+        making(calls![SYS_open], 1),
     ]
 }
 
@@ -150,6 +189,16 @@ fn sockets(plan: &Plan) -> Vec<Rule> {
                 .when([AF_UNIX, AF_INET, AF_INET6, AF_NETLINK].map(|family| IsNot(0, family))),
             socket(Refuse, "netlink is needed only to list interfaces")
                 .when([Is(0, AF_NETLINK), IsNot(2, NETLINK_ROUTE)]),
+            [AF_INET, AF_INET6].into_iter().fold(
+                socket(Refuse, "protocols such as SCTP make the kernel load rarely used code"),
+                |rule, family| rule.when([
+                    Is(0, family), IsNot(2, 0), IsNot(2, IPPROTO_TCP), IsNot(2, IPPROTO_UDP),
+                    IsNot(2, IPPROTO_ICMP), IsNot(2, IPPROTO_ICMPV6),
+                ]),
+            ),
+            socket(Refuse, "protocols such as SCTP make the kernel load rarely used code")
+                .when([IsNot(0, AF_UNIX), Masked(1, SOCKET_TYPE, SOCK_SEQPACKET)])
+                .when([Masked(1, SOCKET_TYPE, SOCK_DCCP)]),
         ],
     };
     if plan.landlock_abi < ABI_UNIX_SOCKETS {
@@ -178,7 +227,6 @@ fn without_namespaces(plan: &Plan) -> Vec<Rule> {
         let without_writing = |index| [O_RDONLY, O_WRONLY | O_RDWR].map(|mode| Masked(index, O_WRONLY | O_RDWR | O_TRUNC, mode | O_TRUNC));
         rules.extend([
             rule(Refuse, REASON, calls![SYS_truncate]),
-            rule(Absent, REASON, calls![SYS_openat2]),
             rule(Refuse, REASON, calls![SYS_openat]).when_any(without_writing(2)),
             #[cfg(target_arch = "x86_64")]
             rule(Refuse, REASON, calls![SYS_open]).when_any(without_writing(1)),

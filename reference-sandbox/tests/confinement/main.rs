@@ -6,6 +6,7 @@ mod git;
 mod network;
 mod probe;
 mod protected;
+mod terminal;
 mod toolchains;
 
 use std::io::{BufRead, BufReader, Read, Write};
@@ -141,6 +142,15 @@ fn the_command_has_no_privileges() {
         for line in ["CapPrm:\t0000000000000000", "NoNewPrivs:\t1", "Seccomp:\t2"] {
             assert!(status.contains(line), "{status}");
         }
+    }
+}
+
+#[test]
+fn no_program_is_left_behind_to_run_as_the_user() {
+    for fixture in Fixture::both() {
+        stdout(fixture.shell(&[], "touch a && chmod 755 a"));
+        fixture.refuses(&[], &["chmod u+s a", "install -m 4755 a b"]);
+        assert_eq!(fixture.on_host("find . -perm -4000"), "");
     }
 }
 

@@ -139,6 +139,17 @@ fn a_closed_folder_hides_nothing_from_the_next_run() {
 }
 
 #[test]
+fn a_repository_that_the_command_starts_in_a_subfolder_is_named() {
+    let Some(fixture) = Fixture::with_git() else { return };
+    let said = |script| String::from_utf8(fixture.shell(&[], script).stderr).unwrap();
+    assert!(
+        said("git init -q sub").contains("may run or trust: sub/.git/config, sub/.git/hooks\n")
+    );
+    assert!(!said("touch sub/a").contains("may run or trust"));
+    assert!(said("mkdir objects refs; touch HEAD config").contains("may run or trust: config\n"));
+}
+
+#[test]
 fn ephemeral_changes_are_thrown_away_and_bounded() {
     let Some(fixture) = Fixture::with_git() else { return };
     fixture.on_host("git init -q; mkdir out; echo old >a; echo decoy >.env");

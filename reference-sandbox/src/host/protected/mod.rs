@@ -89,6 +89,11 @@ impl Protections {
         if workspace.join(".git").symlink_metadata().is_err() {
             finder.protect(&workspace.join(".git"), Rule::NewRepository);
         }
+        // With these, git takes the workspace itself for a git folder.
+        let has = |name| workspace.join(name).exists();
+        if has("HEAD") && (has("commondir") || (has("objects") && has("refs"))) {
+            finder.git_folder(workspace, workspace);
+        }
         if let Some(Repository { top, data, .. }) = repository {
             finder.working_tree(top);
             finder.git_folder(&data.path, top);
