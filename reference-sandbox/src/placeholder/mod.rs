@@ -16,7 +16,7 @@ use std::time::Duration;
 use rustix::fs::{AtFlags, CWD, Mode, OFlags};
 use rustix::io::Errno;
 
-pub use self::repository::{STAGE, is_new_repository, settle};
+pub use self::repository::{STAGE, is_new_repository, lacks_repository, settle};
 use crate::error::{Attempt, Result};
 use crate::{console, exact};
 
@@ -103,12 +103,9 @@ impl Drop for Placeholders {
         self.locks.clear();
         self.paths.sort();
         self.paths.dedup();
-        for path in self.paths.iter().rev() {
-            // A killed run may have made the folders above it too.
-            for path in path.ancestors().take_while(|path| is_marked_at(path)) {
-                if let Err(cause) = release(path) {
-                    console::warning(format_args!("cannot remove {}: {cause}", path.display()));
-                }
+        for path in self.paths.iter().rev().filter(|path| is_marked_at(path)) {
+            if let Err(cause) = release(path) {
+                console::warning(format_args!("cannot remove {}: {cause}", path.display()));
             }
         }
     }

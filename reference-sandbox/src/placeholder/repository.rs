@@ -9,7 +9,7 @@ use std::{fs, io};
 
 use rustix::fs::{CWD, OFlags, RenameFlags};
 
-use super::{Place, descriptor_path, is_marked_at, release};
+use super::{Place, descriptor_path, is_marked, release};
 use crate::console;
 use crate::host::git::config::{self, Setting};
 
@@ -39,12 +39,18 @@ const HARMLESS: &[(&str, &[&str])] = &[
     ("branch", &["merge"]),
 ];
 
-/// A real repository has a `config`, which no command can remove.
 pub fn is_new_repository(path: &Path) -> bool {
-    path.ends_with(".git")
-        && is_marked_at(path)
-        && path.is_dir()
-        && path.join("config").symlink_metadata().is_err()
+    path.ends_with(".git") && path.symlink_metadata().is_ok_and(|found| is_staged(path, &found))
+}
+
+/// Takes one look at `.git`, which other runs may be making and removing meanwhile.
+pub fn lacks_repository(path: &Path) -> bool {
+    path.symlink_metadata().map_or(true, |found| is_staged(path, &found))
+}
+
+/// A real repository has a `config`, which no command can remove.
+fn is_staged(path: &Path, found: &fs::Metadata) -> bool {
+    found.is_dir() && is_marked(found) && path.join("config").symlink_metadata().is_err()
 }
 
 /// Finishes what a killed run left in the workspace, so that this run sees an ordinary repository.

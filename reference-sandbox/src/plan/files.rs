@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::host::git::{Neighbour, View};
+use crate::host::git::Neighbour;
 use crate::host::{Host, Kind, Link, Namespaces, Resolved};
 use crate::policy::{Policy, Profile};
 
@@ -111,8 +111,8 @@ impl Files {
             });
             let readable = |path: &&str| Entry::host(Path::new(path), Kind::File, Access::Read);
             entries.extend(SHARED_PROC.iter().map(readable));
-            let unchanged = neighbours.drain(..).filter(|file| matches!(file.view, View::Contents));
-            entries.extend(unchanged.map(|file| Entry::host(&file.path, Kind::File, Access::Read)));
+            // Here a command can see the numbers that would make a forged index believable.
+            neighbours.clear();
         } else {
             let is_free = |path: &Path| !entries.iter().any(|entry| entry.shows_host_path(path));
             let spelled = spelled.into_iter().chain(host.homes.first());

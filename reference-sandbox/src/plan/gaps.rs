@@ -101,6 +101,14 @@ pub fn of_files(plan: &Plan, lost: &Guards, policy: &Policy, host: &Host) -> Vec
                     leave its largest folders out with --unprotect";
         add(needed, loss.into());
     }
+    if let Some(folder) = host.protections.closed.as_ref().filter(|_| plan.namespaces) {
+        let loss = format!(
+            "{} cannot be searched for protected files; open it with `chmod u+rx`, or name it \
+             with --deny",
+            folder.display()
+        );
+        add(needed, loss);
+    }
     match &host.git {
         Git::Unproven(folder) if plan.files.showing(folder).is_none() => add(
             Severity::Warning,

@@ -40,11 +40,17 @@ impl Guards {
                 let cause = format!("cannot deny {}: it holds the workspace", path.display());
                 return Err(Error::new(cause).hint("whatever is not granted is closed already"));
             }
+            if protected.is_asked && path.starts_with("/proc") {
+                let cause =
+                    format!("cannot protect {}: the sandbox has its own /proc", path.display());
+                return Err(Error::new(cause));
+            }
             if protected.is_asked {
                 narrow(files, path, protected.rule);
             }
-            // A planted link must not close the workspace or the system.
-            if protected.is_asked || !workspace.starts_with(path) {
+            // A planted link must not close the workspace or the folders above it.
+            let is_whole = protected.rule == Rule::ReadOnly && path == workspace;
+            if protected.is_asked || is_whole || !workspace.starts_with(path) {
                 wanted.push((path, protected));
             }
         }
@@ -73,7 +79,7 @@ impl Guards {
             };
             if is_needed {
                 let shape = if rule == Rule::NewRepository { Shape::Repository } else { shape };
-                let placeholder = reaches_host.then_some(shape);
+                let placeholder = (reaches_host && entry.path != path).then_some(shape);
                 guards.covers.push(Cover {
                     path: path.into(),
                     rule,

@@ -133,9 +133,24 @@ fn a_file_that_the_host_replaces_is_protected_again() {
 fn a_closed_folder_hides_nothing_from_the_next_run() {
     let Some(fixture) = Fixture::with_git() else { return };
     fixture.on_host("mkdir a; echo decoy >a/.env");
-    stdout(fixture.shell(&[], "chmod 0 a && chmod 555 ."));
-    fixture.refuses(&[], &["chmod 755 a; cat a/.env", "chmod 755 .; mkdir -p .vscode/x"]);
-    fixture.on_host("chmod 755 . a");
+    for (close, attempt) in [
+        ("chmod 0 a", "chmod 755 a; cat a/.env"),
+        ("chmod 311 .", "cat a/.env"),
+        ("chmod 555 .", "chmod 755 .; mkdir -p .vscode/x"),
+    ] {
+        fixture.on_host(close);
+        let output = fixture.shell(&[], attempt);
+        fixture.on_host("chmod 755 . a");
+        assert!(!output.status.success(), "{close}: {output:?}");
+    }
+}
+
+#[test]
+fn a_workspace_made_to_look_like_a_placeholder_is_not_removed() {
+    let Some(fixture) = Fixture::with_git() else { return };
+    stdout(fixture.shell(&[], "chmod 1745 ."));
+    stdout(fixture.shell(&[], "true"));
+    assert_eq!(fixture.on_host("stat -c %a ."), "1745\n");
 }
 
 #[test]

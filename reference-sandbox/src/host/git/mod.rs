@@ -94,7 +94,7 @@ impl Repository {
         let shared = own.path.parent().filter(|list| list.ends_with("worktrees"));
         let shared = shared.and_then(Path::parent).filter(|_| own.path.join("gitdir").exists());
         let data = shared.unwrap_or(&own.path).to_owned();
-        if !data.join("objects").is_dir() {
+        if !data.join("objects").is_dir() || !data.join("HEAD").is_file() {
             return None;
         }
         let settings = config::read(&data.join("config"));

@@ -6,8 +6,10 @@ mod route;
 mod search;
 
 use std::collections::BTreeSet;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{self, Path, PathBuf};
+
+use rustix::fs::Access;
 
 pub use self::names::is_secret;
 use self::route::Route;
@@ -27,6 +29,9 @@ pub struct Protections {
     pub leftovers: Vec<PathBuf>,
     /// Whether the search gave up.
     pub is_partial: bool,
+    /// A folder of the user's that cannot be searched. A command could have closed it, to hide
+    /// what is there from this run.
+    pub closed: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug)]
@@ -86,8 +91,10 @@ impl Protections {
                 finder.protect(&workspace.join(name), *rule);
             }
         }
-        if workspace.join(".git").symlink_metadata().is_err() {
+        if placeholder::lacks_repository(&workspace.join(".git")) {
             finder.protect(&workspace.join(".git"), Rule::NewRepository);
+        } else {
+            finder.working_tree(workspace);
         }
         // With these, git takes the workspace itself for a git folder.
         let has = |name| workspace.join(name).exists();
@@ -129,9 +136,32 @@ impl Finder<'_> {
             return;
         }
         let Route { end, way, exists, is_blocked } = Route::to(path);
+        // A link to `/dev/null` switches a file off. It does not make the device a secret.
+        let is_device =
+            |end: &PathBuf| end.metadata().is_ok_and(|at| at.file_type().is_char_device());
+        let end = end.filter(|end| is_asked || !is_device(end));
+        if let Some(end) = end.as_ref().filter(|_| is_blocked && shape == Shape::EmptyFile) {
+            self.note_if_closed(end);
+        }
         let rule = if is_blocked { Rule::ReadOnly } else { rule };
         let exists = exists && !end.as_deref().is_some_and(placeholder::is_vacant);
         self.found.paths.push(Protected { path: end, way, rule, shape, exists, is_asked });
+    }
+
+    fn note_if_closed(&mut self, folder: &Path) {
+        let is_denied = |at: &Protected| {
+            at.rule == Rule::Deny
+                && at.is_asked
+                && at.path.as_ref().is_some_and(|at| folder.starts_with(at))
+        };
+        let is_open = rustix::fs::access(folder, Access::READ_OK | Access::EXEC_OK).is_ok();
+        if folder.is_dir()
+            && !is_open
+            && route::is_own(folder)
+            && !self.found.paths.iter().any(is_denied)
+        {
+            self.found.closed.get_or_insert(folder.into());
+        }
     }
 
     fn is_lifted(&self, path: &Path) -> bool {
@@ -142,12 +172,14 @@ impl Finder<'_> {
         let mut walk = self.search.walk(workspace, search::MAX_DEPTH);
         while let Some(folder) = walk.next(&mut self.search) {
             let Some(entries) = folder.entries else {
-                // A command could close a folder to hide it from this search, and open it later.
+                self.note_if_closed(&folder.path);
                 self.protect(&folder.path, Rule::Deny);
                 continue;
             };
             if entries.is_empty() && placeholder::is_vacant(&folder.path) {
-                self.found.leftovers.push(folder.path.clone());
+                // A killed run may have made the folders above it too.
+                let chain = folder.path.ancestors().take_while(|above| *above != workspace);
+                self.found.leftovers.extend(chain.map(PathBuf::from));
             }
             for entry in entries {
                 let name = entry.file_name();

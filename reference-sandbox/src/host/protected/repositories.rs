@@ -15,14 +15,13 @@ const PLAIN_DATA: &[&str] = &["objects", "refs", "logs", "hooks", "lfs", "rr-cac
 impl Finder<'_> {
     /// Takes an entry named `.git` that the search met.
     pub(super) fn dot_git(&mut self, entry: &Path, workspace: &Path) {
-        let Some(top) = entry.parent() else { return };
-        if !placeholder::is_new_repository(entry) {
-            self.working_tree(top);
-        } else if top == workspace {
-            self.protect(entry, Rule::NewRepository);
-        } else {
+        // The workspace's own is taken before the search.
+        let Some(top) = entry.parent().filter(|top| *top != workspace) else { return };
+        if placeholder::is_new_repository(entry) {
             // It belongs to a sandbox whose workspace is that folder.
             self.protect(entry, Rule::ReadOnly);
+        } else {
+            self.working_tree(top);
         }
     }
 
@@ -51,6 +50,7 @@ impl Finder<'_> {
             let mut walk = self.search.walk(&shared.join(list), search::MAX_DEPTH);
             while let Some(found) = walk.next(&mut self.search) {
                 let Some(entries) = found.entries else {
+                    self.note_if_closed(&found.path);
                     self.protect(&found.path, Rule::ReadOnly);
                     continue;
                 };

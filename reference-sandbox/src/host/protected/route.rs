@@ -1,6 +1,6 @@
 //! Where a name leads, or would lead once something is made there.
 
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
@@ -54,7 +54,6 @@ impl Route {
                                 fs::read_link(&next).ok().filter(|_| links <= MAX_LINKS)?;
                             after = target.join(after);
                         }
-                        Ok(kind) if kind.is_char_device() => return None,
                         Ok(_) => here.clone_from(&next),
                         Err(cause)
                             if cause.kind() == io::ErrorKind::NotFound && !is_shut(&here) =>
@@ -77,7 +76,10 @@ impl Route {
 
 /// No placeholder can be made there, yet the command could change the mode and make the real thing.
 fn is_shut(folder: &Path) -> bool {
-    rustix::fs::access(folder, Access::WRITE_OK) == Err(rustix::io::Errno::ACCESS)
-        && fs::metadata(folder)
-            .is_ok_and(|found| found.uid() == rustix::process::geteuid().as_raw())
+    rustix::fs::access(folder, Access::WRITE_OK) == Err(rustix::io::Errno::ACCESS) && is_own(folder)
+}
+
+/// Whether a command could change its mode.
+pub fn is_own(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|found| found.uid() == rustix::process::geteuid().as_raw())
 }
