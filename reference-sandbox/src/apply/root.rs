@@ -158,7 +158,7 @@ fn place_neighbour(Neighbour { path, view }: &Neighbour) -> io::Result<()> {
         }
         View::NameOnly(Kind::Folder) => fs::create_dir_all(target),
         // Unreadable, so that git refuses to record it as it looks here.
-        View::NameOnly(_) => File::create_new(target)?.set_permissions(Permissions::from_mode(0)),
+        View::NameOnly(_) => File::create_new(target)?.set_permissions(Permissions::from_mode(0o0)),
         View::Link(to) => std::os::unix::fs::symlink(to, target),
     }
 }
