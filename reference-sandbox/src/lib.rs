@@ -1,5 +1,7 @@
 //! A Landlock, seccomp and cgroup sandbox for agents and MCP servers.
 //!
+//! A Rust program confines itself with [`Sandbox`]. [`Cli`] runs any other command confined.
+//!
 //! A run goes `policy -> plan -> apply -> exec`:
 //!
 //! - `policy` is what the user asked for, by flag or file.
@@ -23,9 +25,11 @@ mod explain;
 mod host;
 mod launch;
 mod lease;
+mod library;
 mod placeholder;
 mod plan;
 mod policy;
 mod sys;
 
 pub use cli::Cli;
+pub use library::{Enforced, Error, Sandbox};

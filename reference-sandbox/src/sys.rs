@@ -122,6 +122,21 @@ pub fn restrict_mounts(tree: BorrowedFd<'_>, attributes: u64) -> io::Result<()> 
     .map(drop)
 }
 
+/// Goes back to ordinary scheduling, if this process inherited a real-time policy.
+pub fn leave_real_time() -> io::Result<()> {
+    let priority: c_int = 0;
+    // SAFETY: the first call touches no memory. The second reads the kernel's `sched_param`, which
+    // is one integer.
+    unsafe {
+        let policy = checked(libc::syscall(libc::SYS_sched_getscheduler, 0))? as c_int;
+        if matches!(policy & !libc::SCHED_RESET_ON_FORK, libc::SCHED_FIFO | libc::SCHED_RR) {
+            let ordinary = libc::SCHED_OTHER | policy & libc::SCHED_RESET_ON_FORK;
+            checked(libc::syscall(libc::SYS_sched_setscheduler, 0, ordinary, &raw const priority))?;
+        }
+    }
+    Ok(())
+}
+
 /// Brings up `lo` in the network namespace of `socket`.
 pub fn raise_loopback(socket: BorrowedFd<'_>) -> io::Result<()> {
     // SAFETY: all zeroes is a valid `ifreq`, and the kernel reads no more than one.

@@ -19,6 +19,11 @@ pub fn confine(plan: Approved<'_>, cgroups: &Cgroups) -> Result<()> {
     }
     std::env::set_current_dir(&plan.start_in)
         .to(format_args!("start in {}", plan.start_in.display()))?;
+    restrict(plan)
+}
+
+/// The steps that need no other process. They bind only the calling thread and its descendants.
+pub fn restrict(plan: Approved<'_>) -> Result<()> {
     privileges::limit_resources(&plan.limits)?;
     privileges::drop_all()?;
     if plan.landlock_abi > 0 {

@@ -29,6 +29,11 @@ pub fn drop_all() -> Result<()> {
 pub fn limit_resources(limits: &[Bound]) -> Result<()> {
     // One byte, unlike zero, also stops a dump from being piped to a helper on the host.
     lower(Resource::Core, 1)?;
+    // The CPU quota does not bind real-time tasks, and without a cgroup a lower nice value would
+    // take time from the user's other work.
+    lower(Resource::Rtprio, 0)?;
+    lower(Resource::Nice, 0)?;
+    crate::sys::leave_real_time().to("give up real-time scheduling")?;
     limits.iter().try_for_each(|bound| match bound.by {
         Enforcer::ProcessRlimit(tasks) => lower(Resource::Nproc, tasks),
         // Not RLIMIT_AS: JavaScript and Java runtimes reserve far more than they use.

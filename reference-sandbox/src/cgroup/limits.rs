@@ -71,16 +71,6 @@ pub fn count_swap(cgroup: &Path, version: Version, memory: u64) -> bool {
         || fs::read_to_string("/proc/swaps").unwrap_or_default().lines().count() <= 1
 }
 
-/// Whether the kernel killed a process for want of memory.
-pub fn ran_out_of_memory(cgroup: &Path, version: Version) -> bool {
-    let file = match version {
-        Version::V1 => "memory.oom_control",
-        Version::V2 => "memory.events",
-    };
-    let events = fs::read_to_string(cgroup.join(file)).unwrap_or_default();
-    events.lines().filter_map(|line| line.strip_prefix("oom_kill ")).any(|count| count != "0")
-}
-
 fn is_invalid(error: &cgroups_rs::fs::error::Error) -> bool {
     let cause = error.source().and_then(|cause| cause.downcast_ref::<io::Error>());
     cause.is_some_and(|cause| cause.raw_os_error() == Some(libc::EINVAL))

@@ -68,6 +68,12 @@ impl Tables {
         })
     }
 
+    /// Where cgroups of either version are mounted.
+    pub fn mount_points(&self) -> Vec<PathBuf> {
+        let mounts = self.mounts.lines().filter_map(Mount::parse);
+        mounts.filter(|mount| mount.file_system.starts_with("cgroup")).map(|it| it.point).collect()
+    }
+
     /// The mount table also lists mounts that later ones cover; `is_on_top` tells them apart.
     fn place_among(
         &self,

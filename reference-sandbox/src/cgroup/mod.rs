@@ -1,8 +1,12 @@
-//! The cgroups of one run, made beneath those that the launcher started in.
+//! The cgroups of one run, made beneath those that the launcher started in, or else
+//! beneath a systemd scope that it asks for.
 
+mod dbus;
 mod delegation;
+mod events;
 mod limits;
 mod locate;
+mod scope;
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -13,6 +17,7 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal};
 
 use self::delegation::Delegation;
+pub use self::events::{CHECK_EVERY, Throttle};
 pub use self::locate::Version;
 use self::locate::{Controller, Place, Tables};
 use crate::error::{Attempt, Error, Result};
@@ -29,6 +34,8 @@ pub struct Coverage {
     pub limits: BTreeMap<Limit, std::result::Result<Version, String>>,
     pub swap_uncounted: bool,
     pub views: Vec<View>,
+    /// Where the host has cgroups mounted. A command that could write there could leave its own.
+    pub mount_points: Vec<PathBuf>,
 }
 
 /// A cgroup of the run, and where runtimes look for it to size their thread pools and heaps.
@@ -45,6 +52,7 @@ pub struct Cgroups {
     /// Declared after `groups`, which must be gone before it is undone.
     delegation: Option<Delegation>,
     coverage: Coverage,
+    throttle: Option<Throttle>,
 }
 
 #[derive(Debug)]
@@ -58,8 +66,28 @@ struct Group {
 impl Cgroups {
     /// Enforces as many of the limits as the host allows; the plan judges whether that will do.
     pub fn create(limits: &Limits) -> Self {
+        let mut own = Self::beneath_own(limits);
+        let is_on_v2 = |controller| {
+            Tables::read().place(controller).is_some_and(|place| place.version == Version::V2)
+        };
+        if own.groups.is_empty()
+            && Controller::ALL.into_iter().all(is_on_v2)
+            && let Some(manager) = scope::manager()
+        {
+            // Whatever the first attempt changed is undone before this process moves.
+            own.delegation = None;
+            let Err(error) = scope::enter(&manager) else { return Self::beneath_own(limits) };
+            for reason in own.coverage.limits.values_mut().filter_map(|held| held.as_mut().err()) {
+                *reason = format!("{reason}; {error}");
+            }
+        }
+        own
+    }
+
+    fn beneath_own(limits: &Limits) -> Self {
         let tables = Tables::read();
         let mut cgroups = Self::default();
+        cgroups.coverage.mount_points = tables.mount_points();
         let mut hierarchies: Vec<(Place, Vec<Controller>)> = Vec::new();
         for controller in Controller::ALL {
             let Some(place) = tables.place(controller) else {
@@ -99,8 +127,18 @@ impl Cgroups {
         self.groups.iter().for_each(|group| kill_members(group.lease.path()));
     }
 
-    pub fn ran_out_of_memory(&self) -> bool {
-        self.groups.iter().any(|group| limits::ran_out_of_memory(group.lease.path(), group.version))
+    /// The limits that have refused the command a task, or killed one.
+    pub fn limits_met(&self) -> impl Iterator<Item = Limit> {
+        self.groups.iter().flat_map(|Group { version, lease, .. }| {
+            let tasks = events::refused_a_task(lease.path()).then_some(Limit::Tasks);
+            let memory = events::killed_for_memory(lease.path(), *version).then_some(Limit::Memory);
+            tasks.into_iter().chain(memory)
+        })
+    }
+
+    /// A watch on `memory_high`, where that is enforced.
+    pub fn throttle(&self) -> Option<Throttle> {
+        self.throttle.clone()
     }
 
     fn add(&mut self, place: &Place, controllers: &[Controller], limits: &Limits) -> Result<()> {
@@ -133,6 +171,9 @@ impl Cgroups {
             if controller == Controller::Memory {
                 let memory = limits.value(Limit::Memory);
                 self.coverage.swap_uncounted = !limits::count_swap(folder, version, memory);
+                let high = limits.value(Limit::MemoryHigh);
+                self.throttle =
+                    (version == Version::V2 && high < memory).then(|| Throttle::new(folder, high));
             }
         }
         let top = Path::new("/sys/fs/cgroup");

@@ -83,6 +83,13 @@ impl Channel {
         }
     }
 
+    /// Whether this long passes with nothing for [`Self::wait`] to return.
+    pub fn stays_quiet(&self, signals: &Signals, time: std::time::Duration) -> bool {
+        let mut sources =
+            [PollFd::new(&self.0, PollFlags::IN), PollFd::new(&signals.queue, PollFlags::IN)];
+        time.try_into().is_ok_and(|time| poll(&mut sources, Some(&time)) == Ok(0))
+    }
+
     /// The channel comes first, so that a flood of signals cannot hide its closing.
     /// Only a caller that gives `mounts` hears of them, or of quiet.
     pub fn wait(&self, signals: &Signals, mounts: Option<BorrowedFd<'_>>) -> Result<Event> {

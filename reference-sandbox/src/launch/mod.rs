@@ -12,6 +12,7 @@ mod channel;
 mod command;
 mod job;
 mod keeper;
+mod limits;
 mod proxy;
 
 use std::ffi::OsString;
@@ -30,7 +31,6 @@ use self::command::Command;
 use self::proxy::Proxy;
 use crate::apply::root;
 use crate::cgroup::Cgroups;
-use crate::console;
 use crate::error::{Attempt, CANNOT_START, Error, Result};
 use crate::host::Host;
 use crate::lease::Lease;
@@ -106,11 +106,7 @@ pub fn run(policy: &Policy, words: &[OsString]) -> Result<Ending> {
         match run.attempt()? {
             Outcome::NamespacesRefused(cause) => host.forgo_namespaces(cause.to_string()),
             Outcome::Ended(status) => {
-                if !status.success() && cgroups.ran_out_of_memory() {
-                    console::warning(
-                        "a process was killed for lack of memory; see `limits.memory`",
-                    );
-                }
+                limits::report(&run);
                 arrivals::report(policy, &host, &plan);
                 return Ok(Ending(status));
             }
@@ -175,7 +171,9 @@ impl Run<'_> {
 
     fn supervise(&self, keeper: &Channel) -> Result<Outcome> {
         let mut has_started = false;
+        let mut throttle = self.cgroups.throttle();
         loop {
+            limits::watch(self, &mut throttle, keeper);
             match keeper.wait(self.signals, None)? {
                 Event::Signal(delivery) => {
                     // A terminal signals its whole foreground group, but hangs up only the leader.

@@ -1,7 +1,10 @@
 //! What the host cannot enforce, in words.
 
+use std::path::Path;
+
 use serde::Serialize;
 
+use super::files::{Access, Source};
 use super::guards::Guards;
 use super::{ABI_RENAME, ABI_SIGNALS, ABI_UNIX_SOCKETS, Bound, Enforcer, Plan};
 use crate::cgroup::Version;
@@ -50,6 +53,11 @@ pub fn find(plan: &Plan, policy: &Policy, host: &Host) -> Vec<Gap> {
     }
     if let Some(obstacle) = super::network::obstacle(plan, policy) {
         add(severity(true), obstacle);
+    }
+    if let Some(point) = host.cgroups.mount_points.iter().find(|point| is_writable(plan, point)) {
+        let loss =
+            format!("the command can lift its limits through the cgroups at {}", point.display());
+        add(severity(true), &loss);
     }
     if host.cgroups.swap_uncounted {
         let is_needed = needs_cgroups || policy.limits.asked(Limit::Memory).is_some();
@@ -137,6 +145,15 @@ pub fn of_files(plan: &Plan, lost: &Guards, policy: &Policy, host: &Host) -> Vec
         add(Severity::Note, loss);
     }
     gaps
+}
+
+/// Whether the command may change the host's folder, or something in it.
+fn is_writable(plan: &Plan, folder: &Path) -> bool {
+    plan.files.entries.iter().any(|entry| {
+        entry.access == Access::Write
+            && matches!(&entry.source, Source::Host { path, .. }
+                if path.starts_with(folder) || folder.starts_with(path))
+    })
 }
 
 fn weakened(bound: &Bound) -> String {

@@ -134,6 +134,18 @@ impl Plan {
         Ok(plan)
     }
 
+    /// For a process that confines itself, on a host that has forgone namespaces. Nothing would
+    /// outlive it to remove a scratch folder or a cgroup, and it stays in its caller's session.
+    pub fn in_process(policy: &Policy, host: &Host) -> Result<Self> {
+        let mut plan = Self::new(policy, host)?;
+        plan.files.entries.retain(|entry| {
+            entry.source != files::Source::Scratch && entry.path.as_os_str() != "/dev/tty"
+        });
+        plan.limits.iter_mut().for_each(|bound| bound.by = Enforcer::Nothing);
+        plan.gaps = gaps::find(&plan, policy, host);
+        Ok(plan)
+    }
+
     /// Empty without seccomp.
     pub fn syscalls_of_proxy(&self) -> Vec<syscalls::Rule> {
         if self.syscalls.is_empty() {

@@ -67,12 +67,15 @@ fn a_bare_host_starts_with_each_loss_named() {
 fn what_is_needed_but_missing_is_fatal_unless_best_effort() {
     let require = |layer| Policy { require: vec![layer], ..Policy::default() };
     let tasks = Policy { limits: serde_saphyr::from_str("tasks: 9").unwrap(), ..Policy::default() };
+    let cgroups_in_the_workspace =
+        Coverage { mount_points: vec!["/home/u/project/chroot/cgroup".into()], ..host().cgroups };
     for (policy, host) in [
         (Policy::default(), Host { landlock_abi: 0, ..host() }),
         (Policy::default(), Host { seccomp: false, ..host() }),
         (require(Requirement::Namespaces), bare_host()),
         (require(Requirement::Cgroups), bare_host()),
         (tasks, bare_host()),
+        (Policy::default(), Host { cgroups: cgroups_in_the_workspace, ..host() }),
     ] {
         assert!(Plan::new(&policy, &host).unwrap().approve().is_err(), "{policy:?}");
         let lenient = Policy { best_effort: true, ..policy };

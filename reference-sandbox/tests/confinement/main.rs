@@ -3,9 +3,11 @@
 
 mod fixture;
 mod git;
+mod library;
 mod network;
 mod probe;
 mod protected;
+mod resources;
 mod terminal;
 mod toolchains;
 

@@ -1,0 +1,47 @@
+//! Tells the user when a limit gets in the command's way, and how to raise it.
+
+use super::Run;
+use super::channel::Channel;
+use crate::cgroup::{self, Throttle};
+use crate::console;
+use crate::policy::Limit;
+
+/// Returns when the keeper or a signal wants attention, or there is nothing left to watch.
+pub fn watch(run: &Run<'_>, throttle: &mut Option<Throttle>, keeper: &Channel) {
+    while throttle.is_some() && keeper.stays_quiet(run.signals, cgroup::CHECK_EVERY) {
+        let Some(stuck) = throttle.take_if(Throttle::is_stuck) else { continue };
+        let (high, hard) = (named(run, Limit::MemoryHigh), named(run, Limit::Memory));
+        let outcome = match stuck.lift() {
+            Ok(()) => format!("it may now grow up to {hard}"),
+            Err(cause) => format!("the throttle cannot be lifted: {cause}"),
+        };
+        console::warning(format_args!(
+            "the command was stalled at {high}; {outcome}; {}",
+            remedy(run, Limit::MemoryHigh)
+        ));
+    }
+}
+
+/// Also after a success, since a build that lost a worker may have gone on without it.
+pub fn report(run: &Run<'_>) {
+    for limit in run.cgroups.limits_met() {
+        let effect = match limit {
+            Limit::Tasks => "a new process or thread was refused",
+            _ => "a process was killed for lack of memory",
+        };
+        console::warning(format_args!("{effect} at {}; {}", named(run, limit), remedy(run, limit)));
+    }
+}
+
+fn named(run: &Run<'_>, limit: Limit) -> String {
+    format!("the `{limit}` limit of {}", limit.spell(value(run, limit)))
+}
+
+fn remedy(run: &Run<'_>, limit: Limit) -> String {
+    let more = limit.spell(value(run, limit).saturating_mul(2));
+    format!("raise it with --{} {more}", limit.to_string().replace('_', "-"))
+}
+
+fn value(run: &Run<'_>, limit: Limit) -> u64 {
+    run.plan.limits.iter().find(|bound| bound.limit == limit).map_or(0, |bound| bound.value)
+}
