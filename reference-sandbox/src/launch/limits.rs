@@ -38,7 +38,8 @@ fn named(run: &Run<'_>, limit: Limit) -> String {
 }
 
 fn remedy(run: &Run<'_>, limit: Limit) -> String {
-    let more = limit.spell(value(run, limit).saturating_mul(2));
+    let ceiling = if limit == Limit::MemoryHigh { value(run, Limit::Memory) } else { u64::MAX };
+    let more = limit.spell(value(run, limit).saturating_mul(2).min(ceiling));
     format!("raise it with --{} {more}", limit.to_string().replace('_', "-"))
 }
 

@@ -61,7 +61,7 @@ pub fn variables(plan: &Plan, host: &Host) -> Vec<(OsString, OsString)> {
     // One that named a file out of sight would break TLS for the tools that read it.
     let certificates = CERTIFICATE_VARIABLES.iter().filter_map(|name| {
         let path = host.environment.get(OsStr::new(name))?;
-        let is_shown = plan.files.entries.iter().any(|it| it.shows_host_path(Path::new(path)));
+        let is_shown = plan.files.showing(Path::new(path)).is_some();
         is_shown.then(|| (name.into(), path.clone()))
     });
     let announced = announced.into_iter().map(|(name, value)| (name.into(), value.into()));
