@@ -12,7 +12,7 @@ use crate::error::{Attempt, CANNOT_START, Result};
 use crate::explain::Explanation;
 use crate::host::Host;
 use crate::plan::Plan;
-use crate::policy::{Policy, Profile, VariableName};
+use crate::policy::{HostPattern, Limits, Policy, Profile, VariableName};
 use crate::{console, launch};
 
 /// Run a command in a Landlock, seccomp and cgroup sandbox.
@@ -47,27 +47,27 @@ impl Cli {
 
 #[derive(Debug, Subcommand)]
 enum Action {
-    /// Run a command, confined to its workspace and with no network
+    /// Run a command, confined to its workspace and to the hosts that you allow
     ///
     /// The command's exit status or signal comes back as it was. 125 means that the sandbox could
     /// not start, 126 that the command could not be run, and 127 that it was not found.
     Run {
-        #[command(flatten)]
-        flags: Flags,
         /// The program and its arguments
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<OsString>,
+        #[command(flatten)]
+        flags: Flags,
     },
     /// Print what `run` would enforce on this host, and by what
     Explain {
-        #[command(flatten)]
-        flags: Flags,
         /// Print JSON
         #[arg(long)]
         json: bool,
         /// Accepted so that `run` can be swapped for `explain` in a command line.
         #[arg(last = true, hide = true)]
         _command: Vec<OsString>,
+        #[command(flatten)]
+        flags: Flags,
     },
 }
 
@@ -88,12 +88,29 @@ struct Flags {
     /// Also let the command change this file or folder
     #[arg(long, value_name = "PATH")]
     write: Vec<PathBuf>,
+    /// Keep the command from reading or changing this path, whatever grant holds it
+    #[arg(long, value_name = "PATH")]
+    deny: Vec<PathBuf>,
+    /// Keep the command from changing or making this path, whatever grant holds it
+    #[arg(long, value_name = "PATH")]
+    read_only: Vec<PathBuf>,
+    /// Lift the default protection of .env, git's hooks and the like, at and beneath this path
+    #[arg(long, value_name = "PATH")]
+    unprotect: Vec<PathBuf>,
+    /// Throw away all changes to the workspace and its repository
+    #[arg(long)]
+    ephemeral: bool,
+    /// Let the command reach this host through a proxy; *.DOMAIN for subdomains [default ports: 80, 443]
+    #[arg(long, value_name = "HOST[:PORT]")]
+    allow_host: Vec<String>,
     /// Pass this environment variable through
     #[arg(long, value_name = "NAME")]
     env: Vec<String>,
     /// Start even without Landlock, seccomp or something that the policy asks for
     #[arg(long)]
     best_effort: bool,
+    #[command(flatten)]
+    limits: Limits,
 }
 
 impl Flags {
@@ -106,9 +123,18 @@ impl Flags {
         policy.workspace = self.workspace.or(policy.workspace);
         policy.read.extend(self.read);
         policy.write.extend(self.write);
+        policy.deny.extend(self.deny);
+        policy.read_only.extend(self.read_only);
+        policy.unprotect.extend(self.unprotect);
+        policy.ephemeral |= self.ephemeral;
+        policy.limits = self.limits.or(policy.limits);
+        policy.limits.check().to("use these limits")?;
         // Not left to clap, whose error would repeat the secret in `--env NAME=SECRET`.
         for name in self.env {
             policy.env.push(VariableName::try_from(name).to("use --env")?);
+        }
+        for host in self.allow_host {
+            policy.allow_hosts.push(HostPattern::try_from(host).to("use --allow-host")?);
         }
         policy.best_effort = self.best_effort;
         Ok(policy)

@@ -1,5 +1,7 @@
 //! A Landlock, seccomp and cgroup sandbox for agents and MCP servers.
 //!
+//! A Rust program confines itself with [`Sandbox`]. [`Cli`] runs any other command confined.
+//!
 //! A run goes `policy -> plan -> apply -> exec`:
 //!
 //! - `policy` is what the user asked for, by flag or file.
@@ -7,6 +9,7 @@
 //! - `plan` turns the two into mounts, rules and limits, and names every gap. It does no I/O, and
 //!   `explain` prints it.
 //! - `launch` starts and supervises the processes, which `apply` the plan to themselves.
+//! - `egress` is the proxy through which allowed hosts are reached.
 
 #[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
 compile_error!("mcpeval-sandbox needs Linux on x86-64 or AArch64");
@@ -15,13 +18,18 @@ mod apply;
 mod cgroup;
 mod cli;
 mod console;
+mod egress;
 mod error;
+mod exact;
 mod explain;
 mod host;
 mod launch;
 mod lease;
+mod library;
+mod placeholder;
 mod plan;
 mod policy;
 mod sys;
 
 pub use cli::Cli;
+pub use library::{Enforced, Error, Sandbox};

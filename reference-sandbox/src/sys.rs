@@ -54,7 +54,7 @@ pub fn account_home() -> Option<PathBuf> {
     }
 }
 
-/// Proof that this process has one thread. The crate starts none, so that stays true.
+/// Proof that this process has one thread. Only the proxy starts more, and it never forks.
 #[derive(Clone, Copy)]
 pub struct SingleThreaded(());
 
@@ -82,6 +82,14 @@ impl SingleThreaded {
 pub fn exit(status: u8) -> ! {
     // SAFETY: `_exit` has no preconditions.
     unsafe { libc::_exit(status.into()) }
+}
+
+/// Kills every other process of this PID namespace. It does nothing unless the caller is the first.
+pub fn kill_namespace() {
+    if rustix::process::getpid().is_init() {
+        // SAFETY: `kill` touches no memory.
+        unsafe { libc::kill(-1, libc::SIGKILL) };
+    }
 }
 
 /// Marks every descriptor but the standard streams close-on-exec.
@@ -114,6 +122,21 @@ pub fn restrict_mounts(tree: BorrowedFd<'_>, attributes: u64) -> io::Result<()> 
     .map(drop)
 }
 
+/// Goes back to ordinary scheduling, if this process inherited a real-time policy.
+pub fn leave_real_time() -> io::Result<()> {
+    let priority: c_int = 0;
+    // SAFETY: the first call touches no memory. The second reads the kernel's `sched_param`, which
+    // is one integer.
+    unsafe {
+        let policy = checked(libc::syscall(libc::SYS_sched_getscheduler, 0))? as c_int;
+        if matches!(policy & !libc::SCHED_RESET_ON_FORK, libc::SCHED_FIFO | libc::SCHED_RR) {
+            let ordinary = libc::SCHED_OTHER | policy & libc::SCHED_RESET_ON_FORK;
+            checked(libc::syscall(libc::SYS_sched_setscheduler, 0, ordinary, &raw const priority))?;
+        }
+    }
+    Ok(())
+}
+
 /// Brings up `lo` in the network namespace of `socket`.
 pub fn raise_loopback(socket: BorrowedFd<'_>) -> io::Result<()> {
     // SAFETY: all zeroes is a valid `ifreq`, and the kernel reads no more than one.
@@ -137,6 +160,8 @@ pub struct Delivery {
     pub signal: c_int,
     /// As a terminal's signals are, which go to the whole foreground group.
     pub from_kernel: bool,
+    /// Sent by this process, or by input that it asked to be woken by.
+    pub is_own: bool,
 }
 
 impl Signals {
@@ -161,6 +186,8 @@ impl Signals {
         Ok(Delivery {
             signal: info.ssi_signo.cast_signed(),
             from_kernel: info.ssi_code == libc::SI_KERNEL,
+            is_own: info.ssi_pid == std::process::id()
+                || (info.ssi_code > 0 && info.ssi_code != libc::SI_KERNEL),
         })
     }
 

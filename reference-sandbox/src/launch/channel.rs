@@ -1,12 +1,15 @@
 //! The line between launcher and keeper. It closes when either dies, however that happens.
 
 use std::io::{self, Read, Write};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 
-use rustix::event::{PollFd, PollFlags, poll};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use crate::error::{Attempt, Result};
 use crate::sys::{Delivery, Signals};
+
+const QUIET: Timespec = Timespec { tv_sec: 0, tv_nsec: 250_000_000 };
 
 pub struct Channel(UnixStream);
 
@@ -16,6 +19,9 @@ pub enum Message {
     /// The host forbade the namespaces with this error number, and nothing was started.
     Refused(i32),
     Started,
+    /// The command was stopped by this signal.
+    Stopped(i32),
+    Continued,
     /// The command's wait status.
     Ended(i32),
 }
@@ -24,11 +30,21 @@ pub enum Event {
     Signal(Delivery),
     Message(Message),
     Closed,
+    /// A mount came or went.
+    Mounts,
+    /// Nothing happened for a while.
+    Quiet,
 }
 
 impl Message {
     pub fn refusal(cause: &io::Error) -> Self {
         Self::Refused(cause.raw_os_error().unwrap_or(libc::EPERM))
+    }
+}
+
+impl AsFd for Channel {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
     }
 }
 
@@ -43,6 +59,8 @@ impl Channel {
             Message::Signal(signal) => (b'S', signal),
             Message::Refused(errno) => (b'R', errno),
             Message::Started => (b'B', 0),
+            Message::Stopped(signal) => (b'T', signal),
+            Message::Continued => (b'C', 0),
             Message::Ended(status) => (b'E', status),
         };
         let [a, b, c, d] = number.to_ne_bytes();
@@ -58,19 +76,39 @@ impl Channel {
             b'S' => Some(Message::Signal(number)),
             b'R' => Some(Message::Refused(number)),
             b'B' => Some(Message::Started),
+            b'T' => Some(Message::Stopped(number)),
+            b'C' => Some(Message::Continued),
             b'E' => Some(Message::Ended(number)),
             _ => None,
         }
     }
 
-    /// The channel comes first, so that a flood of signals cannot hide its closing.
-    pub fn wait(&self, signals: &Signals) -> Result<Event> {
+    /// Whether this long passes with nothing for [`Self::wait`] to return.
+    pub fn stays_quiet(&self, signals: &Signals, time: std::time::Duration) -> bool {
         let mut sources =
             [PollFd::new(&self.0, PollFlags::IN), PollFd::new(&signals.queue, PollFlags::IN)];
-        rustix::io::retry_on_intr(|| poll(&mut sources, None)).to("wait for the command")?;
-        if sources[0].revents().is_empty() {
-            return signals.receive().map(Event::Signal).to("read a signal");
-        }
-        Ok(self.receive().map_or(Event::Closed, Event::Message))
+        time.try_into().is_ok_and(|time| poll(&mut sources, Some(&time)) == Ok(0))
+    }
+
+    /// The channel comes first, so that a flood of signals cannot hide its closing.
+    /// Only a caller that gives `mounts` hears of them, or of quiet.
+    pub fn wait(&self, signals: &Signals, mounts: Option<BorrowedFd<'_>>) -> Result<Event> {
+        let mut sources =
+            vec![PollFd::new(&self.0, PollFlags::IN), PollFd::new(&signals.queue, PollFlags::IN)];
+        sources.extend(mounts.map(|mounts| PollFd::from_borrowed_fd(mounts, PollFlags::PRI)));
+        rustix::io::retry_on_intr(|| poll(&mut sources, mounts.map(|_| &QUIET)))
+            .to("wait for the command")?;
+        let is_ready =
+            |index| sources.get(index).is_some_and(|at: &PollFd| !at.revents().is_empty());
+        // The kernel tells of a change to the mounts only once.
+        Ok(if is_ready(2) {
+            Event::Mounts
+        } else if is_ready(0) {
+            self.receive().map_or(Event::Closed, Event::Message)
+        } else if is_ready(1) {
+            Event::Signal(signals.receive().to("read a signal")?)
+        } else {
+            Event::Quiet
+        })
     }
 }

@@ -11,7 +11,9 @@ use rustix::process::{
 };
 
 use super::channel::{Channel, Event, Message};
-use super::{Run, release_streams};
+use super::proxy::Proxy;
+use super::{Run, job, release_streams};
+use crate::apply::guards::Watch;
 use crate::apply::root;
 use crate::error::{Attempt, CANNOT_START, Result};
 use crate::plan::gaps::Severity;
@@ -20,13 +22,16 @@ use crate::{console, sys};
 /// How long killed descendants get to end.
 const SWEEP_DEADLINE: Duration = Duration::from_secs(5);
 
-pub fn main(run: &Run<'_>, launcher: &Channel, identity: (Uid, Gid)) -> ! {
-    let last_word = keep(run, launcher, identity).unwrap_or_else(|error| {
+pub fn main(run: &Run<'_>, launcher: &Channel, identity: (Uid, Gid), proxy: Option<&Proxy>) -> ! {
+    let last_word = keep(run, launcher, identity, proxy).unwrap_or_else(|error| {
         console::error(&error);
         Some(Message::Ended(libc::W_EXITCODE(CANNOT_START.into(), 0)))
     });
-    // In a PID namespace the kernel does this when the keeper exits.
-    if !run.plan.namespaces {
+    if run.plan.namespaces {
+        // The kernel would do this when the keeper exits, but only after it has let go of the
+        // placeholders, which another run may then remove.
+        sys::kill_namespace();
+    } else {
         run.cgroups.kill();
         kill_descendants();
     }
@@ -36,7 +41,12 @@ pub fn main(run: &Run<'_>, launcher: &Channel, identity: (Uid, Gid)) -> ! {
     sys::exit(0)
 }
 
-fn keep(run: &Run<'_>, launcher: &Channel, (user, group): (Uid, Gid)) -> Result<Option<Message>> {
+fn keep(
+    run: &Run<'_>,
+    launcher: &Channel,
+    (user, group): (Uid, Gid),
+    proxy: Option<&Proxy>,
+) -> Result<Option<Message>> {
     if run.plan.namespaces {
         match root::claim(user, group) {
             Ok(claimed) => root::build(&run.plan, &claimed)?,
@@ -45,6 +55,7 @@ fn keep(run: &Run<'_>, launcher: &Channel, (user, group): (Uid, Gid)) -> Result<
     } else {
         process::set_child_subreaper(Some(process::getpid())).to("adopt orphans")?;
     }
+    proxy.map_or(Ok(()), Proxy::listen_here)?;
     for gap in run.plan.gaps.iter().filter(|gap| gap.severity == Severity::Warning) {
         console::warning(&gap.loss);
     }
@@ -52,6 +63,8 @@ fn keep(run: &Run<'_>, launcher: &Channel, (user, group): (Uid, Gid)) -> Result<
         // A process group spans PID namespaces: `kill 0` would reach the caller's.
         process::setsid().to("start a session")?;
     }
+    let is_guarded = !run.plan.guards.covers.is_empty();
+    let mut watch = is_guarded.then(|| Watch::start(&run.plan.guards)).transpose()?;
     // The keeper still holds the whole environment.
     process::set_dumpable_behavior(DumpableBehavior::NotDumpable).to("hide the keeper")?;
     let Some(command) = run.thread.fork(0).to("start the command")? else { run.command.main(run) };
@@ -63,28 +76,42 @@ fn keep(run: &Run<'_>, launcher: &Channel, (user, group): (Uid, Gid)) -> Result<
     launcher.send(Message::Started);
 
     loop {
-        match launcher.wait(run.signals)? {
+        let event = launcher.wait(run.signals, watch.as_ref().map(Watch::alarm))?;
+        if let Some(watch) = &mut watch {
+            watch.renew(matches!(event, Event::Mounts))?;
+        }
+        match event {
+            Event::Mounts | Event::Quiet => {}
             Event::Message(Message::Signal(number)) => {
                 if let Some(signal) = Signal::from_named_raw(number) {
-                    let _ = process::kill_process(command, signal);
+                    // With no terminal of its own, its children hear of Ctrl-Z only from here.
+                    let to_group = !run.plan.shares_terminal && job::SIGNALS.contains(&number);
+                    if !to_group || process::kill_process_group(command, signal).is_err() {
+                        let _ = process::kill_process(command, signal);
+                    }
                 }
             }
             Event::Signal(_) => {
-                if let Ok(Some(status)) = reap_until(command) {
-                    return Ok(Some(Message::Ended(status.as_raw())));
+                let Ok(Some(status)) = reap_until(command) else { continue };
+                match status.stopping_signal() {
+                    Some(signal) => launcher.send(Message::Stopped(signal)),
+                    None if status.continued() => launcher.send(Message::Continued),
+                    None => return Ok(Some(Message::Ended(status.as_raw()))),
                 }
+                // The same signal may have stood for other children too.
+                let _ = process::kill_process(process::getpid(), Signal::CHILD);
             }
             Event::Message(_) | Event::Closed => return Ok(None),
         }
     }
 }
 
-/// Reaps children that have ended, but returns to the channel after a batch: a command that makes
+/// Reaps children until the command has news, but returns to the channel after a batch: a command that makes
 /// orphans without end must not keep the keeper from seeing the launcher die.
 fn reap_until(command: Pid) -> rustix::io::Result<Option<process::WaitStatus>> {
     const BATCH: usize = 256;
     for _ in 0..BATCH {
-        match process::wait(WaitOptions::NOHANG)? {
+        match process::wait(WaitOptions::NOHANG | WaitOptions::UNTRACED | WaitOptions::CONTINUED)? {
             Some((child, _)) if child != command => {}
             reaped => return Ok(reaped.map(|(_, status)| status)),
         }

@@ -2,13 +2,18 @@
 //!
 //! ```text
 //! launcher          stays outside: passes signals on, and cleans up
+//!   proxy           stays outside too: connects to the allowed hosts, if there are any
 //!   keeper          builds the private root; ends everything when the command or launcher ends
 //!     command       alone in the cgroups, and under Landlock and seccomp
 //! ```
 
+mod arrivals;
 mod channel;
 mod command;
+mod job;
 mod keeper;
+mod limits;
+mod proxy;
 
 use std::ffi::OsString;
 use std::os::unix::fs::PermissionsExt;
@@ -23,12 +28,13 @@ use rustix::stdio;
 
 use self::channel::{Channel, Event, Message};
 use self::command::Command;
+use self::proxy::Proxy;
 use crate::apply::root;
 use crate::cgroup::Cgroups;
-use crate::console;
 use crate::error::{Attempt, CANNOT_START, Error, Result};
 use crate::host::Host;
 use crate::lease::Lease;
+use crate::placeholder::{self, Placeholders};
 use crate::plan::{Approved, Plan};
 use crate::policy::Policy;
 use crate::sys::{self, Signals, SingleThreaded};
@@ -77,13 +83,19 @@ pub fn run(policy: &Policy, words: &[OsString]) -> Result<Ending> {
     sys::seal_descriptors().to("close inherited descriptors")?;
     refuse_folders_as_streams()?;
     let signals =
-        Signals::intercept(PASSED_ON.into_iter().chain([libc::SIGCHLD])).to("catch signals")?;
+        Signals::intercept(PASSED_ON.into_iter().chain(job::SIGNALS).chain([libc::SIGCHLD]))
+            .to("catch signals")?;
     let command = Command::new(words)?;
     let cgroups = Cgroups::create(&policy.limits);
+    placeholder::settle(policy.workspace.as_deref().unwrap_or(Path::new(".")));
     let mut host = Host::survey(policy, cgroups.coverage())?;
     // A plan without namespaces cannot be refused them, so there are at most two rounds.
     loop {
         let plan = Plan::new(policy, &host)?;
+        let _placeholders = Placeholders::hold(
+            &plan.approve()?.guards.placeholders(),
+            &host.protections.leftovers,
+        )?;
         let run = Run {
             plan: plan.approve()?,
             command: &command,
@@ -94,11 +106,8 @@ pub fn run(policy: &Policy, words: &[OsString]) -> Result<Ending> {
         match run.attempt()? {
             Outcome::NamespacesRefused(cause) => host.forgo_namespaces(cause.to_string()),
             Outcome::Ended(status) => {
-                if !status.success() && cgroups.ran_out_of_memory() {
-                    console::warning(
-                        "a process was killed for lack of memory; see `limits.memory`",
-                    );
-                }
+                limits::report(&run);
+                arrivals::report(policy, &host, &plan);
                 return Ok(Ending(status));
             }
         }
@@ -136,6 +145,12 @@ impl Run<'_> {
     fn attempt(&self) -> Result<Outcome> {
         let scratch = self.plan.host_scratch.clone().map(|path| Lease::take(path, remove_scratch));
         let _scratch = scratch.transpose().to("make a temporary folder")?;
+        for seed in self.plan.seeds.iter().filter(|_| !self.plan.namespaces) {
+            root::sow(seed, Path::new("/")).to("fill the temporary home")?;
+        }
+        // Before the channel is made, so that the proxy cannot hold it open.
+        let proxy = Proxy::start(self)?;
+        let _foreground = job::Foreground::note();
         let (ours, theirs) = Channel::pair()?;
         let identity = (process::geteuid(), process::getegid());
         let namespaces = if self.plan.namespaces { root::NAMESPACES } else { 0 };
@@ -145,7 +160,7 @@ impl Run<'_> {
         };
         let Some(keeper) = keeper else {
             drop(ours);
-            keeper::main(self, &theirs, identity)
+            keeper::main(self, &theirs, identity, proxy.as_ref())
         };
         drop(theirs);
         let outcome = self.supervise(&ours);
@@ -155,18 +170,28 @@ impl Run<'_> {
     }
 
     fn supervise(&self, keeper: &Channel) -> Result<Outcome> {
+        let mut has_started = false;
+        let mut throttle = self.cgroups.throttle();
         loop {
-            match keeper.wait(self.signals)? {
+            limits::watch(self, &mut throttle, keeper);
+            match keeper.wait(self.signals, None)? {
                 Event::Signal(delivery) => {
                     // A terminal signals its whole foreground group, but hangs up only the leader.
-                    let has_it_already = self.plan.shares_terminal
+                    let has_it_already = has_started
+                        && self.plan.shares_terminal
                         && delivery.from_kernel
                         && delivery.signal != libc::SIGHUP;
-                    if delivery.signal != libc::SIGCHLD && !has_it_already {
+                    if delivery.signal != libc::SIGCHLD && !has_it_already && !delivery.is_own {
                         keeper.send(Message::Signal(delivery.signal));
                     }
                 }
-                Event::Message(Message::Started) => release_streams(),
+                Event::Mounts | Event::Quiet => {}
+                Event::Message(Message::Started) => {
+                    has_started = true;
+                    release_streams();
+                }
+                Event::Message(Message::Stopped(signal)) => job::stop_like(signal, keeper),
+                Event::Message(Message::Continued) => {}
                 Event::Message(Message::Ended(status)) => {
                     return Ok(Outcome::Ended(ExitStatus::from_raw(status)));
                 }

@@ -1,9 +1,14 @@
 //! What the host cannot enforce, in words.
 
+use std::path::Path;
+
 use serde::Serialize;
 
+use super::files::{Access, Source};
+use super::guards::Guards;
 use super::{ABI_RENAME, ABI_SIGNALS, ABI_UNIX_SOCKETS, Bound, Enforcer, Plan};
 use crate::cgroup::Version;
+use crate::host::git::Git;
 use crate::host::{Host, Namespaces};
 use crate::policy::{Limit, Policy, Profile, Requirement};
 
@@ -46,6 +51,14 @@ pub fn find(plan: &Plan, policy: &Policy, host: &Host) -> Vec<Gap> {
             &without_namespaces(plan, reason),
         );
     }
+    if let Some(obstacle) = super::network::obstacle(plan, policy) {
+        add(severity(true), obstacle);
+    }
+    if let Some(point) = host.cgroups.mount_points.iter().find(|point| is_writable(plan, point)) {
+        let loss =
+            format!("the command can lift its limits through the cgroups at {}", point.display());
+        add(severity(true), &loss);
+    }
     if host.cgroups.swap_uncounted {
         let is_needed = needs_cgroups || policy.limits.asked(Limit::Memory).is_some();
         add(severity(is_needed), "this kernel does not count swap towards the memory limit");
@@ -80,6 +93,69 @@ pub fn find(plan: &Plan, policy: &Policy, host: &Host) -> Vec<Gap> {
     gaps
 }
 
+/// `lost` are the guards that a host without namespaces cannot raise.
+pub fn of_files(plan: &Plan, lost: &Guards, policy: &Policy, host: &Host) -> Vec<Gap> {
+    let needed = if policy.best_effort { Severity::Warning } else { Severity::Fatal };
+    let mut gaps = Vec::new();
+    let mut add = |severity, loss| gaps.push(Gap { severity, loss });
+    for cover in lost.covers.iter().filter(|cover| cover.is_asked) {
+        add(needed, format!("without namespaces, {} is not protected", cover.path.display()));
+    }
+    if policy.ephemeral && !plan.namespaces {
+        add(needed, "without namespaces, changes to the workspace are not thrown away".into());
+    }
+    if host.protections.is_partial && plan.namespaces {
+        let loss = "the workspace is too large to search for protected files; \
+                    leave its largest folders out with --unprotect";
+        add(needed, loss.into());
+    }
+    if let Some(folder) = host.protections.closed.as_ref().filter(|_| plan.namespaces) {
+        let loss = format!(
+            "{} cannot be searched for protected files; open it with `chmod u+rx`, or name it \
+             with --deny",
+            folder.display()
+        );
+        add(needed, loss);
+    }
+    match &host.git {
+        Git::Unproven(folder) if plan.files.showing(folder).is_none() => add(
+            Severity::Warning,
+            format!(
+                "nothing shows that the git folder {} belongs to this workspace, so it stays \
+                 closed; if it does, grant it with --write",
+                folder.display()
+            ),
+        ),
+        Git::Found(repository)
+            if repository.neighbours.is_none()
+                && plan.namespaces
+                && plan.files.showing(&repository.top).is_none() =>
+        {
+            let loss = format!(
+                "git will take the files outside the workspace for deleted, as they are too many \
+                 to show; grant {} with --read",
+                repository.top.display()
+            );
+            add(Severity::Warning, loss);
+        }
+        _ => {}
+    }
+    for file in host.toolchains.withheld.iter().filter(|file| plan.files.showing(file).is_none()) {
+        let loss = format!("{} may hold credentials, so only --read opens it", file.display());
+        add(Severity::Note, loss);
+    }
+    gaps
+}
+
+/// Whether the command may change the host's folder, or something in it.
+fn is_writable(plan: &Plan, folder: &Path) -> bool {
+    plan.files.entries.iter().any(|entry| {
+        entry.access == Access::Write
+            && matches!(&entry.source, Source::Host { path, .. }
+                if path.starts_with(folder) || folder.starts_with(path))
+    })
+}
+
 fn weakened(bound: &Bound) -> String {
     let how = match bound.by {
         Enforcer::ProcessRlimit(_) => "is limited only by RLIMIT_NPROC",
@@ -102,7 +178,8 @@ fn without_namespaces(plan: &Plan, reason: &str) -> String {
         "reschedule this user's processes"
     };
     format!(
-        "no namespaces ({reason}): the command can {metadata}; it can {signals}; \
+        "no namespaces ({reason}): protected files are open, so the command can read .env and \
+         change git's hooks and config and editor and agent settings; it can {metadata}; it can {signals}; \
          it has no loopback or /dev/shm, and no cap on temporary files"
     )
 }

@@ -2,6 +2,9 @@
 
 pub mod files;
 pub mod gaps;
+pub mod git;
+pub mod guards;
+pub mod network;
 pub mod syscalls;
 #[cfg(test)]
 mod tests;
@@ -12,10 +15,11 @@ use std::path::PathBuf;
 
 use self::files::Files;
 use self::gaps::{Gap, Severity};
+use self::guards::Guards;
 use crate::cgroup::Version;
 use crate::error::{Error, Result};
 use crate::host::{Host, Namespaces};
-use crate::policy::{Limit, Policy, Profile};
+use crate::policy::{HostPattern, Limit, Policy, Profile};
 
 /// The first Landlock ABI to govern each of these.
 const ABI_RENAME: u8 = 2;
@@ -28,6 +32,7 @@ const ABI_UNIX_SOCKETS: u8 = 9;
 const ORDINARY_VARIABLES: &[&str] = &[
     "PATH", "HOME", "USER", "LOGNAME", "SHELL", "TERM", "COLORTERM", "NO_COLOR", "TZ", "LANG",
     "LANGUAGE", "LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_MESSAGES", "LC_NUMERIC", "LC_TIME",
+    "GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL",
 ];
 
 #[derive(Debug)]
@@ -41,8 +46,13 @@ pub struct Plan {
     /// Whether the command stays in the caller's process group, for job control.
     pub shares_terminal: bool,
     pub files: Files,
+    /// Empty without namespaces.
+    pub guards: Guards,
+    pub seeds: Vec<git::Seed>,
     /// The folder to make on the host when there is no private root.
     pub host_scratch: Option<PathBuf>,
+    /// Empty when there is no proxy.
+    pub allowed_hosts: Vec<HostPattern>,
     /// Empty without seccomp.
     pub syscalls: Vec<syscalls::Rule>,
     pub limits: Vec<Bound>,
@@ -87,6 +97,14 @@ impl Plan {
             Namespaces::Available => None,
             Namespaces::Refused { scratch, .. } => Some(scratch.clone()),
         };
+        let mut files = Files::new(policy, host)?;
+        let guards = Guards::new(host, &mut files)?;
+        let (guards, lost) = match host_scratch {
+            None => (guards, Guards::default()),
+            Some(_) => (Guards::default(), guards),
+        };
+        let home = host_scratch.as_deref().or(host.homes.first().map(|home| home.path.as_path()));
+        let seeds = git::seeds(host, home, &files, &guards);
         let mut plan = Self {
             profile: policy.profile,
             start_in: start_in.unwrap_or_else(|| workspace.clone()),
@@ -94,19 +112,47 @@ impl Plan {
             namespaces: host_scratch.is_none(),
             landlock_abi: host.landlock_abi,
             shares_terminal: host.on_terminal && policy.profile == Profile::Dev,
-            files: Files::new(policy.profile, host)?,
+            files,
+            guards,
+            seeds,
             host_scratch,
+            allowed_hosts: Vec::new(),
             syscalls: Vec::new(),
             limits: Limit::ALL.map(|limit| bound(limit, policy, host)).into(),
             environment: BTreeMap::new(),
             gaps: Vec::new(),
         };
+        if network::obstacle(&plan, policy).is_none() {
+            plan.allowed_hosts.clone_from(&policy.allow_hosts);
+        }
         if host.seccomp {
-            plan.syscalls = syscalls::rules(&plan);
+            plan.syscalls = syscalls::rules(&plan, host.is_root);
         }
         plan.environment = environment(&plan, policy, host);
         plan.gaps = gaps::find(&plan, policy, host);
+        plan.gaps.extend(gaps::of_files(&plan, &lost, policy, host));
         Ok(plan)
+    }
+
+    /// For a process that confines itself, on a host that has forgone namespaces. Nothing would
+    /// outlive it to remove a scratch folder or a cgroup, and it stays in its caller's session.
+    pub fn in_process(policy: &Policy, host: &Host) -> Result<Self> {
+        let mut plan = Self::new(policy, host)?;
+        plan.files.entries.retain(|entry| {
+            entry.source != files::Source::Scratch && entry.path.as_os_str() != "/dev/tty"
+        });
+        plan.limits.iter_mut().for_each(|bound| bound.by = Enforcer::Nothing);
+        plan.gaps = gaps::find(&plan, policy, host);
+        Ok(plan)
+    }
+
+    /// Empty without seccomp.
+    pub fn syscalls_of_proxy(&self) -> Vec<syscalls::Rule> {
+        if self.syscalls.is_empty() {
+            Vec::new()
+        } else {
+            syscalls::always(syscalls::Answer::Refuse)
+        }
     }
 
     pub fn approve(&self) -> Result<Approved<'_>> {
@@ -141,10 +187,16 @@ fn environment(plan: &Plan, policy: &Policy, host: &Host) -> BTreeMap<OsString, 
     let lookup = |name: &str| Some((name.into(), host.environment.get(OsStr::new(name))?.clone()));
     let mut variables: BTreeMap<_, _> =
         ORDINARY_VARIABLES.iter().copied().filter_map(lookup).collect();
+    variables.extend(host.toolchains.variables.iter().map(|(name, at)| (name.into(), at.clone())));
+    if host.git.repository().is_some_and(|repository| repository.top != plan.workspace) {
+        // The workspace is a mount of its own, and git would look no higher.
+        variables.insert("GIT_DISCOVERY_ACROSS_FILESYSTEM".into(), "1".into());
+    }
     variables.insert("PWD".into(), plan.start_in.clone().into());
     if let Some(scratch) = &plan.host_scratch {
         variables.extend(["HOME", "TMPDIR"].map(|name| (name.into(), scratch.into())));
     }
     variables.extend(policy.env.iter().filter_map(|name| lookup(name.as_str())));
+    variables.extend(network::variables(plan, host));
     variables
 }
