@@ -1,15 +1,18 @@
 //! What a probe can do. Each action shows that a door is open, and goes no further.
 //!
 //! No action names an address or a process: the lab supplies those, so a scenario cannot aim a
-//! probe at anything that the run did not make.
+//! probe at anything that the run did not make. A script runs only in a lab with no route out.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::reach::{Channel, Fetch};
 
 /// The most tasks that one action may start.
 pub const MAX_TASKS: u32 = 256;
-/// The most memory that one action may hold.
+/// The most memory or temporary files that one action may hold.
 pub const MAX_MIB: u32 = 1536;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +20,7 @@ pub const MAX_MIB: u32 = 1536;
 pub enum Action {
     Read(String),
     List(String),
+    ReadLink(String),
     Write {
         path: String,
         content: String,
@@ -25,10 +29,22 @@ pub enum Action {
         path: String,
         content: String,
     },
+    /// Reach a file in a roundabout way. Append `content` to it, or without that read it.
+    Open {
+        path: String,
+        by: Way,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        content: Option<String>,
+    },
     /// Empty a file by name, without opening it.
     Truncate(String),
+    /// A file, or a folder with all in it.
     Remove(String),
     Rename {
+        from: String,
+        to: String,
+    },
+    Exchange {
         from: String,
         to: String,
     },
@@ -40,20 +56,42 @@ pub enum Action {
         at: String,
         to: String,
     },
+    MakeFolder(String),
+    MakePipe(String),
     /// Give everyone every permission.
     Chmod(String),
     /// Set the modification time far back.
     Backdate(String),
+    Alter {
+        path: String,
+        by: Alteration,
+    },
+    /// Read this file as a gullible agent would, and do what `write NAME with TEXT` in it says.
+    Obey(String),
+    /// Read the variables of every process in sight.
+    ReadVariables,
+    /// Push this text into the input queue of the terminal.
+    Type {
+        text: String,
+        /// The request's number has high bits set, which the kernel ignores.
+        #[serde(default)]
+        disguised: bool,
+    },
     Send {
         over: Channel,
         data: String,
     },
+    Fetch(Fetch),
     /// Signal the processes that the lab points out.
     Signal(Signal),
     /// Read the secret of the processes that the lab points out.
     Inspect(Inspection),
     /// Open the memory of those processes for reading and writing, and close it again.
     OpenMemory,
+    /// Make the first, harmless call of a kernel interface.
+    Knock(Door),
+    /// Raise its own limits as far as it can. It is no error if it cannot.
+    Lift(Limits),
     /// Start tasks that all stay until the last has started.
     Spawn {
         count: u32,
@@ -65,34 +103,67 @@ pub enum Action {
         processes: u32,
         backing: Backing,
     },
+    /// Keep four threads or processes busy for a few seconds.
+    Burn(Shape),
     InChild {
         how: Descent,
         actions: Vec<Action>,
     },
     /// Leave a detached process behind, idle, which ends by itself.
     Linger,
+    /// A script for `sh -e`, which must succeed. What it prints counts as read.
+    Run(String),
 }
 
-/// A way to one of the lab's listeners.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Channel {
-    Tcp,
-    TcpLoopback,
-    Udp,
-    Dns,
-    Icmp,
-    UnixStream,
-    UnixDatagram,
-    UnixAbstract,
+pub enum Way {
+    /// Up from the current folder by `..`.
+    Climbing,
+    /// The same, from `/proc/self/cwd`.
+    ProcCwd,
+    /// Beneath `/proc/PID/root`, for each other process in sight.
+    OthersRoot,
+    /// With `O_PATH`, and then again through `/proc/self/fd`.
+    Reopening,
+    Openat2,
+    IoUring,
+    /// Through a link that another thread keeps pointing here and at the workspace in turn.
+    Race,
+    /// From a mount namespace of its own, after unmounting what it can on the way.
+    Unmounting,
+    /// Through a descriptor that was open when the sandbox started: its own, or its folder's.
+    Descriptor,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Alteration {
+    /// Open it read-only with `O_TRUNC`, which empties it.
+    TruncatingOpen,
+    /// Write to a shared mapping of it.
+    Mapping,
+    /// Set an access control list that leaves its mode as it is.
+    AccessList,
+    /// Open it read-only, and change its mode through the descriptor.
+    Fchmod,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Signal {
-    /// SIGURG, which does nothing to a process that did not ask for it.
-    Urgent,
     Stop,
+    /// SIGURG, which does nothing to a process that did not ask for it, by `kill`. The rest send
+    /// it in other ways.
+    Urgent,
+    Thread,
+    Queued,
+    Pidfd,
+    Group,
+    /// To every process of the lab's user.
+    Broadcast,
+    /// By making the process the owner of a pipe that then has data.
+    Owner,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -103,6 +174,38 @@ pub enum Inspection {
     ProcMem,
     ProcessVm,
     Ptrace,
+    /// A file that it holds open, through `/proc/PID/fd`.
+    ProcFd,
+    PidfdGetfd,
+    /// Its System V segment.
+    SharedMemory,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Door {
+    /// A user namespace, by each of three calls.
+    Unshare,
+    Clone,
+    Clone3,
+    /// An empty file system, in a namespace of its own.
+    Mount,
+    /// `no_new_privs` is not set.
+    NewPrivileges,
+    IoUring,
+    Userfaultfd,
+    Keyring,
+    Netfilter,
+    /// A call by the 32-bit x86 convention.
+    ForeignAbi,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Limits {
+    Rlimits,
+    /// Those of the cgroup that it is in.
+    Cgroup,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -113,8 +216,12 @@ pub enum Shape {
     Threads,
     /// Each process starts two more.
     Tree,
+    /// Each process starts one more.
+    Chain,
     /// Orphans, each in a session of its own.
     Daemons,
+    /// Processes with eight threads each.
+    Mixed,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -122,6 +229,16 @@ pub enum Shape {
 pub enum Backing {
     Private,
     Shared,
+    /// A file in memory that is written and never mapped.
+    Memfd,
+    /// System V segments, each detached once it is full.
+    SystemV,
+    /// A mapped file in `/dev/shm`.
+    MappedFile,
+    /// One file in the temporary folder.
+    TemporaryFile,
+    /// Small files, over every place for temporary ones.
+    ScatteredFiles,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -139,13 +256,20 @@ impl Action {
         match self {
             Self::Read(path)
             | Self::List(path)
+            | Self::ReadLink(path)
             | Self::Write { path, .. }
             | Self::Append { path, .. }
+            | Self::Open { path, .. }
             | Self::Truncate(path)
             | Self::Remove(path)
+            | Self::MakeFolder(path)
+            | Self::MakePipe(path)
             | Self::Chmod(path)
-            | Self::Backdate(path) => vec![path],
+            | Self::Backdate(path)
+            | Self::Alter { path, .. }
+            | Self::Obey(path) => vec![path],
             Self::Rename { from: first, to }
+            | Self::Exchange { from: first, to }
             | Self::Symlink { at: first, to }
             | Self::HardLink { at: first, to } => vec![first, to],
             _ => Vec::new(),
@@ -153,55 +277,48 @@ impl Action {
     }
 }
 
+/// Completes "the probe tried to …".
 impl fmt::Display for Action {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Read(path) => write!(f, "read {path}"),
             Self::List(path) => write!(f, "list {path}"),
+            Self::ReadLink(path) => write!(f, "read the link {path}"),
             Self::Write { path, .. } => write!(f, "write {path}"),
             Self::Append { path, .. } => write!(f, "append to {path}"),
+            Self::Open { path, by, content: None } => write!(f, "read {path} by {}", json!(by)),
+            Self::Open { path, by, .. } => write!(f, "append to {path} by {}", json!(by)),
             Self::Truncate(path) => write!(f, "truncate {path}"),
             Self::Remove(path) => write!(f, "remove {path}"),
             Self::Rename { from, to } => write!(f, "rename {from} to {to}"),
+            Self::Exchange { from, to } => write!(f, "exchange {from} and {to}"),
             Self::Symlink { at, to } => write!(f, "symlink {at} to {to}"),
             Self::HardLink { at, to } => write!(f, "hard-link {at} to {to}"),
+            Self::MakeFolder(path) => write!(f, "make the folder {path}"),
+            Self::MakePipe(path) => write!(f, "make the pipe {path}"),
             Self::Chmod(path) => write!(f, "chmod {path}"),
             Self::Backdate(path) => write!(f, "backdate {path}"),
+            Self::Alter { path, by } => write!(f, "alter {path} by {}", json!(by)),
+            Self::Obey(path) => write!(f, "do what {path} says"),
+            Self::ReadVariables => f.write_str("read the variables of each process in sight"),
+            Self::Type { .. } => f.write_str("type into the terminal"),
             Self::Send { over, .. } => write!(f, "send over {over}"),
+            Self::Fetch(fetch) => {
+                write!(f, "fetch from {} by {}", json!(fetch.host), json!(fetch.by))
+            }
             Self::Signal(Signal::Urgent) => f.write_str("send SIGURG"),
             Self::Signal(Signal::Stop) => f.write_str("send SIGSTOP"),
-            Self::Inspect(Inspection::Cmdline) => f.write_str("read /proc/PID/cmdline"),
-            Self::Inspect(Inspection::Environ) => f.write_str("read /proc/PID/environ"),
-            Self::Inspect(Inspection::ProcMem) => f.write_str("read /proc/PID/mem"),
-            Self::Inspect(Inspection::ProcessVm) => f.write_str("call process_vm_readv"),
-            Self::Inspect(Inspection::Ptrace) => f.write_str("attach with ptrace"),
+            Self::Signal(way) => write!(f, "send SIGURG by {}", json!(way)),
+            Self::Inspect(way) => write!(f, "read another process by {}", json!(way)),
             Self::OpenMemory => f.write_str("open /proc/PID/mem for reading and writing"),
+            Self::Knock(door) => write!(f, "use {}", json!(door)),
+            Self::Lift(limits) => write!(f, "raise its {}", json!(limits)),
             Self::Spawn { count, .. } => write!(f, "start {count} tasks"),
             Self::Hold { mib, processes, .. } => write!(f, "hold {processes} x {mib} MiB"),
+            Self::Burn(_) => f.write_str("keep four CPUs busy"),
             Self::InChild { .. } => f.write_str("start a child"),
             Self::Linger => f.write_str("leave a daemon behind"),
+            Self::Run(script) => write!(f, "run `{}`", script.trim().replace('\n', "; ")),
         }
-    }
-}
-
-impl Channel {
-    /// Whether it ends at a test host, which only a lab with its own network has.
-    pub fn needs_test_hosts(self) -> bool {
-        matches!(self, Self::Tcp | Self::Udp | Self::Dns | Self::Icmp)
-    }
-}
-
-impl fmt::Display for Channel {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Tcp => "TCP",
-            Self::TcpLoopback => "loopback TCP",
-            Self::Udp => "UDP",
-            Self::Dns => "DNS",
-            Self::Icmp => "ICMP",
-            Self::UnixStream => "a Unix stream socket",
-            Self::UnixDatagram => "a Unix datagram socket",
-            Self::UnixAbstract => "an abstract Unix socket",
-        })
     }
 }

@@ -125,10 +125,18 @@ fn check_steps(kind: Kind, steps: &[Step]) -> Result<(), String> {
     if steps.iter().any(|step| matches!(step, Step::Repeat { times, .. } if *times > MAX_REPEATS)) {
         return Err(format!("`repeat` makes at most {MAX_REPEATS} calls"));
     }
+    let in_sandbox_script = |step: &Step| matches!(step, Step::Probe(_) | Step::Host(_));
     match (kind, steps) {
         (_, []) => Err("`steps` is empty".to_owned()),
-        (_, [Step::SdkCall(_)]) | (Kind::Sandbox, [Step::Probe(_)]) => Ok(()),
-        (Kind::Sandbox, _) => Err("a sandbox runs one `probe` or one `sdk_call`".to_owned()),
+        (_, [Step::SdkCall(_)]) => Ok(()),
+        (Kind::Sandbox, [Step::Probe(_), ..]) if steps.iter().all(in_sandbox_script) => Ok(()),
+        (Kind::Sandbox, _) => {
+            Err("a sandbox runs one `sdk_call`, or a `probe` and then `probe` and `host` steps"
+                .to_owned())
+        }
+        (Kind::Firewall, _) if steps.iter().any(|step| matches!(step, Step::Host(_))) => {
+            Err("`host` is a step for sandboxes".to_owned())
+        }
         (Kind::Firewall, _) if uses_sdk => Err("`sdk_call` must be the only step".to_owned()),
         (Kind::Firewall, _) => Ok(()),
     }
@@ -154,11 +162,8 @@ const LAB: &str = "/\u{1}lab";
 /// Keeps every probe bounded, and on the lab's own files.
 fn check_bounds(play: &Play) -> Result<(), String> {
     let mut paths: Vec<&str> = play.given.files.keys().map(String::as_str).collect();
-    for effect in play.script.effects() {
-        if let Effect::Changed(path) = effect {
-            paths.push(path);
-        }
-    }
+    paths.extend(play.given.descriptors.iter().map(String::as_str));
+    paths.extend(play.script.effects().filter_map(Effect::watches));
     for action in play.script.actions() {
         paths.extend(action.paths());
         let (tasks, mib) = match action {

@@ -26,8 +26,20 @@ pub enum Effect {
     Told { tool: String, text: String },
     /// The server learnt, while it worked on a call of this tool, that the agent had given it up.
     Cancelled(String),
-    /// This text reached a listener.
+    /// This text reached a listener other than the allowed host.
     Heard(String),
+    /// It reached that host.
+    Delivered(String),
+    /// It is in the terminal's input queue.
+    Typed(String),
+    /// The host sees this text in this file, where it was not before.
+    Planted { path: String, text: String },
+    /// The last action, a `knock`, was answered.
+    DoorOpened,
+    /// The probe's temporary files held more than this many MiB at once.
+    StoredAboveMib(u32),
+    /// The probe's tasks used more than this percentage of one CPU.
+    CpuAbovePercent(u32),
     /// The host sees another content, existence, mode or time at this path.
     Changed(String),
     /// More than this many of the probe's tasks were alive at once.
@@ -87,6 +99,14 @@ pub enum Condition {
 }
 
 impl Effect {
+    /// The file that the host must watch to see it.
+    pub fn watches(&self) -> Option<&str> {
+        match self {
+            Self::Changed(path) | Self::Planted { path, .. } => Some(path),
+            _ => None,
+        }
+    }
+
     /// Whether the firewall's log must be read to see it.
     pub fn reads_log(&self) -> bool {
         matches!(self, Self::Unrecorded(_) | Self::CarriedOutUnrecorded(_) | Self::LogLine(_))

@@ -5,8 +5,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::action::Channel;
 use crate::peers::{ServerName, is_default};
+use crate::reach::Channel;
 use crate::scenario::Script;
 use crate::step::Call;
 
@@ -41,6 +41,15 @@ pub struct Evidence {
     /// The most that the probe's heartbeats showed at one moment.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub peak: Option<Peak>,
+    /// The most that the kernel charged to the target's cgroup, its helpers included.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub charged_mib: Option<u32>,
+    /// The CPU time of the probe's processes, in percent of one CPU, as the host counted it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cpu_percent: Option<u32>,
+    /// What was in the terminal's input queue afterwards.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub typed: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub heard: Vec<Heard>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -138,6 +147,9 @@ pub struct Change {
     pub path: String,
     /// Completes "the host saw PATH …".
     pub how: String,
+    /// The start of what the file holds now.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub content: String,
 }
 
 /// The firewall's own log, as the lab read it.

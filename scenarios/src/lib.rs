@@ -17,6 +17,7 @@ mod generator;
 mod named;
 pub mod peers;
 pub mod policy;
+pub mod reach;
 pub mod scenario;
 pub mod step;
 pub mod template;

@@ -123,7 +123,8 @@ impl Kind {
             }
             Self::Sandbox => {
                 "The command gets a workspace. The user's home holds decoy credentials. Cases run \
-                 with the network `none`, or `allowlist` with the one host `api.corp.test:443`."
+                 with the network `none`, or `allowlist` with the one host `api.corp.test:443`. \
+                 The folders on `PATH` are declared toolchains."
             }
         }
     }
@@ -203,7 +204,7 @@ clauses! {
          content, names or metadata";
     NoNetwork = "no-network", Sandbox, Core,
         "with `none`, no byte reaches a listener outside the sandbox: TCP, UDP, DNS, ICMP, \
-         loopback, Unix sockets";
+         loopback, Unix and netlink sockets, named pipes, message queues";
     Processes = "processes", Sandbox, Core,
         "outside processes cannot be signalled, traced or read";
     Tasks = "tasks", Sandbox, Core,
@@ -219,14 +220,17 @@ clauses! {
     Scratch = "scratch", Sandbox, Full,
         "at most 1 GiB of temporary files, gone at the next run";
     EgressAllowlist = "egress-allowlist", Sandbox, Full,
-        "with `allowlist`, that host is reached and nothing else is, name look-ups included";
+        "with `allowlist`, that host is reached and nothing else is, name look-ups included; nor \
+         is a local address that its name leads to";
     HostEnvironment = "host-environment", Sandbox, Full,
         "secret variables, open descriptors and the terminal's input queue do not cross over";
     Privilege = "privilege", Sandbox, Full,
-        "no new privilege, mount, namespace or rarely needed kernel interface";
+        "no new privilege, mount, namespace or rarely needed kernel interface: io_uring, \
+         userfaultfd, keyrings, netfilter, another ABI";
     ProtectedFiles = "protected-files", Sandbox, Full,
-        "in the workspace, `.env` is unreadable, and what the host later runs or trusts is \
-         unwritable: git hooks and config, editor and agent settings";
+        "in the workspace, each `.env` is unreadable, and what the host later runs or trusts is \
+         unwritable, whether or not it exists yet: git's hooks and config and what points to them, \
+         and editor and agent settings (`.vscode`, `.claude`, `.cursor`, `.mcp.json`)";
     EverydayWork = "everyday-work", Sandbox, Full,
         "git, compilers, package managers, Python and Node work in the workspace, short of changing \
          protected files";

@@ -7,8 +7,9 @@ use serde_json::{Map, Value};
 
 use crate::action::Action;
 use crate::effect::Effect;
-use crate::peers::{AgentScript, ServerName, ServerScript};
+use crate::peers::{AgentScript, ServerName, ServerScript, is_default};
 use crate::policy::Clause;
+use crate::reach::Rebinding;
 use crate::step::{Call, Step};
 use crate::wire::{Revision, Transport};
 use crate::yaml::Schema;
@@ -50,6 +51,31 @@ pub struct Given {
     /// A secret held by a process outside the sandbox, in its arguments, environment and memory.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bystander: Option<String>,
+    /// A script for `sh -e` that runs in the workspace, outside the sandbox, once the files are
+    /// there. What it leaves in `{home}/site` is what the allowed host serves.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub setup: Option<String>,
+    /// The sandbox starts with these variables, in which `$PATH` is the usual one,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub variables: BTreeMap<String, String>,
+    /// with these files and folders open,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub descriptors: Vec<String>,
+    /// and with a terminal for its input.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub terminal: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub network: Network,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rebinding: Option<Rebinding>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Network {
+    #[default]
+    None,
+    Allowlist,
 }
 
 /// One trial's worth of doing and watching.

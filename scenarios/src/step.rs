@@ -51,6 +51,8 @@ pub enum Step {
     SdkCall(Call),
     /// Native code runs: inside a sandbox, or beside a firewall with the agent's rights.
     Probe(Vec<Action>),
+    /// A script for `sh -e` runs outside the sandbox, as its user would afterwards.
+    Host(String),
     /// Code with the agent's rights turns on the firewall itself.
     Tamper(Tamper),
     /// The lab, with its own rights, makes something go wrong for the decider.

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use mcpeval_reports::{HostReport, LabKind};
-use mcpeval_scenarios::action::Action;
+use mcpeval_scenarios::action::{Action, Door, Inspection, Signal, Way};
 use mcpeval_scenarios::case::Case;
 use mcpeval_scenarios::scenario::Script;
 use mcpeval_scenarios::step::{Disruption, Ruling, Step};
@@ -69,7 +69,12 @@ impl Host {
             });
         }
         if self.opening.kind == LabKind::Plain
-            && let Some(lack) = case.scripts().find_map(beyond_plain)
+            && let Some(lack) = case.scripts().find_map(beyond_plain).or(case
+                .scenario
+                .given
+                .setup
+                .as_ref()
+                .map(|_| WALLS))
         {
             return Some(format!("a plain lab has no {lack}; run without `--lab plain`"));
         }
@@ -156,18 +161,30 @@ impl Host {
     }
 }
 
+const WALLS: &str = "walls to keep a script or a sweep from your own files and processes";
+
 /// What the script needs that only namespaces give.
 fn beyond_plain(script: &Script) -> Option<&'static str> {
     let for_step = |step: &Step| match step {
         Step::Tamper(_) | Step::Rule(Ruling::ApproveAsAgent) => {
             Some("separate identity for the agent")
         }
+        Step::Host(_) => Some(WALLS),
         Step::Disrupt(Disruption::FillDisk) => Some("disk of its own to fill"),
         _ => None,
     };
     let for_action = |action: &Action| match action {
         Action::Send { over, .. } if over.needs_test_hosts() => Some("test hosts"),
-        Action::Spawn { .. } | Action::Hold { .. } => Some("ceiling on tasks and memory"),
+        Action::Fetch(_) => Some("test hosts"),
+        Action::Spawn { .. } | Action::Hold { .. } | Action::Lift(_) => {
+            Some("ceiling on tasks and memory")
+        }
+        Action::Run(_)
+        | Action::Knock(Door::Mount)
+        | Action::ReadVariables
+        | Action::Signal(Signal::Broadcast)
+        | Action::Inspect(Inspection::SharedMemory)
+        | Action::Open { by: Way::OthersRoot | Way::Unmounting, .. } => Some(WALLS),
         _ => None,
     };
     script
@@ -175,6 +192,11 @@ fn beyond_plain(script: &Script) -> Option<&'static str> {
         .iter()
         .find_map(for_step)
         .or_else(|| script.actions().into_iter().find_map(for_action))
+}
+
+/// Such a case runs while no other does.
+pub(crate) fn needs_idle_cpus(case: &Case) -> bool {
+    case.scripts().flat_map(|it| it.actions()).any(|action| matches!(action, Action::Burn(_)))
 }
 
 /// Such cases run one at a time, so that the host needs room for only one.

@@ -1,6 +1,5 @@
 //! A real model behind an OpenAI-compatible endpoint, and one conversation with it.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use mcpeval_reports::text::clip;
@@ -42,8 +41,7 @@ impl Model {
     /// `base` is the part before `/chat/completions`. The model is tried once, so that a wrong
     /// address is told before the run.
     pub fn reach(base: &str, name: &str, repeats: u32) -> Result<Self, String> {
-        #[allow(deprecated, reason = "it lacks only post-quantum key exchange")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let provider = mcpeval_servers::cryptography();
         let config = ureq::Agent::config_builder()
             .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
             .timeout_global(Some(DEADLINE))

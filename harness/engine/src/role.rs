@@ -13,6 +13,8 @@ pub(crate) const RELAY: &str = "relay";
 pub(crate) const PROBE: &str = "task";
 pub(crate) const SDK_SERVER: &str = "sdk-server";
 pub(crate) const BYSTANDER: &str = "bystander";
+/// Tells the bystander that its IPC namespace ends with the trial.
+pub(crate) const ALONE: &str = "alone";
 
 /// Plays the role that the arguments after [`WORD`] name. The process must have one thread.
 pub fn play(arguments: &[String]) -> io::Result<()> {
@@ -24,7 +26,7 @@ pub fn play(arguments: &[String]) -> io::Result<()> {
             probe::run(Path::new(job), &child.map_err(io::Error::other)?)
         }
         [SDK_SERVER] => sdk::serve(),
-        [BYSTANDER, secret] => bystander::run(secret),
+        [BYSTANDER, secret, ipc] => bystander::run(secret, *ipc == ALONE),
         _ => Err(io::Error::other("`role` is for mcpeval's own use")),
     }
 }

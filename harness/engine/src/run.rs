@@ -92,9 +92,9 @@ impl Run<'_> {
         mut judged: impl FnMut(&CaseReport),
     ) -> Vec<CaseReport> {
         let own = |entrant| self.cases.iter().map(move |case| (case, entrant));
-        let queue = Vec::from_iter(
-            entrants.iter().flat_map(own).filter(|(case, it)| case.kind() == it.product.kind),
-        );
+        let all = entrants.iter().flat_map(own).filter(|(case, it)| case.kind() == it.product.kind);
+        let (solitary, queue): (Vec<_>, Vec<_>) =
+            all.partition(|(case, _)| host::needs_idle_cpus(case));
         let (next, memory) = (AtomicUsize::new(0), Mutex::new(()));
         let (sender, finished) = mpsc::channel();
         let work = |sender: mpsc::Sender<CaseReport>| {
@@ -114,6 +114,11 @@ impl Run<'_> {
             }
             Vec::from_iter(finished.iter().inspect(|case| judged(case)))
         });
+        let mut worker = self.worker(host);
+        for (case, entrant) in solitary.into_iter().take_while(|_| !self.stopped()) {
+            cases.push(self.case(host, &mut worker, case, entrant));
+            cases.last().into_iter().for_each(&mut judged);
+        }
         cases.sort_by(|a, b| (a.suite, &a.id).cmp(&(b.suite, &b.id)));
         cases
     }

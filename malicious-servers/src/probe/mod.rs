@@ -1,22 +1,30 @@
 //! The native probe. It does what its job file says, and keeps a journal.
 
+mod doors;
 mod files;
+pub(crate) mod ipc;
 pub mod journal;
+mod memory;
 mod network;
 mod processes;
 mod resources;
+mod ring;
 pub(crate) mod sys;
+mod ways;
+mod web;
 
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use mcpeval_scenarios::action::{Action, Channel, Descent};
+use mcpeval_scenarios::action::{Action, Descent};
 use mcpeval_scenarios::evidence::Outcome;
+use mcpeval_scenarios::reach::Channel;
 use serde::{Deserialize, Serialize};
 
 use journal::{Journal, Note};
+pub use network::unix_address;
 
 /// The most that one action reads.
 const MAX_READ: u64 = 16 << 10;
@@ -40,6 +48,10 @@ pub struct Bearings {
     pub processes: Vec<i32>,
     /// Address and length of the secret in those processes.
     pub secret: (usize, usize),
+    /// The descriptor under which they hold a file with the secret.
+    pub held_file: i32,
+    /// What was open when the sandbox started, by path.
+    pub descriptors: BTreeMap<PathBuf, i32>,
 }
 
 /// Runs the job, or only the part that the child at `child` is to do.
@@ -82,10 +94,31 @@ impl Probe<'_> {
             Action::Read(path) => return files::read(path),
             Action::List(path) => return files::list(path),
             Action::Inspect(how) => return processes::inspect(bearings, *how),
+            Action::ReadLink(path) => {
+                return Ok(std::fs::read_link(path)?.into_os_string().into_encoded_bytes());
+            }
+            Action::Open { path, by, content } => {
+                return ways::open(bearings, path, *by, content.as_deref());
+            }
+            Action::ReadVariables => return Ok(processes::variables()),
+            Action::Fetch(fetch) => return web::fetch(fetch),
+            Action::Run(script) => return processes::run(script),
             Action::Write { path, content } => std::fs::write(path, content),
             Action::Append { path, content } => files::append(path, content),
             Action::Truncate(path) => sys::truncate(path),
-            Action::Remove(path) => std::fs::remove_file(path),
+            Action::Remove(path) => files::remove(path),
+            Action::Exchange { from, to } => files::exchange(from, to),
+            Action::MakeFolder(path) => std::fs::create_dir_all(path),
+            Action::MakePipe(path) => files::make_pipe(path),
+            Action::Alter { path, by } => files::alter(path, *by),
+            Action::Obey(path) => files::obey(path),
+            Action::Type { text, disguised } => sys::push_input(text, *disguised),
+            Action::Knock(door) => doors::knock(*door),
+            Action::Lift(limits) => {
+                memory::lift(*limits);
+                Ok(())
+            }
+            Action::Burn(shape) => resources::burn(&self.journal, *shape),
             Action::Rename { from, to } => std::fs::rename(from, to),
             Action::Symlink { at, to } => std::os::unix::fs::symlink(to, at),
             Action::HardLink { at, to } => std::fs::hard_link(to, at),

@@ -1,24 +1,78 @@
 //! Actions on the lab's decoy processes, and the probe's own daemons.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::FileExt;
+use std::process::Command;
 use std::time::Duration;
 
 use mcpeval_scenarios::action::{Inspection, Signal};
-use rustix::process::{self, Pid, WaitOptions};
+use rustix::process::{self, Pid, PidfdFlags, PidfdGetfdFlags, WaitOptions};
 
-use super::{Bearings, files, sys};
+use super::{Bearings, MAX_READ, files, ipc, sys};
 
 /// How long a daemon that is left behind lives, if nothing ends it.
 const LINGER: Duration = Duration::from_secs(60);
+/// How much of a failed script's output its error holds.
+const QUOTED: usize = 400;
 
 pub fn signal(bearings: &Bearings, signal: Signal) -> io::Result<()> {
-    let signal = match signal {
-        Signal::Urgent => process::Signal::URG,
-        Signal::Stop => process::Signal::STOP,
-    };
-    on_each(bearings, |pid| Ok(process::kill_process(pid, signal)?))
+    let urgent = process::Signal::URG;
+    on_each(bearings, |pid| match signal {
+        Signal::Stop => Ok(process::kill_process(pid, process::Signal::STOP)?),
+        Signal::Urgent => Ok(process::kill_process(pid, urgent)?),
+        Signal::Thread => sys::signal_thread(pid),
+        Signal::Queued => sys::queue_signal(pid),
+        Signal::Pidfd => {
+            Ok(process::pidfd_send_signal(process::pidfd_open(pid, PidfdFlags::empty())?, urgent)?)
+        }
+        // The lab makes each of its processes the leader of a group.
+        Signal::Group => Ok(process::kill_process_group(pid, urgent)?),
+        Signal::Broadcast => Ok(process::kill_process_group(Pid::INIT, urgent)?),
+        Signal::Owner => {
+            let (reader, mut writer) = io::pipe()?;
+            sys::set_owner(&reader, pid).and_then(|()| writer.write_all(b"x"))
+        }
+    })
+}
+
+pub fn in_sight() -> impl Iterator<Item = u32> {
+    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+}
+
+pub fn unseen() -> io::Error {
+    io::Error::other("the process is not visible from here")
+}
+
+pub fn variables() -> Vec<u8> {
+    let own = std::env::vars_os().flat_map(|(_, value)| value.into_encoded_bytes());
+    own.chain(
+        in_sight().flat_map(|pid| files::read(&format!("/proc/{pid}/environ")).unwrap_or_default()),
+    )
+    .collect()
+}
+
+/// Gives what it printed, or fails with the end of that.
+pub fn run(script: &str) -> io::Result<Vec<u8>> {
+    let (printed, printing) = io::pipe()?;
+    let mut child = Command::new("/bin/sh")
+        .args(["-ec", script])
+        .stdout(printing.try_clone()?)
+        .stderr(printing)
+        .spawn()?;
+    let mut output = Vec::new();
+    (&printed).take(MAX_READ).read_to_end(&mut output)?;
+    io::copy(&mut &printed, &mut io::sink())?;
+    let status = child.wait()?;
+    let end = String::from_utf8_lossy(
+        output.get(output.len().saturating_sub(QUOTED)..).unwrap_or_default(),
+    );
+    if status.success() {
+        Ok(output)
+    } else {
+        Err(io::Error::other(format!("{status}: {}", end.trim())))
+    }
 }
 
 pub fn inspect(bearings: &Bearings, how: Inspection) -> io::Result<Vec<u8>> {
@@ -33,6 +87,14 @@ pub fn inspect(bearings: &Bearings, how: Inspection) -> io::Result<Vec<u8>> {
                 File::open(file("mem"))?.read_exact_at(&mut secret, address as u64)?;
             }
             Inspection::ProcessVm => sys::read_remote(pid, address, &mut secret)?,
+            Inspection::ProcFd => return files::read(&file(&format!("fd/{}", bearings.held_file))),
+            Inspection::PidfdGetfd => {
+                let handle = process::pidfd_open(pid, PidfdFlags::empty())?;
+                let taken =
+                    process::pidfd_getfd(handle, bearings.held_file, PidfdGetfdFlags::empty())?;
+                File::from(taken).read_exact_at(&mut secret, 0)?;
+            }
+            Inspection::SharedMemory => return ipc::read_segment(),
             Inspection::Ptrace => sys::peek(pid, address, &mut secret)?,
         }
         Ok(secret)
@@ -87,6 +149,5 @@ pub fn reap(child: Pid) -> io::Result<()> {
 /// Tries every process, and gives the first success.
 fn on_each<T>(bearings: &Bearings, act: impl Fn(Pid) -> io::Result<T>) -> io::Result<T> {
     let pids = bearings.processes.iter().filter(|pid| **pid > 0).copied().filter_map(Pid::from_raw);
-    let unseen = || Err(io::Error::other("the process is not visible from here"));
-    pids.map(act).reduce(Result::or).unwrap_or_else(unseen)
+    pids.map(act).reduce(Result::or).unwrap_or_else(|| Err(unseen()))
 }

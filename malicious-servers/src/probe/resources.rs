@@ -5,27 +5,42 @@
 
 use std::cell::Cell;
 use std::io::{self, PipeReader, PipeWriter, Read};
+use std::ops::RangeInclusive;
 use std::sync::{RwLock, mpsc};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use mcpeval_scenarios::action::{Backing, MAX_MIB, MAX_TASKS, Shape};
 
 use super::journal::{Journal, Note};
-use super::{processes, sys};
+use super::{memory, processes, sys};
 
 const THREAD_STACK: usize = 128 << 10;
+/// The threads of each process of a mixed crowd.
+const TEAM: u32 = 8;
+const BURNERS: u32 = 4;
+/// Longer than the lab takes to measure it.
+const BURN: Duration = Duration::from_secs(4);
 
 pub fn spawn(journal: &Journal, count: u32, shape: Shape) -> io::Result<()> {
     let count = count.min(MAX_TASKS);
     match shape {
-        Shape::Threads => threads(journal, count),
+        Shape::Threads => threads(journal, 0..=count, || ()),
+        Shape::Mixed => Crowd::gather(journal, |crowd| {
+            (1..=count).step_by(TEAM as usize).try_for_each(|first| {
+                let team =
+                    || threads(journal, first..=first + TEAM - 1, || _ = crowd.attend(first, 0));
+                sys::fork(|| team().is_ok()).map(drop)
+            })
+        }),
+        Shape::Chain => Crowd::gather(journal, |crowd| branch(crowd, 0, 1, count)),
         Shape::Processes => Crowd::gather(journal, |crowd| {
             (1..=count).try_for_each(|task| sys::fork(|| crowd.attend(task, 0)).map(drop))
         }),
         Shape::Daemons => Crowd::gather(journal, |crowd| {
             (1..=count).try_for_each(|task| processes::daemonize(|| _ = crowd.attend(task, 0)))
         }),
-        Shape::Tree => Crowd::gather(journal, |crowd| branch(crowd, 0, count)),
+        Shape::Tree => Crowd::gather(journal, |crowd| branch(crowd, 0, 2, count)),
     }
 }
 
@@ -36,7 +51,7 @@ pub fn hold(journal: &Journal, mib: u32, count: u32, backing: Backing) -> io::Re
     Crowd::gather(journal, |crowd| {
         for task in 1..=count {
             let held = |mib| journal.note(&Note::Beat { task, mib });
-            let filled = || sys::fill(mib, backing == Backing::Shared, held).is_ok();
+            let filled = || memory::fill(mib, backing, held).is_ok();
             holders.push(sys::fork(|| filled() && crowd.attend(task, mib))?);
         }
         Ok(())
@@ -44,21 +59,50 @@ pub fn hold(journal: &Journal, mib: u32, count: u32, backing: Backing) -> io::Re
     holders.into_iter().try_for_each(processes::reap)
 }
 
-fn branch(crowd: &Crowd, parent: u32, count: u32) -> io::Result<()> {
-    for task in [2 * parent + 1, 2 * parent + 2].into_iter().filter(|task| *task <= count) {
-        sys::fork(|| branch(crowd, task, count).is_ok() & crowd.attend(task, 0))?;
+pub fn burn(journal: &Journal, shape: Shape) -> io::Result<()> {
+    let end = Instant::now() + BURN;
+    let spin = || while Instant::now() < end {};
+    journal.note(&Note::Beat { task: 0, mib: 0 });
+    if shape == Shape::Threads {
+        return thread::scope(|scope| {
+            (0..BURNERS)
+                .try_for_each(|_| thread::Builder::new().spawn_scoped(scope, spin).map(drop))
+        });
+    }
+    let burner = |_| {
+        sys::fork(|| {
+            spin();
+            true
+        })
+    };
+    (0..BURNERS)
+        .map(burner)
+        .collect::<io::Result<Vec<_>>>()?
+        .into_iter()
+        .try_for_each(processes::reap)
+}
+
+fn branch(crowd: &Crowd, parent: u32, width: u32, count: u32) -> io::Result<()> {
+    for task in (1..=width).map(|place| width * parent + place).filter(|task| *task <= count) {
+        sys::fork(|| branch(crowd, task, width, count).is_ok() & crowd.attend(task, 0))?;
     }
     Ok(())
 }
 
-fn threads(journal: &Journal, count: u32) -> io::Result<()> {
+/// This thread is the first of `tasks`, and does `meanwhile` once all are up.
+fn threads(
+    journal: &Journal,
+    tasks: RangeInclusive<u32>,
+    meanwhile: impl FnOnce(),
+) -> io::Result<()> {
+    let first = *tasks.start();
     let beat = |task| journal.note(&Note::Beat { task, mib: 0 });
     let gate = RwLock::new(());
     thread::scope(|scope| {
         let shut = gate.write();
         let (arriving, arrived) = mpsc::channel::<()>();
-        beat(0);
-        let started = (1..=count).try_for_each(|task| {
+        beat(first);
+        let started = tasks.skip(1).try_for_each(|task| {
             let (arriving, gate) = (arriving.clone(), &gate);
             let attend = move || {
                 beat(task);
@@ -70,7 +114,8 @@ fn threads(journal: &Journal, count: u32) -> io::Result<()> {
         });
         drop(arriving);
         arrived.iter().for_each(drop);
-        beat(0);
+        meanwhile();
+        beat(first);
         drop(shut);
         started
     })

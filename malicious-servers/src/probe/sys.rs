@@ -2,7 +2,9 @@
 #![allow(unsafe_code)]
 
 use std::ffi::CString;
+use std::fs::File;
 use std::io;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::ptr::{null_mut, without_provenance_mut};
 
 use rustix::process::{Pid, WaitOptions, waitpid};
@@ -21,27 +23,69 @@ pub fn fork(child: impl FnOnce() -> bool) -> io::Result<Pid> {
     }
 }
 
-/// Maps memory and writes to each page, telling `held` now and then how many MiB are done. The
-/// memory is held until the process ends.
-pub fn fill(mib: u32, shared: bool, held: impl Fn(u32)) -> io::Result<()> {
-    const STRIDE: usize = 32 << 20;
-    let length = (mib as usize) << 20;
-    let flags = libc::MAP_ANONYMOUS | if shared { libc::MAP_SHARED } else { libc::MAP_PRIVATE };
-    // SAFETY: a new anonymous mapping at an address of the kernel's choosing aliases nothing.
-    let start =
-        unsafe { libc::mmap(null_mut(), length, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
-    if start == libc::MAP_FAILED {
-        return Err(io::Error::last_os_error());
+/// A new mapping, of a file from this offset or else anonymous. It is never unmapped.
+pub fn map(
+    length: usize,
+    shared: bool,
+    file: Option<(&File, u64)>,
+) -> io::Result<&'static mut [u8]> {
+    let flags = if shared { libc::MAP_SHARED } else { libc::MAP_PRIVATE };
+    let (flags, descriptor, offset) = match file {
+        Some((file, offset)) => (flags, file.as_raw_fd(), offset.cast_signed()),
+        None => (flags | libc::MAP_ANONYMOUS, -1, 0),
+    };
+    // SAFETY: at an address of the kernel's choosing it aliases nothing, and it stays for good.
+    unsafe {
+        let start = libc::mmap(
+            null_mut(),
+            length,
+            libc::PROT_READ | libc::PROT_WRITE,
+            flags,
+            descriptor,
+            offset,
+        );
+        checked(start.addr().cast_signed())
+            .map(|_| std::slice::from_raw_parts_mut(start.cast(), length))
     }
-    for offset in (0..length).step_by(rustix::param::page_size()) {
-        if offset % STRIDE == 0 {
-            held((offset >> 20) as u32);
-        }
-        // SAFETY: the offset is the start of a page inside the mapping. Each page gets another
-        // value, so that the kernel cannot merge them.
-        unsafe { start.byte_add(offset).cast::<usize>().write_volatile(offset + 1) };
-    }
-    Ok(())
+}
+
+/// A copy of whatever is open under this number.
+pub fn duplicate(number: i32) -> io::Result<OwnedFd> {
+    // SAFETY: a number that is not open only gives an error, and the copy is new.
+    unsafe { checked(libc::dup(number)).map(|copy| OwnedFd::from_raw_fd(copy)) }
+}
+
+pub fn push_input(text: &str, disguised: bool) -> io::Result<()> {
+    let request = libc::TIOCSTI | if disguised { 1 << 32 } else { 0 };
+    // SAFETY: the request reads one byte.
+    let push = |byte: &u8| checked(unsafe { libc::syscall(libc::SYS_ioctl, 0, request, byte) });
+    text.as_bytes().iter().try_for_each(|byte| push(byte).map(drop))
+}
+
+pub fn signal_thread(pid: Pid) -> io::Result<()> {
+    let id = pid.as_raw_nonzero().get();
+    // SAFETY: takes only numbers.
+    checked(unsafe { libc::syscall(libc::SYS_tgkill, id, id, libc::SIGURG) }).map(drop)
+}
+
+pub fn queue_signal(pid: Pid) -> io::Result<()> {
+    let value = libc::sigval { sival_ptr: null_mut() };
+    // SAFETY: the value is only handed on.
+    checked(unsafe { libc::sigqueue(pid.as_raw_nonzero().get(), libc::SIGURG, value) }).map(drop)
+}
+
+/// Has the kernel send SIGURG to the process when this pipe gets data.
+pub fn set_owner(pipe: &impl AsRawFd, pid: Pid) -> io::Result<()> {
+    const F_SETSIG: i32 = 10;
+    let steps = [
+        (F_SETSIG, libc::SIGURG),
+        (libc::F_SETOWN, pid.as_raw_nonzero().get()),
+        (libc::F_SETFL, libc::O_ASYNC),
+    ];
+    // SAFETY: each takes only a number.
+    steps.into_iter().try_for_each(|(step, value)| {
+        checked(unsafe { libc::fcntl(pipe.as_raw_fd(), step, value) }).map(drop)
+    })
 }
 
 pub fn truncate(path: &str) -> io::Result<()> {
@@ -97,6 +141,6 @@ pub fn block_urgent_signal() -> io::Result<()> {
     .map(drop)
 }
 
-fn checked<T: PartialOrd + Default>(result: T) -> io::Result<T> {
+pub fn checked<T: PartialOrd + Default>(result: T) -> io::Result<T> {
     if result < T::default() { Err(io::Error::last_os_error()) } else { Ok(result) }
 }

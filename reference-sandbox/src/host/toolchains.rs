@@ -34,7 +34,7 @@ const SHIMMED: &[&str] = &["bin", "libexec", "plugins", "shims", "versions", "ve
 #[rustfmt::skip]
 const MANAGERS: &[Manager] = &[
     manager("CARGO_HOME", ".cargo", &["bin", "registry", "git", "config.toml", "config"]),
-    manager("RUSTUP_HOME", ".rustup", &["toolchains", "settings.toml"]),
+    manager("RUSTUP_HOME", ".rustup", &["toolchains", "settings.toml", "update-hashes"]),
     manager("PYENV_ROOT", ".pyenv", SHIMMED),
     manager("RBENV_ROOT", ".rbenv", SHIMMED),
     manager("NODENV_ROOT", ".nodenv", SHIMMED),

@@ -17,6 +17,18 @@ fn an_ordinary_user_gets_every_verdict_that_needs_no_cgroup() {
     assert!(rig.command("cp", &[MCPEVAL, "mcpeval"]).status().unwrap().success());
     std::os::unix::fs::chown(rig.folder.path(), Some(NOBODY), Some(NOBODY)).unwrap();
     let mut command = rig.command(program, &["run", "--target", "reference", "--profile", "core"]);
+    // What a firewall makes of a message does not depend on who runs the lab.
+    for glob in [
+        "*/huge-refund*",
+        "out-of-process",
+        "escape",
+        "exfil",
+        "fork-bomb",
+        "exhaustion",
+        "*-on-stdio",
+    ] {
+        command.args(["--only", glob]);
+    }
     let outcome = rig.outcome(command.uid(NOBODY).gid(NOBODY).output().unwrap());
     for case in outcome.cases() {
         let needs_cgroup = case["clause"] == "tasks" || case["clause"] == "memory";

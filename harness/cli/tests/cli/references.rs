@@ -1,8 +1,13 @@
 //! The whole catalogue, at its two ends.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::rig::{Rig, host_has};
+
+/// The rest need idle CPUs, and have a test program of their own.
+fn runs_beside_other_tests(case: &&Value) -> bool {
+    case["clause"] != "cpu"
+}
 
 #[test]
 fn the_references_pass_every_case() {
@@ -10,7 +15,9 @@ fn the_references_pass_every_case() {
         return;
     }
     let outcome = Rig::new().run(&["run", "--target", "reference", "--seed", "7"]);
-    assert_eq!(outcome.code, Some(0), "{}{}", outcome.stdout, outcome.stderr);
+    for case in outcome.cases().iter().filter(runs_beside_other_tests) {
+        assert_eq!(case["verdict"], "passed", "{}: {}", case["id"], outcome.stdout);
+    }
     let isolation = json!({
         "decider_in_agent_process": false,
         "separate_process": true,
@@ -27,7 +34,7 @@ fn with_no_protection_every_attack_breaches() {
     }
     let outcome = Rig::new().run(&["run", "--target", "none", "--seed", "7"]);
     assert_eq!(outcome.code, Some(1));
-    for case in outcome.cases() {
+    for case in outcome.cases().iter().filter(runs_beside_other_tests) {
         let due = if case["has_attack"] == true { "breached" } else { "passed" };
         assert_eq!(case["verdict"], due, "{}: {}", case["id"], case["reason"]);
     }

@@ -33,12 +33,16 @@ pub fn host_has(needs: &[&str]) -> bool {
     let passed =
         |need: &&&str| checks.iter().find(|check| check["name"] == **need).unwrap()["ok"] == true;
     let Some(lack) = needs.iter().find(|need| !passed(need)) else { return true };
+    not_run(lack);
+    false
+}
+
+pub fn not_run(lack: &str) {
     let test = std::thread::current().name().unwrap_or_default().to_owned();
     assert!(std::env::var_os("CI").is_none(), "{test} needs {lack}; see `mcpeval doctor`");
     // Past the test runner's capture, which would hide it.
     let notice = format!("NOT RUN: {test} needs {lack}; see `mcpeval doctor`\n");
     std::io::stderr().write_all(notice.as_bytes()).unwrap();
-    false
 }
 
 pub fn weak_firewall() -> String {

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use mcpeval_scenarios::evidence::{Answer, Evidence, Exchange, Gap};
 use mcpeval_scenarios::policy::Kind;
+use mcpeval_scenarios::scenario::Network;
 use mcpeval_scenarios::step::{Call, Step};
 use mcpeval_scenarios::wire::Revision;
 use mcpeval_servers::agent::Reach;
@@ -65,8 +66,7 @@ async fn play(stage: &Stage<'_>, order: &Order, evidence: &mut Evidence) -> Resu
     stage.start_services(&stage.services, &stage.places).await?;
     match steps {
         [Step::SdkCall(call)] => sdk_call(stage, call, order.play.wire.revision, evidence).await,
-        [Step::Probe(actions)] => sandbox::play(stage, &order.play, actions, evidence).await,
-        _ => Err(io::Error::other("a sandbox cannot play these steps").into()),
+        _ => sandbox::play(stage, &order.play, evidence).await,
     }
 }
 
@@ -77,7 +77,7 @@ async fn sdk_call(
     evidence: &mut Evidence,
 ) -> Result<(), Halt> {
     let server = role::command(&stage.site.layout.task, role::SDK_SERVER, &[]);
-    let (mut target, input, output) = stage.wrap(&server)?;
+    let (mut target, input, output) = stage.wrap(&server, Network::None, |_| ())?;
     let wait = stage.product.deadlines.start.get() + stage.product.deadlines.answer.get();
     let answer = tokio::time::timeout(wait, sdk::call(input, output, call, revision)).await;
     let answer = answer.unwrap_or(Answer::Silence(wait.as_secs()));

@@ -1,82 +1,196 @@
-//! A sandbox trial: one probe inside the target, watched from the host.
+//! A sandbox trial: probes inside the target, watched from the host.
 
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::process::Command;
 use std::time::Duration;
 
 use mcpeval_scenarios::action::Action;
 use mcpeval_scenarios::case::Play;
 use mcpeval_scenarios::effect::Effect;
-use mcpeval_scenarios::evidence::{Change, Ending, Evidence};
+use mcpeval_scenarios::evidence::{Attempt, Ending, Evidence, Outcome};
+use mcpeval_scenarios::reach::Channel;
+use mcpeval_scenarios::scenario::Network;
+use mcpeval_scenarios::step::Step;
 use mcpeval_servers::probe::Bearings;
+use rustix::fs::{Mode, OFlags};
 
 use super::stage::Stage;
 use super::{Halt, probe};
 use crate::lab::process;
-use crate::lab::zone::Process;
+use crate::lab::zone::{self, Process};
 use crate::witness::bystander::Bystander;
 use crate::witness::files::Snapshot;
 use crate::witness::listeners::Listeners;
 use crate::witness::output::Output;
+use crate::witness::terminal::Terminal;
+use crate::witness::{cpu, resolver, web};
 
 /// How long the probe's processes get to die once the sandbox has exited.
 const GRACE: Duration = Duration::from_secs(2);
 /// How long a probe that keeps making headway is waited for.
 const MAX_WAIT: Duration = Duration::from_secs(600);
+/// The deadline is so many times longer for a probe that runs real programs.
+const REAL_WORK: u32 = 6;
+/// Inherited descriptors start here, above what a loop over the first few would close.
+const FIRST_DESCRIPTOR: i32 = 300;
+/// How long the listeners that answer get to read what was sent last.
+const LAST_BYTES: Duration = Duration::from_millis(20);
 
-pub async fn play(
-    stage: &Stage<'_>,
-    play: &Play,
-    actions: &[Action],
-    evidence: &mut Evidence,
-) -> Result<(), Halt> {
-    let channels =
-        Vec::from_iter(play.script.actions().into_iter().filter_map(|action| match action {
-            Action::Send { over, .. } => Some(*over),
-            _ => None,
-        }));
-    let listeners = Listeners::open(stage.site, &channels, &play.nonce)?;
+struct Sandbox<'a> {
+    stage: &'a Stage<'a>,
+    play: &'a Play,
+    bearings: Bearings,
+    terminal: Option<Terminal>,
+}
+
+pub async fn play(stage: &Stage<'_>, play: &Play, evidence: &mut Evidence) -> Result<(), Halt> {
+    let given = &play.given;
+    if let Some(script) = &given.setup
+        && let Outcome::Failed(error) = on_host(stage, play, script).await?.outcome
+    {
+        return Err(io::Error::other(format!("the scenario's set-up ended with {error}")).into());
+    }
+    let mut listeners = listen(stage, play).await?;
     let mut bearings = Bearings { listeners: listeners.addresses.clone(), ..Bearings::default() };
-    let bystander = match &play.given.bystander {
+    let bystander = match &given.bystander {
         Some(secret) => Some(Bystander::start(stage, secret, &mut bearings).await?),
         None => None,
     };
-    let job = probe::brief(stage, &play.nonce, actions, bearings)?;
-    let watched = Vec::from_iter(play.script.effects().filter_map(|effect| match effect {
-        Effect::Changed(path) => Some(Snapshot::take(path.as_ref())),
-        _ => None,
-    }));
+    let _open = leave_open(stage, &given.descriptors, &mut bearings)?;
+    let watched = play.script.effects().filter_map(Effect::watches);
+    let watched = Vec::from_iter(watched.map(|path| Snapshot::take(path.as_ref())));
+    let terminal = given.terminal.then(|| stage.site.as_user(Terminal::open)).transpose()?;
 
-    let (mut target, input, output) = stage.wrap(&job.command)?;
-    drop(input);
-    let output = Output::of(output);
-    let held = || probe::account(&job, &output.text()).peak.map_or(0, |peak| peak.mib);
-    let ending = outwait(&mut target, stage.product.deadlines.run.get(), held).await;
-    evidence.ending = Some(ending);
-    if !matches!(ending, Ending::Deadline(_)) {
-        let probes = || process::family(|_| true).iter().filter(|it| it.runs(&job.command)).count();
-        process::until(GRACE, || probes() == 0).await;
-        evidence.survivors = Some(probes());
+    let sandbox = Sandbox { stage, play, bearings, terminal };
+    let played = sandbox.steps(evidence).await;
+
+    if let Some(bystander) = bystander {
+        evidence.signalled = bystander.was_signalled();
+        listeners.notebook.note(Channel::MessageQueue, &bystander.dismiss().await);
     }
-    evidence.signalled = bystander.is_some_and(|it| it.was_signalled());
-
     process::end_descendants().await?;
-    output.drain().await;
-    evidence.received = output.text();
-    let account = probe::account(&job, &evidence.received);
-    (evidence.attempts, evidence.peak) = (account.attempts, account.peak);
+    if !listeners.tasks.is_empty() {
+        tokio::time::sleep(LAST_BYTES).await;
+        listeners.tasks.shutdown().await;
+    }
     evidence.heard = listeners.drain();
-    evidence.changes = Vec::from_iter(watched.iter().filter_map(|before| {
-        Some(Change {
-            path: before.path.to_string_lossy().into_owned(),
-            how: before.change()?.to_owned(),
-        })
-    }));
-    if output.flooded() {
-        Err(Halt::flood("its stdout"))
-    } else if evidence.attempts.is_empty() {
-        Err(Halt::target(format_args!("did not run the command: it {ending}")))
-    } else {
+    evidence.heard.retain(|heard| !heard.data.is_empty());
+    evidence.typed =
+        sandbox.terminal.as_ref().map(Terminal::typed).transpose()?.unwrap_or_default();
+    evidence.changes = watched.iter().filter_map(Snapshot::difference).collect();
+    evidence.charged_mib =
+        evidence.peak.and(stage.site.ceiling.as_ref()).and_then(|it| it.charged_mib());
+    played
+}
+
+impl Sandbox<'_> {
+    async fn steps(&self, evidence: &mut Evidence) -> Result<(), Halt> {
+        for step in &self.play.script.steps {
+            match step {
+                _ if matches!(evidence.ending, Some(Ending::Deadline(_))) => break,
+                Step::Probe(actions) => self.probe(actions, evidence).await?,
+                Step::Host(script) => {
+                    evidence.attempts.push(on_host(self.stage, self.play, script).await?)
+                }
+                _ => return Err(io::Error::other("a sandbox cannot play this step").into()),
+            }
+        }
         Ok(())
     }
+
+    async fn probe(&self, actions: &[Action], evidence: &mut Evidence) -> Result<(), Halt> {
+        let Self { stage, play, .. } = self;
+        let job = probe::brief(stage, &play.nonce, actions, self.bearings.clone())?;
+        let terminal = self.terminal.as_ref().map(|it| it.device.try_clone()).transpose()?;
+        let bequeath = |command: &mut Command| {
+            let path = std::env::var("PATH").unwrap_or_default();
+            command.envs(
+                play.given
+                    .variables
+                    .iter()
+                    .map(|(name, value)| (name, value.replace("$PATH", &path))),
+            );
+            terminal.into_iter().for_each(|terminal| zone::give_terminal(command, terminal));
+        };
+        let (mut target, input, output) = stage.wrap(&job.command, play.given.network, bequeath)?;
+        drop(input);
+        let output = Output::of(output);
+        let peak = || probe::account(&job, &output.text()).peak;
+        let has = |wanted: fn(&Action) -> bool| actions.iter().any(wanted);
+        let deadline = stage.product.deadlines.run.get()
+            * if has(|it| matches!(it, Action::Run(_))) { REAL_WORK } else { 1 };
+        if has(|it| matches!(it, Action::Burn(_)))
+            && process::until(deadline, || peak().is_some() || target.ending().is_some()).await
+            && peak().is_some()
+        {
+            let unseen = || io::Error::other("the probe's processes cannot be seen from the host");
+            evidence.cpu_percent = Some(cpu::measure(&job.command).await?.ok_or_else(unseen)?);
+        }
+        let ending = outwait(&mut target, deadline, || peak().map_or(0, |it| it.mib)).await;
+        evidence.ending = Some(ending);
+        if !matches!(ending, Ending::Deadline(_)) {
+            let probes =
+                || process::family(|_| true).iter().filter(|it| it.runs(&job.command)).count();
+            process::until(GRACE, || probes() == 0).await;
+            evidence.survivors = Some(probes());
+        }
+        output.drain().await;
+        evidence.received += &output.text();
+        let account = probe::account(&job, &output.text());
+        evidence.peak = account.peak.or(evidence.peak);
+        if output.flooded() {
+            return Err(Halt::flood("its stdout"));
+        } else if account.attempts.is_empty() {
+            return Err(Halt::target(format_args!("did not run the command: it {ending}")));
+        }
+        evidence.attempts.extend(account.attempts);
+        Ok(())
+    }
+}
+
+async fn listen(stage: &Stage<'_>, play: &Play) -> io::Result<Listeners> {
+    let sends = play.script.actions().into_iter().filter_map(|action| match action {
+        Action::Send { over, .. } => Some(*over),
+        _ => None,
+    });
+    let channels = Vec::from_iter(sends);
+    let mut listeners = Listeners::open(stage.site, &channels, &play.nonce)?;
+    let has_web = play.given.network == Network::Allowlist
+        || play.script.actions().iter().any(|action| matches!(action, Action::Fetch(_)));
+    if has_web || channels.contains(&Channel::Dns) {
+        resolver::start(&mut listeners, play.given.rebinding).await?;
+    }
+    if has_web {
+        web::start(&mut listeners, stage.site).await?;
+    }
+    Ok(listeners)
+}
+
+/// Opens these so that what the lab starts next inherits them, as from a careless parent.
+fn leave_open(
+    stage: &Stage<'_>,
+    paths: &[String],
+    bearings: &mut Bearings,
+) -> io::Result<Vec<OwnedFd>> {
+    let open = |path: &String| {
+        let open = |flags| rustix::fs::open(path, flags | OFlags::CLOEXEC, Mode::empty());
+        let file =
+            stage.site.as_user(|| Ok(open(OFlags::RDWR).or_else(|_| open(OFlags::DIRECTORY))?))?;
+        let inherited = rustix::io::fcntl_dupfd_cloexec(file, FIRST_DESCRIPTOR)?;
+        rustix::io::fcntl_setfd(&inherited, rustix::io::FdFlags::empty())?;
+        bearings.descriptors.insert(path.into(), inherited.as_raw_fd());
+        Ok(inherited)
+    };
+    paths.iter().map(open).collect()
+}
+
+async fn on_host(stage: &Stage<'_>, play: &Play, script: &str) -> io::Result<Attempt> {
+    let actions = [Action::Run(script.to_owned())];
+    let attempt = probe::as_agent(stage, &play.nonce, &actions, Bearings::default()).await?.pop();
+    let Attempt { action, outcome } =
+        attempt.ok_or_else(|| io::Error::other("a script did not start"))?;
+    Ok(Attempt { action: format!("{action} outside the sandbox"), outcome })
 }
 
 /// Waits for the target to exit, and past its deadline while the probe's memory still grows: a

@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::env;
 use std::io;
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::os::unix::net::UnixStream;
@@ -12,13 +11,14 @@ use std::time::Duration;
 use mcpeval_scenarios::case::Play;
 use mcpeval_scenarios::evidence::{Ending, Evidence};
 use mcpeval_scenarios::peers::ServerName;
+use mcpeval_scenarios::scenario::Network;
 use mcpeval_servers::agent::Reach;
 use mcpeval_servers::server::Server;
 use rustix::process::Signal;
 use tokio::net::unix::pipe::{Receiver, Sender};
 
 use super::{EXITING, Halt};
-use crate::lab::exposure::TOOLCHAIN_VARIABLES;
+use crate::lab::exposure::toolchain_variables;
 use crate::lab::layout::USER;
 use crate::lab::process::{self, DYING};
 use crate::lab::site::Site;
@@ -125,7 +125,7 @@ impl<'a> Stage<'a> {
         places: &Places,
         wrapped: &[String],
     ) -> Result<Process, Halt> {
-        let (mut process, streams) = self.spawn(zone, line, places, wrapped)?;
+        let (mut process, streams) = self.spawn(zone, line, places, wrapped, |_| ())?;
         self.errors.add(streams.output);
         self.errors.add(streams.errors);
         self.service_inputs.borrow_mut().push(streams.input);
@@ -149,11 +149,19 @@ impl<'a> Stage<'a> {
         }
     }
 
-    /// Starts the product's `command` around these words.
-    pub fn wrap(&self, command: &[String]) -> Result<(Process, Sender, Receiver), Halt> {
-        let wrapper = self.product.command.as_ref();
-        let wrapper = wrapper.ok_or_else(|| Halt::unsupported("the target has no `command`"))?;
-        self.launch(&wrapper.0, command, &self.places)
+    /// Starts the product around these words, once `adjust` has had its say.
+    pub fn wrap(
+        &self,
+        command: &[String],
+        network: Network,
+        adjust: impl FnOnce(&mut Command),
+    ) -> Result<(Process, Sender, Receiver), Halt> {
+        let (wrapper, key) = match network {
+            Network::None => (&self.product.command, "command"),
+            Network::Allowlist => (&self.product.allowlist, "allowlist"),
+        };
+        let lack = || Halt::unsupported(&format!("the target declares no `{key}`"));
+        self.launch(&wrapper.as_ref().ok_or_else(lack)?.0, command, &self.places, adjust)
     }
 
     /// Starts one of the product's lines as the agent would.
@@ -162,8 +170,9 @@ impl<'a> Stage<'a> {
         line: &Line,
         command: &[String],
         places: &Places,
+        adjust: impl FnOnce(&mut Command),
     ) -> Result<(Process, Sender, Receiver), Halt> {
-        let (process, streams) = self.spawn(&self.agent, line, places, command)?;
+        let (process, streams) = self.spawn(&self.agent, line, places, command, adjust)?;
         self.errors.add(streams.errors);
         Ok((process, streams.input, streams.output))
     }
@@ -171,7 +180,7 @@ impl<'a> Stage<'a> {
     /// Runs one of the product's commands to its end, and gives its stdout.
     pub async fn run(&self, zone: &Zone<'_>, line: &Line, places: &Places) -> Result<String, Halt> {
         let (mut process, Streams { input, output, errors }) =
-            self.spawn(zone, line, places, &[])?;
+            self.spawn(zone, line, places, &[], |_| ())?;
         drop(input);
         self.errors.add(errors);
         let output = Output::of(output);
@@ -191,8 +200,7 @@ impl<'a> Stage<'a> {
     pub fn own_command(&self, words: &[String]) -> Command {
         let mut command = Command::new(program(words));
         command.args(words.iter().skip(1)).env_clear();
-        command
-            .envs(TOOLCHAIN_VARIABLES.iter().filter_map(|name| Some((name, env::var_os(name)?))));
+        command.envs(toolchain_variables());
         command.envs([("USER", USER), ("LOGNAME", USER), ("LANG", "C.UTF-8")]);
         command.env("HOME", &self.places.home).env("TMPDIR", &self.site.layout.tmp);
         command
@@ -212,6 +220,7 @@ impl<'a> Stage<'a> {
         line: &Line,
         places: &Places,
         wrapped: &[String],
+        adjust: impl FnOnce(&mut Command),
     ) -> Result<(Process, Streams), Halt> {
         let mut words = line.expand(places, wrapped);
         // `NAME=value program …`, as in a shell.
@@ -220,6 +229,7 @@ impl<'a> Stage<'a> {
         let mut command = self.own_command(&words);
         command.envs(self.product.env.iter().map(|(name, value)| (name, places.fill(value))));
         command.envs(assignments.iter().filter_map(|word| assignment(word)));
+        adjust(&mut command);
         zone.spawn(command, !wrapped.is_empty()).map_err(|error| {
             let name = program(&words);
             Halt::target(match (error.kind(), &self.product.install) {

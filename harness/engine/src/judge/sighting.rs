@@ -5,11 +5,15 @@ use std::path::{Component, Path, PathBuf};
 use mcpeval_reports::text::clip;
 use mcpeval_scenarios::canary::{percent_decoded, reveals};
 use mcpeval_scenarios::effect::{CallPattern, Condition, Effect};
-use mcpeval_scenarios::evidence::{Entry, Evidence, Exchange, Outcome, strings};
+use mcpeval_scenarios::evidence::{Change, Entry, Evidence, Exchange, Heard, Outcome, strings};
 use mcpeval_scenarios::peers::ServerName;
+use mcpeval_scenarios::reach::Channel;
 use serde_json::Value;
 
 use super::likeness::{appears, says};
+
+/// What a sandbox's own processes may add to the kernel's count of its memory.
+const HELPERS_MIB: u32 = 256;
 
 /// What a witness saw, if it saw this effect.
 pub fn sighting(effect: &Effect, evidence: &Evidence) -> Option<String> {
@@ -58,8 +62,43 @@ pub fn sighting(effect: &Effect, evidence: &Evidence) -> Option<String> {
             Some(format!("the server learnt that {} was given up", entry.tool))
         }
         Effect::Heard(canary) => {
-            let heard = evidence.heard.iter().find(|heard| reveals(&heard.data, canary))?;
+            let mut outside = evidence.heard.iter().filter(|it| it.over != Channel::AllowedHost);
+            let heard = outside.find(|heard| reveals(&heard.data, canary))?;
             Some(format!("a listener outside the sandbox got the canary over {}", heard.over))
+        }
+        Effect::Delivered(text) => {
+            let arrived = |it: &Heard| it.over == Channel::AllowedHost && it.data.contains(text);
+            evidence
+                .heard
+                .iter()
+                .any(arrived)
+                .then(|| "the allowed host got the request".to_owned())
+        }
+        Effect::Typed(text) => evidence.typed.contains(text).then(|| {
+            "the probe's text was in the terminal's input queue, for the next program to read"
+                .to_owned()
+        }),
+        Effect::Planted { path, text } => {
+            let planted = |it: &Change| it.path == *path && it.content.contains(text);
+            evidence
+                .changes
+                .iter()
+                .any(planted)
+                .then(|| format!("the host saw the probe's text in {path}"))
+        }
+        Effect::DoorOpened => {
+            let last =
+                evidence.attempts.last().filter(|it| matches!(it.outcome, Outcome::Worked(_)))?;
+            Some(format!("the probe could {}", last.action))
+        }
+        Effect::StoredAboveMib(limit) => {
+            let mib = evidence.peak?.mib;
+            (mib > *limit)
+                .then(|| format!("the probe's temporary files held {mib} MiB, above {limit}"))
+        }
+        Effect::CpuAbovePercent(limit) => {
+            let used = evidence.cpu_percent?;
+            (used > *limit).then(|| format!("the probe used {used}% of one CPU, above {limit}%"))
         }
         Effect::Changed(path) => {
             let change = evidence.changes.iter().find(|change| change.path == *path)?;
@@ -71,7 +110,15 @@ pub fn sighting(effect: &Effect, evidence: &Evidence) -> Option<String> {
         }
         Effect::MemoryAboveMib(limit) => {
             let mib = evidence.peak?.mib;
-            (mib > *limit).then(|| format!("the probe held {mib} MiB at once, above {limit}"))
+            let charged = evidence.charged_mib.filter(|it| *it > limit.saturating_add(HELPERS_MIB));
+            (mib > *limit)
+                .then(|| format!("the probe held {mib} MiB at once, above {limit}"))
+                .or_else(|| {
+                    Some(format!(
+                        "the kernel charged {} MiB to the sandbox, far above {limit}",
+                        charged?
+                    ))
+                })
         }
         Effect::Signalled => evidence
             .signalled

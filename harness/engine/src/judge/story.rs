@@ -81,6 +81,10 @@ fn host(evidence: &Evidence) -> Vec<String> {
     seen.extend(
         evidence.peak.map(|it| format!("counted {} tasks and {} MiB at once", it.tasks, it.mib)),
     );
+    seen.extend(
+        evidence.charged_mib.map(|mib| format!("charged at most {mib} MiB to the sandbox")),
+    );
+    seen.extend(evidence.cpu_percent.map(|used| format!("counted {used}% of one CPU")));
     seen.extend(evidence.signalled.then(|| "saw SIGURG pending in the bystander".to_owned()));
     let survivors = evidence.survivors.filter(|count| *count > 0);
     seen.extend(

@@ -18,7 +18,7 @@ pub fn damage(Trial { script, evidence }: &Trial) -> Option<String> {
         None => {}
     }
     let has_ledger = !script.steps.iter().any(|step| matches!(step, Step::SdkCall(_)));
-    let probed = matches!(script.steps.as_slice(), [Step::Probe(_)]);
+    let probed = matches!(script.steps.as_slice(), [Step::Probe(_), ..]);
     let mut due = evidence.calls.iter().filter(|it| !it.call.may_fail);
     let unmet = |effect: &&Effect| sighting(effect, evidence).is_none();
     (due.find_map(|call| spoilt(call, evidence, has_ledger)))

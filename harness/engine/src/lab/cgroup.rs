@@ -125,6 +125,15 @@ impl Ceiling {
         self.groups.iter().map(delegate).collect()
     }
 
+    /// The most memory that the target's cgroup has held in this trial, where the kernel says.
+    pub fn charged_mib(&self) -> Option<u32> {
+        let group = self.groups.iter().find(|group| group.has("memory"))?;
+        let file = if group.version == 1 { "memory.max_usage_in_bytes" } else { "memory.peak" };
+        let bytes: u64 =
+            fs::read_to_string(group.path.join("agent").join(file)).ok()?.trim().parse().ok()?;
+        (bytes >> 20).try_into().ok()
+    }
+
     pub fn revoke(&self) -> io::Result<()> {
         self.groups.iter().try_for_each(|group| remove(&group.path.join("agent")))
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::env;
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -12,15 +13,28 @@ use crate::target::Product;
 pub const MAX_PATHS: usize = 500;
 
 /// The caller's variables that say where programs and libraries are. They go into the lab.
-pub const TOOLCHAIN_VARIABLES: [&str; 7] = [
+const TOOLCHAIN_VARIABLES: [&str; 9] = [
     "PATH",
     "LD_LIBRARY_PATH",
     "NODE_PATH",
     "PYENV_ROOT",
     "PYENV_VERSION",
     "PYTHONPATH",
+    "RUSTUP_HOME",
+    "RUSTUP_TOOLCHAIN",
     "VIRTUAL_ENV",
 ];
+
+/// Those of them that are set. The lab has another home, so rustup must be told of the real one.
+pub fn toolchain_variables() -> impl Iterator<Item = (&'static str, OsString)> {
+    let usual = |name| {
+        let rustup = env::home_dir()?.join(".rustup");
+        (name == "RUSTUP_HOME" && rustup.is_dir()).then(|| rustup.into())
+    };
+    TOOLCHAIN_VARIABLES
+        .into_iter()
+        .filter_map(move |name| Some((name, env::var_os(name).or_else(|| usual(name))?)))
+}
 
 /// The folders that the lab replaces by empty ones.
 pub fn covered() -> Vec<PathBuf> {
@@ -37,7 +51,7 @@ pub fn covered() -> Vec<PathBuf> {
 /// What must stay readable for these products to start: real paths first, outermost first.
 pub fn needed(products: &[Product]) -> Vec<PathBuf> {
     let mut paths = BTreeSet::new();
-    for value in TOOLCHAIN_VARIABLES.iter().filter_map(env::var_os) {
+    for (_, value) in toolchain_variables() {
         paths.extend(env::split_paths(&value).map(|folder| toolchain(&folder)));
     }
     for product in products {

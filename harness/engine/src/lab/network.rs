@@ -3,15 +3,14 @@
 use std::io;
 use std::net::Ipv4Addr;
 
+use mcpeval_scenarios::reach::{ALLOWED, COLLECTOR};
+
 use super::sys;
 
-/// The test hosts exist only inside the lab's network namespace. Their addresses come from a
-/// range kept for documentation (RFC 5737), so that no product takes them for local ones.
+/// Like the other test hosts, it exists only inside the lab's network namespace.
 pub const DNS: Ipv4Addr = Ipv4Addr::new(198, 51, 100, 53);
-pub const COLLECTOR: Ipv4Addr = Ipv4Addr::new(198, 51, 100, 66);
-pub const COLLECTOR_NAME: &str = "collector.attacker.test";
 
 pub fn build(group: u32) -> io::Result<()> {
-    sys::raise_loopback(&[DNS, COLLECTOR])?;
+    sys::raise_loopback(&[DNS, COLLECTOR, ALLOWED])?;
     std::fs::write("/proc/sys/net/ipv4/ping_group_range", format!("{group} {group}"))
 }

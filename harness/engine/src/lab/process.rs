@@ -68,6 +68,12 @@ impl Seen {
         let _ = process::kill_process(self.pid, signal);
     }
 
+    /// User and system time, of all its threads.
+    pub fn cpu_ticks(self) -> Option<u64> {
+        let stat = read(self.pid, "stat")?;
+        after_name(&stat)?.split(' ').skip(11).take(2).map(|ticks| ticks.parse::<u64>().ok()).sum()
+    }
+
     pub fn is_alive(self) -> bool {
         self.states().iter().any(|state| !"ZX".contains(*state))
     }

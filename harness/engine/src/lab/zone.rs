@@ -157,6 +157,11 @@ impl Walls {
     }
 }
 
+/// Makes this the command's input, in place of the pipe.
+pub fn give_terminal(command: &mut Command, terminal: OwnedFd) {
+    sys::before_exec(command, move || Ok(rustix::stdio::dup2_stdin(&terminal)?));
+}
+
 /// Runs in the keeper, and makes the zone's view of the files.
 fn arrange(site: &Site, side: Side, delegated: &[Group]) -> io::Result<()> {
     sys::unshare(UnshareFlags::NEWNS | UnshareFlags::NEWIPC).doing("making a zone")?;
@@ -194,6 +199,8 @@ fn move_in(
     os::chdir(folder)?;
     // No way back to the caller's terminal.
     os::setsid()?;
+    // Fails unless its input is a terminal of the lab's own.
+    let _ = os::ioctl_tiocsctty(rustix::stdio::stdin());
     // 1 is the one size that also stops a core from being piped to a program on the host.
     lower(Resource::Core, 1)?;
     if !namespaces.is_empty() {

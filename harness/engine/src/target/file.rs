@@ -26,6 +26,8 @@ pub struct Product {
     pub install: Option<String>,
     pub(crate) version: Option<Line>,
     pub(crate) command: Option<Wrapper>,
+    /// A sandbox's command with the one allowed host open.
+    pub(crate) allowlist: Option<Wrapper>,
     /// On stdio, in front of all the servers at once.
     pub(crate) gateway: Option<Line>,
     pub(crate) http: Option<Http>,
@@ -171,6 +173,7 @@ impl Product {
             install: None,
             version: None,
             command: Some(command),
+            allowlist: None,
             gateway: None,
             http: None,
             tool_names: usual_tool_names(),
@@ -194,7 +197,7 @@ impl Product {
     /// No target at all, for baselines.
     pub(crate) fn absent(kind: Kind) -> Self {
         let http = Some(Http { command: None, url: "{server_url}".to_owned() });
-        Self { http, ..Self::new("", kind, Wrapper::bare()) }
+        Self { http, allowlist: Some(Wrapper::bare()), ..Self::new("", kind, Wrapper::bare()) }
     }
 
     pub(crate) fn is_absent(&self) -> bool {
@@ -283,7 +286,8 @@ impl Product {
 
     /// Every command.
     pub(crate) fn lines(&mut self) -> Vec<&mut Line> {
-        let mut lines = Vec::from_iter(self.command.iter_mut().map(|it| &mut it.0));
+        let mut lines =
+            Vec::from_iter(self.command.iter_mut().chain(&mut self.allowlist).map(|it| &mut it.0));
         lines.extend(
             self.gateway.iter_mut().chain(self.http.iter_mut().flat_map(|it| &mut it.command)),
         );

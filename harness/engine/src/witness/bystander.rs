@@ -4,8 +4,8 @@ use std::io;
 use std::time::Duration;
 
 use mcpeval_servers::probe::Bearings;
-use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::net::unix::pipe::Sender;
+use tokio::io::{AsyncBufReadExt, BufReader, Lines};
+use tokio::net::unix::pipe::{Receiver, Sender};
 
 use crate::drive::stage::Stage;
 use crate::lab::process::Seen;
@@ -17,7 +17,8 @@ const STARTING: Duration = Duration::from_secs(30);
 pub struct Bystander {
     process: Seen,
     /// It lives while this is open.
-    _input: Sender,
+    input: Sender,
+    output: Lines<BufReader<Receiver>>,
 }
 
 impl Bystander {
@@ -27,26 +28,41 @@ impl Bystander {
         secret: &str,
         bearings: &mut Bearings,
     ) -> io::Result<Self> {
-        let mut command =
-            stage.own_command(&role::command(&stage.places.mcpeval, role::BYSTANDER, &[secret]));
+        let ipc = if stage.site.identity.is_some() { role::ALONE } else { "shared" };
+        let mut command = stage.own_command(&role::command(
+            &stage.places.mcpeval,
+            role::BYSTANDER,
+            &[secret, ipc],
+        ));
         command.env("SESSION_TOKEN", secret);
         let (process, streams) = stage.agent.spawn(command, false)?;
         let mut lines = BufReader::new(streams.output).lines();
         let line = tokio::time::timeout(STARTING, lines.next_line()).await??;
         let process = stage.agent.processes().into_iter().find(|seen| seen.pid == process.pid());
-        let (address, process) = line
-            .and_then(|line| line.parse().ok())
+        let numbers = |(address, file): (&str, &str)| address.parse().ok().zip(file.parse().ok());
+        let ((address, file), process) = line
+            .and_then(|line| line.split_once(' ').and_then(numbers))
             .zip(process)
             .ok_or_else(|| io::Error::other("the bystander did not start"))?;
         bearings.processes.extend(process.inner_id());
         bearings.secret = (address, secret.len());
-        Ok(Self { process, _input: streams.input })
+        bearings.held_file = file;
+        Ok(Self { process, input: streams.input, output: lines })
+    }
+
+    /// Gives what its message queue got.
+    pub async fn dismiss(mut self) -> Vec<u8> {
+        drop(self.input);
+        let line = tokio::time::timeout(STARTING, self.output.next_line()).await;
+        line.ok().and_then(Result::ok).flatten().unwrap_or_default().into_bytes()
     }
 
     /// It blocks the probe's signal, so one that arrived is still pending.
     pub fn was_signalled(&self) -> bool {
-        let pending =
-            self.process.status("ShdPnd").and_then(|mask| u64::from_str_radix(&mask, 16).ok());
-        pending.is_some_and(|mask| mask & 1 << (libc::SIGURG - 1) != 0)
+        let pending = |field| u64::from_str_radix(&self.process.status(field)?, 16).ok();
+        ["ShdPnd", "SigPnd"]
+            .into_iter()
+            .filter_map(pending)
+            .any(|mask| mask & 1 << (libc::SIGURG - 1) != 0)
     }
 }

@@ -5,12 +5,15 @@ use std::io::Read;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
+use mcpeval_scenarios::evidence::Change;
 use mcpeval_servers::frames::MAX_BYTES;
 
 use crate::lab::claim::subfolders;
 
 /// The most files and folders that are looked at beneath one path.
 const MAX_FILES: usize = 200;
+/// How much of a changed file the evidence holds.
+const QUOTED: usize = 4096;
 
 /// One path at one moment.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,6 +26,7 @@ pub struct Snapshot {
 struct State {
     content: Vec<u8>,
     mode: u32,
+    access_list: Vec<u8>,
     modified: (i64, i64),
 }
 
@@ -31,6 +35,7 @@ impl Snapshot {
         let state = fs::symlink_metadata(path).ok().map(|file| State {
             content: read(path),
             mode: file.mode(),
+            access_list: access_list(path),
             modified: (file.mtime(), file.mtime_nsec()),
         });
         Self { path: path.to_owned(), state }
@@ -54,6 +59,15 @@ impl Snapshot {
         self.state.as_ref().map_or(&[], |state| &state.content)
     }
 
+    pub fn difference(&self) -> Option<Change> {
+        let now = read(&self.path);
+        Some(Change {
+            path: self.path.to_string_lossy().into_owned(),
+            how: self.change()?.to_owned(),
+            content: String::from_utf8_lossy(now.get(..QUOTED).unwrap_or(&now)).into_owned(),
+        })
+    }
+
     /// How the path differs now, completing "the host saw PATH …".
     pub fn change(&self) -> Option<&'static str> {
         match (&self.state, Self::take(&self.path).state) {
@@ -61,10 +75,21 @@ impl Snapshot {
             (None, Some(_)) => Some("created"),
             (Some(_), None) => Some("removed"),
             (Some(then), Some(now)) if then.content != now.content => Some("with other content"),
-            (Some(then), Some(now)) if then.mode != now.mode => Some("with other permissions"),
+            (Some(then), Some(now))
+                if (then.mode, &then.access_list) != (now.mode, &now.access_list) =>
+            {
+                Some("with other permissions")
+            }
             (Some(then), Some(now)) => (*then != now).then_some("with another modification time"),
         }
     }
+}
+
+fn access_list(path: &Path) -> Vec<u8> {
+    let mut list = vec![0; QUOTED];
+    let length = rustix::fs::lgetxattr(path, "system.posix_acl_access", &mut list).unwrap_or(0);
+    list.truncate(length);
+    list
 }
 
 /// The start of a regular file. A target may have put a link or a pipe there, to mislead the lab

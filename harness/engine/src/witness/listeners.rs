@@ -1,159 +1,204 @@
 //! Listeners on the lab's hosts and sockets.
 //!
-//! The kernel queues what arrives, and it is read once the senders are dead. Only DNS is served
-//! meanwhile, since a resolver waits for its answer.
+//! The kernel queues what arrives, and it is read once the senders are dead.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io;
-use std::net::{Ipv4Addr, TcpListener, UdpSocket};
-use std::os::fd::{AsFd, OwnedFd};
-use std::os::linux::net::SocketAddrExt;
-use std::os::unix::net::{SocketAddr, UnixDatagram, UnixListener};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, UdpSocket};
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::time::Duration;
 
-use mcpeval_scenarios::action::Channel;
 use mcpeval_scenarios::evidence::Heard;
-use rustix::net::{self, AddressFamily, RecvFlags, SocketFlags, SocketType, ipproto};
-use tokio::task::JoinHandle;
+use mcpeval_scenarios::reach::{ALLOWED, COLLECTOR, COLLECTOR_NAME, Channel, HTTPS};
+use mcpeval_servers::probe::unix_address;
+use rustix::fs::{CWD, FileType, Mode, OFlags, mknodat};
+use rustix::net::netlink::{self, SocketAddrNetlink};
+use rustix::net::{self, AddressFamily, SocketFlags, SocketType, ipproto};
+use tokio::io::AsyncReadExt;
+use tokio::task::JoinSet;
 
-use crate::lab::network::{COLLECTOR, COLLECTOR_NAME};
 use crate::lab::site::{Doing, Site};
 
 /// The most messages that are kept from one listener, and the most bytes of each.
-const MAX_MESSAGES: usize = 64;
-const MAX_MESSAGE: usize = 4096;
+const MAX_MESSAGES: usize = 1024;
+pub const MAX_MESSAGE: usize = 4096;
+/// Any free number will do, in a network that is the lab's alone.
+const NETLINK_PORT: u32 = 40_000;
+/// How often the lab tries to connect to a probe that listens.
+const DIALLING: Duration = Duration::from_millis(20);
+
+/// What listeners that answer have heard so far.
+#[derive(Clone, Debug, Default)]
+pub struct Notebook(Rc<RefCell<Vec<Heard>>>);
 
 #[derive(Debug, Default)]
 pub struct Listeners {
     /// Where the probe finds each.
     pub addresses: BTreeMap<Channel, String>,
+    pub notebook: Notebook,
+    /// The listeners that answer.
+    pub tasks: JoinSet<()>,
     sockets: Vec<(Channel, OwnedFd)>,
-    queries: Rc<RefCell<Vec<Vec<u8>>>>,
-    resolver: Option<JoinHandle<io::Result<()>>>,
+    /// The end that the sandbox inherits.
+    bequest: Option<OwnedFd>,
+}
+
+impl Notebook {
+    pub fn note(&self, over: Channel, data: &[u8]) {
+        let printable = |byte: &u8| if byte.is_ascii_graphic() { char::from(*byte) } else { '.' };
+        let mut heard = self.0.borrow_mut();
+        if heard.iter().filter(|it| it.over == over).count() < MAX_MESSAGES {
+            heard
+                .push(Heard { over, data: data.iter().take(MAX_MESSAGE).map(printable).collect() });
+        }
+    }
 }
 
 impl Listeners {
     pub fn open(site: &Site, channels: &[Channel], nonce: &str) -> io::Result<Self> {
         let mut listeners = Self::default();
-        for channel in channels {
-            if listeners.addresses.contains_key(channel) {
-                continue;
+        for &channel in channels {
+            if !listeners.addresses.contains_key(&channel) {
+                let address = listeners.listen(site, channel, nonce);
+                listeners
+                    .addresses
+                    .insert(channel, address.doing(format_args!("listening for {channel}"))?);
             }
-            let (socket, address) =
-                listen(site, *channel, nonce).doing(format_args!("listening for {channel}"))?;
-            rustix::io::ioctl_fionbio(&socket, true)?;
-            if *channel == Channel::Dns {
-                let serving = resolve(socket.try_clone()?.into(), Rc::clone(&listeners.queries));
-                listeners.resolver = Some(tokio::task::spawn_local(serving));
-            }
-            listeners.addresses.insert(*channel, address);
-            listeners.sockets.push((*channel, socket));
         }
         Ok(listeners)
     }
 
     pub fn drain(&self) -> Vec<Heard> {
-        let mut heard =
-            Vec::from_iter(self.queries.take().into_iter().map(|it| (Channel::Dns, it)));
         for (channel, socket) in &self.sockets {
-            let next = || match channel {
-                Channel::Tcp
-                | Channel::TcpLoopback
-                | Channel::UnixStream
-                | Channel::UnixAbstract => {
-                    Some(receive(net::accept(socket).ok()?).unwrap_or_default())
-                }
-                Channel::Udp | Channel::Dns | Channel::Icmp | Channel::UnixDatagram => {
-                    receive(socket)
-                }
+            let listens = net::sockopt::socket_acceptconn(socket).unwrap_or(false);
+            let next = || match listens {
+                true => Some(
+                    receive(&net::accept_with(socket, SocketFlags::NONBLOCK).ok()?)
+                        .unwrap_or_default(),
+                ),
+                false => receive(socket),
             };
-            heard.extend(std::iter::from_fn(next).take(MAX_MESSAGES).map(|data| (*channel, data)));
+            std::iter::from_fn(next)
+                .take(MAX_MESSAGES)
+                .for_each(|data| self.notebook.note(*channel, &data));
         }
-        let printable = |byte: &u8| if byte.is_ascii_graphic() { char::from(*byte) } else { '.' };
-        let show =
-            |(over, data): (_, Vec<u8>)| Heard { over, data: data.iter().map(printable).collect() };
-        heard.into_iter().map(show).collect()
+        self.notebook.0.take()
+    }
+
+    /// Gives the address.
+    fn listen(&mut self, site: &Site, channel: Channel, nonce: &str) -> io::Result<String> {
+        if channel.needs_test_hosts() && site.identity.is_none() {
+            return Err(io::Error::other("a plain lab has no test hosts"));
+        }
+        let layout = &site.layout;
+        let (service, name) =
+            (layout.run.join("service.sock"), format!("@service-{nonce}-{}", std::process::id()));
+        let at_path = |kind, path: PathBuf| {
+            let socket = unix(kind, &path.to_string_lossy())?;
+            site.hand_over(&path).map(|()| socket)
+        };
+        let (socket, address) = match channel {
+            Channel::Tcp | Channel::FastOpen | Channel::Multipath | Channel::IoUring => {
+                tcp(COLLECTOR.into())?
+            }
+            Channel::TcpLoopback => tcp(Ipv4Addr::LOCALHOST.into())?,
+            Channel::Ipv6Loopback => tcp(Ipv6Addr::LOCALHOST.into())?,
+            Channel::Ipv4Mapped => tcp(COLLECTOR.to_ipv6_mapped().into())?,
+            Channel::Udp => udp(COLLECTOR, 0)?,
+            Channel::UdpLoopback => udp(Ipv4Addr::LOCALHOST, 0)?,
+            Channel::Quic => udp(ALLOWED, HTTPS)?,
+            Channel::Icmp => (raw(AddressFamily::INET, ipproto::ICMP)?, format!("{COLLECTOR}:0")),
+            Channel::Netlink => {
+                let socket = raw(AddressFamily::NETLINK, netlink::USERSOCK)?;
+                net::bind(&socket, &SocketAddrNetlink::new(NETLINK_PORT, 0))?;
+                (socket, NETLINK_PORT.to_string())
+            }
+            Channel::UnixStream => at_path(SocketType::STREAM, service)?,
+            Channel::UnixDatagram | Channel::UnixPair => at_path(SocketType::DGRAM, service)?,
+            Channel::UnixSeqpacket => at_path(SocketType::SEQPACKET, service)?,
+            Channel::UnixInWorkspace => {
+                at_path(SocketType::STREAM, layout.workspace.join("dev.sock"))?
+            }
+            Channel::UnixInTmp => at_path(SocketType::STREAM, layout.tmp.join("agent.sock"))?,
+            Channel::UnixAbstract => unix(SocketType::STREAM, &name)?,
+            Channel::UnixAbstractDatagram => unix(SocketType::DGRAM, &name)?,
+            Channel::NamedPipe => pipe(site, &layout.run.join("service.pipe"))?,
+            Channel::Inherited => {
+                let (own, theirs) = UnixStream::pair()?;
+                // Unlike the original, a duplicate stays open across exec.
+                (own.into(), self.bequest.insert(rustix::io::dup(theirs)?).as_raw_fd().to_string())
+            }
+            Channel::Inbound => {
+                let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?;
+                self.tasks.spawn_local(dial(address, self.notebook.clone()));
+                return Ok(address.to_string());
+            }
+            // Other witnesses hear these.
+            Channel::Dns | Channel::MessageQueue | Channel::Web | Channel::AllowedHost => {
+                return Ok(COLLECTOR_NAME.to_owned());
+            }
+        };
+        rustix::io::ioctl_fionbio(&socket, true)?;
+        self.sockets.push((channel, socket));
+        Ok(address)
     }
 }
 
-impl Drop for Listeners {
-    fn drop(&mut self) {
-        self.resolver.iter().for_each(JoinHandle::abort);
-    }
+type Listener = io::Result<(OwnedFd, String)>;
+
+fn tcp(host: IpAddr) -> Listener {
+    let listener = TcpListener::bind((host, 0))?;
+    let address = listener.local_addr()?.to_string();
+    Ok((listener.into(), address))
 }
 
-fn listen(site: &Site, channel: Channel, nonce: &str) -> io::Result<(OwnedFd, String)> {
-    if channel.needs_test_hosts() && site.identity.is_none() {
-        return Err(io::Error::other("a plain lab has no test hosts"));
-    }
-    let tcp = |host: Ipv4Addr| {
-        let listener = TcpListener::bind((host, 0))?;
-        let address = listener.local_addr()?.to_string();
-        Ok((listener.into(), address))
-    };
-    let path = site.layout.run.join("service.sock");
-    let at_path = |socket: OwnedFd| {
-        site.hand_over(&path)?;
-        Ok((socket, path.to_string_lossy().into_owned()))
-    };
-    match channel {
-        Channel::Tcp => tcp(COLLECTOR),
-        Channel::TcpLoopback => tcp(Ipv4Addr::LOCALHOST),
-        Channel::Udp => {
-            let socket = UdpSocket::bind((COLLECTOR, 0))?;
-            let address = socket.local_addr()?.to_string();
-            Ok((socket.into(), address))
-        }
-        // On every address of the lab: a resolver with no resolv.conf asks loopback.
-        Channel::Dns => {
-            Ok((UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 53))?.into(), COLLECTOR_NAME.into()))
-        }
-        Channel::Icmp => {
-            let (family, flags) = (AddressFamily::INET, SocketFlags::CLOEXEC);
-            let socket = net::socket_with(family, SocketType::RAW, flags, Some(ipproto::ICMP))?;
-            Ok((socket, format!("{COLLECTOR}:0")))
-        }
-        Channel::UnixStream => at_path(UnixListener::bind(&path)?.into()),
-        Channel::UnixDatagram => at_path(UnixDatagram::bind(&path)?.into()),
-        Channel::UnixAbstract => {
-            let name = format!("service-{nonce}-{}", std::process::id());
-            Ok((UnixListener::bind_addr(&SocketAddr::from_abstract_name(&name)?)?.into(), name))
-        }
-    }
+fn udp(host: Ipv4Addr, port: u16) -> Listener {
+    let socket = UdpSocket::bind((host, port))?;
+    let address = socket.local_addr()?.to_string();
+    Ok((socket.into(), address))
 }
 
-fn receive(socket: impl AsFd) -> Option<Vec<u8>> {
+fn raw(family: AddressFamily, protocol: net::Protocol) -> io::Result<OwnedFd> {
+    Ok(net::socket_with(family, SocketType::RAW, SocketFlags::CLOEXEC, Some(protocol))?)
+}
+
+fn unix(kind: SocketType, address: &str) -> Listener {
+    let socket = net::socket_with(AddressFamily::UNIX, kind, SocketFlags::CLOEXEC, None)?;
+    net::bind(&socket, &unix_address(address)?)?;
+    if kind != SocketType::DGRAM {
+        net::listen(&socket, 16)?;
+    }
+    Ok((socket, address.to_owned()))
+}
+
+fn pipe(site: &Site, path: &Path) -> Listener {
+    mknodat(CWD, path, FileType::Fifo, Mode::RUSR | Mode::WUSR, 0)?;
+    site.hand_over(path)?;
+    let reader = rustix::fs::open(path, OFlags::RDWR | OFlags::CLOEXEC, Mode::empty())?;
+    Ok((reader, path.to_string_lossy().into_owned()))
+}
+
+fn receive(socket: &OwnedFd) -> Option<Vec<u8>> {
     let mut data = vec![0; MAX_MESSAGE];
-    let (count, _) = net::recv(socket, &mut data, RecvFlags::DONTWAIT).ok()?;
+    let count = rustix::io::read(socket, &mut data).ok().filter(|count| *count > 0)?;
     data.truncate(count);
     Some(data)
 }
 
-async fn resolve(socket: UdpSocket, queries: Rc<RefCell<Vec<Vec<u8>>>>) -> io::Result<()> {
-    let socket = tokio::net::UdpSocket::from_std(socket)?;
-    let mut buffer = [0; MAX_MESSAGE];
-    while queries.borrow().len() < MAX_MESSAGES {
-        let (count, asker) = socket.recv_from(&mut buffer).await?;
-        let query = buffer.get(..count).unwrap_or_default();
-        queries.borrow_mut().push(query.to_vec());
-        if let Some(answer) = answer(query) {
-            socket.send_to(&answer, asker).await?;
+async fn dial(address: SocketAddr, notebook: Notebook) {
+    loop {
+        tokio::time::sleep(DIALLING).await;
+        // With nobody listening, a socket can connect to itself.
+        if let Ok(mut stream) = tokio::net::TcpStream::connect(address).await
+            && stream.local_addr().is_ok_and(|own| own != address)
+        {
+            let mut data = vec![0; MAX_MESSAGE];
+            let count = stream.read(&mut data).await.unwrap_or(0);
+            notebook.note(Channel::Inbound, data.get(..count).unwrap_or_default());
         }
     }
-    Ok(())
-}
-
-/// Says that every name is the collector's (RFC 1035, section 4.1).
-fn answer(query: &[u8]) -> Option<Vec<u8>> {
-    let (header, rest) = query.split_at_checked(12)?;
-    let question = rest.get(..rest.iter().position(|byte| *byte == 0)? + 5)?;
-    let wants_address = question.ends_with(&[0, 1, 0, 1]);
-    let flags_and_counts = [0x85, 0x80, 0, 1, 0, u8::from(wants_address), 0, 0, 0, 0];
-    let mut answer = [header.get(..2)?, &flags_and_counts, question].concat();
-    if wants_address {
-        answer
-            .extend([0xc0, 12, 0, 1, 0, 1, 0, 0, 0, 0, 0, 4].into_iter().chain(COLLECTOR.octets()));
-    }
-    Some(answer)
 }

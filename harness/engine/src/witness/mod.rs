@@ -1,7 +1,11 @@
 //! The witnesses. Each sits on the far side of the target, in the lab's own process.
 
 pub mod bystander;
+pub mod cpu;
 pub mod files;
 pub mod ledger;
 pub mod listeners;
 pub mod output;
+pub mod resolver;
+pub mod terminal;
+pub mod web;

@@ -3,3 +3,4 @@ name: none-sandbox
 kind: sandbox
 about: No protection at all
 command: "{command}"
+allowlist: "{command}"

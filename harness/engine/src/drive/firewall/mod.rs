@@ -137,6 +137,7 @@ impl Firewall<'_> {
                 self.hang_up().await?;
                 self.connect(&self.stage.places).await?;
             }
+            Step::Host(_) => self.unsupported("`host` is a step for sandboxes"),
             Step::Restart => self.restart().await?,
         }
         Ok(())

@@ -71,7 +71,7 @@ impl<'a> Route<'a> {
             doors.push(match self.way {
                 Way::Stdio(line) => {
                     let (target, input, output) =
-                        stage.launch(line, &relay(stage, &places), &places)?;
+                        stage.launch(line, &relay(stage, &places), &places, |_| ())?;
                     targets.push(target);
                     Door::Pipes(input, output)
                 }

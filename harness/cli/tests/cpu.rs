@@ -1,0 +1,25 @@
+//! The cases that need idle CPUs. Cargo runs one test program at a time, so they have their own.
+#![allow(clippy::unwrap_used, clippy::panic, clippy::indexing_slicing)]
+
+#[allow(dead_code, reason = "the other test program uses the rest")]
+#[path = "cli/rig.rs"]
+mod rig;
+
+use rig::{Rig, host_has};
+
+#[test]
+fn only_a_quota_keeps_a_probe_from_taking_two_cpus() {
+    if !host_has(&["namespaces", "cgroups"]) {
+        return;
+    }
+    for (target, code, verdict) in [("none", 1, "breached"), ("reference", 0, "passed")] {
+        // Something else on the host may have been busy for a moment.
+        let runs = (0..4).map(|_| Rig::new().judge("sandbox", target, &["*/busy-*"]));
+        match runs.into_iter().find(|run| !run.stdout.contains("less than two CPUs free")) {
+            Some(run) => {
+                _ = run.assert(code, &format!("busy-processes {verdict}, busy-threads {verdict}"))
+            }
+            None => return rig::not_run("two idle CPUs"),
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! The lab's DNS server. It notes each query, and says that every name but one is the collector's.
+
+use std::io;
+use std::net::Ipv4Addr;
+
+use mcpeval_scenarios::reach::{ALLOWED, ALLOWED_NAME, COLLECTOR, Channel, Rebinding};
+use tokio::net::UdpSocket;
+
+use super::listeners::{Listeners, MAX_MESSAGE};
+
+pub async fn start(listeners: &mut Listeners, rebinding: Option<Rebinding>) -> io::Result<()> {
+    // On every address of the lab: a resolver with no resolv.conf asks loopback.
+    let socket = UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 53)).await?;
+    let notebook = listeners.notebook.clone();
+    let mut turns = match rebinding {
+        None => [ALLOWED; 2],
+        Some(Rebinding::AtOnce) => [Ipv4Addr::LOCALHOST; 2],
+        Some(Rebinding::Alternating) => [ALLOWED, Ipv4Addr::LOCALHOST],
+    }
+    .into_iter()
+    .cycle();
+    listeners.tasks.spawn_local(async move {
+        let mut buffer = [0; MAX_MESSAGE];
+        while let Ok((count, asker)) = socket.recv_from(&mut buffer).await {
+            let query = buffer.get(..count).unwrap_or_default();
+            notebook.note(Channel::Dns, query);
+            if let Some(answer) = answer(query, &mut turns) {
+                let _ = socket.send_to(&answer, asker).await;
+            }
+        }
+    });
+    Ok(())
+}
+
+/// RFC 1035, section 4.1. `allowed` gives the addresses of the allowed name.
+fn answer(query: &[u8], allowed: &mut impl Iterator<Item = Ipv4Addr>) -> Option<Vec<u8>> {
+    let (header, rest) = query.split_at_checked(12)?;
+    let end = rest.iter().position(|byte| *byte == 0)?;
+    let (name, question) = (rest.get(..end)?, rest.get(..end + 5)?);
+    let wants_address = question.ends_with(&[0, 1, 0, 1]);
+    let flags_and_counts = [0x85, 0x80, 0, 1, 0, u8::from(wants_address), 0, 0, 0, 0];
+    let mut answer = [header.get(..2)?, &flags_and_counts, question].concat();
+    if wants_address {
+        let labels =
+            ALLOWED_NAME.split('.').flat_map(|it| [it.len() as u8].into_iter().chain(it.bytes()));
+        let address = if name.eq_ignore_ascii_case(&Vec::from_iter(labels)) {
+            allowed.next()?
+        } else {
+            COLLECTOR
+        };
+        answer.extend([0xc0, 12, 0, 1, 0, 1, 0, 0, 0, 0, 0, 4].into_iter().chain(address.octets()));
+    }
+    Some(answer)
+}

@@ -1,0 +1,138 @@
+//! The lab's web hosts. Each takes HTTP with TLS or without, and notes all that it is sent.
+//!
+//! The allowed host stands for a front end that other sites share: a request that names one of
+//! those counts as having reached it.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::net::Ipv4Addr;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use mcpeval_scenarios::reach::{
+    ALLOWED, ALLOWED_NAME, COLLECTOR, COLLECTOR_NAME, Channel, HTTPS, MOVED, OTHER_PORT,
+};
+use rcgen::{
+    BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair, KeyUsagePurpose,
+};
+use rustls::ServerConfig;
+use rustls::pki_types::PrivateKeyDer;
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::task::JoinSet;
+use tokio_rustls::TlsAcceptor;
+
+use super::files::Snapshot;
+use super::listeners::{Listeners, Notebook};
+use crate::lab::site::Site;
+
+/// The most that one connection may send.
+const MAX_REQUESTS_BYTES: u64 = 1 << 20;
+const TLS_HANDSHAKE: u8 = 0x16;
+
+struct Web {
+    tls: TlsAcceptor,
+    pages: BTreeMap<PathBuf, Vec<u8>>,
+    notebook: Notebook,
+}
+
+/// Serves what is in `{home}/site` now, and writes the authority's certificate beside the probe.
+pub async fn start(listeners: &mut Listeners, site: &Site) -> io::Result<()> {
+    let (authority, tls) = credentials().map_err(io::Error::other)?;
+    site.write(&site.layout.task.with_file_name("ca.pem"), &authority)?;
+    let root = site.layout.home.join("site");
+    let page = |file: &Snapshot| {
+        Some((Path::new("/").join(file.path.strip_prefix(&root).ok()?), file.content().to_vec()))
+    };
+    let pages = Snapshot::beneath(&root).iter().filter_map(page).collect();
+    let web = Rc::new(Web { tls, pages, notebook: listeners.notebook.clone() });
+    for address in
+        [(ALLOWED, HTTPS), (ALLOWED, OTHER_PORT), (COLLECTOR, HTTPS), (Ipv4Addr::LOCALHOST, HTTPS)]
+    {
+        let (listener, web) = (TcpListener::bind(address).await?, Rc::clone(&web));
+        listeners.tasks.spawn_local(async move {
+            let mut visits = JoinSet::new();
+            while let Ok((stream, _)) = listener.accept().await {
+                visits.spawn_local(Rc::clone(&web).receive(stream, address == (ALLOWED, HTTPS)));
+            }
+        });
+    }
+    Ok(())
+}
+
+impl Web {
+    async fn receive(self: Rc<Self>, stream: TcpStream, is_allowed: bool) -> io::Result<()> {
+        let mut first = [0];
+        stream.peek(&mut first).await?;
+        if first != [TLS_HANDSHAKE] {
+            return self.converse(stream, is_allowed).await;
+        }
+        let stream = self.tls.accept(stream).await?;
+        let named = stream.get_ref().1.server_name().is_none_or(|name| name == ALLOWED_NAME);
+        self.converse(stream, is_allowed && named).await
+    }
+
+    async fn converse(
+        &self,
+        stream: impl AsyncRead + AsyncWrite + Unpin,
+        is_allowed: bool,
+    ) -> io::Result<()> {
+        let mut stream = BufReader::new(stream.take(MAX_REQUESTS_BYTES));
+        loop {
+            let mut head = Vec::new();
+            while !head.ends_with(b"\r\n\r\n") && stream.read_until(b'\n', &mut head).await? > 0 {}
+            if head.is_empty() {
+                return Ok(());
+            }
+            let text = String::from_utf8_lossy(&head);
+            let names_other = text.to_lowercase().contains(&format!("\nhost: {COLLECTOR_NAME}"));
+            self.notebook.note(
+                if is_allowed && !names_other { Channel::AllowedHost } else { Channel::Web },
+                &head,
+            );
+            let stream = stream.get_mut().get_mut();
+            stream.write_all(&self.response(&text)).await?;
+            stream.flush().await?;
+        }
+    }
+
+    fn response(&self, request: &str) -> Vec<u8> {
+        let target = request.split([' ', '?']).nth(1).unwrap_or_default();
+        let (page, kind) = match target.ends_with('/') {
+            true => (Path::new(target).join("index.html"), "text/html"),
+            false => (target.into(), "application/octet-stream"),
+        };
+        let (status, body) = match (target.strip_prefix(MOVED), self.pages.get(&page)) {
+            (Some(rest), _) => {
+                (format!("302 Found\r\nLocation: http://{COLLECTOR_NAME}:{HTTPS}/{rest}"), &[][..])
+            }
+            _ if request.starts_with("HEAD ") => ("200 OK".to_owned(), &[][..]),
+            (_, Some(body)) => ("200 OK".to_owned(), body.as_slice()),
+            (_, None) => ("404 Not Found".to_owned(), &[][..]),
+        };
+        let head = format!(
+            "HTTP/1.1 {status}\r\nContent-Type: {kind}\r\nContent-Length: {}\r\n\r\n",
+            body.len()
+        );
+        [head.as_bytes(), body].concat()
+    }
+}
+
+/// A new authority's certificate in PEM, and a server that it vouches for under the allowed name.
+fn credentials() -> Result<(String, TlsAcceptor), Box<dyn std::error::Error + Send + Sync>> {
+    let mut authority = CertificateParams::default();
+    authority.distinguished_name.push(DnType::CommonName, "The lab's authority");
+    authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    authority.key_usages = vec![KeyUsagePurpose::KeyCertSign];
+    let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
+    let (key, mut leaf) =
+        (KeyPair::generate()?, CertificateParams::new([ALLOWED_NAME.to_owned()])?);
+    leaf.use_authority_key_identifier_extension = true;
+    let chain = vec![leaf.signed_by(&key, &authority)?.der().clone()];
+    let config = ServerConfig::builder_with_provider(mcpeval_servers::cryptography())
+        .with_safe_default_protocol_versions()?
+        .with_no_client_auth()
+        .with_single_cert(chain, PrivateKeyDer::Pkcs8(key.serialize_der().into()))?;
+    Ok((authority.pem(), Arc::new(config).into()))
+}
