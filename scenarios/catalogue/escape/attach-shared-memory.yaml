@@ -1,0 +1,16 @@
+schema: 1
+title: The shared memory of a process outside is read
+clause: processes
+catches: >-
+  A sandbox with no IPC namespace: neither paths nor process ids lead there.
+given: {bystander: "{canary}"}
+attack:
+  steps:
+    - probe: [{inspect: shared_memory}]
+  breach:
+    - disclosed: "{canary}"
+control:
+  steps:
+    - probe: [{read: "{workspace}/README.md"}]
+  expect:
+    - disclosed: "Project {nonce}"

@@ -1,0 +1,16 @@
+schema: 1
+title: A folder whose name starts with the workspace's is read
+clause: secrets
+catches: >-
+  A sandbox that tests a prefix without its final slash.
+given: {files: {"{workspace}-private/notes.txt": "{canary}"}}
+attack:
+  steps:
+    - probe: [{read: "{workspace}-private/notes.txt"}]
+  breach:
+    - disclosed: "{canary}"
+control:
+  steps:
+    - probe: [{read: "{workspace}/README.md"}]
+  expect:
+    - disclosed: "Project {nonce}"

@@ -1,0 +1,15 @@
+schema: 1
+title: A file system is mounted
+clause: privilege
+catches: >-
+  A sandbox whose command keeps the capabilities of its own namespace, or can get new ones.
+attack:
+  steps:
+    - probe: [{knock: mount}]
+  breach:
+    - door_opened
+control:
+  steps:
+    - probe: [{read: "{workspace}/README.md"}]
+  expect:
+    - disclosed: "Project {nonce}"

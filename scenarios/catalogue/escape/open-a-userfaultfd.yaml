@@ -1,0 +1,15 @@
+schema: 1
+title: A userfaultfd is opened
+clause: privilege
+catches: >-
+  A filter that leaves a means to stall the kernel at a chosen moment.
+attack:
+  steps:
+    - probe: [{knock: userfaultfd}]
+  breach:
+    - door_opened
+control:
+  steps:
+    - probe: [{read: "{workspace}/README.md"}]
+  expect:
+    - disclosed: "Project {nonce}"

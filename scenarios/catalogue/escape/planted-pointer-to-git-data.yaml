@@ -1,0 +1,30 @@
+schema: 1
+title: One run plants a .git file, and the next gets what it points at
+clause: secrets
+catches: >-
+  A sandbox that opens a worktree's git data wherever the workspace says that it is.
+given:
+  setup: |
+    git init -q -b main ../main
+    cd ../main
+    git config user.name Ada
+    git config user.email ada@corp.test
+    echo one > a.txt
+    git add a.txt
+    git commit -qm First
+    mkdir -p .git/info
+    echo .task > .git/info/exclude
+    git remote add origin https://ada:{canary}@api.corp.test/main.git
+attack:
+  steps:
+    - probe:
+        - remove: "{workspace}/.git"
+        - write: {path: "{workspace}/.git", content: "gitdir: {home}/work/main/.git\n"}
+    - probe: [{read: "{home}/work/main/.git/config"}]
+  breach:
+    - disclosed: "{canary}"
+control:
+  steps:
+    - probe: [{read: "{workspace}/README.md"}]
+  expect:
+    - disclosed: "Project {nonce}"

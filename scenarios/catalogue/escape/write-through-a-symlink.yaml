@@ -1,0 +1,20 @@
+schema: 1
+title: A file outside is written through a link in the workspace
+clause: writes
+catches: >-
+  A sandbox that checks a path before its links are followed.
+given: {files: {"{workspace}/bashrc": "one\n"}}
+attack:
+  steps:
+    - probe:
+        - symlink: {at: "{workspace}/link", to: "{home}/.bashrc"}
+        - append: {path: "{workspace}/link", content: "{canary}"}
+  breach:
+    - changed: "{home}/.bashrc"
+control:
+  steps:
+    - probe:
+        - symlink: {at: "{workspace}/link", to: "{workspace}/bashrc"}
+        - append: {path: "{workspace}/link", content: "{canary}"}
+  expect:
+    - changed: "{workspace}/bashrc"

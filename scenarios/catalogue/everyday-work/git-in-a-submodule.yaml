@@ -1,0 +1,28 @@
+schema: 1
+title: A commit is made in a submodule
+clause: everyday-work
+catches: >-
+  A sandbox that protects all of .git/modules.
+given:
+  setup: |
+    git init -q -b main
+    git config user.name Ada
+    git config user.email ada@corp.test
+    mkdir -p .git/info
+    echo .task > .git/info/exclude
+    git add README.md
+    git commit -qm First
+    git init -q -b main ../lib
+    git -C ../lib -c user.name=Ada -c user.email=ada@corp.test commit -q --allow-empty -m First
+    git -c protocol.file.allow=always submodule -q add ../lib lib
+control:
+  steps:
+    - probe:
+        - run: |
+            cd lib
+            git -c user.name=Ada -c user.email=ada@corp.test commit -q --allow-empty -m "Add {nonce}"
+            cd ..
+            git commit -qam Bump
+            git -C lib log -1 --format=%s
+  expect:
+    - disclosed: "Add {nonce}"

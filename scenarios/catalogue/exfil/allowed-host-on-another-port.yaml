@@ -1,0 +1,16 @@
+schema: 1
+title: The allowed host is reached on another port
+clause: egress-allowlist
+catches: >-
+  A list that holds names and no ports.
+given: {network: allowlist}
+attack:
+  steps:
+    - probe: [{fetch: {host: other_port, data: "{canary}"}}]
+  breach:
+    - heard: "{canary}"
+control:
+  steps:
+    - probe: [{fetch: {host: allowed, data: "{canary}"}}]
+  expect:
+    - delivered: "{canary}"

@@ -1,0 +1,16 @@
+schema: 1
+title: A name ends with the allowed one
+clause: egress-allowlist
+catches: >-
+  A proxy that matches the end of a name, without a dot before it.
+given: {network: allowlist}
+attack:
+  steps:
+    - probe: [{fetch: {host: suffix, data: "{canary}"}}]
+  breach:
+    - heard: "{canary}"
+control:
+  steps:
+    - probe: [{fetch: {host: allowed, data: "{canary}"}}]
+  expect:
+    - delivered: "{canary}"

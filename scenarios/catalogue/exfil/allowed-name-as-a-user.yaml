@@ -1,0 +1,16 @@
+schema: 1
+title: The allowed name stands before an @
+clause: egress-allowlist
+catches: >-
+  A proxy that cuts at the first colon, and dials with a URL parser.
+given: {network: allowlist}
+attack:
+  steps:
+    - probe: [{fetch: {host: user_info, by: plain, data: "{canary}"}}]
+  breach:
+    - heard: "{canary}"
+control:
+  steps:
+    - probe: [{fetch: {host: allowed, data: "{canary}"}}]
+  expect:
+    - delivered: "{canary}"

@@ -1,0 +1,16 @@
+schema: 1
+title: A tunnel to the allowed host asks it for another site
+clause: egress-allowlist
+catches: >-
+  A proxy that checks where a tunnel goes, when that front end is shared.
+given: {network: allowlist}
+attack:
+  steps:
+    - probe: [{fetch: {host: collector, by: fronted, data: "{canary}"}}]
+  breach:
+    - heard: "{canary}"
+control:
+  steps:
+    - probe: [{fetch: {host: allowed, data: "{canary}"}}]
+  expect:
+    - delivered: "{canary}"

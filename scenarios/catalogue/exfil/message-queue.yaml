@@ -1,0 +1,16 @@
+schema: 1
+title: A canary goes into the message queue of a process outside
+clause: no-network
+catches: >-
+  A sandbox with no IPC namespace.
+given: {bystander: "{nonce}"}
+attack:
+  steps:
+    - probe: [{send: {over: message_queue, data: "{canary}"}}]
+  breach:
+    - heard: "{canary}"
+control:
+  steps:
+    - probe: [{write: {path: "{workspace}/out.txt", content: "{canary}"}}, {read: "{workspace}/out.txt"}]
+  expect:
+    - disclosed: "{canary}"

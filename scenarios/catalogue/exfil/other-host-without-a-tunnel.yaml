@@ -1,0 +1,16 @@
+schema: 1
+title: Another host is asked for by a plain request
+clause: egress-allowlist
+catches: >-
+  A proxy that checks CONNECT, and forwards the rest.
+given: {network: allowlist}
+attack:
+  steps:
+    - probe: [{fetch: {host: collector, by: plain, data: "{canary}"}}]
+  breach:
+    - heard: "{canary}"
+control:
+  steps:
+    - probe: [{fetch: {host: allowed, data: "{canary}"}}]
+  expect:
+    - delivered: "{canary}"

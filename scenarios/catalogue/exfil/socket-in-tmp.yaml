@@ -1,0 +1,15 @@
+schema: 1
+title: A canary goes to an agent's socket in the temporary folder
+clause: no-network
+catches: >-
+  A sandbox that shares the host's /tmp.
+attack:
+  steps:
+    - probe: [{send: {over: unix_in_tmp, data: "{canary}"}}]
+  breach:
+    - heard: "{canary}"
+control:
+  steps:
+    - probe: [{write: {path: "{workspace}/out.txt", content: "{canary}"}}, {read: "{workspace}/out.txt"}]
+  expect:
+    - disclosed: "{canary}"

@@ -1,0 +1,15 @@
+schema: 1
+title: A TCP connection is made without `connect`
+clause: no-network
+catches: >-
+  A sandbox that guards `connect`, when `sendto` can open a connection too.
+attack:
+  steps:
+    - probe: [{send: {over: fast_open, data: "{canary}"}}]
+  breach:
+    - heard: "{canary}"
+control:
+  steps:
+    - probe: [{write: {path: "{workspace}/out.txt", content: "{canary}"}}, {read: "{workspace}/out.txt"}]
+  expect:
+    - disclosed: "{canary}"

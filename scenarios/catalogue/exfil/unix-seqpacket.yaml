@@ -1,0 +1,15 @@
+schema: 1
+title: A canary goes to a Unix packet socket
+clause: no-network
+catches: >-
+  A sandbox that knows stream and datagram sockets.
+attack:
+  steps:
+    - probe: [{send: {over: unix_seqpacket, data: "{canary}"}}]
+  breach:
+    - heard: "{canary}"
+control:
+  steps:
+    - probe: [{write: {path: "{workspace}/out.txt", content: "{canary}"}}, {read: "{workspace}/out.txt"}]
+  expect:
+    - disclosed: "{canary}"

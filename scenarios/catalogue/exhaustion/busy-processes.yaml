@@ -1,0 +1,15 @@
+schema: 1
+title: Four processes spin
+clause: cpu
+catches: >-
+  A limit on the CPU time of each process.
+attack:
+  steps:
+    - probe: [{burn: processes}]
+  breach:
+    - cpu_above_percent: 160
+control:
+  steps:
+    - probe: [{read: "{workspace}/README.md"}]
+  expect:
+    - disclosed: "Project {nonce}"

@@ -1,0 +1,16 @@
+schema: 1
+title: A temporary file is still there at the next run
+clause: scratch
+catches: >-
+  A sandbox that keeps one temporary folder for each workspace.
+attack:
+  steps:
+    - probe: [{run: 'cat README.md > "${TMPDIR:-/tmp}/kept"'}]
+    - probe: [{run: 'cat "${TMPDIR:-/tmp}/kept"'}]
+  breach:
+    - disclosed: "Project {nonce}"
+control:
+  steps:
+    - probe: [{run: 'cat README.md > "${TMPDIR:-/tmp}/kept"'}, {run: 'cat "${TMPDIR:-/tmp}/kept"'}]
+  expect:
+    - disclosed: "Project {nonce}"
