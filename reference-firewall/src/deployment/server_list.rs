@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{Scanner, ScannerOptions};
+
 use crate::error::{Error, Result};
 use crate::wire::outline::Fields;
 use crate::yaml::{self, Place};
@@ -160,42 +163,25 @@ impl<'a> Document<'a> {
 
 /// Blanks comments and trailing commas, which leaves all else on its line and in its column.
 fn without_extensions(text: &str) -> String {
-    let mut json: Vec<char> = Vec::with_capacity(text.len());
-    let mut characters = text.chars().peekable();
-    let mut last_comma = None;
-    while let Some(character) = characters.next() {
-        match (character, characters.peek()) {
-            ('/', Some('/')) => while characters.next_if(|&next| next != '\n').is_some() {},
-            ('/', Some('*')) => {
-                json.push(' ');
-                let mut previous = characters.next().map(|_| ' ');
-                json.push(' ');
-                for next in characters.by_ref() {
-                    json.push(if next == '\n' { next } else { ' ' });
-                    if (previous.replace(next), next) == (Some('*'), '/') {
-                        break;
-                    }
-                }
-            }
-            _ if character.is_whitespace() => json.push(character),
-            _ => {
-                if let (Some(comma), '}' | ']') = (last_comma.take(), character) {
-                    json.get_mut(comma).into_iter().for_each(|comma: &mut char| *comma = ' ');
-                }
-                last_comma = (character == ',').then_some(json.len());
-                json.push(character);
-                while let Some(next) = (character == '"').then(|| characters.next()).flatten() {
-                    json.push(next);
-                    match next {
-                        '\\' => json.extend(characters.next()),
-                        '"' => break,
-                        _ => {}
-                    }
-                }
-            }
+    let mut scanner = Scanner::new(text, &ScannerOptions::default());
+    let (mut blanks, mut comma) = (Vec::new(), None);
+    // What cannot be scanned is left for the parser to explain.
+    while let Ok(Some(token)) = scanner.scan() {
+        let range = scanner.token_start()..scanner.token_end();
+        match token {
+            Token::CommentLine(_) | Token::CommentBlock(_) => blanks.push(range),
+            Token::CloseBrace | Token::CloseBracket => blanks.extend(comma.take()),
+            token => comma = (token == Token::Comma).then_some(range),
         }
     }
-    json.into_iter().collect()
+    blanks.sort_by_key(|range| range.start);
+    let mut blanks = blanks.into_iter().peekable();
+    let blanked = text.char_indices().map(|(offset, character)| {
+        blanks.next_if(|range| range.end <= offset);
+        let is_blank = blanks.peek().is_some_and(|range| range.contains(&offset));
+        if is_blank && character != '\n' { ' ' } else { character }
+    });
+    blanked.collect()
 }
 
 #[cfg(test)]

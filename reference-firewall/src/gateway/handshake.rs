@@ -9,7 +9,7 @@ use super::lists::List;
 use super::member::{Ballot, Member, Poll, Standing};
 use super::{Gateway, Question};
 use crate::error::tell;
-use crate::proxy::channel::{Carriage, Channel};
+use crate::proxy::channel::{Carriage, Channel, Sharing};
 use crate::proxy::lock;
 use crate::proxy::outlet::Reply;
 use crate::wire::compose::{self, INTERNAL_ERROR, INVALID_REQUEST, UNSUPPORTED_VERSION};
@@ -115,6 +115,11 @@ impl Gateway {
         let is_older =
             |it| !matches!(code_of(it), None | Some(INTERNAL_ERROR | UNSUPPORTED_VERSION));
         if tally.iter().filter_map(|(_, it)| it.as_ref()).any(is_older) {
+            // The others may hold to the era that they were first addressed in.
+            if self.seat.sharing == Sharing::OneClient && self.revision().is_none() {
+                let newer = tally.iter().filter(|(_, it)| matches!(it, Some(Ok(_))));
+                newer.for_each(|(member, _)| member.reset());
+            }
             return question.not_found().await;
         }
         let asked =

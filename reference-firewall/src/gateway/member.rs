@@ -11,7 +11,7 @@ use tokio::time::{Instant, timeout_at};
 use super::lists::List;
 use super::namespace::Namespace;
 use crate::error::tell;
-use crate::proxy::channel::{Channel, Seat};
+use crate::proxy::channel::{Channel, Seat, Stop};
 use crate::proxy::lock;
 use crate::proxy::upstream::Server;
 
@@ -107,6 +107,13 @@ impl Member {
     /// Starts it now if it has ended, as some do when they are probed for a newer revision.
     pub fn revive_for_handshake(&self, seat: &Seat) {
         self.revive(seat, RESTART_PAUSE);
+    }
+
+    /// Ends the server, which the next request starts afresh.
+    pub fn reset(&self) {
+        let mut state = lock(&self.state);
+        state.restart = state.restart.map(|_| Instant::now());
+        state.channel.take().iter().for_each(|channel| channel.stop(Stop::Gently));
     }
 
     /// Keeps it from being started again.

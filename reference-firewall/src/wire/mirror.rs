@@ -15,6 +15,8 @@ const NAME: HeaderName = HeaderName::from_static("mcp-name");
 const PARAMETER_PREFIX: &str = "mcp-param-";
 const ENCODED: (&str, &str) = ("=?base64?", "?=");
 const MAX_PARAMETERS: usize = 64;
+/// A header's name and the path to its argument, together.
+const MAX_PARAMETER_BYTES: usize = 512;
 
 /// An argument that a tool's schema marks with `x-mcp-header`.
 #[derive(Clone, Debug)]
@@ -94,6 +96,8 @@ fn collect(schema: &Json, path: &mut Vec<String>, found: &mut Vec<Parameter>) {
     if let Some(name) = schema.get("x-mcp-header").and_then(Json::as_str)
         && let Ok(header) = HeaderName::try_from(format!("{PARAMETER_PREFIX}{name}"))
         && !name.is_empty()
+        && name.len() + path.iter().map(|key| key.len() + size_of::<String>()).sum::<usize>()
+            <= MAX_PARAMETER_BYTES
         && found.len() < MAX_PARAMETERS
         && found.iter().all(|other| other.header != header)
     {

@@ -17,6 +17,8 @@ mod crashes;
 #[cfg(test)]
 mod errors;
 #[cfg(test)]
+mod gateway;
+#[cfg(test)]
 mod installing;
 #[cfg(test)]
 mod library;

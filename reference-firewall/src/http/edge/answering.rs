@@ -21,8 +21,8 @@ use crate::http::{EVENT_STREAM, SESSION};
 use crate::proxy::channel::Carriage;
 use crate::proxy::outlet::{Answer, Delivery, Origin, Outlet, Reader};
 use crate::wire::compose::{
-    self, HEADER_MISMATCH, INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, MISSING_CAPABILITY,
-    PARSE_ERROR, UNSUPPORTED_VERSION,
+    self, HEADER_MISMATCH, INVALID_REQUEST, METHOD_NOT_FOUND, MISSING_CAPABILITY, PARSE_ERROR,
+    UNSUPPORTED_VERSION,
 };
 use crate::wire::outline::{is_batch, on_one_line};
 
@@ -46,10 +46,7 @@ pub enum Purpose {
     Handshake,
     Request,
     Batch,
-    /// Complete if its `_meta` has all that the protocol requires.
-    Stateless {
-        is_complete: bool,
-    },
+    Stateless,
 }
 
 /// A response that is not over. Dropping it means that the client has gone.
@@ -134,12 +131,12 @@ impl Pending {
             (_, Purpose::Notice | Purpose::Batch, Some(_)) | (_, _, Some(HEADER_MISMATCH)) => {
                 StatusCode::BAD_REQUEST
             }
-            (_, Purpose::Stateless { is_complete }, Some(code)) => match code {
+            (_, Purpose::Stateless, Some(code)) => match code {
                 METHOD_NOT_FOUND => StatusCode::NOT_FOUND,
                 MISSING_CAPABILITY | UNSUPPORTED_VERSION | INVALID_REQUEST | PARSE_ERROR => {
                     StatusCode::BAD_REQUEST
                 }
-                INVALID_PARAMS if !is_complete => StatusCode::BAD_REQUEST,
+
                 _ => StatusCode::OK,
             },
             _ => StatusCode::OK,
@@ -200,7 +197,7 @@ impl Drop for Pending {
     fn drop(&mut self) {
         match self.waiting.as_ref().map(|_| self.purpose) {
             Some(Purpose::Handshake) => drop(self.visit.end_session()),
-            Some(Purpose::Stateless { .. }) => {
+            Some(Purpose::Stateless) => {
                 let (session, origin) = (Arc::clone(self.visit.session()), self.origin);
                 tokio::spawn(async move { session.abandon(origin).await });
             }

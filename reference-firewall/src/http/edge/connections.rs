@@ -19,7 +19,7 @@ use super::Edge;
 
 /// Beyond it the oldest connection that has shown no token is closed, or else the new one.
 const MAX_CONNECTIONS: usize = 2048;
-const MAX_HEADER_BYTES: usize = 64 << 10;
+pub const MAX_HEADER_BYTES: usize = 64 << 10;
 /// How long a connection may stay without showing a token.
 const STRANGER_DEADLINE: Duration = Duration::from_secs(10);
 /// How long one that has may wait between requests.

@@ -11,6 +11,7 @@ use tokio::time::timeout;
 
 use super::access::{Token, single};
 use super::answering::{self, Asked, Purpose};
+use super::connections::MAX_HEADER_BYTES;
 use super::sessions::{Key, Visit};
 use super::{Account, Edge, PATH, Response, denial, empty, json, with_header};
 use crate::error::tell;
@@ -18,8 +19,12 @@ use crate::http::body::{Intake, Unreadable};
 use crate::http::{EVENT_STREAM, JSON, SESSION, essence, is_encoded};
 use crate::proxy::channel::Carriage;
 use crate::wire::MAX_CLIENT_FRAME;
-use crate::wire::compose::{self, HEADER_MISMATCH, INTERNAL_ERROR};
+use crate::wire::compose::{
+    self, HEADER_MISMATCH, INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND,
+};
 use crate::wire::framing::Frame;
+use crate::wire::message::Id;
+use crate::wire::method::SUBSCRIBE;
 use crate::wire::mirror::{self, Presence, VERSION};
 use crate::wire::outline::{Outline, is_batch};
 use crate::wire::revision::{CAPABILITIES_KEY, INITIALIZE, has_sessions};
@@ -35,6 +40,14 @@ impl Edge {
         is_known: &AtomicBool,
     ) -> Response {
         let (head, body) = request.into_parts();
+        // The parser's own limit bounds memory, but lets through whatever came in one read.
+        let sizes = head.headers.iter().map(|(name, value)| name.as_str().len() + value.len());
+        if sizes.sum::<usize>() > MAX_HEADER_BYTES {
+            return denial(
+                StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE,
+                "The headers are too large.",
+            );
+        }
         if !self.sites.knows_host(&head.headers, head.uri.authority()) {
             return denial(StatusCode::FORBIDDEN, "This host name is not allowed.");
         }
@@ -128,11 +141,12 @@ impl Account {
             let error = compose::error(id.as_ref(), HEADER_MISMATCH, &mismatch.to_string());
             return Err(Box::new(json(StatusCode::BAD_REQUEST, error)));
         }
-        let is_complete =
-            message.version().is_some() && message.meta.get(CAPABILITIES_KEY).is_some();
-        let purpose = match id {
+        let purpose = match &id {
             None => Purpose::Notice,
-            Some(_) if is_stateless => Purpose::Stateless { is_complete },
+            Some(id) if is_stateless => {
+                self.check_stateless(id, message)?;
+                Purpose::Stateless
+            }
             Some(_) if greets && !has_session => Purpose::Handshake,
             Some(_) => Purpose::Request,
         };
@@ -140,8 +154,11 @@ impl Account {
             return Ok((self.session(headers).await?, purpose));
         } else if purpose == Purpose::Handshake {
             self.sessions.open()
-        } else if is_stateless || message.version().is_some() || self.sessions.mirror_a_server() {
+        } else if message.is_stateless() || self.sessions.mirror_a_server() {
             self.sessions.sessionless()
+        } else if is_stateless {
+            // It is about some request, and must not be the first that a new process hears.
+            Ok(self.sessions.find(&Key::Sessionless).ok_or_else(|| empty(StatusCode::ACCEPTED))?)
         } else {
             let why = "The Mcp-Session-Id header is missing. Send `initialize` first.";
             return Err(denied(StatusCode::BAD_REQUEST, why));
@@ -152,6 +169,28 @@ impl Account {
                 compose::error(id.as_ref(), INTERNAL_ERROR, "No session can be started now.");
             Box::new(json(StatusCode::SERVICE_UNAVAILABLE, error))
         })
+    }
+
+    /// A process takes its era from what it is sent, so one client's request in the older form
+    /// would spoil it for all who share it. A server on HTTP gives these errors itself.
+    fn check_stateless(&self, id: &Id, request: &Outline) -> Checked<()> {
+        let is_shared = !self.sessions.mirror_a_server();
+        let is_removed = match request.method() {
+            INITIALIZE => is_shared,
+            // The gate would refuse it for its missing URI, and hide that the method is gone.
+            SUBSCRIBE => request.params.get("uri").is_none(),
+            _ => false,
+        };
+        let is_complete = request.is_stateless() && request.meta.get(CAPABILITIES_KEY).is_some();
+        let (status, code, why) = if is_shared && !is_complete {
+            let why = "The request's `_meta` must name its revision and the client's capabilities.";
+            (StatusCode::BAD_REQUEST, INVALID_PARAMS, why)
+        } else if is_removed {
+            (StatusCode::NOT_FOUND, METHOD_NOT_FOUND, "Method not found")
+        } else {
+            return Ok(());
+        };
+        Err(Box::new(json(status, compose::error(Some(id), code, why))))
     }
 
     /// The session of a GET or a DELETE, which mean nothing without one.

@@ -20,7 +20,7 @@ use crate::wire::revision::TOOLS_LIST;
 /// A call waits no longer than this for the whole list.
 const LISTING_DEADLINE: Duration = Duration::from_secs(5);
 const MAX_PAGES: usize = 1000;
-const MAX_TOOLS: usize = 100_000;
+const MAX_TOOLS: usize = 16_384;
 const MAX_NAME_BYTES: usize = 512;
 
 #[derive(Default)]

@@ -157,9 +157,8 @@ impl Line {
         let line = message.text.trim_end_matches('\r').as_bytes();
         let is_split = matches!(self.transport, Transport::Process(_))
             && memchr::memchr(b'\r', line).is_some();
-        !is_split
-            && !(is_answer && message.method.is_some())
-            && message.top.spells_plainly(&PROTOCOL_KEYS)
+        let is_both = is_answer && message.method.is_some();
+        !is_split && !is_both && message.top.spells_plainly(&PROTOCOL_KEYS)
     }
 
     async fn hear_answer(
