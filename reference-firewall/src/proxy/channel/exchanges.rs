@@ -25,8 +25,9 @@ use crate::wire::revision::{INITIALIZE, INITIALIZED};
 
 /// Requests open at once. More wait their turn.
 const MAX_EXCHANGES: usize = 1024;
-/// How long a message with no answer may hold up the next, and an error's body may take.
-const RECEIPT_DEADLINE: Duration = Duration::from_secs(10);
+/// How long a message with no answer may hold up the next. Clients wait about as long themselves.
+const RECEIPT_DEADLINE: Duration = Duration::from_secs(60);
+const ERROR_BODY_DEADLINE: Duration = Duration::from_secs(10);
 /// How long a stream is read after its answer, and how long one gets to open before work goes on.
 const STREAM_GRACE: Duration = Duration::from_millis(500);
 /// How long a cancelled request stays open, so that it arrives before the news of its end.
@@ -255,7 +256,7 @@ impl Line {
 
     async fn read_response(&self, response: &mut Response, via: Via) -> Result<(), Trouble> {
         let is_error = !response.status.is_success();
-        let mut deadline = is_error.then(|| Instant::now() + RECEIPT_DEADLINE);
+        let mut deadline = is_error.then(|| Instant::now() + ERROR_BODY_DEADLINE);
         loop {
             let next = match deadline {
                 Some(deadline) if deadline <= Instant::now() => return Ok(()),
@@ -272,7 +273,7 @@ impl Line {
 
     /// The reviewed body of an error response, if it is a JSON-RPC error that answers nothing.
     async fn complaint(&self, mut response: Response) -> Option<Bytes> {
-        let body = timeout(RECEIPT_DEADLINE, response.next()).await.ok()?.ok()??;
+        let body = timeout(ERROR_BODY_DEADLINE, response.next()).await.ok()?.ok()??;
         let error = compose::outcome(&body).err()??;
         self.review(compose::relayed_error(None, error), None).await
     }
