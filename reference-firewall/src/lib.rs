@@ -22,6 +22,7 @@ mod kernel;
 mod number;
 mod pin;
 mod policy;
+mod posture;
 mod proxy;
 mod rpc;
 mod saved;

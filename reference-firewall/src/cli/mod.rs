@@ -8,6 +8,7 @@ mod install;
 mod output;
 mod pins;
 mod policy;
+mod posture;
 mod reload;
 mod scan;
 mod serve;
@@ -48,6 +49,8 @@ enum Command {
     Install(install::InstallArgs),
     /// Check saved lists of tools for planted instructions and look-alike names; exit 1 on a finding
     Scan(scan::ScanArgs),
+    /// Say which agents have private data, untrusted input and a way out; exit 1 if one has all three
+    Posture(posture::PostureArgs),
     /// See the pinned tools, and accept those that have changed
     Pins(pins::PinsArgs),
     /// See and clear what each caller has read
@@ -117,6 +120,7 @@ impl Command {
             Self::Approvals(args) => args.run(),
             Self::Install(args) => args.run(relaunch),
             Self::Scan(args) => args.run(),
+            Self::Posture(args) => args.run(),
             Self::Pins(args) => args.run(),
             Self::Flows(args) => args.run(),
             Self::Policy(command) => command.run(),

@@ -6,10 +6,13 @@ use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
 
+use rustls_pki_types::CertificateDer;
+use rustls_pki_types::pem::PemObject;
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity, Uri};
 
 use super::Holder;
-use super::certificates::KERNEL_NAME;
+use super::certificates::{KERNEL_NAME, caller_in};
+use crate::caller::Caller;
 use crate::error::{Context, Result};
 use crate::state::CA_CERTIFICATE;
 use crate::yaml::{self, Node};
@@ -50,6 +53,8 @@ pub struct Config {
     pub deadline: Option<Duration>,
     /// In PEM.
     pub key: String,
+    /// Whom the certificate names. Only the kernel can tell whether it is genuine.
+    pub caller: Option<Caller>,
 }
 
 impl FromStr for Address {
@@ -147,6 +152,9 @@ impl Config {
         Ok(Self {
             endpoint: endpoint.map_err(|error| section.error(error))?,
             key: pem("key")?,
+            caller: CertificateDer::from_pem_slice(pem("certificate")?.as_bytes())
+                .ok()
+                .and_then(|certificate| caller_in(&certificate)),
             deadline: kernel.get("deadline_ms").map(deadline).transpose()?,
         })
     }

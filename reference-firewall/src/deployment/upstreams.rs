@@ -76,7 +76,12 @@ fn server(entry: &Entry, is_one_of_several: bool) -> Result<Server> {
     if is_one_of_several {
         check_server_name(&name)?;
     }
-    let reach = match &entry.connection {
+    Ok(Server { name: Some(name), reach: reach_of(entry)? })
+}
+
+pub fn reach_of(entry: &Entry) -> Result<Reach> {
+    let name = &entry.name;
+    Ok(match &entry.connection {
         Connection::Http { url, headers } => remote(url, headers)?,
         Connection::Stdio { command, args, env, cwd } => {
             let word = |text: &String| expand(text).map(OsString::from);
@@ -92,8 +97,7 @@ fn server(entry: &Entry, is_one_of_several: bool) -> Result<Server> {
                 "use `stdio` with `env`, or Streamable `http`, or mark it `\"disabled\": true`",
             ));
         }
-    };
-    Ok(Server { name: Some(name), reach })
+    })
 }
 
 fn remote(url: &str, headers: &[(String, String)]) -> Result<Reach> {

@@ -190,6 +190,7 @@ impl Condition {
     pub fn foresee(&self, offer: Offer) -> Option<Truth> {
         match &self.check {
             _ if self.kind().is_some_and(|kind| kind != offer.kind) => Some(Truth::No),
+            Check::Called(_, names) if offer.is_template => names.has_all().then_some(Truth::Yes),
             Check::Called(_, names) => Some(names.contain(offer.name)),
             Check::Resource(uris) if offer.is_template => uris.contain_expansions(offer.name),
             Check::Resource(uris) => Some(uris.contain(offer.name)),

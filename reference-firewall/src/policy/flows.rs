@@ -15,6 +15,7 @@ use super::condition::{Condition, Truth};
 use super::meter::LONGEST_WINDOW;
 use super::reach::Offer;
 use crate::error::Result;
+use crate::wire::method::Kind;
 use crate::yaml::{Node, suggest};
 
 pub const FLOW_KEYS: &[&str] = &["private", "untrusted", "outbound", "expires"];
@@ -41,7 +42,7 @@ pub struct Flows {
 pub struct Bearers(Arc<Vec<Vec<Condition>>>);
 
 impl Label {
-    const ALL: [Self; 3] = [Self::Private, Self::Untrusted, Self::Outbound];
+    pub const ALL: [Self; 3] = [Self::Private, Self::Untrusted, Self::Outbound];
     const READABLE: [Self; 2] = [Self::Private, Self::Untrusted];
 
     /// Whether a call with this label leaves a mark on its caller.
@@ -114,6 +115,12 @@ impl Flows {
     /// The labels that some call of this tool, prompt or resource would have.
     pub fn labels_of_offer(&self, offer: Offer) -> Labels {
         self.labels_where(|bearers| bearers.foresee(offer) != Some(Truth::No))
+    }
+
+    /// Whether any entry is about this kind of call in particular.
+    pub fn mentions(&self, kind: Kind) -> bool {
+        let mut conditions = self.bearers.values().flat_map(|bearers| bearers.0.iter().flatten());
+        conditions.any(|condition| condition.kind() == Some(kind))
     }
 
     /// A rule about a label that the policy never gives would silently never match.

@@ -8,6 +8,7 @@ mod constraint;
 pub mod examples;
 pub mod explanation;
 pub mod flows;
+pub mod gates;
 mod lint;
 mod load;
 pub mod meter;
@@ -152,6 +153,10 @@ impl Policy {
 
     pub fn flows(&self) -> &Flows {
         &self.flows
+    }
+
+    pub fn has_rule(&self, id: &str) -> bool {
+        self.rules.iter().any(|rule| rule.id == id)
     }
 
     pub fn has_meter(&self, id: &str) -> bool {

@@ -33,6 +33,13 @@ impl Names {
         Truth::any(truths)
     }
 
+    pub fn has_all(&self) -> bool {
+        self.0.iter().any(|pattern| match pattern {
+            Pattern::Glob { exact, .. } => exact.glob().glob().bytes().all(|byte| byte == b'*'),
+            Pattern::Literal(_) => false,
+        })
+    }
+
     /// The names as written, unless there is a glob among them.
     pub fn exact(&self) -> Option<Vec<&str>> {
         self.0.iter().map(Pattern::literal).collect()

@@ -13,15 +13,18 @@ pub struct Offer<'a> {
     pub setting: &'a Setting,
     pub kind: Kind,
     pub name: &'a str,
-    /// The name is a URI template, and stands for many resources.
+    /// The name is a URI template, and stands for many resources. Or it is [`UNKNOWN`].
     pub is_template: bool,
 }
+
+/// As a template, it stands for every tool, prompt or resource that a server might have.
+pub const UNKNOWN: &str = "{unknown}";
 
 impl Policy {
     /// False only if every call of it is denied, whatever its arguments and the caller's history.
     pub fn may_allow(&self, offer: Offer) -> bool {
         let mut covered = self.default != Some(Decision::Deny);
-        for rule in self.rules_for(offer.name).filter(|rule| !rule.depends_on_history()) {
+        for rule in self.rules_about(offer).filter(|rule| !rule.depends_on_history()) {
             let truths: Vec<_> = rule.when.iter().map(|one| one.foresee(offer)).collect();
             if rule.decision != Decision::Deny {
                 covered |= truths.iter().flatten().all(|&truth| truth == Truth::Yes);
@@ -41,6 +44,12 @@ impl Policy {
             let restricts = !rule.decision.allows();
             rule.when.iter().any(|one| one.wants_credential() == Some(restricts))
         })
+    }
+
+    pub(super) fn rules_about(&self, offer: Offer) -> impl Iterator<Item = &Rule> {
+        let all = offer.is_template.then(|| self.rules.iter());
+        let named = (!offer.is_template).then(|| self.rules_for(offer.name));
+        all.into_iter().flatten().chain(named.into_iter().flatten())
     }
 }
 

@@ -27,6 +27,8 @@ mod limits;
 #[cfg(test)]
 mod local;
 #[cfg(test)]
+mod posture;
+#[cfg(test)]
 mod scanning;
 #[cfg(test)]
 mod servers;

@@ -1,0 +1,70 @@
+//! Whether a rule that looks like a guard would be shut when it matters.
+//!
+//! `has_read` sees only the marks that labelled calls leave. What reaches the agent in any other
+//! way goes unseen, and a rule that waits for it stays open.
+
+use std::collections::BTreeMap;
+
+use super::{Basis, Guard, Leg, Route};
+use crate::caller::Caller;
+use crate::policy::Policy;
+use crate::policy::flows::Label;
+use crate::policy::gates::Gate;
+
+type Legs<'a> = BTreeMap<Label, Leg<'a>>;
+
+pub fn post_guards<'a>(policy: &'a Policy, caller: &Caller, legs: &mut Legs<'a>) {
+    let guards = |(&label, leg): (&Label, &Leg<'a>)| {
+        leg.through.iter().map(|route| best_guard(policy, caller, label, route, legs)).collect()
+    };
+    let guards: Vec<Vec<_>> = legs.iter().map(guards).collect();
+    for (leg, guards) in legs.values_mut().zip(guards) {
+        leg.through.iter_mut().zip(guards).for_each(|(route, guard)| route.guard = guard);
+    }
+
+    // The model remembers, so two kinds of reading must be kept apart in either order.
+    let reads = || legs.iter().filter(|(label, _)| label.is_read()).map(|(_, leg)| leg);
+    if reads().any(|leg| leg.setting.is_some() || leg.through.iter().any(Route::is_open)) {
+        let reads = legs.iter_mut().filter(|(label, _)| label.is_read());
+        let routes = reads.flat_map(|(_, leg)| &mut leg.through);
+        for guard in routes.filter_map(|route| route.guard.as_mut()) {
+            guard
+                .gap
+                .get_or_insert("the agent can still come by both kinds of data in another way");
+        }
+    }
+}
+
+fn best_guard<'a>(
+    policy: &'a Policy,
+    caller: &Caller,
+    label: Label,
+    route: &Route<'a>,
+    legs: &Legs<'a>,
+) -> Option<Guard<'a>> {
+    let gates = policy.gates(route.means.offered_to(caller), label);
+    // An approved read is still read, so only a way out is guarded by approval alone.
+    // Nor is a read guarded by a rule that waits for a first such read.
+    let gates = gates.iter().filter(|gate| {
+        label == Label::Outbound || !(gate.after.is_empty() || gate.after.contains(&label))
+    });
+    let guards = gates.map(|gate| Guard { rule: gate.rule, gap: gap(gate, label, route, legs) });
+    guards.min_by_key(|guard| guard.gap.is_some())
+}
+
+fn gap<'a>(gate: &Gate, label: Label, route: &Route<'a>, legs: &Legs<'a>) -> Option<&'static str> {
+    gate.after.iter().find_map(|&awaited| {
+        let leg = legs.get(&awaited)?;
+        let is_unmarked =
+            leg.setting.is_some() || leg.through.iter().any(|it| it.basis != Basis::Policy);
+        // A call is judged by the marks from before it. One that fetches untrusted text cannot
+        // have been prompted by that text, but one that fetches private data can also send it.
+        let is_at_once = (label, awaited) != (Label::Outbound, Label::Untrusted)
+            && leg.through.iter().any(|it| it.means == route.means);
+        match awaited {
+            Label::Private if is_unmarked => Some("some private data arrives without a label"),
+            _ if is_unmarked => Some("some untrusted input arrives without a label"),
+            _ => is_at_once.then_some("this one call may also read what the rule waits for"),
+        }
+    })
+}
