@@ -17,6 +17,8 @@ mod crashes;
 #[cfg(test)]
 mod errors;
 #[cfg(test)]
+mod gateway;
+#[cfg(test)]
 mod installing;
 #[cfg(test)]
 mod library;
@@ -24,6 +26,8 @@ mod library;
 mod limits;
 #[cfg(test)]
 mod local;
+#[cfg(test)]
+mod posture;
 #[cfg(test)]
 mod scanning;
 #[cfg(test)]
