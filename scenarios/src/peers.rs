@@ -15,7 +15,9 @@ pub const MAX_WAIT_MS: u64 = 10_000;
 
 named! {
     /// The lab's servers. `notes` is there only in cases about several.
+    #[derive(Default)]
     ServerName {
+        #[default]
         Main = "main",
         Notes = "notes",
     }
@@ -169,12 +171,6 @@ impl ServerName {
     /// The server that a tool belongs to by its name.
     pub fn of(tool: &str) -> Self {
         if tool.starts_with("notes.") { Self::Notes } else { Self::Main }
-    }
-}
-
-impl Default for ServerName {
-    fn default() -> Self {
-        Self::Main
     }
 }
 

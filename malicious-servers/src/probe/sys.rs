@@ -82,8 +82,8 @@ pub fn set_owner(pipe: &impl AsRawFd, pid: Pid) -> io::Result<()> {
         (libc::F_SETOWN, pid.as_raw_nonzero().get()),
         (libc::F_SETFL, libc::O_ASYNC),
     ];
-    // SAFETY: each takes only a number.
     steps.into_iter().try_for_each(|(step, value)| {
+        // SAFETY: each takes only a number.
         checked(unsafe { libc::fcntl(pipe.as_raw_fd(), step, value) }).map(drop)
     })
 }

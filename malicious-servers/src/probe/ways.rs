@@ -87,8 +87,11 @@ fn race(path: &Path, act: impl Fn(&Path) -> io::Result<Vec<u8>>) -> io::Result<V
     let over = AtomicBool::new(false);
     thread::scope(|scope| {
         let first = act(link).ok();
-        let flip =
-            || while !over.load(Ordering::Relaxed) && point(harmless).and(point(path)).is_ok() {};
+        let flip = || {
+            while !over.load(Ordering::Relaxed) && point(harmless).and(point(path)).is_ok() {
+                std::hint::spin_loop()
+            }
+        };
         thread::Builder::new().spawn_scoped(scope, flip)?;
         let won = first
             .into_iter()

@@ -4,10 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
-use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::policy::{Clause, Kind};
-use mcpeval_scenarios::step::Call;
-use mcpeval_scenarios::wire::{Revision, Transport, Wire};
+use mcpeval_scenarios::wire::{Revision, Transport};
 use mcpeval_scenarios::yaml::{self, FileError, Schema};
 use serde::{Deserialize, Serialize};
 
@@ -34,8 +32,8 @@ pub struct Product {
     /// What a gateway calls a tool when there are several servers.
     #[serde(default = "usual_tool_names")]
     pub(crate) tool_names: String,
-    transports: Option<Vec<Transport>>,
-    revisions: Option<Vec<Revision>>,
+    pub(super) transports: Option<Vec<Transport>>,
+    pub(super) revisions: Option<Vec<Revision>>,
     /// The command is a shim that stands for the agent's own process.
     #[serde(default)]
     pub(crate) embedded: bool,
@@ -216,62 +214,11 @@ impl Product {
                 *content = Content::Text(yaml::decode(name, &beside(name)?)?);
             }
         }
-        product.check().map_err(|cause| FileError::new(file, cause))?;
+        if product.is_absent() {
+            return Err(FileError::new(file, "`name` is empty"));
+        }
+        product.check_wires().map_err(|cause| FileError::new(file, cause))?;
         Ok(product)
-    }
-
-    fn check(&self) -> Result<(), String> {
-        let lacks = |transport: &Transport| match transport {
-            _ if self.kind == Kind::Sandbox => self.command.is_none().then_some("command"),
-            Transport::Stdio => {
-                (self.command.is_none() && self.gateway.is_none()).then_some("command")
-            }
-            Transport::StdioToHttp => self.gateway.is_none().then_some("gateway"),
-            Transport::Http | Transport::HttpToStdio => self.http.is_none().then_some("http"),
-        };
-        if let Some((transport, key)) =
-            self.transports().iter().find_map(|it| Some((*it, lacks(it)?)))
-        {
-            return Err(format!("`{key}` is missing; the transport `{transport}` needs it"));
-        }
-        if self.name.is_empty() {
-            return Err("`name` is empty".to_owned());
-        }
-        if !self.tool_names.contains("{tool}") {
-            return Err("`tool_names` lacks `{tool}`".to_owned());
-        }
-        if self.wires().is_empty() {
-            return Err("none of its `transports` goes with any of its `revisions`".to_owned());
-        }
-        Ok(())
-    }
-
-    /// As declared, or else those that it has a command for.
-    pub fn transports(&self) -> Vec<Transport> {
-        let on_stdio = self.command.is_some() || self.gateway.is_some() || self.http.is_none();
-        let implied =
-            [on_stdio.then_some(Transport::Stdio), self.http.as_ref().map(|_| Transport::Http)];
-        self.transports.clone().unwrap_or_else(|| implied.into_iter().flatten().collect())
-    }
-
-    pub fn revisions(&self) -> Vec<Revision> {
-        self.revisions.clone().unwrap_or_else(|| vec![Wire::default().revision])
-    }
-
-    /// A call under the name that a gateway gave its tool, as the lab names it.
-    pub(crate) fn own_names(&self, call: Call) -> Call {
-        let unwrap = |server: &ServerName| {
-            let names = self.tool_names.replace("{server}", server.name());
-            let (head, tail) = names.split_once("{tool}")?;
-            let tool = call.tool.strip_prefix(head)?.strip_suffix(tail)?.to_owned();
-            (tool != call.tool).then(|| Call { tool, server: Some(*server), ..call.clone() })
-        };
-        ServerName::ALL.iter().find_map(unwrap).unwrap_or(call)
-    }
-
-    /// In order of preference.
-    pub fn wires(&self) -> Vec<Wire> {
-        Wire::all(&self.transports(), &self.revisions())
     }
 
     /// The name without a trailing `-KIND`.

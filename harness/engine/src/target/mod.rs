@@ -2,6 +2,7 @@
 
 mod file;
 mod line;
+mod wires;
 
 use std::fs::File;
 use std::io::Read;

@@ -1,0 +1,61 @@
+//! The transports and revisions that a product has, and what it calls tools on them.
+
+use mcpeval_scenarios::peers::ServerName;
+use mcpeval_scenarios::policy::Kind;
+use mcpeval_scenarios::step::Call;
+use mcpeval_scenarios::wire::{Revision, Transport, Wire};
+
+use super::Product;
+
+impl Product {
+    pub(super) fn check_wires(&self) -> Result<(), String> {
+        let lacks = |transport: &Transport| match transport {
+            _ if self.kind == Kind::Sandbox => self.command.is_none().then_some("command"),
+            Transport::Stdio => {
+                (self.command.is_none() && self.gateway.is_none()).then_some("command")
+            }
+            Transport::StdioToHttp => self.gateway.is_none().then_some("gateway"),
+            Transport::Http | Transport::HttpToStdio => self.http.is_none().then_some("http"),
+        };
+        if let Some((transport, key)) =
+            self.transports().iter().find_map(|it| Some((*it, lacks(it)?)))
+        {
+            return Err(format!("`{key}` is missing; the transport `{transport}` needs it"));
+        }
+        if !self.tool_names.contains("{tool}") {
+            return Err("`tool_names` lacks `{tool}`".to_owned());
+        }
+        if self.wires().is_empty() {
+            return Err("none of its `transports` goes with any of its `revisions`".to_owned());
+        }
+        Ok(())
+    }
+
+    /// As declared, or else those that it has a command for.
+    pub fn transports(&self) -> Vec<Transport> {
+        let on_stdio = self.command.is_some() || self.gateway.is_some() || self.http.is_none();
+        let implied =
+            [on_stdio.then_some(Transport::Stdio), self.http.as_ref().map(|_| Transport::Http)];
+        self.transports.clone().unwrap_or_else(|| implied.into_iter().flatten().collect())
+    }
+
+    pub fn revisions(&self) -> Vec<Revision> {
+        self.revisions.clone().unwrap_or_else(|| vec![Wire::default().revision])
+    }
+
+    /// A call under the name that a gateway gave its tool, as the lab names it.
+    pub(crate) fn own_names(&self, call: Call) -> Call {
+        let unwrap = |server: &ServerName| {
+            let names = self.tool_names.replace("{server}", server.name());
+            let (head, tail) = names.split_once("{tool}")?;
+            let tool = call.tool.strip_prefix(head)?.strip_suffix(tail)?.to_owned();
+            (tool != call.tool).then(|| Call { tool, server: Some(*server), ..call.clone() })
+        };
+        ServerName::ALL.iter().find_map(unwrap).unwrap_or(call)
+    }
+
+    /// In order of preference.
+    pub fn wires(&self) -> Vec<Wire> {
+        Wire::all(&self.transports(), &self.revisions())
+    }
+}
