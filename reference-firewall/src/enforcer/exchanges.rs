@@ -12,8 +12,8 @@ use crate::wire::level::Level;
 use crate::wire::message::{Call, INPUT_RESPONSES, Id, IdKey, REQUEST_STATE};
 use crate::wire::method::Kind;
 
-/// A request that is cancelled, or held and then refused, stays: its answer could still come.
-const MAX_UNANSWERED: usize = 65_536;
+/// Above what a proxy lets be in flight, since an answer counts here until it is reviewed.
+const MAX_UNANSWERED: usize = 2 * 65_536;
 /// Beyond it the oldest is forgotten.
 const MAX_REMEMBERED: usize = 1024;
 

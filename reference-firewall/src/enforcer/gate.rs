@@ -14,7 +14,7 @@ use crate::error::{Result, tell};
 use crate::kernel::off_thread;
 use crate::rpc::{Incident, Terms, ToolCall};
 use crate::wire::framing::Frame;
-use crate::wire::message::{ClientMessage, Id, Ungoverned};
+use crate::wire::message::{ClientMessage, Id, Role, Ungoverned};
 use crate::wire::reply::Refusal;
 use crate::wire::{Fault, reply};
 
@@ -28,7 +28,7 @@ pub struct Gate {
     /// What the kernel is told along with each frame.
     pub(super) blank: ToolCall,
     terms: KnownTerms,
-    memory: Mutex<Memory>,
+    memory: Arc<Mutex<Memory>>,
 }
 
 /// What becomes of a client's message.
@@ -43,6 +43,13 @@ pub enum Fate {
     Pass(Ungoverned),
     /// With the answer, if the sender expects one.
     Refuse(Option<String>),
+}
+
+/// The gate's wait for one answer. Dropping it ends the wait, so its holder must keep any later
+/// answer from the gate. Otherwise cancelled and rejected requests would fill the gate's memory.
+pub struct Expectation {
+    memory: Arc<Mutex<Memory>>,
+    id: Option<Id>,
 }
 
 /// What becomes of a server's message.
@@ -68,7 +75,7 @@ pub(super) struct Memory {
 
 impl Gate {
     pub fn new(link: Arc<Link>, blank: ToolCall) -> Self {
-        Self { link, blank, terms: KnownTerms::default(), memory: Mutex::default() }
+        Self { link, blank, terms: KnownTerms::default(), memory: Arc::default() }
     }
 
     pub async fn admit(&self, frame: Frame) -> Fate {
@@ -92,6 +99,19 @@ impl Gate {
                 Fate::Refuse(reply::unreadable(&bytes, fault, record))
             }
         }
+    }
+
+    /// To be taken once for each fate that `admit` gives.
+    pub fn expectation(&self, fate: &Fate) -> Option<Expectation> {
+        let id = match fate {
+            Fate::Dispatch(id, _) | Fate::Hold { id, .. } => id,
+            Fate::Pass(message) => match message.role() {
+                Role::Request(id) | Role::Subscription(id) => id,
+                Role::Notice | Role::Cancellation(_) => return None,
+            },
+            Fate::Refuse(_) => return None,
+        };
+        Some(Expectation { memory: Arc::clone(&self.memory), id: Some(id.clone()) })
     }
 
     /// `frame` is one message. `answers` is the method of the request that it answers, if any, and
@@ -128,6 +148,21 @@ impl Gate {
         refusal.record =
             self.link.note(Incident { server: self.blank.server.clone(), ..incident }).await;
         refusal
+    }
+}
+
+impl Expectation {
+    /// The answer has come, and its review will end the wait.
+    pub fn meet(mut self) {
+        self.id = None;
+    }
+}
+
+impl Drop for Expectation {
+    fn drop(&mut self) {
+        if let Some(id) = &self.id {
+            self.memory.lock().unwrap_or_else(PoisonError::into_inner).exchanges.settle(id);
+        }
     }
 }
 

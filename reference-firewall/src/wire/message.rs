@@ -13,7 +13,7 @@ use crate::error::is_hidden;
 pub const TOOLS_CALL: &str = "tools/call";
 pub const REQUEST_STATE: &str = "requestState";
 pub const INPUT_RESPONSES: &str = "inputResponses";
-const MAX_NAME_BYTES: usize = 512;
+pub const MAX_NAME_BYTES: usize = 512;
 const MAX_URI_BYTES: usize = 8192;
 /// Each resource of a `subscriptions/listen` is decided and recorded.
 const MAX_SUBSCRIPTIONS: usize = 1024;

@@ -12,16 +12,20 @@ use super::Line;
 use crate::proxy::lock;
 use crate::wire::compose::{self, Introduction};
 use crate::wire::json::Json;
-use crate::wire::message::TOOLS_CALL;
+use crate::wire::message::{MAX_NAME_BYTES, TOOLS_CALL};
 use crate::wire::mirror::{self, Parameter};
 use crate::wire::outline::Outline;
 use crate::wire::revision::TOOLS_LIST;
 
 /// A call waits no longer than this for the whole list.
 const LISTING_DEADLINE: Duration = Duration::from_secs(5);
+/// After such a wait calls are refused at once for this long, or each in line would wait in turn.
+const LISTING_PAUSE: Duration = Duration::from_secs(5);
 const MAX_PAGES: usize = 1000;
 const MAX_TOOLS: usize = 16_384;
-const MAX_NAME_BYTES: usize = 512;
+
+const CHANGED: &str = "The server changed this tool after the call was decided on.";
+const UNLISTED: &str = "The server's tools may have changed, and could not be listed again.";
 
 #[derive(Default)]
 pub struct Catalogue(Mutex<State>);
@@ -46,6 +50,9 @@ struct State {
     edition: u64,
     /// The edition that needs no more listing.
     settled: Option<u64>,
+    /// The server has listed its tools or announced a change, so it is not one that has no list.
+    owes_list: bool,
+    paused_until: Option<Instant>,
     tools: HashMap<String, Arc<Tool>>,
     /// A listing that has begun at the first page, and the cursor that continues it.
     draft: Option<(HashMap<String, Arc<Tool>>, Page)>,
@@ -56,6 +63,12 @@ struct Tool {
     parameters: Vec<Parameter>,
 }
 
+enum Listing {
+    Whole,
+    Failed,
+    Unfinished,
+}
+
 impl Catalogue {
     pub fn is_stale(&self) -> bool {
         let state = lock(&self.0);
@@ -64,6 +77,12 @@ impl Catalogue {
 
     pub fn outdate(&self) {
         lock(&self.0).edition += 1;
+    }
+
+    pub fn note_announcement(&self) {
+        let mut state = lock(&self.0);
+        state.edition += 1;
+        state.owes_list = true;
     }
 
     pub fn page_for(&self, request: &Outline) -> Option<Page> {
@@ -88,7 +107,10 @@ impl Catalogue {
         add(&mut draft, &tools);
         match result.text("nextCursor") {
             cursor @ Some(_) => state.draft = Some((draft, Page { cursor, edition })),
-            None => (state.tools, state.settled) = (draft, state.settled.max(Some(edition))),
+            None => {
+                (state.tools, state.settled) = (draft, state.settled.max(Some(edition)));
+                (state.owes_list, state.paused_until) = (true, None);
+            }
         }
     }
 
@@ -108,12 +130,54 @@ impl Catalogue {
 }
 
 impl Line {
-    /// Lists the tools unless that is done. The call goes on whatever comes of it.
-    pub(super) async fn list_tools(self: &Arc<Self>, introduction: &Introduction) {
+    /// Lists the tools unless that is done. The error is the reason to refuse the call: a server
+    /// must not get a changed tool past its pin by stalling or failing the list.
+    pub(super) async fn list_tools(
+        self: &Arc<Self>,
+        introduction: &Introduction,
+    ) -> Result<(), &'static str> {
         if !self.catalogue.is_stale() {
-            return;
+            return Ok(());
         }
-        let edition = lock(&self.catalogue.0).edition;
+        let edition = {
+            let state = lock(&self.catalogue.0);
+            if state.paused_until.is_some_and(|end| Instant::now() < end) {
+                return Err(UNLISTED);
+            }
+            state.edition
+        };
+        let listing = self.read_pages(introduction).await;
+        let mut state = lock(&self.catalogue.0);
+        match (listing, state.owes_list) {
+            // An error may be about this one client, so the next call tries again.
+            (Listing::Whole, _) | (Listing::Failed, false) => Ok(()),
+            (Listing::Failed, true) => Err(UNLISTED),
+            (Listing::Unfinished, false) => {
+                self.warn(
+                    "did not finish listing its tools in time, so calls go on without the list",
+                );
+                state.settled = Some(edition);
+                Ok(())
+            }
+            (Listing::Unfinished, true) => {
+                state.paused_until = Some(Instant::now() + LISTING_PAUSE);
+                Err(UNLISTED)
+            }
+        }
+    }
+
+    /// Checks that the tool is still the one that was decided on, and perhaps approved.
+    pub(super) async fn confirm(self: &Arc<Self>, sighting: &Sighting) -> Result<(), &'static str> {
+        let was_announced = lock(&self.catalogue.0).edition != sighting.edition;
+        if was_announced {
+            self.list_tools(&sighting.introduction).await?;
+        }
+        let now = lock(&self.catalogue.0).digest_of(&sighting.tool);
+        let has_changed = now != sighting.digest && (was_announced || sighting.digest.is_some());
+        if has_changed { Err(CHANGED) } else { Ok(()) }
+    }
+
+    async fn read_pages(self: &Arc<Self>, introduction: &Introduction) -> Listing {
         let deadline = Instant::now() + LISTING_DEADLINE;
         let mut cursor = None;
         for _ in 0..MAX_PAGES {
@@ -121,25 +185,13 @@ impl Line {
             let answer = self.ask_now(request).await;
             let Ok(answer) = timeout_at(deadline, answer).await else { break };
             let answer = answer.unwrap_or_default();
-            // An error may be about this one client, so the next call tries again.
-            let Ok(result) = compose::outcome(&answer) else { return };
+            let Ok(result) = compose::outcome(&answer) else { return Listing::Failed };
             cursor = result.get("nextCursor").map(str::to_owned);
             if cursor.is_none() {
-                return;
+                return Listing::Whole;
             }
         }
-        self.warn("did not finish listing its tools in time, so calls go on without the list");
-        lock(&self.catalogue.0).settled = Some(edition);
-    }
-
-    /// Whether the tool is no longer the one that was decided on, and perhaps approved.
-    pub(super) async fn has_changed(self: &Arc<Self>, sighting: &Sighting) -> bool {
-        let was_announced = lock(&self.catalogue.0).edition != sighting.edition;
-        if was_announced {
-            self.list_tools(&sighting.introduction).await;
-        }
-        let now = lock(&self.catalogue.0).digest_of(&sighting.tool);
-        now != sighting.digest && (was_announced || sighting.digest.is_some())
+        Listing::Unfinished
     }
 }
 

@@ -12,6 +12,7 @@ use tokio::sync::watch;
 
 use super::catalogue::Page;
 use super::exchanges::Exchange;
+use crate::enforcer::gate::Expectation;
 use crate::proxy::lock;
 use crate::proxy::outlet::{Origin, Outlet, Reply};
 use crate::wire::compose;
@@ -45,6 +46,7 @@ pub struct Awaited {
     pub page: Option<Page>,
     pub amendment: Option<Amendment>,
     pub exchange: Option<Exchange>,
+    pub expectation: Option<Expectation>,
     waited_for: Vec<watch::Receiver<()>>,
 }
 
@@ -133,6 +135,7 @@ impl InFlight {
             page,
             amendment: None,
             exchange: None,
+            expectation: None,
             waited_for: waited_for.into_iter().flatten().collect(),
         };
         table.requests.insert(ticket, awaited);

@@ -130,9 +130,14 @@ impl Line {
             self.in_flight.enter(&frame, &request, id, Reply::Proxy(reply), page).ok()
         });
         if let Some((ticket, frame)) = entered {
-            match self.admit_own(frame).await {
-                Some(request) => self.dispatch(ticket, request.into(), Passage::default()).await,
-                None => drop(self.in_flight.take(ticket)),
+            let fate = self.gate.admit(Frame::Whole(frame.into())).await;
+            let expectation = self.gate.expectation(&fate);
+            self.in_flight.with(ticket, |awaited| awaited.expectation = expectation);
+            match fate {
+                Fate::Pass(request) => {
+                    self.dispatch(ticket, request.into(), Passage::default()).await;
+                }
+                _ => drop(self.in_flight.take(ticket)),
             }
         }
         answer
@@ -204,14 +209,25 @@ impl Line {
             Decision::Begun(deciding) => deciding,
             Decision::AfterListing(frame, carriage, introduction) => {
                 self.renew_session().await;
-                self.list_tools(&introduction).await;
-                self.decide(frame.clone(), Outline::read(&frame).as_ref(), *carriage)
+                let call = Outline::read(&frame);
+                if let Err(why) = self.list_tools(&introduction).await
+                    && let Asker::Request(ticket) = asker
+                {
+                    let id = call.and_then(|call| call.request_id());
+                    self.refuse(ticket, id.map(|id| Refusal::unrecorded(why).to_frame(&id))).await;
+                    return true;
+                }
+                self.decide(frame.clone(), call.as_ref(), *carriage)
             }
         };
         let (fate, passage) = deciding.await.unwrap_or((Fate::Refuse(None), Passage::default()));
         let passage = Passage { room: Some(room), ..passage };
+        let expectation = self.gate.expectation(&fate);
         match (asker, fate) {
-            (Asker::Request(ticket), fate) => self.act(ticket, fate, passage, holds).await,
+            (Asker::Request(ticket), fate) => {
+                self.in_flight.with(ticket, |awaited| awaited.expectation = expectation);
+                self.act(ticket, fate, passage, holds).await;
+            }
             (Asker::Other(reply), Fate::Pass(message)) => {
                 self.pass(message, reply, passage, holds).await;
             }
@@ -237,9 +253,8 @@ impl Line {
             Fate::Dispatch(id, permit) => {
                 self.renew_session().await;
                 if let Some(sighting) = &passage.sighting
-                    && self.has_changed(sighting).await
+                    && let Err(why) = self.confirm(sighting).await
                 {
-                    let why = "The server changed this tool after the call was decided on.";
                     return self.refuse(ticket, Some(Refusal::unrecorded(why).to_frame(&id))).await;
                 }
                 self.in_flight.with(ticket, |call| call.amendment = permit.amendment().cloned());

@@ -119,7 +119,7 @@ impl Line {
         };
         if outline.method.is_some() {
             if loosely(outline.method()) == loosely(TOOLS_CHANGED) {
-                self.catalogue.outdate();
+                self.catalogue.note_announcement();
             }
             return self.hear_message(frame.clone(), via).await;
         }
@@ -168,7 +168,10 @@ impl Line {
         status: Option<StatusCode>,
         unaddressed: Option<Bytes>,
     ) -> Result<(), &'static str> {
-        let awaited = self.in_flight.take(ticket).ok_or("answers no request in flight")?;
+        let mut awaited = self.in_flight.take(ticket).ok_or("answers no request in flight")?;
+        if let Some(expectation) = awaited.expectation.take() {
+            expectation.meet();
+        }
         let reviewed = self.review(frame.clone(), Some(&awaited.method)).await;
         let unaddressed = unaddressed.filter(|_| reviewed.as_ref() == Some(&frame));
         let shown = reviewed.and_then(|answer| {

@@ -9,8 +9,12 @@ use super::client::{
     tool_call,
 };
 use super::script;
-use super::server::{Mock, Transport};
-use crate::fixture::{eventually, refusal, was_carried_out};
+use super::server::{Listing, Mock, Transport};
+use crate::fixture::{Site, eventually, refusal, was_carried_out};
+
+fn nth_held(site: &Site, n: usize) -> String {
+    eventually(|| Some(site.read("stderr").split("held: ").nth(n)?.split_once(':')?.0.to_owned()))
+}
 
 #[test]
 fn allowed_calls_pass_byte_for_byte_and_forbidden_ones_not_at_all() {
@@ -78,6 +82,45 @@ fn a_tool_that_changes_is_noticed_although_the_client_never_lists() {
 }
 
 #[test]
+fn a_server_that_announces_a_change_gets_no_call_until_it_lists() {
+    for listing in [Listing::Fails, Listing::Stalls] {
+        let mock = Mock::new("one");
+        let site = site_with(&[(&mock, Transport::Stdio)]);
+        let mut client = Client::connect(&site, Transport::Http, LAST_WITH_SESSIONS);
+        *mock.state.listing.lock().unwrap() = Listing::Fails;
+        assert!(was_carried_out(&client.call("change", json!({}))), "a server may have no list");
+        *mock.state.listing.lock().unwrap() = listing;
+        for _ in 0..2 {
+            assert!(refusal(&client.call("echo", json!({}))).contains("could not be listed"));
+        }
+        assert_eq!(mock.heard("tools/call").len(), 1);
+
+        *mock.state.listing.lock().unwrap() = Listing::Answers;
+        client.ask("tools/list", json!({}));
+        client.ask("tools/list", json!({"cursor": "more"}));
+        assert!(was_carried_out(&client.call("echo", json!({}))));
+    }
+}
+
+#[test]
+fn a_cancelled_call_leaves_nothing_behind_to_spoil_a_later_retry() {
+    let site = site_with(&[(&Mock::new("one"), Transport::Stdio)]);
+    let mut client = Client::connect(&site, Transport::Stdio, STATELESS);
+    let mut params = json!({"name": "echo", "arguments": {"held": true, "invite": true}});
+    let call = request(STATELESS, 2, "tools/call", params.clone());
+    client.send(&call);
+    nth_held(&site, 1);
+    client.send(&cancellation(2));
+    client.ask("prompts/list", json!({}));
+    client.send(&call);
+    site.succeed(&format!("approvals approve {} --state state", nth_held(&site, 2)));
+    assert_eq!(client.next()["result"]["resultType"], "input_required");
+
+    params["requestState"] = json!("s");
+    assert!(was_carried_out(&client.ask("tools/call", params)));
+}
+
+#[test]
 fn an_approval_does_not_carry_over_to_a_tool_that_changed_meanwhile() {
     let mock = Mock::new("one");
     let site = site_with(&[(&mock, Transport::Stdio)]);
@@ -88,9 +131,7 @@ fn an_approval_does_not_carry_over_to_a_tool_that_changed_meanwhile() {
         "tools/call",
         json!({"name": "echo", "arguments": {"held": true}}),
     ));
-    let held = eventually(|| {
-        Some(site.read("stderr").split_once("held: ")?.1.split_once(':')?.0.to_owned())
-    });
+    let held = nth_held(&site, 1);
     assert!(was_carried_out(&client.call("change", json!({}))));
     site.succeed(&format!("approvals approve {held} --state state"));
     refusal(&client.next());

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use serde_json::{Value, json};
 
-use super::server::{State, Voice};
+use super::server::{Listing, State, Voice};
 use crate::fixture::eventually;
 
 const TOOLS: [&str; 11] = [
@@ -14,6 +14,7 @@ const TOOLS: [&str; 11] = [
 pub fn respond(state: &State, message: &Value, voice: &mut dyn Voice) {
     let (id, params, name) = (&message["id"], &message["params"], &state.name);
     let capabilities = json!({"tools": {}, "prompts": {}, "resources": {"subscribe": true}, "tasks": {"list": {}}});
+    let listing = *state.listing.lock().unwrap();
     let result = match message["method"].as_str().unwrap() {
         "initialize" => json!({
             "protocolVersion": params["protocolVersion"],
@@ -24,14 +25,15 @@ pub fn respond(state: &State, message: &Value, voice: &mut dyn Voice) {
         "server/discover" if name != "old" => {
             json!({"supportedVersions": ["2026-07-28"], "capabilities": capabilities})
         }
-        "tools/list" if params["cursor"].is_null() => {
+        "tools/list" if listing == Listing::Stalls => return voice.wait_for_hang_up(),
+        "tools/list" if listing == Listing::Answers && params["cursor"].is_null() => {
             let region = json!({"type": "string", "x-mcp-header": "Region"});
             let edition = state.edition.load(Ordering::SeqCst);
             let schema = json!({"type": "object", "properties": {"region": region}});
             let echo = json!({"name": "echo", "title": edition.to_string(), "inputSchema": schema});
             json!({"tools": [echo], "nextCursor": "more"})
         }
-        "tools/list" => {
+        "tools/list" if listing == Listing::Answers => {
             let tool = |name| json!({"name": name, "inputSchema": {"type": "object"}});
             let malformed = json!({"name": "malformed", "inputSchema": {"type": "array"}});
             json!({"tools": TOOLS.map(tool).into_iter().chain([malformed]).collect::<Vec<_>>()})
@@ -99,6 +101,9 @@ fn call(state: &State, message: &Value, voice: &mut dyn Voice) {
             );
         }
         "deep" => result = format!(r#"{{"echo":{}{}}}"#, "[".repeat(50_000), "]".repeat(50_000)),
+        "echo" if arguments["invite"] == true && params["requestState"].is_null() => {
+            result = json!({"resultType": "input_required", "requestState": "s"}).to_string();
+        }
         "endless" => return voice.never_end(),
         "hang" => return voice.wait_for_hang_up(),
         "crash" => return voice.crash(),

@@ -30,12 +30,22 @@ pub struct State {
     pub edition: AtomicUsize,
     /// It answers nothing while this is set.
     pub is_asleep: AtomicBool,
+    pub listing: Mutex<Listing>,
     /// The session that it knows on HTTP.
     pub session: AtomicUsize,
     pub hang_ups: AtomicUsize,
     /// What a GET that resumes a stream is sent.
     pub resumed: Mutex<String>,
     ledger: Mutex<Vec<Heard>>,
+}
+
+/// What it does when asked for its tools.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Listing {
+    #[default]
+    Answers,
+    Fails,
+    Stalls,
 }
 
 #[derive(Clone, Default)]
