@@ -120,9 +120,7 @@ kernel:
 
 impl Config {
     pub fn read(path: &Path) -> Result<Self> {
-        let text = yaml::read_text(path)?;
-        let folder = path.parent().unwrap_or(Path::new("."));
-        Self::parse(&text, folder).map_err(|error| yaml::in_file(error, path))
+        yaml::read_with(path, Self::parse)
     }
 
     fn parse(text: &str, folder: &Path) -> Result<Self> {

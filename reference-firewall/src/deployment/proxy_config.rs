@@ -53,9 +53,7 @@ pub fn parse_listen(text: &str) -> std::result::Result<SocketAddr, &'static str>
 
 impl ProxyConfig {
     pub fn read(path: &Path) -> Result<Self> {
-        let text = yaml::read_text(path)?;
-        let folder = path.parent().unwrap_or(Path::new("."));
-        Self::parse(&text, folder).map_err(|error| yaml::in_file(error, path))
+        yaml::read_with(path, Self::parse)
     }
 
     fn parse(text: &str, folder: &Path) -> Result<Self> {

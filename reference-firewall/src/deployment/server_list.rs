@@ -39,7 +39,7 @@ pub enum Connection {
 
 /// The entries in their order, disabled ones included.
 pub fn read(path: &Path) -> Result<Vec<Entry>> {
-    parse(&yaml::read_text(path)?).map_err(|error| yaml::in_file(error, path))
+    yaml::read_with(path, |text, _| parse(text))
 }
 
 pub fn parse(text: &str) -> Result<Vec<Entry>> {

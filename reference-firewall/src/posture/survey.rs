@@ -14,14 +14,14 @@ use crate::wire::framing::{Frame, Frames};
 use crate::wire::message::ClientMessage;
 use crate::wire::outline::{Fields, Outline};
 use crate::wire::revision::{
-    CAPABILITIES_KEY, CLIENT_KEY, INITIALIZE, INITIALIZED, TOOLS_LIST, VERSION_KEY, WITH_SESSIONS,
+    CAPABILITIES_KEY, CLIENT_KEY, INITIALIZE, INITIALIZED, STATELESS, TOOLS_LIST, VERSION_KEY,
+    WITH_SESSIONS,
 };
 use crate::wire::{MAX_SERVER_FRAME, compose};
 
 /// For one server, which may first have to be downloaded.
 const DEADLINE: Duration = Duration::from_secs(120);
 const MAX_PAGES: usize = 1000;
-const STATELESS: &str = "2026-07-28";
 
 struct Client {
     line: Line,

@@ -10,7 +10,8 @@ use serde_json::json;
 use super::edit::{Members, quoted};
 use super::message::Id;
 use super::outline::{Fields, Outline};
-use super::revision::{CAPABILITIES_KEY, CLIENT_KEY, VERSION_KEY};
+use super::reply;
+use super::revision::{CAPABILITIES_KEY, CLIENT_KEY, STATELESS, VERSION_KEY};
 
 pub const PARSE_ERROR: i32 = -32700;
 pub const INVALID_REQUEST: i32 = -32600;
@@ -66,12 +67,18 @@ pub fn result(id: &Id, result: &str) -> Bytes {
 }
 
 pub fn error(id: Option<&Id>, code: i32, message: &str) -> Bytes {
-    relayed_error(id, &json!({"code": code, "message": message}).to_string())
+    reply::error(id, code, message).into()
+}
+
+pub fn unsupported(id: &Id, revision: &str) -> Bytes {
+    let data = json!({"requested": revision, "supported": [STATELESS]});
+    let message = "Unsupported protocol version";
+    let error = json!({"code": UNSUPPORTED_VERSION, "message": message, "data": data});
+    relayed_error(Some(id), &error.to_string())
 }
 
 pub fn relayed_error(id: Option<&Id>, error: &str) -> Bytes {
-    let id = id.map_or("null", |id| id.raw.get());
-    format!(r#"{{"jsonrpc":"2.0","id":{id},"error":{error}}}"#).into()
+    reply::error_frame(id, error).into()
 }
 
 /// The `result` of an answer, or else its `error` as JSON if it has one.

@@ -7,6 +7,7 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::Fault;
+use super::compose::{INTERNAL_ERROR, INVALID_REQUEST, PARSE_ERROR};
 use super::edit::{self, Members};
 use super::message::{Id, TOOLS_CALL, Ungoverned};
 use crate::policy::Decision;
@@ -15,9 +16,6 @@ use crate::policy::Decision;
 pub const VERDICT_KEY: &str = "mcpeval/firewall";
 /// Outside the range that JSON-RPC and MCP reserve.
 const REFUSED: i32 = -31403;
-const PARSE_ERROR: i32 = -32700;
-const INVALID_REQUEST: i32 = -32600;
-const INTERNAL_ERROR: i32 = -32603;
 /// A longer batch gets one error in place of one for each request.
 const MAX_BATCH_REPLIES: usize = 1024;
 
@@ -106,9 +104,7 @@ impl Refusal {
     }
 
     fn to_error(&self, id: Option<&Id>, text: &str) -> String {
-        let id = id.map_or("null", |id| id.raw.get());
-        let error = json!({"code": REFUSED, "message": text, "data": {VERDICT_KEY: self}});
-        format!(r#"{{"jsonrpc":"2.0","id":{id},"error":{error}}}"#)
+        error_frame(id, json!({"code": REFUSED, "message": text, "data": {VERDICT_KEY: self}}))
     }
 
     fn to_tool_result(&self, id: &Id, text: &str) -> String {
@@ -172,8 +168,11 @@ pub fn unreadable(frame: &[u8], fault: Fault, record: Option<u64>) -> Option<Str
     })
 }
 
-fn error(id: Option<&Id>, code: i32, message: &str) -> String {
+pub(super) fn error(id: Option<&Id>, code: i32, message: &str) -> String {
+    error_frame(id, json!({"code": code, "message": message}))
+}
+
+pub(super) fn error_frame(id: Option<&Id>, error: impl std::fmt::Display) -> String {
     let id = id.map_or("null", |id| id.raw.get());
-    let error = json!({"code": code, "message": message});
     format!(r#"{{"jsonrpc":"2.0","id":{id},"error":{error}}}"#)
 }

@@ -5,6 +5,7 @@ pub use super::method::LISTEN;
 /// The revisions that open with `initialize`, oldest first. Later ones are stateless.
 pub const WITH_SESSIONS: [&str; 4] = ["2024-11-05", WITH_BATCHES, "2025-06-18", "2025-11-25"];
 pub const WITH_BATCHES: &str = "2025-03-26";
+pub const STATELESS: &str = "2026-07-28";
 
 pub const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 pub const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";

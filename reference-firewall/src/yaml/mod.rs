@@ -9,7 +9,7 @@ mod tree;
 use std::fmt::{self, Display};
 
 pub use self::scalar::NUMBER_HINT;
-pub use self::text::{in_file, read_text};
+pub use self::text::{in_file, read_text, read_with};
 pub use self::tree::parse;
 use crate::error::{Error, Result};
 

@@ -12,6 +12,12 @@ pub fn read_text(path: &Path) -> Result<String> {
     Ok(Saved::read(path, MAX_FILE_BYTES)?.text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
+/// Parses a file's text, given the folder that its paths are relative to.
+pub fn read_with<T>(path: &Path, parse: impl FnOnce(&str, &Path) -> Result<T>) -> Result<T> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    parse(&read_text(path)?, folder).map_err(|error| in_file(error, path))
+}
+
 /// Names the file in an error that begins with a line and column.
 pub fn in_file(error: Error, path: &Path) -> Error {
     error.prefixed(format_args!("{}:", path.display()))

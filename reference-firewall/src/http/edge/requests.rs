@@ -27,7 +27,7 @@ use crate::wire::message::Id;
 use crate::wire::method::SUBSCRIBE;
 use crate::wire::mirror::{self, Presence, VERSION};
 use crate::wire::outline::{Outline, is_batch};
-use crate::wire::revision::{CAPABILITIES_KEY, INITIALIZE, has_sessions};
+use crate::wire::revision::{CAPABILITIES_KEY, INITIALIZE, STATELESS, has_sessions};
 
 const BODY_DEADLINE: Duration = Duration::from_secs(60);
 
@@ -175,6 +175,10 @@ impl Account {
     /// would spoil it for all who share it. A server on HTTP gives these errors itself.
     fn check_stateless(&self, id: &Id, request: &Outline) -> Checked<()> {
         let is_shared = !self.sessions.mirror_a_server();
+        // A process may check the revision only once, and then answer all as it did the first.
+        if let Some(asked) = request.version().filter(|asked| is_shared && asked != STATELESS) {
+            return Err(Box::new(json(StatusCode::BAD_REQUEST, compose::unsupported(id, &asked))));
+        }
         let is_removed = match request.method() {
             INITIALIZE => is_shared,
             // The gate would refuse it for its missing URI, and hide that the method is gone.

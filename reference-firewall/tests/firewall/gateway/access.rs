@@ -120,7 +120,7 @@ fn without_authentication_pages_are_still_kept_out() {
 }
 
 #[test]
-fn a_request_in_the_older_form_does_not_reach_a_process_that_clients_share() {
+fn a_request_in_an_older_or_unknown_form_does_not_reach_a_process_that_clients_share() {
     let mock = Mock::new("one");
     let site = site_with(&[(&mock, Transport::Stdio)]);
     let edge = Edge::usual(&site);
@@ -128,5 +128,12 @@ fn a_request_in_the_older_form_does_not_reach_a_process_that_clients_share() {
     assert_eq!(edge.door.post(&older).status, 400);
     let door = edge.door.mirroring(&tool_call(STATELESS, 1, "echo", json!({})));
     assert_eq!(door.post(&older).json()["error"]["code"], -32602);
+
+    let mut newer = tool_call(STATELESS, 1, "echo", json!({}));
+    newer["params"]["_meta"]["io.modelcontextprotocol/protocolVersion"] = json!("2999-01-01");
+    let reply = door.with("mcp-protocol-version", "2999-01-01").post(&newer);
+    assert_eq!(reply.status, 400);
+    let data = json!({"requested": "2999-01-01", "supported": [STATELESS]});
+    assert_eq!(reply.json()["error"]["data"], data);
     assert!(mock.ledger().is_empty());
 }
