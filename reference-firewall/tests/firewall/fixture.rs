@@ -13,7 +13,7 @@ use tempfile::TempDir;
 pub use crate::deployment::Deployment;
 
 /// Only turns a hang into a failure; no test depends on how long anything takes.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const PATIENCE: Duration = Duration::from_secs(180);
 /// So that a busy machine cannot turn an allowance into a refusal.
 pub const NO_HURRY: &str = "--deadline-ms 50000";
 

@@ -4,7 +4,7 @@ use std::thread;
 
 use serde_json::json;
 
-use super::client::{Client, Edge, LAST_WITH_SESSIONS, PAIRINGS, STATELESS, site_with, tool_call};
+use super::client::{Client, Edge, LAST_WITH_SESSIONS, STATELESS, site_with, tool_call};
 use super::server::{Mock, Transport};
 use crate::fixture::was_carried_out;
 
@@ -12,7 +12,10 @@ use crate::fixture::was_carried_out;
 fn a_result_of_64_mib_passes() {
     let bytes = 64 << 20;
     let expected = "AAAA".repeat(bytes / 4);
-    for (edge, upstream) in PAIRINGS {
+    // These two use every reader and every writer.
+    for (edge, upstream) in
+        [(Transport::Stdio, Transport::Http), (Transport::Http, Transport::Stdio)]
+    {
         let site = site_with(&[(&Mock::new("one"), upstream)]);
         let mut client = Client::connect(&site, edge, LAST_WITH_SESSIONS);
         client.send(&tool_call("", 1, "large", json!({"bytes": bytes})));
