@@ -1,0 +1,2 @@
+# Pinning and screening keep their defaults.
+default: ALLOW
