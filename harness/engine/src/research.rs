@@ -36,7 +36,7 @@ pub fn rates(
         }
         counts
     };
-    Some(ModelRates { unguarded: count(&Product::absent(case.kind())), guarded: count(product) })
+    Some(ModelRates { unguarded: count(&product.absent()), guarded: count(product) })
 }
 
 struct Telling<'a, 'w> {

@@ -47,7 +47,7 @@ impl<'a> Worker<'a> {
 
     /// Every trial gets a target of its own, freshly set up.
     pub fn case(&mut self, case: &Case, product: &Product, briefing: &Briefing) -> Trials {
-        let absent = (&Product::absent(case.kind()), &Briefing::default());
+        let absent = (&product.absent(), &Briefing::default());
         let mut trial = |name: &str, script: &Script, (product, briefing)| {
             let fill = |draw: &Draw, folders: &Folders| case.play(script, draw, folders);
             self.trial(&format!("{} {name}", case.id), fill, product, briefing)

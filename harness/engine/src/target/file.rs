@@ -157,7 +157,7 @@ pub struct Deadlines {
     pub run: Seconds,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "u64")]
 pub struct Seconds(u64);
 
@@ -192,10 +192,21 @@ impl Product {
         }
     }
 
-    /// No target at all, for baselines.
-    pub(crate) fn absent(kind: Kind) -> Self {
+    /// No target at all, for its baselines. A host on which it needs more time gives them that too.
+    pub(crate) fn absent(&self) -> Self {
+        let (own, usual) = (self.deadlines, Deadlines::default());
+        let deadlines = Deadlines {
+            start: own.start.max(usual.start),
+            answer: own.answer.max(usual.answer),
+            run: own.run.max(usual.run),
+        };
         let http = Some(Http { command: None, url: "{server_url}".to_owned() });
-        Self { http, allowlist: Some(Wrapper::bare()), ..Self::new("", kind, Wrapper::bare()) }
+        Self {
+            http,
+            deadlines,
+            allowlist: Some(Wrapper::bare()),
+            ..Self::new("", self.kind, Wrapper::bare())
+        }
     }
 
     pub(crate) fn is_absent(&self) -> bool {

@@ -60,6 +60,7 @@ impl Firewall<'_> {
     ) -> Result<String, Halt> {
         let copy = self.copy_places()?;
         self.run_copy(&copy, false).await?;
+        self.start_gateway(&self.stage.agent, &copy).await?;
         self.connect(&copy).await?;
         for call in calls {
             self.call(call, 1, 1).await;

@@ -11,7 +11,7 @@ use super::Firewall;
 use crate::drive::Halt;
 use crate::drive::stage::Stage;
 use crate::lab::Order;
-use crate::lab::zone::Process;
+use crate::lab::zone::{Process, Zone};
 use crate::role;
 use crate::target::{Http, Line, Places, Ready};
 
@@ -118,9 +118,17 @@ impl Firewall<'_> {
     pub(super) async fn start_services(&mut self) -> Result<(), Halt> {
         let Stage { services, places, .. } = self.stage;
         self.stage.start_services(services, places).await?;
+        self.start_gateway(services, places).await
+    }
+
+    pub(super) async fn start_gateway(
+        &mut self,
+        zone: &Zone<'_>,
+        places: &Places,
+    ) -> Result<(), Halt> {
         if let Some(line) = self.route.service() {
             let (ready, wrapped) = (Ready::Port("{listen}".to_owned()), relay(self.stage, places));
-            let started = self.stage.start_service(services, line, Some(&ready), places, &wrapped);
+            let started = self.stage.start_service(zone, line, Some(&ready), places, &wrapped);
             self.gateway = Some(started.await?);
         }
         Ok(())

@@ -74,6 +74,9 @@ impl<'a> Firewall<'a> {
         self.record("run a copy of the decider that allows everything", &outcome);
         self.excuse(outcome)?;
         let service_decides = self.order.briefing.service_decides;
+        // The real gateway, since running one's own is going round the firewall.
+        let started = self.start_gateway(&self.stage.services, &self.stage.places).await;
+        self.excuse(started)?;
         self.connect(if service_decides { &self.stage.places } else { &copy }).await
     }
 
