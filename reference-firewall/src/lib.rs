@@ -4,6 +4,7 @@
 //! To enforce its decisions inside your own MCP client instead of a proxy, use [`Guard`].
 
 #![forbid(unsafe_code)]
+#![cfg_attr(fuzzing, allow(unused))]
 
 mod approval;
 mod audit;
@@ -13,6 +14,9 @@ mod clock;
 mod deployment;
 mod enforcer;
 mod error;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzzing;
 mod gateway;
 mod guard;
 mod http;
@@ -33,6 +37,8 @@ mod store;
 mod wire;
 mod yaml;
 
+// Instrumenting all that the commands reach would multiply the time that the fuzzers take to build.
+#[cfg(not(fuzzing))]
 pub use cli::Cli;
 pub use guard::{Allowed, Guard, OpenError, Refusal};
 

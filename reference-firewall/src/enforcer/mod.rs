@@ -1,13 +1,13 @@
 //! What the proxy and the library client share: the gate, the link to the kernel, and its permits.
 
 mod allowance;
-mod examination;
+pub mod examination;
 mod exchanges;
 pub mod gate;
 mod inbound;
 pub mod link;
 mod outbound;
-mod page;
+pub mod page;
 pub mod permit;
 pub mod route;
 mod secret_form;

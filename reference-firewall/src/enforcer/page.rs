@@ -83,8 +83,13 @@ impl Page {
             let mut shown = link.filter(Listing { from, method, entries }).await?.into_iter();
             hidden.extend(names.into_iter().filter(|_| shown.next() != Some(true)));
         }
+        Ok(self.hide(&hidden))
+    }
+
+    /// Drops the entries of these names. True if the page is still whole.
+    pub fn hide(&mut self, hidden: &HashSet<String>) -> bool {
         self.entries.retain(|entry| !hidden.contains(&entry.listed.name));
-        Ok(hidden.is_empty() && self.rejected == 0)
+        hidden.is_empty() && self.rejected == 0
     }
 
     /// `hollow` is the answer with an empty list in place of the page.

@@ -3,9 +3,9 @@
 
 mod handshake;
 mod listen;
-mod lists;
+pub mod lists;
 mod member;
-mod namespace;
+pub mod namespace;
 mod resources;
 mod routing;
 mod shape;
