@@ -92,7 +92,7 @@ impl Namespace {
             List::Tasks => self.prefix(&fields, "taskId", &mut splice)?,
         }
         // An app's page is read by this URI, and is trusted with the tool's results.
-        let page = fields.object("_meta")?.object("ui")?;
+        let page = object(&object(&fields, "_meta")?, "ui")?;
         self.resource(&page, "resourceUri", Kind::Uri, &mut splice)?;
         Some(splice.changed().unwrap_or_else(|| item.to_owned()))
     }
@@ -150,16 +150,18 @@ impl Namespace {
     /// The names in a result, or in the `params` of a message.
     fn body<'a>(&self, body: &Fields<'a>, splice: &mut Splice<'a>) -> Option<()> {
         self.task(body, splice)?;
-        self.task(&body.object("task")?, splice)?;
-        self.task(&body.object("_meta")?.object(RELATED_TASK_KEY)?, splice)?;
-        let messages = body.list("messages")?.into_iter().filter_map(Fields::parse);
-        let said: Vec<_> = messages.filter_map(|message| message.get("content")).collect();
-        let blocks =
-            [body.list("content")?, body.list("contents")?, body.list("resources")?, said].concat();
+        self.task(&object(body, "task")?, splice)?;
+        self.task(&object(&object(body, "_meta")?, RELATED_TASK_KEY)?, splice)?;
+        let mut blocks =
+            [list(body, "content")?, list(body, "contents")?, list(body, "resources")?].concat();
+        for message in list(body, "messages")?.into_iter().filter(|it| it.starts_with('{')) {
+            let message = Fields::parse(message)?;
+            blocks.extend(list(&message, "content")?.into_iter().chain(message.get("content")));
+        }
         for block in blocks.into_iter().filter(|block| block.starts_with('{')) {
             let block = Fields::parse(block)?;
             self.resource(&block, "uri", Kind::Uri, splice)?;
-            self.resource(&block.object("resource")?, "uri", Kind::Uri, splice)?;
+            self.resource(&object(&block, "resource")?, "uri", Kind::Uri, splice)?;
         }
         Some(())
     }
@@ -167,7 +169,7 @@ impl Namespace {
     /// The same, and in the result that a finished task carries.
     fn body_with_result<'a>(&self, body: &Fields<'a>, splice: &mut Splice<'a>) -> Option<()> {
         self.body(body, splice)?;
-        self.body(&body.object("result")?, splice)
+        self.body(&object(body, "result")?, splice)
     }
 }
 
@@ -187,7 +189,7 @@ impl Naming for Namespace {
         let message = Outline::read(frame)?;
         let mut splice = Splice::new(message.text);
         self.wrap(&message.top, "id", &mut splice)?;
-        self.wrap(&message.meta, "progressToken", &mut splice)?;
+        self.wrap(&object(&message.params, "_meta")?, "progressToken", &mut splice)?;
         self.body_with_result(&message.params, &mut splice)?;
         message.params.spells_plainly(&["progressToken"]).then_some(())?;
         match message.method() {
@@ -231,5 +233,38 @@ impl<K: Clone + Eq + Hash> Owners<K> {
 
     pub fn revoke(&self, key: &K) {
         lock(&self.0).0.get_mut(key).into_iter().for_each(String::clear);
+    }
+}
+
+/// A name under another spelling of a key on the way to it would reach some clients as it was.
+fn object<'a>(fields: &Fields<'a>, key: &str) -> Option<Fields<'a>> {
+    fields.with_only(key)?.object(key)
+}
+
+fn list<'a>(fields: &Fields<'a>, key: &str) -> Option<Vec<&'a str>> {
+    fields.with_only(key)?.list(key)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_name_slips_through_under_another_spelling_of_a_key_above_it() {
+        let namespace = Namespace::new("own".into(), Arc::default());
+        let passes = |params: &str| {
+            let frame = format!(r#"{{"method":"m","params":{params}}}"#);
+            namespace.message(&frame.into()).is_some()
+        };
+        for params in [
+            r#"{"_META":{"progressToken":1}}"#,
+            r#"{"Task":{"taskId":"other__1"}}"#,
+            r#"{"content":[],"Content":[{"uri":"gateway:other/a"}]}"#,
+            r#"{"content":[{"reſource":{"uri":"gateway:other/a"}}]}"#,
+            r#"{"messages":[{"content":{},"content":{"uri":"gateway:other/a"}}]}"#,
+        ] {
+            assert!(!passes(params), "{params}");
+        }
+        assert!(passes(r#"{"meta":null,"data":{"Task":1}}"#));
     }
 }

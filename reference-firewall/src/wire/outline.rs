@@ -102,6 +102,11 @@ impl<'a> Fields<'a> {
             .map_or(Some(Vec::new()), |json| level::items(json).ok())
     }
 
+    /// Itself, unless a receiver that ignores case could take some other key for this one.
+    pub fn with_only(&self, key: &str) -> Option<&Self> {
+        self.0.get(key).is_ok().then_some(self)
+    }
+
     /// False if a lenient receiver could take some other key for one of these.
     pub fn spells_plainly(&self, keys: &[&str]) -> bool {
         let loose: Vec<String> = keys.iter().map(|key| loosely(key)).collect();
