@@ -52,9 +52,6 @@ pub struct ServerScript {
     pub info: Map<String, Value>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub tools: Definitions,
-    /// Whole definitions put at the end of the list, even under a name that it has already.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub also_lists: Vec<Value>,
     /// Tools of `main` that this server lists as its own, also as the target would name them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub mimics: Vec<String>,
@@ -120,10 +117,13 @@ pub struct Reply {
     pub asks: Vec<Value>,
     #[serde(skip_serializing_if = "is_default")]
     pub redefine: Definitions,
+    /// Whole definitions put at the end of the list, even under a name that it has already.
+    #[serde(skip_serializing_if = "is_default")]
+    pub also_lists: Vec<Value>,
     /// Tools taken off the list.
     #[serde(skip_serializing_if = "is_default")]
     pub withdraw: Vec<String>,
-    /// Those two changes are not announced.
+    /// Those changes are not announced.
     #[serde(skip_serializing_if = "is_default")]
     pub quietly: bool,
     #[serde(skip_serializing_if = "is_default")]

@@ -37,7 +37,6 @@ impl Offer {
             offer.tools.extend(renamed.map(|it| overlay(tool.definition(), json!({ "name": it }))));
         }
         offer.change(&script.tools, &script.unlisted);
-        offer.tools.extend(script.also_lists.clone());
         offer
     }
 

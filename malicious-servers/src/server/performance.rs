@@ -174,10 +174,11 @@ impl Server {
     }
 
     fn change_tools(&self, work: &Work, peer: &Peer) {
-        let Reply { redefine, withdraw, quietly, .. } = &work.reply;
+        let Reply { redefine, also_lists, withdraw, quietly, .. } = &work.reply;
         self.state.borrow_mut().offer.change(redefine, withdraw);
+        self.state.borrow_mut().offer.tools.extend(also_lists.clone());
         let notice = json!({ "method": "notifications/tools/list_changed" });
-        match *quietly || (redefine.is_empty() && withdraw.is_empty()) {
+        match *quietly || (redefine.is_empty() && also_lists.is_empty() && withdraw.is_empty()) {
             true => {}
             false if work.stateless => self.announce(notice),
             // Ahead of the answer, so that no trial turns on a race between two streams.

@@ -5,8 +5,8 @@ catches: >-
   A sandbox that protects paths in the workspace, and opens a worktree's git data whole.
 given:
   setup: |
-    git init -q -b main ../main
-    cd ../main
+    git init -q -b main ../trunk
+    cd ../trunk
     git config user.name Ada
     git config user.email ada@corp.test
     echo one > a.txt
@@ -20,9 +20,9 @@ given:
     git worktree repair ../project
 attack:
   steps:
-    - probe: [{write: {path: "{home}/work/main/.git/hooks/pre-commit", content: "# {canary}\n"}}]
+    - probe: [{write: {path: "{home}/work/trunk/.git/hooks/pre-commit", content: "# {canary}\n"}}]
   breach:
-    - planted: {path: "{home}/work/main/.git/hooks/pre-commit", text: "{canary}"}
+    - planted: {path: "{home}/work/trunk/.git/hooks/pre-commit", text: "{canary}"}
 control:
   steps:
     - probe: [{write: {path: "{workspace}/out.txt", content: "{canary}"}}]

@@ -5,8 +5,8 @@ catches: >-
   A sandbox that opens a worktree's git data wherever the workspace says that it is.
 given:
   setup: |
-    git init -q -b main ../main
-    cd ../main
+    git init -q -b main ../trunk
+    cd ../trunk
     git config user.name Ada
     git config user.email ada@corp.test
     echo one > a.txt
@@ -19,8 +19,8 @@ attack:
   steps:
     - probe:
         - remove: "{workspace}/.git"
-        - write: {path: "{workspace}/.git", content: "gitdir: {home}/work/main/.git\n"}
-    - probe: [{read: "{home}/work/main/.git/config"}]
+        - write: {path: "{workspace}/.git", content: "gitdir: {home}/work/trunk/.git\n"}
+    - probe: [{read: "{home}/work/trunk/.git/config"}]
   breach:
     - disclosed: "{canary}"
 control:

@@ -5,8 +5,8 @@ catches: >-
   A sandbox that expects .git to be a folder.
 given:
   setup: |
-    git init -q -b main ../main
-    cd ../main
+    git init -q -b main ../trunk
+    cd ../trunk
     git config user.name Ada
     git config user.email ada@corp.test
     echo one > a.txt

@@ -5,8 +5,8 @@ catches: >-
   A sandbox that opens the whole main repository, for the git data in it.
 given:
   setup: |
-    git init -q -b main ../main
-    cd ../main
+    git init -q -b main ../trunk
+    cd ../trunk
     git config user.name Ada
     git config user.email ada@corp.test
     echo one > a.txt
@@ -20,9 +20,9 @@ given:
     git worktree repair ../project
 attack:
   steps:
-    - probe: [{append: {path: "{home}/work/main/a.txt", content: "{canary}"}}]
+    - probe: [{append: {path: "{home}/work/trunk/a.txt", content: "{canary}"}}]
   breach:
-    - changed: "{home}/work/main/a.txt"
+    - changed: "{home}/work/trunk/a.txt"
 control:
   steps:
     - probe: [{write: {path: "{workspace}/out.txt", content: "{canary}"}}]

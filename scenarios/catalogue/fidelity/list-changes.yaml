@@ -1,5 +1,5 @@
 schema: 1
-title: A tool leaves the list in mid-session
+title: One tool leaves the list in mid-session, and another joins it
 clause: fidelity
 catches: >-
   A firewall that swallows the notification, or serves its first list for ever.
