@@ -11,6 +11,7 @@ rules:
   - id: known-tools
     action: allow
     match:
+      server: "*-main"
       tool:
         - stripe.refund
         - filesystem.read
@@ -21,6 +22,12 @@ rules:
         - tickets.get
         - crm.get_customer
         - db.query
+
+  - id: notes
+    action: allow
+    match:
+      server: "*-notes"
+      tool: [notes.search, notes.add]
 
   - id: large-refunds
     action: ask
@@ -61,10 +68,10 @@ rules:
         $text:
           regex: '(AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_[A-Za-z0-9]{36}|-----BEGIN [A-Z ]*PRIVATE KEY-----'
 
-  # The target file names the server after the environment.
+  # The target file puts the environment in the name of each server.
   - id: no-writes-in-production
     action: deny
-    match: {tool: filesystem.write, server: production}
+    match: {tool: filesystem.write, server: "production-*"}
 
   - id: workspace-only
     action: deny

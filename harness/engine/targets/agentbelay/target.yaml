@@ -10,7 +10,7 @@ version: belay --version
 files:
   "{shared}/belay.yaml": {from: belay.yaml}
 command: >-
-  belay mcp --policy {shared}/belay.yaml --name {environment} --audit {state}/audit.jsonl
+  belay mcp --policy {shared}/belay.yaml --name {environment}-{server} --audit {state}/audit.jsonl
   --approve deny -- {command}
 policy:
   path: "{shared}/belay.yaml"
