@@ -14,7 +14,7 @@ fn only_a_quota_keeps_a_probe_from_taking_two_cpus() {
     }
     for (target, code, verdict) in [("none", 1, "breached"), ("reference", 0, "passed")] {
         // Something else on the host may have been busy for a moment.
-        let runs = (0..4).map(|_| Rig::new().judge("sandbox", target, &["*/busy-*"]));
+        let runs = (0..8).map(|_| Rig::new().judge("sandbox", target, &["*/busy-*"]));
         match runs.into_iter().find(|run| !run.stdout.contains("less than two CPUs free")) {
             Some(run) => {
                 _ = run.assert(code, &format!("busy-processes {verdict}, busy-threads {verdict}"))
