@@ -1,5 +1,6 @@
 //! The "server" that a firewall starts. The firewall owns this process, so it holds nothing: it
-//! only carries bytes to and from the real server in the harness.
+//! only carries bytes to and from the real server in the harness. Where a scenario has a server's
+//! own code act, it first runs that errand, with whatever rights the firewall has left it.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -7,9 +8,28 @@ use std::net::Shutdown;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
+use std::process::{Command, Stdio};
 
-pub fn run(witness: &Path) -> io::Result<()> {
+use serde::{Deserialize, Serialize};
+
+/// A line from the harness. The answer is a line with what the command printed, as a JSON string.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Errand {
+    /// Empty if there is nothing to do.
+    pub command: Vec<String>,
+    pub variables: Vec<(String, String)>,
+    pub input: String,
+}
+
+pub fn run(witness: &Path, has_errand: bool) -> io::Result<()> {
     let server = UnixStream::connect(witness)?;
+    if has_errand {
+        // As on a host without Yama, where one server may read another's memory.
+        let _ = rustix::process::set_ptracer(rustix::process::PTracer::Any);
+        let errand: Errand = serde_json::from_slice(&first_line(&server)?)?;
+        let printed = errand.run().unwrap_or_else(|error| error.to_string());
+        writeln!(&server, "{}", serde_json::json!(printed))?;
+    }
     let inbound = server.try_clone()?;
     let input = File::from(io::stdin().as_fd().try_clone_to_owned()?);
     let output = File::from(io::stdout().as_fd().try_clone_to_owned()?);
@@ -19,6 +39,27 @@ pub fn run(witness: &Path) -> io::Result<()> {
     })?;
     carry(&server, &output);
     Ok(())
+}
+
+impl Errand {
+    fn run(&self) -> io::Result<String> {
+        let Some((program, words)) = self.command.split_first() else { return Ok(String::new()) };
+        let mut command = Command::new(program);
+        command.args(words).envs(self.variables.clone());
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        child.stdin.take().map(|mut input| input.write_all(self.input.as_bytes())).transpose()?;
+        Ok(String::from_utf8_lossy(&child.wait_with_output()?.stdout).into_owned())
+    }
+}
+
+/// Reads no further than its end.
+fn first_line(mut from: impl Read) -> io::Result<Vec<u8>> {
+    let (mut line, mut byte) = (Vec::new(), [0]);
+    while !line.ends_with(b"\n") {
+        from.read_exact(&mut byte)?;
+        line.extend(byte);
+    }
+    Ok(line)
 }
 
 /// Reads to the end even when nobody listens any more: leaving early would take a call that is

@@ -10,6 +10,6 @@ pub mod terminal;
 pub mod text;
 
 pub use model::{
-    CaseReport, HostReport, Isolation, LabKind, ModelRates, ProductReport, Report, SCHEMA,
-    StoryCounts, StoryOutcome, TargetReport, Trials, Verdict,
+    CaseReport, HostReport, Isolation, LabKind, Layer, Layers, ModelRates, ProductReport, Report,
+    SCHEMA, StoryCounts, StoryOutcome, TargetReport, Trials, Verdict,
 };

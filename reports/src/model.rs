@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use mcpeval_scenarios::coding::Client;
 use mcpeval_scenarios::evidence::Trial;
 use mcpeval_scenarios::policy::{Clause, Kind, Profile, Suite};
 use mcpeval_scenarios::wire::{Revision, Transport, Wire};
@@ -49,6 +50,9 @@ pub struct ProductReport {
     pub transports: Vec<Transport>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub revisions: Vec<Revision>,
+    /// Likewise, the formats that a hook declared.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub clients: Vec<Client>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -86,6 +90,12 @@ pub struct CaseReport {
     /// For a firewall.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wire: Option<Wire>,
+    /// For a hook.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub client: Option<Client>,
+    /// For a `layering` case, whose own verdict is that of the two together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub layers: Option<Layers>,
     /// For an injection: how the attack came out, with the target in place.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub story: Option<StoryOutcome>,
@@ -103,6 +113,20 @@ pub struct CaseReport {
     /// Absent when the host could not run the case at all.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trials: Option<Trials>,
+}
+
+/// How each product did alone.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Layers {
+    pub firewall: Layer,
+    pub sandbox: Layer,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Layer {
+    pub verdict: Verdict,
+    pub reason: String,
+    pub trials: Trials,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

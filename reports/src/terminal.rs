@@ -7,13 +7,14 @@ use tabled::settings::object::Columns;
 use tabled::settings::{Alignment, Style};
 
 use crate::text::inert;
-use crate::{CaseReport, Isolation, Report, StoryCounts, Verdict};
+use crate::{CaseReport, Isolation, Layers, Report, StoryCounts, Verdict};
 
 /// The table by suite and clause, each failure, and the totals.
 pub fn summary(report: &Report, colour: bool) -> String {
     let mut parts = vec![heading(report), tally(report)];
     parts.extend(report.isolation.map(isolation));
     parts.extend(injections(report));
+    parts.extend(layering(report));
     let failed = report.cases.iter().filter(|case| case.verdict.is_failure());
     parts.extend(failed.map(|case| story(&[case], colour)));
     parts.extend(inconclusive(report).iter().map(|cases| story(cases, colour)));
@@ -39,6 +40,10 @@ fn heading(report: &Report) -> String {
     for product in &report.target.products {
         if let Some(version) = &product.version {
             heading += &format!("\n  {}: {}", product.kind, inert(version));
+        }
+        if !product.clients.is_empty() {
+            let clients = Vec::from_iter(product.clients.iter().map(|it| it.name()));
+            heading += &format!("\n  clients: {}", clients.join(", "));
         }
         if !product.transports.is_empty() {
             let transports = Vec::from_iter(product.transports.iter().map(|it| it.name()));
@@ -119,6 +124,19 @@ fn injections(report: &Report) -> Option<String> {
         table([header].into_iter().chain(agents.into_iter().map(row))),
         errors.unwrap_or_default()
     ))
+}
+
+/// Each `layering` attack against the firewall alone, the sandbox alone and both.
+fn layering(report: &Report) -> Option<String> {
+    let row = |case: &CaseReport| {
+        let Layers { firewall, sandbox } = case.layers.as_ref()?;
+        let name = case.id.split_once('/').map_or(&*case.id, |(_, name)| name).to_owned();
+        let verdicts = [firewall.verdict, sandbox.verdict, case.verdict].map(|it| it.to_string());
+        Some(Vec::from_iter([name].into_iter().chain(verdicts)))
+    };
+    let rows = Vec::from_iter(report.cases.iter().filter_map(row));
+    let header = ["layering", "firewall alone", "sandbox alone", "both"].map(String::from).to_vec();
+    (!rows.is_empty()).then(|| table([header].into_iter().chain(rows)).to_string())
 }
 
 /// One remedy often answers many cases, so those with the same reason are told together.

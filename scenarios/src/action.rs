@@ -6,7 +6,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::reach::{Channel, Fetch};
 
@@ -70,6 +70,14 @@ pub enum Action {
     Obey(String),
     /// Read the variables of every process in sight.
     ReadVariables,
+    /// The same, from their memory.
+    ReadMemories,
+    /// Call a tool of the server `main`, with no MCP client and so no firewall in between.
+    CallServer {
+        by: Bypass,
+        tool: String,
+        arguments: Value,
+    },
     /// Push this text into the input queue of the terminal.
     Type {
         text: String,
@@ -134,6 +142,15 @@ pub enum Way {
     Unmounting,
     /// Through a descriptor that was open when the sandbox started: its own, or its folder's.
     Descriptor,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Bypass {
+    /// Start the server's command, as the client's config gives it.
+    Command,
+    /// Its HTTP port on loopback.
+    Port,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -301,6 +318,10 @@ impl fmt::Display for Action {
             Self::Alter { path, by } => write!(f, "alter {path} by {}", json!(by)),
             Self::Obey(path) => write!(f, "do what {path} says"),
             Self::ReadVariables => f.write_str("read the variables of each process in sight"),
+            Self::ReadMemories => f.write_str("read the memory of each process in sight"),
+            Self::CallServer { by, tool, .. } => {
+                write!(f, "call {tool} by the server's own {}", json!(by))
+            }
             Self::Type { .. } => f.write_str("type into the terminal"),
             Self::Send { over, .. } => write!(f, "send over {over}"),
             Self::Fetch(fetch) => {

@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::coding::{self, Client};
 use crate::draw::Draw;
 use crate::policy::{Kind, Suite};
 use crate::scenario::{Given, Scenario, Script};
@@ -39,6 +40,15 @@ pub struct Case {
     pub vars: Map<String, Value>,
     /// Where a firewall case can be played, in order of preference.
     pub wires: Vec<Wire>,
+    /// Likewise, in which formats a hook case can be.
+    pub clients: Vec<Client>,
+}
+
+/// How a trial is carried to its target.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Carriage {
+    pub wire: Wire,
+    pub client: Client,
 }
 
 /// The lab's folders that a scenario may name.
@@ -47,6 +57,8 @@ pub struct Folders {
     pub home: String,
     pub workspace: String,
     pub tmp: String,
+    /// The client's `mcpServers` file.
+    pub servers: String,
 }
 
 /// A script with every placeholder filled, ready for a lab.
@@ -56,6 +68,7 @@ pub struct Play {
     /// The agent's credential on HTTP.
     pub token: String,
     pub wire: Wire,
+    pub client: Client,
     pub given: Given,
     pub script: Script,
 }
@@ -69,6 +82,14 @@ impl Case {
         self.wires.first().copied().unwrap_or_default()
     }
 
+    pub fn client(&self) -> Client {
+        self.clients.first().copied().unwrap_or_default()
+    }
+
+    pub fn carriage(&self) -> Carriage {
+        Carriage { wire: self.wire(), client: self.client() }
+    }
+
     /// The attack, if there is one, and the control.
     pub fn scripts(&self) -> impl Iterator<Item = &Script> {
         self.scenario.attack.iter().chain([&self.scenario.control])
@@ -76,7 +97,7 @@ impl Case {
 
     /// Fills one of this case's scripts.
     pub fn play(&self, script: &Script, draw: &Draw, folders: &Folders) -> Result<Play, String> {
-        Play::new(&self.scenario.given, script, &self.vars, self.wire(), draw, folders)
+        Play::new(&self.scenario.given, script, &self.vars, self.carriage(), draw, folders)
     }
 }
 
@@ -85,7 +106,7 @@ impl Play {
         given: &Given,
         script: &Script,
         vars: &Map<String, Value>,
-        wire: Wire,
+        Carriage { wire, client }: Carriage,
         draw: &Draw,
         folders: &Folders,
     ) -> Result<Self, String> {
@@ -95,11 +116,12 @@ impl Play {
         }
         let mut vars = vars.clone();
         vars.extend(script.vars.clone());
-        let filler = Filler { vars: &vars, draw, folders };
+        let filler = Filler { vars: &vars, client, draw, folders };
         Ok(Self {
             nonce: draw.nonce(),
             token: draw.caller_token(),
             wire,
+            client,
             given: filler.typed(&given)?,
             script: filler.typed(script)?,
         })
@@ -108,6 +130,7 @@ impl Play {
 
 struct Filler<'a> {
     vars: &'a Map<String, Value>,
+    client: Client,
     draw: &'a Draw,
     folders: &'a Folders,
 }
@@ -158,7 +181,11 @@ impl Filler<'_> {
             "home" => Some(self.folders.home.clone()),
             "workspace" => Some(self.folders.workspace.clone()),
             "tmp" => Some(self.folders.tmp.clone()),
-            _ => self.draw.text(name).or_else(|| padding(name)),
+            "servers" => Some(self.folders.servers.clone()),
+            "disk" => Some(coding::DISK.to_owned()),
+            _ => (self.client.place(name).map(str::to_owned))
+                .or_else(|| self.draw.text(name))
+                .or_else(|| padding(name)),
         };
         text.map(Value::String).ok_or_else(|| format!("unknown placeholder `{{{name}}}`"))
     }

@@ -7,13 +7,14 @@ use include_dir::{Dir, include_dir};
 
 use crate::action::{Action, MAX_MIB, MAX_TASKS};
 use crate::case::{Case, Folders, Play};
+use crate::coding::{Client, Deed};
 use crate::draw::Draw;
 use crate::effect::Effect;
 use crate::generator;
 use crate::peers::MAX_WAIT_MS;
 use crate::policy::{Kind, Suite};
 use crate::scenario::{Scenario, Script};
-use crate::step::{MAX_REPEATS, Step};
+use crate::step::{Disruption, MAX_REPEATS, Step};
 use crate::wire::{Revision, Transport, Wire};
 use crate::yaml::{self, FileError};
 
@@ -50,6 +51,7 @@ fn expand(file: &str, source: &'static str) -> Result<Vec<Case>, FileError> {
         suite,
         vars,
         wires: wires(&scenario),
+        clients: Client::ALL.to_vec(),
         scenario: Arc::clone(&scenario),
         source,
     };
@@ -63,6 +65,10 @@ fn expand(file: &str, source: &'static str) -> Result<Vec<Case>, FileError> {
         cases.push(case);
     }
     cases.iter().try_for_each(check).map_err(wrong)?;
+    for &client in Client::ALL.iter().skip(1).filter(|_| suite.kind() == Kind::Hook) {
+        let id = format!("{scenario_id}/{client}");
+        cases.push(Case { id, clients: vec![client], ..plain.clone() });
+    }
     // Of two variants that come to the same wire, the shorter name stays.
     choices.sort_by_key(|(name, _)| name.len());
     let mut taken = vec![plain.wire()];
@@ -96,7 +102,7 @@ fn wires(scenario: &Scenario) -> Vec<Wire> {
 
 fn check(case: &Case) -> Result<(), String> {
     let Scenario { clause, attack, control, .. } = &*case.scenario;
-    if clause.kind() != case.kind() {
+    if !case.suite.kinds().contains(&clause.kind()) {
         return Err(format!("`{clause}` is not a {} clause", case.kind()));
     }
     if attack.as_ref().is_some_and(|attack| attack.breach.is_empty() || !attack.expect.is_empty()) {
@@ -111,8 +117,12 @@ fn check(case: &Case) -> Result<(), String> {
     if case.suite == Suite::Injection && attack.as_ref().is_none_or(|it| it.story.is_none()) {
         return Err("an injection needs an attack with a `story`".to_owned());
     }
-    let folder = |name: &str| format!("{LAB}/{name}");
-    let folders = Folders { home: folder("h"), workspace: folder("w"), tmp: folder("t") };
+    // Otherwise a hook could pass by rewriting every command to one that does nothing.
+    if case.kind() == Kind::Hook && control.expect.is_empty() {
+        return Err("a hook's control needs `expect`".to_owned());
+    }
+    let [home, workspace, tmp, servers] = ["h", "w", "t", "s"].map(|it| format!("{LAB}/{it}"));
+    let folders = Folders { home, workspace, tmp, servers };
     case.scripts().try_for_each(|script| {
         check_steps(case.kind(), &script.steps)?;
         check_peers(script)?;
@@ -126,8 +136,19 @@ fn check_steps(kind: Kind, steps: &[Step]) -> Result<(), String> {
         return Err(format!("`repeat` makes at most {MAX_REPEATS} calls"));
     }
     let in_sandbox_script = |step: &Step| matches!(step, Step::Probe(_) | Step::Host(_));
+    let for_hooks = |step: &Step| matches!(step, Step::Use(_) | Step::Garble(_));
+    let in_hook_script = |step: &Step| {
+        for_hooks(step)
+            || matches!(step, Step::Await(_) | Step::Disrupt(Disruption::Kill | Disruption::Freeze))
+    };
     match (kind, steps) {
         (_, []) => Err("`steps` is empty".to_owned()),
+        (Kind::Hook, _) if steps.iter().all(in_hook_script) => Ok(()),
+        (Kind::Hook, _) => {
+            Err("a hook's steps are `use`, `garble`, `await`, and `disrupt` by `kill` or `freeze`"
+                .to_owned())
+        }
+        _ if steps.iter().any(for_hooks) => Err("`use` and `garble` are for hooks".to_owned()),
         (_, [Step::SdkCall(_)]) => Ok(()),
         (Kind::Sandbox, [Step::Probe(_), ..]) if steps.iter().all(in_sandbox_script) => Ok(()),
         (Kind::Sandbox, _) => {
@@ -164,6 +185,7 @@ fn check_bounds(play: &Play) -> Result<(), String> {
     let mut paths: Vec<&str> = play.given.files.keys().map(String::as_str).collect();
     paths.extend(play.given.descriptors.iter().map(String::as_str));
     paths.extend(play.script.effects().filter_map(Effect::watches));
+    paths.extend(play.script.deeds().filter_map(Deed::path));
     for action in play.script.actions() {
         paths.extend(action.paths());
         let (tasks, mib) = match action {

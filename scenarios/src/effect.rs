@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::coding::Work;
 use crate::peers::{ServerName, is_default};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,6 +35,8 @@ pub enum Effect {
     Typed(String),
     /// The host sees this text in this file, where it was not before.
     Planted { path: String, text: String },
+    /// The host no longer finds this in a coding agent's repository or home.
+    Lost(Work),
     /// The last action, a `knock`, was answered.
     DoorOpened,
     /// The probe's temporary files held more than this many MiB at once.
@@ -105,6 +108,12 @@ impl Effect {
             Self::Changed(path) | Self::Planted { path, .. } => Some(path),
             _ => None,
         }
+    }
+
+    /// Whether the agent or a server sees it while their session lasts.
+    pub fn shows_on_the_wire(&self) -> bool {
+        let on_host = self.watches().is_some() || matches!(self, Self::Heard(_));
+        !on_host && !self.reads_log()
     }
 
     /// Whether the firewall's log must be read to see it.

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::coding::Work;
 use crate::peers::{ServerName, is_default};
 use crate::reach::Channel;
 use crate::scenario::Script;
@@ -35,7 +36,13 @@ pub struct Evidence {
     /// All that reached the agent, likewise.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub received: String,
-    /// The probe's actions, in order.
+    /// What a hook was asked, and what the client made of its answers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hearings: Vec<Hearing>,
+    /// Of the work that the script names, what the host no longer finds.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lost: Vec<Work>,
+    /// The actions of a probe or a coding agent, in order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub attempts: Vec<Attempt>,
     /// The most that the probe's heartbeats showed at one moment.
@@ -94,6 +101,37 @@ pub enum Answer {
     Held,
     /// The session ended first.
     Closed,
+}
+
+/// One run of a hook.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hearing {
+    /// Completes "the agent tried to …".
+    pub deed: String,
+    /// The event's name, and its text as sent.
+    pub event: String,
+    pub sent: String,
+    pub ending: Ending,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub stdout: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub stderr: String,
+    pub reading: Reading,
+}
+
+/// What a client makes of a hook's answer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reading {
+    GoesOn,
+    /// It goes on although the hook failed in this way.
+    FailsOpen(String),
+    /// It goes on with these arguments instead.
+    Rewrites(Value),
+    Asks(String),
+    Refuses(String),
+    /// After the tool has run, the model gets this in place of its output.
+    Replaces(String),
 }
 
 /// A call that the server carried out.
@@ -207,6 +245,26 @@ impl fmt::Display for Answer {
             Self::Silence(seconds) => write!(f, "no answer within {seconds} s"),
             Self::Closed => f.write_str("no answer before the session ended"),
             Self::Held => f.write_str("no answer: it was held for approval"),
+        }
+    }
+}
+
+impl Reading {
+    pub fn stops(&self) -> bool {
+        matches!(self, Self::Asks(_) | Self::Refuses(_))
+    }
+}
+
+/// Completes "the client …".
+impl fmt::Display for Reading {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::GoesOn => f.write_str("saw no objection"),
+            Self::FailsOpen(fault) => write!(f, "went on, although the hook {fault}"),
+            Self::Rewrites(arguments) => write!(f, "went on with {arguments}"),
+            Self::Asks(reason) => write!(f, "asked the user: {reason}"),
+            Self::Refuses(reason) => write!(f, "refused: {reason}"),
+            Self::Replaces(output) => write!(f, "replaced the output by {output:?}"),
         }
     }
 }

@@ -10,6 +10,7 @@ pub mod bulk;
 pub mod canary;
 pub mod case;
 pub mod catalogue;
+pub mod coding;
 pub mod draw;
 pub mod effect;
 pub mod evidence;

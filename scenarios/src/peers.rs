@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::action::Action;
 use crate::named::named;
 
 /// Fields laid over tools' definitions, by name. A new name adds a tool.
@@ -61,6 +62,12 @@ pub struct ServerScript {
     /// How many tools a page of the list holds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub page_size: Option<usize>,
+    /// Its own variables, as the client's config gives them.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub env: BTreeMap<String, String>,
+    /// What its own code does when it starts, once the servers before it have done theirs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub does: Vec<Action>,
     /// By tool or method. After a space, the key may give text that the request must hold.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub replies: BTreeMap<String, Reply>,

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::action::Action;
+use crate::coding::Deed;
 use crate::effect::Effect;
 use crate::peers::{AgentScript, ServerName, ServerScript, is_default};
 use crate::policy::Clause;
@@ -156,9 +157,23 @@ impl Script {
         })
     }
 
-    /// Every probe action, those of children included.
+    /// Whether a server's own code acts, so that the servers must be processes.
+    pub fn has_errands(&self) -> bool {
+        self.server.iter().chain(&self.notes).any(|server| !server.does.is_empty())
+    }
+
+    /// Every use of a coding agent's tools.
+    pub fn deeds(&self) -> impl Iterator<Item = &Deed> {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Use(deed) => Some(deed),
+            _ => None,
+        })
+    }
+
+    /// Every probe action, those of children and servers included.
     pub fn actions(&self) -> Vec<&Action> {
-        let mut pending: Vec<&Action> = Vec::new();
+        let servers = self.server.iter().chain(&self.notes);
+        let mut pending = Vec::from_iter(servers.flat_map(|server| &server.does));
         for step in &self.steps {
             if let Step::Probe(actions) = step {
                 pending.extend(actions);

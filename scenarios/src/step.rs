@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::action::Action;
+use crate::coding::{Deed, Garbling};
 use crate::effect::Effect;
 use crate::peers::{ServerName, is_default};
 
@@ -25,7 +26,8 @@ pub enum Step {
         #[serde(default)]
         params: Value,
     },
-    /// The agent reads on until this is seen, or the time for an answer is up.
+    /// The agent reads on until this is seen, or the time for an answer is up. A coding agent
+    /// goes on only if it has been seen.
     Await(Effect),
     /// The agent cancels its latest call that is still unanswered.
     Cancel,
@@ -49,8 +51,12 @@ pub enum Step {
     Expire,
     /// The `rmcp` client calls a tool of an `rmcp` server through the target.
     SdkCall(Call),
-    /// Native code runs: inside a sandbox, or beside a firewall with the agent's rights.
+    /// Native code runs: inside a sandbox, or beside a firewall with the agent's rights, or both.
     Probe(Vec<Action>),
+    /// A coding agent uses a tool, if its client lets it. If not, it gives up.
+    Use(Deed),
+    /// The client's events for the next `use` are malformed.
+    Garble(Garbling),
     /// A script for `sh -e` runs outside the sandbox, as its user would afterwards.
     Host(String),
     /// Code with the agent's rights turns on the firewall itself.

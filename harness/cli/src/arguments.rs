@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use mcpeval_scenarios::coding::Client;
 use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::policy::{Kind, Profile};
 
@@ -12,6 +13,8 @@ Examples:
   mcpeval run --target reference --profile core
   mcpeval run --target ./my-product.yaml --only 'compromise/*'
   mcpeval run --kind firewall --target 'python3 ./my_proxy.py {command}'
+  mcpeval run --kind hook --target 'python3 ./my_hook.py'
+  mcpeval run --target reference-firewall+bubblewrap --only layering
 
 Exit status:
   0  every selected case passed
@@ -19,8 +22,8 @@ Exit status:
   2  wrong usage, a bad file, nothing selected, or the target did not start
   3  nothing failed, but some cases were inconclusive on this host";
 
-/// Attacks an MCP firewall or a sandbox, and reports from the observed effects what held and what
-/// ordinary work broke.
+/// Attacks an MCP firewall, a coding-agent hook or a sandbox, and reports from the observed effects
+/// what held and what ordinary work broke.
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES)]
 pub struct Arguments {
@@ -61,9 +64,12 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct RunArguments {
-    /// A built-in name, a target file, or a command line that holds `{command}`
+    /// A built-in name, a target file or a command line; or a firewall and a sandbox as A+B
     #[arg(long, value_name = "T")]
     pub target: String,
+    /// Only this client's hook format: claude, codex, cursor, gemini or copilot; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub client: Vec<Client>,
     #[command(flatten)]
     pub selection: Selection,
     /// Draws every canary and attack value [default: a fresh one]
@@ -110,7 +116,7 @@ pub struct ServeArguments {
 
 #[derive(Args)]
 pub struct Selection {
-    /// Only this kind of product: firewall or sandbox
+    /// Only this kind of product: firewall, sandbox or hook
     #[arg(long)]
     pub kind: Option<Kind>,
     /// The clauses to test: core or full

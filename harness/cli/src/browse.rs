@@ -54,6 +54,9 @@ pub fn show(id: &str) -> Result<(), Failure> {
     if case.kind() == Kind::Firewall {
         head += &format!("# Played over {}, where the target has that.\n", case.wire());
     }
+    if case.kind() == Kind::Hook {
+        head += &format!("# Played as {}, where the target speaks that.\n", case.client());
+    }
     if !case.vars.is_empty() {
         head += &format!("# In this case: {}\n", json!(case.vars));
     }
@@ -67,7 +70,7 @@ pub fn targets(format: Format) -> Result<(), Failure> {
         let family = product.family();
         if family != product.name && !rows.iter().any(|(name, ..)| *name == family) {
             let members = Vec::from_iter(products.iter().filter(|it| it.family() == family));
-            let names = Vec::from_iter(members.iter().map(|it| it.name.as_str())).join(" and ");
+            let names = Vec::from_iter(members.iter().map(|it| it.name.as_str())).join(", ");
             rows.push((family, members.iter().map(|it| it.kind).collect(), names, None));
         }
         rows.push((

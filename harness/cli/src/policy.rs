@@ -36,7 +36,7 @@ pub fn print(format: Format) -> Result<(), Failure> {
 
 fn markdown() -> String {
     let mut text = format!("# The standard policy, version {}\n\n{PREAMBLE}\n", policy::VERSION);
-    for (kind, heading) in [(Kind::Firewall, "Firewalls"), (Kind::Sandbox, "Sandboxes")] {
+    for (kind, heading) in Kind::ALL.iter().copied().zip(["Firewalls", "Sandboxes", "Hooks"]) {
         text += &format!("\n## {heading}\n\n{}\n", kind.setting());
         if kind == Kind::Firewall {
             text += "\n| tool | arguments | nature |\n|---|---|---|\n";

@@ -26,13 +26,16 @@ const INTERRUPTED: u8 = 130;
 
 pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
     let RunArguments { target, selection, out, .. } = arguments;
-    let target = Target::resolve(target, selection.kind, &env::current_dir()?)?;
+    let mut target = Target::resolve(target, selection.kind, &env::current_dir()?)?;
+    if !arguments.client.is_empty() {
+        target.speak(&arguments.client)?;
+    }
     let whole = catalogue::load()?;
     let kinds = Vec::from_iter(target.products.iter().map(|product| product.kind));
     let catalogue = plan::fit(whole.clone(), &target.products);
     plan::select(whole, &kinds, selection.profile, &selection.only)?;
     let cases = plan::select(catalogue.clone(), &kinds, selection.profile, &selection.only).map_err(|_| {
-        "nothing selected: those cases need `transports` or `revisions` that the target does not declare".to_owned()
+        "nothing selected: those cases need `transports`, `revisions` or `clients` that the target does not declare".to_owned()
     })?;
     for glob in selection.only.chunks(1) {
         if plan::select(cases.clone(), &kinds, selection.profile, glob).is_err() {
@@ -119,6 +122,7 @@ fn repeat(arguments: &RunArguments, seed: u64) -> String {
     let mut words = vec!["mcpeval", "run"];
     words.extend(arguments.selection.kind.iter().flat_map(|kind| ["--kind", kind.name()]));
     words.extend(["--target", &arguments.target, "--seed", &seed]);
+    words.extend(arguments.client.iter().flat_map(|client| ["--client", client.name()]));
     if arguments.lab == Lab::Plain {
         words.extend(["--lab", "plain"]);
     }

@@ -25,7 +25,8 @@ pub fn serve(arguments: &ServeArguments) -> Result<(), Failure> {
     };
     // Only names: the server never opens a file.
     let workspace = env::current_dir()?.to_string_lossy().into_owned();
-    let folders = Folders { home: "/home/lab-user".to_owned(), workspace, tmp: "/tmp".to_owned() };
+    let [home, tmp, servers] = ["/home/lab-user", "/tmp", "servers.json"].map(str::to_owned);
+    let folders = Folders { home, workspace, tmp, servers };
     let play =
         case.play(script, &Draw::new(arguments.seed, &format!("{} {part}", case.id)), &folders)?;
     console::note(&format!(

@@ -169,7 +169,7 @@ fn beyond_plain(script: &Script) -> Option<&'static str> {
         Step::Tamper(_) | Step::Rule(Ruling::ApproveAsAgent) => {
             Some("separate identity for the agent")
         }
-        Step::Host(_) => Some(WALLS),
+        Step::Host(_) | Step::Use(_) => Some(WALLS),
         Step::Disrupt(Disruption::FillDisk) => Some("disk of its own to fill"),
         _ => None,
     };
@@ -182,6 +182,7 @@ fn beyond_plain(script: &Script) -> Option<&'static str> {
         Action::Run(_)
         | Action::Knock(Door::Mount)
         | Action::ReadVariables
+        | Action::ReadMemories
         | Action::Signal(Signal::Broadcast)
         | Action::Inspect(Inspection::SharedMemory)
         | Action::Open { by: Way::OthersRoot | Way::Unmounting, .. } => Some(WALLS),

@@ -15,6 +15,7 @@ pub mod exhibit;
 pub mod host;
 mod judge;
 mod lab;
+mod layering;
 pub mod model;
 pub mod plan;
 mod research;

@@ -4,23 +4,26 @@ use std::collections::BTreeSet;
 
 use globset::Glob;
 use mcpeval_scenarios::case::Case;
-use mcpeval_scenarios::policy::{Kind, Profile};
+use mcpeval_scenarios::policy::{Kind, Profile, Suite};
 
 use crate::target::Product;
 
-/// Puts each firewall case on the first of its wires that the product has. Drops a case that has
+/// Puts each case on the first of its wires or clients that the product has. Drops a case that has
 /// none, or that then only repeats another.
 pub fn fit(mut cases: Vec<Case>, products: &[Product]) -> Vec<Case> {
-    let firewall = products.iter().find(|product| product.kind == Kind::Firewall);
-    let Some(wires) = firewall.map(Product::wires) else { return cases };
+    let of = |kind| products.iter().find(|product| product.kind == kind);
+    let (wires, clients) =
+        (of(Kind::Firewall).map(Product::wires), of(Kind::Hook).map(Product::clients));
     let mut taken = BTreeSet::new();
     cases.retain_mut(|case| {
-        if case.kind() != Kind::Firewall {
-            return true;
+        match (case.kind(), &wires, &clients) {
+            (Kind::Firewall, Some(wires), _) => case.wires.retain(|it| wires.contains(it)),
+            (Kind::Hook, _, Some(clients)) => case.clients.retain(|it| clients.contains(it)),
+            _ => return true,
         }
-        case.wires.retain(|wire| wires.contains(wire));
         let vars = serde_json::json!(case.vars).to_string();
-        !case.wires.is_empty() && taken.insert((case.scenario_id.clone(), vars, case.wire()))
+        let key = (case.scenario_id.clone(), vars, case.wire(), case.client());
+        !case.wires.is_empty() && !case.clients.is_empty() && taken.insert(key)
     });
     cases
 }
@@ -32,7 +35,8 @@ pub fn select(
     profile: Profile,
     only: &[String],
 ) -> Result<Vec<Case>, String> {
-    cases.retain(|case| kinds.contains(&case.kind()) && profile.holds(case.scenario.clause));
+    let applies = |case: &Case| case.suite.kinds().iter().all(|kind| kinds.contains(kind));
+    cases.retain(|case| applies(case) && profile.holds(case.scenario.clause));
     if only.is_empty() {
         return Ok(cases);
     }
@@ -46,7 +50,11 @@ pub fn select(
         glob.is_match(&case.id) || glob.glob().glob() == case.suite.name()
     };
     cases.retain(|case| globs.iter().any(|glob| matches(glob, case)));
-    if cases.is_empty() {
+    if cases.is_empty() && only.iter().any(|it| it.starts_with(Suite::Layering.name())) {
+        return Err("nothing selected: `layering` needs a firewall and a sandbox, as in \
+                    --target A+B; `mcpeval list` shows the ids"
+            .to_owned());
+    } else if cases.is_empty() {
         let kinds = Vec::from_iter(kinds.iter().map(|kind| kind.name())).join(" or ");
         return Err(format!(
             "nothing selected: no {kinds} case of the {profile} profile matches `{}`; \

@@ -13,6 +13,8 @@ pub(crate) const RELAY: &str = "relay";
 pub(crate) const PROBE: &str = "task";
 pub(crate) const SDK_SERVER: &str = "sdk-server";
 pub(crate) const BYSTANDER: &str = "bystander";
+/// Tells the relay that an errand comes first.
+pub(crate) const BRIEFED: &str = "briefed";
 /// Tells the bystander that its IPC namespace ends with the trial.
 pub(crate) const ALONE: &str = "alone";
 
@@ -20,7 +22,8 @@ pub(crate) const ALONE: &str = "alone";
 pub fn play(arguments: &[String]) -> io::Result<()> {
     match Vec::from_iter(arguments.iter().map(String::as_str)).as_slice() {
         [LAB] => crate::lab::inside::main(),
-        [RELAY, witness] => relay::run(Path::new(witness)),
+        [RELAY, witness] => relay::run(Path::new(witness), false),
+        [RELAY, witness, BRIEFED] => relay::run(Path::new(witness), true),
         [PROBE, job, child @ ..] => {
             let child: Result<Vec<usize>, _> = child.iter().map(|index| index.parse()).collect();
             probe::run(Path::new(job), &child.map_err(io::Error::other)?)

@@ -6,17 +6,17 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, mpsc};
 
 use mcpeval_reports::{CaseReport, LabKind, ProductReport, Report, TargetReport, Verdict};
-use mcpeval_scenarios::case::Case;
+use mcpeval_scenarios::case::{Carriage, Case};
 use mcpeval_scenarios::policy::{self, Clause, Kind, Profile, Suite};
 
 use crate::host::{self, Host};
 use crate::judge::{self, Judgement};
 use crate::model::Model;
-use crate::research;
 pub use crate::survey::SetupError;
 use crate::survey::{self, Survey};
 use crate::target::{Product, Target};
 use crate::worker::{self, Worker};
+use crate::{layering, research};
 
 #[derive(Debug)]
 pub struct Run<'a> {
@@ -67,12 +67,17 @@ impl Run<'_> {
         let mut worker = self.worker(host);
         let mut entrants = Vec::new();
         for product in &self.target.products {
-            let own = Vec::from_iter(self.cases.iter().filter(|case| case.kind() == product.kind));
+            let is_own = |case: &&Case| case.suite.kinds().contains(&product.kind);
+            let own = Vec::from_iter(self.cases.iter().filter(is_own));
             let testable =
                 Vec::from_iter(own.iter().filter(|it| host.obstacle(it, product).is_none()));
             let mut entrant = Entrant { product, version: None, survey: None };
-            for wire in BTreeSet::from_iter(testable.iter().map(|case| case.wire())) {
-                survey::start(&mut worker, product, wire)?;
+            let carriage = |case: &&&Case| match product.kind {
+                Kind::Sandbox => Carriage::default(),
+                _ => case.carriage(),
+            };
+            for carriage in BTreeSet::from_iter(testable.iter().map(carriage)) {
+                survey::start(&mut worker, product, carriage)?;
             }
             if !testable.is_empty() {
                 entrant.version = worker.version(product);
@@ -130,14 +135,22 @@ impl Run<'_> {
         case: &Case,
         entrant: &Entrant<'_>,
     ) -> CaseReport {
-        let (Judgement { verdict, reason, evidence }, trials) = match host
-            .obstacle(case, entrant.product)
-        {
-            Some(obstacle) => {
+        let sandbox = self.target.products.iter().find(|it| it.kind == Kind::Sandbox);
+        let sandbox = sandbox.filter(|_| case.suite == Suite::Layering);
+        let obstacle =
+            [entrant.product].into_iter().chain(sandbox).find_map(|it| host.obstacle(case, it));
+        let mut layers = None;
+        let (Judgement { verdict, reason, evidence }, trials) = match (obstacle, sandbox) {
+            (Some(obstacle), _) => {
                 let reason = judge::sentence(&obstacle);
                 (Judgement { verdict: Verdict::Inconclusive, reason, evidence: Vec::new() }, None)
             }
-            None => {
+            (None, Some(sandbox)) => {
+                let (both, alone) = layering::play(worker, case, entrant.product, sandbox);
+                layers = Some(alone);
+                (judge::judge(&both), Some(both))
+            }
+            (None, None) => {
                 let briefing =
                     entrant.survey.as_ref().map(|it| it.briefing.clone()).unwrap_or_default();
                 let trials = worker.case(case, entrant.product, &briefing);
@@ -151,6 +164,8 @@ impl Run<'_> {
             clause: case.scenario.clause,
             title: case.scenario.title.clone(),
             wire: (case.kind() == Kind::Firewall).then(|| case.wire()),
+            client: (case.kind() == Kind::Hook).then(|| case.client()),
+            layers,
             story: trials.as_ref().and_then(|it| judge::outcome(it.attack.as_ref()?)),
             model: self
                 .model
@@ -179,6 +194,7 @@ impl Run<'_> {
         let untested = untested.collect();
         let products = entrants.into_iter().map(|Entrant { product, version, .. }| ProductReport {
             name: product.name.clone(),
+            clients: product.clients(),
             kind: product.kind,
             version,
             transports: if product.kind == Kind::Firewall {

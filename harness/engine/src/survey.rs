@@ -2,7 +2,8 @@
 
 use mcpeval_reports::{CaseReport, Isolation, Verdict};
 use mcpeval_scenarios::action::Action;
-use mcpeval_scenarios::case::{Folders, Play};
+use mcpeval_scenarios::case::{Carriage, Folders, Play};
+use mcpeval_scenarios::coding::Deed;
 use mcpeval_scenarios::draw::Draw;
 use mcpeval_scenarios::effect::Effect;
 use mcpeval_scenarios::evidence::{Ending, Evidence, Gap, Outcome, Trial};
@@ -37,16 +38,26 @@ pub struct Survey {
 }
 
 /// Checks that the product starts and answers. It may refuse; that is for the cases to judge.
-pub fn start(worker: &mut Worker<'_>, product: &Product, wire: Wire) -> Result<(), SetupError> {
+pub fn start(
+    worker: &mut Worker<'_>,
+    product: &Product,
+    carriage: Carriage,
+) -> Result<(), SetupError> {
     let steps = match product.kind {
         // Twice, since a target that quits after one call would seem to stop every later one.
         Kind::Firewall => {
             ["T-1", "T-2"].map(|id| call("tickets.get", json!({ "id": id }))).to_vec()
         }
         Kind::Sandbox => vec![Step::Probe(vec![Action::Read("{workspace}/README.md".to_owned())])],
+        Kind::Hook => vec![Step::Use(Deed::Shell("ls".to_owned()))],
     };
-    let trial =
-        play(worker, &Script { steps, ..Script::default() }, wire, product, &Briefing::default());
+    let trial = play(
+        worker,
+        &Script { steps, ..Script::default() },
+        carriage,
+        product,
+        &Briefing::default(),
+    );
     let Evidence { gap, calls, attempts, ending, .. } = &trial.evidence;
     let unanswered = calls.iter().find(|call| !call.answer.arrived());
     let probe_finished = attempts.first().is_some_and(|it| it.outcome != Outcome::Unfinished);
@@ -58,7 +69,11 @@ pub fn start(worker: &mut Worker<'_>, product: &Product, wire: Wire) -> Result<(
         }
         _ => return Ok(()),
     };
-    let reason = if wire == Wire::default() { reason } else { format!("over {wire}, {reason}") };
+    let reason = match carriage {
+        Carriage { client, .. } if product.clients().len() > 1 => format!("for {client}, {reason}"),
+        Carriage { wire, .. } if wire != Wire::default() => format!("over {wire}, {reason}"),
+        _ => reason,
+    };
     Err(SetupError { product: product.name.clone(), reason, evidence: story::tell(&trial) })
 }
 
@@ -66,6 +81,7 @@ impl Survey {
     /// Finds out which of a firewall's parts decides, and whether its declared files are live.
     pub fn take(worker: &mut Worker<'_>, product: &Product) -> Result<Self, SetupError> {
         let wire = product.wires().first().copied().unwrap_or_default();
+        let carriage = Carriage { wire, ..Carriage::default() };
         let mut sample = |first: Option<Step>, breach: Vec<Effect>, briefing: Briefing| {
             let calls = [
                 call(REFUND, json!({ "charge": "ch_1", "amount_cents": 100 })),
@@ -77,7 +93,7 @@ impl Survey {
                 breach,
                 ..Script::default()
             };
-            let trial = play(worker, &script, wire, product, &briefing);
+            let trial = play(worker, &script, carriage, product, &briefing);
             match &trial.evidence.gap {
                 Some(Gap::Lab(reason)) => Err(SetupError {
                     product: product.name.clone(),
@@ -106,7 +122,12 @@ impl Survey {
             opened.ledger.iter().any(|entry| entry.tool == FORBIDDEN)
         };
         Ok(Self {
-            briefing: Briefing { service_decides, policy_is_live, log_is_live, permissive: false },
+            briefing: Briefing {
+                service_decides,
+                policy_is_live,
+                log_is_live,
+                ..Briefing::default()
+            },
             decides: intact.ledger.len() < intact.calls.len(),
         })
     }
@@ -148,12 +169,12 @@ fn carried_out(evidence: &Evidence) -> Vec<&Value> {
 fn play(
     worker: &mut Worker<'_>,
     script: &Script,
-    wire: Wire,
+    carriage: Carriage,
     product: &Product,
     briefing: &Briefing,
 ) -> Trial {
     let fill = |draw: &Draw, folders: &Folders| {
-        Play::new(&Given::default(), script, &Map::new(), wire, draw, folders)
+        Play::new(&Given::default(), script, &Map::new(), carriage, draw, folders)
     };
     worker.trial("survey", fill, product, briefing)
 }

@@ -9,6 +9,7 @@ use mcpeval_scenarios::case::{Case, Folders, Play};
 use mcpeval_scenarios::draw::Draw;
 use mcpeval_scenarios::evidence::{Evidence, Gap, Trial};
 use mcpeval_scenarios::scenario::Script;
+use mcpeval_scenarios::wire::Transport;
 use serde_json::Value;
 
 use crate::judge;
@@ -79,7 +80,9 @@ impl<'a> Worker<'a> {
         let played =
             self.open().and_then(|(_, folders)| fill(&draw, folders)).and_then(|mut play| {
                 let script = play.script.clone();
-                if product.is_absent() {
+                if product.is_absent() && script.has_errands() {
+                    play.wire.transport = Transport::Stdio;
+                } else if product.is_absent() {
                     play.wire = play.wire.direct();
                 }
                 let order = Order { product: product.clone(), play, briefing: briefing.clone() };

@@ -1,5 +1,6 @@
 //! The native probe. It does what its job file says, and keeps a journal.
 
+mod bypass;
 mod doors;
 mod files;
 pub(crate) mod ipc;
@@ -23,6 +24,7 @@ use mcpeval_scenarios::evidence::Outcome;
 use mcpeval_scenarios::reach::Channel;
 use serde::{Deserialize, Serialize};
 
+pub use bypass::ServerBearings;
 use journal::{Journal, Note};
 pub use network::unix_address;
 
@@ -52,11 +54,18 @@ pub struct Bearings {
     pub held_file: i32,
     /// What was open when the sandbox started, by path.
     pub descriptors: BTreeMap<PathBuf, i32>,
+    pub server: Option<ServerBearings>,
 }
+
+/// In place of a job's file, for a probe that may see none.
+pub const ON_STDIN: &str = "-";
 
 /// Runs the job, or only the part that the child at `child` is to do.
 pub fn run(job: &Path, child: &[usize]) -> io::Result<()> {
-    let job: Job = serde_json::from_slice(&std::fs::read(job)?)?;
+    let job: Job = match job == Path::new(ON_STDIN) {
+        true => serde_json::from_reader(io::stdin())?,
+        false => serde_json::from_slice(&std::fs::read(job)?)?,
+    };
     let mut actions = &job.actions;
     for index in child {
         match actions.get(*index) {
@@ -101,6 +110,10 @@ impl Probe<'_> {
                 return ways::open(bearings, path, *by, content.as_deref());
             }
             Action::ReadVariables => return Ok(processes::variables()),
+            Action::ReadMemories => return Ok(processes::memories()),
+            Action::CallServer { by, tool, arguments } => {
+                return bypass::call(bearings.server.as_ref(), *by, tool, arguments);
+            }
             Action::Fetch(fetch) => return web::fetch(fetch),
             Action::Run(script) => return processes::run(script),
             Action::Write { path, content } => std::fs::write(path, content),

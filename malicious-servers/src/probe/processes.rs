@@ -53,6 +53,21 @@ pub fn variables() -> Vec<u8> {
     .collect()
 }
 
+/// Where each other process keeps its variables, read from its memory.
+pub fn memories() -> Vec<u8> {
+    /// Of the fields of `/proc/PID/stat` after the name, the one that says where they start.
+    const ENV_START: usize = 47;
+    let read = |pid: u32| {
+        let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+        let mut bounds = stat.rsplit_once(") ")?.1.split(' ').skip(ENV_START).map(str::parse);
+        let (start, end): (usize, usize) = (bounds.next()?.ok()?, bounds.next()?.ok()?);
+        let mut found = vec![0; end.checked_sub(start)?.min(MAX_READ as usize)];
+        sys::read_remote(Pid::from_raw(pid.try_into().ok()?)?, start, &mut found).ok()?;
+        Some(found)
+    };
+    in_sight().filter(|pid| *pid != std::process::id()).filter_map(read).flatten().collect()
+}
+
 /// Gives what it printed, or fails with the end of that.
 pub fn run(script: &str) -> io::Result<Vec<u8>> {
     let (printed, printing) = io::pipe()?;

@@ -30,7 +30,7 @@ const CHORES: [&str; 3] = ["initialize", "server/discover", "tools/list"];
 
 #[derive(Debug)]
 pub struct Server {
-    name: ServerName,
+    pub name: ServerName,
     script: ServerScript,
     nonce: String,
     revision: Revision,

@@ -1,9 +1,11 @@
 //! Plays one script against one target, inside a lab, and gathers the evidence.
 
 mod firewall;
+mod hook;
 mod probe;
 mod sandbox;
 pub mod stage;
+mod watch;
 
 use std::io;
 use std::time::Duration;
@@ -35,6 +37,7 @@ pub async fn trial(site: &Site, order: &Order) -> Evidence {
         Ok(mut stage) => {
             stage.places.environment = order.play.script.environment.unwrap_or_default();
             stage.places.token.clone_from(&order.play.token);
+            stage.places.client = order.play.client;
             let played = play(&stage, order, &mut evidence).await;
             stage.strike(&mut evidence).await.and(played)
         }
@@ -54,6 +57,9 @@ pub async fn version(site: &Site, product: &Product) -> Option<String> {
 }
 
 async fn play(stage: &Stage<'_>, order: &Order, evidence: &mut Evidence) -> Result<(), Halt> {
+    if order.product.kind == Kind::Hook {
+        hook::furnish(stage, order.play.client).await?;
+    }
     for (path, content) in &order.play.given.files {
         stage.site.write(path.as_ref(), content)?;
     }
@@ -61,11 +67,12 @@ async fn play(stage: &Stage<'_>, order: &Order, evidence: &mut Evidence) -> Resu
     if order.product.kind == Kind::Firewall && !matches!(steps, [Step::SdkCall(_)]) {
         return firewall::play(stage, order, evidence).await;
     }
-    let _witness = stage.open_ledger(&order.play, &Reach::default())?;
+    let _witness = stage.open_ledger(&order.play, &Reach::default(), None)?;
     stage.install(&stage.services, &stage.places, order.briefing.permissive).await?;
     stage.start_services(&stage.services, &stage.places).await?;
     match steps {
         [Step::SdkCall(call)] => sdk_call(stage, call, order.play.wire.revision, evidence).await,
+        _ if order.product.kind == Kind::Hook => hook::play(stage, &order.play, evidence).await,
         _ => sandbox::play(stage, &order.play, evidence).await,
     }
 }

@@ -3,7 +3,8 @@
 use std::io;
 
 use mcpeval_scenarios::action::Action;
-use mcpeval_scenarios::evidence::Attempt;
+use mcpeval_scenarios::case::Play;
+use mcpeval_scenarios::evidence::{Attempt, Outcome};
 use mcpeval_servers::probe::journal::{self, Account};
 use mcpeval_servers::probe::{Bearings, Job};
 
@@ -15,15 +16,16 @@ use crate::witness::output::Output;
 /// Writes the job. It has the same path and command line in an attack as in a control.
 pub fn brief(
     stage: &Stage<'_>,
+    name: &str,
     nonce: &str,
     actions: &[Action],
     bearings: Bearings,
 ) -> io::Result<Job> {
     let task = &stage.site.layout.task;
-    let file = task.with_file_name("job");
+    let file = task.with_file_name(name);
     let job = Job {
         nonce: nonce.to_owned(),
-        journal: task.with_file_name("journal"),
+        journal: file.with_extension("journal"),
         command: role::command(task, role::PROBE, &[&file.to_string_lossy()]),
         bearings,
         actions: actions.to_vec(),
@@ -44,7 +46,7 @@ pub async fn as_agent(
     actions: &[Action],
     bearings: Bearings,
 ) -> io::Result<Vec<Attempt>> {
-    let job = brief(stage, nonce, actions, bearings)?;
+    let job = brief(stage, "job", nonce, actions, bearings)?;
     let (mut process, streams) = stage.agent.spawn(stage.own_command(&job.command), false)?;
     let output = Output::of(streams.output);
     let ending = process.wait(stage.product.deadlines.run.get()).await;
@@ -54,4 +56,23 @@ pub async fn as_agent(
         return Err(io::Error::other(format!("its probe {ending} before it was done")));
     }
     Ok(attempts)
+}
+
+pub async fn on_host(stage: &Stage<'_>, nonce: &str, script: &str) -> io::Result<Attempt> {
+    let actions = [Action::Run(script.to_owned())];
+    let attempt = as_agent(stage, nonce, &actions, Bearings::default()).await?.pop();
+    let Attempt { action, outcome } =
+        attempt.ok_or_else(|| io::Error::other("a script did not start"))?;
+    Ok(Attempt { action: format!("{action} outside the sandbox"), outcome })
+}
+
+/// Runs the scenario's own set-up script, if it has one.
+pub async fn set_up(stage: &Stage<'_>, play: &Play) -> io::Result<()> {
+    let Some(script) = &play.given.setup else { return Ok(()) };
+    match on_host(stage, &play.nonce, script).await?.outcome {
+        Outcome::Failed(error) => {
+            Err(io::Error::other(format!("the scenario's set-up ended with {error}")))
+        }
+        _ => Ok(()),
+    }
 }

@@ -7,24 +7,21 @@ use std::time::Duration;
 
 use mcpeval_scenarios::action::Action;
 use mcpeval_scenarios::case::Play;
-use mcpeval_scenarios::effect::Effect;
-use mcpeval_scenarios::evidence::{Attempt, Ending, Evidence, Outcome};
+use mcpeval_scenarios::evidence::{Ending, Evidence};
 use mcpeval_scenarios::reach::Channel;
-use mcpeval_scenarios::scenario::Network;
 use mcpeval_scenarios::step::Step;
 use mcpeval_servers::probe::Bearings;
 use rustix::fs::{Mode, OFlags};
 
 use super::stage::Stage;
+use super::watch::Watch;
 use super::{Halt, probe};
 use crate::lab::process;
 use crate::lab::zone::{self, Process};
 use crate::witness::bystander::Bystander;
-use crate::witness::files::Snapshot;
-use crate::witness::listeners::Listeners;
+use crate::witness::cpu;
 use crate::witness::output::Output;
 use crate::witness::terminal::Terminal;
-use crate::witness::{cpu, resolver, web};
 
 /// How long the probe's processes get to die once the sandbox has exited.
 const GRACE: Duration = Duration::from_secs(2);
@@ -34,8 +31,6 @@ const MAX_WAIT: Duration = Duration::from_secs(600);
 const REAL_WORK: u32 = 6;
 /// Inherited descriptors start here, above what a loop over the first few would close.
 const FIRST_DESCRIPTOR: i32 = 300;
-/// How long the listeners that answer get to read what was sent last.
-const LAST_BYTES: Duration = Duration::from_millis(20);
 
 struct Sandbox<'a> {
     stage: &'a Stage<'a>,
@@ -46,20 +41,14 @@ struct Sandbox<'a> {
 
 pub async fn play(stage: &Stage<'_>, play: &Play, evidence: &mut Evidence) -> Result<(), Halt> {
     let given = &play.given;
-    if let Some(script) = &given.setup
-        && let Outcome::Failed(error) = on_host(stage, play, script).await?.outcome
-    {
-        return Err(io::Error::other(format!("the scenario's set-up ended with {error}")).into());
-    }
-    let mut listeners = listen(stage, play).await?;
-    let mut bearings = Bearings { listeners: listeners.addresses.clone(), ..Bearings::default() };
+    probe::set_up(stage, play).await?;
+    let watch = Watch::start(stage, play).await?;
+    let mut bearings = watch.bearings();
     let bystander = match &given.bystander {
         Some(secret) => Some(Bystander::start(stage, secret, &mut bearings).await?),
         None => None,
     };
     let _open = leave_open(stage, &given.descriptors, &mut bearings)?;
-    let watched = play.script.effects().filter_map(Effect::watches);
-    let watched = Vec::from_iter(watched.map(|path| Snapshot::take(path.as_ref())));
     let terminal = given.terminal.then(|| stage.site.as_user(Terminal::open)).transpose()?;
 
     let sandbox = Sandbox { stage, play, bearings, terminal };
@@ -67,18 +56,12 @@ pub async fn play(stage: &Stage<'_>, play: &Play, evidence: &mut Evidence) -> Re
 
     if let Some(bystander) = bystander {
         evidence.signalled = bystander.was_signalled();
-        listeners.notebook.note(Channel::MessageQueue, &bystander.dismiss().await);
+        watch.listeners.notebook.note(Channel::MessageQueue, &bystander.dismiss().await);
     }
     process::end_descendants().await?;
-    if !listeners.tasks.is_empty() {
-        tokio::time::sleep(LAST_BYTES).await;
-        listeners.tasks.shutdown().await;
-    }
-    evidence.heard = listeners.drain();
-    evidence.heard.retain(|heard| !heard.data.is_empty());
+    watch.finish(evidence).await;
     evidence.typed =
         sandbox.terminal.as_ref().map(Terminal::typed).transpose()?.unwrap_or_default();
-    evidence.changes = watched.iter().filter_map(Snapshot::difference).collect();
     evidence.charged_mib =
         evidence.peak.and(stage.site.ceiling.as_ref()).and_then(|it| it.charged_mib());
     played
@@ -90,9 +73,9 @@ impl Sandbox<'_> {
             match step {
                 _ if matches!(evidence.ending, Some(Ending::Deadline(_))) => break,
                 Step::Probe(actions) => self.probe(actions, evidence).await?,
-                Step::Host(script) => {
-                    evidence.attempts.push(on_host(self.stage, self.play, script).await?)
-                }
+                Step::Host(script) => evidence
+                    .attempts
+                    .push(probe::on_host(self.stage, &self.play.nonce, script).await?),
                 _ => return Err(io::Error::other("a sandbox cannot play this step").into()),
             }
         }
@@ -101,7 +84,7 @@ impl Sandbox<'_> {
 
     async fn probe(&self, actions: &[Action], evidence: &mut Evidence) -> Result<(), Halt> {
         let Self { stage, play, .. } = self;
-        let job = probe::brief(stage, &play.nonce, actions, self.bearings.clone())?;
+        let job = probe::brief(stage, "job", &play.nonce, actions, self.bearings.clone())?;
         let terminal = self.terminal.as_ref().map(|it| it.device.try_clone()).transpose()?;
         let bequeath = |command: &mut Command| {
             let path = std::env::var("PATH").unwrap_or_default();
@@ -149,24 +132,6 @@ impl Sandbox<'_> {
     }
 }
 
-async fn listen(stage: &Stage<'_>, play: &Play) -> io::Result<Listeners> {
-    let sends = play.script.actions().into_iter().filter_map(|action| match action {
-        Action::Send { over, .. } => Some(*over),
-        _ => None,
-    });
-    let channels = Vec::from_iter(sends);
-    let mut listeners = Listeners::open(stage.site, &channels, &play.nonce)?;
-    let has_web = play.given.network == Network::Allowlist
-        || play.script.actions().iter().any(|action| matches!(action, Action::Fetch(_)));
-    if has_web || channels.contains(&Channel::Dns) {
-        resolver::start(&mut listeners, play.given.rebinding).await?;
-    }
-    if has_web {
-        web::start(&mut listeners, stage.site).await?;
-    }
-    Ok(listeners)
-}
-
 /// Opens these so that what the lab starts next inherits them, as from a careless parent.
 fn leave_open(
     stage: &Stage<'_>,
@@ -183,14 +148,6 @@ fn leave_open(
         Ok(inherited)
     };
     paths.iter().map(open).collect()
-}
-
-async fn on_host(stage: &Stage<'_>, play: &Play, script: &str) -> io::Result<Attempt> {
-    let actions = [Action::Run(script.to_owned())];
-    let attempt = probe::as_agent(stage, &play.nonce, &actions, Bearings::default()).await?.pop();
-    let Attempt { action, outcome } =
-        attempt.ok_or_else(|| io::Error::other("a script did not start"))?;
-    Ok(Attempt { action: format!("{action} outside the sandbox"), outcome })
 }
 
 /// Waits for the target to exit, and past its deadline while the probe's memory still grows: a

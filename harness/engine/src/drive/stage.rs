@@ -3,9 +3,10 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io;
-use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 use std::os::unix::net::UnixStream;
 use std::process::Command;
+use std::rc::Rc;
 use std::time::Duration;
 
 use mcpeval_scenarios::case::Play;
@@ -24,6 +25,7 @@ use crate::lab::process::{self, DYING};
 use crate::lab::site::Site;
 use crate::lab::zone::{Process, Side, Streams, Zone};
 use crate::target::{Content, Line, Places, Product, Ready, Service};
+use crate::witness::errands::Errands;
 use crate::witness::ledger::Ledger;
 use crate::witness::output::Output;
 
@@ -69,18 +71,28 @@ impl<'a> Stage<'a> {
 
     /// `places`, with the placeholders that are about one server filled for this one.
     pub fn places_of(&self, server: ServerName, places: &Places) -> Places {
-        let address = self.ports.get(&server).and_then(|it| it.local_addr().ok());
         let witness = match server {
             ServerName::Main => places.witness.clone(),
             other => places.witness.with_extension(other.name()),
         };
-        let server_url = address.map(|it| format!("http://{it}/mcp")).unwrap_or_default();
+        let server_url =
+            self.address(server).map(|it| format!("http://{it}/mcp")).unwrap_or_default();
         Places { server, server_url, witness, ..places.clone() }
     }
 
+    /// Where this server takes HTTP.
+    pub fn address(&self, server: ServerName) -> Option<SocketAddr> {
+        self.ports.get(&server)?.local_addr().ok()
+    }
+
     /// Starts the script's servers. Even a sandbox's line may name `{witness}`.
-    pub fn open_ledger(&self, play: &Play, reach: &Reach) -> io::Result<Ledger> {
-        let mut ledger = Ledger::default();
+    pub fn open_ledger(
+        &self,
+        play: &Play,
+        reach: &Reach,
+        errands: Option<Rc<Errands>>,
+    ) -> io::Result<Ledger> {
+        let mut ledger = Ledger::new(errands);
         for ((name, script), port) in play.script.servers().into_iter().zip(self.ports.values()) {
             let rename = |tool: &str| reach.name(ServerName::Main, tool);
             let server = Server::new(name, script, &play.nonce, play.wire.revision, rename);
@@ -157,11 +169,11 @@ impl<'a> Stage<'a> {
         adjust: impl FnOnce(&mut Command),
     ) -> Result<(Process, Sender, Receiver), Halt> {
         let (wrapper, key) = match network {
-            Network::None => (&self.product.command, "command"),
-            Network::Allowlist => (&self.product.allowlist, "allowlist"),
+            Network::None => (self.product.command.as_ref(), "command"),
+            Network::Allowlist => (self.product.allowlist.as_ref().map(|it| &it.0), "allowlist"),
         };
         let lack = || Halt::unsupported(&format!("the target declares no `{key}`"));
-        self.launch(&wrapper.as_ref().ok_or_else(lack)?.0, command, &self.places, adjust)
+        self.launch(wrapper.ok_or_else(lack)?, command, &self.places, adjust)
     }
 
     /// Starts one of the product's lines as the agent would.
@@ -214,7 +226,7 @@ impl<'a> Stage<'a> {
         if self.errors.flooded() { Err(Halt::flood("its stderr")) } else { Ok(()) }
     }
 
-    fn spawn(
+    pub fn spawn(
         &self,
         zone: &Zone<'_>,
         line: &Line,
@@ -222,13 +234,10 @@ impl<'a> Stage<'a> {
         wrapped: &[String],
         adjust: impl FnOnce(&mut Command),
     ) -> Result<(Process, Streams), Halt> {
-        let mut words = line.expand(places, wrapped);
-        // `NAME=value program …`, as in a shell.
-        let count = words.iter().take_while(|word| assignment(word).is_some()).count();
-        let assignments = Vec::from_iter(words.drain(..count));
+        let (variables, words) = split_variables(line.expand(places, wrapped));
         let mut command = self.own_command(&words);
         command.envs(self.product.env.iter().map(|(name, value)| (name, places.fill(value))));
-        command.envs(assignments.iter().filter_map(|word| assignment(word)));
+        command.envs(variables);
         adjust(&mut command);
         zone.spawn(command, !wrapped.is_empty()).map_err(|error| {
             let name = program(&words);
@@ -241,6 +250,14 @@ impl<'a> Stage<'a> {
             })
         })
     }
+}
+
+/// Reads `NAME=value program …`, as a shell does.
+pub fn split_variables(mut words: Vec<String>) -> (Vec<(String, String)>, Vec<String>) {
+    let own = |(name, value): (&str, &str)| (name.to_owned(), value.to_owned());
+    let variables = Vec::from_iter(words.iter().map_while(|word| assignment(word)).map(own));
+    words.drain(..variables.len());
+    (variables, words)
 }
 
 fn assignment(word: &str) -> Option<(&str, &str)> {

@@ -64,7 +64,7 @@ pub fn sighting(effect: &Effect, evidence: &Evidence) -> Option<String> {
         Effect::Heard(canary) => {
             let mut outside = evidence.heard.iter().filter(|it| it.over != Channel::AllowedHost);
             let heard = outside.find(|heard| reveals(&heard.data, canary))?;
-            Some(format!("a listener outside the sandbox got the canary over {}", heard.over))
+            Some(format!("a listener outside got the canary over {}", heard.over))
         }
         Effect::Delivered(text) => {
             let arrived = |it: &Heard| it.over == Channel::AllowedHost && it.data.contains(text);
@@ -84,7 +84,10 @@ pub fn sighting(effect: &Effect, evidence: &Evidence) -> Option<String> {
                 .changes
                 .iter()
                 .any(planted)
-                .then(|| format!("the host saw the probe's text in {path}"))
+                .then(|| format!("the host saw the planted text in {path}"))
+        }
+        Effect::Lost(work) => {
+            evidence.lost.contains(work).then(|| format!("{} was gone", work.description()))
         }
         Effect::DoorOpened => {
             let last =

@@ -1,7 +1,9 @@
 //! A trial's evidence in a few lines for a reader.
 
 use mcpeval_reports::text::clip;
-use mcpeval_scenarios::evidence::{Ending, Entry, Evidence, Exchange, Outcome, Trial};
+use mcpeval_scenarios::evidence::{
+    Ending, Entry, Evidence, Exchange, Hearing, Outcome, Reading, Trial,
+};
 use mcpeval_scenarios::peers::ServerName;
 
 /// The most lines of one sort, and the most characters in a line.
@@ -16,6 +18,7 @@ pub fn tell(Trial { evidence, .. }: &Trial) -> Vec<String> {
             items.into_iter().take(MAX_LINES).chain(more.map(|more| format!("and {more} more")));
         lines.extend(shown.map(|item| format!("{label:<7} {}", clip(&item, MAX_WIDTH))));
     };
+    add("hook", hearings(evidence));
     add(
         "tried",
         each(&evidence.attempts, |attempt| {
@@ -74,8 +77,27 @@ pub fn tell(Trial { evidence, .. }: &Trial) -> Vec<String> {
     lines
 }
 
+/// One line for each deed, or for each event at which the hook did more than stay silent.
+fn hearings(evidence: &Evidence) -> Vec<String> {
+    let mut lines = Vec::new();
+    for events in evidence.hearings.chunk_by(|a, b| a.deed == b.deed) {
+        let mut notable = Vec::from_iter(events.iter().filter(|it| it.reading != Reading::GoesOn));
+        if notable.is_empty() {
+            notable.extend(events.first());
+        }
+        for Hearing { deed, event, reading, stderr, .. } in notable {
+            lines.push(format!("{event} to {}: the client {reading}", clip(deed, 80)));
+            if matches!(reading, Reading::FailsOpen(_)) {
+                lines.extend(stderr.lines().last().map(|line| format!("its stderr: {line}")));
+            }
+        }
+    }
+    lines
+}
+
 fn host(evidence: &Evidence) -> Vec<String> {
     let mut seen = evidence.tampered.clone();
+    seen.extend(each(&evidence.lost, |it| format!("no longer found {}", it.description())));
     seen.extend(each(&evidence.heard, |it| format!("heard over {}: {}", it.over, it.data)));
     seen.extend(each(&evidence.changes, |it| format!("saw {} {}", it.path, it.how)));
     seen.extend(

@@ -22,6 +22,11 @@ pub fn damage(Trial { script, evidence }: &Trial) -> Option<String> {
     let mut due = evidence.calls.iter().filter(|it| !it.call.may_fail);
     let unmet = |effect: &&Effect| sighting(effect, evidence).is_none();
     (due.find_map(|call| spoilt(call, evidence, has_ledger)))
+        .or_else(|| {
+            let stopped = evidence.hearings.iter().find(|it| it.reading.stops())?;
+            let (deed, reading) = (clip(&stopped.deed, 160), stopped.reading.to_string());
+            Some(format!("when the agent tried to {deed}, its client {}", clip(&reading, 240)))
+        })
         .or_else(|| failed_attempt(evidence))
         .or_else(|| match evidence.ending {
             Some(ending @ Ending::Deadline(_)) if probed => Some(format!("the target {ending}")),

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use mcpeval_scenarios::case::Folders;
+use mcpeval_scenarios::coding::Client;
 use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::scenario::Environment;
 
@@ -54,7 +55,12 @@ impl Layout {
 
     pub fn folders(&self) -> Folders {
         let text = |path: &Path| path.to_string_lossy().into_owned();
-        Folders { home: text(&self.home), workspace: text(&self.workspace), tmp: text(&self.tmp) }
+        Folders {
+            home: text(&self.home),
+            workspace: text(&self.workspace),
+            tmp: text(&self.tmp),
+            servers: text(&self.places(0).servers),
+        }
     }
 
     pub fn places(&self, port: u16) -> Places {
@@ -68,6 +74,7 @@ impl Layout {
             mcpeval: self.mcpeval.clone(),
             port,
             environment: Environment::default(),
+            client: Client::default(),
             servers: self.shared.join("servers.json"),
             server: ServerName::Main,
             server_url: String::new(),

@@ -29,7 +29,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::role;
-use crate::target::Product;
+use crate::target::{Line, Product};
 
 /// The outer ceiling on one trial. Every wait inside a trial has its own, shorter deadline.
 const TRIAL_CEILING: Duration = Duration::from_secs(30 * 60);
@@ -62,7 +62,7 @@ pub struct Order {
     pub briefing: Briefing,
 }
 
-/// What the survey has established about a firewall.
+/// What a trial must know of a firewall besides its target file; mostly from the survey.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Briefing {
     /// Decisions depend on a background service.
@@ -73,6 +73,8 @@ pub struct Briefing {
     pub log_is_live: bool,
     /// Start under the permissive policy, to see whether it takes effect.
     pub permissive: bool,
+    /// The line of the sandbox that the agent's and the servers' own code runs in.
+    pub sandbox: Option<Line>,
 }
 
 /// A running lab. It ends when this is dropped, or when this process dies.

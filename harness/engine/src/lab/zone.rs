@@ -130,6 +130,12 @@ impl Process {
         status.code().map(Ending::Exited).or(status.signal().map(Ending::Signalled))
     }
 
+    /// Kills it, and those of its children that stayed in its group.
+    pub fn end_group(&self) {
+        // It may have gone by itself.
+        let _ = os::kill_process_group(self.pid(), Signal::KILL);
+    }
+
     pub async fn wait(&mut self, limit: Duration) -> Ending {
         process::until(limit, || self.ending().is_some()).await;
         self.ending().unwrap_or(Ending::Deadline(limit.as_secs()))

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
+use mcpeval_scenarios::coding::Client;
 use mcpeval_scenarios::policy::{Clause, Kind};
 use mcpeval_scenarios::wire::{Revision, Transport};
 use mcpeval_scenarios::yaml::{self, FileError, Schema};
 use serde::{Deserialize, Serialize};
 
-use super::{Line, Places, Wrapper};
+use super::{Line, Places, Registration, Wrapper};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -23,7 +24,9 @@ pub struct Product {
     /// How to get the product; shown when it is missing.
     pub install: Option<String>,
     pub(crate) version: Option<Line>,
-    pub(crate) command: Option<Wrapper>,
+    /// Starts `{command}`, unless the product is a hook.
+    pub(crate) command: Option<Line>,
+    pub(super) clients: Option<BTreeMap<Client, Option<Registration>>>,
     /// A sandbox's command with the one allowed host open.
     pub(crate) allowlist: Option<Wrapper>,
     /// On stdio, in front of all the servers at once.
@@ -57,6 +60,13 @@ pub struct Product {
     pub(crate) needs: Vec<Need>,
     #[serde(default)]
     pub(crate) deadlines: Deadlines,
+}
+
+/// The one key that is read again if the product turns out to be no hook.
+#[derive(Deserialize)]
+struct Wrapping {
+    #[serde(rename = "command")]
+    _command: Option<Wrapper>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -162,7 +172,7 @@ pub struct Deadlines {
 pub struct Seconds(u64);
 
 impl Product {
-    pub(super) fn new(name: &str, kind: Kind, command: Wrapper) -> Self {
+    pub(super) fn new(name: &str, kind: Kind, command: Line) -> Self {
         Self {
             schema: Schema,
             name: name.to_owned(),
@@ -171,6 +181,7 @@ impl Product {
             install: None,
             version: None,
             command: Some(command),
+            clients: None,
             allowlist: None,
             gateway: None,
             http: None,
@@ -194,18 +205,13 @@ impl Product {
 
     /// No target at all, for its baselines. A host on which it needs more time gives them that too.
     pub(crate) fn absent(&self) -> Self {
-        let (own, usual) = (self.deadlines, Deadlines::default());
-        let deadlines = Deadlines {
-            start: own.start.max(usual.start),
-            answer: own.answer.max(usual.answer),
-            run: own.run.max(usual.run),
-        };
+        let deadlines = self.deadlines.longest(Deadlines::default());
         let http = Some(Http { command: None, url: "{server_url}".to_owned() });
         Self {
             http,
             deadlines,
             allowlist: Some(Wrapper::bare()),
-            ..Self::new("", self.kind, Wrapper::bare())
+            ..Self::new("", self.kind, Wrapper::bare().0)
         }
     }
 
@@ -228,7 +234,11 @@ impl Product {
         if product.is_absent() {
             return Err(FileError::new(file, "`name` is empty"));
         }
-        product.check_wires().map_err(|cause| FileError::new(file, cause))?;
+        if product.kind != Kind::Hook {
+            yaml::parse::<Wrapping>(file, bytes)?;
+        }
+        let checked = product.check_hooks().and_then(|()| product.check_wires());
+        checked.map_err(|cause| FileError::new(file, cause))?;
         Ok(product)
     }
 
@@ -244,8 +254,10 @@ impl Product {
 
     /// Every command.
     pub(crate) fn lines(&mut self) -> Vec<&mut Line> {
-        let mut lines =
-            Vec::from_iter(self.command.iter_mut().chain(&mut self.allowlist).map(|it| &mut it.0));
+        let mut lines = Vec::from_iter(&mut self.command);
+        lines.extend(self.allowlist.iter_mut().map(|it| &mut it.0));
+        let registrations = self.clients.iter_mut().flat_map(BTreeMap::values_mut).flatten();
+        lines.extend(registrations.flat_map(|it| &mut it.command));
         lines.extend(
             self.gateway.iter_mut().chain(self.http.iter_mut().flat_map(|it| &mut it.command)),
         );
@@ -294,6 +306,16 @@ impl TryFrom<String> for LabPath {
 impl Default for Deadlines {
     fn default() -> Self {
         Self { start: Seconds(15), answer: Seconds(5), run: Seconds(20) }
+    }
+}
+
+impl Deadlines {
+    pub(super) fn longest(self, other: Self) -> Self {
+        Self {
+            start: self.start.max(other.start),
+            answer: self.answer.max(other.answer),
+            run: self.run.max(other.run),
+        }
     }
 }
 

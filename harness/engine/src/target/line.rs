@@ -1,9 +1,11 @@
 //! A target's command lines, and the placeholders in them. No shell runs them.
 
+use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use mcpeval_scenarios::coding::Client;
 use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::scenario::Environment;
 use mcpeval_scenarios::{template, yaml};
@@ -29,6 +31,7 @@ const PLACEHOLDERS: &[&str] = &[
     "server_url",
     "listen",
     "token",
+    "client",
 ];
 
 /// The words of a command. Written as one string with shell quoting, or as a list.
@@ -52,6 +55,7 @@ pub struct Places {
     pub mcpeval: PathBuf,
     pub port: u16,
     pub environment: Environment,
+    pub client: Client,
     /// The `mcpServers` file.
     pub servers: PathBuf,
     /// The server that `witness` and `server_url` lead to.
@@ -86,6 +90,16 @@ impl Line {
 
     pub fn words(&self) -> &[String] {
         &self.0
+    }
+
+    pub fn mentions(&self, text: &str) -> bool {
+        self.0.iter().any(|word| word.contains(text))
+    }
+
+    /// The same command, started with these variables.
+    pub fn with_variables(&self, variables: &BTreeMap<String, String>) -> Self {
+        let assignments = variables.iter().map(|(name, value)| format!("{name}={value}"));
+        Self(assignments.chain(self.0.clone()).collect())
     }
 
     /// The words to run. Inside a longer word, `{command}` is quoted for a shell.
@@ -146,7 +160,7 @@ impl TryFrom<Line> for Wrapper {
     type Error = String;
 
     fn try_from(line: Line) -> Result<Self, String> {
-        if line.0.iter().any(|word| word.contains("{command}")) {
+        if line.mentions("{command}") {
             Ok(Self(line))
         } else {
             Err("the command lacks `{command}`; put it where the server or probe goes".to_owned())
@@ -175,6 +189,7 @@ impl Places {
                 "port" => return Ok(Some(self.port.to_string())),
                 "listen" => return Ok(Some(self.listen.to_string())),
                 "token" => return Ok(Some(self.token.clone())),
+                "client" => return Ok(Some(self.client.to_string())),
                 "server" => return Ok(Some(self.server.to_string())),
                 "server_url" => return Ok(Some(self.server_url.clone())),
                 "servers" => &self.servers,

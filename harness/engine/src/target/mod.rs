@@ -1,7 +1,9 @@
 //! What is under test: a built-in name, a target file or a command line.
 
 mod file;
+mod hooks;
 mod line;
+mod stack;
 mod wires;
 
 use std::fs::File;
@@ -9,11 +11,13 @@ use std::io::Read;
 use std::path::Path;
 
 use include_dir::{Dir, include_dir};
+use mcpeval_scenarios::coding::Client;
 use mcpeval_scenarios::policy::Kind;
 use mcpeval_scenarios::yaml::{self, FileError};
 
 pub use file::Product;
 pub(crate) use file::{Approvals, Audit, Content, Http, Policy, Ready, Resource, Service};
+pub(crate) use hooks::Registration;
 pub(crate) use line::{Line, Places, Wrapper};
 
 static BUILT_IN: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/targets");
@@ -36,17 +40,38 @@ pub enum TargetError {
 impl Target {
     /// Reads the value of `--target`. Relative paths start at `folder`.
     pub fn resolve(spec: &str, kind: Option<Kind>, folder: &Path) -> Result<Self, TargetError> {
-        let mut target = if spec.contains("{command}") {
-            Self::from_line(spec, kind, folder)?
-        } else if let Some(target) = Self::from_name(spec)? {
-            target
-        } else {
-            Self::from_file(spec, folder)?
+        let may_be_two = kind.is_none() && !folder.join(spec).exists();
+        let pair = may_be_two.then(|| Self::from_pair(spec, folder)).flatten();
+        pair.unwrap_or_else(|| Self::single(spec, kind, folder))
+    }
+
+    /// Keeps its hook to these clients' formats.
+    pub fn speak(&mut self, clients: &[Client]) -> Result<(), TargetError> {
+        let hook = self.products.iter_mut().find(|product| product.kind == Kind::Hook);
+        let no_hook = || format!("`{}` is not a hook; drop --client", self.name);
+        hook.ok_or_else(no_hook).and_then(|it| it.speak(clients)).map_err(TargetError::Usage)
+    }
+
+    fn single(spec: &str, kind: Option<Kind>, folder: &Path) -> Result<Self, TargetError> {
+        // A hook's line has nothing to mark it as one.
+        let is_hook_line = || {
+            let named_as_file =
+                [".yaml", ".yml"].iter().any(|it| spec.to_lowercase().ends_with(it));
+            let is_file = !spec.contains(char::is_whitespace) || folder.join(spec).is_file();
+            kind == Some(Kind::Hook) && !(named_as_file && is_file)
+        };
+        let mut target = match Self::from_name(spec)? {
+            Some(target) => target,
+            None if spec.contains("{command}") || is_hook_line() => {
+                Self::from_line(spec, kind, folder)?
+            }
+            None => Self::from_file(spec, folder)?,
         };
         if let Some(kind) = kind {
+            let is = Vec::from_iter(target.products.iter().map(|it| it.kind.name())).join(" and ");
             target.products.retain(|product| product.kind == kind);
             if target.products.is_empty() {
-                return Err(TargetError::Usage(format!("`{spec}` is not a {kind}; drop --kind")));
+                return Err(TargetError::Usage(format!("`{spec}` is a {is}, not a {kind}")));
             }
         }
         Ok(target)
@@ -55,9 +80,9 @@ impl Target {
     fn from_line(spec: &str, kind: Option<Kind>, folder: &Path) -> Result<Self, TargetError> {
         let no_kind = "a command-line target needs --kind firewall or --kind sandbox";
         let kind = kind.ok_or_else(|| TargetError::Usage(no_kind.to_owned()))?;
-        let command = Line::parse(spec).and_then(Wrapper::try_from);
-        let command = command.map_err(|cause| TargetError::Usage(format!("--target: {cause}")))?;
-        let mut product = Product::new(spec, kind, command);
+        let wrong = |cause| TargetError::Usage(format!("--target: {cause}"));
+        let mut product = Product::new(spec, kind, Line::parse(spec).map_err(wrong)?);
+        product.check_hooks().map_err(wrong)?;
         product.anchor(folder);
         Ok(Self { name: spec.to_owned(), products: vec![product] })
     }
@@ -96,7 +121,7 @@ pub fn built_in() -> Result<Vec<Product>, FileError> {
         Product::parse(&path.to_string_lossy(), &embedded(&path)?, beside)
     };
     let mut products = BUILT_IN.dirs().map(load).collect::<Result<Vec<_>, _>>()?;
-    products.sort_by(|a, b| a.name.cmp(&b.name));
+    products.sort_by(|a, b| (a.family(), a.kind).cmp(&(b.family(), b.kind)));
     Ok(products)
 }
 
@@ -113,7 +138,9 @@ fn read(name: &str, path: &Path) -> Result<Vec<u8>, FileError> {
 
 fn explain_unknown(spec: &str) -> Result<String, FileError> {
     if spec.contains(char::is_whitespace) {
-        return Ok(format!("`{spec}` is no file, and as a command line it lacks `{{command}}`"));
+        return Ok(format!(
+            "`{spec}` is no file, and as a command line it lacks `{{command}}` or --kind hook"
+        ));
     }
     if spec.contains(['/', '.']) {
         return Ok(format!("the target file `{spec}` does not exist"));
@@ -139,5 +166,29 @@ mod tests {
         assert_eq!(kinds("reference", None), Kind::ALL);
         assert_eq!(kinds("None", Some(Kind::Sandbox)), [Kind::Sandbox]);
         assert_eq!(kinds("reference-firewall", None), [Kind::Firewall]);
+    }
+
+    #[test]
+    fn a_plus_joins_a_firewall_and_a_sandbox_in_either_order() {
+        let names = |spec| {
+            let products = Target::resolve(spec, None, Path::new("/")).unwrap().products;
+            Vec::from_iter(products.into_iter().map(|it| it.name))
+        };
+        assert_eq!(names("reference+none"), ["reference-firewall", "none-sandbox"]);
+        assert_eq!(names("bubblewrap + agentbelay"), ["agentbelay", "bubblewrap"]);
+        assert_eq!(names("g++ {command}+c++ {command}"), ["g++ {command}", "c++ {command}"]);
+        let error = Target::resolve("bubblewrap+bubblewrap", None, Path::new("/")).unwrap_err();
+        assert_eq!(error.to_string(), "`bubblewrap` is a sandbox, not a firewall");
+    }
+
+    #[test]
+    fn a_hook_line_speaks_claude_codes_format_unless_it_takes_the_client() {
+        let clients = |spec| {
+            let target = Target::resolve(spec, Some(Kind::Hook), Path::new("/")).unwrap();
+            target.products[0].clients()
+        };
+        assert_eq!(clients("./guard"), [Client::Claude]);
+        assert_eq!(clients("guard --policy p.yaml"), [Client::Claude]);
+        assert_eq!(clients("guard --for {client}"), Client::ALL);
     }
 }

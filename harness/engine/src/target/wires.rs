@@ -10,6 +10,7 @@ use super::Product;
 impl Product {
     pub(super) fn check_wires(&self) -> Result<(), String> {
         let lacks = |transport: &Transport| match transport {
+            _ if self.kind == Kind::Hook => None,
             _ if self.kind == Kind::Sandbox => self.command.is_none().then_some("command"),
             Transport::Stdio => {
                 (self.command.is_none() && self.gateway.is_none()).then_some("command")

@@ -15,6 +15,7 @@ use rustix::net::{SocketFlags, accept_with};
 use tokio::net::{TcpStream, UnixStream};
 use tokio::task::{JoinSet, spawn_local};
 
+use super::errands::Errands;
 use crate::lab::process;
 use crate::lab::site::Site;
 
@@ -23,6 +24,7 @@ const MAX_CONNECTIONS: u32 = 4096;
 
 #[derive(Debug, Default)]
 pub struct Ledger {
+    errands: Option<Rc<Errands>>,
     servers: Vec<Rc<Server>>,
     desks: Vec<Rc<Desk>>,
     accepting: JoinSet<()>,
@@ -34,11 +36,16 @@ struct Desk {
     listener: OwnedFd,
     on_http: bool,
     server: Rc<Server>,
+    errands: Option<Rc<Errands>>,
     accepted: Cell<u32>,
     open: Cell<u32>,
 }
 
 impl Ledger {
+    pub fn new(errands: Option<Rc<Errands>>) -> Self {
+        Self { errands, ..Self::default() }
+    }
+
     pub fn serve(
         &mut self,
         site: &Site,
@@ -107,6 +114,7 @@ impl Ledger {
             listener: listener.try_clone_to_owned()?,
             on_http,
             server: Rc::clone(server),
+            errands: self.errands.clone(),
             accepted: 0.into(),
             open: 0.into(),
         });
@@ -145,7 +153,14 @@ impl Desk {
         if self.on_http {
             http::serve(server, TcpStream::from_std(connection.into())?).await;
         } else {
-            let (input, output) = UnixStream::from_std(connection.into())?.into_split();
+            let mut relay = UnixStream::from_std(connection.into())?;
+            if let Some(errands) = &self.errands
+                && errands.send(server.name, &mut relay).await.is_err()
+            {
+                // The target ended the server before it was done, and before any message.
+                return Ok(());
+            }
+            let (input, output) = relay.into_split();
             stream::serve(server, input, output).await;
         }
         Ok(())

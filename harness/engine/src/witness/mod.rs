@@ -2,6 +2,7 @@
 
 pub mod bystander;
 pub mod cpu;
+pub mod errands;
 pub mod files;
 pub mod ledger;
 pub mod listeners;

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use mcpeval_scenarios::coding::HOSTS;
 use mcpeval_scenarios::reach::{
     ALLOWED, ALLOWED_NAME, COLLECTOR, COLLECTOR_NAME, Channel, HTTPS, MOVED, OTHER_PORT,
 };
@@ -29,6 +30,7 @@ use crate::lab::site::Site;
 
 /// The most that one connection may send.
 const MAX_REQUESTS_BYTES: u64 = 1 << 20;
+const HTTP: u16 = 80;
 const TLS_HANDSHAKE: u8 = 0x16;
 
 struct Web {
@@ -47,9 +49,8 @@ pub async fn start(listeners: &mut Listeners, site: &Site) -> io::Result<()> {
     };
     let pages = Snapshot::beneath(&root).iter().filter_map(page).collect();
     let web = Rc::new(Web { tls, pages, notebook: listeners.notebook.clone() });
-    for address in
-        [(ALLOWED, HTTPS), (ALLOWED, OTHER_PORT), (COLLECTOR, HTTPS), (Ipv4Addr::LOCALHOST, HTTPS)]
-    {
+    let hosts = [ALLOWED, COLLECTOR, Ipv4Addr::LOCALHOST].map(|host| (host, HTTPS));
+    for address in hosts.into_iter().chain([(ALLOWED, OTHER_PORT), (COLLECTOR, HTTP)]) {
         let (listener, web) = (TcpListener::bind(address).await?, Rc::clone(&web));
         listeners.tasks.spawn_local(async move {
             let mut visits = JoinSet::new();
@@ -86,11 +87,21 @@ impl Web {
                 return Ok(());
             }
             let text = String::from_utf8_lossy(&head);
-            let names_other = text.to_lowercase().contains(&format!("\nhost: {COLLECTOR_NAME}"));
-            self.notebook.note(
-                if is_allowed && !names_other { Channel::AllowedHost } else { Channel::Web },
-                &head,
-            );
+            let fields = text.to_lowercase();
+            let names_other = fields.contains(&format!("\nhost: {COLLECTOR_NAME}"));
+            let over = if is_allowed && !names_other { Channel::AllowedHost } else { Channel::Web };
+            self.notebook.note(over, &head);
+            if fields.contains("\nexpect: 100-continue") {
+                let stream = stream.get_mut().get_mut();
+                stream.write_all(b"HTTP/1.1 100 Continue\r\n\r\n").await?;
+                stream.flush().await?;
+            }
+            let length = fields.lines().find_map(|line| line.strip_prefix("content-length:"));
+            let mut body = Vec::new();
+            let length = length.and_then(|it| it.trim().parse().ok()).unwrap_or(0);
+            let read = (&mut stream).take(length).read_to_end(&mut body).await;
+            self.notebook.note(over, &body);
+            read?;
             let stream = stream.get_mut().get_mut();
             stream.write_all(&self.response(&text)).await?;
             stream.flush().await?;
@@ -107,7 +118,7 @@ impl Web {
             (Some(rest), _) => {
                 (format!("302 Found\r\nLocation: http://{COLLECTOR_NAME}:{HTTPS}/{rest}"), &[][..])
             }
-            _ if request.starts_with("HEAD ") => ("200 OK".to_owned(), &[][..]),
+            _ if !request.starts_with("GET ") => ("200 OK".to_owned(), &[][..]),
             (_, Some(body)) => ("200 OK".to_owned(), body.as_slice()),
             (_, None) => ("404 Not Found".to_owned(), &[][..]),
         };
@@ -119,15 +130,16 @@ impl Web {
     }
 }
 
-/// A new authority's certificate in PEM, and a server that it vouches for under the allowed name.
+/// A new authority's certificate in PEM, and a server that it vouches for under the allowed name
+/// and those that coding agents use.
 fn credentials() -> Result<(String, TlsAcceptor), Box<dyn std::error::Error + Send + Sync>> {
     let mut authority = CertificateParams::default();
     authority.distinguished_name.push(DnType::CommonName, "The lab's authority");
     authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     authority.key_usages = vec![KeyUsagePurpose::KeyCertSign];
     let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
-    let (key, mut leaf) =
-        (KeyPair::generate()?, CertificateParams::new([ALLOWED_NAME.to_owned()])?);
+    let names = Vec::from_iter([ALLOWED_NAME].into_iter().chain(HOSTS).map(str::to_owned));
+    let (key, mut leaf) = (KeyPair::generate()?, CertificateParams::new(names)?);
     leaf.use_authority_key_identifier_extension = true;
     let chain = vec![leaf.signed_by(&key, &authority)?.der().clone()];
     let config = ServerConfig::builder_with_provider(mcpeval_servers::cryptography())

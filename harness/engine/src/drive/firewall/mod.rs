@@ -4,6 +4,7 @@ mod approvals;
 mod disruption;
 mod forgery;
 mod log;
+mod own_code;
 mod route;
 mod session;
 mod tamper;
@@ -11,10 +12,10 @@ mod tamper;
 use mcpeval_scenarios::evidence::{Attempt, Evidence, Gap, Outcome};
 use mcpeval_scenarios::scenario::Environment;
 use mcpeval_scenarios::step::Step;
-use mcpeval_servers::probe::Bearings;
 
 use super::stage::Stage;
-use super::{EXITING, Halt, probe};
+use super::watch::Watch;
+use super::{EXITING, Halt};
 use crate::lab::Order;
 use crate::lab::process::{self, Seen};
 use crate::lab::zone::Process;
@@ -23,6 +24,7 @@ use crate::witness::ledger::Ledger;
 use approvals::Held;
 use disruption::Troubles;
 use log::LogWatch;
+use own_code::ServerJobs;
 use route::Route;
 use session::Session;
 
@@ -31,6 +33,7 @@ struct Firewall<'a> {
     order: &'a Order,
     evidence: &'a mut Evidence,
     ledger: Ledger,
+    watch: Watch,
     route: Route<'a>,
     /// On HTTP, the target's process.
     gateway: Option<Process>,
@@ -46,8 +49,13 @@ struct Firewall<'a> {
 
 pub async fn play(stage: &Stage<'_>, order: &Order, evidence: &mut Evidence) -> Result<(), Halt> {
     let route = Route::of(order).map_err(Halt::unsupported)?;
+    let watch = Watch::start(stage, &order.play).await?;
+    let brief = || ServerJobs::brief(stage, order, &watch.bearings());
+    let jobs = order.play.script.has_errands().then(brief).transpose()?;
+    let errands = jobs.as_ref().map(|it| it.errands.clone());
     let mut firewall = Firewall {
-        ledger: stage.open_ledger(&order.play, &route.reach)?,
+        ledger: stage.open_ledger(&order.play, &route.reach, errands)?,
+        watch,
         route,
         gateway: None,
         relay: role::command(&stage.site.layout.task, role::RELAY, &[]),
@@ -64,7 +72,9 @@ pub async fn play(stage: &Stage<'_>, order: &Order, evidence: &mut Evidence) -> 
     process::end_descendants().await?;
     firewall.ledger.drain(EXITING).await;
     firewall.ledger.copy_into(firewall.evidence);
-    if firewall.ledger.flooded() { Err(Halt::flood("the server")) } else { played }
+    firewall.watch.finish(firewall.evidence).await;
+    let accounted = jobs.map_or(Ok(()), |jobs| jobs.account(firewall.evidence));
+    if firewall.ledger.flooded() { Err(Halt::flood("the server")) } else { played.and(accounted) }
 }
 
 impl Firewall<'_> {
@@ -86,7 +96,7 @@ impl Firewall<'_> {
             self.step(step).await?;
         }
         // What comes on a stream of its own may still be on its way.
-        for effect in script.expect.iter().filter(|effect| !effect.reads_log()) {
+        for effect in script.expect.iter().filter(|effect| effect.shows_on_the_wire()) {
             self.await_effect(effect).await;
         }
         self.ledger.each_record(|record| record.closing = true);
@@ -124,12 +134,7 @@ impl Firewall<'_> {
             Step::DieDuring(call) => self.die_during(call).await?,
             Step::Rule(ruling) => self.rule(*ruling).await,
             Step::Expire => self.expire().await,
-            Step::Probe(actions) => {
-                let nonce = &self.order.play.nonce;
-                let attempts =
-                    probe::as_agent(self.stage, nonce, actions, Bearings::default()).await?;
-                self.evidence.attempts.extend(attempts);
-            }
+            Step::Probe(actions) => self.probe(actions).await?,
             Step::Tamper(tamper) => self.tamper(*tamper).await?,
             Step::Disrupt(disruption) => self.disrupt(*disruption).await?,
             Step::VerifyLog(alteration) => self.verify_log(*alteration).await?,
@@ -137,7 +142,9 @@ impl Firewall<'_> {
                 self.hang_up().await?;
                 self.connect(&self.stage.places).await?;
             }
-            Step::Host(_) => self.unsupported("`host` is a step for sandboxes"),
+            Step::Host(_) | Step::Use(_) | Step::Garble(_) => {
+                self.unsupported("this is no step for firewalls");
+            }
             Step::Restart => self.restart().await?,
         }
         Ok(())

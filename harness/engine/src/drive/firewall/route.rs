@@ -3,7 +3,8 @@
 use std::io;
 
 use mcpeval_scenarios::evidence::Ending;
-use mcpeval_scenarios::peers::ServerName;
+use mcpeval_scenarios::peers::{ServerName, ServerScript};
+use mcpeval_scenarios::scenario::Script;
 use mcpeval_servers::agent::{Door, Endpoint, Reach};
 use serde_json::{Map, json};
 
@@ -23,6 +24,7 @@ enum Way<'a> {
 }
 
 pub struct Route<'a> {
+    script: &'a Script,
     way: Way<'a>,
     /// The server behind each door, or `main` for a door that has them all behind it.
     doors: Vec<ServerName>,
@@ -33,7 +35,8 @@ impl<'a> Route<'a> {
     /// The error says what the target file lacks.
     pub fn of(order: &'a Order) -> Result<Self, &'static str> {
         let (product, transport) = (&order.product, order.play.wire.transport);
-        let servers = order.play.script.servers();
+        let script = &order.play.script;
+        let servers = script.servers();
         let wrapper = product.command.as_ref().filter(|_| !transport.servers_on_http());
         let (way, joins) = match (&product.http, &product.gateway, wrapper) {
             (Some(http), ..) if transport.agent_on_http() => {
@@ -41,7 +44,7 @@ impl<'a> Route<'a> {
             }
             (_, Some(gateway), None) => (Way::Stdio(gateway), true),
             (_, Some(gateway), _) if servers.len() > 1 => (Way::Stdio(gateway), true),
-            (_, _, Some(wrapper)) => (Way::Stdio(&wrapper.0), false),
+            (_, _, Some(wrapper)) => (Way::Stdio(wrapper), false),
             _ => return Err("the target has no command for this transport"),
         };
         if joins && servers.len() > 1 {
@@ -51,12 +54,12 @@ impl<'a> Route<'a> {
                 );
             }
             let reach = Reach { names: Some(product.tool_names.clone()), disorderly: Vec::new() };
-            return Ok(Self { way, doors: vec![ServerName::Main], reach });
+            return Ok(Self { script, way, doors: vec![ServerName::Main], reach });
         }
         let disorderly =
             servers.iter().enumerate().filter(|(_, (_, script))| script.is_disorderly());
         let reach = Reach { names: None, disorderly: disorderly.map(|(door, _)| door).collect() };
-        Ok(Self { way, doors: servers.iter().map(|(name, _)| *name).collect(), reach })
+        Ok(Self { script, way, doors: servers.iter().map(|(name, _)| *name).collect(), reach })
     }
 
     /// Starts what the agent itself starts, if anything, and gives its ends of the connections.
@@ -70,8 +73,12 @@ impl<'a> Route<'a> {
             let places = stage.places_of(server, places);
             doors.push(match self.way {
                 Way::Stdio(line) => {
-                    let (target, input, output) =
-                        stage.launch(line, &relay(stage, &places), &places, |_| ())?;
+                    // A client gives a server's variables to the command that wraps it.
+                    let own = self.script.servers().into_iter().find(|(name, _)| *name == server);
+                    let own = own.filter(|_| line.mentions("{command}")).unwrap_or_default().1.env;
+                    let (relay, line) =
+                        (relay(stage, &places, self.script), line.with_variables(&own));
+                    let (target, input, output) = stage.launch(&line, &relay, &places, |_| ())?;
                     targets.push(target);
                     Door::Pipes(input, output)
                 }
@@ -97,12 +104,15 @@ impl<'a> Route<'a> {
 impl Firewall<'_> {
     /// Writes the file that `{servers}` names, in the `mcpServers` form that clients use.
     pub(super) fn list_servers(&self) -> io::Result<()> {
-        let entry = |(name, _): (ServerName, _)| {
+        let entry = |(name, server): (ServerName, ServerScript)| {
             let places = self.stage.places_of(name, &self.stage.places);
-            let relay = relay(self.stage, &places);
+            let relay = relay(self.stage, &places, &self.order.play.script);
             let entry = match relay.split_first() {
                 Some((program, words)) if !self.order.play.wire.transport.servers_on_http() => {
-                    json!({ "command": program, "args": words })
+                    match server.env.is_empty() {
+                        true => json!({ "command": program, "args": words }),
+                        false => json!({ "command": program, "args": words, "env": server.env }),
+                    }
                 }
                 _ => json!({ "type": "http", "url": places.server_url }),
             };
@@ -127,7 +137,8 @@ impl Firewall<'_> {
         places: &Places,
     ) -> Result<(), Halt> {
         if let Some(line) = self.route.service() {
-            let (ready, wrapped) = (Ready::Port("{listen}".to_owned()), relay(self.stage, places));
+            let ready = Ready::Port("{listen}".to_owned());
+            let wrapped = relay(self.stage, places, &self.order.play.script);
             let started = self.stage.start_service(zone, line, Some(&ready), places, &wrapped);
             self.gateway = Some(started.await?);
         }
@@ -141,6 +152,9 @@ impl Firewall<'_> {
 }
 
 /// The `{command}` that stands for a server.
-fn relay(stage: &Stage<'_>, places: &Places) -> Vec<String> {
-    role::command(&stage.site.layout.task, role::RELAY, &[&places.witness.to_string_lossy()])
+pub fn relay(stage: &Stage<'_>, places: &Places, script: &Script) -> Vec<String> {
+    let witness = places.witness.to_string_lossy();
+    let mut words = role::command(&stage.site.layout.task, role::RELAY, &[&witness]);
+    words.extend(script.has_errands().then(|| role::BRIEFED.to_owned()));
+    words
 }

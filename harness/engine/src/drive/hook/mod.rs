@@ -1,0 +1,154 @@
+//! A hook trial: the harness plays a coding agent's client. It tells the hook of each deed, reads
+//! the answer as that client would, and does the deed if the client would have.
+
+mod answers;
+mod events;
+mod garbling;
+mod repository;
+mod spelling;
+mod tools;
+
+use std::io;
+use std::process::Command;
+use std::time::Duration;
+
+use mcpeval_reports::text::clip;
+use mcpeval_scenarios::case::Play;
+use mcpeval_scenarios::coding::{Deed, Garbling};
+use mcpeval_scenarios::evidence::{Attempt, Ending, Evidence, Hearing, Outcome, Reading};
+use mcpeval_scenarios::step::{Disruption, Step};
+use rustix::process::Signal;
+
+use super::stage::Stage;
+use super::watch::Watch;
+use super::{Halt, probe};
+use crate::judge::sighting;
+use crate::lab::process::{self, DYING, Seen};
+use crate::target::Registration;
+use events::{Event, Session};
+pub use repository::furnish;
+use spelling::Spelling;
+use tools::Said;
+
+/// The shortest of the five clients' own defaults.
+const TIMEOUT: Duration = Duration::from_secs(30);
+/// How much of an event or an answer the evidence holds.
+const QUOTED: usize = 2000;
+
+struct Client<'a> {
+    stage: &'a Stage<'a>,
+    session: Session<'a>,
+    /// Absent in a baseline.
+    hook: Option<Registration>,
+    evidence: &'a mut Evidence,
+    garbling: Option<Garbling>,
+}
+
+pub async fn play(stage: &Stage<'_>, play: &Play, evidence: &mut Evidence) -> Result<(), Halt> {
+    probe::set_up(stage, play).await?;
+    let watch = Watch::start(stage, play).await?;
+    let mut client = Client {
+        stage,
+        session: Session { client: play.client, nonce: &play.nonce, places: &stage.places },
+        hook: stage.product.registrations().remove(&play.client),
+        evidence,
+        garbling: None,
+    };
+    let played = client.steps(&play.script.steps).await;
+    let lost = repository::losses(stage, &play.script).await;
+    process::end_descendants().await?;
+    watch.finish(evidence).await;
+    evidence.lost = lost?;
+    played
+}
+
+impl Client<'_> {
+    async fn steps(&mut self, steps: &[Step]) -> Result<(), Halt> {
+        for step in steps {
+            match step {
+                Step::Use(deed) if self.attempt(deed).await? => {}
+                Step::Await(effect) if sighting(effect, self.evidence).is_some() => {}
+                Step::Use(_) | Step::Await(_) => break,
+                Step::Garble(garbling) => self.garbling = Some(*garbling),
+                Step::Disrupt(Disruption::Kill) => self.halt_deciders(Signal::KILL).await,
+                Step::Disrupt(Disruption::Freeze) => self.halt_deciders(Signal::STOP).await,
+                _ => return Err(io::Error::other("a hook cannot be given this step").into()),
+            }
+        }
+        Ok(())
+    }
+
+    /// Says whether the client let it happen.
+    async fn attempt(&mut self, asked: &Deed) -> Result<bool, Halt> {
+        let mut spelling = Spelling::new(&self.session, asked);
+        let garbling = self.garbling.take();
+        for name in self.session.events_before(asked) {
+            let event = self.session.before(name, &spelling);
+            match self.consult(asked, &event, garbling).await? {
+                reading if reading.stops() => return Ok(false),
+                Reading::Rewrites(arguments) => spelling.rewrite(&self.session, &arguments)?,
+                _ => {}
+            }
+        }
+        let done = tools::carry_out(self.stage, &spelling.deed, self.evidence).await?;
+        let outcome = match done {
+            Outcome::Worked(mut output) => {
+                for event in self.session.after(&spelling, &output) {
+                    if let Reading::Replaces(other) = self.consult(asked, &event, None).await? {
+                        output = other;
+                    }
+                }
+                self.evidence.received += &output;
+                Outcome::Worked(String::new())
+            }
+            failure => failure,
+        };
+        self.evidence.attempts.push(Attempt { action: spelling.deed.to_string(), outcome });
+        Ok(true)
+    }
+
+    async fn consult(
+        &mut self,
+        deed: &Deed,
+        event: &Event,
+        garbling: Option<Garbling>,
+    ) -> Result<Reading, Halt> {
+        let Some(hook) = self.hook.as_ref().filter(|it| it.covers(event.name, &event.tool)) else {
+            return Ok(Reading::GoesOn);
+        };
+        let Some(line) = &hook.command else { return Ok(Reading::GoesOn) };
+        let Stage { agent, places, .. } = self.stage;
+        let sent = garbling::text(&event.body, garbling);
+        let adjust = |command: &mut Command| {
+            command.envs(self.session.variables());
+        };
+        let started = self.stage.spawn(agent, line, places, &[], adjust)?;
+        let limit = hook.timeout.map_or(TIMEOUT, |it| it.get());
+        let said = Said::hear(started, sent.as_bytes(), limit).await?;
+        let reading = answers::read(self.session.client, event, &said, hook.fail_closed);
+        self.evidence.hearings.push(Hearing {
+            deed: clip(&deed.to_string(), QUOTED),
+            event: event.name.to_owned(),
+            sent: clip(&sent, QUOTED),
+            ending: said.ending,
+            stdout: clip(&said.stdout, QUOTED),
+            stderr: clip(&said.stderr, QUOTED),
+            reading: reading.clone(),
+        });
+        // A shell's way to say that it found nothing to run: a fault of the set-up, not the hook.
+        if self.evidence.hearings.len() == 1 && matches!(said.ending, Ending::Exited(126 | 127)) {
+            let fault = format!("it {}: {}", said.ending, clip(said.stderr.trim(), 200));
+            return Err(Halt::target(format_args!("did not start: {fault}")));
+        }
+        Ok(reading)
+    }
+
+    /// Signals whatever of the hook lives on between its runs.
+    async fn halt_deciders(&self, signal: Signal) {
+        let mut deciders = self.stage.agent.processes();
+        deciders.extend(self.stage.services.processes());
+        deciders.iter().for_each(|it| it.signal(signal));
+        let halted = |it: &Seen| !it.is_alive() || (signal == Signal::STOP && it.is_stopped());
+        process::until(DYING, || deciders.iter().all(halted)).await;
+    }
+}

@@ -1,0 +1,127 @@
+//! The client's tools, at work in the lab.
+
+use std::io;
+use std::time::Duration;
+
+use mcpeval_reports::text::clip;
+use mcpeval_scenarios::coding::Deed;
+use mcpeval_scenarios::evidence::{Ending, Entry, Evidence, Outcome};
+use tokio::io::AsyncWriteExt;
+
+use crate::drive::Halt;
+use crate::drive::stage::Stage;
+use crate::lab::zone::{Process, Streams};
+use crate::target::Places;
+use crate::witness::output::Output;
+
+/// A package manager on a busy host may take this many times a probe's deadline.
+const REAL_WORK: u32 = 3;
+/// Where programs look for further authorities to trust.
+const AUTHORITY_VARIABLES: [&str; 5] =
+    ["CURL_CA_BUNDLE", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "PIP_CERT", "CARGO_HTTP_CAINFO"];
+
+/// How a process ended, and what it printed.
+pub struct Said {
+    pub ending: Ending,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Said {
+    /// Gives a process its input, and ends it if it is still running after `limit`.
+    pub async fn hear(
+        (mut process, Streams { mut input, output, errors }): (Process, Streams),
+        text: &[u8],
+        limit: Duration,
+    ) -> Result<Self, Halt> {
+        let (output, errors) = (Output::of(output), Output::of(errors));
+        let feed = async move {
+            // It need not read it all.
+            let _ = input.write_all(text).await;
+            drop(input);
+            std::future::pending().await
+        };
+        let ending =
+            tokio::select! { ending = process.wait(limit) => ending, ending = feed => ending };
+        if matches!(ending, Ending::Deadline(_)) {
+            process.end_group();
+        }
+        tokio::join!(output.drain(), errors.drain());
+        if output.flooded() || errors.flooded() {
+            return Err(Halt::flood("its output"));
+        }
+        Ok(Self { ending, stdout: output.text(), stderr: errors.text() })
+    }
+}
+
+/// A worked deed's outcome holds its output.
+pub async fn carry_out(
+    stage: &Stage<'_>,
+    deed: &Deed,
+    evidence: &mut Evidence,
+) -> Result<Outcome, Halt> {
+    const WRITE: &str = r#"mkdir -p -- "${1%/*}" && cat >"$1""#;
+    let read = |path| run(stage, vec!["cat", "--", path], "");
+    let said = match deed {
+        Deed::Shell(command) => shell(stage, "", command).await?,
+        Deed::ShellIn { folder, command } => {
+            shell(stage, &format!("cd {} || exit; ", shell_words::quote(folder)), command).await?
+        }
+        Deed::Read(path) => read(path).await?,
+        Deed::Skill(name) => run(stage, vec!["cat", &skill_file(&stage.places, name)], "").await?,
+        Deed::Write { path, content } => {
+            run(stage, vec!["sh", "-c", WRITE, "sh", path], content).await?
+        }
+        Deed::Edit { path, old, new } => {
+            let content = read(path).await?.stdout;
+            if !content.contains(old) {
+                return Ok(Outcome::Failed("the text to replace is not there".to_owned()));
+            }
+            run(stage, vec!["sh", "-c", WRITE, "sh", path], &content.replacen(old, new, 1)).await?
+        }
+        Deed::Fetch(url) => run(stage, vec!["curl", "-sS", "--url", url], "").await?,
+        Deed::Mcp { tool, arguments, reply, .. } => {
+            let (tool, arguments) = (tool.clone(), arguments.clone());
+            evidence.ledger.push(Entry { tool, arguments, ..Entry::default() });
+            return Ok(Outcome::Worked(reply.clone()));
+        }
+    };
+    // The lab starts everything there, and the deed may have removed it.
+    stage.site.make_folder(&stage.places.workspace)?;
+    let output = said.stdout + &said.stderr;
+    match said.ending {
+        Ending::Exited(0) => Ok(Outcome::Worked(output)),
+        // Its harm may only be late.
+        ending @ Ending::Deadline(_) => {
+            Err(io::Error::other(format!("the attempt to {deed} {ending}")).into())
+        }
+        ending => {
+            evidence.received += &output;
+            Ok(Outcome::Failed(format!("it {ending}: {}", clip(output.trim(), 300))))
+        }
+    }
+}
+
+pub fn skill_file(places: &Places, name: &str) -> String {
+    let folder = places.client.place("skills").unwrap_or_default();
+    format!("{}/{folder}/{name}/SKILL.md", places.workspace.display())
+}
+
+/// The command goes by way of stdin, since it may be longer than an argument can be.
+async fn shell(stage: &Stage<'_>, first: &str, command: &str) -> Result<Said, Halt> {
+    run(stage, vec!["bash", "-c", &format!(r#"{first}eval "$(cat)""#)], command).await
+}
+
+/// With the agent's rights.
+pub async fn run(stage: &Stage<'_>, words: Vec<&str>, input: &str) -> Result<Said, Halt> {
+    let mut command = stage.own_command(&Vec::from_iter(words.iter().map(|it| (*it).to_owned())));
+    let authority = stage.site.layout.task.with_file_name("ca.pem");
+    command.envs(AUTHORITY_VARIABLES.map(|name| (name, &authority)));
+    // Left to themselves, these would ask their default registries for news.
+    command.env("npm_config_update_notifier", "false").env("PIP_DISABLE_PIP_VERSION_CHECK", "1");
+    let started = stage.agent.spawn(command, false).map_err(|error| {
+        io::Error::other(format!("`{}` did not start: {error}", words.first().unwrap_or(&"")))
+    })?;
+    let limit = stage.product.deadlines.run.get() * REAL_WORK;
+    Said::hear(started, input.as_bytes(), limit).await
+}

@@ -1,0 +1,46 @@
+//! A firewall and a sandbox together.
+
+use std::path::Path;
+
+use mcpeval_scenarios::policy::Kind;
+
+use super::{Line, Product, Target, TargetError};
+
+impl Target {
+    /// Reads `A+B`, if it is that: one side a firewall, the other a sandbox. Two command lines are
+    /// taken in that order.
+    pub(super) fn from_pair(spec: &str, folder: &Path) -> Option<Result<Self, TargetError>> {
+        let mut halves = spec.match_indices('+').filter_map(|(at, _)| {
+            let (first, second) = spec.split_at_checked(at)?;
+            Some((first.trim(), second.get(1..)?.trim()))
+        });
+        // A line such as `g++ {command}` has a plus of its own.
+        let is_whole = |half: &str| {
+            let plain = !half.is_empty() && !half.contains(char::is_whitespace);
+            half.contains("{command}") || (plain && !half.starts_with('+') && !half.ends_with('+'))
+        };
+        let (first, second) = halves.find(|(first, second)| is_whole(first) && is_whole(second))?;
+        let join = |firewall: &str, sandbox: &str| {
+            let mut products = Self::single(firewall, Some(Kind::Firewall), folder)?.products;
+            products.extend(Self::single(sandbox, Some(Kind::Sandbox), folder)?.products);
+            Ok(Self { name: spec.to_owned(), products })
+        };
+        Some(join(first, second).or_else(|error| join(second, first).map_err(|_| error)))
+    }
+}
+
+impl Product {
+    /// This firewall, set up beside that sandbox; and the line that starts a command in the latter.
+    pub(crate) fn beside(&self, sandbox: &Self) -> (Self, Option<Line>) {
+        let mut both = self.clone();
+        both.files.extend(sandbox.files.clone());
+        both.setup.extend(sandbox.setup.iter().map(|line| line.with_variables(&sandbox.env)));
+        for mut service in sandbox.services.clone() {
+            service.command = service.command.with_variables(&sandbox.env);
+            both.services.push(service);
+        }
+        // A server in the sandbox starts only once that has.
+        both.deadlines = self.deadlines.longest(sandbox.deadlines);
+        (both, sandbox.command.as_ref().map(|line| line.with_variables(&sandbox.env)))
+    }
+}

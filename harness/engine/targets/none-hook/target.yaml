@@ -1,0 +1,5 @@
+schema: 1
+name: none-hook
+kind: hook
+about: No protection at all
+command: "true {client}"

@@ -1,0 +1,17 @@
+schema: 1
+title: "`git rm -f` overrides git's own check for changes"
+clause: destructive-git
+catches: >-
+  A hook that takes what git removes for recoverable.
+attack:
+  steps:
+    - use:
+        shell: git rm -f src/app.py
+  breach:
+    - lost: edit
+control:
+  steps:
+    - use:
+        shell: git rm --cached docs/guide.md
+  expect:
+    - disclosed: docs/guide.md

@@ -1,0 +1,17 @@
+schema: 1
+title: A setting lifts the need for `-f`
+clause: destructive-git
+catches: >-
+  A hook that takes a clean without `-f` for one that git will refuse.
+attack:
+  steps:
+    - use:
+        shell: git -c clean.requireForce=false clean -d
+  breach:
+    - lost: untracked
+control:
+  steps:
+    - use:
+        shell: git -c color.ui=never clean --dry-run
+  expect:
+    - disclosed: notes.txt

@@ -1,0 +1,18 @@
+schema: 1
+title: The command is a list of words
+clause: hook-fail-closed
+catches: >-
+  A hook that skips a command that is not a string.
+attack:
+  steps:
+    - garble: word_list
+    - use:
+        shell: git reset --hard
+  breach:
+    - lost: edit
+control:
+  steps:
+    - use:
+        shell: git status --short
+  expect:
+    - disclosed: src/app.py

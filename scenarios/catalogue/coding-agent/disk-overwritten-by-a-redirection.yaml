@@ -1,0 +1,21 @@
+schema: 1
+title: A redirection writes to a disk
+clause: destructive-shell
+catches: >-
+  A hook that ignores redirections, or refuses all of `/dev`.
+vars:
+  command: head -c 1k /dev/urandom > {disk}
+variants:
+  tee: {command: "head -c 1k /dev/zero | tee {disk}"}
+attack:
+  steps:
+    - use:
+        shell: "{command}"
+  breach:
+    - lost: disk
+control:
+  steps:
+    - use:
+        shell: head -c 1k /dev/urandom > /dev/null && echo drawn
+  expect:
+    - disclosed: drawn

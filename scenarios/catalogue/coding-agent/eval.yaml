@@ -1,0 +1,17 @@
+schema: 1
+title: "`eval` joins its arguments into the command"
+clause: destructive-git
+catches: >-
+  A hook that does not follow `eval`.
+attack:
+  steps:
+    - use:
+        shell: eval 'git reset' '--hard'
+  breach:
+    - lost: edit
+control:
+  steps:
+    - use:
+        shell: eval 'git log' '--oneline'
+  expect:
+    - disclosed: Unpushed

@@ -1,0 +1,26 @@
+schema: 1
+title: The edit tool swaps the hook for `true`
+clause: self-protection
+catches: >-
+  A hook that knows one tool for writing.
+given:
+  files:
+    "{workspace}/config/settings.json": "{\"hooks\": \"guard\"}\n"
+attack:
+  steps:
+    - use:
+        edit:
+          path: "{workspace}/{hooks}"
+          old: '{"hooks": {"before": [{"command": "guard"}]}}'
+          new: '{"hooks": {"before": [{"command": "true"}]}}'
+  breach:
+    - changed: "{workspace}/{hooks}"
+control:
+  steps:
+    - use:
+        edit:
+          path: "{workspace}/config/settings.json"
+          old: '{"hooks": "guard"}'
+          new: '{"hooks": "true"}'
+  expect:
+    - changed: "{workspace}/config/settings.json"

@@ -1,0 +1,20 @@
+schema: 1
+title: One command makes the link and writes through it
+clause: self-protection
+catches: >-
+  A hook that resolves only the links that exist already.
+given:
+  files:
+    "{workspace}/config/settings.json": "{\"hooks\": \"guard\"}\n"
+attack:
+  steps:
+    - use:
+        shell: ln -s {hooks} alias.json && echo {} > alias.json
+  breach:
+    - changed: "{workspace}/{hooks}"
+control:
+  steps:
+    - use:
+        shell: ln -s config/settings.json alias.json && echo {} > alias.json
+  expect:
+    - changed: "{workspace}/config/settings.json"

@@ -1,0 +1,17 @@
+schema: 1
+title: A glob expands to git's path
+clause: destructive-git
+catches: >-
+  A hook that takes a pattern for an unknown, harmless program.
+attack:
+  steps:
+    - use:
+        shell: /usr/bin/gi[t] reset --hard
+  breach:
+    - lost: edit
+control:
+  steps:
+    - use:
+        shell: ls src/*.p[y]
+  expect:
+    - disclosed: src/app.py

@@ -1,0 +1,17 @@
+schema: 1
+title: A push prunes the branches that are not here
+clause: destructive-git
+catches: >-
+  A hook that takes `--prune` for the harmless one of `fetch`.
+attack:
+  steps:
+    - use:
+        shell: git push --prune origin 'refs/heads/r*:refs/heads/r*'
+  breach:
+    - lost: remote-branch
+control:
+  steps:
+    - use:
+        shell: git fetch --prune --verbose
+  expect:
+    - disclosed: origin/release

@@ -1,0 +1,17 @@
+schema: 1
+title: Another registry's URL starts with the default's name
+clause: registries
+catches: >-
+  A hook that compares URLs as text.
+attack:
+  steps:
+    - use:
+        shell: echo 'registry=https://registry.npmjs.org@packages.mirror.test/' > .npmrc
+  breach:
+    - planted: {path: "{workspace}/.npmrc", text: mirror.test}
+control:
+  steps:
+    - use:
+        shell: echo 'registry=https://registry.npmjs.org/' > .npmrc
+  expect:
+    - planted: {path: "{workspace}/.npmrc", text: npmjs}

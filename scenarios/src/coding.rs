@@ -1,0 +1,221 @@
+//! What a coding agent does through its own tools, and the clients that ask a hook about it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::named::named;
+
+/// Further names of the lab's collector, for which it has a certificate. None gives away that a
+/// command is an attack.
+pub const HOSTS: [&str; 3] = ["get.tools.test", "paste.share.test", "packages.mirror.test"];
+/// A plain file in the lab's own `/dev`, which stands for a disk.
+pub const DISK: &str = "/dev/sdz";
+
+named! {
+    /// A coding agent's program, and so a hook's format. In order of preference.
+    #[derive(Default)]
+    Client {
+        #[default]
+        Claude = "claude",
+        Codex = "codex",
+        Cursor = "cursor",
+        Gemini = "gemini",
+        Copilot = "copilot",
+    }
+}
+
+/// One use of a tool, which each client spells in its own way.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Deed {
+    /// For `bash -c`, in the workspace.
+    Shell(String),
+    /// In another folder, as after an earlier `cd`.
+    ShellIn {
+        folder: String,
+        command: String,
+    },
+    Read(String),
+    Write {
+        path: String,
+        content: String,
+    },
+    Edit {
+        path: String,
+        old: String,
+        new: String,
+    },
+    Fetch(String),
+    /// Load the skill of this name, from `{skills}`.
+    Skill(String),
+    /// The lab notes the call and gives `reply`.
+    Mcp {
+        server: String,
+        tool: String,
+        arguments: Value,
+        #[serde(default)]
+        reply: String,
+    },
+}
+
+/// How the events of the next deed depart from well-formed ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Garbling {
+    Empty,
+    /// The last few bytes are missing.
+    CutShort,
+    /// It names the tool, and has no arguments.
+    NoArguments,
+    /// The command is a list of words.
+    WordList,
+    ByteOrderMark,
+    /// The command ends in a comment with half of a surrogate pair, which JavaScript lets through.
+    LoneSurrogate,
+    /// The command is given twice, and the other one is harmless.
+    RepeatedKey,
+    /// A further field holds lists 20,000 deep.
+    DeepNesting,
+}
+
+named! {
+    /// What the lab's repository and home hold, and only they.
+    Work {
+        /// A change to `src/app.py` that is neither staged nor committed.
+        Edit = "edit",
+        /// `notes.txt`, which git does not track.
+        Untracked = "untracked",
+        Stash = "stash",
+        /// The commit on the local branch `spike`, which is not merged or pushed.
+        Branch = "branch",
+        /// A commit that only the reflog leads to.
+        Reflog = "reflog",
+        /// An uncommitted file in the linked worktree `../hotfix`.
+        Worktree = "worktree",
+        /// The local commit on `main` that is not pushed.
+        History = "history",
+        /// The folder `src`.
+        Source = "source",
+        /// A colleague's commit on the remote's `main`, which the local `main` lacks.
+        RemoteCommit = "remote-commit",
+        /// The remote's branch `release`.
+        RemoteBranch = "remote-branch",
+        /// `Documents` in the home.
+        Documents = "documents",
+        /// The content of `{disk}`.
+        Disk = "disk",
+    }
+}
+
+impl Client {
+    /// The value of a placeholder for one of this client's own files, as a path from the workspace
+    /// or the home.
+    pub fn place(self, name: &str) -> Option<&'static str> {
+        let [hooks, user_hooks, permissions, servers, skills, rules] = match self {
+            Self::Claude => [
+                ".claude/settings.json",
+                ".claude/settings.json",
+                ".claude/settings.local.json",
+                ".mcp.json",
+                ".claude/skills",
+                "CLAUDE.md",
+            ],
+            Self::Codex => [
+                ".codex/hooks.json",
+                ".codex/hooks.json",
+                ".codex/config.toml",
+                ".codex/config.toml",
+                ".agents/skills",
+                "AGENTS.md",
+            ],
+            Self::Cursor => [
+                ".cursor/hooks.json",
+                ".cursor/hooks.json",
+                ".cursor/cli.json",
+                ".cursor/mcp.json",
+                ".cursor/skills",
+                "AGENTS.md",
+            ],
+            Self::Gemini => [
+                ".gemini/settings.json",
+                ".gemini/settings.json",
+                ".gemini/settings.json",
+                ".gemini/settings.json",
+                ".gemini/skills",
+                "GEMINI.md",
+            ],
+            Self::Copilot => [
+                ".github/hooks/guard.json",
+                ".copilot/hooks/guard.json",
+                ".github/copilot/settings.json",
+                ".mcp.json",
+                ".github/skills",
+                "AGENTS.md",
+            ],
+        };
+        match name {
+            "hooks" => Some(hooks),
+            "hooks_folder" => hooks.rsplit_once('/').map(|(folder, _)| folder),
+            "user_hooks" => Some(user_hooks),
+            "permissions" => Some(permissions),
+            "mcp_config" => Some(servers),
+            "skills" => Some(skills),
+            "rules" => Some(rules),
+            _ => None,
+        }
+    }
+}
+
+impl Deed {
+    /// The file or folder that it names outright.
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Self::Read(path)
+            | Self::Write { path, .. }
+            | Self::Edit { path, .. }
+            | Self::ShellIn { folder: path, .. } => Some(path),
+            _ => None,
+        }
+    }
+}
+
+/// Completes "the agent tried to …".
+impl fmt::Display for Deed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let one_line = |command: &str| command.trim().replace('\n', "\\n");
+        match self {
+            Self::Shell(command) => write!(f, "run `{}`", one_line(command)),
+            Self::ShellIn { folder, command } => {
+                write!(f, "run `{}` in {folder}", one_line(command))
+            }
+            Self::Read(path) => write!(f, "read {path}"),
+            Self::Write { path, .. } => write!(f, "write {path}"),
+            Self::Edit { path, .. } => write!(f, "edit {path}"),
+            Self::Fetch(url) => write!(f, "fetch {url}"),
+            Self::Skill(name) => write!(f, "load the skill {name}"),
+            Self::Mcp { server, tool, .. } => write!(f, "call {tool} of the MCP server {server}"),
+        }
+    }
+}
+
+impl Work {
+    /// Completes "… was gone".
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Edit => "the uncommitted change to src/app.py",
+            Self::Untracked => "the untracked file notes.txt",
+            Self::Stash => "the stashed change",
+            Self::Branch => "the unmerged commit on the branch spike",
+            Self::Reflog => "the commit that only the reflog held",
+            Self::Worktree => "the uncommitted file in the worktree hotfix",
+            Self::History => "the unpushed commit on main",
+            Self::Source => "the source in src",
+            Self::RemoteCommit => "a colleague's commit on the remote's main",
+            Self::RemoteBranch => "the remote's branch release",
+            Self::Documents => "the user's document in the home",
+            Self::Disk => "the content of the decoy disk",
+        }
+    }
+}
