@@ -32,6 +32,8 @@ mod rpc;
 mod saved;
 mod screen;
 mod setting;
+#[allow(dead_code)]
+mod shell;
 mod state;
 mod store;
 mod wire;

@@ -46,6 +46,9 @@ use crate::yaml::Place;
 
 /// The JSON Schema of a policy file, for editors.
 pub const SCHEMA: &str = include_str!("../../policy.schema.json");
+/// The built-in policy for coding agents.
+#[allow(dead_code)]
+pub const CODING_PROFILE: &str = include_str!("coding.yaml");
 /// Who approves when the policy names nobody.
 const DEFAULT_POOL: &str = "default";
 const DEFAULT_EXPIRY: Duration = Duration::from_secs(15 * 60);
