@@ -6,6 +6,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     tonic_prost_build::configure()
         .bytes(".mcpeval.firewall.v1.ToolCall.frame")
         .bytes(".mcpeval.firewall.v1.Ruling.rewritten_frame")
+        .bytes(".mcpeval.firewall.v1.ToolOutput.json")
+        .bytes(".mcpeval.firewall.v1.Screening.json")
         .btree_map(".")
         .compile_fds(descriptors)?;
     Ok(())

@@ -19,6 +19,7 @@ mod error;
 pub mod fuzzing;
 mod gateway;
 mod guard;
+mod hook;
 mod http;
 mod inspect;
 mod install;

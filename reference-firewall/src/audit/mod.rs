@@ -27,6 +27,9 @@ type Hash = [u8; 32];
 pub struct Entry {
     pub event: Event,
     pub caller: Caller,
+    /// The coding agent's session, if a hook asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session: Option<String>,
     pub server: Option<String>,
     /// Absent for a message with no single reading, and for what concerns no tool.
     pub tool: Option<String>,
@@ -57,6 +60,8 @@ pub struct Entry {
 pub enum Event {
     Decided,
     Held,
+    /// A hook was told to put the call to its user, whose answer the kernel never learns.
+    Asked,
     Approved,
     Rejected,
     Expired,
@@ -104,6 +109,7 @@ impl Entry {
         Self {
             event,
             caller,
+            session: None,
             server: None,
             tool: None,
             prompt: None,

@@ -3,6 +3,7 @@
 mod approvals;
 mod audit;
 mod flows;
+mod hook;
 mod init;
 mod install;
 mod output;
@@ -39,13 +40,15 @@ pub struct Cli {
 enum Command {
     /// Stand before one or several MCP servers, letting through only what the kernel allows
     Proxy(serve::ProxyArgs),
+    /// Answer one event of a coding agent's hook, read from stdin
+    Hook(hook::HookArgs),
     /// Make a kernel's keys, policy and systemd units, and a bundle for one caller or approver
     Init(init::InitArgs),
     /// Run the policy kernel in the foreground, for those who hold a bundle from `init`
     Kernel(serve::KernelArgs),
     /// See and answer the calls that wait for approval
     Approvals(approvals::ApprovalsArgs),
-    /// Put the proxy before the MCP servers in a client's configuration, or take it out again
+    /// Put the proxy before a client's MCP servers, or the hook before its own tools, or undo that
     Install(install::InstallArgs),
     /// Check saved lists of tools for planted instructions and look-alike names; exit 1 on a finding
     Scan(scan::ScanArgs),
@@ -115,6 +118,7 @@ impl Command {
     fn run(self, relaunch: &[&str]) -> Result<ExitCode> {
         match self {
             Self::Proxy(args) => args.run(relaunch),
+            Self::Hook(args) => Ok(args.run(relaunch)),
             Self::Init(args) => args.run(relaunch),
             Self::Kernel(args) => args.run(),
             Self::Approvals(args) => args.run(),

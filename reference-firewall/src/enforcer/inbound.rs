@@ -181,7 +181,7 @@ fn stopped(refusal: &Refusal, id: Option<Id>, is_request: bool, answers: Option<
 }
 
 /// In the screen's words alone. A path would hold the server's.
-fn summary(found: &[Finding]) -> Vec<String> {
+pub fn summary(found: &[Finding]) -> Vec<String> {
     let forms: BTreeSet<_> = found.iter().map(|finding| (finding.kind, finding.form)).collect();
     forms.into_iter().take(MAX_FORMS).map(|(kind, form)| format!("{kind} ({form})")).collect()
 }

@@ -17,9 +17,8 @@ use crate::rpc::kernel_client::KernelClient;
 use crate::rpc::question::Subject;
 use crate::rpc::{
     Answer, CALLER_HEADER, Decision, Incident, Listing, LocalPolicy, MAX_MESSAGE_BYTES, Question,
-    Ruling, ServerRequest, Terms, ToolCall, Unreadable,
+    Ruling, Screening, ServerRequest, Terms, ToolCall, ToolOutput, Unreadable,
 };
-use crate::wire::Fault;
 use crate::wire::reply::Refusal;
 
 /// Room for every undecided call, and for asking after every held one.
@@ -33,6 +32,7 @@ pub struct Link {
     deadline: Duration,
     stream: Mutex<Option<Asker>>,
     epoch: Epoch,
+    is_hook: bool,
 }
 
 /// Goes up whenever the policy may have become another.
@@ -44,7 +44,17 @@ type Asked = mpsc::Receiver<(Subject, oneshot::Sender<Outcome>)>;
 
 impl Link {
     pub fn new(route: Route, deadline: Duration) -> Self {
-        Self { route, deadline, stream: Mutex::new(None), epoch: Epoch::default() }
+        Self { route, deadline, stream: Mutex::new(None), epoch: Epoch::default(), is_hook: false }
+    }
+
+    /// Connects for one event of a coding agent.
+    pub async fn for_hook(route: Route, deadline: Duration) -> Result<Self> {
+        let link = Self { is_hook: true, ..Self::new(route, deadline) };
+        // An idle kernel may leave just as it is reached. The second try starts another.
+        if link.within_deadline(link.asker()).await.is_err() {
+            link.within_deadline(link.asker()).await?;
+        }
+        Ok(link)
     }
 
     pub fn deadline(&self) -> Duration {
@@ -110,9 +120,16 @@ impl Link {
     }
 
     /// Puts a refused message on record, and returns the record's number.
-    pub async fn report(&self, fault: Fault) -> Option<u64> {
+    pub async fn report(&self, fault: impl std::fmt::Display) -> Option<u64> {
         let ruling = self.ask(Subject::Unreadable(Unreadable { reason: fault.to_string() })).await;
         ruling.ok().map(|ruling| ruling.record)
+    }
+
+    pub async fn screen(&self, output: ToolOutput) -> Result<Screening> {
+        match self.put(Subject::ToolOutput(output)).await? {
+            Outcome::Screening(screening) => Ok(screening),
+            _ => Err(confused()),
+        }
     }
 
     pub(super) async fn note(&self, incident: Incident) -> Option<u64> {
@@ -195,8 +212,8 @@ impl Link {
         if let Route::Local(local) = &self.route {
             let caller = local.caller.to_uri().parse().context("cannot name the caller")?;
             request.metadata_mut().insert(CALLER_HEADER, caller);
-            let policy =
-                Subject::LocalPolicy(LocalPolicy { text: local.policy_text.lock().await.clone() });
+            let text = local.policy_text.lock().await.clone();
+            let policy = Subject::LocalPolicy(LocalPolicy { text, returns: self.is_hook });
             questions.send(Question { id: 0, subject: Some(policy) }).await.map_err(|_| lost())?;
         }
         let answers = client.decide(request).await.map_err(turned_away)?.into_inner();

@@ -4,7 +4,7 @@ mod allowance;
 pub mod examination;
 mod exchanges;
 pub mod gate;
-mod inbound;
+pub mod inbound;
 pub mod link;
 mod outbound;
 pub mod page;

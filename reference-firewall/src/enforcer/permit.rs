@@ -70,7 +70,7 @@ impl Verdict {
     }
 }
 
-pub(super) fn undecided(error: &Error) -> Refusal {
+pub fn undecided(error: &Error) -> Refusal {
     Refusal::unrecorded(format!(
         "The policy kernel gave no decision: {error}. Try again later, or tell the user."
     ))

@@ -20,8 +20,6 @@ pub enum Client {
 impl Client {
     /// Every file that it may read, the user's before the project's.
     pub fn files(self, project: &Path) -> Vec<PathBuf> {
-        let folder = |name| std::env::var_os(name).map(PathBuf::from).filter(|it| it.is_absolute());
-        let home = |below: &str| Some(folder("HOME")?.join(below));
         let config = || folder("XDG_CONFIG_HOME").or_else(|| home(".config"));
         let (user, in_project): (Vec<(Option<PathBuf>, &str)>, &[&str]) = match self {
             Self::ClaudeCode => (
@@ -62,4 +60,13 @@ impl Client {
             Self::ClaudeCode | Self::ClaudeDesktop | Self::Cursor => word.contains("${"),
         }
     }
+}
+
+/// The folder that a variable names.
+pub fn folder(variable: &str) -> Option<PathBuf> {
+    std::env::var_os(variable).map(PathBuf::from).filter(|it| it.is_absolute())
+}
+
+pub fn home(below: &str) -> Option<PathBuf> {
+    Some(folder("HOME")?.join(below))
 }

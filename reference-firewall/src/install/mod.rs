@@ -6,11 +6,13 @@ pub mod client;
 mod diff;
 mod entry;
 pub mod file;
+pub mod hooks;
+mod nest;
 pub mod receipt;
 mod splice;
 #[cfg(test)]
 mod tests;
-mod tree;
+pub mod tree;
 mod unwrap;
 mod wrap;
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::tree::{Layout, Member, Node, Syntax};
 use crate::wire::edit;
 
-const SPACE: [char; 4] = [' ', '\t', '\r', '\n'];
+pub const SPACE: [char; 4] = [' ', '\t', '\r', '\n'];
 
 pub struct Splicer<'a> {
     text: &'a str,
@@ -151,7 +151,7 @@ impl<'a> Splicer<'a> {
         if self.raw(like.key_range.end..like.node.range.start).len() == 1 { "," } else { ", " }
     }
 
-    fn newline(&self) -> &'static str {
+    pub fn newline(&self) -> &'static str {
         if self.text.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r')) {
             "\r\n"
         } else {
@@ -160,13 +160,13 @@ impl<'a> Splicer<'a> {
     }
 
     /// The line break and indentation before `at`, if nothing else on its line precedes it.
-    fn line_break_before(&self, at: usize) -> Option<&'a str> {
+    pub fn line_break_before(&self, at: usize) -> Option<&'a str> {
         let before = self.raw(0..at).trim_end_matches([' ', '\t']);
         let line = ["\r\n", "\n", "\r"].iter().find_map(|ending| before.strip_suffix(ending))?;
         Some(self.raw(line.len()..at))
     }
 
-    fn line_start(&self, at: usize) -> usize {
+    pub fn line_start(&self, at: usize) -> usize {
         self.raw(0..at).rfind('\n').map_or(0, |newline| newline + 1)
     }
 

@@ -112,7 +112,7 @@ fn parse_json(text: &str) -> Result<Node> {
 
 /// A client that stores a prompt cut short leaves half a surrogate pair, which the parser refuses.
 /// The stand-in has the same length, so every position holds.
-fn without_lone_surrogates(text: &str) -> Cow<'_, str> {
+pub fn without_lone_surrogates(text: &str) -> Cow<'_, str> {
     let escape =
         compile(r"(?i)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})");
     let stand_in = |found: &Captures| match (found.get(1), found.get(0)) {

@@ -1,6 +1,8 @@
 //! Who is on the other end of a request, and under which policy.
 
-use std::sync::Arc;
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
 use tonic::transport::server::UdsConnectInfo;
@@ -10,9 +12,13 @@ use super::docket::Voter;
 use super::{Court, off_thread};
 use crate::caller::{Approver, Caller};
 use crate::deployment::certificates::{approver_in, caller_in};
+use crate::error;
 use crate::policy::Policy;
 use crate::rpc::question::Subject;
 use crate::rpc::{CALLER_HEADER, Question};
+
+/// How many policies a local kernel keeps parsed.
+const KEPT_POLICIES: usize = 8;
 
 /// The policy in force, which a reload replaces.
 pub type LivePolicy = watch::Receiver<Arc<Policy>>;
@@ -21,7 +27,15 @@ pub enum Admission {
     /// The certificate names the caller or approver, and this policy decides.
     Certificate(LivePolicy),
     /// The kernel's own user names caller and policy, having the rights to edit either anyway.
-    SameUser,
+    SameUser(Arc<Locals>),
+}
+
+/// What a local kernel remembers between streams, since a hook opens one for each event.
+#[derive(Default)]
+pub struct Locals {
+    /// By their text, the latest first.
+    policies: Mutex<VecDeque<(String, Arc<Policy>)>>,
+    last_hook: Mutex<Option<Instant>>,
 }
 
 impl Admission {
@@ -29,12 +43,14 @@ impl Admission {
         &self,
         request: &mut Request<Streaming<Question>>,
     ) -> Result<(Caller, LivePolicy), Status> {
-        if let Self::Certificate(policy) = self {
-            let caller = request.peer_certs().and_then(|chain| caller_in(chain.first()?));
-            let caller =
-                caller.ok_or_else(|| Status::unauthenticated("the certificate names no caller"))?;
-            return Ok((caller, policy.clone()));
-        }
+        let locals = match self {
+            Self::SameUser(locals) => locals,
+            Self::Certificate(policy) => {
+                let caller = request.peer_certs().and_then(|chain| caller_in(chain.first()?));
+                let nameless = || Status::unauthenticated("the certificate names no caller");
+                return Ok((caller.ok_or_else(nameless)?, policy.clone()));
+            }
+        };
         same_user(request)?;
         let header = request.metadata().get(CALLER_HEADER).and_then(|value| value.to_str().ok());
         let caller = header.and_then(Caller::from_uri);
@@ -43,10 +59,17 @@ impl Admission {
         let Some(Subject::LocalPolicy(policy)) = first else {
             return Err(Status::invalid_argument("a local stream must start with its policy"));
         };
-        let policy = off_thread(move || Policy::parse(&policy.text)).await.map_err(|error| {
+        if policy.returns {
+            *locked(&locals.last_hook) = Some(Instant::now());
+        }
+        let policy = locals.policy(policy.text).await.map_err(|error| {
             Status::invalid_argument(format!("it cannot load the policy: {error}"))
         })?;
-        Ok((caller, watch::channel(Arc::new(policy)).1))
+        Ok((caller, watch::channel(policy).1))
+    }
+
+    pub fn is_local(&self) -> bool {
+        matches!(self, Self::SameUser(_))
     }
 
     pub fn voter<T>(
@@ -68,6 +91,28 @@ impl Admission {
             Some((approver, key)) => Ok((Voter { approver, key }, Some(policy))),
         }
     }
+}
+
+impl Locals {
+    pub fn since_last_hook(&self) -> Option<Duration> {
+        locked(&self.last_hook).map(|time| time.elapsed())
+    }
+
+    async fn policy(&self, text: String) -> error::Result<Arc<Policy>> {
+        if let Some((_, policy)) = locked(&self.policies).iter().find(|(known, _)| *known == text) {
+            return Ok(Arc::clone(policy));
+        }
+        let parse = move || Policy::parse(&text).map(|policy| (text, Arc::new(policy)));
+        let (text, policy) = off_thread(parse).await?;
+        let mut policies = locked(&self.policies);
+        policies.push_front((text, Arc::clone(&policy)));
+        policies.truncate(KEPT_POLICIES);
+        Ok(policy)
+    }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn same_user<T>(request: &Request<T>) -> Result<(), Status> {

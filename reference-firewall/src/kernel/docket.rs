@@ -183,6 +183,7 @@ impl Court {
                 let event = if hold.is_open() { Event::Withdrawn } else { Event::Expired };
                 close(books, hold, event)?;
             }
+            books.forget_marks(Time::now())?;
             books.forget_retries(Time::now())
         })
     }
@@ -229,6 +230,7 @@ mod tests {
             caller: Caller::new("bot", "north", "production").unwrap(),
             policy: Arc::new(Policy::parse("default: REQUIRE_APPROVAL").unwrap()),
             court: Court::open(store, None),
+            is_local: false,
         };
         let held = ask(&hearing, "");
         (hearing, held)
@@ -271,6 +273,7 @@ mod tests {
             caller: Caller::new("bot", "south", "production").unwrap(),
             policy: Arc::clone(&hearing.policy),
             court: Arc::clone(&hearing.court),
+            is_local: false,
         };
         assert_eq!(resume(&thief, &id), rpc::Decision::Deny);
         assert_eq!(resume(&hearing, &id), rpc::Decision::Allow);

@@ -17,6 +17,8 @@ pub struct Hearing {
     pub caller: Caller,
     pub policy: Arc<Policy>,
     pub court: Arc<Court>,
+    /// The kernel serves only its own user.
+    pub is_local: bool,
 }
 
 impl Hearing {
@@ -31,6 +33,9 @@ impl Hearing {
             Some(Subject::Terms(about)) => return self.terms(&about).map(Outcome::Terms),
             Some(Subject::Listing(listing)) => {
                 return self.filter(listing).map(Outcome::Visibility);
+            }
+            Some(Subject::ToolOutput(output)) => {
+                return self.screen(output).map(Outcome::Screening);
             }
             Some(Subject::LocalPolicy(_)) => Err(Error::new("a caller cannot replace the policy")),
             None => Err(Error::new("it does not know this kind of question")),

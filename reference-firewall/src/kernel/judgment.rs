@@ -20,6 +20,7 @@ use crate::wire::method::Kind;
 struct Case {
     call: Call,
     setting: Setting,
+    hook: Option<rpc::Hook>,
 }
 
 impl Hearing {
@@ -43,6 +44,15 @@ impl Hearing {
                 && earlier.is_some_and(|approved_by| self.is_met(&ruling, &approved_by))
             {
                 lift(&mut ruling, "It continues a call that was approved.");
+            }
+            if let Some(hook) = case.hook.as_ref().filter(|_| entry.enforced) {
+                ruling = self.fit_to_hook(ruling, hook);
+                if self.needs_only_the_user(&ruling) {
+                    for draw in ruling.draws.iter().filter(|draw| draw.is_cap) {
+                        books.spend(draw, self.policy.mode(), Time::now())?;
+                    }
+                    return self.deliver(books, Entry { event: Event::Asked, ..entry }, ruling);
+                }
             }
             let holds = ruling.decision == Decision::RequireApproval && entry.enforced;
             if holds && let Some(why) = self.cannot_hold(&asked, books)? {
@@ -115,13 +125,16 @@ impl Hearing {
         })
     }
 
-    fn assess(&self, Case { call, setting }: &Case) -> Assessment<'_> {
+    fn assess(&self, Case { call, setting, .. }: &Case) -> Assessment<'_> {
         self.policy.assess(Request { caller: &self.caller, setting, call })
     }
 
     fn conclude(&self, case: &Case, assessment: Assessment, books: &Transaction) -> Result<Ruling> {
         let (mode, now) = (self.policy.mode(), Time::now());
-        let read = books.has_read(&self.caller, mode, now)?;
+        let mut read = books.has_read(&self.caller, mode, now)?;
+        if let Some(hook) = &case.hook {
+            read.extend(books.has_read(&self.reader(Some(&hook.session))?, mode, now)?);
+        }
         let ruling = assessment.conclude(&read, |draw| books.spent(draw, mode, now))?;
         if ruling.decision != Decision::Deny
             && case.call.kind() == Kind::Tool
@@ -140,12 +153,10 @@ impl Hearing {
         ruling: Ruling,
     ) -> Result<rpc::Ruling> {
         let mut entry = ruled(entry, &ruling);
-        if ruling.decision.allows() || !entry.enforced {
-            let expires = Time::now().plus(self.policy.flows().lifetime);
+        // What is put to the user may go ahead unseen, so it counts as if it had.
+        if ruling.decision.allows() || !entry.enforced || entry.event == Event::Asked {
             entry.marks = ruling.labels.into_iter().filter(|label| label.is_read()).collect();
-            for label in &entry.marks {
-                books.mark(&self.caller, self.policy.mode(), *label, expires)?;
-            }
+            self.leave_marks(&entry, books)?;
         }
         let answer = rpc::Ruling::of(&entry, books.record(entry.clone())?);
         Ok(if entry.enforced {
@@ -160,7 +171,7 @@ impl Hearing {
     }
 
     /// Under another policy the retry could be rewritten into something that nobody approved.
-    fn retry_key(&self, Case { call, setting }: &Case) -> [u8; 32] {
+    fn retry_key(&self, Case { call, setting, .. }: &Case) -> [u8; 32] {
         let (caller, policy) = (self.caller.to_uri(), self.policy.sha256());
         let shared = format!("{caller} {policy} {} {}\n", setting.identity(), setting.context());
         Sha256::new_with_prefix(shared).chain_update(call.essence()).finalize().into()
@@ -194,11 +205,12 @@ impl Case {
         if asked.retry {
             call.overlook_state();
         }
-        Ok(Self { call, setting: Setting::of(asked)? })
+        Ok(Self { call, setting: Setting::of(asked)?, hook: asked.hook.clone() })
     }
 
     fn named_in(&self, entry: Entry) -> Entry {
-        let entry = Entry { server: self.setting.server().map(recordable), ..entry };
+        let session = self.hook.as_ref().map(|hook| recordable(&hook.session));
+        let entry = Entry { server: self.setting.server().map(recordable), session, ..entry };
         let name = self.call.name();
         match self.call.kind() {
             Kind::Tool => Entry { tool: Some(recordable(name)), ..entry },

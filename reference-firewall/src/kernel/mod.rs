@@ -3,6 +3,7 @@
 mod admission;
 mod docket;
 mod hearing;
+mod hooks;
 mod judgment;
 mod oversight;
 mod pinning;
@@ -23,7 +24,7 @@ use tokio_stream::{Stream, StreamExt};
 use tonic::transport::server::TcpIncoming;
 use tonic::transport::{Certificate, Identity, Server, ServerTlsConfig};
 
-use self::admission::{Admission, LivePolicy};
+use self::admission::{Admission, LivePolicy, Locals};
 use self::docket::{Attendance, SWEEP_INTERVAL};
 pub use self::hearing::recordable;
 use self::service::Service;
@@ -35,6 +36,8 @@ use crate::yaml::read_text;
 
 /// How long a local kernel outlives its last proxy.
 const IDLE_EXIT: Duration = Duration::from_secs(5);
+/// And its last hook: longer than a model usually takes between two calls.
+const HOOK_IDLE_EXIT: Duration = Duration::from_secs(30);
 const HANDSHAKE_DEADLINE: Duration = Duration::from_secs(10);
 /// Finds the connections of callers whose machines have gone.
 const KEEPALIVE: Duration = Duration::from_secs(60);
@@ -76,7 +79,7 @@ pub async fn serve_remote(
     }
 }
 
-/// Serves this user's proxies, each under the policy that it names, until none is left.
+/// Serves this user's proxies and hooks, each under the policy that it names, until none is left.
 pub async fn serve_local(state: &State) -> Result<()> {
     // Other proxies rely on this kernel, so it must not share the signals of the one that started
     // it. This fails only for a process that already leads a group of its own.
@@ -86,11 +89,12 @@ pub async fn serve_local(state: &State) -> Result<()> {
 
 pub async fn serve_socket(state: &State, stopped: impl Future<Output = ()>) -> Result<()> {
     let _lock = state.lock()?;
+    let locals = Arc::new(Locals::default());
     let service = Service::new(
-        Admission::SameUser,
+        Admission::SameUser(Arc::clone(&locals)),
         Court::open(Store::open(state, Durability::Crash)?, None),
     );
-    let idle = idle(service.open_streams());
+    let idle = idle(service.open_streams(), &locals);
     let socket = state.socket();
     // With the lock held, a socket here can only be a dead kernel's.
     let _ = std::fs::remove_file(&socket);
@@ -174,9 +178,11 @@ fn patiently<T>(
     Box::pin(paused.filter(std::io::Result::is_ok))
 }
 
-async fn idle(mut open_streams: watch::Receiver<usize>) {
+async fn idle(mut open_streams: watch::Receiver<usize>, locals: &Locals) {
     while open_streams.wait_for(|&count| count == 0).await.is_ok() {
-        if tokio::time::timeout(IDLE_EXIT, open_streams.changed()).await.is_err() {
+        let for_hooks = locals.since_last_hook().map(|since| HOOK_IDLE_EXIT.saturating_sub(since));
+        let patience = IDLE_EXIT.max(for_hooks.unwrap_or_default());
+        if tokio::time::timeout(patience, open_streams.changed()).await.is_err() {
             return;
         }
     }

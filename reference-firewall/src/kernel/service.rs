@@ -50,6 +50,7 @@ impl Kernel for Service {
         let (caller, mut policy) = self.admission.caller(&mut request).await?;
         let (answers, stream) = mpsc::channel(ANSWER_BACKLOG);
         let (court, open_streams) = (Arc::clone(&self.court), self.open_streams.clone());
+        let is_local = self.admission.is_local();
         let mut questions = request.into_inner();
         open_streams.send_modify(|count| *count += 1);
         tokio::spawn(async move {
@@ -70,7 +71,8 @@ impl Kernel for Service {
                 };
                 has_terms |= matches!(subject, Some(Subject::Terms(_)));
                 let policy = Arc::clone(&policy.borrow());
-                let hearing = Hearing { caller: caller.clone(), policy, court: Arc::clone(&court) };
+                let hearing =
+                    Hearing { caller: caller.clone(), policy, court: Arc::clone(&court), is_local };
                 let outcome = match off_thread(move || hearing.answer(subject)).await {
                     Ok(outcome) => outcome,
                     Err(error) => {

@@ -46,6 +46,11 @@ impl Transaction<'_> {
         rows.into_iter().map(|row| read(row).ok_or_else(damaged)).collect()
     }
 
+    /// Each session of a coding agent leaves marks under a name that never comes again.
+    pub fn forget_marks(&self, now: Time) -> Result<()> {
+        self.execute("DELETE FROM marks WHERE expires <= ?1", [now.0])
+    }
+
     pub fn clear_marks(&self, caller: &Caller) -> Result<()> {
         self.execute("DELETE FROM marks WHERE caller = ?1", [caller.to_uri()])
     }

@@ -19,6 +19,8 @@ mod errors;
 #[cfg(test)]
 mod gateway;
 #[cfg(test)]
+mod hooking;
+#[cfg(test)]
 mod installing;
 #[cfg(test)]
 mod library;

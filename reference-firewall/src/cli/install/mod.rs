@@ -1,14 +1,18 @@
 //! `install`.
 
+mod hook;
+
 use std::io::{BufRead, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::{ArgGroup, Args};
 
 use super::output::{counted, say};
 use super::policy::load_and_warn;
 use super::this_program;
+use crate::deployment::config::parse_deadline;
 use crate::deployment::proxy_config::ProxyConfig;
 use crate::error::{Context, Error, Result, tell};
 use crate::install::client::Client;
@@ -20,21 +24,30 @@ use crate::yaml::in_file;
 const MAX_ANSWER_BYTES: u64 = 256;
 
 #[derive(Debug, Args)]
-#[command(group(ArgGroup::new("goal").required(true).multiple(true).args(["policy", "config", "undo"])))]
+#[command(group(ArgGroup::new("goal").required(true).multiple(true).args(["policy", "config", "undo", "hook"])))]
 pub struct InstallArgs {
-    /// The client whose servers to wrap
+    /// The client to change
     #[arg(long, ignore_case = true)]
     client: Client,
+    /// Set up the hook for the client's own tools, instead of wrapping its servers
+    #[arg(long, conflicts_with = "skip")]
+    hook: bool,
+    /// With --hook: for the project in this folder, instead of for this user
+    #[arg(long, requires = "hook", conflicts_with = "file")]
+    project: bool,
+    /// With --hook: its deadline. The client's timeout is set above it
+    #[arg(long = "deadline-ms", value_name = "MS", requires = "hook", value_parser = parse_deadline)]
+    deadline: Option<Duration>,
     /// Change only this file [default: the client's files for this user and this folder]
     #[arg(long, value_name = "PATH")]
     file: Option<PathBuf>,
-    /// Have each proxy decide by this policy
+    /// Decide by this policy [default with --hook: the built-in coding profile]
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
     /// The kernel's folder, for its keys and log [default: ~/.local/state/mcpeval-firewall]
     #[arg(long, value_name = "DIR")]
     state: Option<PathBuf>,
-    /// Have each proxy read this config, such as the one from `init` that names a kernel
+    /// Have each proxy, or the hook, read this config, such as the one from `init` that names a kernel
     #[arg(long, value_name = "FILE", conflicts_with_all = ["policy", "state"])]
     config: Option<PathBuf>,
     /// Leave this server as it is; may be repeated
@@ -46,7 +59,7 @@ pub struct InstallArgs {
     /// Only show the change
     #[arg(long)]
     dry_run: bool,
-    /// Take the proxy out again
+    /// Take the proxy, or the hook, out again
     #[arg(long)]
     undo: bool,
 }
@@ -60,7 +73,10 @@ struct Job {
 
 impl InstallArgs {
     pub fn run(self, relaunch: &[&str]) -> Result<ExitCode> {
-        let launch = self.launch(relaunch)?;
+        if self.hook {
+            return self.install_hook(self.launch(relaunch, "hook")?);
+        }
+        let launch = self.launch(relaunch, "proxy")?;
         let goal = if self.undo { Goal::Unwrap } else { Goal::Wrap };
         let request = Request { client: self.client, goal, launch: &launch, skip: &self.skip };
         let mut jobs: Vec<Job> = Vec::new();
@@ -77,18 +93,10 @@ impl InstallArgs {
         }
         jobs.retain(|job| job.plan.text != job.file.saved.text);
         if jobs.is_empty() || self.dry_run {
-            tell(
-                "install",
-                if self.dry_run {
-                    "a dry run, so nothing was changed"
-                } else {
-                    "nothing to change"
-                },
-            );
-            return Ok(ExitCode::SUCCESS);
+            return Ok(self.leave_unchanged());
         }
         jobs.iter().try_for_each(|job| job.file.check_replaceable())?;
-        if !self.yes && !agreed(changes)? {
+        if !self.yes && !agreed(counted(changes, "server"))? {
             return Ok(ExitCode::FAILURE);
         }
         for job in &jobs {
@@ -99,10 +107,17 @@ impl InstallArgs {
         Ok(ExitCode::SUCCESS)
     }
 
+    fn leave_unchanged(&self) -> ExitCode {
+        let why =
+            if self.dry_run { "a dry run, so nothing was changed" } else { "nothing to change" };
+        tell("install", why);
+        ExitCode::SUCCESS
+    }
+
     /// Checks the policy or config, since a client shows little of why a server did not start.
-    fn launch(&self, relaunch: &[&str]) -> Result<Launch> {
+    fn launch(&self, relaunch: &[&str], command: &str) -> Result<Launch> {
         let mut words: Vec<String> =
-            relaunch.iter().chain(&["proxy"]).map(|&word| word.to_owned()).collect();
+            relaunch.iter().chain(&[command]).map(|&word| word.to_owned()).collect();
         if !self.undo {
             self.policy.as_deref().map(load_and_warn).transpose()?;
             self.config.as_deref().map(check_config).transpose()?;
@@ -238,14 +253,14 @@ fn check_config(path: &Path) -> Result<()> {
     config.policy.as_deref().map(load_and_warn).transpose().map(drop)
 }
 
-fn agreed(changes: u64) -> Result<bool> {
+fn agreed(what: impl std::fmt::Display) -> Result<bool> {
     let input = std::io::stdin();
     if !input.is_terminal() {
         tell("install", "nothing was changed, because there is no terminal to ask at; add --yes");
         return Ok(false);
     }
     let mut answer = String::new();
-    write!(std::io::stderr(), "Change {}? [y/N] ", counted(changes, "server"))
+    write!(std::io::stderr(), "Change {what}? [y/N] ")
         .and_then(|()| input.lock().take(MAX_ANSWER_BYTES).read_line(&mut answer))
         .context("cannot ask")?;
     let agreed = ["y", "yes"].iter().any(|yes| answer.trim().eq_ignore_ascii_case(yes));

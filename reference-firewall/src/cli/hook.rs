@@ -1,0 +1,157 @@
+//! `hook`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::{Arc, OnceLock, mpsc};
+use std::time::{Duration, Instant};
+
+use clap::Args;
+
+use super::{STACK_BYTES, StateArg, block_on, this_program};
+use crate::caller::{Caller, DEFAULT_ENVIRONMENT, DEFAULT_NAME};
+use crate::deployment::config::parse_deadline;
+use crate::deployment::proxy_config::{Identity, ProxyConfig};
+use crate::enforcer::link::Link;
+use crate::enforcer::route::{LocalKernel, Route};
+use crate::error::{Context, Error, Result};
+use crate::hook::answer::{Outcome, Reply};
+use crate::hook::event::{Client, Event};
+use crate::hook::{self, Counsel, DEFAULT_DEADLINE, Errand};
+use crate::policy::{CODING_PROFILE, Policy};
+use crate::state::State;
+use crate::yaml::read_text;
+
+#[derive(Debug, Args)]
+pub struct HookArgs {
+    /// The coding agent that sends the event
+    #[arg(long, ignore_case = true)]
+    client: Client,
+    /// Decide by this policy [default: the built-in coding profile]
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    #[command(flatten)]
+    state: StateArg,
+    /// Read settings from this file, such as the one from `init` that names a kernel
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["policy", "state"])]
+    config: Option<PathBuf>,
+    /// Block what is not decided within this time. Keep it below the client's timeout [default: 3500]
+    #[arg(long = "deadline-ms", value_name = "MS", value_parser = parse_deadline)]
+    deadline: Option<Duration>,
+}
+
+impl HookArgs {
+    /// Most clients go ahead when a hook crashes or is slow. So this thread only keeps time and
+    /// answers, and all that could hang or panic is on another.
+    pub fn run(self, relaunch: &[&str]) -> ExitCode {
+        let (client, allowed) = (self.client, self.deadline.unwrap_or(DEFAULT_DEADLINE));
+        let (deadline, heard) = (Instant::now() + allowed, Arc::new(OnceLock::new()));
+        let relaunch = relaunch.iter().map(|&word| word.to_owned()).collect();
+        let ((sender, finished), shared) = (mpsc::channel(), Arc::clone(&heard));
+        // A thread that cannot start drops its sender, as one that panics does.
+        let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+            let _ = sender.send(self.work(&shared, deadline, relaunch));
+        });
+        let outcome = match finished.recv_timeout(allowed) {
+            Ok(outcome) => outcome,
+            Err(mpsc::RecvTimeoutError::Disconnected) => Err(Error::new("it failed unexpectedly")),
+            Err(mpsc::RecvTimeoutError::Timeout) => Err(Error::new(match heard.get() {
+                Some(_) => format!("no decision came within {allowed:?}"),
+                None => format!("the event had not been read within {allowed:?}"),
+            })),
+        };
+        let outcome = outcome.unwrap_or_else(|error| {
+            error.report();
+            Outcome::failed(&error)
+        });
+        deliver(&Reply::to(heard.get(), client, outcome))
+    }
+
+    fn work(
+        self,
+        heard: &OnceLock<Event>,
+        deadline: Instant,
+        relaunch: Vec<String>,
+    ) -> Result<Outcome> {
+        let errand = hook::hear(std::io::stdin().lock(), self.client, heard);
+        if matches!(errand, Ok(Errand::None)) {
+            return Ok(Outcome::Pass);
+        }
+        let client = heard.get().map_or(self.client, |event| event.client);
+        block_on(async {
+            let counsel = self.counsel(client, deadline, relaunch).await;
+            match errand {
+                Ok(errand) => counsel?.settle(errand).await,
+                Err(fault) => {
+                    if let Ok(counsel) = counsel {
+                        counsel.link.report(&fault).await;
+                    }
+                    Err(fault)
+                }
+            }
+        })
+    }
+
+    async fn counsel(
+        self,
+        client: Client,
+        deadline: Instant,
+        relaunch: Vec<String>,
+    ) -> Result<Counsel> {
+        let config = match &self.config {
+            Some(path) => ProxyConfig::read(path)?,
+            None => {
+                let caller = Caller::new(client.name(), DEFAULT_NAME, DEFAULT_ENVIRONMENT)?;
+                let (policy, state) = (self.policy, self.state.state);
+                let identity = Some(Identity::Named(caller));
+                ProxyConfig { policy, state, identity, ..ProxyConfig::default() }
+            }
+        };
+        let mut context: std::collections::BTreeMap<_, _> = config.context.into_iter().collect();
+        if let Some(file) = config.policy.as_ref().or(self.config.as_ref()) {
+            context.insert("policy".into(), absolute(file)?);
+        }
+        let (route, bundled) = match config.identity {
+            Some(Identity::Certified(bundle)) => {
+                (Route::Remote(Box::new(bundle.endpoint)), bundle.deadline)
+            }
+            Some(Identity::Named(caller)) => {
+                let text = config.policy.as_deref().map_or(Ok(CODING_PROFILE.into()), read_text)?;
+                let folder = StateArg { state: config.state }.path()?;
+                context.insert("state".into(), absolute(&folder)?);
+                let (state, program) = (State::create(&folder)?, this_program()?);
+                let kernel =
+                    LocalKernel { state, caller, policy_text: text.into(), program, relaunch };
+                (Route::Local(Arc::new(kernel)), None)
+            }
+            None => return Err(Error::new("the config is for several callers, and a hook is one")),
+        };
+        let patience = self.deadline.or(config.deadline).or(bundled).unwrap_or(DEFAULT_DEADLINE);
+        match Link::for_hook(route, patience).await {
+            Ok(link) => Ok(Counsel { link, context, deadline }),
+            Err(error) => {
+                // The kernel knows a policy only as text. This names the file too.
+                config.policy.as_deref().map(Policy::read).transpose()?;
+                Err(error.prefixed("the policy kernel gave no decision: "))
+            }
+        }
+    }
+}
+
+fn absolute(path: &Path) -> Result<String> {
+    let absolute =
+        std::path::absolute(path).context(format_args!("cannot find {}", path.display()));
+    Ok(absolute?.to_string_lossy().into_owned())
+}
+
+/// An answer that cannot be written is replaced by the status that blocks.
+fn deliver(reply: &Reply) -> ExitCode {
+    let mut stdout = std::io::stdout().lock();
+    let written = reply.json.as_ref().map_or(Ok(()), |json| writeln!(stdout, "{json}"));
+    match written.and_then(|()| stdout.flush()).context("cannot answer") {
+        Ok(()) if !reply.blocks_by_status => return ExitCode::SUCCESS,
+        Ok(()) => {}
+        Err(error) => error.report(),
+    }
+    ExitCode::from(2)
+}

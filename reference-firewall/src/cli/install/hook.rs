@@ -1,0 +1,62 @@
+//! `install --hook`.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use super::{InstallArgs, agreed};
+use crate::cli::output::say;
+use crate::error::{Context, Error, Result, tell};
+use crate::install::Launch;
+use crate::install::file::ClientFile;
+use crate::install::hooks::{OWN_FILE, Wiring};
+use crate::state;
+use crate::yaml::in_file;
+
+impl InstallArgs {
+    pub(super) fn install_hook(&self, launch: Launch) -> Result<ExitCode> {
+        let wiring = Wiring::new(self.client, launch, self.deadline)?;
+        let path = match &self.file {
+            Some(file) => file.clone(),
+            None if self.project => std::env::current_dir()
+                .context("cannot find this folder")?
+                .join(wiring.project_file()),
+            None => wiring.user_file().ok_or_else(|| {
+                Error::new("HOME is not set").hint("name the client's file with --file")
+            })?,
+        };
+        let file = path.symlink_metadata().is_ok().then(|| ClientFile::read(&path)).transpose()?;
+        let text = file.as_ref().map_or("", |file| &file.saved.text);
+        let plan = if self.undo { wiring.remove(text) } else { wiring.add(text) };
+        let plan = plan.map_err(|error| in_file(error, &path))?;
+        if !plan.diff.is_empty() {
+            say(format_args!("--- {}", path.display()))?;
+        }
+        plan.diff.iter().try_for_each(|line| say(line).map(drop))?;
+        plan.warnings.iter().for_each(|warning| tell("warning", warning));
+        if plan.diff.is_empty() || self.dry_run {
+            return Ok(self.leave_unchanged());
+        }
+        file.iter().try_for_each(ClientFile::check_replaceable)?;
+        if !self.yes && !agreed(path.display())? {
+            return Ok(ExitCode::FAILURE);
+        }
+        match file {
+            Some(_) if plan.is_bare && path.ends_with(OWN_FILE) && !path.is_symlink() => {
+                std::fs::remove_file(&path)
+                    .context(format_args!("cannot remove {}", path.display()))?
+            }
+            Some(file) => file.replace(&plan.text)?,
+            None => create(&path, &plan.text)?,
+        }
+        tell("install", format_args!("changed {}; restart the client", path.display()));
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn create(path: &Path, text: &str) -> Result<()> {
+    if let Some(folder) = path.parent() {
+        let created = std::fs::create_dir_all(folder);
+        created.context(format_args!("cannot create the folder {}", folder.display()))?;
+    }
+    state::write_new(path, state::PUBLIC, text)
+}

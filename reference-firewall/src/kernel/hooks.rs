@@ -1,0 +1,129 @@
+//! What is different when a coding agent's hook asks: it has a session and a user at hand, cannot
+//! rewrite a call, and has the kernel screen its tools' output.
+
+use prost::bytes::Bytes;
+
+use super::hearing::{Hearing, recordable};
+use crate::audit::{Entry, Event};
+use crate::caller::Caller;
+use crate::clock::Time;
+use crate::enforcer::inbound::summary;
+use crate::error::{Context, Result};
+use crate::policy::flows::Label;
+use crate::policy::{Decision, Ruling};
+use crate::rpc::{Hook, Screening, ToolOutput, Treatment};
+use crate::screen::{self, Action, Rules, Screened};
+use crate::setting::Setting;
+use crate::store::Transaction;
+
+/// The pool that stands for whoever sits at the client.
+const USER_POOL: &str = "user";
+/// The pool of a rule that names none.
+const UNNAMED_POOL: &str = "default";
+/// Output is screened as the content of a result, where no key is spared as the protocol's own.
+const ENVELOPE: [&[u8]; 2] = [br#"{"result":{"content":"#, b"}}"];
+/// Copilot cuts an answer at 10 MiB, cannot parse the rest, and then shows the original.
+const MAX_REPLACEMENT_BYTES: usize = 4 << 20;
+const ONLY_CREDENTIALS: Rules =
+    Rules { instructions: Action::Allow, hidden: Action::Allow, credentials: Action::Block };
+
+impl Hearing {
+    /// Whose marks a session's are. Rules and budgets still see the caller itself.
+    pub(super) fn reader(&self, session: Option<&str>) -> Result<Caller> {
+        let Caller { agent, tenant, environment } = &self.caller;
+        let agent = session.map_or_else(|| agent.clone(), |session| format!("{agent}@{session}"));
+        Caller::new(&agent, tenant, environment)
+    }
+
+    pub(super) fn leave_marks(&self, entry: &Entry, books: &Transaction) -> Result<()> {
+        let expires = Time::now().plus(self.policy.flows().lifetime);
+        entry.marks.iter().try_for_each(|label| {
+            books.mark(&self.reader(entry.session.as_deref())?, self.policy.mode(), *label, expires)
+        })
+    }
+
+    /// Denies what the hook could not carry out, so that the record says what happened.
+    pub(super) fn fit_to_hook(&self, ruling: Ruling, hook: &Hook) -> Ruling {
+        let why = if ruling.rewritten.is_some() {
+            format!("{} A hook cannot change a call: send it that way.", ruling.changes.join(" "))
+        } else if !hook.can_ask && self.needs_only_the_user(&ruling) {
+            format!("{} This client cannot ask here: leave the step to the user.", ruling.reason)
+        } else {
+            return ruling;
+        };
+        Ruling { rule: ruling.rule, ..Ruling::plain(Decision::Deny, why) }
+    }
+
+    pub(super) fn needs_only_the_user(&self, ruling: &Ruling) -> bool {
+        let is_user = |pool: &String| pool == USER_POOL || self.is_local && pool == UNNAMED_POOL;
+        ruling.decision == Decision::RequireApproval
+            && ruling.demands.iter().all(|demand| demand.pools.iter().any(is_user))
+    }
+
+    pub(super) fn screen(&self, mut output: ToolOutput) -> Result<Screening> {
+        let from = output.from.take().unwrap_or_default();
+        let setting = Setting::of(&from)?;
+        let rules = self.policy.terms(&setting).output;
+        let [opening, closing] = ENVELOPE;
+        let frame = Bytes::from([opening, &output.json, closing].concat());
+        let search = |rules| screen::message(&frame, rules).context("cannot screen the output");
+        let screened = search(rules)?;
+        // The first search may have skipped credentials, or stopped before it came to one.
+        let is_settled = screened == Screened::Clean && rules.credentials != Action::Allow;
+        let is_private = !is_settled && search(ONLY_CREDENTIALS)? != Screened::Clean;
+        let (mut screening, is_as_ruled) = treat(screened, rules, output.utmost());
+        let (decision, fate) = match screening.treatment() {
+            Treatment::Pass if !is_private => return Ok(screening),
+            Treatment::Pass => (Decision::Allow, "The tool's output held a credential."),
+            Treatment::Warn => (Decision::Allow, " The client lets a hook only warn of it."),
+            Treatment::Replace => (Decision::AllowWithConstraints, " It was changed."),
+            Treatment::Withhold => (Decision::Deny, " It was withheld."),
+        };
+        let entry = Entry {
+            session: from.hook.map(|hook| recordable(&hook.session)),
+            server: setting.server().map(recordable),
+            tool: Some(recordable(&output.tool)),
+            marks: is_private.then_some(Label::Private).into_iter().collect(),
+            decision,
+            enforced: self.is_enforced() && is_as_ruled,
+            ..self.entry(Event::Screened, &format!("{}{fate}", screening.reason))
+        };
+        self.court.transact(|books| {
+            self.leave_marks(&entry, books)?;
+            books.record(entry.clone())
+        })?;
+        if !self.is_enforced() {
+            screening = Screening { treatment: Treatment::Pass.into(), ..Screening::default() };
+        }
+        Ok(screening)
+    }
+}
+
+/// The nearest that the client can come to the rules, and whether that meets them.
+fn treat(screened: Screened, rules: Rules, utmost: Treatment) -> (Screening, bool) {
+    let (found, edited) = match screened {
+        Screened::Clean => {
+            return (Screening { treatment: Treatment::Pass.into(), ..Screening::default() }, true);
+        }
+        Screened::Changed { frame, found } => (found, Some(frame)),
+        Screened::Blocked { found } => (found, None),
+    };
+    let only_marked =
+        edited.is_some() && found.iter().all(|found| rules.action(found.kind) == Action::Mark);
+    let [opening, closing] = ENVELOPE;
+    let json = edited
+        .as_ref()
+        .and_then(|frame| {
+            Some(frame.slice_ref(frame.strip_prefix(opening)?.strip_suffix(closing)?))
+        })
+        .filter(|json| utmost == Treatment::Replace && json.len() <= MAX_REPLACEMENT_BYTES);
+    let treatment = match utmost {
+        _ if json.is_some() => Treatment::Replace,
+        Treatment::Replace | Treatment::Withhold if !only_marked => Treatment::Withhold,
+        _ => Treatment::Warn,
+    };
+    let reason = format!("The tool's output held {}.", summary(&found).join("; "));
+    let screening =
+        Screening { treatment: treatment.into(), json: json.unwrap_or_default(), reason };
+    (screening, treatment != Treatment::Warn || only_marked)
+}

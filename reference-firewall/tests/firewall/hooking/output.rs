@@ -1,0 +1,103 @@
+//! After a tool has run.
+
+use super::Effect::{Blocked, Runs};
+use super::*;
+
+fn fake_key() -> String {
+    format!("AKIA{:016}", std::process::id())
+}
+
+/// The event, and where in the answer the client finds what to show its model instead.
+fn after(client: &str, session: &str, printed: &str) -> (Value, &'static str) {
+    let mut event = shell(client, session, "cat x");
+    let (name, key, output, shown) = match client {
+        "claude" => (
+            "PostToolUse",
+            "tool_response",
+            json!({"stdout": printed, "stderr": "", "interrupted": false}),
+            "/hookSpecificOutput/updatedToolOutput/stdout",
+        ),
+        "codex" => ("PostToolUse", "tool_response", json!(printed), "/reason"),
+        "gemini" => ("AfterTool", "tool_response", json!({"llmContent": printed}), "/reason"),
+        "copilot" => (
+            "",
+            "toolResult",
+            json!({"textResultForLlm": printed}),
+            "/modifiedResult/textResultForLlm",
+        ),
+        _ => {
+            event["tool_name"] = "MCP:run".into();
+            let result = json!({"content": [{"type": "text", "text": printed}]}).to_string();
+            ("postToolUse", "tool_output", json!(result), "/updated_mcp_tool_output/content/0/text")
+        }
+    };
+    event[key] = output;
+    if !name.is_empty() {
+        event["hook_event_name"] = name.into();
+    }
+    (event, shown)
+}
+
+fn shown(desk: &Desk, client: &str, session: &str, printed: &str) -> Option<String> {
+    let (event, pointer) = after(client, session, printed);
+    let said = desk.send(client, event);
+    assert_eq!(said.status, 0, "{}", said.stderr);
+    Some(said.json.pointer(pointer)?.as_str()?.to_owned())
+}
+
+#[test]
+fn a_credential_is_redacted_and_closes_the_way_out_of_its_session() {
+    let (desk, key) = (Desk::new(), fake_key());
+    for client in CLIENTS {
+        assert_eq!(shown(&desk, client, "clean", "all is well"), None);
+        let text = shown(&desk, client, "marked", &format!("one {key} two")).unwrap();
+        assert!(text.starts_with("one [firewall removed a credential] two"), "{text}");
+        assert_eq!(["clean", "marked"].map(|it| desk.shell(client, it, "send")), [Runs, Blocked]);
+    }
+    assert!(!desk.0.succeed("audit export --state state").contains(&key));
+}
+
+#[test]
+fn a_credential_marks_its_session_even_where_it_is_let_through() {
+    let (desk, key) = (Desk::new(), fake_key());
+    let failed = json!({"hook_event_name": "PostToolUseFailure", "session_id": "a", "tool_name": "Bash", "error": key});
+    desk.send("claude", failed).mentions("warns of this output");
+    desk.0.write("policy.yaml", &format!("{POLICY}output: {{credentials: allow}}"));
+    assert_eq!(shown(&desk, "claude", "b", &key), None);
+    let read = json!({"hook_event_name": "beforeReadFile", "conversation_id": "c", "file_path": "/x", "content": key});
+    assert_eq!(desk.send("cursor", read).effect("cursor"), Runs);
+    for (client, session) in [("claude", "a"), ("claude", "b"), ("cursor", "c")] {
+        assert_eq!(desk.shell(client, session, "send"), Blocked, "{session}");
+    }
+}
+
+#[test]
+fn output_that_is_blocked_or_cannot_be_screened_is_withheld() {
+    let (desk, key) = (Desk::new(), fake_key());
+    for policy in ["default: ALLOW\noutput: {credentials: block}", "rules: 1"] {
+        desk.0.write("policy.yaml", policy);
+        for client in CLIENTS {
+            let text = shown(&desk, client, "s", &format!("one {key}")).unwrap();
+            assert!(text.starts_with("The tool ran, and the firewall withheld"), "{text}");
+        }
+        let read = json!({"hook_event_name": "beforeReadFile", "file_path": "/x", "content": key});
+        assert_eq!(desk.send("cursor", read).effect("cursor"), Blocked);
+    }
+    let deep = format!("{}{}", "[".repeat(200), "]".repeat(200));
+    let event = after("copilot", "s", "deep").0.to_string().replace("\"deep\"", &deep);
+    desk.send("copilot", event).mentions("modifiedResult");
+}
+
+#[test]
+fn shadow_mode_records_and_changes_nothing() {
+    let desk = Desk::new();
+    desk.0.write("policy.yaml", &format!("{POLICY}mode: shadow"));
+    assert_eq!(shown(&desk, "claude", "s", &fake_key()), None);
+    assert_eq!(
+        ["wipe", "push", "send"].map(|it| desk.shell("claude", "s", it)),
+        [Runs, Runs, Runs]
+    );
+    let decisions: Vec<_> =
+        desk.0.records("state").iter().map(|it| it["decision"].clone()).collect();
+    assert_eq!(decisions, ["ALLOW_WITH_CONSTRAINTS", "DENY", "REQUIRE_APPROVAL", "DENY"]);
+}
