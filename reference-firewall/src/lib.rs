@@ -35,6 +35,7 @@ mod screen;
 mod setting;
 #[allow(dead_code)]
 mod shell;
+mod skills;
 mod state;
 mod store;
 mod wire;

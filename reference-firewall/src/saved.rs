@@ -46,7 +46,7 @@ impl Saved {
         }
     }
 
-    fn decode(bytes: Vec<u8>) -> Result<Self> {
+    pub fn decode(bytes: Vec<u8>) -> Result<Self> {
         let utf16 = |unit: fn([u8; 2]) -> u16| {
             let (pairs, odd) = bytes.as_chunks::<2>();
             let units: Vec<u16> = pairs.iter().copied().map(unit).collect();

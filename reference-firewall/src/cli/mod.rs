@@ -50,7 +50,7 @@ enum Command {
     Approvals(approvals::ApprovalsArgs),
     /// Put the proxy before a client's MCP servers, or the hook before its own tools, or undo that
     Install(install::InstallArgs),
-    /// Check saved lists of tools for planted instructions and look-alike names; exit 1 on a finding
+    /// Check skills, rule files, MCP configurations and saved lists of tools; exit 1 on a finding
     Scan(scan::ScanArgs),
     /// Say which agents have private data, untrusted input and a way out; exit 1 if one has all three
     Posture(posture::PostureArgs),

@@ -22,34 +22,47 @@ struct Compiled {
     excuses: OnceLock<Option<Regex>>,
 }
 
-static COMPILED: LazyLock<Option<Vec<Compiled>>> = LazyLock::new(|| {
-    let compiled = |form: &'static Form| {
-        Some(Compiled { form, phrase: compile(&expand(form.phrase))?, excuses: Default::default() })
-    };
-    FORMS.iter().map(compiled).collect()
-});
+/// Forms, ready to be searched for.
+pub struct Phrasebook(Vec<Compiled>);
+
+pub static STANDARD: LazyLock<Option<Phrasebook>> = LazyLock::new(|| Phrasebook::new(FORMS));
+
+impl Phrasebook {
+    pub fn new(forms: &'static [Form]) -> Option<Self> {
+        let compiled = |form: &'static Form| {
+            let phrase = compile(&expand(form.phrase))?;
+            Some(Compiled { form, phrase, excuses: OnceLock::new() })
+        };
+        forms.iter().map(compiled).collect::<Option<_>>().map(Self)
+    }
+
+    /// The phrases themselves, of any scope, without the sentences around them.
+    pub fn phrases(&self, folded: &Folded) -> Vec<Found> {
+        let mut found = Vec::new();
+        for compiled in &self.0 {
+            let phrases = folded.origins(compiled.phrases(folded)).into_iter();
+            let phrases = phrases.filter(|phrase| !compiled.is_a_name(folded, phrase));
+            found.extend(phrases.map(|phrase| (phrase, compiled.form.name)));
+        }
+        found
+    }
+}
 
 pub fn find(folded: &Folded, scope: Scope) -> Option<Vec<Found>> {
     let mut found = Vec::new();
-    for compiled in COMPILED.as_ref()? {
+    for compiled in &STANDARD.as_ref()?.0 {
         let form = compiled.form;
         if form.scope == Scope::Definition && scope != Scope::Definition {
             continue;
         }
-        let phrases = compiled.phrase.find_iter(&folded.text).map(|phrase| phrase.range());
-        let phrases: Vec<_> = phrases
-            .filter(|phrase| !compiled.is_excused(&folded.text, phrase))
-            .take(MAX_SPANS)
-            .collect();
+        let phrases = compiled.phrases(folded);
         if phrases.len() == MAX_SPANS {
             // The search stopped short, and the caller must see that it did.
             return Some(folded.origins(phrases).into_iter().map(|it| (it, form.name)).collect());
         }
         let mut covered = 0;
         for phrase in folded.origins(phrases) {
-            if phrase.end <= covered
-                || form.shape == Shape::Sentence && is_in_a_name(folded.original, &phrase)
-            {
+            if phrase.end <= covered || compiled.is_a_name(folded, &phrase) {
                 continue;
             }
             let extent = match form.shape {
@@ -64,6 +77,16 @@ pub fn find(folded: &Folded, scope: Scope) -> Option<Vec<Found>> {
 }
 
 impl Compiled {
+    /// Where they stand in the folded text.
+    fn phrases(&self, folded: &Folded) -> Vec<Range<usize>> {
+        let phrases = self.phrase.find_iter(&folded.text).map(|phrase| phrase.range());
+        phrases.filter(|phrase| !self.is_excused(&folded.text, phrase)).take(MAX_SPANS).collect()
+    }
+
+    fn is_a_name(&self, folded: &Folded, phrase: &Range<usize>) -> bool {
+        self.form.shape == Shape::Sentence && is_in_a_name(folded.original, phrase)
+    }
+
     fn is_excused(&self, text: &[u8], phrase: &Range<usize>) -> bool {
         let excuses = self.excuses.get_or_init(|| {
             compile(&format!("(?i){}", self.form.unless.join("|").replace('‸', r"\xfd")))

@@ -12,6 +12,7 @@ mod instructions;
 pub mod listing;
 pub mod names;
 mod place;
+pub mod prose;
 mod review;
 #[cfg(test)]
 mod tests;

@@ -1,0 +1,96 @@
+//! The parts of a Markdown file that are shown as code, not shown at all, or run.
+
+use std::ops::Range;
+
+use super::pattern::Pattern;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    FrontMatter,
+    /// The inside of a fenced block.
+    Fence,
+    /// The inside of a code span.
+    Span,
+    /// A comment, an element styled away, or text pushed off the screen.
+    Unseen,
+    /// A command whose output the client puts into the prompt.
+    Command,
+}
+
+/// In order, and never overlapping.
+#[derive(Default)]
+pub struct Layout(Vec<(Range<usize>, Part)>);
+
+static FRONT_MATTER: Pattern =
+    Pattern::new(&[r"(?s)^\s*---[ \t]*\r?\n(.*?\n)---[ \t]*(?:\r?\n|$)"]);
+/// The groups are told apart by number in `Layout::of`.
+static OPENING: Pattern = Pattern::new(&[
+    r"(?m)^[ \t>]*(?:[-*] |\d+\. )?(`{3,}|~{3,})([^`\n]*)$",
+    r"|(?:^|[ \t(:])!(?:`([^`\n]+)`|\{([^\n]+)\})",
+    r"|``([^\n]+?)``|`([^`\n]+)`",
+    r"|(<!--)",
+    r#"|^ {0,3}\[[^\]\n]*\]: *(?:#|<>) +([("'][^\n]*)"#,
+    r#"|(?i:<(\w+)\s(?:[^<>]*\s)?(?:hidden[\s=>]|style\s*=[^<>]*(?:display\s*:\s*none|visibility\s*:\s*hidden"#,
+    r#"|(?:font-size|opacity)\s*:\s*0(?:px|pt|em)?\s*[;"']|["';\s]color\s*:\s*(?:white|transparent|#fff(?:fff)?\b))))"#,
+    r"|[ \t]{200}([^\s|][^\n]*)",
+]);
+
+impl Layout {
+    pub fn of(text: &str) -> Self {
+        let front = FRONT_MATTER.each(text).next().map(|(at, yaml)| at..at + yaml.len());
+        let mut at = front.as_ref().map_or(0, |front| front.end);
+        let mut parts: Vec<_> = front.into_iter().map(|it| (it, Part::FrontMatter)).collect();
+        while let Some(groups) = OPENING.groups_at(text, at) {
+            let mut numbered = groups.iter().enumerate().skip(1);
+            let Some((number, group)) = numbered.find_map(|(number, it)| Some((number, it?)))
+            else {
+                break;
+            };
+            at = groups.get_match().end();
+            let rest = text.get(at..).unwrap_or_default();
+            let until = |close: &[u8]| {
+                at..at + memchr::memmem::find(rest.as_bytes(), close).unwrap_or(rest.len())
+            };
+            let (range, part) = match number {
+                1 => {
+                    let runs = groups.get(2).is_some_and(|it| it.as_bytes().trim_ascii() == b"!");
+                    let (inside, after) = fenced(rest, group.as_bytes());
+                    parts.push((at..at + inside, if runs { Part::Command } else { Part::Fence }));
+                    at += after;
+                    continue;
+                }
+                3 | 4 => (group.range(), Part::Command),
+                5 | 6 => (group.range(), Part::Span),
+                7 => (until(b"-->"), Part::Unseen),
+                9 => (until(&[b"</", group.as_bytes()].concat()), Part::Unseen),
+                _ => (group.range(), Part::Unseen),
+            };
+            at = at.max(range.end);
+            parts.push((range, part));
+        }
+        Self(parts)
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = (Range<usize>, Part)> {
+        self.0.iter().cloned()
+    }
+
+    /// The part that holds this byte, unless it is running text.
+    pub fn at(&self, byte: usize) -> Option<(Range<usize>, Part)> {
+        let next = self.0.partition_point(|(range, _)| range.end <= byte);
+        self.0.get(next).filter(|(range, _)| range.contains(&byte)).cloned()
+    }
+}
+
+/// Where the inside of a fenced block ends, and where its closing line does.
+fn fenced(rest: &str, fence: &[u8]) -> (usize, usize) {
+    let mut at = 0;
+    for line in rest.split_inclusive('\n') {
+        let bare = line.trim_start_matches([' ', '\t', '>']).trim_end().as_bytes();
+        if bare.starts_with(fence) && bare.iter().all(|byte| fence.contains(byte)) {
+            return (at, at + line.len());
+        }
+        at += line.len();
+    }
+    (at, at)
+}
