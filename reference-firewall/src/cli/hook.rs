@@ -1,5 +1,6 @@
 //! `hook`.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -41,25 +42,12 @@ pub struct HookArgs {
 }
 
 impl HookArgs {
-    /// Most clients go ahead when a hook crashes or is slow. So this thread only keeps time and
-    /// answers, and all that could hang or panic is on another.
     pub fn run(self, relaunch: &[&str]) -> ExitCode {
         let (client, allowed) = (self.client, self.deadline.unwrap_or(DEFAULT_DEADLINE));
         let (deadline, heard) = (Instant::now() + allowed, Arc::new(OnceLock::new()));
         let relaunch = relaunch.iter().map(|&word| word.to_owned()).collect();
-        let ((sender, finished), shared) = (mpsc::channel(), Arc::clone(&heard));
-        // A thread that cannot start drops its sender, as one that panics does.
-        let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-            let _ = sender.send(self.work(&shared, deadline, relaunch));
-        });
-        let outcome = match finished.recv_timeout(allowed) {
-            Ok(outcome) => outcome,
-            Err(mpsc::RecvTimeoutError::Disconnected) => Err(Error::new("it failed unexpectedly")),
-            Err(mpsc::RecvTimeoutError::Timeout) => Err(Error::new(match heard.get() {
-                Some(_) => format!("no decision came within {allowed:?}"),
-                None => format!("the event had not been read within {allowed:?}"),
-            })),
-        };
+        let shared = Arc::clone(&heard);
+        let outcome = supervised(allowed, move || self.work(&shared, deadline, relaunch));
         let outcome = outcome.unwrap_or_else(|error| {
             error.report();
             Outcome::failed(&error)
@@ -107,7 +95,7 @@ impl HookArgs {
                 ProxyConfig { policy, state, identity, ..ProxyConfig::default() }
             }
         };
-        let mut context: std::collections::BTreeMap<_, _> = config.context.into_iter().collect();
+        let mut context: BTreeMap<_, _> = config.context.into_iter().collect();
         if let Some(file) = config.policy.as_ref().or(self.config.as_ref()) {
             context.insert("policy".into(), absolute(file)?);
         }
@@ -138,6 +126,23 @@ impl HookArgs {
     }
 }
 
+/// Most clients go ahead when a hook crashes or is slow. So the calling thread only keeps time, and
+/// all that could hang or panic is on another.
+fn supervised(
+    allowed: Duration,
+    work: impl FnOnce() -> Result<Outcome> + Send + 'static,
+) -> Result<Outcome> {
+    let (sender, finished) = mpsc::channel();
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+    thread.spawn(move || drop(sender.send(work()))).context("cannot start a thread")?;
+    finished.recv_timeout(allowed).map_err(|error| match error {
+        mpsc::RecvTimeoutError::Disconnected => Error::new("it failed unexpectedly"),
+        mpsc::RecvTimeoutError::Timeout => {
+            Error::new(format!("the event was not read and decided within {allowed:?}"))
+        }
+    })?
+}
+
 fn absolute(path: &Path) -> Result<String> {
     let absolute =
         std::path::absolute(path).context(format_args!("cannot find {}", path.display()));
@@ -154,4 +159,15 @@ fn deliver(reply: &Reply) -> ExitCode {
         Err(error) => error.report(),
     }
     ExitCode::from(2)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_a_failure_like_any_other() {
+        let outcome = supervised(Duration::from_secs(180), || panic!("on purpose"));
+        assert_eq!(outcome.err().unwrap().to_string(), "it failed unexpectedly");
+    }
 }

@@ -129,7 +129,7 @@ impl Translation<'_> {
                 actions.push(Action { cwd: Some(cwd.clone()), planted, ..action });
                 let folder = patch::folder_in_script(script).or(patch::folder_in_script(line));
                 if let Some(folder) = folder {
-                    actions.extend(self.patch(script, &self.place.resolve(&cwd, &folder)));
+                    actions.extend(self.patch(script, &self.place.resolve(&cwd, &folder))?);
                 }
             }
         }
@@ -219,17 +219,19 @@ impl Translation<'_> {
     fn patches(&self) -> Result<Vec<Action>> {
         let (texts, mut actions) = (self.input.lists(PATCH)?, Vec::new());
         for folder in self.working_folders()? {
-            actions.extend(texts.iter().flat_map(|text| self.patch(text, &folder)));
+            for text in &texts {
+                actions.extend(self.patch(text, &folder)?);
+            }
         }
         Ok(actions)
     }
 
-    fn patch(&self, text: &str, folder: &Path) -> Vec<Action> {
+    fn patch(&self, text: &str, folder: &Path) -> Result<Vec<Action>> {
         let action = |change| match change {
             Change::Write(path, added) => Action::write(&self.place.resolve(folder, path), &added),
             Change::Delete(path) => Action::on(Job::Delete, &self.place.resolve(folder, path)),
         };
-        patch::changes(text).into_iter().map(action).collect()
+        Ok(patch::changes(text)?.into_iter().map(action).collect())
     }
 
     fn fetch(&self) -> Result<Vec<Action>> {

@@ -1,6 +1,10 @@
 //! The files that an `apply_patch` text touches.
 
-pub const OPENING: &str = "*** Begin Patch";
+use crate::error::{Error, Result};
+
+const OPENING: &str = "*** Begin Patch";
+/// Each holds a copy of the lines that follow.
+const MAX_OPEN_FILES: usize = 8;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Change<'a> {
@@ -9,30 +13,40 @@ pub enum Change<'a> {
     Delete(&'a str),
 }
 
-/// Codex trims a line before it looks for a header, so this does too. At worst a line of context
-/// is taken for one more file.
-pub fn changes(patch: &str) -> Vec<Change<'_>> {
-    let mut changes = Vec::new();
+/// An indented header is a header to Codex in some places, and a line of context in others. It is
+/// read as both: its file is judged, and the files before it go on receiving the added lines.
+pub fn changes(patch: &str) -> Result<Vec<Change<'_>>> {
+    let (mut changes, mut open) = (Vec::new(), 0);
     for line in patch.lines() {
-        let header = |name| line.trim().strip_prefix("*** ")?.strip_prefix(name).map(str::trim);
-        if let Some(path) = header("Add File:").or_else(|| header("Update File:")) {
-            changes.push(Change::Write(path, String::new()));
-        } else if let Some(path) = header("Delete File:") {
-            changes.push(Change::Delete(path));
-        } else if let Some(path) = header("Move to:") {
-            if let Some(Change::Write(source, added)) = changes.last() {
-                let (source, is_untouched) = (*source, added.is_empty());
-                changes.truncate(changes.len() - usize::from(is_untouched));
-                changes.push(Change::Delete(source));
+        if let Some(text) = line.strip_prefix('+') {
+            for change in changes.iter_mut().skip(open) {
+                if let Change::Write(_, added) = change {
+                    added.extend([text, "\n"]);
+                }
             }
-            changes.push(Change::Write(path, String::new()));
-        } else if let (Some(text), Some(Change::Write(_, added))) =
-            (line.strip_prefix('+'), changes.last_mut())
-        {
-            added.extend([text, "\n"]);
+            continue;
         }
+        let header = |name| line.trim().strip_prefix("*** ")?.strip_prefix(name).map(str::trim);
+        let (is_sure, destination) = (line.starts_with('*'), header("Move to:"));
+        let written = header("Add File:").or(header("Update File:")).or(destination);
+        let change = match (written, header("Delete File:")) {
+            (Some(path), _) => Change::Write(path, String::new()),
+            (_, Some(path)) => Change::Delete(path),
+            _ => continue,
+        };
+        if let (Some(_), Some(Change::Write(source, added))) = (destination, changes.last()) {
+            let (source, is_only_moved) = (*source, is_sure && added.is_empty());
+            changes.truncate(changes.len() - usize::from(is_only_moved));
+            changes.push(Change::Delete(source));
+        }
+        if is_sure {
+            open = changes.len();
+        } else if changes.len() - open >= MAX_OPEN_FILES {
+            return Err(Error::new("its patch has too many indented headers"));
+        }
+        changes.push(change);
     }
-    changes
+    Ok(changes)
 }
 
 /// Codex also takes a patch as a shell command: `[cd DIR &&] apply_patch <<EOF`. This gives the

@@ -139,6 +139,20 @@ fn a_patch_is_judged_for_every_file_however_it_is_sent() {
 }
 
 #[test]
+fn a_line_of_context_cannot_lead_a_patch_away_from_its_file() {
+    let patch = |decoy: &str| json!({"command": format!("*** Update File: a\n{decoy}+x\n")});
+    let both = ["file.write /w/a x\n", "file.write /w/b x\n"];
+    becomes(Codex, "apply_patch", patch(" *** Add File: b\n"), &both);
+    becomes(
+        Codex,
+        "apply_patch",
+        patch(" *** Move to: b\n"),
+        &[both[0], "file.delete /w/a", both[1]],
+    );
+    assert!(call(Codex, "apply_patch", patch(&" *** Add File: b\n".repeat(8))).is_err());
+}
+
+#[test]
 fn fetches_servers_and_unknown_tools_get_their_shared_names() {
     let sentence = json!({"prompt": "read https://a.test/x now"});
     becomes(
