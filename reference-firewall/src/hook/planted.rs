@@ -1,5 +1,6 @@
 //! Finds the skills and rule files that an action would bring to the agent, and examines them.
 
+use std::ffi::OsStr;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -8,6 +9,7 @@ use super::event::{Client, Event};
 use super::place::Place;
 use crate::error::printable;
 use crate::shell;
+use crate::skills::{Kind, examine, is_instruction_file};
 use crate::wire::json::Json;
 
 const SKILL_FILE: &str = "SKILL.md";
@@ -18,9 +20,11 @@ const AGENT_FOLDERS: [&str; 7] =
 const MAX_DEPTH: usize = 7;
 /// Of folder entries, in one search.
 const MAX_ENTRIES: usize = 20_000;
+/// Of skills in one prompt.
+const MAX_CALLED: usize = 64;
 const MAX_FRONT_MATTER_BYTES: u64 = 4096;
-/// A context value holds 1,024 bytes, and a character up to ten once it is escaped.
-const MAX_SENTENCE_BYTES: usize = 1000;
+/// What a context value holds.
+const MAX_SENTENCE_BYTES: usize = 1024;
 
 /// A sentence that says what is wrong with this file, if it instructs agents and something is.
 pub fn in_file(path: &Path) -> Option<String> {
@@ -35,7 +39,9 @@ pub fn in_command(command: &str, cwd: &Path, home: &Path) -> Option<String> {
 
 /// `invocation` is a name, perhaps with a slash or a plugin before it and arguments after it.
 pub fn in_skill(invocation: &str, place: &Place) -> Option<String> {
-    skill_files(invocation, place).iter().find_map(|path| examined(path))
+    skill_files(&[invocation.split_whitespace().next()?], place)
+        .iter()
+        .find_map(|path| examined(path))
 }
 
 /// A read of each bad file that the client gives its model without any tool call.
@@ -59,23 +65,26 @@ pub fn loaded_unasked(event: &Event, place: &Place) -> Vec<Action> {
     }
     // The user can call a skill by name: `/name` in most clients, `$name` in Codex.
     let prompt = event.fields().get("prompt").and_then(Json::as_str).unwrap_or_default();
-    if let Some(invocation) = prompt.trim_start().strip_prefix(['/', '$']) {
-        paths.extend(skill_files(invocation, place));
+    let sign = if event.client == Client::Codex { '$' } else { '/' };
+    let called = prompt.split_whitespace().filter_map(|word| word.strip_prefix(sign));
+    let called = called.filter(|name| !name.contains('/')).take(MAX_CALLED);
+    let called: Vec<_> =
+        called.map(|name| name.trim_end_matches([',', '.', ';', '!', '?'])).collect();
+    if !called.is_empty() {
+        paths.extend(skill_files(&called, place));
     }
     paths.iter().map(|path| Action::read(path)).filter(|read| read.planted.is_some()).collect()
 }
 
-fn is_instruction_file(_: &Path) -> bool {
-    false
-}
-
+/// What cannot be examined counts too, or a file's size would be enough to smuggle it in.
 fn examined(path: &Path) -> Option<String> {
-    let sentence = format!("{}", path.display());
-    let mut sentence = printable(&sentence);
-    while sentence.len() > MAX_SENTENCE_BYTES {
-        sentence.pop();
-    }
-    None
+    let sentence = match examine(path) {
+        // A credential gives no orders. It is the output policy's matter.
+        Ok(found) => format!("Found at {}.", found.iter().find(|it| it.kind != Kind::Credentials)?),
+        Err(error) => printable(&format!("It could not be examined: {error}.")),
+    };
+    let fits = |(at, character): &(usize, char)| at + character.len_utf8() <= MAX_SENTENCE_BYTES;
+    Some(sentence.char_indices().take_while(fits).map(|(_, character)| character).collect())
 }
 
 /// The working folder, those above it, the project and the home.
@@ -87,17 +96,18 @@ fn bases(place: &Place) -> Vec<&Path> {
     bases
 }
 
-fn skill_files(invocation: &str, place: &Place) -> Vec<PathBuf> {
-    let word = invocation.split_whitespace().next().unwrap_or_default();
-    let name = word.rsplit([':', '/']).next().unwrap_or_default();
-    let is_called =
-        |part: Option<&std::ffi::OsStr>| part.is_some_and(|it| it.eq_ignore_ascii_case(name));
+fn skill_files(called: &[&str], place: &Place) -> Vec<PathBuf> {
+    let names: Vec<_> = called.iter().filter_map(|word| word.rsplit([':', '/']).next()).collect();
+    let is_called = |part: Option<&OsStr>| {
+        part.is_some_and(|part| names.iter().any(|name| part.eq_ignore_ascii_case(name)))
+    };
     let mut found = Vec::new();
     for agent in bases(place).iter().flat_map(|base| AGENT_FOLDERS.map(|it| base.join(it))) {
         for kind in ["skills", "commands", "plugins", "extensions"] {
             found.extend(files_below(&agent.join(kind)).into_iter().filter(|path| {
                 if path.file_name().is_some_and(|file| file.eq_ignore_ascii_case(SKILL_FILE)) {
-                    is_called(path.parent().and_then(Path::file_name)) || declares(path, name)
+                    is_called(path.parent().and_then(Path::file_name))
+                        || is_called(declared_name(path).as_deref().map(OsStr::new))
                 } else {
                     is_called(path.file_stem()) && path.iter().any(|part| part == "commands")
                 }
@@ -108,13 +118,13 @@ fn skill_files(invocation: &str, place: &Place) -> Vec<PathBuf> {
 }
 
 /// A skill's front matter may give it another name than its folder's.
-fn declares(skill: &Path, name: &str) -> bool {
+fn declared_name(skill: &Path) -> Option<String> {
     let mut head = Vec::new();
     let _ =
         std::fs::File::open(skill).map(|it| it.take(MAX_FRONT_MATTER_BYTES).read_to_end(&mut head));
     let head = String::from_utf8_lossy(&head);
-    let mut names = head.lines().filter_map(|line| line.strip_prefix("name:"));
-    names.any(|declared| declared.trim().trim_matches(['"', '\'']).eq_ignore_ascii_case(name))
+    let name = head.lines().find_map(|line| line.strip_prefix("name:"))?;
+    Some(name.trim().trim_matches(['"', '\'']).to_owned())
 }
 
 /// The nearest first, so that a deep tree cannot use up the search before it comes to them.

@@ -4,6 +4,7 @@ mod decisions;
 mod failures;
 mod installing;
 mod output;
+mod skills;
 
 use std::io::Write;
 use std::os::unix::net::UnixStream;
