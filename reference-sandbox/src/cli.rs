@@ -12,7 +12,7 @@ use crate::error::{Attempt, CANNOT_START, Result};
 use crate::explain::Explanation;
 use crate::host::Host;
 use crate::plan::Plan;
-use crate::policy::{HostPattern, Limits, Policy, Profile, VariableName};
+use crate::policy::{Embedding, HostPattern, Limits, Policy, Profile, VariableName};
 use crate::{console, launch};
 
 /// Run a command in a Landlock, seccomp and cgroup sandbox.
@@ -24,6 +24,21 @@ pub struct Cli {
 }
 
 impl Cli {
+    /// Why `run` would not take this flag, such as `--memory=2GiB`. For a caller that has it from a
+    /// file of its own, and can name the line.
+    #[doc(hidden)]
+    pub fn objection(flag: &str) -> Option<String> {
+        match Self::try_parse_from(["sandbox", "explain", flag]) {
+            Ok(Self { action: Action::Explain { flags, .. } | Action::Run { flags, .. } }) => {
+                flags.policy().err().map(|error| error.cause)
+            }
+            Err(error) => {
+                let cause = std::error::Error::source(&error).map(ToString::to_string);
+                cause.or_else(|| Some(error.kind().to_string()))
+            }
+        }
+    }
+
     /// Carries out the command line, and returns the status to exit with.
     ///
     /// Call it last in `main`, while the process has one thread: it forks, takes over the
@@ -103,12 +118,17 @@ struct Flags {
     /// Let the command reach this host through a proxy; *.DOMAIN for subdomains [default ports: 80, 443]
     #[arg(long, value_name = "HOST[:PORT]")]
     allow_host: Vec<String>,
+    /// Let the command connect to this Unix socket of the host
+    #[arg(long, value_name = "PATH")]
+    allow_socket: Vec<PathBuf>,
     /// Pass this environment variable through
     #[arg(long, value_name = "NAME")]
     env: Vec<String>,
     /// Start even without Landlock, seccomp or something that the policy asks for
     #[arg(long)]
     best_effort: bool,
+    #[command(flatten)]
+    embedding: Embedding,
     #[command(flatten)]
     limits: Limits,
 }
@@ -136,6 +156,8 @@ impl Flags {
         for host in self.allow_host {
             policy.allow_hosts.push(HostPattern::try_from(host).to("use --allow-host")?);
         }
+        policy.allow_sockets.extend(self.allow_socket);
+        policy.embedding = self.embedding;
         policy.best_effort = self.best_effort;
         Ok(policy)
     }

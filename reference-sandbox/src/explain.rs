@@ -21,6 +21,9 @@ pub struct Explanation<'a> {
     seccomp: bool,
     namespaces: bool,
     allowed_hosts: Vec<String>,
+    allowed_sockets: Vec<String>,
+    #[serde(skip)]
+    socket_guard: &'static str,
     files: Vec<FileLine>,
     protected: Vec<ProtectedLine>,
     limits: Vec<LimitLine>,
@@ -108,6 +111,8 @@ impl<'a> Explanation<'a> {
             seccomp: !plan.syscalls.is_empty(),
             namespaces: plan.namespaces,
             allowed_hosts: plan.allowed_hosts.iter().map(ToString::to_string).collect(),
+            allowed_sockets: plan.sockets.iter().map(|path| path.display().to_string()).collect(),
+            socket_guard: if plan.brokers_sockets() { "a seccomp broker" } else { "Landlock" },
             files: files.collect(),
             protected: protected.collect(),
             limits: limits.collect(),
@@ -134,6 +139,9 @@ impl fmt::Display for Explanation<'_> {
         writeln!(f, "namespaces   {namespaces}\nnetwork      {network}")?;
         if !self.allowed_hosts.is_empty() {
             writeln!(f, "proxy to     {}", self.allowed_hosts.join(" "))?;
+        }
+        for socket in &self.allowed_sockets {
+            writeln!(f, "socket       {}, by {}", printable(socket), self.socket_guard)?;
         }
         writeln!(f, "environment  {}\n\nfiles", printable(&self.environment.join(" ")))?;
         for FileLine { path, access, source } in &self.files {

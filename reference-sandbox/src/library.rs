@@ -49,6 +49,13 @@ impl Sandbox {
         self
     }
 
+    /// Also lets the process connect to this Unix socket. Opening a Unix socket then no longer
+    /// kills it. Before Landlock ABI 9, [`confine`](Self::confine) fails.
+    pub fn allow_socket(mut self, path: impl Into<PathBuf>) -> Self {
+        self.0.allow_sockets.push(path.into());
+        self
+    }
+
     /// Confines the process for good. Call it before starting a thread or a runtime.
     ///
     /// # Errors

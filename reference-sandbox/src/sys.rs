@@ -10,7 +10,7 @@ use std::{fs, io, mem, ptr};
 use libc::{c_int, c_long};
 use rustix::process::Pid;
 
-fn checked(result: impl Into<c_long>) -> io::Result<c_long> {
+pub fn checked(result: impl Into<c_long>) -> io::Result<c_long> {
     match result.into() {
         -1 => Err(io::Error::last_os_error()),
         value => Ok(value),
@@ -54,7 +54,7 @@ pub fn account_home() -> Option<PathBuf> {
     }
 }
 
-/// Proof that this process has one thread. Only the proxy starts more, and it never forks.
+/// Proof that this process has one thread. The proxy and the keeper start more, and then never fork.
 #[derive(Clone, Copy)]
 pub struct SingleThreaded(());
 

@@ -38,7 +38,9 @@ pub fn restrict(plan: &Plan) -> Result<()> {
         Access::Read => (entry.path.as_path(), AccessFs::from_read(abi)),
         Access::Write => (entry.path.as_path(), write),
     });
-    for (path, mut rights) in grants.chain(listing) {
+    let sockets = plan.sockets.iter().filter(|_| !plan.brokers_sockets());
+    let sockets = sockets.map(|path| (path.as_path(), AccessFs::ResolveUnix.into()));
+    for (path, mut rights) in grants.chain(listing).chain(sockets) {
         let target = if path.starts_with("/proc") {
             // `/proc/self` is a link, and a kernel may lack the other entries.
             let Ok(entry) = rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())

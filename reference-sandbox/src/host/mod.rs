@@ -42,6 +42,7 @@ pub struct Host {
     pub workspace: Resolved,
     pub read: Vec<Resolved>,
     pub write: Vec<Resolved>,
+    pub sockets: Vec<Resolved>,
     pub git: Git,
     pub git_settings: git::settings::Settings,
     pub toolchains: Toolchains,
@@ -73,9 +74,12 @@ impl Host {
             Profile::Dev => {
                 let writable: Vec<&Path> =
                     write.iter().chain([&workspace]).map(|grant| grant.path.as_path()).collect();
+                let with_git = !policy.embedding.no_git;
                 (
-                    Git::find(&workspace.path, &homes),
-                    home.map(git::settings::Settings::read).unwrap_or_default(),
+                    if with_git { Git::find(&workspace.path, &homes) } else { Git::Absent },
+                    home.filter(|_| with_git)
+                        .map(git::settings::Settings::read)
+                        .unwrap_or_default(),
                     Toolchains::find(&homes, &writable),
                 )
             }
@@ -108,6 +112,7 @@ impl Host {
             workspace,
             read,
             write,
+            sockets: granted(&policy.allow_sockets)?,
             git,
             git_settings,
             toolchains,

@@ -9,6 +9,7 @@ use std::{env, io};
 use rustix::process::{self, Signal};
 
 use super::Run;
+use super::broker::Broker;
 use crate::error::{Attempt, CANNOT_START, Error, Result};
 use crate::{apply, console, sys};
 
@@ -34,8 +35,8 @@ impl<'a> Command<'a> {
         Ok(Self { program, arguments, on_host })
     }
 
-    pub fn main(&self, run: &Run<'_>) -> ! {
-        let (status, error) = match prepare(run) {
+    pub fn main(&self, run: &Run<'_>, broker: Option<&Broker>) -> ! {
+        let (status, error) = match prepare(run, broker) {
             Err(error) => (CANNOT_START, error),
             Ok(()) => {
                 let mut command = std::process::Command::new(self.program);
@@ -71,11 +72,12 @@ impl<'a> Command<'a> {
     }
 }
 
-fn prepare(run: &Run<'_>) -> Result<()> {
+fn prepare(run: &Run<'_>, broker: Option<&Broker>) -> Result<()> {
     if !run.plan.shares_terminal {
         process::setpgid(None, None).to("start a process group")?;
     }
     apply::confine(run.plan, run.cgroups)?;
+    broker.map_or(Ok(()), Broker::submit)?;
     process::set_parent_process_death_signal(Some(Signal::KILL))
         .to("tie the command to the sandbox")?;
     run.signals.release();

@@ -10,6 +10,7 @@ use rustix::process::{
     self, DumpableBehavior, Gid, Pid, Signal, Uid, WaitId, WaitIdOptions, WaitOptions,
 };
 
+use super::broker::Broker;
 use super::channel::{Channel, Event, Message};
 use super::proxy::Proxy;
 use super::{Run, job, release_streams};
@@ -67,7 +68,11 @@ fn keep(
     let mut watch = is_guarded.then(|| Watch::start(&run.plan.guards)).transpose()?;
     // The keeper still holds the whole environment.
     process::set_dumpable_behavior(DumpableBehavior::NotDumpable).to("hide the keeper")?;
-    let Some(command) = run.thread.fork(0).to("start the command")? else { run.command.main(run) };
+    let broker = Broker::new(&run.plan)?;
+    let Some(command) = run.thread.fork(0).to("start the command")? else {
+        run.command.main(run, broker.as_ref())
+    };
+    broker.map_or(Ok(()), Broker::serve)?;
     if run.plan.shares_terminal {
         // It must survive a SIGKILL to the job, to end what the command left in other groups.
         process::setpgid(None, None).to("leave the process group")?;

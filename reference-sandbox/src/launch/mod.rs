@@ -8,8 +8,10 @@
 //! ```
 
 mod arrivals;
+mod broker;
 mod channel;
 mod command;
+mod handover;
 mod job;
 mod keeper;
 mod limits;

@@ -3,19 +3,14 @@
 //! It is the launcher's child, in none of the sandbox's namespaces. The keeper opens a listener on
 //! the private loopback and hands it over, so no socket of the host's ever enters the sandbox.
 
-use std::io::{IoSlice, IoSliceMut, Read, Write};
-use std::mem::MaybeUninit;
+use std::io::{Read, Write};
 use std::net::TcpListener;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 
-use rustix::net::{
-    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
-    SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
-};
 use rustix::process::{self, Pid, Signal};
 
-use super::{Run, reap, release_streams};
+use super::{Run, handover, reap, release_streams};
 use crate::error::{Attempt, CANNOT_START, Result};
 use crate::plan::network::PROXY;
 use crate::{apply, console, egress, sys};
@@ -49,12 +44,7 @@ impl Proxy {
     /// For the keeper, once the loopback is up. Returns when the proxy is ready.
     pub fn listen_here(&self) -> Result<()> {
         let listener = TcpListener::bind(PROXY).to("listen for the proxy")?;
-        let descriptors = [listener.as_fd()];
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
-        let mut attached = SendAncillaryBuffer::new(&mut space);
-        attached.push(SendAncillaryMessage::ScmRights(&descriptors));
-        sendmsg(&self.line, &[IoSlice::new(&[0])], &mut attached, SendFlags::NOSIGNAL)
-            .to("reach the proxy")?;
+        handover::send(&self.line, listener.as_fd()).to("reach the proxy")?;
         (&self.line).read_exact(&mut [0]).to("hear from the proxy")
     }
 }
@@ -75,13 +65,6 @@ fn prepare(run: &Run<'_>, mut line: UnixStream, launcher: Pid) -> Result<Option<
     if process::getppid() != Some(launcher) {
         return Ok(None);
     }
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
-    let mut attached = RecvAncillaryBuffer::new(&mut space);
-    recvmsg(&line, &mut [IoSliceMut::new(&mut [0])], &mut attached, RecvFlags::CMSG_CLOEXEC)
-        .to("receive the proxy's listener")?;
-    let listener = attached.drain().find_map(|message| match message {
-        RecvAncillaryMessage::ScmRights(mut descriptors) => descriptors.next(),
-        _ => None,
-    });
+    let listener = handover::receive(&line).to("receive the proxy's listener")?;
     Ok(listener.filter(|_| line.write_all(&[0]).is_ok()).map(TcpListener::from))
 }

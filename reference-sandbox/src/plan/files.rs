@@ -140,7 +140,8 @@ fn grants<'a>(policy: &Policy, host: &'a Host) -> Vec<(&'a Resolved, Entry)> {
         (at, Entry { path: at.path.clone(), access: Access::Write, source })
     };
     let repository = host.git.repository();
-    let readable = host.read.iter().chain(&host.system).chain(&host.toolchains.parts);
+    let readable =
+        host.read.iter().chain(&host.sockets).chain(&host.system).chain(&host.toolchains.parts);
     let readable = readable.chain(repository.and_then(|at| at.pointer.as_ref()));
     let mut grants: Vec<_> = readable.map(direct(Access::Read)).collect();
     grants.extend(host.toolchains.caches.iter().map(|cache| match host.has_namespaces() {
@@ -212,7 +213,12 @@ fn check_grants(host: &Host) -> Result<()> {
         }
     }
     let writable: Vec<&Resolved> = [&host.workspace].into_iter().chain(&host.write).collect();
-    for grant in writable.iter().copied().chain(&host.read) {
+    if let Some(other) = host.sockets.iter().find(|grant| grant.kind != Kind::Socket) {
+        return Err(Error::new(format!("cannot allow {}: it is no socket", other.path.display()))
+            .hint("name the socket itself, once its server is listening"));
+    }
+    let is_allowed = |grant: &Resolved| host.sockets.iter().any(|socket| socket.path == grant.path);
+    for grant in writable.iter().copied().chain(&host.read).chain(&host.sockets) {
         let refuse =
             |why: &str| Error::new(format!("cannot grant {}: {why}", grant.path.display()));
         let is_writable = writable.iter().any(|other| other.path == grant.path);
@@ -223,8 +229,10 @@ fn check_grants(host: &Host) -> Result<()> {
             return Err(refuse("it holds the host's devices, processes or kernel settings")
                 .hint("name the files or folders that the command needs"));
         }
-        if grant.kind == Kind::Socket {
-            return Err(refuse("the sandbox reaches no socket outside itself"));
+        if grant.kind == Kind::Socket && !is_allowed(grant) {
+            return Err(
+                refuse("it is a socket").hint("to let the command connect, use --allow-socket")
+            );
         }
         // A command could plant such a link, and so choose what its next run is granted.
         let is_planted = |link: &&Link| {

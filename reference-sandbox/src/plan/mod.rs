@@ -18,6 +18,7 @@ use self::gaps::{Gap, Severity};
 use self::guards::Guards;
 use crate::cgroup::Version;
 use crate::error::{Error, Result};
+use crate::host::protected::Rule;
 use crate::host::{Host, Namespaces};
 use crate::policy::{HostPattern, Limit, Policy, Profile};
 
@@ -53,6 +54,8 @@ pub struct Plan {
     pub host_scratch: Option<PathBuf>,
     /// Empty when there is no proxy.
     pub allowed_hosts: Vec<HostPattern>,
+    /// The Unix sockets of the host that the command may connect to.
+    pub sockets: Vec<PathBuf>,
     /// Empty without seccomp.
     pub syscalls: Vec<syscalls::Rule>,
     pub limits: Vec<Bound>,
@@ -93,6 +96,7 @@ impl Plan {
     pub fn new(policy: &Policy, host: &Host) -> Result<Self> {
         let workspace = host.workspace.path.clone();
         let start_in = host.current_dir.clone().filter(|folder| folder.starts_with(&workspace));
+        let start_in = policy.embedding.start_in.clone().or(start_in);
         let host_scratch = match &host.namespaces {
             Namespaces::Available => None,
             Namespaces::Refused { scratch, .. } => Some(scratch.clone()),
@@ -105,6 +109,11 @@ impl Plan {
         };
         let home = host_scratch.as_deref().or(host.homes.first().map(|home| home.path.as_path()));
         let seeds = git::seeds(host, home, &files, &guards);
+        let is_denied = |socket: &PathBuf| {
+            let mut denied = host.protections.paths.iter().filter(|at| at.rule == Rule::Deny);
+            denied.any(|at| at.path.as_ref().is_some_and(|path| socket.starts_with(path)))
+        };
+        let sockets = host.sockets.iter().map(|socket| socket.path.clone());
         let mut plan = Self {
             profile: policy.profile,
             start_in: start_in.unwrap_or_else(|| workspace.clone()),
@@ -117,6 +126,7 @@ impl Plan {
             seeds,
             host_scratch,
             allowed_hosts: Vec::new(),
+            sockets: sockets.filter(|socket| !is_denied(socket)).collect(),
             syscalls: Vec::new(),
             limits: Limit::ALL.map(|limit| bound(limit, policy, host)).into(),
             environment: BTreeMap::new(),
@@ -138,12 +148,23 @@ impl Plan {
     /// outlive it to remove a scratch folder or a cgroup, and it stays in its caller's session.
     pub fn in_process(policy: &Policy, host: &Host) -> Result<Self> {
         let mut plan = Self::new(policy, host)?;
+        if plan.brokers_sockets() {
+            return Err(Error::new(
+                "before Landlock ABI 9, only a second process can hold a program to one socket; \
+                 connect before confining, or use `mcpeval-sandbox run`",
+            ));
+        }
         plan.files.entries.retain(|entry| {
             entry.source != files::Source::Scratch && entry.path.as_os_str() != "/dev/tty"
         });
         plan.limits.iter_mut().for_each(|bound| bound.by = Enforcer::Nothing);
         plan.gaps = gaps::find(&plan, policy, host);
         Ok(plan)
+    }
+
+    /// Whether the keeper makes the command's connections, since Landlock cannot judge them.
+    pub fn brokers_sockets(&self) -> bool {
+        !self.sockets.is_empty() && self.landlock_abi < ABI_UNIX_SOCKETS
     }
 
     /// Empty without seccomp.
@@ -197,6 +218,11 @@ fn environment(plan: &Plan, policy: &Policy, host: &Host) -> BTreeMap<OsString, 
         variables.extend(["HOME", "TMPDIR"].map(|name| (name.into(), scratch.into())));
     }
     variables.extend(policy.env.iter().filter_map(|name| lookup(name.as_str())));
+    if let Some(prefix) = &policy.embedding.env_prefix {
+        variables.extend(host.environment.iter().filter_map(|(name, value)| {
+            Some((name.to_str()?.strip_prefix(prefix)?.into(), value.clone()))
+        }));
+    }
     variables.extend(network::variables(plan, host));
     variables
 }

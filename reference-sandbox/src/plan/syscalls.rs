@@ -182,7 +182,8 @@ fn privileged_files(is_root: bool) -> Vec<Rule> {
 fn sockets(plan: &Plan) -> Vec<Rule> {
     let socket = |answer, reason| rule(answer, reason, calls![SYS_socket]);
     let mut rules = match (plan.profile, plan.namespaces) {
-        (Profile::Strict, _) => vec![socket(Kill, "a stdio daemon opens no socket")],
+        (Profile::Strict, _) if plan.sockets.is_empty() => vec![socket(Kill, "a stdio daemon opens no socket")],
+        (Profile::Strict, _) => vec![socket(Kill, "a stdio daemon opens only its Unix sockets").when([IsNot(0, AF_UNIX)])],
         (Profile::Dev, false) => vec![socket(Refuse, "the network is the host's").when([IsNot(0, AF_UNIX)])],
         (Profile::Dev, true) => vec![
             socket(Refuse, "other families, such as vsock, pass by the network namespace")
@@ -202,12 +203,20 @@ fn sockets(plan: &Plan) -> Vec<Rule> {
         ],
     };
     if plan.landlock_abi < ABI_UNIX_SOCKETS {
+        // The kernel takes SOCK_RAW for SOCK_DGRAM here.
+        let datagrams = [SOCK_DGRAM, SOCK_RAW].map(|kind| Masked(1, SOCKET_TYPE, kind));
         rules.extend([
-            socket(Refuse, "this Landlock cannot keep a Unix socket from the host's listeners").when([Is(0, AF_UNIX)]),
-            // The kernel takes SOCK_RAW for SOCK_DGRAM here.
-            rule(Refuse, "half of a datagram pair can send to any named socket", calls![SYS_socketpair])
-                .when_any([SOCK_DGRAM, SOCK_RAW].map(|kind| Masked(1, SOCKET_TYPE, kind))),
+            if plan.brokers_sockets() {
+                let refusal = socket(Refuse, "a datagram reaches a named socket without the broker");
+                datagrams.into_iter().fold(refusal, |rule, kind| rule.when([Is(0, AF_UNIX), kind]))
+            } else {
+                socket(Refuse, "this Landlock cannot keep a Unix socket from the host's listeners").when([Is(0, AF_UNIX)])
+            },
+            rule(Refuse, "half of a datagram pair can send to any named socket", calls![SYS_socketpair]).when_any(datagrams),
         ]);
+    }
+    if !plan.sockets.is_empty() && (plan.profile == Profile::Strict || plan.brokers_sockets() && !plan.namespaces) {
+        rules.push(rule(Refuse, "leave to connect is no leave to serve", calls![SYS_listen]));
     }
     rules
 }

@@ -30,6 +30,7 @@ fn host() -> Host {
         workspace: folder("/home/u/project"),
         read: Vec::new(),
         write: Vec::new(),
+        sockets: Vec::new(),
         git: Default::default(),
         git_settings: Default::default(),
         toolchains: Default::default(),

@@ -50,6 +50,8 @@ struct Document {
     #[serde(default)]
     allow_hosts: Vec<HostPattern>,
     #[serde(default)]
+    allow_sockets: Vec<WrittenPath>,
+    #[serde(default)]
     env: Vec<VariableName>,
     limits: Option<Limits>,
     #[serde(default)]
@@ -117,10 +119,11 @@ fn parse(bytes: &[u8], file: &Path, home: Option<&Path>) -> Result<Policy> {
         ephemeral: document.ephemeral,
         file: Some(file.into()),
         allow_hosts: document.allow_hosts,
+        allow_sockets: document.allow_sockets.into_iter().map(place).collect::<Result<_>>()?,
         env: document.env,
         limits,
         require: document.require,
-        best_effort: false,
+        ..Policy::default()
     })
 }
 

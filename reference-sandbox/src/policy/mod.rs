@@ -1,5 +1,6 @@
 //! What the user asked for, by flag or file.
 
+mod embedding;
 mod file;
 mod hosts;
 mod limits;
@@ -9,6 +10,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+pub use embedding::Embedding;
 pub use hosts::{Destination, HostName, HostPattern};
 pub use limits::{Limit, Limits};
 
@@ -31,10 +33,13 @@ pub struct Policy {
     /// The file that this was loaded from, which the command may not change.
     pub file: Option<PathBuf>,
     pub allow_hosts: Vec<HostPattern>,
+    /// Unix sockets of the host that the command may connect to.
+    pub allow_sockets: Vec<PathBuf>,
     pub env: Vec<VariableName>,
     pub limits: Limits,
     pub require: Vec<Requirement>,
     pub best_effort: bool,
+    pub embedding: Embedding,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, clap::ValueEnum)]

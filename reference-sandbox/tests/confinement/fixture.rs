@@ -21,6 +21,8 @@ pub struct Fixture {
     pub home: PathBuf,
     pub workspace: PathBuf,
     pub namespaces: Namespaces,
+    /// Whether the kernel is to say that it has no Landlock.
+    pub hides_landlock: bool,
     _top: tempfile::TempDir,
 }
 
@@ -31,7 +33,7 @@ impl Fixture {
         let workspace = home.join("code/project");
         fs::create_dir_all(&workspace).unwrap();
         fs::write(home.join("secret"), "decoy").unwrap();
-        Self { home, workspace, namespaces, _top: top }
+        Self { home, workspace, namespaces, hides_landlock: false, _top: top }
     }
 
     pub fn both() -> [Self; 2] {
@@ -47,7 +49,11 @@ impl Fixture {
             .env("PATH", "/usr/bin:/bin")
             .env("SHELL", "/bin/sh");
         if self.namespaces == Namespaces::Forbidden {
-            forbid_user_namespaces(&mut command);
+            // As container runtimes do.
+            refuse(&mut command, libc::SYS_clone, libc::CLONE_NEWUSER as u64);
+        }
+        if self.hides_landlock {
+            refuse(&mut command, libc::SYS_landlock_create_ruleset, 0);
         }
         command
     }
@@ -124,13 +130,12 @@ pub fn stdout(output: Output) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-/// Forbids them as container runtimes do, with seccomp.
+/// Has seccomp refuse a call whose first argument has this flag.
 #[allow(unsafe_code)]
-fn forbid_user_namespaces(command: &mut Command) {
-    let flag = libc::CLONE_NEWUSER as u64;
+fn refuse(command: &mut Command, call: libc::c_long, flag: u64) {
     let test =
         SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::MaskedEq(flag), flag);
-    let rules = [(libc::SYS_clone, vec![SeccompRule::new(vec![test.unwrap()]).unwrap()])];
+    let rules = [(call, vec![SeccompRule::new(vec![test.unwrap()]).unwrap()])];
     let refuse = SeccompAction::Errno(libc::EPERM as u32);
     let filter = SeccompFilter::new(
         rules.into(),

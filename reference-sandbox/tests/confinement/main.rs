@@ -8,6 +8,7 @@ mod network;
 mod probe;
 mod protected;
 mod resources;
+mod sockets;
 mod terminal;
 mod toolchains;
 
