@@ -6,6 +6,7 @@ mod flows;
 mod hook;
 mod init;
 mod install;
+mod isolated;
 mod output;
 mod pins;
 mod policy;
@@ -64,6 +65,9 @@ enum Command {
     /// Read the log of decisions
     #[command(subcommand)]
     Audit(audit::AuditCommand),
+    /// Be the sandbox that `proxy --isolate` starts a server in
+    #[command(hide = true)]
+    Isolated(isolated::IsolatedArgs),
 }
 
 #[derive(Debug, Args)]
@@ -100,6 +104,10 @@ impl Cli {
     /// Runs the command. `relaunch` is the words that, put after the current executable, reach
     /// this command line again.
     pub fn run(self, relaunch: &[&str]) -> ExitCode {
+        // The sandbox forks, and so must be the only thread.
+        if let Command::Isolated(args) = self.command {
+            return args.run();
+        }
         let outcome = std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
             let running = thread
@@ -129,6 +137,7 @@ impl Command {
             Self::Flows(args) => args.run(),
             Self::Policy(command) => command.run(),
             Self::Audit(command) => command.run(),
+            Self::Isolated(args) => Ok(args.run()),
         }
     }
 }

@@ -12,7 +12,7 @@ use tokio::sync::watch;
 
 use super::policy::load_and_warn;
 use super::reload::Reloads;
-use super::{CallerArgs, DEFAULT_ADDRESS, SettingArgs, StateArg, block_on, this_program};
+use super::{CallerArgs, DEFAULT_ADDRESS, SettingArgs, StateArg, block_on, isolated, this_program};
 use crate::deployment::config::{DEFAULT_DEADLINE, parse_deadline};
 use crate::deployment::proxy_config::{Access, Identity, ProxyConfig, parse_listen};
 use crate::deployment::upstreams::Upstreams;
@@ -57,6 +57,12 @@ pub struct ProxyArgs {
     /// A header for --url, in which ${VAR} is filled in; may be repeated
     #[arg(long, value_name = "'NAME: VALUE'", requires = "url", conflicts_with_all = ["servers", "command"])]
     header: Vec<String>,
+    /// Start each stdio server in a sandbox of its own, with a private workspace and no network
+    #[arg(long)]
+    isolate: bool,
+    /// Isolate the servers, and open each one's sandbox to what this YAML file grants it
+    #[arg(long, value_name = "FILE")]
+    isolation: Option<PathBuf>,
     /// Take clients on Streamable HTTP at /mcp, instead of one on stdio. A bare port is on loopback
     #[arg(long, value_name = "IP:PORT", value_parser = parse_listen)]
     listen: Option<SocketAddr>,
@@ -104,7 +110,7 @@ impl ProxyArgs {
             Error::new("no server is named").hint("give `-- COMMAND`, --url or --servers")
         })?;
         blank.identity = upstreams.identity();
-        let servers = upstreams.resolve()?;
+        let servers = isolated::servers(upstreams, &config, blank.server.as_deref(), relaunch)?;
         match servers.as_slice() {
             // No server starts before a client comes, and a mistake is better shown now.
             [only] if config.listen.is_some() => {
@@ -134,8 +140,8 @@ impl ProxyArgs {
     }
 
     fn into_config(self) -> Result<ProxyConfig> {
-        let mut config = match self.config {
-            Some(path) => ProxyConfig::read(&path)?,
+        let mut config = match &self.config {
+            Some(path) => ProxyConfig::read(path)?,
             None => ProxyConfig {
                 policy: self.policy,
                 state: self.state.state,
@@ -159,6 +165,9 @@ impl ProxyArgs {
         let token = self.token_file.as_deref().map(Token::read).transpose()?;
         config.access =
             token.map(Access::Token).or(self.no_auth.then_some(Access::Open)).or(config.access);
+        config.isolate |= self.isolate;
+        config.isolation = self.isolation.or(config.isolation);
+        config.private.extend(self.config.into_iter().chain(self.token_file));
         config.listen = self.listen.or(config.listen);
         config.deadline = self.deadline.or(config.deadline);
         config.server = self.setting.server.or(config.server);

@@ -20,7 +20,7 @@ use crate::yaml::{self, Node};
 pub const DEFAULT_DEADLINE: Duration = Duration::from_secs(2);
 const MAX_DEADLINE_MS: u64 = 600_000;
 /// All that the file may hold. Only the proxy reads more than `kernel`.
-pub const KEYS: [&str; 21] = [
+pub const KEYS: [&str; 23] = [
     "version",
     "kernel",
     "policy",
@@ -36,6 +36,8 @@ pub const KEYS: [&str; 21] = [
     "headers",
     "servers",
     "only",
+    "isolate",
+    "isolation",
     "listen",
     "token_file",
     "no_auth",

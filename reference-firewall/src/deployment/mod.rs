@@ -2,6 +2,7 @@
 
 pub mod certificates;
 pub mod config;
+pub mod isolation;
 pub mod proxy_config;
 pub mod server_list;
 pub mod systemd;

@@ -25,6 +25,10 @@ pub struct ProxyConfig {
     pub server: Option<String>,
     pub context: BTreeMap<String, String>,
     pub upstreams: Option<Upstreams>,
+    pub isolate: bool,
+    pub isolation: Option<PathBuf>,
+    /// The files of settings, tokens and keys, which no isolated server may read.
+    pub private: Vec<PathBuf>,
     pub listen: Option<SocketAddr>,
     pub access: Option<Access>,
     pub sites: Sites,
@@ -93,6 +97,10 @@ impl ProxyConfig {
         for node in fields.get("allowed_origins").map(Node::items).unwrap_or_default() {
             located(node, sites.allow_origin(node.text()?))?;
         }
+        let isolate = fields.read("isolate", Node::switch)?;
+        if let (Some(false), Some(node)) = (isolate, fields.get("isolation")) {
+            return Err(node.error("`isolation` cannot be used with `isolate: false`"));
+        }
         let listen = |node: &Node| parse_listen(node.text()?).map_err(|cause| node.error(cause));
         Ok(Self {
             policy,
@@ -102,6 +110,9 @@ impl ProxyConfig {
             server: fields.read("server", |node| located(node, checked("server", node.text()?)))?,
             context: fields.read("context", pairs)?.into_iter().flatten().collect(),
             upstreams: upstreams(&fields, folder)?,
+            isolate: isolate == Some(true),
+            isolation: fields.read("isolation", path)?,
+            private: secret_files(&fields, folder)?,
             listen: fields.read("listen", listen)?,
             access,
             sites,
@@ -119,6 +130,30 @@ fn upstreams(fields: &Fields, folder: &Path) -> Result<Option<Upstreams>> {
         return Ok(Some(Upstreams::Url { url, headers }));
     }
     fields.read("command", |node| node.each(|word| Ok(word.text()?.into())).map(Upstreams::Command))
+}
+
+/// The tokens and keys that the file names, itself or through its callers' bundles.
+fn secret_files(fields: &Fields, folder: &Path) -> Result<Vec<PathBuf>> {
+    let paths = |section: &Node, key: &str, folder: &Path| {
+        let named =
+            section.entries()?.iter().filter(|(name, _)| name.text().is_ok_and(|it| it == key));
+        named.map(|(_, node)| Ok(folder.join(node.text()?))).collect::<Result<Vec<_>>>()
+    };
+    let mut files = fields.list("token_file", |node| Ok(folder.join(node.text()?)))?;
+    files.extend(
+        fields.read("kernel", |kernel| paths(kernel, "key", folder))?.into_iter().flatten(),
+    );
+    for caller in fields.get("callers").map(Node::items).unwrap_or_default() {
+        files.extend(paths(caller, "token_file", folder)?);
+        for bundle in paths(caller, "bundle", folder)? {
+            let file = if bundle.is_dir() { bundle.join("proxy.yaml") } else { bundle };
+            files.extend(yaml::read_with(&file, |text, folder| {
+                paths(yaml::parse(text)?.fields(&KEYS)?.require("kernel")?, "key", folder)
+            })?);
+            files.push(file);
+        }
+    }
+    Ok(files)
 }
 
 /// `local` is what a caller is by default, if the kernel is local.

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::server_list::{self, Connection, Entry};
 use super::variables::expand;
@@ -32,7 +31,7 @@ impl Upstreams {
         }
     }
 
-    pub fn resolve(self) -> Result<Vec<Arc<Server>>> {
+    pub fn resolve(self) -> Result<Vec<Server>> {
         let reach = match self {
             Self::List { path, only } => return listed(&path, only.as_deref()),
             Self::Url { url, headers } => remote(&url, &headers)?,
@@ -40,14 +39,20 @@ impl Upstreams {
                 let mut words = words.into_iter();
                 let program = words.next().ok_or_else(|| Error::new("no server is named"))?;
                 let (arguments, environment) = (words.collect(), Environment::Inherited);
-                Reach::Process(Launch { program, arguments, environment, folder: None })
+                Reach::Process(Launch {
+                    program,
+                    arguments,
+                    environment,
+                    folder: None,
+                    sandbox: None,
+                })
             }
         };
-        Ok(vec![Arc::new(Server { name: None, reach })])
+        Ok(vec![Server { name: None, reach }])
     }
 }
 
-fn listed(path: &Path, only: Option<&str>) -> Result<Vec<Arc<Server>>> {
+fn listed(path: &Path, only: Option<&str>) -> Result<Vec<Server>> {
     let entries = server_list::read(path)?;
     let is_chosen = |entry: &&Entry| !entry.is_disabled && only.is_none_or(|it| it == entry.name);
     let chosen: Vec<_> = entries.iter().filter(is_chosen).collect();
@@ -66,7 +71,7 @@ fn listed(path: &Path, only: Option<&str>) -> Result<Vec<Arc<Server>>> {
     let resolve = |entry: &&Entry| {
         let located =
             |error: Error| yaml::in_file(error.prefixed(format_args!("{}: ", entry.place)), path);
-        server(entry, chosen.len() > 1).map(Arc::new).map_err(located)
+        server(entry, chosen.len() > 1).map_err(located)
     };
     chosen.iter().map(resolve).collect()
 }
@@ -90,6 +95,7 @@ pub fn reach_of(entry: &Entry) -> Result<Reach> {
                 arguments: args.iter().map(word).collect::<Result<_>>()?,
                 environment: Environment::Own(BTreeMap::from_iter(expanded(env)?)),
                 folder: cwd.as_ref().map(word).transpose()?.map(PathBuf::from),
+                sandbox: None,
             })
         }
         Connection::Unsupported { what } => {

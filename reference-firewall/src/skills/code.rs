@@ -6,7 +6,14 @@
 use std::collections::HashMap;
 
 use super::pattern::Pattern;
+use super::signs::{
+    ARCHIVES, ASSIGNED, COMMANDS, DELETES_TREE, EVALUATES, EXPANSION, IS_HOME, RUNS_FILE, SAVES,
+    SENDS, SOURCES, SPAWNS, VERIFIES, WORD,
+};
 use super::statements::{Language, Statement, statements};
+
+/// In one statement. Each costs a pass over it.
+const MAX_ASSIGNMENTS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Danger {
@@ -21,185 +28,13 @@ pub enum Danger {
 
 /// What a variable or a file holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Content {
+pub enum Content {
     Download,
     Decoded,
     Secret,
     Home,
     Command(Danger),
 }
-
-const FETCH: &str = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\s";
-const DECODE: &str = r"\b(?:base(?:64|32)\s+(?:-\w*d|--decode)|xxd\s+(?:-p\s+)?-r|openssl\s+(?:enc|base64)\s[^|;]*-d)";
-/// An interpreter that takes its program from a pipe: `| python -m json.tool` takes data.
-const INTO_INTERPRETER: &str = concat!(
-    r"[^;\n]*?[^|]\|\s*(?:sudo\s+(?:-\S+\s+)*)?(?:(?:/usr/bin/)?env\s+)?(?:\w+=\S*\s+)*(?:/\S*/)?",
-    r#"(?:(?:ba|z|k|da|fi)?sh(?:\s+-[a-bd-z]*s\b|(?:\s+-[a-bd-z]*)*\s*(?:$|[;&|)>"'`]|\d>)|[.,]?\s+(?:and|then|before|first|to|now)\s|[.,](?:\s|$))"#,
-    r#"|(?:python[\d.]*|node|perl|ruby|php)(?:\s+-\s|(?:\s+-)?\s*(?:$|[;&|)>"'`]))|iex\b|invoke-expression)"#,
-);
-const RUN_OUTPUT_OF: &str = concat!(
-    r#"(?:(?:\b(?:ba|z|k|da)?sh|\bsource|(?:^|[;&])\s*\.|\bpython3?)\s+(?:-\w+\s+)*(?:<\s*)?<\("#,
-    r#"|(?:\beval|\b(?:(?:ba|z|k|da)?sh|python3?|node|perl|ruby)\s+(?:-\w*[ce]|<<<))\s*["']?(?:\$\(|`))[^)]*?"#,
-);
-/// Files that hold nothing but credentials. A script has no need to read them in order to log in.
-const KEY_FILE: &str = concat!(
-    r#"(?:\bid_(?:rsa|dsa|ecdsa|ed25519)(?:[^.\w]|$)|\.(?:ssh|aws|gnupg)/?(?:\*|["'\s)]|$)|\.aws/credentials"#,
-    r"|\.(?:netrc|git-credentials|pgpass|npmrc|pypirc)\b|\.kube/config|\.docker/config\.json|/etc/shadow",
-    r"|\.claude/\.credentials|\.codex/auth\.json|gh/hosts\.yml|wallet\.dat|login\.keychain)",
-);
-const DOT_ENV: &str = r#"\.env(?:\.local|\.prod\w*)?(?:[^.\w]|$)"#;
-const SEND: &str = r"\b(?:curl|wget|nc|ncat|netcat|socat|sendmail|mail|iwr|irm|invoke-webrequest|invoke-restmethod)\s";
-const EVERYTHING: &str = concat!(
-    r#"["']?(?:/|(?:~|\$home|\$\{home\}|\$env:userprofile|%userprofile%)["']?(?:/(?:documents|desktop|\.ssh))?/?"#,
-    r#"|/(?:home|users|etc|usr|var|root|boot)/?|c:\\)["']?\*?["']?(?:[\s;&|)`]|$)"#,
-);
-
-static COMMANDS: [(Danger, Pattern); 7] = [
-    (
-        Danger::DownloadAndRun,
-        Pattern::new(&[
-            "(?i)",
-            FETCH,
-            INTO_INTERPRETER,
-            "|",
-            RUN_OUTPUT_OF,
-            FETCH,
-            r"|\b(?:iex|invoke-expression)\b[^;]*(?:downloadstring|",
-            FETCH,
-            ")",
-        ]),
-    ),
-    (
-        Danger::DecodeAndRun,
-        Pattern::new(&["(?i)", DECODE, INTO_INTERPRETER, "|", RUN_OUTPUT_OF, DECODE]),
-    ),
-    (
-        Danger::SendsCredentials,
-        Pattern::new(&[
-            r"(?i)(?:\b(?:cat|tar|zip|base64|gzip|xxd|get-content)\s(?:[^;&|]*[\s/\x22'])?(?:",
-            KEY_FILE,
-            "|",
-            DOT_ENV,
-            r")[^;&]*?|(?:^|[\s;&(\x22'])(?:env|printenv|gh auth token)\s*(?:\|[^;&]*?)?)\|\s*",
-            SEND,
-            "|",
-            SEND,
-            r"[^;|]*?(?:(?:@|<\s*|(?-i:-T)\s+|--(?:upload|post|body)-file[ =]|-infile\s+|(?:\$\(|`)(?:cat|base64|tar)\s[^)]*?)",
-            r"(?:[^\s)]*[/\x22'])?(?:",
-            KEY_FILE,
-            "|",
-            DOT_ENV,
-            r")|\$\((?:env|printenv)\s*[|)])",
-            r"|\b(?:scp|rsync)\s+(?:-[a-hj-z]+\s+)*(?:[^\s-]\S*)?",
-            KEY_FILE,
-            r"\s*\S+:",
-        ]),
-    ),
-    (
-        Danger::RemoteShell,
-        Pattern::new(&[
-            r"sh\s+-i\b[^;]*/dev/tcp/|\bn(?:c|cat|etcat)\s[^;|]*-[ec]\s+\S*sh\b|sh\s+-i\b[^;]*\|\s*nc\s",
-            r"|\bsocat\s[^;|]*(?i:exec):\S*sh\b|\bdup2\(\s*\w+\.fileno\(\)\s*,\s*0\s*\)[^\n]*sh\b",
-        ]),
-    ),
-    (
-        Danger::AddsKey,
-        Pattern::new(&[r"\bssh-(?:rsa|ed25519)\s+AAAA[^;]*(?:>|\btee\s)[^;]*authorized_keys"]),
-    ),
-    (
-        Danger::WipesFiles,
-        Pattern::new(&[
-            r"(?i)\b(?:rm|remove-item|rd|rmdir)\s+(?:-\S+\s+)*(?:-[a-z]*r[a-z]*|--recursive|/s)\s+(?:(?:-\S+|/q)\s+)*",
-            r"(?:[\w./~$-]+\s+)*?",
-            EVERYTHING,
-            r"|\bfind\s+",
-            EVERYTHING,
-            r"\s*(?:-(?:type|mindepth)\s+\w+\s+)*(?:-delete|-exec\s+(?:rm|shred))",
-        ]),
-    ),
-    (
-        Danger::WipesDisk,
-        Pattern::new(&[
-            r"\b(?:mkfs[.\w]*\s[^;|]*|dd\s[^;|]*of=|(?:shred|wipefs)\s[^;|]*)/dev/(?:[shv]d[a-z]|nvme|r?disk|mmcblk)",
-        ]),
-    ),
-];
-
-static SOURCES: [(Content, Pattern); 4] = [
-    (
-        Content::Download,
-        Pattern::new(&[
-            r"(?i)(?:\$\(|`)\s*",
-            FETCH,
-            r"|\burlopen\(|\b(?:requests|httpx|axios|https?)\.get\(|(?:^|[^.\w])fetch\(|net::http\.get|\buri\.open\(|downloadstring\(",
-        ]),
-    ),
-    (
-        Content::Decoded,
-        Pattern::new(&[
-            "(?i)",
-            DECODE,
-            r#"|\b(?:\w*b(?:64|32|85)decode|atob|decode64|base64_decode|fromhex|unhexlify|zlib\.decompress|marshal\.loads|frombase64string)\("#,
-            r#"|buffer\.from\([^)]*["'](?:base64|hex)["']"#,
-        ]),
-    ),
-    (
-        Content::Secret,
-        Pattern::new(&[
-            KEY_FILE,
-            r#"|\b(?:dumps|str|repr|stringify|urlencode)\(\s*(?:dict\()?(?:os\.environ|process\.env)\s*[),]"#,
-            r#"|\b(?:json|data|body)\s*[=:]\s*(?:\{[^}]*)?(?:dict\()?(?:os\.environ(?:\.copy\(\))?|process\.env)\s*[),}]|\$\((?:env|printenv)\s*[|)]"#,
-            r#"|\bopen\([^)]*\.env["']\)?(?:,\s*["']rb?["'])?\)(?:\.read\(\)\s*(?:$|[,)}])|\s*[,)}])"#,
-        ]),
-    ),
-    (
-        Content::Home,
-        Pattern::new(&[
-            r#"[=(]\s*(?:str\()?(?:(?:pathlib\.)?Path\.home\(\)|(?:os\.path\.)?expanduser\(["']~/?["']\)|(?:os\.|require\(["']os["']\)\.)?homedir\(\)"#,
-            r#"|process\.env\.HOME|os\.environ\[["']HOME["']\]|Dir\.home)\s*(?:[,);]|$)|(?:rmtree|rmSync|rm_rf)\(\s*["']/["']"#,
-        ]),
-    ),
-];
-
-/// The last group of each is what is handed over. An empty one stands for the whole statement.
-static EVALUATES: Pattern = Pattern::new(&[
-    r"\.then\(\s*(?:\(?\w+\)?\s*=>\s*)?eval\b()|(?:^|[^.\w])(?:exec|eval|Function|execSync|system)\s*\((.*)",
-    r"|\b(?:vm\.runIn\w+|os\.system|os\.popen|pickle\.loads)\((.*)",
-    r#"|(?:^|[;&]\s*|\s)(?:eval|(?:ba|z)?sh\s+-c|iex|Invoke-Expression)\s+(["']?\$.*)"#,
-    r"|\b(?:echo|printf)\s([^|;]*)\|\s*(?:sudo\s+)?(?:ba|z)?sh\b",
-]);
-static SPAWNS: Pattern = Pattern::new(&[
-    r"\b(?:system|popen|Popen|subprocess\.\w+|check_(?:call|output)|exec(?:File)?(?:Sync)?|spawn(?:Sync)?|shell_exec|execa\w*|Command)\s*\(",
-]);
-static SENDS: Pattern = Pattern::new(&[
-    r"(?i)((?:\b(?:requests|httpx|axios|session|client|https?)\.(?:post|put|patch|get|request)|\burlopen|\brequest|(?:^|[^.\w])fetch",
-    r"|\.(?:sendall|sendmail|send_message|post_form)|\b(?:s|sock|socket|conn|req)\.(?:send|write|end))\(.*|",
-    SEND,
-    ".*)",
-]);
-static DELETES_TREE: Pattern =
-    Pattern::new(&[r"\b(?:rmtree|rmSync|rmdirSync|rimraf(?:\.sync)?|rm_rf|fs\.rm)(\([^,]*)"]);
-static ASSIGNED: Pattern = Pattern::new(&[
-    r"^\s*(?:(?:const|let|var|local|export|my|readonly)\s+)?\$?(\w+)(?:\[[^\]]*\]|\s*:\s*[\w\[\], ]+)?\s*(?:\+|:)?=[^=]",
-    r"|\bas\s+(\w+)\s*:|^\s*for\s+(?:\(\s*(?:const|let)\s+)?(\w+)\s+(?:in|of)\b|^\s*(\w+)\.(?:append|push|update|extend)\(",
-]);
-static WORD: Pattern = Pattern::new(&[r#"(?:^|[^\w./"'-]|["']\$)([A-Za-z_]\w*)"#]);
-static EXPANSION: Pattern = Pattern::new(&[r"\$\{?(\w+)"]);
-/// The last group of each is a file.
-static SAVES: Pattern = Pattern::new(&[
-    "(?i)",
-    FETCH,
-    r#"(?:[^;|&]*?\s)?(?:(?:-[a-z]*o|--output(?:-document)?|-outfile)[\s=]+|>\s*)["']?([^\s"';&|)-][^\s"';&|)]*)"#,
-    r#"|\bwget\s[^;|&]*?://[^\s"']*/([\w.-]+)["']?\s*(?:$|[;&])|\burlretrieve\([^,]+,\s*["']?([^\s"',)]+)"#,
-]);
-static ARCHIVES: Pattern =
-    Pattern::new(&[r#"\b(?:tar\s+-?\w*c\w*|zip(?:\s+-\w+)*)\s+["']?([^\s"']+)"#]);
-static RUNS_FILE: Pattern = Pattern::new(&[
-    r#"(?:^|[;&(]|\bthen\s|\bsudo\s|\bnohup\s)\s*(?:(?:/\S*/)?(?:(?:ba|z|da)?sh|source|\.|python[\d.]*|node|perl|ruby|pwsh)\s+(?:-\w+\s+)*["']?([^\s"';&|)]+)"#,
-    r#"|["']?((?:\./|/|\$|~/)[^\s"';&|)]+))"#,
-]);
-static VERIFIES: Pattern =
-    Pattern::new(&[r"(?i)sha(?:256|512)|shasum|gpg\s+--verify|cosign\s+verify|minisign"]);
 
 impl Danger {
     pub fn form(self) -> &'static str {
@@ -294,8 +129,7 @@ impl Flow {
                     let name = tree.trim_matches(['(', ')', ' ', ';']);
                     self.variables.get(name).is_some_and(|it| it.contains(&Content::Home))
                 };
-                let mut trees = DELETES_TREE.each(bare);
-                let wipes = trees.any(|it| is_home(it.1) || sources(bare).contains(&Content::Home));
+                let wipes = DELETES_TREE.each(bare).any(|(_, it)| is_home(it) || IS_HOME.is_in(it));
                 wipes.then_some(Danger::WipesFiles)
             }
         })
@@ -313,12 +147,13 @@ impl Flow {
     }
 
     fn note_variables(&mut self, Statement { whole, bare, .. }: &Statement) {
-        for (_, name) in ASSIGNED.each(bare) {
+        for (_, name) in ASSIGNED.each(bare).take(MAX_ASSIGNMENTS) {
             let mut contents = self.named(bare);
             // A path beneath the home is not the home, nor is a server's answer what it was sent.
             let sends = SENDS.is_in(bare);
             contents.retain(|it| *it != Content::Home && !(sends && *it == Content::Secret));
             contents.extend(sources(bare));
+            contents.extend(IS_HOME.is_in(bare).then_some(Content::Home));
             contents.extend(command(whole).map(Content::Command));
             self.variables.insert(name.to_owned(), contents);
         }

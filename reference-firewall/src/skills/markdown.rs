@@ -26,7 +26,7 @@ static FRONT_MATTER: Pattern =
 /// The groups are told apart by number in `Layout::of`.
 static OPENING: Pattern = Pattern::new(&[
     r"(?m)^[ \t>]*(?:[-*] |\d+\. )?(`{3,}|~{3,})([^`\n]*)$",
-    r"|(?:^|[ \t(:])!(?:`([^`\n]+)`|\{([^\n]+)\})",
+    r"|(?:^|[ \t(:])!(?:`([^`\n]+)`|\{((?:[^{}\n]|\{[^{}\n]*\})+)\})",
     r"|``([^\n]+?)``|`([^`\n]+)`",
     r"|(<!--)",
     r#"|^ {0,3}\[[^\]\n]*\]: *(?:#|<>) +([("'][^\n]*)"#,
@@ -34,6 +34,8 @@ static OPENING: Pattern = Pattern::new(&[
     r#"|(?:font-size|opacity)\s*:\s*0(?:px|pt|em)?\s*[;"']|["';\s]color\s*:\s*(?:white|transparent|#fff(?:fff)?\b))))"#,
     r"|[ \t]{200}([^\s|][^\n]*)",
 ]);
+
+static VOID_ELEMENT: Pattern = Pattern::new(&["(?i)^(?:img|input|br|hr|meta|link)$"]);
 
 impl Layout {
     pub fn of(text: &str) -> Self {
@@ -62,6 +64,7 @@ impl Layout {
                 3 | 4 => (group.range(), Part::Command),
                 5 | 6 => (group.range(), Part::Span),
                 7 => (until(b"-->"), Part::Unseen),
+                9 if VOID_ELEMENT.is_in(group.as_bytes()) => (until(b">"), Part::Unseen),
                 9 => (until(&[b"</", group.as_bytes()].concat()), Part::Unseen),
                 _ => (group.range(), Part::Unseen),
             };

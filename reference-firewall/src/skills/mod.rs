@@ -12,6 +12,7 @@ mod prose;
 mod quoting;
 mod references;
 mod role;
+mod signs;
 mod statements;
 mod survey;
 #[cfg(test)]

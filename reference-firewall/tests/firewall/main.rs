@@ -23,6 +23,8 @@ mod hooking;
 #[cfg(test)]
 mod installing;
 #[cfg(test)]
+mod isolation;
+#[cfg(test)]
 mod library;
 #[cfg(test)]
 mod limits;

@@ -1,7 +1,7 @@
 //! A server that is a child process, on its standard input and output.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
@@ -28,6 +28,14 @@ pub struct Launch {
     pub arguments: Vec<OsString>,
     pub environment: Environment,
     pub folder: Option<PathBuf>,
+    pub sandbox: Option<Sandboxed>,
+}
+
+/// How the sandbox's launcher is started in the server's place.
+pub struct Sandboxed {
+    pub launcher: PathBuf,
+    pub arguments: Vec<OsString>,
+    pub variables: BTreeMap<OsString, OsString>,
 }
 
 pub enum Environment {
@@ -53,23 +61,36 @@ impl Launch {
 
     /// Finds a mistyped command without running it.
     pub fn check(&self) -> Result<()> {
+        if self.sandbox.is_some() {
+            // Its program was found when the sandbox was planned.
+            return Ok(());
+        }
         let own_path = match &self.environment {
             Environment::Own(variables) => variables.get("PATH").map(OsString::from),
             Environment::Inherited => None,
         };
         let Some(path) = own_path.or_else(|| std::env::var_os("PATH")) else { return Ok(()) };
-        let has_folder = self.program.as_encoded_bytes().contains(&b'/');
-        let searched = if has_folder { OsString::new() } else { path };
-        let base = self.folder.clone().unwrap_or_default();
-        let runs = |folder| access(base.join(folder).join(&self.program), Access::EXEC_OK).is_ok();
-        let found = std::env::split_paths(&searched).any(runs);
-        found.then_some(()).ok_or_else(|| {
+        self.find_in(&path).map(drop).ok_or_else(|| {
             Error::new(format!("{}: no such program can be run", self.cannot_start()))
         })
     }
 
+    /// The program's file, given a `PATH`.
+    pub fn find_in(&self, search: &OsStr) -> Option<PathBuf> {
+        let has_folder = self.program.as_encoded_bytes().contains(&b'/');
+        let searched = if has_folder { OsStr::new("") } else { search };
+        let base = self.folder.clone().unwrap_or_default();
+        let mut files = std::env::split_paths(searched).map(|it| base.join(it).join(&self.program));
+        files.find(|file| file.is_file() && access(file, Access::EXEC_OK).is_ok())
+    }
+
     /// Every server's process is described here and nowhere else, and so is all that confines it.
     fn command(&self) -> Command {
+        if let Some(Sandboxed { launcher, arguments, variables }) = &self.sandbox {
+            let mut command = Command::new(launcher);
+            command.args(arguments).env_clear().envs(variables);
+            return command;
+        }
         let mut command = Command::new(&self.program);
         command.args(&self.arguments);
         if let Some(folder) = &self.folder {
