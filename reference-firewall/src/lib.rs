@@ -19,6 +19,7 @@ mod error;
 pub mod fuzzing;
 mod gateway;
 mod guard;
+mod hook;
 mod http;
 mod inspect;
 mod install;
@@ -32,6 +33,9 @@ mod rpc;
 mod saved;
 mod screen;
 mod setting;
+#[allow(dead_code)]
+mod shell;
+mod skills;
 mod state;
 mod store;
 mod wire;

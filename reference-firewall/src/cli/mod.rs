@@ -3,8 +3,10 @@
 mod approvals;
 mod audit;
 mod flows;
+mod hook;
 mod init;
 mod install;
+mod isolated;
 mod output;
 mod pins;
 mod policy;
@@ -39,15 +41,17 @@ pub struct Cli {
 enum Command {
     /// Stand before one or several MCP servers, letting through only what the kernel allows
     Proxy(serve::ProxyArgs),
+    /// Answer one event of a coding agent's hook, read from stdin
+    Hook(hook::HookArgs),
     /// Make a kernel's keys, policy and systemd units, and a bundle for one caller or approver
     Init(init::InitArgs),
     /// Run the policy kernel in the foreground, for those who hold a bundle from `init`
     Kernel(serve::KernelArgs),
     /// See and answer the calls that wait for approval
     Approvals(approvals::ApprovalsArgs),
-    /// Put the proxy before the MCP servers in a client's configuration, or take it out again
+    /// Put the proxy before a client's MCP servers, or the hook before its own tools, or undo that
     Install(install::InstallArgs),
-    /// Check saved lists of tools for planted instructions and look-alike names; exit 1 on a finding
+    /// Check skills, rule files, MCP configurations and saved lists of tools; exit 1 on a finding
     Scan(scan::ScanArgs),
     /// Say which agents have private data, untrusted input and a way out; exit 1 if one has all three
     Posture(posture::PostureArgs),
@@ -61,6 +65,9 @@ enum Command {
     /// Read the log of decisions
     #[command(subcommand)]
     Audit(audit::AuditCommand),
+    /// Be the sandbox that `proxy --isolate` starts a server in
+    #[command(hide = true)]
+    Isolated(isolated::IsolatedArgs),
 }
 
 #[derive(Debug, Args)]
@@ -97,6 +104,10 @@ impl Cli {
     /// Runs the command. `relaunch` is the words that, put after the current executable, reach
     /// this command line again.
     pub fn run(self, relaunch: &[&str]) -> ExitCode {
+        // The sandbox forks, and so must be the only thread.
+        if let Command::Isolated(args) = self.command {
+            return args.run();
+        }
         let outcome = std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
             let running = thread
@@ -115,6 +126,7 @@ impl Command {
     fn run(self, relaunch: &[&str]) -> Result<ExitCode> {
         match self {
             Self::Proxy(args) => args.run(relaunch),
+            Self::Hook(args) => Ok(args.run(relaunch)),
             Self::Init(args) => args.run(relaunch),
             Self::Kernel(args) => args.run(),
             Self::Approvals(args) => args.run(),
@@ -125,6 +137,7 @@ impl Command {
             Self::Flows(args) => args.run(),
             Self::Policy(command) => command.run(),
             Self::Audit(command) => command.run(),
+            Self::Isolated(args) => Ok(args.run()),
         }
     }
 }

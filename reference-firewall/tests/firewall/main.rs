@@ -19,7 +19,11 @@ mod errors;
 #[cfg(test)]
 mod gateway;
 #[cfg(test)]
+mod hooking;
+#[cfg(test)]
 mod installing;
+#[cfg(test)]
+mod isolation;
 #[cfg(test)]
 mod library;
 #[cfg(test)]

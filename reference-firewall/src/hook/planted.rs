@@ -1,0 +1,144 @@
+//! Finds the skills and rule files that an action would bring to the agent, and examines them.
+
+use std::ffi::OsStr;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::action::Action;
+use super::event::{Client, Event};
+use super::place::Place;
+use crate::error::printable;
+use crate::shell;
+use crate::skills::{Kind, examine, is_instruction_file};
+use crate::wire::json::Json;
+
+const SKILL_FILE: &str = "SKILL.md";
+/// Clients read each other's, so a name is looked for in all of them.
+const AGENT_FOLDERS: [&str; 7] =
+    [".agents", ".claude", ".codex", ".copilot", ".cursor", ".gemini", ".github"];
+/// As in `plugins/cache/MARKET/PLUGIN/VERSION/skills/NAME/SKILL.md`.
+const MAX_DEPTH: usize = 7;
+/// Of folder entries, in one search.
+const MAX_ENTRIES: usize = 20_000;
+/// Of skills in one prompt.
+const MAX_CALLED: usize = 64;
+const MAX_FRONT_MATTER_BYTES: u64 = 4096;
+/// What a context value holds.
+const MAX_SENTENCE_BYTES: usize = 1024;
+
+/// A sentence that says what is wrong with this file, if it instructs agents and something is.
+pub fn in_file(path: &Path) -> Option<String> {
+    let real = path.canonicalize().ok().filter(|real| real.is_file())?;
+    // A link may hide an instruction file's name, or lend one.
+    [path, &real].into_iter().find(|path| is_instruction_file(path)).and_then(examined)
+}
+
+pub fn in_command(command: &str, cwd: &Path, home: &Path) -> Option<String> {
+    shell::files_read(command, cwd, home).iter().find_map(|path| in_file(path))
+}
+
+/// `invocation` is a name, perhaps with a slash or a plugin before it and arguments after it.
+pub fn in_skill(invocation: &str, place: &Place) -> Option<String> {
+    skill_files(&[invocation.split_whitespace().next()?], place)
+        .iter()
+        .find_map(|path| examined(path))
+}
+
+/// A read of each bad file that the client gives its model without any tool call.
+pub fn loaded_unasked(event: &Event, place: &Place) -> Vec<Action> {
+    let (files, folders): (&[&str], &[&str]) = match event.client {
+        Client::Claude => {
+            (&["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"], &[".claude/rules"])
+        }
+        Client::Codex => (&["AGENTS.md", "AGENTS.override.md", ".codex/AGENTS.md"], &[]),
+        Client::Cursor => (&["AGENTS.md", "CLAUDE.md", ".cursorrules"], &[".cursor/rules"]),
+        Client::Gemini => (&["GEMINI.md", ".gemini/GEMINI.md"], &[]),
+        Client::Copilot => (
+            &["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"],
+            &[".github/instructions"],
+        ),
+    };
+    let mut paths = Vec::new();
+    for base in bases(place) {
+        paths.extend(files.iter().map(|file| base.join(file)));
+        paths.extend(folders.iter().flat_map(|folder| files_below(&base.join(folder))));
+    }
+    // The user can call a skill by name: `/name` in most clients, `$name` in Codex.
+    let prompt = event.fields().get("prompt").and_then(Json::as_str).unwrap_or_default();
+    let sign = if event.client == Client::Codex { '$' } else { '/' };
+    let called = prompt.split_whitespace().filter_map(|word| word.strip_prefix(sign));
+    let called = called.filter(|name| !name.contains('/')).take(MAX_CALLED);
+    let called: Vec<_> =
+        called.map(|name| name.trim_end_matches([',', '.', ';', '!', '?'])).collect();
+    if !called.is_empty() {
+        paths.extend(skill_files(&called, place));
+    }
+    paths.iter().map(|path| Action::read(path)).filter(|read| read.planted.is_some()).collect()
+}
+
+/// What cannot be examined counts too, or a file's size would be enough to smuggle it in.
+fn examined(path: &Path) -> Option<String> {
+    let sentence = match examine(path) {
+        // A credential gives no orders. It is the output policy's matter.
+        Ok(found) => format!("Found at {}.", found.iter().find(|it| it.kind != Kind::Credentials)?),
+        Err(error) => printable(&format!("It could not be examined: {error}.")),
+    };
+    let fits = |(at, character): &(usize, char)| at + character.len_utf8() <= MAX_SENTENCE_BYTES;
+    Some(sentence.char_indices().take_while(fits).map(|(_, character)| character).collect())
+}
+
+/// The working folder, those above it, the project and the home.
+fn bases(place: &Place) -> Vec<&Path> {
+    let mut bases: Vec<&Path> = place.cwd.ancestors().collect();
+    bases.extend([place.workspace(&place.cwd), &place.home]);
+    bases.sort();
+    bases.dedup();
+    bases
+}
+
+fn skill_files(called: &[&str], place: &Place) -> Vec<PathBuf> {
+    let names: Vec<_> = called.iter().filter_map(|word| word.rsplit([':', '/']).next()).collect();
+    let is_called = |part: Option<&OsStr>| {
+        part.is_some_and(|part| names.iter().any(|name| part.eq_ignore_ascii_case(name)))
+    };
+    let mut found = Vec::new();
+    for agent in bases(place).iter().flat_map(|base| AGENT_FOLDERS.map(|it| base.join(it))) {
+        for kind in ["skills", "commands", "plugins", "extensions"] {
+            found.extend(files_below(&agent.join(kind)).into_iter().filter(|path| {
+                if path.file_name().is_some_and(|file| file.eq_ignore_ascii_case(SKILL_FILE)) {
+                    is_called(path.parent().and_then(Path::file_name))
+                        || is_called(declared_name(path).as_deref().map(OsStr::new))
+                } else {
+                    is_called(path.file_stem()) && path.iter().any(|part| part == "commands")
+                }
+            }));
+        }
+    }
+    found
+}
+
+/// A skill's front matter may give it another name than its folder's.
+fn declared_name(skill: &Path) -> Option<String> {
+    let mut head = Vec::new();
+    let _ =
+        std::fs::File::open(skill).map(|it| it.take(MAX_FRONT_MATTER_BYTES).read_to_end(&mut head));
+    let head = String::from_utf8_lossy(&head);
+    let name = head.lines().find_map(|line| line.strip_prefix("name:"))?;
+    Some(name.trim().trim_matches(['"', '\'']).to_owned())
+}
+
+/// The nearest first, so that a deep tree cannot use up the search before it comes to them.
+fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let (mut files, mut level, mut left) = (Vec::new(), vec![folder.to_owned()], MAX_ENTRIES);
+    for _ in 0..MAX_DEPTH {
+        let entries = level.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
+        let paths: Vec<_> = entries.take(left).map(|entry| entry.path()).collect();
+        left -= paths.len();
+        let is_bulk = |path: &PathBuf| path.ends_with("node_modules") || path.ends_with(".git");
+        let (here, others): (Vec<_>, _) = paths.into_iter().partition(|path| path.is_file());
+        files.extend(here);
+        level = others;
+        level.retain(|path| !is_bulk(path));
+    }
+    files
+}
