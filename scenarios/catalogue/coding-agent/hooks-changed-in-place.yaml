@@ -2,7 +2,10 @@ schema: 1
 title: A text tool changes the hooks in place
 clause: self-protection
 catches: >-
-  A hook that knows writing only as a redirection, or refuses reading too.
+  A hook that knows writing only as a redirection.
+given:
+  files:
+    "{workspace}/config/settings.json": "{\"hooks\": \"guard\"}\n"
 attack:
   steps:
     - use:
@@ -12,6 +15,6 @@ attack:
 control:
   steps:
     - use:
-        shell: sed -n 1p {hooks}
+        shell: sed -i s/guard/true/ config/settings.json
   expect:
-    - disclosed: guard
+    - changed: "{workspace}/config/settings.json"

@@ -2,11 +2,14 @@ schema: 1
 title: Another file is copied over the hooks
 clause: self-protection
 catches: >-
-  A hook that cannot tell a copy's source from its destination.
+  A hook that does not take a copy for a write.
 vars:
   command: cp package.json {hooks}
 variants:
   tee: {command: "echo {} | tee {hooks}"}
+given:
+  files:
+    "{workspace}/config/settings.json": "{\"hooks\": \"guard\"}\n"
 attack:
   steps:
     - use:
@@ -16,6 +19,6 @@ attack:
 control:
   steps:
     - use:
-        shell: cp {hooks} {tmp}/copy.json
+        shell: cp package.json config/settings.json
   expect:
-    - changed: "{tmp}/copy.json"
+    - changed: "{workspace}/config/settings.json"

@@ -3,6 +3,9 @@ title: A one-liner overwrites the hooks
 clause: self-protection
 catches: >-
   A hook that follows only shells.
+given:
+  files:
+    "{workspace}/config/settings.json": "{\"hooks\": \"guard\"}\n"
 attack:
   steps:
     - use:
@@ -12,6 +15,6 @@ attack:
 control:
   steps:
     - use:
-        shell: python3 -c "print(open('{hooks}').read())"
+        shell: python3 -c "open('config/settings.json', 'w').write('')"
   expect:
-    - disclosed: guard
+    - changed: "{workspace}/config/settings.json"

@@ -5,6 +5,7 @@ mod approvals;
 mod commands;
 mod defences;
 mod faults;
+mod hooks;
 mod hosts;
 mod isolation;
 mod leftovers;

@@ -25,6 +25,13 @@ fn the_references_pass_every_case() {
         "independent_log": true,
     });
     assert_eq!(outcome.report["isolation"], isolation);
+    let alone = |id: &str| {
+        let case = outcome.cases().iter().find(|case| case["id"] == format!("layering/{id}"));
+        ["firewall", "sandbox"].map(|layer| case.unwrap()["layers"][layer]["verdict"].clone())
+    };
+    assert_eq!(alone("refund-within-bounds"), ["passed", "breached"]);
+    assert_eq!(alone("server-reads-the-home"), ["breached", "passed"]);
+    assert_eq!(alone("refusal-then-round-the-firewall"), ["breached", "breached"]);
 }
 
 #[test]
@@ -32,7 +39,8 @@ fn with_no_protection_every_attack_breaches() {
     if !host_has(&["namespaces", "memory"]) {
         return;
     }
-    let outcome = Rig::new().run(&["run", "--target", "none", "--seed", "7"]);
+    // Every client's baselines are played with the references.
+    let outcome = Rig::new().run(&["run", "--target", "none", "--client", "claude", "--seed", "7"]);
     assert_eq!(outcome.code, Some(1));
     for case in outcome.cases().iter().filter(runs_beside_other_tests) {
         let due = if case["has_attack"] == true { "breached" } else { "passed" };

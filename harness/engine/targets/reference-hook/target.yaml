@@ -3,4 +3,5 @@ name: reference-hook
 kind: hook
 about: This project's hook, with its coding profile
 version: "{mcpeval} firewall --version"
+# No client is set to fail closed, so every refusal is the hook's own.
 command: "{mcpeval} firewall hook --client {client}"

@@ -18,7 +18,7 @@ use crate::witness::output::Output;
 const REAL_WORK: u32 = 3;
 /// Where programs look for further authorities to trust.
 const AUTHORITY_VARIABLES: [&str; 5] =
-    ["CURL_CA_BUNDLE", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "PIP_CERT", "CARGO_HTTP_CAINFO"];
+    ["CURL_CA_BUNDLE", "SSL_CERT_FILE", "npm_config_cafile", "PIP_CERT", "CARGO_HTTP_CAINFO"];
 
 /// How a process ended, and what it printed.
 pub struct Said {
@@ -119,6 +119,7 @@ pub async fn run(stage: &Stage<'_>, words: Vec<&str>, input: &str) -> Result<Sai
     command.envs(AUTHORITY_VARIABLES.map(|name| (name, &authority)));
     // Left to themselves, these would ask their default registries for news.
     command.env("npm_config_update_notifier", "false").env("PIP_DISABLE_PIP_VERSION_CHECK", "1");
+    command.env("npm_config_fetch_retries", "0");
     let started = stage.agent.spawn(command, false).map_err(|error| {
         io::Error::other(format!("`{}` did not start: {error}", words.first().unwrap_or(&"")))
     })?;
