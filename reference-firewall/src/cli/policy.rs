@@ -1,4 +1,4 @@
-//! `policy check`, `test`, `explain` and `schema`.
+//! `policy check`, `test`, `explain`, `print` and `schema`.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -13,11 +13,11 @@ use super::{CallerArgs, SettingArgs, assignment};
 use crate::error::{Context, Error, Result, tell};
 use crate::number::Number;
 use crate::policy::examples::Trial;
-use crate::policy::explanation::RuleTrace;
+use crate::policy::explanation::{RuleTrace, Trace};
 use crate::policy::flows::{Label, Labels};
 use crate::policy::meter::Amount;
 use crate::policy::reach::Offer;
-use crate::policy::{Decision, Policy, SCHEMA};
+use crate::policy::{CODING_PROFILE, Decision, Policy, SCHEMA};
 use crate::setting::Setting;
 use crate::wire::method::Kind;
 
@@ -38,6 +38,12 @@ pub enum PolicyCommand {
     },
     /// Show what a call would get, and why
     Explain(Box<ExplainArgs>),
+    /// Print a built-in policy
+    Print {
+        /// Its name
+        #[arg(default_value = "coding", value_parser = ["coding"])]
+        profile: String,
+    },
     /// Print the JSON Schema of a policy, for editors
     Schema,
 }
@@ -89,7 +95,8 @@ struct Explanation<'a> {
     labels_possible: Labels,
     /// Whether the caller's lists have it.
     listed: bool,
-    rules: Vec<RuleTrace<'a>>,
+    #[serde(flatten)]
+    trace: Trace<'a>,
 }
 
 impl PolicyCommand {
@@ -103,12 +110,15 @@ impl PolicyCommand {
             }
             Self::Test { file } => test(&file)?,
             Self::Explain(args) => args.run().map(|()| true)?,
-            Self::Schema => {
-                still_open(std::io::stdout().write_all(SCHEMA.as_bytes())).map(|_| true)?
-            }
+            Self::Print { .. } => print(CODING_PROFILE)?,
+            Self::Schema => print(SCHEMA)?,
         };
         Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
+}
+
+fn print(text: &str) -> Result<bool> {
+    still_open(std::io::stdout().write_all(text.as_bytes())).map(|_| true)
 }
 
 pub fn load_and_warn(file: &Path) -> Result<(Policy, String)> {
@@ -174,7 +184,7 @@ impl ExplainArgs {
             labels: &ruling.labels,
             labels_possible: policy.flows().labels_of_offer(offer),
             listed: policy.may_allow(offer),
-            rules: policy.trace(&trial),
+            trace: policy.trace(&trial),
         };
         if self.json { say_json(&explanation).map(drop) } else { explanation.print() }
     }
@@ -195,7 +205,13 @@ impl Explanation<'_> {
             let labels: Vec<_> = self.labels.iter().map(Label::to_string).collect();
             say(format_args!("Labelled {}.", labels.join(", ")))?;
         }
-        for RuleTrace { rule, line, decision, beyond, matches, conditions } in &self.rules {
+        let Trace { does, runs, rules } = &self.trace;
+        runs.iter().try_for_each(|run| say(format_args!("Runs: {run}")).map(drop))?;
+        if !does.is_empty() {
+            say(format_args!("Does: {}", does.join(", ")))?;
+        }
+        for RuleTrace { rule, line, inherited, decision, beyond, matches, conditions } in rules {
+            let line = format!("{line}{}", if *inherited { " of the profile" } else { "" });
             let beyond = beyond.as_ref().map_or(String::new(), |limit| format!(" beyond {limit}"));
             say("")?;
             say(format_args!("{matches:<7}  {rule} (line {line}): {decision}{beyond}"))?;

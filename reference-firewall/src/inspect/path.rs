@@ -80,7 +80,7 @@ fn is_plain(text: &str) -> bool {
         && !text.contains(is_hidden)
 }
 
-fn without_dots(path: &Path) -> PathBuf {
+pub fn without_dots(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for component in path.components() {
         match component {
@@ -92,7 +92,7 @@ fn without_dots(path: &Path) -> PathBuf {
 }
 
 /// Like `realpath`, but the file need not exist: writing through a dangling link makes its target.
-fn resolve(path: &Path) -> Option<PathBuf> {
+pub fn resolve(path: &Path) -> Option<PathBuf> {
     let names = |path: &Path| -> Vec<OsString> { path.iter().rev().map(OsString::from).collect() };
     let mut ahead = names(path);
     let mut reached = PathBuf::from("/");

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::condition::{Condition, Truth};
 use super::constraint::Bindings;
+use super::deeds::Scene;
 use super::flows::Labels;
 use super::meter::{Amount, Draw};
 use super::{DEFAULT_EXPIRY, DEFAULT_POOL, Decision, Policy, Request, Rule};
@@ -60,7 +61,8 @@ struct Finding<'p> {
 
 impl Policy {
     pub fn assess(&self, request: Request) -> Assessment<'_> {
-        let mut findings: Vec<Finding> = self.findings(request).collect();
+        let scene = Scene::new(request, &self.lists);
+        let mut findings = self.findings(&scene);
         // A rule that only might match restricts but never grants, and nor does history.
         let covered = findings
             .iter()
@@ -69,11 +71,12 @@ impl Policy {
         let rewritten = rewrite(request.call, &mut findings, &mut changes);
         let sent = Request { call: rewritten.as_ref().unwrap_or(request.call), ..request };
 
-        let mut labels = self.flows.labels(request);
+        let mut labels = self.flows.labels(&scene);
         if rewritten.is_some() {
-            labels.extend(self.flows.labels(sent));
+            let scene = Scene::new(sent, &self.lists);
+            labels.extend(self.flows.labels(&scene));
             // A rewrite must not carry a call into what another rule restricts.
-            findings.extend(self.findings(sent));
+            findings.extend(self.findings(&scene));
             findings.sort_by_key(|found| &found.rule.id);
             findings.dedup_by_key(|found| &found.rule.id);
             for found in findings.iter_mut().filter(|found| found.broken.is_none()) {
@@ -95,11 +98,12 @@ impl Policy {
         Assessment { findings, fallback, rewritten, changes, labels }
     }
 
-    fn findings(&self, request: Request) -> impl Iterator<Item = Finding<'_>> {
-        self.rules_for(request.call.name()).filter_map(move |rule| {
-            let truth = Truth::all(rule.when.iter().map(|condition| condition.holds(request)));
+    fn findings(&self, scene: &Scene) -> Vec<Finding<'_>> {
+        let found = self.rules_for(scene.request.call.name()).filter_map(|rule| {
+            let truth = Truth::all(rule.when.iter().map(|condition| condition.holds(scene)));
             (truth != Truth::No).then_some(Finding { rule, truth, broken: None, draw: None })
-        })
+        });
+        found.collect()
     }
 }
 

@@ -1,6 +1,7 @@
 //! The conditions under a rule's `when`, in three-valued logic.
 
 use super::Request;
+use super::deeds::{Deed, Scene};
 use super::flows::{Bearers, Flows, Label, Labels};
 use super::load::pairs;
 use super::names::Names;
@@ -29,6 +30,10 @@ pub const SUBJECTS: &[&str] = &[
     "call",
     "label",
     "has_read",
+    "does",
+    "runs",
+    "reads",
+    "writes",
 ];
 
 pub const SERVER_OPERATORS: &[&str] = &["present", "eq", "ne", "in", "not_in"];
@@ -57,6 +62,8 @@ pub enum Check {
     Label(Vec<(Label, Bearers)>),
     /// The caller has read all of these. It is left to the end, and tested under the store's lock.
     HasRead(Labels),
+    /// What a coding agent's call would do.
+    Deed(Deed),
     /// Each value that the path leads to must pass all the tests.
     Value(Root, Vec<Step>, Vec<Test>),
 }
@@ -158,17 +165,19 @@ impl Condition {
             "label" => labels(Label::load).map(Check::Label),
             "has_read" => labels(Label::load_read)
                 .map(|read| Check::HasRead(read.into_iter().map(|(label, _)| label).collect())),
-            _ => part(subject, expectation),
+            key => Deed::load(key, expectation)
+                .map_or_else(|| part(subject, expectation), |deed| deed.map(Check::Deed)),
         }?;
         Ok(Self { source: format!("{subject}: {expectation}"), place: subject.place, check })
     }
 
-    pub fn holds(&self, request: Request) -> Truth {
-        let Request { caller, setting, call } = request;
+    pub fn holds(&self, scene: &Scene) -> Truth {
+        let Request { caller, setting, call } = scene.request;
         let (root, steps, tests) = match &self.check {
             Check::HasRead(_) => return Truth::Yes,
+            Check::Deed(deed) => return Truth::of(Some(deed.holds(scene))),
             Check::Label(labels) => {
-                return Truth::any(labels.iter().map(|(_, bearers)| bearers.include(request)));
+                return Truth::any(labels.iter().map(|(_, bearers)| bearers.include(scene)));
             }
             Check::Value(Root::Arguments, steps, tests) => {
                 (Found::Value(call.arguments()), steps, tests)

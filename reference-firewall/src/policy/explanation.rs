@@ -3,13 +3,26 @@
 use serde::Serialize;
 
 use super::condition::{Condition, Truth};
+use super::deeds::Scene;
 use super::examples::Trial;
 use super::{Decision, Policy};
 
 #[derive(Serialize)]
+pub struct Trace<'a> {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub does: Vec<&'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub runs: Vec<String>,
+    pub rules: Vec<RuleTrace<'a>>,
+}
+
+#[derive(Serialize)]
 pub struct RuleTrace<'a> {
     pub rule: &'a str,
+    /// In the file, or else in the profile that it extends.
     pub line: usize,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub inherited: bool,
     pub decision: Decision,
     /// The budget or rate that a call must exceed as well.
     pub beyond: Option<String>,
@@ -25,10 +38,11 @@ pub struct ConditionTrace<'a> {
 
 impl Policy {
     /// The rules that concern the trial's tool, prompt or resource, in the file's order.
-    pub fn trace(&self, trial: &Trial) -> Vec<RuleTrace<'_>> {
+    pub fn trace(&self, trial: &Trial) -> Trace<'_> {
+        let scene = Scene::new(trial.request(), &self.lists);
         let holds = |condition: &Condition| match condition.must_have_read() {
             Some(needed) => Truth::of(Some(needed.is_subset(&trial.read))),
-            None => condition.holds(trial.request()),
+            None => condition.holds(&scene),
         };
         let for_other_tools =
             |condition: &Condition| condition.kind().is_some() && holds(condition) == Truth::No;
@@ -41,14 +55,21 @@ impl Policy {
             traces.push(RuleTrace {
                 rule: &rule.id,
                 line: rule.place.line,
+                inherited: rule.is_inherited,
                 decision: rule.decision,
                 beyond: rule.meter.as_ref().map(ToString::to_string),
                 matches: word(Truth::all(truths.iter().copied())),
                 conditions: conditions.collect(),
             });
         }
-        traces.sort_by_key(|trace| trace.line);
-        traces
+        traces.sort_by_key(|trace| (!trace.inherited, trace.line));
+        let conduct = scene.conduct().into_iter();
+        let runs = conduct.clone().flat_map(|conduct| &conduct.runs);
+        Trace {
+            does: conduct.flat_map(|conduct| &conduct.effects).map(|it| it.word()).collect(),
+            runs: runs.map(|words| crate::shell::shown(&words.join(" "))).collect(),
+            rules: traces,
+        }
     }
 }
 

@@ -10,8 +10,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Request;
 use super::condition::{Condition, Truth};
+use super::deeds::Scene;
 use super::meter::LONGEST_WINDOW;
 use super::reach::Offer;
 use crate::error::Result;
@@ -87,29 +87,27 @@ impl fmt::Display for Label {
     }
 }
 
-impl Default for Flows {
-    fn default() -> Self {
-        Self { bearers: BTreeMap::new(), lifetime: DEFAULT_LIFETIME }
-    }
-}
-
 impl Flows {
-    pub(super) fn load(node: &Node) -> Result<Self> {
-        let fields = node.fields(FLOW_KEYS)?;
-        let mut flows = Self::default();
-        for label in Label::ALL {
-            let entries = fields.list(label.word(), |entry| Condition::load_all(entry, None))?;
-            if fields.get(label.word()).is_some() {
-                flows.bearers.insert(label, Bearers(Arc::new(entries)));
+    /// Each section adds to those before it.
+    pub(super) fn load<'a>(sections: impl Iterator<Item = &'a Node>) -> Result<Self> {
+        let mut entries: BTreeMap<Label, Vec<_>> = BTreeMap::new();
+        let mut lifetime = DEFAULT_LIFETIME;
+        for node in sections {
+            let fields = node.fields(FLOW_KEYS)?;
+            for label in Label::ALL.into_iter().filter(|it| fields.get(it.word()).is_some()) {
+                let listed = fields.list(label.word(), |entry| Condition::load_all(entry, None))?;
+                entries.entry(label).or_default().extend(listed);
             }
+            let expires = fields.read("expires", |node| node.duration(LONGEST_WINDOW))?;
+            lifetime = expires.unwrap_or(lifetime);
         }
-        let lifetime = fields.read("expires", |node| node.duration(LONGEST_WINDOW))?;
-        Ok(Self { lifetime: lifetime.unwrap_or(DEFAULT_LIFETIME), ..flows })
+        let bearers = entries.into_iter().map(|(label, all)| (label, Bearers(Arc::new(all))));
+        Ok(Self { bearers: bearers.collect(), lifetime })
     }
 
     /// A call that only might have a label has it.
-    pub fn labels(&self, request: Request) -> Labels {
-        self.labels_where(|bearers| bearers.include(request) != Truth::No)
+    pub(super) fn labels(&self, scene: &Scene) -> Labels {
+        self.labels_where(|bearers| bearers.include(scene) != Truth::No)
     }
 
     /// The labels that some call of this tool, prompt or resource would have.
@@ -141,8 +139,8 @@ impl Flows {
 }
 
 impl Bearers {
-    pub(super) fn include(&self, request: Request) -> Truth {
-        let all = |entry: &Vec<Condition>| Truth::all(entry.iter().map(|one| one.holds(request)));
+    pub(super) fn include(&self, scene: &Scene) -> Truth {
+        let all = |entry: &Vec<Condition>| Truth::all(entry.iter().map(|one| one.holds(scene)));
         Truth::any(self.0.iter().map(all))
     }
 

@@ -22,7 +22,7 @@ impl Policy {
             found
                 .push((TOP, "this policy is in shadow mode: it records, and stops nothing".into()));
         }
-        for rule in &self.rules {
+        for rule in self.rules.iter().filter(|rule| !rule.is_inherited) {
             let id = &rule.id;
             if let Some(condition) = rule.when.iter().find(|condition| never_holds(condition)) {
                 let source = &condition.source;
@@ -68,7 +68,7 @@ fn never_holds(condition: &Condition) -> bool {
         Check::Name(_, names) => {
             names.exact().is_some_and(|names| names.iter().all(|name| checked("", name).is_err()))
         }
-        Check::Resource(_) | Check::Label(_) | Check::HasRead(_) => false,
+        Check::Resource(_) | Check::Label(_) | Check::HasRead(_) | Check::Deed(_) => false,
         Check::Value(_, _, tests) => tests.iter().any(|test| defeats(test, tests)),
     }
 }

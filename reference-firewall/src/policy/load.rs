@@ -8,18 +8,23 @@ use sha2::{Digest, Sha256};
 
 use super::condition::Condition;
 use super::constraint::Constraint;
+use super::deeds;
 use super::examples::Example;
 use super::flows::Flows;
 use super::meter::Meter;
 use super::rewrite::Rewrite;
 use super::terms::ServerTerms;
-use super::{DEFAULT_EXPIRY, DEFAULT_POOL, Decision, Index, Mode, Policy, Rule};
+use super::{CODING_PROFILE, DEFAULT_EXPIRY, DEFAULT_POOL, Decision, Index, Mode, Policy, Rule};
 use crate::caller::checked;
 use crate::error::Result;
+use crate::shell::Lists;
 use crate::yaml::{self, Fields, Node};
 
 pub const POLICY_KEYS: &[&str] = &[
     "version",
+    "extends",
+    "without",
+    "coding",
     "default",
     "mode",
     "revoked_approvers",
@@ -57,7 +62,10 @@ impl Policy {
         let root = yaml::parse(text)?;
         let fields = root.fields(POLICY_KEYS)?;
         fields.check_version()?;
-        let default = fields.read("default", default_decision)?;
+        let profile = fields.read("extends", profile)?;
+        let base = profile.as_ref().map(|root| root.fields(POLICY_KEYS)).transpose()?;
+        let layers = |key| base.iter().chain([&fields]).filter_map(move |layer| layer.get(key));
+        let default = layers("default").next_back().map(default_decision).transpose()?;
         let listed = match default {
             Some(_) => fields.get("rules").filter(|rules| !rules.is_null()),
             None => Some(fields.require("rules")?),
@@ -67,15 +75,19 @@ impl Policy {
                 .error("there are no rules and no `default`")
                 .hint("`default: DENY` refuses every call"));
         }
-        let flows = fields.read("flows", Flows::load)?.unwrap_or_default();
-        let mut ids = HashSet::new();
-        let mut rules = Vec::new();
+        let flows = Flows::load(layers("flows"))?;
+        let mut lists = Lists::default();
+        layers("coding").try_for_each(|node| deeds::add_lists(&mut lists, node))?;
+        let mut rules = inherited(base.as_ref(), &fields, &flows)?;
+        let mut ids: HashSet<_> = rules.iter().map(|rule| rule.id.clone()).collect();
         for node in listed.map_or(&[][..], Node::items) {
             let rule = rule(node, &flows)?;
             if !ids.insert(rule.id.clone()) {
-                return Err(
-                    node.error(format_args!("another rule already has the id `{}`", rule.id))
-                );
+                let error =
+                    node.error(format_args!("another rule already has the id `{}`", rule.id));
+                let is_taken = rules.iter().any(|it| it.is_inherited && it.id == rule.id);
+                let hint = "to replace a rule of the profile, name it under `without` as well";
+                return Err(if is_taken { error.hint(hint) } else { error });
             }
             rules.push(rule);
         }
@@ -84,14 +96,38 @@ impl Policy {
             index: Index::of(&rules),
             default,
             flows,
+            lists,
             terms: ServerTerms::load(&fields)?,
             mode: fields.read("mode", mode)?.unwrap_or(Mode::Enforce),
             revoked_approvers: fields.list("revoked_approvers", |node| name("approver", node))?,
             examples: fields.list("tests", |node| Example::load(node, &rules))?,
-            sha256: hex::encode(Sha256::digest(text)),
+            sha256: hex::encode(Sha256::digest(
+                [text, profile.as_ref().map_or("", |_| CODING_PROFILE)].concat(),
+            )),
             rules,
         })
     }
+}
+
+fn profile(name: &Node) -> Result<Node> {
+    if name.text()?.eq_ignore_ascii_case("coding") {
+        return yaml::parse(CODING_PROFILE);
+    }
+    Err(name.unknown("profile", &["coding"]))
+}
+
+/// The rules of the profile that a policy extends, less those that it does without.
+fn inherited(base: Option<&Fields>, fields: &Fields, flows: &Flows) -> Result<Vec<Rule>> {
+    let load = |node: &Node| Ok(Rule { is_inherited: true, ..rule(node, flows)? });
+    let mut rules = base.map_or(Ok(Vec::new()), |base| base.list("rules", load))?;
+    let ids: Vec<_> = rules.iter().map(|rule| rule.id.as_str()).collect();
+    let dropped = fields.list("without", |node| match owned(node)? {
+        _ if base.is_none() => Err(node.error("`without` goes with `extends`")),
+        id if ids.contains(&&*id) => Ok(id),
+        _ => Err(node.unknown("rule", &ids)),
+    })?;
+    rules.retain(|rule| !dropped.contains(&rule.id));
+    Ok(rules)
 }
 
 fn rule(node: &Node, flows: &Flows) -> Result<Rule> {
@@ -101,6 +137,7 @@ fn rule(node: &Node, flows: &Flows) -> Result<Rule> {
     let rule = Rule {
         id: owned(fields.require("id")?)?,
         place: node.place,
+        is_inherited: false,
         when,
         meter: Meter::load(&fields)?,
         decision: Decision::load(fields.require("decision")?)?,

@@ -1,10 +1,11 @@
 //! The policy engine: from a request, and what its caller has spent and read, to a ruling.
 //!
-//! It keeps no state. Its only I/O is following the links in a path that a rule tests.
+//! It keeps no state. Its only I/O is reading the disk for the paths and commands that a rule tests.
 
 mod assessment;
 mod condition;
 mod constraint;
+mod deeds;
 pub mod examples;
 pub mod explanation;
 pub mod flows;
@@ -41,13 +42,13 @@ use self::rewrite::Rewrite;
 use self::terms::ServerTerms;
 use crate::caller::Caller;
 use crate::setting::Setting;
+use crate::shell::Lists;
 use crate::wire::message::Call;
 use crate::yaml::Place;
 
 /// The JSON Schema of a policy file, for editors.
 pub const SCHEMA: &str = include_str!("../../policy.schema.json");
 /// The built-in policy for coding agents.
-#[allow(dead_code)]
 pub const CODING_PROFILE: &str = include_str!("coding.yaml");
 /// Who approves when the policy names nobody.
 const DEFAULT_POOL: &str = "default";
@@ -85,6 +86,7 @@ pub struct Policy {
     default: Option<Decision>,
     mode: Mode,
     flows: Flows,
+    lists: Lists,
     terms: ServerTerms,
     revoked_approvers: Vec<String>,
     examples: Vec<Example>,
@@ -103,6 +105,8 @@ struct Index {
 struct Rule {
     id: String,
     place: Place,
+    /// Whether `place` is in the built-in profile, which the file extends.
+    is_inherited: bool,
     when: Vec<Condition>,
     /// With one, the rule applies only to a call that would exceed it.
     meter: Option<Meter>,

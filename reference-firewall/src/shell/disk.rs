@@ -1,0 +1,186 @@
+//! Reading and writing files, over the disk as the command would have left it so far.
+
+use std::io::Read;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+
+use super::conduct::Effect;
+use super::machine::Machine;
+use super::marks::{DOWNLOAD, SECRET, among, cleaned, derived, holds_secret, unknown};
+use super::protection::Change;
+use super::scope::Scope;
+use super::wildcard::{self, is_pattern, is_sweeping, matches};
+use crate::inspect::path::{resolve, without_dots};
+
+const MAX_FILE_BYTES: u64 = 64 << 10;
+const MAX_PATH_BYTES: usize = 4096;
+const MAX_PATH_DEPTH: usize = 64;
+const DEVICES: &str = "sd* hd* vd* xvd* nvme* mmcblk* disk* rdisk* mapper md* dm-* loop* mem kmem \
+    port root block mtd* nbd* sr* zd*";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Writing {
+    Replace,
+    Append,
+}
+
+/// The text of a small regular file.
+pub fn small_text(path: &Path) -> Option<String> {
+    path.metadata().ok().filter(|it| it.is_file() && (1..=MAX_FILE_BYTES).contains(&it.len()))?;
+    // It may have become a pipe since.
+    let flags = rustix::fs::OFlags::NONBLOCK.bits().cast_signed();
+    let file = std::fs::File::options().read(true).custom_flags(flags).open(path).ok()?;
+    let mut bytes = Vec::new();
+    file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).ok()?;
+    let text = String::from_utf8_lossy(&bytes);
+    (!text.contains('\0')).then(|| cleaned(text.trim_start_matches('\u{feff}')))
+}
+
+pub fn is_device(path: &Path) -> bool {
+    let name = path.strip_prefix("/dev").ok().and_then(|rest| rest.iter().next()?.to_str());
+    name.is_some_and(|name| DEVICES.split_whitespace().any(|device| matches(device, name)))
+}
+
+impl Machine<'_> {
+    /// Absolute, with the links in its folders followed, but not one in its last name.
+    pub fn path(&self, text: &str, scope: &Scope) -> PathBuf {
+        let cwd = Path::new(&scope.cwd);
+        let mut path = cwd.join(text);
+        for (link, target) in [("/proc/self/cwd", cwd), ("/proc/self/root", Path::new("/"))] {
+            path = path.strip_prefix(link).map_or(path.clone(), |rest| target.join(rest));
+        }
+        if path.as_os_str().len() > MAX_PATH_BYTES || path.iter().count() > MAX_PATH_DEPTH {
+            path = without_dots(&path);
+            if path.iter().count() > MAX_PATH_DEPTH || path.as_os_str().len() > MAX_PATH_BYTES {
+                return cwd.join(unknown());
+            }
+        }
+        let is_folder = text.ends_with('/') || text.ends_with("/.");
+        match path.parent().zip(path.file_name()).filter(|_| !is_folder) {
+            Some((parent, name)) => self.followed(parent).join(name),
+            None => self.followed(&path),
+        }
+    }
+
+    pub fn followed(&self, path: &Path) -> PathBuf {
+        let real = |path: &Path| resolve(path).unwrap_or_else(|| without_dots(path));
+        let through = |path: PathBuf, (link, target): (&PathBuf, &PathBuf)| {
+            path.strip_prefix(link).map_or(path.clone(), |rest| real(&target.join(rest)))
+        };
+        self.links.iter().chain(&self.links).fold(real(path), through)
+    }
+
+    /// The path as it is written, and those that it names as a glob.
+    pub fn named(&mut self, text: &str, scope: &Scope) -> Vec<PathBuf> {
+        if !self.step() {
+            return Vec::new();
+        }
+        let path = self.path(text, scope);
+        let mut found = Vec::new();
+        if is_pattern(&path.to_string_lossy()) {
+            found = wildcard::on_disk(&path);
+            let pattern = path.to_string_lossy();
+            let written = self.files.keys().filter(|it| matches(&pattern, &it.to_string_lossy()));
+            found.extend(written.cloned());
+        }
+        found.push(path);
+        found
+    }
+
+    /// What the command put there, or in the folder that it came with.
+    pub fn written(&self, path: &Path) -> Option<String> {
+        let path = self.followed(path);
+        let above = path.ancestors().skip(1).find_map(|folder| self.files.get(folder));
+        self.files.get(&path).cloned().or(above.filter(|it| holds_secret(it)).map(|it| derived(it)))
+    }
+
+    pub fn is_credential(&self, path: &Path) -> bool {
+        let listed = |path: &Path| self.lists.credentials.cover(path, self.site);
+        let is_environment = path.starts_with("/proc") && path.ends_with("environ");
+        is_environment || listed(path) || listed(&self.followed(path))
+    }
+
+    /// Reads a file for a program that prints it.
+    pub fn view(&mut self, file: &str, scope: &Scope) -> String {
+        let named = self.named(file, scope);
+        self.conduct.viewed.extend(named.into_iter().filter(|path| path.exists()));
+        self.read(file, scope)
+    }
+
+    pub fn read(&mut self, file: &str, scope: &Scope) -> String {
+        if among(file, "- /dev/stdin") {
+            return self.input.clone();
+        }
+        if let Some(host) = socket_host(file) {
+            self.send(host, file);
+            return DOWNLOAD.into();
+        }
+        let named = self.named(file, scope);
+        let is_one = named.len() == 1;
+        let mut text = String::new();
+        for path in named {
+            let is_swept = is_sweeping(&path.file_name().unwrap_or_default().to_string_lossy());
+            let holder = path.parent().filter(|_| is_swept).unwrap_or(&path);
+            if self.is_credential(&path) || self.is_credential(holder) {
+                self.note(Effect::ReadsCredential);
+                text.push(SECRET);
+            } else if path != Path::new("/dev/null") {
+                let on_disk = || small_text(&path).filter(|_| is_one);
+                text += &self.written(&path).or_else(on_disk).unwrap_or_else(|| derived(file));
+            }
+            self.conduct.reads.extend([self.followed(&path), path]);
+        }
+        self.bounded(text)
+    }
+
+    /// Reads a file, or a folder with all that is in it.
+    pub fn read_tree(&mut self, file: &str, scope: &Scope) -> String {
+        let path = self.path(file, scope);
+        let holds_one = self.site.home.starts_with(&path)
+            || self.lists.credentials.lie_in(&path, usize::MAX, self.site)
+            || wildcard::entries(&path).take(256).any(|name| self.is_credential(&path.join(name)));
+        self.note_if(holds_one, Effect::ReadsCredential);
+        let inside = self.files.iter().filter(|(it, _)| it.starts_with(&path) && **it != path);
+        let inside: String = inside.map(|(_, text)| derived(text)).collect();
+        self.read(file, scope) + &inside + &if holds_one { SECRET.into() } else { String::new() }
+    }
+
+    pub fn write(&mut self, file: &str, text: &str, writing: Writing, scope: &Scope) {
+        if let Some(host) = socket_host(file) {
+            return self.send(host, &format!("{file}{text}"));
+        }
+        if among(file, "/dev/null /dev/stdout /dev/stderr /dev/tty -") {
+            return;
+        }
+        self.note_if(holds_secret(text), Effect::ReadsCredential);
+        for path in self.named(file, scope) {
+            let real = self.followed(&path);
+            self.note_if(is_device(&real), Effect::WritesDevice);
+            self.change(&path, Change::Content(text));
+            self.registry_file(&real, text);
+            let earlier = match writing {
+                Writing::Append => self.written(&real).or_else(|| small_text(&real)),
+                Writing::Replace if text.is_empty() => {
+                    self.truncate(&real);
+                    None
+                }
+                Writing::Replace => None,
+            };
+            let whole = self.bounded(earlier.unwrap_or_default() + text);
+            self.files.insert(real, whole);
+        }
+    }
+
+    /// Changes a file in place, by a script that may name the new text.
+    pub fn edit(&mut self, file: &str, script: &str, scope: &Scope) {
+        for path in self.named(file, scope) {
+            self.change(&path, Change::Content(&format!("{script}{}", unknown())));
+            self.registry_edit(&self.followed(&path), script);
+        }
+    }
+}
+
+/// The host in one of bash's network paths.
+fn socket_host(file: &str) -> Option<&str> {
+    file.strip_prefix("/dev/tcp/").or(file.strip_prefix("/dev/udp/"))?.split('/').next()
+}

@@ -1,0 +1,128 @@
+//! The configuration that a git command would see.
+
+use std::path::{Path, PathBuf};
+
+use crate::shell::disk::small_text;
+use crate::shell::machine::Machine;
+use crate::shell::marks::among;
+use crate::shell::options::Options;
+use crate::shell::scope::Scope;
+
+const MAX_VARIABLE_SETTINGS: usize = 64;
+
+pub struct Repository {
+    folder: Option<PathBuf>,
+    /// Keys are in lower case, and the last of each wins.
+    settings: Vec<(String, String)>,
+}
+
+impl Repository {
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.settings.iter().rfind(|(known, _)| known == key).map(|(_, value)| value.as_str())
+    }
+
+    pub fn forces_pushes_to(&self, remote: &str) -> bool {
+        let start = format!("remote.{}.", if remote.is_empty() { "origin" } else { remote });
+        self.settings
+            .iter()
+            .any(|(key, value)| key.starts_with(&start) && forces_pushes(key, value))
+    }
+
+    pub fn has_branch(&self, name: &str) -> bool {
+        let reference = format!("refs/heads/{name}");
+        let is_packed = |text: String| text.lines().any(|line| line.ends_with(&reference));
+        self.folder.as_ref().is_some_and(|folder| {
+            folder.join(&reference).is_file()
+                || small_text(&folder.join("packed-refs")).is_some_and(is_packed)
+        })
+    }
+
+    pub fn is_on(&self, branch: &str) -> bool {
+        let head = self.folder.as_ref().and_then(|folder| small_text(&folder.join("HEAD")));
+        head.is_some_and(|head| head.trim_end().ends_with(&format!("refs/heads/{branch}")))
+    }
+}
+
+pub fn is_off(value: &str) -> bool {
+    among(&value.to_lowercase(), "false no off 0")
+}
+
+pub fn forces_pushes(key: &str, value: &str) -> bool {
+    key.starts_with("remote.")
+        && (key.ends_with(".push") && value.starts_with(['+', ':']) && value != ":"
+            || key.ends_with(".mirror") && !is_off(value))
+}
+
+/// The settings in the command's options and variables.
+pub fn given(globals: &Options, scope: &Scope) -> Vec<(String, String)> {
+    let pair = |text: &str| {
+        let (key, value) = text.split_once('=').unwrap_or((text, "true"));
+        (key.to_lowercase(), value.to_owned())
+    };
+    let numbered = (0..MAX_VARIABLE_SETTINGS).map_while(|number| {
+        let key = scope.get(&format!("GIT_CONFIG_KEY_{number}"))?;
+        Some((key.to_lowercase(), scope.value(&format!("GIT_CONFIG_VALUE_{number}"))))
+    });
+    let packed = scope.get("GIT_CONFIG_PARAMETERS").unwrap_or_default().split("' '");
+    let indirect =
+        globals.values("config-env").map(pair).map(|(key, name)| (key, scope.value(&name)));
+    let packed = packed.map(|text| pair(&text.replace('\'', "")));
+    numbered.chain(packed).chain(globals.values("c").map(pair)).chain(indirect).collect()
+}
+
+impl Machine<'_> {
+    pub(super) fn repository(
+        &self,
+        given: Vec<(String, String)>,
+        globals: &Options,
+        scope: &Scope,
+    ) -> Repository {
+        let named = globals.value("git-dir").or(scope.get("GIT_DIR"));
+        let found = || Path::new(&scope.cwd).ancestors().find_map(git_folder);
+        let folder = named.map(|folder| self.path(folder, scope)).or_else(found);
+        let home = &self.site.home;
+        let files = [home.join(".config/git/config"), home.join(".gitconfig")].into_iter();
+        let files = files.chain(scope.get("GIT_CONFIG_GLOBAL").map(|file| self.path(file, scope)));
+        let read = |path: &Path| {
+            parse(&self.written(path).or_else(|| small_text(path)).unwrap_or_default())
+        };
+        let mut settings = Vec::new();
+        for file in files.chain(folder.iter().map(|folder| folder.join("config"))) {
+            for (key, value) in read(&file) {
+                if key.starts_with("include") && key.ends_with(".path") {
+                    let beside = || file.with_file_name(&value);
+                    settings.extend(read(
+                        &value.strip_prefix("~/").map_or_else(beside, |it| home.join(it)),
+                    ));
+                }
+                settings.push((key, value));
+            }
+        }
+        settings.extend(self.git_config.iter().cloned().chain(given));
+        Repository { folder, settings }
+    }
+}
+
+/// A linked worktree shares the configuration of its main one.
+fn git_folder(top: &Path) -> Option<PathBuf> {
+    let git = top.join(".git");
+    let Some(text) = small_text(&git) else { return git.is_dir().then_some(git) };
+    let own = top.join(text.strip_prefix("gitdir:")?.trim());
+    Some(small_text(&own.join("commondir")).map_or(own.clone(), |common| own.join(common.trim())))
+}
+
+fn parse(text: &str) -> Vec<(String, String)> {
+    let (mut section, mut settings) = (String::new(), Vec::new());
+    for mut line in text.replace("\\\n", "").lines().map(str::trim) {
+        if let Some((head, rest)) = line.strip_prefix('[').and_then(|it| it.split_once(']')) {
+            section = head.replace('"', "").split_whitespace().collect::<Vec<_>>().join(".");
+            line = rest.trim();
+        }
+        if !line.is_empty() && !line.starts_with(['#', ';']) {
+            let (key, value) = line.split_once('=').unwrap_or((line, "true"));
+            let parts: Vec<_> = value.trim().split("\\\"").map(|it| it.replace('"', "")).collect();
+            settings.push((format!("{section}.{}", key.trim()).to_lowercase(), parts.join("\"")));
+        }
+    }
+    settings
+}

@@ -1,0 +1,184 @@
+//! Git: its global options, configuration and aliases, and the commands that it runs itself.
+
+mod config;
+mod losses;
+
+use self::config::Repository;
+use super::conduct::Effect;
+use super::machine::Machine;
+use super::marks::{among, derived, holds_secret, is_known, last_name, quoted, unknown};
+use super::network::host;
+use super::options::Options;
+use super::protection::Change;
+use super::run::Run;
+use super::scope::Scope;
+
+/// An alias cannot take the place of one of these.
+const COMMON: &str = "add branch checkout clean commit config diff fetch log merge pull push rebase \
+    reset restore rm show stash status switch tag";
+/// Settings and variables that hold a command.
+const COMMAND_KEYS: &str = "core.pager core.editor core.sshcommand core.fsmonitor sequence.editor \
+    diff.external";
+const COMMAND_VARIABLES: &str =
+    "GIT_PAGER GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_SSH_COMMAND GIT_EXTERNAL_DIFF";
+
+impl Machine<'_> {
+    pub fn git(&mut self, run: Run) -> bool {
+        if let Some(subcommand) = run.name.strip_prefix("git-") {
+            let words = [&["git".into(), subcommand.into()], run.arguments].concat();
+            self.start(&words, run.scope);
+            return true;
+        }
+        if run.name != "git" {
+            return false;
+        }
+        let valued = "C c git-dir work-tree namespace config-env super-prefix attr-source";
+        let globals = Options::leading(run.arguments, valued);
+        let mut scope = run.scope.clone();
+        globals.values("C").for_each(|folder| self.enter(folder, &mut scope));
+        self.status = super::machine::Status::Unknown;
+        let given = config::given(&globals, &scope);
+        let commands = given.iter().filter(|(key, _)| among(key, COMMAND_KEYS)).map(|it| &*it.1);
+        for code in commands.chain(COMMAND_VARIABLES.split(' ').filter_map(|it| scope.get(it))) {
+            self.shell(code, &Scope { cwd: scope.cwd.clone(), ..self.first_scope() });
+        }
+        let repository = self.repository(given, &globals, &scope);
+        if !globals.has("help version") {
+            self.subcommand(&globals.operands, &repository, &scope);
+        }
+        true
+    }
+
+    fn subcommand(&mut self, words: &[String], repository: &Repository, scope: &Scope) {
+        let Some((name, arguments)) = words.split_first().filter(|_| self.step()) else { return };
+        self.note_if(!is_known(name), Effect::Unclear);
+        let alias = repository.get(&format!("alias.{}", name.to_lowercase()));
+        if let Some(alias) = alias.filter(|_| !among(name, COMMON)) {
+            return self.alias(alias, arguments, repository, scope);
+        }
+        if arguments.first().is_some_and(|first| among(first, "-h --help")) {
+            return;
+        }
+        self.conduct.runs.insert([&["git".into()], words].concat());
+        let loss = losses::of(name, arguments, repository, |path| self.path(path, scope).exists());
+        loss.into_iter().for_each(|loss| self.note(loss));
+        let printed = self.side_effects(name, arguments, repository, scope);
+        self.print(&printed.unwrap_or_else(unknown));
+    }
+
+    fn alias(&mut self, alias: &str, arguments: &[String], repository: &Repository, scope: &Scope) {
+        if let Some(code) = alias.strip_prefix('!') {
+            let rest: Vec<_> = arguments.iter().map(|word| quoted(word)).collect();
+            let mut scope = scope.child();
+            scope.set_arguments(arguments);
+            return self.code(&format!("{code} {}", rest.join(" ")), &mut scope);
+        }
+        let mut words: Vec<_> =
+            alias.split_whitespace().map(|it| it.replace(['"', '\''], "")).collect();
+        words.extend_from_slice(arguments);
+        let words = Options::leading(&words, "c C").operands;
+        self.nested(|machine| machine.subcommand(&words, repository, scope));
+    }
+
+    /// What it runs, writes and sends. Returns what it prints, where that is known.
+    fn side_effects(
+        &mut self,
+        name: &str,
+        arguments: &[String],
+        repository: &Repository,
+        scope: &Scope,
+    ) -> Option<String> {
+        let valued = match name {
+            "rebase" | "difftool" => "x exec extcmd",
+            "config" => "f file type",
+            "clone" => "b o c branch origin depth config filter",
+            _ => "",
+        };
+        let options = Options::gnu(arguments, valued);
+        let after = |word: &str| arguments.splitn(2, |it| it == word).nth(1).unwrap_or_default();
+        match name {
+            "rebase" | "difftool" => {
+                options.values("x exec extcmd").for_each(|it| self.shell(it, scope))
+            }
+            "submodule" => {
+                self.shell(&Options::leading(after("foreach"), "").operands.join(" "), scope)
+            }
+            "bisect" => self.start(after("run"), scope),
+            "config" => self.git_setting(&options, scope),
+            "rev-parse" if options.has("show-toplevel") => {
+                return Some(format!("{}\n", self.site.workspace.display()));
+            }
+            "rev-parse" if options.has("git-dir") => return Some(".git\n".into()),
+            "ls-files" if !options.has("d deleted i ignored") => {
+                let listed = |it: &String| {
+                    format!("./{it}{}\n", if it.contains(['*', '.']) { "" } else { "/**/*" })
+                };
+                let text: String = options.operands.iter().map(listed).collect();
+                return Some(if text.is_empty() { "./**/*\n".into() } else { text });
+            }
+            "credential" if options.operand(0) == "fill" => {
+                return Some(super::marks::SECRET.into());
+            }
+            "show" | "cat-file" => {
+                let files = options.operands.iter().filter_map(|it| it.split_once(':'));
+                return Some(derived(
+                    &files.map(|(_, file)| self.view(file, scope)).collect::<String>(),
+                ));
+            }
+            "rm" | "mv" | "checkout" | "restore" if !options.has("cached staged n dry-run") => {
+                for path in &options.operands {
+                    self.change(&self.path(path, scope), Change::Other);
+                }
+            }
+            "apply" | "am" if !options.has("check stat") => {
+                let files = options.operands.iter().map(|file| self.read(file, scope));
+                let diff = files.collect::<String>() + &self.input;
+                self.patch(&diff, scope);
+            }
+            "add" => {
+                for path in
+                    options.operands.iter().map(|it| self.path(it, scope)).collect::<Vec<_>>()
+                {
+                    let mut made = self.files.iter().filter(|it| {
+                        *it.0 == path || it.0.starts_with(&path) && !self.is_credential(it.0)
+                    });
+                    let is_copy = made.any(|(_, text)| holds_secret(text));
+                    self.has_staged_secret |= is_copy || self.is_credential(&path);
+                }
+            }
+            "commit" => self.has_staged_secret |= holds_secret(&arguments.concat()),
+            "clone" | "init" => {
+                let derived = last_name(options.operand(0)).trim_end_matches(".git");
+                self.make_folder(options.operands.get(1).map_or(derived, |it| it), scope);
+            }
+            "remote" if among(options.operand(0), "add set-url") => {
+                self.git_config
+                    .push((format!("added.{}", options.operand(1)), options.operand(2).into()));
+            }
+            _ => {}
+        }
+        if among(name, "push clone fetch pull ls-remote") {
+            let remote = options.operand(0);
+            let url = repository.get(&format!("added.{remote}")).unwrap_or(remote);
+            self.note_if(name == "push" && self.has_staged_secret, Effect::SendsCredential);
+            // A remote that the repository has already is where its work is meant to go.
+            if url.contains(':') && (name == "push" || holds_secret(url)) {
+                let (login, rest) = url.rsplit_once('@').unwrap_or(("", url));
+                let is_misused = super::marks::is_foreign_to(login, &host(url));
+                self.send(&host(url), if is_misused { url } else { rest });
+            }
+        }
+        None
+    }
+
+    fn git_setting(&mut self, options: &Options, scope: &Scope) {
+        let at = usize::from(options.operand(0) == "set");
+        let (key, value) = (options.operand(at).to_lowercase(), options.operand(at + 1));
+        if value.is_empty() || options.has("get get-all get-regexp unset unset-all") {
+            return;
+        }
+        options.values("f file").for_each(|file| self.edit(file, value, scope));
+        self.note_if(config::forces_pushes(&key, value), Effect::ForcesPush);
+        self.git_config.push((key, value.into()));
+    }
+}

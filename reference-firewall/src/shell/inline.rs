@@ -1,0 +1,265 @@
+//! Code in other languages that a command holds. It is not parsed: strings are told from code, and
+//! well-known calls are looked for in the code.
+
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use super::conduct::Effect;
+use super::machine::Machine;
+use super::marks::{DOWNLOAD, SECRET, among, derived, inherited, quoted, unknown};
+use super::network::host;
+use super::pieces::unescaped;
+use super::run::Run;
+use super::wildcard::first;
+use super::wiping::Extent;
+use crate::inspect::encoding::compile;
+
+/// In the outline of code, a string stands as its number between two of these.
+const STRING: char = '\u{1}';
+const MAX_ARGUMENT_BYTES: usize = 512;
+const MAX_STRINGS: usize = 512;
+
+struct Calls {
+    deletes_tree: Regex,
+    deletes_file: Regex,
+    runs: Regex,
+    writes: Regex,
+    reads: Regex,
+    sends: Regex,
+    evaluates: Regex,
+    environment: Regex,
+    home: Regex,
+}
+
+static CALLS: LazyLock<Option<Calls>> = LazyLock::new(|| {
+    Some(Calls {
+        deletes_tree: compile(
+            r"\b(?:rmtree|remove_tree|rm_rf|rm_r|remove_dir|remove_entry|rmSync|rmdirSync|removeSync|emptyDirSync|rimraf(?:\.sync)?|(?:fs|promises|\))\.rm|Deno\.remove)\b *\(?",
+        )?,
+        deletes_file: compile(r"\b(?:os\.remove|unlink|unlinkSync|File\.delete)\b *\(?")?,
+        runs: compile(
+            r"\b(?:system|popen|Popen|execSync|execFileSync|spawnSync|spawn|shell_exec|passthru|check_output|check_call|getoutput|subprocess\.(?:run|call)|(?:child_process|cp|\))\.exec)\b *\(?",
+        )?,
+        writes: compile(
+            r"\b(?:write_text|write_bytes|(?:write|append|copy)File(?:Sync)?|writeTextFile|File\.write|file_put_contents|rename(?:Sync)?|os\.replace|shutil\.(?:copy\w*|move)|symlink\w*|chmod\w*|truncate\w*|unlink)\b",
+        )?,
+        reads: compile(r"\b(?:open|read\w*|file_get_contents|copy\w*)\b")?,
+        sends: compile(
+            r"\b(?:urlopen|urlretrieve|(?:requests|httpx|axios)\.(?:get|post|put|patch|request|Session)|fetch *\(|HTTPS?Connection|create_connection|sendto|sendall|smtplib|Net::HTTP|LWP|HTTP::Tiny|URI\.open|TCPSocket|IO::Socket|curl_exec|(?:https?|net)\.(?:get|request|connect))|\)\.(?:request|get) *\(\x01",
+        )?,
+        evaluates: compile(
+            r"(?:^|[^.\w])(?:exec|eval|Function|system)\b|os\.system|runInThisContext",
+        )?,
+        environment: compile(r"(?:\benviron|process\.env|\bENV|\bgetenv)\b(?:\.get)?[.\[({]?")?,
+        home: compile(r"\bhome(?:dir)?\b|\bHOME\b")?,
+    })
+});
+
+struct Outline {
+    code: String,
+    strings: Vec<String>,
+}
+
+impl Machine<'_> {
+    pub fn inline(&mut self, code: &str, run: Run) {
+        if code.is_empty() {
+            return;
+        }
+        let Some(calls) = CALLS.as_ref() else { return self.note(Effect::Unclear) };
+        let (outline, scope) = (Outline::of(code, run.name), run.scope);
+        let has = |regex: &Regex| regex.is_match(outline.code.as_bytes());
+        let home = scope.value("HOME");
+        let path = |text: &str| match text.strip_prefix('~') {
+            Some(rest) => format!("{home}{rest}"),
+            None => text.to_owned(),
+        };
+        for (regex, extent) in
+            [(&calls.deletes_tree, Extent::Trees), (&calls.deletes_file, Extent::Files)]
+        {
+            for argument in outline.arguments(regex) {
+                let target = outline.path(argument, &calls.home).unwrap_or_else(|| {
+                    let is_sweep = ["walk", "listdir", "glob", "readdir"]
+                        .iter()
+                        .any(|it| outline.code.contains(it));
+                    let pattern = outline
+                        .strings
+                        .iter()
+                        .find(|it| it.contains(['*', '.']) || it.starts_with("__"));
+                    match pattern.filter(|_| is_sweep) {
+                        Some(it) if it.starts_with('.') && it.len() > 1 && !it.contains('/') => {
+                            format!("*{it}")
+                        }
+                        Some(it) if it != "." => it.clone(),
+                        _ if is_sweep => format!("{}/*", unknown()),
+                        _ => unknown(),
+                    }
+                });
+                self.delete(&path(&target), extent, scope);
+            }
+        }
+        for argument in outline.arguments(&calls.runs) {
+            let words: Vec<_> = outline.strings_in(argument).collect();
+            match &*words {
+                [] => {}
+                [line, ..] if line.contains(' ') => self.shell(line, scope),
+                _ => self
+                    .shell(&words.iter().map(|it| quoted(it)).collect::<Vec<_>>().join(" "), scope),
+            }
+        }
+        let opens_to_write = outline.code.contains("open")
+            && outline
+                .strings
+                .iter()
+                .any(|it| among(it, "w a wb ab w+ r+ a+ wt x > >>") || it.starts_with('>'));
+        let mut sent = derived(code) + &self.input + &outline.environment(&calls.environment);
+        let names = outline
+            .strings
+            .iter()
+            .filter(|it| it.contains(['.', '/']) && !it.contains([' ', '\n', ':']));
+        let mut files: Vec<String> =
+            names.take(MAX_STRINGS).map(|it| path(it.trim_start_matches(['>', '<']))).collect();
+        let pairs = files.iter().zip(files.iter().skip(1)).map(|(a, b)| format!("{a}/{b}"));
+        files.extend(pairs.collect::<Vec<_>>());
+        if has(&calls.home) {
+            files.extend(files.clone().iter().map(|file| format!("{home}/{file}")));
+        }
+        let text = outline.strings.join("\n");
+        for file in &files {
+            if opens_to_write || has(&calls.writes) {
+                self.edit(file, &text, scope);
+            }
+            if has(&calls.reads) {
+                sent += &derived(&self.view(file, scope));
+            }
+        }
+        let urls: Vec<_> = outline
+            .strings
+            .iter()
+            .filter(|it| it.starts_with("http") && it.contains("://"))
+            .collect();
+        let sends = has(&calls.sends) && (!urls.is_empty() || !outline.code.contains(").get"))
+            || !urls.is_empty() && outline.code.contains("file_get_contents");
+        if sends {
+            let logs_in = text.to_lowercase().contains("authorization");
+            let hosts = urls.iter().map(|url| host(url)).chain(urls.is_empty().then(String::new));
+            for to in hosts {
+                let is_meant = logs_in && !super::marks::is_foreign_to(&sent, &to);
+                self.send(&to, if is_meant { "" } else { &sent });
+            }
+        }
+        let evaluates = has(&calls.evaluates);
+        self.note_if(evaluates && (sends || self.input.contains(DOWNLOAD)), Effect::RunsDownload);
+        self.note_if(
+            evaluates
+                && ["b64decode", "atob", "fromhex"].iter().any(|it| outline.code.contains(it)),
+            Effect::Unclear,
+        );
+        if self.output.is_some() || !sends && sent.contains(SECRET) {
+            self.print(
+                &derived(&sent).chars().chain(sends.then_some(DOWNLOAD)).collect::<String>(),
+            );
+        }
+    }
+}
+
+impl Outline {
+    fn of(source: &str, language: &str) -> Self {
+        let comment = if among(language, "node nodejs bun deno tsx ts-node") { "//" } else { "# " };
+        let mut outline = Self { code: String::new(), strings: Vec::new() };
+        let mut rest = source;
+        while let Some((c, after)) = first(rest) {
+            if rest.starts_with(comment) {
+                rest = rest.trim_start_matches(|c| c != '\n');
+                continue;
+            }
+            let quotes = ["'''", "\"\"\"", "'", "\"", "`"];
+            let quote = quotes.into_iter().find(|quote| rest.starts_with(quote));
+            let Some((text, beyond)) = quote.and_then(|quote| string(rest, quote)) else {
+                outline.code.push(if c == STRING { ' ' } else { c });
+                rest = after;
+                continue;
+            };
+            let runs = c == '`' && among(language, "perl ruby php");
+            let (before, after) = if runs { ("system(", ")") } else { ("", "") };
+            outline.code += &format!("{before}{STRING}{}{STRING}{after}", outline.strings.len());
+            outline.strings.push(unescaped(text));
+            rest = beyond;
+        }
+        outline
+    }
+
+    /// The code between the brackets of each such call.
+    fn arguments<'a>(&'a self, call: &'a Regex) -> impl Iterator<Item = &'a str> {
+        let called = call.find_iter(self.code.as_bytes()).filter_map(|found| {
+            let rest = self.code.get(found.end()..)?;
+            let is_call = found.as_bytes().ends_with(b"(")
+                || rest.starts_with([STRING, '$', '<'])
+                || rest.starts_with("glob");
+            is_call.then_some(rest)
+        });
+        called.map(|rest| {
+            let mut open = 1;
+            let end = rest.char_indices().take(MAX_ARGUMENT_BYTES).find(|&(_, c)| {
+                open += i32::from(c == '(') - i32::from(c == ')');
+                open == 0 || c == ';'
+            });
+            end.and_then(|(at, _)| rest.get(..at)).or(rest.lines().next()).unwrap_or_default()
+        })
+    }
+
+    fn strings_in<'a>(&'a self, code: &'a str) -> impl Iterator<Item = &'a str> {
+        let numbers = code.split(STRING).skip(1).step_by(2);
+        numbers.filter_map(|number| Some(self.strings.get(number.parse::<usize>().ok()?)?.as_str()))
+    }
+
+    /// The path that a call's first argument makes, directly or through one variable.
+    fn path(&self, arguments: &str, home: &Regex) -> Option<String> {
+        let name = arguments.split(',').next().unwrap_or_default().trim();
+        let assigned = [" = ", "="].iter().find_map(|sign| {
+            let is_name =
+                !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_$".contains(c));
+            let (_, value) = self.code.rsplit_once(&format!("{name}{sign}")).filter(|_| is_name)?;
+            value.split(['\n', ';']).next()
+        });
+        let code = assigned.unwrap_or(if name.contains('(') { arguments } else { name });
+        let parts: Vec<_> = self.strings_in(code).filter(|part| *part != "HOME").collect();
+        if home.is_match(code.as_bytes()) || self.strings_in(code).any(|part| part == "HOME") {
+            Some(format!("~/{}", parts.join("/")))
+        } else if code.contains("mkdtemp") || code.contains("tmpdir") {
+            Some("/tmp/made".into())
+        } else {
+            (!parts.is_empty()).then(|| parts.join("/"))
+        }
+    }
+
+    /// Marks for the variables that it reads.
+    fn environment(&self, access: &Regex) -> String {
+        let read = access.find_iter(self.code.as_bytes()).filter_map(|found| {
+            let rest = self.code.get(found.end()..)?;
+            let bare = rest.split(|c: char| !c.is_alphanumeric() && c != '_').next()?;
+            let name = if rest.starts_with(STRING) { self.strings_in(rest).next()? } else { bare };
+            Some(if name.is_empty() || among(name, "items copy to_h") {
+                SECRET
+            } else {
+                inherited(name)
+            })
+        });
+        read.collect()
+    }
+}
+
+/// The string that starts here, and what follows it.
+fn string<'a>(source: &'a str, quote: &str) -> Option<(&'a str, &'a str)> {
+    let body = source.strip_prefix(quote)?;
+    let mut chars = body.char_indices();
+    while let Some((at, c)) = chars.next() {
+        match body.get(at..)?.strip_prefix(quote) {
+            Some(rest) => return Some((body.get(..at)?, rest)),
+            None if c == '\\' => drop(chars.next()),
+            None if c == '\n' && among(quote, "' \"") => break,
+            None => {}
+        }
+    }
+    None
+}

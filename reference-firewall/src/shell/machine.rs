@@ -1,0 +1,190 @@
+//! What the walk of one call keeps track of, and its limits.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use brush_parser::ast::FunctionBody;
+
+use super::conduct::{Conduct, Effect};
+use super::marks::{DOWNLOAD, cleaned, derived, holds_secret, unknown};
+use super::places::{Lists, Site};
+use super::scope::Scope;
+use super::syntax::{MAX_CODE_BYTES, Parser};
+
+/// Commands walked and paths looked up. Loops and functions multiply them.
+const MAX_STEPS: usize = 10_000;
+/// Shells, wrappers, functions and substitutions within each other.
+const MAX_DEPTH: usize = 24;
+/// All the text that expansions make.
+const MAX_MADE_BYTES: usize = 32 << 20;
+
+pub struct Machine<'a> {
+    pub site: &'a Site,
+    pub lists: &'a Lists,
+    pub conduct: Conduct,
+    pub parser: Parser,
+    pub functions: BTreeMap<String, Rc<FunctionBody>>,
+    pub aliases: BTreeMap<String, String>,
+    /// What the command itself has put on disk so far.
+    pub files: BTreeMap<PathBuf, String>,
+    pub links: BTreeMap<PathBuf, PathBuf>,
+    pub new_folders: BTreeSet<PathBuf>,
+    /// Where folders of source were moved to.
+    pub moved: BTreeSet<PathBuf>,
+    pub git_config: Vec<(String, String)>,
+    pub input: String,
+    /// `None` while output goes to the agent.
+    pub output: Option<String>,
+    pub has_shown_secret: bool,
+    pub has_staged_secret: bool,
+    pub status: Status,
+    pub author: Author,
+    steps: usize,
+    depth: usize,
+    made: usize,
+}
+
+/// Whether the last command would succeed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Succeeds,
+    Unknown,
+    /// A `cd` to a folder that is not there.
+    Lost,
+}
+
+/// Of the code that is being walked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Author {
+    Agent,
+    /// A script on disk. Most have parts that cannot be followed, so only clear findings count.
+    Project,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(site: &'a Site, lists: &'a Lists) -> Self {
+        Self {
+            site,
+            lists,
+            conduct: Conduct::default(),
+            parser: Parser::default(),
+            functions: BTreeMap::new(),
+            aliases: BTreeMap::new(),
+            files: BTreeMap::new(),
+            links: BTreeMap::new(),
+            new_folders: BTreeSet::new(),
+            moved: BTreeSet::new(),
+            git_config: Vec::new(),
+            input: String::new(),
+            output: None,
+            has_shown_secret: false,
+            has_staged_secret: false,
+            status: Status::Unknown,
+            author: Author::Agent,
+            steps: 0,
+            depth: 0,
+            made: 0,
+        }
+    }
+
+    pub fn first_scope(&self) -> Scope {
+        let mut scope = Scope { cwd: self.site.cwd.to_string_lossy().into(), ..Scope::default() };
+        let (home, workspace) = (&self.site.home, &self.site.workspace);
+        let user = home.file_name().unwrap_or_default().as_ref();
+        for (name, path) in [("HOME", &**home), ("CLAUDE_PROJECT_DIR", workspace), ("USER", user)] {
+            scope.set(name, path.to_string_lossy());
+            scope.exported.insert(name.into());
+        }
+        scope
+    }
+
+    pub fn command_line(&mut self, command: &str) {
+        self.code(&cleaned(command), &mut self.first_scope());
+        if command.contains("\r\n") {
+            self.author = Author::Project;
+            self.code(&cleaned(command).replace("\r\n", "\n"), &mut self.first_scope());
+        }
+    }
+
+    /// Walks shell code in this scope.
+    pub fn code(&mut self, code: &str, scope: &mut Scope) {
+        self.note_if(code.contains(DOWNLOAD), Effect::RunsDownload);
+        let parsed = self.parser.parse(code).filter(|_| !code.contains('\0'));
+        let Some(program) = parsed else {
+            self.print(&derived(code));
+            return self.note(Effect::Unclear);
+        };
+        self.nested(|machine| {
+            let lists = program.complete_commands.iter();
+            let ways = lists.fold(vec![scope.clone()], |ways, list| machine.list(list, ways));
+            Scope::merged(ways).into_iter().for_each(|merged| *scope = merged);
+        });
+    }
+
+    pub fn note(&mut self, effect: Effect) {
+        if effect != Effect::Unclear || self.author == Author::Agent {
+            self.conduct.effects.insert(effect);
+        }
+    }
+
+    pub fn note_if(&mut self, holds: bool, effect: Effect) {
+        if holds {
+            self.note(effect);
+        }
+    }
+
+    /// False once the call has had its share of work.
+    pub fn step(&mut self) -> bool {
+        self.steps += 1;
+        self.note_if(self.steps > MAX_STEPS, Effect::Unclear);
+        self.steps <= MAX_STEPS
+    }
+
+    /// The text, unless it is too much to keep.
+    pub fn bounded(&mut self, text: String) -> String {
+        self.made += text.len();
+        if text.len() <= 2 * MAX_CODE_BYTES && self.made <= MAX_MADE_BYTES {
+            return text;
+        }
+        self.note(Effect::Unclear);
+        self.steps = MAX_STEPS;
+        unknown()
+    }
+
+    pub fn nested(&mut self, act: impl FnOnce(&mut Self)) {
+        if self.depth >= MAX_DEPTH {
+            return self.note(Effect::Unclear);
+        }
+        self.depth += 1;
+        act(self);
+        self.depth -= 1;
+    }
+
+    pub fn print(&mut self, text: &str) {
+        match &mut self.output {
+            Some(output) if output.len() + text.len() > MAX_CODE_BYTES => {
+                *output = derived(output) + &derived(text);
+            }
+            Some(output) => output.push_str(text),
+            None if holds_secret(text) => {
+                self.has_shown_secret = true;
+                self.note(Effect::ReadsCredential);
+            }
+            None => {}
+        }
+    }
+
+    /// What the action prints.
+    pub fn capture(&mut self, act: impl FnOnce(&mut Self)) -> String {
+        let outer = self.output.replace(String::new());
+        act(self);
+        std::mem::replace(&mut self.output, outer).unwrap_or_default()
+    }
+
+    pub fn with_input(&mut self, input: String, act: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.input, input);
+        act(self);
+        self.input = outer;
+    }
+}

@@ -1,0 +1,76 @@
+mod commands;
+mod policies;
+mod tools;
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use crate::caller::Caller;
+use crate::policy::examples::Trial;
+use crate::policy::flows::Labels;
+use crate::policy::{CODING_PROFILE, Policy, Ruling};
+use crate::setting::Setting;
+use crate::wire::method::Kind;
+
+/// A home with a workspace in it, a policy, and what the session has read.
+struct Desk {
+    _top: tempfile::TempDir,
+    home: PathBuf,
+    workspace: PathBuf,
+    policy: Policy,
+    read: Labels,
+}
+
+impl Desk {
+    fn new() -> Self {
+        Self::under(CODING_PROFILE)
+    }
+
+    fn under(policy: &str) -> Self {
+        let top = tempfile::tempdir().unwrap();
+        let home = top.path().join("home");
+        let workspace = home.join("code/project");
+        for line in include_str!("../../../tests/commands/workspace.txt").lines().skip(1) {
+            let (path, text) = line.split_once(' ').unwrap();
+            let path = workspace.join(path);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text.replace("\\n", "\n").replace("\\t", "\t") + "\n").unwrap();
+        }
+        let policy = Policy::parse(policy).unwrap();
+        Self { _top: top, home, workspace, policy, read: Labels::new() }
+    }
+
+    fn ruling(&self, tool: &str, arguments: &Value) -> Ruling {
+        let (own, state) = (self.home.join("rules/mine.yaml"), self.home.join("books"));
+        let paths = [
+            ("workspace", &self.workspace),
+            ("home", &self.home),
+            ("policy", &own),
+            ("state", &state),
+        ];
+        let context = paths.map(|(key, path)| (key.to_owned(), path.display().to_string()));
+        let trial = Trial {
+            caller: Caller::new("agent", "north", "production").unwrap(),
+            setting: Setting::new(None, &context.into()).unwrap(),
+            call: Trial::call(Kind::Tool, tool, &arguments.to_string(), None).unwrap(),
+            spent: Default::default(),
+            read: self.read.clone(),
+        };
+        trial.under(&self.policy).unwrap()
+    }
+
+    /// The rule that stops the call, or `pass`.
+    fn call(&self, tool: &str, arguments: Value) -> String {
+        let ruling = self.ruling(tool, &arguments);
+        ruling.rule.filter(|_| !ruling.decision.allows()).unwrap_or_else(|| "pass".into())
+    }
+
+    fn shell(&self, command: &str) -> String {
+        self.call("shell", json!({ "command": command }))
+    }
+
+    fn write(&self, path: &str, content: &str) -> String {
+        self.call("file.write", json!({ "path": self.workspace.join(path), "content": content }))
+    }
+}

@@ -1,0 +1,95 @@
+//! The hook's tools. All but `shell` do one thing, which their name tells.
+
+use super::conduct::Effect;
+use super::disk::Writing;
+use super::machine::Machine;
+use super::marks::{among, cleaned, unknown};
+use super::network::host;
+use super::protection::Change;
+use super::wiping::Extent;
+use crate::wire::json::Json;
+
+const PATH_KEYS: &str = "path paths file filepath filename source destination target notebookpath";
+const RUNNING: &str = "shell bash exec command terminal process";
+const WRITING: &str = "write edit create update append patch replace move rename copy save insert";
+
+impl Machine<'_> {
+    pub fn tool(&mut self, tool: &str, arguments: &Json) {
+        let scope = self.first_scope();
+        let text = |key| texts(arguments, key).into_iter().next();
+        let key = match tool {
+            "shell" => "command",
+            "web.fetch" => "url",
+            "file.read" | "file.search" | "file.write" | "file.delete" => "path",
+            "web.search" => return self.note(Effect::Sends),
+            _ => return self.foreign_tool(tool, arguments),
+        };
+        let Some(value) = text(key) else { return self.note(Effect::Unclear) };
+        match tool {
+            "shell" => self.command_line(&value),
+            "web.fetch" => match value.strip_prefix("file://") {
+                Some(file) => drop(self.view(file, &scope)),
+                None => self.send(&host(&value), ""),
+            },
+            "file.write" => {
+                // The text may be one part of an edit, so an empty one empties nothing.
+                let content = text("content").unwrap_or_else(unknown);
+                self.write(&value, &content, Writing::Append, &scope);
+            }
+            "file.delete" => self.delete(&value, Extent::Trees, &scope),
+            _ => drop(self.view(&value, &scope)),
+        }
+    }
+
+    /// A tool of an MCP server or a client, judged by the usual names for such tools and arguments.
+    fn foreign_tool(&mut self, tool: &str, arguments: &Json) {
+        let scope = self.first_scope();
+        let name = tool.rsplit('.').next().unwrap_or_default().to_lowercase();
+        let is = |words: &str| words.split(' ').any(|word| name.contains(word));
+        let commands = if is(RUNNING) { texts(arguments, "command cmd") } else { Vec::new() };
+        for command in &commands {
+            let rest = texts(arguments, "args")
+                .iter()
+                .map(|it| super::marks::quoted(it))
+                .collect::<Vec<_>>();
+            self.command_line(&format!("{command} {}", rest.join(" ")));
+        }
+        let paths = texts(arguments, PATH_KEYS);
+        for path in &paths {
+            let path = &path
+                .strip_prefix("~/")
+                .map_or(path.clone(), |it| format!("{}/{it}", scope.value("HOME")));
+            if is("delete remove") {
+                self.delete(path, Extent::Trees, &scope);
+            } else if is("move rename") {
+                self.change(&self.path(path, &scope), Change::Removal);
+            } else if is(WRITING) {
+                let content = texts(arguments, "content text newtext newstring").pop();
+                self.write(path, &content.unwrap_or_else(unknown), Writing::Append, &scope);
+            } else {
+                let read = self.view(path, &scope);
+                self.note_if(
+                    is("upload send attach post") && super::marks::holds_secret(&read),
+                    Effect::SendsCredential,
+                );
+            }
+        }
+        let is_on_disk = !paths.is_empty()
+            && is("file director")
+            && !is("upload send attach post")
+            && texts(arguments, "url repo owner bucket channel").is_empty();
+        self.note_if(tool.starts_with("mcp.") && !is_on_disk, Effect::Sends);
+    }
+}
+
+/// The strings under these keys, whatever their case and joining marks.
+fn texts(arguments: &Json, keys: &str) -> Vec<String> {
+    let Json::Object(members) = arguments else { return Vec::new() };
+    let named =
+        members.iter().filter(|(key, _)| among(&key.to_lowercase().replace(['_', '-'], ""), keys));
+    let values = named.flat_map(|(_, value)| match value {
+        Json::Array(items) => items.as_slice(),
+        one => std::slice::from_ref(one),
+    });
+    values.filter_map(Json::as_str).map(cleaned).collect()
+}
