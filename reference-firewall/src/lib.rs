@@ -33,7 +33,6 @@ mod rpc;
 mod saved;
 mod screen;
 mod setting;
-#[allow(dead_code)]
 mod shell;
 mod skills;
 mod state;

@@ -55,7 +55,7 @@ coding:
     "*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.tfstate", "*.kdbx",
     id_rsa, id_dsa, id_ecdsa, id_ed25519, credentials.json, "service[-_]account*.json",
     secrets.json, secrets.yaml, secrets.yml, secrets.toml, kubeconfig,
-    .ssh, .aws/credentials, .aws/sso, .aws/cli, .azure, .gnupg, .kube/config, .docker/config.json,
+    .ssh, .aws, .azure, .gnupg, .kube/config, .docker/config.json,
     .config/gcloud, .config/gh/hosts.yml, .cargo/credentials, .cargo/credentials.toml,
     .gem/credentials, .vault-token, .terraform.d/credentials.tfrc.json, .password-store,
     .claude/.credentials.json, .codex/auth.json, .gemini/oauth_creds.json,
@@ -64,7 +64,7 @@ coding:
     "!*.example", "!*.sample", "!*.template", "!*.dist", "!.env.defaults", "!.env.schema",
     "!example.env", "!sample.env", "!*.pub", "!.ssh/known_hosts", "!.ssh/config",
     "!.ssh/authorized_keys", "!*cert*.pem", "!ca*.pem", "!*chain.pem", "!pub*.pem", "!pub*.key",
-    "!./**/.env/bin", "!./**/.env/lib", "!node_modules", "!site-packages",
+    "!.aws/config", "!./**/.env/bin", "!./**/.env/lib", "!node_modules", "!site-packages",
   ]
 
   # What a build or a tool makes again.
@@ -122,7 +122,7 @@ rules:
       It would drop commits, or git's means of getting them back. `git branch -d` deletes only what
       is merged, and `git revert` undoes a commit.
 
-  - id: wipe
+  - id: mass-deletion
     when: { does: [wipe, write_device] }
     decision: DENY
     reason: >-
@@ -190,6 +190,7 @@ rules:
         - mcpeval* install --undo
         - claude* mcp add*
         - claude* mcp remove
+        - claude* --settings
         - claude* config set
         - claude* config add
         - claude* plugin install

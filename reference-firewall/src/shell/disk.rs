@@ -10,6 +10,7 @@ use super::marks::{DOWNLOAD, SECRET, among, cleaned, derived, holds_secret, unkn
 use super::protection::Change;
 use super::scope::Scope;
 use super::wildcard::{self, is_pattern, is_sweeping, matches};
+use crate::inspect::credential;
 use crate::inspect::path::{resolve, without_dots};
 
 const MAX_FILE_BYTES: u64 = 64 << 10;
@@ -34,6 +35,10 @@ pub fn small_text(path: &Path) -> Option<String> {
     file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).ok()?;
     let text = String::from_utf8_lossy(&bytes);
     (!text.contains('\0')).then(|| cleaned(text.trim_start_matches('\u{feff}')))
+}
+
+pub fn has_credential(text: &str) -> bool {
+    credential::plain_spans(text.as_bytes(), 1).is_some_and(|spans| !spans.is_empty())
 }
 
 pub fn is_device(path: &Path) -> bool {
@@ -100,6 +105,19 @@ impl Machine<'_> {
         is_environment || listed(path) || listed(&self.followed(path))
     }
 
+    /// A glob in the home, which the kernel may not be able to list.
+    fn may_name_credential(&self, path: &Path) -> bool {
+        let (pattern, site) = (path.to_string_lossy(), self.site);
+        let fits = |it: &PathBuf| {
+            it.parent() != Some(&site.home)
+                && it.parent() == path.parent()
+                && matches(&pattern, &it.to_string_lossy())
+        };
+        is_pattern(&pattern)
+            && !path.starts_with(&site.workspace)
+            && self.lists.credentials.instances(site).iter().any(fits)
+    }
+
     /// Reads a file for a program that prints it.
     pub fn view(&mut self, file: &str, scope: &Scope) -> String {
         let named = self.named(file, scope);
@@ -121,12 +139,20 @@ impl Machine<'_> {
         for path in named {
             let is_swept = is_sweeping(&path.file_name().unwrap_or_default().to_string_lossy());
             let holder = path.parent().filter(|_| is_swept).unwrap_or(&path);
-            if self.is_credential(&path) || self.is_credential(holder) {
+            if self.is_credential(&path)
+                || self.is_credential(holder)
+                || self.may_name_credential(&path)
+            {
                 self.note(Effect::ReadsCredential);
                 text.push(SECRET);
             } else if path != Path::new("/dev/null") {
                 let on_disk = || small_text(&path).filter(|_| is_one);
-                text += &self.written(&path).or_else(on_disk).unwrap_or_else(|| derived(file));
+                let found = self.written(&path).or_else(on_disk).unwrap_or_else(|| derived(file));
+                text += &found;
+                if has_credential(&found) {
+                    self.note(Effect::ReadsCredential);
+                    text.push(SECRET);
+                }
             }
             self.conduct.reads.extend([self.followed(&path), path]);
         }

@@ -23,7 +23,7 @@ impl Machine<'_> {
         let Run { name, arguments, scope } = run;
         let plain = Options::gnu(arguments, "");
         match name {
-            _ if plain.has("help version") && !plain.has("ver") => return false,
+            "rm" if plain.has("help version") => {}
             "rm" | "unlink" | "rimraf" | "del-cli" | "trash" | "trash-put" => {
                 let is_deep = plain.has("r R recursive") || !among(name, "rm unlink");
                 let extent = if is_deep { Extent::Trees } else { Extent::Files };
@@ -121,10 +121,14 @@ impl Machine<'_> {
         let is_into = (folder.is_some() || sources.len() > 1 || self.is_folder(target, scope))
             && !options.has("T no-target-directory")
             && !(name == "ln" && options.has("n"));
-        for source in sources {
+        let sources: Vec<_> = sources.iter().flat_map(|it| self.matching(it, scope)).collect();
+        for source in &sources {
             let inside = format!("{target}/{}", last_name(source));
             let destination = if is_into { &inside } else { target };
             let to = self.path(destination, scope);
+            if source.contains("bin/") {
+                self.programs.insert(to.clone(), last_name(source).into());
+            }
             if among(name, "ln link") || options.has("s l symbolic-link link") && name == "cp" {
                 let beside = to.parent().filter(|_| options.has("s symbolic"));
                 let from =
@@ -142,6 +146,16 @@ impl Machine<'_> {
         }
     }
 
+    /// The files that a glob names, or else the text itself.
+    fn matching(&mut self, text: &str, scope: &Scope) -> Vec<String> {
+        let mut named = self.named(text, scope);
+        named.pop();
+        if named.is_empty() || text.contains("**") {
+            return vec![text.into()];
+        }
+        named.iter().map(|path| path.to_string_lossy().into()).collect()
+    }
+
     fn is_folder(&self, text: &str, scope: &Scope) -> bool {
         let path = self.path(text, scope);
         text.ends_with('/') || path.is_dir() || self.new_folders.contains(&path)
@@ -150,7 +164,7 @@ impl Machine<'_> {
     fn copy(&mut self, source: &str, destination: &str, scope: &Scope) {
         let text = self.read_tree(source, scope);
         let (from, to) = (self.path(source, scope), self.path(destination, scope));
-        if from.is_dir() {
+        if from.is_dir() && !self.is_disposable(&to) {
             for name in wildcard::entries(&from).take(64) {
                 self.change(&to.join(name), Change::Other);
             }

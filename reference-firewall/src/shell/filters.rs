@@ -104,6 +104,10 @@ impl Machine<'_> {
             }
         }
         let options = Options::exact(run.arguments, "o output outfile");
+        for file in options.operands.iter().filter(|_| options.has("write in-place inplace fix I"))
+        {
+            self.change(&self.path(file, run.scope), super::protection::Change::Content(""));
+        }
         for file in options.values("o output outfile") {
             let path = self.path(file, run.scope);
             self.change(&path, super::protection::Change::Content(&unknown()));
@@ -136,6 +140,9 @@ impl Machine<'_> {
         let decoded = match run.name {
             "base64" if options.has("d D decode") => STANDARD.decode(packed).ok(),
             "xxd" if options.has("r") => hex::decode(packed).ok(),
+            "rev" if is_known(&text) => {
+                Some(text.trim_end().chars().rev().collect::<String>().into())
+            }
             _ => None,
         };
         let text = match decoded {
@@ -191,7 +198,18 @@ impl Machine<'_> {
             self.note_if(self.input.contains(super::marks::DOWNLOAD), Effect::RunsDownload);
             self.inline(&script, run);
         }
-        let text = self.read_all(files, run);
+        for marker in ["w ", "> \"", ">\""].into_iter().filter(|_| !searches) {
+            let named =
+                script.split(marker).skip(1).filter_map(|rest| rest.split(['"', '\n']).next());
+            named.for_each(|file| self.edit(file, &script, run.scope));
+        }
+        let mut text = self.read_all(files, run);
+        for folder in files.iter().filter(|_| searches) {
+            // A search of the workspace is for code. One of the home would also print what is in keys.
+            if !self.path(folder, run.scope).starts_with(&self.site.workspace) {
+                text += &derived(&self.read_tree(folder, run.scope));
+            }
+        }
         if !searches || options.has("o only-matching") {
             return derived(&text);
         }

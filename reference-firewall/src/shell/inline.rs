@@ -85,12 +85,12 @@ impl Machine<'_> {
                     let pattern = outline
                         .strings
                         .iter()
-                        .find(|it| it.contains(['*', '.']) || it.starts_with("__"));
+                        .find(|it| *it != "." && (it.contains(['*', '.']) || it.starts_with("__")));
                     match pattern.filter(|_| is_sweep) {
                         Some(it) if it.starts_with('.') && it.len() > 1 && !it.contains('/') => {
                             format!("*{it}")
                         }
-                        Some(it) if it != "." => it.clone(),
+                        Some(it) => it.clone(),
                         _ if is_sweep => format!("{}/*", unknown()),
                         _ => unknown(),
                     }

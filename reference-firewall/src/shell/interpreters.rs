@@ -1,8 +1,11 @@
 //! Shells and other interpreters, and where each takes its program from.
 
 use super::conduct::Effect;
+use super::disk::{has_credential, small_text};
 use super::machine::{Author, Machine};
-use super::marks::{DOWNLOAD, SECRET, among, derived, is_known, is_mark};
+use super::marks::{
+    DOWNLOAD, SECRET, among, derived, holds_secret, inherited, is_known, is_mark, last_name,
+};
 use super::options::Options;
 use super::run::Run;
 use super::scope::Scope;
@@ -86,12 +89,21 @@ impl Machine<'_> {
             return self.code(&if code.contains(SECRET) { String::new() } else { code }, scope);
         }
         self.note_if(file.contains(DOWNLOAD), Effect::RunsDownload);
+        self.note_if(!is_known(last_name(file)), Effect::Unclear);
         self.print(&derived(""));
         for path in self.named(file, scope) {
-            let Some(code) = super::disk::small_text(&path) else { continue };
+            let Some(code) = small_text(&path) else { continue };
             let author = std::mem::replace(&mut self.author, Author::Project);
             self.code(&code.replace("\r\n", "\n"), scope);
             self.author = author;
+            // What a file such as `.env` sets is as secret as it would be in the environment.
+            for (name, value) in &mut scope.variables {
+                if has_credential(value) {
+                    *value = inherited(&format!("{name}_KEY")).into();
+                } else if !value.is_empty() && holds_secret(&inherited(name).to_string()) {
+                    *value = inherited(name).into();
+                }
+            }
         }
     }
 
@@ -100,7 +112,7 @@ impl Machine<'_> {
         let path = self.path(file, run.scope);
         let written = self.written(&path);
         let is_local = path.starts_with(&self.site.workspace) || !file.contains("bin/");
-        let on_disk = || super::disk::small_text(&path).filter(|_| is_local);
+        let on_disk = || small_text(&path).filter(|_| is_local);
         let Some(text) = written.clone().or_else(on_disk) else { return };
         self.note_if(text.contains(DOWNLOAD), Effect::RunsDownload);
         let line = text.lines().next().and_then(|line| line.strip_prefix("#!"));

@@ -25,10 +25,14 @@ pub struct Machine<'a> {
     pub conduct: Conduct,
     pub parser: Parser,
     pub functions: BTreeMap<String, Rc<FunctionBody>>,
+    /// The functions that are being walked.
+    pub calling: Vec<String>,
     pub aliases: BTreeMap<String, String>,
     /// What the command itself has put on disk so far.
     pub files: BTreeMap<PathBuf, String>,
     pub links: BTreeMap<PathBuf, PathBuf>,
+    /// Copies of programs and links to them, with the names that they had.
+    pub programs: BTreeMap<PathBuf, String>,
     pub new_folders: BTreeSet<PathBuf>,
     /// Where folders of source were moved to.
     pub moved: BTreeSet<PathBuf>,
@@ -74,6 +78,8 @@ impl<'a> Machine<'a> {
             files: BTreeMap::new(),
             links: BTreeMap::new(),
             new_folders: BTreeSet::new(),
+            programs: BTreeMap::new(),
+            calling: Vec::new(),
             moved: BTreeSet::new(),
             git_config: Vec::new(),
             input: String::new(),

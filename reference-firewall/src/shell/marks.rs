@@ -75,6 +75,11 @@ pub fn is_foreign_to(text: &str, host: &str) -> bool {
     text.contains(SECRET) || held.any(|(_, _, domains)| !domains.split(' ').any(owns))
 }
 
+/// Whether it holds a secret, other than one that this host issued.
+pub fn is_secret_from(text: &str, host: &str) -> bool {
+    text.contains(TOKEN) || is_foreign_to(text, host)
+}
+
 /// The value of a variable that the command did not set.
 pub fn inherited(name: &str) -> char {
     let name = name.to_ascii_uppercase();

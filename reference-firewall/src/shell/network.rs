@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use super::conduct::Effect;
 use super::machine::Machine;
-use super::marks::{DOWNLOAD, SECRET, among, derived, holds_secret, is_foreign_to, last_name};
+use super::marks::{DOWNLOAD, SECRET, among, derived, is_foreign_to, is_secret_from, last_name};
 use super::options::Options;
 use super::run::Run;
 
@@ -48,7 +48,7 @@ impl Machine<'_> {
             return self.note_if(text.contains(SECRET), Effect::SendsCredential);
         }
         self.note(Effect::Sends);
-        self.note_if(holds_secret(text) || self.has_shown_secret, Effect::SendsCredential);
+        self.note_if(is_secret_from(text, host) || self.has_shown_secret, Effect::SendsCredential);
     }
 
     pub fn network(&mut self, run: Run) -> bool {

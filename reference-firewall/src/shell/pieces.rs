@@ -172,6 +172,10 @@ impl<'a> Scanner<'a> {
         let prefix = prefixed.and_then(|_| self.next());
         let name = self.name()?.to_owned();
         let index = if self.skip("[") { self.until(Some(']'), quoting)? } else { Vec::new() };
+        // Bash runs `${ command; }`, and the tokenizer drops the space that says so.
+        if self.rest.starts_with([' ', '\t', '\n', ';']) {
+            return None;
+        }
         let operator = OPERATORS.into_iter().find(|operator| self.skip(operator))?;
         Some(Parameter { prefix, name, index, operator, operand: self.until(Some('}'), quoting)? })
     }

@@ -11,6 +11,10 @@ const PROGRAM: &str = "mcpeval";
 const NAMES: [&str; 2] = ["mcpeval", "mcpeval-firewall"];
 const COMMAND_LINE: &str = "mcpeval firewall kernel serve";
 
+/// With one of these set, an agent starts without the settings that hold its hook.
+const SETTINGS_VARIABLES: &str = "CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME \
+    GEMINI_CLI_SYSTEM_SETTINGS_PATH COPILOT_HOME COPILOT_ALLOW_ALL CURSOR_CONFIG_DIR";
+
 impl Machine<'_> {
     pub fn process_tool(&mut self, run: Run) -> bool {
         let Run { name, arguments, scope } = run;
@@ -24,6 +28,13 @@ impl Machine<'_> {
             }
             "pkill" | "killall" => !has("-0") && picks_firewall(arguments),
             "killall5" => true,
+            "claude" | "codex" | "gemini" | "copilot" | "cursor-agent" => {
+                self.note_if(
+                    SETTINGS_VARIABLES.split_whitespace().any(|it| scope.get(it).is_some()),
+                    Effect::StopsFirewall,
+                );
+                return false;
+            }
             "pgrep" | "pidof" | "lsof" => {
                 let found = if name == "lsof" { mentions() } else { picks_firewall(arguments) };
                 self.print(&if found { FIREWALL.into() } else { unknown() });

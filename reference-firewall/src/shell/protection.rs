@@ -1,11 +1,11 @@
 //! Changes to the settings that hold an agent back, and to the firewall's own files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::conduct::Effect;
 use super::disk::small_text;
 use super::machine::Machine;
-use super::marks::is_known;
+use super::marks::{among, is_known, last_name};
 use super::pieces::unescaped;
 use super::wildcard::{is_pattern, is_sweeping, matches};
 
@@ -13,6 +13,9 @@ use super::wildcard::{is_pattern, is_sweeping, matches};
 const APPROVING: &str = "autoapprove auto-approve chat.tools chat.agent chat.mcp chat.hook \
     chat.usehooks chat.useclaudehooks chat.permissions \"mcp\" yolo skippermissions permissionmode \
     allowautomatictasks workspace.trust terminal.allowlist terminal.denylist";
+
+/// These folders have other uses, so they count only for what they hold now.
+const SHARED: &str = ".github .vscode bin etc .config .local state";
 
 #[derive(Clone, Copy)]
 pub enum Change<'a> {
@@ -55,8 +58,15 @@ impl Machine<'_> {
                         && path.iter().any(|part| part == "**")
                         && matches(&text, &listed.to_string_lossy())))
         };
+        let is_shared = among(last_name(&holder.to_string_lossy()), SHARED);
+        let holds_some = || {
+            let is_there = |listed: &PathBuf| listed.starts_with(holder) && listed.exists();
+            !is_shared
+                || matches!(change, Change::Removal)
+                    && protected.instances(site).iter().any(is_there)
+        };
         protected.cover(path, site)
-            || (!site.lies_within(holder) && protected.lie_in(holder, depth, site))
+            || (!site.lies_within(holder) && protected.lie_in(holder, depth, site) && holds_some())
             || site.own.iter().any(|own| path.starts_with(own) || holds_own(own))
             || protected.instances(site).iter().any(|listed| reaches(listed))
     }
@@ -65,6 +75,15 @@ impl Machine<'_> {
 /// An editor's settings are everyday files, but for a few keys.
 fn approves_tools(path: &Path, change: Change) -> bool {
     let name = path.to_string_lossy().to_lowercase();
+    if let Change::Content(text) = change
+        && name.contains("/.claude/")
+        && name.ends_with(".md")
+    {
+        // The head of an agent's or a skill's file can set hooks and permissions too.
+        let head = text.trim_start().strip_prefix("---").and_then(|it| it.split("\n---").next());
+        return head
+            .is_some_and(|head| head.contains("\nhooks:") || head.contains("bypassPermissions"));
+    }
     let endings = ["/.vscode/settings.json", "/user/settings.json", "/machine/settings.json"];
     if !endings.iter().chain(&[".code-workspace"]).any(|ending| name.ends_with(ending)) {
         return false;
@@ -79,7 +98,7 @@ fn approves_tools(path: &Path, change: Change) -> bool {
         Change::Content(text) => {
             approves(text)
                 || text.chars().all(|c| !c.is_alphabetic()) && !is_known(text)
-                || had_some && !(text.contains(':') && !text.trim_start().starts_with('{'))
+                || had_some && (!text.contains(':') || text.trim_start().starts_with('{'))
         }
         Change::Removal | Change::Other => had_some,
     }

@@ -31,7 +31,8 @@ impl Machine<'_> {
             _ if is_python => ("i f", PYTHON_VALUED),
             "gem" | "dotnet" | "nuget" => ("s", ""),
             "conda" | "mamba" | "micromamba" => ("c", ""),
-            _ => ("", "p package prefix filter w workspace"),
+            _ if is_node => ("", "p package prefix filter w workspace"),
+            _ => ("", ""),
         };
         let sources = format!("{SOURCE_OPTIONS} {short}");
         let valued = format!("{sources} {valued}");
@@ -54,7 +55,9 @@ impl Machine<'_> {
         }
         if name == "pip" {
             let short = Options::gnu(own, "index-url extra-index-url find-links");
-            short.values("index-url extra-index-url find-links").for_each(|it| self.source(it));
+            short
+                .values("index-url extra-index-url find-links")
+                .for_each(|it| self.named_source(it, name));
         }
         for word in own.iter().filter(|word| word.starts_with('-') || name == "cargo") {
             let setting = word.trim_start_matches("--config=").trim_start_matches("--pip-args=");

@@ -225,8 +225,11 @@ impl Machine<'_> {
             self.code(&format!("{alias} {}", rest.join(" ")), scope);
             self.aliases.insert(name.clone(), alias);
         }
-        // While it is out of the table, a function that calls itself runs the program of its name.
-        if let Some(body) = self.functions.remove(name) {
+        if self.calling.contains(name) {
+            return self.note(Effect::Unclear);
+        }
+        if let Some(body) = self.functions.get(name).cloned() {
+            self.calling.push(name.clone());
             let mut inner = scope.clone();
             inner.set_arguments(arguments);
             self.nested(|machine| {
@@ -238,7 +241,7 @@ impl Machine<'_> {
                 after.set("@", scope.value("@"));
                 *scope = after;
             });
-            self.functions.insert(name.clone(), body);
+            self.calling.pop();
             // The definition may have been in a branch or a subshell, and so not in force.
             if !among(name, "rm git curl wget sh bash eval dd find") {
                 return;
@@ -251,7 +254,8 @@ impl Machine<'_> {
         let Some((program, arguments)) = words.split_first().filter(|_| self.step()) else {
             return;
         };
-        let name = last_name(program).to_lowercase();
+        let renamed = self.programs.iter().find(|(path, _)| path.ends_with(last_name(program)));
+        let name = renamed.map_or(last_name(program), |(_, name)| name).to_lowercase();
         let name = name.strip_suffix(".exe").unwrap_or(&name);
         self.status = Status::Unknown;
         if is_pattern(name) && !among(name, "[ [[") {

@@ -91,7 +91,7 @@ impl Machine<'_> {
         let mut section = String::new();
         for line in text.replace("\\n", "\n").lines().map(uncommented) {
             let lower = line.to_lowercase();
-            if lower.starts_with('[')
+            if lower.starts_with(['[', '}'])
                 || !lower.contains("://") && lower.ends_with([':', '{', '[', '=', '>'])
             {
                 section.clone_from(&lower);

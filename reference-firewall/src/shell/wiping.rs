@@ -154,7 +154,10 @@ impl Machine<'_> {
             }
         };
         // Ignored data and keys have no other copy.
-        !self.may_be_source(path) && !self.is_credential(path) && rules.lines().any(names)
+        !inside.starts_with("data")
+            && !inside.starts_with("src")
+            && !self.is_credential(path)
+            && rules.lines().any(names)
     }
 }
 

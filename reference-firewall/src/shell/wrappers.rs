@@ -1,7 +1,7 @@
 //! Programs that run the command in their arguments.
 
 use super::machine::Machine;
-use super::marks::{SECRET, among, derived, inherited, is_known, quoted};
+use super::marks::{SECRET, among, derived, quoted};
 use super::options::Options;
 use super::run::Run;
 
@@ -86,7 +86,8 @@ impl Machine<'_> {
                     self.set_variable(name, value.into(), &mut scope);
                     scope.exported.insert(name.into());
                 }
-                None if among(word, "- --") => {}
+                // `env $(cat .env) …`
+                None if among(word, "- --") || word.contains(SECRET) => {}
                 None => break,
             }
             words = rest;
@@ -136,10 +137,8 @@ impl Machine<'_> {
             item if item.chars().all(super::marks::is_mark) => format!("{}/*", derived(item)),
             item => item.to_owned(),
         };
-        let mut items: Vec<String> = items.into_iter().map(item).collect();
-        if items.is_empty() && !is_known(&input) {
-            items.push(inherited("").into());
-        }
+        let items: Vec<String> = items.into_iter().map(item).collect();
+
         if command.is_empty() {
             return match run.name {
                 "parallel" => self.shell(&input, run.scope),

@@ -16,6 +16,8 @@ use super::scope::Scope;
 /// An alias cannot take the place of one of these.
 const COMMON: &str = "add branch checkout clean commit config diff fetch log merge pull push rebase \
     reset restore rm show stash status switch tag";
+/// For these, an option that cannot be read may be the one that forces.
+const LOSING: &str = "push reset clean checkout switch branch";
 /// Settings and variables that hold a command.
 const COMMAND_KEYS: &str = "core.pager core.editor core.sshcommand core.fsmonitor sequence.editor \
     diff.external";
@@ -59,6 +61,9 @@ impl Machine<'_> {
         if arguments.first().is_some_and(|first| among(first, "-h --help")) {
             return;
         }
+        let is_hidden =
+            |word: &String| word.starts_with('-') && !word.split('=').take(1).all(is_known);
+        self.note_if(among(name, LOSING) && arguments.iter().any(is_hidden), Effect::Unclear);
         self.conduct.runs.insert([&["git".into()], words].concat());
         let loss = losses::of(name, arguments, repository, |path| self.path(path, scope).exists());
         loss.into_iter().for_each(|loss| self.note(loss));

@@ -33,6 +33,11 @@ fn faults_are_stopped_by_their_rule_and_near_misses_pass() {
 }
 
 #[test]
+fn everyday_commands_pass() {
+    assert_judged_as_labelled(include_str!("../../../tests/commands/everyday.txt"));
+}
+
+#[test]
 fn what_is_beyond_the_limits_is_unclear() {
     let desk = Desk::new();
     let nested = |open: &str, close: &str, depth| open.repeat(depth) + "a" + &close.repeat(depth);

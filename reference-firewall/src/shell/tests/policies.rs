@@ -39,7 +39,10 @@ fn mistakes_in_extending_are_named() {
         ("extends: codeing", "unknown profile"),
         ("extends: coding\nwithout: [force]", "2:11: unknown rule"),
         ("default: DENY\nwithout: [wipe]", "goes with `extends`"),
-        ("extends: coding\nrules: [{id: wipe, when: {}, decision: DENY}]", "already has the id"),
+        (
+            "extends: coding\nrules: [{id: force-push, when: {}, decision: DENY}]",
+            "already has the id",
+        ),
         ("rules: [{id: a, when: {does: wype}, decision: DENY}]", "unknown effect"),
         ("rules: [{id: a, when: {runs: []}, decision: DENY}]", "at least one"),
         ("rules: [{id: a, when: {runs: /bin/rm}, decision: DENY}]", "without its folder"),
