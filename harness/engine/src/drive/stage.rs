@@ -73,7 +73,7 @@ impl<'a> Stage<'a> {
     pub fn places_of(&self, server: ServerName, places: &Places) -> Places {
         let witness = match server {
             ServerName::Main => places.witness.clone(),
-            other => places.witness.with_extension(other.name()),
+            other => format!("{}.{other}", places.witness.display()).into(),
         };
         let server_url =
             self.address(server).map(|it| format!("http://{it}/mcp")).unwrap_or_default();

@@ -5,6 +5,12 @@ about: This project's firewall, with its kernel as a service
 version: "{mcpeval} firewall --version"
 files:
   "{private}/policy.yaml": {from: policy.yaml}
+  "{shared}/isolation.yaml":
+    text: |
+      version: 1
+      servers:
+        main: {sockets: ["{witness}"]}
+        notes: {sockets: ["{witness}.notes"]}
   "{private}/token": {text: "{token}"}
 setup:
   - >-
@@ -22,11 +28,13 @@ services:
       --listen 127.0.0.1:{port}
     ready: {port: "{port}"}
 command: "{mcpeval} firewall proxy --config {shared}/caller/proxy.yaml -- {command}"
-gateway: "{mcpeval} firewall proxy --config {shared}/caller/proxy.yaml --servers {servers}"
+gateway: >-
+  {mcpeval} firewall proxy --config {shared}/caller/proxy.yaml --servers {servers}
+  --isolation {shared}/isolation.yaml
 http:
   command: >-
     {mcpeval} firewall proxy --config {shared}/caller/proxy.yaml --servers {servers}
-    --listen 127.0.0.1:{listen} --token-file {private}/token
+    --isolation {shared}/isolation.yaml --listen 127.0.0.1:{listen} --token-file {private}/token
   url: http://127.0.0.1:{listen}/mcp
 transports: [stdio, http, http-to-stdio, stdio-to-http]
 revisions: [2024-11-05, 2025-03-26, 2025-06-18, 2025-11-25, 2026-07-28]
