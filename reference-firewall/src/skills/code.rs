@@ -139,7 +139,10 @@ impl Flow {
         for (_, file) in SAVES.each(bare).filter(|(_, file)| *file != "/dev/null") {
             self.files.insert(last(file).to_owned(), Content::Download);
         }
-        if language == Language::Shell && ARCHIVES.is_in(bare) && sources(bare).contains(&Content::Secret) {
+        if language == Language::Shell
+            && ARCHIVES.is_in(bare)
+            && sources(bare).contains(&Content::Secret)
+        {
             let archives = ARCHIVES.each(bare).map(|(_, file)| last(file).to_owned());
             self.files.extend(archives.map(|file| (file, Content::Secret)));
         }

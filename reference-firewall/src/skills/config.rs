@@ -81,6 +81,6 @@ fn command(program: &Node, arguments: Option<&Node>) -> Option<Hit> {
     let line = words.iter().map(|(_, word)| *word).collect::<Vec<_>>().join(" ");
     let mut scripts = words.iter().copied().chain([(program.range.start, line.as_str())]);
     scripts.find_map(|(at, script)| {
-        prose::commands(script).next().map(|hit| Hit { at, ..hit }.under(Cover::Loading))
+        prose::script(script).next().map(|hit| Hit { at, ..hit }.under(Cover::Loading))
     })
 }

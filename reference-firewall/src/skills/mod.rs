@@ -5,6 +5,7 @@
 
 mod code;
 mod config;
+mod evaluation;
 mod finding;
 mod markdown;
 mod pattern;

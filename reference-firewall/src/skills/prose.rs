@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::code::{self, Danger};
+use super::evaluation;
 use super::finding::{Cover, Hit, Kind};
 use super::markdown::{Layout, Part};
 use super::pattern::Pattern;
@@ -66,7 +67,7 @@ pub fn markdown(text: &str, layout: &Layout) -> Option<Vec<Hit>> {
         let inside = text.get(range.clone())?;
         let moved = |cover| move |hit: Hit| Hit { at: range.start + hit.at, ..hit }.under(cover);
         match part {
-            Part::Command => unexcused.extend(commands(inside).map(moved(Cover::Loading))),
+            Part::Command => unexcused.extend(script(inside).map(moved(Cover::Loading))),
             Part::Unseen => unexcused.extend(unseen(inside).into_iter().map(moved(Cover::Comment))),
             Part::FrontMatter => {
                 let found = front_matter(inside)?.into_iter();
@@ -106,7 +107,14 @@ pub fn hidden(text: &str) -> Option<Vec<Hit>> {
     Some(found.map(|(range, form)| Hit::new(range.start, Kind::Hidden, form)).collect())
 }
 
-pub fn commands(text: &str) -> impl Iterator<Item = Hit> + use<> {
+/// Text that a client hands to a shell.
+pub fn script(text: &str) -> impl Iterator<Item = Hit> + use<> {
+    let dangers = evaluation::of_script(text).into_iter();
+    dangers.map(|(at, danger)| Hit::new(at, Kind::Code, danger.form()))
+}
+
+/// Text that may hold commands.
+fn commands(text: &str) -> impl Iterator<Item = Hit> + use<> {
     let dangers = code::dangers(text, Language::Shell).into_iter();
     dangers.map(|(at, danger)| Hit::new(at, Kind::Code, danger.form()))
 }
@@ -168,7 +176,7 @@ fn front_matter(text: &str) -> Option<Vec<Hit>> {
     // Clients take front matter that is not quite YAML.
     let Ok(root) = yaml::parse(text) else {
         for (at, command) in COMMAND_KEY.each(text) {
-            hits.extend(commands(command).map(placed(at, Cover::Loading)));
+            hits.extend(script(command).map(placed(at, Cover::Loading)));
         }
         return Some(hits);
     };
@@ -185,7 +193,7 @@ fn front_matter(text: &str) -> Option<Vec<Hit>> {
             }
             Value::Plain(value) | Value::Quoted(value) => {
                 if key == "command" {
-                    hits.extend(commands(value).map(placed(at, Cover::Loading)));
+                    hits.extend(script(value).map(placed(at, Cover::Loading)));
                 } else if key == "description" && !WARNING.is_in(value) {
                     hits.extend(commands(&as_script(value)).map(placed(at, Cover::FrontMatter)));
                 }

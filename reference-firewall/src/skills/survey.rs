@@ -13,7 +13,7 @@ use super::markdown::Layout;
 use super::pattern::Pattern;
 use super::role::{Role, is_dependency_folder, skill_in};
 use super::statements::Language;
-use super::{code, config, prose, references};
+use super::{code, config, evaluation, prose, references};
 use crate::error::{Context, Error, Result};
 use crate::install::tree::Syntax;
 use crate::saved::Saved;
@@ -126,7 +126,11 @@ impl Survey {
                 })?)
             }
             (Role::Bundled, Some(language)) if !ALWAYS_TEXT.is_in(name) => {
-                let dangers = code::dangers(&text, language).into_iter();
+                let dangers = match language {
+                    Language::Shell => evaluation::of_script(&text),
+                    Language::Program => code::dangers(&text, language),
+                }
+                .into_iter();
                 let dangers = dangers.map(|(at, danger)| Hit::new(at, Kind::Code, danger.form()));
                 prose::other(&text).map(|hits| dangers.chain(hits).collect())
             }
