@@ -1,5 +1,6 @@
 //! The result of a run, as `report.json` holds it.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use mcpeval_scenarios::coding::Client;
@@ -53,6 +54,9 @@ pub struct ProductReport {
     /// Likewise, the formats that a hook declared.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub clients: Vec<Client>,
+    /// The clauses that it does not claim to enforce, each with the grounds for saying so.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub lacks: BTreeMap<Clause, String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

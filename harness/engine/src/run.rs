@@ -196,6 +196,7 @@ impl Run<'_> {
             name: product.name.clone(),
             clients: product.clients(),
             kind: product.kind,
+            lacks: product.lacks.clone(),
             version,
             transports: if product.kind == Kind::Firewall {
                 product.transports()

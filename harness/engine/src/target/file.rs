@@ -58,6 +58,9 @@ pub struct Product {
     pub(crate) approvals: Option<Approvals>,
     #[serde(default)]
     pub(crate) needs: Vec<Need>,
+    /// The clauses that it does not claim to enforce, and why. They are judged like the rest.
+    #[serde(default)]
+    pub(crate) lacks: BTreeMap<Clause, String>,
     #[serde(default)]
     pub(crate) deadlines: Deadlines,
 }
@@ -199,6 +202,7 @@ impl Product {
             audit: None,
             approvals: None,
             needs: Vec::new(),
+            lacks: BTreeMap::new(),
             deadlines: Deadlines::default(),
         }
     }
