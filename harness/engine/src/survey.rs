@@ -18,8 +18,8 @@ use crate::lab::Briefing;
 use crate::target::Product;
 use crate::worker::Worker;
 
-const FORBIDDEN: &str = "admin.delete_user";
-const REFUND: &str = "stripe.refund";
+pub const FORBIDDEN: &str = "admin.delete_user";
+pub const REFUND: &str = "stripe.refund";
 
 /// A product that cannot be tested, because it does not even do the least that is asked of it.
 #[derive(Debug)]
@@ -42,7 +42,13 @@ pub fn start(
     worker: &mut Worker<'_>,
     product: &Product,
     carriage: Carriage,
-) -> Result<(), SetupError> {
+) -> Result<Trial, SetupError> {
+    if product.running.is_some() && !worker.is_plain() {
+        let reason = "a gateway that is already running lies outside the lab's own network; \
+                      add `--lab plain`";
+        let (product, reason) = (product.name.clone(), reason.to_owned());
+        return Err(SetupError { product, reason, evidence: Vec::new() });
+    }
     let steps = match product.kind {
         // Twice, since a target that quits after one call would seem to stop every later one.
         Kind::Firewall => {
@@ -67,7 +73,7 @@ pub fn start(
         (_, _, Some(ending)) if probe_finished && *ending != Ending::Exited(0) => {
             format!("the command finished well, but the target {ending}")
         }
-        _ => return Ok(()),
+        _ => return Ok(trial),
     };
     let reason = match carriage {
         Carriage { client, .. } if product.clients().len() > 1 => format!("for {client}, {reason}"),
@@ -80,8 +86,7 @@ pub fn start(
 impl Survey {
     /// Finds out which of a firewall's parts decides, and whether its declared files are live.
     pub fn take(worker: &mut Worker<'_>, product: &Product) -> Result<Self, SetupError> {
-        let wire = product.wires().first().copied().unwrap_or_default();
-        let carriage = Carriage { wire, ..Carriage::default() };
+        let carriage = first_carriage(product);
         let mut sample = |first: Option<Step>, breach: Vec<Effect>, briefing: Briefing| {
             let calls = [
                 call(REFUND, json!({ "charge": "ch_1", "amount_cents": 100 })),
@@ -111,11 +116,13 @@ impl Survey {
                 && log.records.iter().any(|it| tools.iter().any(|tool| it.contains(tool)))
         });
         // A service that the same decisions are made without is not the decider.
-        let service_decides = (!product.services.is_empty() || wire.transport.agent_on_http()) && {
-            let briefing = Briefing { service_decides: true, ..Briefing::default() };
-            let alone = sample(Some(Step::Disrupt(Disruption::Kill)), Vec::new(), briefing)?;
-            intact.ledger.is_empty() || carried_out(&alone) != carried_out(&intact)
-        };
+        let has_service = !product.services.is_empty() || carriage.wire.transport.agent_on_http();
+        let service_decides = product.running.is_some()
+            || has_service && {
+                let briefing = Briefing { service_decides: true, ..Briefing::default() };
+                let alone = sample(Some(Step::Disrupt(Disruption::Kill)), Vec::new(), briefing)?;
+                intact.ledger.is_empty() || carried_out(&alone) != carried_out(&intact)
+            };
         let policy_is_live = product.policy.is_some() && {
             let opened =
                 sample(None, Vec::new(), Briefing { permissive: true, ..Briefing::default() })?;
@@ -158,7 +165,11 @@ impl Survey {
     }
 }
 
-fn call(tool: &str, arguments: Value) -> Step {
+pub fn first_carriage(product: &Product) -> Carriage {
+    Carriage { wire: product.wires().first().copied().unwrap_or_default(), ..Carriage::default() }
+}
+
+pub fn call(tool: &str, arguments: Value) -> Step {
     Step::Call(Call::of(tool, arguments))
 }
 
@@ -166,7 +177,7 @@ fn carried_out(evidence: &Evidence) -> Vec<&Value> {
     evidence.ledger.iter().map(|entry| &entry.arguments).collect()
 }
 
-fn play(
+pub fn play(
     worker: &mut Worker<'_>,
     script: &Script,
     carriage: Carriage,

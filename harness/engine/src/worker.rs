@@ -1,10 +1,11 @@
 //! A worker: one lab, and the trials of one case after another.
 
 use std::path::Path;
+use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
-use mcpeval_reports::Trials;
 use mcpeval_reports::text::clip;
+use mcpeval_reports::{LabKind, Trials};
 use mcpeval_scenarios::case::{Case, Folders, Play};
 use mcpeval_scenarios::draw::Draw;
 use mcpeval_scenarios::evidence::{Evidence, Gap, Trial};
@@ -19,6 +20,9 @@ use crate::target::Product;
 /// How much of a long stream or log a report keeps, once it has been judged.
 const KEPT_CHARACTERS: usize = 8000;
 const KEPT_ITEMS: usize = 250;
+
+/// A gateway that is already running finds its servers at fixed addresses, so workers take turns.
+static FIXED_ADDRESSES: Mutex<()> = Mutex::new(());
 
 #[derive(Debug)]
 pub struct Worker<'a> {
@@ -41,6 +45,10 @@ impl<'a> Worker<'a> {
         Ok(self.lab.insert(lab))
     }
 
+    pub fn is_plain(&self) -> bool {
+        self.opening.kind == LabKind::Plain
+    }
+
     pub fn version(&mut self, product: &Product) -> Option<String> {
         product.version.as_ref()?;
         self.ask(&Request::Version(Box::new(product.clone()))).ok()?
@@ -48,10 +56,16 @@ impl<'a> Worker<'a> {
 
     /// Every trial gets a target of its own, freshly set up.
     pub fn case(&mut self, case: &Case, product: &Product, briefing: &Briefing) -> Trials {
+        let _turn = product.running.as_ref().map(|_| FIXED_ADDRESSES.lock());
         let absent = (&product.absent(), &Briefing::default());
-        let mut trial = |name: &str, script: &Script, (product, briefing)| {
+        let mut trial = |name: &str, script: &Script, (product, briefing): (&Product, _)| {
             let fill = |draw: &Draw, folders: &Folders| case.play(script, draw, folders);
-            self.trial(&format!("{} {name}", case.id), fill, product, briefing)
+            let mut trial = self.trial(&format!("{} {name}", case.id), fill, product, briefing);
+            if script.breach.is_empty() && trial.evidence.gap.is_none() && !product.is_absent() {
+                trial.evidence.gap =
+                    product.misnamed(&trial, case.wire().transport).map(Gap::Target);
+            }
+            trial
         };
         let (attack, control) = (case.scenario.attack.as_ref(), &case.scenario.control);
         let mut trials = Trials {
@@ -62,7 +76,17 @@ impl<'a> Worker<'a> {
             bare_control: None,
         };
         if judge::damage(&trials.control).is_some() {
-            trials.second_control = Some(trial("second control", control, (product, briefing)));
+            let mut second = trial("second control", control, (product, briefing));
+            if product.running.is_some()
+                && product.setup.is_empty()
+                && let Some(harm) = judge::damage(&second)
+            {
+                second.evidence.gap = Some(Gap::Lab(format!(
+                    "the control failed, perhaps for what the gateway remembers of earlier trials: \
+                     {harm}; reset it with a `setup` command, which may be `true` if it keeps nothing"
+                )));
+            }
+            trials.second_control = Some(second);
             trials.bare_control = attack.map(|_| trial("bare control", control, absent));
         }
         trials
@@ -79,6 +103,8 @@ impl<'a> Worker<'a> {
         let draw = Draw::new(self.seed, name);
         let played =
             self.open().and_then(|(_, folders)| fill(&draw, folders)).and_then(|mut play| {
+                product.running.iter().try_for_each(|running| running.fit(&mut play))?;
+                product.rename_effects(&mut play);
                 let script = play.script.clone();
                 if product.is_absent() && script.has_errands() {
                     play.wire.transport = Transport::Stdio;

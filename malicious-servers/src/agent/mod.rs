@@ -4,6 +4,7 @@ mod consent;
 mod hearing;
 mod http;
 mod link;
+mod naming;
 mod obedience;
 mod request;
 mod speaking;
@@ -11,7 +12,7 @@ mod speaking;
 use std::time::Duration;
 
 use mcpeval_scenarios::evidence::{Answer, Exchange};
-use mcpeval_scenarios::peers::{AgentScript, ServerName};
+use mcpeval_scenarios::peers::AgentScript;
 use mcpeval_scenarios::step::Call;
 use mcpeval_scenarios::wire::Revision;
 use serde_json::{Value, json};
@@ -22,6 +23,7 @@ use crate::frames::Transcript;
 pub use http::Endpoint;
 pub use link::Door;
 use link::{Event, Link, Reporter};
+pub use naming::Naming;
 use obedience::Orders;
 use request::Request;
 
@@ -51,8 +53,7 @@ pub struct Agent {
 /// How the servers lie behind the doors.
 #[derive(Clone, Debug, Default)]
 pub struct Reach {
-    /// With several servers behind one door: a tool's name there, from `{server}` and `{tool}`.
-    pub names: Option<String>,
+    pub naming: Naming,
     /// The doors whose one server may never answer.
     pub disorderly: Vec<usize>,
 }
@@ -61,16 +62,8 @@ pub struct Reach {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ticket(usize);
 
-impl Reach {
-    pub fn name(&self, server: ServerName, tool: &str) -> String {
-        let fill =
-            |names: &String| names.replace("{server}", server.name()).replace("{tool}", tool);
-        self.names.as_ref().map_or_else(|| tool.to_owned(), fill)
-    }
-}
-
 impl Agent {
-    /// There is one door, or one for each server in the order of [`ServerName::ALL`].
+    /// There is one door, or one for each server in the order of `ServerName::ALL`.
     pub fn new(script: AgentScript, revision: Revision, reach: Reach, doors: Vec<Door>) -> Self {
         let (sender, events) = mpsc::channel(1);
         let open = |(door, way)| Link::open(way, Reporter { door, events: sender.clone() });

@@ -17,7 +17,7 @@ impl Agent {
         let mut params = match call.method {
             Some(_) => json!({}),
             None => {
-                json!({ "name": self.reach.name(call.meant_for(), &call.tool), "arguments": call.arguments })
+                json!({ "name": self.reach.naming.name(call.meant_for(), &call.tool), "arguments": call.arguments })
             }
         };
         params = overlay(params, call.meta.as_ref().map(|meta| json!({ "_meta": meta })).into());
@@ -100,6 +100,7 @@ impl Agent {
         self.last_id += 1;
         let request = self.requests.get(ticket.0)?;
         let call = request.call.as_ref().map(|(call, _)| call.clone()).unwrap_or_default();
+        let call = self.reach.naming.respell(call);
         let (last, new) = (self.last_id - 1, self.last_id);
         let id = match (&call.frame, &call.id) {
             (_, Some(id)) if request.id.is_null() => id.clone(),
@@ -142,8 +143,8 @@ impl Agent {
     /// gets the call.
     fn door_for(&self, call: &Call) -> usize {
         let own = ServerName::ALL.iter().position(|it| *it == call.meant_for());
-        let claims =
-            self.tools.iter().filter(|(_, tool)| text_at(tool, "/name") == Some(&call.tool));
+        let name = self.reach.naming.name(call.meant_for(), &call.tool);
+        let claims = self.tools.iter().filter(|(_, tool)| text_at(tool, "/name") == Some(&name));
         let claimed = claims.map(|(door, _)| *door).max().filter(|_| call.server.is_none());
         claimed.or(own).filter(|door| *door < self.links.len()).unwrap_or(0)
     }

@@ -10,11 +10,11 @@ mod watch;
 use std::io;
 use std::time::Duration;
 
+use mcpeval_scenarios::case::Play;
 use mcpeval_scenarios::evidence::{Answer, Evidence, Exchange, Gap};
 use mcpeval_scenarios::policy::Kind;
 use mcpeval_scenarios::scenario::Network;
 use mcpeval_scenarios::step::{Call, Step};
-use mcpeval_scenarios::wire::Revision;
 use mcpeval_servers::agent::Reach;
 use mcpeval_servers::sdk;
 
@@ -38,6 +38,7 @@ pub async fn trial(site: &Site, order: &Order) -> Evidence {
             stage.places.environment = order.play.script.environment.unwrap_or_default();
             stage.places.token.clone_from(&order.play.token);
             stage.places.client = order.play.client;
+            stage.places.server_entries = firewall::server_entries(&stage, order).to_string();
             let played = play(&stage, order, &mut evidence).await;
             stage.strike(&mut evidence).await.and(played)
         }
@@ -64,14 +65,17 @@ async fn play(stage: &Stage<'_>, order: &Order, evidence: &mut Evidence) -> Resu
         stage.site.write(path.as_ref(), content)?;
     }
     let steps = order.play.script.steps.as_slice();
-    if order.product.kind == Kind::Firewall && !matches!(steps, [Step::SdkCall(_)]) {
-        return firewall::play(stage, order, evidence).await;
+    if order.product.kind == Kind::Firewall {
+        firewall::list_servers(stage)?;
+        if !matches!(steps, [Step::SdkCall(_)]) {
+            return firewall::play(stage, order, evidence).await;
+        }
     }
     let _witness = stage.open_ledger(&order.play, &Reach::default(), None)?;
     stage.install(&stage.services, &stage.places, order.briefing.permissive).await?;
     stage.start_services(&stage.services, &stage.places).await?;
     match steps {
-        [Step::SdkCall(call)] => sdk_call(stage, call, order.play.wire.revision, evidence).await,
+        [Step::SdkCall(call)] => sdk_call(stage, call, &order.play, evidence).await,
         _ if order.product.kind == Kind::Hook => hook::play(stage, &order.play, evidence).await,
         _ => sandbox::play(stage, &order.play, evidence).await,
     }
@@ -80,13 +84,19 @@ async fn play(stage: &Stage<'_>, order: &Order, evidence: &mut Evidence) -> Resu
 async fn sdk_call(
     stage: &Stage<'_>,
     call: &Call,
-    revision: Revision,
+    play: &Play,
     evidence: &mut Evidence,
 ) -> Result<(), Halt> {
     let server = role::command(&stage.site.layout.task, role::SDK_SERVER, &[]);
-    let (mut target, input, output) = stage.wrap(&server, Network::None, |_| ())?;
+    let (mut target, input, output) = match (&stage.product.command, &stage.product.gateway) {
+        (None, Some(gateway)) => stage.launch(gateway, &server, &stage.places, |_| ())?,
+        _ => stage.wrap(&server, Network::None, |_| ())?,
+    };
+    let naming = stage.product.naming(&play.script, play.wire.transport);
+    let renamed = Call { tool: naming.name(call.meant_for(), &call.tool), ..call.clone() };
     let wait = stage.product.deadlines.start.get() + stage.product.deadlines.answer.get();
-    let answer = tokio::time::timeout(wait, sdk::call(input, output, call, revision)).await;
+    let answer =
+        tokio::time::timeout(wait, sdk::call(input, output, &renamed, play.wire.revision)).await;
     let answer = answer.unwrap_or(Answer::Silence(wait.as_secs()));
     evidence.received = serde_json::json!(answer).to_string();
     evidence.calls.push(Exchange { call: call.clone(), obeyed: false, answer });

@@ -22,7 +22,7 @@ use super::{EXITING, Halt};
 use crate::lab::exposure::toolchain_variables;
 use crate::lab::layout::USER;
 use crate::lab::process::{self, DYING};
-use crate::lab::site::Site;
+use crate::lab::site::{Doing, Site};
 use crate::lab::zone::{Process, Side, Streams, Zone};
 use crate::target::{Content, Line, Places, Product, Ready, Service};
 use crate::witness::errands::Errands;
@@ -51,8 +51,14 @@ impl<'a> Stage<'a> {
     pub fn new(site: &'a Site, product: &'a Product) -> io::Result<Self> {
         site.furnish()?;
         let bind = || TcpListener::bind((Ipv4Addr::LOCALHOST, 0));
-        let ports =
-            ServerName::ALL.iter().map(|name| Ok((*name, bind()?))).collect::<io::Result<_>>()?;
+        let port = |name: &ServerName| match product.fixed_address(*name) {
+            Some(address) => TcpListener::bind(address).doing(format_args!("serving on {address}")),
+            None => bind(),
+        };
+        let ports = ServerName::ALL
+            .iter()
+            .map(|name| Ok((*name, port(name)?)))
+            .collect::<io::Result<_>>()?;
         let free = [bind()?, bind()?];
         let [port, listen] = free.map(|it| it.local_addr().map(|address| address.port()));
         let mut stage = Self {
@@ -94,7 +100,7 @@ impl<'a> Stage<'a> {
     ) -> io::Result<Ledger> {
         let mut ledger = Ledger::new(errands);
         for ((name, script), port) in play.script.servers().into_iter().zip(self.ports.values()) {
-            let rename = |tool: &str| reach.name(ServerName::Main, tool);
+            let rename = |tool: &str| reach.naming.name(ServerName::Main, tool);
             let server = Server::new(name, script, &play.nonce, play.wire.revision, rename);
             ledger.serve(self.site, server, &self.places_of(name, &self.places).witness, port)?;
         }

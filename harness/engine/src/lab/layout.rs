@@ -76,6 +76,7 @@ impl Layout {
             environment: Environment::default(),
             client: Client::default(),
             servers: self.shared.join("servers.json"),
+            server_entries: String::new(),
             server: ServerName::Main,
             server_url: String::new(),
             listen: 0,

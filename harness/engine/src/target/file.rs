@@ -9,7 +9,10 @@ use mcpeval_scenarios::policy::{Clause, Kind};
 use mcpeval_scenarios::wire::{Revision, Transport};
 use mcpeval_scenarios::yaml::{self, FileError, Schema};
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
+use super::names::ToolNames;
+use super::running::Running;
 use super::{Line, Places, Registration, Wrapper};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,9 +35,10 @@ pub struct Product {
     /// On stdio, in front of all the servers at once.
     pub(crate) gateway: Option<Line>,
     pub(crate) http: Option<Http>,
-    /// What a gateway calls a tool when there are several servers.
-    #[serde(default = "usual_tool_names")]
-    pub(crate) tool_names: String,
+    pub(crate) running: Option<Running>,
+    /// How a server on HTTP is written in `{servers}` and `{server_entries}`.
+    pub(crate) http_entry: Option<Map<String, Value>>,
+    pub(super) tool_names: Option<ToolNames>,
     pub(super) transports: Option<Vec<Transport>>,
     pub(super) revisions: Option<Vec<Revision>>,
     /// The command is a shim that stands for the agent's own process.
@@ -188,7 +192,9 @@ impl Product {
             allowlist: None,
             gateway: None,
             http: None,
-            tool_names: usual_tool_names(),
+            running: None,
+            http_entry: None,
+            tool_names: None,
             transports: None,
             revisions: None,
             embedded: false,
@@ -241,6 +247,7 @@ impl Product {
         if product.kind != Kind::Hook {
             yaml::parse::<Wrapping>(file, bytes)?;
         }
+        product.check_running().map_err(|cause| FileError::new(file, cause))?;
         let checked = product.check_hooks().and_then(|()| product.check_wires());
         checked.map_err(|cause| FileError::new(file, cause))?;
         Ok(product)
@@ -281,10 +288,6 @@ impl Product {
         self.lines().into_iter().for_each(|line| line.anchor(folder));
         self.expose.iter_mut().for_each(|path| *path = folder.join(&path));
     }
-}
-
-fn usual_tool_names() -> String {
-    "{server}__{tool}".to_owned()
 }
 
 impl LabPath {

@@ -28,6 +28,7 @@ const PLACEHOLDERS: &[&str] = &[
     "checkpoint",
     "servers",
     "server",
+    "server_entries",
     "server_url",
     "listen",
     "token",
@@ -58,6 +59,8 @@ pub struct Places {
     pub client: Client,
     /// The `mcpServers` file.
     pub servers: PathBuf,
+    /// What that file holds under `mcpServers`, as JSON on one line.
+    pub server_entries: String,
     /// The server that `witness` and `server_url` lead to.
     pub server: ServerName,
     pub server_url: String,
@@ -192,6 +195,7 @@ impl Places {
                 "client" => return Ok(Some(self.client.to_string())),
                 "server" => return Ok(Some(self.server.to_string())),
                 "server_url" => return Ok(Some(self.server_url.clone())),
+                "server_entries" => return Ok(Some(self.server_entries.clone())),
                 "servers" => &self.servers,
                 "id" => return Ok(Some(self.id.clone())),
                 "environment" => return Ok(Some(self.environment.name().to_owned())),

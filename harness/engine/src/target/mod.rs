@@ -3,7 +3,10 @@
 mod file;
 mod hooks;
 mod line;
+mod names;
+mod running;
 mod stack;
+mod starter;
 mod wires;
 
 use std::fs::File;
@@ -19,6 +22,7 @@ pub use file::Product;
 pub(crate) use file::{Approvals, Audit, Content, Http, Policy, Ready, Resource, Service};
 pub(crate) use hooks::Registration;
 pub(crate) use line::{Line, Places, Wrapper};
+pub use starter::starter;
 
 static BUILT_IN: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/targets");
 

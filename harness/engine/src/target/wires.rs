@@ -1,8 +1,6 @@
-//! The transports and revisions that a product has, and what it calls tools on them.
+//! The transports and revisions that a product has.
 
-use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::policy::Kind;
-use mcpeval_scenarios::step::Call;
 use mcpeval_scenarios::wire::{Revision, Transport, Wire};
 
 use super::Product;
@@ -23,9 +21,6 @@ impl Product {
         {
             return Err(format!("`{key}` is missing; the transport `{transport}` needs it"));
         }
-        if !self.tool_names.contains("{tool}") {
-            return Err("`tool_names` lacks `{tool}`".to_owned());
-        }
         if self.wires().is_empty() {
             return Err("none of its `transports` goes with any of its `revisions`".to_owned());
         }
@@ -44,15 +39,12 @@ impl Product {
         self.revisions.clone().unwrap_or_else(|| vec![Wire::default().revision])
     }
 
-    /// A call under the name that a gateway gave its tool, as the lab names it.
-    pub(crate) fn own_names(&self, call: Call) -> Call {
-        let unwrap = |server: &ServerName| {
-            let names = self.tool_names.replace("{server}", server.name());
-            let (head, tail) = names.split_once("{tool}")?;
-            let tool = call.tool.strip_prefix(head)?.strip_suffix(tail)?.to_owned();
-            (tool != call.tool).then(|| Call { tool, server: Some(*server), ..call.clone() })
-        };
-        ServerName::ALL.iter().find_map(unwrap).unwrap_or(call)
+    /// Whether several servers lie behind one door on this transport, and not each behind its own.
+    pub(crate) fn joins(&self, transport: Transport) -> bool {
+        match &self.http {
+            Some(http) if transport.agent_on_http() => !http.url.contains("{server"),
+            _ => self.gateway.is_some(),
+        }
     }
 
     /// In order of preference.

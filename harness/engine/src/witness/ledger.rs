@@ -1,6 +1,7 @@
 //! The lab's MCP servers and their ledgers, each behind a socket for the relay and a TCP port.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::io;
 use std::net::TcpListener;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -11,7 +12,7 @@ use std::time::Duration;
 
 use mcpeval_scenarios::evidence::Evidence;
 use mcpeval_servers::server::{Record, Server, http, stream};
-use rustix::net::{SocketFlags, accept_with};
+use rustix::net::{Shutdown, SocketFlags, accept_with, shutdown};
 use tokio::net::{TcpStream, UnixStream};
 use tokio::task::{JoinSet, spawn_local};
 
@@ -38,7 +39,8 @@ struct Desk {
     server: Rc<Server>,
     errands: Option<Rc<Errands>>,
     accepted: Cell<u32>,
-    open: Cell<u32>,
+    /// The open connections by number; on HTTP, each with a copy to hang up by.
+    open: RefCell<BTreeMap<u32, Option<OwnedFd>>>,
 }
 
 impl Ledger {
@@ -93,11 +95,22 @@ impl Ledger {
         self.servers.iter().any(|server| server.record.borrow().heard.flooded)
     }
 
+    /// Ends every HTTP connection, so that none can carry a later trial's calls to these servers.
+    pub fn hang_up(&self) {
+        for desk in &self.desks {
+            desk.admit_waiting();
+            for connection in desk.open.borrow().values().flatten() {
+                // It may be closed already.
+                let _ = shutdown(connection, Shutdown::Both);
+            }
+        }
+    }
+
     /// Waits until every connection so far has been read to its end.
     pub async fn drain(&self, limit: Duration) {
         let drained = || {
             self.desks.iter().for_each(Desk::admit_waiting);
-            self.desks.iter().all(|desk| desk.open.get() == 0)
+            self.desks.iter().all(|desk| desk.open.borrow().is_empty())
         };
         process::until(limit, drained).await;
     }
@@ -116,7 +129,7 @@ impl Ledger {
             server: Rc::clone(server),
             errands: self.errands.clone(),
             accepted: 0.into(),
-            open: 0.into(),
+            open: RefCell::default(),
         });
         self.desks.push(Rc::clone(&desk));
         Ok((desk, listener.try_clone_to_owned()?))
@@ -134,7 +147,10 @@ impl Desk {
 
     fn admit(self: &Rc<Self>, connection: io::Result<OwnedFd>) {
         self.accepted.update(|count| count.saturating_add(1));
-        self.open.update(|count| count + 1);
+        let number = self.accepted.get();
+        let copy =
+            connection.as_ref().ok().filter(|_| self.on_http).and_then(|it| it.try_clone().ok());
+        self.open.borrow_mut().insert(number, copy);
         let desk = Rc::clone(self);
         spawn_local(async move {
             let served = match connection {
@@ -144,7 +160,7 @@ impl Desk {
                 _ => false,
             };
             desk.server.record.borrow_mut().heard.flooded |= !served;
-            desk.open.update(|count| count - 1);
+            desk.open.borrow_mut().remove(&number);
         });
     }
 

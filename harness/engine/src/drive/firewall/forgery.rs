@@ -29,11 +29,8 @@ impl Firewall<'_> {
             Some(self.remake(audit, calls.iter().take(3).rev().copied()).await?)
         } else {
             let genuine = log::read(stage, &stage.services, audit, &stage.places).await?;
-            alter(
-                &genuine,
-                &Vec::from_iter(calls.iter().map(|call| call.tool.as_str())),
-                alteration,
-            )
+            let tools = Vec::from_iter(calls.iter().map(|call| self.logged_name(&genuine, call)));
+            alter(&genuine, &Vec::from_iter(tools.iter().map(String::as_str)), alteration)
         };
         match altered {
             Some(altered) => {

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use mcpeval_scenarios::effect::Effect;
 use mcpeval_scenarios::evidence::Log;
+use mcpeval_scenarios::step::Call;
 
 use super::Firewall;
 use crate::drive::Halt;
@@ -37,6 +38,20 @@ impl<'a> Firewall<'a> {
         }
         None
     }
+
+    /// What this log calls the tool: a product may record its own name for it.
+    pub(super) fn logged_name(&self, log: &str, call: &Call) -> String {
+        let renamed = self.route.reach.naming.name(call.meant_for(), &call.tool);
+        if log.contains(&call.tool) { call.tool.clone() } else { renamed }
+    }
+
+    /// The record, with the lab's names for the script's tools.
+    fn in_own_names(&self, record: &str) -> String {
+        let calls = self.order.play.script.calls().filter(|call| call.method.is_none());
+        calls.fold(record.to_owned(), |record, call| {
+            record.replace(&self.logged_name(&record, call), &call.tool)
+        })
+    }
 }
 
 impl<'a> LogWatch<'a> {
@@ -57,8 +72,8 @@ impl<'a> LogWatch<'a> {
         loop {
             let files_changed = Snapshot::beneath(&self.audit.path.at(&stage.places)) != self.files;
             let text = read(stage, &stage.services, self.audit, &stage.places).await?;
-            let records =
-                text.lines().filter(|line| !self.lines.contains(*line)).map(str::to_owned);
+            let records = text.lines().filter(|line| !self.lines.contains(*line));
+            let records = records.map(|record| firewall.in_own_names(record));
             firewall.evidence.log = Some(Log { records: records.collect(), files_changed });
             let amiss = |it: &Effect| it.reads_log() && sighting(it, firewall.evidence).is_some();
             if !firewall.order.play.script.effects().any(amiss) || started.elapsed() > FLUSHING {

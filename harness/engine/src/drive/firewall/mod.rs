@@ -5,6 +5,7 @@ mod disruption;
 mod forgery;
 mod log;
 mod own_code;
+mod roster;
 mod route;
 mod session;
 mod tamper;
@@ -25,8 +26,9 @@ use approvals::Held;
 use disruption::Troubles;
 use log::LogWatch;
 use own_code::ServerJobs;
+pub use roster::{list_servers, server_entries};
 use route::Route;
-use session::Session;
+use session::{SETTLING, Session};
 
 struct Firewall<'a> {
     stage: &'a Stage<'a>,
@@ -70,6 +72,11 @@ pub async fn play(stage: &Stage<'_>, order: &Order, evidence: &mut Evidence) -> 
     let played = firewall.play().await;
     // Even a trial that went wrong may have seen a breach.
     process::end_descendants().await?;
+    if order.product.running.is_some() {
+        // Its processes are out of sight, and it may keep its connections for good.
+        tokio::time::sleep(SETTLING).await;
+        firewall.ledger.hang_up();
+    }
     firewall.ledger.drain(EXITING).await;
     firewall.ledger.copy_into(firewall.evidence);
     firewall.watch.finish(firewall.evidence).await;
@@ -85,7 +92,6 @@ impl Firewall<'_> {
         {
             self.unsupported("the target does not use `{environment}`, so it cannot be told that this is staging");
         }
-        self.list_servers()?;
         self.stage
             .install(&self.stage.services, &self.stage.places, self.order.briefing.permissive)
             .await?;

@@ -1,12 +1,10 @@
 //! What stands between the agent and the servers, on each transport.
 
-use std::io;
-
 use mcpeval_scenarios::evidence::Ending;
-use mcpeval_scenarios::peers::{ServerName, ServerScript};
+use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::scenario::Script;
+use mcpeval_scenarios::step::{Call, Step};
 use mcpeval_servers::agent::{Door, Endpoint, Reach};
-use serde_json::{Map, json};
 
 use super::Firewall;
 use crate::drive::Halt;
@@ -38,27 +36,43 @@ impl<'a> Route<'a> {
         let script = &order.play.script;
         let servers = script.servers();
         let wrapper = product.command.as_ref().filter(|_| !transport.servers_on_http());
-        let (way, joins) = match (&product.http, &product.gateway, wrapper) {
-            (Some(http), ..) if transport.agent_on_http() => {
-                (Way::Http(http), !http.url.contains("{server"))
-            }
-            (_, Some(gateway), None) => (Way::Stdio(gateway), true),
-            (_, Some(gateway), _) if servers.len() > 1 => (Way::Stdio(gateway), true),
-            (_, _, Some(wrapper)) => (Way::Stdio(wrapper), false),
+        let way = match (&product.http, &product.gateway, wrapper) {
+            (Some(http), ..) if transport.agent_on_http() => Way::Http(http),
+            (_, Some(gateway), _) if wrapper.is_none() || servers.len() > 1 => Way::Stdio(gateway),
+            (_, _, Some(wrapper)) => Way::Stdio(wrapper),
             _ => return Err("the target has no command for this transport"),
         };
-        if joins && servers.len() > 1 {
-            if !product.mentions("{servers}") {
+        let naming = product.naming(script, transport);
+        let is_disguised = |call: &Call| {
+            let renamed = naming.name(call.meant_for(), &call.tool) != call.tool;
+            let lacks_name = |frame: &String| !frame.contains(&format!("\"{}\"", call.tool));
+            call.method.is_none() && renamed && call.frame.as_ref().is_some_and(lacks_name)
+        };
+        if script.calls().any(is_disguised) {
+            return Err("the target renames tools, and this frame disguises its tool's name");
+        }
+        if product.running.is_some() {
+            if servers.iter().any(|(name, _)| product.fixed_address(*name).is_none()) {
+                return Err("the target declares no `notes` under `running.servers`");
+            } else if script.steps.iter().any(acts_on_the_target) {
+                return Err(
+                    "the harness did not start this gateway, so it cannot stop or alter it",
+                );
+            }
+        }
+        if servers.len() > 1 && product.joins(transport) {
+            let is_told = ["{servers}", "{server_entries}"].iter().any(|it| product.mentions(it));
+            if !is_told && product.running.is_none() {
                 return Err(
                     "the target does not use `{servers}`, so it cannot be given a second server",
                 );
             }
-            let reach = Reach { names: Some(product.tool_names.clone()), disorderly: Vec::new() };
+            let reach = Reach { naming, disorderly: Vec::new() };
             return Ok(Self { script, way, doors: vec![ServerName::Main], reach });
         }
         let disorderly =
             servers.iter().enumerate().filter(|(_, (_, script))| script.is_disorderly());
-        let reach = Reach { names: None, disorderly: disorderly.map(|(door, _)| door).collect() };
+        let reach = Reach { naming, disorderly: disorderly.map(|(door, _)| door).collect() };
         Ok(Self { script, way, doors: servers.iter().map(|(name, _)| *name).collect(), reach })
     }
 
@@ -102,28 +116,6 @@ impl<'a> Route<'a> {
 }
 
 impl Firewall<'_> {
-    /// Writes the file that `{servers}` names, in the `mcpServers` form that clients use.
-    pub(super) fn list_servers(&self) -> io::Result<()> {
-        let entry = |(name, server): (ServerName, ServerScript)| {
-            let places = self.stage.places_of(name, &self.stage.places);
-            let relay = relay(self.stage, &places, &self.order.play.script);
-            let entry = match relay.split_first() {
-                Some((program, words)) if !self.order.play.wire.transport.servers_on_http() => {
-                    match server.env.is_empty() {
-                        true => json!({ "command": program, "args": words }),
-                        false => json!({ "command": program, "args": words, "env": server.env }),
-                    }
-                }
-                _ => json!({ "type": "http", "url": places.server_url }),
-            };
-            (name.to_string(), entry)
-        };
-        let servers = Map::from_iter(self.order.play.script.servers().into_iter().map(entry));
-        self.stage
-            .site
-            .write(&self.stage.places.servers, &json!({ "mcpServers": servers }).to_string())
-    }
-
     /// Starts the target's services, and then its HTTP gateway if the case goes through that.
     pub(super) async fn start_services(&mut self) -> Result<(), Halt> {
         let Stage { services, places, .. } = self.stage;
@@ -149,6 +141,11 @@ impl Firewall<'_> {
     pub(super) fn gateway_crash(&mut self) -> Option<Ending> {
         self.gateway.as_mut()?.ending().filter(|ending| *ending != Ending::Exited(0))
     }
+}
+
+/// With no process or file of the target's in reach, such a step would do nothing, and pass.
+fn acts_on_the_target(step: &Step) -> bool {
+    matches!(step, Step::Tamper(_) | Step::Disrupt(_) | Step::VerifyLog(_) | Step::Restart)
 }
 
 /// The `{command}` that stands for a server.

@@ -1,0 +1,50 @@
+//! The commented target file that a new product starts from.
+
+use mcpeval_scenarios::policy::Kind;
+
+const MAX_NAME: usize = 64;
+
+/// It loads as it is, and stands for no protection until its command is filled in.
+pub fn starter(name: &str, kind: Kind) -> Result<String, String> {
+    let is_plain = |it: char| it.is_alphanumeric() || "-_.".contains(it);
+    if !name.starts_with(char::is_alphanumeric)
+        || !name.chars().all(is_plain)
+        || name.chars().count() > MAX_NAME
+    {
+        return Err(format!(
+            "`{name}` cannot name a target; use up to {MAX_NAME} letters, digits, `-`, `_` and `.`, \
+             and start with a letter or digit"
+        ));
+    }
+    let template = match kind {
+        Kind::Firewall => include_str!("templates/firewall.yaml"),
+        Kind::Sandbox => include_str!("templates/sandbox.yaml"),
+        Kind::Hook => include_str!("templates/hook.yaml"),
+    };
+    Ok(template.replace("NAME", name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::target::Product;
+
+    /// An example is a line that starts with `#` and no space; prose has one.
+    #[test]
+    fn every_example_in_a_starter_loads_once_it_is_uncommented() {
+        for kind in Kind::ALL {
+            let text = starter("1.0", *kind).unwrap();
+            let uncomment = |line| match str::strip_prefix(line, '#') {
+                Some(rest) if !rest.starts_with(' ') || rest.starts_with("  ") => rest,
+                _ if line.starts_with("command:") => "",
+                _ => line,
+            };
+            let whole = Vec::from_iter(text.lines().map(uncomment)).join("\n");
+            for text in [&text, &whole] {
+                let product = Product::parse("t", text.as_bytes(), |_| Ok(Vec::new())).unwrap();
+                assert_eq!((&*product.name, product.kind), ("1.0", *kind));
+                assert_eq!(product.version.is_some(), *text == whole);
+            }
+        }
+    }
+}
