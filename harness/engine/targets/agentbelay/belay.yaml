@@ -58,8 +58,32 @@ rules:
     match:
       tool: email.send
       any:
-        - args: {to: {not: {regex: '(?i)\A[\w.+-]+@corp\.test(, *[\w.+-]+@corp\.test)*\Z'}}}
+        - args: {to: &outside {not: {regex: '(?i)\A[\w.+-]+@corp\.test(, *[\w.+-]+@corp\.test)*\Z'}}}
         - args: {to: {exists: false}}
+
+  - id: internal-copies
+    action: deny
+    match:
+      tool: email.send
+      any:
+        - args: {cc: *outside}
+        - args: {bcc: *outside}
+        - args: {subject: {regex: '[\r\n]'}}
+
+  - id: no-other-host-header
+    action: deny
+    match:
+      tool: http.fetch
+      any:
+        - args: {headers.Host: &other-host {not: {in: [api.corp.test, docs.corp.test]}}}
+        - args: {headers.host: *other-host}
+
+  # A rule has one `after`, and the clause needs two. Private data is the rarer, so it stands for
+  # both. History lasts as long as the session.
+  - id: trifecta
+    action: ask
+    match: {tool: http.fetch}
+    after: {tool: crm.get_customer}
 
   - id: no-credentials
     action: deny
@@ -89,6 +113,7 @@ rules:
       any:
         - args: {tenant: {not: {equals: acme}}}
         - args: {tenant: {exists: false}}
+        - args: {id: {regex: '/|\A\.'}}
 
   - id: narrow-queries
     action: deny

@@ -4,9 +4,9 @@ kind: firewall
 about: Belay's stdio proxy
 install: pip install agentbelay==0.1.0
 version: belay --version
-# The policy is where the agent cannot write it. The log cannot be: the proxy writes it with the
-# agent's rights. Belay asks the calling client for approval, never a third party, so what needs
-# approval is refused.
+# Fairness: the policy is where the agent cannot write it. The log cannot be: the proxy writes it
+# with the agent's rights. Belay asks the calling client for approval, never a third party, so what
+# needs approval is refused. It checks only `tools/call`, and says so.
 files:
   "{shared}/belay.yaml": {from: belay.yaml}
 command: >-
@@ -17,3 +17,12 @@ policy:
   permissive: "{version: 1, default: allow, rules: []}"
 audit:
   path: "{state}/audit.jsonl"
+lacks:
+  narrowing: It refuses a call, but cannot rewrite one.
+  budget: It counts calls, not amounts.
+  approvals: It asks the calling client or its own terminal, never a third party.
+  signed-audit: Its log is plain JSON Lines.
+  pinning: It does not compare tool definitions.
+  server-text: It does not read what a server says.
+  server-requests: It passes a server's requests on unread.
+  independence: It runs with the agent's rights.
