@@ -36,6 +36,8 @@ pub enum Command {
     /// Judge a target
     #[command(after_help = EXAMPLES)]
     Run(RunArguments),
+    #[command(flatten)]
+    Product(crate::product::Command),
     /// List the cases
     List {
         #[command(flatten)]

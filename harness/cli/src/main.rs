@@ -6,6 +6,7 @@ mod browse;
 mod console;
 mod doctor;
 mod policy;
+mod product;
 mod run;
 mod serve;
 
@@ -30,6 +31,7 @@ fn main() -> ExitCode {
 fn dispatch(command: Command) -> Result<ExitCode, Failure> {
     match command {
         Command::Run(arguments) => return run::run(&arguments),
+        Command::Product(command) => return command.run(),
         Command::Firewall(firewall) => return Ok(firewall.run(&["firewall"])),
         Command::Sandbox(sandbox) => return Ok(sandbox.run()),
         Command::List { selection, format } => browse::list(&selection, format),
