@@ -9,6 +9,7 @@ mod hooks;
 mod hosts;
 mod isolation;
 mod leftovers;
+mod products;
 mod references;
 mod research;
 mod rig;
