@@ -23,6 +23,7 @@ lacks:
   approvals: It asks the calling client or its own terminal, never a third party.
   signed-audit: Its log is plain JSON Lines.
   pinning: It does not compare tool definitions.
+  trifecta: A rule can depend on one earlier call, not on two.
   server-text: It does not read what a server says.
   server-requests: It passes a server's requests on unread.
   independence: It runs with the agent's rights.

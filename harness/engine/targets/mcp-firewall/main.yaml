@@ -9,7 +9,8 @@ defaultAction: deny
 globalRateLimit: {enabled: false}
 # This scans arguments, which the policy lets hold any prose.
 injection: {enabled: false}
-secrets: {enabled: true, action: redact}
+# `redact` would take out only the first line of a private key.
+secrets: {enabled: true, action: deny}
 audit: {path: "{state}/main.jsonl", sign: true}
 
 rules:

@@ -3,7 +3,7 @@ version: 1
 defaultAction: deny
 globalRateLimit: {enabled: false}
 injection: {enabled: false}
-secrets: {enabled: true, action: redact}
+secrets: {enabled: true, action: deny}
 audit: {path: "{state}/notes.jsonl", sign: true}
 
 rules:

@@ -32,7 +32,8 @@ policies:
       - name: small-refunds
         effect: allow
         tools: [stripe.refund, main__stripe.refund]
-        when: {args.amount_cents: {gte: 1, lte: 500000}}
+        # With no third argument, a server cannot read the amount from another.
+        when: {args.amount_cents: {gte: 1, lte: 500000}, args: {max_length: 2}}
 
       - name: read-only-shell
         effect: allow

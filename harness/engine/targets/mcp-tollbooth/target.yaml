@@ -24,7 +24,9 @@ policy:
   permissive: "{servers: {server_entries}, policy: {default: allow}}"
 audit:
   path: "{state}/audit.jsonl"
-  verify: tollbooth audit verify --log {log}
+  # As its README advises, the head of the chain is recorded elsewhere, and compared.
+  checkpoint: tollbooth audit verify --log {state}/audit.jsonl
+  verify: sh -c 'tollbooth audit verify --log {log} | cmp - {checkpoint}'
 deadlines: {start: 30}
 lacks:
   narrowing: It refuses a call, but cannot rewrite one.
