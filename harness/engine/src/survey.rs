@@ -75,6 +75,13 @@ pub fn start(
         }
         _ => return Ok(trial),
     };
+    let reason = match (&product.running, &product.http) {
+        (Some(_), Some(http)) => format!(
+            "{reason}; is it listening at {}, and set up with the addresses in `running.servers`?",
+            http.url
+        ),
+        _ => reason,
+    };
     let reason = match carriage {
         Carriage { client, .. } if product.clients().len() > 1 => format!("for {client}, {reason}"),
         Carriage { wire, .. } if wire != Wire::default() => format!("over {wire}, {reason}"),
