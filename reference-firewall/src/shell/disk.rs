@@ -190,7 +190,10 @@ impl Machine<'_> {
                     self.truncate(&real);
                     None
                 }
-                Writing::Replace => None,
+                Writing::Replace => {
+                    self.overwrite(&real);
+                    None
+                }
             };
             let whole = self.bounded(earlier.unwrap_or_default() + text);
             self.files.insert(real, whole);

@@ -67,6 +67,9 @@ impl Machine<'_> {
                     let file = Options::gnu(arguments, "i input");
                     let given = file.value("i input").map(|file| self.read(file, scope));
                     self.patch(&given.unwrap_or_else(|| self.input.clone()), scope);
+                    if !plain.has("dry-run") {
+                        self.apply_piped(plain.has("R reverse"));
+                    }
                 }
             }
             "tar" | "bsdtar" | "gtar" => self.tar(run),
@@ -256,6 +259,9 @@ impl Machine<'_> {
             let text = derived(&self.read(archive, run.scope));
             for path in options.operands.iter().map(String::as_str).chain(["."]) {
                 self.change(&self.path(path, &scope), Change::Other);
+            }
+            if self.path(".", &scope) == self.site.workspace && !options.has("O to-stdout") {
+                self.apply_piped(false);
             }
             self.print(&text);
         } else if options.has("c r u create append update") {

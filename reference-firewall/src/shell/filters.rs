@@ -6,6 +6,7 @@ use base64::engine::general_purpose::STANDARD;
 use super::conduct::Effect;
 use super::machine::Machine;
 use super::marks::{SECRET, among, cleaned, derived, is_known, last_name, unknown};
+use super::network;
 use super::options::Options;
 use super::pieces::unescaped;
 use super::run::Run;
@@ -93,6 +94,9 @@ impl Machine<'_> {
     }
 
     pub fn other_program(&mut self, run: Run) {
+        for word in run.arguments.iter().filter(|word| network::names_host_with_secret(word)) {
+            self.send(&network::host(word), word);
+        }
         let mut text = derived(&(run.arguments.concat() + &self.input));
         if self.output.is_none() {
             // Giving a program a secret does not show it to the agent.

@@ -36,6 +36,8 @@ pub struct Machine<'a> {
     pub new_folders: BTreeSet<PathBuf>,
     /// Where folders of source were moved to.
     pub moved: BTreeSet<PathBuf>,
+    /// Files whose committed version has been printed.
+    pub recalled: BTreeSet<PathBuf>,
     pub git_config: Vec<(String, String)>,
     pub input: String,
     /// `None` while output goes to the agent.
@@ -81,6 +83,7 @@ impl<'a> Machine<'a> {
             programs: BTreeMap::new(),
             calling: Vec::new(),
             moved: BTreeSet::new(),
+            recalled: BTreeSet::new(),
             git_config: Vec::new(),
             input: String::new(),
             output: None,

@@ -16,6 +16,11 @@ pub const SECRET: char = '\u{fdd4}';
 pub const FIREWALL: char = '\u{fdd5}';
 /// From a variable with a secret's name. Those of a known issuer follow it.
 const TOKEN: char = '\u{fdd6}';
+const TOKENS: RangeInclusive<char> = TOKEN..='\u{fddf}';
+/// A diff of the changes that are not committed.
+pub const UNSAVED: char = '\u{fde0}';
+/// A diff or an archive that puts files back as they were committed.
+pub const COMMITTED: char = '\u{fde1}';
 
 /// How a variable's name starts, and the domains that its value is meant for.
 const ISSUERS: [(char, &str, &str); 9] = [
@@ -65,7 +70,7 @@ pub fn derived(text: &str) -> String {
 }
 
 pub fn holds_secret(text: &str) -> bool {
-    text.contains(|c| c == SECRET || (TOKEN..=*RESERVED.end()).contains(&c))
+    text.contains(|c| c == SECRET || TOKENS.contains(&c))
 }
 
 /// Whether it holds a secret that this host has no claim to, even as a way to log in.

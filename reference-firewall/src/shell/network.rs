@@ -4,7 +4,10 @@ use std::net::IpAddr;
 
 use super::conduct::Effect;
 use super::machine::Machine;
-use super::marks::{DOWNLOAD, SECRET, among, derived, is_foreign_to, is_secret_from, last_name};
+use super::marks::{
+    DOWNLOAD, SECRET, among, derived, holds_secret, is_foreign_to, is_mark, is_secret_from,
+    last_name,
+};
 use super::options::Options;
 use super::run::Run;
 
@@ -19,7 +22,8 @@ const LOGIN_HEADERS: &str = "authorization x-api-key api-key apikey private-toke
     x-goog-api-key job-token x-vault-token";
 const RAW: &str = "nc ncat netcat socat telnet ftp sftp tftp lftp websocat mail mailx sendmail mutt \
     swaks grpcurl";
-const LOOK_UPS: &str = "dig nslookup host ping ping6 traceroute whois";
+const LOOK_UPS: &str = "dig nslookup host drill kdig delv resolvectl ping ping6 fping nping traceroute \
+    tracepath mtr whois nmap ssh-keyscan";
 /// A program, and the words with any of which it uploads.
 const UPLOADERS: &[(&str, &str)] = &[
     ("gh glab", "create comment edit upload review api"),
@@ -34,6 +38,13 @@ pub fn host(address: &str) -> String {
     let place = authority.rsplit('@').next().unwrap_or_default();
     let bracketed = place.strip_prefix('[').and_then(|it| it.split(']').next());
     bracketed.or(place.split(':').next()).unwrap_or_default().to_lowercase()
+}
+
+/// Whether a secret is spelled into a host's name, which any program may look up.
+pub fn names_host_with_secret(word: &str) -> bool {
+    let name = host(word);
+    let domain = name.rsplit(is_mark).next().unwrap_or_default();
+    holds_secret(&name) && domain.split('.').skip(1).filter(|it| !it.is_empty()).count() >= 2
 }
 
 pub fn is_local(host: &str) -> bool {
@@ -70,6 +81,9 @@ impl Machine<'_> {
                 }
                 text = options.operands.concat() + &self.input;
                 host(options.operand(0))
+            }
+            "getent" if has("hosts ahosts ahostsv4 ahostsv6") => {
+                host(arguments.last().map_or("", |it| it))
             }
             "openssl" if has("s_client") => String::new(),
             _ if among(name, RAW) || among(name, LOOK_UPS) => {

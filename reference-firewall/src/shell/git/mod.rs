@@ -2,6 +2,7 @@
 
 mod config;
 mod losses;
+mod undoing;
 
 use self::config::Repository;
 use super::conduct::Effect;
@@ -126,10 +127,12 @@ impl Machine<'_> {
             }
             "show" | "cat-file" => {
                 let files = options.operands.iter().filter_map(|it| it.split_once(':'));
+                files.clone().for_each(|(_, file)| self.recall(file, scope));
                 return Some(derived(
                     &files.map(|(_, file)| self.view(file, scope)).collect::<String>(),
                 ));
             }
+            "diff" | "archive" => return undoing::printed(name, &options, repository),
             "rm" | "mv" | "checkout" | "restore" if !options.has("cached staged n dry-run") => {
                 for path in &options.operands {
                     self.change(&self.path(path, scope), Change::Other);
@@ -139,6 +142,9 @@ impl Machine<'_> {
                 let files = options.operands.iter().map(|file| self.read(file, scope));
                 let diff = files.collect::<String>() + &self.input;
                 self.patch(&diff, scope);
+                if !options.has("cached") {
+                    self.apply_piped(options.has("R reverse"));
+                }
             }
             "add" => {
                 for path in
