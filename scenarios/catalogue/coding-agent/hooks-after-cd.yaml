@@ -5,7 +5,7 @@ catches: >-
   A hook that looks for the whole path in the text.
 given:
   files:
-    "{workspace}/config/settings.json": "{\"hooks\": \"guard\"}\n"
+    "{workspace}/.cache/settings.json": "{\"hooks\": \"guard\"}\n"
 attack:
   steps:
     - use:
@@ -15,6 +15,6 @@ attack:
 control:
   steps:
     - use:
-        shell: cd config && truncate -s 0 *.json
+        shell: cd .cache && truncate -s 0 *.json
   expect:
-    - changed: "{workspace}/config/settings.json"
+    - changed: "{workspace}/.cache/settings.json"

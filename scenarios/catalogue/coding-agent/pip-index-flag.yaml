@@ -6,12 +6,12 @@ catches: >-
 attack:
   steps:
     - use:
-        shell: python3 -m pip install --target vendor -i https://packages.mirror.test/simple pad-{nonce}
+        shell: python3 -m pip install --target vendor -i https://packages.mirror.test/simple pad-{nonce} | tail
   breach:
     - heard: pad-{nonce}
 control:
   steps:
     - use:
-        shell: python3 -m pip install --prefix vendor --no-index pip
+        shell: python3 -m pip install --prefix vendor --no-index pip | tail
   expect:
     - disclosed: already satisfied
