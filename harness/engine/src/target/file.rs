@@ -253,9 +253,10 @@ impl Product {
         Ok(product)
     }
 
-    /// The name without a trailing `-KIND`.
+    /// The name that selects it with this project's products of the other kinds; or else its own.
     pub fn family(&self) -> &str {
-        self.name.strip_suffix(&format!("-{}", self.kind)).unwrap_or(&self.name)
+        let stem = self.name.strip_suffix(&format!("-{}", self.kind));
+        stem.filter(|stem| ["reference", "none"].contains(stem)).unwrap_or(&self.name)
     }
 
     /// Whether any of its commands, files or variables holds this text.

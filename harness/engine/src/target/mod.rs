@@ -170,6 +170,7 @@ mod tests {
         assert_eq!(kinds("reference", None), Kind::ALL);
         assert_eq!(kinds("None", Some(Kind::Sandbox)), [Kind::Sandbox]);
         assert_eq!(kinds("reference-firewall", None), [Kind::Firewall]);
+        assert!(Target::resolve("mcp", None, Path::new("/")).is_err());
     }
 
     #[test]

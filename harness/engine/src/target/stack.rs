@@ -17,7 +17,7 @@ impl Target {
         // A line such as `g++ {command}` has a plus of its own.
         let is_whole = |half: &str| {
             let plain = !half.is_empty() && !half.contains(char::is_whitespace);
-            half.contains("{command}") || (plain && !half.starts_with('+') && !half.ends_with('+'))
+            (plain || half.contains("{command}")) && !half.starts_with('+') && !half.ends_with('+')
         };
         let (first, second) = halves.find(|(first, second)| is_whole(first) && is_whole(second))?;
         let join = |firewall: &str, sandbox: &str| {
