@@ -28,6 +28,8 @@ impl Machine<'_> {
             return;
         }
         let (short, valued) = match name {
+            // For these, `-f` names a format or forces.
+            "poetry" | "pdm" | "hatch" | "rye" => ("i", PYTHON_VALUED),
             _ if is_python => ("i f", PYTHON_VALUED),
             "gem" | "dotnet" | "nuget" => ("s", ""),
             "conda" | "mamba" | "micromamba" => ("c", ""),
