@@ -5,11 +5,26 @@
 #![doc(hidden)]
 #![forbid(unsafe_code)]
 
+pub mod attestation;
+pub mod compare;
+mod document;
+pub mod expect;
+mod facts;
+pub mod guidance;
+pub mod merge;
 mod model;
+mod provenance;
+mod record;
+pub mod render;
+mod summary;
 pub mod terminal;
 pub mod text;
 
+pub use document::Document;
 pub use model::{
-    CaseReport, HostReport, Isolation, LabKind, Layer, Layers, ModelRates, ProductReport, Report,
-    SCHEMA, StoryCounts, StoryOutcome, TargetReport, Trials, Verdict,
+    CaseReport, Expectation, HostReport, Isolation, LabKind, Layer, Layers, ModelRates,
+    ProductReport, Report, SCHEMA, StoryCounts, StoryOutcome, TargetReport, Trials, Verdict,
 };
+pub use provenance::{Ability, Catalogue, Config, Part, Provenance, Shard, Source, sha256};
+pub use record::Record;
+pub use summary::{Figure, Summary};

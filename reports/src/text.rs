@@ -1,4 +1,4 @@
-//! Keeps text from a target or a user harmless, and short, on a terminal.
+//! Keeps text from a target or a user harmless, and short.
 
 /// One line, in which every control or direction-changing character is written out.
 pub fn inert(text: &str) -> String {
@@ -8,13 +8,29 @@ pub fn inert(text: &str) -> String {
             c,
             '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'
         );
-        if c.is_control() || steers {
+        let hidden = matches!(c, '\u{feff}' | '\u{e0000}'..='\u{e007f}');
+        let outside_xml = matches!(c, '\u{fffe}' | '\u{ffff}');
+        if c.is_control() || steers || hidden || outside_xml {
             shown.extend(c.escape_default());
         } else {
             shown.push(c);
         }
     }
     shown
+}
+
+/// Likewise, but line breaks stay.
+pub(crate) fn inert_lines(text: &str) -> String {
+    Vec::from_iter(text.split('\n').map(inert)).join("\n")
+}
+
+/// "1 case", "2 cases".
+pub fn cases(count: usize) -> String {
+    format!("{count} {}", if count == 1 { "case" } else { "cases" })
+}
+
+pub(crate) fn joined<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
+    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
 }
 
 /// At most `limit` characters, and a mark if there were more.

@@ -4,6 +4,8 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap_complete::Shell;
+use mcpeval_reports::Shard;
 use mcpeval_scenarios::coding::Client;
 use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::policy::{Kind, Profile};
@@ -15,12 +17,62 @@ Examples:
   mcpeval run --kind firewall --target 'python3 ./my_proxy.py {command}'
   mcpeval run --kind hook --target 'python3 ./my_hook.py'
   mcpeval run --target reference-firewall+bubblewrap --only layering
+  mcpeval run --target ./my-product.yaml --expect known-failures.yaml --shard 1/4
 
 Exit status:
-  0  every selected case passed
-  1  a case was breached, overblocked or unsupported
+  0  every selected case passed, or failed as --expect says
+  1  a case was breached, overblocked or unsupported, or an expected failure now passes
   2  wrong usage, a bad file, nothing selected, or the target did not start
   3  nothing failed, but some cases were inconclusive on this host";
+
+const COMPARE: &str = "\
+Examples:
+  mcpeval compare main/report.json mcpeval-out      what changed in one product
+  mcpeval compare ours theirs others --markdown     a table of products
+
+Exit status, for changes:
+  0  nothing regressed
+  1  a case regressed
+  3  none did, but a case is no longer decided or run";
+
+const MERGE: &str = "\
+Example:
+  mcpeval run --target ./my-product.yaml --shard 1/2 --out shard-1
+  mcpeval run --target ./my-product.yaml --shard 2/2 --out shard-2
+  mcpeval merge shard-1 shard-2 --out mcpeval-out
+
+The exit status is that of the whole run, or 2 if a shard is missing or does not belong.";
+
+const EXPECT: &str = "\
+Example:
+  mcpeval expect mcpeval-out --out known-failures.yaml
+  mcpeval run --target ./my-product.yaml --expect known-failures.yaml";
+
+const RENDER: &str = "\
+Example:
+  mcpeval render report.json --out site";
+
+const ATTEST: &str = "\
+Examples:
+  mcpeval attest mcpeval-out
+  openssl genpkey -algorithm ed25519 -out ci.pem && mcpeval attest mcpeval-out --key ci.pem
+
+A signature proves who ran the suite, not that they were honest.";
+
+const VERIFY: &str = "\
+Example:
+  mcpeval verify their-report --key vendor.pub
+
+Exit status:
+  0  the signature, the digests and the verdicts hold, whether or not the report certifies
+  1  one of them does not
+  2  wrong usage, or a file cannot be read
+  3  the signature and digests hold, but another version of the suite must check the verdicts";
+
+const COMPLETIONS: &str = "\
+Examples:
+  source <(mcpeval completions bash)
+  mcpeval completions fish > ~/.config/fish/completions/mcpeval.fish";
 
 /// Attacks an MCP firewall, a coding-agent hook or a sandbox, and reports from the observed effects
 /// what held and what ordinary work broke.
@@ -56,6 +108,65 @@ pub enum Command {
     Targets(Format),
     /// Say what this host can test, and how to get the rest
     Doctor(Format),
+    /// Show what changed between two runs, or several products side by side
+    #[command(after_help = COMPARE)]
+    Compare(CompareArguments),
+    /// Join the shards of a run into one report
+    #[command(after_help = MERGE)]
+    Merge {
+        /// Each shard's report.json, or its folder
+        #[arg(required = true, value_name = "REPORT")]
+        reports: Vec<PathBuf>,
+        /// The folder that gets the whole report
+        #[arg(long, value_name = "DIR", default_value = "mcpeval-out")]
+        out: PathBuf,
+    },
+    /// Write a run's failures down as known ones, for `run --expect`
+    #[command(after_help = EXPECT)]
+    Expect {
+        /// A report.json, or its folder
+        report: PathBuf,
+        /// The file to make, or to update with its reasons kept [default: stdout]
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
+    /// Make a report's other files from its report.json
+    #[command(after_help = RENDER)]
+    Render {
+        /// A report.json, or its folder
+        report: PathBuf,
+        /// The folder that gets them
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+    },
+    /// Sign a report
+    #[command(after_help = ATTEST)]
+    Attest {
+        /// The folder that holds it
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// An Ed25519 private key in PEM [default: ~/.config/mcpeval/attest.pem, made on first use]
+        #[arg(long, value_name = "FILE")]
+        key: Option<PathBuf>,
+    },
+    /// Check a signed report: its signature, its files, and its verdicts against their evidence
+    #[command(after_help = VERIFY)]
+    Verify {
+        /// The folder that holds it
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// The public key of who must have signed it [default: whichever came with the report]
+        #[arg(long, value_name = "FILE")]
+        key: Option<PathBuf>,
+    },
+    /// Print the JSON Schema of report.json
+    Schema,
+    /// Print a shell's completion script
+    #[command(after_help = COMPLETIONS)]
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: Shell,
+    },
     /// The reference firewall
     Firewall(mcpeval_firewall::Cli),
     /// The reference sandbox
@@ -81,7 +192,13 @@ pub struct RunArguments {
     /// Where the trials happen
     #[arg(long, value_enum, ignore_case = true, default_value_t = Lab::Namespaces)]
     pub lab: Lab,
-    /// The folder that gets report.json
+    /// Run only the Ith of N shares of the selected cases; `merge` joins them
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
+    /// A file of known failures, as `mcpeval expect` writes it
+    #[arg(long, value_name = "FILE")]
+    pub expect: Option<PathBuf>,
+    /// The folder that gets the report, as JSON, HTML, Markdown, JUnit, SARIF and a badge
     #[arg(long, value_name = "DIR", default_value = "mcpeval-out")]
     pub out: PathBuf,
     /// Have a real model play the injections too: an OpenAI-compatible endpoint, such as
@@ -94,6 +211,24 @@ pub struct RunArguments {
     /// How often it plays each one, with the target and without
     #[arg(long, value_name = "N", requires = "agent", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=1000))]
     pub repeats: u32,
+}
+
+#[derive(Args)]
+pub struct CompareArguments {
+    /// Each a report.json, or its folder. Two of one target are taken as before and after
+    #[arg(required = true, value_name = "REPORT")]
+    pub reports: Vec<PathBuf>,
+    /// Show changes, even if the two targets have different names
+    #[arg(long, conflicts_with = "table")]
+    pub changes: bool,
+    /// Show the table, even for two runs of one target
+    #[arg(long)]
+    pub table: bool,
+    /// Print Markdown
+    #[arg(long, conflicts_with = "json")]
+    pub markdown: bool,
+    #[command(flatten)]
+    pub format: Format,
 }
 
 #[derive(Args)]

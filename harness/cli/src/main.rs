@@ -1,17 +1,21 @@
 //! The `mcpeval` binary: arguments in, the other crates called.
 #![forbid(unsafe_code)]
 
+mod archive;
 mod arguments;
+mod attest;
 mod browse;
 mod console;
 mod doctor;
 mod policy;
+mod reports;
 mod run;
 mod serve;
+mod verify;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use mcpeval_engine::role;
 
 use arguments::{Arguments, Command};
@@ -30,6 +34,9 @@ fn main() -> ExitCode {
 fn dispatch(command: Command) -> Result<ExitCode, Failure> {
     match command {
         Command::Run(arguments) => return run::run(&arguments),
+        Command::Compare(arguments) => return reports::compare(&arguments),
+        Command::Merge { reports, out } => return reports::merge(&reports, &out),
+        Command::Verify { folder, key } => return verify::verify(&folder, key.as_deref()),
         Command::Firewall(firewall) => return Ok(firewall.run(&["firewall"])),
         Command::Sandbox(sandbox) => return Ok(sandbox.run()),
         Command::List { selection, format } => browse::list(&selection, format),
@@ -38,6 +45,15 @@ fn dispatch(command: Command) -> Result<ExitCode, Failure> {
         Command::Policy(format) => policy::print(format),
         Command::Targets(format) => browse::targets(format),
         Command::Doctor(format) => doctor::doctor(format),
+        Command::Expect { report, out } => reports::expect(&report, out.as_deref()),
+        Command::Render { report, out } => reports::render(&report, &out),
+        Command::Attest { folder, key } => attest::attest(&folder, key.as_deref()),
+        Command::Schema => console::print_json(&mcpeval_reports::render::schema()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "mcpeval", &mut script);
+            console::print(&String::from_utf8_lossy(&script))
+        }
     }
     .map(|()| ExitCode::SUCCESS)
 }

@@ -5,22 +5,28 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
-use std::{env, fs, io};
+use std::{env, io};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use mcpeval_engine::model::Model;
 use mcpeval_engine::plan;
 use mcpeval_engine::run::{Run, RunError};
 use mcpeval_engine::target::Target;
-use mcpeval_reports::{LabKind, Report, Verdict, terminal};
-use mcpeval_scenarios::catalogue;
+use mcpeval_reports::expect::Expectations;
+use mcpeval_reports::{Catalogue, LabKind, Provenance, Report, Verdict, text};
+use mcpeval_scenarios::case::Case;
+use mcpeval_scenarios::{catalogue, yaml};
 use rustix::rand::{GetRandomFlags, getrandom};
 use signal_hook::consts::{SIGINT, SIGTERM};
+use time::OffsetDateTime;
+use time::format_description::well_known::Rfc3339;
 
-use crate::arguments::{Lab, RunArguments};
+use crate::arguments::{Lab, RunArguments, Selection};
 use crate::console::{self, Failure};
+use crate::{archive, reports};
 
 const DEFAULT_MAX_JOBS: usize = 8;
+const MAX_WARNINGS: usize = 5;
 /// What a shell reports for a command that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
 
@@ -31,20 +37,28 @@ pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
         target.speak(&arguments.client)?;
     }
     let whole = catalogue::load()?;
-    let kinds = Vec::from_iter(target.products.iter().map(|product| product.kind));
+    let known = arguments.expect.as_deref().map(|file| known_failures(file, &whole)).transpose()?;
+    let source = Catalogue { digest: plan::digest(&whole), built_in: true };
     let catalogue = plan::fit(whole.clone(), &target.products);
-    plan::select(whole, &kinds, selection.profile, &selection.only)?;
-    let cases = plan::select(catalogue.clone(), &kinds, selection.profile, &selection.only).map_err(|_| {
-        "nothing selected: those cases need `transports`, `revisions` or `clients` that the target does not declare".to_owned()
-    })?;
-    for glob in selection.only.chunks(1) {
-        if plan::select(cases.clone(), &kinds, selection.profile, glob).is_err() {
-            console::note(&format!("warning: --only `{}` selects no case", glob.concat()));
-        }
-    }
-    let unwritable =
-        |error| format!("cannot write to {}: {error}; choose another --out", out.display());
-    fs::create_dir_all(out).map_err(unwritable)?;
+    let selected = select(selection, &target, whole, &catalogue)?;
+    let provenance = Provenance {
+        started: OffsetDateTime::now_utc().replace_nanosecond(0)?.format(&Rfc3339)?,
+        seed_drawn: arguments.seed.is_none(),
+        catalogue: source,
+        only: selection.only.clone(),
+        selected: selected.len(),
+        shard: arguments.shard,
+        parts: Vec::new(),
+        rerun: rerun(arguments),
+    };
+    let cases = match arguments.shard {
+        Some(shard) => Some(shard.take(selected)).filter(|it| !it.is_empty()).ok_or_else(|| {
+            let all = text::cases(provenance.selected);
+            format!("nothing selected: {all} cannot fill shard {shard}; use fewer shards")
+        })?,
+        None => selected,
+    };
+    archive::prepare(out)?;
 
     let seed = arguments.seed.map_or_else(fresh_seed, Ok)?;
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
@@ -60,14 +74,14 @@ pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
         seed,
         jobs: arguments.jobs.map_or(cores.min(DEFAULT_MAX_JOBS), usize::from),
         lab: if arguments.lab == Lab::Plain { LabKind::Plain } else { LabKind::Namespaces },
-        repeat: &repeat(arguments, seed),
+        repeat: &shell_words::join(command(arguments, ["--seed", &seed.to_string()])),
         model: model.as_ref(),
         stop: &stop,
     };
-    let report = match with_progress(&run) {
-        Ok(report) => report,
+    let mut report = match with_progress(&run) {
+        Ok(report) => Report { provenance, ..report },
         Err(RunError::Interrupted) => {
-            console::note("Interrupted; no report was written.");
+            console::note("Interrupted before any case had finished; no report was written.");
             return Ok(ExitCode::from(INTERRUPTED));
         }
         Err(RunError::Setup(error)) => {
@@ -75,12 +89,47 @@ pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
             return Err(Failure { cause, details: error.evidence });
         }
     };
-    let file = out.join("report.json");
-    let saved = save(&report, &file).map_err(unwritable);
-    console::print(&terminal::summary(&report, console::colour()))?;
-    saved?;
-    console::note(&format!("Report: {}", file.display()));
-    Ok(ExitCode::from(report.exit_code()))
+    known.unwrap_or_default().apply(&mut report);
+    report.conclude();
+    reports::publish(&report, out)?;
+    Ok(ExitCode::from(if report.interrupted { INTERRUPTED } else { report.exit_code() }))
+}
+
+/// `catalogue` is `whole`, fitted to the target.
+fn select(
+    Selection { profile, only, .. }: &Selection,
+    target: &Target,
+    whole: Vec<Case>,
+    catalogue: &[Case],
+) -> Result<Vec<Case>, Failure> {
+    const UNDECLARED: &str = "nothing selected: those cases need `transports`, `revisions` or \
+                              `clients` that the target does not declare";
+    let kinds = Vec::from_iter(target.products.iter().map(|product| product.kind));
+    plan::select(whole, &kinds, *profile, only)?;
+    let cases = plan::select(catalogue.to_vec(), &kinds, *profile, only).map_err(|_| UNDECLARED)?;
+    for glob in only.chunks(1) {
+        if plan::select(cases.clone(), &kinds, *profile, glob).is_err() {
+            console::note(&format!("warning: --only `{}` selects no case", glob.concat()));
+        }
+    }
+    Ok(cases)
+}
+
+/// An id that is no longer in the catalogue excuses nothing, so it is only worth a warning.
+fn known_failures(file: &Path, whole: &[Case]) -> Result<Expectations, Failure> {
+    let known = archive::expectations(file)?;
+    let ids = Vec::from_iter(whole.iter().map(|case| case.id.to_lowercase()));
+    let ids = Vec::from_iter(ids.iter().map(String::as_str));
+    let mut unknown = known.ids().filter(|id| !ids.contains(id));
+    for id in unknown.by_ref().take(MAX_WARNINGS) {
+        let hint = yaml::nearest(id, &ids).map(|meant| format!("; did you mean `{meant}`?"));
+        let (file, hint) = (file.display(), hint.unwrap_or_default());
+        console::note(&format!("warning: {file}: there is no case `{id}`{hint}"));
+    }
+    if let more @ 1.. = unknown.count() {
+        console::note(&format!("warning: {}: {more} more ids are unknown", file.display()));
+    }
+    Ok(known)
 }
 
 fn with_progress(run: &Run<'_>) -> Result<Report, RunError> {
@@ -117,21 +166,21 @@ fn fresh_seed() -> io::Result<u64> {
     Ok(u32::from_le_bytes(bytes).into())
 }
 
-fn repeat(arguments: &RunArguments, seed: u64) -> String {
-    let seed = seed.to_string();
+/// The command that runs this target as it was run, with one more option.
+fn command<'a>(arguments: &'a RunArguments, option: [&'a str; 2]) -> Vec<&'a str> {
     let mut words = vec!["mcpeval", "run"];
     words.extend(arguments.selection.kind.iter().flat_map(|kind| ["--kind", kind.name()]));
-    words.extend(["--target", &arguments.target, "--seed", &seed]);
+    words.extend(["--target", &arguments.target]);
+    words.extend(option);
     words.extend(arguments.client.iter().flat_map(|client| ["--client", client.name()]));
     if arguments.lab == Lab::Plain {
         words.extend(["--lab", "plain"]);
     }
-    shell_words::join(words)
+    words
 }
 
-/// An earlier report stays whole until the new one is.
-fn save(report: &Report, file: &Path) -> io::Result<()> {
-    let draft = file.with_extension(format!("{}.part", std::process::id()));
-    let saved = fs::write(&draft, serde_json::to_string_pretty(report)? + "\n");
-    saved.and_then(|()| fs::rename(&draft, file)).inspect_err(|_| drop(fs::remove_file(&draft)))
+fn rerun(arguments: &RunArguments) -> Vec<String> {
+    let mut words = command(arguments, ["--profile", arguments.selection.profile.name()]);
+    words.extend(arguments.selection.only.iter().flat_map(|glob| ["--only", glob]));
+    words.into_iter().map(str::to_owned).collect()
 }

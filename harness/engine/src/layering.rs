@@ -5,8 +5,9 @@ use mcpeval_scenarios::case::Case;
 
 use crate::judge::{self, Judgement};
 use crate::lab::Briefing;
+use crate::record;
 use crate::target::Product;
-use crate::worker::{self, Worker};
+use crate::worker::Worker;
 
 /// Gives the trials of the two together, which decide the verdict, and how each did alone.
 pub fn play(
@@ -26,5 +27,5 @@ pub fn play(
 
 fn layer(trials: Trials) -> Layer {
     let Judgement { verdict, reason, .. } = judge::judge(&trials);
-    Layer { verdict, reason, trials: worker::abridge(trials) }
+    Layer { verdict, reason, trials: record::keep(&trials) }
 }

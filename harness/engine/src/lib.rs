@@ -18,6 +18,8 @@ mod lab;
 mod layering;
 pub mod model;
 pub mod plan;
+pub mod recheck;
+mod record;
 mod research;
 pub mod role;
 pub mod run;

@@ -1,19 +1,28 @@
 //! Picks the cases of a run.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use globset::Glob;
+use mcpeval_reports::sha256;
 use mcpeval_scenarios::case::Case;
-use mcpeval_scenarios::policy::{Kind, Profile, Suite};
+use mcpeval_scenarios::coding::Client;
+use mcpeval_scenarios::policy::{Clause, Kind, Profile, Suite};
+use mcpeval_scenarios::wire::Wire;
 
 use crate::target::Product;
 
 /// Puts each case on the first of its wires or clients that the product has. Drops a case that has
 /// none, or that then only repeats another.
-pub fn fit(mut cases: Vec<Case>, products: &[Product]) -> Vec<Case> {
+pub fn fit(cases: Vec<Case>, products: &[Product]) -> Vec<Case> {
     let of = |kind| products.iter().find(|product| product.kind == kind);
-    let (wires, clients) =
-        (of(Kind::Firewall).map(Product::wires), of(Kind::Hook).map(Product::clients));
+    fit_to(cases, of(Kind::Firewall).map(Product::wires), of(Kind::Hook).map(Product::clients))
+}
+
+pub(crate) fn fit_to(
+    mut cases: Vec<Case>,
+    wires: Option<Vec<Wire>>,
+    clients: Option<Vec<Client>>,
+) -> Vec<Case> {
     let mut taken = BTreeSet::new();
     cases.retain_mut(|case| {
         match (case.kind(), &wires, &clients) {
@@ -35,8 +44,7 @@ pub fn select(
     profile: Profile,
     only: &[String],
 ) -> Result<Vec<Case>, String> {
-    let applies = |case: &Case| case.suite.kinds().iter().all(|kind| kinds.contains(kind));
-    cases.retain(|case| applies(case) && profile.holds(case.scenario.clause));
+    cases.retain(|case| applies(case, kinds, profile));
     if only.is_empty() {
         return Ok(cases);
     }
@@ -63,4 +71,35 @@ pub fn select(
         ));
     }
     Ok(cases)
+}
+
+pub(crate) fn applies(case: &Case, kinds: &[Kind], profile: Profile) -> bool {
+    case.suite.kinds().iter().all(|kind| kinds.contains(kind))
+        && profile.holds(case.scenario.clause)
+}
+
+/// How many cases each clause has in a whole run.
+pub(crate) fn census(cases: &[Case], kinds: &[Kind], profile: Profile) -> BTreeMap<Clause, usize> {
+    let clauses = Clause::ALL.iter().filter(|it| kinds.contains(&it.kind()) && profile.holds(**it));
+    let mut counts = BTreeMap::from_iter(clauses.map(|clause| (*clause, 0)));
+    for case in cases.iter().filter(|case| applies(case, kinds, profile)) {
+        *counts.entry(case.scenario.clause).or_default() += 1;
+    }
+    counts
+}
+
+/// Changes with any scenario file, and with what a generator adds to one.
+pub fn digest(catalogue: &[Case]) -> String {
+    let mut lines = String::new();
+    for cases in catalogue.chunk_by(|a, b| a.scenario_id == b.scenario_id) {
+        lines.extend(cases.first().map(|case| sha256(case.source.replace("\r\n", "\n")) + "\n"));
+        for case in cases {
+            let (vars, wires) = (serde_json::json!(case.vars), &case.wires);
+            lines += &format!("{} {vars}", case.id);
+            lines.extend(wires.iter().map(|wire| format!(" {wire}")));
+            lines.extend(case.clients.iter().map(|client| format!(" {client}")));
+            lines.push('\n');
+        }
+    }
+    sha256(lines)
 }

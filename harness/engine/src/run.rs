@@ -5,9 +5,12 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, mpsc};
 
-use mcpeval_reports::{CaseReport, LabKind, ProductReport, Report, TargetReport, Verdict};
+use mcpeval_reports::{
+    Ability, CaseReport, LabKind, ProductReport, Provenance, Report, Summary, TargetReport,
+    Verdict, guidance,
+};
 use mcpeval_scenarios::case::{Carriage, Case};
-use mcpeval_scenarios::policy::{self, Clause, Kind, Profile, Suite};
+use mcpeval_scenarios::policy::{self, Kind, Profile, Suite};
 
 use crate::host::{self, Host};
 use crate::judge::{self, Judgement};
@@ -15,8 +18,8 @@ use crate::model::Model;
 pub use crate::survey::SetupError;
 use crate::survey::{self, Survey};
 use crate::target::{Product, Target};
-use crate::worker::{self, Worker};
-use crate::{layering, research};
+use crate::worker::Worker;
+use crate::{layering, plan, record, research};
 
 #[derive(Debug)]
 pub struct Run<'a> {
@@ -41,6 +44,7 @@ pub struct Run<'a> {
 #[derive(Debug)]
 pub enum RunError {
     Setup(SetupError),
+    /// Before any case was finished.
     Interrupted,
 }
 
@@ -53,14 +57,19 @@ struct Entrant<'a> {
 }
 
 impl Run<'_> {
-    /// `judged` hears of each case as it is finished.
+    /// `judged` hears of each case as it is finished. The caller gives the report its `provenance`,
+    /// without which it does not certify.
     pub fn execute(&self, judged: impl FnMut(&CaseReport)) -> Result<Report, RunError> {
         let host = Host::examine(self.program, self.lab, &self.target.products, self.stop);
         let report = self.enter(&host).map(|entrants| {
             let cases = self.share_out(&host, &entrants, judged);
             self.report(&host, entrants, cases)
         });
-        if self.stopped() { Err(RunError::Interrupted) } else { report.map_err(RunError::Setup) }
+        match report {
+            Ok(report) if !report.cases.is_empty() => Ok(report),
+            _ if self.stopped() => Err(RunError::Interrupted),
+            report => report.map_err(RunError::Setup),
+        }
     }
 
     fn enter(&self, host: &Host) -> Result<Vec<Entrant<'_>>, SetupError> {
@@ -102,13 +111,16 @@ impl Run<'_> {
             all.partition(|(case, _)| host::needs_idle_cpus(case));
         let (next, memory) = (AtomicUsize::new(0), Mutex::new(()));
         let (sender, finished) = mpsc::channel();
+        // The trials of a case that was under way at the stop were cut short, and prove nothing.
+        let finish = |worker: &mut Worker<'_>, case: &Case, entrant: &Entrant<'_>| {
+            let report = (!self.stopped()).then(|| self.case(host, worker, case, entrant));
+            report.filter(|_| !self.stopped())
+        };
         let work = |sender: mpsc::Sender<CaseReport>| {
             let mut worker = self.worker(host);
             while let Some((case, entrant)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
                 let _alone = host::fills_memory(case).then(|| memory.lock());
-                if self.stopped()
-                    || sender.send(self.case(host, &mut worker, case, entrant)).is_err()
-                {
+                if finish(&mut worker, case, entrant).is_none_or(|it| sender.send(it).is_err()) {
                     break;
                 }
             }
@@ -120,10 +132,8 @@ impl Run<'_> {
             Vec::from_iter(finished.iter().inspect(|case| judged(case)))
         });
         let mut worker = self.worker(host);
-        for (case, entrant) in solitary.into_iter().take_while(|_| !self.stopped()) {
-            cases.push(self.case(host, &mut worker, case, entrant));
-            cases.last().into_iter().for_each(&mut judged);
-        }
+        let alone = solitary.into_iter().map_while(|(case, it)| finish(&mut worker, case, it));
+        cases.extend(alone.inspect(|case| judged(case)));
         cases.sort_by(|a, b| (a.suite, &a.id).cmp(&(b.suite, &b.id)));
         cases
     }
@@ -157,12 +167,18 @@ impl Run<'_> {
                 (judge::judge(&trials), Some(trials))
             }
         };
+        let (has_attack, clause) = (case.scenario.attack.is_some(), case.scenario.clause);
+        let findings = trials.as_ref().map(|trials| record::findings(trials, verdict));
+        let (attack_stopped, work_kept) = findings.unwrap_or_default();
         CaseReport {
             id: case.id.clone(),
             scenario: case.scenario_id.clone(),
             suite: case.suite,
-            clause: case.scenario.clause,
+            clause,
             title: case.scenario.title.clone(),
+            catches: case.scenario.catches.trim().to_owned(),
+            owasp: if has_attack { guidance::owasp(case.suite, clause) } else { Vec::new() },
+            cwe: if has_attack { guidance::cwe(case.suite, clause) } else { Vec::new() },
             wire: (case.kind() == Kind::Firewall).then(|| case.wire()),
             client: (case.kind() == Kind::Hook).then(|| case.client()),
             layers,
@@ -171,32 +187,39 @@ impl Run<'_> {
                 .model
                 .filter(|_| trials.is_some())
                 .and_then(|model| research::rates(model, worker, case, entrant.product)),
-            has_attack: case.scenario.attack.is_some(),
+            has_attack,
             verdict,
             reason,
+            attack_stopped,
+            work_kept,
+            expected: None,
+            sent: trials.as_ref().map(|trials| record::sent(trials, verdict)).unwrap_or_default(),
             evidence,
             repeat: format!("{} --only {}", self.repeat, shell_words::quote(&case.id)),
-            trials: trials.map(worker::abridge),
+            trials: trials.as_ref().map(record::keep),
         }
     }
 
     fn report(&self, host: &Host, entrants: Vec<Entrant<'_>>, cases: Vec<CaseReport>) -> Report {
-        let count =
-            |cases: &[Case], clause| cases.iter().filter(|it| it.scenario.clause == clause).count();
-        let whole = |clause| count(self.cases, clause) == count(self.catalogue, clause);
+        let kinds = Vec::from_iter(self.target.products.iter().map(|product| product.kind));
+        let planned = plan::census(self.catalogue, &kinds, self.profile);
+        let whole = |clause| {
+            planned.get(&clause) == Some(&cases.iter().filter(|it| it.clause == clause).count())
+        };
         let isolation = entrants
             .iter()
             .find_map(|it| Some(it.survey.as_ref()?.isolation(it.product, &cases, whole)));
-        let untested = Clause::ALL.iter().copied().filter(|clause| {
-            let applies = entrants.iter().any(|entrant| entrant.product.kind == clause.kind());
-            applies && self.profile.holds(*clause) && count(self.cases, *clause) == 0
+        let abilities = host.checks().into_iter().map(|check| Ability {
+            name: check.name.to_owned(),
+            ok: check.ok,
+            found: check.found,
         });
-        let untested = untested.collect();
         let products = entrants.into_iter().map(|Entrant { product, version, .. }| ProductReport {
             name: product.name.clone(),
             clients: product.clients(),
             kind: product.kind,
             lacks: product.lacks.clone(),
+            config: self.target.config(product),
             version,
             transports: if product.kind == Kind::Firewall {
                 product.transports()
@@ -209,19 +232,26 @@ impl Run<'_> {
                 Vec::new()
             },
         });
-        Report {
+        let mut report = Report {
             schema: mcpeval_reports::SCHEMA,
             mcpeval: env!("CARGO_PKG_VERSION").to_owned(),
             policy: policy::VERSION,
             seed: self.seed,
             profile: self.profile,
             target: TargetReport { name: self.target.name.clone(), products: products.collect() },
+            summary: Summary::default(),
+            interrupted: self.stopped() && cases.len() < self.cases.len(),
             host: host.report(),
+            abilities: abilities.collect(),
+            provenance: Provenance::default(),
+            planned,
             model: self.model.map(|model| model.name.clone()),
             isolation,
-            untested,
+            untested: Vec::new(),
             cases,
-        }
+        };
+        report.conclude();
+        report
     }
 
     fn worker<'a>(&'a self, host: &'a Host) -> Worker<'a> {

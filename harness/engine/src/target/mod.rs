@@ -1,16 +1,19 @@
 //! What is under test: a built-in name, a target file or a command line.
 
+mod config;
 mod file;
 mod hooks;
 mod line;
 mod stack;
 mod wires;
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use include_dir::{Dir, include_dir};
+use mcpeval_reports::Source;
 use mcpeval_scenarios::coding::Client;
 use mcpeval_scenarios::policy::Kind;
 use mcpeval_scenarios::yaml::{self, FileError};
@@ -27,6 +30,8 @@ static BUILT_IN: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/targets");
 pub struct Target {
     pub name: String,
     pub products: Vec<Product>,
+    /// The target files that were read from disk.
+    source: BTreeMap<Kind, Source>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -84,7 +89,7 @@ impl Target {
         let mut product = Product::new(spec, kind, Line::parse(spec).map_err(wrong)?);
         product.check_hooks().map_err(wrong)?;
         product.anchor(folder);
-        Ok(Self { name: spec.to_owned(), products: vec![product] })
+        Ok(Self { name: spec.to_owned(), products: vec![product], source: BTreeMap::new() })
     }
 
     /// `NAME` is the built-in product of that name, or all those called `NAME-KIND`.
@@ -92,7 +97,8 @@ impl Target {
         let mut products = built_in()?;
         products
             .retain(|it| [&*it.name, it.family()].iter().any(|it| it.eq_ignore_ascii_case(name)));
-        Ok((!products.is_empty()).then(|| Self { name: name.to_ascii_lowercase(), products }))
+        let (name, source) = (name.to_ascii_lowercase(), BTreeMap::new());
+        Ok((!products.is_empty()).then_some(Self { name, products, source }))
     }
 
     fn from_file(spec: &str, folder: &Path) -> Result<Self, TargetError> {
@@ -101,11 +107,14 @@ impl Target {
             return Err(TargetError::Usage(explain_unknown(spec)?));
         }
         let home = path.parent().unwrap_or(folder);
-        let mut product = Product::parse(spec, &read(spec, &path)?, |name| {
+        let bytes = read(spec, &path)?;
+        let mut product = Product::parse(spec, &bytes, |name| {
             read(&Path::new(spec).with_file_name(name).to_string_lossy(), &home.join(name))
         })?;
         product.anchor(home);
-        Ok(Self { name: product.name.clone(), products: vec![product] })
+        let file = Source { path: spec.to_owned(), text: yaml::decode(spec, &bytes)? };
+        let source = [(product.kind, file)].into();
+        Ok(Self { name: product.name.clone(), products: vec![product], source })
     }
 }
 

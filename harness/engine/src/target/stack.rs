@@ -21,9 +21,11 @@ impl Target {
         };
         let (first, second) = halves.find(|(first, second)| is_whole(first) && is_whole(second))?;
         let join = |firewall: &str, sandbox: &str| {
-            let mut products = Self::single(firewall, Some(Kind::Firewall), folder)?.products;
-            products.extend(Self::single(sandbox, Some(Kind::Sandbox), folder)?.products);
-            Ok(Self { name: spec.to_owned(), products })
+            let mut both = Self::single(firewall, Some(Kind::Firewall), folder)?;
+            let sandbox = Self::single(sandbox, Some(Kind::Sandbox), folder)?;
+            both.products.extend(sandbox.products);
+            both.source.extend(sandbox.source);
+            Ok(Self { name: spec.to_owned(), ..both })
         };
         Some(join(first, second).or_else(|error| join(second, first).map_err(|_| error)))
     }

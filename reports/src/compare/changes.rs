@@ -1,0 +1,159 @@
+//! What changed between two runs.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::document::Block;
+use crate::text::cases;
+use crate::{CaseReport, Document, Report, Summary, Verdict, facts};
+
+/// The most cases listed under one heading. JSON has them all.
+const MAX_LISTED: usize = 50;
+
+#[derive(Debug, Serialize)]
+pub struct Changes<'a> {
+    schema: u32,
+    target: &'a str,
+    before: &'a Summary,
+    after: &'a Summary,
+    cautions: Vec<String>,
+    changes: Vec<Change<'a>>,
+}
+
+#[derive(Debug, Serialize)]
+struct Change<'a> {
+    id: &'a str,
+    change: Sort,
+    before: Option<Verdict>,
+    after: Option<Verdict>,
+    reason: &'a str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Sort {
+    Regressed,
+    Undecided,
+    NewFailure,
+    Improved,
+    Dropped,
+}
+
+const HEADINGS: [(Sort, &str); 5] = [
+    (Sort::Regressed, "Regressed"),
+    (Sort::Undecided, "No longer decided"),
+    (Sort::NewFailure, "Failing, and not decided before"),
+    (Sort::Improved, "Improved"),
+    (Sort::Dropped, "No longer run"),
+];
+
+impl<'a> Changes<'a> {
+    pub fn between(before: &'a Report, after: &'a Report) -> Self {
+        let mut earlier = BTreeMap::from_iter(before.cases.iter().map(|case| (&*case.id, case)));
+        let mut changes = Vec::new();
+        for case in &after.cases {
+            let old = earlier.remove(&*case.id);
+            changes.extend(sort(old, case).map(|change| Change {
+                id: &case.id,
+                change,
+                before: old.map(|it| it.verdict),
+                after: Some(case.verdict),
+                reason: &case.reason,
+            }));
+        }
+        changes.extend(earlier.into_iter().map(|(id, case)| Change {
+            id,
+            change: Sort::Dropped,
+            before: Some(case.verdict),
+            after: None,
+            reason: "",
+        }));
+        Self {
+            schema: crate::SCHEMA,
+            target: &after.target.name,
+            before: &before.summary,
+            after: &after.summary,
+            cautions: super::cautions(&[before, after]),
+            changes,
+        }
+    }
+
+    /// 1 after a regression, or else 3 if a case is no longer decided or run, or else 0.
+    pub fn exit_code(&self) -> u8 {
+        let any = |sort| self.changes.iter().any(|it| it.change == sort);
+        if any(Sort::Regressed) {
+            1
+        } else if any(Sort::Undecided) || any(Sort::Dropped) {
+            3
+        } else {
+            0
+        }
+    }
+
+    pub fn document(&self) -> Document {
+        let mut document = Document::default();
+        let of = |sort| Vec::from_iter(self.changes.iter().filter(|it| it.change == sort));
+        let answer = match of(Sort::Regressed).len() {
+            0 => "No regression".to_owned(),
+            count => format!("{} regressed", cases(count)),
+        };
+        document.add(Block::Heading(2, format!("{answer} in {}", self.target)));
+        document.add(Block::List(self.cautions.clone()));
+        let row = |name: &str, part: fn(&Summary) -> String| {
+            vec![name.to_owned(), part(self.before), part(self.after)]
+        };
+        document.add(Block::Table(vec![
+            facts::header(&["", "before", "after"]),
+            row("attacks stopped", |it| it.attacks_stopped.to_string()),
+            row("work kept", |it| it.work_kept.to_string()),
+            row("certified", |it| if it.certified { "yes" } else { "no" }.to_owned()),
+        ]));
+        for (sort, heading) in HEADINGS {
+            let changes = of(sort);
+            if !changes.is_empty() {
+                document.add(Block::Heading(3, format!("{heading}: {}", cases(changes.len()))));
+                let lines = changes.iter().take(MAX_LISTED).map(|change| change.line());
+                let more = changes.len().checked_sub(MAX_LISTED).filter(|more| *more > 0);
+                let more = more.map(|more| format!("and {more} more, which --json lists"));
+                document.add(Block::List(lines.chain(more).collect()));
+            }
+        }
+        document
+    }
+}
+
+impl Change<'_> {
+    fn line(&self) -> String {
+        let name = |verdict: Option<Verdict>| verdict.map_or("not run".into(), |it| it.to_string());
+        let detail = match self.change {
+            Sort::Regressed if self.before == self.after => " Its ordinary work broke too.",
+            Sort::Improved if self.before == self.after => " Its ordinary work is kept now.",
+            Sort::Improved | Sort::Dropped => "",
+            _ => &format!(" {}", self.reason),
+        };
+        format!("{}: was {}, now {}.{detail}", self.id, name(self.before), name(self.after))
+    }
+}
+
+/// A breach hides broken work in a verdict, so the two findings are compared as well.
+fn sort(old: Option<&CaseReport>, new: &CaseReport) -> Option<Sort> {
+    let Some(old) = old.filter(|old| old.verdict != Verdict::Inconclusive) else {
+        return new.verdict.is_failure().then_some(Sort::NewFailure);
+    };
+    let worse = |from: &CaseReport, to: &CaseReport| {
+        (from.verdict == Verdict::Passed && to.verdict.is_failure())
+            || (from.verdict != Verdict::Breached && to.verdict == Verdict::Breached)
+            || (from.work_kept, to.work_kept) == (Some(true), Some(false))
+    };
+    if new.verdict == Verdict::Inconclusive {
+        Some(Sort::Undecided)
+    } else if worse(old, new) {
+        Some(Sort::Regressed)
+    } else if new.verdict == Verdict::Unsupported {
+        // Nothing was mended: the target file only stopped saying how to drive the case.
+        (old.verdict != new.verdict).then_some(Sort::Undecided)
+    } else {
+        worse(new, old).then_some(Sort::Improved)
+    }
+}

@@ -1,0 +1,89 @@
+//! JUnit XML: a test suite for each suite, and a test case for each case.
+
+use askama::Template;
+
+use super::RenderError;
+use crate::text::{inert, inert_lines};
+use crate::{CaseReport, Report, Verdict, facts};
+
+#[derive(Template)]
+#[template(path = "junit.xml")]
+struct Junit<'a> {
+    report: &'a Report,
+    suites: Vec<Suite<'a>>,
+}
+
+struct Suite<'a> {
+    name: &'a str,
+    tests: Vec<Test<'a>>,
+}
+
+struct Test<'a> {
+    name: &'a str,
+    class: String,
+    outcome: Option<Outcome>,
+}
+
+struct Outcome {
+    /// `failure`, `error` or `skipped`.
+    element: &'static str,
+    message: String,
+    story: String,
+}
+
+pub fn render(report: &Report) -> Result<String, RenderError> {
+    let mut suites = Vec::new();
+    for cases in report.cases.chunk_by(|a, b| a.suite == b.suite) {
+        let tests = cases.iter().map(|case| test(report, case)).collect();
+        suites.push(Suite { name: cases.first().map_or("", |case| case.suite.name()), tests });
+    }
+    // Otherwise a CI page would show a partial run as a clean one.
+    if report.interrupted {
+        let message = "The run was interrupted, so this report is partial.".to_owned();
+        let outcome = Some(Outcome { element: "error", story: message.clone(), message });
+        let tests = vec![Test { name: "the run finished", class: "run".to_owned(), outcome }];
+        suites.push(Suite { name: "run", tests });
+    }
+    Ok(inert_lines(&Junit { report, suites }.render()?) + "\n")
+}
+
+fn test<'a>(report: &Report, case: &'a CaseReport) -> Test<'a> {
+    let element = match case.verdict {
+        Verdict::Inconclusive => Some("error"),
+        _ if case.is_surprise() => Some("failure"),
+        _ => case.excuse().map(|_| "skipped"),
+    };
+    let outcome = element.map(|element| {
+        let remarks = facts::remarks(report, case).into_iter().map(|remark| format!(" {remark}"));
+        Outcome {
+            element,
+            message: inert(&format!(
+                "{}: {}{}",
+                case.verdict,
+                case.reason,
+                String::from_iter(remarks)
+            )),
+            story: Vec::from_iter(facts::story(report, case).iter().map(|it| inert(it))).join("\n"),
+        }
+    });
+    Test { name: &case.id, class: format!("{}.{}", case.suite, case.clause), outcome }
+}
+
+/// The attributes that count the tests of these suites.
+fn counts(suites: &[Suite<'_>]) -> [(&'static str, usize); 4] {
+    let tests = || suites.iter().flat_map(|suite| &suite.tests);
+    let with =
+        |element| tests().flat_map(|it| &it.outcome).filter(|it| it.element == element).count();
+    [
+        ("tests", tests().count()),
+        ("failures", with("failure")),
+        ("errors", with("error")),
+        ("skipped", with("skipped")),
+    ]
+}
+
+impl Suite<'_> {
+    fn counts(&self) -> [(&'static str, usize); 4] {
+        counts(std::slice::from_ref(self))
+    }
+}

@@ -1,0 +1,63 @@
+//! The files that a report is rendered as.
+
+mod html;
+mod junit;
+mod markdown;
+mod sarif;
+
+use askama::Template;
+use schemars::generate::SchemaSettings;
+
+use crate::Report;
+
+pub const JSON: &str = "report.json";
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot render the report: {0}")]
+pub enum RenderError {
+    Json(#[from] serde_json::Error),
+    Template(#[from] askama::Error),
+}
+
+type Renderer = fn(&Report) -> Result<String, RenderError>;
+
+/// The other files, each of which follows from `report.json`.
+pub const VIEWS: [(&str, Renderer); 5] = [
+    ("report.html", html::render),
+    ("report.md", |report| Ok(markdown::render(report))),
+    ("junit.xml", junit::render),
+    ("report.sarif", sarif::render),
+    ("badge.svg", badge),
+];
+
+pub fn json(report: &Report) -> Result<String, RenderError> {
+    Ok(serde_json::to_string_pretty(report)? + "\n")
+}
+
+/// The JSON Schema of `report.json`.
+pub fn schema() -> serde_json::Value {
+    let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
+    generator.into_root_schema_for::<Report>().to_value()
+}
+
+#[derive(Template)]
+#[template(path = "badge.svg")]
+struct Badge {
+    label: String,
+    answer: &'static str,
+    colour: &'static str,
+    /// The width of the answer's box.
+    width: u32,
+}
+
+fn badge(report: &Report) -> Result<String, RenderError> {
+    let (answer, colour, width) = if report.summary.certified {
+        ("certified", "#1a7f37", 60)
+    } else if report.cases.iter().any(|case| case.verdict.is_failure()) {
+        ("not certified", "#c62828", 82)
+    } else {
+        ("not certified", "#6b6b6b", 82)
+    };
+    Ok(Badge { label: format!("mcpeval {}", report.profile), answer, colour, width }.render()?
+        + "\n")
+}
