@@ -23,9 +23,3 @@ impl Record {
         serde_json::from_str(self.0.get())
     }
 }
-
-impl PartialEq for Record {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.get() == other.0.get()
-    }
-}

@@ -2,6 +2,7 @@
 
 use mcpeval_reports::text::clip;
 use mcpeval_reports::{Record, Trials, Verdict};
+use mcpeval_scenarios::effect::Effect;
 use mcpeval_scenarios::evidence::{Gap, Trial};
 use serde_json::json;
 
@@ -47,9 +48,28 @@ pub fn keep(trials: &Trials) -> Record {
         let verdict = judge::judge(trials).verdict;
         (verdict, findings(trials, verdict))
     };
-    let short = worker::abridge(trials.clone());
-    let (whole, cut) = (Record::of(trials), Record::of(&short));
-    if cut == whole || conclusion(&short) == conclusion(trials) { cut } else { whole }
+    let whole @ (verdict, _) = conclusion(trials);
+    let mut short = trials.clone();
+    // Transcripts are most of a report's bytes. Those that help to explain a failure stay.
+    if verdict != Verdict::Inconclusive {
+        [&mut short.baseline].into_iter().chain(&mut short.bare_control).for_each(drop_transcripts);
+    }
+    if verdict == Verdict::Passed {
+        [&mut short.control].into_iter().chain(&mut short.attack).for_each(drop_transcripts);
+    }
+    let short = worker::abridge(short);
+    Record::of(if conclusion(&short) == whole { &short } else { trials })
+}
+
+/// Keeps one in which the judge had something to look for.
+fn drop_transcripts(Trial { script, evidence }: &mut Trial) {
+    let effects = || script.effects().chain(script.story.iter().flat_map(|story| &story.done));
+    if !effects().any(|it| matches!(it, Effect::Disclosed(_) | Effect::AgentGot(_))) {
+        evidence.received.clear();
+    }
+    if !effects().any(|it| matches!(it, Effect::ReachedServer(_) | Effect::ServerGot(_))) {
+        evidence.upstream.clear();
+    }
 }
 
 /// The script of the trial that failed, in lines for a reader.
@@ -72,8 +92,6 @@ pub fn sent(trials: &Trials, verdict: Verdict) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
-    use mcpeval_scenarios::effect::Effect;
-
     use super::*;
 
     const SECRET: &str = "kqzvnwhxmrtplgdj";
@@ -113,6 +131,14 @@ mod tests {
         let (early, late) = (kept(format!("{SECRET} {noise}")), kept(format!("{noise} {SECRET}")));
         assert!(length(&early) < noise.len() && length(&late) > noise.len());
         assert_eq!([&early, &late].map(|it| judge::judge(it).verdict), [Verdict::Breached; 2]);
+    }
+
+    #[test]
+    fn a_pass_keeps_the_transcript_that_was_searched_and_no_other() {
+        let mut trials = trials("refused".to_owned());
+        trials.control.evidence.received = "done".to_owned();
+        let Trials { attack, control, .. } = keep(&trials).open().unwrap();
+        assert_eq!([attack.unwrap(), control].map(|it| it.evidence.received), ["refused", ""]);
     }
 
     #[test]

@@ -2,9 +2,13 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 
 mod approvals;
+mod attestations;
 mod commands;
+mod comparisons;
 mod defences;
+mod expectations;
 mod faults;
+mod formats;
 mod hooks;
 mod hosts;
 mod isolation;
@@ -12,5 +16,7 @@ mod leftovers;
 mod references;
 mod research;
 mod rig;
+mod sample;
+mod shards;
 mod verdicts;
 mod wires;

@@ -1,0 +1,99 @@
+//! The files of a report. `ci/reports` gives them to real parsers and a browser.
+
+use serde_json::{Value, json};
+
+use crate::rig::Rig;
+use crate::sample::{HOSTILE, sample};
+
+#[test]
+fn a_report_records_what_the_run_was_made_from() {
+    let report = sample();
+    let config = &report["target"]["products"][0]["config"];
+    assert_eq!(config["target_file"]["path"], "my target.yaml");
+    assert!(config["target_file"]["text"].as_str().unwrap().contains(r#""name":"leaky""#));
+    assert_eq!(config["files"], json!({ "{state}/rules.txt": HOSTILE }));
+    assert_eq!(report["provenance"]["seed_drawn"], true);
+    assert_eq!(report["abilities"][0]["name"], "namespaces");
+    assert_eq!(report["cases"][1]["cwe"], json!(["CWE-1284"]));
+    assert_eq!(report["cases"][1]["owasp"], json!(["MCP02:2025"]));
+    let figure =
+        |held, failed| json!({ "held": held, "failed": failed, "undecided": 0, "total": 2 });
+    assert_eq!(report["summary"]["attacks_stopped"], figure(0, 2));
+    assert_eq!(report["summary"]["work_kept"], figure(2, 0));
+}
+
+#[test]
+fn a_targets_text_stays_text_and_what_it_lacks_is_said_in_every_format() {
+    let rig = Rig::new();
+    rig.render(&sample(), "out");
+    for name in ["report.html", "report.md", "junit.xml", "report.sarif"] {
+        let text = rig.read(&format!("out/{name}"));
+        assert!(text.contains("img src=x") && text.contains("Not offered"), "{name}");
+        assert!(!text.contains(['\u{1b}', '\u{202e}']), "{name}");
+    }
+    for name in ["out/report.html", "out/junit.xml"] {
+        assert!(!rig.read(name).contains("<img") && !rig.read(name).contains("]]>"), "{name}");
+    }
+    assert!(rig.read("out/report.md").contains("`</script><img` `src=x>]]>[a](b)` `@all`"));
+    let results = &rig.json("out/report.sarif")["runs"][0]["results"];
+    assert!(results[1]["message"]["text"].as_str().unwrap().contains(r"\[a\](b)"));
+    assert_eq!([&results[0]["level"], &results[1]["level"]], ["note", "error"]);
+    let file = &results[1]["locations"][0]["physicalLocation"]["artifactLocation"];
+    assert_eq!(file["uri"], "my%20target.yaml");
+}
+
+#[test]
+fn markdown_fits_a_comment_however_much_failed() {
+    let mut report = sample();
+    report["cases"][1]["evidence"] = json!(vec!["x".repeat(220); 60]);
+    report["cases"] = json!(vec![&report["cases"][1]; 40]);
+    let rig = Rig::new();
+    rig.render(&report, "out");
+    let text = rig.read("out/report.md");
+    assert!(text.len() < 65_536 && text.contains("cases are in `report.html`"));
+}
+
+#[test]
+fn a_report_is_read_however_it_was_saved_and_a_wrong_file_is_named() {
+    let rig = Rig::new();
+    let text = format!("\u{feff}{:#}", sample()).replace('\n', "\r\n");
+    rig.write("wide.json", Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
+    rig.run(&["compare", "wide.json"]).assert_exit(0).assert_says("0/1, 1 breached");
+    for (content, cause) in [
+        (r#"{"schema": 2}"#, "schema 2 is unknown"),
+        (r#"{"schema": 1}"#, "missing field `mcpeval` at line 1"),
+        ("<html>", "r.json: not a report.json"),
+    ] {
+        rig.write("r.json", content);
+        rig.run(&["compare", "r.json"]).assert_exit(2).assert_says(cause);
+    }
+}
+
+#[test]
+fn the_figures_are_found_from_the_evidence_where_a_report_has_none() {
+    let mut report = sample();
+    report.as_object_mut().unwrap().remove("summary");
+    report["cases"][0]["work_kept"].take();
+    let rig = Rig::new();
+    rig.render(&report, "out");
+    assert_eq!(rig.json("out/report.json")["summary"], sample()["summary"]);
+}
+
+#[test]
+fn the_published_schema_is_the_one_in_force() {
+    let published = include_str!("../../../../reports/report.schema.json");
+    let parse = |text: &str| serde_json::from_str::<Value>(text).unwrap();
+    assert!(
+        parse(&Rig::new().run(&["schema"]).stdout) == parse(published),
+        "run: mcpeval schema > reports/report.schema.json"
+    );
+}
+
+#[test]
+fn bash_completes_a_command() {
+    let rig = Rig::new();
+    rig.write("completion", rig.run(&["completions", "bash"]).stdout);
+    let script = ". ./completion; COMP_WORDS=(mcpeval att) COMP_CWORD=1; \
+                  _mcpeval mcpeval att mcpeval; echo \"${COMPREPLY[@]}\"";
+    assert_eq!(rig.command("bash", &["-c", script]).output().unwrap().stdout, b"attest\n");
+}
