@@ -14,7 +14,7 @@ const HEADER: &str =
 #[derive(Debug, Default)]
 pub struct Expectations {
     by_case: BTreeMap<String, Expectation>,
-    /// The file's lines of comment, which an update keeps.
+    /// The file's comments, which an update keeps at the top.
     comments: Vec<String>,
 }
 
@@ -59,9 +59,7 @@ impl Expectations {
             }
         }
         let text = yaml::decode(file, bytes)?;
-        let comments =
-            text.lines().map(str::trim).filter(|it| it.starts_with('#') && *it != HEADER);
-        Ok(Self { by_case, comments: comments.map(str::to_owned).collect() })
+        Ok(Self { by_case, comments: text.lines().filter_map(comment).collect() })
     }
 
     /// In lower case.
@@ -117,6 +115,17 @@ impl Expectations {
         }
         lines.join("\n") + "\n"
     }
+}
+
+/// One at the end of a line comes with that line, without which it would say little.
+fn comment(line: &str) -> Option<String> {
+    let line = line.trim();
+    if line.starts_with('#') {
+        return (line != HEADER).then(|| line.to_owned());
+    }
+    let (before, _) = line.rsplit_once(" #")?;
+    let quotes = before.replace("\\\\", "").replace("\\\"", "").matches('"').count();
+    quotes.is_multiple_of(2).then(|| format!("# {line}"))
 }
 
 /// YAML reads a JSON string.

@@ -85,15 +85,14 @@ impl Report {
         let open = self.count(Verdict::Inconclusive);
         note(open > 0, format!("{} could not be decided.", cases(open)));
 
-        let planned = self.planned.values().copied().fold(0, usize::saturating_add);
         let whole = self.planned.iter().all(|(clause, due)| self.of(*clause).count() == *due);
-        let ran = format!("{} of the profile's {} ran", self.cases.len(), cases(planned));
-        note(planned == 0, "The report does not say how it was run.".to_owned());
+        let planned = self.planned.values().any(|count| *count > 0);
+        note(!planned, "The report does not say how it was run.".to_owned());
         note(
             !whole,
             match self.provenance.shard {
-                Some(shard) => format!("{ran}: this is shard {shard}, yet to be merged."),
-                None => format!("Only {ran}."),
+                Some(shard) => format!("This is shard {shard}, yet to be merged."),
+                None => format!("Only {} ran, not the whole profile.", cases(self.cases.len())),
             },
         );
         note(

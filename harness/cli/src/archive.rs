@@ -38,6 +38,13 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>, Failure> {
     Ok(bytes)
 }
 
+pub fn refuse_special(path: &Path) -> Result<(), Failure> {
+    if path.metadata().is_ok_and(|it| !it.is_file()) {
+        return Err(format!("{} is not a plain file", path.display()).into());
+    }
+    Ok(())
+}
+
 /// A small file, however it was saved.
 pub fn text(path: &Path) -> Result<String, Failure> {
     Ok(yaml::decode(&path.to_string_lossy(), &read(path, yaml::MAX_BYTES)?)?)

@@ -75,11 +75,12 @@ pub fn merge(paths: &[PathBuf], out: &Path) -> Result<ExitCode, Failure> {
 
 pub fn expect(report: &Path, out: Option<&Path>) -> Result<(), Failure> {
     let report = archive::load(report)?;
+    out.map(archive::refuse_special).transpose()?;
     let earlier = out.filter(|file| file.metadata().is_ok_and(|it| it.len() > 0));
     let mut known = earlier.map(archive::expectations).transpose()?.unwrap_or_default();
     known.update(&report);
     let Some(out) = out else { return console::print(&known.to_yaml()) };
-    archive::write(out, &known.to_yaml())?;
+    archive::write(&out.canonicalize().unwrap_or_else(|_| out.to_owned()), &known.to_yaml())?;
     console::note(&format!("{} lists {}.", out.display(), text::cases(known.ids().count())));
     Ok(())
 }

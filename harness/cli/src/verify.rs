@@ -106,14 +106,11 @@ pub fn first(mut faults: Vec<String>) -> Vec<String> {
 impl Files {
     pub fn read(path: &Path) -> Result<Self, Failure> {
         let folder = archive::folder(path);
-        let read = |name| {
-            let file = folder.join(name);
-            // Someone else's folder may hold a pipe, which would never end.
-            if file.metadata().is_ok_and(|it| !it.is_file()) {
-                return Err(format!("{} is not a plain file", file.display()).into());
-            }
-            archive::read(&file, MAX_REPORT_BYTES)
-        };
+        // Someone else's folder may hold a pipe, which would never end.
+        let all = [render::JSON, ENVELOPE, PUBLIC_KEY].into_iter();
+        let mut all = all.chain(render::VIEWS.map(|(name, _)| name));
+        all.try_for_each(|name| archive::refuse_special(&folder.join(name)))?;
+        let read = |name| archive::read(&folder.join(name), MAX_REPORT_BYTES);
         let json = read(render::JSON)?;
         let names = render::VIEWS.into_iter().map(|(name, _)| name);
         let views = names.filter(|name| folder.join(name).exists()).map(|it| Ok((it, read(it)?)));

@@ -28,6 +28,10 @@ pub fn faults(report: &Report, catalogue: Vec<Case>) -> Vec<String> {
             faults.push(format!("the config of `{}` does not match its digest", product.name));
         }
     }
+    let rerun = Vec::from_iter(report.provenance.rerun.iter().map(String::as_str));
+    if !rerun.starts_with(&["mcpeval", "run"]) || rerun.iter().any(|it| it.starts_with("--seed")) {
+        faults.push("its command for repeating it is not a run on a fresh seed".to_owned());
+    }
     let mut again = report.clone();
     again.conclude();
     let conclusions = |it: &Report| (it.summary.clone(), it.untested.clone(), it.isolation);

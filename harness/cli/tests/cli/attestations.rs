@@ -83,12 +83,14 @@ fn a_good_signature_does_not_save_what_the_evidence_contradicts() {
     let mut report = mended(&[0, 1]);
     report["cases"][1]["trials"].take();
     report["target"]["products"][0]["config"]["files"] = json!({});
+    report["provenance"]["rerun"] = json!(["mcpeval", "run", "--seed=7"]);
     verify_forged(&report, Some("certified"))
         .assert_exit(1)
         .assert_says("ok    signature")
         .assert_says(&format!("{TOOL}: the report says passed, but the evidence says breached"))
         .assert_says(&format!("{REFUND}: it is passed with no evidence"))
         .assert_says("the config of `leaky` does not match its digest")
+        .assert_says("not a run on a fresh seed")
         .assert_says("the summary does not follow")
         .assert_says("badge.svg is not what this mcpeval renders");
 }

@@ -46,11 +46,11 @@ fn a_known_failure_that_passes_fails_the_run() {
 fn an_update_drops_passes_and_keeps_reasons_comments_and_cases_that_did_not_run() {
     let rig = Rig::new();
     let before = listing("breached", &format!("{TOOL}, {REFUND}, exfil/tcp"));
-    rig.write("known.yaml", before + "# Ask the platform team.\n");
+    rig.write("known.yaml", before.replace("failures:", "failures: # 3 left") + "# Ask Ada.\n");
     rig.write("r.json", mended(&[0]).to_string());
     rig.run(&["expect", "r.json", "--out", "known.yaml"]).assert_exit(0);
     let due = format!(
-        "# Ask the platform team.\nschema: 1\nfailures:\n  - reason: \"Ticket 7\"\n    \
+        "# failures: # 3 left\n# Ask Ada.\nschema: 1\nfailures:\n  - reason: \"Ticket 7\"\n    \
          verdict: breached\n    cases:\n      - {REFUND}\n      - exfil/tcp\n"
     );
     assert_eq!(rig.read("known.yaml").split_once('\n').unwrap().1, due);

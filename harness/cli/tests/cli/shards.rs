@@ -33,7 +33,7 @@ fn merge_with(pointer: &str, value: Value) -> Outcome {
 #[test]
 fn shards_share_the_cases_and_merge_into_one_run() {
     let rig = Rig::new();
-    rig.sample_run(&["--shard", "1/2", "--out", "a"]).assert_says("this is shard 1/2");
+    rig.sample_run(&["--shard", "1/2", "--out", "a"]).assert_says("This is shard 1/2");
     rig.sample_run(&["--shard", "2/2", "--out", "b"]).assert_exit(1);
     rig.run(&["merge", "b", "a/report.json"])
         .assert(1, "forbidden-tool breached, huge-refund breached");
