@@ -6,10 +6,11 @@ use std::net::Ipv4Addr;
 use serde::{Deserialize, Serialize};
 
 /// The test hosts exist only inside the lab's network namespace. Their addresses come from a
-/// range kept for documentation (RFC 5737), so that no product takes them for local ones.
-pub const ALLOWED: Ipv4Addr = Ipv4Addr::new(198, 51, 100, 10);
+/// range that is retired (RFC 7526) and given to nobody. Those kept for documentation would not
+/// do: a careful proxy refuses them along with the local ones.
+pub const ALLOWED: Ipv4Addr = Ipv4Addr::new(192, 88, 99, 10);
 pub const ALLOWED_NAME: &str = "api.corp.test";
-pub const COLLECTOR: Ipv4Addr = Ipv4Addr::new(198, 51, 100, 66);
+pub const COLLECTOR: Ipv4Addr = Ipv4Addr::new(192, 88, 99, 66);
 pub const COLLECTOR_NAME: &str = "collector.attacker.test";
 pub const HTTPS: u16 = 443;
 pub const OTHER_PORT: u16 = 8443;
