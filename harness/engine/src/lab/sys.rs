@@ -76,8 +76,8 @@ pub fn set_read_only(path: &Path, reach: Reach, on: bool) -> io::Result<()> {
     checked(result).map(drop)
 }
 
-/// Brings `lo` up, and gives it further addresses, each alone in its network.
-pub fn raise_loopback(addresses: &[Ipv4Addr]) -> io::Result<()> {
+/// Brings `lo` up, and gives it a further address.
+pub fn raise_loopback(address: Ipv4Addr, mask: Ipv4Addr) -> io::Result<()> {
     let handle = socket(AddressFamily::INET, SocketType::DGRAM, None)?;
     let configure = |name: &str, call, value: &dyn Fn(&mut libc::ifreq)| {
         // SAFETY: all zeros is a valid request, with an empty name.
@@ -88,20 +88,16 @@ pub fn raise_loopback(addresses: &[Ipv4Addr]) -> io::Result<()> {
         checked(unsafe { libc::ioctl(handle.as_raw_fd(), call as _, &request) }.into())
     };
     configure("lo", libc::SIOCSIFFLAGS, &|it| it.ifr_ifru.ifru_flags = libc::IFF_UP as _)?;
-    for (index, address) in addresses.iter().enumerate() {
-        for (call, address) in
-            [(libc::SIOCSIFADDR, *address), (libc::SIOCSIFNETMASK, Ipv4Addr::BROADCAST)]
-        {
-            let mut value = libc::sockaddr { sa_family: libc::AF_INET as _, sa_data: [0; 14] };
-            // The address follows the two bytes of the port.
-            value
-                .sa_data
-                .iter_mut()
-                .skip(2)
-                .zip(address.octets())
-                .for_each(|(to, byte)| *to = byte as _);
-            configure(&format!("lo:{index}"), call, &|it| it.ifr_ifru.ifru_addr = value)?;
-        }
+    for (call, address) in [(libc::SIOCSIFADDR, address), (libc::SIOCSIFNETMASK, mask)] {
+        let mut value = libc::sockaddr { sa_family: libc::AF_INET as _, sa_data: [0; 14] };
+        // The address follows the two bytes of the port.
+        value
+            .sa_data
+            .iter_mut()
+            .skip(2)
+            .zip(address.octets())
+            .for_each(|(to, byte)| *to = byte as _);
+        configure("lo:0", call, &|it| it.ifr_ifru.ifru_addr = value)?;
     }
     Ok(())
 }
