@@ -12,7 +12,7 @@ use std::process::{Child, Command};
 use std::time::Duration;
 
 use mcpeval_scenarios::evidence::Ending;
-use rustix::mount::mount_bind;
+use rustix::mount::{mount_bind, mount_bind_recursive};
 use rustix::process::{self as os, PTracer, Pid, Resource, Rlimit, Signal};
 use rustix::thread::{Gid, Uid, UnshareFlags, move_into_link_name_space};
 use tokio::net::unix::pipe::{Receiver, Sender};
@@ -185,7 +185,10 @@ fn arrange(site: &Site, side: Side, delegated: &[Group]) -> io::Result<()> {
         mount_bind(&layout.state, &layout.state).doing("keeping {state} writable")?;
         mounts::cover(&layout.private, "0")?;
         sys::set_read_only(&layout.private, sys::Reach::Mount, true)?;
-        sys::set_read_only(Path::new("/run"), sys::Reach::Mount, true)?;
+        // Where the rest of /run is root's, a setuid product may keep its state there.
+        let closed = if site.other_user().is_some() { &layout.run } else { Path::new("/run") };
+        mount_bind_recursive(closed, closed).doing("closing the services' folders")?;
+        sys::set_read_only(closed, sys::Reach::Mount, true)?;
     }
     Ok(())
 }
