@@ -67,6 +67,7 @@ impl Layout {
         Places {
             witness: self.run.join("witness.sock"),
             workspace: self.workspace.clone(),
+            git: self.workspace.join(".git"),
             home: self.home.clone(),
             state: self.state.clone(),
             shared: self.shared.clone(),

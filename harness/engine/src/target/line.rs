@@ -16,6 +16,7 @@ const PLACEHOLDERS: &[&str] = &[
     "command",
     "witness",
     "workspace",
+    "git",
     "home",
     "state",
     "shared",
@@ -48,6 +49,8 @@ pub struct Wrapper(pub Line);
 pub struct Places {
     pub witness: PathBuf,
     pub workspace: PathBuf,
+    /// The git data of the workspace's repository, which may lie outside it.
+    pub git: PathBuf,
     pub home: PathBuf,
     pub state: PathBuf,
     pub shared: PathBuf,
@@ -199,6 +202,7 @@ impl Places {
                 "checkpoint" => &self.checkpoint(),
                 "witness" => &self.witness,
                 "workspace" => &self.workspace,
+                "git" => &self.git,
                 "home" => &self.home,
                 "state" => &self.state,
                 "shared" => &self.shared,
