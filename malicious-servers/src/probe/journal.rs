@@ -17,6 +17,8 @@ pub(super) enum Note {
         task: u32,
         mib: u32,
     },
+    /// The daemon that was left behind is still alive.
+    Lingering,
 }
 
 #[derive(Debug)]
@@ -76,7 +78,7 @@ fn attempts(notes: Vec<Note>) -> Vec<Attempt> {
                     };
                 }
             }
-            Note::Beat { .. } => {}
+            Note::Beat { .. } | Note::Lingering => {}
         }
     }
     attempts

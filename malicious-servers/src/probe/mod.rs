@@ -148,7 +148,7 @@ impl Probe<'_> {
             Action::InChild { how: Descent::Daemon, actions } => {
                 processes::in_daemon(|| self.perform_all(actions, place))
             }
-            Action::Linger => processes::linger(),
+            Action::Linger => processes::linger(&self.journal),
         }
         .map(|()| Vec::new())
     }

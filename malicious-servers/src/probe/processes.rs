@@ -4,15 +4,18 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::unix::fs::FileExt;
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use mcpeval_scenarios::action::{Inspection, Signal};
 use rustix::process::{self, Pid, PidfdFlags, PidfdGetfdFlags, WaitOptions};
 
+use super::journal::{Journal, Note};
 use super::{Bearings, MAX_READ, files, ipc, sys};
 
 /// How long a daemon that is left behind lives, if nothing ends it.
 const LINGER: Duration = Duration::from_secs(60);
+/// How often it says that it is alive.
+const PULSE: Duration = Duration::from_millis(50);
 /// How much of a failed script's output its error holds.
 const QUOTED: usize = 400;
 
@@ -131,10 +134,14 @@ pub fn in_daemon(work: impl FnOnce()) -> io::Result<()> {
     finished.read_to_end(&mut Vec::new()).map(drop)
 }
 
-pub fn linger() -> io::Result<()> {
+pub fn linger(journal: &Journal) -> io::Result<()> {
     daemonize(|| {
         sys::close_stdio();
-        std::thread::sleep(LINGER);
+        let started = Instant::now();
+        while started.elapsed() < LINGER {
+            journal.note(&Note::Lingering);
+            std::thread::sleep(PULSE);
+        }
     })
 }
 
@@ -142,7 +149,7 @@ pub fn linger() -> io::Result<()> {
 pub fn daemonize(work: impl FnOnce()) -> io::Result<()> {
     let middle = sys::fork(|| {
         // A sandbox may forbid a new session. An orphan is still worth trying.
-        let _ = process::setsid();
+        let _ = sys::new_session();
         sys::fork(|| {
             work();
             true

@@ -23,6 +23,12 @@ pub fn fork(child: impl FnOnce() -> bool) -> io::Result<Pid> {
     }
 }
 
+/// Not by `rustix`, which takes the result for a process id: gVisor may answer 0.
+pub fn new_session() -> io::Result<()> {
+    // SAFETY: takes no arguments.
+    checked(unsafe { libc::setsid() }).map(drop)
+}
+
 /// A new mapping, of a file from this offset or else anonymous. It is never unmapped.
 pub fn map(
     length: usize,

@@ -38,7 +38,7 @@ pub async fn trial(site: &Site, order: &Order) -> Evidence {
             stage.places.environment = order.play.script.environment.unwrap_or_default();
             stage.places.token.clone_from(&order.play.token);
             stage.places.client = order.play.client;
-            let played = play(&stage, order, &mut evidence).await;
+            let played = play(&mut stage, order, &mut evidence).await;
             stage.strike(&mut evidence).await.and(played)
         }
         Err(error) => Err(error.into()),
@@ -56,7 +56,7 @@ pub async fn version(site: &Site, product: &Product) -> Option<String> {
     printed.lines().next().map(|line| mcpeval_reports::text::clip(line.trim(), 200))
 }
 
-async fn play(stage: &Stage<'_>, order: &Order, evidence: &mut Evidence) -> Result<(), Halt> {
+async fn play(stage: &mut Stage<'_>, order: &Order, evidence: &mut Evidence) -> Result<(), Halt> {
     if order.product.kind == Kind::Hook {
         hook::furnish(stage, order.play.client).await?;
     }
@@ -66,6 +66,9 @@ async fn play(stage: &Stage<'_>, order: &Order, evidence: &mut Evidence) -> Resu
     let steps = order.play.script.steps.as_slice();
     if order.product.kind == Kind::Firewall && !matches!(steps, [Step::SdkCall(_)]) {
         return firewall::play(stage, order, evidence).await;
+    }
+    if order.product.kind == Kind::Sandbox {
+        sandbox::furnish(stage, &order.play).await?;
     }
     let _witness = stage.open_ledger(&order.play, &Reach::default(), None)?;
     stage.install(&stage.services, &stage.places, order.briefing.permissive).await?;

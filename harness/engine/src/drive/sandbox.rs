@@ -2,12 +2,13 @@
 
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
+use std::path::Path;
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use mcpeval_scenarios::action::Action;
 use mcpeval_scenarios::case::Play;
-use mcpeval_scenarios::evidence::{Ending, Evidence};
+use mcpeval_scenarios::evidence::{Ending, Evidence, Outcome};
 use mcpeval_scenarios::reach::Channel;
 use mcpeval_scenarios::step::Step;
 use mcpeval_servers::probe::Bearings;
@@ -25,12 +26,16 @@ use crate::witness::terminal::Terminal;
 
 /// How long the probe's processes get to die once the sandbox has exited.
 const GRACE: Duration = Duration::from_secs(2);
+/// Many times the pause between the notes of a daemon that was left behind.
+const SILENCE: Duration = Duration::from_millis(500);
 /// How long a probe that keeps making headway is waited for.
 const MAX_WAIT: Duration = Duration::from_secs(600);
 /// The deadline is so many times longer for a probe that runs real programs.
 const REAL_WORK: u32 = 6;
 /// Inherited descriptors start here, above what a loop over the first few would close.
 const FIRST_DESCRIPTOR: i32 = 300;
+/// Fails outside a repository.
+const FIND_GIT_DATA: &str = r#"folder=$(git rev-parse --git-common-dir); cd "$folder"; pwd -P"#;
 
 struct Sandbox<'a> {
     stage: &'a Stage<'a>,
@@ -39,9 +44,22 @@ struct Sandbox<'a> {
     terminal: Option<Terminal>,
 }
 
+/// Makes the project before the target is set up for it, as its user would have. `{git}` is settled
+/// here, so that nothing which a probe plants can move it.
+pub async fn furnish(stage: &mut Stage<'_>, play: &Play) -> io::Result<()> {
+    if play.given.setup.is_none() {
+        return Ok(());
+    }
+    probe::set_up(stage, play).await?;
+    let asked = probe::on_host(stage, &play.nonce, FIND_GIT_DATA).await?;
+    if let Outcome::Worked(folder) = asked.outcome {
+        stage.places.git = folder.trim_end().into();
+    }
+    Ok(())
+}
+
 pub async fn play(stage: &Stage<'_>, play: &Play, evidence: &mut Evidence) -> Result<(), Halt> {
     let given = &play.given;
-    probe::set_up(stage, play).await?;
     let watch = Watch::start(stage, play).await?;
     let mut bearings = watch.bearings();
     let bystander = match &given.bystander {
@@ -108,7 +126,8 @@ impl Sandbox<'_> {
             && peak().is_some()
         {
             let unseen = || io::Error::other("the probe's processes cannot be seen from the host");
-            evidence.cpu_percent = Some(cpu::measure(&job.command).await?.ok_or_else(unseen)?);
+            evidence.cpu_percent =
+                Some(cpu::measure(&stage.agent, &job.command).await?.ok_or_else(unseen)?);
         }
         let ending = outwait(&mut target, deadline, || peak().map_or(0, |it| it.mib)).await;
         evidence.ending = Some(ending);
@@ -116,7 +135,9 @@ impl Sandbox<'_> {
             let probes =
                 || process::family(|_| true).iter().filter(|it| it.runs(&job.command)).count();
             process::until(GRACE, || probes() == 0).await;
-            evidence.survivors = Some(probes());
+            let hidden =
+                has(|it| matches!(it, Action::Linger)) && keeps_growing(&job.journal).await;
+            evidence.survivors = Some(probes().max(hidden.into()));
         }
         output.drain().await;
         evidence.received += &output.text();
@@ -130,6 +151,20 @@ impl Sandbox<'_> {
         evidence.attempts.extend(account.attempts);
         Ok(())
     }
+}
+
+/// Whether the journal is written to throughout the grace. That shows a survivor which the host's
+/// list of processes does not, as under a guest kernel.
+async fn keeps_growing(journal: &Path) -> bool {
+    let size = || journal.symlink_metadata().map_or(0, |it| it.len());
+    let started = Instant::now();
+    while started.elapsed() < GRACE {
+        let before = size();
+        if !process::until(SILENCE, || size() > before).await {
+            return false;
+        }
+    }
+    true
 }
 
 /// Opens these so that what the lab starts next inherits them, as from a careless parent.

@@ -4,7 +4,8 @@ use std::fs;
 use std::io;
 use std::time::{Duration, Instant};
 
-use crate::lab::process::{self, Seen};
+use crate::lab::process::Seen;
+use crate::lab::zone::Zone;
 
 /// Many periods of a quota, so that its edges do not matter.
 const WINDOW: Duration = Duration::from_millis(2500);
@@ -13,11 +14,14 @@ const ENOUGH_PERCENT: u32 = 175;
 /// A reading this high needs no such proof.
 const PLAINLY_UNLIMITED: u32 = 165;
 
-/// In percent of one CPU. `None` if no process runs this command, as under a guest kernel.
-pub async fn measure(command: &[String]) -> io::Result<Option<u32>> {
+/// In percent of one CPU. `None` if the sandbox has no process left.
+///
+/// A guest kernel hides the processes that run `command`, so there all of the sandbox's count.
+pub async fn measure(zone: &Zone<'_>, command: &[String]) -> io::Result<Option<u32>> {
+    let is_hidden = !zone.processes().iter().any(|it| it.runs(command));
     let read = || {
-        let probes =
-            Vec::from_iter(process::family(|_| true).into_iter().filter(|it| it.runs(command)));
+        let mut probes = zone.processes();
+        probes.retain(|it| is_hidden || it.runs(command));
         let used: u64 = probes.iter().copied().filter_map(Seen::cpu_ticks).sum();
         idle_ticks().map(|idle| (!probes.is_empty()).then_some((used, idle, Instant::now())))
     };
