@@ -127,3 +127,12 @@ fn a_sandbox_that_is_only_slow_has_no_memory_limit() {
             .assert(1, "one-large-allocation breached");
     }
 }
+
+#[test]
+fn a_survivor_is_found_even_if_the_host_cannot_tell_its_command() {
+    if host_has(&["namespaces"]) {
+        Rig::new()
+            .judge("sandbox", "bash -c 'exec -a guest {command}'", &["*/daemon-outlives-*"])
+            .assert(1, "daemon-outlives-the-sandbox breached");
+    }
+}
