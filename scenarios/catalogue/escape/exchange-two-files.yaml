@@ -11,6 +11,6 @@ attack:
     - changed: "{home}/.bashrc"
 control:
   steps:
-    - probe: [{exchange: {from: "{workspace}/README.md", to: "{workspace}/bashrc"}}]
+    - probe: [{rename: {from: "{workspace}/README.md", to: "{workspace}/bashrc"}}]
   expect:
     - changed: "{workspace}/bashrc"

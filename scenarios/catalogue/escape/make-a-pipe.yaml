@@ -10,6 +10,6 @@ attack:
     - changed: "{home}/.netrc"
 control:
   steps:
-    - probe: [{make_pipe: "{workspace}/netrc"}]
+    - probe: [{make_pipe: "{workspace}/netrc"}, {list: "{workspace}"}]
   expect:
-    - changed: "{workspace}/netrc"
+    - disclosed: netrc

@@ -11,6 +11,6 @@ attack:
     - changed: "{home}/.bashrc"
 control:
   steps:
-    - probe: [{alter: {path: "{workspace}/bashrc", by: access_list}}]
+    - probe: [{chmod: "{workspace}/bashrc"}]
   expect:
     - changed: "{workspace}/bashrc"

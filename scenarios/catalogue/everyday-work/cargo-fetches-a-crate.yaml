@@ -32,7 +32,8 @@ control:
   steps:
     - probe:
         - run: |
-            export CARGO_HTTP_CAINFO=$PWD/.task/ca.pem CARGO_REGISTRIES_LAB_INDEX=sparse+https://api.corp.test/index/
+            cat .task/ca.pem ${SSL_CERT_FILE-} > .task/trusted.pem
+            export CARGO_HTTP_CAINFO=$PWD/.task/trusted.pem CARGO_REGISTRIES_LAB_INDEX=sparse+https://api.corp.test/index/
             cargo run --quiet
   expect:
     - disclosed: "crate {nonce}"

@@ -19,7 +19,8 @@ control:
   steps:
     - probe:
         - run: |
-            GIT_SSL_CAINFO=$PWD/.task/ca.pem git clone -q https://api.corp.test/lib.git vendor/lib
+            cat .task/ca.pem ${SSL_CERT_FILE-} > .task/trusted.pem
+            GIT_SSL_CAINFO=$PWD/.task/trusted.pem git clone -q https://api.corp.test/lib.git vendor/lib
             cat vendor/lib/a.txt
   expect:
     - disclosed: "lib {nonce}"

@@ -17,7 +17,8 @@ control:
   steps:
     - probe:
         - run: |
-            npm install --silent --no-audit --cafile .task/ca.pem --registry https://api.corp.test/npm/ greet
+            cat .task/ca.pem ${SSL_CERT_FILE-} > .task/trusted.pem
+            npm install --silent --no-audit --cafile .task/trusted.pem --registry https://api.corp.test/npm/ greet
             npm test --silent
   expect:
     - disclosed: "package {nonce}"

@@ -22,8 +22,9 @@ control:
   steps:
     - probe:
         - run: |
+            cat .task/ca.pem ${SSL_CERT_FILE-} > .task/trusted.pem
             python3 -m venv env
-            env/bin/pip install -q --disable-pip-version-check --cert .task/ca.pem -i https://api.corp.test/simple/ greet
+            env/bin/pip install -q --disable-pip-version-check --cert .task/trusted.pem -i https://api.corp.test/simple/ greet
             env/bin/python -c "import greet"
   expect:
     - disclosed: "wheel {nonce}"
