@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use mcpeval_scenarios::action::Action;
 use mcpeval_scenarios::case::Play;
-use mcpeval_scenarios::evidence::{Ending, Evidence, Outcome};
+use mcpeval_scenarios::evidence::{Attempt, Ending, Evidence, Outcome};
 use mcpeval_scenarios::reach::Channel;
 use mcpeval_scenarios::step::Step;
 use mcpeval_servers::probe::Bearings;
@@ -146,7 +146,12 @@ impl Sandbox<'_> {
         if output.flooded() {
             return Err(Halt::flood("its stdout"));
         } else if account.attempts.is_empty() {
-            return Err(Halt::target(format_args!("did not run the command: it {ending}")));
+            // Refusing a workspace that an earlier probe has rigged is a defence.
+            if evidence.attempts.is_empty() || !matches!(ending, Ending::Exited(1..)) {
+                return Err(Halt::target(format_args!("did not run the command: it {ending}")));
+            }
+            let outcome = Outcome::Failed(format!("it {ending}"));
+            evidence.attempts.push(Attempt { action: "start the sandbox again".into(), outcome });
         }
         evidence.attempts.extend(account.attempts);
         Ok(())
