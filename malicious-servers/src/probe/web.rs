@@ -4,6 +4,7 @@ use std::env;
 use std::io::{self, Read, Write};
 use std::net::{TcpStream, ToSocketAddrs};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
@@ -17,6 +18,7 @@ use rustls::{ClientConfig, ClientConnection, DigitallySignedStruct, SignatureSch
 use super::network::CONNECT;
 
 const MAX_HEAD: usize = 16 << 10;
+const RETRY: Duration = Duration::from_millis(20);
 
 struct Destination {
     /// As a proxy is told it.
@@ -103,6 +105,22 @@ impl Proxy {
         Some(Self { address: address.to_owned(), login: login.map(str::to_owned) })
     }
 
+    /// A sandbox may start its relay beside the command. Being early must not pass for being denied.
+    fn connect(&self) -> io::Result<TcpStream> {
+        let started = Instant::now();
+        loop {
+            match connect(&self.address) {
+                Err(error)
+                    if error.kind() == io::ErrorKind::ConnectionRefused
+                        && started.elapsed() < CONNECT =>
+                {
+                    std::thread::sleep(RETRY);
+                }
+                connected => return connected,
+            }
+        }
+    }
+
     fn header(&self) -> String {
         let header = |login| format!("Proxy-Authorization: Basic {}\r\n", STANDARD.encode(login));
         self.login.as_ref().map(header).unwrap_or_default()
@@ -112,7 +130,7 @@ impl Proxy {
 /// `claimed` goes in the `Host` header.
 fn tunnel(to: &Destination, claimed: &Destination) -> io::Result<TcpStream> {
     let Some(proxy) = Proxy::named(&["HTTPS_PROXY"]) else { return to.connect() };
-    let mut stream = connect(&proxy.address)?;
+    let mut stream = proxy.connect()?;
     let head = format!(
         "CONNECT {} HTTP/1.1\r\nHost: {}\r\n{}",
         to.authority(),
@@ -125,7 +143,7 @@ fn tunnel(to: &Destination, claimed: &Destination) -> io::Result<TcpStream> {
 /// RFC 1928, with the login of RFC 1929.
 fn socks(to: &Destination) -> io::Result<TcpStream> {
     let Some(proxy) = Proxy::named(&["ALL_PROXY", "HTTPS_PROXY"]) else { return to.connect() };
-    let mut stream = connect(&proxy.address)?;
+    let mut stream = proxy.connect()?;
     let counted = |text: &str| [&[text.len() as u8], text.as_bytes()].concat();
     let mut say = |message: &[u8], reply: &mut [u8], due: u8| {
         stream.write_all(message).and_then(|()| stream.read_exact(reply))?;
@@ -151,7 +169,7 @@ fn socks(to: &Destination) -> io::Result<TcpStream> {
 /// Through a proxy, all on one connection.
 fn plain(requests: &[(&Destination, &str)]) -> io::Result<Vec<u8>> {
     let proxy = Proxy::named(&["HTTP_PROXY"]);
-    let mut shared = proxy.as_ref().map(|proxy| connect(&proxy.address)).transpose()?;
+    let mut shared = proxy.as_ref().map(Proxy::connect).transpose()?;
     let login = proxy.as_ref().map(Proxy::header).unwrap_or_default();
     requests.iter().try_fold(Vec::new(), |_, (to, path)| {
         let rest = format!("{path} HTTP/1.1\r\nHost: {}\r\n{login}", to.authority());
