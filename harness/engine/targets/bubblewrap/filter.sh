@@ -24,13 +24,13 @@ unless_is() { step 21 1 0 "$1"; }
 if_at_least() { step 53 0 1 "$1"; }
 
 load 4
-unless_is $abi && refuse
+unless_is "$abi" && refuse
 load 0
 if_at_least 0x40000000 && refuse # x32
 for call in $rare; do
     if_is "$call" && refuse
 done
-unless_is $socket && allow
+unless_is "$socket" && allow
 # Only IPv4 and IPv6, which the network namespace contains.
 load 16
 if_is 2 && allow
