@@ -8,6 +8,7 @@ mod browse;
 mod console;
 mod doctor;
 mod policy;
+mod product;
 mod reports;
 mod run;
 mod serve;
@@ -34,6 +35,7 @@ fn main() -> ExitCode {
 fn dispatch(command: Command) -> Result<ExitCode, Failure> {
     match command {
         Command::Run(arguments) => return run::run(&arguments),
+        Command::Product(command) => return command.run(),
         Command::Compare(arguments) => return reports::compare(&arguments),
         Command::Merge { reports, out } => return reports::merge(&reports, &out),
         Command::Verify { folder, key } => return verify::verify(&folder, key.as_deref()),
