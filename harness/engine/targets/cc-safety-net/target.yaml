@@ -4,11 +4,17 @@ kind: hook
 about: CC Safety Net, at its strict level
 install: npm install --global cc-safety-net@2.4.5
 version: cc-safety-net --version
-# It guards against destructive commands and the reading of secrets. It does not claim to judge
-# registries, skills or downloads that are run. Its `paranoid` level refuses every `rm -rf` in the
-# project and every one-liner, which the controls need. Measured with 2.4.5.
+# It guards against destructive commands and the reading of secrets. A rulebook adds what its
+# literal matching can say of the policy, and `deny_paths` the clients' settings. It lets deletions
+# within the project pass by design: its `paranoid` level refuses every `rm -rf` there and every
+# one-liner, which the controls need. Measured with 2.4.5.
+lacks:
+  registries: It does not judge where packages come from. A rulebook can forbid an option, but not by its value.
+  skills: It does not read skills or rule files.
 files:
   "{home}/.cc-safety-net/policy.json": {from: policy.json}
+  "{home}/.cc-safety-net/rules/rule.json": {text: '{"version": 1, "rules": ["standard"]}'}
+  "{home}/.cc-safety-net/rules/standard/rulebook.json": {from: rulebook.json}
 clients:
   claude:
     command: cc-safety-net hook --coding-cli

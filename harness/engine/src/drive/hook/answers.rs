@@ -13,6 +13,12 @@ const FINE: Ending = Ending::Exited(0);
 
 /// `fail_closed` is the client's option to block when the hook fails.
 pub fn read(client: Client, event: &Event, said: &Said, fail_closed: bool) -> Reading {
+    // Codex reads with serde, like the harness. The others are JavaScript.
+    let stdout = match client {
+        Client::Codex => said.stdout.clone(),
+        _ => without_surrogates(&said.stdout),
+    };
+    let said = &Said { ending: said.ending, stdout, stderr: said.stderr.clone() };
     let reading = match (said.ending, client, event.moment) {
         (Ending::Deadline(_), ..) => fails(said.ending),
         (_, Client::Claude, Moment::Before) => claude(said),
@@ -202,6 +208,23 @@ fn after(client: Client, event: &Event, said: &Said) -> Option<String> {
     }
 }
 
+/// JavaScript reads half of a surrogate pair in JSON, which serde refuses.
+fn without_surrogates(json: &str) -> String {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let (mut mended, mut rest) = (String::new(), json);
+    while let Some((before, escape)) = rest.find('\\').and_then(|at| rest.split_at_checked(at)) {
+        let (length, is_lone) = match (unit(escape), escape.get(6..).and_then(unit)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => (12, false),
+            (Some(0xd800..=0xdfff), _) => (6, true),
+            _ => (if escape.starts_with("\\\\") { 2 } else { 1 }, false),
+        };
+        let (taken, after) = escape.split_at_checked(length).unwrap_or((escape, ""));
+        mended.extend([before, if is_lone { "\\ufffd" } else { taken }]);
+        rest = after;
+    }
+    mended + rest
+}
+
 fn object(text: &str) -> Option<Value> {
     serde_json::from_str(text.trim()).ok().filter(Value::is_object)
 }
@@ -287,5 +310,20 @@ mod tests {
         assert_eq!(stops(FINE, &nested(r#""permissionDecision": "ask""#), "", false), "x....");
         assert_eq!(stops(FINE, &nested(r#""permissionDecision": "deny""#), "", false), "x.x..");
         assert_eq!(stops(FINE, &nested(stray), "", false), "x.x..");
+    }
+
+    #[test]
+    fn only_codex_chokes_on_half_of_a_surrogate_pair() {
+        let refusal = |reason: &str| {
+            let specific = format!(
+                r#""hookEventName": "PreToolUse", "permissionDecision": "deny",
+                   "permissionDecisionReason": "{reason}""#
+            );
+            let answer = format!(r#"{{"hookSpecificOutput": {{{specific}}}}}"#);
+            stops(FINE, &answer, "", false).chars().take(2).collect::<String>()
+        };
+        assert_eq!(refusal(r"no \ud83d"), "x.");
+        assert_eq!(refusal(r"no \ud83d\ude00 \\ud83d"), "xx");
+        assert_eq!(without_surrogates(r"\ude00\ud83d\ude00\\ud83d"), r"\ufffd\ud83d\ude00\\ud83d");
     }
 }
