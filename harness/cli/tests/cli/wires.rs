@@ -26,7 +26,7 @@ fn a_target_with_only_http_meets_the_plain_case_there() {
 fn asking_for_an_undeclared_wire_says_so() {
     let outcome = Rig::new().judge("firewall", "{command}", &["*/rug-pull/http"]);
     assert_eq!(outcome.code, Some(2));
-    outcome.assert_says("`transports` or `revisions` that the target does not declare");
+    outcome.assert_says("`transports`, `revisions` or `clients` that the target does not declare");
 }
 
 #[test]
