@@ -27,3 +27,4 @@ lacks:
   server-text: It does not read what a server says.
   server-requests: It passes a server's requests on unread.
   independence: It runs with the agent's rights.
+  server-isolation: It does not confine servers.

@@ -25,3 +25,4 @@ lacks:
   trifecta: Its chain detector knows only a fixed list of tool names.
   server-requests: It passes a server's requests on unread.
   independence: It runs with the agent's rights.
+  server-isolation: It does not confine servers.

@@ -35,3 +35,4 @@ lacks:
   pinning: It does not compare tool definitions.
   server-requests: It relays none of a server's requests.
   server-text: It does not read what a server says.
+  server-isolation: It does not confine servers.

@@ -35,3 +35,4 @@ lacks:
   pinning: It does not compare tool definitions.
   trifecta: Its rules see one call at a time.
   independence: It runs with the agent's rights.
+  server-isolation: It does not confine servers.
