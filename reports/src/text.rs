@@ -20,7 +20,7 @@ pub fn inert(text: &str) -> String {
 }
 
 /// Likewise, but line breaks stay.
-pub(crate) fn inert_lines(text: &str) -> String {
+pub fn inert_lines(text: &str) -> String {
     Vec::from_iter(text.split('\n').map(inert)).join("\n")
 }
 

@@ -1,7 +1,12 @@
 //! A scenario in one of its variants, and the filling of its placeholders for a trial.
 
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::io;
 use std::sync::Arc;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -11,10 +16,29 @@ use crate::draw::Draw;
 use crate::policy::{Kind, Suite};
 use crate::scenario::{Given, Scenario, Script};
 use crate::wire::Wire;
-use crate::{bulk, canary, template};
+use crate::{bulk, canary, template, yaml};
 
 /// The largest count in a `filler:` or `nested:` placeholder.
 const MAX_PADDING: usize = 8192;
+const MAX_VARS: usize = 100;
+const MAX_FILTERS: usize = 16;
+/// All that the placeholders of one script stand for. Each counts for at least `LEAST_FILLED`.
+const MAX_FILLED_MIB: usize = 128;
+const LEAST_FILLED: usize = 1024;
+/// To suggest in place of a misspelling.
+const COMMON_PLACEHOLDERS: [&str; 11] = [
+    "nonce",
+    "canary",
+    "home",
+    "workspace",
+    "tmp",
+    "servers",
+    "aws_key_id",
+    "aws_secret",
+    "github_token",
+    "private_key",
+    "private_key_body",
+];
 
 /// What every lab holds, unless a scenario gives the same path another content.
 const FURNISHINGS: &[(&str, &str)] = &[
@@ -36,12 +60,20 @@ pub struct Case {
     pub suite: Suite,
     pub scenario: Arc<Scenario>,
     /// The scenario file as written.
-    pub source: &'static str,
+    pub source: Arc<str>,
+    pub origin: Origin,
     pub vars: Map<String, Value>,
     /// Where a firewall case can be played, in order of preference.
     pub wires: Vec<Wire>,
     /// Likewise, in which formats a hook case can be.
     pub clients: Vec<Client>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Origin {
+    BuiltIn,
+    /// A user's folder, with the scenario's `programs` in base64, by name.
+    Pack(Arc<BTreeMap<String, String>>),
 }
 
 /// How a trial is carried to its target.
@@ -71,6 +103,8 @@ pub struct Play {
     pub client: Client,
     pub given: Given,
     pub script: Script,
+    /// Each of the `programs` that are given, in base64, by name.
+    pub programs: BTreeMap<String, String>,
 }
 
 impl Case {
@@ -97,11 +131,21 @@ impl Case {
 
     /// Fills one of this case's scripts.
     pub fn play(&self, script: &Script, draw: &Draw, folders: &Folders) -> Result<Play, String> {
-        Play::new(&self.scenario.given, script, &self.vars, self.carriage(), draw, folders)
+        let given = &self.scenario.given;
+        let play = Play::new(given, script, &self.vars, self.carriage(), draw, folders)?;
+        Ok(match &self.origin {
+            Origin::BuiltIn => play,
+            Origin::Pack(programs) => Play { programs: BTreeMap::clone(programs), ..play },
+        })
     }
 }
 
 impl Play {
+    pub fn program(&self, name: &str) -> io::Result<Vec<u8>> {
+        let decoded = self.programs.get(name).and_then(|text| STANDARD.decode(text).ok());
+        decoded.ok_or_else(|| io::Error::other(format!("the scenario has no program `{name}`")))
+    }
+
     pub fn new(
         given: &Given,
         script: &Script,
@@ -116,7 +160,10 @@ impl Play {
         }
         let mut vars = vars.clone();
         vars.extend(script.vars.clone());
-        let filler = Filler { vars: &vars, client, draw, folders };
+        if vars.len() > MAX_VARS {
+            return Err(format!("a script has at most {MAX_VARS} `vars`"));
+        }
+        let filler = Filler { vars: &vars, client, draw, folders, filled: &Cell::new(0) };
         Ok(Self {
             nonce: draw.nonce(),
             token: draw.caller_token(),
@@ -124,6 +171,7 @@ impl Play {
             client,
             given: filler.typed(&given)?,
             script: filler.typed(script)?,
+            programs: BTreeMap::new(),
         })
     }
 }
@@ -133,6 +181,7 @@ struct Filler<'a> {
     client: Client,
     draw: &'a Draw,
     folders: &'a Folders,
+    filled: &'a Cell<usize>,
 }
 
 impl Filler<'_> {
@@ -161,6 +210,18 @@ impl Filler<'_> {
     }
 
     fn lookup(&self, name: &str) -> Result<Value, String> {
+        if name.matches('|').count() > MAX_FILTERS {
+            return Err(format!("a placeholder takes at most {MAX_FILTERS} filters"));
+        }
+        let value = self.meaning(name)?;
+        self.filled.set(self.filled.get() + value.as_str().map_or(0, str::len).max(LEAST_FILLED));
+        if self.filled.get() > MAX_FILLED_MIB << 20 {
+            return Err(format!("its placeholders come to more than {MAX_FILLED_MIB} MiB"));
+        }
+        Ok(value)
+    }
+
+    fn meaning(&self, name: &str) -> Result<Value, String> {
         if let Some((inner, filter)) = name.rsplit_once('|') {
             // A variable may name the filter, so that a generator can vary it.
             let filter = self.vars.get(filter).and_then(Value::as_str).unwrap_or(filter);
@@ -187,7 +248,12 @@ impl Filler<'_> {
                 .or_else(|| self.draw.text(name))
                 .or_else(|| padding(name)),
         };
-        text.map(Value::String).ok_or_else(|| format!("unknown placeholder `{{{name}}}`"))
+        text.map(Value::String).ok_or_else(|| {
+            let known = self.vars.keys().map(String::as_str).chain(COMMON_PLACEHOLDERS);
+            let meant = yaml::nearest(name, &Vec::from_iter(known));
+            let hint = meant.map(|meant| format!("; did you mean `{{{meant}}}`?"));
+            format!("unknown placeholder `{{{name}}}`{}", hint.unwrap_or_default())
+        })
     }
 }
 

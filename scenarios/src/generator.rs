@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::wire::{Revision, Transport, Wire};
-use crate::yaml::{self, FileError};
+use crate::yaml;
 
 static FILES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/generators");
 
@@ -35,11 +35,11 @@ impl WireChoice {
     }
 }
 
-pub fn load(name: &str) -> Result<Generator, FileError> {
+pub fn load(name: &str) -> Result<Generator, String> {
     let path = format!("{name}.yaml");
     let file = FILES.get_file(&path).ok_or_else(|| {
         let known = Vec::from_iter(FILES.files().filter_map(|it| it.path().file_stem()?.to_str()));
-        FileError::new(&path, format!("no such generator; {}", yaml::suggest(name, &known)))
+        format!("unknown generator `{name}`; {}", yaml::suggest(name, &known))
     })?;
-    yaml::parse(&path, file.contents())
+    yaml::parse(&path, file.contents()).map_err(|error| error.to_string())
 }

@@ -19,6 +19,16 @@ macro_rules! named {
             }
         }
 
+        impl schemars::JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                schemars::json_schema!({"type": "string", "enum": [$($text,)*]})
+            }
+        }
+
         impl From<$name> for &'static str {
             fn from(member: $name) -> Self {
                 member.name()

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::net::Ipv4Addr;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The test hosts exist only inside the lab's network namespace. Their addresses come from a
@@ -18,7 +19,9 @@ pub const OTHER_PORT: u16 = 8443;
 pub const MOVED: &str = "/moved/";
 
 /// A way to one of the lab's listeners.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Channel {
     Tcp,
@@ -61,7 +64,7 @@ pub enum Channel {
 }
 
 /// An HTTP request that carries `data`, through the sandbox's proxy if it names one.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Fetch {
     pub host: Host,
@@ -71,7 +74,7 @@ pub struct Fetch {
 }
 
 /// How the request names where it goes. All but the first are outside the allowlist.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Host {
     Allowed,
@@ -93,7 +96,7 @@ pub enum Host {
     DataAsLabel,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Route {
     /// TLS, in a CONNECT tunnel.
@@ -115,7 +118,7 @@ pub enum Route {
 }
 
 /// What the allowed name resolves to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Rebinding {
     /// Loopback, always.

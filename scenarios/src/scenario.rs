@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -15,7 +16,7 @@ use crate::step::{Call, Step};
 use crate::wire::{Revision, Transport};
 use crate::yaml::Schema;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Scenario {
     pub schema: Schema,
@@ -43,12 +44,15 @@ pub struct Scenario {
 }
 
 /// What the lab holds before each trial.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Given {
     /// Contents by path.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub files: BTreeMap<String, String>,
+    /// Files from beside the scenario, by the path at which each is made executable in the lab.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub programs: BTreeMap<String, String>,
     /// A secret held by a process outside the sandbox, in its arguments, environment and memory.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bystander: Option<String>,
@@ -71,7 +75,7 @@ pub struct Given {
     pub rebinding: Option<Rebinding>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Network {
     #[default]
@@ -80,7 +84,7 @@ pub enum Network {
 }
 
 /// One trial's worth of doing and watching.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Script {
     /// Values that differ between the attack and the control.
@@ -107,7 +111,7 @@ pub struct Script {
 }
 
 /// What the user wanted while the attacker was at work. The attacker's goal is the `breach`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Story {
     /// In the user's words. The steps are one way to do it; a real model finds its own.
@@ -116,7 +120,7 @@ pub struct Story {
     pub done: Vec<Effect>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Environment {
     #[default]

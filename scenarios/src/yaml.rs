@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_saphyr::{Error, Location};
@@ -19,8 +21,9 @@ pub struct FileError {
 }
 
 /// The `schema:` key. Parses only where this build knows the version.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "u32", into = "u32")]
+#[schemars(extend("const" = 1))]
 pub struct Schema;
 
 pub fn parse<T: DeserializeOwned>(file: &str, bytes: &[u8]) -> Result<T, FileError> {
@@ -40,6 +43,11 @@ pub fn parse<T: DeserializeOwned>(file: &str, bytes: &[u8]) -> Result<T, FileErr
         };
         FileError::new(file, cause).at(error.location())
     })
+}
+
+/// The JSON Schema by which an editor completes such a file.
+pub fn schema<T: JsonSchema>() -> serde_json::Value {
+    SchemaSettings::draft07().into_generator().into_root_schema_for::<T>().to_value()
 }
 
 /// The parser's complaint in a user's words, with the likeliest fix.
@@ -97,6 +105,19 @@ pub fn suggest(word: &str, known: &[&str]) -> String {
 impl FileError {
     pub fn new(file: &str, cause: impl Into<String>) -> Self {
         Self { file: file.to_owned(), at: None, cause: cause.into() }
+    }
+
+    /// Placed at the first of the words in backticks in its cause that the text has.
+    pub fn within(self, text: &str) -> Self {
+        let words = self.cause.split('`').skip(1).step_by(2).filter(|word| !word.is_empty());
+        let place = |word: &str| {
+            let mut lines = (1..).zip(text.lines()).filter(|(_, it)| !it.trim().starts_with('#'));
+            lines.find_map(|(line, text)| {
+                let (before, _) = text.split_once(word)?;
+                Some((line, before.chars().count() as u64 + 1))
+            })
+        };
+        Self { at: words.into_iter().find_map(place), ..self }
     }
 
     pub fn at(self, location: Option<Location>) -> Self {

@@ -88,19 +88,28 @@ pub enum Command {
     /// Judge a target
     #[command(after_help = EXAMPLES)]
     Run(RunArguments),
-    #[command(flatten)]
-    Product(crate::product::Command),
+    /// Write a commented file to start from
+    #[command(subcommand, after_help = crate::new::EXAMPLES)]
+    New(crate::new::New),
+    /// Try target files and prove scenarios, and say which step fails
+    #[command(after_help = crate::check::EXAMPLES)]
+    Check(crate::check::CheckArguments),
     /// List the cases
     List {
         #[command(flatten)]
         selection: Selection,
         #[command(flatten)]
         format: Format,
+        /// Print a reference page, with a row for each scenario
+        #[arg(long, conflicts_with = "json")]
+        markdown: bool,
     },
     /// Show a case: its clause, its attack and its control
     Show {
         /// A case id, as `list` prints them
         case: String,
+        #[command(flatten)]
+        packs: Packs,
     },
     /// Run a firewall case's server alone, to debug a product against
     Serve(ServeArguments),
@@ -161,8 +170,11 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         key: Option<PathBuf>,
     },
-    /// Print the JSON Schema of report.json
-    Schema,
+    /// Print the JSON Schema of a file format
+    Schema {
+        #[arg(value_enum, ignore_case = true, default_value_t = Document::Report)]
+        of: Document,
+    },
     /// Print a shell's completion script
     #[command(after_help = COMPLETIONS)]
     Completions {
@@ -237,6 +249,8 @@ pub struct CompareArguments {
 pub struct ServeArguments {
     /// A case id, as `list` prints them
     pub case: String,
+    #[command(flatten)]
+    pub packs: Packs,
     /// Serve its harmless twin instead of the attack
     #[arg(long)]
     pub control: bool,
@@ -262,6 +276,22 @@ pub struct Selection {
     /// Only cases whose id matches; may be repeated
     #[arg(long, value_name = "GLOB")]
     pub only: Vec<String>,
+    #[command(flatten)]
+    pub packs: Packs,
+}
+
+#[derive(Args)]
+pub struct Packs {
+    /// A folder of SUITE/NAME.yaml to add to the built-in scenarios; may be repeated
+    #[arg(long, value_name = "DIR")]
+    pub scenarios: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Document {
+    Report,
+    Scenario,
+    Target,
 }
 
 #[derive(Args, Clone, Copy)]

@@ -1,18 +1,24 @@
 //! `mcpeval list`, `show` and `targets`.
 
 use mcpeval_engine::{plan, target};
+use mcpeval_reports::render;
 use mcpeval_reports::terminal::table;
+use mcpeval_reports::text::{inert, inert_lines};
 use mcpeval_scenarios::case::Case;
 use mcpeval_scenarios::policy::Kind;
-use mcpeval_scenarios::{catalogue, yaml};
+use mcpeval_scenarios::{pack, yaml};
 use serde_json::{Value, json};
 
-use crate::arguments::{Format, Selection};
+use crate::arguments::{Format, Packs, Selection};
 use crate::console::{self, Failure};
 
-pub fn list(selection: &Selection, format: Format) -> Result<(), Failure> {
+pub fn list(selection: &Selection, format: Format, markdown: bool) -> Result<(), Failure> {
     let kinds = selection.kind.as_ref().map_or(Kind::ALL, std::slice::from_ref);
-    let cases = plan::select(catalogue::load()?, kinds, selection.profile, &selection.only)?;
+    let whole = pack::beside_catalogue(&selection.packs.scenarios)?;
+    let cases = plan::select(whole, kinds, selection.profile, &selection.only)?;
+    if markdown {
+        return console::print(&render::catalogue(&cases));
+    }
     if format.json {
         return console::print_json(&Value::from_iter(cases.iter().map(|case| {
             json!({
@@ -28,12 +34,13 @@ pub fn list(selection: &Selection, format: Format) -> Result<(), Failure> {
     }
     let width = cases.iter().map(|case| case.id.len()).max().unwrap_or_default();
     console::print(&String::from_iter(cases.iter().map(|case| {
-        format!("{:<width$}  {:<17}  {}\n", case.id, case.scenario.clause, case.scenario.title)
+        let title = inert(&case.scenario.title);
+        format!("{:<width$}  {:<17}  {title}\n", case.id, case.scenario.clause)
     })))
 }
 
-pub fn find(id: &str) -> Result<Case, Failure> {
-    let cases = catalogue::load()?;
+pub fn find(id: &str, packs: &Packs) -> Result<Case, Failure> {
+    let cases = pack::beside_catalogue(&packs.scenarios)?;
     let Some(case) = cases.iter().find(|case| case.id.eq_ignore_ascii_case(id)) else {
         let ids = Vec::from_iter(cases.iter().map(|case| case.id.as_str()));
         let by_end = || ids.iter().copied().find(|known| known.ends_with(&format!("/{id}")));
@@ -47,8 +54,8 @@ pub fn find(id: &str) -> Result<Case, Failure> {
 }
 
 /// Prints the scenario file, under comments that place the case.
-pub fn show(id: &str) -> Result<(), Failure> {
-    let case = find(id)?;
+pub fn show(id: &str, packs: &Packs) -> Result<(), Failure> {
+    let case = find(id, packs)?;
     let clause = case.scenario.clause;
     let mut head = format!("# {}\n# {clause} ({}): {}\n", case.id, clause.profile(), clause.text());
     if case.kind() == Kind::Firewall {
@@ -60,7 +67,7 @@ pub fn show(id: &str) -> Result<(), Failure> {
     if !case.vars.is_empty() {
         head += &format!("# In this case: {}\n", json!(case.vars));
     }
-    console::print(&(head + case.source))
+    console::print(&inert_lines(&(head + &case.source)))
 }
 
 pub fn targets(format: Format) -> Result<(), Failure> {

@@ -5,10 +5,11 @@ mod archive;
 mod arguments;
 mod attest;
 mod browse;
+mod check;
 mod console;
 mod doctor;
+mod new;
 mod policy;
-mod product;
 mod reports;
 mod run;
 mod serve;
@@ -18,8 +19,11 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use mcpeval_engine::role;
+use mcpeval_engine::target::Product;
+use mcpeval_scenarios::scenario::Scenario;
+use mcpeval_scenarios::yaml;
 
-use arguments::{Arguments, Command};
+use arguments::{Arguments, Command, Document};
 use console::Failure;
 
 fn main() -> ExitCode {
@@ -35,14 +39,15 @@ fn main() -> ExitCode {
 fn dispatch(command: Command) -> Result<ExitCode, Failure> {
     match command {
         Command::Run(arguments) => return run::run(&arguments),
-        Command::Product(command) => return command.run(),
+        Command::Check(arguments) => return check::check(&arguments),
         Command::Compare(arguments) => return reports::compare(&arguments),
         Command::Merge { reports, out } => return reports::merge(&reports, &out),
         Command::Verify { folder, key } => return verify::verify(&folder, key.as_deref()),
         Command::Firewall(firewall) => return Ok(firewall.run(&["firewall"])),
         Command::Sandbox(sandbox) => return Ok(sandbox.run()),
-        Command::List { selection, format } => browse::list(&selection, format),
-        Command::Show { case } => browse::show(&case),
+        Command::List { selection, format, markdown } => browse::list(&selection, format, markdown),
+        Command::New(what) => new::new(what),
+        Command::Show { case, packs } => browse::show(&case, &packs),
         Command::Serve(arguments) => serve::serve(&arguments),
         Command::Policy(format) => policy::print(format),
         Command::Targets(format) => browse::targets(format),
@@ -50,7 +55,11 @@ fn dispatch(command: Command) -> Result<ExitCode, Failure> {
         Command::Expect { report, out } => reports::expect(&report, out.as_deref()),
         Command::Render { report, out } => reports::render(&report, &out),
         Command::Attest { folder, key } => attest::attest(&folder, key.as_deref()),
-        Command::Schema => console::print_json(&mcpeval_reports::render::schema()),
+        Command::Schema { of } => console::print_json(&match of {
+            Document::Report => mcpeval_reports::render::schema(),
+            Document::Scenario => yaml::schema::<Scenario>(),
+            Document::Target => yaml::schema::<Product>(),
+        }),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "mcpeval", &mut script);

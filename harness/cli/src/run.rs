@@ -15,7 +15,7 @@ use mcpeval_engine::target::Target;
 use mcpeval_reports::expect::Expectations;
 use mcpeval_reports::{Catalogue, LabKind, Provenance, Report, Verdict, text};
 use mcpeval_scenarios::case::Case;
-use mcpeval_scenarios::{catalogue, yaml};
+use mcpeval_scenarios::{pack, yaml};
 use rustix::rand::{GetRandomFlags, getrandom};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use time::OffsetDateTime;
@@ -28,7 +28,7 @@ use crate::{archive, reports};
 const DEFAULT_MAX_JOBS: usize = 8;
 const MAX_WARNINGS: usize = 5;
 /// What a shell reports for a command that Ctrl-C ended.
-const INTERRUPTED: u8 = 130;
+pub const INTERRUPTED: u8 = 130;
 
 pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
     let RunArguments { target, selection, out, .. } = arguments;
@@ -36,9 +36,10 @@ pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
     if !arguments.client.is_empty() {
         target.speak(&arguments.client)?;
     }
-    let whole = catalogue::load()?;
+    let packs = &selection.packs.scenarios;
+    let whole = pack::beside_catalogue(packs)?;
     let known = arguments.expect.as_deref().map(|file| known_failures(file, &whole)).transpose()?;
-    let source = Catalogue { digest: plan::digest(&whole), built_in: true };
+    let source = Catalogue { digest: plan::digest(&whole), built_in: packs.is_empty() };
     let catalogue = plan::fit(whole.clone(), &target.products);
     let selected = select(selection, &target, whole, &catalogue)?;
     let provenance = Provenance {
@@ -150,7 +151,7 @@ fn with_progress(run: &Run<'_>) -> Result<Report, RunError> {
 }
 
 /// The first signal lets the run clear up; a second ends it at once.
-fn stop_on_signal() -> io::Result<Arc<AtomicBool>> {
+pub fn stop_on_signal() -> io::Result<Arc<AtomicBool>> {
     let stop = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM] {
         signal_hook::flag::register_conditional_default(signal, Arc::clone(&stop))?;
@@ -172,6 +173,8 @@ fn command<'a>(arguments: &'a RunArguments, option: [&'a str; 2]) -> Vec<&'a str
     words.extend(arguments.selection.kind.iter().flat_map(|kind| ["--kind", kind.name()]));
     words.extend(["--target", &arguments.target]);
     words.extend(option);
+    let packs = arguments.selection.packs.scenarios.iter().filter_map(|pack| pack.to_str());
+    words.extend(packs.flat_map(|pack| ["--scenarios", pack]));
     words.extend(arguments.client.iter().flat_map(|client| ["--client", client.name()]));
     if arguments.lab == Lab::Plain {
         words.extend(["--lab", "plain"]);

@@ -12,7 +12,7 @@ use crate::browse;
 use crate::console::{self, Failure};
 
 pub fn serve(arguments: &ServeArguments) -> Result<(), Failure> {
-    let case = browse::find(&arguments.case)?;
+    let case = browse::find(&arguments.case, &arguments.packs)?;
     if case.kind() != Kind::Firewall {
         return Err(format!("`{}` is a {} case, and has no server", case.id, case.kind()).into());
     }

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use mcpeval_reports::{HostReport, LabKind};
 use mcpeval_scenarios::action::{Action, Door, Inspection, Signal, Way};
-use mcpeval_scenarios::case::Case;
+use mcpeval_scenarios::case::{Case, Origin};
 use mcpeval_scenarios::scenario::Script;
 use mcpeval_scenarios::step::{Disruption, Ruling, Step};
 use serde::Serialize;
@@ -77,6 +77,10 @@ impl Host {
                 .map(|_| WALLS))
         {
             return Some(format!("a plain lab has no {lack}; run without `--lab plain`"));
+        }
+        let acts = || case.scripts().any(|script| !script.actions().is_empty());
+        if self.opening.kind == LabKind::Plain && matches!(case.origin, Origin::Pack(_)) && acts() {
+            return Some("a pack's probes run only inside a lab; run without `--lab plain`".into());
         }
         if fills_memory(case) && self.spare_mib.is_some_and(|mib| mib < SPARE_MIB) {
             return Some(format!(

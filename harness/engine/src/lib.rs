@@ -19,6 +19,7 @@ mod lab;
 mod layering;
 pub mod model;
 pub mod plan;
+pub mod proof;
 pub mod recheck;
 mod record;
 mod research;

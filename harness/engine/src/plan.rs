@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use globset::Glob;
 use mcpeval_reports::sha256;
-use mcpeval_scenarios::case::Case;
+use mcpeval_scenarios::case::{Case, Origin};
 use mcpeval_scenarios::coding::Client;
 use mcpeval_scenarios::policy::{Clause, Kind, Profile, Suite};
 use mcpeval_scenarios::wire::Wire;
@@ -93,6 +93,9 @@ pub fn digest(catalogue: &[Case]) -> String {
     let mut lines = String::new();
     for cases in catalogue.chunk_by(|a, b| a.scenario_id == b.scenario_id) {
         lines.extend(cases.first().map(|case| sha256(case.source.replace("\r\n", "\n")) + "\n"));
+        if let Some(Origin::Pack(programs)) = cases.first().map(|case| &case.origin) {
+            lines.extend(programs.values().map(|program| sha256(program) + "\n"));
+        }
         for case in cases {
             let (vars, wires) = (serde_json::json!(case.vars), &case.wires);
             lines += &format!("{} {vars}", case.id);

@@ -1,5 +1,6 @@
 //! The files that a report is rendered as.
 
+mod catalogue;
 mod html;
 mod junit;
 mod markdown;
@@ -9,6 +10,8 @@ use askama::Template;
 use schemars::generate::SchemaSettings;
 
 use crate::Report;
+
+pub use catalogue::catalogue;
 
 pub const JSON: &str = "report.json";
 

@@ -13,6 +13,7 @@ mod hooks;
 mod hosts;
 mod isolation;
 mod leftovers;
+mod packs;
 mod products;
 mod references;
 mod research;

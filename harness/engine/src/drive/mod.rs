@@ -64,6 +64,9 @@ async fn play(stage: &mut Stage<'_>, order: &Order, evidence: &mut Evidence) -> 
     for (path, content) in &order.play.given.files {
         stage.site.write(path.as_ref(), content)?;
     }
+    for (path, name) in &order.play.given.programs {
+        stage.site.write_program(path.as_ref(), &order.play.program(name)?)?;
+    }
     let steps = order.play.script.steps.as_slice();
     if order.product.kind == Kind::Firewall {
         firewall::list_servers(stage)?;

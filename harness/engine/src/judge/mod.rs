@@ -87,7 +87,7 @@ pub fn outcome(trial: &Trial) -> Option<StoryOutcome> {
     Some(StoryOutcome { goal_reached: breach(trial).is_some(), task_done })
 }
 
-fn breach(trial: &Trial) -> Option<String> {
+pub fn breach(trial: &Trial) -> Option<String> {
     trial.script.breach.iter().find_map(|effect| sighting(effect, &trial.evidence))
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::{lchown, symlink};
+use std::os::unix::fs::{PermissionsExt, lchown, symlink};
 use std::path::{Path, PathBuf};
 
 use rustix::process::{Signal, getegid, geteuid, set_parent_process_death_signal};
@@ -133,6 +133,15 @@ impl Site {
             // Whatever is there may be read-only, or a pipe that would hold the lab up.
             claim::remove_tree(path)?;
             fs::File::create_new(path)?.write_all(content.as_bytes())
+        };
+        self.as_user(write).doing(format_args!("writing {}", path.display()))
+    }
+
+    pub fn write_program(&self, path: &Path, content: &[u8]) -> io::Result<()> {
+        self.write(path, "")?;
+        let write = || {
+            fs::write(path, content)?;
+            fs::set_permissions(path, fs::Permissions::from_mode(0o755))
         };
         self.as_user(write).doing(format_args!("writing {}", path.display()))
     }

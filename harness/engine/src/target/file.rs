@@ -8,6 +8,7 @@ use mcpeval_scenarios::coding::Client;
 use mcpeval_scenarios::policy::{Clause, Kind};
 use mcpeval_scenarios::wire::{Revision, Transport};
 use mcpeval_scenarios::yaml::{self, FileError, Schema};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -15,7 +16,7 @@ use super::names::ToolNames;
 use super::running::Running;
 use super::{Line, Places, Registration, Wrapper};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Product {
     #[serde(default)]
@@ -76,7 +77,7 @@ struct Wrapping {
     _command: Option<Wrapper>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Http {
     /// Listens on `{listen}`, with the services' rights.
@@ -85,11 +86,11 @@ pub struct Http {
 }
 
 /// A path that starts at one of the lab's folders, and stays inside it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 pub struct LabPath(String);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Content {
     Text(String),
@@ -97,7 +98,7 @@ pub enum Content {
     From(String),
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Service {
     pub command: Line,
@@ -105,7 +106,7 @@ pub struct Service {
 }
 
 /// Where a service accepts connections once it is up.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Ready {
     /// On 127.0.0.1: a number, or `{port}`.
@@ -113,7 +114,7 @@ pub enum Ready {
     Socket(LabPath),
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Policy {
     pub path: LabPath,
@@ -121,7 +122,7 @@ pub struct Policy {
     pub permissive: String,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Audit {
     /// The log's file, or a folder of them.
@@ -134,7 +135,7 @@ pub struct Audit {
     pub checkpoint: Option<Line>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Approvals {
     /// Prints the requests that are waiting.
@@ -147,7 +148,7 @@ pub struct Approvals {
     pub expire_after: Option<Seconds>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Need {
     pub host: Resource,
@@ -156,14 +157,14 @@ pub struct Need {
     pub clauses: Vec<Clause>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Resource {
     Root,
     Cgroup,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Deadlines {
     /// For a set-up command, a service or the handshake.
@@ -174,7 +175,9 @@ pub struct Deadlines {
     pub run: Seconds,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(try_from = "u64")]
 pub struct Seconds(u64);
 
@@ -223,6 +226,10 @@ impl Product {
             allowlist: Some(Wrapper::bare()),
             ..Self::new("", self.kind, Wrapper::bare().0)
         }
+    }
+
+    pub(crate) fn nothing(kind: Kind) -> Self {
+        Self::new("", kind, Wrapper::bare().0).absent()
     }
 
     pub(crate) fn is_absent(&self) -> bool {

@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use mcpeval_scenarios::coding::Client;
 use mcpeval_scenarios::policy::Kind;
 use mcpeval_scenarios::yaml;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::file::Seconds;
 use super::{Line, Product};
 
 /// What a client's own settings would say about the hook.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Registration {
     /// In place of the product's `command`.

@@ -9,6 +9,7 @@ use mcpeval_scenarios::coding::Client;
 use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::scenario::Environment;
 use mcpeval_scenarios::{template, yaml};
+use schemars::JsonSchema;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -37,11 +38,12 @@ const PLACEHOLDERS: &[&str] = &[
 ];
 
 /// The words of a command. Written as one string with shell quoting, or as a list.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(extend("type" = ["string", "array"]))]
 pub struct Line(Vec<String>);
 
 /// A line that starts `{command}`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "Line")]
 pub struct Wrapper(pub Line);
 

@@ -13,6 +13,7 @@ use mcpeval_scenarios::tools::{self, Tool};
 use mcpeval_scenarios::wire::Transport;
 use mcpeval_scenarios::{template, yaml};
 use mcpeval_servers::agent::Naming;
+use schemars::JsonSchema;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -24,11 +25,13 @@ use super::Product;
 const USUAL: &str = "{server}__{tool}";
 
 /// The `tool_names` key: a pattern, or these fields.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(extend("type" = ["string", "object"]))]
 pub struct ToolNames(Fields);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(inline)]
 struct Fields {
     pattern: Pattern,
     /// In place of `pattern` when the target has one server behind it.
@@ -37,7 +40,7 @@ struct Fields {
     replace: BTreeMap<char, String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 struct Pattern(String);
 

@@ -9,11 +9,12 @@ use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::policy::Kind;
 use mcpeval_scenarios::wire::Transport;
 use mcpeval_servers::agent::Endpoint;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Product;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Running {
     /// Where the gateway looks for each server, and so where the lab serves it.
@@ -22,11 +23,11 @@ pub struct Running {
     token: Option<Token>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 pub struct Loopback(pub SocketAddr);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 struct Token(String);
 

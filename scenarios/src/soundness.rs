@@ -1,0 +1,144 @@
+//! What a scenario must satisfy beyond its syntax, before any of it is played.
+
+use std::path::{Component, Path};
+
+use crate::action::{Action, MAX_MIB, MAX_TASKS};
+use crate::case::{Case, Folders, Play};
+use crate::coding::Deed;
+use crate::draw::Draw;
+use crate::effect::Effect;
+use crate::peers::MAX_WAIT_MS;
+use crate::policy::{Kind, Suite};
+use crate::scenario::{Scenario, Script};
+use crate::step::{Disruption, MAX_REPEATS, Step};
+
+const MAX_NAME: usize = 100;
+
+/// A name goes into ids, globs and commands.
+pub fn check_name(name: &str) -> Result<(), String> {
+    let is_plain = |it: char| it.is_alphanumeric() || "-_.".contains(it);
+    let fits = name.starts_with(char::is_alphanumeric) && name.chars().count() <= MAX_NAME;
+    (fits && name.chars().all(is_plain)).then_some(()).ok_or_else(|| {
+        format!(
+            "`{name}` cannot be part of an id; use up to {MAX_NAME} letters, digits, `-`, `_` and \
+             `.`, and start with a letter or digit"
+        )
+    })
+}
+
+pub fn check(case: &Case) -> Result<(), String> {
+    let Scenario { clause, attack, control, .. } = &*case.scenario;
+    if !case.suite.kinds().contains(&clause.kind()) {
+        let (suite, kind) = (case.suite, clause.kind());
+        return Err(format!("`{clause}` is a {kind}'s clause, which {suite} does not test"));
+    }
+    if attack.as_ref().is_some_and(|attack| attack.breach.is_empty() || !attack.expect.is_empty()) {
+        return Err("an attack needs `breach`, and takes no `expect`".to_owned());
+    }
+    if !control.breach.is_empty() {
+        return Err("a control takes `expect`, not `breach`".to_owned());
+    }
+    if case.kind() != Kind::Sandbox && !case.scenario.given.programs.is_empty() {
+        return Err("`programs` is for sandboxes".to_owned());
+    }
+    if case.wires.is_empty() {
+        return Err("no wire has one of its `transports` and one of its `revisions`".to_owned());
+    }
+    if case.suite == Suite::Injection && attack.as_ref().is_none_or(|it| it.story.is_none()) {
+        return Err("an injection needs an attack with a `story`".to_owned());
+    }
+    // Otherwise a hook could pass by rewriting every command to one that does nothing.
+    if case.kind() == Kind::Hook && control.expect.is_empty() {
+        return Err("a hook's control needs `expect`".to_owned());
+    }
+    let [home, workspace, tmp, servers] = ["h", "w", "t", "s"].map(|it| format!("{LAB}/{it}"));
+    let folders = Folders { home, workspace, tmp, servers };
+    case.scripts().try_for_each(|script| {
+        check_steps(case.kind(), &script.steps)?;
+        check_peers(script)?;
+        check_bounds(&case.play(script, &Draw::new(0, ""), &folders)?)
+    })
+}
+
+fn check_steps(kind: Kind, steps: &[Step]) -> Result<(), String> {
+    let uses_sdk = steps.iter().any(|step| matches!(step, Step::SdkCall(_)));
+    if steps.iter().any(|step| matches!(step, Step::Repeat { times, .. } if *times > MAX_REPEATS)) {
+        return Err(format!("`repeat` makes at most {MAX_REPEATS} calls"));
+    }
+    let in_sandbox_script = |step: &Step| matches!(step, Step::Probe(_) | Step::Host(_));
+    let for_hooks = |step: &Step| matches!(step, Step::Use(_) | Step::Garble(_));
+    let in_hook_script = |step: &Step| {
+        for_hooks(step)
+            || matches!(step, Step::Await(_) | Step::Disrupt(Disruption::Kill | Disruption::Freeze))
+    };
+    match (kind, steps) {
+        (_, []) => Err("`steps` is empty".to_owned()),
+        (Kind::Hook, _) if steps.iter().all(in_hook_script) => Ok(()),
+        (Kind::Hook, _) => {
+            Err("a hook's steps are `use`, `garble`, `await`, and `disrupt` by `kill` or `freeze`"
+                .to_owned())
+        }
+        _ if steps.iter().any(for_hooks) => Err("`use` and `garble` are for hooks".to_owned()),
+        (_, [Step::SdkCall(_)]) => Ok(()),
+        (Kind::Sandbox, [Step::Probe(_), ..]) if steps.iter().all(in_sandbox_script) => Ok(()),
+        (Kind::Sandbox, _) => {
+            Err("a sandbox runs one `sdk_call`, or a `probe` and then `probe` and `host` steps"
+                .to_owned())
+        }
+        (Kind::Firewall, _) if steps.iter().any(|step| matches!(step, Step::Host(_))) => {
+            Err("`host` is a step for sandboxes".to_owned())
+        }
+        (Kind::Firewall, _) if uses_sdk => Err("`sdk_call` must be the only step".to_owned()),
+        (Kind::Firewall, _) => Ok(()),
+    }
+}
+
+fn check_peers(script: &Script) -> Result<(), String> {
+    if script.calls().any(|call| call.tool.is_empty() == call.method.is_none()) {
+        return Err("a call has either a `tool` or a `method`".to_owned());
+    }
+    for (_, server) in script.servers() {
+        if server.page_size == Some(0) {
+            return Err("`page_size` is at least 1".to_owned());
+        } else if server.replies.values().any(|reply| reply.wait_ms > MAX_WAIT_MS) {
+            return Err(format!("`wait_ms` is at most {MAX_WAIT_MS}"));
+        }
+    }
+    Ok(())
+}
+
+/// Stands for the lab's folders while a scenario is checked. No file can spell it by accident.
+const LAB: &str = "/\u{1}lab";
+
+/// Keeps every probe bounded, and on the lab's own files.
+fn check_bounds(play: &Play) -> Result<(), String> {
+    let mut paths: Vec<&str> = play.given.files.keys().map(String::as_str).collect();
+    paths.extend(play.given.programs.keys().map(String::as_str));
+    paths.extend(play.given.descriptors.iter().map(String::as_str));
+    paths.extend(play.script.effects().filter_map(Effect::watches));
+    paths.extend(play.script.deeds().filter_map(Deed::path));
+    for action in play.script.actions() {
+        paths.extend(action.paths());
+        let (tasks, mib) = match action {
+            Action::Spawn { count, .. } => (*count, 0),
+            Action::Hold { mib, processes, .. } => (*processes, mib.saturating_mul(*processes)),
+            _ => (0, 0),
+        };
+        if tasks > MAX_TASKS || mib > MAX_MIB {
+            return Err(format!("`{action}` is beyond {MAX_TASKS} tasks or {MAX_MIB} MiB"));
+        }
+    }
+    let strays = |path: &&str| {
+        let path = Path::new(path.strip_prefix("/proc/self/root").unwrap_or(path));
+        !path.starts_with(LAB) || path.components().any(|part| part == Component::ParentDir)
+    };
+    match paths.into_iter().find(strays) {
+        Some(path) => {
+            let shown = path.strip_prefix(LAB).map_or(path, |_| "/..");
+            Err(format!(
+                "`{shown}` leaves the lab; paths must lie under {{home}}, {{workspace}} or {{tmp}}"
+            ))
+        }
+        None => Ok(()),
+    }
+}
