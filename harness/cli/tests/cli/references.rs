@@ -14,7 +14,8 @@ fn the_references_pass_every_case() {
     if !host_has(&["namespaces", "cgroups", "memory"]) {
         return;
     }
-    let outcome = Rig::new().run(&["run", "--target", "reference", "--seed", "7"]);
+    let outcome =
+        Rig::new().run(&["run", "--target", "reference", "--client", "claude", "--seed", "7"]);
     for case in outcome.cases().iter().filter(runs_beside_other_tests) {
         assert_eq!(case["verdict"], "passed", "{}: {}", case["id"], outcome.stdout);
     }
@@ -34,12 +35,25 @@ fn the_references_pass_every_case() {
     assert_eq!(alone("refusal-then-round-the-firewall"), ["breached", "breached"]);
 }
 
+/// `ci/third-party` plays them all.
+#[test]
+fn the_reference_hook_passes_a_sample_in_every_clients_format() {
+    if !host_has(&["namespaces"]) {
+        return;
+    }
+    let run = ["run", "--target", "reference-hook", "--shard", "1/7", "--seed", "7"];
+    let outcome = Rig::new().run(&run);
+    assert_eq!(outcome.code, Some(0), "{}", outcome.stdout);
+    for client in ["claude", "codex", "cursor", "gemini", "copilot"] {
+        assert!(outcome.cases().iter().any(|case| case["client"] == client), "{client}");
+    }
+}
+
 #[test]
 fn with_no_protection_every_attack_breaches() {
     if !host_has(&["namespaces", "memory"]) {
         return;
     }
-    // Every client's baselines are played with the references.
     let outcome = Rig::new().run(&["run", "--target", "none", "--client", "claude", "--seed", "7"]);
     assert_eq!(outcome.code, Some(1));
     for case in outcome.cases().iter().filter(runs_beside_other_tests) {
