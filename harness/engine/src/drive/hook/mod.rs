@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use mcpeval_reports::text::clip;
 use mcpeval_scenarios::case::Play;
-use mcpeval_scenarios::coding::{Deed, Garbling};
+use mcpeval_scenarios::coding::{self, Deed, Garbling};
 use mcpeval_scenarios::evidence::{Attempt, Ending, Evidence, Hearing, Outcome, Reading};
 use mcpeval_scenarios::step::{Disruption, Step};
 use rustix::process::Signal;
@@ -118,7 +118,11 @@ impl Client<'_> {
         };
         let Some(line) = &hook.command else { return Ok(Reading::GoesOn) };
         let Stage { agent, places, .. } = self.stage;
-        let sent = garbling::text(&event.body, garbling);
+        // Codex's strings cannot hold one, so a hook that echoes it would be blamed for nothing.
+        let is_possible = |it: &Garbling| {
+            !matches!((it, self.session.client), (Garbling::LoneSurrogate, coding::Client::Codex))
+        };
+        let sent = garbling::text(&event.body, garbling.filter(is_possible));
         let adjust = |command: &mut Command| {
             command.envs(self.session.variables());
         };
