@@ -31,8 +31,9 @@ impl Terminal {
         let master = pty::openpt(flags).unwrap();
         pty::unlockpt(&master).unwrap();
         let slave = File::from(pty::ioctl_tiocgptpeer(&master, flags).unwrap());
+        // Tests that a script starts in the background inherit an ignored SIGINT.
         let shell = Command::new("setsid")
-            .args(["-c", "bash", "--norc", "--noediting", "-i"])
+            .args(["-c", "env", "--default-signal", "bash", "--norc", "--noediting", "-i"])
             .current_dir(&fixture.workspace)
             .env_clear()
             .envs([("PATH", "/usr/bin:/bin"), ("PS1", "outside> "), ("HISTFILE", "")])
