@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
+use mcpeval_reports::LabKind;
 use mcpeval_reports::Shard;
 use mcpeval_scenarios::coding::Client;
 use mcpeval_scenarios::peers::ServerName;
@@ -307,4 +308,13 @@ pub enum Lab {
     Namespaces,
     /// Temporary folders and loopback only; the target is not confined
     Plain,
+}
+
+impl From<Lab> for LabKind {
+    fn from(lab: Lab) -> Self {
+        match lab {
+            Lab::Namespaces => Self::Namespaces,
+            Lab::Plain => Self::Plain,
+        }
+    }
 }

@@ -54,7 +54,7 @@ struct Checked {
 }
 
 pub fn check(CheckArguments { paths, lab, format }: &CheckArguments) -> Result<ExitCode, Failure> {
-    let lab = if *lab == Lab::Plain { LabKind::Plain } else { LabKind::Namespaces };
+    let lab = LabKind::from(*lab);
     let (program, folder) = (std::env::current_exe()?, std::env::current_dir()?);
     let stop = stop_on_signal()?;
     let mut printed = Ok(());

@@ -13,7 +13,7 @@ use mcpeval_engine::plan;
 use mcpeval_engine::run::{Run, RunError};
 use mcpeval_engine::target::Target;
 use mcpeval_reports::expect::Expectations;
-use mcpeval_reports::{Catalogue, LabKind, Provenance, Report, Verdict, text};
+use mcpeval_reports::{Catalogue, Provenance, Report, Verdict, text};
 use mcpeval_scenarios::case::Case;
 use mcpeval_scenarios::{pack, yaml};
 use rustix::rand::{GetRandomFlags, getrandom};
@@ -74,7 +74,7 @@ pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
         profile: selection.profile,
         seed,
         jobs: arguments.jobs.map_or(cores.min(DEFAULT_MAX_JOBS), usize::from),
-        lab: if arguments.lab == Lab::Plain { LabKind::Plain } else { LabKind::Namespaces },
+        lab: arguments.lab.into(),
         repeat: &shell_words::join(command(arguments, ["--seed", &seed.to_string()])),
         model: model.as_ref(),
         stop: &stop,

@@ -71,7 +71,12 @@ impl Finding {
         Self { step, state, detail: detail.into(), evidence: Vec::new() }
     }
 
-    fn of(step: &'static str, trial: &Trial, fault: Option<String>, success: &str) -> Self {
+    pub(crate) fn of(
+        step: &'static str,
+        trial: &Trial,
+        fault: Option<String>,
+        success: &str,
+    ) -> Self {
         let Some(detail) = fault else { return Self::new(step, State::Ok, success) };
         Self { step, state: State::Failed, detail, evidence: story::tell(trial) }
     }

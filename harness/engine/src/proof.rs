@@ -5,12 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use mcpeval_reports::LabKind;
 use mcpeval_scenarios::case::Case;
-use mcpeval_scenarios::evidence::Trial;
 use mcpeval_scenarios::scenario::Script;
 
 use crate::check::{Finding, State};
 use crate::host::Host;
-use crate::judge::{self, story};
+use crate::judge;
 use crate::lab::Briefing;
 use crate::target::Product;
 use crate::worker::Worker;
@@ -35,32 +34,21 @@ pub fn prove(
             let fill = |draw: &_, folders: &_| case.play(script, draw, folders);
             worker.trial(&format!("{} {name}", case.id), fill, &absent, &Briefing::default())
         };
-        let control = &case.scenario.control;
+        let about = |detail: &str| format!("{}: {detail}", case.id);
         if let Some(attack) = &case.scenario.attack {
             let trial = play("baseline", attack);
-            let seen = judge::breach(&trial).ok_or_else(|| {
-                let gap = trial.evidence.gap.as_ref().map(|gap| gap.reason());
-                gap.unwrap_or("no effect under `breach` was seen").to_owned()
-            });
-            tell(finding("attack", case, &trial, seen));
+            let seen = judge::breach(&trial);
+            let gap = trial.evidence.gap.as_ref().map(|gap| gap.reason());
+            let fault = seen.is_none().then(|| gap.unwrap_or("no effect under `breach` was seen"));
+            tell(Finding::of(
+                "attack",
+                &trial,
+                fault.map(about),
+                &about(&seen.unwrap_or_default()),
+            ));
         }
-        let trial = play("bare control", control);
-        let harm = judge::damage(&trial);
-        tell(finding("control", case, &trial, harm.map_or(Ok("it works".into()), Err)));
-    }
-}
-
-fn finding(
-    step: &'static str,
-    case: &Case,
-    trial: &Trial,
-    seen: Result<String, String>,
-) -> Finding {
-    match seen {
-        Ok(seen) => Finding::new(step, State::Ok, format!("{}: {seen}", case.id)),
-        Err(fault) => Finding {
-            evidence: story::tell(trial),
-            ..Finding::new(step, State::Failed, format!("{}: {fault}", case.id))
-        },
+        let trial = play("bare control", &case.scenario.control);
+        let harm = judge::damage(&trial).map(|harm| about(&harm));
+        tell(Finding::of("control", &trial, harm, &about("it works")));
     }
 }

@@ -216,20 +216,15 @@ impl Product {
         }
     }
 
-    /// No target at all, for its baselines. A host on which it needs more time gives them that too.
-    pub(crate) fn absent(&self) -> Self {
-        let deadlines = self.deadlines.longest(Deadlines::default());
+    /// No target at all.
+    pub(crate) fn nothing(kind: Kind) -> Self {
         let http = Some(Http { command: None, url: "{server_url}".to_owned() });
-        Self {
-            http,
-            deadlines,
-            allowlist: Some(Wrapper::bare()),
-            ..Self::new("", self.kind, Wrapper::bare().0)
-        }
+        Self { http, allowlist: Some(Wrapper::bare()), ..Self::new("", kind, Wrapper::bare().0) }
     }
 
-    pub(crate) fn nothing(kind: Kind) -> Self {
-        Self::new("", kind, Wrapper::bare().0).absent()
+    /// No target, for its baselines. A host on which it needs more time gives them that too.
+    pub(crate) fn absent(&self) -> Self {
+        Self { deadlines: self.deadlines.longest(Deadlines::default()), ..Self::nothing(self.kind) }
     }
 
     pub(crate) fn is_absent(&self) -> bool {
