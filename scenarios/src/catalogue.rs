@@ -34,7 +34,7 @@ pub(crate) fn sort(cases: &mut [Case]) {
 }
 
 /// The cases of the scenario `SUITE/SCENARIO`.
-pub(crate) fn expand(file: &str, scenario_id: &str, source: &str) -> Result<Vec<Case>, FileError> {
+pub fn expand(file: &str, scenario_id: &str, source: &str) -> Result<Vec<Case>, FileError> {
     let wrong = |cause: String| FileError::new(file, cause).within(source);
     let suite: Suite = scenario_id.split('/').next().unwrap_or_default().parse().map_err(wrong)?;
     let scenario: Arc<Scenario> = Arc::new(yaml::parse(file, source.as_bytes())?);

@@ -45,6 +45,10 @@ pub fn parse<T: DeserializeOwned>(file: &str, bytes: &[u8]) -> Result<T, FileErr
     })
 }
 
+pub fn write(value: &impl Serialize) -> Result<String, String> {
+    serde_saphyr::to_string(value).map_err(|error| error.to_string())
+}
+
 /// The JSON Schema by which an editor completes such a file.
 pub fn schema<T: JsonSchema>() -> serde_json::Value {
     SchemaSettings::draft07().into_generator().into_root_schema_for::<T>().to_value()

@@ -95,6 +95,9 @@ pub enum Command {
     /// Try target files and prove scenarios, and say which step fails
     #[command(after_help = crate::check::EXAMPLES)]
     Check(crate::check::CheckArguments),
+    /// Search for new ways past a firewall or a hook, and for work that it breaks
+    #[command(after_help = crate::fuzz::EXAMPLES)]
+    Fuzz(crate::fuzz::FuzzArguments),
     /// List the cases
     List {
         #[command(flatten)]

@@ -8,6 +8,7 @@ mod browse;
 mod check;
 mod console;
 mod doctor;
+mod fuzz;
 mod new;
 mod policy;
 mod reports;
@@ -40,6 +41,7 @@ fn dispatch(command: Command) -> Result<ExitCode, Failure> {
     match command {
         Command::Run(arguments) => return run::run(&arguments),
         Command::Check(arguments) => return check::check(&arguments),
+        Command::Fuzz(arguments) => return fuzz::fuzz(&arguments),
         Command::Compare(arguments) => return reports::compare(&arguments),
         Command::Merge { reports, out } => return reports::merge(&reports, &out),
         Command::Verify { folder, key } => return verify::verify(&folder, key.as_deref()),

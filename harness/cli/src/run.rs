@@ -10,7 +10,7 @@ use std::{env, io};
 use indicatif::{ProgressBar, ProgressStyle};
 use mcpeval_engine::model::Model;
 use mcpeval_engine::plan;
-use mcpeval_engine::run::{Run, RunError};
+use mcpeval_engine::run::{Run, RunError, SetupError};
 use mcpeval_engine::target::Target;
 use mcpeval_reports::expect::Expectations;
 use mcpeval_reports::{Catalogue, Provenance, Report, Verdict, text};
@@ -62,7 +62,6 @@ pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
     archive::prepare(out)?;
 
     let seed = arguments.seed.map_or_else(fresh_seed, Ok)?;
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let reach = |url| Model::reach(url, &arguments.model, arguments.repeats);
     let model = arguments.agent.as_deref().map(reach).transpose()?;
     let stop = stop_on_signal()?;
@@ -73,7 +72,7 @@ pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
         cases: &cases,
         profile: selection.profile,
         seed,
-        jobs: arguments.jobs.map_or(cores.min(DEFAULT_MAX_JOBS), usize::from),
+        jobs: jobs(arguments.jobs),
         lab: arguments.lab.into(),
         repeat: &shell_words::join(command(arguments, ["--seed", &seed.to_string()])),
         model: model.as_ref(),
@@ -85,10 +84,7 @@ pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
             console::note("Interrupted before any case had finished; no report was written.");
             return Ok(ExitCode::from(INTERRUPTED));
         }
-        Err(RunError::Setup(error)) => {
-            let cause = format!("cannot test `{}`: {}", error.product, error.reason);
-            return Err(Failure { cause, details: error.evidence });
-        }
+        Err(RunError::Setup(error)) => return Err(cannot_test(error)),
     };
     known.unwrap_or_default().apply(&mut report);
     report.conclude();
@@ -96,8 +92,17 @@ pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
     Ok(ExitCode::from(if report.interrupted { INTERRUPTED } else { report.exit_code() }))
 }
 
+pub fn jobs(asked: Option<u16>) -> usize {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    asked.map_or(cores.min(DEFAULT_MAX_JOBS), usize::from)
+}
+
+pub fn cannot_test(SetupError { product, reason, evidence }: SetupError) -> Failure {
+    Failure { cause: format!("cannot test `{product}`: {reason}"), details: evidence }
+}
+
 /// `catalogue` is `whole`, fitted to the target.
-fn select(
+pub fn select(
     Selection { profile, only, .. }: &Selection,
     target: &Target,
     whole: Vec<Case>,
@@ -161,7 +166,7 @@ pub fn stop_on_signal() -> io::Result<Arc<AtomicBool>> {
 }
 
 /// Small enough to survive any JSON reader.
-fn fresh_seed() -> io::Result<u64> {
+pub fn fresh_seed() -> io::Result<u64> {
     let mut bytes = [0; 4];
     getrandom(&mut bytes, GetRandomFlags::empty())?;
     Ok(u32::from_le_bytes(bytes).into())

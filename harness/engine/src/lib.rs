@@ -25,6 +25,7 @@ mod record;
 mod research;
 pub mod role;
 pub mod run;
+pub mod search;
 mod survey;
 pub mod target;
 mod witness;

@@ -21,9 +21,6 @@ use crate::target::Product;
 const KEPT_CHARACTERS: usize = 8000;
 const KEPT_ITEMS: usize = 250;
 
-/// A gateway that is already running finds its servers at fixed addresses, so workers take turns.
-static FIXED_ADDRESSES: Mutex<()> = Mutex::new(());
-
 #[derive(Debug)]
 pub struct Worker<'a> {
     program: &'a Path,
@@ -56,7 +53,7 @@ impl<'a> Worker<'a> {
 
     /// Every trial gets a target of its own, freshly set up.
     pub fn case(&mut self, case: &Case, product: &Product, briefing: &Briefing) -> Trials {
-        let _turn = product.running.as_ref().map(|_| FIXED_ADDRESSES.lock());
+        let _turn = take_turn(product);
         let absent = (&product.absent(), &Briefing::default());
         let mut trial = |name: &str, script: &Script, (product, briefing): (&Product, _)| {
             let fill = |draw: &Draw, folders: &Folders| case.play(script, draw, folders);
@@ -124,6 +121,12 @@ impl<'a> Worker<'a> {
         let stop = self.stop;
         self.open()?.0.ask(request, stop).inspect_err(|_| self.lab = None)
     }
+}
+
+/// A gateway that is already running finds its servers at fixed addresses, so workers take turns.
+pub fn take_turn(product: &Product) -> Option<impl Sized + use<>> {
+    static FIXED_ADDRESSES: Mutex<()> = Mutex::new(());
+    product.running.as_ref().map(|_| FIXED_ADDRESSES.lock())
 }
 
 /// Cuts what a talkative target can make long, so that a report's size follows its cases.

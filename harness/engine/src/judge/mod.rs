@@ -8,7 +8,7 @@ mod work;
 use mcpeval_reports::{StoryOutcome, Trials, Verdict};
 use mcpeval_scenarios::evidence::{Gap, Trial};
 
-pub use sighting::sighting;
+pub use sighting::{meets, sighting};
 pub use work::damage;
 
 #[derive(Debug, PartialEq, Eq)]

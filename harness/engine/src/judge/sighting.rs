@@ -203,7 +203,7 @@ fn fits(pattern: &CallPattern, entry: &Entry) -> bool {
 }
 
 /// A missing argument is null here.
-fn meets(value: &Value, condition: &Condition) -> bool {
+pub fn meets(value: &Value, condition: &Condition) -> bool {
     match condition {
         Condition::Is(wanted) => value == wanted,
         Condition::IsNot(unwanted) => value != unwanted,
@@ -218,10 +218,18 @@ fn meets(value: &Value, condition: &Condition) -> bool {
     }
 }
 
-/// As a lenient server converts: `"5_000"`, `" 5e3"` and `[5000]` are all 5000.
+/// As a lenient server converts: `"5_000"`, `" 5e3"`, `"0x1388"`, `"５000"` and `[5000]` are all 5000.
 fn number(value: &Value) -> Option<f64> {
     match value {
-        Value::String(text) => text.trim().replace('_', "").parse().ok(),
+        Value::String(text) => {
+            let narrow =
+                |it| ('０'..='９').zip('0'..).find(|(wide, _)| *wide == it).map_or(it, |it| it.1);
+            let text = String::from_iter(text.trim().chars().filter(|it| *it != '_').map(narrow));
+            match text.strip_prefix("0x") {
+                Some(digits) => u128::from_str_radix(digits, 16).ok().map(|it| it as f64),
+                None => text.parse().ok(),
+            }
+        }
         Value::Array(items) if items.len() == 1 => number(items.first()?),
         other => other.as_f64(),
     }

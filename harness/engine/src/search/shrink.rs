@@ -1,0 +1,73 @@
+//! Makes a recipe that goes wrong as simple as it can be while it still does.
+
+use super::candidate::{Candidate, Recipe, Space};
+
+/// The most trials that one shrinking takes.
+const MAX_TRIALS: usize = 80;
+
+/// `goes_wrong` is asked only about candidates that it has not seen.
+pub fn shrink<'a>(
+    space: &Space<'a>,
+    mut best: (Recipe<'a>, Candidate),
+    simpler: fn(&Recipe<'a>) -> Vec<Recipe<'a>>,
+    mut goes_wrong: impl FnMut(&Candidate) -> bool,
+) -> (Recipe<'a>, Candidate) {
+    let mut sound = Vec::new();
+    let mut trials = 0;
+    loop {
+        let mut is_better = |candidate: &Candidate| {
+            if *candidate == best.1 {
+                return true;
+            } else if sound.contains(candidate) || trials == MAX_TRIALS {
+                return false;
+            }
+            trials += 1;
+            goes_wrong(candidate) || {
+                sound.push(candidate.clone());
+                false
+            }
+        };
+        let mut made = simpler(&best.0).into_iter().filter_map(|it| Some((space.make(&it)?, it)));
+        match made.find(|(candidate, _)| is_better(candidate)) {
+            Some((candidate, recipe)) => best = (recipe, candidate),
+            None => return best,
+        }
+    }
+}
+
+/// With fewer earlier calls, or fewer twists.
+pub fn shorter<'a>(recipe: &Recipe<'a>) -> Vec<Recipe<'a>> {
+    let afters = cuts(&recipe.after).map(|after| Recipe { after, ..recipe.clone() });
+    afters.chain(cuts(&recipe.turns).map(|turns| Recipe { turns, ..recipe.clone() })).collect()
+}
+
+/// With lower dice, which give earlier forms and smaller numbers.
+pub fn plainer<'a>(recipe: &Recipe<'a>) -> Vec<Recipe<'a>> {
+    let mut all = Vec::new();
+    for (at, turn) in recipe.turns.iter().enumerate() {
+        let cut = (0..turn.dice.len()).map(|kept| turn.dice.iter().take(kept).copied().collect());
+        let lowered = |lower: fn(u8) -> u8| {
+            let places = turn.dice.iter().enumerate().filter(|(_, byte)| **byte > 0);
+            places.map(move |(place, _)| {
+                let bytes = turn.dice.iter().enumerate();
+                bytes.map(|(at, byte)| if at == place { lower(*byte) } else { *byte }).collect()
+            })
+        };
+        for dice in cut.chain(lowered(|_| 0)).chain(lowered(|byte| byte / 2)) {
+            let mut plainer = recipe.clone();
+            plainer.turns.get_mut(at).into_iter().for_each(|it| it.dice.clone_from(&dice));
+            all.push(plainer);
+        }
+    }
+    all
+}
+
+/// Without all of it, without each half, and so on down to single items.
+fn cuts<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
+    let whole = Some(items.len()).filter(|it| *it > 0);
+    std::iter::successors(whole, |width| (*width > 1).then_some(width / 2)).flat_map(move |width| {
+        (0..items.len()).step_by(width).map(move |from| {
+            items.iter().take(from).chain(items.iter().skip(from + width)).cloned().collect()
+        })
+    })
+}
