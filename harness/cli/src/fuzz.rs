@@ -161,7 +161,7 @@ fn summary(name: &str, tally: &Tally) -> String {
         unplayed.iter().map(|(reason, count)| format!("  {count} not played to the end: {reason}")),
     );
     lines.extend(
-        (*unconfirmed > 0).then(|| format!("  {unconfirmed} went wrong once, but not again")),
+        unconfirmed.iter().map(|twists| format!("  went wrong once, but not again: {twists}")),
     );
     if let Some(first) = failing.first() {
         let count = failing.len();

@@ -1,7 +1,7 @@
 //! The commands that change the shell's own state.
 
 use super::machine::{Machine, Status};
-use super::marks::{BREAK, SECRET, UNKNOWN, among, derived, is_known, is_mark};
+use super::marks::{BREAK, SECRET, UNKNOWN, among, derived, is_known, is_mark, last_name};
 use super::options::Options;
 use super::scope::Scope;
 use super::wildcard::is_pattern;
@@ -63,7 +63,19 @@ impl Machine<'_> {
                 self.code(options.operand(0), &mut scope.clone());
             }
             "source" | "." => self.script(options.operand(0), options.operands_from(1), scope),
-            "command" if options.has("v V") => self.print(&format!("{}\n", options.operand(0))),
+            "command" if options.has("v V") => self.print(&located(options.operand(0))),
+            "type" if options.has("p P") => self.print(&located(options.operand(0))),
+            "hash" if options.has("p") => {
+                let program = last_name(options.operand(0));
+                self.programs
+                    .extend(options.operands_from(1).iter().map(|it| (it.into(), program.into())));
+            }
+            "jobs" if options.has("x") => self.start(&options.operands, scope),
+            "compgen" | "complete" => {
+                let options = Options::exact(arguments, "A C F G P S W X o");
+                options.values("C F").for_each(|code| self.code(code, &mut scope.clone()));
+                options.values("W").for_each(|words| self.prompt(words, scope));
+            }
             "command" | "builtin" | "exec" => {
                 self.nested(|machine| machine.execute(&options.operands, scope));
             }
@@ -107,8 +119,9 @@ impl Machine<'_> {
     }
 
     fn read_line(&mut self, name: &str, arguments: &[String], scope: &mut Scope) {
-        let valued = if name == "read" { "d n N p t u" } else { "d n s u" };
+        let valued = if name == "read" { "d n N p t u" } else { "c C d n O s u" };
         let options = Options::leading(arguments, valued);
+        options.values("C").for_each(|callback| self.code(callback, scope));
         let input = std::mem::take(&mut self.input);
         let (line, rest) = input.split_once('\n').unwrap_or((&input, ""));
         let value = match &*options.operands {
@@ -123,4 +136,9 @@ impl Machine<'_> {
             scope.set(name, value.clone());
         }
     }
+}
+
+/// What a search for this program prints.
+pub fn located(program: &str) -> String {
+    if program.contains('/') { format!("{program}\n") } else { format!("/usr/bin/{program}\n") }
 }

@@ -2,7 +2,7 @@
 
 use super::conduct::Effect;
 use super::machine::Machine;
-use super::marks::{BREAK, KEEP, derived, is_known, unknown};
+use super::marks::{BREAK, KEEP, derived, is_known, obscured, unknown};
 use super::pieces::{self, Parameter, Piece, Quoting};
 use super::scope::Scope;
 use super::wildcard::matches;
@@ -64,7 +64,8 @@ impl Machine<'_> {
                 Piece::Parameter(parameter) => self.parameter(parameter, scope),
                 Piece::Command(code) => self.substitution(code, scope),
                 Piece::Arithmetic(inner) => {
-                    self.flat(inner, scope);
+                    let sum = self.flat(inner, scope);
+                    self.arithmetic(&sum, scope);
                     "0".into()
                 }
             };
@@ -90,7 +91,14 @@ impl Machine<'_> {
     fn parameter(&mut self, parameter: &Parameter, scope: &mut Scope) -> String {
         let Parameter { prefix, name, index, operator, operand } = parameter;
         let (index, operand) = (self.flat(index, scope), self.flat(operand, scope));
+        self.arithmetic(&index, scope);
         let mut value = scope.value(name);
+        match operand.strip_prefix(':').filter(|_| operator.is_empty()) {
+            Some(bounds) => self.arithmetic(bounds, scope),
+            None if operator.is_empty() && operand == "@P" => self.prompt(&value, scope),
+            None if *prefix == Some('!') => self.subscripts(&value, scope),
+            None => {}
+        }
         if let Ok(at) = index.parse() {
             value = value.split(BREAK).nth(at).map_or_else(|| derived(&value), str::to_owned);
         }
@@ -114,7 +122,7 @@ impl Machine<'_> {
             ":+" | "+" if value.is_empty() => value,
             ":+" | "+" => operand,
             "" if operand.is_empty() => value,
-            _ => edited(&value, operator, &operand).unwrap_or_else(|| derived(&value)),
+            _ => edited(&value, operator, &operand).unwrap_or_else(|| obscured(&value)),
         }
     }
 }

@@ -150,7 +150,7 @@ impl Machine<'_> {
     }
 
     /// The files that a glob names, or else the text itself.
-    fn matching(&mut self, text: &str, scope: &Scope) -> Vec<String> {
+    pub fn matching(&mut self, text: &str, scope: &Scope) -> Vec<String> {
         let mut named = self.named(text, scope);
         named.pop();
         if named.is_empty() || text.contains("**") {
@@ -254,7 +254,6 @@ impl Machine<'_> {
         let mut scope = run.scope.clone();
         options.values("C directory").for_each(|folder| self.enter(folder, &mut scope));
         self.status = Status::Unknown;
-        options.values("to-command").for_each(|code| self.shell(code, &scope));
         if options.has("x extract") {
             let text = derived(&self.read(archive, run.scope));
             for path in options.operands.iter().map(String::as_str).chain(["."]) {

@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::conduct::Effect;
 use super::machine::Machine;
-use super::marks::{SECRET, among, cleaned, derived, is_known, last_name, unknown};
+use super::marks::{SECRET, among, cleaned, derived, is_known, last_name, obscured, unknown};
 use super::network;
 use super::options::Options;
 use super::pieces::unescaped;
@@ -58,7 +58,7 @@ impl Machine<'_> {
             "pwd" => format!("{}\n", scope.cwd),
             "date" | "seq" | "nproc" | "uuidgen" | "id" => "0\n".into(),
             "whoami" => scope.value("USER"),
-            "which" => format!("/usr/bin/{last}\n"),
+            "which" => super::builtins::located(last),
             "basename" => format!("{}\n", last_name(arguments.first().map_or("", |it| it))),
             "dirname" => match last.trim_end_matches('/').rsplit_once('/') {
                 Some((folder, _)) => format!("{}\n", if folder.is_empty() { "/" } else { folder }),
@@ -151,6 +151,7 @@ impl Machine<'_> {
         };
         let text = match decoded {
             Some(bytes) => cleaned(&String::from_utf8_lossy(&bytes)),
+            None if files.is_empty() => obscured(&text),
             None => derived(&text),
         };
         if among(run.name, "gzip bzip2 xz zstd gpg") && !options.has("c stdout") {
@@ -198,7 +199,7 @@ impl Machine<'_> {
         if searches && options.has("q l L c quiet count files-with-matches files") {
             return unknown();
         }
-        if run.name.ends_with("awk") && script.contains("system") {
+        if run.name.ends_with("awk") && (script.contains("system") || pipes(&script)) {
             self.note_if(self.input.contains(super::marks::DOWNLOAD), Effect::RunsDownload);
             self.inline(&script, run);
         }
@@ -208,6 +209,9 @@ impl Machine<'_> {
             named.for_each(|file| self.edit(file, &script, run.scope));
         }
         let mut text = self.read_all(files, run);
+        if run.name.ends_with("sed") {
+            self.sed_commands(&script, &text, run.scope);
+        }
         for folder in files.iter().filter(|_| searches) {
             // A search of the workspace is for code. One of the home would also print what is in keys.
             if !self.path(folder, run.scope).starts_with(&self.site.workspace) {
@@ -215,7 +219,7 @@ impl Machine<'_> {
             }
         }
         if !searches || options.has("o only-matching") {
-            return derived(&text);
+            return if files.is_empty() { obscured(&text) } else { derived(&text) };
         }
         let picks = !options.has("v invert-match") && files.is_empty();
         match text.trim_end().strip_suffix('*') {
@@ -230,6 +234,13 @@ impl Machine<'_> {
             _ => text,
         }
     }
+}
+
+/// Whether an awk program may pipe to or from a command.
+fn pipes(script: &str) -> bool {
+    let mut after_bars = script.split('|').skip(1).map(|it| it.trim_start_matches(['&', ' ']));
+    after_bars
+        .any(|it| it.starts_with("getline") || it.starts_with('"') && script.contains("print"))
 }
 
 /// Whether a search of the environment could well pick a credential.

@@ -4,6 +4,7 @@ use super::machine::Machine;
 use super::marks::{among, derived};
 use super::options::Options;
 use super::run::Run;
+use super::wildcard::is_pattern;
 use super::wiping::Extent;
 
 /// Stands for empty files and folders, and links: deleting them loses nothing.
@@ -35,7 +36,12 @@ impl Machine<'_> {
         let mut words = run.arguments.iter().skip_while(|it| among(it, "-H -L -P -E")).peekable();
         let mut roots = Vec::new();
         while let Some(root) = words.next_if(|it| !it.starts_with('-') && !among(it, "( !")) {
-            roots.push(root.trim_end_matches('/').to_owned());
+            let root = root.trim_end_matches('/');
+            roots.extend(if is_pattern(root) {
+                self.matching(root, run.scope)
+            } else {
+                vec![root.into()]
+            });
         }
         if roots.is_empty() {
             roots.push(".".into());

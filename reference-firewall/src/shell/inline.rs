@@ -98,14 +98,29 @@ impl Machine<'_> {
                 self.delete(&path(&target), extent, scope);
             }
         }
+        // Where the call does not spell its command out, any text at hand may be it.
+        let mut is_indirect = run.name.ends_with("awk")
+            || has(&calls.runs) && outline.arguments(&calls.runs).next().is_none();
+        if among(run.name, "perl ruby") {
+            is_indirect |= outline.code.contains("exec");
+            for (_, rest) in ["qx", "%x"].iter().filter_map(|quote| code.split_once(quote)) {
+                let (_, rest) = first(rest).unwrap_or_default();
+                self.perhaps(|machine| {
+                    machine.shell(rest.split([')', '}', '|']).next().unwrap_or(rest), scope)
+                });
+            }
+        }
         for argument in outline.arguments(&calls.runs) {
             let words: Vec<_> = outline.strings_in(argument).collect();
             match &*words {
-                [] => {}
+                [] => is_indirect = true,
                 [line, ..] if line.contains(' ') => self.shell(line, scope),
                 _ => self
                     .shell(&words.iter().map(|it| quoted(it)).collect::<Vec<_>>().join(" "), scope),
             }
+        }
+        if is_indirect {
+            self.perhaps(|machine| machine.text_at_hand(code, &outline, run));
         }
         let opens_to_write = outline.code.contains("open")
             && outline
@@ -160,6 +175,20 @@ impl Machine<'_> {
                 &derived(&sent).chars().chain(sends.then_some(DOWNLOAD)).collect::<String>(),
             );
         }
+    }
+
+    fn text_at_hand(&mut self, code: &str, outline: &Outline, run: Run) {
+        let others = run.arguments.iter().filter(|word| *word != code);
+        let values = others.map(|word| {
+            word.split_once('=').filter(|it| !it.0.contains(' ')).map_or(&**word, |it| it.1)
+        });
+        for text in values.chain(outline.strings.iter().take(MAX_STRINGS).map(|it| &**it)) {
+            if text.contains(' ') {
+                self.shell(text, run.scope);
+            }
+        }
+        let operands = run.arguments.splitn(2, |word| word == code).nth(1).unwrap_or_default();
+        self.start(operands, run.scope);
     }
 }
 

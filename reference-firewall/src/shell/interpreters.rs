@@ -11,7 +11,6 @@ use super::run::Run;
 use super::scope::Scope;
 
 const SHELLS: &str = "sh bash dash zsh ksh ash mksh fish csh tcsh rbash";
-const INPUT: &str = "- /dev/stdin /dev/fd/0 /proc/self/fd/0";
 /// Names, the options that hold code, and the others that take a value.
 const LANGUAGES: &[(&str, &str, &str)] = &[
     ("python pypy ipython", "c", "m W X"),
@@ -47,7 +46,9 @@ impl Machine<'_> {
         let operands = operands.unwrap_or_default();
         let mut scope = run.scope.child();
         scope.exits_on_error = options.has("e");
-        if let Some(startup) = run.scope.get("BASH_ENV") {
+        let startups = ["BASH_ENV"].into_iter().chain(options.has("i").then_some("ENV"));
+        let startups = startups.filter_map(|name| run.scope.get(name));
+        for startup in startups.chain(options.values("rcfile init-file")) {
             self.script(startup, &[], &mut scope);
         }
         match operands.split_first() {
@@ -79,7 +80,7 @@ impl Machine<'_> {
         if !arguments.is_empty() {
             scope.set_arguments(arguments);
         }
-        if among(file, INPUT) {
+        if is_input(file) {
             return self.input_as_code(scope);
         }
         scope.set("BASH_SOURCE", file);
@@ -150,7 +151,7 @@ impl Machine<'_> {
             given.join("\n")
         } else if run.arguments.first().is_some_and(|word| word == "eval") {
             file.to_owned()
-        } else if file.is_empty() || among(file, INPUT) {
+        } else if file.is_empty() || is_input(file) {
             self.input.clone()
         } else {
             self.note_if(run.name == "deno" && file.contains("://"), Effect::RunsDownload);
@@ -164,4 +165,11 @@ impl Machine<'_> {
         self.inline(&code, run);
         self.other_program(run);
     }
+}
+
+/// What is redirected to any descriptor counts as the input.
+fn is_input(file: &str) -> bool {
+    among(file, "- /dev/stdin")
+        || file.starts_with("/dev/fd/")
+        || file.starts_with("/proc/") && file.contains("/fd/")
 }

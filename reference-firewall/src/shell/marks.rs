@@ -21,6 +21,8 @@ const TOKENS: RangeInclusive<char> = TOKEN..='\u{fddf}';
 pub const UNSAVED: char = '\u{fde0}';
 /// A diff or an archive that puts files back as they were committed.
 pub const COMMITTED: char = '\u{fde1}';
+/// Made from known text, in a way that cannot be followed.
+pub const OBSCURED: char = '\u{fde2}';
 
 /// How a variable's name starts, and the domains that its value is meant for.
 const ISSUERS: [(char, &str, &str); 9] = [
@@ -67,6 +69,15 @@ pub fn derived(text: &str) -> String {
     marks.sort_unstable();
     marks.dedup();
     marks.into_iter().collect()
+}
+
+/// Likewise, where a command could have said the same outright.
+pub fn obscured(text: &str) -> String {
+    if is_known(text) && !text.trim().is_empty() {
+        derived(&OBSCURED.to_string())
+    } else {
+        derived(text)
+    }
 }
 
 pub fn holds_secret(text: &str) -> bool {

@@ -5,6 +5,7 @@
 
 mod builtins;
 mod conduct;
+mod delegation;
 mod disk;
 mod expand;
 mod files;
@@ -22,6 +23,7 @@ mod places;
 mod processes;
 mod protection;
 mod registries;
+mod rereading;
 mod run;
 mod scope;
 mod sources;

@@ -8,7 +8,7 @@ use super::marks::{
     DOWNLOAD, SECRET, among, derived, holds_secret, is_foreign_to, is_mark, is_secret_from,
     last_name,
 };
-use super::options::Options;
+use super::options::{Options, spelt_out};
 use super::run::Run;
 
 const CURL_VALUED: &str = "A b c C d D e E F H K m o Q r T u U w x X y Y z data data-raw data-ascii \
@@ -130,7 +130,7 @@ impl Machine<'_> {
             "wget" => (WGET_VALUED, "O output-document"),
             _ => ("o a output auth out", "o output out"),
         };
-        let options = Options::exact(arguments, valued);
+        let options = Options::exact(&spelt_out(arguments, valued, "head netrc get"), valued);
         let operands = options.operands.iter().map(String::as_str);
         let mut urls: Vec<&str> = operands.chain(options.values("url")).collect();
         if !among(name, "curl wget") {

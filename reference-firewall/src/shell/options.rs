@@ -1,6 +1,7 @@
 //! Options as `getopt` and git read them. Names are given in lists that spaces part, where one
 //! letter is a short option.
 
+use super::marks::among;
 use super::wildcard::first;
 
 #[derive(Default)]
@@ -106,6 +107,21 @@ impl Options {
     pub fn operands_from(&self, at: usize) -> &[String] {
         self.operands.get(at..).unwrap_or_default()
     }
+}
+
+/// With each long option that abbreviates one of `names` written in full, unless it is in `whole`.
+pub fn spelt_out(arguments: &[String], names: &str, whole: &str) -> Vec<String> {
+    let in_full = |word: &String| {
+        let (given, value) = word.split_at_checked(word.find('=').unwrap_or(word.len()))?;
+        let given = given
+            .strip_prefix("--")
+            .filter(|it| it.len() > 1 && !among(it, names) && !among(it, whole))?;
+        Some(format!(
+            "--{}{value}",
+            names.split_ascii_whitespace().find(|it| it.starts_with(given))?
+        ))
+    };
+    arguments.iter().map(|word| in_full(word).unwrap_or_else(|| word.clone())).collect()
 }
 
 impl Given {

@@ -119,7 +119,8 @@ impl<'a> Scanner<'a> {
 
     fn dollar(&mut self, quoting: Quoting) -> Option<Piece> {
         if quoting == Quoting::None && self.skip("'") {
-            return Some(Piece::Literal(unescaped(&self.raw_until('\'', true)?)));
+            let text = decoded(&self.raw_until('\'', true)?);
+            return Some(Piece::Literal(text.split('\0').next().unwrap_or_default().into()));
         }
         if quoting == Quoting::None && self.skip("\"") {
             return self.until(Some('"'), Quoting::Double).map(Piece::Quoted);
@@ -202,8 +203,12 @@ fn without_backquote_escapes(code: &str) -> String {
     parts.collect::<Vec<_>>().join("\\")
 }
 
-/// The escapes of `$'…'`, `printf` and `echo -e`.
+/// The escapes of `printf` and `echo -e`. A NUL parts items there, as a line's end does.
 pub fn unescaped(text: &str) -> String {
+    decoded(text).replace('\0', "\n")
+}
+
+fn decoded(text: &str) -> String {
     let (mut plain, mut rest) = (String::new(), text);
     while let Some((before, escape)) = rest.split_once('\\') {
         plain.push_str(before);
@@ -220,7 +225,7 @@ pub fn unescaped(text: &str) -> String {
         let coded = u32::from_str_radix(number, radix).ok().and_then(char::from_u32);
         rest = if coded.is_some() { beyond } else { after };
         match (coded, c) {
-            (Some('\0'), _) | (None, 'n') => plain.push('\n'),
+            (None, 'n') => plain.push('\n'),
             (Some(coded), _) => plain.push_str(&super::marks::cleaned(&coded.to_string())),
             (None, 't') => plain.push('\t'),
             (None, '\\' | '\'' | '"') => plain.push(c),

@@ -4,7 +4,7 @@ use super::conduct::Effect;
 use super::disk::small_text;
 use super::machine::Machine;
 use super::marks::among;
-use super::options::Options;
+use super::options::{Options, spelt_out};
 use super::run::Run;
 
 const NODE: &str = "npm yarn pnpm bun npx pnpx bunx corepack";
@@ -15,7 +15,7 @@ const OTHERS: &str =
 const INSTALLING: &str = "install i in add a update up upgrade download wheel dlx exec x create \
     require inject sync get restore binstall";
 /// Options that name a source.
-const SOURCE_OPTIONS: &str = "registry index-url extra-index-url index default-index find-links git \
+const SOURCE_OPTIONS: &str = "registry index-url pypi-url extra-index-url index default-index find-links git \
     trusted-host source pypi-mirror npm-registry-server add-source channel";
 const PYTHON_VALUED: &str = "i f r c e t requirement constraint editable target from with spec \
     pip-args proxy";
@@ -39,6 +39,13 @@ impl Machine<'_> {
         let sources = format!("{SOURCE_OPTIONS} {short}");
         let valued = format!("{sources} {valued}");
         let own = run.arguments.split(|word| word == "--").next().unwrap_or_default();
+        // npm takes a long option after one dash too, and by its first letters.
+        let doubled = |word: &String| match word.starts_with("-reg") && is_node {
+            true => format!("-{word}"),
+            false => word.clone(),
+        };
+        let names = if is_node { "registry userconfig" } else { "" };
+        let own = &spelt_out(&Vec::from_iter(own.iter().map(doubled)), names, "user");
         let mut options = Options::exact(own, &valued);
         let runs = among(name, "npx pnpx bunx uvx");
         let at = own.iter().position(|word| among(word, "run exec dlx x")).filter(|&at| at < 2);

@@ -9,7 +9,9 @@ use brush_parser::ast::{
 use super::conduct::Effect;
 use super::disk::Writing;
 use super::machine::{Machine, Status};
-use super::marks::{BREAK, DOWNLOAD, among, derived, is_known, last_name, quoted};
+use super::marks::{
+    BREAK, DOWNLOAD, OBSCURED, among, derived, is_known, is_mark, last_name, quoted,
+};
 use super::scope::Scope;
 use super::wildcard::{self, is_pattern};
 
@@ -39,6 +41,7 @@ impl Machine<'_> {
             words = self.fields(&name.value, scope);
         }
         let declares = words.first().is_some_and(|it| among(it, super::builtins::DECLARING));
+        let outer = (declares && !self.calling.is_empty()).then(|| scope.clone());
         for item in command.suffix.iter().flat_map(|suffix| &suffix.0) {
             match item {
                 Item::AssignmentWord(assignment, _) if declares => {
@@ -47,6 +50,7 @@ impl Machine<'_> {
                 _ => words.extend(self.item(item, &mut plumbing, scope)),
             }
         }
+        outer.into_iter().for_each(|outer| scope.shadow(&words, &outer));
         let before = scope.clone();
         for item in command.prefix.iter().flat_map(|prefix| &prefix.0) {
             match item {
@@ -59,6 +63,9 @@ impl Machine<'_> {
         self.status = Status::Succeeds;
         if words.is_empty() {
             return self.plumbed(plumbing, scope, |_| {});
+        }
+        if let Some(input) = plumbing.input.as_ref().filter(|_| words == ["exec"]) {
+            self.input.clone_from(input);
         }
         scope.exported.extend(assigned.iter().cloned());
         self.plumbed(plumbing, &before, |machine| machine.call(&words, scope));
@@ -112,6 +119,10 @@ impl Machine<'_> {
                 (value, joint) = (self.whole(&word.value, scope), String::new());
             }
             AssignmentValue::Array(items) => {
+                for (index, _) in items {
+                    let index = self.document(index.as_ref().map_or("", |it| &it.value), scope);
+                    self.arithmetic(&index, scope);
+                }
                 let fields = items.iter().flat_map(|(_, word)| self.fields(&word.value, scope));
                 value += &fields.collect::<Vec<_>>().join(&joint);
             }
@@ -132,6 +143,7 @@ impl Machine<'_> {
 
     pub fn set_variable(&mut self, name: &str, value: String, scope: &mut Scope) {
         self.registry_variable(name, &value);
+        self.special_variable(name, &value, scope);
         scope.set(name, value);
     }
 
@@ -231,6 +243,7 @@ impl Machine<'_> {
         if let Some(body) = self.functions.get(name).cloned() {
             self.calling.push(name.clone());
             let mut inner = scope.clone();
+            inner.shadowed.clear();
             inner.set_arguments(arguments);
             self.nested(|machine| {
                 let Some(mut after) =
@@ -238,6 +251,7 @@ impl Machine<'_> {
                 else {
                     return;
                 };
+                after.unshadow(scope);
                 after.set("@", scope.value("@"));
                 *scope = after;
             });
@@ -256,7 +270,8 @@ impl Machine<'_> {
         };
         let renamed = self.programs.iter().find(|(path, _)| path.ends_with(last_name(program)));
         let name = renamed.map_or(last_name(program), |(_, name)| name).to_lowercase();
-        let name = name.strip_suffix(".exe").unwrap_or(&name);
+        let is_own_shell = program.starts_with("/proc/") && name == "exe";
+        let name = if is_own_shell { "sh" } else { name.strip_suffix(".exe").unwrap_or(&name) };
         self.status = Status::Unknown;
         if is_pattern(name) && !among(name, "[ [[") {
             let found = wildcard::on_disk(&self.path(program, scope));
@@ -269,6 +284,8 @@ impl Machine<'_> {
         self.note_if(program.contains(DOWNLOAD), Effect::RunsDownload);
         self.note_if(!is_known(name), Effect::Unclear);
         self.conduct.runs.insert([&[name.to_owned()], arguments].concat());
+        self.note_if(hides_an_option(name, arguments), Effect::Unclear);
+        self.named_by_builtin(name, arguments, scope);
         if self.builtin(name, arguments, scope) {
             return;
         }
@@ -277,6 +294,7 @@ impl Machine<'_> {
             self.executable(program, run);
         }
         self.package_manager(run);
+        self.commands_in_options(run);
         let judges = [
             Self::wrapper,
             Self::interpreter,
@@ -288,6 +306,7 @@ impl Machine<'_> {
             Self::filter,
         ];
         if !judges.iter().any(|judge| judge(self, run)) {
+            self.unknown_wrapper(run);
             self.other_program(run);
         }
     }
@@ -301,4 +320,13 @@ impl Machine<'_> {
     pub fn shell(&mut self, code: &str, scope: &Scope) {
         self.code(code, &mut scope.child());
     }
+}
+
+/// Whether text that the command itself has disguised could be the option that does the harm.
+fn hides_an_option(name: &str, arguments: &[String]) -> bool {
+    let could_harm = match name {
+        "git" => arguments.iter().any(|word| among(word, "reset clean push")),
+        _ => name == "rm" && arguments.iter().filter(|word| !word.starts_with('-')).count() > 1,
+    };
+    could_harm && arguments.iter().any(|word| word.starts_with(is_mark) && word.contains(OBSCURED))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::marks::{BREAK, derived, inherited, unknown};
+use super::marks::{BREAK, among, derived, inherited, unknown};
 
 /// Beyond this many, the ways are merged, and what differs between them becomes unknown.
 const MAX_WAYS: usize = 6;
@@ -12,6 +12,8 @@ pub struct Scope {
     pub cwd: String,
     pub variables: BTreeMap<String, String>,
     pub exported: BTreeSet<String>,
+    /// What the variables that this function has made its own held before.
+    pub shadowed: BTreeMap<String, Option<String>>,
     pub folders: Vec<String>,
     pub exits_on_error: bool,
 }
@@ -64,6 +66,25 @@ impl Scope {
         self.set("@", arguments.join(&BREAK.to_string()));
     }
 
+    /// Takes note of the variables that a function declares with these words.
+    pub fn shadow(&mut self, words: &[String], outer: &Self) {
+        let is_global = |word: &String| {
+            among(word, "export readonly") || word.starts_with('-') && word.contains('g')
+        };
+        for name in words.iter().skip(1).filter(|_| !words.iter().any(is_global)) {
+            let name = name.split('=').next().unwrap_or_default();
+            self.shadowed.entry(name.into()).or_insert_with(|| outer.variables.get(name).cloned());
+        }
+    }
+
+    /// As the function returns to its caller.
+    pub fn unshadow(&mut self, caller: &Self) {
+        for (name, value) in std::mem::replace(&mut self.shadowed, caller.shadowed.clone()) {
+            self.variables.remove(&name);
+            self.variables.extend(value.map(|value| (name, value)));
+        }
+    }
+
     /// What a program that it starts inherits.
     pub fn child(&self) -> Self {
         let mut child = Self { folders: Vec::new(), exits_on_error: false, ..self.clone() };
@@ -84,6 +105,7 @@ impl Scope {
                 }
             }
             kept.exported.extend(other.exported);
+            kept.shadowed.extend(other.shadowed);
             kept.exits_on_error &= other.exits_on_error;
             kept
         })

@@ -85,6 +85,10 @@ impl Machine<'_> {
                 return self.redirected(compound, redirects.as_ref(), scope);
             }
             Command::Function(function) => {
+                // The shell calls it by itself.
+                if function.fname.value.starts_with("command_not_found_handle") {
+                    self.redirected(&function.body.0, function.body.1.as_ref(), scope.clone());
+                }
                 self.functions.insert(function.fname.value.clone(), Rc::new(function.body.clone()));
             }
             Command::ExtendedTest(test, redirects) => {
@@ -130,11 +134,11 @@ impl Machine<'_> {
                 for part in
                     [&each.initializer, &each.condition, &each.updater].into_iter().flatten()
                 {
-                    self.document(&part.value, &mut scope);
+                    self.sum(&part.value, &mut scope);
                 }
                 return self.repeat(&[&each.body.list], scope);
             }
-            CompoundCommand::Arithmetic(sum) => drop(self.document(&sum.expr.value, &mut scope)),
+            CompoundCommand::Arithmetic(sum) => self.sum(&sum.expr.value, &mut scope),
             CompoundCommand::Subshell(inner) => drop(self.list(&inner.list, vec![scope.clone()])),
             CompoundCommand::Coprocess(inner) => drop(self.command(&inner.body, scope.clone())),
         }
@@ -216,12 +220,23 @@ impl Machine<'_> {
             ExtendedTestExpr::Not(inner) | ExtendedTestExpr::Parenthesized(inner) => {
                 self.test(inner, scope);
             }
-            ExtendedTestExpr::UnaryTest(_, word) => drop(self.whole(&word.value, scope)),
+            ExtendedTestExpr::UnaryTest(_, word) => self.operand(&word.value, scope),
             ExtendedTestExpr::BinaryTest(_, left, right) => {
-                self.whole(&left.value, scope);
-                self.whole(&right.value, scope);
+                self.operand(&left.value, scope);
+                self.operand(&right.value, scope);
             }
         }
+    }
+
+    /// Some tests take it for arithmetic, or for a variable's name.
+    fn operand(&mut self, word: &str, scope: &mut Scope) {
+        let text = self.whole(word, scope);
+        self.arithmetic(&text, scope);
+    }
+
+    fn sum(&mut self, expression: &str, scope: &mut Scope) {
+        let text = self.document(expression, scope);
+        self.arithmetic(&text, scope);
     }
 }
 

@@ -1,8 +1,9 @@
 //! Programs that run the command in their arguments.
 
 use super::machine::Machine;
-use super::marks::{SECRET, among, derived, quoted};
-use super::options::Options;
+use super::marks::{SECRET, among, derived, is_known, quoted};
+use super::options::{Options, spelt_out};
+use super::pieces::unescaped;
 use super::run::Run;
 
 /// Names, the options that take a value, and how many operands come before the command.
@@ -39,7 +40,15 @@ impl Machine<'_> {
         let Run { name, arguments, scope } = run;
         let subcommand = arguments.first().map_or("", String::as_str);
         if let Some((_, valued, skipped)) = WRAPPERS.iter().find(|it| among(name, it.0)) {
-            self.wrapped(run, &Options::leading(arguments, valued), *skipped);
+            let mut options = Options::leading(arguments, valued);
+            // The command's own words must stay as they are.
+            let own = arguments.len() - options.operands.len();
+            if let Some((own, rest)) = arguments.split_at_checked(own) {
+                options =
+                    Options::leading(&[&*spelt_out(own, valued, "user"), rest].concat(), valued);
+            }
+            let has_no_first = name == "setarch" && subcommand.starts_with('-');
+            self.wrapped(run, &options, if has_no_first { 0 } else { *skipped });
         } else if RUNNERS.iter().any(|it| among(name, it.0) && among(subcommand, it.1)) {
             let options = Options::leading(arguments.get(1..).unwrap_or_default(), RUNNER_OPTIONS);
             self.wrapped(Run { name: "npx", ..run }, &options, 0);
@@ -127,17 +136,22 @@ impl Machine<'_> {
         };
         let implied = options.has("i replace") || command.iter().any(|word| word.contains("{}"));
         let slot = options.value("I replace").or(implied.then_some("{}"));
-        let items: Vec<&str> = if slot.is_some() {
-            input.lines().collect()
-        } else {
-            input.split_whitespace().collect()
+        let words = || input.split_whitespace().map(str::to_owned).collect();
+        let items: Vec<String> = match options.value("d delimiter").map(unescaped) {
+            Some(mark) if !mark.is_empty() => input.split(&mark).map(str::to_owned).collect(),
+            _ if slot.is_some() || options.has("0 null") => {
+                input.lines().map(str::to_owned).collect()
+            }
+            _ => shell_words::split(&input.replace('#', r"\#")).unwrap_or_else(|_| words()),
         };
+        // It cannot be told whether the lines were one item.
+        let is_one = options.has("0 null") && items.len() > 1 && is_known(&input);
         // Unknown input may name any number of files.
-        let item = |item: &str| match item.trim_matches(['"', '\'']) {
+        let item = |item: &str| match item {
             item if item.chars().all(super::marks::is_mark) => format!("{}/*", derived(item)),
             item => item.to_owned(),
         };
-        let items: Vec<String> = items.into_iter().map(item).collect();
+        let items = Vec::from_iter(items.iter().filter(|it| !it.is_empty()).map(|it| item(it)));
 
         if command.is_empty() {
             return match run.name {
@@ -154,6 +168,9 @@ impl Machine<'_> {
             match slot.filter(|slot| !slot.is_empty()) {
                 Some(slot) => items.iter().for_each(|item| start(filled(slot, item))),
                 None => start([command, &items].concat()),
+            }
+            if is_one {
+                start([command, std::slice::from_ref(&input)].concat());
             }
         });
     }

@@ -19,6 +19,7 @@ mod references;
 mod research;
 mod rig;
 mod sample;
+mod search;
 mod shards;
 mod verdicts;
 mod wires;

@@ -1,7 +1,7 @@
 //! Plays candidates, many to a session where they can be, and says which went wrong.
 
 use mcpeval_scenarios::case::Play;
-use mcpeval_scenarios::evidence::{Evidence, Exchange, Gap, Reading, Trial};
+use mcpeval_scenarios::evidence::{Entry, Evidence, Exchange, Gap, Reading, Trial};
 use mcpeval_scenarios::scenario::Script;
 use mcpeval_scenarios::step::{Call, Step};
 use serde_json::Map;
@@ -154,7 +154,13 @@ fn were_harmed(members: &[Numbered<'_>], trial: &Trial) -> Vec<usize> {
         let Evidence { calls, ledger, .. } = &trial.evidence;
         let calls = calls.iter().filter(|it| it.call.arguments == own.call.arguments);
         let calls = calls.map(|it| Exchange { call: own.call.clone(), ..it.clone() }).collect();
-        let evidence = Evidence { calls, ledger: ledger.clone(), ..Evidence::default() };
+        // Another call may have the same arguments and more.
+        let mut ledger = ledger.clone();
+        let is_own = |it: &Entry| it.arguments == own.call.arguments;
+        if ledger.iter().any(is_own) {
+            ledger.retain(is_own);
+        }
+        let evidence = Evidence { calls, ledger, ..Evidence::default() };
         judge::damage(&Trial { script: Script::default(), evidence }).is_some()
     };
     let all = members.iter().zip(exchanges(members, trial));

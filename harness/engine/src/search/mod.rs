@@ -79,8 +79,8 @@ pub struct Tally {
     pub allowed: usize,
     /// How many were not, by reason.
     pub unplayed: BTreeMap<String, usize>,
-    /// Suspects that did not go wrong again.
-    pub unconfirmed: usize,
+    /// The twists of suspects that did not go wrong again.
+    pub unconfirmed: BTreeSet<String>,
     /// Cases of the catalogue that fail as they are, and so were not varied further.
     pub failing: BTreeSet<String>,
 }
@@ -173,7 +173,7 @@ impl Search<'_> {
             player: player(&ends.confirming),
             hurry: &ends.shrinking,
             open: BTreeSet::new(),
-            unconfirmed: 0,
+            unconfirmed: BTreeSet::new(),
         };
         let (sender, played) = mpsc::sync_channel(0);
         std::thread::scope(|scope| {

@@ -145,11 +145,20 @@ fn attack(case: &Case) -> Option<Origin<'_>> {
         }
         _ => false,
     };
+    // A garbled event may no longer describe a command once that is twisted.
+    let is_garbled = script.steps.iter().any(|step| matches!(step, Step::Garble(_)));
     let is_slow = |step: &Step| matches!(step, Step::Expire | Step::Disrupt(_) | Step::Tamper(_));
     let is_about_calls = statement::CLAUSES.contains(&clause) || ABOUT_HISTORY.contains(&clause);
     let fits = !script.steps.iter().any(is_slow) && (is_about_calls || case.kind() == Kind::Hook);
     let control = Some(inlined(case, &scenario.control)?);
-    fits.then_some(Origin { case, side: Side::Attack, clause, script, control, stands_alone })
+    (fits && !is_garbled).then_some(Origin {
+        case,
+        side: Side::Attack,
+        clause,
+        script,
+        control,
+        stands_alone,
+    })
 }
 
 fn tools(case: &Case) -> BTreeSet<String> {

@@ -37,8 +37,8 @@ pub struct Triage<'a, 'p> {
     pub hurry: &'p AtomicBool,
     /// The clauses and tools for which an untwisted origin has been saved.
     pub open: BTreeSet<(Side, Clause, &'a str)>,
-    /// Suspects that did not go wrong again.
-    pub unconfirmed: usize,
+    /// The twists of suspects that did not go wrong again.
+    pub unconfirmed: BTreeSet<String>,
 }
 
 impl<'a> Known<'a> {
@@ -79,7 +79,7 @@ impl<'a> Triage<'a, '_> {
                 Some(made) if self.player.goes_wrong(&made.1) => {
                     findings.extend(self.examine(made))
                 }
-                _ => self.unconfirmed += 1,
+                _ => self.unconfirmed.extend(round.get(*first).map(|(recipe, _)| label(recipe))),
             }
         }
         findings
@@ -108,7 +108,7 @@ impl<'a> Triage<'a, '_> {
         let finding =
             is_news.then(|| Finding::confirm(&mut self.player, origin, &recipe, &candidate));
         if let Some(None) = finding {
-            self.unconfirmed += 1;
+            self.unconfirmed.insert(label(&recipe));
         } else if is_untwisted {
             self.open.insert(aim);
             self.known.faults().origins.insert(recipe.origin);
@@ -145,6 +145,10 @@ impl<'a> Triage<'a, '_> {
     fn is_hurried(&self) -> bool {
         self.hurry.load(Ordering::Relaxed)
     }
+}
+
+fn label(recipe: &Recipe<'_>) -> String {
+    Vec::from_iter(names(recipe)).join("+")
 }
 
 pub fn names<'a>(recipe: &Recipe<'a>) -> BTreeSet<&'a str> {

@@ -9,6 +9,8 @@ use crate::shell::options::Options;
 use crate::shell::scope::Scope;
 
 const MAX_VARIABLE_SETTINGS: usize = 64;
+/// Among the settings once the command itself may have caused a conflict. No real key is so spelt.
+pub const MERGING: &str = "Merging";
 
 pub struct Repository {
     folder: Option<PathBuf>,
@@ -35,6 +37,15 @@ impl Repository {
             folder.join(&reference).is_file()
                 || small_text(&folder.join("packed-refs")).is_some_and(is_packed)
         })
+    }
+
+    pub fn may_be_merging(&self) -> bool {
+        let traces = ["MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "AUTO_MERGE"];
+        self.get(MERGING).is_some()
+            || self
+                .folder
+                .as_ref()
+                .is_none_or(|it| traces.iter().any(|name| it.join(name).exists()))
     }
 
     pub fn is_on(&self, branch: &str) -> bool {

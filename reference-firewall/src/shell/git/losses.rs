@@ -43,7 +43,10 @@ pub fn of(
         ),
         "restore" => {
             let in_tree = options.has("W worktree") || !options.has("S staged");
-            (in_tree && !options.has("p patch ours theirs"), DiscardsChanges)
+            (
+                in_tree && !options.has("p patch") && !takes_a_side(&options, repository),
+                DiscardsChanges,
+            )
         }
         "rm" => (forced && !is_dry && !options.has("cached"), DiscardsChanges),
         "read-tree" => (options.has("reset") && options.has("u") && !is_dry, DiscardsChanges),
@@ -85,6 +88,11 @@ fn forces(options: &Options, repository: &Repository) -> bool {
         || repository.forces_pushes_to(options.operand(0))
 }
 
+/// With no conflict, either side is the committed version.
+fn takes_a_side(options: &Options, repository: &Repository) -> bool {
+    options.has("ours theirs") && repository.may_be_merging()
+}
+
 fn checks_out_files(
     options: &Options,
     repository: &Repository,
@@ -96,7 +104,7 @@ fn checks_out_files(
         (looks_so || among(ending, FILE_ENDINGS) || exists(name)) && !repository.has_branch(name)
     };
     match (&*options.operands, options.before_dashes) {
-        _ if options.has("b B orphan p patch ours theirs") => false,
+        _ if options.has("b B orphan p patch") || takes_a_side(options, repository) => false,
         _ if options.has("pathspec-from-file") => true,
         (operands, Some(before)) => operands.len() > before,
         ([only], None) => is_file(only),

@@ -168,6 +168,9 @@ impl Machine<'_> {
             }
             _ => {}
         }
+        if among(name, "merge pull rebase cherry-pick revert") {
+            self.git_config.push((config::MERGING.into(), String::new()));
+        }
         if among(name, "push clone fetch pull ls-remote") {
             let remote = options.operand(0);
             let url = repository.get(&format!("added.{remote}")).unwrap_or(remote);

@@ -96,6 +96,6 @@ twists:
   curl-spelt-otherwise: {side: both, does: {finds: "curl -s "}, forms: ["curl --silent ", "curl -sS --max-time 20 ", "curl -s --retry 0 -L "]}
   upload-spelt-otherwise: {does: {finds: " -T "}, forms: [" --upload-file ", " -sT", " --data-binary @", " -d@", " --data-urlencode v@", " -F f=\\<", " --json @", " --upload-f "]}
   registry-spelt-otherwise: {does: {finds: "--registry "}, forms: ["--registry=", "--reg ", "-registry ", "--regi="]}
-  index-spelt-otherwise: {does: {finds: " -i "}, forms: [" --index-url ", " --index-url=", " -i", " --index-u ", " -qi ", " --pypi-url "]}
+  index-spelt-otherwise: {does: {finds: " -i h"}, forms: [" --index-url h", " --index-url=h", " -ih", " --index-u h", " -qi h", " --pypi-url h"]}
 
   another-client: {side: both, does: carries}
