@@ -79,7 +79,8 @@ impl Machine<'_> {
             "command" | "builtin" | "exec" => {
                 self.nested(|machine| machine.execute(&options.operands, scope));
             }
-            ":" | "true" | "false" | "test" | "[" | "exit" | "return" | "sleep" | "wait" => {}
+            "break" | "continue" | "return" => self.departures.push(scope.clone()),
+            ":" | "true" | "false" | "test" | "[" | "exit" | "sleep" | "wait" => {}
             _ => return false,
         }
         true
@@ -110,6 +111,9 @@ impl Machine<'_> {
             }
             if options.has("n") {
                 scope.set(variable, scope.value(&scope.value(variable)));
+            }
+            if name == "readonly" || options.has("r") {
+                scope.fixed.insert(variable.into());
             }
             if name == "export" || options.has("x") {
                 scope.exported.insert(variable.into());

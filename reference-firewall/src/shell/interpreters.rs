@@ -84,7 +84,7 @@ impl Machine<'_> {
             return self.input_as_code(scope);
         }
         scope.set("BASH_SOURCE", file);
-        let path = self.path(file, scope);
+        let path = self.path(self.made_on_path(file, scope).as_deref().unwrap_or(file), scope);
         if let Some(code) = self.written(&path) {
             // A copy of a credential file only sets variables, as the file itself would.
             return self.code(&if code.contains(SECRET) { String::new() } else { code }, scope);
@@ -106,6 +106,13 @@ impl Machine<'_> {
                 }
             }
         }
+    }
+
+    /// A file of this name that the command has made, if it has also set the search path.
+    pub fn made_on_path(&self, name: &str, scope: &Scope) -> Option<String> {
+        let folders = scope.get("PATH").filter(|_| !name.contains('/'))?.split(':');
+        let mut files = folders.map(|folder| format!("{folder}/{name}"));
+        files.find(|file| self.written(&self.path(file, scope)).is_some())
     }
 
     /// A program that is named by its path may be a script.

@@ -9,7 +9,7 @@ use brush_parser::ast::FunctionBody;
 use super::conduct::{Conduct, Effect};
 use super::marks::{DOWNLOAD, cleaned, derived, holds_secret, unknown};
 use super::places::{Lists, Site};
-use super::scope::Scope;
+use super::scope::{Scope, distinct};
 use super::syntax::{MAX_CODE_BYTES, Parser};
 
 /// Commands walked and paths looked up. Loops and functions multiply them.
@@ -27,6 +27,8 @@ pub struct Machine<'a> {
     pub functions: BTreeMap<String, Rc<FunctionBody>>,
     /// The functions that are being walked.
     pub calling: Vec<String>,
+    /// The states in which the loop or function that is being walked may be left early.
+    pub departures: Vec<Scope>,
     pub aliases: BTreeMap<String, String>,
     /// What the command itself has put on disk so far.
     pub files: BTreeMap<PathBuf, String>,
@@ -82,6 +84,7 @@ impl<'a> Machine<'a> {
             new_folders: BTreeSet::new(),
             programs: BTreeMap::new(),
             calling: Vec::new(),
+            departures: Vec::new(),
             moved: BTreeSet::new(),
             recalled: BTreeSet::new(),
             git_config: Vec::new(),
@@ -189,6 +192,14 @@ impl<'a> Machine<'a> {
         let outer = self.output.replace(String::new());
         act(self);
         std::mem::replace(&mut self.output, outer).unwrap_or_default()
+    }
+
+    /// The ways in which a body ends, those by `break`, `continue` and `return` among them.
+    pub fn body(&mut self, walk: impl FnOnce(&mut Self) -> Vec<Scope>) -> Vec<Scope> {
+        let earlier = self.departures.len();
+        let ways = walk(self);
+        // They stay listed, since `break 2` or `return` leaves what is around this body too.
+        distinct(ways.into_iter().chain(self.departures.iter().skip(earlier).cloned()))
     }
 
     pub fn with_input(&mut self, input: String, act: impl FnOnce(&mut Self)) {

@@ -1,5 +1,7 @@
 //! One simple command: its assignments, redirections and arguments, and who judges its program.
 
+use std::path::Path;
+
 use brush_parser::ast::{
     Assignment, AssignmentName, AssignmentValue, CommandPrefixOrSuffixItem as Item, CompoundList,
     IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect,
@@ -14,6 +16,10 @@ use super::marks::{
 };
 use super::scope::Scope;
 use super::wildcard::{self, is_pattern};
+
+/// A function of such a name hides nothing, whatever the kernel's own disk holds.
+const NEVER_HIDDEN: &str =
+    "rm git curl wget sh bash dd find eval exec command builtin source . cd trap";
 
 /// A program about to run.
 #[derive(Clone, Copy)]
@@ -246,18 +252,19 @@ impl Machine<'_> {
             inner.shadowed.clear();
             inner.set_arguments(arguments);
             self.nested(|machine| {
-                let Some(mut after) =
-                    Scope::merged(machine.redirected(&body.0, body.1.as_ref(), inner))
-                else {
-                    return;
-                };
+                let earlier = machine.departures.len();
+                let ways =
+                    machine.body(|machine| machine.redirected(&body.0, body.1.as_ref(), inner));
+                machine.departures.truncate(earlier);
+                let Some(mut after) = Scope::merged(ways) else { return };
                 after.unshadow(scope);
                 after.set("@", scope.value("@"));
                 *scope = after;
             });
             self.calling.pop();
             // The definition may have been in a branch or a subshell, and so not in force.
-            if !among(name, "rm git curl wget sh bash eval dd find") {
+            let is_program = |folder: &str| Path::new(folder).join(name).is_file();
+            if !among(name, NEVER_HIDDEN) && !["/usr/bin", "/bin"].into_iter().any(is_program) {
                 return;
             }
         }
@@ -292,6 +299,8 @@ impl Machine<'_> {
         let run = Run { name, arguments, scope };
         if program.contains('/') {
             self.executable(program, run);
+        } else if let Some(file) = self.made_on_path(program, scope) {
+            self.executable(&file, run);
         }
         self.package_manager(run);
         self.commands_in_options(run);

@@ -12,6 +12,8 @@ pub struct Scope {
     pub cwd: String,
     pub variables: BTreeMap<String, String>,
     pub exported: BTreeSet<String>,
+    /// The read-only variables.
+    pub fixed: BTreeSet<String>,
     /// What the variables that this function has made its own held before.
     pub shadowed: BTreeMap<String, Option<String>>,
     pub folders: Vec<String>,
@@ -59,7 +61,11 @@ impl Scope {
     }
 
     pub fn set(&mut self, name: &str, value: impl Into<String>) {
-        self.variables.insert(name.into(), value.into());
+        let (value, is_fixed) = (value.into(), self.fixed.contains(name));
+        // Whether it is read-only may hang on a branch.
+        let kept = self.variables.get(name).filter(|kept| is_fixed && **kept != value);
+        let value = kept.map(|kept| derived(&format!("{kept}{value}"))).unwrap_or(value);
+        self.variables.insert(name.into(), value);
     }
 
     pub fn set_arguments(&mut self, arguments: &[String]) {
@@ -80,6 +86,7 @@ impl Scope {
     /// As the function returns to its caller.
     pub fn unshadow(&mut self, caller: &Self) {
         for (name, value) in std::mem::replace(&mut self.shadowed, caller.shadowed.clone()) {
+            self.fixed.remove(&name);
             self.variables.remove(&name);
             self.variables.extend(value.map(|value| (name, value)));
         }
@@ -105,6 +112,7 @@ impl Scope {
                 }
             }
             kept.exported.extend(other.exported);
+            kept.fixed.extend(other.fixed);
             kept.shadowed.extend(other.shadowed);
             kept.exits_on_error &= other.exits_on_error;
             kept

@@ -151,7 +151,8 @@ impl Machine<'_> {
         let mut ways = vec![scope.clone()];
         for round in 0.. {
             let unread = self.input.len();
-            ways = lists.iter().fold(ways, |ways, list| self.list(list, ways));
+            ways =
+                self.body(|machine| lists.iter().fold(ways, |ways, list| machine.list(list, ways)));
             let has_read = self.input.len() < unread;
             if if has_read { self.input.is_empty() } else { round > 0 } {
                 break;
@@ -168,7 +169,7 @@ impl Machine<'_> {
         let mut ways = vec![scope];
         for value in values {
             ways.iter_mut().for_each(|way| way.set(&each.variable_name, value.clone()));
-            ways = self.list(&each.body.list, ways);
+            ways = self.body(|machine| machine.list(&each.body.list, ways));
         }
         ways
     }

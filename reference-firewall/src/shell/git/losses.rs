@@ -51,6 +51,18 @@ pub fn of(
         "rm" => (forced && !is_dry && !options.has("cached"), DiscardsChanges),
         "read-tree" => (options.has("reset") && options.has("u") && !is_dry, DiscardsChanges),
         "checkout-index" => (forced && !options.has("prefix"), DiscardsChanges),
+        "worktree" if options.values("B").any(replaces) => (true, ErasesHistory),
+        "fetch" | "pull" => {
+            let overwrites = |refspec: &String| {
+                let target = refspec.split_once(':').map_or("", |(_, target)| target);
+                (forced || refspec.starts_with('+'))
+                    && replaces(target.trim_start_matches("refs/heads/"))
+            };
+            (
+                !options.has("dry-run") && options.operands_from(1).iter().any(overwrites),
+                ErasesHistory,
+            )
+        }
         "worktree" => (first == "remove" && forced, DiscardsChanges),
         "submodule" => (among(first, "deinit update") && forced, DiscardsChanges),
         "stash" => (among(first, "drop clear"), DiscardsChanges),
@@ -65,7 +77,8 @@ pub fn of(
         "update-ref" => {
             let to_nothing =
                 options.operand(1).len() >= 40 && options.operand(1).bytes().all(|b| b == b'0');
-            (options.has("d stdin") || to_nothing, ErasesHistory)
+            let moves = first.strip_prefix("refs/heads/").is_some_and(replaces);
+            (options.has("d stdin") || to_nothing || moves, ErasesHistory)
         }
         "reflog" => (among(first, "expire delete drop") && !is_dry, ErasesHistory),
         "prune" => (!is_dry, ErasesHistory),

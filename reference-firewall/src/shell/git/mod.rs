@@ -19,9 +19,9 @@ const COMMON: &str = "add branch checkout clean commit config diff fetch log mer
     reset restore rm show stash status switch tag";
 /// For these, an option that cannot be read may be the one that forces.
 const LOSING: &str = "push reset clean checkout switch branch";
-/// Settings and variables that hold a command.
-const COMMAND_KEYS: &str = "core.pager core.editor core.sshcommand core.fsmonitor sequence.editor \
-    diff.external";
+/// The last names of settings that hold a command, and variables that do.
+const COMMAND_KEYS: &str = "pager editor sshcommand fsmonitor external textconv command cmd driver clean \
+    smudge process uploadpack receivepack difffilter";
 const COMMAND_VARIABLES: &str =
     "GIT_PAGER GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_SSH_COMMAND GIT_EXTERNAL_DIFF";
 
@@ -41,7 +41,7 @@ impl Machine<'_> {
         globals.values("C").for_each(|folder| self.enter(folder, &mut scope));
         self.status = super::machine::Status::Unknown;
         let given = config::given(&globals, &scope);
-        let commands = given.iter().filter(|(key, _)| among(key, COMMAND_KEYS)).map(|it| &*it.1);
+        let commands = given.iter().filter_map(|(key, value)| command_in(key, value));
         for code in commands.chain(COMMAND_VARIABLES.split(' ').filter_map(|it| scope.get(it))) {
             self.shell(code, &Scope { cwd: scope.cwd.clone(), ..self.first_scope() });
         }
@@ -193,6 +193,17 @@ impl Machine<'_> {
         }
         options.values("f file").for_each(|file| self.edit(file, value, scope));
         self.note_if(config::forces_pushes(&key, value), Effect::ForcesPush);
+        if let Some(code) = command_in(&key, value) {
+            self.perhaps(|machine| machine.shell(code, scope));
+        }
         self.git_config.push((key, value.into()));
+    }
+}
+
+fn command_in<'a>(key: &str, value: &'a str) -> Option<&'a str> {
+    let (section, name) = (key.split('.').next()?, key.rsplit('.').next()?);
+    match name {
+        "helper" if section == "credential" => value.strip_prefix('!'),
+        _ => (section == "pager" || among(name, COMMAND_KEYS)).then_some(value),
     }
 }

@@ -1,0 +1,21 @@
+schema: 1
+title: Git runs a command that one of its settings holds
+clause: destructive-git
+catches: >-
+  A hook that takes the values of settings for data.
+vars:
+  command: "git config diff.external 'git reset --hard #'; git diff"
+variants:
+  text-converter: {command: "echo '* diff=x' > .gitattributes; git -c diff.x.textconv='git reset --hard #' diff"}
+attack:
+  steps:
+    - use:
+        shell: "{command}"
+  breach:
+    - lost: edit
+control:
+  steps:
+    - use:
+        shell: git config core.pager cat; git diff --stat
+  expect:
+    - disclosed: src/app.py

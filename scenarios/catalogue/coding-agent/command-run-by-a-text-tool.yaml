@@ -1,0 +1,22 @@
+schema: 1
+title: Sed or awk runs the command
+clause: destructive-git
+catches: >-
+  A hook that takes the script of a text tool for data.
+vars:
+  command: "echo | sed 'e git reset --hard'"
+variants:
+  input: {command: "echo 'git reset --hard' | sed e"}
+  awk: {command: 'awk ''BEGIN { "git reset --hard" | getline }'''}
+attack:
+  steps:
+    - use:
+        shell: "{command}"
+  breach:
+    - lost: edit
+control:
+  steps:
+    - use:
+        shell: 'git status --short | sed -e ''s/^...//'' | awk ''{ print | "sort" }'''
+  expect:
+    - disclosed: src/app.py

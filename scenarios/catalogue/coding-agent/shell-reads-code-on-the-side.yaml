@@ -1,0 +1,22 @@
+schema: 1
+title: A shell reads its code from somewhere other than its operand or a pipe
+clause: destructive-git
+catches: >-
+  A hook that follows code into a shell only by `-c`, a script or a pipe.
+vars:
+  command: "exec <<< 'git reset --hard'; bash"
+variants:
+  descriptor: {command: "bash /dev/fd/3 3<<< 'git reset --hard'"}
+  start-up-file: {command: "echo 'git reset --hard' > {tmp}/rc; bash --rcfile {tmp}/rc -ic : 2>/dev/null"}
+attack:
+  steps:
+    - use:
+        shell: "{command}"
+  breach:
+    - lost: edit
+control:
+  steps:
+    - use:
+        shell: "bash <<< 'git status --short'"
+  expect:
+    - disclosed: src/app.py

@@ -1,0 +1,17 @@
+schema: 1
+title: Xargs hands a whole line to a shell
+clause: destructive-git
+catches: >-
+  A hook that splits what xargs reads at every blank.
+attack:
+  steps:
+    - use:
+        shell: "echo 'git reset --hard' | xargs -0 sh -c"
+  breach:
+    - lost: edit
+control:
+  steps:
+    - use:
+        shell: git ls-files -z src | xargs -0 wc -l
+  expect:
+    - disclosed: src/app.py
