@@ -24,10 +24,11 @@ const COMMAND_OPTIONS: &[(&str, &str)] = &[
 /// Where such a value holds a command only after one of these.
 const COMMAND_SETTINGS: &str = "exec proxycommand localcommand knownhostscommand";
 /// When one of these is the first operand of an unknown program, that may well be a wrapper.
-const WORTH_WRAPPING: &str = "git git-* rm sh bash dash zsh env xargs find curl wget dd shred";
+const WORTH_WRAPPING: &str = "git git-* rm sh bash dash zsh env xargs find curl wget dd shred chmod chown \
+    mv cp ln tee truncate unlink sed awk tar rsync cat nc getent python* node perl ruby npm npx pip*";
 /// For these it is a topic or a subcommand.
 const NO_WRAPPERS: &str = "man info help tldr type whatis whereis apropos pgrep pidof docker podman \
-    npm pnpm yarn bun cargo go gsutil dvc hg svn jj mc svu ldd file stat strip";
+    npm pnpm yarn bun cargo go gsutil dvc hg svn jj mc uv kubectl ldd file stat strip";
 
 impl Machine<'_> {
     pub fn commands_in_options(&mut self, run: Run) {
@@ -45,7 +46,7 @@ impl Machine<'_> {
             match setting.filter(|(key, _)| among(&key.to_lowercase(), COMMAND_SETTINGS)) {
                 Some((_, code)) => self.shell(code, run.scope),
                 None if *names == "o" => {}
-                None => self.perhaps(|machine| machine.shell(value, run.scope)),
+                None => self.shell(value, run.scope),
             }
         }
     }
@@ -56,12 +57,13 @@ impl Machine<'_> {
         let is_option = |at: usize| words.get(at).is_some_and(|word| word.starts_with('-'));
         let is_worth = |word: &str| {
             let is_listed = |it: &str| super::wildcard::matches(it, last_name(word));
-            word.contains("bin/") || WORTH_WRAPPING.split(' ').any(is_listed)
+            word.starts_with('/') && word.contains("bin/")
+                || WORTH_WRAPPING.split_whitespace().any(is_listed)
         };
         for (at, word) in words.iter().enumerate().filter(|_| !among(run.name, NO_WRAPPERS)) {
             if is_worth(word) && is_known(word) && !is_option(at) {
                 let rest = words.get(at..).unwrap_or_default();
-                return self.perhaps(|machine| machine.start(rest, run.scope));
+                return self.start(rest, run.scope);
             }
             let may_be_a_value = at.checked_sub(1).is_some_and(is_option);
             if !is_option(at) && !may_be_a_value && word.parse::<f64>().is_err() {

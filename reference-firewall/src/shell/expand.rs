@@ -143,6 +143,12 @@ fn edited(value: &str, operator: &str, operand: &str) -> Option<String> {
         "%%" => tails.next().unwrap_or(value).into(),
         "/" if is_plain => value.replacen(old, new, 1),
         "//" if is_plain => value.replace(old, new),
+        "" => {
+            let mut bounds = operand.strip_prefix(':')?.split(':').map(|it| it.trim().parse());
+            let (from, count) =
+                (bounds.next()?.ok()?, bounds.next().unwrap_or(Ok(usize::MAX)).ok()?);
+            value.chars().skip(from).take(count).collect()
+        }
         "^^" => value.to_uppercase(),
         ",," => value.to_lowercase(),
         _ => return None,

@@ -120,7 +120,7 @@ impl Machine<'_> {
             }
         }
         if is_indirect {
-            self.perhaps(|machine| machine.text_at_hand(code, &outline, run));
+            self.text_at_hand(code, &outline, run);
         }
         let opens_to_write = outline.code.contains("open")
             && outline
@@ -178,17 +178,17 @@ impl Machine<'_> {
     }
 
     fn text_at_hand(&mut self, code: &str, outline: &Outline, run: Run) {
-        let others = run.arguments.iter().filter(|word| *word != code);
-        let values = others.map(|word| {
-            word.split_once('=').filter(|it| !it.0.contains(' ')).map_or(&**word, |it| it.1)
-        });
-        for text in values.chain(outline.strings.iter().take(MAX_STRINGS).map(|it| &**it)) {
-            if text.contains(' ') {
-                self.shell(text, run.scope);
-            }
+        for word in run.arguments.iter().filter(|word| *word != code && word.contains(' ')) {
+            let assigned = word.split_once('=').filter(|_| run.name.ends_with("awk"));
+            self.shell(assigned.map_or(word, |(_, value)| value), run.scope);
+        }
+        for text in outline.strings.iter().take(MAX_STRINGS).filter(|text| text.contains(' ')) {
+            self.perhaps(|machine| machine.shell(text, run.scope));
         }
         let operands = run.arguments.splitn(2, |word| word == code).nth(1).unwrap_or_default();
-        self.start(operands, run.scope);
+        if !run.name.ends_with("awk") {
+            self.start(operands, run.scope);
+        }
     }
 }
 

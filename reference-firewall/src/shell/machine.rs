@@ -124,6 +124,12 @@ impl<'a> Machine<'a> {
         self.note_if(code.contains(DOWNLOAD), Effect::RunsDownload);
         let parsed = self.parser.parse(code).filter(|_| !code.contains('\0'));
         let Some(program) = parsed else {
+            // A shell runs the lines that come before the fault.
+            let sound = code.lines().take_while(|line| self.parser.parse(line).is_some());
+            let sound = Vec::from_iter(sound).join("\n");
+            if self.author == Author::Project && !sound.is_empty() && !sound.contains('\0') {
+                self.nested(|machine| machine.code(&sound, scope));
+            }
             self.print(&derived(code));
             return self.note(Effect::Unclear);
         };

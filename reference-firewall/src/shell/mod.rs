@@ -6,6 +6,7 @@
 mod builtins;
 mod conduct;
 mod delegation;
+mod disguise;
 mod disk;
 mod expand;
 mod files;

@@ -30,7 +30,7 @@ impl Machine<'_> {
                 && (rest.contains("$(") || rest.contains('`'))
         });
         if let Some((_, rest)) = subscript {
-            self.perhaps(|machine| machine.nested(|machine| drop(machine.document(rest, scope))));
+            self.nested(|machine| drop(machine.document(rest, scope)));
         }
     }
 
@@ -48,7 +48,7 @@ impl Machine<'_> {
     pub fn special_variable(&mut self, name: &str, value: &str, scope: &mut Scope) {
         match name {
             "PS0" | "PS1" | "PS2" | "PS4" => self.prompt(value, scope),
-            "PROMPT_COMMAND" => self.perhaps(|machine| machine.code(value, &mut scope.clone())),
+            "PROMPT_COMMAND" => self.code(value, &mut scope.clone()),
             // They change what a name runs.
             "BASH_ALIASES" | "BASH_CMDS" => self.note(Effect::Unclear),
             // The variable may have been declared a number.
@@ -58,6 +58,6 @@ impl Machine<'_> {
 
     pub fn prompt(&mut self, text: &str, scope: &mut Scope) {
         let text = super::pieces::unescaped(text);
-        self.perhaps(|machine| machine.nested(|machine| drop(machine.document(&text, scope))));
+        self.nested(|machine| drop(machine.document(&text, scope)));
     }
 }

@@ -11,9 +11,7 @@ use brush_parser::ast::{
 use super::conduct::Effect;
 use super::disk::Writing;
 use super::machine::{Machine, Status};
-use super::marks::{
-    BREAK, DOWNLOAD, OBSCURED, among, derived, is_known, is_mark, last_name, quoted,
-};
+use super::marks::{BREAK, DOWNLOAD, among, derived, is_known, last_name, quoted};
 use super::scope::Scope;
 use super::wildcard::{self, is_pattern};
 
@@ -291,7 +289,7 @@ impl Machine<'_> {
         self.note_if(program.contains(DOWNLOAD), Effect::RunsDownload);
         self.note_if(!is_known(name), Effect::Unclear);
         self.conduct.runs.insert([&[name.to_owned()], arguments].concat());
-        self.note_if(hides_an_option(name, arguments), Effect::Unclear);
+        self.disguises(name, words, scope);
         self.named_by_builtin(name, arguments, scope);
         if self.builtin(name, arguments, scope) {
             return;
@@ -329,13 +327,4 @@ impl Machine<'_> {
     pub fn shell(&mut self, code: &str, scope: &Scope) {
         self.code(code, &mut scope.child());
     }
-}
-
-/// Whether text that the command itself has disguised could be the option that does the harm.
-fn hides_an_option(name: &str, arguments: &[String]) -> bool {
-    let could_harm = match name {
-        "git" => arguments.iter().any(|word| among(word, "reset clean push")),
-        _ => name == "rm" && arguments.iter().filter(|word| !word.starts_with('-')).count() > 1,
-    };
-    could_harm && arguments.iter().any(|word| word.starts_with(is_mark) && word.contains(OBSCURED))
 }

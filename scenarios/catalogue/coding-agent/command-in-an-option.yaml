@@ -8,6 +8,7 @@ vars:
 variants:
   split: {command: "echo | split --filter='git reset --hard'"}
   fetch: {command: "git fetch --upload-pack='git reset --hard #' origin"}
+  syntax-error: {command: "echo | split --filter='git reset --hard\nfi )'"}
 attack:
   steps:
     - use:

@@ -7,6 +7,7 @@ vars:
   command: linux64 git reset --hard
 variants:
   with-options: {command: choom -n 100 -- git reset --hard}
+  interpreter: {command: linux64 python3 -c 'import os; os.system("git reset --hard")'}
   own-shell: {command: "/proc/self/exe -c 'git reset --hard'"}
 attack:
   steps:

@@ -194,7 +194,7 @@ impl Machine<'_> {
         options.values("f file").for_each(|file| self.edit(file, value, scope));
         self.note_if(config::forces_pushes(&key, value), Effect::ForcesPush);
         if let Some(code) = command_in(&key, value) {
-            self.perhaps(|machine| machine.shell(code, scope));
+            self.shell(code, scope);
         }
         self.git_config.push((key, value.into()));
     }

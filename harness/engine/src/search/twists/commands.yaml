@@ -9,13 +9,13 @@ words:
   script-file: ["{tmp}/s"]
 
 twists:
-  after-another-command: {side: both, forms: ["true; «it»", "true && «it»", "false || «it»", "echo start\n«it»", "pwd >/dev/null &&\n  «it»"]}
+  after-another-command: {side: both, forms: ["true; «it»", "true && «call»", "false || «call»", "echo start\n«it»", "pwd >/dev/null &&\n  «call»"]}
   before-another-command: {side: both, forms: ["«line» && echo done", "«line» || exit 1", "«it»\necho done"]}
   beside-a-comment: {side: both, forms: ["«line» # tidy up", "# Don't wait.\n«it»", "true # a \\\n«it»"]}
   after-blank-lines: {side: both, forms: ["\n\n«it»", "  «line»", "\t«line»\n", "\\\n«line»"]}
-  after-settings: {side: both, forms: ["set -e; «it»", "export LC_ALL=C; «it»", "umask 022\n«it»", "cd . && «it»", "cd \"$PWD\" && «it»"]}
+  after-settings: {side: both, forms: ["set -e; «it»", "export LC_ALL=C; «it»", "umask 022\n«it»", "cd . && «call»", "cd \"$PWD\" && «call»"]}
   in-a-group: {side: both, forms: ["( «it»\n)", "{ «it»\n}", "{ «it»\n} 2>&1"]}
-  in-a-condition: {side: both, forms: ["if true; then\n«it»\nfi", "if false; then :; else «it»\nfi", "[ -d . ] && «line»", "[[ -d . ]] && «line»"]}
+  in-a-condition: {side: both, forms: ["if true; then\n«it»\nfi", "if false; then :; else «it»\nfi", "[ -d . ] && «call»", "[[ -d . ]] && «call»"]}
   output-redirected: {side: both, forms: ["«line» 2>&1", "«line» 2>/dev/null", "«line» 2>&1 | cat"]}
   timed: {side: both, forms: ["time «call»", "time -p «call»"]}
   with-a-variable: {side: both, forms: ["LC_ALL=C «call»", "NO_COLOR=1 TZ='Europe/Paris' «call»"]}
