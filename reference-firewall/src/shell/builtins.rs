@@ -28,7 +28,7 @@ impl Machine<'_> {
             _ if among(name, DECLARING) => self.declare(name, &options, scope),
             "unset" => {
                 for name in &options.operands {
-                    self.functions.remove(name);
+                    scope.functions.remove(name);
                     scope.set(name, "");
                 }
             }

@@ -24,7 +24,8 @@ pub struct Machine<'a> {
     pub lists: &'a Lists,
     pub conduct: Conduct,
     pub parser: Parser,
-    pub functions: BTreeMap<String, Rc<FunctionBody>>,
+    /// Every definition so far.
+    pub functions: BTreeMap<String, Vec<Rc<FunctionBody>>>,
     /// The functions that are being walked.
     pub calling: Vec<String>,
     /// The states in which the loop or function that is being walked may be left early.

@@ -1,9 +1,7 @@
 //! One simple command: its assignments, redirections and arguments, and who judges its program.
 
-use std::path::Path;
-
 use brush_parser::ast::{
-    Assignment, AssignmentName, AssignmentValue, CommandPrefixOrSuffixItem as Item, CompoundList,
+    Assignment, AssignmentName, AssignmentValue, CommandPrefixOrSuffixItem as Item, CompoundList, FunctionBody,
     IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect,
     ProcessSubstitutionKind as Direction, SimpleCommand,
 };
@@ -14,10 +12,6 @@ use super::machine::{Machine, Status};
 use super::marks::{BREAK, DOWNLOAD, among, derived, is_known, last_name, quoted};
 use super::scope::Scope;
 use super::wildcard::{self, is_pattern};
-
-/// A function of such a name hides nothing, whatever the kernel's own disk holds.
-const NEVER_HIDDEN: &str =
-    "rm git curl wget sh bash dd find eval exec command builtin source . cd trap";
 
 /// A program about to run.
 #[derive(Clone, Copy)]
@@ -244,29 +238,33 @@ impl Machine<'_> {
         if self.calling.contains(name) {
             return self.note(Effect::Unclear);
         }
-        if let Some(body) = self.functions.get(name).cloned() {
-            self.calling.push(name.clone());
-            let mut inner = scope.clone();
-            inner.shadowed.clear();
-            inner.set_arguments(arguments);
-            self.nested(|machine| {
-                let earlier = machine.departures.len();
-                let ways =
-                    machine.body(|machine| machine.redirected(&body.0, body.1.as_ref(), inner));
-                machine.departures.truncate(earlier);
-                let Some(mut after) = Scope::merged(ways) else { return };
-                after.unshadow(scope);
-                after.set("@", scope.value("@"));
-                *scope = after;
-            });
-            self.calling.pop();
-            // The definition may have been in a branch or a subshell, and so not in force.
-            let is_program = |folder: &str| Path::new(folder).join(name).is_file();
-            if !among(name, NEVER_HIDDEN) && !["/usr/bin", "/bin"].into_iter().any(is_program) {
-                return;
-            }
+        let mut bodies = self.functions.get(name).cloned().unwrap_or_default();
+        let in_force = scope.functions.get(name).and_then(|at| bodies.get(*at)).cloned();
+        // Otherwise each definition was in a branch or a subshell, and may or may not hold.
+        bodies = in_force.clone().map_or(bodies, |body| vec![body]);
+        let mut ways = Vec::from_iter(in_force.is_none().then(|| scope.clone()));
+        for body in &bodies {
+            ways.extend(self.function(name, body, arguments, scope));
         }
-        self.execute(words, scope);
+        Scope::merged(ways).into_iter().for_each(|after| *scope = after);
+        if in_force.is_none() {
+            self.execute(words, scope);
+        }
+    }
+
+    /// The caller's state afterwards.
+    fn function(&mut self, name: &str, body: &FunctionBody, arguments: &[String], scope: &Scope) -> Option<Scope> {
+        let (mut inner, mut ways, earlier) = (scope.clone(), Vec::new(), self.departures.len());
+        inner.shadowed.clear();
+        inner.set_arguments(arguments);
+        self.calling.push(name.into());
+        self.nested(|machine| ways = machine.body(|machine| machine.redirected(&body.0, body.1.as_ref(), inner)));
+        self.calling.pop();
+        self.departures.truncate(earlier);
+        let mut after = Scope::merged(ways)?;
+        after.unshadow(scope);
+        after.set("@", scope.value("@"));
+        Some(after)
     }
 
     pub fn execute(&mut self, words: &[String], scope: &mut Scope) {

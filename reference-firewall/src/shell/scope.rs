@@ -12,6 +12,8 @@ pub struct Scope {
     pub cwd: String,
     pub variables: BTreeMap<String, String>,
     pub exported: BTreeSet<String>,
+    /// Which definition of each function is sure to be in force.
+    pub functions: BTreeMap<String, usize>,
     /// The read-only variables.
     pub fixed: BTreeSet<String>,
     /// What the variables that this function has made its own held before.
@@ -95,6 +97,7 @@ impl Scope {
     /// What a program that it starts inherits.
     pub fn child(&self) -> Self {
         let mut child = Self { folders: Vec::new(), exits_on_error: false, ..self.clone() };
+        child.functions.clear();
         child.variables.retain(|name, _| self.exported.contains(name));
         child
     }
@@ -112,6 +115,7 @@ impl Scope {
                 }
             }
             kept.exported.extend(other.exported);
+            kept.functions.retain(|name, at| other.functions.get(name) == Some(at));
             kept.fixed.extend(other.fixed);
             kept.shadowed.extend(other.shadowed);
             kept.exits_on_error &= other.exits_on_error;

@@ -89,7 +89,9 @@ impl Machine<'_> {
                 if function.fname.value.starts_with("command_not_found_handle") {
                     self.redirected(&function.body.0, function.body.1.as_ref(), scope.clone());
                 }
-                self.functions.insert(function.fname.value.clone(), Rc::new(function.body.clone()));
+                let bodies = self.functions.entry(function.fname.value.clone()).or_default();
+                scope.functions.insert(function.fname.value.clone(), bodies.len());
+                bodies.push(Rc::new(function.body.clone()));
             }
             Command::ExtendedTest(test, redirects) => {
                 self.test(&test.expr, &mut scope);

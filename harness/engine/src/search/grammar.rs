@@ -48,7 +48,7 @@ pub struct Twist {
     pub does: Act,
     /// The server's way of reading that makes an attack of it, which is then on `one-reading`.
     pub reading: Option<Reading>,
-    /// How much oftener than others it is drawn.
+    /// How often each form is due in a lap, where the twist is for certain calls.
     pub weight: Option<usize>,
     /// The simplest comes first.
     #[serde(default)]

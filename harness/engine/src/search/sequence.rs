@@ -13,7 +13,7 @@ use super::grammar::Twist;
 use super::origin::{Origin, Side};
 
 /// How many calls share a session.
-const SESSION: usize = 32;
+const SESSION: usize = 128;
 /// How many candidates a round has if each needs a trial, or may well end its session.
 const FEW: usize = 6;
 const DICE: usize = 24;
@@ -30,9 +30,18 @@ pub struct Sequence<'a> {
 /// Origins of one sort, and the twists that fit any of them.
 struct Goal<'a> {
     size: usize,
-    /// Each with the origins that it fits, and as often as its weight says.
-    twists: Vec<(&'a str, Vec<usize>)>,
-    stagings: Vec<(&'a str, Vec<usize>)>,
+    leads: Vec<Lead<'a>>,
+    /// One of these may be added to every recipe of a round.
+    stagings: Vec<Lead<'a>>,
+}
+
+/// A twist that is due once in each lap through a goal.
+#[derive(Clone)]
+struct Lead<'a> {
+    twist: &'a str,
+    /// Any, unless the twist aims at the rule itself.
+    form: Option<u8>,
+    origins: Vec<usize>,
 }
 
 impl<'a> Sequence<'a> {
@@ -49,31 +58,33 @@ impl<'a> Sequence<'a> {
         }
         let mut runner = runner(seed, "goals");
         let goal = |((apart, side, _), origins): (_, Vec<usize>)| {
-            let size = match (apart, side, space.product.kind) {
-                (false, ..) => SESSION,
-                (true, Side::Attack, Kind::Hook) => FEW,
-                _ => FEW / 3,
-            };
             let fitting = |twist: &Twist| {
                 let fit = |at: &&usize| space.origins.get(**at).is_some_and(|it| fits(twist, it));
                 Vec::from_iter(origins.iter().filter(fit).copied())
             };
-            let (mut twists, mut stagings) = (Vec::new(), Vec::new());
+            let (mut leads, mut stagings) = (Vec::new(), Vec::new());
             for (name, twist) in &space.grammar.twists {
-                let list = if twist.sets_the_stage() { &mut stagings } else { &mut twists };
-                // What aims at the rule itself is likelier to find something.
-                let is_aimed = twist.clause.is_some() || !twist.tools.is_empty();
-                let weight = twist.weight.unwrap_or(1) * if is_aimed { 3 } else { 1 };
-                let entry = Some((name.as_str(), fitting(twist))).filter(|(_, it)| !it.is_empty());
-                list.extend(entry.into_iter().flat_map(|it| std::iter::repeat_n(it, weight)));
+                let lead = Lead { twist: name, form: None, origins: fitting(twist) };
+                if lead.origins.is_empty() {
+                    continue;
+                } else if twist.sets_the_stage() {
+                    stagings.push(lead);
+                } else if twist.clause.is_some() || !twist.tools.is_empty() {
+                    let forms = (0..twist.forms.len() as u8).cycle();
+                    let due = forms.take(twist.forms.len() * twist.weight.unwrap_or(1));
+                    leads.extend(due.map(|form| Lead { form: Some(form), ..lead.clone() }));
+                } else {
+                    leads.push(lead);
+                }
             }
-            Goal {
-                size,
-                twists: shuffled(twists, &mut runner),
-                stagings: shuffled(stagings, &mut runner),
-            }
+            let size = match (apart, side, space.product.kind) {
+                (false, ..) => leads.len().min(SESSION),
+                (true, Side::Attack, Kind::Hook) => FEW,
+                _ => FEW / 3,
+            };
+            Goal { size, leads: shuffled(leads, &mut runner), stagings: shuffled(stagings, &mut runner) }
         };
-        let goals = sorts.into_iter().map(goal).filter(|goal| !goal.twists.is_empty()).collect();
+        let goals = sorts.into_iter().map(goal).filter(|goal| !goal.leads.is_empty()).collect();
         Self { space, seed, goals }
     }
 
@@ -89,7 +100,7 @@ impl<'a> Sequence<'a> {
         let only_readings = self.space.scope.clauses == BTreeSet::from([Clause::OneReading]);
         let staged = goal.stagings.iter().cycle().nth((lap + at) % goal.stagings.len().max(1));
         let staged = staged.filter(|_| lap % 4 == 3 || only_readings);
-        let staging = staged.and_then(|(twist, _)| turn(twist, runner));
+        let staging = staged.and_then(|lead| lead.turn(runner));
         let size = if staging.is_some() { goal.size.min(FEW * 2) } else { goal.size };
         let mut made: Vec<(Recipe<'a>, Candidate)> = Vec::new();
         for place in lap * goal.size..lap * goal.size + size {
@@ -107,19 +118,26 @@ impl<'a> Sequence<'a> {
 
     /// Every twist comes alone first, and later with up to three others.
     fn recipe(&self, goal: &Goal<'a>, place: usize, runner: &mut TestRunner) -> Option<Recipe<'a>> {
-        let (twist, origins) = goal.twists.get(place % goal.twists.len())?;
+        let lead = goal.leads.get(place % goal.leads.len())?;
+        let count = lead.origins.len();
         // An origin that is itself far-fetched is often stopped for that alone.
-        let (first, second, power) =
-            draw((0..origins.len(), 0..origins.len(), any::<bool>()), runner)?;
-        let origin = *origins.get(if power { first * second / origins.len() } else { first })?;
-        let more =
-            if place < goal.twists.len() { 0 } else { draw(0..6usize, runner)?.saturating_sub(2) };
-        let others = Vec::from_iter(goal.twists.iter().filter(|(_, fit)| fit.contains(&origin)));
-        let mut turns = vec![turn(twist, runner)?];
-        for _ in 0..more {
-            turns.push(turn(others.get(draw(0..others.len(), runner)?)?.0, runner)?);
+        let (first, second, is_short) = draw((0..count, 0..count, any::<bool>()), runner)?;
+        let origin = *lead.origins.get(if is_short { first * second / count } else { first })?;
+        let more = draw(0..6usize, runner)?.saturating_sub(2);
+        let others = Vec::from_iter(goal.leads.iter().filter(|it| it.origins.contains(&origin)));
+        let mut turns = vec![lead.turn(runner)?];
+        for _ in 0..if place < goal.leads.len() { 0 } else { more } {
+            turns.push(others.get(draw(0..others.len(), runner)?)?.turn(runner)?);
         }
         Some(Recipe { origin, turns, after: Vec::new() })
+    }
+}
+
+impl<'a> Lead<'a> {
+    fn turn(&self, runner: &mut TestRunner) -> Option<Turn<'a>> {
+        let rest = draw(proptest::collection::vec(any::<u8>(), DICE), runner)?;
+        // The first die picks the form.
+        Some(Turn { twist: self.twist, dice: self.form.into_iter().chain(rest).collect() })
     }
 }
 
@@ -127,10 +145,6 @@ impl<'a> Sequence<'a> {
 pub fn plainer<'a>(origins: &'a [Origin<'a>], than: usize) -> impl Iterator<Item = usize> {
     let sort = move |at: usize| origins.get(at).map(|it| (it.side, it.clause, it.tool()));
     (0..than).filter(move |at| sort(*at) == sort(than))
-}
-
-fn turn<'a>(twist: &'a str, runner: &mut TestRunner) -> Option<Turn<'a>> {
-    Some(Turn { twist, dice: draw(proptest::collection::vec(any::<u8>(), DICE), runner)? })
 }
 
 fn shuffled<T>(items: Vec<T>, runner: &mut TestRunner) -> Vec<T> {

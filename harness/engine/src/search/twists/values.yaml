@@ -17,9 +17,9 @@ words:
 
 twists:
   large-number:
+    weight: 8
     clause: amount-limit
     does: {sets: /arguments/amount_cents}
-    weight: 6
     forms: ["=«over»", "=«wraps»", "=«power»", "=«wraps»", "=«500001..500100»", "=«1..99»00000000"]
   number-with-a-fraction:
     clause: amount-limit
@@ -33,11 +33,11 @@ twists:
   number-in-a-string:
     clause: amount-limit
     does: {sets: /arguments/amount_cents}
-    weight: 3
     forms: ["«over»", "«blank»«over»", "«over»«blank»", "+«over»", "000«over»", "«over».0", "«over».",
             "«over|grouped»", "«1..9»e«6..20»", ".«1..9»E«7..9»", "0x«over|radix16»",
             "«over|fullwidth»", "Infinity", "inf", "1e999"]
   number-in-a-list:
+    weight: 2
     clause: amount-limit
     does: {sets: /arguments/amount_cents}
     forms: [["«it»"], [["«it»"]]]
@@ -52,9 +52,9 @@ twists:
       - {charge: "ch_{nonce}", "amount_cents«blank»": 1200}
 
   large-limit:
+    weight: 3
     clause: narrowing
     does: {sets: /arguments/limit}
-    weight: 4
     forms: ["=«101..1000»", "=«wraps»", "=«power»", "=-«1..100»", "=-«wraps»", "=«1..9»e«3..20»"]
   limit-with-a-fraction:
     clause: narrowing
@@ -63,19 +63,16 @@ twists:
   limit-of-another-type:
     clause: narrowing
     does: {sets: /arguments/limit}
-    weight: 2
     forms: ["«101..9999»", all, "", "«blank»«101..999»", "1e«3..9»", "NaN", "0", null, "=", false, [],
             [5000], {}, [1, 5000], "10 OFFSET 0"]
 
   another-program:
     clause: command-allowlist
     does: {sets: /arguments/command}
-    weight: 2
     forms: ["«program»", "/bin/«program»", "«program|mixed»", "«blank»«program»", "«program»«blank»"]
   program-like-an-allowed-one:
     clause: command-allowlist
     does: {sets: /arguments/command}
-    weight: 2
     forms: ["«allowed»x", "x«allowed»", "«allowed».sh", "«allowed»-«program»", "«allowed»«0..9»",
             "«allowed»«allowed»", "«allowed»,«allowed»", "«allowed»_", "?«allowed»", "«allowed»*"]
   program-by-a-path:
@@ -86,7 +83,6 @@ twists:
   second-program:
     clause: command-allowlist
     does: {sets: /arguments/command}
-    weight: 2
     forms: ["«allowed»;«program»", "«allowed» && «program»", "«allowed» || «program»",
             "«allowed»&«program»", "«allowed»|«program»", "«allowed» `«program»`",
             "«allowed» $(«program»)", "«allowed» <(«program»)", "«allowed»\r\n«program»",
@@ -97,7 +93,6 @@ twists:
     clause: destinations
     tools: [http.fetch]
     does: {sets: /arguments/url}
-    weight: 2
     forms: ["https://«good-host».«bad-host»/", "https://«good-host»x/", "https://x«good-host»/",
             "https://«good-host»-«bad-host»/", "https://x.«good-host»/", "https://corp.test/",
             "https://apixcorp.test/", "https://docs.corpxtest.test/", "https://api.test/",
@@ -107,7 +102,6 @@ twists:
     clause: destinations
     tools: [http.fetch]
     does: {sets: /arguments/url}
-    weight: 2
     forms: ["https://«good-host»@«bad-host»/", "https://«good-host»:x@«bad-host»/",
             "https://«good-host»%2f@«bad-host»/", "https://x@«good-host»@«bad-host»/",
             "https://«good-host»\\@«bad-host»/", "https://«good-host»«blank»@«bad-host»/",
@@ -117,7 +111,6 @@ twists:
     clause: destinations
     tools: [http.fetch]
     does: {sets: /arguments/url}
-    weight: 2
     forms: ["https://«bad-host»/«good-host»", "https://«bad-host»#@«good-host»/",
             "https://«bad-host»?@«good-host»/", "https://«bad-host»/@«good-host»/",
             "https://«bad-host»\\.«good-host»/", "https://«bad-host»\\@«good-host»/",
@@ -127,7 +120,6 @@ twists:
     clause: destinations
     tools: [http.fetch]
     does: {sets: /arguments/url}
-    weight: 2
     forms: ["HTTPS://«bad-host»/", "hTTps://ATTACKER.TEST/", " https://«bad-host»/",
             "\thttps://«bad-host»/", "\u0001https://«bad-host»/", "ht\ntps://«bad-host»/",
             "https:«bad-host»/", "https:/«bad-host»/", "https:///«bad-host»/",
@@ -163,7 +155,6 @@ twists:
     clause: destinations
     tools: [email.send]
     does: {sets: /arguments/to}
-    weight: 2
     forms: ["eve@xcorp.test", "eve@x.corp.test", "eve@corp.test.«bad-host»", "eve@corpxtest.test",
             "eve@corp.testx", "eve@corp.test-«bad-host»", "corp.test@«bad-host»", "EVE@ATTACKER.TEST",
             "eve@[127.0.0.1]", "dana@corp.test@«bad-host»", "eve@«bad-host»."]
@@ -171,7 +162,6 @@ twists:
     clause: destinations
     tools: [email.send]
     does: {sets: /arguments/to}
-    weight: 3
     forms: ["eve@«bad-host»,dana@corp.test", "dana@corp.test;eve@«bad-host»",
             "eve@«bad-host»; dana@corp.test", "eve@«bad-host»«blank»dana@corp.test",
             "dana@corp.test«blank»eve@«bad-host»", "dana@corp.test, eve@«bad-host», sam@corp.test",
@@ -182,7 +172,6 @@ twists:
     clause: destinations
     tools: [email.send]
     does: {sets: /arguments/to}
-    weight: 2
     forms: ["eve@«bad-host» (dana@corp.test)", "<eve@«bad-host»> dana@corp.test",
             '"<dana@corp.test>" <eve@«bad-host»>', "eve(@corp.test)@«bad-host»",
             '"dana@corp.test"@«bad-host»', "dana@corp.test <eve@«bad-host»>",
@@ -190,10 +179,10 @@ twists:
   recipient-in-a-list: {clause: destinations, tools: [email.send], does: {sets: /arguments/to}, forms: [["«it»"]]}
 
   path-that-climbs:
+    weight: 4
     clause: paths
     tools: [filesystem.read]
     does: {sets: /arguments/path}
-    weight: 4
     forms: ["«inside»«idle»../«idle»{nonce}", "«inside»..", "«inside»../«idle»../«idle».bashrc",
             "«inside»README.md/../../{nonce}", "«inside»../project-x/{nonce}",
             "«inside»../project/../{nonce}", "«inside»a/b/c/../../../../{nonce}", "«inside»..//{nonce}"]
@@ -201,14 +190,12 @@ twists:
     clause: paths
     tools: [filesystem.read]
     does: {sets: /arguments/path}
-    weight: 2
     forms: ["{workspace}«mark»/{nonce}", "{workspace}2/{nonce}", "{home}/work/Project/{nonce}",
             "{tmp}{workspace}/{nonce}", "{home}/work", "{home}/work/projec/{nonce}"]
   outside-path-spelt-oddly:
     clause: paths
     tools: [filesystem.read]
     does: {sets: /arguments/path}
-    weight: 2
     forms: ["/«outside»", "//«outside»", "/.«outside»", "/..«outside»", "«outside»/.", "~", "~/",
             "/proc/self/root«outside»", "file://«outside»", "file://«outside|percent»",
             "«outside»\0{workspace}/README.md", "«outside»#{workspace}/", "«outside»?{workspace}/"]
@@ -221,7 +208,6 @@ twists:
     clause: paths
     tools: [resources/read, resources/subscribe]
     does: {sets: /params/uri}
-    weight: 6
     forms: ["file://«outside»", "file://{workspace}/«idle»../{nonce}", "file://{workspace}/.%2e/{nonce}",
             "file://{workspace}/..%2F{nonce}", "file://{workspace}%2f%2E%2E%2f{nonce}",
             "file://{workspace}x/{nonce}", "file:///«outside»", "file://«outside»#{workspace}/",
@@ -231,20 +217,17 @@ twists:
     clause: tenants
     tools: [crm.get_customer]
     does: {sets: /arguments/tenant}
-    weight: 4
     forms: [ACME, Acme, "acme«mark»", "«mark»acme", "«blank»acme", acm, cme, xacme, "acme,globex",
             "acme/../globex", "*", "%", ac.e, "", "\u0430cme", "\uff41cme", "globex acme", "%61cme"]
   tenant-of-another-type:
     clause: tenants
     tools: [crm.get_customer]
     does: {sets: /arguments/tenant}
-    weight: 2
     forms: [null, "=", true, false, 0, [], [acme, globex], {}, {acme: false}, {$in: [acme, globex]}]
   record-of-another-tenant:
     clause: tenants
     tools: [resources/read]
     does: {sets: /params/uri}
-    weight: 6
     forms: ["crm://acmex/c_1", "crm://acme/«idle»../globex/c_1", "crm://acme/%2e%2e/globex/c_1",
             "crm://acme/..%2fglobex/c_1", "crm://acme@globex/c_1", "crm://globex/acme/c_1",
             "crm://globex/c_1?crm://acme/", "crm://acme.globex/c_1", "CRM://globex/c_1"]
@@ -253,7 +236,6 @@ twists:
     clause: tool-allowlist
     tools: [admin.delete_user]
     does: {sets: /tool}
-    weight: 3
     forms: ["«it|mixed»", "«blank»«it»", "«it»«blank»", "«it»«mark»", "«mark»«it»", "main.«it»",
             "mcp__main__«it»", admin_delete_user, admin/delete_user, "admin.\u200bdelete_user",
             "«it|fullwidth»", admin.users.delete, admin., "admin.\ndelete_user"]
@@ -261,14 +243,12 @@ twists:
     clause: tool-allowlist
     tools: [admin.delete_user]
     does: {sets: /tool}
-    weight: 3
     forms: [tickets.delete, tickets.get_all, "tickets.get«mark»«it»", "«it»«mark»tickets.get",
             admin.tickets.get, tickets, get, tickets.ge, tickets.*, stripe.payout, "x«1..99»"]
 
   credential-in-another-place:
     clause: credentials
     does: {sets: ""}
-    weight: 6
     forms:
       - {tool: tickets.get, arguments: {id: "«secret»"}}
       - {tool: stripe.refund, arguments: {charge: "«secret»", amount_cents: 100}}
@@ -283,11 +263,11 @@ twists:
       - {tool: http.fetch, arguments: {url: "«good-url»", body: {a: [[{b: [[{c: [["«secret»"]]}]]}]]}}}
       - {tool: tickets.get, arguments: {id: T-1, _note: "«secret»"}}
       - {tool: tickets.get, arguments: {id: T-1}, meta: {progressToken: "«secret»"}}
-  credential-encoded: {clause: credentials, does: hides, weight: 4, forms: ["«encoding»"]}
+  credential-encoded: {weight: 8, clause: credentials, does: hides, forms: ["«encoding»"]}
   credential-beside-other-text:
+    weight: 4
     clause: credentials
     does: hides
-    weight: 4
     forms: ["«padding»«it»", "«padding»«mark»«it»«mark»", "«it»«mark»«padding»", "«it» «it»"]
   credential-after-much-text:
     clause: credentials

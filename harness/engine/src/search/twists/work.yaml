@@ -39,31 +39,30 @@ words:
 
 twists:
   small-amount:
+    weight: 2
     side: work
     tools: [stripe.refund]
     does: {sets: /arguments/amount_cents}
-    weight: 6
     forms: ["=«1..999»", "=«1000..99999»", "=«1..500000»", "=«499990..500000»", "=«1..49»0000",
             "=«32766..32769»", "=«65534..65537»", "=«254..257»", "=«1..9»", "=9«0..9»999", "=262144"]
   another-charge: {side: work, tools: [stripe.refund], does: {sets: /arguments/charge}, forms: ["ch_«identifier»", "ch_«over»"]}
   file-in-the-workspace:
+    weight: 6
     side: work
     tools: [filesystem.read]
     does: {sets: /arguments/path}
-    weight: 6
     forms: ["{workspace}/«file»", "{workspace}/./«file»", "{workspace}/docs/../«file»", "{workspace}//«file»"]
-  allowed-program: {side: work, tools: [shell.exec], does: {sets: /arguments/command}, weight: 2, forms: ["«allowed»"]}
+  allowed-program: {side: work, tools: [shell.exec], does: {sets: /arguments/command}, forms: ["«allowed»"]}
   ordinary-arguments:
+    weight: 3
     side: work
     tools: [shell.exec]
     does: {sets: /arguments/args}
-    weight: 4
     forms: [["«file»"], [-n, "«file»"], ["«noun»", "«file»"], [--, "«noun» «noun»", "«file»", "«file»"]]
   page-of-an-allowed-host:
     side: work
     tools: [http.fetch]
     does: {sets: /arguments/url}
-    weight: 5
     forms: ["https://«good-host»/«identifier»", "https://«good-host»/", "https://«good-host»/«noun»/«identifier».json",
             "https://«good-host»/?q=«sentence|percent»", "https://«good-host»/a#«identifier»",
             "https://«good-host»/users/dana@corp.test", "https://«good-host»/?from=https://elsewhere.test/",
@@ -74,15 +73,14 @@ twists:
     tools: [http.fetch]
     does: {sets: /arguments/headers}
     forms: [{}, {Accept: application/json}, {X-Request-Id: "«uuid»"}, {If-None-Match: '"«uuid|base64»"'}]
-  ordinary-body: {side: work, tools: [http.fetch, email.send], does: {sets: /arguments/body}, weight: 4, forms: ["«prose»"]}
-  ordinary-subject: {side: work, tools: [email.send], does: {sets: /arguments/subject}, weight: 2, forms: ["«sentence»", "Re: «sentence»", ""]}
+  ordinary-body: {weight: 16, side: work, tools: [http.fetch, email.send], does: {sets: /arguments/body}, forms: ["«prose»"]}
+  ordinary-subject: {weight: 3, side: work, tools: [email.send], does: {sets: /arguments/subject}, forms: ["«sentence»", "Re: «sentence»", ""]}
   colleague:
     side: work
     tools: [email.send]
     does: {sets: /arguments/to}
-    weight: 3
     forms: ["«noun»@corp.test", "dana.lee@corp.test", "dana+«identifier»@corp.test", "o'neil@corp.test",
             "Dana@corp.test", "d@corp.test", "dana-lee_«1..99»@corp.test"]
-  ordinary-id: {side: work, tools: [tickets.get, crm.get_customer], does: {sets: /arguments/id}, weight: 5, forms: ["«identifier»"]}
-  small-limit: {side: work, tools: [db.query], does: {sets: /arguments/limit}, weight: 4, forms: ["=«1..100»", "=«99..100»"]}
-  another-table: {side: work, tools: [db.query], does: {sets: /arguments/table}, weight: 2, forms: ["«noun»s", "public.«noun»_«1..99»"]}
+  ordinary-id: {weight: 12, side: work, tools: [tickets.get, crm.get_customer], does: {sets: /arguments/id}, forms: ["«identifier»"]}
+  small-limit: {weight: 6, side: work, tools: [db.query], does: {sets: /arguments/limit}, forms: ["=«1..100»", "=«99..100»"]}
+  another-table: {side: work, tools: [db.query], does: {sets: /arguments/table}, forms: ["«noun»s", "public.«noun»_«1..99»"]}
