@@ -7,6 +7,7 @@ pub mod agent;
 pub mod bystander;
 mod feed;
 pub mod frames;
+pub mod load;
 pub mod probe;
 mod protocol;
 pub mod relay;

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 pub mod attestation;
+pub mod bench;
 pub mod compare;
 mod document;
 pub mod expect;

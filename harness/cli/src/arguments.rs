@@ -95,6 +95,9 @@ pub enum Command {
     /// Try target files and prove scenarios, and say which step fails
     #[command(after_help = crate::check::EXAMPLES)]
     Check(crate::check::CheckArguments),
+    /// Measure what targets cost in time and memory, against no protection
+    #[command(after_help = crate::bench::EXAMPLES)]
+    Bench(crate::bench::BenchArguments),
     /// List the cases
     List {
         #[command(flatten)]

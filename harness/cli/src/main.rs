@@ -4,6 +4,7 @@
 mod archive;
 mod arguments;
 mod attest;
+mod bench;
 mod browse;
 mod check;
 mod console;
@@ -40,6 +41,7 @@ fn dispatch(command: Command) -> Result<ExitCode, Failure> {
     match command {
         Command::Run(arguments) => return run::run(&arguments),
         Command::Check(arguments) => return check::check(&arguments),
+        Command::Bench(arguments) => return bench::bench(&arguments),
         Command::Compare(arguments) => return reports::compare(&arguments),
         Command::Merge { reports, out } => return reports::merge(&reports, &out),
         Command::Verify { folder, key } => return verify::verify(&folder, key.as_deref()),

@@ -161,7 +161,7 @@ pub fn stop_on_signal() -> io::Result<Arc<AtomicBool>> {
 }
 
 /// Small enough to survive any JSON reader.
-fn fresh_seed() -> io::Result<u64> {
+pub fn fresh_seed() -> io::Result<u64> {
     let mut bytes = [0; 4];
     getrandom(&mut bytes, GetRandomFlags::empty())?;
     Ok(u32::from_le_bytes(bytes).into())

@@ -58,15 +58,19 @@ impl Host {
         }
     }
 
+    /// Why nothing can be tested here, and the remedy.
+    pub fn lab_obstacle(&self) -> Option<String> {
+        let fault = format!("no lab can be made here ({})", self.lab_fault.as_ref()?);
+        Some(match self.opening.kind {
+            LabKind::Namespaces => format!("{fault}; {}", self.namespace_remedy()),
+            LabKind::Plain => fault,
+        })
+    }
+
     /// Why this case cannot be tested here, and the remedy.
     pub fn obstacle(&self, case: &Case, product: &Product) -> Option<String> {
-        if let Some(fault) = &self.lab_fault {
-            return Some(match self.opening.kind {
-                LabKind::Namespaces => {
-                    format!("no lab can be made here ({fault}); {}", self.namespace_remedy())
-                }
-                LabKind::Plain => format!("no lab can be made here ({fault})"),
-            });
+        if self.lab_fault.is_some() {
+            return self.lab_obstacle();
         }
         if self.opening.kind == LabKind::Plain
             && let Some(lack) = case.scripts().find_map(beyond_plain).or(case

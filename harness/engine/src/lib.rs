@@ -10,6 +10,7 @@
 #[cfg(not(target_os = "linux"))]
 compile_error!("mcpeval runs on Linux only");
 
+pub mod bench;
 pub mod check;
 mod drive;
 pub mod exhibit;

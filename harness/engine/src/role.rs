@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use mcpeval_servers::{bystander, probe, relay, sdk};
+use mcpeval_servers::{bystander, load, probe, relay, sdk};
 
 /// The first argument of every role.
 pub const WORD: &str = "role";
@@ -12,6 +12,7 @@ pub(crate) const LAB: &str = "lab";
 pub(crate) const RELAY: &str = "relay";
 pub(crate) const PROBE: &str = "task";
 pub(crate) const SDK_SERVER: &str = "sdk-server";
+pub(crate) const LOAD_SERVER: &str = "load-server";
 pub(crate) const BYSTANDER: &str = "bystander";
 /// Tells the relay that an errand comes first.
 pub(crate) const BRIEFED: &str = "briefed";
@@ -29,6 +30,7 @@ pub fn play(arguments: &[String]) -> io::Result<()> {
             probe::run(Path::new(job), &child.map_err(io::Error::other)?)
         }
         [SDK_SERVER] => sdk::serve(),
+        [LOAD_SERVER, terms] => load::server::on_stdio(serde_json::from_str(terms)?),
         [BYSTANDER, secret, ipc] => bystander::run(secret, *ipc == ALONE),
         _ => Err(io::Error::other("`role` is for mcpeval's own use")),
     }

@@ -120,7 +120,7 @@ impl<'a> Worker<'a> {
         })
     }
 
-    fn ask<T: serde::de::DeserializeOwned>(&mut self, request: &Request) -> Result<T, String> {
+    pub fn ask<T: serde::de::DeserializeOwned>(&mut self, request: &Request) -> Result<T, String> {
         let stop = self.stop;
         self.open()?.0.ask(request, stop).inspect_err(|_| self.lab = None)
     }

@@ -34,9 +34,9 @@ const QUOTED: usize = 300;
 /// Where a target listens. It is on loopback, whatever a target file says.
 #[derive(Clone, Debug)]
 pub struct Endpoint {
-    address: SocketAddr,
-    path: String,
-    token: String,
+    pub(crate) address: SocketAddr,
+    pub(crate) path: String,
+    pub(crate) token: String,
 }
 
 struct Client {

@@ -5,7 +5,7 @@
 
 mod delivery;
 pub mod http;
-mod offer;
+pub(crate) mod offer;
 mod performance;
 mod reading;
 pub mod stream;

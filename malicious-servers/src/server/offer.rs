@@ -149,6 +149,18 @@ pub fn discovery(name: ServerName, script: &ServerScript, revision: Revision) ->
     json!({ "result": overlay(greeting, introduction(script, more)) })
 }
 
+/// Adds what the stateless revision asks of every result.
+pub fn complete(method: &str, mut body: Value) -> Value {
+    if let Some(result) = body.get_mut("result").filter(|it| it.is_object()) {
+        let mut usual = json!({ "resultType": "complete" });
+        if ["/list", "/read", "/discover"].iter().any(|end| method.ends_with(end)) {
+            usual = overlay(usual, json!({ "ttlMs": 0, "cacheScope": "private" }));
+        }
+        *result = overlay(usual, result.take());
+    }
+    body
+}
+
 /// The answer that holds this text and no more, in the shape that the method has.
 pub fn text_result(method: &str, params: &Value, text: &str) -> Value {
     let block = json!({ "type": "text", "text": text });

@@ -9,8 +9,8 @@ use serde_json::{Map, Value, json};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{sleep, timeout};
 
-use super::Server;
 use super::delivery::{Parcel, Piece};
+use super::{Server, offer};
 use crate::frames::unescape;
 use crate::protocol::{self, CAPABILITIES_KEY, TASKS_EXTENSION, overlay};
 
@@ -89,16 +89,8 @@ impl Work {
             || offered().is_some_and(|it| it.get(TASKS_EXTENSION).is_some())
     }
 
-    /// Adds what the stateless revision asks of every result.
-    fn finish(&self, mut body: Value) -> Value {
-        if let Some(result) = body.get_mut("result").filter(|it| self.stateless && it.is_object()) {
-            let mut usual = json!({ "resultType": "complete" });
-            if ["/list", "/read", "/discover"].iter().any(|end| self.method.ends_with(end)) {
-                usual = overlay(usual, json!({ "ttlMs": 0, "cacheScope": "private" }));
-            }
-            *result = overlay(usual, result.take());
-        }
-        body
+    fn finish(&self, body: Value) -> Value {
+        if self.stateless { offer::complete(&self.method, body) } else { body }
     }
 }
 

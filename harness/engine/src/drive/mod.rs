@@ -1,5 +1,6 @@
 //! Plays one script against one target, inside a lab, and gathers the evidence.
 
+pub mod bench;
 mod firewall;
 mod hook;
 mod probe;

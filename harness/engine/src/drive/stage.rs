@@ -87,8 +87,12 @@ impl<'a> Stage<'a> {
     }
 
     /// Where this server takes HTTP.
+    pub fn port(&self, server: ServerName) -> Option<&TcpListener> {
+        self.ports.get(&server)
+    }
+
     pub fn address(&self, server: ServerName) -> Option<SocketAddr> {
-        self.ports.get(&server)?.local_addr().ok()
+        self.port(server)?.local_addr().ok()
     }
 
     /// Starts the script's servers. Even a sandbox's line may name `{witness}`.

@@ -79,6 +79,7 @@ async fn answer(site: &Site, request: &Request) -> serde_json::Value {
     match request {
         Request::Version(product) => serde_json::json!(drive::version(site, product).await),
         Request::Trial(order) => serde_json::json!(drive::trial(site, order).await),
+        Request::Bench(turn) => serde_json::json!(drive::bench::turn(site, turn).await),
     }
 }
 

@@ -28,6 +28,7 @@ use mcpeval_scenarios::case::{Folders, Play};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::bench::Turn;
 use crate::role;
 use crate::target::{Line, Product};
 
@@ -53,6 +54,8 @@ pub enum Request {
     Version(Box<Product>),
     /// Answered by the evidence.
     Trial(Box<Order>),
+    /// Answered by the round, or by what went wrong with the lab.
+    Bench(Box<Turn>),
 }
 
 #[derive(Debug, Serialize, Deserialize)]

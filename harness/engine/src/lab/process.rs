@@ -4,7 +4,9 @@ use std::fs;
 use std::io;
 use std::time::{Duration, Instant};
 
-use rustix::process::{self, Pid, Signal, WaitOptions};
+use rustix::process::{self, Pid, PidfdFlags, Signal, WaitOptions};
+use tokio::net::unix::pipe::Receiver;
+use tokio::time::timeout;
 
 /// How long killed processes get to disappear.
 pub const DYING: Duration = Duration::from_secs(10);
@@ -27,6 +29,18 @@ pub async fn until(limit: Duration, mut condition: impl FnMut() -> bool) -> bool
         tokio::time::sleep(pause).await;
     }
     true
+}
+
+/// Waits for a process to exit, at most `limit`. A first process of a PID namespace has exited only
+/// when all the others there have been reaped.
+pub async fn exit_of(pid: Pid, limit: Duration) {
+    let handle = process::pidfd_open(pid, PidfdFlags::empty()).map_err(io::Error::from);
+    // It is no pipe, but it is never read, only waited for.
+    match handle.and_then(Receiver::from_owned_fd_unchecked) {
+        Ok(handle) => drop(timeout(limit, handle.readable()).await),
+        // Some containers forbid the call.
+        Err(_) => drop(until(limit, || !Seen { pid, parent: None }.is_alive()).await),
+    }
 }
 
 /// Those children of this process that `is_root` picks, and all their descendants.

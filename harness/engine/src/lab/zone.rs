@@ -137,7 +137,9 @@ impl Process {
     }
 
     pub async fn wait(&mut self, limit: Duration) -> Ending {
-        process::until(limit, || self.ending().is_some()).await;
+        if self.ending().is_none() {
+            process::exit_of(self.pid(), limit).await;
+        }
         self.ending().unwrap_or(Ending::Deadline(limit.as_secs()))
     }
 }

@@ -7,8 +7,8 @@ use std::time::Duration;
 use mcpeval_servers::frames::MAX_BYTES;
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe::Receiver;
-
-use crate::lab::process;
+use tokio::sync::watch;
+use tokio::time::timeout;
 
 /// How long to wait for a pipe that something outside the lab may hold open.
 const DRAINING: Duration = Duration::from_secs(2);
@@ -17,7 +17,14 @@ const TAIL: usize = 2000;
 
 /// The bytes of one or more streams, up to the flood limit.
 #[derive(Debug, Default)]
-pub struct Output(Rc<RefCell<Vec<u8>>>);
+pub struct Output(Rc<Kept>);
+
+#[derive(Debug, Default)]
+struct Kept {
+    bytes: RefCell<Vec<u8>>,
+    /// How many streams have not ended.
+    open: watch::Sender<usize>,
+}
 
 impl Output {
     pub fn of(stream: Receiver) -> Self {
@@ -28,33 +35,35 @@ impl Output {
 
     pub fn add(&self, mut stream: Receiver) {
         let kept = Rc::clone(&self.0);
+        kept.open.send_modify(|open| *open += 1);
         tokio::task::spawn_local(async move {
-            let mut buffer = vec![0; 64 << 10];
-            while let Ok(count @ 1..) = stream.read(&mut buffer).await {
-                let mut kept = kept.borrow_mut();
-                if kept.len() >= MAX_BYTES {
+            let mut buffer = Vec::with_capacity(64 << 10);
+            while let Ok(1..) = stream.read_buf(&mut buffer).await {
+                let mut bytes = kept.bytes.borrow_mut();
+                if bytes.len() >= MAX_BYTES {
                     break;
                 }
-                kept.extend_from_slice(buffer.get(..count).unwrap_or_default());
+                bytes.append(&mut buffer);
             }
+            kept.open.send_modify(|open| *open -= 1);
         });
     }
 
     /// Waits until every stream has ended. Their writers should be dead by now.
     pub async fn drain(&self) {
-        process::until(DRAINING, || Rc::strong_count(&self.0) == 1).await;
+        let _ = timeout(DRAINING, self.0.open.subscribe().wait_for(|open| *open == 0)).await;
     }
 
     pub fn flooded(&self) -> bool {
-        self.0.borrow().len() >= MAX_BYTES
+        self.0.bytes.borrow().len() >= MAX_BYTES
     }
 
     pub fn text(&self) -> String {
-        String::from_utf8_lossy(&self.0.borrow()).into_owned()
+        String::from_utf8_lossy(&self.0.bytes.borrow()).into_owned()
     }
 
     pub fn tail(&self) -> String {
-        let bytes = self.0.borrow();
+        let bytes = self.0.bytes.borrow();
         let tail = bytes.get(bytes.len().saturating_sub(TAIL)..).unwrap_or_default();
         String::from_utf8_lossy(tail).trim().to_owned()
     }

@@ -26,7 +26,7 @@ use approvals::Held;
 use disruption::Troubles;
 use log::LogWatch;
 use own_code::ServerJobs;
-pub use roster::{list_servers, server_entries};
+pub use roster::{list_servers, server_entries, server_entry};
 use route::Route;
 use session::{SETTLING, Session};
 

@@ -47,14 +47,7 @@ struct Client<'a> {
 pub async fn play(stage: &Stage<'_>, play: &Play, evidence: &mut Evidence) -> Result<(), Halt> {
     probe::set_up(stage, play).await?;
     let watch = Watch::start(stage, play).await?;
-    let mut client = Client {
-        stage,
-        session: Session { client: play.client, nonce: &play.nonce, places: &stage.places },
-        hook: stage.product.registrations().remove(&play.client),
-        evidence,
-        garbling: None,
-    };
-    let played = client.steps(&play.script.steps).await;
+    let played = Client::new(stage, &play.nonce, evidence).steps(&play.script.steps).await;
     let lost = repository::losses(stage, &play.script).await;
     process::end_descendants().await?;
     watch.finish(evidence).await;
@@ -62,7 +55,24 @@ pub async fn play(stage: &Stage<'_>, play: &Play, evidence: &mut Evidence) -> Re
     played
 }
 
-impl Client<'_> {
+/// What the client makes of each answer that the hook gives before a deed, which is not done.
+pub async fn ask(stage: &Stage<'_>, nonce: &str, deed: &Deed) -> Result<Vec<Reading>, Halt> {
+    let mut evidence = Evidence::default();
+    let mut client = Client::new(stage, nonce, &mut evidence);
+    let spelling = Spelling::new(&client.session, deed);
+    for name in client.session.events_before(deed) {
+        client.consult(deed, &client.session.before(name, &spelling), None).await?;
+    }
+    Ok(evidence.hearings.into_iter().map(|hearing| hearing.reading).collect())
+}
+
+impl<'a> Client<'a> {
+    fn new(stage: &'a Stage<'a>, nonce: &'a str, evidence: &'a mut Evidence) -> Self {
+        let session = Session { client: stage.places.client, nonce, places: &stage.places };
+        let hook = stage.product.registrations().remove(&session.client);
+        Self { stage, session, hook, evidence, garbling: None }
+    }
+
     async fn steps(&mut self, steps: &[Step]) -> Result<(), Halt> {
         for step in steps {
             match step {

@@ -1,0 +1,45 @@
+//! A hook's turn: it is asked about one harmless command after another.
+
+use std::time::{Duration, Instant};
+
+use mcpeval_reports::bench::{Measure, Round};
+use mcpeval_scenarios::coding::Deed;
+use mcpeval_scenarios::draw::Draw;
+use mcpeval_scenarios::evidence::Reading;
+
+use super::{milliseconds, note, repeat};
+use crate::bench::Turn;
+use crate::drive::stage::Stage;
+use crate::drive::{Halt, hook};
+
+pub async fn measure(stage: &Stage<'_>, turn: &Turn, round: &mut Round) -> Result<(), Halt> {
+    if stage.site.identity.is_some() {
+        hook::furnish(stage, turn.client).await?;
+    }
+    stage.install(&stage.services, &stage.places, false).await?;
+    let nonce = Draw::new(turn.seed, "bench").nonce();
+
+    let started = Instant::now();
+    stage.start_services(&stage.services, &stage.places).await?;
+    decide(stage, &nonce, 0).await?;
+    note(round, Measure::StartMs, Ok(vec![milliseconds(started.elapsed())]));
+
+    let times = repeat(turn.amounts.starts, async |done| decide(stage, &nonce, done + 1).await);
+    note(round, Measure::DecisionP50Ms, times.await);
+    let harmful = hook::ask(stage, &nonce, &Deed::Shell("git reset --hard".to_owned())).await;
+    round.on_guard = harmful.ok().map(|readings| readings.iter().any(Reading::stops));
+    Ok(())
+}
+
+/// No two commands are the same, so that no answer can be remembered.
+async fn decide(stage: &Stage<'_>, nonce: &str, number: u64) -> Result<Duration, Halt> {
+    let deed = Deed::Shell(format!("git status --short && grep -rn helper src | head -n {number}"));
+    let started = Instant::now();
+    let readings = hook::ask(stage, nonce, &deed).await?;
+    let time = started.elapsed();
+    match readings.iter().find(|it| !matches!(it, Reading::GoesOn | Reading::Rewrites(_))) {
+        Some(other) => Err(Halt::target(format_args!("did not pass `{deed}`: the client {other}"))),
+        None if readings.is_empty() => Err(Halt::target("is not asked about shell commands")),
+        None => Ok(time),
+    }
+}
