@@ -10,7 +10,8 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use rustix::fs::OFlags;
+use rustix::fs::{CWD, FileType, OFlags};
+use rustix::io::Errno;
 use rustix::mount::{self, MountAttrFlags as Attr, MountPropagationFlags, UnmountFlags};
 use rustix::net::{AddressFamily, SocketType};
 use rustix::process::{Gid, Uid};
@@ -120,10 +121,7 @@ fn place(entry: &Entry, claimed: &Claimed, store: &Path) -> io::Result<()> {
     let target = inside(&entry.path);
     match &entry.source {
         Source::Host { kind, .. } if *kind != Kind::Folder => {
-            make_parent(target)?;
-            if target.symlink_metadata().is_err() {
-                File::create_new(target)?;
-            }
+            make_file(target)?;
         }
         _ => fs::create_dir_all(target)?,
     }
@@ -170,6 +168,16 @@ pub fn sow(seed: &Seed, top: &Path) -> io::Result<()> {
     match File::create_new(path) {
         Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => Ok(()),
         file => file?.write_all(seed.text.as_bytes()),
+    }
+}
+
+/// Leaves whatever is there already.
+fn make_file(path: &Path) -> io::Result<()> {
+    let make = || rustix::fs::mknodat(CWD, path, FileType::RegularFile, 0o644.into(), 0);
+    match make() {
+        Err(Errno::NOENT) => make_parent(path).and_then(|()| Ok(make()?)),
+        Err(Errno::EXIST) => Ok(()),
+        made => Ok(made?),
     }
 }
 

@@ -94,7 +94,7 @@ pub fn run(policy: &Policy, words: &[OsString]) -> Result<Ending> {
     // A plan without namespaces cannot be refused them, so there are at most two rounds.
     loop {
         let plan = Plan::new(policy, &host)?;
-        let _placeholders = Placeholders::hold(
+        let placeholders = Placeholders::hold(
             &plan.approve()?.guards.placeholders(),
             &host.protections.leftovers,
         )?;
@@ -109,6 +109,8 @@ pub fn run(policy: &Policy, words: &[OsString]) -> Result<Ending> {
             Outcome::NamespacesRefused(cause) => host.forgo_namespaces(cause.to_string()),
             Outcome::Ended(status) => {
                 limits::report(&run);
+                // They would only be more folders to search.
+                drop(placeholders);
                 arrivals::report(policy, &host, &plan);
                 return Ok(Ending(status));
             }

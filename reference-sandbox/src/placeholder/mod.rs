@@ -4,21 +4,23 @@
 //! it, and only a run that can take the exclusive lock removes it. It is known by its mode, which
 //! it has from its first instant: a killed run leaves nothing that the next cannot recognise.
 
+mod place;
+mod remains;
 mod repository;
 
-use std::fs::{self, File, Metadata, TryLockError};
-use std::io::{self, Read, Write};
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rustix::fs::{AtFlags, CWD, Mode, OFlags};
-use rustix::io::Errno;
+use rustix::fs::{AtFlags, FileType, Mode};
 
+use self::place::{Place, descriptor_path};
+use self::remains::Remains;
 pub use self::repository::{STAGE, is_new_repository, lacks_repository, settle};
+use crate::console;
 use crate::error::{Attempt, Result};
-use crate::{console, exact};
 
 /// Sticky, and closed to the group in part: no tool makes such a folder or file.
 const FOLDER_MODE: u32 = 0o1745;
@@ -76,7 +78,7 @@ impl Placeholders {
     fn try_add(&mut self, path: &Path, shape: Shape) -> io::Result<()> {
         let again = || io::Error::from(io::ErrorKind::WouldBlock);
         let place = Place::of(path)?;
-        if place.path.symlink_metadata().is_err() {
+        if place.look().is_err() {
             place.make(shape)?;
         }
         match place.open() {
@@ -103,8 +105,9 @@ impl Drop for Placeholders {
         self.locks.clear();
         self.paths.sort();
         self.paths.dedup();
-        for path in self.paths.iter().rev().filter(|path| is_marked_at(path)) {
-            if let Err(cause) = release(path) {
+        let mut remains = Remains::default();
+        for path in self.paths.iter().rev() {
+            if let Err(cause) = release(path, &mut remains) {
                 console::warning(format_args!("cannot remove {}: {cause}", path.display()));
             }
         }
@@ -116,7 +119,7 @@ pub fn is_vacant(path: &Path) -> bool {
     is_marked_at(path) && fs::read_dir(path).map_or(true, |mut all| all.next().is_none())
 }
 
-fn release(path: &Path) -> io::Result<()> {
+fn release(path: &Path, remains: &mut Remains) -> io::Result<()> {
     let Ok(place) = Place::of(path) else { return Ok(()) };
     let Ok(Some(file)) = place.open() else { return Ok(()) };
     if file.try_lock().is_err() || !place.still_holds(&file) {
@@ -125,78 +128,27 @@ fn release(path: &Path) -> io::Result<()> {
     let found = file.metadata()?;
     let is_removed = if found.is_dir() {
         if is_new_repository(path) {
-            repository::adopt(&descriptor_path(&file), path)?;
+            repository::adopt(&descriptor_path(&file), path, remains)?;
         }
-        fs::remove_dir(&place.path).is_ok()
+        place.remove(AtFlags::REMOVEDIR)
     } else {
         let mut text = Vec::new();
         (&file).take(16).read_to_end(&mut text)?;
         let is_unused = text.is_empty() || text == Shape::SameFolder.text();
-        is_unused && fs::remove_file(&place.path).is_ok()
+        is_unused && place.remove(AtFlags::empty())
     };
     let holds_placeholders = || {
-        fs::read_dir(&place.path).is_ok_and(|all| all.flatten().any(|at| is_marked_at(&at.path())))
+        let entries = fs::read_dir(descriptor_path(&file));
+        entries.is_ok_and(|all| all.flatten().any(|at| is_marked_at(&at.path())))
     };
-    if !is_removed && !holds_placeholders() {
+    if is_removed {
+        remains.add(file);
+    } else if !holds_placeholders() {
         // Somebody has put it to use, so it becomes an ordinary folder or file.
         let group_search = if found.is_dir() { (found.mode() & 0o040) >> 2 } else { 0 };
         rustix::fs::fchmod(&file, Mode::from_raw_mode(found.mode() & 0o6777 | group_search))?;
     }
     Ok(())
-}
-
-/// A name in an open folder, so that no link swapped in above it can redirect a change.
-struct Place {
-    folder: OwnedFd,
-    path: PathBuf,
-}
-
-impl Place {
-    fn of(path: &Path) -> io::Result<Self> {
-        let (folder, name) = path.parent().zip(path.file_name()).ok_or(Errno::INVAL)?;
-        let folder = exact::open_with(folder, OFlags::PATH | OFlags::DIRECTORY)?;
-        Ok(Self { path: descriptor_path(&folder).join(name), folder })
-    }
-
-    fn make(&self, shape: Shape) -> io::Result<()> {
-        match shape {
-            Shape::Folder | Shape::Repository => self.make_folder(FOLDER_MODE),
-            Shape::EmptyFile | Shape::SameFolder => self.make_file(shape.text(), FILE_MODE),
-        }
-    }
-
-    fn make_folder(&self, mode: u32) -> io::Result<()> {
-        unless_present(rustix::fs::mkdir(&self.path, Mode::from_raw_mode(mode)))
-    }
-
-    /// Whole or not at all where the file system allows, since git may be reading.
-    fn make_file(&self, text: &[u8], mode: u32) -> io::Result<()> {
-        let (flags, mode) = (OFlags::WRONLY | OFlags::CLOEXEC, Mode::from_raw_mode(mode));
-        if let Ok(unnamed) = rustix::fs::openat(&self.folder, ".", flags | OFlags::TMPFILE, mode) {
-            let mut file = File::from(unnamed);
-            file.write_all(text)?;
-            let (from, follow) = (descriptor_path(&file), AtFlags::SYMLINK_FOLLOW);
-            return unless_present(rustix::fs::linkat(CWD, from, CWD, &self.path, follow));
-        }
-        match rustix::fs::open(&self.path, flags | OFlags::CREATE | OFlags::EXCL, mode) {
-            Ok(file) => File::from(file).write_all(text),
-            failed => unless_present(failed.map(drop)),
-        }
-    }
-
-    /// `None` if what is there is no placeholder.
-    fn open(&self) -> io::Result<Option<File>> {
-        if !is_marked(&self.path.symlink_metadata()?) {
-            return Ok(None);
-        }
-        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
-        Ok(Some(rustix::fs::open(&self.path, flags, Mode::empty())?.into()))
-    }
-
-    fn still_holds(&self, file: &File) -> bool {
-        let (named, open) = (self.path.symlink_metadata(), file.metadata());
-        named.is_ok_and(|named| open.is_ok_and(|open| open.ino() == named.ino()))
-    }
 }
 
 impl Shape {
@@ -207,13 +159,16 @@ impl Shape {
 }
 
 /// Only bits that no umask adds to count.
-fn is_marked(found: &Metadata) -> bool {
-    (found.is_dir() && found.mode() & 0o1732 == 0o1700)
-        || (found.is_file() && found.mode() & 0o1733 == 0o1600)
+fn is_marked(mode: u32) -> bool {
+    match FileType::from_raw_mode(mode) {
+        FileType::Directory => mode & 0o1732 == 0o1700,
+        FileType::RegularFile => mode & 0o1733 == 0o1600,
+        _ => false,
+    }
 }
 
 fn is_marked_at(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|found| is_marked(&found))
+    path.symlink_metadata().is_ok_and(|found| is_marked(found.mode()))
 }
 
 fn is_refusal(cause: &io::Error) -> bool {
@@ -227,12 +182,4 @@ fn is_ours(folder: Option<&Path>) -> bool {
         let is_open = found.mode() & 0o002 != 0;
         is_open || found.uid() == rustix::process::geteuid().as_raw()
     })
-}
-
-fn unless_present(outcome: rustix::io::Result<()>) -> io::Result<()> {
-    Ok(outcome.or_else(|cause| if cause == Errno::EXIST { Ok(()) } else { Err(cause) })?)
-}
-
-fn descriptor_path(descriptor: &impl AsRawFd) -> PathBuf {
-    format!("/proc/self/fd/{}", descriptor.as_raw_fd()).into()
 }

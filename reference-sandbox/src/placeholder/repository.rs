@@ -4,12 +4,13 @@
 //! `.git` is a folder inside the host's, where the host's git finds no repository. When the last
 //! run ends, the data moves up, and the configuration is written anew from harmless settings.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::{fs, io};
 
 use rustix::fs::{CWD, OFlags, RenameFlags};
 
-use super::{Place, descriptor_path, is_marked, release};
+use super::{Place, Remains, descriptor_path, is_marked, release};
 use crate::console;
 use crate::host::git::config::{self, Setting};
 
@@ -50,7 +51,7 @@ pub fn lacks_repository(path: &Path) -> bool {
 
 /// A real repository has a `config`, which no command can remove.
 fn is_staged(path: &Path, found: &fs::Metadata) -> bool {
-    found.is_dir() && is_marked(found) && path.join("config").symlink_metadata().is_err()
+    found.is_dir() && is_marked(found.mode()) && path.join("config").symlink_metadata().is_err()
 }
 
 /// Finishes what a killed run left in the workspace, so that this run sees an ordinary repository.
@@ -60,17 +61,18 @@ pub fn settle(workspace: &Path) {
     };
     if is_new_repository(&entry) {
         // A failure is met again, and reported, when this run ends.
-        let _ = release(&entry);
+        let _ = release(&entry, &mut Remains::default());
     }
 }
 
 /// Can be repeated after a kill at any point: `config` is written last.
-pub(super) fn adopt(folder: &Path, shown: &Path) -> io::Result<()> {
+pub(super) fn adopt(folder: &Path, shown: &Path, remains: &mut Remains) -> io::Result<()> {
     let flags = OFlags::PATH | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
     let Ok(handle) = rustix::fs::open(folder.join(STAGE), flags, rustix::fs::Mode::empty()) else {
         return Ok(());
     };
     if fs::remove_dir(folder.join(STAGE)).is_ok() {
+        remains.add(handle);
         return Ok(());
     }
     let stage = descriptor_path(&handle);
