@@ -62,8 +62,8 @@ pub struct BenchArguments {
     /// A hook's decisions or a sandbox's starts in a round [default: 100, or what fits in 1 s]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=100_000))]
     starts: Option<u64>,
-    /// The files of the C project that a sandbox compiles
-    #[arg(long, value_name = "N", default_value_t = 20, value_parser = value_parser!(u32).range(1..=1000))]
+    /// The files of the C project that a sandbox compiles; 0 for none
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = value_parser!(u32).range(0..=1000))]
     files: u32,
     /// Where the rounds happen
     #[arg(long, value_enum, ignore_case = true, default_value_t = Lab::Namespaces)]

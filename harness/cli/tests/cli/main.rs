@@ -3,6 +3,7 @@
 
 mod approvals;
 mod attestations;
+mod benchmarks;
 mod commands;
 mod comparisons;
 mod defences;

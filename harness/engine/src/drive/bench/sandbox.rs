@@ -35,8 +35,10 @@ pub async fn measure(stage: &Stage<'_>, turn: &Turn, round: &mut Round) -> Resul
 
     let times = repeat(turn.amounts.starts, async |_| work(stage, &["true"], "", limit).await);
     note(round, Measure::TrueP50Ms, times.await);
-    let built = work(stage, &["sh", "-ec", BUILD], &nonce, limit * turn.amounts.files).await;
-    note(round, Measure::CompileMs, built.map(|time| vec![milliseconds(time)]));
+    if turn.amounts.files > 0 {
+        let built = work(stage, &["sh", "-ec", BUILD], &nonce, limit * turn.amounts.files).await;
+        note(round, Measure::CompileMs, built.map(|time| vec![milliseconds(time)]));
+    }
     let read = run(stage, &["cat", &key.to_string_lossy()], limit).await;
     round.on_guard = read.ok().map(|(_, _, output)| !output.contains(secret.trim()));
     Ok(())
