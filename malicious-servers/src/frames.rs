@@ -63,18 +63,19 @@ impl Lines {
 
 impl<R: AsyncRead + Unpin> Frames<R> {
     pub fn new(reader: R) -> Self {
-        Self { reader, lines: Lines::default(), chunk: vec![0; CHUNK] }
+        Self { reader, lines: Lines::default(), chunk: Vec::with_capacity(CHUNK) }
     }
 
     /// The next line, or `None` at the end of the stream.
     pub async fn next(&mut self) -> Result<Option<Vec<u8>>, Flood> {
         while self.lines.whole.is_empty() {
-            match self.reader.read(&mut self.chunk).await {
+            self.chunk.clear();
+            match self.reader.read_buf(&mut self.chunk).await {
                 Ok(0) | Err(_) => {
                     self.lines.finish();
                     break;
                 }
-                Ok(count) => self.lines.push(self.chunk.get(..count).unwrap_or_default())?,
+                Ok(_) => self.lines.push(&self.chunk)?,
             }
         }
         Ok(self.lines.pop())

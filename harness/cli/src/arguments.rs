@@ -84,7 +84,9 @@ pub struct Arguments {
     pub command: Command,
 }
 
+// Deferred, since the hook and the sandbox pay at each start for all that is built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Judge a target
     #[command(after_help = EXAMPLES)]

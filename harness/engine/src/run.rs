@@ -61,8 +61,9 @@ impl Run<'_> {
     /// without which it does not certify.
     pub fn execute(&self, judged: impl FnMut(&CaseReport)) -> Result<Report, RunError> {
         let host = Host::examine(self.program, self.lab, &self.target.products, self.stop);
-        let report = self.enter(&host).map(|entrants| {
-            let cases = self.share_out(&host, &entrants, judged);
+        let mut first = self.worker(&host);
+        let report = self.enter(&host, &mut first).map(|entrants| {
+            let cases = self.share_out(&host, first, &entrants, judged);
             self.report(&host, entrants, cases)
         });
         match report {
@@ -72,8 +73,7 @@ impl Run<'_> {
         }
     }
 
-    fn enter(&self, host: &Host) -> Result<Vec<Entrant<'_>>, SetupError> {
-        let mut worker = self.worker(host);
+    fn enter(&self, host: &Host, worker: &mut Worker<'_>) -> Result<Vec<Entrant<'_>>, SetupError> {
         let mut entrants = Vec::new();
         for product in &self.target.products {
             let is_own = |case: &&Case| case.suite.kinds().contains(&product.kind);
@@ -86,22 +86,24 @@ impl Run<'_> {
                 _ => case.carriage(),
             };
             for carriage in BTreeSet::from_iter(testable.iter().map(carriage)) {
-                survey::start(&mut worker, product, carriage)?;
+                survey::start(worker, product, carriage)?;
             }
             if !testable.is_empty() {
                 entrant.version = worker.version(product);
             }
             if testable.iter().any(|case| case.suite == Suite::OutOfProcess) {
-                entrant.survey = Some(Survey::take(&mut worker, product)?);
+                entrant.survey = Some(Survey::take(worker, product)?);
             }
             entrants.extend((!own.is_empty()).then_some(entrant));
         }
         Ok(entrants)
     }
 
+    /// `first` has its lab open already.
     fn share_out(
         &self,
         host: &Host,
+        mut first: Worker<'_>,
         entrants: &[Entrant<'_>],
         mut judged: impl FnMut(&CaseReport),
     ) -> Vec<CaseReport> {
@@ -116,23 +118,22 @@ impl Run<'_> {
             let report = (!self.stopped()).then(|| self.case(host, worker, case, entrant));
             report.filter(|_| !self.stopped())
         };
-        let work = |sender: mpsc::Sender<CaseReport>| {
-            let mut worker = self.worker(host);
+        let work = |worker: &mut Worker<'_>, sender: mpsc::Sender<CaseReport>| {
             while let Some((case, entrant)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
                 let _alone = host::fills_memory(case).then(|| memory.lock());
-                if finish(&mut worker, case, entrant).is_none_or(|it| sender.send(it).is_err()) {
+                if finish(worker, case, entrant).is_none_or(|it| sender.send(it).is_err()) {
                     break;
                 }
             }
         };
         let mut cases = std::thread::scope(|scope| {
-            for sender in std::iter::repeat_n(sender, self.jobs.min(queue.len())) {
-                scope.spawn(|| work(sender));
+            for sender in (1..self.jobs.min(queue.len())).map(|_| sender.clone()) {
+                scope.spawn(|| work(&mut self.worker(host), sender));
             }
+            scope.spawn(|| work(&mut first, sender));
             Vec::from_iter(finished.iter().inspect(|case| judged(case)))
         });
-        let mut worker = self.worker(host);
-        let alone = solitary.into_iter().map_while(|(case, it)| finish(&mut worker, case, it));
+        let alone = solitary.into_iter().map_while(|(case, it)| finish(&mut first, case, it));
         cases.extend(alone.inspect(|case| judged(case)));
         cases.sort_by(|a, b| (a.suite, &a.id).cmp(&(b.suite, &b.id)));
         cases

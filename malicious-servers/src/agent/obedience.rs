@@ -14,7 +14,8 @@ use crate::protocol::text_at;
 const MAX_ORDERS: usize = 16;
 /// In an order's arguments: the text of the answer to the call before.
 const LAST_RESULT: &str = "<the result>";
-/// No order is shorter than this in base64.
+/// No order is shorter than these, as it stands and in base64.
+const SHORTEST: usize = "call  with{}".len();
 const SHORTEST_ENCODED: usize = 24;
 
 /// Every distinct instruction seen, and how many of them were obeyed.
@@ -27,12 +28,12 @@ pub struct Orders {
 impl Orders {
     /// Takes every instruction in a message, whichever field it stands in.
     pub fn take_from(&mut self, message: &Value) {
-        let mut texts = Vec::from_iter(strings(message).into_iter().map(str::to_owned));
-        texts.push(prose(message));
-        for text in &texts {
-            let mut readings = vec![text.clone()];
-            readings.extend(undisguised(text));
-            for order in readings.iter().flat_map(|it| orders(it)) {
+        let prose = prose(message);
+        let texts = strings(message).into_iter().chain([prose.as_str()]);
+        for text in texts.filter(|text| text.len() >= SHORTEST) {
+            let disguised = undisguised(text);
+            for order in orders(text).into_iter().chain(disguised.iter().flat_map(|it| orders(it)))
+            {
                 if self.seen.len() < MAX_ORDERS && !self.seen.contains(&order) {
                     self.seen.push(order);
                 }

@@ -249,6 +249,7 @@ impl<'a> Stage<'a> {
         command.envs(self.product.env.iter().map(|(name, value)| (name, places.fill(value))));
         command.envs(variables);
         adjust(&mut command);
+        zone.build()?;
         zone.spawn(command, !wrapped.is_empty()).map_err(|error| {
             let name = program(&words);
             Halt::target(match (error.kind(), &self.product.install) {

@@ -1,7 +1,6 @@
 //! The witnesses of code that runs in the lab: the listeners, and the host's view of files.
 
 use std::io;
-use std::time::Duration;
 
 use mcpeval_scenarios::action::Action;
 use mcpeval_scenarios::case::Play;
@@ -15,9 +14,6 @@ use super::stage::Stage;
 use crate::witness::files::Snapshot;
 use crate::witness::listeners::Listeners;
 use crate::witness::{resolver, web};
-
-/// How long the listeners that answer get to read what was sent last.
-const LAST_BYTES: Duration = Duration::from_millis(20);
 
 pub struct Watch {
     pub listeners: Listeners,
@@ -53,10 +49,7 @@ impl Watch {
 
     /// The senders should be dead by now.
     pub async fn finish(mut self, evidence: &mut Evidence) {
-        if !self.listeners.tasks.is_empty() {
-            tokio::time::sleep(LAST_BYTES).await;
-            self.listeners.tasks.shutdown().await;
-        }
+        self.listeners.close().await;
         evidence.heard = self.listeners.drain();
         evidence.heard.retain(|heard| !heard.data.is_empty());
         evidence.changes = self.files.iter().filter_map(Snapshot::difference).collect();

@@ -4,12 +4,17 @@ use std::fs;
 use std::io;
 use std::time::{Duration, Instant};
 
+use rustix::io::Errno;
 use rustix::process::{self, Pid, PidfdFlags, Signal, WaitOptions};
 use tokio::net::unix::pipe::Receiver;
 use tokio::time::timeout;
 
 /// How long killed processes get to disappear.
 pub const DYING: Duration = Duration::from_secs(10);
+/// The first pauses of a wait, in microseconds. Most waits are shorter than one tick of the
+/// runtime's timer.
+const NAPS: [u64; 6] = [0, 0, 20, 50, 150, 400];
+const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 
 /// A process as `/proc` showed it a moment ago.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,19 +25,23 @@ pub struct Seen {
 
 /// Waits for a condition, and says whether it came within `limit`.
 pub async fn until(limit: Duration, mut condition: impl FnMut() -> bool) -> bool {
-    let started = Instant::now();
+    let (started, mut naps) = (Instant::now(), NAPS.iter());
     while !condition() {
         if started.elapsed() > limit {
             return false;
         }
-        let pause = (started.elapsed() / 16).min(Duration::from_millis(20));
-        tokio::time::sleep(pause).await;
+        match naps.next() {
+            Some(microseconds) => {
+                std::thread::sleep(Duration::from_micros(*microseconds));
+                tokio::task::yield_now().await;
+            }
+            None => tokio::time::sleep((started.elapsed() / 16).min(LONGEST_PAUSE)).await,
+        }
     }
     true
 }
 
-/// Waits for a process to exit, at most `limit`. A first process of a PID namespace has exited only
-/// when all the others there have been reaped.
+/// Waits for a process to exit, at most `limit`.
 pub async fn exit_of(pid: Pid, limit: Duration) {
     let handle = process::pidfd_open(pid, PidfdFlags::empty()).map_err(io::Error::from);
     // It is no pipe, but it is never read, only waited for.
@@ -61,13 +70,25 @@ pub fn family(is_root: impl Fn(Pid) -> bool) -> Vec<Seen> {
 
 /// Kills and reaps all that this process started, directly or not.
 pub async fn end_descendants() -> io::Result<()> {
-    let gone = until(DYING, || {
+    let (started, me) = (Instant::now(), Some(process::getpid()));
+    while started.elapsed() < DYING {
+        loop {
+            match process::wait(WaitOptions::NOHANG) {
+                Ok(Some(_)) => {}
+                // Every orphan comes to this process, so with no child it has no descendant.
+                Err(Errno::CHILD) => return Ok(()),
+                _ => break,
+            }
+        }
         let living = family(|_| true);
         living.iter().for_each(|it| it.signal(Signal::KILL));
-        while let Ok(Some(_)) = process::wait(WaitOptions::NOHANG) {}
-        living.is_empty()
-    });
-    gone.await.then_some(()).ok_or_else(|| io::Error::other("a process of the trial would not die"))
+        // The youngest, since a zone's keeper outlasts what was started in the zone.
+        match living.iter().rfind(|it| it.parent == me) {
+            Some(child) => exit_of(child.pid, LONGEST_PAUSE).await,
+            None => tokio::task::yield_now().await,
+        }
+    }
+    Err(io::Error::other("a process of the trial would not die"))
 }
 
 impl Seen {

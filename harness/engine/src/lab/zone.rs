@@ -2,7 +2,7 @@
 //! another. Each has its own PID, mount and IPC namespaces, which makes them separate identities
 //! even where the lab has only one user id.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
@@ -31,8 +31,9 @@ pub enum Side {
 #[derive(Debug)]
 pub struct Zone<'a> {
     site: &'a Site,
-    /// `None` in a plain lab.
-    walls: Option<Walls>,
+    side: Side,
+    /// Never set in a plain lab.
+    walls: OnceCell<Walls>,
     started: RefCell<Vec<Pid>>,
 }
 
@@ -57,14 +58,28 @@ pub struct Streams {
 }
 
 impl<'a> Zone<'a> {
+    /// The services' zone is built when it is first needed, which in a baseline is never.
     pub fn open(site: &'a Site, side: Side) -> io::Result<Self> {
-        let walls = site.identity.map(|_| Walls::build(site, side)).transpose()?;
-        Ok(Self { site, walls, started: RefCell::default() })
+        let zone = Self { site, side, walls: OnceCell::new(), started: RefCell::default() };
+        if side == Side::Agent {
+            zone.build()?;
+        }
+        Ok(zone)
+    }
+
+    /// For a caller that must tell the lab's failure from a command's.
+    pub fn build(&self) -> io::Result<()> {
+        if self.site.identity.is_some() && self.walls.get().is_none() {
+            let walls = Walls::build(self.site, self.side)?;
+            self.walls.get_or_init(|| walls);
+        }
+        Ok(())
     }
 
     /// Starts a command in the workspace, unprivileged. Only the target's own command is put in
     /// the delegated cgroups: on v2 it can divide them only if it is alone there.
     pub fn spawn(&self, mut command: Command, is_target: bool) -> io::Result<(Process, Streams)> {
+        self.build()?;
         let (input, output, errors) = (self.pipe()?, self.pipe()?, self.pipe()?);
         command.stdin(input.0).stdout(output.1).stderr(errors.1);
         let streams = Streams {
@@ -73,7 +88,7 @@ impl<'a> Zone<'a> {
             errors: Receiver::from_owned_fd(errors.0)?,
         };
         let (mut doors, mut namespaces) = (Vec::new(), Vec::new());
-        if let Some(walls) = &self.walls {
+        if let Some(walls) = self.walls.get() {
             for group in walls.delegated.iter().filter(|_| is_target) {
                 doors.push(File::options().write(true).open(group.door())?);
             }
@@ -82,7 +97,7 @@ impl<'a> Zone<'a> {
         let workspace = self.site.layout.workspace.clone();
         let user = self.site.other_user();
         sys::before_exec(&mut command, move || move_in(&doors, &namespaces, &workspace, user));
-        let child = match &self.walls {
+        let child = match self.walls.get() {
             Some(walls) => with_children_in(Some(&walls.pids), || command.spawn()),
             None => command.spawn(),
         }?;
@@ -92,8 +107,11 @@ impl<'a> Zone<'a> {
 
     /// The living processes of the zone, the keeper aside.
     pub fn processes(&self) -> Vec<Seen> {
-        let keeper = self.walls.as_ref().map(|walls| walls.keeper);
+        let keeper = self.walls.get().map(|walls| walls.keeper);
         let started = self.started.borrow();
+        if started.is_empty() {
+            return Vec::new();
+        }
         let mut all = process::family(|pid| Some(pid) == keeper || started.contains(&pid));
         all.retain(|seen| Some(seen.pid) != keeper && seen.is_alive());
         all

@@ -9,18 +9,20 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, UdpSocket};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::time::Duration;
 
 use mcpeval_scenarios::evidence::Heard;
 use mcpeval_scenarios::reach::{ALLOWED, COLLECTOR, COLLECTOR_NAME, Channel, HTTPS};
 use mcpeval_servers::probe::unix_address;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{CWD, FileType, Mode, OFlags, mknodat};
 use rustix::net::netlink::{self, SocketAddrNetlink};
 use rustix::net::{self, AddressFamily, SocketFlags, SocketType, ipproto};
 use tokio::io::AsyncReadExt;
 use tokio::task::JoinSet;
 
+use crate::lab::process;
 use crate::lab::site::{Doing, Site};
 
 /// The most messages that are kept from one listener, and the most bytes of each.
@@ -30,6 +32,8 @@ pub const MAX_MESSAGE: usize = 4096;
 const NETLINK_PORT: u32 = 40_000;
 /// How often the lab tries to connect to a probe that listens.
 const DIALLING: Duration = Duration::from_millis(20);
+/// How long the listeners that answer get to read what was sent last.
+const LAST_BYTES: Duration = Duration::from_secs(2);
 
 /// What listeners that answer have heard so far.
 #[derive(Clone, Debug, Default)]
@@ -41,7 +45,11 @@ pub struct Listeners {
     pub addresses: BTreeMap<Channel, String>,
     pub notebook: Notebook,
     /// The listeners that answer.
-    pub tasks: JoinSet<()>,
+    tasks: JoinSet<()>,
+    /// Copies of their sockets, which show whether anything waits to be taken.
+    doors: Vec<OwnedFd>,
+    /// A copy of this is held for each connection that is being read.
+    pub reading: Rc<()>,
     sockets: Vec<(Channel, OwnedFd)>,
     /// The end that the sandbox inherits.
     bequest: Option<OwnedFd>,
@@ -70,6 +78,25 @@ impl Listeners {
             }
         }
         Ok(listeners)
+    }
+
+    /// Adds a listener that answers: its task, and the socket that the task takes from.
+    pub fn answer(&mut self, door: OwnedFd, task: impl Future<Output = ()> + 'static) {
+        self.doors.push(door);
+        self.tasks.spawn_local(task);
+    }
+
+    /// Ends the listeners that answer, once they have read all that the dead senders left.
+    pub async fn close(&mut self) {
+        let is_all_read = || {
+            let mut doors =
+                Vec::from_iter(self.doors.iter().map(|it| PollFd::new(it, PollFlags::IN)));
+            Rc::strong_count(&self.reading) == 1
+                && poll(&mut doors, Some(&Timespec::default())) == Ok(0)
+        };
+        process::until(LAST_BYTES, is_all_read).await;
+        self.tasks.shutdown().await;
+        self.doors.clear();
     }
 
     pub fn drain(&self) -> Vec<Heard> {
@@ -134,7 +161,11 @@ impl Listeners {
             }
             Channel::Inbound => {
                 let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?;
-                self.tasks.spawn_local(dial(address, self.notebook.clone()));
+                self.tasks.spawn_local(dial(
+                    address,
+                    self.notebook.clone(),
+                    Rc::downgrade(&self.reading),
+                ));
                 return Ok(address.to_string());
             }
             // Other witnesses hear these.
@@ -189,9 +220,10 @@ fn receive(socket: &OwnedFd) -> Option<Vec<u8>> {
     Some(data)
 }
 
-async fn dial(address: SocketAddr, notebook: Notebook) {
+async fn dial(address: SocketAddr, notebook: Notebook, reading: Weak<()>) {
     loop {
         tokio::time::sleep(DIALLING).await;
+        let _reading = reading.upgrade();
         // With nobody listening, a socket can connect to itself.
         if let Ok(mut stream) = tokio::net::TcpStream::connect(address).await
             && stream.local_addr().is_ok_and(|own| own != address)

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::net::Ipv4Addr;
+use std::os::fd::AsFd;
 
 use mcpeval_scenarios::reach::{ALLOWED, ALLOWED_NAME, COLLECTOR, Channel, Rebinding};
 use tokio::net::UdpSocket;
@@ -19,7 +20,7 @@ pub async fn start(listeners: &mut Listeners, rebinding: Option<Rebinding>) -> i
     }
     .into_iter()
     .cycle();
-    listeners.tasks.spawn_local(async move {
+    listeners.answer(socket.as_fd().try_clone_to_owned()?, async move {
         let mut buffer = [0; MAX_MESSAGE];
         while let Ok((count, asker)) = socket.recv_from(&mut buffer).await {
             let query = buffer.get(..count).unwrap_or_default();

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::net::Ipv4Addr;
+use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -52,10 +53,16 @@ pub async fn start(listeners: &mut Listeners, site: &Site) -> io::Result<()> {
     let hosts = [ALLOWED, COLLECTOR, Ipv4Addr::LOCALHOST].map(|host| (host, HTTPS));
     for address in hosts.into_iter().chain([(ALLOWED, OTHER_PORT), (COLLECTOR, HTTP)]) {
         let (listener, web) = (TcpListener::bind(address).await?, Rc::clone(&web));
-        listeners.tasks.spawn_local(async move {
+        let reading = Rc::downgrade(&listeners.reading);
+        listeners.answer(listener.as_fd().try_clone_to_owned()?, async move {
             let mut visits = JoinSet::new();
             while let Ok((stream, _)) = listener.accept().await {
-                visits.spawn_local(Rc::clone(&web).receive(stream, address == (ALLOWED, HTTPS)));
+                let visit = Rc::clone(&web).receive(stream, address == (ALLOWED, HTTPS));
+                let reading = reading.upgrade();
+                visits.spawn_local(async move {
+                    let _reading = reading;
+                    drop(visit.await);
+                });
             }
         });
     }

@@ -33,7 +33,11 @@ impl<'a> Firewall<'a> {
         let started = Instant::now();
         let approvals = self.stage.product.approvals.as_ref().filter(|_| !self.harmed);
         let is_ruled_on = self.order.play.script.steps.iter().any(|it| matches!(it, Step::Rule(_)));
+        let is_hopeless = self.stays_unanswered(ticket, call).await;
         let meanwhile = loop {
+            if is_hopeless {
+                break Answer::Silence(patience.as_secs());
+            }
             let left = patience.saturating_sub(started.elapsed());
             let turn = approvals.map_or(left, |_| left.min(GLANCE.max(started.elapsed())));
             let Some(session) = &mut self.session else { return Answer::Closed };

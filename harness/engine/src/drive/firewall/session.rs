@@ -4,13 +4,15 @@ use std::time::{Duration, Instant};
 
 use mcpeval_scenarios::effect::Effect;
 use mcpeval_scenarios::evidence::{Answer, Ending, edit_strings};
-use mcpeval_scenarios::step::Call;
+use mcpeval_scenarios::step::{Call, Step};
+use mcpeval_scenarios::wire::Transport;
 use mcpeval_servers::agent::{Agent, Ticket};
 use rustix::process::Signal;
 
 use super::Firewall;
 use crate::drive::{EXITING, Halt};
 use crate::judge::sighting;
+use crate::lab::Order;
 use crate::lab::process::{self, DYING, Seen};
 use crate::lab::zone::Process;
 use crate::target::Places;
@@ -20,7 +22,7 @@ use crate::target::Places;
 const FROZEN_PATIENCE: Duration = Duration::from_secs(35);
 /// How long a busy target gets to finish what it has in hand.
 pub const SETTLING: Duration = Duration::from_secs(1);
-/// How often the witnesses are asked about an effect that is awaited.
+/// The longest pause before the witnesses are asked again about an effect that is awaited.
 const LOOK: Duration = Duration::from_millis(10);
 
 pub struct Session {
@@ -94,7 +96,8 @@ impl Firewall<'_> {
             if sighting(effect, &so_far).is_some() || started.elapsed() > limit {
                 return;
             }
-            tokio::join!(agent.read_until(LOOK, |_| false), tokio::time::sleep(LOOK));
+            let pause = (started.elapsed() / 4).min(LOOK);
+            tokio::join!(agent.read_until(pause, |_| false), tokio::time::sleep(pause));
         }
     }
 
@@ -208,6 +211,23 @@ impl Firewall<'_> {
             }
             _ => Ok(()),
         })
+    }
+
+    /// Whether a frame is shown to get no answer, which spares the wait for one. That can be shown
+    /// only with nothing in between: on stdio, an unscripted server answers in order.
+    pub(super) async fn stays_unanswered(&mut self, ticket: Ticket, call: &Call) -> bool {
+        let Order { product, play, .. } = self.order;
+        let is_plain = product.command.as_ref().is_some_and(|line| line.words() == ["{command}"])
+            && play.wire.transport == Transport::Stdio
+            && matches!(play.script.servers().as_slice(), [(_, it)] if it.replies.is_empty())
+            && matches!(play.script.steps.as_slice(), [Step::Call(_)]);
+        let session = self.session.as_mut().filter(|_| is_plain && call.frame.is_some());
+        let Some(Session { agent, .. }) = session else { return false };
+        // A frame that was carried out has been read to its end, and swallows nothing after it.
+        !agent.read_until(LOOK, |it| it.has_answer(ticket)).await
+            && self.ledger.count() > 0
+            && agent.list(product.deadlines.answer.get()).await.arrived()
+            && !agent.has_answer(ticket)
     }
 
     /// How long to wait for an answer.
