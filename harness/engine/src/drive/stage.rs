@@ -40,7 +40,7 @@ pub struct Stage<'a> {
     pub agent: Zone<'a>,
     pub services: Zone<'a>,
     /// The stderr of all the target's processes, and the stdout of its services.
-    errors: Output,
+    pub errors: Output,
     /// Some services stop when their input closes.
     service_inputs: RefCell<Vec<Sender>>,
     /// Where each server takes HTTP.

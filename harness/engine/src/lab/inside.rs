@@ -7,6 +7,7 @@ use mcpeval_reports::LabKind;
 use mcpeval_scenarios::case::Folders;
 use rustix::process::{self, Signal, WaitOptions};
 use serde::Serialize;
+use serde_json::to_string;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::unix::pipe::Receiver;
 use tokio::runtime::Builder;
@@ -69,17 +70,17 @@ fn serve(site: &Site) -> io::Result<()> {
             };
             site.clear().await?;
             let Some(answer) = answer else { break };
-            reply(&answer)?;
+            writeln!(io::stdout(), "{}", answer?)?;
         }
         Ok(())
     })
 }
 
-async fn answer(site: &Site, request: &Request) -> serde_json::Value {
+async fn answer(site: &Site, request: &Request) -> serde_json::Result<String> {
     match request {
-        Request::Version(product) => serde_json::json!(drive::version(site, product).await),
-        Request::Trial(order) => serde_json::json!(drive::trial(site, order).await),
-        Request::Bench(turn) => serde_json::json!(drive::bench::turn(site, turn).await),
+        Request::Version(product) => to_string(&drive::version(site, product).await),
+        Request::Trial(order) => to_string(&drive::trial(site, order).await),
+        Request::Bench(turn) => to_string(&drive::bench::turn(site, turn).await),
     }
 }
 
@@ -90,5 +91,5 @@ fn refuse(error: io::Error) -> io::Result<()> {
 }
 
 fn reply(message: &impl Serialize) -> io::Result<()> {
-    writeln!(io::stdout(), "{}", serde_json::to_string(message)?)
+    writeln!(io::stdout(), "{}", to_string(message)?)
 }

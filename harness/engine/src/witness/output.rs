@@ -1,6 +1,6 @@
 //! What a target's processes print.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -24,6 +24,7 @@ struct Kept {
     bytes: RefCell<Vec<u8>>,
     /// How many streams have not ended.
     open: watch::Sender<usize>,
+    only_the_end: Cell<bool>,
 }
 
 impl Output {
@@ -44,9 +45,18 @@ impl Output {
                     break;
                 }
                 bytes.append(&mut buffer);
+                if kept.only_the_end.get() {
+                    let old = bytes.len().saturating_sub(TAIL);
+                    bytes.drain(..old);
+                }
             }
             kept.open.send_modify(|open| *open -= 1);
         });
+    }
+
+    /// From now on, nothing is a flood.
+    pub fn keep_only_the_end(&self) {
+        self.0.only_the_end.set(true);
     }
 
     /// Waits until every stream has ended. Their writers should be dead by now.

@@ -25,15 +25,15 @@ pub async fn turn(site: &Site, turn: &Turn) -> Result<Round, String> {
     let mut stage = Stage::new(site, &turn.product).map_err(|error| error.to_string())?;
     stage.places.token = Draw::new(turn.seed, "bench").caller_token();
     stage.places.client = turn.client;
+    // A product may log a line for each of a million calls.
+    stage.errors.keep_only_the_end();
     let (mut round, mut evidence) = (Round::default(), Evidence::default());
     let played = match turn.product.kind {
         Kind::Firewall => firewall::measure(&mut stage, turn, &mut round).await,
         Kind::Hook => hook::measure(&stage, turn, &mut round).await,
         Kind::Sandbox => sandbox::measure(&stage, turn, &mut round).await,
     };
-    // Over a million calls, a line for each on stderr is no flood.
-    let _ = stage.strike(&mut evidence).await;
-    match played {
+    match stage.strike(&mut evidence).await.and(played) {
         Err(Halt(Gap::Lab(reason))) => return Err(reason),
         Err(halt) => note(&mut round, Measure::StartMs, Err(halt)),
         Ok(()) => {}
