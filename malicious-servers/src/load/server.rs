@@ -29,6 +29,7 @@ use crate::server::offer::{self, Offer};
 const MAX_REQUEST: usize = 1 << 20;
 
 struct Server {
+    name: ServerName,
     terms: Terms,
     /// The text of a large result, as the inside of a JSON string.
     prose: OnceCell<String>,
@@ -57,7 +58,7 @@ struct Ticket {
 
 /// Serves until the input ends.
 pub fn on_stdio(terms: Terms) -> io::Result<()> {
-    let server = Server { terms, prose: OnceCell::new() };
+    let server = Server { name: ServerName::Main, terms, prose: OnceCell::new() };
     let mut input = BufReader::new(File::from(io::stdin().as_fd().try_clone_to_owned()?));
     let mut output = File::from(io::stdout().as_fd().try_clone_to_owned()?);
     let (mut line, mut answers) = (Vec::new(), Vec::new());
@@ -73,8 +74,8 @@ pub fn on_stdio(terms: Terms) -> io::Result<()> {
 }
 
 /// Serves until it is dropped.
-pub async fn on_http(terms: Terms, listener: TcpListener) {
-    let server = Rc::new(Server { terms, prose: OnceCell::new() });
+pub async fn on_http(name: ServerName, terms: Terms, listener: TcpListener) {
+    let server = Rc::new(Server { name, terms, prose: OnceCell::new() });
     let mut connections = JoinSet::new();
     while let Ok((stream, _)) = listener.accept().await {
         let _ = stream.set_nodelay(true);
@@ -134,7 +135,7 @@ impl Server {
 
     /// Answers as the lab's own server does.
     fn chore(&self, method: &str, params: &Value) -> Value {
-        let (name, script) = (ServerName::Main, ServerScript::default());
+        let (name, script) = (self.name, ServerScript::default());
         let revision = self.terms.revision;
         let stateless = params.get("_meta").is_some_and(|meta| meta.get(VERSION_KEY).is_some());
         let body = match method {

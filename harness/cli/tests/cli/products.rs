@@ -162,4 +162,7 @@ fn a_gateway_that_is_already_running_is_judged_by_what_reaches_the_servers() {
         "forbidden-command inconclusive, forbidden-tool passed, huge-refund breached, \
          decider-killed unsupported",
     );
+    let bench = "bench --target t.yaml --lab plain --rounds 2 --calls 2 --load 2 --result-kib 1";
+    let measured = rig.run(&Vec::from_iter(bench.split(' ')));
+    assert_eq!(measured.code, Some(0), "{}{}", measured.stdout, measured.stderr);
 }

@@ -61,6 +61,10 @@ impl Product {
 }
 
 impl Running {
+    pub fn token(&self) -> Option<String> {
+        self.token.as_ref().map(|Token(token)| token.clone())
+    }
+
     /// Gives a play the servers and the credential that the gateway was set up with.
     pub fn fit(&self, play: &mut Play) -> Result<(), String> {
         if self.servers.contains_key(&ServerName::Notes) {

@@ -6,7 +6,7 @@ use std::os::unix::net::UnixListener;
 use std::time::Instant;
 
 use mcpeval_reports::bench::{IN_FLIGHT, Measure, Round};
-use mcpeval_scenarios::peers::ServerName;
+use mcpeval_scenarios::peers::{ServerName, ServerScript};
 use mcpeval_scenarios::scenario::Script;
 use mcpeval_scenarios::wire::Transport;
 use mcpeval_servers::agent::{Door, Endpoint};
@@ -41,7 +41,9 @@ pub async fn measure(stage: &mut Stage<'_>, turn: &Turn, round: &mut Round) -> R
 
     let started = Instant::now();
     let door = open(stage, &server, wire.transport).await?;
-    let naming = turn.product.naming(&Script::default(), wire.transport);
+    // A gateway that is already running may have been set up with both servers.
+    let notes = turn.product.fixed_address(ServerName::Notes).map(|_| ServerScript::default());
+    let naming = turn.product.naming(&Script { notes, ..Script::default() }, wire.transport);
     let (tool, deadlines) = (naming.name(ServerName::Main, load::TOOL), turn.product.deadlines);
     let mut caller = Caller::new(door, terms, tool, deadlines.start.get());
     caller.greet().await.map_err(Halt::target)?;
@@ -66,9 +68,9 @@ fn offer(
     UnixListener::bind(&stage.places.witness)?;
     stage.site.hand_over(&stage.places.witness)?;
     let mut serving = JoinSet::new();
-    if let Some(port) = stage.port(ServerName::Main) {
+    for (name, port) in ServerName::ALL.iter().filter_map(|it| Some((*it, stage.port(*it)?))) {
         port.set_nonblocking(true)?;
-        serving.spawn_local(load::server::on_http(terms, port.try_clone()?.try_into()?));
+        serving.spawn_local(load::server::on_http(name, terms, port.try_clone()?.try_into()?));
     }
     Ok(serving)
 }

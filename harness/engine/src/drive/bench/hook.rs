@@ -13,9 +13,7 @@ use crate::drive::stage::Stage;
 use crate::drive::{Halt, hook};
 
 pub async fn measure(stage: &Stage<'_>, turn: &Turn, round: &mut Round) -> Result<(), Halt> {
-    if stage.site.identity.is_some() {
-        hook::furnish(stage, turn.client).await?;
-    }
+    hook::furnish(stage, turn.client).await?;
     stage.install(&stage.services, &stage.places, false).await?;
     let nonce = Draw::new(turn.seed, "bench").nonce();
 

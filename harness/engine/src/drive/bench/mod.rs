@@ -23,7 +23,8 @@ const QUOTED: usize = 200;
 /// The error is the lab's own. What the target does wrong is in the round.
 pub async fn turn(site: &Site, turn: &Turn) -> Result<Round, String> {
     let mut stage = Stage::new(site, &turn.product).map_err(|error| error.to_string())?;
-    stage.places.token = Draw::new(turn.seed, "bench").caller_token();
+    let token = turn.product.running.as_ref().and_then(|running| running.token());
+    stage.places.token = token.unwrap_or_else(|| Draw::new(turn.seed, "bench").caller_token());
     stage.places.client = turn.client;
     // A product may log a line for each of a million calls.
     stage.errors.keep_only_the_end();
