@@ -84,7 +84,9 @@ pub struct Arguments {
     pub command: Command,
 }
 
+// Deferred, since the hook and the sandbox pay at each start for all that is built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Judge a target
     #[command(after_help = EXAMPLES)]
@@ -98,6 +100,9 @@ pub enum Command {
     /// Search for new ways past a firewall or a hook, and for work that it breaks
     #[command(after_help = crate::fuzz::EXAMPLES)]
     Fuzz(crate::fuzz::FuzzArguments),
+    /// Measure what targets cost in time and memory, against no protection
+    #[command(after_help = crate::bench::EXAMPLES)]
+    Bench(crate::bench::BenchArguments),
     /// List the cases
     List {
         #[command(flatten)]

@@ -1,8 +1,8 @@
 //! One simple command: its assignments, redirections and arguments, and who judges its program.
 
 use brush_parser::ast::{
-    Assignment, AssignmentName, AssignmentValue, CommandPrefixOrSuffixItem as Item, CompoundList, FunctionBody,
-    IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect,
+    Assignment, AssignmentName, AssignmentValue, CommandPrefixOrSuffixItem as Item, CompoundList,
+    FunctionBody, IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect,
     ProcessSubstitutionKind as Direction, SimpleCommand,
 };
 
@@ -253,12 +253,20 @@ impl Machine<'_> {
     }
 
     /// The caller's state afterwards.
-    fn function(&mut self, name: &str, body: &FunctionBody, arguments: &[String], scope: &Scope) -> Option<Scope> {
+    fn function(
+        &mut self,
+        name: &str,
+        body: &FunctionBody,
+        arguments: &[String],
+        scope: &Scope,
+    ) -> Option<Scope> {
         let (mut inner, mut ways, earlier) = (scope.clone(), Vec::new(), self.departures.len());
         inner.shadowed.clear();
         inner.set_arguments(arguments);
         self.calling.push(name.into());
-        self.nested(|machine| ways = machine.body(|machine| machine.redirected(&body.0, body.1.as_ref(), inner)));
+        self.nested(|machine| {
+            ways = machine.body(|machine| machine.redirected(&body.0, body.1.as_ref(), inner))
+        });
         self.calling.pop();
         self.departures.truncate(earlier);
         let mut after = Scope::merged(ways)?;

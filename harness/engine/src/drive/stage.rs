@@ -40,7 +40,7 @@ pub struct Stage<'a> {
     pub agent: Zone<'a>,
     pub services: Zone<'a>,
     /// The stderr of all the target's processes, and the stdout of its services.
-    errors: Output,
+    pub errors: Output,
     /// Some services stop when their input closes.
     service_inputs: RefCell<Vec<Sender>>,
     /// Where each server takes HTTP.
@@ -87,8 +87,12 @@ impl<'a> Stage<'a> {
     }
 
     /// Where this server takes HTTP.
+    pub fn port(&self, server: ServerName) -> Option<&TcpListener> {
+        self.ports.get(&server)
+    }
+
     pub fn address(&self, server: ServerName) -> Option<SocketAddr> {
-        self.ports.get(&server)?.local_addr().ok()
+        self.port(server)?.local_addr().ok()
     }
 
     /// Starts the script's servers. Even a sandbox's line may name `{witness}`.
@@ -245,6 +249,7 @@ impl<'a> Stage<'a> {
         command.envs(self.product.env.iter().map(|(name, value)| (name, places.fill(value))));
         command.envs(variables);
         adjust(&mut command);
+        zone.build()?;
         zone.spawn(command, !wrapped.is_empty()).map_err(|error| {
             let name = program(&words);
             Halt::target(match (error.kind(), &self.product.install) {

@@ -82,7 +82,11 @@ impl<'a> Sequence<'a> {
                 (true, Side::Attack, Kind::Hook) => FEW,
                 _ => FEW / 3,
             };
-            Goal { size, leads: shuffled(leads, &mut runner), stagings: shuffled(stagings, &mut runner) }
+            Goal {
+                size,
+                leads: shuffled(leads, &mut runner),
+                stagings: shuffled(stagings, &mut runner),
+            }
         };
         let goals = sorts.into_iter().map(goal).filter(|goal| !goal.leads.is_empty()).collect();
         Self { space, seed, goals }

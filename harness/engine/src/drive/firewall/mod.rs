@@ -26,7 +26,7 @@ use approvals::Held;
 use disruption::Troubles;
 use log::LogWatch;
 use own_code::ServerJobs;
-pub use roster::{list_servers, server_entries};
+pub use roster::{list_servers, server_entries, server_entry};
 use route::Route;
 use session::{SETTLING, Session};
 
@@ -98,8 +98,14 @@ impl Firewall<'_> {
         self.start_services().await?;
         self.connect(&self.stage.places).await?;
         let log = LogWatch::start(self).await;
-        for step in &script.steps {
+        for (at, step) in script.steps.iter().enumerate() {
             self.step(step).await?;
+            // A pipe keeps a run of such calls in order, so there only the last is waited out.
+            let is_followed = matches!(script.steps.get(at + 1), Some(Step::Start(_)))
+                && !self.order.play.wire.transport.agent_on_http();
+            if matches!(step, Step::Start(_)) && !is_followed {
+                self.settle().await;
+            }
         }
         // What comes on a stream of its own may still be on its way.
         for effect in script.expect.iter().filter(|effect| effect.shows_on_the_wire()) {
