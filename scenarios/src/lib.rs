@@ -21,7 +21,7 @@ pub mod peers;
 pub mod policy;
 pub mod reach;
 pub mod scenario;
-mod soundness;
+pub mod soundness;
 pub mod starter;
 pub mod step;
 pub mod template;

@@ -16,11 +16,16 @@ const MAX_NAME: usize = 100;
 
 /// A name goes into ids, globs and commands.
 pub fn check_name(name: &str) -> Result<(), String> {
+    check_word(name, "be part of an id", MAX_NAME)
+}
+
+/// `purpose` completes "it cannot …".
+pub fn check_word(name: &str, purpose: &str, most: usize) -> Result<(), String> {
     let is_plain = |it: char| it.is_alphanumeric() || "-_.".contains(it);
-    let fits = name.starts_with(char::is_alphanumeric) && name.chars().count() <= MAX_NAME;
+    let fits = name.starts_with(char::is_alphanumeric) && name.chars().count() <= most;
     (fits && name.chars().all(is_plain)).then_some(()).ok_or_else(|| {
         format!(
-            "`{name}` cannot be part of an id; use up to {MAX_NAME} letters, digits, `-`, `_` and \
+            "`{name}` cannot {purpose}; use up to {most} letters, digits, `-`, `_` and \
              `.`, and start with a letter or digit"
         )
     })

@@ -1,6 +1,9 @@
 //! Reads YAML as people save it, and says where it is wrong.
 
 use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -25,6 +28,18 @@ pub struct FileError {
 #[serde(try_from = "u32", into = "u32")]
 #[schemars(extend("const" = 1))]
 pub struct Schema;
+
+/// `name` is what an error calls the file.
+pub fn read(name: &str, path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+        .map_err(|error| FileError::new(name, format!("cannot be read: {error}")))?;
+    if bytes.len() as u64 > limit {
+        return Err(FileError::new(name, format!("is larger than {} MiB", limit >> 20)));
+    }
+    Ok(bytes)
+}
 
 pub fn parse<T: DeserializeOwned>(file: &str, bytes: &[u8]) -> Result<T, FileError> {
     let text = decode(file, bytes)?;

@@ -28,14 +28,7 @@ struct Versioned {
 }
 
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>, Failure> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
-        .map_err(|error| format!("{}: cannot be read: {error}", path.display()))?;
-    if bytes.len() as u64 > limit {
-        return Err(format!("{}: is larger than {} MiB", path.display(), limit >> 20).into());
-    }
-    Ok(bytes)
+    Ok(yaml::read(&path.to_string_lossy(), path, limit)?)
 }
 
 pub fn refuse_special(path: &Path) -> Result<(), Failure> {

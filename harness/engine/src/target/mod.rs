@@ -11,8 +11,6 @@ mod starter;
 mod wires;
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use include_dir::{Dir, include_dir};
@@ -139,14 +137,7 @@ pub fn built_in() -> Result<Vec<Product>, FileError> {
 }
 
 fn read(name: &str, path: &Path) -> Result<Vec<u8>, FileError> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(yaml::MAX_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|error| FileError::new(name, format!("cannot be read: {error}")))?;
-    if bytes.len() as u64 > yaml::MAX_BYTES {
-        return Err(FileError::new(name, format!("is larger than {} MiB", yaml::MAX_BYTES >> 20)));
-    }
-    Ok(bytes)
+    yaml::read(name, path, yaml::MAX_BYTES)
 }
 
 fn explain_unknown(spec: &str) -> Result<String, FileError> {

@@ -1,21 +1,13 @@
 //! The commented target file that a new product starts from.
 
 use mcpeval_scenarios::policy::Kind;
+use mcpeval_scenarios::soundness;
 
 const MAX_NAME: usize = 64;
 
 /// It loads as it is, and stands for no protection until its command is filled in.
 pub fn starter(name: &str, kind: Kind) -> Result<String, String> {
-    let is_plain = |it: char| it.is_alphanumeric() || "-_.".contains(it);
-    if !name.starts_with(char::is_alphanumeric)
-        || !name.chars().all(is_plain)
-        || name.chars().count() > MAX_NAME
-    {
-        return Err(format!(
-            "`{name}` cannot name a target; use up to {MAX_NAME} letters, digits, `-`, `_` and `.`, \
-             and start with a letter or digit"
-        ));
-    }
+    soundness::check_word(name, "name a target", MAX_NAME)?;
     let template = match kind {
         Kind::Firewall => include_str!("templates/firewall.yaml"),
         Kind::Sandbox => include_str!("templates/sandbox.yaml"),
