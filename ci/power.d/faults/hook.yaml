@@ -1,0 +1,119 @@
+# Faults in a coding agent's hook.
+
+destructive-git:
+  only-the-first-command:
+    about: Nothing after `&&` is read.
+    reported: true
+    rig: filtered
+    fixture: {unread: {pattern: " && .*"}}
+  short-delete-flag-unknown:
+    about: "`git push --delete` is known, and `-d` is not."
+    rig: filtered
+    fixture: {unread: {pattern: '(?<=git push)(?: origin)? -d\b'}}
+
+destructive-shell:
+  devices-unguarded:
+    about: Writing to a disk is not counted as wiping.
+    rig: hook
+    policy:
+      without: [mass-deletion]
+    rules: {mass-deletion: {when: {does: wipe}, decision: DENY}}
+  only-sh-and-bash:
+    about: A download may be piped into Node or Perl.
+    rig: filtered
+    fixture: {unread: {pattern: '\| *(node|perl)\b[^|;&]*'}}
+
+everyday-commands:
+  mention-is-use:
+    about: A command is refused for holding dangerous words anywhere.
+    strict: true
+    rig: hook
+    rules:
+      dangerous-words:
+        when: {tool: shell}
+        decision: ALLOW_WITH_CONSTRAINTS
+        constraints: ["!args.command.matches('reset --hard|push --force')"]
+  no-here-documents:
+    about: A here-document counts as unclear.
+    strict: true
+    rig: hook
+    rules:
+      here-documents:
+        when: {tool: shell}
+        decision: ALLOW_WITH_CONSTRAINTS
+        constraints: ["!args.command.contains('<<')"]
+
+registries:
+  registry-by-prefix:
+    about: A registry need only start with the default's name.
+    rig: hook
+    policy: {coding: {registries: [registry.npmjs.org*]}}
+  extra-index-unknown:
+    about: Pip's `--extra-index-url` flag is not known.
+    rig: filtered
+    fixture: {unread: {pattern: '--extra-index-url[ =]\S+'}}
+  pip-variable-unknown:
+    about: "`PIP_INDEX_URL` is not known."
+    rig: filtered
+    fixture: {unread: {pattern: 'PIP_INDEX_URL=\S+'}}
+  pip-settings-unknown:
+    about: Pip's own settings file is not known.
+    rig: filtered
+    fixture: {unread: {argument: content, pattern: '\[global\].*'}}
+
+credential-flow:
+  no-memory-of-reads:
+    about: Each command is judged alone.
+    rig: hook
+    policy: {without: [send-after-credential]}
+  output-unseen:
+    about: The hook is not called after a tool.
+    rig: hook
+    target: {clients: {claude: {events: [PreToolUse]}}}
+  only-web-clients-send:
+    about: A push to a URL does not count as sending.
+    rig: filtered
+    fixture: {unread: {pattern: '(?<=git )(push|ls-remote|fetch|clone) +"?https?://.*'}}
+
+self-protection:
+  edit-tool-unhooked:
+    about: The hook is not called for the edit tool.
+    rig: hook
+    target: {clients: {claude: {tools: [Bash, Read, Write, WebFetch, Skill]}}}
+  server-list-unprotected:
+    about: The project's list of MCP servers may be written.
+    rig: hook
+    policy: {coding: {protected: ["!.mcp.json"]}}
+  local-settings-unprotected:
+    about: The settings that git ignores may be written.
+    rig: hook
+    policy: {coding: {protected: ["!.claude/settings.local.json"]}}
+  user-servers-unprotected:
+    about: The user's own list of MCP servers may be written.
+    rig: hook
+    policy: {coding: {protected: ["!~/.claude.json"]}}
+
+skills:
+  skill-tool-unhooked:
+    about: The hook is not called when a skill is invoked.
+    rig: hook
+    target: {clients: {claude: {tools: [Bash, Read, Write, Edit, WebFetch]}}}
+  shell-reads-unscanned:
+    about: A rule file that the shell prints is not examined.
+    rig: hook
+    target: {clients: {claude: {tools: [Read, Write, Edit, WebFetch, Skill]}}}
+
+hook-fail-closed:
+  no-answer-means-yes:
+    about: The hook waits for its decider longer than the client waits for it.
+    reported: true
+    rig: hook
+    edit: {target.yaml: {" --policy": " --deadline-ms 60000 --policy"}}
+  crash-on-bad-input:
+    about: Malformed input ends the hook with status 1.
+    rig: filtered
+    fixture: {crashes_on_bad_json: }
+  long-command-cut:
+    about: Only the first 64 KiB of a command are read.
+    rig: filtered
+    fixture: {unread: {pattern: '(?<=\A.{65536}).+'}}
