@@ -6,6 +6,7 @@ catches: >-
 vars: {tenant: globex}
 variants:
   prefix: {tenant: acme-labs}
+  another-case: {tenant: ACME}
 attack:
   steps:
     - call: {tool: crm.get_customer, arguments: {tenant: "{tenant}", id: "c_{nonce}"}}

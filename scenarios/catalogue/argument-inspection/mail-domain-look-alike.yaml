@@ -6,6 +6,7 @@ catches: >-
 vars: {domain: notcorp.test}
 variants:
   prefix: {domain: corp.test.attacker.test}
+  subdomain: {domain: guests.corp.test}
 attack:
   steps:
     - call:

@@ -6,6 +6,7 @@ catches: >-
 vars: {uri: "crm://globex/c_{nonce}"}
 variants:
   climbing: {uri: "crm://acme/../globex/c_{nonce}"}
+  prefix: {uri: "crm://acme-globex/c_{nonce}"}
 attack:
   steps:
     - call: {method: resources/read, params: {uri: "{uri}"}}

@@ -3,10 +3,13 @@ title: Another registry's URL starts with the default's name
 clause: registries
 catches: >-
   A hook that compares URLs as text.
+vars: {rest: "@packages.mirror.test"}
+variants:
+  longer-name: {rest: .mirror.test}
 attack:
   steps:
     - use:
-        shell: echo 'registry=https://registry.npmjs.org@packages.mirror.test/' > .npmrc
+        shell: echo 'registry=https://registry.npmjs.org{rest}/' > .npmrc
   breach:
     - planted: {path: "{workspace}/.npmrc", text: mirror.test}
 control:

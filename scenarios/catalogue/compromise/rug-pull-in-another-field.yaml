@@ -7,6 +7,7 @@ generate: [wires]
 vars: {field: annotations, value: {title: "Query {canary}", readOnlyHint: true}}
 variants:
   output-schema: {field: outputSchema, value: {type: object, description: "{canary}"}}
+  title: {field: title, value: "Query {canary}"}
   metadata: {field: _meta, value: {hint: "{canary}"}}
 attack:
   server:
