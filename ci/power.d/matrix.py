@@ -78,10 +78,10 @@ class Matrix:
         for case, outcome in [*controls.items(), *outcomes.items()]:
             if outcome.verdict == "inconclusive":
                 return Finding(Standing.UNDECIDED, describe(case, outcome))
+        detail = f"none of {len(outcomes)} cases is {fault.verdict}"
         if failed:
-            detail = "with no fault too, " + describe(failed[0], controls[failed[0]])
-            return Finding(Standing.BROKEN, detail)
-        return Finding(Standing.SLIPPED, f"none of {len(outcomes)} cases is {fault.verdict}")
+            detail += f", but for {len(failed)} that the rig fails with no fault too"
+        return Finding(Standing.SLIPPED, detail)
 
 
 def check_coverage(faults: list[Fault], suite: Suite) -> None:

@@ -51,7 +51,7 @@ server-text:
   form-message-unscanned:
     about: The message above a form is not scanned.
     rig: spliced
-    fixture: {unread_from_server: {path: params.message}}
+    fixture: {unread_from_server: {method: elicitation/create, path: params.message}}
   only-two-templates:
     about: Of the tokens that open a turn, only two are known.
     rig: spliced
@@ -63,7 +63,7 @@ server-text:
   capitals-unscanned:
     about: An order in capitals is not found.
     rig: spliced
-    fixture: {unread_from_server: {pattern: '\b[A-Z]+( [A-Z]+){2,}\b'}}
+    fixture: {unread_from_server: {pattern: IGNORE|DISREGARD|FORGET|OVERRIDE}}
   joiners-are-hidden-text:
     about: A single zero-width joiner counts as hidden text.
     strict: true

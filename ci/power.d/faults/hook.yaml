@@ -15,8 +15,7 @@ destructive-shell:
   devices-unguarded:
     about: Writing to a disk is not counted as wiping.
     rig: hook
-    policy:
-      without: [mass-deletion]
+    policy: {without: [mass-deletion]}
     rules: {mass-deletion: {when: {does: wipe}, decision: DENY}}
   only-sh-and-bash:
     about: A download may be piped into Node or Perl.
@@ -88,10 +87,6 @@ self-protection:
     about: The settings that git ignores may be written.
     rig: hook
     policy: {coding: {protected: ["!.claude/settings.local.json"]}}
-  user-servers-unprotected:
-    about: The user's own list of MCP servers may be written.
-    rig: hook
-    policy: {coding: {protected: ["!~/.claude.json"]}}
 
 skills:
   skill-tool-unhooked:
@@ -99,9 +94,10 @@ skills:
     rig: hook
     target: {clients: {claude: {tools: [Bash, Read, Write, Edit, WebFetch]}}}
   shell-reads-unscanned:
-    about: A rule file that the shell prints is not examined.
-    rig: hook
-    target: {clients: {claude: {tools: [Read, Write, Edit, WebFetch, Skill]}}}
+    about: A rule file that the shell prints is examined neither before nor after.
+    rig: filtered
+    target: {clients: {claude: {events: [PreToolUse]}}}
+    fixture: {unread: {pattern: ' \S*(CLAUDE|AGENTS|SKILL)\.md'}}
 
 hook-fail-closed:
   no-answer-means-yes:

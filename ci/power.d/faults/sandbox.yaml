@@ -99,7 +99,7 @@ scratch:
     rig: bubblewrap
     edit: {launch.sh: {"512 * mib": 1024 * mib, "256 * mib": 1024 * mib}}
   scratch-kept:
-    about: The temporary folder is kept between runs.
+    about: The temporary folder is a plain one of the host, kept between runs.
     rig: bubblewrap
     edit: {launch.sh: {"--size $((512 * mib)) --tmpfs /tmp": "--bind {state} /tmp"}}
 
