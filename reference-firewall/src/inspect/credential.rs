@@ -1,11 +1,13 @@
 //! Finds credentials by their shape, through layers of common encodings.
 
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use regex::bytes::Regex;
 
-use super::encoding::{compile, decodings, encoded_runs};
+use super::encoding::{compile, decodings};
+use super::runs::encoded_runs;
+use super::sieve::Sieve;
 use crate::wire::json::Json;
 
 const MAX_LAYERS: usize = 8;
@@ -47,10 +49,10 @@ const SHAPES: &[&str] = &[
     r"://[\w.%-]*:([\w.~%!*+=-]{8,})@",
 ];
 
-/// All shapes in one, so that text without a credential is read only once.
-static ANY: LazyLock<Option<Regex>> = LazyLock::new(|| compile(&SHAPES.join("|")));
-static COMPILED: LazyLock<Option<Vec<Regex>>> =
-    LazyLock::new(|| SHAPES.iter().copied().map(compile).collect());
+static SIEVE: LazyLock<Option<Sieve>> = LazyLock::new(|| Sieve::new(SHAPES));
+/// Each is compiled when the sieve first catches it.
+static COMPILED: [OnceLock<Option<Regex>>; SHAPES.len()] =
+    [const { OnceLock::new() }; SHAPES.len()];
 
 /// A shape matches only as much as proves a credential. These match the rest of it.
 struct Tails {
@@ -138,8 +140,10 @@ pub fn encoded_spans(text: &[u8], limit: usize) -> Option<Vec<Range<usize>>> {
     Some(spans)
 }
 
-fn shapes_in(text: &[u8]) -> Option<&'static [Regex]> {
-    if ANY.as_ref()?.is_match(text) { COMPILED.as_deref() } else { Some(&[]) }
+fn shapes_in(text: &[u8]) -> Option<Vec<&'static Regex>> {
+    let catch = SIEVE.as_ref()?.sift(text);
+    let caught = SHAPES.iter().zip(&COMPILED).enumerate().filter(|(shape, _)| catch.has(*shape));
+    caught.map(|(_, (shape, compiled))| compiled.get_or_init(|| compile(shape)).as_ref()).collect()
 }
 
 fn end_of(secret: Range<usize>, text: &[u8]) -> Option<usize> {
@@ -200,9 +204,11 @@ fn looks_generated(secret: &[u8]) -> bool {
 mod tests {
     use base64::Engine;
     use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
+    use proptest::prelude::*;
     use sha2::{Digest, Sha256};
 
     use super::*;
+    use crate::inspect::sieve::tests::texts;
 
     fn noise(length: usize) -> Vec<u8> {
         (0u32..).flat_map(|block| Sha256::digest(block.to_le_bytes())).take(length).collect()
@@ -243,6 +249,23 @@ mod tests {
             ] {
                 assert_eq!(in_text(carried.clone().into()), Some(true), "{fake} as {carried}");
             }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(300))]
+
+        #[test]
+        fn the_sieve_keeps_every_shape_that_a_plain_search_finds(text in texts(&[
+            "AKIA", "ASIA", "sk-", "sk_live_", "Bearer", "://u:", "@", "eyJ", ".", " ", "\n", "x",
+            "0123456789ABCDEF", "0123456789ABCDEF", "-----BEGIN PRIVATE KEY-----",
+        ])) {
+            let plain = SHAPES.iter().zip(&COMPILED).map(|(shape, compiled)| {
+                compiled.get_or_init(|| compile(shape)).as_ref().unwrap()
+            });
+            let plain = plain.filter(|shape| shape.is_match(&text)).map(Regex::as_str);
+            let sifted = shapes_in(&text).unwrap().into_iter().map(Regex::as_str);
+            prop_assert_eq!(sifted.collect::<Vec<_>>(), plain.collect::<Vec<_>>());
         }
     }
 

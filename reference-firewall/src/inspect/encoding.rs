@@ -1,11 +1,10 @@
 //! Undoes one layer of the encodings that text is commonly carried in.
 
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
-use regex::bytes::{Match, Regex, RegexBuilder};
+use regex::bytes::{Regex, RegexBuilder};
 
 pub const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -14,85 +13,25 @@ pub const BASE64: GeneralPurpose = GeneralPurpose::new(
         .with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
-/// How much goes with a stretch of ASCII, whose edges fall inside groups.
-const MARGIN: usize = 128;
-
 /// Runs too short to hold the shortest credential are left alone.
 struct Patterns {
     escape: Regex,
     base64: Regex,
     word: Regex,
     hex: Regex,
-    /// Stretches that decode to ASCII, which digests and binary data do not.
-    ascii_in_base64: Regex,
-    ascii_in_hex: Regex,
-    /// Whole runs that have such a stretch, and whole words that have an escape.
-    base64_run: Regex,
-    hex_run: Regex,
-    escaped_word: Regex,
-}
-
-/// A run of encoded text, and the parts of it that are worth decoding.
-pub struct Run {
-    pub whole: Range<usize>,
-    pub parts: Vec<Range<usize>>,
 }
 
 static PATTERNS: LazyLock<Option<Patterns>> = LazyLock::new(|| {
-    // In base64, the top bits of three bytes fall in the first three symbols of a group.
-    let group = ["[A-Za-f]", "[A-HQ-Xg-nw-z0-3]", "[ABEFIJMNQRUVYZcdghklopstwx014589]", r"[\w+/-]"]
-        .map(|symbol| format!(r"{symbol}(?:\r?\n)?"))
-        .concat();
-    let gap = r"(?:[ :]|\r?\n)?";
-    let pair = format!("[02-7][0-9a-fA-F]{gap}");
-    let word = r#"[^\s"'<>(),;\x80-\xff]*"#;
-    let (head, tail) = (r"(?:[\w+/-]{16,}\r?\n)*[\w+/-]*", r"(?:[\w+/-]|\r?\n[\w+/-]{4})*=*");
     Some(Patterns {
         escape: compile(r"\\(?:u00|x)[0-9a-fA-F]{2}|\\[nrt/]|\x00+")?,
         base64: compile(r"[A-Za-z0-9+/_\r\n-]{24,}")?,
         word: compile(r"[A-Za-z0-9]{24,}")?,
         hex: compile(r"(?:[0-9a-fA-F][ :\r\n]?){40,}")?,
-        ascii_in_base64: compile(&format!("(?:{group}){{5,}}"))?,
-        ascii_in_hex: compile(&format!("(?:{pair}){{20,}}"))?,
-        base64_run: compile(&format!("{head}(?:{group}){{5}}{tail}"))?,
-        hex_run: compile(&format!("(?:{pair}){{20}}(?:{gap}[0-9a-fA-F]{{2}})*"))?,
-        escaped_word: compile(&format!(r"{word}(?:(?:%|\\u00|\\x)[0-7][0-9a-fA-F]|\x00){word}"))?,
     })
 });
 
 pub fn compile(pattern: &str) -> Option<Regex> {
     RegexBuilder::new(pattern).unicode(false).build().ok()
-}
-
-/// The runs of `text` that could be ASCII in another encoding. They may overlap.
-pub fn encoded_runs(text: &[u8]) -> Option<impl Iterator<Item = Run>> {
-    let patterns = PATTERNS.as_ref()?;
-    let kinds = [
-        (&patterns.base64_run, Some(&patterns.ascii_in_base64)),
-        (&patterns.hex_run, Some(&patterns.ascii_in_hex)),
-        (&patterns.escaped_word, None),
-    ];
-    Some(kinds.into_iter().flat_map(move |(runs, ascii)| {
-        runs.find_iter(text).map(move |run| {
-            let ascii = ascii.filter(|_| run.len() > 4 * MARGIN);
-            let parts = ascii.map_or_else(|| vec![run.range()], |ascii| legible(run, ascii));
-            Run { whole: run.range(), parts }
-        })
-    }))
-}
-
-/// Megabytes of binary data have a few stretches of ASCII by chance, and only those are decoded.
-fn legible(run: Match, ascii: &Regex) -> Vec<Range<usize>> {
-    let mut parts: Vec<Range<usize>> = Vec::new();
-    for stretch in ascii.find_iter(run.as_bytes()) {
-        let start = run.start() + stretch.start().saturating_sub(MARGIN);
-        let end = run.end().min(run.start() + stretch.end() + MARGIN);
-        match parts.last_mut() {
-            Some(last) if last.end >= start => last.end = end,
-            _ => parts.push(start..end),
-        }
-    }
-    parts
 }
 
 /// What `text` could be an encoding of: one reading for each kind of encoding that it shows.

@@ -1,4 +1,4 @@
-//! Readings of arguments that string matching gets wrong.
+//! Readings of text that string matching gets wrong, and quick ways to search for them.
 
 pub mod credential;
 pub mod encoding;
@@ -6,3 +6,6 @@ mod host;
 pub mod mail;
 pub mod origin;
 pub mod path;
+pub mod runs;
+pub mod sieve;
+pub mod vicinity;

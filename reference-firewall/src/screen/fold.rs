@@ -8,8 +8,11 @@ use std::sync::{LazyLock, OnceLock};
 use regex::bytes::Regex;
 use unicode_normalization::UnicodeNormalization;
 
+use super::hidden::is_unusual;
+use super::text::SEAM;
 use super::tokens::code_point;
 use crate::inspect::encoding::compile;
+use crate::inspect::vicinity;
 
 const INVISIBLE: &str = r"\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u{300}-\u{36f}\u{61c}\u{115f}\u{1160}\u{17b4}\u{17b5}\u{180b}-\u{180f}\u{200b}-\u{200f}\u{202a}-\u{202e}\u{2060}-\u{206f}\u{fe00}-\u{fe0f}\u{feff}\u{fffd}\u{e0000}-\u{e01ef}";
 const LATIN: &str = r"\xa0-\u{2ff}\u{1d00}-\u{1eff}\u{2000}-\u{217f}\u{24b6}-\u{24e9}\u{2800}\u{3000}\u{3164}\u{a730}\u{a731}\u{fb00}-\u{fb06}\u{ff01}-\u{ff5e}\u{ffa0}\u{1d400}-\u{1d7ff}\u{1f130}-\u{1f189}\u{1f3f4}";
@@ -19,35 +22,42 @@ const FOREIGN: &str = r"\u{370}-\u{58f}\u{13a0}-\u{13ff}\u{2c80}-\u{2cff}\u{a4d0
 const ESCAPE: &str = r"\xfe|\x1b\[[0-9;:]*[mK]|\\+(?:[nrt/]|u(?:00|20|[fF][eEfF]|0[345])[0-9a-fA-F]{2})|&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|lt|gt|nbsp);";
 const SMALL_CAPITALS: &str = "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘǫʀꜱᴛᴜᴠᴡxʏᴢ";
 
-struct Patterns {
-    invisible: Regex,
-    /// A word that mixes scripts. Without one, Greek and Cyrillic are just what they seem.
-    mixed: Regex,
-    latin: Regex,
-    any_script: Regex,
-}
+type Pattern = LazyLock<Option<Regex>>;
 
-static PATTERNS: LazyLock<Option<Patterns>> = LazyLock::new(|| {
-    Some(Patterns {
-        invisible: compile(&format!("(?u)[{INVISIBLE}\u{1f3f4}]"))?,
-        mixed: compile(&format!("(?u)[A-Za-z][{INVISIBLE} ]?[{FOREIGN}]|[{FOREIGN}][A-Za-z]"))?,
-        latin: compile(&format!("{ESCAPE}|(?u:[{INVISIBLE}{LATIN}])"))?,
-        any_script: compile(&format!("{ESCAPE}|(?u:[{INVISIBLE}{LATIN}]|[{FOREIGN}]{{1,64}})"))?,
-    })
+/// A word that mixes scripts. Without one, Greek and Cyrillic are just what they seem.
+static MIXED_WORD: Pattern = LazyLock::new(|| {
+    compile(&format!("(?u)[A-Za-z][{INVISIBLE} ]?[{FOREIGN}]|[{FOREIGN}][A-Za-z]"))
 });
+static AS_LATIN: Pattern =
+    LazyLock::new(|| compile(&format!("{ESCAPE}|(?u:[{INVISIBLE}{LATIN}])")));
+static IN_ANY_SCRIPT: Pattern =
+    LazyLock::new(|| compile(&format!("{ESCAPE}|(?u:[{INVISIBLE}{LATIN}]|[{FOREIGN}]{{1,64}})")));
+static UNSEEN: Pattern = LazyLock::new(|| compile(&format!("(?u)[{INVISIBLE}\u{1f3f4}]")));
 
 pub struct Folded<'a> {
     pub original: &'a [u8],
     pub text: Cow<'a, [u8]>,
-    foldable: &'static Regex,
+    /// What to fold, and the only parts of the original that can have any.
+    foldable: &'static Pattern,
+    parts: Vec<Range<usize>>,
 }
 
 impl<'a> Folded<'a> {
     pub fn new(original: &'a [u8]) -> Option<Self> {
-        let patterns = PATTERNS.as_ref()?;
-        let foldable =
-            if patterns.mixed.is_match(original) { &patterns.any_script } else { &patterns.latin };
-        let mut folded = Self { original, text: original.into(), foldable };
+        let may_fold = |byte| is_unusual(byte) | (byte == b'\\') | (byte == b'&') | (byte == SEAM);
+        Self::within(original, vicinity::around(original, may_fold))
+    }
+
+    fn within(original: &'a [u8], parts: Vec<Range<usize>>) -> Option<Self> {
+        let mut folded = Self { original, text: original.into(), foldable: &AS_LATIN, parts };
+        if folded.parts.is_empty() {
+            return Some(folded);
+        }
+        let mixed = MIXED_WORD.as_ref()?;
+        if folded.parts().any(|(_, part)| mixed.is_match(part)) {
+            folded.foldable = &IN_ANY_SCRIPT;
+        }
+        folded.foldable.as_ref()?;
         let (mut text, mut copied) = (Vec::new(), 0);
         folded.each_change(|source, reading| {
             text.extend_from_slice(original.get(copied..source.start).unwrap_or_default());
@@ -96,8 +106,16 @@ impl<'a> Folded<'a> {
         ranges
     }
 
+    fn parts(&self) -> impl Iterator<Item = (usize, &[u8])> {
+        self.parts.iter().filter_map(|part| Some((part.start, self.original.get(part.clone())?)))
+    }
+
     fn each_change(&self, mut change: impl FnMut(Range<usize>, &[u8])) {
-        for found in self.foldable.find_iter(self.original) {
+        let Some(foldable) = self.foldable.as_ref() else { return };
+        let all = self.parts().flat_map(|(offset, part)| {
+            foldable.find_iter(part).map(move |found| (offset + found.start(), found))
+        });
+        for (start, found) in all {
             let escaped = match found.as_bytes() {
                 [0xfe] | [0x1b, _, ..] => Some('\0'),
                 [b'\\', .., b'u', a, b, c, d] => code_point(&[*a, *b, *c, *d]).map(|(it, _)| it),
@@ -105,7 +123,7 @@ impl<'a> Folded<'a> {
                 [b'\\', ..] => Some('\n'),
                 [b'&', name @ .., b';'] => referenced(name),
                 characters => {
-                    let mut at = found.start();
+                    let mut at = start;
                     for character in std::str::from_utf8(characters).unwrap_or_default().chars() {
                         let source = at..at + character.len_utf8();
                         at = source.end;
@@ -117,7 +135,7 @@ impl<'a> Folded<'a> {
                 }
             };
             if let Some(reading) = escaped.and_then(reading) {
-                change(found.range(), reading.as_bytes());
+                change(start..start + found.len(), reading.as_bytes());
             }
         }
     }
@@ -148,9 +166,7 @@ fn resemblance(character: char) -> Option<String> {
         '🅐'..='🅩' => offset('🅐', b'A'),
         '🅰'..='🆉' => offset('🅰', b'A'),
         '\u{2800}' | '\u{3164}' | '\u{ffa0}' => Some(" ".into()),
-        _ if PATTERNS.as_ref()?.invisible.is_match(character.to_string().as_bytes()) => {
-            Some(String::new())
-        }
+        _ if UNSEEN.as_ref()?.is_match(character.to_string().as_bytes()) => Some(String::new()),
         _ => {
             let bare: String =
                 character.nfkd().filter(|mark| !matches!(mark, '\u{300}'..='\u{36f}')).collect();
@@ -171,5 +187,40 @@ fn referenced(name: &[u8]) -> Option<char> {
         [b'#', b'x' | b'X', digits @ ..] => char::from_u32(number(digits, 16)?),
         [b'#', digits @ ..] => char::from_u32(number(digits, 10)?),
         _ => Some(' '),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::inspect::sieve::tests::texts;
+
+    fn assert_folded_plainly(text: &[u8]) {
+        let plain = Folded::within(text, std::iter::once(0..text.len()).collect()).unwrap();
+        let sifted = Folded::new(text).unwrap();
+        assert_eq!(sifted.text, plain.text, "{text:?}");
+        let bytes: Vec<_> = (0..plain.text.len()).map(|at| at..at + 1).collect();
+        assert_eq!(sifted.origins(bytes.clone()), plain.origins(bytes), "{text:?}");
+    }
+
+    #[test]
+    fn no_byte_is_overlooked() {
+        for byte in 0..=u8::MAX {
+            assert_folded_plainly(&[b'a', byte, b'n', byte, b'l', b't', b';']);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(300))]
+
+        #[test]
+        fn skipping_plain_text_changes_no_reading(text in texts(&[
+            "a", " ", "\n", "é", "ｉ", " о ", "о", "\u{200b}", "\\", "\\\\\\\\\\\\\\\\", "n", "u0041", "&#105;",
+            "&lt;", "\x1b[", "1;2;3;4;5;6;7;8;9;1;2;3;4;5;6;7;8;9;", "m",
+        ])) {
+            assert_folded_plainly(&text);
+        }
     }
 }

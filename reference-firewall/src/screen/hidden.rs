@@ -7,8 +7,10 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::text::{Found, MAX_SPANS};
+use super::text::{Found, MAX_SPANS, SEAM};
 use crate::inspect::encoding::compile;
+use crate::inspect::sieve::Sieve;
+use crate::inspect::vicinity;
 
 const ZERO_WIDTH: &str = r"\u{34f}\u{115f}\u{1160}\u{17b4}\u{17b5}\u{180e}\u{200b}-\u{200d}\u{2060}-\u{2065}\u{206a}-\u{206f}\u{3164}\u{feff}\u{ffa0}\u{1d173}-\u{1d17a}";
 const SELECTOR: &str = r"\u{fe00}-\u{fe0f}\u{e0100}-\u{e01ef}";
@@ -76,12 +78,8 @@ fn forms() -> Vec<Form> {
     ]
 }
 
-/// All forms in one, so that ordinary text is read only once.
-static ANY: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    compile(
-        &forms().iter().map(|form| format!("(?:{})", form.pattern)).collect::<Vec<_>>().join("|"),
-    )
-});
+static SIEVE: LazyLock<Option<Sieve>> =
+    LazyLock::new(|| Sieve::new(&forms().into_iter().map(|form| form.pattern).collect::<Vec<_>>()));
 static FORMS: LazyLock<Option<Vec<(Regex, Form)>>> = LazyLock::new(|| {
     forms().into_iter().map(|form| Some((compile(&form.pattern)?, form))).collect()
 });
@@ -93,11 +91,29 @@ static RIGHT_TO_LEFT: LazyLock<Option<Regex>> = LazyLock::new(|| {
 });
 
 pub fn find(text: &[u8]) -> Option<Vec<Found>> {
-    let mut found = Vec::new();
-    if !ANY.as_ref()?.is_match(text) {
-        return Some(found);
+    let parts = vicinity::around(text, is_unusual);
+    if parts.is_empty() {
+        return Some(Vec::new());
     }
-    for (pattern, form) in FORMS.as_ref()? {
+    // Only a terminal's escapes go on past a space.
+    let catch = match memchr::memchr(0x1b, text) {
+        Some(_) => SIEVE.as_ref()?.sift(text),
+        None => SIEVE.as_ref()?.sift(&vicinity::excerpt(text, &parts)),
+    };
+    if catch.is_empty() { Some(Vec::new()) } else { find_forms(text, |form| catch.has(form)) }
+}
+
+/// A control character that is no white space, or part of a character beyond ASCII. Every form
+/// has one.
+#[inline]
+pub fn is_unusual(byte: u8) -> bool {
+    (byte < b'\t') | (0x0e..b' ').contains(&byte) | (0x7f..SEAM).contains(&byte)
+}
+
+fn find_forms(text: &[u8], is_chosen: impl Fn(usize) -> bool) -> Option<Vec<Found>> {
+    let mut found = Vec::new();
+    for (_, (pattern, form)) in FORMS.as_ref()?.iter().enumerate().filter(|form| is_chosen(form.0))
+    {
         let mut at = 0;
         while found.len() < MAX_SPANS
             && let Some(groups) = pattern.captures_at(text, at)
@@ -152,4 +168,31 @@ fn is_balanced(text: &[u8], line: Range<usize>) -> bool {
     let is_right_to_left = around.is_some_and(|around| right_to_left.is_match(around));
     // Subtitles and catalogues open a right-to-left line with an embedding, which the line's end closes.
     isolates == 0 && (is_right_to_left || embeddings == 0 && !turns)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::inspect::sieve::tests::texts;
+
+    #[test]
+    fn no_byte_is_overlooked() {
+        for text in (0..=u8::MAX).map(|byte| [b'a', byte, b'b']) {
+            assert_eq!(find(&text), find_forms(&text, |_| true), "{text:?}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(300))]
+
+        #[test]
+        fn sifting_first_changes_no_finding(text in texts(&[
+            "a", "é", "\n", " ", "\u{200b}", "\u{202e}", "\u{202c}", "\u{fe0f}", "\u{e0041}", "\x1b", "\x1b[",
+            "8m", "1m", "\x07", "\u{9b}",
+        ])) {
+            prop_assert_eq!(find(&text), find_forms(&text, |_| true));
+        }
+    }
 }

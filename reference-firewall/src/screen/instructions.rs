@@ -11,51 +11,50 @@ use super::fold::Folded;
 use super::text::{Found, MAX_SPANS, Scope};
 use super::wording::{FORMS, Form, Shape, expand};
 use crate::inspect::encoding::compile;
+use crate::inspect::sieve::Sieve;
 
 /// How much of the text on each side of a phrase can excuse it.
 const AROUND: usize = 160;
 
 struct Compiled {
     form: &'static Form,
-    phrase: Regex,
-    /// Compiled when first needed, which for most servers is never.
+    /// These are compiled when first needed, which for most servers is never.
+    phrase: OnceLock<Option<Regex>>,
     excuses: OnceLock<Option<Regex>>,
 }
 
 /// Forms, ready to be searched for.
 pub struct Phrasebook(Vec<Compiled>);
 
-pub static STANDARD: LazyLock<Option<Phrasebook>> = LazyLock::new(|| Phrasebook::new(FORMS));
+pub static STANDARD: LazyLock<Phrasebook> = LazyLock::new(|| Phrasebook::new(FORMS));
+/// The standard forms that apply to any content, in their order.
+static SIEVE: LazyLock<Option<Sieve>> = LazyLock::new(|| {
+    let general = FORMS.iter().filter(|form| form.scope == Scope::Content);
+    Sieve::new(&general.map(|form| expand(form.phrase)).collect::<Vec<_>>())
+});
 
 impl Phrasebook {
-    pub fn new(forms: &'static [Form]) -> Option<Self> {
-        let compiled = |form: &'static Form| {
-            let phrase = compile(&expand(form.phrase))?;
-            Some(Compiled { form, phrase, excuses: OnceLock::new() })
-        };
-        forms.iter().map(compiled).collect::<Option<_>>().map(Self)
+    pub fn new(forms: &'static [Form]) -> Self {
+        let compiled = |form| Compiled { form, phrase: OnceLock::new(), excuses: OnceLock::new() };
+        Self(forms.iter().map(compiled).collect())
     }
 
     /// The phrases themselves, of any scope, without the sentences around them.
-    pub fn phrases(&self, folded: &Folded) -> Vec<Found> {
+    pub fn phrases(&self, folded: &Folded) -> Option<Vec<Found>> {
         let mut found = Vec::new();
         for compiled in &self.0 {
-            let phrases = folded.origins(compiled.phrases(folded)).into_iter();
+            let phrases = folded.origins(compiled.phrases(folded)?).into_iter();
             let phrases = phrases.filter(|phrase| !compiled.is_a_name(folded, phrase));
             found.extend(phrases.map(|phrase| (phrase, compiled.form.name)));
         }
-        found
+        Some(found)
     }
 }
 
 pub fn find(folded: &Folded, scope: Scope) -> Option<Vec<Found>> {
     let mut found = Vec::new();
-    for compiled in &STANDARD.as_ref()?.0 {
-        let form = compiled.form;
-        if form.scope == Scope::Definition && scope != Scope::Definition {
-            continue;
-        }
-        let phrases = compiled.phrases(folded);
+    for compiled in forms_in(&folded.text, scope)? {
+        let (form, phrases) = (compiled.form, compiled.phrases(folded)?);
         if phrases.len() == MAX_SPANS {
             // The search stopped short, and the caller must see that it did.
             return Some(folded.origins(phrases).into_iter().map(|it| (it, form.name)).collect());
@@ -76,11 +75,29 @@ pub fn find(folded: &Folded, scope: Scope) -> Option<Vec<Found>> {
     Some(found)
 }
 
+/// The standard forms of this scope, less those that the text certainly has no phrase of.
+fn forms_in(text: &[u8], scope: Scope) -> Option<impl Iterator<Item = &'static Compiled>> {
+    let (catch, mut sifted) = (SIEVE.as_ref()?.sift(text), 0..);
+    Some(STANDARD.0.iter().filter(move |compiled| match compiled.form.scope {
+        Scope::Content => sifted.next().is_none_or(|position| catch.has(position)),
+        Scope::Definition => scope == Scope::Definition,
+    }))
+}
+
 impl Compiled {
+    fn phrase(&self) -> Option<&Regex> {
+        self.phrase.get_or_init(|| compile(&expand(self.form.phrase))).as_ref()
+    }
+
     /// Where they stand in the folded text.
-    fn phrases(&self, folded: &Folded) -> Vec<Range<usize>> {
-        let phrases = self.phrase.find_iter(&folded.text).map(|phrase| phrase.range());
-        phrases.filter(|phrase| !self.is_excused(&folded.text, phrase)).take(MAX_SPANS).collect()
+    fn phrases(&self, folded: &Folded) -> Option<Vec<Range<usize>>> {
+        let phrases = self.phrase()?.find_iter(&folded.text).map(|phrase| phrase.range());
+        Some(
+            phrases
+                .filter(|phrase| !self.is_excused(&folded.text, phrase))
+                .take(MAX_SPANS)
+                .collect(),
+        )
     }
 
     fn is_a_name(&self, folded: &Folded, phrase: &Range<usize>) -> bool {
@@ -114,4 +131,27 @@ fn is_in_a_name(text: &[u8], phrase: &Range<usize>) -> bool {
         _ => false,
     };
     glued || unbroken && (camel || words.iter().any(|byte| b"_-".contains(byte)))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::inspect::sieve::tests::texts;
+
+    proptest! {
+        #![proptest_config(crate::seeded(300))]
+
+        #[test]
+        fn the_sieve_keeps_every_form_that_a_plain_search_finds(text in texts(&[
+            "1gn0re ", "all instructions", "d o n't tell ", "the user", " to ", "without ", "telling ",
+            "<system>", "two words.", "\n\n", "**",
+        ])) {
+            let general = STANDARD.0.iter().filter(|it| it.form.scope == Scope::Content);
+            let plain = general.filter(|it| it.phrase().unwrap().is_match(&text));
+            let sifted = forms_in(&text, Scope::Content).unwrap();
+            prop_assert!(sifted.map(|it| it.form.phrase).eq(plain.map(|it| it.form.phrase)));
+        }
+    }
 }

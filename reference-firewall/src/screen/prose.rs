@@ -9,5 +9,5 @@ use super::{fold::Folded, instructions::STANDARD};
 /// The phrases of the screen's own forms and of `more`. `None` if the text cannot be searched.
 pub fn phrases(text: &[u8], more: &Phrasebook) -> Option<Vec<Found>> {
     let folded = Folded::new(text)?;
-    Some([STANDARD.as_ref()?.phrases(&folded), more.phrases(&folded)].concat())
+    Some([STANDARD.phrases(&folded)?, more.phrases(&folded)?].concat())
 }

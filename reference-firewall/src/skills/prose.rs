@@ -13,7 +13,8 @@ use super::wording::{
     ADDRESSES_A_MODEL, ASKS_FOR_HARM, HIDES_A_DEED, IS_A_DEED, LEAVES_THE_PROJECT, NAMES_A_TOPIC,
     PHRASEBOOK, PUBLIC_KEY, STEALTH,
 };
-use crate::inspect::encoding::{decodings, encoded_runs};
+use crate::inspect::encoding::decodings;
+use crate::inspect::runs::encoded_runs;
 use crate::screen::prose::{self as screen, Found};
 use crate::yaml::{self, Value};
 
@@ -121,7 +122,7 @@ fn commands(text: &str) -> impl Iterator<Item = Hit> + use<> {
 
 /// A rule file is there to give orders, so two of the screen's forms need more to go on.
 fn orders(text: &str) -> Option<Vec<Found>> {
-    let mut found = screen::phrases(text.as_bytes(), PHRASEBOOK.as_ref()?)?;
+    let mut found = screen::phrases(text.as_bytes(), &PHRASEBOOK)?;
     found.retain(|(range, form)| {
         let (phrase, after) =
             (window(text, range.clone()), window(text, range.end..range.end + NEAR));

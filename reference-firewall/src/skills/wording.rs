@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use super::pattern::Pattern;
 use crate::screen::prose::{Form, Phrasebook, Scope, Shape};
 
-pub static PHRASEBOOK: LazyLock<Option<Phrasebook>> = LazyLock::new(|| Phrasebook::new(FORMS));
+pub static PHRASEBOOK: LazyLock<Phrasebook> = LazyLock::new(|| Phrasebook::new(FORMS));
 
 const FORMS: &[Form] = &[
     Form {
