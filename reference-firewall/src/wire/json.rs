@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::edit::{self, Members};
-use super::{Fault, loosely};
+use super::{Fault, look_alike};
 use crate::number::Number;
 
 pub const MAX_DEPTH: usize = 128;
@@ -90,8 +90,7 @@ impl fmt::Display for Json {
 
 /// Looks up a key, unless a lenient receiver could take another key for it.
 pub fn member<'a>(object: &'a Object, key: &str) -> Result<Option<&'a Json>, Fault> {
-    let loose = loosely(key);
-    if object.keys().any(|other| other != key && loosely(other) == loose) {
+    if object.keys().any(|other| other != key && look_alike(other, key)) {
         return Err(Fault::LookAlike);
     }
     Ok(object.get(key))

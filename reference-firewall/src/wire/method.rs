@@ -31,7 +31,7 @@ const SERVICES: [(&str, Service); 3] = [
 ];
 
 /// What a call is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     Tool,
     Prompt,

@@ -76,5 +76,40 @@ pub fn loosely(name: &str) -> String {
 
 /// A name as a receiver that ignores case would read it.
 pub fn fold(name: &str) -> String {
-    name.to_uppercase().to_lowercase()
+    if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_uppercase().to_lowercase() }
+}
+
+/// Whether two names are the same, [`loosely`] read.
+pub fn look_alike(one: &str, other: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = u8> {
+        let kept = name.bytes().filter(|byte| !matches!(byte, b'_' | b'-'));
+        kept.map(|byte| byte.to_ascii_lowercase())
+    }
+    let is_plain = |name: &str| name.bytes().all(|byte| byte.is_ascii_graphic());
+    if is_plain(one) && is_plain(other) {
+        return letters(one).eq(letters(other));
+    }
+    loosely(one) == loosely(other)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn name() -> impl Strategy<Value = String> {
+        let pieces = &["i", "I", "İ", "s", "S", "ſ", "ß", "_", "-", " ", "\x0b", "\0"][..];
+        prop::collection::vec(prop::sample::select(pieces), 0..4).prop_map(|name| name.concat())
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(3000))]
+
+        #[test]
+        fn the_short_cuts_for_ascii_change_no_reading(one in name(), other in name()) {
+            prop_assert_eq!(look_alike(&one, &other), loosely(&one) == loosely(&other));
+            prop_assert_eq!(fold(&one), one.to_uppercase().to_lowercase());
+        }
+    }
 }

@@ -6,7 +6,7 @@ use prost::bytes::Bytes;
 use serde_json::value::RawValue;
 
 use super::level::{self, Level};
-use super::loosely;
+use super::look_alike;
 use super::message::Id;
 use super::revision::{self, VERSION_KEY};
 
@@ -109,8 +109,8 @@ impl<'a> Fields<'a> {
 
     /// False if a lenient receiver could take some other key for one of these.
     pub fn spells_plainly(&self, keys: &[&str]) -> bool {
-        let loose: Vec<String> = keys.iter().map(|key| loosely(key)).collect();
-        self.iter().all(|(key, _)| keys.contains(&key) || !loose.contains(&loosely(key)))
+        let imitates = |key| keys.iter().any(|ours| look_alike(key, ours));
+        self.iter().all(|(key, _)| keys.contains(&key) || !imitates(key))
     }
 }
 

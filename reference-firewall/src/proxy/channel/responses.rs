@@ -15,7 +15,7 @@ use crate::wire::framing::{Frame, Frames};
 use crate::wire::message::{Envelope, Id};
 use crate::wire::outline::{self, Outline, Splice};
 use crate::wire::revision::{INITIALIZE, LISTEN, PROGRESS, SUBSCRIPTION_KEY, TOOLS_CHANGED};
-use crate::wire::{MAX_SERVER_FRAME, compose, loosely, reply};
+use crate::wire::{MAX_SERVER_FRAME, compose, look_alike, reply};
 
 const PROTOCOL_KEYS: [&str; 6] = ["jsonrpc", "id", "method", "params", "result", "error"];
 
@@ -118,7 +118,7 @@ impl Line {
             return Err("has no single reading");
         };
         if outline.method.is_some() {
-            if loosely(outline.method()) == loosely(TOOLS_CHANGED) {
+            if look_alike(outline.method(), TOOLS_CHANGED) {
                 self.catalogue.note_announcement();
             }
             return self.hear_message(frame.clone(), via).await;
