@@ -99,7 +99,7 @@ impl Policy {
     }
 
     fn findings(&self, scene: &Scene) -> Vec<Finding<'_>> {
-        let found = self.rules_for(scene.request.call.name()).filter_map(|rule| {
+        let found = self.rules_about(scene.request.offer()).filter_map(|rule| {
             let truth = Truth::all(rule.when.iter().map(|condition| condition.holds(scene)));
             (truth != Truth::No).then_some(Finding { rule, truth, broken: None, draw: None })
         });

@@ -1,6 +1,5 @@
 //! The conditions under a rule's `when`, in three-valued logic.
 
-use super::Request;
 use super::deeds::{Deed, Scene};
 use super::flows::{Bearers, Flows, Label, Labels};
 use super::load::pairs;
@@ -68,7 +67,7 @@ pub enum Check {
     Value(Root, Vec<Step>, Vec<Test>),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Named {
     Server,
     Agent,
@@ -172,7 +171,7 @@ impl Condition {
     }
 
     pub fn holds(&self, scene: &Scene) -> Truth {
-        let Request { caller, setting, call } = scene.request;
+        let call = scene.request.call;
         let (root, steps, tests) = match &self.check {
             Check::HasRead(_) => return Truth::Yes,
             Check::Deed(deed) => return Truth::of(Some(deed.holds(scene))),
@@ -186,11 +185,7 @@ impl Condition {
             Check::Value(Root::Meta, steps, tests) => {
                 (call.meta().map_or(Found::Ambiguous, Found::from), steps, tests)
             }
-            _ => {
-                let (kind, name) = (call.kind(), call.name());
-                let offer = Offer { caller, setting, kind, name, is_template: false };
-                return self.foresee(offer).unwrap_or(Truth::Unclear);
-            }
+            _ => return self.foresee(scene.request.offer()).unwrap_or(Truth::Unclear),
         };
         passes(root, steps, tests)
     }
@@ -236,10 +231,13 @@ impl Condition {
         }
     }
 
-    pub fn named_tools(&self) -> Option<Vec<String>> {
+    /// A label's own conditions are not counted.
+    pub fn reads_the_disk(&self) -> bool {
         match &self.check {
-            Check::Called(Kind::Tool, names) => names.literals(),
-            _ => None,
+            Check::Deed(_) => true,
+            Check::Resource(uris) => uris.reads_the_disk(),
+            Check::Value(_, _, tests) => tests.iter().any(Test::reads_the_disk),
+            Check::Called(..) | Check::Name(..) | Check::Label(_) | Check::HasRead(_) => false,
         }
     }
 
@@ -263,7 +261,10 @@ impl Condition {
 
 fn passes(root: Found, steps: &[Step], tests: &[Test]) -> Truth {
     let all = |found| Truth::all(tests.iter().map(|test| test.holds(found)));
-    Truth::unanimous(selector::find(root, steps).into_iter().map(all))
+    match selector::find_one(root, steps) {
+        Some(found) => all(found),
+        None => Truth::unanimous(selector::find(root, steps).into_iter().map(all)),
+    }
 }
 
 fn whole(root: Root, expectation: &Node) -> Result<Check> {
@@ -285,6 +286,8 @@ fn part(subject: &Node, expectation: &Node) -> Result<Check> {
 }
 
 impl Named {
+    pub const ALL: [Self; 4] = [Self::Server, Self::Agent, Self::Tenant, Self::Environment];
+
     pub fn of<'a>(self, caller: &'a Caller, setting: &'a Setting) -> Option<&'a str> {
         match self {
             Self::Server => setting.server(),

@@ -117,8 +117,11 @@ impl Flows {
 
     /// Whether any entry is about this kind of call in particular.
     pub fn mentions(&self, kind: Kind) -> bool {
-        let mut conditions = self.bearers.values().flat_map(|bearers| bearers.0.iter().flatten());
-        conditions.any(|condition| condition.kind() == Some(kind))
+        self.conditions().any(|condition| condition.kind() == Some(kind))
+    }
+
+    pub(super) fn read_the_disk(&self) -> bool {
+        self.conditions().any(Condition::reads_the_disk)
     }
 
     /// A rule about a label that the policy never gives would silently never match.
@@ -127,6 +130,10 @@ impl Flows {
             node.error(format_args!("nothing is labelled `{label}`"))
                 .hint(format!("add `flows: {{ {label}: [{{ tool: NAME }}] }}`"))
         })
+    }
+
+    fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        self.bearers.values().flat_map(|bearers| bearers.0.iter().flatten())
     }
 
     fn labels_where(&self, chosen: impl Fn(&Bearers) -> bool) -> Labels {

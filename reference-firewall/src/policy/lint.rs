@@ -40,9 +40,8 @@ impl Policy {
     }
 
     fn overruling(&self, rule: &Rule) -> Option<&Rule> {
-        let tools = rule.when.iter().find_map(Condition::named_tools).unwrap_or_default();
         let follows = |theirs: &Condition| rule.when.iter().any(|ours| implies(ours, theirs));
-        let mut rivals = self.rules_for(tools.first().map_or("", String::as_str));
+        let mut rivals = self.rules_at(self.index.wider_than(rule));
         rivals.find(|other| {
             rule.decision != Decision::Deny
                 && other.decision == Decision::Deny
@@ -77,7 +76,7 @@ fn never_holds(condition: &Condition) -> bool {
 fn defeats(test: &Test, all: &[Test]) -> bool {
     match test {
         Test::OneOf(options) => options.iter().all(|option| {
-            let mut pure = all.iter().filter(|other| !reads_the_disk(other));
+            let mut pure = all.iter().filter(|other| !other.reads_the_disk());
             pure.any(|other| other.holds(Found::Value(option)) != Truth::Yes)
         }),
         Test::Compare(above, low) if above.contains(&Greater) => all.iter().any(|other| {
@@ -91,12 +90,5 @@ fn defeats(test: &Test, all: &[Test]) -> bool {
         Test::MailIn(patterns) => patterns.is_empty(),
         Test::PathIn(folders) => folders.roots.is_empty(),
         _ => false,
-    }
-}
-
-fn reads_the_disk(test: &Test) -> bool {
-    match test {
-        Test::Not(inner) => reads_the_disk(inner),
-        other => matches!(other, Test::PathIn(_)),
     }
 }

@@ -10,6 +10,7 @@ pub mod examples;
 pub mod explanation;
 pub mod flows;
 pub mod gates;
+mod index;
 mod lint;
 mod load;
 pub mod meter;
@@ -25,7 +26,6 @@ pub mod terms;
 pub mod tests;
 mod uri;
 
-use std::collections::HashMap;
 use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
@@ -37,7 +37,9 @@ use self::condition::Condition;
 use self::constraint::Constraint;
 use self::examples::Example;
 use self::flows::Flows;
+use self::index::Index;
 use self::meter::Meter;
+use self::reach::Offer;
 use self::rewrite::Rewrite;
 use self::terms::ServerTerms;
 use crate::caller::Caller;
@@ -91,15 +93,6 @@ pub struct Policy {
     revoked_approvers: Vec<String>,
     examples: Vec<Example>,
     sha256: String,
-}
-
-/// Positions in the rules, so that a call meets only those that could concern its tool.
-#[derive(Default)]
-struct Index {
-    /// By the loose form of each tool that a rule names outright.
-    by_tool: HashMap<String, Vec<usize>>,
-    /// The rules that use a glob or name no tool.
-    for_any_tool: Vec<usize>,
 }
 
 struct Rule {
@@ -174,26 +167,22 @@ impl Policy {
         self.revoked_approvers.iter().any(|name| name.eq_ignore_ascii_case(approver))
     }
 
-    fn rules_for(&self, tool: &str) -> impl Iterator<Item = &Rule> {
-        let named = self.index.by_tool.get(&names::fold(tool)).into_iter().flatten();
-        let mut positions: Vec<usize> = named.chain(&self.index.for_any_tool).copied().collect();
-        positions.sort_unstable();
-        positions.dedup();
+    /// Whether assessing this reads no disk and runs no CEL, and so takes a time that its size bounds.
+    pub fn is_quick(&self, request: Request) -> bool {
+        let is_quick = |rule: &Rule| {
+            rule.constraints.is_empty() && !rule.when.iter().any(Condition::reads_the_disk)
+        };
+        !self.flows.read_the_disk() && self.rules_about(request.offer()).all(is_quick)
+    }
+
+    fn rules_at(&self, positions: Vec<usize>) -> impl Iterator<Item = &Rule> {
         positions.into_iter().filter_map(|position| self.rules.get(position))
     }
 }
 
-impl Index {
-    fn of(rules: &[Rule]) -> Self {
-        let mut index = Self::default();
-        for (position, rule) in rules.iter().enumerate() {
-            match rule.when.iter().find_map(Condition::named_tools) {
-                Some(tools) => tools
-                    .into_iter()
-                    .for_each(|tool| index.by_tool.entry(tool).or_default().push(position)),
-                None => index.for_any_tool.push(position),
-            }
-        }
-        index
+impl<'a> Request<'a> {
+    fn offer(self) -> Offer<'a> {
+        let Self { caller, setting, call } = self;
+        Offer { caller, setting, kind: call.kind(), name: call.name(), is_template: false }
     }
 }

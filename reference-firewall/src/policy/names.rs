@@ -1,5 +1,7 @@
 //! Lists of names and globs, for tools and callers.
 
+use std::borrow::Cow;
+
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::condition::Truth;
@@ -10,8 +12,15 @@ use crate::yaml::{Node, Value};
 pub struct Names(Vec<Pattern>);
 
 enum Pattern {
-    Literal(String),
+    Literal { exact: String, folded: String },
     Glob { exact: GlobMatcher, folded: GlobMatcher },
+}
+
+/// What a folded name must be, or start with, to have any chance of matching a pattern.
+#[derive(PartialEq, Eq, Hash)]
+pub enum Key {
+    Name(String),
+    Stem(String),
 }
 
 impl Names {
@@ -22,12 +31,14 @@ impl Names {
     /// A match in another case is unclear, so that `Delete` neither dodges a rule that forbids
     /// `delete` nor gains from one that allows it.
     pub fn contain(&self, name: &str) -> Truth {
-        let loose = fold(name);
+        // Nearly every name is its own loose form.
+        let is_loose = name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
+        let loose = if is_loose { Cow::Borrowed(name) } else { Cow::Owned(fold(name)) };
         let truths = self.0.iter().map(|pattern| match pattern {
-            Pattern::Literal(literal) if literal == name => Truth::Yes,
-            Pattern::Literal(literal) if fold(literal) == loose => Truth::Unclear,
+            Pattern::Literal { exact, .. } if exact == name => Truth::Yes,
+            Pattern::Literal { folded, .. } if *folded == loose => Truth::Unclear,
             Pattern::Glob { exact, .. } if exact.is_match(name) => Truth::Yes,
-            Pattern::Glob { folded, .. } if folded.is_match(&loose) => Truth::Unclear,
+            Pattern::Glob { folded, .. } if folded.is_match(&*loose) => Truth::Unclear,
             _ => Truth::No,
         });
         Truth::any(truths)
@@ -36,7 +47,7 @@ impl Names {
     pub fn has_all(&self) -> bool {
         self.0.iter().any(|pattern| match pattern {
             Pattern::Glob { exact, .. } => exact.glob().glob().bytes().all(|byte| byte == b'*'),
-            Pattern::Literal(_) => false,
+            Pattern::Literal { .. } => false,
         })
     }
 
@@ -45,17 +56,36 @@ impl Names {
         self.0.iter().map(Pattern::literal).collect()
     }
 
-    /// Every name, folded, unless there is a glob among them.
-    pub fn literals(&self) -> Option<Vec<String>> {
-        Some(self.exact()?.into_iter().map(fold).collect())
+    pub fn keys(&self) -> Vec<Key> {
+        self.0.iter().map(Pattern::key).collect()
+    }
+}
+
+impl Key {
+    pub const ANY: Self = Self::Stem(String::new());
+
+    pub fn text(&self) -> &str {
+        let (Self::Name(text) | Self::Stem(text)) = self;
+        text
     }
 }
 
 impl Pattern {
     fn literal(&self) -> Option<&str> {
         match self {
-            Self::Literal(name) => Some(name),
+            Self::Literal { exact, .. } => Some(exact),
             Self::Glob { .. } => None,
+        }
+    }
+
+    fn key(&self) -> Key {
+        // These mean only themselves in a glob, and fold in the same way whatever follows them.
+        let is_plain = |it: &char| it.is_ascii_alphanumeric() || "._-:@".contains(*it);
+        match self {
+            Self::Literal { folded, .. } => Key::Name(folded.clone()),
+            Self::Glob { exact, .. } => Key::Stem(fold(
+                &exact.glob().glob().chars().take_while(is_plain).collect::<String>(),
+            )),
         }
     }
 
@@ -75,7 +105,7 @@ impl Pattern {
                 .hint("write a list as `[a, b]`, or quote it if it is one name"));
         }
         if !text.contains(['*', '?', '[', '{']) {
-            return Ok(Self::Literal(text.to_owned()));
+            return Ok(Self::Literal { exact: text.to_owned(), folded: fold(text) });
         }
         let compile = |glob: &str| match GlobBuilder::new(glob).build() {
             Ok(glob) => Ok(glob.compile_matcher()),

@@ -137,6 +137,13 @@ impl Test {
         }
     }
 
+    pub fn reads_the_disk(&self) -> bool {
+        match self {
+            Self::Not(inner) => inner.reads_the_disk(),
+            other => matches!(other, Self::PathIn(_)),
+        }
+    }
+
     /// The server may put a default of its own in place of a missing value, so a limit or an
     /// allowlist cannot be known to hold.
     fn on_missing(&self) -> Truth {

@@ -48,7 +48,7 @@ impl Policy {
 
     pub(super) fn rules_about(&self, offer: Offer) -> impl Iterator<Item = &Rule> {
         let all = offer.is_template.then(|| self.rules.iter());
-        let named = (!offer.is_template).then(|| self.rules_for(offer.name));
+        let named = (!offer.is_template).then(|| self.rules_at(self.index.about(offer)));
         all.into_iter().flatten().chain(named.into_iter().flatten())
     }
 }

@@ -47,6 +47,10 @@ impl Resources {
         Truth::all(globs.chain(self.tests.iter().map(|test| passes(test, uri))))
     }
 
+    pub fn reads_the_disk(&self) -> bool {
+        self.tests.iter().any(Test::reads_the_disk)
+    }
+
     /// What holds of every URI that a template expands to, if that is known.
     pub fn contain_expansions(&self, template: &str) -> Option<Truth> {
         let stem = fold(template.split('{').next().unwrap_or_default());

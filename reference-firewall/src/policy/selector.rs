@@ -82,19 +82,28 @@ pub fn find<'a>(root: Found<'a>, steps: &[Step]) -> Vec<Found<'a>> {
         let mut next = Vec::with_capacity(reached.len());
         for found in reached {
             match (found, step) {
-                (Found::Value(Json::Object(object)), Step::Key(key)) => {
-                    next.push(member(object, key).map_or(Found::Ambiguous, Found::from));
-                }
-                (Found::Value(Json::Array(items)), Step::Index(index)) => {
-                    next.push(items.get(*index).into());
-                }
                 (Found::Value(Json::Array(items)), Step::Each) => {
                     next.extend(items.iter().map(Found::Value));
                 }
-                (Found::Missing | Found::Value(Json::Null), _) => next.push(Found::Missing),
-                (Found::Value(_) | Found::Ambiguous, _) => next.push(Found::Ambiguous),
+                _ => next.push(follow(found, step)),
             }
         }
         next
     })
+}
+
+/// The result, unless the path has `[*]`.
+pub fn find_one<'a>(root: Found<'a>, steps: &[Step]) -> Option<Found<'a>> {
+    (!steps.contains(&Step::Each)).then(|| steps.iter().fold(root, follow))
+}
+
+fn follow<'a>(found: Found<'a>, step: &Step) -> Found<'a> {
+    match (found, step) {
+        (Found::Value(Json::Object(object)), Step::Key(key)) => {
+            member(object, key).map_or(Found::Ambiguous, Found::from)
+        }
+        (Found::Value(Json::Array(items)), Step::Index(index)) => items.get(*index).into(),
+        (Found::Missing | Found::Value(Json::Null), _) => Found::Missing,
+        (Found::Value(_) | Found::Ambiguous, _) => Found::Ambiguous,
+    }
 }

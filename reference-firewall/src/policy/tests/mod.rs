@@ -41,6 +41,23 @@ pub fn ruling(policy: &str, tool: &str, arguments: &str) -> Ruling {
     trial(tool, arguments).under(&Policy::parse(policy).unwrap()).unwrap()
 }
 
+#[test]
+fn what_reads_the_disk_or_runs_cel_is_not_quick() {
+    let is_quick = |policy: &str| {
+        let Trial { caller, setting, call, .. } = &trial("t", "{}");
+        Policy::parse(policy).unwrap().is_quick(Request { caller, setting, call })
+    };
+    assert!(is_quick(EXAMPLE) && is_quick(&rule("tool: u, args.p: {path_in: /a}", "DENY")));
+    for slow in [
+        rule("args.p: {path_not_in: /a}", "DENY"),
+        rule("runs: ls", "DENY"),
+        rule("tool: t", "ALLOW_WITH_CONSTRAINTS, constraints: [args.n < 9]"),
+        "{default: DENY, flows: {private: [{resource: {path_in: /a}}]}}".into(),
+    ] {
+        assert!(!is_quick(&slow), "{slow}");
+    }
+}
+
 fn rule(when: &str, outcome: &str) -> String {
     format!("rules: [{{id: r, when: {{{when}}}, decision: {outcome}}}]")
 }
