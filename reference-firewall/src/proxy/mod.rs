@@ -6,6 +6,7 @@
 pub mod channel;
 pub mod outlet;
 pub mod session;
+mod standard;
 pub mod stdio;
 pub mod upstream;
 

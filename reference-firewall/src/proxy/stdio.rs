@@ -9,11 +9,11 @@ use tokio::io::BufWriter;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 
-use super::Principal;
 use super::channel::{Carriage, Sharing, Stop};
 use super::outlet::{Answer, Delivery, Outlet, Reader};
 use super::session::Session;
 use super::upstream::Server;
+use super::{Principal, standard};
 use crate::error::{Result, tell};
 use crate::kernel::stop_signal;
 use crate::wire::MAX_CLIENT_FRAME;
@@ -53,7 +53,7 @@ pub async fn serve(principal: Arc<Principal>, servers: &[Arc<Server>]) -> Result
 }
 
 async fn read(principal: &Principal, session: &Session, outlet: &Outlet) {
-    let mut frames = Frames::new(tokio::io::stdin(), MAX_CLIENT_FRAME);
+    let mut frames = Frames::new(standard::input(), MAX_CLIENT_FRAME);
     while let Ok(Some(frame)) = frames.next().await {
         match frame {
             Frame::Whole(bytes) => {
@@ -69,7 +69,7 @@ async fn read(principal: &Principal, session: &Session, outlet: &Outlet) {
 }
 
 async fn write(mut deliveries: mpsc::Receiver<Delivery>) -> io::Result<()> {
-    let mut output = BufWriter::new(tokio::io::stdout());
+    let mut output = BufWriter::new(standard::output());
     while let Some(delivery) = deliveries.recv().await {
         if let Delivery::Message(frame) | Delivery::Answer(Answer { frame, .. }) = delivery {
             write_line(&mut output, &on_one_line(frame)).await?;
