@@ -291,6 +291,33 @@ mod tests {
     }
 
     #[tokio::test]
+    async fn calls_that_share_a_commit_are_ruled_as_if_each_had_its_own() {
+        let policy = "
+            default: ALLOW
+            flows: {private: [{tool: read}]}
+            rules:
+            - {id: marked, when: {tool: send, has_read: private}, decision: DENY}
+            - {id: capped, when: {tool: pay}, rate: {max: 2, per: 1d}, decision: DENY}
+            - {id: held, when: {tool: ask}, decision: REQUIRE_APPROVAL}";
+        let tools = ["send", "pay", "ask", "pay", "read", "pay", "send"];
+        let [together, alone] = [tools.len(), 1].map(|at_once| {
+            let folder = tempfile::tempdir().unwrap();
+            let policy = Arc::new(Policy::parse(policy).unwrap());
+            let hearing = Hearing { policy, ..holding(&folder).0 };
+            let cases = tools.map(|tool| {
+                let call = Call::with_params(&format!(r#"{{"name":"{tool}"}}"#)).unwrap();
+                let asked = ToolCall { frame: call.into_parts().1, ..Default::default() };
+                hearing.quick_case(&asked).unwrap()
+            });
+            let rulings = cases.chunks(at_once).flat_map(|cases| hearing.decide_together(cases));
+            rulings.map(|it| rpc::Ruling { hold: None, ..it.unwrap() }).collect::<Vec<_>>()
+        });
+        assert_eq!(together, alone);
+        let denied = together.iter().filter(|it| it.decision() == rpc::Decision::Deny);
+        assert_eq!(denied.map(|it| it.rule()).collect::<Vec<_>>(), ["capped", "marked"]);
+    }
+
+    #[tokio::test]
     async fn a_call_that_nobody_asks_after_is_withdrawn() {
         let folder = tempfile::tempdir().unwrap();
         let (hearing, held) = holding(&folder);

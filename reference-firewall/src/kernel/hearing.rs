@@ -13,6 +13,7 @@ use crate::rpc::{self, answer::Outcome, question::Subject};
 /// The most characters of a proxy's own words that a record keeps.
 const MAX_QUOTED: usize = 512;
 
+#[derive(Clone)]
 pub struct Hearing {
     pub caller: Caller,
     pub policy: Arc<Policy>,

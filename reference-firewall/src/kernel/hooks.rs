@@ -1,6 +1,8 @@
 //! What is different when a coding agent's hook asks: it has a session and a user at hand, cannot
 //! rewrite a call, and has the kernel screen its tools' output.
 
+use std::time::Duration;
+
 use prost::bytes::Bytes;
 
 use super::hearing::{Hearing, recordable};
@@ -24,6 +26,7 @@ const UNNAMED_POOL: &str = "default";
 const ENVELOPE: [&[u8]; 2] = [br#"{"result":{"content":"#, b"}}"];
 /// Copilot cuts an answer at 10 MiB, cannot parse the rest, and then shows the original.
 const MAX_REPLACEMENT_BYTES: usize = 4 << 20;
+const MAX_MARK_GRAIN: Duration = Duration::from_secs(1);
 const ONLY_CREDENTIALS: Rules =
     Rules { instructions: Action::Allow, hidden: Action::Allow, credentials: Action::Block };
 
@@ -36,7 +39,9 @@ impl Hearing {
     }
 
     pub(super) fn leave_marks(&self, entry: &Entry, books: &Transaction) -> Result<()> {
-        let expires = Time::now().plus(self.policy.flows().lifetime);
+        // A thousandth longer at most, so that most calls find their mark written already.
+        let lifetime = self.policy.flows().lifetime;
+        let expires = Time::now().plus(lifetime).rounded_up((lifetime / 1000).min(MAX_MARK_GRAIN));
         entry.marks.iter().try_for_each(|label| {
             books.mark(&self.reader(entry.session.as_deref())?, self.policy.mode(), *label, expires)
         })

@@ -17,63 +17,108 @@ use crate::store::holds::{Frames, Hold};
 use crate::wire::message::{Call, ClientMessage};
 use crate::wire::method::Kind;
 
-struct Case {
+/// A larger call may take too long to read and scan on the thread that serves every caller.
+const MAX_QUICK_BYTES: usize = 4 << 10;
+
+/// A call that has a single reading.
+pub struct Case {
+    asked: ToolCall,
     call: Call,
     setting: Setting,
-    hook: Option<rpc::Hook>,
+    /// Its record, as far as that is known before the decision.
+    entry: Entry,
 }
+
+/// A ruling that is not committed yet, and the hold that it opens.
+type Draft = (rpc::Ruling, Option<Hold>);
 
 impl Hearing {
     pub(super) fn decide(&self, asked: ToolCall) -> Result<rpc::Ruling> {
-        let call_sha256 = Some(hex::encode(Sha256::digest(&asked.frame)));
-        let case = match Case::read(&asked) {
-            Ok(case) => case,
-            Err(why) => return self.refuse(&unreadable(&why.to_string()), call_sha256),
-        };
-        let mut assessment = self.assess(&case);
-        let entry = case.named_in(Entry { call_sha256, ..self.entry(Event::Decided, "") });
-        let mut held = None;
-        let answer = self.court.transact(|books| {
-            let mut earlier = None;
-            if asked.retry {
-                earlier = books.take_retry(&self.retry_key(&case), Time::now())?;
-                earlier.iter().for_each(|_| assessment.waive_budgets());
+        match self.read(&asked) {
+            Ok(case) => self.decide_alone(&case),
+            Err(why) => self.refuse(&unreadable(&why.to_string()), Some(digest(&asked.frame))),
+        }
+    }
+
+    /// The call, if deciding it cannot take long.
+    pub(super) fn quick_case(&self, asked: &ToolCall) -> Option<Case> {
+        let case = (asked.frame.len() <= MAX_QUICK_BYTES).then(|| self.read(asked))?.ok()?;
+        self.policy.is_quick(self.request(&case)).then_some(case)
+    }
+
+    /// Gives the rulings that the calls would get one after another, and commits them at once.
+    pub(super) fn decide_together(&self, cases: &[Case]) -> Vec<Result<rpc::Ruling>> {
+        if cases.len() > 1 {
+            let assessed: Vec<_> = cases.iter().map(|case| (case, self.assess(case))).collect();
+            let drafts: Result<Vec<_>> = self.court.transact(|books| {
+                let rule = |(case, assessment)| self.rule(case, assessment, books);
+                assessed.into_iter().map(rule).collect()
+            });
+            // After a failure nothing is on record, and a call that caused it must fail alone.
+            if let Ok(drafts) = drafts {
+                return drafts.into_iter().map(|draft| Ok(self.publish(draft))).collect();
             }
-            let mut ruling = self.conclude(&case, assessment, books)?;
-            if ruling.decision == Decision::RequireApproval
-                && earlier.is_some_and(|approved_by| self.is_met(&ruling, &approved_by))
-            {
-                lift(&mut ruling, "It continues a call that was approved.");
-            }
-            if let Some(hook) = case.hook.as_ref().filter(|_| entry.enforced) {
-                ruling = self.fit_to_hook(ruling, hook);
-                if self.needs_only_the_user(&ruling) {
-                    for draw in ruling.draws.iter().filter(|draw| draw.is_cap) {
-                        books.spend(draw, self.policy.mode(), Time::now())?;
-                    }
-                    return self.deliver(books, Entry { event: Event::Asked, ..entry }, ruling);
-                }
-            }
-            let holds = ruling.decision == Decision::RequireApproval && entry.enforced;
-            if holds && let Some(why) = self.cannot_hold(&asked, books)? {
-                ruling = Ruling { rule: ruling.rule, ..Ruling::plain(Decision::Deny, why) };
-            } else if holds {
-                let frames = Frames { asked, rewritten: ruling.rewritten.clone() };
-                let hold = docket::open(books, ruled(entry, &ruling), ruling.demands, &frames)?;
-                return Ok(docket::still_held(held.insert(hold)));
-            }
-            if ruling.decision.allows() && !ruling.draws.is_empty() {
-                for draw in &ruling.draws {
+        }
+        cases.iter().map(|case| self.decide_alone(case)).collect()
+    }
+
+    fn decide_alone(&self, case: &Case) -> Result<rpc::Ruling> {
+        let assessment = self.assess(case);
+        let draft = self.court.transact(|books| self.rule(case, assessment, books))?;
+        Ok(self.publish(draft))
+    }
+
+    fn rule(
+        &self,
+        case: &Case,
+        mut assessment: Assessment,
+        books: &mut Transaction,
+    ) -> Result<Draft> {
+        let (asked, entry) = (&case.asked, case.entry.clone());
+        let mut earlier = None;
+        if asked.retry {
+            earlier = books.take_retry(&self.retry_key(case), Time::now())?;
+            earlier.iter().for_each(|_| assessment.waive_budgets());
+        }
+        let mut ruling = self.conclude(case, assessment, books)?;
+        if ruling.decision == Decision::RequireApproval
+            && earlier.is_some_and(|approved_by| self.is_met(&ruling, &approved_by))
+        {
+            lift(&mut ruling, "It continues a call that was approved.");
+        }
+        if let Some(hook) = asked.hook.as_ref().filter(|_| entry.enforced) {
+            ruling = self.fit_to_hook(ruling, hook);
+            if self.needs_only_the_user(&ruling) {
+                for draw in ruling.draws.iter().filter(|draw| draw.is_cap) {
                     books.spend(draw, self.policy.mode(), Time::now())?;
                 }
-                books.allow_retries(&self.retry_key(&case), &[], Time::now())?;
+                let entry = Entry { event: Event::Asked, ..entry };
+                return Ok((self.deliver(books, entry, ruling)?, None));
             }
-            self.deliver(books, entry, ruling)
-        })?;
+        }
+        let holds = ruling.decision == Decision::RequireApproval && entry.enforced;
+        if holds && let Some(why) = self.cannot_hold(asked, books)? {
+            ruling = Ruling { rule: ruling.rule, ..Ruling::plain(Decision::Deny, why) };
+        } else if holds {
+            let frames = Frames { asked: asked.clone(), rewritten: ruling.rewritten.clone() };
+            let hold = docket::open(books, ruled(entry, &ruling), ruling.demands, &frames)?;
+            return Ok((docket::still_held(&hold), Some(hold)));
+        }
+        if ruling.decision.allows() && !ruling.draws.is_empty() {
+            for draw in &ruling.draws {
+                books.spend(draw, self.policy.mode(), Time::now())?;
+            }
+            books.allow_retries(&self.retry_key(case), &[], Time::now())?;
+        }
+        Ok((self.deliver(books, entry, ruling)?, None))
+    }
+
+    /// Only for what is committed.
+    fn publish(&self, (ruling, held): Draft) -> rpc::Ruling {
         if let Some((hold, webhook)) = held.zip(self.court.webhook.as_ref()) {
             webhook.announce(&hold);
         }
-        Ok(answer)
+        ruling
     }
 
     pub(super) fn resume(&self, id: &str) -> Result<rpc::Ruling> {
@@ -100,7 +145,7 @@ impl Hearing {
     fn release(&self, id: &str) -> Result<rpc::Ruling> {
         let gone = || Error::new("the call is no longer held");
         let frames = self.court.transact(|books| books.frames(id))?.ok_or_else(gone)?;
-        let case = Case::read(&frames.asked)?;
+        let case = self.read(&frames.asked)?;
         let assessment = self.assess(&case);
         self.court.transact(|books| {
             let hold = books.hold(id)?.filter(Hold::is_open).ok_or_else(gone)?;
@@ -125,14 +170,42 @@ impl Hearing {
         })
     }
 
-    fn assess(&self, Case { call, setting, .. }: &Case) -> Assessment<'_> {
-        self.policy.assess(Request { caller: &self.caller, setting, call })
+    fn read(&self, asked: &ToolCall) -> Result<Case> {
+        let mut call = match ClientMessage::read(asked.frame.clone()) {
+            Ok(ClientMessage::Call(call)) => call,
+            Ok(ClientMessage::Other(_)) => return Err(Error::new("it is not a call")),
+            Err(fault) => return Err(Error::new(fault.to_string())),
+        };
+        if asked.retry {
+            call.overlook_state();
+        }
+        let setting = Setting::of(asked)?;
+        let mut entry = Entry {
+            call_sha256: Some(digest(&asked.frame)),
+            server: setting.server().map(recordable),
+            session: asked.hook.as_ref().map(|hook| recordable(&hook.session)),
+            ..self.entry(Event::Decided, "")
+        };
+        match call.kind() {
+            Kind::Tool => entry.tool = Some(recordable(call.name())),
+            Kind::Prompt => entry.prompt = Some(recordable(call.name())),
+            Kind::Resource => entry.resource = call.name().split(['?', '#']).next().map(recordable),
+        }
+        Ok(Case { asked: asked.clone(), call, setting, entry })
+    }
+
+    fn request<'a>(&'a self, Case { call, setting, .. }: &'a Case) -> Request<'a> {
+        Request { caller: &self.caller, setting, call }
+    }
+
+    fn assess(&self, case: &Case) -> Assessment<'_> {
+        self.policy.assess(self.request(case))
     }
 
     fn conclude(&self, case: &Case, assessment: Assessment, books: &Transaction) -> Result<Ruling> {
         let (mode, now) = (self.policy.mode(), Time::now());
         let mut read = books.has_read(&self.caller, mode, now)?;
-        if let Some(hook) = &case.hook {
+        if let Some(hook) = &case.asked.hook {
             read.extend(books.has_read(&self.reader(Some(&hook.session))?, mode, now)?);
         }
         let ruling = assessment.conclude(&read, |draw| books.spent(draw, mode, now))?;
@@ -195,31 +268,8 @@ impl Hearing {
     }
 }
 
-impl Case {
-    fn read(asked: &ToolCall) -> Result<Self> {
-        let mut call = match ClientMessage::read(asked.frame.clone()) {
-            Ok(ClientMessage::Call(call)) => call,
-            Ok(ClientMessage::Other(_)) => return Err(Error::new("it is not a call")),
-            Err(fault) => return Err(Error::new(fault.to_string())),
-        };
-        if asked.retry {
-            call.overlook_state();
-        }
-        Ok(Self { call, setting: Setting::of(asked)?, hook: asked.hook.clone() })
-    }
-
-    fn named_in(&self, entry: Entry) -> Entry {
-        let session = self.hook.as_ref().map(|hook| recordable(&hook.session));
-        let entry = Entry { server: self.setting.server().map(recordable), session, ..entry };
-        let name = self.call.name();
-        match self.call.kind() {
-            Kind::Tool => Entry { tool: Some(recordable(name)), ..entry },
-            Kind::Prompt => Entry { prompt: Some(recordable(name)), ..entry },
-            Kind::Resource => {
-                Entry { resource: name.split(['?', '#']).next().map(recordable), ..entry }
-            }
-        }
-    }
+fn digest(frame: &[u8]) -> String {
+    hex::encode(Sha256::digest(frame))
 }
 
 /// Turns a ruling whose demands are met into an allowance.
@@ -231,7 +281,7 @@ fn lift(ruling: &mut Ruling, reason: &str) {
 
 fn ruled(entry: Entry, ruling: &Ruling) -> Entry {
     let sent_sha256 = match &ruling.rewritten {
-        Some(frame) if entry.enforced => Some(hex::encode(Sha256::digest(frame))),
+        Some(frame) if entry.enforced => Some(digest(frame)),
         None if entry.enforced && ruling.decision == Decision::Deny => None,
         _ => entry.call_sha256.clone(),
     };

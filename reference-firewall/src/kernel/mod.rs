@@ -8,6 +8,7 @@ mod judgment;
 mod oversight;
 mod pinning;
 mod service;
+mod sitting;
 pub mod webhook;
 
 use std::future::Future;
@@ -138,6 +139,11 @@ impl Court {
             }
         });
         court
+    }
+
+    /// Whether a commit would wait neither for the disk nor for another thread.
+    fn commits_at_once(&self) -> bool {
+        self.store.try_lock().is_ok_and(|store| store.durability() == Durability::Crash)
     }
 
     fn transact<T>(&self, work: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {

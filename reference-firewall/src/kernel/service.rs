@@ -8,11 +8,10 @@ use tonic::{Request, Response, Status, Streaming};
 
 use super::admission::Admission;
 use super::hearing::Hearing;
+use super::sitting::Sitting;
 use super::{Court, off_thread};
-use crate::error::{Error, tell};
-use crate::rpc::answer::Outcome;
+use crate::error::Error;
 use crate::rpc::kernel_server::{Kernel, KernelServer};
-use crate::rpc::question::Subject;
 use crate::rpc::{Answer, MAX_MESSAGE_BYTES, Pending, PendingQuery, Question, Receipt, Vote};
 
 /// Answers that may wait for a slow proxy before its questions stop being read.
@@ -47,43 +46,19 @@ impl Kernel for Service {
         &self,
         mut request: Request<Streaming<Question>>,
     ) -> Result<Response<Self::DecideStream>, Status> {
-        let (caller, mut policy) = self.admission.caller(&mut request).await?;
+        let (caller, policy) = self.admission.caller(&mut request).await?;
         let (answers, stream) = mpsc::channel(ANSWER_BACKLOG);
-        let (court, open_streams) = (Arc::clone(&self.court), self.open_streams.clone());
-        let is_local = self.admission.is_local();
-        let mut questions = request.into_inner();
+        let hearing = Arc::new(Hearing {
+            caller,
+            policy: Arc::clone(&policy.borrow()),
+            court: Arc::clone(&self.court),
+            is_local: self.admission.is_local(),
+        });
+        let sitting = Sitting { hearing, policy, questions: request.into_inner(), answers };
+        let open_streams = self.open_streams.clone();
         open_streams.send_modify(|count| *count += 1);
         tokio::spawn(async move {
-            let mut has_terms = false;
-            // One question at a time, so that a caller's records are in the order of its calls.
-            loop {
-                let Question { id, subject } = tokio::select! {
-                    biased;
-                    Ok(()) = policy.changed(), if has_terms => {
-                        let outcome = Some(Outcome::PolicyChanged(true));
-                        let _ = answers.send(Ok(Answer { id: 0, outcome })).await;
-                        continue;
-                    }
-                    question = questions.message() => match question {
-                        Ok(Some(question)) => question,
-                        _ => break,
-                    },
-                };
-                has_terms |= matches!(subject, Some(Subject::Terms(_)));
-                let policy = Arc::clone(&policy.borrow());
-                let hearing =
-                    Hearing { caller: caller.clone(), policy, court: Arc::clone(&court), is_local };
-                let outcome = match off_thread(move || hearing.answer(subject)).await {
-                    Ok(outcome) => outcome,
-                    Err(error) => {
-                        tell("error", &error);
-                        Outcome::Failure(error.to_string())
-                    }
-                };
-                if answers.send(Ok(Answer { id, outcome: Some(outcome) })).await.is_err() {
-                    break;
-                }
-            }
+            sitting.run().await;
             open_streams.send_modify(|count| *count -= 1);
         });
         Ok(Response::new(ReceiverStream::new(stream)))

@@ -31,7 +31,7 @@ impl Transaction<'_> {
     pub fn mark(&self, caller: &Caller, mode: Mode, label: Label, expires: Time) -> Result<()> {
         self.execute(
             "INSERT INTO marks VALUES (?1, ?2, ?3, ?4)
-             ON CONFLICT DO UPDATE SET expires = max(expires, ?4)",
+             ON CONFLICT DO UPDATE SET expires = ?4 WHERE expires < ?4",
             (caller.to_uri(), mode == Mode::Enforce, label.to_string(), expires.0),
         )
     }

@@ -48,10 +48,14 @@ const SECOND: &str = "
     PRAGMA user_version = 2;";
 /// How long to wait for another process's lock on the store.
 const BUSY_WAIT: Duration = Duration::from_secs(1);
+/// More than there are, so that none is parsed twice.
+const KEPT_STATEMENTS: usize = 64;
+/// Records are only appended, so a larger cache would fill with pages that are never read again.
+const CACHE_KIB: usize = 256;
 const FAILED: &str = "cannot write the audit log";
 
 /// What a commit has to survive.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Durability {
     Crash,
     PowerCut,
@@ -62,12 +66,13 @@ pub struct Store {
     connection: Connection,
     key: SigningKey,
     head: Head,
+    durability: Durability,
     path: PathBuf,
     inode: Option<(u64, u64)>,
 }
 
 pub struct Transaction<'a> {
-    sql: rusqlite::Transaction<'a>,
+    sql: &'a Connection,
     key: &'a SigningKey,
     head: Head,
 }
@@ -85,6 +90,7 @@ impl Store {
         state::open_private(&path).context(&doing)?;
         let mut connection = Connection::open(&path).context(&doing)?;
         connection.busy_timeout(BUSY_WAIT).context(&doing)?;
+        connection.set_prepared_statement_cache_capacity(KEPT_STATEMENTS);
         let is_current = format(&connection, &path)? == MIGRATIONS.len();
         let synchronous = match durability {
             Durability::Crash => "NORMAL",
@@ -92,11 +98,14 @@ impl Store {
         };
         // A held call's arguments are overwritten when it ends.
         let settings = format!(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = {synchronous}; PRAGMA secure_delete = ON;"
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = {synchronous}; PRAGMA secure_delete = ON;
+             PRAGMA cache_size = -{CACHE_KIB};"
         );
         connection.execute_batch(&settings).context(&doing)?;
         if !is_current {
-            let sql = begin(&mut connection).context(&doing)?;
+            let sql = connection
+                .transaction_with_behavior(TransactionBehavior::Immediate)
+                .context(&doing)?;
             for migration in MIGRATIONS.iter().skip(format(&sql, &path)?) {
                 sql.execute_batch(migration).context(&doing)?;
             }
@@ -113,7 +122,7 @@ impl Store {
             ))
             .hint("run `audit verify`, then move the log aside to start a new one")
         })?;
-        Ok(Self { connection, key, head, inode: inode(&path), path })
+        Ok(Self { connection, key, head, durability, inode: inode(&path), path })
     }
 
     /// For an operator's command, which must not start a store in a misspelt folder.
@@ -127,6 +136,10 @@ impl Store {
         self.key.verifying_key()
     }
 
+    pub fn durability(&self) -> Durability {
+        self.durability
+    }
+
     /// Returns what `work` returned only once all that it wrote is committed.
     pub fn transact<T>(&mut self, work: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
         // SQLite goes on writing to a deleted file, where nobody would ever read the record.
@@ -135,11 +148,13 @@ impl Store {
                 "the audit log was removed or replaced; the kernel must be restarted",
             ));
         }
-        let sql = begin(&mut self.connection).context(FAILED)?;
-        let mut transaction = Transaction { sql, key: &self.key, head: self.head };
+        let mut transaction =
+            Transaction { sql: &self.connection, key: &self.key, head: self.head };
+        // Unlike the library's own, these statements are parsed only once.
+        transaction.execute("BEGIN IMMEDIATE", [])?;
         transaction.catch_up()?;
         let outcome = work(&mut transaction)?;
-        transaction.sql.commit().context(FAILED)?;
+        transaction.execute("COMMIT", [])?;
         self.head = transaction.head;
         Ok(outcome)
     }
@@ -181,6 +196,15 @@ impl Transaction<'_> {
     }
 }
 
+impl Drop for Transaction<'_> {
+    fn drop(&mut self) {
+        // If this fails too, no later transaction can begin.
+        if !self.sql.is_autocommit() {
+            let _ = self.sql.execute_batch("ROLLBACK");
+        }
+    }
+}
+
 impl Reader {
     /// Works beside a running kernel, and after one was killed.
     pub fn open(state: &State) -> Result<Self> {
@@ -213,10 +237,6 @@ impl Reader {
     }
 }
 
-fn begin(connection: &mut Connection) -> rusqlite::Result<rusqlite::Transaction<'_>> {
-    connection.transaction_with_behavior(TransactionBehavior::Immediate)
-}
-
 /// Zero for a new file.
 fn format(connection: &Connection, path: &Path) -> Result<usize> {
     let version = connection.query_row("PRAGMA user_version", [], |row| row.get::<_, i64>(0));
@@ -244,10 +264,13 @@ mod tests {
     use crate::caller::Caller;
     use crate::policy::Decision;
 
-    fn record(store: &mut Store) -> u64 {
+    fn entry() -> Entry {
         let caller = Caller::new("bot", "north", "production").unwrap();
-        let entry = Entry::new(Event::Decided, caller, Decision::Deny, "");
-        store.transact(|books| books.record(entry)).unwrap()
+        Entry::new(Event::Decided, caller, Decision::Deny, "")
+    }
+
+    fn record(store: &mut Store) -> u64 {
+        store.transact(|books| books.record(entry())).unwrap()
     }
 
     #[test]
@@ -263,6 +286,17 @@ mod tests {
         let mut store = Store::open(&state, Durability::Crash).unwrap();
         assert_eq!(record(&mut store), 2);
         assert!(store.transact(|books| books.pin_names()).unwrap().is_empty());
+    }
+
+    #[test]
+    fn work_that_fails_leaves_no_record_and_no_gap() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut store =
+            Store::open(&State::open(folder.path()).unwrap(), Durability::Crash).unwrap();
+        let failed =
+            store.transact(|books| books.record(entry()).and(Err::<(), _>(Error::new("no"))));
+        assert!(failed.is_err());
+        assert_eq!(record(&mut store), 1);
     }
 
     #[test]
