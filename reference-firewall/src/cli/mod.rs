@@ -104,9 +104,12 @@ impl Cli {
     /// Runs the command. `relaunch` is the words that, put after the current executable, reach
     /// this command line again.
     pub fn run(self, relaunch: &[&str]) -> ExitCode {
-        // The sandbox forks, and so must be the only thread.
-        if let Command::Isolated(args) = self.command {
-            return args.run();
+        match self.command {
+            // The sandbox forks, and so must be the only thread.
+            Command::Isolated(args) => return args.run(),
+            // It has a thread of its own for all that needs the stack.
+            Command::Hook(args) => return args.run(relaunch),
+            _ => {}
         }
         let outcome = std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
