@@ -8,6 +8,8 @@
 
 mod approval;
 mod audit;
+#[doc(hidden)]
+pub mod benchmarking;
 mod caller;
 mod cli;
 mod clock;
