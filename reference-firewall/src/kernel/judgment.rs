@@ -9,6 +9,7 @@ use crate::audit::{Entry, Event};
 use crate::caller::Approver;
 use crate::clock::Time;
 use crate::error::{Error, Result};
+use crate::policy::flows::Labels;
 use crate::policy::{Assessment, Decision, Request, Ruling};
 use crate::rpc::{self, ToolCall};
 use crate::setting::Setting;
@@ -204,9 +205,12 @@ impl Hearing {
 
     fn conclude(&self, case: &Case, assessment: Assessment, books: &Transaction) -> Result<Ruling> {
         let (mode, now) = (self.policy.mode(), Time::now());
-        let mut read = books.has_read(&self.caller, mode, now)?;
-        if let Some(hook) = &case.asked.hook {
-            read.extend(books.has_read(&self.reader(Some(&hook.session))?, mode, now)?);
+        let mut read = Labels::new();
+        if assessment.depends_on_marks() {
+            read = books.has_read(&self.caller, mode, now)?;
+            if let Some(hook) = &case.asked.hook {
+                read.extend(books.has_read(&self.reader(Some(&hook.session))?, mode, now)?);
+            }
         }
         let ruling = assessment.conclude(&read, |draw| books.spent(draw, mode, now))?;
         if ruling.decision != Decision::Deny

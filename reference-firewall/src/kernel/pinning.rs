@@ -51,14 +51,14 @@ impl Hearing {
         books: &Transaction,
     ) -> Result<Option<String>> {
         let terms = self.policy.terms(setting);
-        let namesakes = books.namesakes(setting.identity(), tool)?;
-        if let Some((_, standing, flaws)) = namesakes.iter().find(|(name, ..)| name == tool) {
-            return Ok(objection(*standing, *flaws, terms));
+        if let Some((standing, flaws)) = books.standing(setting.identity(), tool)? {
+            return Ok(objection(standing, flaws, terms));
         }
+        let namesakes = books.namesakes(setting.identity(), tool)?;
         if namesakes.is_empty() {
             return Ok(is_full(books.pin_usage(setting.identity())?).then(|| FULL.into()));
         }
-        Ok(namesakes.iter().find_map(|(.., flaws)| objection(Standing::LookAlike, *flaws, terms)))
+        Ok(namesakes.iter().find_map(|flaws| objection(Standing::LookAlike, *flaws, terms)))
     }
 
     fn pin_all(

@@ -139,6 +139,12 @@ impl Assessment<'_> {
         self.findings.retain(|found| found.rule.meter.is_none());
     }
 
+    /// If not, what the caller has read makes no difference.
+    pub fn depends_on_marks(&self) -> bool {
+        let mut conditions = self.findings.iter().flat_map(|found| &found.rule.when);
+        conditions.any(|condition| condition.must_have_read().is_some())
+    }
+
     /// `read` is what the caller has read, and `spent` says how much of a budget is gone already.
     pub fn conclude(
         self,

@@ -26,13 +26,20 @@ impl Transaction<'_> {
         self.select("SELECT server, name FROM pins ORDER BY server, name", [], |row| row.try_into())
     }
 
-    /// The tools that have this name or one that looks like it. Their definitions are not read.
-    pub fn namesakes(&self, server: &str, name: &str) -> Result<Vec<(String, Standing, Flaws)>> {
-        let sql = "SELECT name, pinned IS NOT NULL, offered IS NOT NULL, flaws | offered_flaws
-                   FROM pins WHERE server = ?1 AND skeleton = ?2";
-        self.select(sql, (server, skeleton(name)), |row| {
-            Ok((row.get(0)?, Standing::of(row.get(1)?, row.get(2)?), Flaws(row.get(3)?)))
-        })
+    /// All that a call needs of a pin. Its definitions are not read.
+    pub fn standing(&self, server: &str, name: &str) -> Result<Option<(Standing, Flaws)>> {
+        let sql = "SELECT pinned IS NOT NULL, offered IS NOT NULL, flaws | offered_flaws
+                   FROM pins WHERE server = ?1 AND name = ?2";
+        let found = self.select(sql, (server, name), |row| {
+            Ok((Standing::of(row.get(0)?, row.get(1)?), Flaws(row.get(2)?)))
+        });
+        Ok(found?.pop())
+    }
+
+    /// The flaws of each tool that has this name or one that looks like it.
+    pub fn namesakes(&self, server: &str, name: &str) -> Result<Vec<Flaws>> {
+        let sql = "SELECT flaws | offered_flaws FROM pins WHERE server = ?1 AND skeleton = ?2";
+        self.select(sql, (server, skeleton(name)), |row| row.get(0).map(Flaws))
     }
 
     pub fn pin_usage(&self, server: &str) -> Result<Usage> {
