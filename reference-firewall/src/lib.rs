@@ -10,6 +10,7 @@ mod approval;
 mod audit;
 #[doc(hidden)]
 pub mod benchmarking;
+mod block;
 mod caller;
 mod cli;
 mod clock;

@@ -110,7 +110,7 @@ impl Invitation {
         let requests = result.object("inputRequests").ok()?.unwrap_or_default();
         Some(Self {
             state: result.string(REQUEST_STATE).ok()?.map(hash),
-            keys: requests.members().iter().map(|member| hash(&member.key)).collect(),
+            keys: requests.members().iter().map(|member| hash(&*member.key)).collect(),
         })
     }
 }

@@ -200,7 +200,8 @@ impl Link {
         let mut stream = self.stream.lock().await;
         match stream.as_ref().filter(|asker| !asker.is_closed()) {
             Some(asker) => Ok(asker.clone()),
-            None => Ok(stream.insert(self.open().await?).clone()),
+            // Boxed, or every question would carry and copy the room for making a connection.
+            None => Ok(stream.insert(Box::pin(self.open()).await?).clone()),
         }
     }
 

@@ -7,7 +7,7 @@ use regex::bytes::Regex;
 
 use super::encoding::{compile, decodings};
 use super::runs::encoded_runs;
-use super::sieve::Sieve;
+use super::sieve::{Catch, Sieve};
 use crate::wire::json::Json;
 
 const MAX_LAYERS: usize = 8;
@@ -20,7 +20,7 @@ const OVERLAP: usize = 4 << 10;
 const MAX_KEY_BYTES: usize = 16 << 10;
 
 /// A shape with a capture group counts only if the group looks generated, not like a name.
-const SHAPES: &[&str] = &[
+pub const SHAPES: &[&str] = &[
     // AWS access key ids, and a secret key beside its name
     r"AKIA[A-Z0-9]{16}|\bASIA[A-Z0-9]{16}\b",
     r#"(?i:secret_?access_?key|aws_?secret(?:_?key)?)["'\s:=+]{1,8}([A-Za-z0-9+/]{40})"#,
@@ -80,7 +80,7 @@ pub fn in_text(text: Vec<u8>) -> Option<bool> {
     let mut budget = text.len().saturating_mul(MAX_GROWTH);
     let mut waiting = vec![(text, 0)];
     while let Some((text, layer)) = waiting.pop() {
-        if shapes_in(&text)?.iter().any(|shape| secrets(shape, &text).next().is_some()) {
+        if shapes_in(&sift(&text)?)?.iter().any(|shape| secrets(shape, &text).next().is_some()) {
             return Some(true);
         }
         for reading in decodings(&text)? {
@@ -93,11 +93,20 @@ pub fn in_text(text: Vec<u8>) -> Option<bool> {
     Some(false)
 }
 
+fn sift(text: &[u8]) -> Option<Catch> {
+    Some(SIEVE.as_ref()?.sift(text))
+}
+
 /// Where credentials stand unencoded in `text`, each from its first byte to its last. The search
 /// stops at `limit` of them.
 pub fn plain_spans(text: &[u8], limit: usize) -> Option<Vec<Range<usize>>> {
+    caught_spans(text, &sift(text)?, limit)
+}
+
+/// The same, given the text's catch in any sieve that starts with the shapes.
+pub fn caught_spans(text: &[u8], catch: &Catch, limit: usize) -> Option<Vec<Range<usize>>> {
     let mut spans = Vec::new();
-    for shape in shapes_in(text)? {
+    for shape in shapes_in(catch)? {
         let mut covered = 0;
         for secret in secrets(shape, text) {
             if spans.len() >= limit {
@@ -140,8 +149,7 @@ pub fn encoded_spans(text: &[u8], limit: usize) -> Option<Vec<Range<usize>>> {
     Some(spans)
 }
 
-fn shapes_in(text: &[u8]) -> Option<Vec<&'static Regex>> {
-    let catch = SIEVE.as_ref()?.sift(text);
+fn shapes_in(catch: &Catch) -> Option<Vec<&'static Regex>> {
     let caught = SHAPES.iter().zip(&COMPILED).enumerate().filter(|(shape, _)| catch.has(*shape));
     caught.map(|(_, (shape, compiled))| compiled.get_or_init(|| compile(shape)).as_ref()).collect()
 }
@@ -264,7 +272,7 @@ mod tests {
                 compiled.get_or_init(|| compile(shape)).as_ref().unwrap()
             });
             let plain = plain.filter(|shape| shape.is_match(&text)).map(Regex::as_str);
-            let sifted = shapes_in(&text).unwrap().into_iter().map(Regex::as_str);
+            let sifted = shapes_in(&sift(&text).unwrap()).unwrap().into_iter().map(Regex::as_str);
             prop_assert_eq!(sifted.collect::<Vec<_>>(), plain.collect::<Vec<_>>());
         }
     }

@@ -6,10 +6,14 @@ use std::sync::{LazyLock, OnceLock};
 use regex::bytes::Regex;
 
 use super::encoding::compile;
-use super::sieve::Sieve;
+use super::sieve::{Catch, Sieve};
+use crate::block::{BLOCK, Block, LONGEST_SKIPPED};
 
 /// How much goes with a stretch of ASCII, whose edges fall inside groups.
 const MARGIN: usize = 128;
+
+/// A core has at most 80 bytes, and so starts at most this many blocks before the one that it ends in.
+const BLOCKS_BACK: usize = 2;
 
 /// A run of encoded text, and the parts of it that are worth decoding.
 pub struct Run {
@@ -69,12 +73,56 @@ static SIEVE: LazyLock<Option<Sieve>> =
 
 /// They may overlap.
 pub fn encoded_runs(text: &[u8]) -> Option<impl Iterator<Item = Run>> {
-    let catch = SIEVE.as_ref()?.sift(text);
+    let suspects = suspect_blocks(text);
+    let catch = if suspects.is_empty() {
+        Catch::default()
+    } else {
+        SIEVE.as_ref()?.sift_blocks(text, &suspects)
+    };
     let caught = ENCODINGS.iter().enumerate().filter(|(position, _)| catch.has(*position));
     let searches = caught.map(|(position, encoding)| {
         encoding.runs(text, catch.stretches(position, text, encoding.is_fence))
     });
     Some(searches.collect::<Option<Vec<_>>>()?.into_iter().flatten())
+}
+
+/// Ranges of blocks, such that every core lies within one. Each core is a row of 20 symbols of base64
+/// or 40 of hex, or else ends within six bytes of the start of an escape.
+fn suspect_blocks(text: &[u8]) -> Vec<Range<usize>> {
+    let mut suspects: Vec<Range<usize>> = Vec::new();
+    if text.len() > LONGEST_SKIPPED {
+        suspects.push(0..text.len().div_ceil(BLOCK));
+        return suspects;
+    }
+    // This block's bits stand above those of the one before.
+    let shift_in = |earlier: u128, bits: u64| earlier >> BLOCK | u128::from(bits) << BLOCK;
+    let (mut base64, mut hex, mut escapes) = (0, 0, 0);
+    for (number, bytes) in text.chunks(BLOCK).enumerate() {
+        let block = Block::of(bytes, b'.');
+        let in_both = block.within(b'/', b':') | block.within(b'\n', b'\r');
+        let letters = block.within(b'a', b'z') | block.within(b'A', b'_');
+        let digits = block.within(b'a', b'f') | block.within(b'A', b'F');
+        base64 = shift_in(base64, (in_both | letters | block.is(b'+') | block.is(b'-')).bits());
+        hex = shift_in(hex, (in_both | digits | block.is(b' ')).bits());
+        escapes = shift_in(escapes, (block.is(b'%') | block.is(b'\\') | block.is(0)).bits());
+        let rows_of_hex = rows_of_twenty(hex);
+        let ends = rows_of_twenty(base64) | rows_of_hex & rows_of_hex << 20;
+        if ends >> BLOCK != 0 || escapes >> (BLOCK - 6) != 0 {
+            let start = number.saturating_sub(BLOCKS_BACK);
+            let start = suspects.pop_if(|last| last.end >= start).map_or(start, |last| last.start);
+            suspects.push(start..number + 1);
+        }
+    }
+    suspects
+}
+
+/// The bits that are the last of twenty in a row.
+#[inline(always)]
+fn rows_of_twenty(bits: u128) -> u128 {
+    let two = bits & bits << 1;
+    let four = two & two << 2;
+    let eight = four & four << 4;
+    eight & eight << 8 & four << 16
 }
 
 impl Encoding {
@@ -122,6 +170,31 @@ mod tests {
     use super::*;
     use crate::inspect::sieve::tests::texts;
 
+    fn assert_found_plainly(text: &[u8]) {
+        let whole = || std::iter::once(0..text.len()).collect();
+        let plain = ENCODINGS.iter().flat_map(|encoding| encoding.runs(text, whole()).unwrap());
+        let places = |Run { whole, parts }| (whole, parts);
+        let sifted: Vec<_> = encoded_runs(text).unwrap().map(places).collect();
+        assert_eq!(sifted, plain.map(places).collect::<Vec<_>>(), "{text:?}");
+    }
+
+    #[test]
+    fn the_shortest_and_longest_cores_are_found_wherever_they_stand() {
+        let (base64, hex) = ("YWE+ZQA/YWE-ZQA_c29t", "7f0A2b3C4d5E6a7B0c2D3e4F59687f0A2b3C4d5E");
+        let broken = |text: &str, width| {
+            text.as_bytes().chunks(width).collect::<Vec<_>>().join(&b"\r\n"[..])
+        };
+        let spaced = hex.replace('7', " 7").replace('4', ":4");
+        let plain = [base64, hex, &spaced, "%7F", "\\u007f", "\\x7f", "\0"].map(Vec::from);
+        for core in plain.into_iter().chain([broken(base64, 1), broken(hex, 2)]) {
+            for before in 2 * BLOCK..3 * BLOCK {
+                let text = [&b";".repeat(before)[..], &core, b";"].concat();
+                assert!(encoded_runs(&text).unwrap().next().is_some(), "{text:?}");
+                assert_found_plainly(&text);
+            }
+        }
+    }
+
     proptest! {
         #![proptest_config(crate::seeded(500))]
 
@@ -131,11 +204,7 @@ mod tests {
             "736f6d6520706c61696e", "73 6f:6d 65 20 70 6c 61 69 6e ", "ff ff ff ff ff ff ff ff ff ff ff ff ff ff ",
             "%41", "\\x41", "\0", "\n", "\r\n", "=", "+/_-", " ", "\"", ".:?!@#$^&*[]{}|~`.:?!@#$^&*[]{}|~`",
         ])) {
-            let whole = || std::iter::once(0..text.len()).collect();
-            let plain = ENCODINGS.iter().flat_map(|encoding| encoding.runs(&text, whole()).unwrap());
-            let places = |Run { whole, parts }| (whole, parts);
-            let sifted: Vec<_> = encoded_runs(&text).unwrap().map(places).collect();
-            prop_assert_eq!(sifted, plain.map(places).collect::<Vec<_>>());
+            assert_found_plainly(&text);
         }
     }
 }

@@ -15,13 +15,11 @@ use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_automata::util::syntax;
 use regex_automata::{Input, MatchKind};
 
-/// How closely a match is placed.
-const BLOCK: usize = 64;
+use crate::block::{BLOCK, LONGEST_SKIPPED};
+
 const LANES: usize = 4;
 /// A shorter text is read from end to end.
 const SHORTEST_IN_LANES: usize = 256;
-/// An unoptimised build leaves longer texts to the library, which is always optimised.
-const LONGEST_IN_LANES: usize = if cfg!(debug_assertions) { 16 << 10 } else { usize::MAX };
 /// For the states of one search. A text that needs more is caught whole.
 const CACHE_BYTES: usize = 2 << 20;
 const MAX_IDLE_CACHES: usize = 4;
@@ -70,7 +68,23 @@ impl Sieve {
     }
 
     pub fn sift(&self, text: &[u8]) -> Catch {
-        self.sift_in(text, (SHORTEST_IN_LANES..=LONGEST_IN_LANES).contains(&text.len()))
+        self.sift_in(text, (SHORTEST_IN_LANES..=LONGEST_SKIPPED).contains(&text.len()))
+    }
+
+    /// For the matches that lie within one of these ranges of blocks, which are in order and apart. Each
+    /// range is read as a text of its own.
+    pub fn sift_blocks(&self, text: &[u8], ranges: &[Range<usize>]) -> Catch {
+        let mut whole = Catch::default();
+        for range in ranges {
+            let part = text.get(range.start * BLOCK..text.len().min(range.end * BLOCK));
+            let catch = self.sift(part.unwrap_or_default());
+            if !catch.is_empty() {
+                whole.anywhere |= catch.anywhere;
+                whole.blocks.resize(range.start, 0);
+                whole.blocks.extend(catch.blocks);
+            }
+        }
+        whole
     }
 
     fn sift_in(&self, text: &[u8], lanes: bool) -> Catch {
@@ -178,9 +192,12 @@ impl Pass<'_> {
     }
 
     /// Moves all lanes on for as long as every step is known and none matches. Says how far.
+    #[inline(never)]
     fn glide(&self, states: &mut [LazyStateID; LANES], done: usize, width: usize) -> Option<usize> {
-        let is_plain = |states: &[LazyStateID; LANES]| !states.iter().any(LazyStateID::is_tagged);
-        if !is_plain(states) {
+        let is_plain = |[a, b, c, d]: [LazyStateID; LANES]| {
+            !(a.is_tagged() | b.is_tagged() | c.is_tagged() | d.is_tagged())
+        };
+        if !is_plain(*states) {
             return Some(0);
         }
         let lane = |lane: usize| self.text.get(lane * width + done..(lane + 1) * width);
@@ -190,7 +207,7 @@ impl Pass<'_> {
         for (((a, b), c), d) in rows {
             let [in_a, in_b, in_c, in_d] = now;
             let next = [step(in_a, a), step(in_b, b), step(in_c, c), step(in_d, d)];
-            if !is_plain(&next) {
+            if !is_plain(next) {
                 break;
             }
             (now, moved) = (next, moved + 1);

@@ -2,26 +2,25 @@
 
 use std::ops::Range;
 
+use crate::block::{BLOCK, Block, LONGEST_SKIPPED};
+
 /// How many bytes before a rare one go with it.
 const LEAD: usize = 2;
 /// Parts that are closer than this become one.
 const GAP: usize = 32;
 /// Where rare bytes are not rare, a part grows by up to this much without looking.
 const MAX_STRIDE: usize = 4096;
-const CHUNK: usize = 32;
-/// An unoptimised build leaves longer texts whole, since its searches are quicker than this one.
-const LONGEST_TEXT: usize = if cfg!(debug_assertions) { 16 << 10 } else { usize::MAX };
 
 /// In order and apart. Each rare byte is in one, with the two bytes before it and all that follows
-/// it up to and including the next white space.
-pub fn around(text: &[u8], is_rare: impl Fn(u8) -> bool + Copy) -> Vec<Range<usize>> {
+/// it up to and including the next white space. A space is never rare.
+pub fn around(text: &[u8], rare: impl Fn(Block) -> u64) -> Vec<Range<usize>> {
     let mut parts: Vec<Range<usize>> = Vec::new();
-    if text.len() > LONGEST_TEXT {
+    if text.len() > LONGEST_SKIPPED {
         parts.push(0..text.len());
         return parts;
     }
     let mut at = 0;
-    while let Some(rare) = next(text, at, is_rare) {
+    while let Some(rare) = next(text, at, &rare) {
         let start = rare.saturating_sub(LEAD);
         let (start, stride) = match parts.pop_if(|last| start <= last.end + GAP) {
             Some(last) => (last.start, last.len().min(MAX_STRIDE)),
@@ -40,13 +39,13 @@ pub fn excerpt(text: &[u8], parts: &[Range<usize>]) -> Vec<u8> {
     parts.iter().filter_map(|part| text.get(part.clone())).collect::<Vec<_>>().concat()
 }
 
-fn next(text: &[u8], from: usize, is_rare: impl Fn(u8) -> bool + Copy) -> Option<usize> {
-    // With no way out of its loop, this is compiled to test many bytes at once.
-    let is_plain = |chunk: &&[u8; CHUNK]| {
-        chunk.iter().fold(0, |found, &byte| found | u8::from(is_rare(byte))) == 0
-    };
-    let from = from + CHUNK * text.get(from..)?.as_chunks().0.iter().take_while(is_plain).count();
-    Some(from + text.get(from..)?.iter().position(|&byte| is_rare(byte))?)
+fn next(text: &[u8], mut at: usize, rare: impl Fn(Block) -> u64) -> Option<usize> {
+    loop {
+        match rare(Block::of(text.get(at..)?, b' ')) {
+            0 => at += BLOCK,
+            bits => return Some(at + bits.trailing_zeros() as usize),
+        }
+    }
 }
 
 #[cfg(test)]
@@ -61,7 +60,7 @@ mod tests {
 
         #[test]
         fn each_rare_byte_is_in_a_part_with_its_lead_and_its_word(text in texts(&["%", "a", " ", "long-word"])) {
-            let parts = around(&text, |byte| byte == b'%');
+            let parts = around(&text, |block| block.is(b'%').bits());
             prop_assert!(parts.is_sorted_by(|one, next| one.end < next.start));
             for rare in memchr::memchr_iter(b'%', &text) {
                 let end = memchr::memchr(b' ', &text[rare..]).map_or(text.len(), |it| rare + it + 1);

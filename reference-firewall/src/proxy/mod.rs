@@ -10,10 +10,12 @@ mod standard;
 pub mod stdio;
 pub mod upstream;
 
+use std::os::fd::AsFd;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use prost::bytes::Bytes;
+use rustix::pipe::{fcntl_getpipe_size, fcntl_setpipe_size};
 use tokio::sync::Semaphore;
 
 use crate::enforcer::gate::{Fate, Gate};
@@ -25,6 +27,10 @@ use crate::wire::framing::Frame;
 /// A caller's messages that may be before the kernel at once. The rest wait their turn, and their
 /// deadline does not run meanwhile.
 const MAX_UNDECIDED: usize = 64;
+
+/// What Linux gives a pipe, and what one is given once it carries more than that at a time.
+const PIPE_BYTES: usize = 64 << 10;
+const WIDE_PIPE_BYTES: usize = 256 << 10;
 
 /// One identity before the kernel.
 pub struct Principal {
@@ -57,6 +63,14 @@ impl Principal {
     fn gate(&self, server: Option<&str>) -> Gate {
         let server = self.blank.server.clone().or(server.map(str::to_owned));
         Gate::new(Arc::clone(&self.link), ToolCall { server, ..self.blank.clone() })
+    }
+}
+
+/// Lets a large message through in fewer turns. Pipes count towards a limit for each user, so they
+/// are not all made wide. What is no pipe, or may not grow, stays as it is.
+fn widen_for(message: &[u8], pipe: impl AsFd) {
+    if message.len() > PIPE_BYTES && fcntl_getpipe_size(&pipe) == Ok(PIPE_BYTES) {
+        let _ = fcntl_setpipe_size(pipe, WIDE_PIPE_BYTES);
     }
 }
 

@@ -13,7 +13,7 @@ use super::channel::{Carriage, Sharing, Stop};
 use super::outlet::{Answer, Delivery, Outlet, Reader};
 use super::session::Session;
 use super::upstream::Server;
-use super::{Principal, standard};
+use super::{Principal, standard, widen_for};
 use crate::error::{Result, tell};
 use crate::kernel::stop_signal;
 use crate::wire::MAX_CLIENT_FRAME;
@@ -72,6 +72,7 @@ async fn write(mut deliveries: mpsc::Receiver<Delivery>) -> io::Result<()> {
     let mut output = BufWriter::new(standard::output());
     while let Some(delivery) = deliveries.recv().await {
         if let Delivery::Message(frame) | Delivery::Answer(Answer { frame, .. }) = delivery {
+            widen_for(&frame, io::stdout());
             write_line(&mut output, &on_one_line(frame)).await?;
         }
     }

@@ -8,9 +8,10 @@ use std::sync::{LazyLock, OnceLock};
 use regex::bytes::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-use super::hidden::is_unusual;
+use super::hidden::unusual;
 use super::text::SEAM;
 use super::tokens::code_point;
+use crate::block::Block;
 use crate::inspect::encoding::compile;
 use crate::inspect::vicinity;
 
@@ -44,7 +45,9 @@ pub struct Folded<'a> {
 
 impl<'a> Folded<'a> {
     pub fn new(original: &'a [u8]) -> Option<Self> {
-        let may_fold = |byte| is_unusual(byte) | (byte == b'\\') | (byte == b'&') | (byte == SEAM);
+        let may_fold = |block: Block| {
+            (unusual(block) | block.is(b'\\') | block.is(b'&') | block.is(SEAM)).bits()
+        };
         Self::within(original, vicinity::around(original, may_fold))
     }
 

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::text::{Found, MAX_SPANS, SEAM};
+use crate::block::{Block, Chosen};
 use crate::inspect::encoding::compile;
 use crate::inspect::sieve::Sieve;
 use crate::inspect::vicinity;
@@ -91,7 +92,7 @@ static RIGHT_TO_LEFT: LazyLock<Option<Regex>> = LazyLock::new(|| {
 });
 
 pub fn find(text: &[u8]) -> Option<Vec<Found>> {
-    let parts = vicinity::around(text, is_unusual);
+    let parts = vicinity::around(text, |block| unusual(block).bits());
     if parts.is_empty() {
         return Some(Vec::new());
     }
@@ -105,9 +106,9 @@ pub fn find(text: &[u8]) -> Option<Vec<Found>> {
 
 /// A control character that is no white space, or part of a character beyond ASCII. Every form
 /// has one.
-#[inline]
-pub fn is_unusual(byte: u8) -> bool {
-    (byte < b'\t') | (0x0e..b' ').contains(&byte) | (0x7f..SEAM).contains(&byte)
+#[inline(always)]
+pub fn unusual(block: Block) -> Chosen {
+    block.within(0, 0x08) | block.within(0x0e, 0x1f) | block.within(0x7f, SEAM - 1)
 }
 
 fn find_forms(text: &[u8], is_chosen: impl Fn(usize) -> bool) -> Option<Vec<Found>> {

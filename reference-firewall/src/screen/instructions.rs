@@ -10,8 +10,9 @@ use super::extent;
 use super::fold::Folded;
 use super::text::{Found, MAX_SPANS, Scope};
 use super::wording::{FORMS, Form, Shape, expand};
+use crate::inspect::credential::SHAPES;
 use crate::inspect::encoding::compile;
-use crate::inspect::sieve::Sieve;
+use crate::inspect::sieve::{Catch, Sieve};
 
 /// How much of the text on each side of a phrase can excuse it.
 const AROUND: usize = 160;
@@ -27,10 +28,12 @@ struct Compiled {
 pub struct Phrasebook(Vec<Compiled>);
 
 pub static STANDARD: LazyLock<Phrasebook> = LazyLock::new(|| Phrasebook::new(FORMS));
-/// The standard forms that apply to any content, in their order.
+/// The shapes of credentials, and after them the standard forms that apply to any content. Both are
+/// sought in folded text, and one pass serves them all.
 static SIEVE: LazyLock<Option<Sieve>> = LazyLock::new(|| {
+    let shapes = SHAPES.iter().map(|&shape| shape.to_owned());
     let general = FORMS.iter().filter(|form| form.scope == Scope::Content);
-    Sieve::new(&general.map(|form| expand(form.phrase)).collect::<Vec<_>>())
+    Sieve::new(&shapes.chain(general.map(|form| expand(form.phrase))).collect::<Vec<_>>())
 });
 
 impl Phrasebook {
@@ -51,9 +54,13 @@ impl Phrasebook {
     }
 }
 
-pub fn find(folded: &Folded, scope: Scope) -> Option<Vec<Found>> {
+pub fn sift(folded: &[u8]) -> Option<Catch> {
+    Some(SIEVE.as_ref()?.sift(folded))
+}
+
+pub fn find(folded: &Folded, catch: &Catch, scope: Scope) -> Option<Vec<Found>> {
     let mut found = Vec::new();
-    for compiled in forms_in(&folded.text, scope)? {
+    for compiled in forms_in(catch, scope) {
         let (form, phrases) = (compiled.form, compiled.phrases(folded)?);
         if phrases.len() == MAX_SPANS {
             // The search stopped short, and the caller must see that it did.
@@ -76,12 +83,12 @@ pub fn find(folded: &Folded, scope: Scope) -> Option<Vec<Found>> {
 }
 
 /// The standard forms of this scope, less those that the text certainly has no phrase of.
-fn forms_in(text: &[u8], scope: Scope) -> Option<impl Iterator<Item = &'static Compiled>> {
-    let (catch, mut sifted) = (SIEVE.as_ref()?.sift(text), 0..);
-    Some(STANDARD.0.iter().filter(move |compiled| match compiled.form.scope {
+fn forms_in(catch: &Catch, scope: Scope) -> impl Iterator<Item = &'static Compiled> {
+    let mut sifted = SHAPES.len()..;
+    STANDARD.0.iter().filter(move |compiled| match compiled.form.scope {
         Scope::Content => sifted.next().is_none_or(|position| catch.has(position)),
         Scope::Definition => scope == Scope::Definition,
-    }))
+    })
 }
 
 impl Compiled {
@@ -150,7 +157,8 @@ mod tests {
         ])) {
             let general = STANDARD.0.iter().filter(|it| it.form.scope == Scope::Content);
             let plain = general.filter(|it| it.phrase().unwrap().is_match(&text));
-            let sifted = forms_in(&text, Scope::Content).unwrap();
+            let catch = sift(&text).unwrap();
+            let sifted = forms_in(&catch, Scope::Content);
             prop_assert!(sifted.map(|it| it.form.phrase).eq(plain.map(|it| it.form.phrase)));
         }
     }

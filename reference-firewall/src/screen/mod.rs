@@ -24,7 +24,7 @@ use prost::bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use self::place::Place;
-use crate::wire::Fault;
+use crate::wire::{Fault, utf8};
 
 /// How many findings are reported for one message. All are acted on.
 pub const MAX_FINDINGS: usize = 100;
@@ -83,7 +83,7 @@ pub struct Finding {
 
 /// Screens one JSON-RPC message from a server.
 pub fn message(frame: &Bytes, rules: Rules) -> Result<Screened, Fault> {
-    std::str::from_utf8(frame).map_err(|_| Fault::NotUtf8)?;
+    utf8(frame)?;
     let mut frame = frame.clone();
     let mut found = Vec::new();
     // Marks go in last, because what is marked would be found again in every round.

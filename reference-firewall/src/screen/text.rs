@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::fold::Folded;
 use super::{Action, Kind, MAX_EDITS, Rules, hidden, instructions};
 use crate::inspect::credential;
+use crate::inspect::sieve::Catch;
 
 /// Parts texts that have nothing to do with each other. UTF-8 never holds this byte.
 pub const WALL: u8 = 0xff;
@@ -37,15 +38,20 @@ pub type Found = (Range<usize>, &'static str);
 
 /// All that the rules do not allow, in order of where it starts.
 pub fn spans(text: &[u8], scope: Scope, rules: Rules) -> Vec<Span> {
-    let folded = std::cell::LazyCell::new(|| Folded::new(text));
+    let folded = std::cell::LazyCell::new(|| {
+        let folded = Folded::new(text)?;
+        Some((instructions::sift(&folded.text)?, folded))
+    });
     let mut spans = Vec::new();
     for kind in [Kind::Instructions, Kind::Credentials, Kind::Hidden] {
         let found = match kind {
             _ if rules.action(kind) == Action::Allow => continue,
             Kind::Instructions => {
-                folded.as_ref().and_then(|folded| instructions::find(folded, scope))
+                folded.as_ref().and_then(|(catch, folded)| instructions::find(folded, catch, scope))
             }
-            Kind::Credentials => folded.as_ref().and_then(credentials),
+            Kind::Credentials => {
+                folded.as_ref().and_then(|(catch, folded)| credentials(folded, catch))
+            }
             Kind::Hidden => hidden::find(text),
         };
         // Text that could not be searched is not let through.
@@ -97,10 +103,13 @@ impl Span {
     }
 }
 
-fn credentials(folded: &Folded) -> Option<Vec<Found>> {
-    let mut plain = credential::plain_spans(folded.original, MAX_SPANS)?;
+/// `catch` is that of the folded text.
+fn credentials(folded: &Folded, catch: &Catch) -> Option<Vec<Found>> {
+    let mut plain = credential::caught_spans(&folded.text, catch, MAX_SPANS)?;
     if folded.differs() {
-        plain.extend(folded.origins(credential::plain_spans(&folded.text, MAX_SPANS)?));
+        let (original, in_folded) = (folded.original, folded.origins(plain));
+        plain = credential::plain_spans(original, MAX_SPANS)?;
+        plain.extend(in_folded);
     }
     let mut encoded = credential::encoded_spans(folded.original, MAX_SPANS)?;
     // A token that is plain to see need not take the whole URL around it along.

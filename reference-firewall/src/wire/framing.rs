@@ -29,6 +29,10 @@ impl<R: AsyncRead + Unpin> Frames<R> {
         }
     }
 
+    pub fn source(&self) -> &R {
+        self.input.get_ref()
+    }
+
     /// The next frame that is not blank, or `None` at the end of input.
     pub async fn next(&mut self) -> io::Result<Option<Frame>> {
         self.skip_oversize(usize::MAX).await?;

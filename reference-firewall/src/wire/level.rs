@@ -1,11 +1,9 @@
 //! Reads a server's JSON one level at a time, so that a huge result is never built as a tree.
 
-use std::fmt;
-
-use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Visitor};
-use serde_json::value::RawValue;
+use std::borrow::Cow;
 
 use super::json::MAX_VALUES;
+use super::skim::Skim;
 use super::{Fault, edit, fold};
 
 /// In an object that the protocol defines. A result's own data is not counted.
@@ -21,9 +19,9 @@ pub struct Level<'a> {
 }
 
 pub struct Member<'a> {
-    pub key: String,
+    pub key: Cow<'a, str>,
     /// The key as a client that ignores case would read it.
-    pub folded: String,
+    pub folded: Cow<'a, str>,
     pub value: &'a str,
 }
 
@@ -32,9 +30,8 @@ impl<'a> Level<'a> {
         if !text.trim_start().starts_with('{') {
             return Err(Fault::NotJsonRpc);
         }
-        let mut reader = serde_json::Deserializer::from_str(text);
-        let members = reader.deserialize_map(Members).and_then(|all| reader.end().map(|()| all));
-        Ok(Self { text, members: members.map_err(fault)? })
+        let member = |skim: &mut Skim<'a>| Member::new(skim.key()?, skim.value()?);
+        Ok(Self { text, members: sequence(text, ['{', '}'], MAX_MEMBERS, member)? })
     }
 
     pub fn members(&self) -> &[Member<'a>] {
@@ -43,7 +40,7 @@ impl<'a> Level<'a> {
 
     /// Every value that some client would find under this key.
     pub fn all(&self, key: &str) -> impl Iterator<Item = &Member<'a>> {
-        let folded = fold(key);
+        let folded = if is_folded(key) { Cow::Borrowed(key) } else { fold(key).into() };
         self.members.iter().filter(move |member| member.folded == folded)
     }
 
@@ -77,11 +74,27 @@ impl<'a> Level<'a> {
     }
 }
 
+impl<'a> Member<'a> {
+    fn new(quoted: &'a str, value: &'a str) -> Option<Self> {
+        let key: Cow<str> = match quoted.contains('\\') {
+            true => serde_json::from_str::<String>(quoted).ok()?.into(),
+            false => quoted.get(1..quoted.len() - 1)?.into(),
+        };
+        let folded = if is_folded(&key) && key.len() <= LONGEST_KEY {
+            key.clone()
+        } else {
+            let bare = key.split('\0').next().unwrap_or_default().trim();
+            if bare.len() > LONGEST_KEY { "".into() } else { fold(&bare.replace('İ', "i")).into() }
+        };
+        Some(Self { key, folded, value })
+    }
+}
+
 pub fn items(text: &str) -> Result<Vec<&str>, Fault> {
     if !text.starts_with('[') {
         return Err(Fault::NotJsonRpc);
     }
-    serde_json::Deserializer::from_str(text).deserialize_seq(Items).map_err(fault)
+    sequence(text, ['[', ']'], MAX_VALUES, Skim::value)
 }
 
 /// `text`, with some slices of it replaced. They must not overlap.
@@ -97,53 +110,56 @@ pub fn splice(text: &str, mut edits: Vec<(&str, String)>) -> Result<String, Faul
     Ok(edited + text.get(done..).ok_or(Fault::NotJson)?)
 }
 
-fn fault(error: serde_json::Error) -> Fault {
-    if error.is_data() { Fault::TooManyValues } else { Fault::NotJson }
+/// The parts of the object or array that is all of `text`.
+fn sequence<'a, T>(
+    text: &'a str,
+    [open, close]: [char; 2],
+    most: usize,
+    read: impl Fn(&mut Skim<'a>) -> Option<T>,
+) -> Result<Vec<T>, Fault> {
+    let (mut skim, mut parts) = (Skim::new(text), Vec::new());
+    let require = |holds: bool| holds.then_some(()).ok_or(Fault::NotJson);
+    require(skim.take(open))?;
+    while !skim.take(close) {
+        require(parts.is_empty() || skim.take(','))?;
+        parts.push(read(&mut skim).ok_or(Fault::NotJson)?);
+        if parts.len() > most {
+            return Err(Fault::TooManyValues);
+        }
+    }
+    require(skim.is_done()).map(|()| parts)
 }
 
-struct Members;
-struct Items;
-
-impl<'a> Visitor<'a> for Members {
-    type Value = Vec<Member<'a>>;
-
-    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut members = Vec::new();
-        while let Some((key, value)) = map.next_entry::<String, &RawValue>()? {
-            if members.len() == MAX_MEMBERS {
-                return Err(A::Error::custom("too many"));
-            }
-            let bare = key.split('\0').next().unwrap_or_default().trim();
-            let folded = if bare.len() > LONGEST_KEY {
-                String::new()
-            } else {
-                fold(&bare.replace('İ', "i"))
-            };
-            members.push(Member { key, folded, value: value.get() });
-        }
-        Ok(members)
-    }
+fn is_folded(key: &str) -> bool {
+    key.bytes().all(|byte| byte.is_ascii_graphic() && !byte.is_ascii_uppercase())
 }
 
-impl<'a> Visitor<'a> for Items {
-    type Value = Vec<&'a str>;
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
 
-    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("a list")
-    }
+    use proptest::prelude::*;
+    use serde_json::value::RawValue;
 
-    fn visit_seq<A: SeqAccess<'a>>(self, mut list: A) -> Result<Self::Value, A::Error> {
-        let mut items = Vec::new();
-        while let Some(item) = list.next_element::<&RawValue>()? {
-            if items.len() == MAX_VALUES {
-                return Err(A::Error::custom("too many"));
-            }
-            items.push(item.get());
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(2000))]
+
+        #[test]
+        fn members_and_items_are_those_of_an_independent_parser(pieces in prop::collection::vec(
+            prop::sample::select(&[r#""a":"#, r#""\u0062" :"#, r#""\ud800":"#, "1", "[2]", ",", " ", "}", "]"][..]),
+            0..6,
+        )) {
+            let (object, array) = (format!("{{{}}}", pieces.concat()), format!("[{}]", pieces.concat()));
+            let theirs = serde_json::from_str::<BTreeMap<String, &RawValue>>(&object).ok();
+            let theirs = theirs.map(|all| all.into_iter().map(|(key, it)| (key, it.get())).collect());
+            let ours = Level::parse(&object).ok().map(|level| {
+                level.members.into_iter().map(|it| (it.key.into_owned(), it.value)).collect::<BTreeMap<_, _>>()
+            });
+            prop_assert_eq!(ours, theirs);
+            let theirs = serde_json::from_str::<Vec<&RawValue>>(&array).ok();
+            prop_assert_eq!(items(&array).ok(), theirs.map(|all| all.into_iter().map(RawValue::get).collect()));
         }
-        Ok(items)
     }
 }

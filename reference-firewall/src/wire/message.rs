@@ -4,10 +4,10 @@ use prost::bytes::Bytes;
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 
-use super::Fault;
 pub use super::id::{Envelope, Id, IdKey};
 use super::json::{Json, Object, add_text, member};
 use super::method::{self, Kind, LISTEN};
+use super::{Fault, one_line};
 use crate::error::is_hidden;
 
 pub const TOOLS_CALL: &str = "tools/call";
@@ -54,12 +54,7 @@ pub enum Role {
 
 impl ClientMessage {
     pub fn read(frame: Bytes) -> Result<Self, Fault> {
-        let text = std::str::from_utf8(&frame).map_err(|_| Fault::NotUtf8)?;
-        // JSON takes a bare CR for white space; Python's text streams take it for a new line, and
-        // would find a second message inside this one.
-        if text.trim_end_matches('\r').contains('\r') {
-            return Err(Fault::CarriageReturn);
-        }
+        let text = one_line(&frame)?;
         let message = Json::parse(text)?;
         let fields = match &message {
             Json::Object(fields) => fields,

@@ -13,6 +13,7 @@ pub mod outline;
 pub mod reply;
 pub mod revision;
 pub mod served;
+mod skim;
 pub mod sse;
 
 /// The largest message that a client may send.
@@ -59,6 +60,18 @@ pub enum Fault {
     TooLongAList,
     #[error("it is not what its id is waiting for")]
     Unexpected,
+}
+
+pub fn utf8(frame: &[u8]) -> Result<&str, Fault> {
+    simdutf8::basic::from_utf8(frame).map_err(|_| Fault::NotUtf8)
+}
+
+/// The text of a frame that every reader takes for one line. JSON takes a bare CR for white space;
+/// Python's text streams take it for a new line, and would find a second message inside this one.
+pub fn one_line(frame: &[u8]) -> Result<&str, Fault> {
+    let text = utf8(frame)?;
+    let inner = memchr::memchr(b'\r', text.trim_end_matches('\r').as_bytes());
+    inner.map_or(Ok(text), |_| Err(Fault::CarriageReturn))
 }
 
 /// A name as the most lenient receivers compare it: without case, padding, `_` or `-`, and cut at

@@ -1,14 +1,11 @@
 //! Reads the few fields that route a message, and replaces them in place. All else keeps its bytes.
 
-use std::collections::HashSet;
-
 use prost::bytes::Bytes;
-use serde_json::value::RawValue;
 
 use super::level::{self, Level};
-use super::look_alike;
 use super::message::Id;
 use super::revision::{self, VERSION_KEY};
+use super::{look_alike, utf8};
 
 /// One message, read no deeper than `params._meta`.
 pub struct Outline<'a> {
@@ -31,7 +28,7 @@ pub struct Splice<'a> {
 
 impl<'a> Outline<'a> {
     pub fn read(frame: &'a [u8]) -> Option<Self> {
-        let text = std::str::from_utf8(frame).ok()?;
+        let text = utf8(frame).ok()?;
         let top = Fields::parse(text)?;
         let method = match top.get("method") {
             Some(_) => Some(top.text("method")?),
@@ -63,13 +60,14 @@ impl<'a> Outline<'a> {
 impl<'a> Fields<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
         let level = Level::parse(text).ok()?;
-        let mut seen = HashSet::new();
-        level.members().iter().all(|member| seen.insert(&member.key)).then_some(())?;
+        let mut keys: Vec<&str> = level.members().iter().map(|member| &*member.key).collect();
+        keys.sort_unstable();
+        keys.is_sorted_by(|one, next| one != next).then_some(())?;
         Some(Self(level))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &'a str)> {
-        self.0.members().iter().map(|member| (member.key.as_str(), member.value))
+        self.0.members().iter().map(|member| (&*member.key, member.value))
     }
 
     /// A value as JSON. Null is the same as absent.
@@ -142,9 +140,7 @@ impl<'a> Splice<'a> {
 
 /// The items of an array, if it has no more than a message may hold.
 pub fn items(text: &str) -> Option<Vec<&str>> {
-    // Unlike a part of a message, a whole one may have anything after its end.
-    let whole: &RawValue = serde_json::from_str(text).ok()?;
-    level::items(whole.get()).ok()
+    level::items(text.trim_start_matches([' ', '\t', '\r', '\n'])).ok()
 }
 
 pub fn is_batch(frame: &[u8]) -> bool {

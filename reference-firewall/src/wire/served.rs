@@ -2,10 +2,10 @@
 
 use serde_json::value::RawValue;
 
-use super::Fault;
 use super::level::{Level, Member};
 use super::message::Id;
 use super::method::{self, Service};
+use super::{Fault, one_line};
 
 /// Every key of the firewall's own starts with this.
 const NAMESPACE: &str = "mcpeval/";
@@ -28,10 +28,7 @@ pub struct Served<'a> {
 
 impl<'a> Served<'a> {
     pub fn read(frame: &'a [u8]) -> Result<Self, Fault> {
-        let text = std::str::from_utf8(frame).map_err(|_| Fault::NotUtf8)?;
-        if text.trim_end_matches('\r').contains('\r') {
-            return Err(Fault::CarriageReturn);
-        }
+        let text = one_line(frame)?;
         let top = Level::parse(text)?;
         top.get("jsonrpc")?;
         let id = top.get("id")?.map(|raw| id_in(raw).ok_or(Fault::NotJsonRpc)).transpose()?;

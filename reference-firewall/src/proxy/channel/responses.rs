@@ -9,8 +9,8 @@ use tokio::process::ChildStdout;
 use super::in_flight::{Awaited, Ticket};
 use super::{Line, Sharing, Transport};
 use crate::http::client::Trouble;
-use crate::proxy::lock;
 use crate::proxy::outlet::{Answer, Delivery, Outlet, Reply};
+use crate::proxy::{lock, widen_for};
 use crate::wire::framing::{Frame, Frames};
 use crate::wire::message::{Envelope, Id};
 use crate::wire::outline::{self, Outline, Splice};
@@ -32,6 +32,7 @@ impl Line {
         let mut frames = Frames::new(output, MAX_SERVER_FRAME);
         while let Ok(Some(frame)) = frames.next().await {
             if let Frame::Whole(bytes) = frame {
+                widen_for(&bytes, frames.source());
                 self.hear(bytes.into(), None).await;
             } else {
                 self.warn("sent a message that is too large");
