@@ -28,7 +28,7 @@ const TEXTS: [(&str, &str); 4] = [
 /// What tells the rules of a large policy apart. `#` stands for a rule's number.
 const RULES: [(&str, &str); 4] = [
     ("by-tool", "tool: tool#, args.count: {gt: 5}"),
-    ("by-glob", "tool: 'server#.*'"),
+    ("by-glob", "tool: ['server#.*', '*.action#']"),
     ("by-tenant", "tool: search, tenant: tenant#"),
     ("by-argument", "tool: search, args.query: word#"),
 ];

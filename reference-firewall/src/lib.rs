@@ -8,6 +8,7 @@
 
 mod approval;
 mod audit;
+#[cfg(not(fuzzing))]
 #[doc(hidden)]
 pub mod benchmarking;
 mod block;

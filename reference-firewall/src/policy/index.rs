@@ -30,7 +30,9 @@ enum Subject {
 struct Shelf {
     by_name: HashMap<String, Vec<usize>>,
     by_stem: HashMap<String, Vec<usize>>,
-    stem_lengths: BTreeSet<usize>,
+    by_tail: HashMap<String, Vec<usize>>,
+    /// Of the stems and tails.
+    lengths: BTreeSet<usize>,
 }
 
 impl Index {
@@ -74,15 +76,22 @@ impl Index {
     fn look_up<'a>(&self, names: impl Iterator<Item = (Subject, Option<&'a str>)>) -> Vec<usize> {
         let mut positions = self.unfiled.clone();
         for (subject, name) in names {
-            let Some(Shelf { by_name, by_stem, stem_lengths }) = self.shelves.get(&subject) else {
+            let Some(Shelf { by_name, by_stem, by_tail, lengths }) = self.shelves.get(&subject)
+            else {
                 continue;
             };
             let Some(name) = name.map(fold) else {
-                positions.extend(by_name.values().chain(by_stem.values()).flatten());
+                positions.extend(
+                    [by_name, by_stem, by_tail].into_iter().flat_map(HashMap::values).flatten(),
+                );
                 continue;
             };
-            let stems = stem_lengths.iter().filter_map(|&length| by_stem.get(name.get(..length)?));
-            positions.extend(stems.chain(by_name.get(&name)).flatten());
+            positions.extend(by_name.get(&name).into_iter().flatten());
+            for &length in lengths.range(..=name.len()) {
+                let stem = name.get(..length).and_then(|stem| by_stem.get(stem));
+                let tail = name.get(name.len() - length..).and_then(|tail| by_tail.get(tail));
+                positions.extend(stem.into_iter().chain(tail).flatten());
+            }
         }
         positions.sort_unstable();
         positions.dedup();
@@ -94,11 +103,12 @@ impl Shelf {
     fn file(&mut self, key: &Key, position: usize) {
         let filed = match key {
             Key::Name(_) => &mut self.by_name,
-            Key::Stem(stem) => {
-                self.stem_lengths.insert(stem.len());
-                &mut self.by_stem
-            }
+            Key::Stem(_) => &mut self.by_stem,
+            Key::Tail(_) => &mut self.by_tail,
         };
+        if !matches!(key, Key::Name(_)) {
+            self.lengths.insert(key.text().len());
+        }
         filed.entry(key.text().to_owned()).or_default().push(position);
     }
 }
@@ -132,6 +142,9 @@ mod tests {
         "ks*",
         "k?",
         "*s",
+        "*KS",
+        "*Σx",
+        "*ß",
         "*",
         "k[a-z]",
         "{ks,x}",
@@ -184,7 +197,7 @@ mod tests {
     fn rules_about_other_names_are_left_out() {
         let when = |n: usize| match n % 3 {
             0 => format!("tool: t{n}, environment: production"),
-            1 => format!("tool: 't{n}.*'"),
+            1 => format!("tool: ['t{n}.*', '*.t{n}']"),
             _ => format!("tool: pay, tenant: t{n}"),
         };
         let line = |n| format!("- {{id: r{n:02}, when: {{{}}}, decision: DENY}}\n", when(n));
@@ -195,6 +208,6 @@ mod tests {
         let about = |name| {
             index.about(Offer { caller, setting, kind: Kind::Tool, name, is_template: false })
         };
-        assert_eq!([about("t6"), about("T4.get")], [[6, 8], [4, 8]]);
+        assert_eq!([about("t6"), about("T4.get"), about("get.t7")], [[6, 8], [4, 8], [7, 8]]);
     }
 }

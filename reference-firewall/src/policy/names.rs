@@ -13,14 +13,22 @@ pub struct Names(Vec<Pattern>);
 
 enum Pattern {
     Literal { exact: String, folded: String },
-    Glob { exact: GlobMatcher, folded: GlobMatcher },
+    Glob { exact: Glob, folded: Glob },
 }
 
-/// What a folded name must be, or start with, to have any chance of matching a pattern.
+enum Glob {
+    /// What stands before and after the only wildcard, a `*`. Nearly every glob is one of these,
+    /// and a matcher would take a hundred times the memory.
+    Ends(String, String),
+    Other(Box<GlobMatcher>),
+}
+
+/// What a folded name must be, start with or end with, to have any chance of matching a pattern.
 #[derive(PartialEq, Eq, Hash)]
 pub enum Key {
     Name(String),
     Stem(String),
+    Tail(String),
 }
 
 impl Names {
@@ -38,7 +46,7 @@ impl Names {
             Pattern::Literal { exact, .. } if exact == name => Truth::Yes,
             Pattern::Literal { folded, .. } if *folded == loose => Truth::Unclear,
             Pattern::Glob { exact, .. } if exact.is_match(name) => Truth::Yes,
-            Pattern::Glob { folded, .. } if folded.is_match(&*loose) => Truth::Unclear,
+            Pattern::Glob { folded, .. } if folded.is_match(&loose) => Truth::Unclear,
             _ => Truth::No,
         });
         Truth::any(truths)
@@ -46,7 +54,12 @@ impl Names {
 
     pub fn has_all(&self) -> bool {
         self.0.iter().any(|pattern| match pattern {
-            Pattern::Glob { exact, .. } => exact.glob().glob().bytes().all(|byte| byte == b'*'),
+            Pattern::Glob { exact: Glob::Ends(start, end), .. } => {
+                start.is_empty() && end.is_empty()
+            }
+            Pattern::Glob { exact: Glob::Other(glob), .. } => {
+                glob.glob().glob().bytes().all(|byte| byte == b'*')
+            }
             Pattern::Literal { .. } => false,
         })
     }
@@ -65,7 +78,7 @@ impl Key {
     pub const ANY: Self = Self::Stem(String::new());
 
     pub fn text(&self) -> &str {
-        let (Self::Name(text) | Self::Stem(text)) = self;
+        let (Self::Name(text) | Self::Stem(text) | Self::Tail(text)) = self;
         text
     }
 }
@@ -79,13 +92,16 @@ impl Pattern {
     }
 
     fn key(&self) -> Key {
-        // These mean only themselves in a glob, and fold in the same way whatever follows them.
-        let is_plain = |it: &char| it.is_ascii_alphanumeric() || "._-:@".contains(*it);
+        // These mean only themselves in a glob, and fold in the same way whatever is beside them.
+        let is_other = |it: char| !(it.is_ascii_alphanumeric() || "._-:@".contains(it));
+        let stem = |text: &str| Key::Stem(fold(text.split(is_other).next().unwrap_or_default()));
         match self {
             Self::Literal { folded, .. } => Key::Name(folded.clone()),
-            Self::Glob { exact, .. } => Key::Stem(fold(
-                &exact.glob().glob().chars().take_while(is_plain).collect::<String>(),
-            )),
+            Self::Glob { exact: Glob::Ends(start, end), .. } => match end.rsplit(is_other).next() {
+                Some(tail) if start.is_empty() && !tail.is_empty() => Key::Tail(fold(tail)),
+                _ => stem(start),
+            },
+            Self::Glob { exact: Glob::Other(glob), .. } => stem(glob.glob().glob()),
         }
     }
 
@@ -107,10 +123,56 @@ impl Pattern {
         if !text.contains(['*', '?', '[', '{']) {
             return Ok(Self::Literal { exact: text.to_owned(), folded: fold(text) });
         }
-        let compile = |glob: &str| match GlobBuilder::new(glob).build() {
-            Ok(glob) => Ok(glob.compile_matcher()),
-            Err(error) => Err(node.error(format_args!("invalid glob: {}", error.kind()))),
+        let compile = |glob: &str| {
+            Glob::new(glob)
+                .map_err(|error| node.error(format_args!("invalid glob: {}", error.kind())))
         };
         Ok(Self::Glob { exact: compile(text)?, folded: compile(&fold(text))? })
+    }
+}
+
+impl Glob {
+    fn new(text: &str) -> std::result::Result<Self, globset::Error> {
+        let is_plain = |part: &str| !part.contains(['*', '?', '[', ']', '{', '}', '\\']);
+        match text.split_once('*') {
+            Some((start, end)) if is_plain(start) && is_plain(end) => {
+                Ok(Self::Ends(start.to_owned(), end.to_owned()))
+            }
+            _ => Ok(Self::Other(Box::new(GlobBuilder::new(text).build()?.compile_matcher()))),
+        }
+    }
+
+    fn is_match(&self, name: &str) -> bool {
+        match self {
+            Self::Ends(start, end) => name.strip_prefix(start).is_some_and(|it| it.ends_with(end)),
+            Self::Other(glob) => glob.is_match(name),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn text() -> impl Strategy<Value = String> {
+        let pieces = prop::sample::select(&["a", "a", "/", ".", ",", "é", "\n", "\0"][..]);
+        prop::collection::vec(pieces, 0..3).prop_map(|pieces| pieces.concat())
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(300))]
+
+        #[test]
+        fn a_glob_with_one_star_matches_as_its_matcher_would([start, end, other] in [text(), text(), text()]) {
+            let glob = format!("{start}*{end}");
+            let matcher = GlobBuilder::new(&glob).build().unwrap().compile_matcher();
+            for parts in [[&start, &other, &end], [&other, &start, &end], [&start, &end, &other]] {
+                for name in [parts.map(String::as_str).concat(), parts[0].clone()] {
+                    prop_assert_eq!(Glob::new(&glob).unwrap().is_match(&name), matcher.is_match(&name));
+                }
+            }
+        }
     }
 }
