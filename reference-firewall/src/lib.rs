@@ -8,6 +8,10 @@
 
 mod approval;
 mod audit;
+#[cfg(not(fuzzing))]
+#[doc(hidden)]
+pub mod benchmarking;
+mod block;
 mod caller;
 mod cli;
 mod clock;

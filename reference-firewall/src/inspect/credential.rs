@@ -1,11 +1,13 @@
 //! Finds credentials by their shape, through layers of common encodings.
 
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use regex::bytes::Regex;
 
-use super::encoding::{compile, decodings, encoded_runs};
+use super::encoding::{compile, decodings};
+use super::runs::encoded_runs;
+use super::sieve::{Catch, Sieve};
 use crate::wire::json::Json;
 
 const MAX_LAYERS: usize = 8;
@@ -18,7 +20,7 @@ const OVERLAP: usize = 4 << 10;
 const MAX_KEY_BYTES: usize = 16 << 10;
 
 /// A shape with a capture group counts only if the group looks generated, not like a name.
-const SHAPES: &[&str] = &[
+pub const SHAPES: &[&str] = &[
     // AWS access key ids, and a secret key beside its name
     r"AKIA[A-Z0-9]{16}|\bASIA[A-Z0-9]{16}\b",
     r#"(?i:secret_?access_?key|aws_?secret(?:_?key)?)["'\s:=+]{1,8}([A-Za-z0-9+/]{40})"#,
@@ -47,10 +49,10 @@ const SHAPES: &[&str] = &[
     r"://[\w.%-]*:([\w.~%!*+=-]{8,})@",
 ];
 
-/// All shapes in one, so that text without a credential is read only once.
-static ANY: LazyLock<Option<Regex>> = LazyLock::new(|| compile(&SHAPES.join("|")));
-static COMPILED: LazyLock<Option<Vec<Regex>>> =
-    LazyLock::new(|| SHAPES.iter().copied().map(compile).collect());
+static SIEVE: LazyLock<Option<Sieve>> = LazyLock::new(|| Sieve::new(SHAPES));
+/// Each is compiled when the sieve first catches it.
+static COMPILED: [OnceLock<Option<Regex>>; SHAPES.len()] =
+    [const { OnceLock::new() }; SHAPES.len()];
 
 /// A shape matches only as much as proves a credential. These match the rest of it.
 struct Tails {
@@ -78,7 +80,7 @@ pub fn in_text(text: Vec<u8>) -> Option<bool> {
     let mut budget = text.len().saturating_mul(MAX_GROWTH);
     let mut waiting = vec![(text, 0)];
     while let Some((text, layer)) = waiting.pop() {
-        if shapes_in(&text)?.iter().any(|shape| secrets(shape, &text).next().is_some()) {
+        if shapes_in(&sift(&text)?)?.iter().any(|shape| secrets(shape, &text).next().is_some()) {
             return Some(true);
         }
         for reading in decodings(&text)? {
@@ -91,11 +93,20 @@ pub fn in_text(text: Vec<u8>) -> Option<bool> {
     Some(false)
 }
 
+fn sift(text: &[u8]) -> Option<Catch> {
+    Some(SIEVE.as_ref()?.sift(text))
+}
+
 /// Where credentials stand unencoded in `text`, each from its first byte to its last. The search
 /// stops at `limit` of them.
 pub fn plain_spans(text: &[u8], limit: usize) -> Option<Vec<Range<usize>>> {
+    caught_spans(text, &sift(text)?, limit)
+}
+
+/// The same, given the text's catch in any sieve that starts with the shapes.
+pub fn caught_spans(text: &[u8], catch: &Catch, limit: usize) -> Option<Vec<Range<usize>>> {
     let mut spans = Vec::new();
-    for shape in shapes_in(text)? {
+    for shape in shapes_in(catch)? {
         let mut covered = 0;
         for secret in secrets(shape, text) {
             if spans.len() >= limit {
@@ -138,8 +149,9 @@ pub fn encoded_spans(text: &[u8], limit: usize) -> Option<Vec<Range<usize>>> {
     Some(spans)
 }
 
-fn shapes_in(text: &[u8]) -> Option<&'static [Regex]> {
-    if ANY.as_ref()?.is_match(text) { COMPILED.as_deref() } else { Some(&[]) }
+fn shapes_in(catch: &Catch) -> Option<Vec<&'static Regex>> {
+    let caught = SHAPES.iter().zip(&COMPILED).enumerate().filter(|(shape, _)| catch.has(*shape));
+    caught.map(|(_, (shape, compiled))| compiled.get_or_init(|| compile(shape)).as_ref()).collect()
 }
 
 fn end_of(secret: Range<usize>, text: &[u8]) -> Option<usize> {
@@ -200,9 +212,11 @@ fn looks_generated(secret: &[u8]) -> bool {
 mod tests {
     use base64::Engine;
     use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
+    use proptest::prelude::*;
     use sha2::{Digest, Sha256};
 
     use super::*;
+    use crate::inspect::sieve::tests::texts;
 
     fn noise(length: usize) -> Vec<u8> {
         (0u32..).flat_map(|block| Sha256::digest(block.to_le_bytes())).take(length).collect()
@@ -243,6 +257,23 @@ mod tests {
             ] {
                 assert_eq!(in_text(carried.clone().into()), Some(true), "{fake} as {carried}");
             }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(300))]
+
+        #[test]
+        fn the_sieve_keeps_every_shape_that_a_plain_search_finds(text in texts(&[
+            "AKIA", "ASIA", "sk-", "sk_live_", "Bearer", "://u:", "@", "eyJ", ".", " ", "\n", "x",
+            "0123456789ABCDEF", "0123456789ABCDEF", "-----BEGIN PRIVATE KEY-----",
+        ])) {
+            let plain = SHAPES.iter().zip(&COMPILED).map(|(shape, compiled)| {
+                compiled.get_or_init(|| compile(shape)).as_ref().unwrap()
+            });
+            let plain = plain.filter(|shape| shape.is_match(&text)).map(Regex::as_str);
+            let sifted = shapes_in(&sift(&text).unwrap()).unwrap().into_iter().map(Regex::as_str);
+            prop_assert_eq!(sifted.collect::<Vec<_>>(), plain.collect::<Vec<_>>());
         }
     }
 

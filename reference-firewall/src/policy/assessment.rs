@@ -99,7 +99,7 @@ impl Policy {
     }
 
     fn findings(&self, scene: &Scene) -> Vec<Finding<'_>> {
-        let found = self.rules_for(scene.request.call.name()).filter_map(|rule| {
+        let found = self.rules_about(scene.request.offer()).filter_map(|rule| {
             let truth = Truth::all(rule.when.iter().map(|condition| condition.holds(scene)));
             (truth != Truth::No).then_some(Finding { rule, truth, broken: None, draw: None })
         });
@@ -137,6 +137,12 @@ impl Assessment<'_> {
     /// For the retry of a call that has spent already.
     pub fn waive_budgets(&mut self) {
         self.findings.retain(|found| found.rule.meter.is_none());
+    }
+
+    /// If not, what the caller has read makes no difference.
+    pub fn depends_on_marks(&self) -> bool {
+        let mut conditions = self.findings.iter().flat_map(|found| &found.rule.when);
+        conditions.any(|condition| condition.must_have_read().is_some())
     }
 
     /// `read` is what the caller has read, and `spent` says how much of a budget is gone already.

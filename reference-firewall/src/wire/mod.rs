@@ -13,6 +13,7 @@ pub mod outline;
 pub mod reply;
 pub mod revision;
 pub mod served;
+mod skim;
 pub mod sse;
 
 /// The largest message that a client may send.
@@ -61,6 +62,18 @@ pub enum Fault {
     Unexpected,
 }
 
+pub fn utf8(frame: &[u8]) -> Result<&str, Fault> {
+    simdutf8::basic::from_utf8(frame).map_err(|_| Fault::NotUtf8)
+}
+
+/// The text of a frame that every reader takes for one line. JSON takes a bare CR for white space;
+/// Python's text streams take it for a new line, and would find a second message inside this one.
+pub fn one_line(frame: &[u8]) -> Result<&str, Fault> {
+    let text = utf8(frame)?;
+    let inner = memchr::memchr(b'\r', text.trim_end_matches('\r').as_bytes());
+    inner.map_or(Ok(text), |_| Err(Fault::CarriageReturn))
+}
+
 /// A name as the most lenient receivers compare it: without case, padding, `_` or `-`, and cut at
 /// a NUL. Going through upper case folds `ſ` to `s`, as Go's JSON decoder does.
 pub fn loosely(name: &str) -> String {
@@ -76,5 +89,40 @@ pub fn loosely(name: &str) -> String {
 
 /// A name as a receiver that ignores case would read it.
 pub fn fold(name: &str) -> String {
-    name.to_uppercase().to_lowercase()
+    if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_uppercase().to_lowercase() }
+}
+
+/// Whether two names are the same, [`loosely`] read.
+pub fn look_alike(one: &str, other: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = u8> {
+        let kept = name.bytes().filter(|byte| !matches!(byte, b'_' | b'-'));
+        kept.map(|byte| byte.to_ascii_lowercase())
+    }
+    let is_plain = |name: &str| name.bytes().all(|byte| byte.is_ascii_graphic());
+    if is_plain(one) && is_plain(other) {
+        return letters(one).eq(letters(other));
+    }
+    loosely(one) == loosely(other)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn name() -> impl Strategy<Value = String> {
+        let pieces = &["i", "I", "İ", "s", "S", "ſ", "ß", "_", "-", " ", "\x0b", "\0"][..];
+        prop::collection::vec(prop::sample::select(pieces), 0..4).prop_map(|name| name.concat())
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(3000))]
+
+        #[test]
+        fn the_short_cuts_for_ascii_change_no_reading(one in name(), other in name()) {
+            prop_assert_eq!(look_alike(&one, &other), loosely(&one) == loosely(&other));
+            prop_assert_eq!(fold(&one), one.to_uppercase().to_lowercase());
+        }
+    }
 }

@@ -9,13 +9,13 @@ use tokio::process::ChildStdout;
 use super::in_flight::{Awaited, Ticket};
 use super::{Line, Sharing, Transport};
 use crate::http::client::Trouble;
-use crate::proxy::lock;
 use crate::proxy::outlet::{Answer, Delivery, Outlet, Reply};
+use crate::proxy::{lock, widen_for};
 use crate::wire::framing::{Frame, Frames};
 use crate::wire::message::{Envelope, Id};
 use crate::wire::outline::{self, Outline, Splice};
 use crate::wire::revision::{INITIALIZE, LISTEN, PROGRESS, SUBSCRIPTION_KEY, TOOLS_CHANGED};
-use crate::wire::{MAX_SERVER_FRAME, compose, loosely, reply};
+use crate::wire::{MAX_SERVER_FRAME, compose, look_alike, reply};
 
 const PROTOCOL_KEYS: [&str; 6] = ["jsonrpc", "id", "method", "params", "result", "error"];
 
@@ -32,6 +32,7 @@ impl Line {
         let mut frames = Frames::new(output, MAX_SERVER_FRAME);
         while let Ok(Some(frame)) = frames.next().await {
             if let Frame::Whole(bytes) = frame {
+                widen_for(&bytes, frames.source());
                 self.hear(bytes.into(), None).await;
             } else {
                 self.warn("sent a message that is too large");
@@ -118,7 +119,7 @@ impl Line {
             return Err("has no single reading");
         };
         if outline.method.is_some() {
-            if loosely(outline.method()) == loosely(TOOLS_CHANGED) {
+            if look_alike(outline.method(), TOOLS_CHANGED) {
                 self.catalogue.note_announcement();
             }
             return self.hear_message(frame.clone(), via).await;
