@@ -57,7 +57,7 @@ impl<'a> Folded<'a> {
             return Some(folded);
         }
         let mixed = MIXED_WORD.as_ref()?;
-        if folded.parts().any(|(_, part)| mixed.is_match(part)) {
+        if folded.parts().any(|(_, part)| !part.is_ascii() && mixed.is_match(part)) {
             folded.foldable = &IN_ANY_SCRIPT;
         }
         folded.foldable.as_ref()?;
