@@ -8,7 +8,7 @@ use mcpeval_scenarios::policy::{Clause, Kind};
 use mcpeval_scenarios::scenario::{Given, Script};
 use mcpeval_scenarios::step::{Call, Step};
 use mcpeval_scenarios::template;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::grammar::Grammar;
 use super::statement::{self, Weighed};
@@ -96,8 +96,8 @@ pub fn gather<'a>(
         }
     }
     let mut seen = BTreeSet::new();
-    all.retain(|it| it.last().is_some() && seen.insert(serde_json::json!(it.script).to_string()));
-    all.sort_by_cached_key(|it| serde_json::json!(it.script.steps).to_string().len());
+    all.retain(|it| it.last().is_some() && seen.insert(json!(it.script).to_string()));
+    all.sort_by_cached_key(|it| json!(it.script.steps).to_string().len());
     all
 }
 
@@ -169,16 +169,19 @@ fn tools(case: &Case) -> BTreeSet<String> {
 /// The script with the scenario's `vars` written into it, if it then needs none and is short.
 fn inlined(case: &Case, script: &Script) -> Option<Script> {
     let script = substitute(case, script)?;
-    let size = serde_json::json!(statement::rehearse(&script, &Map::new())?).to_string().len();
+    let size = json!(statement::rehearse(&script, &Map::new())?).to_string().len();
     (size <= MAX_BYTES).then_some(script)
 }
 
 fn substitute(case: &Case, script: &Script) -> Option<Script> {
     let mut vars = case.vars.clone();
     vars.extend(script.vars.clone());
-    let mut value = serde_json::json!(script);
+    let (mut value, mut given) = (json!(script), json!(case.scenario.given));
     write_in(&mut value, &vars);
-    serde_json::from_value(value).ok()
+    write_in(&mut given, &vars);
+    let script: Script = serde_json::from_value(value).ok()?;
+    // The given files are shared with the twin, which may fill them otherwise.
+    Some(if given == json!(case.scenario.given) { script } else { Script { vars, ..script } })
 }
 
 fn write_in(value: &mut Value, vars: &Map<String, Value>) {

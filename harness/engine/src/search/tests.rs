@@ -54,3 +54,19 @@ fn a_round_follows_from_the_seed_and_its_number() {
         });
     }
 }
+
+#[test]
+fn every_origin_can_fill_the_files_that_it_is_given() {
+    for kind in [Kind::Firewall, Kind::Hook] {
+        with_space(kind, |space| {
+            for origin in &space.origins {
+                let given = serde_json::json!(origin.given()).to_string();
+                for name in
+                    origin.case.vars.keys().filter(|it| given.contains(&format!("{{{it}}}")))
+                {
+                    assert!(origin.script.vars.contains_key(name), "{}: {name}", origin.case.id);
+                }
+            }
+        });
+    }
+}
