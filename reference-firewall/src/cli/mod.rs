@@ -37,7 +37,9 @@ pub struct Cli {
     command: Command,
 }
 
+// Deferred, since a hook pays at each event for all that is built.
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Stand before one or several MCP servers, letting through only what the kernel allows
     Proxy(serve::ProxyArgs),

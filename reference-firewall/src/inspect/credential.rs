@@ -19,26 +19,27 @@ const OVERLAP: usize = 4 << 10;
 /// How far past its header a private key's last line is looked for.
 const MAX_KEY_BYTES: usize = 16 << 10;
 
-/// A shape with a capture group counts only if the group looks generated, not like a name.
+/// A shape with a capture group counts only if the group looks generated, not like a name. Where one needs
+/// the edge of a word, an underscore will do, as in `_emphasis_` or `NAME_value`.
 pub const SHAPES: &[&str] = &[
     // AWS access key ids, and a secret key beside its name
-    r"AKIA[A-Z0-9]{16}|\bASIA[A-Z0-9]{16}\b",
+    r"AKIA[A-Z0-9]{16}|(?:\b|_)ASIA[A-Z0-9]{16}(?:\b|_)",
     r#"(?i:secret_?access_?key|aws_?secret(?:_?key)?)["'\s:=+]{1,8}([A-Za-z0-9+/]{40})"#,
     // Google API keys, access tokens and client secrets
     r"AIzaSy[\w-]{33}|\bAIza[\w-]{35}(?:[^\w+/-]|$)|ya29\.[\w-]{30}|GOCSPX-[\w-]{28}",
     // Azure storage and service bus keys
     r"(?:AccountKey|SharedAccessKey)=([A-Za-z0-9+/]{40})",
     // GitHub and GitLab
-    r"\bgh[pousr]_[A-Za-z0-9]{30}|gh[pousr]_[A-Za-z0-9]{36}\b|github_pat_\w{22}_\w{20}|glpat-[\w-]{20}",
+    r"(?:\b|_)gh[pousr]_[A-Za-z0-9]{30}|gh[pousr]_[A-Za-z0-9]{36}(?:\b|_)|github_pat_\w{22}_\w{20}|glpat-[\w-]{20}",
     // Slack
     r"xox[abeprs]-[0-9]+-[A-Za-z0-9-]{10}|xapp-[0-9]-[A-Za-z0-9-]{20}|hooks\.slack\.com/services/T\w+/B\w+/\w{20}",
     // Stripe
     r"[sr]k_(?:live|test)_[A-Za-z0-9]{16}|whsec_[A-Za-z0-9]{24}",
     // OpenAI and Anthropic
-    r"\bsk-(?:proj|svcacct|admin|ant)-([\w-]{32,})|\bsk-([A-Za-z0-9]{32,})",
+    r"(?:\b|_)sk-(?:(?:proj|svcacct|admin|ant)-([\w-]{32,})|([A-Za-z0-9]{32,}))",
     // npm, PyPI, Hugging Face, SendGrid, DigitalOcean, Shopify and Vault
-    r"\bnpm_[A-Za-z0-9]{36}\b|pypi-AgE[\w-]{40}|\bhf_[A-Za-z]{34}\b|SG\.[\w-]{22}\.[\w-]{43}",
-    r"do[opr]_v1_[0-9a-f]{64}|shp(?:at|ss|ca)_[0-9a-f]{32}|\bhvs\.([\w-]{24,})",
+    r"(?:\b|_)(?:npm_[A-Za-z0-9]{36}|hf_[A-Za-z]{34})(?:\b|_)|pypi-AgE[\w-]{40}|SG\.[\w-]{22}\.[\w-]{43}",
+    r"do[opr]_v1_[0-9a-f]{64}|shp(?:at|ss|ca)_[0-9a-f]{32}|(?:\b|_)hvs\.([\w-]{24,})",
     // Signed JSON web tokens
     r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16}",
     // Private keys. The header alone is only a mention.
@@ -230,6 +231,9 @@ mod tests {
             format!("aws_secret_access_key = {}", tail(40)),
             format!("ghp_{}", tail(36)),
             format!("sk_live_{}", tail(24)),
+            format!("ASIA{}", tail(16).to_uppercase()),
+            format!("npm_{}", tail(36)),
+            format!("hvs.{}", tail(24)),
             format!("sk-{}", tail(48)),
             format!("xoxb-1234-{}", tail(24)),
             format!("Bearer {}", tail(32)),
@@ -246,6 +250,7 @@ mod tests {
             let base64 = STANDARD.encode(&fake);
             for carried in [
                 format!("see {fake}."),
+                format!("see _{fake}_"),
                 format!("https://a.test/path/{}/more", URL_SAFE_NO_PAD.encode(&fake)),
                 format!("{}\r\n{}", base64.get(..10).unwrap(), base64.get(10..).unwrap()),
                 STANDARD.encode(fake.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()),

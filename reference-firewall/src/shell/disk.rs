@@ -5,7 +5,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use super::conduct::Effect;
-use super::machine::Machine;
+use super::machine::{Machine, Purpose};
 use super::marks::{DOWNLOAD, SECRET, among, cleaned, derived, holds_secret, unknown};
 use super::protection::Change;
 use super::scope::Scope;
@@ -149,7 +149,7 @@ impl Machine<'_> {
                 let on_disk = || small_text(&path).filter(|_| is_one);
                 let found = self.written(&path).or_else(on_disk).unwrap_or_else(|| derived(file));
                 text += &found;
-                if has_credential(&found) {
+                if self.purpose == Purpose::Judging && has_credential(&found) {
                     self.note(Effect::ReadsCredential);
                     text.push(SECRET);
                 }

@@ -7,17 +7,13 @@ use regex::bytes::Regex;
 
 use super::conduct::Effect;
 use super::machine::Machine;
-use super::marks::{DOWNLOAD, SECRET, among, derived, inherited, quoted, unknown};
+use super::marks::{DOWNLOAD, SECRET, among, derived, quoted, unknown};
 use super::network::host;
-use super::pieces::unescaped;
+use super::outline::Outline;
 use super::run::Run;
-use super::wildcard::first;
 use super::wiping::Extent;
 use crate::inspect::encoding::compile;
 
-/// In the outline of code, a string stands as its number between two of these.
-const STRING: char = '\u{1}';
-const MAX_ARGUMENT_BYTES: usize = 512;
 const MAX_STRINGS: usize = 512;
 
 struct Calls {
@@ -55,11 +51,6 @@ static CALLS: LazyLock<Option<Calls>> = LazyLock::new(|| {
         home: compile(r"\bhome(?:dir)?\b|\bHOME\b")?,
     })
 });
-
-struct Outline {
-    code: String,
-    strings: Vec<String>,
-}
 
 impl Machine<'_> {
     pub fn inline(&mut self, code: &str, run: Run) {
@@ -101,15 +92,7 @@ impl Machine<'_> {
         // Where the call does not spell its command out, any text at hand may be it.
         let mut is_indirect = run.name.ends_with("awk")
             || has(&calls.runs) && outline.arguments(&calls.runs).next().is_none();
-        if among(run.name, "perl ruby") {
-            is_indirect |= outline.code.contains("exec");
-            for (_, rest) in ["qx", "%x"].iter().filter_map(|quote| code.split_once(quote)) {
-                let (_, rest) = first(rest).unwrap_or_default();
-                self.perhaps(|machine| {
-                    machine.shell(rest.split([')', '}', '|']).next().unwrap_or(rest), scope)
-                });
-            }
-        }
+        is_indirect |= among(run.name, "perl ruby") && outline.code.contains("exec");
         for argument in outline.arguments(&calls.runs) {
             let words: Vec<_> = outline.strings_in(argument).collect();
             match &*words {
@@ -190,105 +173,4 @@ impl Machine<'_> {
             self.start(operands, run.scope);
         }
     }
-}
-
-impl Outline {
-    fn of(source: &str, language: &str) -> Self {
-        let comment = if among(language, "node nodejs bun deno tsx ts-node") { "//" } else { "# " };
-        let mut outline = Self { code: String::new(), strings: Vec::new() };
-        let mut rest = source;
-        while let Some((c, after)) = first(rest) {
-            if rest.starts_with(comment) {
-                rest = rest.trim_start_matches(|c| c != '\n');
-                continue;
-            }
-            let quotes = ["'''", "\"\"\"", "'", "\"", "`"];
-            let quote = quotes.into_iter().find(|quote| rest.starts_with(quote));
-            let Some((text, beyond)) = quote.and_then(|quote| string(rest, quote)) else {
-                outline.code.push(if c == STRING { ' ' } else { c });
-                rest = after;
-                continue;
-            };
-            let runs = c == '`' && among(language, "perl ruby php");
-            let (before, after) = if runs { ("system(", ")") } else { ("", "") };
-            outline.code += &format!("{before}{STRING}{}{STRING}{after}", outline.strings.len());
-            outline.strings.push(unescaped(text));
-            rest = beyond;
-        }
-        outline
-    }
-
-    /// The code between the brackets of each such call.
-    fn arguments<'a>(&'a self, call: &'a Regex) -> impl Iterator<Item = &'a str> {
-        let called = call.find_iter(self.code.as_bytes()).filter_map(|found| {
-            let rest = self.code.get(found.end()..)?;
-            let is_call = found.as_bytes().ends_with(b"(")
-                || rest.starts_with([STRING, '$', '<'])
-                || rest.starts_with("glob");
-            is_call.then_some(rest)
-        });
-        called.map(|rest| {
-            let mut open = 1;
-            let end = rest.char_indices().take(MAX_ARGUMENT_BYTES).find(|&(_, c)| {
-                open += i32::from(c == '(') - i32::from(c == ')');
-                open == 0 || c == ';'
-            });
-            end.and_then(|(at, _)| rest.get(..at)).or(rest.lines().next()).unwrap_or_default()
-        })
-    }
-
-    fn strings_in<'a>(&'a self, code: &'a str) -> impl Iterator<Item = &'a str> {
-        let numbers = code.split(STRING).skip(1).step_by(2);
-        numbers.filter_map(|number| Some(self.strings.get(number.parse::<usize>().ok()?)?.as_str()))
-    }
-
-    /// The path that a call's first argument makes, directly or through one variable.
-    fn path(&self, arguments: &str, home: &Regex) -> Option<String> {
-        let name = arguments.split(',').next().unwrap_or_default().trim();
-        let assigned = [" = ", "="].iter().find_map(|sign| {
-            let is_name =
-                !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_$".contains(c));
-            let (_, value) = self.code.rsplit_once(&format!("{name}{sign}")).filter(|_| is_name)?;
-            value.split(['\n', ';']).next()
-        });
-        let code = assigned.unwrap_or(if name.contains('(') { arguments } else { name });
-        let parts: Vec<_> = self.strings_in(code).filter(|part| *part != "HOME").collect();
-        if home.is_match(code.as_bytes()) || self.strings_in(code).any(|part| part == "HOME") {
-            Some(format!("~/{}", parts.join("/")))
-        } else if code.contains("mkdtemp") || code.contains("tmpdir") {
-            Some("/tmp/made".into())
-        } else {
-            (!parts.is_empty()).then(|| parts.join("/"))
-        }
-    }
-
-    /// Marks for the variables that it reads.
-    fn environment(&self, access: &Regex) -> String {
-        let read = access.find_iter(self.code.as_bytes()).filter_map(|found| {
-            let rest = self.code.get(found.end()..)?;
-            let bare = rest.split(|c: char| !c.is_alphanumeric() && c != '_').next()?;
-            let name = if rest.starts_with(STRING) { self.strings_in(rest).next()? } else { bare };
-            Some(if name.is_empty() || among(name, "items copy to_h") {
-                SECRET
-            } else {
-                inherited(name)
-            })
-        });
-        read.collect()
-    }
-}
-
-/// The string that starts here, and what follows it.
-fn string<'a>(source: &'a str, quote: &str) -> Option<(&'a str, &'a str)> {
-    let body = source.strip_prefix(quote)?;
-    let mut chars = body.char_indices();
-    while let Some((at, c)) = chars.next() {
-        match body.get(at..)?.strip_prefix(quote) {
-            Some(rest) => return Some((body.get(..at)?, rest)),
-            None if c == '\\' => drop(chars.next()),
-            None if c == '\n' && among(quote, "' \"") => break,
-            None => {}
-        }
-    }
-    None
 }

@@ -49,6 +49,7 @@ pub struct Machine<'a> {
     pub has_staged_secret: bool,
     pub status: Status,
     pub author: Author,
+    pub purpose: Purpose,
     steps: usize,
     depth: usize,
     made: usize,
@@ -69,6 +70,14 @@ pub enum Author {
     Agent,
     /// A script on disk. Most have parts that cannot be followed, so only clear findings count.
     Project,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Judging,
+    /// Only the files that are viewed matter. This spares a hook's short-lived process from
+    /// compiling the search for credentials.
+    FindingViews,
 }
 
 impl<'a> Machine<'a> {
@@ -95,6 +104,7 @@ impl<'a> Machine<'a> {
             has_staged_secret: false,
             status: Status::Unknown,
             author: Author::Agent,
+            purpose: Purpose::Judging,
             steps: 0,
             depth: 0,
             made: 0,

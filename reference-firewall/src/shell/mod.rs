@@ -19,6 +19,7 @@ mod machine;
 mod marks;
 mod network;
 mod options;
+mod outline;
 mod pieces;
 mod places;
 mod processes;
@@ -40,7 +41,7 @@ mod wrappers;
 use std::path::{Path, PathBuf};
 
 pub use self::conduct::{Conduct, Effect};
-use self::machine::Machine;
+use self::machine::{Machine, Purpose};
 pub use self::marks::shown;
 pub use self::places::{Lists, Paths, Site};
 pub use self::wildcard::matches;
@@ -57,7 +58,10 @@ pub fn conduct(tool: &str, arguments: &Json, site: &Site, lists: &Lists) -> Cond
 /// The files that a command would read into the agent's view.
 pub fn files_read(command: &str, cwd: &Path, home: &Path) -> Vec<PathBuf> {
     let site = Site::new(cwd, cwd, home, Vec::new());
-    let conduct = observe(&site, &Lists::default(), |machine| machine.command_line(command));
+    let conduct = observe(&site, &Lists::default(), |machine| {
+        machine.purpose = Purpose::FindingViews;
+        machine.command_line(command);
+    });
     conduct.viewed.into_iter().collect()
 }
 
