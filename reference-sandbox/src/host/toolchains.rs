@@ -3,6 +3,7 @@
 //! Only the parts that hold programs and libraries are opened. A toolchain's own folder is not,
 //! since credentials are kept there.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -90,7 +91,8 @@ pub struct Toolchains {
 impl Toolchains {
     /// `writable` are the folders in which an earlier command could have planted a link.
     pub fn find(homes: &[Resolved], writable: &[&Path]) -> Self {
-        let mut finder = Finder { homes, writable, found: Self::default() };
+        let mut finder =
+            Finder { homes, writable, found: Self::default(), searched: BTreeSet::new() };
         let search = env::var_os("PATH").unwrap_or_default();
         let mut folders: Vec<PathBuf> =
             env::split_paths(&search).filter(|folder| folder.is_absolute()).collect();
@@ -135,6 +137,8 @@ struct Finder<'a> {
     homes: &'a [Resolved],
     writable: &'a [&'a Path],
     found: Toolchains,
+    /// For credentials. Several ways lead to most folders.
+    searched: BTreeSet<PathBuf>,
 }
 
 impl Finder<'_> {
@@ -211,12 +215,17 @@ impl Finder<'_> {
 
     fn open(&mut self, path: &Path) {
         if let Some(part) = self.admit(path) {
-            self.note_credentials(&part.path);
+            if part.kind == Kind::Folder {
+                self.note_credentials(&part.path);
+            }
             self.found.parts.push(part);
         }
     }
 
     fn note_credentials(&mut self, folder: &Path) {
+        if !self.searched.insert(folder.into()) {
+            return;
+        }
         let files = CREDENTIALS.iter().map(|name| folder.join(name));
         self.found.credentials.extend(files.filter(|file| file.is_file()));
     }
