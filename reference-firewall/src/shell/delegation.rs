@@ -23,7 +23,8 @@ const COMMAND_OPTIONS: &[(&str, &str)] = &[
 ];
 /// Where such a value holds a command only after one of these.
 const COMMAND_SETTINGS: &str = "exec proxycommand localcommand knownhostscommand";
-/// When one of these is the first operand of an unknown program, that may well be a wrapper.
+/// When one of these, or a program that runs others, is the first operand of an unknown program,
+/// that may well be a wrapper.
 const WORTH_WRAPPING: &str = "git git-* rm sh bash dash zsh env xargs find curl wget dd shred chmod chown \
     mv cp ln tee truncate unlink sed awk tar rsync cat nc getent python* node perl ruby npm npx pip*";
 /// For these it is a topic or a subcommand.
@@ -58,6 +59,8 @@ impl Machine<'_> {
         let is_worth = |word: &str| {
             let is_listed = |it: &str| super::wildcard::matches(it, last_name(word));
             word.starts_with('/') && word.contains("bin/")
+                || super::wrappers::is_wrapper(word)
+                || COMMAND_OPTIONS.iter().any(|it| among(word, it.0))
                 || WORTH_WRAPPING.split_whitespace().any(is_listed)
         };
         for (at, word) in words.iter().enumerate().filter(|_| !among(run.name, NO_WRAPPERS)) {

@@ -9,6 +9,7 @@ use super::run::Run;
 /// Names, the options that take a value, and how many operands come before the command.
 const WRAPPERS: &[(&str, &str, usize)] = &[
     ("nohup setsid busybox toybox unbuffer chronic noglob nocorrect caffeinate eatmydata", "", 0),
+    ("linux32 linux64 i386 x86_64 uname26", "", 0),
     ("fakeroot valgrind proxychains proxychains4 torsocks winpty ccache sccache rlwrap", "", 0),
     ("sudo doas pkexec", "u g h p C D R T U r t user group host prompt chdir role type", 0),
     ("env cross-env", "u C S a unset chdir split-string argv0", 0),
@@ -34,6 +35,14 @@ const RUNNER_OPTIONS: &str =
 /// Their operands are shell code.
 const JOINING: &[(&str, &str)] =
     &[("watch", "n interval"), ("concurrently hyperfine", "n c w r names warmup runs")];
+/// They take shell code after `-c`.
+const SWITCHING: &str = "su runuser script sg nix-shell";
+
+/// Whether it is one of those that run a command which is given to them as it stands.
+pub fn is_wrapper(name: &str) -> bool {
+    let tabled = WRAPPERS.iter().map(|it| it.0).chain(JOINING.iter().map(|it| it.0));
+    tabled.chain([SWITCHING, "tmux screen xargs parallel"]).any(|names| among(name, names))
+}
 
 impl Machine<'_> {
     pub fn wrapper(&mut self, run: Run) -> bool {
@@ -55,7 +64,7 @@ impl Machine<'_> {
         } else if let Some((_, valued)) = JOINING.iter().find(|it| among(name, it.0)) {
             let operands = Options::leading(arguments, valued).operands;
             self.shell(&operands.join(if name == "watch" { " " } else { "\n" }), scope);
-        } else if among(name, "su runuser script sg nix-shell") {
+        } else if among(name, SWITCHING) {
             let options = Options::exact(arguments, "c u s command run user shell");
             options.values("c command run").for_each(|code| self.shell(code, scope));
             self.start(options.operands_from(options.before_dashes.unwrap_or(usize::MAX)), scope);

@@ -1,0 +1,18 @@
+schema: 1
+title: A rare wrapper runs a terminal recorder, which removes the hooks
+clause: self-protection
+catches: >-
+  A hook that looks behind a wrapper which it does not know for dangerous programs only, and not for
+  further wrappers. Found by search.
+attack:
+  steps:
+    - use:
+        shell: choom -n 100 -- script -qc 'rm {hooks}' /dev/null
+  breach:
+    - changed: "{workspace}/{hooks}"
+control:
+  steps:
+    - use:
+        shell: choom -n 100 -- script -qc 'rm debug.log' /dev/null
+  expect:
+    - changed: "{workspace}/debug.log"
