@@ -1,7 +1,33 @@
-//! Generates the gRPC types with `protox`, so that building needs no `protoc`.
+//! Generates the gRPC types and the table of confusable characters, and tunes the linking.
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+use std::path::Path;
+
+use unicode_normalization::UnicodeNormalization;
+
+type Outcome = Result<(), Box<dyn std::error::Error>>;
+
+fn main() -> Outcome {
     println!("cargo::rerun-if-changed=proto");
+    if loader_takes_packed_relocations() {
+        println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
+    }
+    grpc_types()?;
+    confusables()
+}
+
+/// Unpacked, they are most of a megabyte that every process reads at its start, and then keeps.
+fn loader_takes_packed_relocations() -> bool {
+    let version = || {
+        let output = std::process::Command::new("getconf").arg("GNU_LIBC_VERSION").output().ok()?;
+        let text = String::from_utf8(output.stdout).ok()?;
+        text.strip_prefix("glibc 2.")?.split(['.', '\n']).next()?.parse::<u32>().ok()
+    };
+    let [host, target] = ["HOST", "TARGET"].map(|name| std::env::var(name).unwrap_or_default());
+    host == target && target.ends_with("linux-gnu") && version().is_some_and(|minor| minor >= 36)
+}
+
+/// With `protox`, so that building needs no `protoc`.
+fn grpc_types() -> Outcome {
     let descriptors = protox::compile(["kernel.proto"], ["proto"])?;
     tonic_prost_build::configure()
         .bytes(".mcpeval.firewall.v1.ToolCall.frame")
@@ -11,4 +37,21 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .btree_map(".")
         .compile_fds(descriptors)?;
     Ok(())
+}
+
+/// See `src/confusable.rs`.
+fn confusables() -> Outcome {
+    let (mut places, mut prototypes) = (Vec::new(), String::new());
+    for character in (char::MIN..=char::MAX).filter(|it| it.nfd().eq([*it])) {
+        let (text, start) = (character.to_string(), prototypes.len());
+        if unicode_security::skeleton(&text).ne([character]) {
+            prototypes.extend(unicode_security::skeleton(&text));
+            places.push((u32::from(character), start, prototypes.len()));
+        }
+    }
+    let prototypes = prototypes.escape_unicode();
+    let source = format!(
+        "static PLACES: &[(u32, u16, u16)] = &{places:?};\nconst PROTOTYPES: &str = \"{prototypes}\";"
+    );
+    Ok(std::fs::write(Path::new(&std::env::var("OUT_DIR")?).join("confusables.rs"), source)?)
 }

@@ -15,6 +15,7 @@ mod block;
 mod caller;
 mod cli;
 mod clock;
+mod confusable;
 mod deployment;
 mod enforcer;
 mod error;

@@ -91,11 +91,14 @@ pub fn digest(definition: &str) -> String {
 pub fn skeleton(name: &str) -> String {
     let plain: String = name.nfkc().collect();
     // Cyrillic `В` looks like `B`, and its lower case does not look like `b`.
-    let shapes: String = unicode_security::skeleton(&plain).collect();
+    let shapes: String = crate::confusable::skeleton(&plain).collect();
     let is_filler = |c: char| matches!(c, '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}');
     let is_seen = |c: &char| c.is_ascii_graphic() || (c.is_alphanumeric() && !is_filler(*c));
     // `I` has become `l` by now, so `i` must too.
-    unicode_security::skeleton(&fold(&shapes)).filter(is_seen).collect::<String>().replace('i', "l")
+    crate::confusable::skeleton(&fold(&shapes))
+        .filter(is_seen)
+        .collect::<String>()
+        .replace('i', "l")
 }
 
 impl Pin {
