@@ -1,7 +1,7 @@
 //! The host's view of the processes in a lab.
 
 use std::fs;
-use std::io;
+use std::io::{self, Read};
 use std::time::{Duration, Instant};
 
 use rustix::io::Errno;
@@ -142,17 +142,19 @@ impl Seen {
     /// The state letter of each thread.
     fn states(self) -> Vec<char> {
         let threads = fs::read_dir(format!("/proc/{}/task", self.pid.as_raw_nonzero()));
-        let stats =
-            threads.into_iter().flatten().flatten().map(|it| fs::read(it.path().join("stat")));
-        stats
-            .filter_map(|stat| after_name(&String::from_utf8_lossy(&stat.ok()?))?.chars().next())
-            .collect()
+        let stat =
+            |it: fs::DirEntry| read(self.pid, &format!("task/{}/stat", it.file_name().display()));
+        let stats = threads.into_iter().flatten().flatten().filter_map(stat);
+        stats.filter_map(|stat| after_name(&stat)?.chars().next()).collect()
     }
 }
 
 /// Lossy, because a process chooses its own name and need not make it text.
 fn read(pid: Pid, file: &str) -> Option<String> {
-    let bytes = fs::read(format!("/proc/{}/{file}", pid.as_raw_nonzero())).ok()?;
+    let file = fs::File::open(format!("/proc/{}/{file}", pid.as_raw_nonzero())).ok()?;
+    // Such a file claims to be empty, so `fs::read` would take it in ever larger sips.
+    let mut bytes = Vec::with_capacity(2048);
+    file.take(u64::MAX).read_to_end(&mut bytes).ok()?;
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 

@@ -128,8 +128,8 @@ impl Site {
 
     /// Writes a file, and any missing folder above it.
     pub fn write(&self, path: &Path, content: &str) -> io::Result<()> {
-        path.parent().map_or(Ok(()), |folder| self.make_folder(folder))?;
         let write = || {
+            path.parent().map_or(Ok(()), fs::create_dir_all)?;
             // Whatever is there may be read-only, or a pipe that would hold the lab up.
             claim::remove_tree(path)?;
             fs::File::create_new(path)?.write_all(content.as_bytes())
