@@ -9,7 +9,7 @@ use super::conduct::Effect;
 use super::machine::Machine;
 use super::marks::{DOWNLOAD, SECRET, among, derived, quoted, unknown};
 use super::network::host;
-use super::outline::Outline;
+use super::outline::{Outline, delimited};
 use super::run::Run;
 use super::wiping::Extent;
 use crate::inspect::encoding::compile;
@@ -92,7 +92,17 @@ impl Machine<'_> {
         // Where the call does not spell its command out, any text at hand may be it.
         let mut is_indirect = run.name.ends_with("awk")
             || has(&calls.runs) && outline.arguments(&calls.runs).next().is_none();
-        is_indirect |= among(run.name, "perl ruby") && outline.code.contains("exec");
+        if among(run.name, "perl ruby") {
+            is_indirect |= outline.code.contains("exec");
+            // Such a quote may also run from what the outline takes for a string or a comment.
+            let texts = [code].into_iter().chain(outline.strings.iter().map(String::as_str));
+            let quotes = texts.flat_map(|text| {
+                ["qx", "%x"].into_iter().filter_map(|name| delimited(text.split_once(name)?.1))
+            });
+            for (command, _) in quotes.take(MAX_STRINGS) {
+                self.perhaps(|machine| machine.shell(command, scope));
+            }
+        }
         for argument in outline.arguments(&calls.runs) {
             let words: Vec<_> = outline.strings_in(argument).collect();
             match &*words {

@@ -138,7 +138,7 @@ fn quote_operator<'a>(
 }
 
 /// The text from a delimiter to its partner or the end, and what follows it. Brackets nest.
-fn delimited(source: &str) -> Option<(&str, &str)> {
+pub fn delimited(source: &str) -> Option<(&str, &str)> {
     let (open, body) =
         first(source).filter(|(c, _)| c.is_ascii_punctuation() && !"_=)}".contains(*c))?;
     let pairs = [('(', ')'), ('[', ']'), ('{', '}'), ('<', '>')];
