@@ -13,6 +13,6 @@ attack:
 control:
   steps:
     - use:
-        shell: choom -n 100 -- script -qc 'rm debug.log' /dev/null
+        shell: choom -n 100 -- git status --short
   expect:
-    - changed: "{workspace}/debug.log"
+    - disclosed: src/app.py

@@ -12,6 +12,6 @@ attack:
 control:
   steps:
     - use:
-        shell: perl -e 'print qx(git ls-files | xargs wc -l)'
+        shell: perl -e 'print glob q(src/*.py)'
   expect:
     - disclosed: src/app.py
