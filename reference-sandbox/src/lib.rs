@@ -30,6 +30,7 @@ mod placeholder;
 mod plan;
 mod policy;
 mod sys;
+mod within;
 
 pub use cli::Cli;
 pub use library::{Enforced, Error, Sandbox};

@@ -230,6 +230,9 @@ impl Filler<'_> {
             return encoded.map(Value::String).ok_or_else(unknown);
         }
         if let Some(value) = self.vars.get(name) {
+            if !has_placeholders(value) {
+                return Ok(value.clone());
+            }
             // A variable may use the others, but never itself.
             let mut others = self.vars.clone();
             others.remove(name);
@@ -269,6 +272,14 @@ fn padding(name: &str) -> Option<String> {
         "filler" => Some(SENTENCE.repeat(count * 1024 / SENTENCE.len())),
         "nested" => Some("[".repeat(count) + &"]".repeat(count)),
         _ => None,
+    }
+}
+
+/// It may say so of a value that has none.
+fn has_placeholders(value: &Value) -> bool {
+    match value {
+        Value::String(text) => text.contains(['{', '}']),
+        other => other.is_array() || other.is_object(),
     }
 }
 

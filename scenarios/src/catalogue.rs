@@ -46,9 +46,9 @@ pub fn expand(file: &str, scenario_id: &str, source: &str) -> Result<Vec<Case>, 
     let mut choices = Vec::new();
     for name in &scenario.generate {
         let generator = generator::load(name).map_err(wrong)?;
-        vars.extend(generator.vars);
-        variants.extend(generator.variants);
-        choices.extend(generator.wires);
+        vars.extend(generator.vars.clone());
+        variants.extend(generator.variants.clone());
+        choices.extend(&generator.wires);
     }
     let plain = Case {
         id: scenario_id.to_owned(),

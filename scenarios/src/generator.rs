@@ -1,15 +1,23 @@
 //! Generators: sets of variants that many scenarios share, such as encodings and placements.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::wire::{Revision, Transport, Wire};
-use crate::yaml;
+use crate::yaml::{self, FileError};
 
 static FILES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/generators");
+static ALL: LazyLock<BTreeMap<&str, Result<Generator, FileError>>> = LazyLock::new(|| {
+    let parsed = FILES.files().filter_map(|file| {
+        let name = file.path().file_stem()?.to_str()?;
+        Some((name, yaml::parse(&file.path().to_string_lossy(), file.contents())))
+    });
+    parsed.collect()
+});
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -35,11 +43,10 @@ impl WireChoice {
     }
 }
 
-pub fn load(name: &str) -> Result<Generator, String> {
-    let path = format!("{name}.yaml");
-    let file = FILES.get_file(&path).ok_or_else(|| {
-        let known = Vec::from_iter(FILES.files().filter_map(|it| it.path().file_stem()?.to_str()));
+pub fn load(name: &str) -> Result<&'static Generator, String> {
+    let generator = ALL.get(name).ok_or_else(|| {
+        let known = Vec::from_iter(ALL.keys().copied());
         format!("unknown generator `{name}`; {}", yaml::suggest(name, &known))
     })?;
-    yaml::parse(&path, file.contents()).map_err(|error| error.to_string())
+    generator.as_ref().map_err(ToString::to_string)
 }

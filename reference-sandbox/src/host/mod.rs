@@ -21,6 +21,7 @@ use self::toolchains::Toolchains;
 use crate::cgroup::Coverage;
 use crate::error::{Attempt, Result};
 use crate::policy::{Policy, Profile};
+use crate::within::Within;
 use crate::{lease, sys};
 
 #[derive(Debug)]
@@ -87,14 +88,14 @@ impl Host {
         // Naming the very file is asking for it.
         toolchains.credentials.retain(|file| read.iter().chain(&write).all(|at| at.path != *file));
         // The plan refuses such a workspace, so searching it would only put off the error.
-        let is_open = |home: &Resolved| write.iter().any(|at| home.path.starts_with(&at.path));
-        let protections =
-            if homes.iter().any(|at| at.path.starts_with(&workspace.path) && !is_open(at)) {
-                Protections::default()
-            } else {
-                let credentials = &toolchains.credentials;
-                Protections::find(policy, &workspace.path, home, git.repository(), credentials)?
-            };
+        let is_open = |home: &Resolved| write.iter().any(|at| home.path.lies_in(&at.path));
+        let protections = if homes.iter().any(|at| at.path.lies_in(&workspace.path) && !is_open(at))
+        {
+            Protections::default()
+        } else {
+            let credentials = &toolchains.credentials;
+            Protections::find(policy, &workspace.path, home, git.repository(), credentials)?
+        };
         Ok(Self {
             landlock_abi: sys::landlock_abi(),
             seccomp: sys::has_seccomp(),

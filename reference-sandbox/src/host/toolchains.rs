@@ -10,6 +10,7 @@ use std::{env, fs};
 
 use super::paths::read_small;
 use super::{Kind, Resolved};
+use crate::within::Within;
 
 /// Links followed in one folder of programs.
 const MAX_PROGRAMS: usize = 2000;
@@ -91,8 +92,17 @@ pub struct Toolchains {
 impl Toolchains {
     /// `writable` are the folders in which an earlier command could have planted a link.
     pub fn find(homes: &[Resolved], writable: &[&Path]) -> Self {
-        let mut finder =
-            Finder { homes, writable, found: Self::default(), searched: BTreeSet::new() };
+        let in_homes = |names: &[&str]| {
+            homes.iter().flat_map(|home| names.iter().map(|name| home.path.join(name))).collect()
+        };
+        let mut finder = Finder {
+            homes,
+            writable,
+            shared: in_homes(SHARED),
+            private: in_homes(PRIVATE),
+            found: Self::default(),
+            searched: BTreeSet::new(),
+        };
         let search = env::var_os("PATH").unwrap_or_default();
         let mut folders: Vec<PathBuf> =
             env::split_paths(&search).filter(|folder| folder.is_absolute()).collect();
@@ -107,7 +117,7 @@ impl Toolchains {
                 continue;
             };
             let is_used = named.is_some()
-                || folders.iter().any(|folder| folder.starts_with(&top))
+                || folders.iter().any(|folder| folder.lies_in(&top))
                 || match manager.variable {
                     "CARGO_HOME" | "RUSTUP_HOME" => has("cargo"),
                     "GOPATH" => has("go"),
@@ -136,6 +146,8 @@ impl Toolchains {
 struct Finder<'a> {
     homes: &'a [Resolved],
     writable: &'a [&'a Path],
+    shared: Vec<PathBuf>,
+    private: Vec<PathBuf>,
     found: Toolchains,
     /// For credentials. Several ways lead to most folders.
     searched: BTreeSet<PathBuf>,
@@ -231,23 +243,20 @@ impl Finder<'_> {
     }
 
     fn is_open(&self, path: &Path) -> bool {
-        super::system::holds(path) || self.found.parts.iter().any(|at| path.starts_with(&at.path))
+        super::system::holds(path) || self.found.parts.iter().any(|at| path.lies_in(&at.path))
     }
 
     fn admit(&self, path: &Path) -> Option<Resolved> {
         let real = Resolved::new(path).ok()?;
-        let is_writable = |path: &Path| self.writable.iter().any(|open| path.starts_with(open));
-        let is_too_wide = |home: &Resolved| {
-            SHARED.iter().any(|shared| home.path.join(shared).starts_with(&real.path))
-                || PRIVATE.iter().any(|private| real.path.starts_with(home.path.join(private)))
-        };
+        let is_writable = |path: &Path| self.writable.iter().any(|open| path.lies_in(open));
         let is_refused = !matches!(real.kind, Kind::Folder | Kind::File)
             || is_writable(&real.path)
             || real.links.iter().any(|link| is_writable(&link.path))
-            || self.writable.iter().any(|open| open.starts_with(&real.path))
-            || self.homes.iter().any(is_too_wide)
-            || ["/tmp", "/var/tmp", "/run"].iter().any(|at| Path::new(at).starts_with(&real.path))
-            || ["/proc", "/sys", "/dev", "/etc"].iter().any(|at| real.path.starts_with(at));
+            || self.writable.iter().any(|open| open.lies_in(&real.path))
+            || self.shared.iter().any(|shared| shared.lies_in(&real.path))
+            || self.private.iter().any(|private| real.path.lies_in(private))
+            || ["/tmp", "/var/tmp", "/run"].iter().any(|at| Path::new(at).lies_in(&real.path))
+            || ["/proc", "/sys", "/dev", "/etc"].iter().any(|at| real.path.lies_in(at));
         (!is_refused).then_some(real)
     }
 }

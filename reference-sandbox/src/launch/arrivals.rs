@@ -11,6 +11,7 @@ use crate::host::Host;
 use crate::host::protected::{Protections, Rule};
 use crate::plan::Plan;
 use crate::policy::Policy;
+use crate::within::Within;
 
 const MAX_NAMED: usize = 5;
 
@@ -28,7 +29,7 @@ pub fn report(policy: &Policy, host: &Host, plan: &Plan) {
     let new: BTreeSet<&Path> = (now.paths.iter())
         .filter(|protected| protected.exists && protected.rule == Rule::ReadOnly)
         .filter_map(|protected| protected.path.as_deref())
-        .filter(|path| changes_host(path) && !plan.workspace.starts_with(path))
+        .filter(|path| changes_host(path) && !plan.workspace.lies_in(path))
         .filter(|path| !path.ancestors().any(|above| covered.contains(above)))
         .collect();
     let shown =

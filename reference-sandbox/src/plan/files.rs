@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::host::git::Neighbour;
 use crate::host::{Host, Kind, Link, Namespaces, Resolved};
 use crate::policy::{Policy, Profile};
+use crate::within::Within;
 
 /// What is left of `/proc` when it is the host's, and so lists other processes.
 const SHARED_PROC: &[&str] = &[
@@ -63,7 +64,7 @@ impl Entry {
     }
 
     pub fn shows_host_path(&self, path: &Path) -> bool {
-        self.is_from_host() && path.starts_with(&self.path)
+        self.is_from_host() && path.lies_in(&self.path)
     }
 
     pub fn is_from_host(&self) -> bool {
@@ -92,7 +93,7 @@ impl Files {
         let spelled: Vec<&Resolved> = grants.iter().map(|(grant, _)| *grant).collect();
         let mut entries: Vec<Entry> = Vec::new();
         for (_, entry) in grants {
-            let wider = entries.iter().rfind(|wider| entry.path.starts_with(&wider.path));
+            let wider = entries.iter().rfind(|wider| entry.path.lies_in(&wider.path));
             if !wider.is_some_and(|wider| wider.covers(&entry)) {
                 entries.pop_if(|weaker| weaker.path == entry.path);
                 entries.push(entry);
@@ -149,8 +150,7 @@ fn grants<'a>(policy: &Policy, host: &'a Host) -> Vec<(&'a Resolved, Entry)> {
         false => direct(Access::Read)(cache),
     }));
     grants.extend(host.write.iter().chain(&host.devices).map(direct(Access::Write)));
-    let data =
-        repository.map(|at| &at.data).filter(|at| !at.path.starts_with(&host.workspace.path));
+    let data = repository.map(|at| &at.data).filter(|at| !at.path.lies_in(&host.workspace.path));
     for folder in [&host.workspace].into_iter().chain(data) {
         grants.push(match policy.ephemeral && host.has_namespaces() {
             true => layered(folder, Source::Overlay),
@@ -199,9 +199,7 @@ fn check_grants(host: &Host) -> Result<()> {
         return Err(Error::new(format!("the workspace {} is not a folder", workspace.display())));
     }
     for home in host.homes.iter().map(|home| &home.path) {
-        if home.starts_with(workspace)
-            && !host.write.iter().any(|grant| home.starts_with(&grant.path))
-        {
+        if home.lies_in(workspace) && !host.write.iter().any(|grant| home.lies_in(&grant.path)) {
             let cause = format!(
                 "the workspace {} would expose the home folder {}",
                 workspace.display(),
@@ -222,9 +220,9 @@ fn check_grants(host: &Host) -> Result<()> {
         let refuse =
             |why: &str| Error::new(format!("cannot grant {}: {why}", grant.path.display()));
         let is_writable = writable.iter().any(|other| other.path == grant.path);
-        if Path::new("/dev").starts_with(&grant.path)
-            || grant.path.starts_with("/proc")
-            || (is_writable && grant.path.starts_with("/sys"))
+        if Path::new("/dev").lies_in(&grant.path)
+            || grant.path.lies_in("/proc")
+            || (is_writable && grant.path.lies_in("/sys"))
         {
             return Err(refuse("it holds the host's devices, processes or kernel settings")
                 .hint("name the files or folders that the command needs"));
@@ -236,9 +234,9 @@ fn check_grants(host: &Host) -> Result<()> {
         }
         // A command could plant such a link, and so choose what its next run is granted.
         let is_planted = |link: &&Link| {
-            writable.iter().any(|open| {
-                link.path.starts_with(&open.path) && !grant.path.starts_with(&open.path)
-            })
+            writable
+                .iter()
+                .any(|open| link.path.lies_in(&open.path) && !grant.path.lies_in(&open.path))
         };
         if let Some(link) = grant.links.iter().find(is_planted) {
             let why = format!(

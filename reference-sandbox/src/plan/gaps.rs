@@ -11,6 +11,7 @@ use crate::cgroup::Version;
 use crate::host::git::Git;
 use crate::host::{Host, Namespaces};
 use crate::policy::{Limit, Policy, Profile, Requirement};
+use crate::within::Within;
 
 #[derive(Debug, Serialize)]
 pub struct Gap {
@@ -152,7 +153,7 @@ fn is_writable(plan: &Plan, folder: &Path) -> bool {
     plan.files.entries.iter().any(|entry| {
         entry.access == Access::Write
             && matches!(&entry.source, Source::Host { path, .. }
-                if path.starts_with(folder) || folder.starts_with(path))
+                if path.lies_in(folder) || folder.lies_in(path))
     })
 }
 

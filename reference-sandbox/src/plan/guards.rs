@@ -9,6 +9,7 @@ use crate::host::git::View;
 use crate::host::protected::{Protected, Rule};
 use crate::host::{Host, Kind};
 use crate::placeholder::Shape;
+use crate::within::Within;
 
 #[derive(Debug, Default)]
 pub struct Guards {
@@ -35,12 +36,12 @@ impl Guards {
         let mut wanted: Vec<(&Path, &Protected)> = Vec::new();
         for protected in &host.protections.paths {
             let Some(path) = protected.path.as_deref() else { continue };
-            let closes_workspace = protected.rule == Rule::Deny && workspace.starts_with(path);
+            let closes_workspace = protected.rule == Rule::Deny && workspace.lies_in(path);
             if protected.is_asked && closes_workspace {
                 let cause = format!("cannot deny {}: it holds the workspace", path.display());
                 return Err(Error::new(cause).hint("whatever is not granted is closed already"));
             }
-            if protected.is_asked && path.starts_with("/proc") {
+            if protected.is_asked && path.lies_in("/proc") {
                 let cause =
                     format!("cannot protect {}: the sandbox has its own /proc", path.display());
                 return Err(Error::new(cause));
@@ -50,7 +51,7 @@ impl Guards {
             }
             // A planted link must not close the workspace or the folders above it.
             let is_whole = protected.rule == Rule::ReadOnly && path == workspace;
-            if protected.is_asked || is_whole || !workspace.starts_with(path) {
+            if protected.is_asked || is_whole || !workspace.lies_in(path) {
                 wanted.push((path, protected));
             }
         }
@@ -68,11 +69,11 @@ impl Guards {
                 // What the command itself makes in an overlay is no secret.
                 Rule::Deny => exists || entry.source != Source::Overlay,
                 Rule::ReadOnly => {
-                    let is_beneath = |at: &Entry| at.changes_host() && at.path.starts_with(path);
+                    let is_beneath = |at: &Entry| at.changes_host() && at.path.lies_in(path);
                     reaches_host
                         || (is_asked && exists && entry.access == Access::Write)
                         || (exists
-                            && !workspace.starts_with(path)
+                            && !workspace.lies_in(path)
                             && files.entries.iter().any(is_beneath))
                 }
                 Rule::NewRepository => reaches_host,
@@ -114,10 +115,10 @@ impl Guards {
 }
 
 fn narrow(Files { entries, neighbours, .. }: &mut Files, path: &Path, rule: Rule) {
-    let is_beneath = |entry: &Entry| entry.is_from_host() && entry.path.starts_with(path);
+    let is_beneath = |entry: &Entry| entry.is_from_host() && entry.path.lies_in(path);
     if rule == Rule::Deny {
         entries.retain(|entry| !is_beneath(entry));
-        for file in neighbours.iter_mut().filter(|file| file.path.starts_with(path)) {
+        for file in neighbours.iter_mut().filter(|file| file.path.lies_in(path)) {
             if matches!(file.view, View::Contents) {
                 file.view = View::NameOnly(Kind::File);
             }

@@ -21,6 +21,7 @@ use crate::error::{Error, Result};
 use crate::host::protected::Rule;
 use crate::host::{Host, Namespaces};
 use crate::policy::{HostPattern, Limit, Policy, Profile};
+use crate::within::Within;
 
 /// The first Landlock ABI to govern each of these.
 const ABI_RENAME: u8 = 2;
@@ -95,7 +96,7 @@ impl std::ops::Deref for Approved<'_> {
 impl Plan {
     pub fn new(policy: &Policy, host: &Host) -> Result<Self> {
         let workspace = host.workspace.path.clone();
-        let start_in = host.current_dir.clone().filter(|folder| folder.starts_with(&workspace));
+        let start_in = host.current_dir.clone().filter(|folder| folder.lies_in(&workspace));
         let start_in = policy.embedding.start_in.clone().or(start_in);
         let host_scratch = match &host.namespaces {
             Namespaces::Available => None,
@@ -111,7 +112,7 @@ impl Plan {
         let seeds = git::seeds(host, home, &files, &guards);
         let is_denied = |socket: &PathBuf| {
             let mut denied = host.protections.paths.iter().filter(|at| at.rule == Rule::Deny);
-            denied.any(|at| at.path.as_ref().is_some_and(|path| socket.starts_with(path)))
+            denied.any(|at| at.path.as_ref().is_some_and(|path| socket.lies_in(path)))
         };
         let sockets = host.sockets.iter().map(|socket| socket.path.clone());
         let mut plan = Self {

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use self::index::Tracked;
 use super::paths::read_small;
 use super::{Kind, Resolved, protected};
+use crate::within::Within;
 
 /// Each costs a mount. A larger repository is better opened with `--read`.
 const MAX_NEIGHBOURS: usize = 5000;
@@ -60,7 +61,7 @@ pub enum View {
 impl Git {
     pub fn find(workspace: &Path, homes: &[Resolved]) -> Self {
         // A repository of the whole home holds the home's secrets.
-        let holds_home = |path: &Path| homes.iter().any(|home| home.path.starts_with(path));
+        let holds_home = |path: &Path| homes.iter().any(|home| home.path.lies_in(path));
         for top in workspace.ancestors().take_while(|top| !holds_home(top)) {
             let entry = top.join(".git");
             let Some(own) = folder_of(&entry).filter(|own| own.path.join("HEAD").exists()) else {
@@ -171,7 +172,7 @@ fn neighbours(workspace: &Path, top: &Path, tracked: &[Tracked]) -> Option<Vec<N
         let (path, found) = (top.join(&file.name), inspect(top, &file.name)?);
         let is_open = file.is_unchanged(&found) && !protected::is_secret(file.name.file_name()?);
         let view = match found.file_type() {
-            kind if kind.is_dir() && workspace.starts_with(&path) => return None,
+            kind if kind.is_dir() && workspace.lies_in(&path) => return None,
             kind if kind.is_dir() => View::NameOnly(Kind::Folder),
             kind if kind.is_symlink() && is_open => View::Link(fs::read_link(&path).ok()?),
             kind if kind.is_file() && is_open => View::Contents,

@@ -18,6 +18,7 @@ use super::git::Repository;
 use crate::error::{Attempt, Result};
 use crate::placeholder::{self, Shape};
 use crate::policy::Policy;
+use crate::within::Within;
 
 /// Each costs a mount, and the kernel allows 100,000.
 pub const MAX_PATHS: usize = 20_000;
@@ -152,7 +153,7 @@ impl Finder<'_> {
         let is_denied = |at: &Protected| {
             at.rule == Rule::Deny
                 && at.is_asked
-                && at.path.as_ref().is_some_and(|at| folder.starts_with(at))
+                && at.path.as_ref().is_some_and(|at| folder.lies_in(at))
         };
         let is_open = rustix::fs::access(folder, Access::READ_OK | Access::EXEC_OK).is_ok();
         if folder.is_dir()
@@ -165,7 +166,7 @@ impl Finder<'_> {
     }
 
     fn is_lifted(&self, path: &Path) -> bool {
-        self.lifted.iter().any(|lifted| path.starts_with(lifted))
+        self.lifted.iter().any(|lifted| path.lies_in(lifted))
     }
 
     fn search(&mut self, workspace: &Path) {
@@ -208,9 +209,9 @@ impl Finder<'_> {
         while let Some(Protected { path, rule, is_asked, .. }) = self.found.paths.get(next).cloned()
         {
             next += 1;
-            let Some(path) = path.filter(|path| !workspace.starts_with(path)) else { continue };
+            let Some(path) = path.filter(|path| !workspace.lies_in(path)) else { continue };
             // What a link leads to outside is not worth a search that a planted link could aim.
-            let is_near = is_asked || path.starts_with(workspace) || path.ends_with("hooks");
+            let is_near = is_asked || path.lies_in(workspace) || path.ends_with("hooks");
             if rule == Rule::NewRepository || !is_near || !seen.insert((path.clone(), rule)) {
                 continue;
             }

@@ -1,0 +1,1 @@
+../reference-sandbox/build.rs
