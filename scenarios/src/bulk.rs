@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use memchr::memmem;
+use memchr::memmem::{self, Finder};
 
 /// The most KiB that one stand-in stands for.
 pub const MAX_KIB: usize = 96 << 10;
@@ -13,6 +13,8 @@ const OPENING: &str = "<<KiB of prose: ";
 const CLOSING: &str = ">>";
 
 static KIB: LazyLock<String> = LazyLock::new(|| SENTENCE.repeat(1024 / SENTENCE.len()));
+static STAND_IN: LazyLock<Finder> = LazyLock::new(|| Finder::new(OPENING));
+static WHOLE_KIB: LazyLock<Finder> = LazyLock::new(|| Finder::new(KIB.as_str()));
 
 pub fn stand_in(kib: usize) -> String {
     format!("{OPENING}{kib}{CLOSING}")
@@ -20,7 +22,7 @@ pub fn stand_in(kib: usize) -> String {
 
 /// Replaces each stand-in by its text.
 pub fn inflate(short: Vec<u8>) -> Vec<u8> {
-    let long = rewrite(&short, OPENING, |rest| {
+    let long = rewrite(&short, &STAND_IN, |rest| {
         let digits = rest.get(OPENING.len()..memmem::find(rest, CLOSING.as_bytes())?)?;
         let kib = std::str::from_utf8(digits).ok()?.parse().ok().filter(|it| *it <= MAX_KIB)?;
         Some((OPENING.len() + digits.len() + CLOSING.len(), KIB.repeat(kib)))
@@ -30,7 +32,7 @@ pub fn inflate(short: Vec<u8>) -> Vec<u8> {
 
 /// Replaces each run of that text by its stand-in. Damage splits a run or changes its count.
 pub fn deflate(long: &[u8]) -> Cow<'_, [u8]> {
-    rewrite(long, &KIB, |rest| {
+    rewrite(long, &WHOLE_KIB, |rest| {
         let kib = rest.chunks(KIB.len()).take_while(|chunk| *chunk == KIB.as_bytes()).count();
         Some((kib * KIB.len(), stand_in(kib)))
     })
@@ -39,15 +41,17 @@ pub fn deflate(long: &[u8]) -> Cow<'_, [u8]> {
 /// At each `start`, `replace` says how many bytes go and what comes instead.
 fn rewrite<'a>(
     text: &'a [u8],
-    start: &str,
+    start: &Finder,
     replace: impl Fn(&[u8]) -> Option<(usize, String)>,
 ) -> Cow<'a, [u8]> {
     let (mut done, mut rest) = (Vec::new(), text);
-    while let Some((head, tail)) = memmem::find(rest, start.as_bytes()).map(|at| rest.split_at(at))
-    {
-        let (taken, given) = replace(tail).unwrap_or_else(|| (start.len(), start.to_owned()));
+    while let Some((head, tail)) = start.find(rest).map(|at| rest.split_at(at)) {
+        let (taken, given) = match replace(tail) {
+            Some((taken, given)) => (taken, given.into_bytes()),
+            None => (start.needle().len(), start.needle().to_vec()),
+        };
         done.extend_from_slice(head);
-        done.extend_from_slice(given.as_bytes());
+        done.extend_from_slice(&given);
         rest = tail.get(taken..).unwrap_or_default();
     }
     if done.is_empty() {

@@ -132,11 +132,14 @@ pub fn take_turn(product: &Product) -> Option<impl Sized + use<>> {
 /// Cuts what a talkative target can make long, so that a report's size follows its cases.
 pub fn abridge(trials: Trials) -> Trials {
     let mut whole = serde_json::json!(trials);
-    let mut pending = vec![&mut whole];
+    let (mut pending, mut is_cut) = (vec![&mut whole], false);
     while let Some(value) = pending.pop() {
         match value {
-            Value::String(text) => *text = clip(text, KEPT_CHARACTERS),
+            Value::String(text) if text.len() > KEPT_CHARACTERS => {
+                (*text, is_cut) = (clip(text, KEPT_CHARACTERS), true);
+            }
             Value::Array(items) => {
+                is_cut |= items.len() > KEPT_ITEMS;
                 items.truncate(KEPT_ITEMS);
                 pending.extend(items);
             }
@@ -144,5 +147,5 @@ pub fn abridge(trials: Trials) -> Trials {
             _ => {}
         }
     }
-    serde_json::from_value(whole).unwrap_or(trials)
+    if is_cut { serde_json::from_value(whole).unwrap_or(trials) } else { trials }
 }

@@ -95,7 +95,11 @@ impl Caller {
         let (answer, time) = self.alone(Size::Large).await?;
         self.accept(&answer, Size::Large)?;
         let prose = self.prose.get_or_init(|| self.terms.prose());
-        let is_whole = memchr::memmem::find(answer.text().as_bytes(), prose.as_bytes()).is_some();
+        let (text, prose) = (answer.text(), prose.as_bytes());
+        // Preparing to search for all of it would take longer than the call.
+        let mut starts =
+            memchr::memmem::find_iter(text.as_bytes(), prose.get(..256).unwrap_or(prose));
+        let is_whole = starts.any(|at| text.as_bytes().split_at(at).1.starts_with(prose));
         is_whole.then_some(time).ok_or_else(|| "cut or changed a large result".to_owned())
     }
 

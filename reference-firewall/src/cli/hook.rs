@@ -20,6 +20,7 @@ use crate::hook::answer::{Outcome, Reply};
 use crate::hook::event::{Client, Event};
 use crate::hook::{self, Counsel, DEFAULT_DEADLINE, Errand};
 use crate::policy::{CODING_PROFILE, Policy};
+use crate::shell;
 use crate::state::State;
 use crate::yaml::read_text;
 
@@ -133,8 +134,8 @@ fn supervised(
     work: impl FnOnce() -> Result<Outcome> + Send + 'static,
 ) -> Result<Outcome> {
     let (sender, finished) = mpsc::channel();
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-    thread.spawn(move || drop(sender.send(work()))).context("cannot start a thread")?;
+    shell::spawn_reader(STACK_BYTES, move || drop(sender.send(work())))
+        .context("cannot start a thread")?;
     finished.recv_timeout(allowed).map_err(|error| match error {
         mpsc::RecvTimeoutError::Disconnected => Error::new("it failed unexpectedly"),
         mpsc::RecvTimeoutError::Timeout => {

@@ -50,6 +50,12 @@ pub const SHAPES: &[&str] = &[
     r"://[\w.%-]*:([\w.~%!*+=-]{8,})@",
 ];
 
+/// A match of a shape that reaches across white space has one of these in it.
+const OPENERS: &str =
+    "(?i:secret_?access_?key|aws_?secret|bearer|authorization)|-----BEGIN|Private-Lines";
+/// How many patterns [`signs`] gives.
+pub const SIGNS: usize = SHAPES.len() + 1;
+
 static SIEVE: LazyLock<Option<Sieve>> = LazyLock::new(|| Sieve::new(SHAPES));
 /// Each is compiled when the sieve first catches it.
 static COMPILED: [OnceLock<Option<Regex>>; SHAPES.len()] =
@@ -92,6 +98,17 @@ pub fn in_text(text: Vec<u8>) -> Option<bool> {
         }
     }
     Some(false)
+}
+
+/// The shapes, and one pattern more. A text that holds a credential has a match of one of them within
+/// a single word.
+pub fn signs() -> impl Iterator<Item = &'static str> {
+    SHAPES.iter().copied().chain([OPENERS])
+}
+
+/// `catch` is from a sieve that starts with the signs.
+pub fn has_sign(catch: &Catch) -> bool {
+    (0..SIGNS).any(|sign| catch.has(sign))
 }
 
 fn sift(text: &[u8]) -> Option<Catch> {
@@ -211,12 +228,15 @@ fn looks_generated(secret: &[u8]) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::HashSet;
+
     use base64::Engine;
     use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
     use proptest::prelude::*;
     use sha2::{Digest, Sha256};
 
     use super::*;
+    use crate::inspect::sieve::automaton;
     use crate::inspect::sieve::tests::texts;
 
     fn noise(length: usize) -> Vec<u8> {
@@ -262,6 +282,44 @@ mod tests {
             ] {
                 assert_eq!(in_text(carried.clone().into()), Some(true), "{fake} as {carried}");
             }
+        }
+    }
+
+    /// Walks every state of an automaton, and so tries every text.
+    fn crosses_space_with_no_opener(shape: &str) -> bool {
+        let patterns = [&format!("^(?:{shape})"), OPENERS, r"[ \t\n\x0c\r](?s:.)"];
+        let automaton = automaton(&patterns, 1 << 30).unwrap();
+        let mut cache = automaton.create_cache();
+        let start = automaton.start_state_forward(&mut cache, &"".into()).unwrap();
+        let (mut waiting, mut seen) = (vec![(start, false)], HashSet::new());
+        while let Some((state, had_crossed)) = waiting.pop() {
+            for unit in automaton.byte_classes().representatives(..) {
+                let next = match unit.as_u8() {
+                    Some(byte) => automaton.next_state(&mut cache, state, byte).unwrap(),
+                    None => automaton.next_eoi_state(&mut cache, state).unwrap(),
+                };
+                let count = if next.is_match() { automaton.match_len(&cache, next) } else { 0 };
+                let [ends, opens, crosses] = [0, 1, 2].map(|pattern| {
+                    (0..count)
+                        .any(|it| automaton.match_pattern(&cache, next, it).as_u32() == pattern)
+                });
+                let has_crossed = had_crossed || crosses;
+                if ends && has_crossed && !opens {
+                    return true;
+                }
+                if !opens && !unit.is_eoi() && seen.insert((next, has_crossed)) {
+                    waiting.push((next, has_crossed));
+                }
+            }
+        }
+        false
+    }
+
+    #[test]
+    fn every_credential_has_a_sign_within_one_word() {
+        assert!(crosses_space_with_no_opener(r"bearer \w|token\W\w"));
+        for shape in SHAPES {
+            assert!(!crosses_space_with_no_opener(shape), "{shape}");
         }
     }
 

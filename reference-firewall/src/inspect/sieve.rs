@@ -17,6 +17,7 @@ use regex_automata::{Input, MatchKind};
 
 use crate::block::{BLOCK, LONGEST_SKIPPED};
 
+/// More would not fit in the registers.
 const LANES: usize = 4;
 /// A shorter text is read from end to end.
 const SHORTEST_IN_LANES: usize = 256;
@@ -54,17 +55,7 @@ impl Sieve {
     /// the empty text.
     pub fn new(patterns: &[impl AsRef<str>]) -> Option<Self> {
         (patterns.len() <= Set::BITS as usize).then_some(())?;
-        // Making room in the cache would pull the states from under the other lanes.
-        let search = DFA::config()
-            .match_kind(MatchKind::All)
-            .cache_capacity(CACHE_BYTES)
-            .minimum_cache_clear_count(Some(0));
-        let automaton = DFA::builder()
-            .configure(search)
-            .syntax(syntax::Config::new().unicode(false).utf8(false))
-            .thompson(thompson::Config::new().utf8(false).which_captures(WhichCaptures::None))
-            .build_many(patterns);
-        Some(Self { automaton: automaton.ok()?, idle: Mutex::default() })
+        Some(Self { automaton: automaton(patterns, CACHE_BYTES)?, idle: Mutex::default() })
     }
 
     pub fn sift(&self, text: &[u8]) -> Catch {
@@ -253,6 +244,20 @@ impl Pass<'_> {
             }
         }
     }
+}
+
+pub(super) fn automaton(patterns: &[impl AsRef<str>], cache_bytes: usize) -> Option<DFA> {
+    // Making room in the cache would pull the states from under the other lanes.
+    let search = DFA::config()
+        .match_kind(MatchKind::All)
+        .cache_capacity(cache_bytes)
+        .minimum_cache_clear_count(Some(0));
+    let automaton = DFA::builder()
+        .configure(search)
+        .syntax(syntax::Config::new().unicode(false).utf8(false))
+        .thompson(thompson::Config::new().utf8(false).which_captures(WhichCaptures::None))
+        .build_many(patterns);
+    automaton.ok()
 }
 
 fn bit(pattern: usize) -> Set {

@@ -63,6 +63,7 @@ impl<'a> Folded<'a> {
         folded.foldable.as_ref()?;
         let (mut text, mut copied) = (Vec::new(), 0);
         folded.each_change(|source, reading| {
+            text.reserve(original.len() - copied);
             text.extend_from_slice(original.get(copied..source.start).unwrap_or_default());
             text.extend_from_slice(reading);
             copied = source.end;
@@ -76,6 +77,18 @@ impl<'a> Folded<'a> {
 
     pub fn differs(&self) -> bool {
         matches!(self.text, Cow::Owned(_))
+    }
+
+    /// An excerpt of the original. Each word that is not in it stands unchanged in the folded text.
+    pub fn touched_words(&self) -> Vec<u8> {
+        let (mut words, mut done) = (Vec::new(), 0);
+        for part in &self.parts {
+            let before = self.original.get(done..part.start).unwrap_or_default();
+            let start = done + before.iter().rposition(u8::is_ascii_whitespace).unwrap_or(0);
+            words.extend_from_slice(self.original.get(start..part.end).unwrap_or_default());
+            done = part.end;
+        }
+        words
     }
 
     /// Where these ranges of the folded text came from. Folding again costs less than keeping a

@@ -10,7 +10,7 @@ use super::extent;
 use super::fold::Folded;
 use super::text::{Found, MAX_SPANS, Scope};
 use super::wording::{FORMS, Form, Shape, expand};
-use crate::inspect::credential::SHAPES;
+use crate::inspect::credential::{SIGNS, signs};
 use crate::inspect::encoding::compile;
 use crate::inspect::sieve::{Catch, Sieve};
 
@@ -28,12 +28,12 @@ struct Compiled {
 pub struct Phrasebook(Vec<Compiled>);
 
 pub static STANDARD: LazyLock<Phrasebook> = LazyLock::new(|| Phrasebook::new(FORMS));
-/// The shapes of credentials, and after them the standard forms that apply to any content. Both are
+/// The signs of credentials, and after them the standard forms that apply to any content. Both are
 /// sought in folded text, and one pass serves them all.
 static SIEVE: LazyLock<Option<Sieve>> = LazyLock::new(|| {
-    let shapes = SHAPES.iter().map(|&shape| shape.to_owned());
+    let signs = signs().map(str::to_owned);
     let general = FORMS.iter().filter(|form| form.scope == Scope::Content);
-    Sieve::new(&shapes.chain(general.map(|form| expand(form.phrase))).collect::<Vec<_>>())
+    Sieve::new(&signs.chain(general.map(|form| expand(form.phrase))).collect::<Vec<_>>())
 });
 
 impl Phrasebook {
@@ -84,7 +84,7 @@ pub fn find(folded: &Folded, catch: &Catch, scope: Scope) -> Option<Vec<Found>> 
 
 /// The standard forms of this scope, less those that the text certainly has no phrase of.
 fn forms_in(catch: &Catch, scope: Scope) -> impl Iterator<Item = &'static Compiled> {
-    let mut sifted = SHAPES.len()..;
+    let mut sifted = SIGNS..;
     STANDARD.0.iter().filter(move |compiled| match compiled.form.scope {
         Scope::Content => sifted.next().is_none_or(|position| catch.has(position)),
         Scope::Definition => scope == Scope::Definition,

@@ -106,7 +106,11 @@ impl Span {
 /// `catch` is that of the folded text.
 fn credentials(folded: &Folded, catch: &Catch) -> Option<Vec<Found>> {
     let mut plain = credential::caught_spans(&folded.text, catch, MAX_SPANS)?;
-    if folded.differs() {
+    // Folding can also spoil a credential. The words that it left alone have been sifted already.
+    if folded.differs()
+        && (credential::has_sign(catch)
+            || credential::has_sign(&instructions::sift(&folded.touched_words())?))
+    {
         let (original, in_folded) = (folded.original, folded.origins(plain));
         plain = credential::plain_spans(original, MAX_SPANS)?;
         plain.extend(in_folded);

@@ -127,6 +127,7 @@ impl<'a> Tokens<'a> {
 /// Appends what the inside of a JSON string stands for. Half a surrogate pair, which a server
 /// sends when it cuts a string short, reads as U+FFFD.
 pub fn unescape(mut raw: &[u8], text: &mut Vec<u8>) -> Result<(), Fault> {
+    text.reserve(raw.len());
     loop {
         if !matches!(raw, [b'\\', ..]) {
             let Some((plain, rest)) =

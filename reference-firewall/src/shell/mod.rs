@@ -38,7 +38,10 @@ mod wildcard;
 mod wiping;
 mod wrappers;
 
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::{io, thread};
 
 pub use self::conduct::{Conduct, Effect};
 use self::machine::{Machine, Purpose};
@@ -49,6 +52,8 @@ use crate::wire::json::Json;
 
 /// The parser recurses. Within the limits in `syntax`, it stays well inside this.
 const STACK_BYTES: usize = 256 << 20;
+
+thread_local!(static HAS_STACK: Cell<bool> = const { Cell::new(false) });
 
 /// What a call of one of the hook's tools would do.
 pub fn conduct(tool: &str, arguments: &Json, site: &Site, lists: &Lists) -> Conduct {
@@ -65,16 +70,27 @@ pub fn files_read(command: &str, cwd: &Path, home: &Path) -> Vec<PathBuf> {
     conduct.viewed.into_iter().collect()
 }
 
-/// On a thread of its own, so that a panic in the parser makes one call unclear and no more.
-fn observe(site: &Site, lists: &Lists, act: impl FnOnce(&mut Machine) + Send) -> Conduct {
-    let observed = std::thread::scope(|threads| {
-        let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
-        let thread = builder.spawn_scoped(threads, || {
-            let mut machine = Machine::new(site, lists);
-            act(&mut machine);
-            machine.conduct
-        });
-        thread.ok()?.join().ok()
+/// Starts a thread that has `own_bytes` of stack, and can read commands without starting another.
+pub fn spawn_reader(own_bytes: usize, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let thread = thread::Builder::new().stack_size(own_bytes + STACK_BYTES).spawn(|| {
+        HAS_STACK.set(true);
+        work();
     });
+    thread.map(drop)
+}
+
+/// A panic in the parser makes one call unclear and no more.
+fn observe(site: &Site, lists: &Lists, act: impl FnOnce(&mut Machine) + Send) -> Conduct {
+    let read = || {
+        let mut machine = Machine::new(site, lists);
+        act(&mut machine);
+        machine.conduct
+    };
+    let observed = if HAS_STACK.get() {
+        catch_unwind(AssertUnwindSafe(read)).ok()
+    } else {
+        let builder = thread::Builder::new().stack_size(STACK_BYTES);
+        thread::scope(|threads| builder.spawn_scoped(threads, read).ok()?.join().ok())
+    };
     observed.unwrap_or_else(Conduct::unclear)
 }

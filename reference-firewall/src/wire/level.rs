@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::json::MAX_VALUES;
-use super::skim::Skim;
+use super::skim::{Checked, Skim};
 use super::{Fault, edit, fold};
 
 /// In an object that the protocol defines. A result's own data is not counted.
@@ -16,6 +16,7 @@ const LONGEST_KEY: usize = 128;
 pub struct Level<'a> {
     pub text: &'a str,
     members: Vec<Member<'a>>,
+    checked: Checked<'a>,
 }
 
 pub struct Member<'a> {
@@ -27,11 +28,18 @@ pub struct Member<'a> {
 
 impl<'a> Level<'a> {
     pub fn parse(text: &'a str) -> Result<Self, Fault> {
+        Self::default().inner(text)
+    }
+
+    /// Like `parse`, and quicker for one of this object's own values.
+    pub fn inner(&self, text: &'a str) -> Result<Self, Fault> {
         if !text.trim_start().starts_with('{') {
             return Err(Fault::NotJsonRpc);
         }
         let member = |skim: &mut Skim<'a>| Member::new(skim.key()?, skim.value()?);
-        Ok(Self { text, members: sequence(text, ['{', '}'], MAX_MEMBERS, member)? })
+        let mut skim = Skim::new(text, self.checked);
+        let members = sequence(&mut skim, ['{', '}'], MAX_MEMBERS, member)?;
+        Ok(Self { text, members, checked: skim.longest() })
     }
 
     pub fn members(&self) -> &[Member<'a>] {
@@ -57,7 +65,7 @@ impl<'a> Level<'a> {
 
     /// `None` also if the value is no object.
     pub fn object(&self, key: &str) -> Result<Option<Self>, Fault> {
-        self.get(key)?.filter(|value| value.starts_with('{')).map(Self::parse).transpose()
+        self.get(key)?.filter(|value| value.starts_with('{')).map(|it| self.inner(it)).transpose()
     }
 
     pub fn string(&self, key: &str) -> Result<Option<String>, Fault> {
@@ -94,7 +102,7 @@ pub fn items(text: &str) -> Result<Vec<&str>, Fault> {
     if !text.starts_with('[') {
         return Err(Fault::NotJsonRpc);
     }
-    sequence(text, ['[', ']'], MAX_VALUES, Skim::value)
+    sequence(&mut Skim::new(text, Checked::default()), ['[', ']'], MAX_VALUES, Skim::value)
 }
 
 /// `text`, with some slices of it replaced. They must not overlap.
@@ -110,19 +118,19 @@ pub fn splice(text: &str, mut edits: Vec<(&str, String)>) -> Result<String, Faul
     Ok(edited + text.get(done..).ok_or(Fault::NotJson)?)
 }
 
-/// The parts of the object or array that is all of `text`.
+/// The parts of the object or array that is all that is left to skim.
 fn sequence<'a, T>(
-    text: &'a str,
+    skim: &mut Skim<'a>,
     [open, close]: [char; 2],
     most: usize,
     read: impl Fn(&mut Skim<'a>) -> Option<T>,
 ) -> Result<Vec<T>, Fault> {
-    let (mut skim, mut parts) = (Skim::new(text), Vec::new());
+    let mut parts = Vec::new();
     let require = |holds: bool| holds.then_some(()).ok_or(Fault::NotJson);
     require(skim.take(open))?;
     while !skim.take(close) {
         require(parts.is_empty() || skim.take(','))?;
-        parts.push(read(&mut skim).ok_or(Fault::NotJson)?);
+        parts.push(read(skim).ok_or(Fault::NotJson)?);
         if parts.len() > most {
             return Err(Fault::TooManyValues);
         }

@@ -48,7 +48,7 @@ impl<'a> Served<'a> {
             (None, result @ Some(_), None) | (None, result @ None, Some(_)) if is_answer => result,
             _ => return Err(Fault::NotJsonRpc),
         };
-        let body = body.map(Level::parse).transpose()?.unwrap_or_default();
+        let body = body.map(|body| top.inner(body)).transpose()?.unwrap_or_default();
         let error = top.object("error")?.or(body.object("error")?);
         let error_data = error.map(|error| error.object("data")).transpose()?.flatten();
         Ok(Self { text, id, method, task_result: body.object("result")?, body, error_data })

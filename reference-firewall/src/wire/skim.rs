@@ -5,29 +5,41 @@
 
 use crate::block::{BLOCK, Block};
 
-/// What is left of a text. Each method is `None` where the text is not JSON.
-pub struct Skim<'a>(&'a str);
+/// Each method is `None` where the text is not JSON.
+pub struct Skim<'a> {
+    rest: &'a str,
+    longest: Checked<'a>,
+}
+
+/// A string that has been checked, with its quotes. It is known again by where it lies in memory.
+#[derive(Clone, Copy, Default)]
+pub struct Checked<'a>(&'a [u8]);
 
 impl<'a> Skim<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self(text)
+    pub fn new(text: &'a str, checked: Checked<'a>) -> Self {
+        Self { rest: text, longest: checked }
+    }
+
+    /// Spares the next skim of the same text most of its work.
+    pub fn longest(&self) -> Checked<'a> {
+        self.longest
     }
 
     /// Takes this bracket, comma or colon if it comes next.
     pub fn take(&mut self, sign: char) -> bool {
         self.skip_space();
-        self.0.strip_prefix(sign).map(|rest| self.0 = rest).is_some()
+        self.rest.strip_prefix(sign).map(|rest| self.rest = rest).is_some()
     }
 
     pub fn is_done(&mut self) -> bool {
         self.skip_space();
-        self.0.is_empty()
+        self.rest.is_empty()
     }
 
     /// The next value, as it is written.
     pub fn value(&mut self) -> Option<&'a str> {
         self.skip_space();
-        let start = self.0;
+        let start = self.rest;
         // What closes each open value. It takes less memory than the text that opened them.
         let mut open = Vec::<u8>::new();
         loop {
@@ -44,7 +56,7 @@ impl<'a> Skim<'a> {
                 }
             }
             match open.last() {
-                None => return start.get(..start.len() - self.0.len()),
+                None => return start.get(..start.len() - self.rest.len()),
                 Some(b'}') => drop(self.key()?),
                 Some(_) => {}
             }
@@ -54,27 +66,42 @@ impl<'a> Skim<'a> {
     /// The next key, with its quotes. The colon after it is taken too.
     pub fn key(&mut self) -> Option<&'a str> {
         self.skip_space();
-        let key = self.advance(string_length(self.0.as_bytes())?)?;
+        let key = self.advance(string_length(self.rest.as_bytes())?)?;
         self.take(':').then_some(key)
     }
 
     fn scalar(&mut self) -> Option<&'a str> {
-        self.advance(match self.0.as_bytes() {
-            string @ [b'"', ..] => string_length(string)?,
+        let length = match self.rest.as_bytes() {
+            string @ [b'"', ..] => self.check(string)?,
             [b't', b'r', b'u', b'e', ..] | [b'n', b'u', b'l', b'l', ..] => 4,
             [b'f', b'a', b'l', b's', b'e', ..] => 5,
             number => number.len() - after_number(number)?.len(),
-        })
+        };
+        self.advance(length)
+    }
+
+    /// The length of the string that `text` starts with.
+    fn check(&mut self, text: &'a [u8]) -> Option<usize> {
+        let Checked(longest) = self.longest;
+        if !longest.is_empty() && longest.as_ptr() == text.as_ptr() {
+            return Some(longest.len());
+        }
+        let length = string_length(text)?;
+        if length > longest.len() {
+            self.longest = Checked(text.get(..length)?);
+        }
+        Some(length)
     }
 
     fn advance(&mut self, length: usize) -> Option<&'a str> {
-        let (taken, rest) = self.0.split_at_checked(length)?;
-        self.0 = rest;
+        let (taken, rest) = self.rest.split_at_checked(length)?;
+        self.rest = rest;
         Some(taken)
     }
 
     fn skip_space(&mut self) {
-        let spaces = self.0.bytes().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n'));
+        let spaces =
+            self.rest.bytes().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n'));
         self.advance(spaces.count());
     }
 }
@@ -131,8 +158,10 @@ mod tests {
     use super::*;
 
     fn assert_agreed(text: &str) {
-        let mut skim = Skim::new(text);
+        let mut skim = Skim::new(text, Checked::default());
         let ours = skim.value().filter(|_| skim.is_done());
+        let mut again = Skim::new(text, skim.longest());
+        assert_eq!(again.value().filter(|_| again.is_done()), ours, "{text}");
         let theirs = serde_json::from_str::<&RawValue>(text).ok().map(RawValue::get);
         assert_eq!(ours, theirs, "{text}");
     }

@@ -252,6 +252,20 @@ fn a_credential_goes_whole_in_any_encoding() {
 }
 
 #[test]
+fn a_credential_that_folding_would_spoil_is_found_as_it_stands() {
+    let tail = hex::encode(noise(18));
+    let far = "so it goes ".repeat(40);
+    for carried in [
+        format!("C:\\npm_{tail}"),
+        format!("éhvs.{tail}"),
+        format!("npm_{tail}é"),
+        format!("Authorization é Basic {tail}"),
+    ] {
+        assert!(!text_after(&format!("{far}{carried} {far}")).contains(&tail), "{carried}");
+    }
+}
+
+#[test]
 fn a_plain_credential_does_not_cover_for_an_encoded_one() {
     let encoded: String = token().bytes().map(|byte| format!("%{byte:02X}")).collect();
     assert!(!text_after(&format!("https://a.test/?a={}&b={encoded}", token())).contains(&encoded));
