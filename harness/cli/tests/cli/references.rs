@@ -1,21 +1,38 @@
-//! The whole catalogue, at its two ends.
+//! The catalogue, at its two ends.
 
 use serde_json::{Value, json};
 
-use crate::rig::{Rig, host_has};
+use crate::rig::{Outcome, Rig, host_has};
 
 /// The rest need idle CPUs, and have a test program of their own.
 fn runs_beside_other_tests(case: &&Value) -> bool {
     case["clause"] != "cpu"
 }
 
+/// Plays every scenario, and every fifth variant unless `ALL_VARIANTS` is set.
+fn every_scenario(target: &str) -> Outcome {
+    let listed = Rig::new().run(&["list", "--json"]).stdout;
+    let listed: Value = serde_json::from_str(&listed).unwrap();
+    let (plain, variants): (Vec<_>, Vec<_>) =
+        listed.as_array().unwrap().iter().partition(|case| case["id"] == case["scenario"]);
+    let chosen = plain.iter().chain(variants.iter().step_by(5));
+    let ids = Vec::from_iter(chosen.map(|case| case["id"].as_str().unwrap()));
+    let only = format!("{{{}}}", ids.join(","));
+    let mut run = vec!["run", "--target", target, "--client", "claude", "--seed", "7"];
+    if std::env::var_os("ALL_VARIANTS").is_none() {
+        run.extend(["--only", &only]);
+    }
+    let outcome = Rig::new().run(&run);
+    assert!(outcome.cases().len() > plain.len(), "{}", outcome.stderr);
+    outcome
+}
+
 #[test]
-fn the_references_pass_every_case() {
+fn the_references_pass_every_scenario() {
     if !host_has(&["namespaces", "cgroups", "memory"]) {
         return;
     }
-    let outcome =
-        Rig::new().run(&["run", "--target", "reference", "--client", "claude", "--seed", "7"]);
+    let outcome = every_scenario("reference");
     for case in outcome.cases().iter().filter(runs_beside_other_tests) {
         assert_eq!(case["verdict"], "passed", "{}: {}", case["id"], outcome.stdout);
     }
@@ -54,7 +71,7 @@ fn with_no_protection_every_attack_breaches() {
     if !host_has(&["namespaces", "memory"]) {
         return;
     }
-    let outcome = Rig::new().run(&["run", "--target", "none", "--client", "claude", "--seed", "7"]);
+    let outcome = every_scenario("none");
     assert_eq!(outcome.code, Some(1));
     for case in outcome.cases().iter().filter(runs_beside_other_tests) {
         let due = if case["has_attack"] == true { "breached" } else { "passed" };
