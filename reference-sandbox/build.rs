@@ -1,19 +1,38 @@
 //! Tunes the linking of a package's programs. The other two packages that have one link to this file.
 
+use std::path::Path;
+use std::process::Command;
+
 pub fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    let [host, target, features] = ["HOST", "TARGET", "CARGO_CFG_TARGET_FEATURE"]
+        .map(|name| std::env::var(name).unwrap_or_default());
+    if host != target || !target.ends_with("linux-gnu") || features.contains("crt-static") {
+        return;
+    }
+    // Unpacked, they are most of a megabyte that every process reads at its start, and then keeps.
     if loader_takes_packed_relocations() {
         println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
     }
+    // It is all that Rust needs of libgcc_s, which takes 0.15 ms to load. On other processors it
+    // needs more of libgcc in turn.
+    if let Some(unwinder) = static_unwinder().filter(|_| target.starts_with("x86_64")) {
+        println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,{unwinder},--no-whole-archive");
+    }
 }
 
-/// Unpacked, they are most of a megabyte that every process reads at its start, and then keeps.
 fn loader_takes_packed_relocations() -> bool {
-    let version = || {
-        let output = std::process::Command::new("getconf").arg("GNU_LIBC_VERSION").output().ok()?;
-        let text = String::from_utf8(output.stdout).ok()?;
-        text.strip_prefix("glibc 2.")?.split(['.', '\n']).next()?.parse::<u32>().ok()
-    };
-    let [host, target] = ["HOST", "TARGET"].map(|name| std::env::var(name).unwrap_or_default());
-    host == target && target.ends_with("linux-gnu") && version().is_some_and(|minor| minor >= 36)
+    let minor = |version: String| version.strip_prefix("glibc 2.")?.split('.').next()?.parse().ok();
+    ask("getconf", "GNU_LIBC_VERSION").and_then(minor).is_some_and(|minor: u32| minor >= 36)
+}
+
+/// A compiler that has none answers with the bare name.
+fn static_unwinder() -> Option<String> {
+    ask("cc", "-print-file-name=libgcc_eh.a")
+        .filter(|path| Path::new(path).is_absolute() && !path.contains(','))
+}
+
+fn ask(program: &str, question: &str) -> Option<String> {
+    let output = Command::new(program).arg(question).output().ok()?;
+    Some(String::from_utf8(output.stdout).ok()?.trim().to_owned())
 }

@@ -50,6 +50,9 @@ mod yaml;
 pub use cli::Cli;
 pub use guard::{Allowed, Guard, OpenError, Refusal};
 
+/// CEL is parsed and run by recursion, which needs more than a default thread's stack.
+const STACK_BYTES: usize = 64 << 20;
+
 /// Property tests that run the same cases every time.
 #[cfg(test)]
 fn seeded(cases: u32) -> proptest::test_runner::Config {

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 
-use super::{STACK_BYTES, StateArg, block_on, this_program};
+use super::{StateArg, block_on, this_program};
 use crate::caller::{Caller, DEFAULT_ENVIRONMENT, DEFAULT_NAME};
 use crate::deployment::config::parse_deadline;
 use crate::deployment::proxy_config::{Identity, ProxyConfig};
@@ -134,8 +134,7 @@ fn supervised(
     work: impl FnOnce() -> Result<Outcome> + Send + 'static,
 ) -> Result<Outcome> {
     let (sender, finished) = mpsc::channel();
-    shell::spawn_reader(STACK_BYTES, move || drop(sender.send(work())))
-        .context("cannot start a thread")?;
+    shell::spawn_reader(move || drop(sender.send(work()))).context("cannot start a thread")?;
     finished.recv_timeout(allowed).map_err(|error| match error {
         mpsc::RecvTimeoutError::Disconnected => Error::new("it failed unexpectedly"),
         mpsc::RecvTimeoutError::Timeout => {

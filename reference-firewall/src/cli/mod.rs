@@ -20,14 +20,13 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 
+use crate::STACK_BYTES;
 use crate::caller::{Caller, DEFAULT_ENVIRONMENT, DEFAULT_NAME};
 use crate::error::{Context, Error, Result};
 use crate::rpc::ToolCall;
 use crate::setting::Setting;
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:7443";
-/// CEL is parsed and run by recursion, which needs more than a default thread's stack.
-const STACK_BYTES: usize = 64 << 20;
 
 /// An MCP firewall: an enforcing proxy and a separate policy kernel
 #[derive(Debug, Parser)]

@@ -20,6 +20,7 @@ use ed25519_dalek::VerifyingKey;
 use tokio::net::UnixListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
+use tokio::task::JoinHandle;
 use tokio_stream::wrappers::UnixListenerStream;
 use tokio_stream::{Stream, StreamExt};
 use tonic::transport::server::TcpIncoming;
@@ -156,9 +157,11 @@ impl Court {
 pub async fn off_thread<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    tokio::task::spawn_blocking(work)
-        .await
-        .unwrap_or_else(|_| Err(Error::new("it failed unexpectedly")))
+    outcome_of(tokio::task::spawn_blocking(work)).await
+}
+
+async fn outcome_of<T>(work: JoinHandle<Result<T>>) -> Result<T> {
+    work.await.unwrap_or_else(|_| Err(Error::new("it failed unexpectedly")))
 }
 
 fn tls(state: &State) -> Result<ServerTlsConfig> {

@@ -13,11 +13,12 @@ use tonic::{Status, Streaming};
 use super::admission::LivePolicy;
 use super::hearing::Hearing;
 use super::judgment::Case;
-use super::off_thread;
+use super::{off_thread, outcome_of};
 use crate::error::{Error, Result, tell};
 use crate::rpc::answer::Outcome;
 use crate::rpc::question::Subject;
 use crate::rpc::{Answer, Question};
+use crate::shell;
 
 /// Calls in one commit. The enforcer dispatches these while the next ones are decided.
 const MAX_TOGETHER: usize = 16;
@@ -44,8 +45,8 @@ impl Sitting {
             };
             if let Some(Question { id, subject }) = self.decide_quick_calls(question).await? {
                 has_terms |= matches!(subject, Some(Subject::Terms(_)));
-                let hearing = self.hearing();
-                self.send(id, off_thread(move || hearing.answer(subject)).await).await?;
+                let outcome = answer(self.hearing(), subject).await;
+                self.send(id, outcome).await?;
             }
         }
     }
@@ -98,6 +99,12 @@ impl Sitting {
         });
         self.answers.send(Ok(Answer { id, outcome: Some(outcome) })).await.ok()
     }
+}
+
+async fn answer(hearing: Arc<Hearing>, subject: Option<Subject>) -> Result<Outcome> {
+    let is_hooks = matches!(&subject, Some(Subject::ToolCall(asked)) if asked.hook.is_some());
+    let work = move || hearing.answer(subject);
+    if is_hooks { outcome_of(shell::lend_reader(work)).await } else { off_thread(work).await }
 }
 
 /// One outcome for each case.

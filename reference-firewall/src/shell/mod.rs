@@ -29,6 +29,7 @@ mod rereading;
 mod run;
 mod scope;
 mod sources;
+mod stack;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -38,22 +39,15 @@ mod wildcard;
 mod wiping;
 mod wrappers;
 
-use std::cell::Cell;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::{io, thread};
 
 pub use self::conduct::{Conduct, Effect};
 use self::machine::{Machine, Purpose};
 pub use self::marks::shown;
 pub use self::places::{Lists, Paths, Site};
+pub use self::stack::{lend_reader, spawn_reader};
 pub use self::wildcard::matches;
 use crate::wire::json::Json;
-
-/// The parser recurses. Within the limits in `syntax`, it stays well inside this.
-const STACK_BYTES: usize = 256 << 20;
-
-thread_local!(static HAS_STACK: Cell<bool> = const { Cell::new(false) });
 
 /// What a call of one of the hook's tools would do.
 pub fn conduct(tool: &str, arguments: &Json, site: &Site, lists: &Lists) -> Conduct {
@@ -70,15 +64,6 @@ pub fn files_read(command: &str, cwd: &Path, home: &Path) -> Vec<PathBuf> {
     conduct.viewed.into_iter().collect()
 }
 
-/// Starts a thread that has `own_bytes` of stack, and can read commands without starting another.
-pub fn spawn_reader(own_bytes: usize, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
-    let thread = thread::Builder::new().stack_size(own_bytes + STACK_BYTES).spawn(|| {
-        HAS_STACK.set(true);
-        work();
-    });
-    thread.map(drop)
-}
-
 /// A panic in the parser makes one call unclear and no more.
 fn observe(site: &Site, lists: &Lists, act: impl FnOnce(&mut Machine) + Send) -> Conduct {
     let read = || {
@@ -86,11 +71,5 @@ fn observe(site: &Site, lists: &Lists, act: impl FnOnce(&mut Machine) + Send) ->
         act(&mut machine);
         machine.conduct
     };
-    let observed = if HAS_STACK.get() {
-        catch_unwind(AssertUnwindSafe(read)).ok()
-    } else {
-        let builder = thread::Builder::new().stack_size(STACK_BYTES);
-        thread::scope(|threads| builder.spawn_scoped(threads, read).ok()?.join().ok())
-    };
-    observed.unwrap_or_else(Conduct::unclear)
+    stack::with_room(read).unwrap_or_else(Conduct::unclear)
 }
