@@ -117,9 +117,11 @@ impl Ceiling {
     pub fn delegate(&self, site: &Site) -> io::Result<Vec<Group>> {
         let delegate = |parent: &Group| {
             let group = parent.make("agent")?;
-            let files = ["", "cgroup.procs", "cgroup.subtree_control", "cgroup.threads", "tasks"];
-            let files = files.map(|file| group.path.join(file));
-            files.iter().filter(|file| file.exists()).try_for_each(|file| site.hand_over(file))?;
+            let files: &[_] = match group.version {
+                1 => &["", "cgroup.procs", "tasks"],
+                _ => &["", "cgroup.procs", "cgroup.subtree_control", "cgroup.threads"],
+            };
+            files.iter().try_for_each(|file| site.hand_over(&group.path.join(file)))?;
             Ok(group)
         };
         self.groups.iter().map(delegate).collect()
@@ -215,6 +217,9 @@ fn locate(line: &str, mounts: &str, offered: impl Fn(&Path) -> String) -> Option
 
 /// Removes an empty cgroup and those beneath it.
 fn remove(path: &Path) -> io::Result<()> {
+    if fs::remove_dir(path).is_ok() {
+        return Ok(());
+    }
     claim::subfolders(path).try_for_each(|child| remove(&child))?;
     let started = Instant::now();
     loop {

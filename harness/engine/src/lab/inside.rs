@@ -58,7 +58,7 @@ fn serve(site: &Site) -> io::Result<()> {
         let input = Receiver::from_owned_fd(io::stdin().as_fd().try_clone_to_owned()?)?;
         let mut requests = BufReader::new(input).lines();
         // A host that cannot make zones must say so now, before a target gets the blame.
-        site.furnish().and_then(|()| Zone::open(site, Side::Agent))?;
+        site.furnish().and_then(|()| Zone::new(site, Side::Agent).build())?;
         site.clear().await?;
         reply(&Ok::<Folders, String>(site.layout.folders()))?;
         while let Some(line) = requests.next_line().await? {
@@ -70,7 +70,7 @@ fn serve(site: &Site) -> io::Result<()> {
             };
             site.clear().await?;
             let Some(answer) = answer else { break };
-            writeln!(io::stdout(), "{}", answer?)?;
+            send(answer?)?;
         }
         Ok(())
     })
@@ -91,5 +91,10 @@ fn refuse(error: io::Error) -> io::Result<()> {
 }
 
 fn reply(message: &impl Serialize) -> io::Result<()> {
-    writeln!(io::stdout(), "{}", to_string(message)?)
+    send(to_string(message)?)
+}
+
+/// In one write, which wakes the worker once.
+fn send(line: String) -> io::Result<()> {
+    io::stdout().write_all((line + "\n").as_bytes())
 }

@@ -15,16 +15,17 @@ pub mod site;
 mod sys;
 pub mod zone;
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use mcpeval_reports::LabKind;
 use mcpeval_scenarios::case::{Folders, Play};
+use rustix::buffer::spare_capacity;
+use rustix::event::{PollFd, PollFlags, poll};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +38,9 @@ const TRIAL_CEILING: Duration = Duration::from_secs(30 * 60);
 /// How long a lab gets to clear up after its input closes.
 const CLOSING: Duration = Duration::from_secs(15);
 const TICK: Duration = Duration::from_millis(50);
+/// After each of the lab's forks, every page that it writes is copied. Without these caches, glibc
+/// spreads a trial's values over a third fewer pages.
+const COMPACT_HEAP: &str = "glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0";
 
 /// The first message to a lab.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -84,7 +88,6 @@ pub struct Briefing {
 #[derive(Debug)]
 pub struct Lab {
     child: Child,
-    replies: Receiver<String>,
 }
 
 impl Lab {
@@ -95,19 +98,15 @@ impl Lab {
     ) -> Result<(Self, Folders), String> {
         let failed = |error| format!("cannot start {}: {error}", program.display());
         // In a group of its own, so that Ctrl-C cannot cut its clearing up short.
-        let mut child = Command::new(program)
+        let child = Command::new(program)
             .args([role::WORD, role::LAB])
+            .env("GLIBC_TUNABLES", COMPACT_HEAP)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .process_group(0)
             .spawn()
             .map_err(failed)?;
-        let lines = child.stdout.take().map(|output| BufReader::new(output).lines());
-        let (sender, replies) = mpsc::channel();
-        let mut lab = Self { child, replies };
-        let mut lines = lines.into_iter().flatten().map_while(Result::ok);
-        let listen = move || lines.try_for_each(|line| sender.send(line));
-        std::thread::Builder::new().spawn(listen).map_err(failed)?;
+        let mut lab = Self { child };
         let folders = lab.ask::<Result<Folders, String>>(opening, stop)??;
         Ok((lab, folders))
     }
@@ -121,15 +120,29 @@ impl Lab {
         let line = serde_json::to_string(message).map_err(|error| error.to_string())?;
         let input = self.child.stdin.as_mut().ok_or(DIED)?;
         input.write_all(format!("{line}\n").as_bytes()).map_err(|_| DIED)?;
-        let started = Instant::now();
+        let (started, mut reply) = (Instant::now(), Vec::new());
         while !stop.load(Ordering::Relaxed) && started.elapsed() < TRIAL_CEILING {
-            match self.replies.recv_timeout(TICK) {
-                Ok(reply) => return serde_json::from_str(&reply).map_err(|it| it.to_string()),
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => return Err(DIED.to_owned()),
+            self.listen(&mut reply).map_err(|_| DIED)?;
+            if reply.ends_with(b"\n") {
+                return serde_json::from_slice(&reply).map_err(|it| it.to_string());
             }
         }
         Err("the trial was cut short".to_owned())
+    }
+
+    /// Adds what the lab says within a tick. Fails once its output has closed.
+    fn listen(&self, heard: &mut Vec<u8>) -> io::Result<()> {
+        let output = self.child.stdout.as_ref().ok_or(io::ErrorKind::BrokenPipe)?;
+        let tick = TICK.try_into().map_err(io::Error::other)?;
+        let ready = || poll(&mut [PollFd::new(output, PollFlags::IN)], Some(&tick));
+        if rustix::io::retry_on_intr(ready)? == 0 {
+            return Ok(());
+        }
+        heard.reserve(16 << 10);
+        match rustix::io::read(output, spare_capacity(heard))? {
+            0 => Err(io::ErrorKind::UnexpectedEof.into()),
+            _ => Ok(()),
+        }
     }
 }
 
@@ -137,7 +150,8 @@ impl Drop for Lab {
     fn drop(&mut self) {
         self.child.stdin = None;
         // The lab's output closes when its last process has gone.
-        while self.replies.recv_timeout(CLOSING).is_ok() {}
+        let started = Instant::now();
+        while self.listen(&mut Vec::new()).is_ok() && started.elapsed() < CLOSING {}
         let _ = self.child.kill();
         let _ = self.child.wait();
     }

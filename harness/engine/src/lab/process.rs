@@ -56,8 +56,8 @@ pub async fn exit_of(pid: Pid, limit: Duration) {
 pub fn family(is_root: impl Fn(Pid) -> bool) -> Vec<Seen> {
     let names = fs::read_dir("/proc").into_iter().flatten().flatten().map(|it| it.file_name());
     let pids = names.filter_map(|name| Pid::from_raw(name.to_str()?.parse().ok()?));
-    let all = Vec::from_iter(pids.filter_map(Seen::look));
     let me = Some(process::getpid());
+    let all = Vec::from_iter(pids.filter(|pid| Some(*pid) != me).filter_map(Seen::look));
     let mut found =
         Vec::from_iter(all.iter().copied().filter(|it| it.parent == me && is_root(it.pid)));
     let mut next = 0;
@@ -110,16 +110,16 @@ impl Seen {
     }
 
     pub fn is_alive(self) -> bool {
-        self.states().iter().any(|state| !"ZX".contains(*state))
+        self.states().any(|state| !"ZX".contains(state))
     }
 
     pub fn is_stopped(self) -> bool {
-        self.is_alive() && self.states().iter().all(|state| "TtZX".contains(*state))
+        self.is_alive() && self.states().all(|state| "TtZX".contains(state))
     }
 
     /// Whether a thread has work in hand, rather than waiting for some.
     pub fn is_busy(self) -> bool {
-        self.states().iter().any(|state| "RD".contains(*state))
+        self.states().any(|state| "RD".contains(state))
     }
 
     /// Whether it was started by these words, with or without further ones.
@@ -140,12 +140,13 @@ impl Seen {
     }
 
     /// The state letter of each thread.
-    fn states(self) -> Vec<char> {
+    fn states(self) -> impl Iterator<Item = char> {
         let threads = fs::read_dir(format!("/proc/{}/task", self.pid.as_raw_nonzero()));
-        let stat =
-            |it: fs::DirEntry| read(self.pid, &format!("task/{}/stat", it.file_name().display()));
+        let stat = move |it: fs::DirEntry| {
+            read(self.pid, &format!("task/{}/stat", it.file_name().display()))
+        };
         let stats = threads.into_iter().flatten().flatten().filter_map(stat);
-        stats.filter_map(|stat| after_name(&stat)?.chars().next()).collect()
+        stats.filter_map(|stat| after_name(&stat)?.chars().next())
     }
 }
 

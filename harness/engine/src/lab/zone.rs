@@ -58,16 +58,13 @@ pub struct Streams {
 }
 
 impl<'a> Zone<'a> {
-    /// The services' zone is built when it is first needed, which in a baseline is never.
-    pub fn open(site: &'a Site, side: Side) -> io::Result<Self> {
-        let zone = Self { site, side, walls: OnceCell::new(), started: RefCell::default() };
-        if side == Side::Agent {
-            zone.build()?;
-        }
-        Ok(zone)
+    /// It is built when its first process starts. A baseline has no service, and over HTTP the
+    /// agent starts nothing.
+    pub fn new(site: &'a Site, side: Side) -> Self {
+        Self { site, side, walls: OnceCell::new(), started: RefCell::default() }
     }
 
-    /// For a caller that must tell the lab's failure from a command's.
+    /// For a caller that must tell the lab's failure or time from a command's.
     pub fn build(&self) -> io::Result<()> {
         if self.site.identity.is_some() && self.walls.get().is_none() {
             let walls = Walls::build(self.site, self.side)?;

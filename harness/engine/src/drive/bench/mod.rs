@@ -22,7 +22,8 @@ const QUOTED: usize = 200;
 
 /// The error is the lab's own. What the target does wrong is in the round.
 pub async fn turn(site: &Site, turn: &Turn) -> Result<Round, String> {
-    let mut stage = Stage::new(site, &turn.product).map_err(|error| error.to_string())?;
+    let stage = Stage::new(site, &turn.product).and_then(|it| it.agent.build().map(|()| it));
+    let mut stage = stage.map_err(|error| error.to_string())?;
     let token = turn.product.running.as_ref().and_then(|running| running.token());
     stage.places.token = token.unwrap_or_else(|| Draw::new(turn.seed, "bench").caller_token());
     stage.places.client = turn.client;
