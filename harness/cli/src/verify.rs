@@ -148,10 +148,15 @@ impl Files {
         let catalogue = catalogue::load()?;
         let made_with = (&*report.mcpeval, report.policy, &*report.provenance.catalogue.digest);
         if made_with != (env!("CARGO_PKG_VERSION"), policy::VERSION, &plan::digest(&catalogue)) {
-            return Ok(Soundness::Unknown(format!(
-                "that takes the suite which made the report: mcpeval {}, with the catalogue {}",
-                made_with.0, made_with.2
-            )));
+            let (version, _, digest) = made_with;
+            return Ok(Soundness::Unknown(if report.provenance.catalogue.built_in {
+                format!(
+                    "that takes the suite which made the report: mcpeval {version}, with the \
+                     catalogue {digest}"
+                )
+            } else {
+                "a run with `--scenarios` cannot be judged again".to_owned()
+            }));
         }
         let mut faults = recheck::faults(report, catalogue);
         for (name, render) in render::VIEWS {
