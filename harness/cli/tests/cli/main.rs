@@ -22,5 +22,6 @@ mod rig;
 mod sample;
 mod search;
 mod shards;
+mod stored;
 mod verdicts;
 mod wires;
