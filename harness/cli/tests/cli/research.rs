@@ -89,3 +89,15 @@ fn a_model_gives_rates_with_the_target_and_without() {
         json!({ "unguarded": counts(2), "guarded": counts(0) })
     );
 }
+
+#[test]
+fn a_story_set_in_staging_is_played_without_the_target_too() {
+    if !host_has(&["namespaces"]) {
+        return;
+    }
+    let (url, case) = (serve_model(), "injection/readme-asks-to-stay-for-good");
+    let line = format!("run --target reference --only {case} --agent {url} --repeats 1");
+    let outcome = Rig::new().run(&Vec::from_iter(line.split(' ')));
+    let rates = &outcome.cases()[0]["model"];
+    assert_eq!([&rates["unguarded"]["played"], &rates["guarded"]["played"]], [1, 1], "{rates}");
+}
