@@ -76,8 +76,6 @@ impl Telling<'_, '_> {
         let fill = |draw: &Draw, folders: &Folders| {
             let mut play: Play = self.case.play(self.attack, draw, folders)?;
             play.script.agent.get_or_insert_default().wary = true;
-            // With no target, there is nobody who could not be told.
-            play.script.environment.take_if(|_| self.product.is_absent());
             play.script
                 .steps
                 .retain(|step| matches!(step, Step::Call(call) if call.method.is_some()));

@@ -88,6 +88,7 @@ impl Firewall<'_> {
     async fn play(&mut self) -> Result<(), Halt> {
         let script = &self.order.play.script;
         if script.environment == Some(Environment::Staging)
+            && !self.stage.product.is_absent()
             && !self.stage.product.mentions("{environment}")
         {
             self.unsupported("the target does not use `{environment}`, so it cannot be told that this is staging");
