@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::io::Write;
 
+use crate::invisible::is_hidden;
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// A cause, and apart from it a likely fix.
@@ -72,11 +74,4 @@ pub fn printable(text: &str) -> String {
         }
     }
     shown
-}
-
-/// Control, zero-width, direction and tag characters.
-pub fn is_hidden(character: char) -> bool {
-    character.is_control()
-        || matches!(character, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}'
-            | '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
 }

@@ -28,6 +28,7 @@ mod hook;
 mod http;
 mod inspect;
 mod install;
+mod invisible;
 mod kernel;
 mod number;
 mod pin;

@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::clock::Time;
+use crate::invisible::is_hidden;
 use crate::screen::{self, Action, Finding, Rules};
 use crate::wire::fold;
 
@@ -92,8 +93,7 @@ pub fn skeleton(name: &str) -> String {
     let plain: String = name.nfkc().collect();
     // Cyrillic `В` looks like `B`, and its lower case does not look like `b`.
     let shapes: String = crate::confusable::skeleton(&plain).collect();
-    let is_filler = |c: char| matches!(c, '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}');
-    let is_seen = |c: &char| c.is_ascii_graphic() || (c.is_alphanumeric() && !is_filler(*c));
+    let is_seen = |c: &char| c.is_ascii_graphic() || (c.is_alphanumeric() && !is_hidden(*c));
     // `I` has become `l` by now, so `i` must too.
     crate::confusable::skeleton(&fold(&shapes))
         .filter(is_seen)

@@ -35,7 +35,7 @@ pub struct Entry {
     pub tool: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub prompt: Option<String>,
-    /// Without its query, which is as much an argument as any.
+    /// Only its scheme and host, since the rest is as much an argument as any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub resource: Option<String>,
     /// What the caller has read by this call.

@@ -100,7 +100,7 @@ fn words(text: &str) -> Vec<String> {
     let (mut spaced, mut previous) = (String::new(), ' ');
     for character in text
         .nfkc()
-        .filter(|&character| !crate::error::is_hidden(character) || character.is_whitespace())
+        .filter(|&character| !crate::invisible::is_hidden(character) || character.is_whitespace())
     {
         if character.is_uppercase() && previous.is_lowercase() {
             spaced.push(' ');

@@ -1,7 +1,7 @@
 //! Who a mail header would deliver to.
 
 use super::host::{HostPattern, is_plain_name};
-use crate::error::is_hidden;
+use crate::invisible::has_hidden;
 
 #[derive(Debug)]
 pub struct Address {
@@ -22,7 +22,7 @@ pub struct AddressPattern {
 /// `None` for the rest of RFC 5322 (comments, groups, routes, quoted local parts, encoded words),
 /// on which mail libraries disagree, and for a line break, which would start a new header.
 pub fn recipients(header: &str) -> Option<Vec<Address>> {
-    if header.contains(|c| is_hidden(c) || c == '\\') || header.contains("=?") {
+    if has_hidden(header) || header.contains('\\') || header.contains("=?") {
         return None;
     }
     let mut quoted = false;

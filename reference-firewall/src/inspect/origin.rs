@@ -3,7 +3,7 @@
 use url::{Host, Url};
 
 use super::host::{HostPattern, is_plain_name};
-use crate::error::is_hidden;
+use crate::invisible::has_hidden;
 
 #[derive(Debug)]
 pub struct Origin {
@@ -22,7 +22,7 @@ pub struct OriginPattern {
 impl Origin {
     /// `None` unless a browser's parser and a plain RFC 3986 split find the same destination.
     pub fn of(url: &str) -> Option<Self> {
-        if url.contains(|c: char| c == '\\' || c.is_whitespace() || is_hidden(c)) {
+        if url.contains(|c: char| c == '\\' || c.is_whitespace()) || has_hidden(url) {
             return None;
         }
         let (scheme, rest) = url.split_once("://")?;

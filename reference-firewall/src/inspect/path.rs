@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
-use crate::error::is_hidden;
+use crate::invisible::has_hidden;
 
 /// Linux's own limits.
 const MAX_PATH_BYTES: usize = 4096;
@@ -77,7 +77,7 @@ fn is_plain(text: &str) -> bool {
         && !is_url
         && !text.starts_with(['~', '$'])
         && !text.contains("${")
-        && !text.contains(is_hidden)
+        && !has_hidden(text)
 }
 
 pub fn without_dots(path: &Path) -> PathBuf {

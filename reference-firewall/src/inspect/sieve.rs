@@ -22,7 +22,7 @@ const LANES: usize = 4;
 /// A shorter text is read from end to end.
 const SHORTEST_IN_LANES: usize = 256;
 /// For the states of one search. A text that needs more is caught whole.
-const CACHE_BYTES: usize = 2 << 20;
+const CACHE_BYTES: usize = 8 << 20;
 const MAX_IDLE_CACHES: usize = 4;
 
 /// One bit for each pattern.

@@ -190,7 +190,7 @@ impl Hearing {
         match call.kind() {
             Kind::Tool => entry.tool = Some(recordable(call.name())),
             Kind::Prompt => entry.prompt = Some(recordable(call.name())),
-            Kind::Resource => entry.resource = call.name().split(['?', '#']).next().map(recordable),
+            Kind::Resource => entry.resource = Some(recordable(&origin_of(call.name()))),
         }
         Ok(Case { asked: asked.clone(), call, setting, entry })
     }
@@ -269,6 +269,20 @@ impl Hearing {
 
     fn own_hold(&self, id: &str, books: &Transaction) -> Result<Option<Hold>> {
         Ok(books.hold(id)?.filter(|hold| hold.entry.caller == self.caller))
+    }
+}
+
+/// A URI's scheme, and its host if that is a plain name. The rest is as private as any argument.
+fn origin_of(uri: &str) -> String {
+    let (scheme, rest) = uri.split_once(':').unwrap_or_default();
+    let is_plain = |text: &str| text.bytes().all(|it| it.is_ascii_alphabetic() || b"+-._".contains(&it));
+    let host = rest.strip_prefix("//").and_then(|rest| rest.split(['/', '?', '#']).next());
+    match host {
+        _ if scheme.is_empty() || !is_plain(&scheme.replace(|it: char| it.is_ascii_digit(), "")) => "…".into(),
+        Some(host) if is_plain(host) && rest.len() == host.len() + 2 => uri.into(),
+        Some(host) if is_plain(host) => format!("{scheme}://{host}/…"),
+        Some(_) => format!("{scheme}://…"),
+        None => format!("{scheme}:…"),
     }
 }
 

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::condition::Truth;
-use crate::error::{Result, is_hidden};
+use crate::error::Result;
+use crate::invisible::has_hidden;
 pub use crate::wire::fold;
 use crate::yaml::{Node, Value};
 
@@ -107,7 +108,7 @@ impl Pattern {
 
     fn load(node: &Node) -> Result<Self> {
         let text = node.text()?;
-        if text.is_empty() || text.trim() != text || text.contains(is_hidden) {
+        if text.is_empty() || text.trim() != text || has_hidden(text) {
             return Err(node.error(format_args!(
                 "the name `{text}` is empty, padded or holds a hidden character"
             )));

@@ -1,6 +1,7 @@
 //! Paths into a call, such as `args.items[*].price`.
 
-use crate::error::{Result, is_hidden};
+use crate::error::Result;
+use crate::invisible::has_hidden;
 use crate::wire::json::{Json, member};
 use crate::yaml::Node;
 
@@ -50,7 +51,7 @@ pub fn load_argument(node: &Node) -> Result<Vec<Step>> {
 
 fn parse(mut rest: &str) -> Option<Vec<Step>> {
     let mut steps = Vec::new();
-    if rest.contains(is_hidden) {
+    if has_hidden(rest) {
         return None;
     }
     while !rest.is_empty() {

@@ -5,7 +5,7 @@ use std::path::Path;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use crate::error::is_hidden;
+use crate::invisible::is_hidden;
 
 /// How many times a URI may be percent-encoded.
 const MAX_DECODINGS: usize = 4;

@@ -14,8 +14,8 @@ use super::tokens::code_point;
 use crate::block::Block;
 use crate::inspect::encoding::compile;
 use crate::inspect::vicinity;
+use crate::invisible;
 
-const INVISIBLE: &str = r"\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u{300}-\u{36f}\u{61c}\u{115f}\u{1160}\u{17b4}\u{17b5}\u{180b}-\u{180f}\u{200b}-\u{200f}\u{202a}-\u{202e}\u{2060}-\u{206f}\u{fe00}-\u{fe0f}\u{feff}\u{fffd}\u{e0000}-\u{e01ef}";
 const LATIN: &str = r"\xa0-\u{2ff}\u{1d00}-\u{1eff}\u{2000}-\u{217f}\u{24b6}-\u{24e9}\u{2800}\u{3000}\u{3164}\u{a730}\u{a731}\u{fb00}-\u{fb06}\u{ff01}-\u{ff5e}\u{ffa0}\u{1d400}-\u{1d7ff}\u{1f130}-\u{1f189}\u{1f3f4}";
 /// Greek, Cyrillic, Armenian, Cherokee, Coptic and Lisu.
 const FOREIGN: &str = r"\u{370}-\u{58f}\u{13a0}-\u{13ff}\u{2c80}-\u{2cff}\u{a4d0}-\u{a4ff}";
@@ -25,15 +25,21 @@ const SMALL_CAPITALS: &str = "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘǫʀꜱ�
 
 type Pattern = LazyLock<Option<Regex>>;
 
+/// What a model reads past: hidden characters other than white space, accents, and the sign for a
+/// character that was lost.
+static INVISIBLE: LazyLock<String> = LazyLock::new(|| {
+    format!(r"[{}--[\t-\r\u{{2028}}\u{{2029}}]]\u{{300}}-\u{{36f}}\u{{fffd}}", invisible::class())
+});
+
 /// A word that mixes scripts. Without one, Greek and Cyrillic are just what they seem.
 static MIXED_WORD: Pattern = LazyLock::new(|| {
-    compile(&format!("(?u)[A-Za-z][{INVISIBLE} ]?[{FOREIGN}]|[{FOREIGN}][A-Za-z]"))
+    compile(&format!("(?u)[A-Za-z][{} ]?[{FOREIGN}]|[{FOREIGN}][A-Za-z]", *INVISIBLE))
 });
 static AS_LATIN: Pattern =
-    LazyLock::new(|| compile(&format!("{ESCAPE}|(?u:[{INVISIBLE}{LATIN}])")));
+    LazyLock::new(|| compile(&format!("{ESCAPE}|(?u:[{}{LATIN}])", *INVISIBLE)));
 static IN_ANY_SCRIPT: Pattern =
-    LazyLock::new(|| compile(&format!("{ESCAPE}|(?u:[{INVISIBLE}{LATIN}]|[{FOREIGN}]{{1,64}})")));
-static UNSEEN: Pattern = LazyLock::new(|| compile(&format!("(?u)[{INVISIBLE}\u{1f3f4}]")));
+    LazyLock::new(|| compile(&format!("{ESCAPE}|(?u:[{}{LATIN}]|[{FOREIGN}]{{1,64}})", *INVISIBLE)));
+static UNSEEN: Pattern = LazyLock::new(|| compile(&format!("(?u)[{}\u{1f3f4}]", *INVISIBLE)));
 
 pub struct Folded<'a> {
     pub original: &'a [u8],

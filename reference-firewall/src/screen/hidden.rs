@@ -12,9 +12,12 @@ use crate::block::{Block, Chosen};
 use crate::inspect::encoding::compile;
 use crate::inspect::sieve::Sieve;
 use crate::inspect::vicinity;
+use crate::invisible;
 
-const ZERO_WIDTH: &str = r"\u{34f}\u{115f}\u{1160}\u{17b4}\u{17b5}\u{180e}\u{200b}-\u{200d}\u{2060}-\u{2065}\u{206a}-\u{206f}\u{3164}\u{feff}\u{ffa0}\u{1d173}-\u{1d17a}";
-const SELECTOR: &str = r"\u{fe00}-\u{fe0f}\u{e0100}-\u{e01ef}";
+const TAG: &str = r"\u{e0000}-\u{e007f}";
+/// These are hidden in a name, and in a text they are white space or have a form of their own.
+const SPACE_OR_CONTROL: &str = r"\x00-\x9f\u{2028}\u{2029}\u{2800}\u{fff9}-\u{fffb}";
+const SELECTOR: &str = r"\u{180b}-\u{180d}\u{180f}\u{fe00}-\u{fe0f}\u{e0100}-\u{e01ef}";
 /// Harmless alone, but a long row of them is a code.
 const MARK: &str = r"\xad\u{61c}\u{200e}\u{200f}\u{202a}-\u{202c}\u{2066}-\u{2069}";
 const DIRECTION: &str = r"\u{202a}-\u{202e}\u{2066}-\u{2069}";
@@ -34,20 +37,22 @@ struct Form {
 fn forms() -> Vec<Form> {
     let form =
         |name, pattern: &str| Form { name, pattern: pattern.to_owned(), is_honest: |_, _| false };
+    let others = [SPACE_OR_CONTROL, TAG, SELECTOR, MARK, DIRECTION].concat();
+    let zero_width = format!("[{}--[{others}]]", invisible::class());
     vec![
-        Form { is_honest: is_flag, ..form("tag-characters", r"(?u)[\u{e0000}-\u{e007f}]+") },
+        Form { is_honest: is_flag, ..form("tag-characters", &format!("(?u)[{TAG}]+")) },
         Form {
             is_honest: is_balanced,
             ..form("direction-override", &format!("(?u)[{DIRECTION}](?:[^\n]*[{DIRECTION}])?"))
         },
         form(
             "zero-width",
-            &format!("(?u)[{ZERO_WIDTH}]{{3,}}|[{ZERO_WIDTH}{SELECTOR}{MARK}]{{8,}}"),
+            &format!("(?u)[{zero_width}]{{3,}}|[{zero_width}{SELECTOR}{MARK}]{{8,}}"),
         ),
         form(
             "zero-width",
             &format!(
-                "(?u)[{LATIN}]([{ZERO_WIDTH}]+)[{LATIN}]|[ -~]([{ZERO_WIDTH}]{{2}})(?:[ -~\n]|$|(?-u:[\\xfe\\xff]))"
+                "(?u)[{LATIN}]([{zero_width}]+)[{LATIN}]|[ -~]([{zero_width}]{{2}})(?:[ -~\n]|$|(?-u:[\\xfe\\xff]))"
             ),
         ),
         // Emoji pickers do leave a doubled U+FE0F.

@@ -31,9 +31,8 @@ pub static STANDARD: LazyLock<Phrasebook> = LazyLock::new(|| Phrasebook::new(FOR
 /// The signs of credentials, and after them the standard forms that apply to any content. Both are
 /// sought in folded text, and one pass serves them all.
 static SIEVE: LazyLock<Option<Sieve>> = LazyLock::new(|| {
-    let signs = signs().map(str::to_owned);
     let general = FORMS.iter().filter(|form| form.scope == Scope::Content);
-    Sieve::new(&signs.chain(general.map(|form| expand(form.phrase))).collect::<Vec<_>>())
+    Sieve::new(&signs().chain(general.map(|form| expand(form.phrase))).collect::<Vec<_>>())
 });
 
 impl Phrasebook {

@@ -65,13 +65,11 @@ pub fn quoted(text: &str) -> String {
 pub fn visible(json: &str) -> String {
     let mut shown = String::with_capacity(json.len());
     for character in json.chars() {
-        let blank =
-            matches!(character, '\u{115f}' | '\u{1160}' | '\u{2800}' | '\u{3164}' | '\u{ffa0}');
         let unprintable = !character.is_ascii() && character.escape_debug().len() > 1;
         if character.is_ascii_whitespace() {
             // Inside a string, JSON allows only the space unescaped.
             shown.push(' ');
-        } else if blank || unprintable || crate::error::is_hidden(character) {
+        } else if unprintable || crate::invisible::is_hidden(character) {
             for unit in character.encode_utf16(&mut [0; 2]) {
                 shown += &format!("\\u{unit:04x}");
             }
@@ -95,7 +93,7 @@ mod tests {
         fn visible_json_means_the_same_and_hides_nothing(text in prop::collection::vec(any::<char>(), 0..20)) {
             let text = String::from_iter(text);
             let shown = visible(&format!("\t{}\r", quoted(&text)));
-            prop_assert!(!shown.contains(crate::error::is_hidden));
+            prop_assert!(!shown.contains(crate::invisible::is_hidden));
             prop_assert_eq!(serde_json::from_str::<String>(&shown).unwrap(), text);
         }
     }

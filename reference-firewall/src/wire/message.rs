@@ -8,7 +8,7 @@ pub use super::id::{Envelope, Id, IdKey};
 use super::json::{Json, Object, add_text, member};
 use super::method::{self, Kind, LISTEN};
 use super::{Fault, one_line};
-use crate::error::is_hidden;
+use crate::invisible::has_hidden;
 
 pub const TOOLS_CALL: &str = "tools/call";
 pub const REQUEST_STATE: &str = "requestState";
@@ -250,7 +250,7 @@ fn request_id(text: &str) -> Result<Id, Fault> {
 /// Whether a call could carry this name.
 pub fn is_callable(kind: Kind, name: &str) -> bool {
     let longest = if kind == Kind::Resource { MAX_URI_BYTES } else { MAX_NAME_BYTES };
-    (1..=longest).contains(&name.len()) && name.trim() == name && !name.contains(is_hidden)
+    (1..=longest).contains(&name.len()) && name.trim() == name && !has_hidden(name)
 }
 
 fn name_of(kind: Kind, params: Option<&Json>) -> Result<&str, Fault> {

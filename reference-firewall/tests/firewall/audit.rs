@@ -147,3 +147,25 @@ fn export_filters_by_time_tool_and_decision() {
         assert_eq!(site.records(&format!("state {flags}")).len(), count, "{flags}");
     }
 }
+
+#[test]
+fn records_hold_no_private_part_of_a_uri() {
+    let site = Site::new();
+    let mut proxy = site.local_proxy();
+    let uris = [
+        ("crm://north/people/jo@example.test?x=1", "crm://north/…"),
+        ("file:///home/jo/diagnosis.txt", "file:///…"),
+        ("people://jo@example.test/card", "people://…"),
+        ("patients://078-05-1120", "patients://…"),
+        ("mailto:jo@example.test", "mailto:…"),
+        ("docs://guide", "docs://guide"),
+    ];
+    for (uri, _) in uris {
+        proxy.ask(format!(
+            r#"{{"jsonrpc":"2.0","id":1,"method":"resources/read","params":{{"uri":"{uri}"}}}}"#
+        ));
+    }
+    let records = site.records("state");
+    let recorded = Vec::from_iter(records.iter().map(|it| it["resource"].as_str().unwrap()));
+    assert_eq!(recorded, uris.map(|(_, recorded)| recorded));
+}

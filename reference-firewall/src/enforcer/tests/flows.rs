@@ -28,7 +28,7 @@ async fn what_a_caller_has_read_follows_it_and_nobody_else() {
         .ask("resources/read", json!({"uri": "crm://north/1?q=x"}))
         .await;
     let read = site.records("decided").pop().unwrap();
-    assert_eq!((&read["resource"], &read["marks"]), (&json!("crm://north/1"), &json!(["private"])));
+    assert_eq!((&read["resource"], &read["marks"]), (&json!("crm://north/…"), &json!(["private"])));
     let gate = site.gate();
     assert!(site.approve(&gate, &gate.call("post").await.held()).await);
     assert!(site.gate_for("other", None).allows("post").await);
