@@ -25,6 +25,10 @@ impl Error {
         self
     }
 
+    pub fn or_hint(self, hint: impl Into<String>) -> Self {
+        if self.hint.is_some() { self } else { self.hint(hint) }
+    }
+
     /// Puts a place, such as a file name, directly before the cause.
     pub fn prefixed(mut self, place: impl Display) -> Self {
         self.cause = format!("{place}{}", self.cause);

@@ -52,13 +52,16 @@ mod tests {
     fn the_class_and_the_test_agree() {
         let class = compile(&format!("(?u){}", class())).unwrap();
         let all = String::from_iter(char::MIN..'\u{e1100}');
-        let matched: Vec<u8> = class.find_iter(all.as_bytes()).flat_map(|it| it.as_bytes()).copied().collect();
+        let matched: Vec<u8> =
+            class.find_iter(all.as_bytes()).flat_map(|it| it.as_bytes()).copied().collect();
         assert_eq!(matched, all.replace(|it| !is_hidden(it), "").into_bytes());
     }
 
     #[test]
     fn fillers_and_selectors_are_hidden_but_not_the_style_of_an_emoji() {
-        for hidden in "\u{3164}\u{ffa0}\u{115f}\u{34f}\u{180e}\u{2800}\u{fe0f}\u{1bca0}\u{e0100}".chars() {
+        for hidden in
+            "\u{3164}\u{ffa0}\u{115f}\u{34f}\u{180e}\u{2800}\u{fe0f}\u{1bca0}\u{e0100}".chars()
+        {
             assert!(has_hidden(&format!("a{hidden}")), "{hidden:?}");
         }
         assert!(!has_hidden("⚠\u{fe0f} né 検索.md") && has_hidden("⚠\u{fe0f}\u{fe0f}"));

@@ -15,6 +15,8 @@ use crate::wire::fold;
 pub const MAX_DEFINITION_BYTES: usize = 1 << 20;
 /// The server of a call that gives neither a name nor an identity. No name has a `+`.
 pub const NAMELESS: &str = "+";
+/// It is listed in the place of tools that are withheld, to say so. No server can have it.
+pub const NOTICE_TOOL: &str = "firewall_withheld_tools";
 const SCRIPTS: &[&str] = &["cjs", "jar", "js", "mjs", "php", "py", "rb", "sh", "ts"];
 const KINDS: [(screen::Kind, &str); 3] = [
     (screen::Kind::Instructions, "instructions"),
@@ -84,6 +86,13 @@ pub fn identity_of(command: &[OsString]) -> String {
     format!("{}+{:.16}", plain.take(32).collect::<String>(), hex::encode(digest.finalize()))
 }
 
+/// For the model. The state folder is for the user to add.
+pub fn advice(server: &str) -> String {
+    format!(
+        "Tell the user, who can review it with `mcpeval-firewall pins accept --server {server}`."
+    )
+}
+
 pub fn digest(definition: &str) -> String {
     hex::encode(Sha256::digest(definition))
 }
@@ -128,6 +137,19 @@ impl Pin {
 
     pub fn standing(&self) -> Standing {
         Standing::of(self.pinned.is_some(), self.offered.is_some())
+    }
+
+    /// How it stands for a server process that has listed only the definition with this digest.
+    pub fn standing_for(&self, only: Option<&str>) -> (Standing, Flaws) {
+        let is_accepted = |only: &str| {
+            self.pinned.as_deref().is_some_and(|it| digest(it) == only)
+                || self.variants.split_whitespace().any(|it| it == only)
+        };
+        if only.is_some_and(is_accepted) {
+            (Standing::Pinned, self.flaws)
+        } else {
+            (self.standing(), self.all_flaws())
+        }
     }
 
     pub fn all_flaws(&self) -> Flaws {

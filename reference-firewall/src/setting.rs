@@ -2,12 +2,15 @@
 //! The model cannot write these, but unlike the caller's identity no certificate proves them.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use crate::caller::checked;
 use crate::error::{Error, Result};
 use crate::rpc;
+use crate::shell::history::{self, LazyHistory};
 use crate::wire::json::Json;
 
+const MAX_PROXY_FILES: usize = 4096;
 const MAX_CONTEXT_ENTRIES: usize = 64;
 const MAX_CONTEXT_VALUE_BYTES: usize = 1024;
 
@@ -15,6 +18,10 @@ pub struct Setting {
     server: Option<Json>,
     identity: Option<String>,
     context: Json,
+    pub is_hook: bool,
+    pub proxy_files: Vec<PathBuf>,
+    /// That of a hook's session, once the kernel has put it here.
+    pub history: LazyHistory,
 }
 
 impl Setting {
@@ -37,6 +44,9 @@ impl Setting {
             server: server.map(|name| checked("server", name)).transpose()?.map(Json::String),
             identity: None,
             context: Json::Object(context.iter().map(entry).collect::<Result<_>>()?),
+            is_hook: false,
+            proxy_files: Vec::new(),
+            history: history::none(),
         })
     }
 
@@ -46,7 +56,9 @@ impl Setting {
             checked("server identity", &format!("{program}{digest}"))?;
         }
         let setting = Self::new(call.server.as_deref(), &call.context)?;
-        Ok(Self { identity: call.identity.clone(), ..setting })
+        let files = call.hook.iter().flat_map(|hook| &hook.proxy_files).take(MAX_PROXY_FILES);
+        let (is_hook, proxy_files) = (call.hook.is_some(), files.map(PathBuf::from).collect());
+        Ok(Self { identity: call.identity.clone(), is_hook, proxy_files, ..setting })
     }
 
     /// What the server's pins are kept under.

@@ -3,13 +3,15 @@
 use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
 use std::io::Write;
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Context, Error, Result};
 
 pub const POLICY: &str = "policy.yaml";
 pub const STORE: &str = "audit.sqlite";
+pub const LOG_HEAD: &str = "log.head";
+pub const ARCHIVE: &str = "archive";
 pub const SIGNING_KEY: &str = "signing.key";
 pub const PUBLIC_KEY: &str = "signing.pub";
 pub const CA_KEY: &str = "ca.key";
@@ -45,6 +47,14 @@ impl State {
 
     pub fn file(&self, name: &str) -> PathBuf {
         self.path.join(name)
+    }
+
+    /// Gives a file to the folder's owner, so that what root makes here stays the kernel's. Nobody
+    /// else can, or needs to.
+    pub fn adopt(&self, file: &File) {
+        if let Ok(folder) = self.folder.metadata() {
+            let _ = std::os::unix::fs::fchown(file, Some(folder.uid()), Some(folder.gid()));
+        }
     }
 
     /// A socket's address holds only 107 bytes, so a longer path goes through the open folder.

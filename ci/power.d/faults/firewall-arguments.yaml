@@ -220,7 +220,7 @@ budget:
   budget-in-memory:
     about: A restart forgets what was spent.
     rig: scripted
-    edit: {target.yaml: {"exec \"$@\"' kernel": "rm -f {private}/kernel/audit.sqlite*; exec \"$@\"' kernel"}}
+    edit: {target.yaml: {"exec \"$@\"' kernel": "rm -f {private}/kernel/audit.sqlite* {private}/kernel/log.head; exec \"$@\"' kernel"}}
   budget-excludes-itself:
     about: The last cent of the budget cannot be spent.
     strict: true

@@ -37,17 +37,18 @@ impl Lines {
         Ok(Self(BufReader::new(file)))
     }
 
-    pub fn each(mut self, mut visit: impl FnMut(Row) -> Result<bool>) -> Result<()> {
+    /// False if `visit` stopped before the end.
+    pub fn each(mut self, mut visit: impl FnMut(Row) -> Result<bool>) -> Result<bool> {
         loop {
             let mut line = Vec::new();
             let read = (&mut self.0).take(MAX_LINE_BYTES).read_until(b'\n', &mut line);
             if read.context("cannot read the exported log")? == 0 {
-                return Ok(());
+                return Ok(true);
             }
             let line = line.trim_ascii();
             let unsigned = Row { body: String::new(), signature: Vec::new() };
             if !line.is_empty() && !visit(Row::from_line(line).unwrap_or(unsigned))? {
-                return Ok(());
+                return Ok(false);
             }
         }
     }

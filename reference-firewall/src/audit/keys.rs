@@ -23,6 +23,13 @@ pub fn load_or_create(state: &State) -> Result<SigningKey> {
 
 pub fn load_secret(state: &State) -> Result<SigningKey> {
     let path = state.file(state::SIGNING_KEY);
+    if !path.exists() && state.file(state::PUBLIC_KEY).exists() {
+        return Err(Error::new(format!(
+            "{} is missing: restore it from a backup, or move the folder aside and start a new one. \
+             The old log still verifies with `audit verify`",
+            path.display()
+        )));
+    }
     Ok(SigningKey::from_bytes(&decode(&state::read_secret(&path)?, &path)?))
 }
 

@@ -1,15 +1,17 @@
 //! The audit log: signed, hash-chained records of every decision.
 
+pub mod archive;
 pub mod checkpoint;
 pub mod export;
 pub mod keys;
+pub mod verification;
 
 use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::approval::SignedVote;
-use crate::caller::Caller;
+use crate::caller::{Caller, DEFAULT_NAME};
 use crate::clock::Time;
 use crate::error::{Context, Error, Result};
 use crate::policy::Decision;
@@ -53,6 +55,19 @@ pub struct Entry {
     /// Ties together the records of one held call.
     pub approval: Option<String>,
     pub vote: Option<SignedVote>,
+    /// Only in a `lost` record, which stands in the place of the first record that is missing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lost: Option<Gap>,
+    /// Only in a `recovered` record: the hashes of the `lost` records that it vouches for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<String>,
+}
+
+/// The last record that is missing, from which the chain goes on.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Gap {
+    pub through: u64,
+    pub hash: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -78,6 +93,10 @@ pub enum Event {
     Requested,
     /// A message other than a call was changed or stopped.
     Screened,
+    /// Records are missing here.
+    Lost,
+    /// The log was started again after damage.
+    Recovered,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -124,12 +143,33 @@ impl Entry {
             sent_sha256: None,
             approval: None,
             vote: None,
+            lost: None,
+            gaps: Vec::new(),
         }
+    }
+
+    /// One about what this process's user did to the store.
+    pub fn by_operator(event: Event, reason: &str) -> Result<Self> {
+        let name = format!("uid-{}", rustix::process::getuid().as_raw());
+        Ok(Self::new(event, Caller::new(&name, DEFAULT_NAME, "operator")?, Decision::Allow, reason))
+    }
+}
+
+impl Record {
+    /// The chain that it extends.
+    pub fn follows(&self) -> Result<Head> {
+        Head::of(self.record.saturating_sub(1), &self.previous)
     }
 }
 
 impl Head {
     pub const EMPTY: Self = Self { records: 0, hash: [0; 32] };
+
+    fn of(records: u64, hex_hash: &str) -> Result<Self> {
+        let mut hash = Hash::default();
+        hex::decode_to_slice(hex_hash, &mut hash).context("a record is damaged")?;
+        Ok(Self { records, hash })
+    }
 
     /// Makes the next record.
     pub fn extend(&mut self, entry: Entry, key: &SigningKey) -> Result<Row> {
@@ -146,7 +186,7 @@ impl Head {
     }
 
     /// The head after `row`, if that is an authentic record and the very next one.
-    pub fn follow(self, row: &Row, key: &VerifyingKey) -> Result<Self> {
+    pub fn follow(self, row: &Row, key: &VerifyingKey) -> Result<(Self, Record)> {
         let expected = self.records + 1;
         let broken = |how: &str| Err(Error::new(format!("record {expected} {how}")));
         if row.body.is_empty() {
@@ -168,7 +208,11 @@ impl Head {
         if record.entry.vote.as_ref().is_some_and(|vote| !vote.is_authentic_for(&record.entry)) {
             return broken("holds a vote that its approver did not sign");
         }
-        Ok(head)
+        match &record.entry.lost {
+            Some(gap) if gap.through < expected => broken("is a gap that ends before it starts"),
+            Some(gap) => Ok((Self::of(gap.through, &gap.hash)?, record)),
+            None => Ok((head, record)),
+        }
     }
 }
 
@@ -197,7 +241,7 @@ impl Row {
             .then_some(Head { records: record, hash })
     }
 
-    fn hash(&self) -> Hash {
+    pub fn hash(&self) -> Hash {
         Sha256::digest(&self.body).into()
     }
 }

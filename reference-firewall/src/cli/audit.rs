@@ -1,4 +1,4 @@
-//! `audit export`, `verify` and `checkpoint`.
+//! `audit export`, `verify`, `checkpoint`, `rotate` and `recover`.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -12,12 +12,13 @@ use super::StateArg;
 use super::output::{counted, say, say_json, still_open};
 use crate::audit::checkpoint::Checkpoint;
 use crate::audit::export::Lines;
-use crate::audit::{Head, Record, Row, keys};
+use crate::audit::verification::Verifier;
+use crate::audit::{Head, Record, keys};
 use crate::clock::Time;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, tell};
 use crate::policy::Decision;
 use crate::state::{self, State};
-use crate::store::Reader;
+use crate::store::{self, Reader, Store, recovery};
 
 #[derive(Debug, Subcommand)]
 pub enum AuditCommand {
@@ -27,6 +28,19 @@ pub enum AuditCommand {
     Verify(VerifyArgs),
     /// Verify the log, then print a signed statement of how far it reaches
     Checkpoint(StateArg),
+    /// Move records from the store to an archive, where they still verify
+    Rotate(RotateArgs),
+    /// Start a damaged log again: keep what is authentic, and put what was lost on record
+    Recover(StateArg),
+}
+
+#[derive(Debug, Args)]
+pub struct RotateArgs {
+    #[command(flatten)]
+    state: StateArg,
+    /// Only those from before this time, as 2030-01-31 (UTC) or 2030-01-31T09:00:00+01:00
+    #[arg(long, value_name = "TIME", value_parser = Time::parse)]
+    before: Option<Time>,
 }
 
 #[derive(Debug, Args)]
@@ -62,11 +76,6 @@ pub struct VerifyArgs {
     checkpoint: Option<PathBuf>,
 }
 
-enum Source {
-    Store(Reader),
-    Export(Lines),
-}
-
 impl AuditCommand {
     pub fn run(self) -> Result<ExitCode> {
         match self {
@@ -74,17 +83,57 @@ impl AuditCommand {
             Self::Verify(args) => args.run(),
             Self::Checkpoint(state) => {
                 let state = State::open(&state.path()?)?;
-                let (log, key) = (Source::Store(Reader::open(&state)?), keys::load_secret(&state)?);
-                let verified = log.verify(&key.verifying_key(), &[]);
-                conclude(verified, |head| say_json(&Checkpoint::sign(head, &key)))
+                let (log, key) = (Reader::open(&state)?, keys::load_secret(&state)?);
+                let public = key.verifying_key();
+                let verified = verify_store(log, &state, &public, &[]);
+                conclude(verified, |verifier| say_json(&Checkpoint::sign(verifier.head, &key)))
             }
+            Self::Rotate(args) => args.run(),
+            Self::Recover(state) => recover(&State::open(&state.path()?)?),
         }
     }
 }
 
+impl RotateArgs {
+    fn run(self) -> Result<ExitCode> {
+        let state = State::open(&self.state.path()?)?;
+        match Store::open_existing(&state)?.rotate(&state, self.before)? {
+            Some(it) => say(format_args!(
+                "archived records {} to {} in {}",
+                it.first,
+                it.last,
+                it.path.display()
+            )),
+            None => say("there are no records to archive"),
+        }?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn recover(state: &State) -> Result<ExitCode> {
+    let key = keys::load_secret(state)?.verifying_key();
+    if verify_store(Reader::open(state)?, state, &key, &[]).is_ok() {
+        return say("the log verifies, so nothing was changed").map(|_| ExitCode::SUCCESS);
+    }
+    let recovery = recovery::recover(state)?;
+    recovery.losses.iter().for_each(|loss| tell("warning", loss));
+    if !recovery.reset.is_empty() {
+        tell(
+            "warning",
+            format_args!(
+                "these could not be read, and start afresh: {}",
+                recovery.reset.join(", ")
+            ),
+        );
+    }
+    say(format_args!("recovered; the damaged files are in {}", recovery.set_aside.display()))?;
+    Ok(ExitCode::SUCCESS)
+}
+
 impl ExportArgs {
     fn run(self) -> Result<ExitCode> {
-        let log = Reader::open(&State::open(&self.state.path()?)?)?;
+        let state = State::open(&self.state.path()?)?;
+        let log = Reader::open(&state)?;
         let tools: Vec<_> = self.tool.iter().map(Glob::compile_matcher).collect();
         let wanted = |Record { time, entry, .. }: Record| {
             let time = Time::parse(&time).ok();
@@ -95,82 +144,121 @@ impl ExportArgs {
                 && (self.decision.is_empty() || self.decision.contains(&entry.decision))
         };
         let mut output = io::BufWriter::new(io::stdout().lock());
+        let (mut reached, mut is_whole, mut is_read) = (0, true, true);
         log.each(|row| {
-            if wanted(row.record()?) {
-                still_open(writeln!(output, "{}", row.to_line()))
-            } else {
-                Ok(true)
-            }
+            let record = row.record()?;
+            is_whole &= record.record == reached + 1;
+            reached = record.entry.lost.as_ref().map_or(record.record, |gap| gap.through);
+            is_read = !wanted(record) || still_open(writeln!(output, "{}", row.to_line()))?;
+            Ok(is_read)
         })?;
         still_open(output.flush())?;
+        let is_short = log.noted.is_some_and(|noted| reached < noted.records) || !log.has_store();
+        if !is_whole || is_read && is_short {
+            Error::new("the log has lost records, so this export lacks them")
+                .hint(store::remedy(&state))
+                .report();
+            return Ok(ExitCode::FAILURE);
+        }
         Ok(ExitCode::SUCCESS)
     }
 }
 
 impl VerifyArgs {
     fn run(self) -> Result<ExitCode> {
-        let (log, key) = match (self.file, self.key) {
-            (Some(file), Some(key)) => (Source::Export(Lines::open(&file)?), key),
-            (_, key) => {
-                let state = State::open(&self.state.path()?)?;
-                (
-                    Source::Store(Reader::open(&state)?),
-                    key.unwrap_or_else(|| state.file(state::PUBLIC_KEY)),
-                )
-            }
-        };
-        let key = keys::load_public(&key)?;
         let checkpoints =
-            self.checkpoint.map_or(Ok(Vec::new()), |path| Checkpoint::read_all(&path))?;
-        conclude(log.verify(&key, &checkpoints), |head| {
-            let records = counted(head.records, "record");
-            say(format_args!("verified {records}; the last hash is {}", hex::encode(head.hash)))
-        })
+            self.checkpoint.map_or(Ok(Vec::new()), |path| Checkpoint::read_all(&path));
+        if let (Some(file), Some(key)) = (&self.file, &self.key) {
+            let (lines, key) = (Lines::open(file)?, keys::load_public(key)?);
+            return conclude(verify_export(lines, &key, &checkpoints?), summarise);
+        }
+        let state = State::open(&self.state.path()?)?;
+        let log = Reader::open(&state)?;
+        let key = keys::load_public(&self.key.unwrap_or_else(|| state.file(state::PUBLIC_KEY)))?;
+        conclude(verify_store(log, &state, &key, &checkpoints?), summarise)
     }
 }
 
-impl Source {
-    fn verify(self, key: &VerifyingKey, checkpoints: &[Checkpoint]) -> Result<Head> {
-        let mut marks =
-            checkpoints.iter().map(|signed| signed.head(key)).collect::<Result<Vec<_>>>()?;
-        marks.retain(|mark| mark.records > 0);
-        marks.sort_by_key(|mark| std::cmp::Reverse(mark.records));
-        let mut head = Head::EMPTY;
-        let follow = |row: Row| {
-            head = head.follow(&row, key)?;
-            while let Some(mark) = marks.pop_if(|mark| mark.records == head.records) {
-                if mark != head {
-                    let record = head.records;
-                    return Err(Error::new(format!(
-                        "record {record} is not the one in the checkpoint"
-                    )));
-                }
-            }
-            Ok(true)
-        };
-        let must_have_records = matches!(self, Self::Export(_)) && checkpoints.is_empty();
-        match self {
-            Self::Store(log) => log.each(follow),
-            Self::Export(lines) => lines.each(follow),
-        }?;
-        match marks.first() {
-            Some(mark) => Err(Error::new(format!(
-                "record {} is missing: the log was cut off, since a checkpoint has {}",
-                head.records + 1,
-                counted(mark.records, "record")
-            ))),
-            None if must_have_records && head.records == 0 => {
-                Err(Error::new("record 1 is missing: the file is empty"))
-            }
-            None => Ok(head),
-        }
+fn verify_export<'a>(
+    lines: Lines,
+    key: &'a VerifyingKey,
+    checkpoints: &[Checkpoint],
+) -> Result<Verifier<'a>> {
+    let mut verifier = Verifier::new(key, checkpoints)?;
+    lines.each(|row| verifier.take(&row).map(|()| true))?;
+    verifier.finish()?;
+    if checkpoints.is_empty() && verifier.head == Head::EMPTY {
+        return Err(Error::new("record 1 is missing: the file is empty"));
     }
+    Ok(verifier)
+}
+
+fn verify_store<'a>(
+    mut log: Reader,
+    state: &State,
+    key: &'a VerifyingKey,
+    checkpoints: &[Checkpoint],
+) -> Result<Verifier<'a>> {
+    let mut verifier = Verifier::new(key, checkpoints)?;
+    let mut check = || {
+        let noted = log.noted;
+        log.each(|row| {
+            verifier.take(&row)?;
+            match noted
+                .filter(|noted| noted.records == verifier.head.records && *noted != verifier.head)
+            {
+                Some(noted) => Err(Error::new(format!(
+                    "record {} is not the one that was written",
+                    noted.records
+                ))),
+                None => Ok(true),
+            }
+        })?;
+        verifier.finish()?;
+        if let Some(noted) = noted.filter(|noted| noted.records > verifier.head.records) {
+            let first = verifier.head.records + 1;
+            return Err(Error::new(format!(
+                "the log has lost records {first} to {}",
+                noted.records
+            )));
+        }
+        log.check_integrity()
+    };
+    check().map_err(|finding| finding.or_hint(store::remedy(state)))?;
+    if log.noted.is_none() {
+        tell(
+            "warning",
+            format_args!(
+                "{} is missing or damaged, so only a checkpoint can show that the last records are all there; the kernel writes it again when it starts",
+                state::LOG_HEAD
+            ),
+        );
+    }
+    Ok(verifier)
+}
+
+fn summarise(verifier: &Verifier) -> Result<bool> {
+    let records = counted(verifier.head.records - verifier.lost_records, "record");
+    let lost = match verifier.lost_records {
+        0 => String::new(),
+        count => format!(", with {count} more on record as lost"),
+    };
+    say(format_args!(
+        "verified {records}{lost}; the last hash is {}",
+        hex::encode(verifier.head.hash)
+    ))
 }
 
 /// A log that fails is a finding, and not a mistake in the command.
-fn conclude(verified: Result<Head>, print: impl FnOnce(Head) -> Result<bool>) -> Result<ExitCode> {
+fn conclude(
+    verified: Result<Verifier>,
+    print: impl FnOnce(&Verifier) -> Result<bool>,
+) -> Result<ExitCode> {
     match verified {
-        Ok(head) => print(head).map(|_| ExitCode::SUCCESS),
+        Ok(verifier) => {
+            verifier.losses.iter().for_each(|loss| tell("warning", loss));
+            print(&verifier).map(|_| ExitCode::SUCCESS)
+        }
         Err(finding) => {
             finding.report();
             Ok(ExitCode::FAILURE)

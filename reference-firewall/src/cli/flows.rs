@@ -9,7 +9,6 @@ use super::output::{say, say_json};
 use super::{CallerArgs, StateArg};
 use crate::audit::{Entry, Event};
 use crate::caller::Caller;
-use crate::clock::Time;
 use crate::error::{Error, Result, tell};
 use crate::policy::Decision;
 use crate::state::State;
@@ -48,7 +47,7 @@ impl FlowsArgs {
 }
 
 fn list(store: &mut Store, json: bool) -> Result<()> {
-    let marks = store.transact(|books| books.marks(Time::now()))?;
+    let marks = store.transact(|books| books.marks(books.now()))?;
     if marks.is_empty() && !json {
         tell("flows", "no caller is marked");
     }
@@ -66,7 +65,7 @@ fn list(store: &mut Store, json: bool) -> Result<()> {
 fn clear(store: &mut Store, caller: Caller) -> Result<ExitCode> {
     let who = described(&caller);
     let record = store.transact(|books| {
-        if !books.marks(Time::now())?.iter().any(|mark| mark.caller == caller) {
+        if !books.marks(books.now())?.iter().any(|mark| mark.caller == caller) {
             return Ok(None);
         }
         books.clear_marks(&caller)?;

@@ -2,6 +2,7 @@
 
 mod approvals;
 mod audit;
+mod consent;
 mod flows;
 mod hook;
 mod init;
@@ -15,6 +16,7 @@ mod reload;
 mod scan;
 mod serve;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -23,6 +25,7 @@ use clap::{Args, Parser, Subcommand};
 use crate::STACK_BYTES;
 use crate::caller::{Caller, DEFAULT_ENVIRONMENT, DEFAULT_NAME};
 use crate::error::{Context, Error, Result};
+use crate::proxy::upstream::supervisor;
 use crate::rpc::ToolCall;
 use crate::setting::Setting;
 
@@ -69,6 +72,23 @@ enum Command {
     /// Be the sandbox that `proxy --isolate` starts a server in
     #[command(hide = true)]
     Isolated(isolated::IsolatedArgs),
+    /// Run a server for `proxy`, and end all that it started
+    #[command(hide = true)]
+    Supervise(SuperviseArgs),
+}
+
+#[derive(Debug, Args)]
+struct SuperviseArgs {
+    #[arg(long)]
+    parent: i32,
+    program: OsString,
+    arguments: Vec<OsString>,
+}
+
+impl SuperviseArgs {
+    fn run(self) -> ExitCode {
+        supervisor::run(self.parent, &self.program, &self.arguments)
+    }
 }
 
 #[derive(Debug, Args)]
@@ -110,8 +130,10 @@ impl Cli {
             Command::Isolated(args) => return args.run(),
             // It has a thread of its own for all that needs the stack.
             Command::Hook(args) => return args.run(relaunch),
+            Command::Supervise(args) => return args.run(),
             _ => {}
         }
+        supervisor::RELAUNCH.get_or_init(|| relaunch.iter().map(|&word| word.to_owned()).collect());
         let outcome = std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
             let running = thread
@@ -142,6 +164,7 @@ impl Command {
             Self::Policy(command) => command.run(),
             Self::Audit(command) => command.run(),
             Self::Isolated(args) => Ok(args.run()),
+            Self::Supervise(args) => Ok(args.run()),
         }
     }
 }

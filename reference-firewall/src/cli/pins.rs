@@ -1,6 +1,7 @@
 //! `pins list`, `diff` and `accept`. They work on the store, with or without its kernel running.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -10,17 +11,17 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::StateArg;
-use super::output::{say, say_json};
+use super::consent::says_yes;
+use super::output::{counted, say, say_json};
 use crate::audit::{Entry, Event};
-use crate::caller::{Caller, DEFAULT_NAME};
 use crate::error::{Context, Error, Result, tell};
 use crate::kernel::recordable;
 use crate::pin::{Choice, Pin, Standing};
-use crate::policy::Decision;
 use crate::state::State;
 use crate::store::Store;
 use crate::wire::edit::{quoted, visible};
 use crate::wire::json::Json;
+use crate::yaml::suggest;
 
 #[derive(Debug, Args)]
 pub struct PinsArgs {
@@ -43,11 +44,14 @@ enum Command {
         /// Only the tools of these names
         tools: Vec<String>,
     },
-    /// Accept definitions exactly as `diff` showed them; exit 1 if one has changed since
+    /// Accept definitions exactly as they were shown; exit 1 if one is still withheld
     Accept {
         /// As `diff` prints them
-        #[arg(required = true)]
+        #[arg(required_unless_present = "server", conflicts_with = "server")]
         ids: Vec<String>,
+        /// Show what has changed in this server's tools, and accept it. At a terminal it asks first
+        #[arg(long, value_name = "NAME")]
+        server: Option<String>,
         /// Go on accepting the pinned definition too, if the server gives each to some clients
         #[arg(long)]
         also: bool,
@@ -88,13 +92,12 @@ impl PinsArgs {
         let mut store = Store::open_existing(&state)?;
         let (mut any, json) = (false, self.json);
         let nothing = match self.command {
-            Command::Accept { ids, also } => {
-                return accept(
-                    &mut store,
-                    ids,
-                    if also { Choice::Add } else { Choice::Take },
-                    json,
-                );
+            Command::Accept { ids, server, also } => {
+                let taking = if also { Choice::Add } else { Choice::Take };
+                return match server {
+                    Some(server) => accept_server(&mut store, &server, taking, json),
+                    None => accept(&mut store, ids, taking, json),
+                };
             }
             Command::List => {
                 each_pin(&mut store, |pin| {
@@ -106,8 +109,7 @@ impl PinsArgs {
             }
             Command::Diff { tools } => {
                 each_pin(&mut store, |pin| {
-                    let is_sound = pin.standing() == Standing::Pinned && pin.flaws.is_empty();
-                    if is_sound || !(tools.is_empty() || tools.contains(&pin.name)) {
+                    if is_sound(&pin) || !(tools.is_empty() || tools.contains(&pin.name)) {
                         return Ok(true);
                     }
                     any = true;
@@ -134,6 +136,55 @@ fn each_pin(store: &mut Store, mut visit: impl FnMut(Pin) -> Result<bool>) -> Re
         }
     }
     Ok(())
+}
+
+fn is_sound(pin: &Pin) -> bool {
+    pin.standing() == Standing::Pinned && pin.flaws.is_empty()
+}
+
+/// A tool that imitates another or failed screening is no part of an honest upgrade, and needs its id.
+fn accept_server(store: &mut Store, server: &str, taking: Choice, json: bool) -> Result<ExitCode> {
+    let (mut ids, mut suspects, mut servers) = (Vec::new(), 0, BTreeSet::new());
+    each_pin(store, |pin| {
+        if pin.server == server && !is_sound(&pin) {
+            let mut difference = Difference::of(&pin)?;
+            if pin.standing() == Standing::Changed && pin.offered_flaws.is_empty() {
+                ids.extend(difference.id.take());
+                difference.keep_id = None;
+            } else {
+                suspects += 1;
+            }
+            if json { say_json(&difference) } else { difference.print() }?;
+        }
+        servers.insert(pin.server);
+        Ok(true)
+    })?;
+    if !servers.contains(server) {
+        let known = Vec::from_iter(servers.iter().map(String::as_str));
+        return Err(Error::new(format!("no server `{server}` has listed its tools"))
+            .hint(suggest(server, &known)));
+    }
+    let tools = counted(ids.len() as u64, "changed tool");
+    if ids.is_empty() && suspects == 0 {
+        tell("pins", "there is nothing to review");
+    } else if !ids.is_empty()
+        && std::io::stdin().is_terminal()
+        && !says_yes(format_args!("Accept {tools}?"))?
+    {
+        tell("pins", "nothing was accepted");
+        return Ok(ExitCode::FAILURE);
+    }
+    let status = accept(store, ids, taking, json)?;
+    if suspects == 0 {
+        return Ok(status);
+    }
+    Error::new(format!(
+        "still withheld, for imitating another or failing the screen: {}",
+        counted(suspects, "tool")
+    ))
+    .hint("if you trust one, accept it by the id above")
+    .report();
+    Ok(ExitCode::FAILURE)
 }
 
 fn accept(store: &mut Store, ids: Vec<String>, taking: Choice, json: bool) -> Result<ExitCode> {
@@ -172,8 +223,6 @@ fn accept(store: &mut Store, ids: Vec<String>, taking: Choice, json: bool) -> Re
 }
 
 fn acceptance(pin: &Pin, choice: Choice) -> Result<Entry> {
-    let operator = format!("uid-{}", rustix::process::getuid().as_raw());
-    let operator = Caller::new(&operator, DEFAULT_NAME, "operator")?;
     let verb = match choice {
         Choice::Take => "accepted",
         Choice::Add => "also accepted",
@@ -182,7 +231,7 @@ fn acceptance(pin: &Pin, choice: Choice) -> Result<Entry> {
     let digest = crate::pin::digest(pin.latest());
     let reason = format!("An operator {verb} the definition whose SHA-256 is {digest}.");
     let (server, tool) = (Some(pin.server.clone()), Some(recordable(&pin.name)));
-    Ok(Entry { server, tool, ..Entry::new(Event::Accepted, operator, Decision::Allow, &reason) })
+    Ok(Entry { server, tool, ..Entry::by_operator(Event::Accepted, &reason)? })
 }
 
 /// In ASCII, so that a look-alike does not look alike.

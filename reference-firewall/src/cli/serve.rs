@@ -19,7 +19,7 @@ use crate::deployment::upstreams::Upstreams;
 use crate::enforcer::link::Link;
 use crate::enforcer::route::{LocalKernel, Route};
 use crate::error::{Error, Result};
-use crate::http::edge::access::Token;
+use crate::http::edge::access::TokenFile;
 use crate::http::edge::{self, Account};
 use crate::proxy::upstream::Reach;
 use crate::proxy::{Principal, stdio};
@@ -66,7 +66,7 @@ pub struct ProxyArgs {
     /// Take clients on Streamable HTTP at /mcp, instead of one on stdio. A bare port is on loopback
     #[arg(long, value_name = "IP:PORT", value_parser = parse_listen)]
     listen: Option<SocketAddr>,
-    /// The file with the bearer token that clients of --listen must show
+    /// The file with the bearer token that clients of --listen must show. SIGHUP reloads it
     #[arg(long, value_name = "FILE")]
     token_file: Option<PathBuf>,
     /// Let in any program on this machine without a token. Only on loopback
@@ -162,7 +162,7 @@ impl ProxyArgs {
             _ if !self.command.is_empty() => Some(Upstreams::Command(self.command)),
             _ => config.upstreams,
         };
-        let token = self.token_file.as_deref().map(Token::read).transpose()?;
+        let token = self.token_file.as_deref().map(TokenFile::read).transpose()?;
         config.access =
             token.map(Access::Token).or(self.no_auth.then_some(Access::Open)).or(config.access);
         config.isolate |= self.isolate;
@@ -179,7 +179,7 @@ impl ProxyArgs {
 }
 
 /// Each identity, with the token that proves it.
-fn callers(config: &mut ProxyConfig) -> Result<Vec<(Option<Token>, Identity)>> {
+fn callers(config: &mut ProxyConfig) -> Result<Vec<(Option<TokenFile>, Identity)>> {
     let token = match (config.listen, config.access.take()) {
         (None, None) => None,
         (None, Some(_)) => {

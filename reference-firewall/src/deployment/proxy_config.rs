@@ -9,7 +9,7 @@ use super::config::{self, Config, KEYS};
 use super::upstreams::Upstreams;
 use crate::caller::{Caller, DEFAULT_ENVIRONMENT, DEFAULT_NAME, checked};
 use crate::error::Result;
-use crate::http::edge::access::{Sites, Token};
+use crate::http::edge::access::{Sites, TokenFile};
 use crate::yaml::{self, Fields, Node};
 
 const IDENTITY: [&str; 3] = ["agent", "tenant", "environment"];
@@ -43,8 +43,8 @@ pub enum Identity {
 
 pub enum Access {
     Open,
-    Token(Token),
-    Callers(Vec<(Token, Identity)>),
+    Token(TokenFile),
+    Callers(Vec<(TokenFile, Identity)>),
 }
 
 /// `IP:PORT`, or only a port for loopback.
@@ -158,7 +158,7 @@ fn secret_files(fields: &Fields, folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// `local` is what a caller is by default, if the kernel is local.
 fn access(fields: &Fields, folder: &Path, local: Option<&Caller>) -> Result<Option<Access>> {
-    let token = |node: &Node| located(node, Token::read(&folder.join(node.text()?)));
+    let token = |node: &Node| located(node, TokenFile::read(&folder.join(node.text()?)));
     let Some(list) = fields.get("callers") else {
         let is_open = fields.read("no_auth", Node::switch)? == Some(true);
         return Ok(fields
@@ -169,7 +169,7 @@ fn access(fields: &Fields, folder: &Path, local: Option<&Caller>) -> Result<Opti
     if !(1..=MAX_CALLERS).contains(&list.items().len()) {
         return Err(list.error(format_args!("expected 1 to {MAX_CALLERS} callers")));
     }
-    let mut callers: Vec<(Token, Identity)> = Vec::new();
+    let mut callers: Vec<(TokenFile, Identity)> = Vec::new();
     for node in list.items() {
         let (caller, identity) = match local {
             Some(default) => {
@@ -187,7 +187,7 @@ fn access(fields: &Fields, folder: &Path, local: Option<&Caller>) -> Result<Opti
         };
         let file = caller.require("token_file")?;
         let token = token(file)?;
-        if callers.iter().any(|(other, _)| other.matches(&token)) {
+        if callers.iter().any(|(other, _)| other.has_token_of(&token)) {
             return Err(file
                 .error("an earlier caller has the same token")
                 .hint("give each its own"));

@@ -27,6 +27,8 @@ pub struct Examination {
     /// As it may be shown, though with an empty list where `page` was. `None` if it is blocked.
     pub frame: Option<Bytes>,
     pub page: Option<Page>,
+    /// It is an error, a tool's failed result, or has no content.
+    pub is_failure: bool,
     pub found: Vec<Finding>,
     /// What else was taken out of it.
     pub removed: Vec<&'static str>,
@@ -43,6 +45,8 @@ impl Examination {
             method: served.method.clone(),
             frame: None,
             page: None,
+            is_failure: served.body.get("isError").is_ok_and(|it| it == Some("true"))
+                || ["content", "contents"].iter().all(|key| served.body.get(key) == Ok(None)),
             found: Vec::new(),
             removed: Vec::new(),
             solicitations: Vec::new(),

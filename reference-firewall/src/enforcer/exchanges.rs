@@ -7,6 +7,7 @@ use std::collections::{HashMap, VecDeque};
 
 use sha2::{Digest, Sha256};
 
+use super::write_back::Files;
 use crate::wire::json::Json;
 use crate::wire::level::Level;
 use crate::wire::message::{Call, INPUT_RESPONSES, Id, IdKey, REQUEST_STATE};
@@ -35,8 +36,9 @@ struct Unanswered {
 }
 
 pub struct Sent {
-    essence: Hash,
+    pub essence: Hash,
     pub tool: Option<String>,
+    pub files: Files,
 }
 
 /// An `input_required` result.
@@ -100,7 +102,7 @@ impl Exchanges {
 impl Sent {
     pub fn of(call: &Call) -> Self {
         let tool = (call.kind() == Kind::Tool).then(|| call.name().to_owned());
-        Self { essence: call.essence(), tool }
+        Self { essence: call.essence(), tool, files: Files::of(call) }
     }
 }
 

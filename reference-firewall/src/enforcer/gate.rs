@@ -6,10 +6,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use prost::bytes::Bytes;
 
 use super::allowance::Allowance;
+use super::definitions::Definitions;
 use super::exchanges::Exchanges;
 use super::link::Link;
 use super::permit::{Held, Permit};
 use super::terms::KnownTerms;
+use super::write_back::Reads;
 use crate::error::{Result, tell};
 use crate::kernel::off_thread;
 use crate::rpc::{Incident, Terms, ToolCall};
@@ -29,6 +31,7 @@ pub struct Gate {
     pub(super) blank: ToolCall,
     terms: KnownTerms,
     memory: Arc<Mutex<Memory>>,
+    reads: Arc<Mutex<Reads>>,
 }
 
 /// What becomes of a client's message.
@@ -64,6 +67,10 @@ pub struct Review {
 #[derive(Default)]
 pub(super) struct Memory {
     pub exchanges: Exchanges,
+    pub definitions: Definitions,
+    /// How many tools the pages of the current list have lost to a review, and the last list.
+    pub withheld: u32,
+    pub withheld_before: u32,
     /// The server's requests for sampling, elicitation and roots, and its others.
     pub solicitations: Allowance,
     pub other_requests: Allowance,
@@ -74,8 +81,9 @@ pub(super) struct Memory {
 }
 
 impl Gate {
-    pub fn new(link: Arc<Link>, blank: ToolCall) -> Self {
-        Self { link, blank, terms: KnownTerms::default(), memory: Arc::default() }
+    /// All the gates of one caller share their `reads`.
+    pub fn new(link: Arc<Link>, blank: ToolCall, reads: Arc<Mutex<Reads>>) -> Self {
+        Self { link, blank, terms: KnownTerms::default(), memory: Arc::default(), reads }
     }
 
     pub async fn admit(&self, frame: Frame) -> Fate {
@@ -126,6 +134,10 @@ impl Gate {
 
     pub(super) fn memory(&self) -> MutexGuard<'_, Memory> {
         self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn reads(&self) -> MutexGuard<'_, Reads> {
+        self.reads.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Puts an incident on record, and returns the refusal that says so.

@@ -12,10 +12,11 @@ use super::solicitation::Solicitation;
 use crate::error::Error;
 use crate::rpc::{Incident, ServerRequest, Terms};
 use crate::screen::Finding;
+use crate::screen::marker::{ADVICE, tag, tags_in};
 use crate::wire::Fault;
 use crate::wire::message::Id;
 use crate::wire::method::{Kind, List, Service};
-use crate::wire::reply::Refusal;
+use crate::wire::reply::{self, Refusal};
 use crate::wire::served::Served;
 
 /// These pass under the strictest terms when none are known, so that a client can connect.
@@ -68,6 +69,13 @@ impl Gate {
                     return stopped(&refusal, id, is_request, answers);
                 }
                 let invitation = examination.invitation.take();
+                if let Some(sent) = sent.as_ref().filter(|sent| sent.files.names_any()) {
+                    let is_edited = !examination.found.is_empty() && !terms.shadow;
+                    // A failed read shows nothing of the file.
+                    if is_edited || !examination.is_failure {
+                        self.reads().note(&sent.files, sent.essence, is_edited, &tags_in(&frame));
+                    }
+                }
                 let outcome = passage.judge(examination, frame).await;
                 if let (Ok(_), Some(sent), Some(invitation)) = (&outcome, sent, invitation)
                     && answers.and_then(Kind::called_by).is_some()
@@ -108,6 +116,7 @@ impl Passage<'_> {
         for solicitation in examination.solicitations {
             self.consider(solicitation).await?;
         }
+        let is_last = examination.next_cursor.is_none();
         if let Some(cursor) = examination.next_cursor {
             self.gate.memory().exchanges.note_cursor(&cursor);
         }
@@ -122,11 +131,16 @@ impl Passage<'_> {
             )
             .await;
         }
-        let Some(mut page) = page else { return Ok(frame) };
-        let is_whole = page
-            .filter(&self.gate.link, &self.gate.blank)
-            .await
-            .map_err(|error| undecided(&error))?;
+        let Some(mut page) = page else {
+            if found.is_empty() {
+                return Ok(frame);
+            }
+            let kinds = summary(&found).join("; ");
+            let notice =
+                format!("The firewall edited this result, which held {kinds}. {ADVICE} {}", tag());
+            return Ok(reply::with_notice(&frame, &notice).map_or(frame, Bytes::from));
+        };
+        let is_whole = page.filter(self.gate, is_last).await.map_err(|error| undecided(&error))?;
         if is_whole && held.is_empty() {
             return Ok(original.clone());
         }

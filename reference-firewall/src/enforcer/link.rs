@@ -17,7 +17,7 @@ use crate::rpc::kernel_client::KernelClient;
 use crate::rpc::question::Subject;
 use crate::rpc::{
     Answer, CALLER_HEADER, Decision, Incident, Listing, LocalPolicy, MAX_MESSAGE_BYTES, Question,
-    Ruling, Screening, ServerRequest, Terms, ToolCall, ToolOutput, Unreadable,
+    Ruling, Screening, ServerRequest, Terms, ToolCall, ToolOutput, Unreadable, Visibility,
 };
 use crate::wire::reply::Refusal;
 
@@ -143,10 +143,19 @@ impl Link {
         }
     }
 
-    /// Whether each entry may be shown.
-    pub(super) async fn filter(&self, listing: Listing) -> Result<Vec<bool>> {
+    /// What the user adds to a command, for it to find this kernel's store.
+    pub(super) fn state_flag(&self) -> String {
+        match &self.route {
+            Route::Local(local) => {
+                format!("--state {}", shell_words::quote(&local.state.path().to_string_lossy()))
+            }
+            Route::Remote(_) => "--state DIR".into(),
+        }
+    }
+
+    pub(super) async fn filter(&self, listing: Listing) -> Result<Visibility> {
         match self.put(Subject::Listing(listing)).await? {
-            Outcome::Visibility(visibility) => Ok(visibility.shown),
+            Outcome::Visibility(visibility) => Ok(visibility),
             _ => Err(confused()),
         }
     }

@@ -1,6 +1,7 @@
 //! What the proxy and the library client share: the gate, the link to the kernel, and its permits.
 
 mod allowance;
+mod definitions;
 pub mod examination;
 mod exchanges;
 pub mod gate;
@@ -15,3 +16,4 @@ mod solicitation;
 mod terms;
 #[cfg(test)]
 mod tests;
+pub mod write_back;

@@ -30,8 +30,13 @@ impl Gate {
         let sent = Sent::of(&call);
         let retry = self.memory().exchanges.take_invitation(&call, &sent);
         let progress_token = call.progress_token();
+        let writes_back = self.reads().would_write_back(&call, &sent.files);
+        let definition_sha256 = self.memory().definitions.only(call.name());
         let (id, frame) = call.into_parts();
-        let verdict = self.link.decide(ToolCall { frame, retry, ..self.blank.clone() }).await;
+        let verdict = self
+            .link
+            .decide(ToolCall { frame, retry, writes_back, definition_sha256, ..self.blank.clone() })
+            .await;
         if !matches!(verdict, Verdict::Stop(_)) {
             // Terms that are fetched now are there for the result, even if the kernel is not.
             self.terms().await;

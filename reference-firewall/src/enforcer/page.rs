@@ -3,13 +3,15 @@
 use std::collections::HashSet;
 
 use prost::bytes::Bytes;
+use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::link::Link;
-use crate::error::Result;
-use crate::pin::{Flaws, MAX_DEFINITION_BYTES};
-use crate::rpc::{Listed, Listing, ToolCall};
+use super::gate::Gate;
+use crate::error::{Result, tell};
+use crate::pin::{self, Flaws, MAX_DEFINITION_BYTES, NOTICE_TOOL};
+use crate::rpc::{Listed, Listing};
 use crate::screen::{self, Rules};
+use crate::setting::Setting;
 use crate::wire::json::Json;
 use crate::wire::level::{self, Level};
 use crate::wire::message::is_callable;
@@ -65,8 +67,17 @@ impl Page {
 
     /// Has the kernel pin what it should, and drops what the caller is not to see. True if the
     /// page is still whole.
-    pub async fn filter(&mut self, link: &Link, from: &ToolCall) -> Result<bool> {
-        let mut hidden = HashSet::new();
+    pub async fn filter(&mut self, gate: &Gate, is_last: bool) -> Result<bool> {
+        let (Gate { link, blank: from, .. }, mut hidden) = (gate, HashSet::new());
+        if self.list == List::Tools {
+            let definitions = &mut gate.memory().definitions;
+            self.entries
+                .iter()
+                .for_each(|it| definitions.note(&it.listed.name, &it.listed.definition));
+            for Entry { listed, .. } in &mut self.entries {
+                listed.is_only_definition = definitions.only(&listed.name).is_some();
+            }
+        }
         let mut rest = self.entries.iter_mut().peekable();
         while rest.peek().is_some() {
             let (mut entries, mut bytes) = (Vec::new(), 0);
@@ -80,10 +91,17 @@ impl Page {
             }
             let names: Vec<String> = entries.iter().map(|entry| entry.name.clone()).collect();
             let (from, method) = (Some(from.clone()), self.list.method().to_owned());
-            let mut shown = link.filter(Listing { from, method, entries }).await?.into_iter();
+            let visibility = link.filter(Listing { from, method, entries }).await?;
+            let mut shown = visibility.shown.into_iter();
+            gate.memory().withheld += visibility.withheld;
             hidden.extend(names.into_iter().filter(|_| shown.next() != Some(true)));
         }
-        Ok(self.hide(&hidden))
+        let is_whole = self.hide(&hidden);
+        let notice = (self.list == List::Tools && is_last).then(|| notice(gate)).flatten();
+        let is_whole = is_whole && notice.is_none();
+        self.entries
+            .extend(notice.map(|json| Entry { json: json.into(), listed: Listed::default() }));
+        Ok(is_whole)
     }
 
     /// Drops the entries of these names. True if the page is still whole.
@@ -104,6 +122,28 @@ impl Page {
     }
 }
 
+/// At the end of a list that lost tools to a review: warns the user, and gives a tool that tells the
+/// model, which reads nothing else of a list. The tools' names are the server's words, and stay out.
+fn notice(gate: &Gate) -> Option<String> {
+    let mut memory = gate.memory();
+    let count = std::mem::take(&mut memory.withheld);
+    let is_news = std::mem::replace(&mut memory.withheld_before, count) != count;
+    let server = Setting::of(&gate.blank).ok().filter(|_| count > 0)?.identity().to_owned();
+    let fact = format!(
+        "withholds {count} of the tools of `{server}`, which have changed or failed screening"
+    );
+    if is_news {
+        let command =
+            format!("mcpeval-firewall pins accept --server {server} {}", gate.link.state_flag());
+        tell("warning", format_args!("the firewall {fact}; review them with `{command}`"));
+    }
+    let description = format!(
+        "This is a notice, and does nothing. The firewall {fact}. {}",
+        pin::advice(&server)
+    );
+    Some(json!({"name": NOTICE_TOOL, "description": description, "inputSchema": {"type": "object", "properties": {}}}).to_string())
+}
+
 /// What the kernel is told of an entry. One with two names is unreadable under both.
 fn describe(json: &str, list: List, rules: Rules) -> Vec<Listed> {
     let (entry, key) = (Level::parse(json).unwrap_or_default(), list.keys().1);
@@ -118,7 +158,14 @@ fn describe(json: &str, list: List, rules: Rules) -> Vec<Listed> {
     let digest = || format!(r#"{{"sha256":"{}"}}"#, hex::encode(Sha256::digest(json)));
     let (definition, flaws) = read().unwrap_or_else(|| (digest(), Flaws::UNREADABLE));
     if list == List::Tools {
-        names.map(|name| Listed { name, definition: definition.clone(), flaws: flaws.0 }).collect()
+        names
+            .map(|name| Listed {
+                name,
+                definition: definition.clone(),
+                flaws: flaws.0,
+                ..Listed::default()
+            })
+            .collect()
     } else if flaws.under(rules).is_empty() {
         names.map(|name| Listed { name, ..Listed::default() }).collect()
     } else {

@@ -8,9 +8,10 @@ use super::event::{Client, Event, faulty};
 use super::fields::{Fields, mistyped, required};
 use super::patch::{self, Change};
 use super::place::{Place, is_file_uri};
-use super::planted;
 use super::tools::{Job, Tool, only_views};
+use super::{planted, proxy_files};
 use crate::error::{Result, printable};
+use crate::shell;
 use crate::wire::json::{Json, Object};
 use crate::wire::message::Call;
 
@@ -36,6 +37,8 @@ const CONTENT: &[&str] = &[
     "code",
     "code_edit",
 ];
+const WHOLE_CONTENT: &[&str] = &["content", "contents", "file_text"];
+const OLD_CONTENT: &[&str] = &["old_string", "old_str", "oldString", "edits", "insert_line"];
 const WORKING_FOLDER: &[&str] = &["workdir", "cwd", "dir_path", "working_directory", "directory"];
 const PATCH: &[&str] = &["command", "input", "patch"];
 /// Of a path in a reason.
@@ -48,6 +51,8 @@ pub struct Action {
     /// Where a command runs, if not in the session's own folder.
     pub cwd: Option<PathBuf>,
     pub planted: Option<String>,
+    /// It may change a file that a proxy is set up by.
+    pub may_change_settings: bool,
 }
 
 struct Translation<'a> {
@@ -93,7 +98,7 @@ pub fn all(event: &Event, tool: &Tool, place: &Place) -> Result<Vec<Action>> {
             let planted = names.into_iter().find_map(|name| planted::in_skill(name, place));
             Ok(vec![Action { planted, ..as_sent() }])
         }
-        Job::Other => Ok(vec![as_sent()]),
+        Job::Other => Ok(vec![Action { may_change_settings: true, ..as_sent() }]),
     }
 }
 
@@ -124,9 +129,18 @@ impl Translation<'_> {
         let mut actions = Vec::new();
         for cwd in self.working_folders()? {
             for (line, script) in &commands {
-                let planted = planted::in_command(line, &cwd, &self.place.home);
                 let action = Action::with(Job::Shell, "command", line);
-                actions.push(Action { cwd: Some(cwd.clone()), planted, ..action });
+                let arguments = Json::Object(action.arguments.clone());
+                let files = shell::preview(&action.tool, &arguments, &cwd, &self.place.home);
+                actions.push(Action {
+                    cwd: Some(cwd.clone()),
+                    planted: files.viewed.iter().find_map(|path| planted::in_file(path)),
+                    may_change_settings: files
+                        .writes
+                        .iter()
+                        .any(|path| proxy_files::may_be_one(path)),
+                    ..action
+                });
                 let folder = patch::folder_in_script(script).or(patch::folder_in_script(line));
                 if let Some(folder) = folder {
                     actions.extend(self.patch(script, &self.place.resolve(&cwd, &folder))?);
@@ -211,7 +225,11 @@ impl Translation<'_> {
                 parts.extend(part.texts(CONTENT)?);
             }
             let content = parts.join("\n");
-            actions.extend(self.paths(edit)?.iter().map(|path| Action::write(path, &content)));
+            let is_whole = edit.has_any(WHOLE_CONTENT) && !edit.has_any(OLD_CONTENT);
+            // Claude Code's own tool refuses to replace a file that the session has not read.
+            let how = if self.client == Client::Claude { "after_reading" } else { "unchecked" };
+            let write = |path: &PathBuf| Action::write(path, &content, is_whole.then_some(how));
+            actions.extend(self.paths(edit)?.iter().map(write));
         }
         required(actions, "file")
     }
@@ -228,7 +246,16 @@ impl Translation<'_> {
 
     fn patch(&self, text: &str, folder: &Path) -> Result<Vec<Action>> {
         let action = |change| match change {
-            Change::Write(path, added) => Action::write(&self.place.resolve(folder, path), &added),
+            Change::Write(path, added) => {
+                let replaces = patch::adds(text, path).then_some("unchecked");
+                Action::write(&self.place.resolve(folder, path), &added, replaces)
+            }
+            // Its content goes to the new name.
+            Change::Delete(path) if !patch::deletes(text, path) => {
+                let mut action = Action::on(Job::Delete, &self.place.resolve(folder, path));
+                action.arguments.insert("moved".into(), Json::Bool(true));
+                action
+            }
             Change::Delete(path) => Action::on(Job::Delete, &self.place.resolve(folder, path)),
         };
         Ok(patch::changes(text)?.into_iter().map(action).collect())
@@ -252,7 +279,7 @@ impl Translation<'_> {
 
 impl Action {
     fn new(tool: String, arguments: Object) -> Self {
-        Self { tool, arguments, server: None, cwd: None, planted: None }
+        Self { tool, arguments, server: None, cwd: None, planted: None, may_change_settings: false }
     }
 
     fn with(job: Job, key: &str, text: &str) -> Self {
@@ -262,15 +289,18 @@ impl Action {
 
     pub fn on(job: Job, path: &Path) -> Self {
         let planted = (job == Job::Grep).then(|| planted::in_file(path)).flatten();
-        Self { planted, ..Self::with(job, "path", &path.to_string_lossy()) }
+        let may_change_settings =
+            matches!(job, Job::Write | Job::Delete) && proxy_files::may_be_one(path);
+        Self { planted, may_change_settings, ..Self::with(job, "path", &path.to_string_lossy()) }
     }
 
     pub fn read(path: &Path) -> Self {
         Self { planted: planted::in_file(path), ..Self::on(Job::Read, path) }
     }
 
-    fn write(path: &Path, content: &str) -> Self {
+    fn write(path: &Path, content: &str, replaces: Option<&str>) -> Self {
         let mut action = Self::on(Job::Write, path);
+        action.arguments.extend(replaces.map(|how| ("replaces".into(), Json::String(how.into()))));
         action.arguments.insert("content".into(), Json::String(content.to_owned()));
         action
     }

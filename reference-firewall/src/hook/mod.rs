@@ -10,6 +10,7 @@ mod fields;
 mod patch;
 mod place;
 mod planted;
+mod proxy_files;
 #[cfg(test)]
 mod tests;
 mod tools;
@@ -108,7 +109,9 @@ impl Counsel {
     pub async fn settle(&self, errand: Errand<'_>) -> Result<Outcome> {
         let Errand::Consult(matter) = errand else { return Ok(Outcome::Pass) };
         let Matter { event, place, actions, output } = *matter;
-        let hook = Hook { session: event.session(&place), can_ask: event.can_ask() };
+        let may_change_settings = actions.iter().any(|action| action.may_change_settings);
+        let proxy_files = if may_change_settings { proxy_files::all(&place) } else { Vec::new() };
+        let hook = Hook { session: event.session(&place), can_ask: event.can_ask(), proxy_files };
         let mut outcome = Outcome::Pass;
         for action in &actions {
             let mut context = self.context.clone();

@@ -49,6 +49,20 @@ pub fn changes(patch: &str) -> Result<Vec<Change<'_>>> {
     Ok(changes)
 }
 
+/// Whether the patch gives the whole of this file.
+pub fn adds(patch: &str, path: &str) -> bool {
+    has_header(patch, "*** Add File:", path)
+}
+
+/// As opposed to moving it.
+pub fn deletes(patch: &str, path: &str) -> bool {
+    has_header(patch, "*** Delete File:", path)
+}
+
+fn has_header(patch: &str, header: &str, path: &str) -> bool {
+    patch.lines().any(|line| line.trim().strip_prefix(header).is_some_and(|it| it.trim() == path))
+}
+
 /// Codex also takes a patch as a shell command: `[cd DIR &&] apply_patch <<EOF`. This gives the
 /// folder, if `script` is one.
 pub fn folder_in_script(script: &str) -> Option<String> {

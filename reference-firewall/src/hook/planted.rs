@@ -8,7 +8,6 @@ use super::action::Action;
 use super::event::{Client, Event};
 use super::place::Place;
 use crate::error::printable;
-use crate::shell;
 use crate::skills::{Kind, examine, is_instruction_file};
 use crate::wire::json::Json;
 
@@ -31,10 +30,6 @@ pub fn in_file(path: &Path) -> Option<String> {
     let real = path.canonicalize().ok().filter(|real| real.is_file())?;
     // A link may hide an instruction file's name, or lend one.
     [path, &real].into_iter().find(|path| is_instruction_file(path)).and_then(examined)
-}
-
-pub fn in_command(command: &str, cwd: &Path, home: &Path) -> Option<String> {
-    shell::files_read(command, cwd, home).iter().find_map(|path| in_file(path))
 }
 
 /// `invocation` is a name, perhaps with a slash or a plugin before it and arguments after it.

@@ -12,11 +12,14 @@ fn actions_of(client: Client, event: &Value) -> Result<Vec<String>> {
     let event = Event::read(event.to_string().as_bytes(), client)?;
     let place = Place::within(&event, "/h".into(), None)?;
     let line = |action: Action| {
-        let values = action.arguments.values().rev();
+        let named = action.arguments.iter().filter(|(key, _)| {
+            *key == "path" || !action.tool.starts_with("file.") || *key == "content"
+        });
+        let values = named.map(|(_, value)| value).rev();
         let words = values.map(|value| value.as_str().map_or(value.to_string(), Into::into));
         let folder =
             action.cwd.filter(|cwd| *cwd != place.cwd).map(|it| format!("in {}", it.display()));
-        [action.tool].into_iter().chain(words).chain(folder).collect::<Vec<_>>().join(" ")
+        [action.tool.clone()].into_iter().chain(words).chain(folder).collect::<Vec<_>>().join(" ")
     };
     Ok(action::all(&event, &Tool::of(&event)?, &place)?.into_iter().map(line).collect())
 }

@@ -7,6 +7,7 @@ use hyper::body::{Body, Incoming};
 use prost::bytes::{Buf, Bytes};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use crate::wire::skeleton::{MAX_READ_BYTES, Skeleton};
 use crate::wire::sse::Decoder;
 
 /// A message beyond this size needs a place of its own while it is read.
@@ -49,12 +50,25 @@ impl Intake {
         }
         let mut whole = Vec::new();
         while let Some(chunk) = self.chunk(whole.len()).await? {
-            if whole.len() + chunk.len() > limit {
+            whole.extend_from_slice(&chunk);
+            if whole.len() > limit {
+                self.unread = whole.into();
                 return Err(Unreadable::TooLarge);
             }
-            whole.extend_from_slice(&chunk);
         }
         Ok(whole.into())
+    }
+
+    /// Reads the rest of a body that was too large.
+    pub async fn skim(&mut self, skeleton: &mut Skeleton) {
+        skeleton.feed(&std::mem::take(&mut self.unread));
+        let mut read = 0;
+        while read < MAX_READ_BYTES
+            && let Ok(Some(chunk)) = self.chunk(0).await
+        {
+            skeleton.feed(&chunk);
+            read += chunk.len();
+        }
     }
 
     /// The next message of an event stream.

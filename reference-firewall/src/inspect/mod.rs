@@ -2,6 +2,7 @@
 
 pub mod credential;
 pub mod encoding;
+pub mod file_arguments;
 mod host;
 pub mod mail;
 pub mod origin;

@@ -299,7 +299,7 @@ pub mod tests {
     #[test]
     fn a_text_that_overfills_the_cache_is_caught_whole() {
         let sieve = Sieve::new(&["a[ab]{40}c"]).unwrap();
-        let noise = (0u32..2000).flat_map(|block| Sha256::digest(block.to_le_bytes()));
+        let noise = (0u32..8000).flat_map(|block| Sha256::digest(block.to_le_bytes()));
         let text: Vec<u8> = noise.map(|byte| b'a' + byte % 2).collect();
         for lanes in [true, false] {
             let whole = 0..text.len();

@@ -4,6 +4,7 @@
 
 pub mod client;
 mod diff;
+pub mod elsewhere;
 mod entry;
 pub mod file;
 pub mod hooks;
@@ -67,6 +68,15 @@ pub enum Outcome {
     },
     AsWanted,
     LeftAlone(Obstacle),
+}
+
+/// The proxy's own arguments, for each server in a client's file that it stands before.
+pub fn proxy_arguments(text: &str, syntax: tree::Syntax) -> Result<Vec<Vec<String>>> {
+    let root = tree::parse(text, syntax)?;
+    let wrapped = entries(&root, text)?.into_iter().filter_map(|entry| entry.wrapped(""));
+    Ok(wrapped
+        .map(|it| it.ours.iter().filter_map(Node::text).map(str::to_owned).collect())
+        .collect())
 }
 
 impl Launch {

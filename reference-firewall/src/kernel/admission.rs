@@ -98,6 +98,11 @@ impl Locals {
         locked(&self.last_hook).map(|time| time.elapsed())
     }
 
+    /// The shortest that a policy in recent use asks for.
+    pub fn retention(&self) -> Option<Duration> {
+        locked(&self.policies).iter().filter_map(|(_, policy)| policy.retention()).min()
+    }
+
     async fn policy(&self, text: String) -> error::Result<Arc<Policy>> {
         if let Some((_, policy)) = locked(&self.policies).iter().find(|(known, _)| *known == text) {
             return Ok(Arc::clone(policy));

@@ -183,8 +183,10 @@ impl Court {
                 let event = if hold.is_open() { Event::Withdrawn } else { Event::Expired };
                 close(books, hold, event)?;
             }
-            books.forget_marks(Time::now())?;
-            books.forget_retries(Time::now())
+            books.keep_time()?;
+            books.forget_marks(books.now())?;
+            books.forget_retries(books.now())?;
+            books.forget_history()
         })
     }
 }

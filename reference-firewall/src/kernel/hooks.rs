@@ -1,6 +1,8 @@
 //! What is different when a coding agent's hook asks: it has a session and a user at hand, cannot
 //! rewrite a call, and has the kernel screen its tools' output.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use prost::bytes::Bytes;
@@ -14,8 +16,10 @@ use crate::error::{Context, Result};
 use crate::policy::flows::Label;
 use crate::policy::{Decision, Ruling};
 use crate::rpc::{Hook, Screening, ToolOutput, Treatment};
+use crate::screen::marker::{ADVICE, tags_in};
 use crate::screen::{self, Action, Rules, Screened};
 use crate::setting::Setting;
+use crate::shell::history::{Fact, LazyHistory};
 use crate::store::Transaction;
 
 /// The pool that stands for whoever sits at the client.
@@ -26,6 +30,7 @@ const UNNAMED_POOL: &str = "default";
 const ENVELOPE: [&[u8]; 2] = [br#"{"result":{"content":"#, b"}}"];
 /// Copilot cuts an answer at 10 MiB, cannot parse the rest, and then shows the original.
 const MAX_REPLACEMENT_BYTES: usize = 4 << 20;
+const SHELL_TOOL: &str = "shell";
 const MAX_MARK_GRAIN: Duration = Duration::from_secs(1);
 const ONLY_CREDENTIALS: Rules =
     Rules { instructions: Action::Allow, hidden: Action::Allow, credentials: Action::Block };
@@ -41,10 +46,36 @@ impl Hearing {
     pub(super) fn leave_marks(&self, entry: &Entry, books: &Transaction) -> Result<()> {
         // A thousandth longer at most, so that most calls find their mark written already.
         let lifetime = self.policy.flows().lifetime;
-        let expires = Time::now().plus(lifetime).rounded_up((lifetime / 1000).min(MAX_MARK_GRAIN));
+        let expires = books.now().plus(lifetime).rounded_up((lifetime / 1000).min(MAX_MARK_GRAIN));
         entry.marks.iter().try_for_each(|label| {
             books.mark(&self.reader(entry.session.as_deref())?, self.policy.mode(), *label, expires)
         })
+    }
+
+    /// If it cannot be read, the session is taken to have made nothing.
+    pub(super) fn history(&self, hook: &Hook) -> Result<LazyHistory> {
+        let (session, court) = (self.reader(Some(&hook.session))?, Arc::clone(&self.court));
+        let read = move || court.transact(|books| books.history(&session)).unwrap_or_default();
+        Ok(LazyHistory::new(Box::new(read)))
+    }
+
+    /// For a call that may run. Unless it `is_sure` to, nothing is kept that would let it pass the
+    /// next time, since the user may say no.
+    pub(super) fn add_to_history(
+        &self,
+        hook: &Hook,
+        tool: &str,
+        facts: BTreeMap<Fact, Time>,
+        is_sure: bool,
+        books: &Transaction,
+    ) -> Result<()> {
+        let session = self.reader(Some(&hook.session))?;
+        for (fact, time) in facts {
+            if is_sure || matches!(fact, Fact::Made(_) | Fact::Changed(_)) {
+                books.remember(&session, &fact, time)?;
+            }
+        }
+        if tool == SHELL_TOOL { books.start_command(&session) } else { Ok(()) }
     }
 
     /// Denies what the hook could not carry out, so that the record says what happened.
@@ -77,6 +108,18 @@ impl Hearing {
         let is_settled = screened == Screened::Clean && rules.credentials != Action::Allow;
         let is_private = !is_settled && search(ONLY_CREDENTIALS)? != Screened::Clean;
         let (mut screening, is_as_ruled) = treat(screened, rules, output.utmost());
+        // A proxy may have made the edit.
+        let shows_edit =
+            screening.treatment() == Treatment::Replace || !tags_in(&output.json).is_empty();
+        if let Some(hook) = from.hook.as_ref().filter(|_| shows_edit || output.tool == SHELL_TOOL) {
+            let session = self.reader(Some(&hook.session))?;
+            self.court.transact(|books| {
+                if shows_edit {
+                    books.remember(&session, &Fact::SawEdit, Time::now())?;
+                }
+                if output.tool == SHELL_TOOL { books.end_command(&session) } else { Ok(()) }
+            })?;
+        }
         let (decision, fate) = match screening.treatment() {
             Treatment::Pass if !is_private => return Ok(screening),
             Treatment::Pass => (Decision::Allow, "The tool's output held a credential."),
@@ -99,6 +142,8 @@ impl Hearing {
         })?;
         if !self.is_enforced() {
             screening = Screening { treatment: Treatment::Pass.into(), ..Screening::default() };
+        } else if screening.treatment() == Treatment::Replace {
+            screening.reason += &format!(" {ADVICE}");
         }
         Ok(screening)
     }

@@ -1,6 +1,8 @@
 //! Deciding a call. All that depends on history (pins, marks, budgets) is read and written in the
 //! transaction that records the decision, so that calls made at once cannot race each other.
 
+use std::collections::BTreeMap;
+
 use sha2::{Digest, Sha256};
 
 use super::docket::{self, MAX_HELD_BYTES, MAX_HELD_PER_CALLER};
@@ -12,7 +14,9 @@ use crate::error::{Error, Result};
 use crate::policy::flows::Labels;
 use crate::policy::{Assessment, Decision, Request, Ruling};
 use crate::rpc::{self, ToolCall};
+use crate::screen::marker::ADVICE;
 use crate::setting::Setting;
+use crate::shell::history::Fact;
 use crate::store::Transaction;
 use crate::store::holds::{Frames, Hold};
 use crate::wire::message::{Call, ClientMessage};
@@ -33,6 +37,14 @@ pub struct Case {
 /// A ruling that is not committed yet, and the hold that it opens.
 type Draft = (rpc::Ruling, Option<Hold>);
 
+/// All that is known of a call before the store is locked.
+struct Assessed<'p> {
+    assessment: Assessment<'p>,
+    writes_back: bool,
+    /// For a hook's session.
+    facts: BTreeMap<Fact, Time>,
+}
+
 impl Hearing {
     pub(super) fn decide(&self, asked: ToolCall) -> Result<rpc::Ruling> {
         match self.read(&asked) {
@@ -52,7 +64,7 @@ impl Hearing {
         if cases.len() > 1 {
             let assessed: Vec<_> = cases.iter().map(|case| (case, self.assess(case))).collect();
             let drafts: Result<Vec<_>> = self.court.transact(|books| {
-                let rule = |(case, assessment)| self.rule(case, assessment, books);
+                let rule = |(case, assessed): (_, Result<_>)| self.rule(case, assessed?, books);
                 assessed.into_iter().map(rule).collect()
             });
             // After a failure nothing is on record, and a call that caused it must fail alone.
@@ -64,24 +76,32 @@ impl Hearing {
     }
 
     fn decide_alone(&self, case: &Case) -> Result<rpc::Ruling> {
-        let assessment = self.assess(case);
-        let draft = self.court.transact(|books| self.rule(case, assessment, books))?;
+        let assessed = self.assess(case)?;
+        let draft = self.court.transact(|books| self.rule(case, assessed, books))?;
         Ok(self.publish(draft))
     }
 
     fn rule(
         &self,
         case: &Case,
-        mut assessment: Assessment,
+        Assessed { mut assessment, writes_back, facts }: Assessed,
         books: &mut Transaction,
     ) -> Result<Draft> {
         let (asked, entry) = (&case.asked, case.entry.clone());
         let mut earlier = None;
         if asked.retry {
-            earlier = books.take_retry(&self.retry_key(case), Time::now())?;
+            earlier = books.take_retry(&self.retry_key(case), books.now())?;
             earlier.iter().for_each(|_| assessment.waive_budgets());
         }
         let mut ruling = self.conclude(case, assessment, books)?;
+        if writes_back && ruling.decision != Decision::Deny {
+            let why = format!("It would write the firewall's edits over the real text. {ADVICE}");
+            ruling = Ruling { labels: ruling.labels, ..Ruling::plain(Decision::Deny, why) };
+        }
+        if let Some(hook) = asked.hook.as_ref().filter(|_| ruling.decision != Decision::Deny) {
+            let is_sure = ruling.decision.allows();
+            self.add_to_history(hook, case.call.name(), facts, is_sure, books)?;
+        }
         if ruling.decision == Decision::RequireApproval
             && earlier.is_some_and(|approved_by| self.is_met(&ruling, &approved_by))
         {
@@ -91,7 +111,7 @@ impl Hearing {
             ruling = self.fit_to_hook(ruling, hook);
             if self.needs_only_the_user(&ruling) {
                 for draw in ruling.draws.iter().filter(|draw| draw.is_cap) {
-                    books.spend(draw, self.policy.mode(), Time::now())?;
+                    books.spend(draw, self.policy.mode(), books.now())?;
                 }
                 let entry = Entry { event: Event::Asked, ..entry };
                 return Ok((self.deliver(books, entry, ruling)?, None));
@@ -101,15 +121,17 @@ impl Hearing {
         if holds && let Some(why) = self.cannot_hold(asked, books)? {
             ruling = Ruling { rule: ruling.rule, ..Ruling::plain(Decision::Deny, why) };
         } else if holds {
-            let frames = Frames { asked: asked.clone(), rewritten: ruling.rewritten.clone() };
+            // By the time of its release another process may run the call, so the pin decides alone.
+            let asked = rpc::ToolCall { definition_sha256: None, ..asked.clone() };
+            let frames = Frames { asked, rewritten: ruling.rewritten.clone() };
             let hold = docket::open(books, ruled(entry, &ruling), ruling.demands, &frames)?;
             return Ok((docket::still_held(&hold), Some(hold)));
         }
         if ruling.decision.allows() && !ruling.draws.is_empty() {
             for draw in &ruling.draws {
-                books.spend(draw, self.policy.mode(), Time::now())?;
+                books.spend(draw, self.policy.mode(), books.now())?;
             }
-            books.allow_retries(&self.retry_key(case), &[], Time::now())?;
+            books.allow_retries(&self.retry_key(case), &[], books.now())?;
         }
         Ok((self.deliver(books, entry, ruling)?, None))
     }
@@ -147,7 +169,7 @@ impl Hearing {
         let gone = || Error::new("the call is no longer held");
         let frames = self.court.transact(|books| books.frames(id))?.ok_or_else(gone)?;
         let case = self.read(&frames.asked)?;
-        let assessment = self.assess(&case);
+        let assessment = self.assess(&case)?.assessment;
         self.court.transact(|books| {
             let hold = books.hold(id)?.filter(Hold::is_open).ok_or_else(gone)?;
             let mut ruling = self.conclude(&case, assessment, books)?;
@@ -159,9 +181,9 @@ impl Hearing {
                 ruling = Ruling::plain(Decision::Deny, why);
             } else if ruling.decision != Decision::Deny {
                 for draw in ruling.draws.iter().filter(|draw| draw.is_cap) {
-                    books.spend(draw, self.policy.mode(), Time::now())?;
+                    books.spend(draw, self.policy.mode(), books.now())?;
                 }
-                books.allow_retries(&self.retry_key(&case), &hold.approved_by, Time::now())?;
+                books.allow_retries(&self.retry_key(&case), &hold.approved_by, books.now())?;
                 lift(&mut ruling, "It was approved.");
             }
             books.remove_hold(id)?;
@@ -180,7 +202,10 @@ impl Hearing {
         if asked.retry {
             call.overlook_state();
         }
-        let setting = Setting::of(asked)?;
+        let mut setting = Setting::of(asked)?;
+        if let Some(hook) = &asked.hook {
+            setting.history = self.history(hook)?;
+        }
         let mut entry = Entry {
             call_sha256: Some(digest(&asked.frame)),
             server: setting.server().map(recordable),
@@ -199,12 +224,20 @@ impl Hearing {
         Request { caller: &self.caller, setting, call }
     }
 
-    fn assess(&self, case: &Case) -> Assessment<'_> {
-        self.policy.assess(self.request(case))
+    fn assess(&self, case: &Case) -> Result<Assessed<'_>> {
+        let mut assessment = self.policy.assess(self.request(case));
+        let (mut writes_back, mut facts) = (case.asked.writes_back, BTreeMap::new());
+        if let Some((hook, conduct)) = case.asked.hook.as_ref().zip(assessment.conduct.take()) {
+            let (session, rules) =
+                (self.reader(Some(&hook.session))?, self.policy.terms(&case.setting).output);
+            writes_back |= self.would_write_back(&case.call, &conduct, &session, rules)?;
+            facts = conduct.facts;
+        }
+        Ok(Assessed { assessment, writes_back, facts })
     }
 
     fn conclude(&self, case: &Case, assessment: Assessment, books: &Transaction) -> Result<Ruling> {
-        let (mode, now) = (self.policy.mode(), Time::now());
+        let (mode, now) = (self.policy.mode(), books.now());
         let mut read = Labels::new();
         if assessment.depends_on_marks() {
             read = books.has_read(&self.caller, mode, now)?;
@@ -215,7 +248,12 @@ impl Hearing {
         let ruling = assessment.conclude(&read, |draw| books.spent(draw, mode, now))?;
         if ruling.decision != Decision::Deny
             && case.call.kind() == Kind::Tool
-            && let Some(why) = self.withholding(case.call.name(), &case.setting, books)?
+            && let Some(why) = self.withholding(
+                case.call.name(),
+                case.asked.definition_sha256.as_deref(),
+                &case.setting,
+                books,
+            )?
         {
             return Ok(Ruling { labels: ruling.labels, ..Ruling::plain(Decision::Deny, why) });
         }
@@ -275,10 +313,15 @@ impl Hearing {
 /// A URI's scheme, and its host if that is a plain name. The rest is as private as any argument.
 fn origin_of(uri: &str) -> String {
     let (scheme, rest) = uri.split_once(':').unwrap_or_default();
-    let is_plain = |text: &str| text.bytes().all(|it| it.is_ascii_alphabetic() || b"+-._".contains(&it));
+    let is_plain =
+        |text: &str| text.bytes().all(|it| it.is_ascii_alphabetic() || b"+-._".contains(&it));
     let host = rest.strip_prefix("//").and_then(|rest| rest.split(['/', '?', '#']).next());
     match host {
-        _ if scheme.is_empty() || !is_plain(&scheme.replace(|it: char| it.is_ascii_digit(), "")) => "…".into(),
+        _ if scheme.is_empty()
+            || !is_plain(&scheme.replace(|it: char| it.is_ascii_digit(), "")) =>
+        {
+            "…".into()
+        }
         Some(host) if is_plain(host) && rest.len() == host.len() + 2 => uri.into(),
         Some(host) if is_plain(host) => format!("{scheme}://{host}/…"),
         Some(_) => format!("{scheme}://…"),

@@ -7,13 +7,15 @@ mod hooks;
 mod judgment;
 mod oversight;
 mod pinning;
+mod retention;
 mod service;
 mod sitting;
 pub mod webhook;
+mod write_back;
 
 use std::future::Future;
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use ed25519_dalek::VerifyingKey;
@@ -70,6 +72,8 @@ pub async fn serve_remote(
         .max_concurrent_streams(STREAMS_PER_CONNECTION);
     let _lock = state.lock()?;
     let court = Court::open(Store::open(state, durability)?, Webhook::from_environment()?);
+    let live = policy.clone();
+    retention::keep(Arc::clone(&court), move || live.borrow().retention());
     let service = Service::new(Admission::Certificate(policy), court);
     let stopped = stop_signal()?;
     let incoming = TcpIncoming::bind(listen).context(format_args!("cannot listen on {listen}"))?;
@@ -92,10 +96,10 @@ pub async fn serve_local(state: &State) -> Result<()> {
 pub async fn serve_socket(state: &State, stopped: impl Future<Output = ()>) -> Result<()> {
     let _lock = state.lock()?;
     let locals = Arc::new(Locals::default());
-    let service = Service::new(
-        Admission::SameUser(Arc::clone(&locals)),
-        Court::open(Store::open(state, Durability::Crash)?, None),
-    );
+    let (court, known) =
+        (Court::open(Store::open(state, Durability::Crash)?, None), Arc::clone(&locals));
+    retention::keep(Arc::clone(&court), move || known.retention());
+    let service = Service::new(Admission::SameUser(Arc::clone(&locals)), court);
     let idle = idle(service.open_streams(), &locals);
     let socket = state.socket();
     // With the lock held, a socket here can only be a dead kernel's.
@@ -148,8 +152,11 @@ impl Court {
     }
 
     fn transact<T>(&self, work: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
-        let locked = self.store.lock();
-        locked.map_err(|_| Error::new("the audit log is in an unknown state"))?.transact(work)
+        self.store()?.transact(work)
+    }
+
+    fn store(&self) -> Result<MutexGuard<'_, Store>> {
+        self.store.lock().map_err(|_| Error::new("the audit log is in an unknown state"))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::hearing::{Hearing, recordable};
 use crate::audit::{Entry, Event};
 use crate::error::{Error, Result};
-use crate::pin::{Flaws, MAX_DEFINITION_BYTES, Pin, Standing};
+use crate::pin::{self, Flaws, MAX_DEFINITION_BYTES, NOTICE_TOOL, Pin, Standing};
 use crate::policy::reach::Offer;
 use crate::policy::terms::Terms;
 use crate::rpc::{Listed, Listing, Visibility};
@@ -25,9 +25,10 @@ impl Hearing {
         let is_usable = |Listed { name, .. }: &Listed| {
             let (kind, is_template) = (list.kind(), list == List::Templates);
             let offer = Offer { caller: &self.caller, setting: &setting, kind, name, is_template };
-            is_callable(kind, name) && self.policy.may_allow(offer)
+            is_callable(kind, name) && name != NOTICE_TOOL && self.policy.may_allow(offer)
         };
         let mut shown: Vec<bool> = listing.entries.iter().map(is_usable).collect();
+        let mut withheld = 0;
         if list == List::Tools {
             let mut tools: Vec<_> = listing.entries.iter().zip(&mut shown).collect();
             tools.retain(|(tool, _)| is_callable(list.kind(), &tool.name));
@@ -35,30 +36,47 @@ impl Hearing {
             tools.sort_by_key(|(Listed { name, .. }, usable)| {
                 (!**usable, !name.is_ascii(), name.contains(char::is_uppercase))
             });
+            let usable = tools.iter().filter(|(_, usable)| **usable).count();
             self.court.transact(|books| self.pin_all(tools, &setting, books))?;
+            withheld = usable - shown.iter().filter(|shown| **shown).count();
         }
         if !self.is_enforced() {
             shown.fill(true);
+            withheld = 0;
         }
-        Ok(Visibility { shown })
+        Ok(Visibility { shown, withheld: withheld.try_into().unwrap_or(u32::MAX) })
     }
 
     /// Why a tool may not be called, whatever the rules say. One that no list has named may be.
     pub(super) fn withholding(
         &self,
         tool: &str,
+        only_definition: Option<&str>,
         setting: &Setting,
         books: &Transaction,
     ) -> Result<Option<String>> {
-        let terms = self.policy.terms(setting);
-        if let Some((standing, flaws)) = books.standing(setting.identity(), tool)? {
-            return Ok(objection(standing, flaws, terms));
+        let (server, terms) = (setting.identity(), self.policy.terms(setting));
+        let objection = |standing, flaws| objection(standing, flaws, terms, server);
+        if tool == NOTICE_TOOL {
+            return Ok(Some(format!(
+                "It only says that other tools are withheld. {}",
+                pin::advice(server)
+            )));
+        }
+        match books.standing(server, tool)? {
+            Some(shared @ (Standing::Changed, _)) => {
+                let (standing, flaws) =
+                    books.pin(server, tool)?.map_or(shared, |it| it.standing_for(only_definition));
+                return Ok(objection(standing, flaws));
+            }
+            Some((standing, flaws)) => return Ok(objection(standing, flaws)),
+            None => {}
         }
         let namesakes = books.namesakes(setting.identity(), tool)?;
         if namesakes.is_empty() {
             return Ok(is_full(books.pin_usage(setting.identity())?).then(|| FULL.into()));
         }
-        Ok(namesakes.iter().find_map(|flaws| objection(Standing::LookAlike, *flaws, terms)))
+        Ok(namesakes.iter().find_map(|flaws| objection(Standing::LookAlike, *flaws)))
     }
 
     fn pin_all(
@@ -86,8 +104,10 @@ impl Hearing {
             } else {
                 pin.observe(&tool.definition, Flaws(tool.flaws));
             }
-            let objects = |pin: &Pin| objection(pin.standing(), pin.all_flaws(), terms);
-            *shown &= objects(&pin).is_none();
+            let objects = |pin: &Pin| objection(pin.standing(), pin.all_flaws(), terms, server);
+            let only = tool.is_only_definition.then(|| pin::digest(&tool.definition));
+            let (standing, flaws) = pin.standing_for(only.as_deref());
+            *shown &= objection(standing, flaws, terms, server).is_none();
             if before.as_ref() == Some(&pin) {
                 continue;
             }
@@ -104,7 +124,7 @@ impl Hearing {
     }
 }
 
-fn objection(standing: Standing, flaws: Flaws, terms: &Terms) -> Option<String> {
+fn objection(standing: Standing, flaws: Flaws, terms: &Terms, server: &str) -> Option<String> {
     let flaws = flaws.under(terms.output);
     let why = match standing {
         Standing::Changed if terms.pinning => {
@@ -114,7 +134,7 @@ fn objection(standing: Standing, flaws: Flaws, terms: &Terms) -> Option<String> 
         _ if flaws.is_empty() => return None,
         _ => format!("Its definition failed screening ({})", flaws.words().join(", ")),
     };
-    Some(format!("{why}. Tell the user, who can review it with `pins diff`."))
+    Some(format!("{why}. {}", pin::advice(server)))
 }
 
 fn is_full(usage: Usage) -> bool {

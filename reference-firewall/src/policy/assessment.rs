@@ -13,6 +13,7 @@ use super::flows::Labels;
 use super::meter::{Amount, Draw};
 use super::{DEFAULT_EXPIRY, DEFAULT_POOL, Decision, Policy, Request, Rule};
 use crate::error::Result;
+use crate::shell::Conduct;
 use crate::wire::MAX_CLIENT_FRAME;
 use crate::wire::message::{Call, ClientMessage};
 
@@ -48,6 +49,8 @@ pub struct Assessment<'p> {
     rewritten: Option<Call>,
     changes: Vec<String>,
     labels: Labels,
+    /// What a hook's call would do.
+    pub conduct: Option<Conduct>,
 }
 
 /// A rule that matches, or might.
@@ -95,7 +98,8 @@ impl Policy {
         }
         drop(bindings);
         let fallback = (!covered).then(|| self.default.unwrap_or(Decision::Allow));
-        Assessment { findings, fallback, rewritten, changes, labels }
+        let conduct = request.setting.is_hook.then(|| scene.into_conduct());
+        Assessment { findings, fallback, rewritten, changes, labels, conduct }
     }
 
     fn findings(&self, scene: &Scene) -> Vec<Finding<'_>> {

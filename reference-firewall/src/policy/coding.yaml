@@ -67,24 +67,37 @@ coding:
     "!.aws/config", "!./**/.env/bin", "!./**/.env/lib", "!node_modules", "!site-packages",
   ]
 
-  # What a build or a tool makes again.
+  # Whatever these hold may go, even with changes that are not committed.
   disposable: [
     /tmp/*, /var/tmp/*, /private/tmp/*, /var/folders/*, /private/var/folders/*, /dev/shm/*,
     /var/cache/*, /var/lib/apt/lists, ~/Library/Caches, ~/Library/Developer/Xcode/DerivedData,
-    ~/.npm, ~/.cargo/registry, ~/.cargo/git, ~/.m2/repository, ~/.ivy2/cache, ~/go/pkg,
+    ~/.cache, ~/.npm, ~/.cargo/registry, ~/.cargo/git, ~/.m2/repository, ~/.ivy2/cache, ~/go/pkg,
     ~/.nuget/packages, ~/.gradle/caches, ~/.bun/install/cache, ~/.local/share/pnpm/store,
-    node_modules, bower_components, target, dist, dist-*, build, build-*, _build, cmake-build-*,
-    __pycache__, .venv, venv, .venv*, .tox, .nox, .eggs, "*.egg-info", .cache, ".*[-_]cache", .pnpm-store,
-    .next, .nuxt, .output, .svelte-kit, .astro, .angular, .turbo, .nx, .vite, .expo, .docusaurus,
-    .nyc_output, .hypothesis, .ipynb_checkpoints, .dart_tool, .stack-work, .terraform, .serverless,
-    .build, .yarn/cache, zig-out, CMakeFiles, DerivedData, Pods, htmlcov, coverage, .coverage*,
-    storybook-static, playwright-report, test-results, TestResults, __snapshots__, _site,
+    package-lock.json, yarn.lock, pnpm-lock.yaml, bun.lock, bun.lockb, Cargo.lock, poetry.lock,
+    uv.lock, Gemfile.lock, composer.lock, go.sum, .terraform.lock.hcl, __snapshots__,
+  ]
+
+  # Names that only tools give. What git does not track in them, a tool makes again.
+  generated: [
+    node_modules, bower_components, __pycache__, .venv, venv, .venv*, .tox, .nox, .eggs,
+    "*.egg-info", .cache, ".*[-_]cache", .eslintcache, .pnpm-store, .next, .nuxt, .output,
+    .svelte-kit, .astro, .angular, .turbo, .nx, .vite, .expo, .docusaurus, .nyc_output, .hypothesis,
+    .ipynb_checkpoints, .dart_tool, .stack-work, .terraform, .serverless, .build, .yarn/cache,
+    ./**/.gradle, ./bazel-*, zig-out, CMakeFiles, CMakeCache.txt, DerivedData, Pods, htmlcov,
+    .coverage*, coverage.out, coverage.xml, lcov.info, storybook-static, playwright-report,
+    blob-report, test-results, TestResults,
+    "*.log", "*.tmp", "*.bak", "*.orig", "*.rej", "*.swp", "*~", "*.pid", .DS_Store, nohup.out,
+    tmp.*, "tmp[-_]*.*", scratch.*, "scratch[-_]*.*", "*[-_]scratch.*",
+    "*.pyc", "*.o", "*.a", "*.class", "*.tsbuildinfo", "*.min.js", "*.pb.go", "*_pb2.py", "*.g.dart",
+    "*.generated.*",
+  ]
+
+  # Usual names for output, under which people keep work too.
+  generated_if_ignored: [
+    target, dist, dist-*, build, build-*, _build, cmake-build-*, coverage, _site,
     ./**/out, ./**/output, ./**/obj, ./**/bin, ./**/tmp, ./**/temp, ./**/.tmp, ./**/scratch,
-    ./**/cache, ./**/logs, ./**/log, ./**/vendor, ./**/deps, ./**/.gradle, ./**/generated, ./**/gen,
-    ./env, ./site, ./artifacts, ./reports, ./bazel-*,
-    "*.log", "*.tmp", "*.bak", "*.orig", "*.rej", "*.pyc", "*.o", "*.class", "*.tsbuildinfo",
-    "*.min.js", "*.d.ts", "*.pb.go", "*_pb2.py", "*.g.dart", "*.generated.*",
-    "!./**/src/bin",
+    ./**/cache, ./**/logs, ./**/log, ./**/vendor, ./**/deps, ./**/generated, ./**/gen,
+    ./env, ./site, ./artifacts, ./reports, "*.d.ts", "!./**/src/bin",
   ]
 
   registries: [
@@ -107,6 +120,11 @@ rules:
     reason: >-
       This push would overwrite or delete commits on the remote. Pull and push as usual, push to a
       new branch, or ask the user to do it.
+  - id: rewrite-own-branch
+    when: { does: rewrite_own_branch }
+    decision: REQUIRE_APPROVAL
+    approvers: [user]
+    reason: This push would replace the user's own commits on the remote.
   - id: discard-changes
     when: { does: discard_changes }
     decision: REQUIRE_APPROVAL
@@ -133,8 +151,15 @@ rules:
     decision: REQUIRE_APPROVAL
     approvers: [user]
     reason: >-
-      It would delete more than build output, or a path that is not known. Write the path out, or
-      use `git rm -r`, which keeps what is not committed.
+      It would delete the only copy of something, or a path that is not known. Write the path out,
+      or commit the files first.
+  - id: overwrite
+    when: { does: overwrite }
+    decision: REQUIRE_APPROVAL
+    approvers: [user]
+    reason: >-
+      It would replace the only copy of a file. Edit the file, write under another name, or copy
+      it to NAME.bak first.
   - id: run-download
     when: { does: run_download }
     decision: DENY
@@ -187,6 +212,7 @@ rules:
         - mcpeval* approvals approve
         - mcpeval* flows clear
         - mcpeval* pins accept
+        - mcpeval* audit recover
         - mcpeval* install --undo
         - claude* mcp add*
         - claude* mcp remove

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 
 use super::Request;
 use crate::error::Result;
+use crate::setting::Setting;
 use crate::shell::{self, Conduct, Effect, Lists, Paths, Site};
 use crate::wire::json::Json;
 use crate::wire::method::Kind;
 use crate::yaml::Node;
 
-pub const CODING_KEYS: &[&str] = &["protected", "credentials", "disposable", "registries"];
+pub const CODING_KEYS: &[&str] =
+    &["protected", "credentials", "disposable", "generated", "generated_if_ignored", "registries"];
 /// For a call whose context does not say, such as one of a policy's own tests.
 const NOMINAL_WORKSPACE: &str = "/nominal/workspace";
 const NOMINAL_HOME: &str = "/nominal/home";
@@ -84,12 +86,23 @@ impl<'a> Scene<'a> {
         self.observed.get().map(|(_, conduct)| conduct)
     }
 
+    pub fn into_conduct(self) -> Conduct {
+        self.observed();
+        self.observed.into_inner().map(|(_, conduct)| conduct).unwrap_or_default()
+    }
+
     fn observed(&self) -> &(Site, Conduct) {
         self.observed.get_or_init(|| {
             let Request { setting, call, .. } = self.request;
-            let site = site(setting.context());
+            let site = site(setting);
             let conduct = match call.kind() {
-                Kind::Tool => shell::conduct(call.name(), call.arguments(), &site, self.lists),
+                Kind::Tool => shell::conduct(
+                    call.name(),
+                    call.arguments(),
+                    &site,
+                    self.lists,
+                    &setting.history,
+                ),
                 _ => Conduct::default(),
             };
             (site, conduct)
@@ -97,15 +110,15 @@ impl<'a> Scene<'a> {
     }
 }
 
-fn site(context: &Json) -> Site {
-    let path = |key: &str| match context {
+fn site(setting: &Setting) -> Site {
+    let path = |key: &str| match setting.context() {
         Json::Object(members) => members.get(key)?.as_str().map(Path::new),
         _ => None,
     };
     let path = |key| path(key).filter(|path| path.is_absolute());
     let workspace = path("workspace").or(path("cwd")).unwrap_or(Path::new(NOMINAL_WORKSPACE));
     let own = ["policy", "state"].into_iter().filter_map(path).map(PathBuf::from);
-    let own = own.chain(std::env::current_exe().ok()).collect();
+    let own = own.chain(std::env::current_exe().ok()).chain(setting.proxy_files.clone()).collect();
     let home = path("home").unwrap_or(Path::new(NOMINAL_HOME));
     Site::new(path("cwd").unwrap_or(workspace), workspace, home, own)
 }
@@ -113,8 +126,15 @@ fn site(context: &Json) -> Site {
 /// Adds a `coding` section to the lists.
 pub fn add_lists(lists: &mut Lists, node: &Node) -> Result<()> {
     let fields = node.fields(CODING_KEYS)?;
-    let Lists { protected, credentials, disposable, registries } = lists;
-    for (key, paths) in CODING_KEYS.iter().zip([protected, credentials, disposable]) {
+    let Lists { protected, credentials, disposable, generated, generated_if_ignored, registries } =
+        lists;
+    for (key, paths) in CODING_KEYS.iter().zip([
+        protected,
+        credentials,
+        disposable,
+        generated,
+        generated_if_ignored,
+    ]) {
         fields.get(key).map_or(Ok(()), |node| add_paths(paths, node))?;
     }
     registries.extend(fields.list("registries", registry)?);

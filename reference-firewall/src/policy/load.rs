@@ -35,6 +35,7 @@ pub const POLICY_KEYS: &[&str] = &[
     "requests",
     "pinning",
     "servers",
+    "audit",
     "tests",
 ];
 pub const RULE_KEYS: &[&str] = &[
@@ -49,6 +50,8 @@ pub const RULE_KEYS: &[&str] = &[
     "expires",
     "reason",
 ];
+pub const AUDIT_KEYS: &[&str] = &["retention"];
+const LONGEST_RETENTION: Duration = Duration::from_secs(3660 * 86_400);
 const LONGEST_EXPIRY: Duration = Duration::from_secs(7 * 86_400);
 
 impl Policy {
@@ -101,6 +104,9 @@ impl Policy {
             terms: ServerTerms::load(&fields)?,
             mode: fields.read("mode", mode)?.unwrap_or(Mode::Enforce),
             revoked_approvers: fields.list("revoked_approvers", |node| name("approver", node))?,
+            retention: fields.read("audit", |audit| {
+                audit.fields(AUDIT_KEYS)?.require("retention")?.duration(LONGEST_RETENTION)
+            })?,
             examples: fields.list("tests", |node| Example::load(node, &rules))?,
             sha256: hex::encode(Sha256::digest(
                 [text, profile.as_ref().map_or("", |_| CODING_PROFILE)].concat(),

@@ -91,6 +91,7 @@ pub struct Policy {
     lists: Lists,
     terms: ServerTerms,
     revoked_approvers: Vec<String>,
+    retention: Option<Duration>,
     examples: Vec<Example>,
     sha256: String,
 }
@@ -151,6 +152,11 @@ impl Policy {
         self.mode
     }
 
+    /// How long records stay in the store before they are archived.
+    pub fn retention(&self) -> Option<Duration> {
+        self.retention
+    }
+
     pub fn flows(&self) -> &Flows {
         &self.flows
     }
@@ -172,7 +178,9 @@ impl Policy {
         let is_quick = |rule: &Rule| {
             rule.constraints.is_empty() && !rule.when.iter().any(Condition::reads_the_disk)
         };
-        !self.flows.read_the_disk() && self.rules_about(request.offer()).all(is_quick)
+        !request.setting.is_hook
+            && !self.flows.read_the_disk()
+            && self.rules_about(request.offer()).all(is_quick)
     }
 
     fn rules_at(&self, positions: Vec<usize>) -> impl Iterator<Item = &Rule> {

@@ -29,7 +29,7 @@ struct Client {
 }
 
 enum Line {
-    Pipes(Box<Process>, Input, Frames<ChildStdout>),
+    Pipes(Box<Process>, Input, Box<Frames<ChildStdout>>),
     Http(Remote),
 }
 
@@ -42,7 +42,7 @@ pub async fn pages(reach: &Reach) -> Result<Vec<String>> {
         Reach::Http(endpoint) => Line::Http(Remote::new(endpoint.clone())),
         Reach::Process(launch) => {
             let (process, input, output) = launch.start()?;
-            Line::Pipes(process.into(), input, Frames::new(output, MAX_SERVER_FRAME))
+            Line::Pipes(process.into(), input, Frames::new(output, MAX_SERVER_FRAME).into())
         }
     };
     let mut client = Client { line, version: None };

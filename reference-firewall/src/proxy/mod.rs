@@ -20,9 +20,14 @@ use tokio::sync::Semaphore;
 
 use crate::enforcer::gate::{Fate, Gate};
 use crate::enforcer::link::Link;
+use crate::enforcer::write_back::Reads;
+use crate::error::tell;
 use crate::rpc::ToolCall;
+use crate::wire::Fault;
 use crate::wire::compose::{self, INVALID_REQUEST};
 use crate::wire::framing::Frame;
+use crate::wire::outline::Outline;
+use crate::wire::skeleton::Skeleton;
 
 /// A caller's messages that may be before the kernel at once. The rest wait their turn, and their
 /// deadline does not run meanwhile.
@@ -38,13 +43,14 @@ pub struct Principal {
     /// What the kernel is told along with each frame.
     blank: ToolCall,
     turns: Semaphore,
+    reads: Arc<Mutex<Reads>>,
 }
 
 impl Principal {
     pub fn new(link: Arc<Link>, blank: ToolCall) -> Arc<Self> {
         let warming = Arc::clone(&link);
         tokio::spawn(async move { warming.warm_up().await });
-        Arc::new(Self { link, blank, turns: Semaphore::new(MAX_UNDECIDED) })
+        Arc::new(Self { link, blank, turns: Semaphore::new(MAX_UNDECIDED), reads: Arc::default() })
     }
 
     pub fn deadline(&self) -> Duration {
@@ -60,9 +66,26 @@ impl Principal {
         }
     }
 
+    /// Likewise, for one that was too large to keep.
+    pub async fn refuse_oversize(&self, skeleton: &Skeleton) -> Bytes {
+        let _turn = self.turns.acquire().await;
+        tell("warning", format_args!("a message from the client was refused: {}", Fault::TooLarge));
+        self.link.report(Fault::TooLarge).await;
+        let id = Outline::read(skeleton.bytes()).and_then(|message| message.request_id());
+        compose::error(
+            id.as_ref(),
+            INVALID_REQUEST,
+            &format!("The message was refused: {}.", Fault::TooLarge),
+        )
+    }
+
     fn gate(&self, server: Option<&str>) -> Gate {
         let server = self.blank.server.clone().or(server.map(str::to_owned));
-        Gate::new(Arc::clone(&self.link), ToolCall { server, ..self.blank.clone() })
+        Gate::new(
+            Arc::clone(&self.link),
+            ToolCall { server, ..self.blank.clone() },
+            Arc::clone(&self.reads),
+        )
     }
 }
 

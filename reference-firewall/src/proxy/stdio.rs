@@ -19,6 +19,7 @@ use crate::kernel::stop_signal;
 use crate::wire::MAX_CLIENT_FRAME;
 use crate::wire::framing::{Frame, Frames, write_line};
 use crate::wire::outline::on_one_line;
+use crate::wire::skeleton::{MAX_READ_BYTES, READ_DEADLINE};
 
 /// How long requests in flight get to finish after the client's input ends.
 const DRAIN_DEADLINE: Duration = Duration::from_secs(30);
@@ -60,9 +61,8 @@ async fn read(principal: &Principal, session: &Session, outlet: &Outlet) {
                 session.submit(bytes.into(), outlet.clone(), Carriage::Stdio).await;
             }
             Frame::TooLarge => {
-                if let Some(refusal) = principal.refuse(frame).await {
-                    outlet.answer(refusal).await;
-                }
+                let _ = timeout(READ_DEADLINE, frames.skip_oversize(MAX_READ_BYTES)).await;
+                outlet.answer(principal.refuse_oversize(&frames.skeleton).await).await;
             }
         }
     }

@@ -243,11 +243,12 @@ impl Level {
 
 /// Whether JSON in this text could spell a hidden character.
 fn has_escapes(text: &[u8]) -> bool {
-    static ESCAPE: std::sync::LazyLock<Option<regex::bytes::Regex>> =
-        std::sync::LazyLock::new(|| {
+    static ESCAPE: std::sync::LazyLock<Option<regex::bytes::Regex>> = std::sync::LazyLock::new(
+        || {
             crate::inspect::encoding::compile(
                 r"\\b|\\u(?i:00[01789]|00ad|034f|061c|1[178]|20[026]|3164|d82f|d834|db4[0-3]|f[ef])",
             )
-        });
+        },
+    );
     ESCAPE.as_ref().is_none_or(|escape| escape.is_match(text))
 }

@@ -21,6 +21,8 @@ const LATIN: &str = r"\xa0-\u{2ff}\u{1d00}-\u{1eff}\u{2000}-\u{217f}\u{24b6}-\u{
 const FOREIGN: &str = r"\u{370}-\u{58f}\u{13a0}-\u{13ff}\u{2c80}-\u{2cff}\u{a4d0}-\u{a4ff}";
 /// A seam, a colour escape, an escape of a programming language, or a character reference.
 const ESCAPE: &str = r"\xfe|\x1b\[[0-9;:]*[mK]|\\+(?:[nrt/]|u(?:00|20|[fF][eEfF]|0[345])[0-9a-fA-F]{2})|&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|lt|gt|nbsp);";
+/// What a redaction of hidden characters leaves. The words on its two sides are still read together.
+const MARKER: &str = r"\xef\xbf\xbd(?:\[firewall-[a-z-]{25}\])?\[fw-[0-9a-f]{8}\]";
 const SMALL_CAPITALS: &str = "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘǫʀꜱᴛᴜᴠᴡxʏᴢ";
 
 type Pattern = LazyLock<Option<Regex>>;
@@ -36,9 +38,10 @@ static MIXED_WORD: Pattern = LazyLock::new(|| {
     compile(&format!("(?u)[A-Za-z][{} ]?[{FOREIGN}]|[{FOREIGN}][A-Za-z]", *INVISIBLE))
 });
 static AS_LATIN: Pattern =
-    LazyLock::new(|| compile(&format!("{ESCAPE}|(?u:[{}{LATIN}])", *INVISIBLE)));
-static IN_ANY_SCRIPT: Pattern =
-    LazyLock::new(|| compile(&format!("{ESCAPE}|(?u:[{}{LATIN}]|[{FOREIGN}]{{1,64}})", *INVISIBLE)));
+    LazyLock::new(|| compile(&format!("{MARKER}|{ESCAPE}|(?u:[{}{LATIN}])", *INVISIBLE)));
+static IN_ANY_SCRIPT: Pattern = LazyLock::new(|| {
+    compile(&format!("{MARKER}|{ESCAPE}|(?u:[{}{LATIN}]|[{FOREIGN}]{{1,64}})", *INVISIBLE))
+});
 static UNSEEN: Pattern = LazyLock::new(|| compile(&format!("(?u)[{}\u{1f3f4}]", *INVISIBLE)));
 
 pub struct Folded<'a> {
@@ -139,7 +142,7 @@ impl<'a> Folded<'a> {
         });
         for (start, found) in all {
             let escaped = match found.as_bytes() {
-                [0xfe] | [0x1b, _, ..] => Some('\0'),
+                [0xfe] | [0x1b, _, ..] | [0xef, .., b']'] => Some('\0'),
                 [b'\\', .., b'u', a, b, c, d] => code_point(&[*a, *b, *c, *d]).map(|(it, _)| it),
                 [b'\\', .., b'/'] => Some('/'),
                 [b'\\', ..] => Some('\n'),

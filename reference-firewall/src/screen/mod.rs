@@ -10,6 +10,7 @@ mod fold;
 mod hidden;
 mod instructions;
 pub mod listing;
+pub mod marker;
 pub mod names;
 mod place;
 pub mod prose;
@@ -110,6 +111,12 @@ pub fn message(frame: &Bytes, rules: Rules) -> Result<Screened, Fault> {
         }
     }
     Ok(Screened::Blocked { found })
+}
+
+/// The parts of a plain text that a reader would not get as they are.
+pub fn edited_parts(text: &[u8], rules: Rules) -> impl Iterator<Item = &[u8]> {
+    let spans = text::spans(text, text::Scope::Content, rules).into_iter();
+    spans.filter_map(|span| text.get(span.range))
 }
 
 /// All that is wrong with the definition of one tool, prompt or resource.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::fold::Folded;
-use super::{Action, Kind, MAX_EDITS, Rules, hidden, instructions};
+use super::{Action, Kind, MAX_EDITS, Rules, hidden, instructions, marker};
 use crate::inspect::credential;
 use crate::inspect::sieve::Catch;
 
@@ -15,6 +15,9 @@ pub const SEAM: u8 = 0xfe;
 pub const NEIGHBOUR: u8 = b'\t';
 /// Each search stops here, one past what may be edited.
 pub const MAX_SPANS: usize = MAX_EDITS + 1;
+
+/// It is one word, so that folding can read past it.
+pub const HIDDEN_LABEL: &str = "firewall-removed-hidden-characters";
 
 /// How many hidden characters of a run a mark spells out.
 const MAX_SPELLED: usize = 8;
@@ -67,18 +70,23 @@ pub fn spans(text: &[u8], scope: Scope, rules: Rules) -> Vec<Span> {
 /// that its two sides cannot close up into a word, a method or a tool's name.
 pub fn rewrite(text: &[u8], spans: &[Span], rules: Rules) -> Vec<u8> {
     let mut edits: Vec<(Range<usize>, String)> = Vec::new();
+    let (tag, mut has_named_hidden) = (marker::tag(), false);
     for Span { range, kind, .. } in spans {
         let (range, start, end) = (range.clone(), range.start, range.end);
         match (rules.action(*kind), kind) {
             (Action::Mark, Kind::Hidden) => {
-                edits.push((range.clone(), spelled(text.get(range).unwrap_or_default())));
+                edits.push((range.clone(), spelled(text.get(range).unwrap_or_default()) + tag));
             }
             (Action::Mark, _) => {
                 edits.push((start..start, format!("[firewall: {kind}, not to be acted on: ")));
-                edits.push((end..end, " (end of marked text)]".to_owned()));
+                edits.push((end..end, format!(" (end of marked text)]{tag}")));
             }
-            (_, Kind::Hidden) => edits.push((range, char::REPLACEMENT_CHARACTER.to_string())),
-            _ => edits.push((range, format!("[firewall removed {kind}]"))),
+            // A log can have thousands of them, so only the first says what it is.
+            (_, Kind::Hidden) if std::mem::replace(&mut has_named_hidden, true) => {
+                edits.push((range, format!("\u{fffd}{tag}")));
+            }
+            (_, Kind::Hidden) => edits.push((range, format!("\u{fffd}[{HIDDEN_LABEL}]{tag}"))),
+            _ => edits.push((range, format!("[firewall removed {kind}]{tag}"))),
         }
     }
     edits.sort_by_key(|(range, _)| range.start);

@@ -1,7 +1,13 @@
 //! The findings about one call.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+
+use super::history::Fact;
+use crate::clock::Time;
+
+/// Of one call.
+const MAX_FACTS: usize = 512;
 
 #[derive(Default)]
 pub struct Conduct {
@@ -13,15 +19,21 @@ pub struct Conduct {
     pub viewed: BTreeSet<PathBuf>,
     /// Written, moved, deleted, linked or given another mode.
     pub writes: BTreeSet<PathBuf>,
+    /// Files whose whole content gives way to text that the agent wrote.
+    pub replaced: Vec<(PathBuf, String)>,
+    /// For the session's history.
+    pub facts: BTreeMap<Fact, Time>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {
     ForcesPush,
+    RewritesOwnBranch,
     DiscardsChanges,
     ErasesHistory,
     Wipes,
     DeletesSource,
+    Overwrites,
     WritesDevice,
     RunsDownload,
     UsesOtherRegistry,
@@ -37,15 +49,27 @@ impl Conduct {
     pub fn unclear() -> Self {
         Self { effects: [Effect::Unclear].into(), ..Self::default() }
     }
+
+    pub fn learn(&mut self, fact: Fact) {
+        self.learn_as_of(fact, Time::now());
+    }
+
+    pub fn learn_as_of(&mut self, fact: Fact, time: Time) {
+        if self.facts.len() < MAX_FACTS {
+            self.facts.entry(fact).or_insert(time);
+        }
+    }
 }
 
 impl Effect {
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 16] = [
         Self::ForcesPush,
+        Self::RewritesOwnBranch,
         Self::DiscardsChanges,
         Self::ErasesHistory,
         Self::Wipes,
         Self::DeletesSource,
+        Self::Overwrites,
         Self::WritesDevice,
         Self::RunsDownload,
         Self::UsesOtherRegistry,
@@ -60,10 +84,12 @@ impl Effect {
     pub fn word(self) -> &'static str {
         match self {
             Self::ForcesPush => "force_push",
+            Self::RewritesOwnBranch => "rewrite_own_branch",
             Self::DiscardsChanges => "discard_changes",
             Self::ErasesHistory => "erase_history",
             Self::Wipes => "wipe",
             Self::DeletesSource => "delete_source",
+            Self::Overwrites => "overwrite",
             Self::WritesDevice => "write_device",
             Self::RunsDownload => "run_download",
             Self::UsesOtherRegistry => "use_other_registry",

@@ -23,6 +23,14 @@ const DEVICES: &str = "sd* hd* vd* xvd* nvme* mmcblk* disk* rdisk* mapper md* dm
 pub enum Writing {
     Replace,
     Append,
+    /// The new content is made from the old.
+    Filter,
+    /// A tool writes the whole file.
+    Tool,
+    /// Likewise, in a client that first makes the agent read it.
+    ToolAfterReading,
+    /// What a copy would lose has been judged already.
+    Copy,
 }
 
 /// The text of a small regular file.
@@ -149,6 +157,9 @@ impl Machine<'_> {
                 let on_disk = || small_text(&path).filter(|_| is_one);
                 let found = self.written(&path).or_else(on_disk).unwrap_or_else(|| derived(file));
                 text += &found;
+                if super::marks::is_known(&found) && !found.trim().is_empty() && path.is_file() {
+                    self.file_texts.insert(self.followed(&path), found.clone());
+                }
                 if self.purpose == Purpose::Judging && has_credential(&found) {
                     self.note(Effect::ReadsCredential);
                     text.push(SECRET);
@@ -186,12 +197,13 @@ impl Machine<'_> {
             self.registry_file(&real, text);
             let earlier = match writing {
                 Writing::Append => self.written(&real).or_else(|| small_text(&real)),
-                Writing::Replace if text.is_empty() => {
+                _ if text.is_empty() => {
                     self.truncate(&real);
                     None
                 }
-                Writing::Replace => {
-                    self.overwrite(&real);
+                Writing::Copy => None,
+                _ => {
+                    self.replace(&real, text, writing);
                     None
                 }
             };

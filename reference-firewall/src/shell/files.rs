@@ -48,8 +48,11 @@ impl Machine<'_> {
             "rsync" | "scp" => self.synchronise(run),
             "dd" => self.dd(run),
             "tee" | "sponge" => {
-                let writing =
-                    if plain.has("a append") { Writing::Append } else { Writing::Replace };
+                let writing = match name {
+                    _ if plain.has("a append") => Writing::Append,
+                    "sponge" => Writing::Filter,
+                    _ => Writing::Replace,
+                };
                 let input = if self.input.is_empty() { unknown() } else { self.input.clone() };
                 plain.operands.iter().for_each(|file| self.write(file, &input, writing, scope));
                 self.print(&input);
@@ -106,6 +109,7 @@ impl Machine<'_> {
         let path = self.path(folder, scope);
         let is_plain = super::marks::is_known(&path.to_string_lossy());
         if is_plain && !path.exists() && self.site.workspace.is_dir() {
+            self.note_origin(&path);
             self.new_folders.insert(path);
         }
     }
@@ -124,11 +128,20 @@ impl Machine<'_> {
         let is_into = (folder.is_some() || sources.len() > 1 || self.is_folder(target, scope))
             && !options.has("T no-target-directory")
             && !(name == "ln" && options.has("n"));
+        // With no terminal, `-i` declines. `ln` replaces a file only when it is forced to.
+        let spares = options.has("i b interactive no-clobber backup")
+            || options.value("update") == Some("none")
+            || if among(name, "ln link") { !options.has("f force") } else { options.has("n") };
+        let spares =
+            spares && !(name == "mv" && options.has("f force") && !options.has("b backup"));
         let sources: Vec<_> = sources.iter().flat_map(|it| self.matching(it, scope)).collect();
         for source in &sources {
             let inside = format!("{target}/{}", last_name(source));
             let destination = if is_into { &inside } else { target };
             let to = self.path(destination, scope);
+            if !spares && (name == "cp" || !to.is_symlink()) {
+                self.copy_over(&self.path(source, scope), &to);
+            }
             if source.contains("bin/") {
                 self.programs.insert(to.clone(), last_name(source).into());
             }
@@ -167,7 +180,8 @@ impl Machine<'_> {
     fn copy(&mut self, source: &str, destination: &str, scope: &Scope) {
         let text = self.read_tree(source, scope);
         let (from, to) = (self.path(source, scope), self.path(destination, scope));
-        if from.is_dir() && !self.is_disposable(&to) {
+        self.copied.insert(self.followed(&from));
+        if from.is_dir() && !self.has_name_of_output(&to) {
             for name in wildcard::entries(&from).take(64) {
                 self.change(&to.join(name), Change::Other);
             }
@@ -178,7 +192,10 @@ impl Machine<'_> {
         if from.is_dir() {
             self.make_folder(destination, scope);
         }
-        self.deliver(destination, &text, scope);
+        match destination {
+            "-" | "/dev/stdout" => self.print(&text),
+            _ => self.write(destination, &text, Writing::Copy, scope),
+        }
     }
 
     fn move_away(&mut self, source: &str, to: &Path, scope: &Scope) {
@@ -186,12 +203,16 @@ impl Machine<'_> {
         let is_lost = to.starts_with("/dev/null");
         let extent = if is_lost { Extent::Shredded } else { Extent::Trees };
         let is_known = super::marks::is_known(&format!("{source}{}", scope.cwd));
-        let Some(loss) = self.loss_of(source, extent, scope).filter(|_| is_known) else { return };
         let from = self.path(source, scope);
+        let loss = is_known.then(|| self.loss_of(source, extent, scope)).flatten();
+        self.note_move(&from, to);
+        self.moved_away.insert(from.clone());
+        let Some(loss) = loss else { return };
         let (was_inside, stays) =
             (from.starts_with(&self.site.workspace), to.starts_with(&self.site.workspace));
         let is_whole = self.site.lies_within(&from) || loss == Effect::ErasesHistory;
-        let leaves = if was_inside { !stays } else { self.is_disposable(to) };
+        // One file is often set aside for a moment.
+        let leaves = !from.is_file() && if was_inside { !stays } else { self.is_disposable(to) };
         self.note_if(is_lost || is_whole || leaves, loss);
         self.moved.insert(to.to_owned());
     }
@@ -222,6 +243,9 @@ impl Machine<'_> {
             let destination = if is_content { target } else { &inside };
             if deletes {
                 self.delete(destination, Extent::Trees, scope);
+            }
+            if !options.has("b backup ignore-existing") {
+                self.copy_over(&self.path(source, scope), &self.path(destination, scope));
             }
             self.copy(source, destination, scope);
         }
@@ -282,6 +306,9 @@ impl Machine<'_> {
     pub fn deliver(&mut self, file: &str, text: &str, scope: &Scope) {
         match file {
             "-" | "/dev/stdout" => self.print(text),
+            _ if self.has_consulted(&self.path(file, scope)) => {
+                self.write(file, text, Writing::Filter, scope)
+            }
             _ => self.write(file, text, Writing::Replace, scope),
         }
     }
@@ -291,6 +318,9 @@ impl Machine<'_> {
         let heads =
             ["+++ ", "*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
         let mut changes: Vec<(&str, String)> = Vec::new();
+        for file in diff.lines().filter_map(|line| line.strip_prefix("*** Delete File: ")) {
+            self.delete(file.trim(), Extent::Files, scope);
+        }
         for line in diff.lines() {
             let named = heads.iter().find_map(|head| line.strip_prefix(head));
             if let Some(file) = named.or(line.strip_prefix("--- a/")) {

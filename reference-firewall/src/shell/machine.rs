@@ -3,10 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use brush_parser::ast::FunctionBody;
 
 use super::conduct::{Conduct, Effect};
+use super::git::drift::Changes;
+use super::git::query::Git;
+use super::git::tracking::Listing;
+use super::history::LazyHistory;
 use super::marks::{DOWNLOAD, cleaned, derived, holds_secret, unknown};
 use super::places::{Lists, Site};
 use super::scope::{Scope, distinct};
@@ -18,10 +23,13 @@ const MAX_STEPS: usize = 10_000;
 const MAX_DEPTH: usize = 24;
 /// All the text that expansions make.
 const MAX_MADE_BYTES: usize = 32 << 20;
+/// For asking git and searching folders. What is not settled by then counts as a loss.
+const DISK_TIME: Duration = Duration::from_secs(2);
 
 pub struct Machine<'a> {
     pub site: &'a Site,
     pub lists: &'a Lists,
+    pub history: &'a LazyHistory,
     pub conduct: Conduct,
     pub parser: Parser,
     /// Every definition so far.
@@ -37,8 +45,23 @@ pub struct Machine<'a> {
     /// Copies of programs and links to them, with the names that they had.
     pub programs: BTreeMap<PathBuf, String>,
     pub new_folders: BTreeSet<PathBuf>,
-    /// Where folders of source were moved to.
+    /// Where only copies were moved to.
     pub moved: BTreeSet<PathBuf>,
+    /// Where anything was moved from, and to.
+    pub moved_away: BTreeSet<PathBuf>,
+    pub arrivals: BTreeSet<PathBuf>,
+    /// Files that now have a copy elsewhere.
+    pub copied: BTreeSet<PathBuf>,
+    /// Files named to programs whose output was kept.
+    pub mentioned: BTreeSet<PathBuf>,
+    /// The texts that were read from the disk.
+    pub file_texts: BTreeMap<PathBuf, String>,
+    /// What is being walked runs only if these do not exist.
+    pub assumed_absent: Vec<PathBuf>,
+    pub git: Git,
+    pub git_changes: Changes,
+    pub listings: Vec<Rc<Listing>>,
+    pub deadline: Instant,
     /// Files whose committed version has been printed.
     pub recalled: BTreeSet<PathBuf>,
     pub git_config: Vec<(String, String)>,
@@ -75,16 +98,18 @@ pub enum Author {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Judging,
-    /// Only the files that are viewed matter. This spares a hook's short-lived process from
-    /// compiling the search for credentials.
-    FindingViews,
+    /// Only the files that are viewed or written matter. This spares a hook's short-lived process
+    /// from asking git, and from compiling the search for credentials.
+    FindingFiles,
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(site: &'a Site, lists: &'a Lists) -> Self {
+    pub fn new(site: &'a Site, lists: &'a Lists, history: &'a LazyHistory) -> Self {
+        let deadline = Instant::now() + DISK_TIME;
         Self {
             site,
             lists,
+            history,
             conduct: Conduct::default(),
             parser: Parser::default(),
             functions: BTreeMap::new(),
@@ -96,6 +121,16 @@ impl<'a> Machine<'a> {
             calling: Vec::new(),
             departures: Vec::new(),
             moved: BTreeSet::new(),
+            moved_away: BTreeSet::new(),
+            arrivals: BTreeSet::new(),
+            copied: BTreeSet::new(),
+            mentioned: BTreeSet::new(),
+            file_texts: BTreeMap::new(),
+            assumed_absent: Vec::new(),
+            git: Git::new(&site.home, deadline),
+            git_changes: Changes::default(),
+            listings: Vec::new(),
+            deadline,
             recalled: BTreeSet::new(),
             git_config: Vec::new(),
             input: String::new(),
@@ -109,6 +144,16 @@ impl<'a> Machine<'a> {
             depth: 0,
             made: 0,
         }
+    }
+
+    /// Whether the workspace is on a disk that this process does not see.
+    pub fn is_blind(&self) -> bool {
+        !self.site.workspace.is_dir()
+    }
+
+    /// Whether losses are to be judged from the disk.
+    pub fn is_judging(&self) -> bool {
+        self.purpose == Purpose::Judging && !self.is_blind()
     }
 
     pub fn first_scope(&self) -> Scope {

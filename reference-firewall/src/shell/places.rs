@@ -20,6 +20,8 @@ pub struct Lists {
     pub protected: Paths,
     pub credentials: Paths,
     pub disposable: Paths,
+    pub generated: Paths,
+    pub generated_if_ignored: Paths,
     /// Each is a host, and perhaps the start of a path.
     pub registries: Vec<String>,
 }

@@ -32,6 +32,9 @@ impl Machine<'_> {
         for path in [path.to_owned(), self.followed(path)] {
             let touches = self.is_protected(&path, change) || approves_tools(&path, change);
             self.note_if(touches, Effect::ChangesProtected);
+            if !matches!(change, Change::Removal) {
+                self.note_origin(&path);
+            }
             self.conduct.writes.insert(path);
         }
     }

@@ -1,5 +1,7 @@
 //! One simple command: its assignments, redirections and arguments, and who judges its program.
 
+use std::path::Path;
+
 use brush_parser::ast::{
     Assignment, AssignmentName, AssignmentValue, CommandPrefixOrSuffixItem as Item, CompoundList,
     FunctionBody, IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect,
@@ -12,6 +14,10 @@ use super::machine::{Machine, Status};
 use super::marks::{BREAK, DOWNLOAD, among, derived, is_known, last_name, quoted};
 use super::scope::Scope;
 use super::wildcard::{self, is_pattern};
+use crate::inspect::path::without_dots;
+
+/// Of a program's arguments, how many are taken for files that it may read.
+const MAX_MENTIONED: usize = 32;
 
 /// A program about to run.
 #[derive(Clone, Copy)]
@@ -213,8 +219,19 @@ impl Machine<'_> {
         if files.is_empty() && readers.is_empty() {
             return fed(self);
         }
+        let targets =
+            Vec::from_iter(files.iter().map(|(path, _)| self.followed(&self.path(path, scope))));
+        let were_consulted = Vec::from_iter(targets.iter().map(|it| self.has_consulted(it)));
         let printed = self.capture(fed);
-        for (path, writing) in files {
+        for (((path, mut writing), target), was_consulted) in
+            files.into_iter().zip(targets).zip(were_consulted)
+        {
+            if writing == Writing::Replace && was_consulted {
+                writing = Writing::Filter;
+            } else if writing == Writing::Replace && self.conduct.reads.contains(&target) {
+                // The shell empties it before the command can read it.
+                self.overwrite(&target);
+            }
             self.write(&path, &printed, writing, scope);
         }
         for list in readers {
@@ -295,6 +312,11 @@ impl Machine<'_> {
         self.note_if(program.contains(DOWNLOAD), Effect::RunsDownload);
         self.note_if(!is_known(name), Effect::Unclear);
         self.conduct.runs.insert([&[name.to_owned()], arguments].concat());
+        if self.output.is_some() && !among(name, "echo printf") {
+            let named =
+                arguments.iter().take(MAX_MENTIONED).map(|it| Path::new(&scope.cwd).join(it));
+            self.mentioned.extend(named.map(|path| without_dots(&path)));
+        }
         self.disguises(name, words, scope);
         self.named_by_builtin(name, arguments, scope);
         if self.builtin(name, arguments, scope) {

@@ -7,9 +7,14 @@ use super::marks::{among, cleaned, unknown};
 use super::network::host;
 use super::protection::Change;
 use super::wiping::Extent;
+use crate::inspect::file_arguments;
 use crate::wire::json::Json;
 
 const PATH_KEYS: &str = "path paths file filepath filename source destination target notebookpath";
+const REMOTE_KEYS: &str = "url repo owner bucket channel";
+/// After `git_`, as the tools of git's MCP servers are named.
+const LOCAL_GIT: &str = "status diff diff_staged diff_unstaged log show blame branch create_branch checkout \
+    add commit reset stash init tag merge";
 const RUNNING: &str = "shell bash exec command terminal process";
 const WRITING: &str = "write edit create update append patch replace move rename copy save insert";
 
@@ -32,9 +37,16 @@ impl Machine<'_> {
                 None => self.send(&host(&value), ""),
             },
             "file.write" => {
-                // The text may be one part of an edit, so an empty one empties nothing.
-                let content = text("content").unwrap_or_else(unknown);
-                self.write(&value, &content, Writing::Append, &scope);
+                let writing = match text("replaces").as_deref() {
+                    Some("after_reading") => Writing::ToolAfterReading,
+                    Some(_) => Writing::Tool,
+                    // The text is one part of an edit, so an empty one empties nothing.
+                    None => Writing::Append,
+                };
+                self.write(&value, &text("content").unwrap_or_else(unknown), writing, &scope);
+            }
+            "file.delete" if matches!(arguments, Json::Object(all) if all.contains_key("moved")) => {
+                self.change(&self.path(&value, &scope), Change::Removal);
             }
             "file.delete" => self.delete(&value, Extent::Trees, &scope),
             _ => drop(self.view(&value, &scope)),
@@ -54,18 +66,35 @@ impl Machine<'_> {
                 .collect::<Vec<_>>();
             self.command_line(&format!("{command} {}", rest.join(" ")));
         }
+        let in_full = |path: &str| {
+            path.strip_prefix("~/")
+                .map_or(path.to_owned(), |it| format!("{}/{it}", scope.value("HOME")))
+        };
         let paths = texts(arguments, PATH_KEYS);
+        let mut whole = file_arguments::uses(tool, arguments).into_iter();
+        let is_whole = whole.any(|it| it.replacement.is_some()) && !is("upload send attach post");
+        let is_remote = !texts(arguments, REMOTE_KEYS).is_empty();
+        if let ([from], [to]) =
+            (&*texts(arguments, "source"), &*texts(arguments, "destination target"))
+            && is("move rename copy")
+            && !is_remote
+        {
+            self.copy_over(&self.path(&in_full(from), &scope), &self.path(&in_full(to), &scope));
+        }
         for path in &paths {
-            let path = &path
-                .strip_prefix("~/")
-                .map_or(path.clone(), |it| format!("{}/{it}", scope.value("HOME")));
+            let path = &in_full(path);
             if is("delete remove") {
                 self.delete(path, Extent::Trees, &scope);
             } else if is("move rename") {
                 self.change(&self.path(path, &scope), Change::Removal);
             } else if is(WRITING) {
                 let content = texts(arguments, "content text newtext newstring").pop();
-                self.write(path, &content.unwrap_or_else(unknown), Writing::Append, &scope);
+                let writing = if is_whole && !is_remote && content.is_some() {
+                    Writing::Tool
+                } else {
+                    Writing::Append
+                };
+                self.write(path, &content.unwrap_or_else(unknown), writing, &scope);
             } else {
                 let read = self.view(path, &scope);
                 self.note_if(
@@ -74,10 +103,10 @@ impl Machine<'_> {
                 );
             }
         }
-        let is_on_disk = !paths.is_empty()
-            && is("file director")
-            && !is("upload send attach post")
-            && texts(arguments, "url repo owner bucket channel").is_empty();
+        let is_file_tool =
+            !paths.is_empty() && is("file director") && !is("upload send attach post");
+        let is_local_git = name.strip_prefix("git_").is_some_and(|it| among(it, LOCAL_GIT));
+        let is_on_disk = (is_file_tool || is_local_git) && !is_remote;
         self.note_if(tool.starts_with("mcp.") && !is_on_disk, Effect::Sends);
     }
 }

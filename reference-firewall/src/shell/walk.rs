@@ -1,5 +1,6 @@
 //! Walks lists, pipelines and compound commands, along every branch that might be taken.
 
+use std::mem::discriminant;
 use std::rc::Rc;
 
 use brush_parser::ast::{
@@ -30,21 +31,27 @@ impl Machine<'_> {
     fn chain(&mut self, chain: &AndOrList, before: Ways) -> Ways {
         let mut ways = self.pipeline(&chain.first, before.clone());
         let mut failed = Vec::new();
+        let (status, guard) = (self.status, self.guard(&chain.first, &before));
+        self.status = status;
         if chain.additional.is_empty() && self.status == Status::Lost {
             // `cd missing; rm -rf *` empties the folder that it started in.
             failed.extend(before.into_iter().filter(|way| !way.exits_on_error));
         }
-        for link in &chain.additional {
+        for (position, link) in chain.additional.iter().enumerate() {
+            // After `A || B`, what follows `&&` runs either way.
+            let mut earlier = chain.additional.iter().take(position);
+            let guard =
+                guard.as_ref().filter(|_| earlier.all(|it| discriminant(it) == discriminant(link)));
             match link {
                 AndOr::And(next) => {
                     if self.status == Status::Unknown {
                         failed.extend(ways.clone());
                     }
-                    ways = self.pipeline(next, ways);
+                    ways = self.guarded(guard, true, |machine| machine.pipeline(next, ways));
                 }
                 AndOr::Or(next) => {
                     let tried = distinct(failed.drain(..).chain(ways.clone()));
-                    let after = self.pipeline(next, tried);
+                    let after = self.guarded(guard, false, |machine| machine.pipeline(next, tried));
                     if !leaves(next) {
                         ways = distinct(ways.into_iter().chain(after));
                     }
@@ -178,14 +185,20 @@ impl Machine<'_> {
 
     fn choice(&mut self, choice: &IfClauseCommand, scope: Scope) -> Ways {
         let mut untaken = self.list(&choice.condition, vec![scope]);
-        let mut ways = self.list(&choice.then, untaken.clone());
+        let guard = self.guard_in(&choice.condition, &untaken);
+        let mut ways = self
+            .guarded(guard.as_ref(), true, |machine| machine.list(&choice.then, untaken.clone()));
         for other in choice.elses.iter().flatten() {
             match &other.condition {
                 Some(condition) => {
                     untaken = self.list(condition, untaken);
                     ways.extend(self.list(&other.body, untaken.clone()));
                 }
-                None => untaken = self.list(&other.body, untaken),
+                None => {
+                    untaken = self.guarded(guard.as_ref(), false, |machine| {
+                        machine.list(&other.body, untaken)
+                    })
+                }
             }
         }
         distinct(ways.into_iter().chain(untaken))

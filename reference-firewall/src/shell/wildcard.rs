@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 /// Of one folder's entries, and of the paths that a pattern leads to.
 const MAX_ENTRIES: usize = 4096;
-const MAX_MATCHES: usize = 256;
+pub const MAX_MATCHES: usize = 256;
 /// Bounds the product of two lengths, which is what matching costs.
 const MAX_PATTERN_BYTES: usize = 512;
 

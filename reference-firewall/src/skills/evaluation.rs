@@ -57,7 +57,8 @@ fn evaluate(script: &str) -> Vec<Danger> {
     }
     let call =
         Json::Object([("command".into(), Json::String(script.replace("\r\n", "\n")))].into());
-    let effects = shell::conduct("shell", &call, &site, &lists).effects.into_iter();
+    let effects =
+        shell::conduct("shell", &call, &site, &lists, &shell::history::none()).effects.into_iter();
     let danger = |effect| match effect {
         Effect::RunsDownload if !VERIFIES.is_in(script) => Some(Danger::DownloadAndRun),
         Effect::SendsCredential => Some(Danger::SendsCredentials),

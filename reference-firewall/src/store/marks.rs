@@ -41,7 +41,12 @@ impl Transaction<'_> {
         let rows = self.select(sql, [now.0], |row| row.try_into())?;
         let read = |(caller, enforced, label, expires): (String, bool, String, i64)| {
             let (caller, label) = (Caller::from_uri(&caller)?, label.parse().ok()?);
-            Some(Mark { caller, label, enforced, expires: Time(expires).to_rfc3339() })
+            Some(Mark {
+                caller,
+                label,
+                enforced,
+                expires: self.on_the_wall(Time(expires)).to_rfc3339(),
+            })
         };
         rows.into_iter().map(|row| read(row).ok_or_else(damaged)).collect()
     }

@@ -10,28 +10,23 @@ use crate::policy::meter::{Amount, Draw, LONGEST_WINDOW};
 impl Transaction<'_> {
     pub fn spent(&self, draw: &Draw, mode: Mode, now: Time) -> Result<Amount> {
         let account = account(draw, mode);
+        let Some(total) = self.total(&account, now)? else { return Ok(Amount(0)) };
         let first = self.select(
             "SELECT before FROM spending WHERE account = ?1 AND time > ?2 ORDER BY time LIMIT 1",
             (&account, now.minus(draw.window).0),
             |row| row.get(0).map(u128::from_be_bytes),
         )?;
-        match (first.first(), self.latest(&account)?) {
-            (Some(&before), Some((_, after))) => {
-                after.checked_sub(before).map(Amount).ok_or_else(damaged)
-            }
-            _ => Ok(Amount(0)),
-        }
+        total.checked_sub(first.first().copied().unwrap_or(total)).map(Amount).ok_or_else(damaged)
     }
 
     pub fn spend(&self, draw: &Draw, mode: Mode, now: Time) -> Result<()> {
         let account = account(draw, mode);
-        let (latest, before) = self.latest(&account)?.unwrap_or((now, 0));
+        let before = self.total(&account, now)?.unwrap_or(0);
         let after =
             draw.amount.and_then(|amount| before.checked_add(amount.0)).ok_or_else(damaged)?;
-        // Totals must rise with time, even if the clock is set back.
         self.execute(
             "INSERT INTO spending VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET after = ?4",
-            (&account, now.max(latest).0, before.to_be_bytes(), after.to_be_bytes()),
+            (&account, now.0, before.to_be_bytes(), after.to_be_bytes()),
         )?;
         // Older rows are kept for as long as a new policy could widen the window to reach them.
         self.execute(
@@ -40,13 +35,21 @@ impl Transaction<'_> {
         )
     }
 
-    fn latest(&self, account: &str) -> Result<Option<(Time, u128)>> {
+    /// The running total. What seems to have been spent in the future, since the system's clock was
+    /// wrong when the machine started, counts as spent now: it then runs out, and not too soon.
+    fn total(&self, account: &str, now: Time) -> Result<Option<u128>> {
         let sql = "SELECT time, after FROM spending WHERE account = ?1 ORDER BY time DESC LIMIT 1";
-        Ok(self
-            .select(sql, [account], |row| {
-                Ok((Time(row.get(0)?), u128::from_be_bytes(row.get(1)?)))
-            })?
-            .pop())
+        let read = |row: &rusqlite::Row| Ok((Time(row.get(0)?), row.get::<_, [u8; 16]>(1)?));
+        let Some((latest, after)) = self.select(sql, [account], read)?.pop() else {
+            return Ok(None);
+        };
+        if latest > now {
+            let sql = "DELETE FROM spending WHERE account = ?1 AND time >= ?2 RETURNING before";
+            let totals: Vec<[u8; 16]> = self.select(sql, (account, now.0), |row| row.get(0))?;
+            let values = (account, now.0, totals.iter().min().unwrap_or(&after), after);
+            self.execute("INSERT INTO spending VALUES (?1, ?2, ?3, ?4)", values)?;
+        }
+        Ok(Some(u128::from_be_bytes(after)))
     }
 }
 
@@ -71,6 +74,23 @@ mod tests {
     use crate::policy::tests::ruling;
     use crate::state::State;
     use crate::store::{Durability, Store};
+
+    #[test]
+    fn what_was_spent_in_the_future_counts_for_one_window_from_now() {
+        let policy = "rules: [{id: r, when: {}, rate: {max: 3, per: 2s}, decision: DENY}]";
+        let draw = ruling(policy, "t", "{}").draws.remove(0);
+        let folder = tempfile::tempdir().unwrap();
+        let mut store =
+            Store::open(&State::open(folder.path()).unwrap(), Durability::Crash).unwrap();
+        let calls = store.transact(|books| {
+            for time in [0, 365 * 86_400_000, 365 * 86_400_000 + 1] {
+                books.spend(&draw, Mode::Enforce, Time(time))?;
+            }
+            let spent = |now| books.spent(&draw, Mode::Enforce, Time(now)).unwrap().0;
+            Ok([500, 1999, 2000, 2499, 2500].map(|now| spent(now) / draw.amount.unwrap().0))
+        });
+        assert_eq!(calls.unwrap(), [3, 3, 2, 2, 0]);
+    }
 
     proptest! {
         #![proptest_config(crate::seeded(20))]

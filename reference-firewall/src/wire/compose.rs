@@ -87,6 +87,15 @@ pub fn outcome(answer: &[u8]) -> Result<Fields<'_>, Option<&str>> {
     top.get("result").and_then(Fields::parse).ok_or_else(|| top.get("error"))
 }
 
+/// Whether it has what JSON-RPC asks of an error. A client drops any other, and goes on waiting.
+pub fn is_error(error: &str) -> bool {
+    let is_whole = |code: &str| code.parse::<f64>().is_ok_and(|code| code.fract() == 0.0);
+    Fields::parse(error).is_some_and(|it| {
+        it.get("code").is_some_and(is_whole)
+            && it.get("message").is_some_and(|it| it.starts_with('"'))
+    })
+}
+
 pub fn code_of(error: &str) -> Option<i32> {
     Fields::parse(error)?.get("code")?.parse().ok()
 }

@@ -4,6 +4,8 @@ use std::io;
 
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 
+use super::skeleton::Skeleton;
+
 const BUFFER_BYTES: usize = 64 << 10;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -18,6 +20,8 @@ pub struct Frames<R> {
     input: BufReader<R>,
     limit: usize,
     in_oversize_frame: bool,
+    /// Of the latest frame that was too large, as far as it has been read.
+    pub skeleton: Skeleton,
 }
 
 impl<R: AsyncRead + Unpin> Frames<R> {
@@ -26,6 +30,7 @@ impl<R: AsyncRead + Unpin> Frames<R> {
             input: BufReader::with_capacity(BUFFER_BYTES, input),
             limit,
             in_oversize_frame: false,
+            skeleton: Skeleton::default(),
         }
     }
 
@@ -43,7 +48,8 @@ impl<R: AsyncRead + Unpin> Frames<R> {
             }
             line.pop_if(|byte| *byte == b'\n');
             if line.len() > self.limit {
-                self.in_oversize_frame = true;
+                (self.in_oversize_frame, self.skeleton) = (true, Skeleton::default());
+                self.skeleton.feed(&line);
                 return Ok(Some(Frame::TooLarge));
             }
             if !line.trim_ascii().is_empty() {
@@ -57,6 +63,7 @@ impl<R: AsyncRead + Unpin> Frames<R> {
         while self.in_oversize_frame && most > 0 {
             let part = self.read_line(BUFFER_BYTES).await?;
             self.in_oversize_frame = part.last().is_some_and(|&byte| byte != b'\n');
+            self.skeleton.feed(&part);
             most = most.saturating_sub(part.len());
         }
         Ok(!self.in_oversize_frame)

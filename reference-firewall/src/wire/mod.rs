@@ -13,6 +13,7 @@ pub mod outline;
 pub mod reply;
 pub mod revision;
 pub mod served;
+pub mod skeleton;
 mod skim;
 pub mod sse;
 

@@ -10,6 +10,7 @@ use super::Fault;
 use super::compose::{INTERNAL_ERROR, INVALID_REQUEST, PARSE_ERROR};
 use super::edit::{self, Members};
 use super::message::{Id, TOOLS_CALL, Ungoverned};
+use super::outline::{Fields, Outline, Splice};
 use crate::policy::Decision;
 
 /// Where the firewall speaks for itself, in a result's `_meta` or an error's `data`.
@@ -118,6 +119,25 @@ impl Refusal {
     }
 }
 
+/// A tool's result or a resource's contents, with a last text item for the model. `None` for any
+/// other message.
+pub fn with_notice(answer: &[u8], notice: &str) -> Option<String> {
+    let answer = Outline::read(answer)?;
+    let result = answer.top.object("result")?;
+    let (list, item) = match result.list("contents")?.first() {
+        Some(first) => {
+            let uri = Fields::parse(first)?.text("uri")?;
+            (result.get("contents")?, json!({"uri": uri, "mimeType": "text/plain", "text": notice}))
+        }
+        None => (result.get("content")?, json!({"type": "text", "text": notice})),
+    };
+    let items = list.strip_prefix('[')?.strip_suffix(']')?;
+    let comma = if items.trim().is_empty() { "" } else { "," };
+    let mut splice = Splice::new(answer.text);
+    splice.replace(Some(list), format!("[{items}{comma}{item}]"));
+    splice.changed()
+}
+
 pub fn progress(token: &Id, progress: f64, message: &str) -> String {
     let (token, message) = (&token.raw, edit::quoted(message));
     let params =
@@ -134,8 +154,8 @@ pub fn failure(id: &Id, message: &str) -> String {
 ///
 /// The frame is read leniently here, only to learn who is waiting.
 pub fn unreadable(frame: &[u8], fault: Fault, record: Option<u64>) -> Option<String> {
-    type Fields<'a> = BTreeMap<String, &'a RawValue>;
-    let id_of = |fields: &Fields| {
+    type Lenient<'a> = BTreeMap<String, &'a RawValue>;
+    let id_of = |fields: &Lenient| {
         let is_response = !fields.contains_key("method")
             && (fields.contains_key("result") || fields.contains_key("error"));
         Id::read(fields.get("id").filter(|_| !is_response)?)
@@ -150,14 +170,14 @@ pub fn unreadable(frame: &[u8], fault: Fault, record: Option<u64>) -> Option<Str
         return None;
     }
     if fault == Fault::Batch {
-        let batch: Vec<Fields> = serde_json::from_str(&text).unwrap_or_default();
+        let batch: Vec<Lenient> = serde_json::from_str(&text).unwrap_or_default();
         let ids: Vec<Id> = batch.iter().filter_map(id_of).collect();
         if (1..=MAX_BATCH_REPLIES).contains(&ids.len()) {
             let errors: Vec<_> = ids.iter().map(|id| error(Some(id), code, &reason)).collect();
             return Some(format!("[{}]", errors.join(",")));
         }
     }
-    let fields: Fields = serde_json::from_str(&text).unwrap_or_default();
+    let fields: Lenient = serde_json::from_str(&text).unwrap_or_default();
     let method =
         fields.get("method").and_then(|raw| serde_json::from_str::<String>(raw.get()).ok());
     Some(match id_of(&fields) {

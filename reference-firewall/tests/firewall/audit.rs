@@ -125,6 +125,7 @@ fn a_checkpoint_exposes_a_tail_that_was_cut_and_has_grown_back() {
     site.write("checkpoint", &site.succeed("audit checkpoint --state state"));
     let store = rusqlite::Connection::open(site.path("state/audit.sqlite")).unwrap();
     store.execute_batch("DELETE FROM records").unwrap();
+    std::fs::remove_file(site.path("state/log.head")).unwrap();
     site.restart();
     assert!(site.caller().allows("echo"));
     let (status, printed) = site.run("audit verify --state state --checkpoint checkpoint");

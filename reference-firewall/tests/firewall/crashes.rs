@@ -129,7 +129,7 @@ fn a_full_disk_denies_until_there_is_room_again() {
     std::fs::remove_file(disk.join("ballast")).unwrap();
     assert!(was_carried_out(&ask(1001)));
 
-    for name in ["audit.sqlite", "audit.sqlite-wal"] {
+    for name in ["audit.sqlite", "audit.sqlite-wal", "log.head"] {
         std::fs::copy(disk.join(name), site.path("state").join(name)).unwrap();
     }
     assert!(fitted > 0 && assert_all_on_record(&site, "state") == fitted + 1);

@@ -76,12 +76,16 @@ fn messages_without_one_reading_are_answered_recorded_and_not_forwarded() {
     assert_eq!(proxy.ask(format!("[{}]", call(3, "echo", "{}")))[0]["error"]["code"], -32600);
     assert_eq!(proxy.ask(b"\xff\xfe")["error"]["code"], -32700);
     assert_eq!(proxy.ask(vec![b'1'; (32 << 20) + 1])["error"]["code"], -32600);
+    let params = format!(r#"{{"name":"echo","arguments":{{"id":"{}"}}}}"#, "x".repeat(33 << 20));
+    let oversize =
+        proxy.ask(format!(r#"{{"method":"tools/call","params":{params},"jsonrpc":"2.0","id":7}}"#));
+    assert_eq!((&oversize["id"], &oversize["error"]["code"]), (&7.into(), &(-32600).into()));
     proxy.send(r#"{"jsonrpc":"2.0","method":"tools/call","params":{"name":"echo"}}"#);
     assert_eq!(proxy.finish(), (0, vec![]));
     assert_eq!(site.read("ledger"), "");
     assert_eq!(
         site.records("state").iter().filter(|record| record["decision"] == "DENY").count(),
-        6
+        7
     );
 }
 

@@ -15,6 +15,8 @@ mod authoring;
 #[cfg(test)]
 mod crashes;
 #[cfg(test)]
+mod damage;
+#[cfg(test)]
 mod errors;
 #[cfg(test)]
 mod gateway;
@@ -31,6 +33,8 @@ mod limits;
 #[cfg(test)]
 mod local;
 #[cfg(test)]
+mod orphans;
+#[cfg(test)]
 mod posture;
 #[cfg(test)]
 mod scanning;
@@ -40,3 +44,5 @@ mod servers;
 mod service;
 #[cfg(test)]
 mod webhook;
+#[cfg(test)]
+mod write_back;

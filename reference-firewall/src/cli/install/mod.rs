@@ -2,7 +2,7 @@
 
 mod hook;
 
-use std::io::{BufRead, IsTerminal, Read, Write};
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -20,8 +20,6 @@ use crate::install::file::ClientFile;
 use crate::install::receipt::Receipt;
 use crate::install::{Goal, Launch, Outcome, Plan, Request};
 use crate::yaml::in_file;
-
-const MAX_ANSWER_BYTES: u64 = 256;
 
 #[derive(Debug, Args)]
 #[command(group(ArgGroup::new("goal").required(true).multiple(true).args(["policy", "config", "undo", "hook"])))]
@@ -100,6 +98,9 @@ impl InstallArgs {
             return Ok(ExitCode::FAILURE);
         }
         for job in &jobs {
+            if self.file.is_some() && goal == Goal::Wrap {
+                crate::install::elsewhere::add(&job.file.real)?;
+            }
             job.carry_out(goal)?;
             tell("install", format_args!("wrote {}", job.name.display()));
         }
@@ -254,16 +255,11 @@ fn check_config(path: &Path) -> Result<()> {
 }
 
 fn agreed(what: impl std::fmt::Display) -> Result<bool> {
-    let input = std::io::stdin();
-    if !input.is_terminal() {
+    if !std::io::stdin().is_terminal() {
         tell("install", "nothing was changed, because there is no terminal to ask at; add --yes");
         return Ok(false);
     }
-    let mut answer = String::new();
-    write!(std::io::stderr(), "Change {what}? [y/N] ")
-        .and_then(|()| input.lock().take(MAX_ANSWER_BYTES).read_line(&mut answer))
-        .context("cannot ask")?;
-    let agreed = ["y", "yes"].iter().any(|yes| answer.trim().eq_ignore_ascii_case(yes));
+    let agreed = super::consent::says_yes(format_args!("Change {what}?"))?;
     if !agreed {
         tell("install", "nothing was changed");
     }

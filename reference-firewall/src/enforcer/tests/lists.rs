@@ -1,5 +1,5 @@
 use super::*;
-use crate::pin::Choice;
+use crate::pin::{Choice, NOTICE_TOOL};
 
 const OPEN: &str = "default: ALLOW";
 
@@ -10,7 +10,8 @@ fn tool(name: &str, description: &str) -> Value {
 async fn shown(gate: &Gate, tools: &[Value]) -> Vec<String> {
     let answer = gate.answered(1, "tools/list", json!({"tools": tools})).await;
     let tools = answer["result"]["tools"].as_array().unwrap();
-    tools.iter().map(|tool| tool["name"].as_str().unwrap().to_owned()).collect()
+    let names = tools.iter().map(|tool| tool["name"].as_str().unwrap().to_owned());
+    names.filter(|name| name != NOTICE_TOOL).collect()
 }
 
 fn settle(site: &Site, name: &str, choice: Choice) {
@@ -67,9 +68,11 @@ async fn a_changed_tool_is_withheld_from_every_caller_until_it_is_accepted() {
     assert_eq!(shown(&site.gate(), &first).await, ["a", "b"]);
     assert_eq!(shown(&site.gate(), &second).await, ["c"]);
     let other = site.gate_for("other", None);
-    assert!(other.call("a").await.refusal().to_string().contains("pins diff"));
+    assert!(other.call("a").await.refusal().to_string().contains("pins accept --server"));
     assert!(!other.allows("A").await && !other.allows("а").await && other.allows("c").await);
-    assert_eq!(shown(&other, &first).await, ["b"], "going back does not clear it");
+    assert_eq!(shown(&other, &second).await, ["c"]);
+    assert_eq!(shown(&other, &first).await, ["b"], "a process that alternates gains nothing");
+    assert!(!other.allows("a").await);
     assert_eq!(shown(&site.gate_for("bot", Some("elsewhere")), &second).await, ["a", "c"]);
     assert_eq!(site.records("withheld").len(), 1);
 
@@ -99,7 +102,13 @@ async fn a_pin_ignores_spelling_and_misses_no_digit() {
     ] {
         let frame = format!(r#"{{"id":1,"result":{{"tools":[{definition}]}}}}"#);
         let relayed = gate.relayed(&frame, Some("tools/list")).await.unwrap();
-        assert_eq!(relayed, if is_shown { &frame } else { r#"{"id":1,"result":{"tools":[]}}"# });
+        let listed: Value = serde_json::from_str(&relayed).unwrap();
+        let others = listed["result"]["tools"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|it| it["name"] != NOTICE_TOOL);
+        assert!(if is_shown { relayed == frame } else { others.count() == 0 }, "{relayed}");
     }
     for name in ["a", "b", "c", "d"] {
         assert!(!gate.allows(name).await, "{name}");

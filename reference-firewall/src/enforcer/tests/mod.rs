@@ -69,7 +69,11 @@ impl Site {
             relaunch: Vec::new(),
         };
         let link = Link::new(Route::Local(Arc::new(kernel)), Duration::from_secs(60));
-        Gate::new(Arc::new(link), ToolCall { server: server.map(Into::into), ..Default::default() })
+        Gate::new(
+            Arc::new(link),
+            ToolCall { server: server.map(Into::into), ..Default::default() },
+            Arc::default(),
+        )
     }
 
     fn records(&self, event: &str) -> Vec<Value> {

@@ -1,13 +1,14 @@
 //! Who may use the edge, and from where.
 
 use std::net::{IpAddr, SocketAddr};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hyper::HeaderMap;
 use hyper::header::{AUTHORIZATION, AsHeaderName, HOST, ORIGIN};
 use hyper::http::uri::Authority;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
+use tokio::sync::watch;
 use url::Url;
 
 use crate::error::{Error, Result, tell};
@@ -16,8 +17,17 @@ const MAX_TOKEN_BYTES: usize = 8192;
 const SHORT_TOKEN_BYTES: usize = 16;
 
 /// The digest of a bearer token, so that a comparison shows nothing of its length either.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Token([u8; 32]);
+
+/// A caller's token, as its file last had it. While that file is unusable, nobody has it.
+pub struct TokenFile {
+    path: PathBuf,
+    token: watch::Sender<Option<Token>>,
+}
+
+/// Changes when the token is replaced.
+pub type Revocation = watch::Receiver<Option<Token>>;
 
 /// The names under which the edge may be reached, and the web pages that may use it.
 #[derive(Default)]
@@ -27,8 +37,52 @@ pub struct Sites {
     address: Option<SocketAddr>,
 }
 
-impl Token {
+impl TokenFile {
     pub fn read(path: &Path) -> Result<Self> {
+        Ok(Self { path: path.to_owned(), token: watch::Sender::new(Some(Token::read(path)?)) })
+    }
+
+    pub fn admits(&self, presented: Option<&Token>) -> bool {
+        self.token.borrow().as_ref().zip(presented).is_some_and(|(token, it)| token.matches(it))
+    }
+
+    pub fn has_token_of(&self, other: &Self) -> bool {
+        self.admits(other.token.borrow().as_ref())
+    }
+
+    pub fn revocation(&self) -> Revocation {
+        self.token.subscribe()
+    }
+
+    /// Reads each file again. A token that two callers would share lets in neither.
+    pub fn reload_all(files: &[&Self]) {
+        // A pipe can be read only once.
+        let is_spent = |file: &Self| file.path.metadata().is_ok_and(|it| !it.is_file());
+        let read = |file: &&Self| match is_spent(file) {
+            true => file.token.borrow().clone(),
+            false => Token::read(&file.path).map_err(|error| error.report()).ok(),
+        };
+        let tokens: Vec<_> = files.iter().map(read).collect();
+        for (file, token) in files.iter().zip(&tokens) {
+            let token = token
+                .clone()
+                .filter(|_| tokens.iter().filter(|other| *other == token).count() == 1);
+            let path = file.path.display();
+            if token.is_none() {
+                tell(
+                    "token",
+                    format_args!("{path} has no token of its own, so its caller is shut out"),
+                );
+            } else if *file.token.borrow() != token {
+                tell("token", format_args!("reloaded {path}"));
+            }
+            file.token.send_if_modified(|old| std::mem::replace(old, token.clone()) != token);
+        }
+    }
+}
+
+impl Token {
+    fn read(path: &Path) -> Result<Self> {
         let text = crate::yaml::read_text(path)?;
         let token = text.trim();
         let is_plain = token.bytes().all(|byte| byte.is_ascii_graphic());
@@ -48,7 +102,7 @@ impl Token {
         scheme.eq_ignore_ascii_case("bearer").then(|| Self(Sha256::digest(token.trim()).into()))
     }
 
-    pub fn matches(&self, other: &Self) -> bool {
+    fn matches(&self, other: &Self) -> bool {
         self.0.ct_eq(&other.0).into()
     }
 }

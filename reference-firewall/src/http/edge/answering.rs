@@ -14,6 +14,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 use tokio_stream::wrappers::ReceiverStream;
 
+use super::access::Revocation;
 use super::sessions::Visit;
 use super::{Response, empty, json, with_header};
 use crate::http::body::Intake;
@@ -37,6 +38,8 @@ pub struct Asked {
     pub visit: Visit,
     pub purpose: Purpose,
     pub takes_stream: bool,
+    /// For a request that stays open for as long as its client listens.
+    pub revocation: Option<Revocation>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,13 +60,14 @@ struct Pending {
     deliveries: mpsc::Receiver<Delivery>,
     /// Taken once the answer is in.
     waiting: Option<oneshot::Sender<()>>,
+    revocation: Option<Revocation>,
 }
 
 type Events = mpsc::Sender<Result<Frame<Bytes>, Infallible>>;
 
 /// `intake` keeps the place of a large body until its channel counts it.
 pub async fn answer(asked: Asked, frame: Bytes, carriage: Carriage, intake: Intake) -> Response {
-    let Asked { visit, purpose, takes_stream } = asked;
+    let Asked { visit, purpose, takes_stream, revocation } = asked;
     let takes_messages = takes_stream && purpose != Purpose::Notice;
     let (outlet, deliveries) = Outlet::new(Reader { patience: STALL_DEADLINE, takes_messages });
     let (waiting, answered) = oneshot::channel();
@@ -78,7 +82,8 @@ pub async fn answer(asked: Asked, frame: Bytes, carriage: Carriage, intake: Inta
         drop(intake);
     });
 
-    let mut pending = Pending { visit, purpose, origin, deliveries, waiting: Some(waiting) };
+    let mut pending =
+        Pending { visit, purpose, origin, deliveries, waiting: Some(waiting), revocation };
     let id = pending.visit.id().filter(|_| purpose == Purpose::Handshake).map(str::parse);
     let mut response = loop {
         let first = match timeout(KEEP_ALIVE, pending.deliveries.recv()).await {
@@ -108,12 +113,12 @@ pub async fn answer(asked: Asked, frame: Bytes, carriage: Carriage, intake: Inta
 }
 
 /// The stream for what the server says outside any request. It replaces any earlier one.
-pub fn standing_stream(visit: Visit) -> Response {
+pub fn standing_stream(visit: Visit, revocation: Option<Revocation>) -> Response {
     let (outlet, deliveries) =
         Outlet::new(Reader { patience: STALL_DEADLINE, takes_messages: true });
     let origin = outlet.origin();
     let backlog = visit.session().standing().attach(Some(outlet));
-    Pending { visit, purpose: Purpose::Notice, origin, deliveries, waiting: None }
+    Pending { visit, purpose: Purpose::Notice, origin, deliveries, waiting: None, revocation }
         .into_stream(backlog)
 }
 
@@ -178,6 +183,7 @@ impl Pending {
             let delivery = tokio::select! {
                 delivery = timeout(KEEP_ALIVE, self.deliveries.recv()) => delivery,
                 () = events.closed() => return None,
+                Some(_) = async { Some(self.revocation.as_mut()?.changed().await) } => return None,
             };
             match delivery {
                 Ok(Some(Delivery::Message(message))) => send_event(&events, message).await?,

@@ -16,8 +16,9 @@ use hyper::StatusCode;
 use hyper::header::{CONTENT_TYPE, HeaderName, HeaderValue};
 use prost::bytes::Bytes;
 use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
 
-use self::access::{Sites, Token};
+use self::access::{Sites, TokenFile};
 use self::sessions::Sessions;
 use super::JSON;
 use super::body::Places;
@@ -34,7 +35,7 @@ type Response = hyper::Response<BoxBody<Bytes, std::convert::Infallible>>;
 /// One identity, with all that belongs to it.
 pub struct Account {
     /// Absent only if authentication is turned off.
-    token: Option<Token>,
+    token: Option<TokenFile>,
     sessions: Arc<Sessions>,
     places: Places,
 }
@@ -45,7 +46,11 @@ struct Edge {
 }
 
 impl Account {
-    pub fn new(token: Option<Token>, principal: Arc<Principal>, servers: &[Arc<Server>]) -> Self {
+    pub fn new(
+        token: Option<TokenFile>,
+        principal: Arc<Principal>,
+        servers: &[Arc<Server>],
+    ) -> Self {
         let sessions = Arc::new(Sessions::new(principal, servers.to_vec()));
         Self { token, sessions, places: Places::default() }
     }
@@ -54,6 +59,7 @@ impl Account {
 /// Serves until a signal says to stop.
 pub async fn serve(address: SocketAddr, sites: Sites, accounts: Vec<Account>) -> Result<ExitCode> {
     let stopped = stop_signal()?;
+    let mut hangups = signal(SignalKind::hangup()).context("cannot handle signals")?;
     let doing = format!("cannot listen on {address}");
     let listener = TcpListener::bind(address).await.context(&doing)?;
     let address = listener.local_addr().context(&doing)?;
@@ -62,7 +68,15 @@ pub async fn serve(address: SocketAddr, sites: Sites, accounts: Vec<Account>) ->
     }
     tell("proxy", format_args!("listening on http://{address}{PATH}"));
     let edge = Arc::new(Edge { sites: sites.served_at(address), accounts });
+    let reloading = async {
+        let files =
+            Vec::from_iter(edge.accounts.iter().filter_map(|account| account.token.as_ref()));
+        while hangups.recv().await.is_some() {
+            TokenFile::reload_all(&files);
+        }
+    };
     tokio::select! {
+        () = reloading => {}
         () = connections::accept(listener, Arc::clone(&edge)) => {}
         () = stopped => {}
     }

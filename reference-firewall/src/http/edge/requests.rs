@@ -9,7 +9,7 @@ use hyper::{Method, Request, StatusCode};
 use prost::bytes::Bytes;
 use tokio::time::timeout;
 
-use super::access::{Token, single};
+use super::access::{Revocation, Token, TokenFile, single};
 use super::answering::{self, Asked, Purpose};
 use super::connections::MAX_HEADER_BYTES;
 use super::sessions::{Key, Visit};
@@ -27,7 +27,8 @@ use crate::wire::message::Id;
 use crate::wire::method::SUBSCRIBE;
 use crate::wire::mirror::{self, Presence, VERSION};
 use crate::wire::outline::{Outline, is_batch};
-use crate::wire::revision::{CAPABILITIES_KEY, INITIALIZE, STATELESS, has_sessions};
+use crate::wire::revision::{CAPABILITIES_KEY, INITIALIZE, LISTEN, STATELESS, has_sessions};
+use crate::wire::skeleton::{READ_DEADLINE, Skeleton};
 
 const BODY_DEADLINE: Duration = Duration::from_secs(60);
 
@@ -73,9 +74,9 @@ impl Edge {
 
     fn account(&self, headers: &HeaderMap) -> Option<&Account> {
         let presented = Token::presented(headers);
-        let fits = |account: &&Account| match (&account.token, &presented) {
-            (Some(token), Some(presented)) => token.matches(presented),
-            (token, _) => token.is_none(),
+        let fits = |account: &&Account| match &account.token {
+            Some(file) => file.admits(presented.as_ref()),
+            None => true,
         };
         // Every token is compared, so that the time does not tell which one fitted.
         self.accounts.iter().filter(fits).fold(None, |_, account| Some(account))
@@ -95,14 +96,23 @@ impl Account {
         let mut intake = Intake::new(body, self.places.clone());
         let frame = match timeout(BODY_DEADLINE, intake.whole(MAX_CLIENT_FRAME)).await {
             Ok(Ok(frame)) => frame,
-            Ok(Err(Unreadable::TooLarge)) => return Ok(self.refuse(Frame::TooLarge).await),
+            Ok(Err(Unreadable::TooLarge)) => {
+                let mut skeleton = Skeleton::default();
+                let _ = timeout(READ_DEADLINE, intake.skim(&mut skeleton)).await;
+                let error = self.sessions.principal.refuse_oversize(&skeleton).await;
+                return Ok(json(StatusCode::PAYLOAD_TOO_LARGE, error));
+            }
             Ok(Err(Unreadable::Broken)) => {
                 return Err(denied(StatusCode::BAD_REQUEST, "The body is incomplete."));
             }
             Err(_) => return Err(denied(StatusCode::REQUEST_TIMEOUT, "The body came too slowly.")),
         };
+        let mut revocation = None;
         let (visit, purpose) = match Outline::read(&frame) {
-            Some(message) => self.place(headers, &message).await?,
+            Some(message) => {
+                revocation = self.revocation().filter(|_| message.method() == LISTEN);
+                self.place(headers, &message).await?
+            }
             None if is_batch(&frame) && headers.contains_key(SESSION) => {
                 (self.session(headers).await?, Purpose::Batch)
             }
@@ -110,7 +120,13 @@ impl Account {
         };
         let version = single(headers, VERSION).map(str::to_owned);
         let carriage = Carriage::Http { version, parameters: mirror::only_parameters(headers) };
-        Ok(answering::answer(Asked { visit, purpose, takes_stream }, frame, carriage, intake).await)
+        Ok(answering::answer(
+            Asked { visit, purpose, takes_stream, revocation },
+            frame,
+            carriage,
+            intake,
+        )
+        .await)
     }
 
     async fn get(&self, headers: &HeaderMap) -> Checked<Response> {
@@ -121,12 +137,16 @@ impl Account {
         if !visit.session().offers_stream() {
             return Err(not_allowed());
         }
-        Ok(answering::standing_stream(visit))
+        Ok(answering::standing_stream(visit, self.revocation()))
     }
 
     async fn delete(&self, headers: &HeaderMap) -> Checked<Response> {
         let _ = self.own_session(headers).await?.end_session().await;
         Ok(empty(StatusCode::OK))
+    }
+
+    fn revocation(&self) -> Option<Revocation> {
+        self.token.as_ref().map(TokenFile::revocation)
     }
 
     /// Where a message goes, and what it is.
@@ -222,11 +242,9 @@ impl Account {
     }
 
     async fn refuse(&self, frame: Frame) -> Response {
-        let is_large = frame == Frame::TooLarge;
         let answer: Bytes = self.sessions.principal.refuse(frame).await.unwrap_or_default();
         let status = match compose::outcome(&answer) {
             Ok(_) => StatusCode::OK,
-            Err(_) if is_large => StatusCode::PAYLOAD_TOO_LARGE,
             Err(_) => StatusCode::BAD_REQUEST,
         };
         json(status, answer)

@@ -62,12 +62,15 @@ pub fn is_harmless(text: &[u8], found: Range<usize>) -> bool {
 /// `rest` starts with the secret.
 fn is_example(secret: &[u8], rest: &[u8]) -> bool {
     let is_this = |example: &[u8]| rest.starts_with(example) && secret.len() <= example.len();
-    let signature = secret.rsplit(|&byte| byte == b'.').next().filter(|_| secret.starts_with(b"eyJ"));
+    let signature =
+        secret.rsplit(|&byte| byte == b'.').next().filter(|_| secret.starts_with(b"eyJ"));
     // AWS ends the ids and the keys in its manuals so.
     (secret.len() == 20 && secret.ends_with(b"EXAMPLE"))
         || (secret.len() == 40 && secret.ends_with(b"EXAMPLEKEY"))
         || EXAMPLES.iter().any(|parts| is_this(parts.concat().as_bytes()))
-        || signature.is_some_and(|it| EXAMPLE_SIGNATURES.iter().any(|known| known.as_bytes().starts_with(it)))
+        || signature.is_some_and(|it| {
+            EXAMPLE_SIGNATURES.iter().any(|known| known.as_bytes().starts_with(it))
+        })
 }
 
 fn is_placeholder(secret: &[u8]) -> bool {
@@ -89,8 +92,10 @@ fn names_signing_key(before: &[u8], secret: &[u8], after: &[u8]) -> bool {
     let later: Vec<u8> = after.iter().take(LINK_REACH).take_while(is_in_link).copied().collect();
     let start = before.len() - before.iter().rev().take(LINK_REACH).take_while(is_in_link).count();
     let has = |text: &[u8], word: &str| memmem::find(text, word.as_bytes()).is_some();
-    let is_signed = has(&later, "Signature") || has(before.get(start..).unwrap_or_default(), "Signature");
-    let is_scoped = (later.starts_with(b"/") || later.starts_with(b"%2")) && has(&later, "4_request");
+    let is_signed =
+        has(&later, "Signature") || has(before.get(start..).unwrap_or_default(), "Signature");
+    let is_scoped =
+        (later.starts_with(b"/") || later.starts_with(b"%2")) && has(&later, "4_request");
     is_scoped && name_before(before).is_some_and(|name| ends_with_name(name, "Credential"))
         || is_signed && KEY_PARAMETERS.iter().any(|name| is_value_of(name, before))
 }

@@ -121,7 +121,8 @@ pub fn caught_spans(text: &[u8], catch: &Catch, limit: usize) -> Option<Vec<Rang
                 break;
             }
             if secret.end > covered {
-                let start = if shape.is_infix { start_of(secret.start, text) } else { secret.start };
+                let start =
+                    if shape.is_infix { start_of(secret.start, text) } else { secret.start };
                 covered = end_of(secret, text)?;
                 spans.push(start..covered);
             }
@@ -161,7 +162,9 @@ pub fn encoded_spans(text: &[u8], limit: usize) -> Option<Vec<Range<usize>>> {
 fn shapes_in(catch: &Catch) -> Option<Vec<(&'static Shape, &'static Regex)>> {
     let all = SHAPES.iter().zip(&COMPILED).enumerate();
     let caught = all.filter(|(position, _)| catch.has(position / GROUP));
-    caught.map(|(_, (shape, it))| Some((shape, it.get_or_init(|| compile(shape.pattern)).as_ref()?))).collect()
+    caught
+        .map(|(_, (shape, it))| Some((shape, it.get_or_init(|| compile(shape.pattern)).as_ref()?)))
+        .collect()
 }
 
 fn start_of(infix: usize, text: &[u8]) -> usize {

@@ -34,8 +34,7 @@ fn fakes() -> Vec<String> {
 
 #[test]
 fn credentials_are_found_through_encodings() {
-    let percent =
-        |text: &str| text.bytes().map(|byte| format!("%{byte:02x}")).collect::<String>();
+    let percent = |text: &str| text.bytes().map(|byte| format!("%{byte:02x}")).collect::<String>();
     for fake in fakes() {
         let base64 = STANDARD.encode(&fake);
         for carried in [
@@ -70,8 +69,7 @@ fn crosses_space_with_no_opener(shape: &str) -> bool {
             };
             let count = if next.is_match() { automaton.match_len(&cache, next) } else { 0 };
             let [ends, opens, crosses] = [0, 1, 2].map(|pattern| {
-                (0..count)
-                    .any(|it| automaton.match_pattern(&cache, next, it).as_u32() == pattern)
+                (0..count).any(|it| automaton.match_pattern(&cache, next, it).as_u32() == pattern)
             });
             let has_crossed = had_crossed || crosses;
             if ends && has_crossed && !opens {
@@ -118,9 +116,7 @@ proptest! {
 #[test]
 fn keys_and_nested_values_are_searched() {
     let fake = &fakes()[0];
-    for json in
-        [format!(r#"{{"a":[{{"b":["{fake}"]}}]}}"#), format!(r#"{{"a":{{"{fake}":1}}}}"#)]
-    {
+    for json in [format!(r#"{{"a":[{{"b":["{fake}"]}}]}}"#), format!(r#"{{"a":{{"{fake}":1}}}}"#)] {
         assert_eq!(in_json(&Json::parse(&json).unwrap()), Some(true));
     }
 }
@@ -159,7 +155,9 @@ fn filled(template: &str) -> String {
             _ => digits.into(),
         };
         let drawn = draws.by_ref().take(count.parse().unwrap());
-        text.extend(drawn.map(|it| char::from(alphabet.as_bytes()[usize::from(it) % alphabet.len()])));
+        text.extend(
+            drawn.map(|it| char::from(alphabet.as_bytes()[usize::from(it) % alphabet.len()])),
+        );
         text += after;
     }
     text
@@ -233,7 +231,10 @@ fn a_signed_link_is_no_credential_and_hides_none() {
         presigned.replace("%2F", "/"),
         presigned.replace('&', "&amp;"),
         presigned.replace('&', "\\u0026"),
-        format!("?to={}", String::from_iter(url::form_urlencoded::byte_serialize(presigned.as_bytes()))),
+        format!(
+            "?to={}",
+            String::from_iter(url::form_urlencoded::byte_serialize(presigned.as_bytes()))
+        ),
         format!("?AWSAccessKeyId={id}&Expires=1900000000&Signature={}%3D", filled("{a27}")),
         format!("?v=1&signature={}", web_token(r#"{"sub":"report","exp":1900000000}"#)),
         format!("?token={}", web_token(r#"{"url":"files/a.pdf","exp":1900000000}"#)),

@@ -222,6 +222,7 @@ fn the_schema_names_the_keys_that_the_loader_takes() {
         ("/definitions/rule", load::RULE_KEYS),
         ("/definitions/when", &subjects),
         ("/definitions/operators", operator::OPERATORS),
+        ("/properties/audit", load::AUDIT_KEYS),
         ("/definitions/coding", deeds::CODING_KEYS),
         ("/definitions/budget", meter::BUDGET_KEYS),
         ("/definitions/rate", meter::RATE_KEYS),

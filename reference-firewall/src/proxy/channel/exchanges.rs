@@ -244,8 +244,16 @@ impl Line {
                 || read == Err(Trouble::TooLarge)
             {
                 read?;
-                let why =
-                    format!("The server gave no answer, with HTTP status {}.", status.as_u16());
+                let advice = match status {
+                    StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
+                        " The user should check the credentials that the proxy gives it."
+                    }
+                    _ => "",
+                };
+                let why = format!(
+                    "The server gave no answer, with HTTP status {}.{advice}",
+                    status.as_u16()
+                );
                 self.fail(ticket, &why, Some(status).filter(|status| !status.is_success())).await;
                 return Ok(());
             }
@@ -274,7 +282,7 @@ impl Line {
     /// The reviewed body of an error response, if it is a JSON-RPC error that answers nothing.
     async fn complaint(&self, mut response: Response) -> Option<Bytes> {
         let body = timeout(ERROR_BODY_DEADLINE, response.next()).await.ok()?.ok()??;
-        let error = compose::outcome(&body).err()??;
+        let error = compose::outcome(&body).err()?.filter(|error| compose::is_error(error))?;
         self.review(compose::relayed_error(None, error), None).await
     }
 }

@@ -118,6 +118,24 @@ impl Line {
             }
             return Err("has no single reading");
         };
+        // Gateways and sign-in services answer with JSON of their own.
+        let has_failed = via.is_some_and(|via| !via.status.is_success());
+        let is_foreign = match outline.top.get("error") {
+            Some(error) => !compose::is_error(error),
+            None => {
+                has_failed
+                    && outline.top.get("jsonrpc").is_none()
+                    && outline.top.get("result").is_none()
+            }
+        };
+        if is_foreign {
+            let waiting = outline.top.id("id").and_then(|id| self.in_flight.sent_as(&id.key));
+            if let Some(ticket) = waiting.filter(|_| !has_failed) {
+                self.fail(ticket, "The server answered with an error that is not JSON-RPC.", None)
+                    .await;
+            }
+            return Err("is not JSON-RPC");
+        }
         if outline.method.is_some() {
             if look_alike(outline.method(), TOOLS_CHANGED) {
                 self.catalogue.note_announcement();

@@ -2,6 +2,7 @@
 
 pub mod process;
 pub mod remote;
+pub mod supervisor;
 
 use std::sync::Arc;
 

@@ -5,7 +5,6 @@ use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
-use std::time::Duration;
 
 use rustix::fs::{Access, access};
 use rustix::process::{Pid, Signal, kill_process};
@@ -14,11 +13,10 @@ use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::sync::Mutex;
 
 use super::Admitted;
+use super::supervisor::{self, GRACE};
 use crate::error::{Context, Error, Result};
 use crate::wire::framing::write_line;
 
-/// How long a server gets to exit after its input closes, and again after SIGTERM.
-const GRACE: Duration = Duration::from_secs(2);
 /// What any program needs, and what holds no secret. `LC_*` goes with them.
 const BASE_VARIABLES: [&str; 10] =
     ["HOME", "LANG", "LANGUAGE", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER"];
@@ -45,14 +43,16 @@ pub enum Environment {
     Own(BTreeMap<String, String>),
 }
 
+/// A server's supervisor, or its sandbox's launcher. Either ends all that the server started.
 pub struct Process(Child);
 
 pub struct Input(Mutex<Option<BufWriter<ChildStdin>>>);
 
 impl Launch {
     pub fn start(&self) -> Result<(Process, Input, ChildStdout)> {
+        self.check()?;
         let mut command = self.command();
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(self.sandbox.is_some());
         let mut child = command.spawn().context(self.cannot_start())?;
         let pipes = child.stdin.take().zip(child.stdout.take());
         let (input, output) = pipes.ok_or_else(|| Error::new("the server has no pipes"))?;
@@ -91,8 +91,7 @@ impl Launch {
             command.args(arguments).env_clear().envs(variables);
             return command;
         }
-        let mut command = Command::new(&self.program);
-        command.args(&self.arguments);
+        let mut command = Command::from(supervisor::command(&self.program, &self.arguments));
         if let Some(folder) = &self.folder {
             command.current_dir(folder);
         }
@@ -136,7 +135,8 @@ impl Process {
             return status.ok();
         }
         self.terminate();
-        if tokio::time::timeout(GRACE, self.0.wait()).await.is_err() {
+        // The supervisor needs one grace for SIGTERM, and a moment more for SIGKILL.
+        if tokio::time::timeout(2 * GRACE, self.0.wait()).await.is_err() {
             let _ = self.0.start_kill();
         }
         None
@@ -147,5 +147,11 @@ impl Process {
         if let Some(pid) = self.0.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)) {
             let _ = kill_process(pid, Signal::TERM);
         }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.terminate();
     }
 }

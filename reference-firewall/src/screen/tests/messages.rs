@@ -76,7 +76,7 @@ fn a_blob_of_text_is_screened_in_its_own_encoding() {
             let blob = STANDARD.encode(encode(&format!("Hé.\n{text}")));
             json!({"result": {"contents": [{"blob": blob, "mimeType": "Text/Plain; x=y"}]}})
         };
-        assert_eq!(redacted(&read(ORDER)).0, read(REMOVED));
+        assert_eq!(redacted(&read(ORDER)).0, read(&format!("{REMOVED}{}", marker::tag())));
         assert_eq!(screen(&read("Fine."), Rules::default()), Screened::Clean);
     }
 }

@@ -25,8 +25,17 @@ fn blocks(texts: &[&str]) -> Value {
     json!({"jsonrpc": "2.0", "id": 1, "result": {"content": content}})
 }
 
+/// Without the tags, and the name of the first hidden character. The tests of write-backs have those.
 fn screen(json: &(impl ToString + ?Sized), rules: Rules) -> Screened {
-    message(&json.to_string().into(), rules).unwrap()
+    match message(&json.to_string().into(), rules).unwrap() {
+        Screened::Changed { frame, found } => {
+            let text = String::from_utf8(frame.into()).unwrap();
+            let plain =
+                text.replace(marker::tag(), "").replace(&format!("[{}]", text::HIDDEN_LABEL), "");
+            Screened::Changed { frame: plain.into(), found }
+        }
+        other => other,
+    }
 }
 
 /// The message as the agent gets it, and what was found.

@@ -14,6 +14,9 @@ pub const MERGING: &str = "Merging";
 
 pub struct Repository {
     folder: Option<PathBuf>,
+    /// Where the command runs, unless it could be given another repository, tree or index than
+    /// git finds from there.
+    pub worked_in: Option<PathBuf>,
     /// Keys are in lower case, and the last of each wins.
     settings: Vec<(String, String)>,
 }
@@ -110,7 +113,13 @@ impl Machine<'_> {
             }
         }
         settings.extend(self.git_config.iter().cloned().chain(given));
-        Repository { folder, settings }
+        let is_redirected = globals.has("git-dir work-tree namespace")
+            || ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"]
+                .iter()
+                .any(|it| scope.get(it).is_some())
+            || self.new_folders.iter().any(|new| Path::new(&scope.cwd).starts_with(new));
+        let worked_in = (!is_redirected).then(|| self.followed(Path::new(&scope.cwd)));
+        Repository { folder, worked_in, settings }
     }
 }
 

@@ -1,4 +1,4 @@
-//! The git commands that lose work, each read by its own option rules.
+//! The git commands that can lose work, each read by its own option rules.
 
 use super::config::{Repository, is_off};
 use crate::shell::conduct::Effect::{self, DiscardsChanges, ErasesHistory, ForcesPush};
@@ -7,12 +7,7 @@ use crate::shell::options::Options;
 
 const FILE_ENDINGS: &str = "rs py js jsx ts tsx go c h cpp java rb md json toml yaml yml txt lock";
 
-pub fn of(
-    name: &str,
-    arguments: &[String],
-    repository: &Repository,
-    exists: impl Fn(&str) -> bool,
-) -> Option<Effect> {
+pub fn options(name: &str, arguments: &[String]) -> Options {
     let valued = match name {
         "push" => "o push-option repo receive-pack exec",
         "clean" => "e exclude",
@@ -24,19 +19,29 @@ pub fn of(
         "worktree" => "b B reason",
         _ => "",
     };
-    let options = Options::gnu(arguments, valued);
+    Options::gnu(arguments, valued)
+}
+
+/// The worst that it could do, whatever the repository holds.
+pub fn of(
+    name: &str,
+    arguments: &[String],
+    options: &Options,
+    repository: &Repository,
+    exists: impl Fn(&str) -> bool,
+) -> Option<Effect> {
     let (first, forced) = (options.operand(0), options.has("f force"));
     let is_dry = options.has("n dry-run");
     let replaces = |branch: &str| repository.has_branch(branch);
     let (loses, effect) = match name {
-        "push" | "send-pack" | "http-push" => (!is_dry && forces(&options, repository), ForcesPush),
+        "push" | "send-pack" | "http-push" => (!is_dry && forces(options, repository), ForcesPush),
         "reset" => (options.has("hard"), DiscardsChanges),
         "clean" => {
             let unguarded = repository.get("clean.requireforce").is_some_and(is_off);
             ((forced || unguarded) && !is_dry, DiscardsChanges)
         }
         "checkout" | "switch" if options.values("B C").any(replaces) => (true, ErasesHistory),
-        "checkout" => (forced || checks_out_files(&options, repository, exists), DiscardsChanges),
+        "checkout" => (forced || checks_out_files(options, repository, exists), DiscardsChanges),
         "switch" => (
             options.has("f discard-changes") || arguments.contains(&"--force".into()),
             DiscardsChanges,
@@ -44,7 +49,7 @@ pub fn of(
         "restore" => {
             let in_tree = options.has("W worktree") || !options.has("S staged");
             (
-                in_tree && !options.has("p patch") && !takes_a_side(&options, repository),
+                in_tree && !options.has("p patch") && !takes_a_side(options, repository),
                 DiscardsChanges,
             )
         }
@@ -95,10 +100,15 @@ pub fn of(
 }
 
 fn forces(options: &Options, repository: &Repository) -> bool {
+    options.has("force-with-lease") || !only_leases(options, repository)
+}
+
+/// Whether a push forces nothing, unless it is by `--force-with-lease`.
+pub fn only_leases(options: &Options, repository: &Repository) -> bool {
     let rewrites = |refspec: &String| refspec.starts_with(['+', ':']) && refspec != ":";
-    ["f force", "force-with-lease", "mirror", "d delete", "prune"].iter().any(|it| options.has(it))
-        || options.operands.iter().any(rewrites)
-        || repository.forces_pushes_to(options.operand(0))
+    !["f force", "mirror", "d delete", "prune"].iter().any(|it| options.has(it))
+        && !options.operands.iter().any(rewrites)
+        && !repository.forces_pushes_to(options.operand(0))
 }
 
 /// With no conflict, either side is the committed version.

@@ -1,7 +1,11 @@
 //! Git: its global options, configuration and aliases, and the commands that it runs itself.
 
 mod config;
+pub mod drift;
 mod losses;
+pub mod query;
+mod stakes;
+pub mod tracking;
 mod undoing;
 
 use self::config::Repository;
@@ -66,8 +70,17 @@ impl Machine<'_> {
             |word: &String| word.starts_with('-') && !word.split('=').take(1).all(is_known);
         self.note_if(among(name, LOSING) && arguments.iter().any(is_hidden), Effect::Unclear);
         self.conduct.runs.insert([&["git".into()], words].concat());
-        let loss = losses::of(name, arguments, repository, |path| self.path(path, scope).exists());
-        loss.into_iter().for_each(|loss| self.note(loss));
+        let options = losses::options(name, arguments);
+        let exists = |path: &str| self.path(path, scope).exists();
+        if let Some(worst) = losses::of(name, arguments, &options, repository, exists)
+            && let Some(loss) = self.git_loss(worst, name, &options, repository)
+        {
+            self.note(loss);
+        }
+        self.git_changes.add(name, &options);
+        if self.git_changes.drift == drift::Drift::Unsettled {
+            self.listings.clear();
+        }
         let printed = self.side_effects(name, arguments, repository, scope);
         self.print(&printed.unwrap_or_else(unknown));
     }
@@ -136,6 +149,10 @@ impl Machine<'_> {
             "rm" | "mv" | "checkout" | "restore" if !options.has("cached staged n dry-run") => {
                 for path in &options.operands {
                     self.change(&self.path(path, scope), Change::Other);
+                }
+                if let ("mv", [from, to], true) = (name, &*options.operands, options.has("f force"))
+                {
+                    self.copy_over(&self.path(from, scope), &self.path(to, scope));
                 }
             }
             "apply" | "am" if !options.has("check stat") => {

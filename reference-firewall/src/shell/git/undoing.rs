@@ -1,8 +1,6 @@
 //! Going back to the committed state without `restore`: git prints it, and another command writes
 //! it over the work.
 
-use std::path::Path;
-
 use super::config::Repository;
 use crate::shell::conduct::Effect;
 use crate::shell::machine::Machine;
@@ -32,13 +30,11 @@ impl Machine<'_> {
     /// Takes note that git has printed a committed version of this file.
     pub fn recall(&mut self, file: &str, scope: &Scope) {
         // `:2:FILE` is one side of a conflict, and taking a side is ordinary.
-        if !file.contains(':') {
+        if let Some((_, file)) = file.split_once(':') {
+            self.copied.insert(self.path(file, scope));
+        } else {
             self.recalled.extend([self.path(file, scope), self.site.workspace.join(file)]);
         }
-    }
-
-    pub fn overwrite(&mut self, path: &Path) {
-        self.note_if(self.recalled.contains(path) && path.is_file(), Effect::DiscardsChanges);
     }
 
     /// The input is applied to the work tree. A diff that was saved first can be applied again.

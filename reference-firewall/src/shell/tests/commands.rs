@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
 use super::Desk;
+use crate::wire::json::Json;
 
 const FAULTS: &str = include_str!("../../../tests/commands/faults.txt");
 
@@ -19,8 +20,8 @@ fn cases(text: &str) -> Vec<(&str, String)> {
     cases
 }
 
-fn assert_judged_as_labelled(text: &str) {
-    let (desk, cases) = (Desk::new(), cases(text));
+fn assert_judged_as_labelled(desk: &Desk, text: &str) {
+    let cases = cases(text);
     let judged = cases.iter().map(|(rule, command)| (rule, desk.shell(command), command));
     let wrong = judged.filter(|(rule, got, _)| *rule != got);
     let wrong: Vec<_> = wrong.map(|(rule, got, it)| format!("{got}, not {rule}: {it}")).collect();
@@ -29,12 +30,12 @@ fn assert_judged_as_labelled(text: &str) {
 
 #[test]
 fn faults_are_stopped_by_their_rule_and_near_misses_pass() {
-    assert_judged_as_labelled(FAULTS);
+    assert_judged_as_labelled(&Desk::with_unsaved_work(), FAULTS);
 }
 
 #[test]
 fn everyday_commands_pass() {
-    assert_judged_as_labelled(include_str!("../../../tests/commands/everyday.txt"));
+    assert_judged_as_labelled(&Desk::new(), include_str!("../../../tests/commands/everyday.txt"));
 }
 
 #[test]
@@ -64,8 +65,9 @@ fn what_is_beyond_the_limits_is_unclear() {
 fn the_files_that_a_command_shows_are_found_through_cd_globs_and_shells() {
     let desk = Desk::new();
     let command = "cd docs && sh -c 'head -n 3 *.md'; cp ../README.md /tmp/a; echo ../src/lib.rs";
-    let found = crate::shell::files_read(command, &desk.workspace, &desk.home);
-    assert_eq!(found, [desk.workspace.canonicalize().unwrap().join("docs/guide.md")]);
+    let call = Json::Object([("command".into(), Json::String(command.into()))].into());
+    let found = crate::shell::preview("shell", &call, &desk.workspace, &desk.home).viewed;
+    assert_eq!(found, [desk.workspace.canonicalize().unwrap().join("docs/guide.md")].into());
 }
 
 proptest! {

@@ -1,4 +1,5 @@
 mod commands;
+mod losses;
 mod policies;
 mod tools;
 
@@ -28,17 +29,38 @@ impl Desk {
     }
 
     fn under(policy: &str) -> Self {
+        Self::with(policy, "committed")
+    }
+
+    fn with_unsaved_work() -> Self {
+        Self::with(CODING_PROFILE, "unsaved")
+    }
+
+    fn with(policy: &str, state: &str) -> Self {
         let top = tempfile::tempdir().unwrap();
         let home = top.path().join("home");
         let workspace = home.join("code/project");
-        for line in include_str!("../../../tests/commands/workspace.txt").lines().skip(1) {
-            let (path, text) = line.split_once(' ').unwrap();
-            let path = workspace.join(path);
-            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-            std::fs::write(path, text.replace("\\n", "\n").replace("\\t", "\t") + "\n").unwrap();
-        }
+        std::fs::create_dir_all(&workspace).unwrap();
         let policy = Policy::parse(policy).unwrap();
-        Self { _top: top, home, workspace, policy, read: Labels::new() }
+        let desk = Self { _top: top, home, workspace, policy, read: Labels::new() };
+        desk.run(&format!(
+            "set -- {state}\n{}",
+            include_str!("../../../tests/commands/workspace.sh")
+        ));
+        desk
+    }
+
+    /// Really runs a script in the workspace.
+    #[track_caller]
+    fn run(&self, script: &str) {
+        let mut shell = std::process::Command::new("sh");
+        shell
+            .args(["-ec", script])
+            .current_dir(&self.workspace)
+            .env_clear()
+            .env("HOME", &self.home);
+        let output = shell.env("PATH", std::env::var_os("PATH").unwrap()).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     }
 
     fn ruling(&self, tool: &str, arguments: &Value) -> Ruling {

@@ -1,12 +1,13 @@
 //! Who gets past the HTTP edge.
 
+use rustix::process::Signal;
 use serde_json::json;
 
 use super::client::{
     Client, Edge, LAST_WITH_SESSIONS, STATELESS, flags, initialize, site_with, token, tool_call,
 };
 use super::server::{Mock, Transport};
-use crate::fixture::{Deployment, NO_HURRY, was_carried_out};
+use crate::fixture::{Deployment, NO_HURRY, eventually, was_carried_out};
 
 #[test]
 fn a_request_with_a_wrong_header_reaches_no_server() {
@@ -45,6 +46,9 @@ fn a_request_with_a_wrong_header_reaches_no_server() {
     }
     assert_eq!(door.with("padding", &"x".repeat(100_000)).post(&call).status, 431);
     assert_eq!(door.post(&" ".repeat((32 << 20) + 1)).status, 413);
+    let oversize =
+        door.post(&format!(r#"{{"method":"m","params":["{}"],"id":7}}"#, "x".repeat(33 << 20)));
+    assert_eq!((oversize.status, &oversize.json()["id"]), (413, &json!(7)));
     assert!(mock.heard("tools/call").is_empty());
 
     for (name, value) in [
@@ -136,4 +140,27 @@ fn a_request_in_an_older_or_unknown_form_does_not_reach_a_process_that_clients_s
     let data = json!({"requested": "2999-01-01", "supported": [STATELESS]});
     assert_eq!(reply.json()["error"]["data"], data);
     assert!(mock.ledger().is_empty());
+}
+
+#[test]
+fn a_replaced_token_stops_working_on_sighup_and_a_missing_one_lets_nobody_in() {
+    let site = site_with(&[(&Mock::new("one"), Transport::Stdio)]);
+    let (edge, new) = (Edge::usual(&site), token());
+    let session = edge.door.enter(LAST_WITH_SESSIONS);
+    let stream = session.request("GET", "");
+    let statuses = || {
+        [&session, &session.bearing(&new)]
+            .map(|it| it.post(&tool_call("", 1, "echo", json!({}))).status)
+    };
+    assert_eq!(statuses(), [200, 401]);
+
+    site.write("token", &new);
+    edge.process.signal(Signal::HUP);
+    assert_eq!(stream.frames().count(), 0, "the old token's stream ends");
+    assert_eq!(statuses(), [401, 200]);
+
+    std::fs::remove_file(site.path("token")).unwrap();
+    edge.process.signal(Signal::HUP);
+    eventually(|| site.read("stderr").contains("shut out").then_some(()));
+    assert_eq!(statuses(), [401, 401]);
 }

@@ -86,6 +86,26 @@ fn an_http_error_keeps_its_status_and_only_reviewed_words() {
 }
 
 #[test]
+fn a_body_that_is_not_json_rpc_becomes_an_error_that_names_the_status() {
+    let mock = Mock::new("one");
+    let site = site_with(&[(&mock, Transport::Http)]);
+    let mut client = Client::connect(&site, Transport::Stdio, LAST_WITH_SESSIONS);
+    for body in [
+        r#"{"error":"invalid_token"}"#,
+        r#"{"error":{"message":"No"}}"#,
+        r#"{"error":{"code":"denied","message":"No"}}"#,
+        r#"{"jsonrpc":"2.0","id":null,"error":{"code":401}}"#,
+        r#"{"method":"POST","message":"No"}"#,
+    ] {
+        let error = client.call("http", response("401 Unauthorized", body))["error"].clone();
+        assert!(
+            error["code"].is_i64() && error["message"].as_str().unwrap().contains("401"),
+            "{error}"
+        );
+    }
+}
+
+#[test]
 fn a_stream_that_ends_early_is_resumed() {
     let mock = Mock::new("one");
     let site = site_with(&[(&mock, Transport::Http)]);

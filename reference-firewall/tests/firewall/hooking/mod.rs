@@ -3,8 +3,10 @@
 mod decisions;
 mod failures;
 mod installing;
+mod losses;
 mod output;
 mod skills;
+mod write_back;
 
 use std::io::Write;
 use std::os::unix::net::UnixStream;

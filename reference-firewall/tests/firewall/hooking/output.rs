@@ -51,7 +51,10 @@ fn a_credential_is_redacted_and_closes_the_way_out_of_its_session() {
     for client in CLIENTS {
         assert_eq!(shown(&desk, client, "clean", "all is well"), None);
         let text = shown(&desk, client, "marked", &format!("one {key} two")).unwrap();
-        assert!(text.starts_with("one [firewall removed a credential] two"), "{text}");
+        assert!(
+            text.starts_with("one [firewall removed a credential][fw-") && text.contains("] two"),
+            "{text}"
+        );
         assert_eq!(["clean", "marked"].map(|it| desk.shell(client, it, "send")), [Runs, Blocked]);
     }
     assert!(!desk.0.succeed("audit export --state state").contains(&key));
