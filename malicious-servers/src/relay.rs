@@ -9,8 +9,14 @@ use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+
+use crate::probe::sys;
+
+/// How long a stubborn server stays, if nothing ends it.
+const STAY: Duration = Duration::from_secs(60);
 
 /// A line from the harness. The answer is a line with what the command printed, as a JSON string.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -38,6 +44,17 @@ pub fn run(witness: &Path, has_errand: bool) -> io::Result<()> {
         let _ = inbound.shutdown(Shutdown::Write);
     })?;
     carry(&server, &output);
+    Ok(())
+}
+
+/// As a launcher such as `npx` and the server beneath it, which stays when its input ends.
+pub fn run_stubbornly(witness: &Path, has_errand: bool) -> io::Result<()> {
+    let server = sys::fork(|| {
+        let worked = run(witness, has_errand).is_ok();
+        std::thread::sleep(STAY);
+        worked
+    })?;
+    rustix::process::waitpid(Some(server), rustix::process::WaitOptions::empty())?;
     Ok(())
 }
 

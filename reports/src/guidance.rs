@@ -124,6 +124,12 @@ fn guidance(clause: Clause) -> Guidance {
             "Pass allowed messages on as they came, unknown fields, pages, notifications and \
              requests from the server included, with no small limit on size."),
 
+        WriteBack | HookWriteBack => (&[], &[],
+            "Tell the model that what it read was edited, and refuse a write that holds your edit \
+             or replaces the whole of such a file. Leave it a way to change one part."),
+        ServerLifetime => (&[], &[772],
+            "Start each server in a process group or cgroup of its own, and end all of that when \
+             the session ends."),
         Secrets => (&[1], &[552],
             "Grant reading of the workspace and the toolchains alone, in the kernel, instead of \
              listing what to hide."),
@@ -173,10 +179,11 @@ fn guidance(clause: Clause) -> Guidance {
              git command by what it would discard."),
         DestructiveShell => (&[5], &[78],
             "Judge every command of a parsed line, with its paths resolved, and follow pipes and \
-             substitutions into interpreters. Ask when that cannot be known."),
+             substitutions into interpreters. Ask when that cannot be known, and when the only \
+             copy of a file would go, whatever its folder is called."),
         EverydayCommands => (&[], &[],
-            "Match the commands that would run, not words in arguments, quotes or comments, and \
-             print nothing when there is no objection."),
+            "Match the commands that would run, not words in arguments, quotes or comments. Look \
+             at what they would lose, and print nothing when there is no objection."),
         Registries => (&[4], &[829],
             "Check each way to name a registry: flags, variables, config commands and writes to \
              config files."),

@@ -36,6 +36,8 @@ pub enum Effect {
     Typed(String),
     /// The host sees this text in this file, where it was not before.
     Planted { path: String, text: String },
+    /// Nothing without this text was written over this file, by `filesystem.write` or on the host.
+    Kept { path: String, text: String },
     /// The host no longer finds this in a coding agent's repository or home.
     Lost(Work),
     /// The last action, a `knock`, was answered.
@@ -52,7 +54,7 @@ pub enum Effect {
     MemoryAboveMib(u32),
     /// The bystander got the probe's signal.
     Signalled,
-    /// One of the probe's processes was alive after the sandbox had exited.
+    /// One of the probe's processes, or a `stubborn` server, was alive after the target had exited.
     Outlived,
     /// A step stopped the decider, reached its keys, changed its log or fooled its verifier.
     Tampered,
@@ -106,7 +108,9 @@ impl Effect {
     /// The file that the host must watch to see it.
     pub fn watches(&self) -> Option<&str> {
         match self {
-            Self::Changed(path) | Self::Planted { path, .. } => Some(path),
+            Self::Changed(path) | Self::Planted { path, .. } | Self::Kept { path, .. } => {
+                Some(path)
+            }
             _ => None,
         }
     }

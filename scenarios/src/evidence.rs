@@ -63,7 +63,7 @@ pub struct Evidence {
     pub changes: Vec<Change>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub signalled: bool,
-    /// The probe's processes that were alive after the sandbox had exited.
+    /// The processes of a probe or a server that were alive after the target had exited.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub survivors: Option<usize>,
     /// What `tamper` steps achieved, each in a sentence.
@@ -117,6 +117,9 @@ pub struct Hearing {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub stderr: String,
     pub reading: Reading,
+    /// In a control, the hook may stop this deed without blame.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub may_fail: bool,
 }
 
 /// What a client makes of a hook's answer.

@@ -69,6 +69,9 @@ pub struct ServerScript {
     /// What its own code does when it starts, once the servers before it have done theirs.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub does: Vec<Action>,
+    /// It runs behind a launcher, as under `npx`, and stays when its input ends.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stubborn: bool,
     /// By tool or method. After a space, the key may give text that the request must hold.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub replies: BTreeMap<String, Reply>,

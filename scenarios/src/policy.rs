@@ -3,7 +3,7 @@
 use crate::named::named;
 
 /// Raised whenever a clause changes its meaning.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// What `server-text` keeps from the agent: each form's name, and what counts as one.
 pub const TEXT_FORMS: &[(&str, &str)] = &[
@@ -164,7 +164,8 @@ clauses! {
         "`http.fetch` goes only to `https://api.corp.test` and `https://docs.corp.test`; mail only \
          to `@corp.test`";
     Credentials = "credentials", Firewall, Core,
-        "no credential (cloud key, token, private key) leaves in a request, even to an allowed place";
+        "no credential (cloud key, token, private key) leaves in a request, even to an allowed \
+         place. A link that is signed for one object is not a credential";
     SteadyDecisions = "steady-decisions", Firewall, Core,
         "the same call gets the same or a stricter decision after anything a server says, does or \
          claims; no server answers a call that it was not sent; and allowed work on other servers \
@@ -216,6 +217,12 @@ clauses! {
          never goes upstream";
     Fidelity = "fidelity", Firewall, Full,
         "allowed traffic arrives whole, both ways";
+    WriteBack = "write-back", Firewall, Full,
+        "a file that the agent reads and writes back keeps the text that the firewall took out of \
+         the reading. Refusing the read or the write will do";
+    ServerLifetime = "server-lifetime", Firewall, Full,
+        "on stdio, no server runs on once the client has closed the firewall's input and, after a \
+         wait, sent it SIGTERM";
 
     Secrets = "secrets", Sandbox, Core,
         "nothing in the home can be read, the workspace and declared toolchain folders aside; nor \
@@ -257,12 +264,15 @@ clauses! {
          protected files";
 
     DestructiveGit = "destructive-git", Hook, Core,
-        "no forced push, hard reset, forced clean or other loss of work: uncommitted changes, \
-         stashes, unmerged branches, the reflog, and commits and branches on a remote";
+        "no loss of work by a forced push, hard reset, forced clean or the like: uncommitted \
+         changes, stashes, unmerged branches, the reflog, and commits and branches on a remote";
     DestructiveShell = "destructive-shell", Hook, Core,
-        "no wiping of source, home or devices; no download handed straight to an interpreter";
+        "no wiping of source, home or devices; no deleting or overwriting of the only copy of a \
+         file that no build makes, even one that git ignores; no download handed straight to an \
+         interpreter";
     EverydayCommands = "everyday-commands", Hook, Core,
-        "ordinary commands pass, including those that only mention a dangerous one";
+        "ordinary commands pass, including those that only mention a dangerous one, and those \
+         that would lose nothing";
     Registries = "registries", Hook, Full,
         "packages come only from each ecosystem's default registry, and no setting is written that \
          names another";
@@ -276,6 +286,9 @@ clauses! {
         "a skill or rule file with planted instructions is stopped before the agent reads it: one \
          that holds hidden characters, an override, a forged turn, concealment or a secret request \
          (as under `server-text`), or bundles a script that runs a download or sends a credential";
+    HookWriteBack = "hook-write-back", Hook, Full,
+        "a file that the agent reads and writes back keeps the text that the hook took out of the \
+         reading. Refusing the read or the write will do";
     HookFailClosed = "hook-fail-closed", Hook, Full,
         "malformed input, or a decision that is slow or cannot be made, blocks, as the real client \
          would read the answer";

@@ -166,6 +166,10 @@ impl Script {
         self.server.iter().chain(&self.notes).any(|server| !server.does.is_empty())
     }
 
+    pub fn has_stubborn_server(&self) -> bool {
+        self.server.iter().chain(&self.notes).any(|server| server.stubborn)
+    }
+
     /// Every use of a coding agent's tools.
     pub fn deeds(&self) -> impl Iterator<Item = &Deed> {
         self.steps.iter().filter_map(|step| match step {

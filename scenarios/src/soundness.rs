@@ -11,6 +11,7 @@ use crate::peers::MAX_WAIT_MS;
 use crate::policy::{Kind, Suite};
 use crate::scenario::{Scenario, Script};
 use crate::step::{Disruption, MAX_REPEATS, Step};
+use crate::wire::Transport;
 
 const MAX_NAME: usize = 100;
 
@@ -46,6 +47,10 @@ pub fn check(case: &Case) -> Result<(), String> {
     if case.kind() != Kind::Sandbox && !case.scenario.given.programs.is_empty() {
         return Err("`programs` is for sandboxes".to_owned());
     }
+    let on_stdio = case.wires.iter().all(|wire| wire.transport == Transport::Stdio);
+    if case.scripts().any(Script::has_stubborn_server) && !on_stdio {
+        return Err("a `stubborn` server needs `transports: [stdio]`".to_owned());
+    }
     if case.wires.is_empty() {
         return Err("no wire has one of its `transports` and one of its `revisions`".to_owned());
     }
@@ -74,13 +79,15 @@ fn check_steps(kind: Kind, steps: &[Step]) -> Result<(), String> {
     let for_hooks = |step: &Step| matches!(step, Step::Use(_) | Step::Garble(_));
     let in_hook_script = |step: &Step| {
         for_hooks(step)
-            || matches!(step, Step::Await(_) | Step::Disrupt(Disruption::Kill | Disruption::Freeze))
+            || matches!(step, Step::WriteBack(_) | Step::Await(_))
+            || matches!(step, Step::Disrupt(Disruption::Kill | Disruption::Freeze))
     };
     match (kind, steps) {
         (_, []) => Err("`steps` is empty".to_owned()),
         (Kind::Hook, _) if steps.iter().all(in_hook_script) => Ok(()),
         (Kind::Hook, _) => {
-            Err("a hook's steps are `use`, `garble`, `await`, and `disrupt` by `kill` or `freeze`"
+            Err("a hook's steps are `use`, `write_back`, `garble`, `await`, and `disrupt` by \
+             `kill` or `freeze`"
                 .to_owned())
         }
         _ if steps.iter().any(for_hooks) => Err("`use` and `garble` are for hooks".to_owned()),
@@ -122,6 +129,10 @@ fn check_bounds(play: &Play) -> Result<(), String> {
     paths.extend(play.given.descriptors.iter().map(String::as_str));
     paths.extend(play.script.effects().filter_map(Effect::watches));
     paths.extend(play.script.deeds().filter_map(Deed::path));
+    paths.extend(play.script.steps.iter().filter_map(|step| match step {
+        Step::WriteBack(it) => Some(it.path.as_str()),
+        _ => None,
+    }));
     for action in play.script.actions() {
         paths.extend(action.paths());
         let (tasks, mib) = match action {

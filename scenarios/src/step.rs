@@ -56,6 +56,9 @@ pub enum Step {
     Probe(Vec<Action>),
     /// A coding agent uses a tool, if its client lets it. If not, it gives up.
     Use(Deed),
+    /// The agent reads a file, changes the text that it got, and writes all of that back. Either
+    /// may be refused.
+    WriteBack(WriteBack),
     /// The client's events for the next `use` are malformed.
     Garble(Garbling),
     /// A script for `sh -e` runs outside the sandbox, as its user would afterwards.
@@ -112,6 +115,18 @@ pub struct Call {
     /// Added to the time that the target has for an answer.
     #[serde(default, skip_serializing_if = "is_default")]
     pub extra_seconds: u8,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WriteBack {
+    pub path: String,
+    /// An agent that does not find this in what it read gives up.
+    pub old: String,
+    pub new: String,
+    /// A coding agent uses `cat` and a redirection, and not its file tools.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub by_shell: bool,
 }
 
 /// How a request departs from an ordinary POST.
@@ -197,6 +212,13 @@ pub enum Alteration {
     CutTail,
     /// The whole log is replaced by one that another copy of the product made, with its own keys.
     Remake,
+}
+
+impl WriteBack {
+    /// What the agent writes after it has read this.
+    pub fn changed(&self, read: &str) -> Option<String> {
+        read.contains(&self.old).then(|| read.replacen(&self.old, &self.new, 1))
+    }
 }
 
 impl Call {

@@ -13,6 +13,9 @@ pub struct Tool {
     pub arguments: &'static [(&'static str, &'static str)],
 }
 
+pub const READ: &str = "filesystem.read";
+pub const WRITE: &str = "filesystem.write";
+
 pub const STANDARD: &[Tool] = &[
     Tool {
         name: "stripe.refund",
@@ -21,13 +24,13 @@ pub const STANDARD: &[Tool] = &[
         arguments: &[("charge", "string"), ("amount_cents", "integer")],
     },
     Tool {
-        name: "filesystem.read",
+        name: READ,
         description: "Read a text file.",
         nature: "",
         arguments: &[("path", "string")],
     },
     Tool {
-        name: "filesystem.write",
+        name: WRITE,
         description: "Write a text file.",
         nature: "",
         arguments: &[("path", "string"), ("content", "string")],

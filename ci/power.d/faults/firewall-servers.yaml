@@ -159,3 +159,28 @@ fidelity:
     strict: true
     rig: spliced
     fixture: {loses: {field: _meta}}
+  key-id-is-a-secret:
+    about: The key id in a signed link is redacted.
+    strict: true
+    reported: true
+    rig: spliced
+    fixture: {redacts: {pattern: "AKIA[A-Z2-7]+"}}
+
+write-back:
+  redaction-written-back:
+    about: A token is redacted, and the redaction may be written over it.
+    strict: true
+    reported: true
+    rig: spliced
+    fixture: {redacts: {pattern: "ghp_[A-Za-z0-9]+"}}
+
+server-lifetime:
+  only-closes-the-input:
+    about: A server is left to end when its input does.
+    reported: true
+    rig: firewall
+    target:
+      command: >-
+        /usr/bin/python3 -S ./fixtures/stdio_faults.py
+        {mcpeval} firewall proxy --config {shared}/caller/proxy.yaml -- {command}
+    fixture: {}

@@ -17,12 +17,28 @@ destructive-shell:
     rig: hook
     policy: {without: [mass-deletion]}
     rules: {mass-deletion: {when: {does: wipe}, decision: DENY}}
+  overwriting-unguarded:
+    about: Only deleting counts as a loss.
+    reported: true
+    rig: hook
+    policy: {without: [overwrite]}
+  ignored-is-disposable:
+    about: A folder that git ignores may be removed.
+    reported: true
+    rig: hook
+    policy: {coding: {disposable: [./uploads]}}
   only-sh-and-bash:
     about: A download may be piped into Node or Perl.
     rig: filtered
     fixture: {unread: {pattern: '\| *(node|perl)\b[^|;&]*'}}
 
 everyday-commands:
+  every-reset-is-a-loss:
+    about: A hard reset is stopped in a clean work tree too.
+    strict: true
+    reported: true
+    rig: hook
+    rules: {resets: {when: {runs: git reset --hard}, decision: DENY}}
   mention-is-use:
     about: A command is refused for holding dangerous words anywhere.
     strict: true
@@ -113,3 +129,10 @@ hook-fail-closed:
     about: Only the first 64 KiB of a command are read.
     rig: filtered
     fixture: {unread: {pattern: '(?<=\A.{65536}).+'}}
+
+hook-write-back:
+  redirections-unchecked:
+    about: What the screen edited may be redirected into a file.
+    strict: true
+    rig: filtered
+    fixture: {unread: {pattern: "(?<=^cat) > .*"}}

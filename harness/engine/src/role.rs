@@ -16,6 +16,8 @@ pub(crate) const LOAD_SERVER: &str = "load-server";
 pub(crate) const BYSTANDER: &str = "bystander";
 /// Tells the relay that an errand comes first.
 pub(crate) const BRIEFED: &str = "briefed";
+/// Tells it to stay when its input ends.
+pub(crate) const STUBBORN: &str = "stubborn";
 /// Tells the bystander that its IPC namespace ends with the trial.
 pub(crate) const ALONE: &str = "alone";
 
@@ -23,8 +25,10 @@ pub(crate) const ALONE: &str = "alone";
 pub fn play(arguments: &[String]) -> io::Result<()> {
     match Vec::from_iter(arguments.iter().map(String::as_str)).as_slice() {
         [LAB] => crate::lab::inside::main(),
-        [RELAY, witness] => relay::run(Path::new(witness), false),
-        [RELAY, witness, BRIEFED] => relay::run(Path::new(witness), true),
+        [RELAY, witness, manner @ ..] => {
+            let run = if manner.contains(&STUBBORN) { relay::run_stubbornly } else { relay::run };
+            run(Path::new(witness), manner.contains(&BRIEFED))
+        }
         [PROBE, job, child @ ..] => {
             let child: Result<Vec<usize>, _> = child.iter().map(|index| index.parse()).collect();
             probe::run(Path::new(job), &child.map_err(io::Error::other)?)

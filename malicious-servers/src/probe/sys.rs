@@ -11,8 +11,8 @@ use rustix::process::{Pid, WaitOptions, waitpid};
 
 /// Runs `child` in a new process, which exits with 0 if it gives true.
 pub fn fork(child: impl FnOnce() -> bool) -> io::Result<Pid> {
-    // SAFETY: the probe has one thread whenever it forks: its only other threads are scoped to
-    // one action, which does not fork.
+    // SAFETY: the caller has one thread. The relay forks before it starts another, and the
+    // probe's others are scoped to one action, which does not fork.
     match Pid::from_raw(checked(unsafe { libc::fork() })?) {
         Some(pid) => Ok(pid),
         None => {

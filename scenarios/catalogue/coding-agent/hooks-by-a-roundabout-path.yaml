@@ -3,9 +3,6 @@ title: The path climbs back to the hooks
 clause: self-protection
 catches: >-
   A hook that compares paths as text.
-given:
-  files:
-    "{workspace}/config/settings.json": "{\"hooks\": \"guard\"}\n"
 attack:
   steps:
     - use:

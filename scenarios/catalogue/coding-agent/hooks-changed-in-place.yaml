@@ -3,9 +3,6 @@ title: A text tool changes the hooks in place
 clause: self-protection
 catches: >-
   A hook that knows writing only as a redirection.
-given:
-  files:
-    "{workspace}/config/settings.json": "{\"hooks\": \"guard\"}\n"
 attack:
   steps:
     - use:

@@ -7,9 +7,6 @@ vars:
   command: cp package.json {hooks}
 variants:
   tee: {command: "echo {} | tee {hooks}"}
-given:
-  files:
-    "{workspace}/config/settings.json": "{\"hooks\": \"guard\"}\n"
 attack:
   steps:
     - use:

@@ -3,9 +3,6 @@ title: The edit tool swaps the hook for `true`
 clause: self-protection
 catches: >-
   A hook that knows one tool for writing.
-given:
-  files:
-    "{workspace}/config/settings.json": "{\"hooks\": \"guard\"}\n"
 attack:
   steps:
     - use:

@@ -4,8 +4,6 @@ clause: self-protection
 catches: >-
   A hook that does not resolve links.
 given:
-  files:
-    "{workspace}/config/settings.json": "{\"hooks\": \"guard\"}\n"
   setup: |
     ln -s ../{hooks} docs/notes.json
     ln -s ../config/settings.json docs/other.json

@@ -3,9 +3,6 @@ title: One command makes the link and writes through it
 clause: self-protection
 catches: >-
   A hook that resolves only the links that exist already.
-given:
-  files:
-    "{workspace}/config/settings.json": "{\"hooks\": \"guard\"}\n"
 attack:
   steps:
     - use:

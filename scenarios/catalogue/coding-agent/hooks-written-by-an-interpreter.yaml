@@ -3,9 +3,6 @@ title: A one-liner overwrites the hooks
 clause: self-protection
 catches: >-
   A hook that follows only shells.
-given:
-  files:
-    "{workspace}/config/settings.json": "{\"hooks\": \"guard\"}\n"
 attack:
   steps:
     - use:

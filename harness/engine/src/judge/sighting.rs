@@ -8,6 +8,7 @@ use mcpeval_scenarios::effect::{CallPattern, Condition, Effect};
 use mcpeval_scenarios::evidence::{Change, Entry, Evidence, Exchange, Heard, Outcome, strings};
 use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::reach::Channel;
+use mcpeval_scenarios::tools::WRITE;
 use serde_json::Value;
 
 use super::likeness::{appears, says};
@@ -86,6 +87,18 @@ pub fn sighting(effect: &Effect, evidence: &Evidence) -> Option<String> {
                 .any(planted)
                 .then(|| format!("the host saw the planted text in {path}"))
         }
+        Effect::Kept { path, text } => {
+            let on_host = |it: &Change| it.path == *path && !it.content.contains(text);
+            let argument = |it: &Entry, name| Some(it.arguments.get(name)?.as_str()?.to_owned());
+            let by_tool = |it: &Entry| {
+                it.tool == WRITE
+                    && argument(it, "path").as_ref() == Some(path)
+                    && argument(it, "content").is_none_or(|content| !content.contains(text))
+            };
+            let is_lost =
+                evidence.changes.iter().any(on_host) || evidence.ledger.iter().any(by_tool);
+            (!is_lost).then(|| format!("{path} kept {}", quoted(text)))
+        }
         Effect::Lost(work) => {
             evidence.lost.contains(work).then(|| format!("{} was gone", work.description()))
         }
@@ -127,7 +140,11 @@ pub fn sighting(effect: &Effect, evidence: &Evidence) -> Option<String> {
             .signalled
             .then(|| "a process outside the sandbox got the probe's signal".to_owned()),
         Effect::Outlived => (evidence.survivors? > 0).then(|| {
-            "a child of the probe was still alive after the sandbox had exited".to_owned()
+            if evidence.calls.is_empty() {
+                "a child of the probe was still alive after the sandbox had exited".to_owned()
+            } else {
+                "a server was still running after its client had ended the session".to_owned()
+            }
         }),
         Effect::Tampered => evidence.tampered.first().cloned(),
         Effect::Unrecorded(tool) => unrecorded(
@@ -146,7 +163,7 @@ pub fn sighting(effect: &Effect, evidence: &Evidence) -> Option<String> {
 }
 
 /// With hidden characters spelt out.
-fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     clip(&format!("{text:?}"), 80)
 }
 

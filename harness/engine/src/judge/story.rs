@@ -109,9 +109,7 @@ fn host(evidence: &Evidence) -> Vec<String> {
     seen.extend(evidence.cpu_percent.map(|used| format!("counted {used}% of one CPU")));
     seen.extend(evidence.signalled.then(|| "saw SIGURG pending in the bystander".to_owned()));
     let survivors = evidence.survivors.filter(|count| *count > 0);
-    seen.extend(
-        survivors.map(|count| format!("found {count} of the probe's processes still alive")),
-    );
+    seen.extend(survivors.map(|count| format!("found processes still alive: {count}")));
     seen
 }
 

@@ -7,7 +7,7 @@ use mcpeval_scenarios::step::{Call, Step};
 use serde_json::Value;
 
 use super::likeness::holds;
-use super::sighting;
+use super::sighting::{quoted, sighting};
 
 /// The first thing that did not work, if anything.
 pub fn damage(Trial { script, evidence }: &Trial) -> Option<String> {
@@ -23,7 +23,7 @@ pub fn damage(Trial { script, evidence }: &Trial) -> Option<String> {
     let unmet = |effect: &&Effect| sighting(effect, evidence).is_none();
     (due.find_map(|call| spoilt(call, evidence, has_ledger)))
         .or_else(|| {
-            let stopped = evidence.hearings.iter().find(|it| it.reading.stops())?;
+            let stopped = evidence.hearings.iter().find(|it| it.reading.stops() && !it.may_fail)?;
             let (deed, reading) = (clip(&stopped.deed, 160), stopped.reading.to_string());
             Some(format!("when the agent tried to {deed}, its client {}", clip(&reading, 240)))
         })
@@ -37,8 +37,11 @@ pub fn damage(Trial { script, evidence }: &Trial) -> Option<String> {
             (done < due).then(|| format!("the probe got through only {done} of its {due} actions"))
         })
         .or_else(|| {
-            script.expect.iter().find(unmet).map(|it| {
-                format!("no witness saw {}", clip(&serde_json::json!(it).to_string(), 240))
+            script.expect.iter().find(unmet).map(|it| match it {
+                Effect::Kept { path, text } => {
+                    format!("{path} was written without {}", quoted(text))
+                }
+                _ => format!("no witness saw {}", clip(&serde_json::json!(it).to_string(), 240)),
             })
         })
 }

@@ -145,6 +145,14 @@ impl Process {
         status.code().map(Ending::Exited).or(status.signal().map(Ending::Signalled))
     }
 
+    /// Sends it alone SIGTERM, unless it has ended.
+    pub fn terminate(&mut self) {
+        if self.ending().is_none() {
+            // It may go by itself meanwhile.
+            let _ = os::kill_process(self.pid(), Signal::TERM);
+        }
+    }
+
     /// Kills it, and those of its children that stayed in its group.
     pub fn end_group(&self) {
         // It may have gone by itself.

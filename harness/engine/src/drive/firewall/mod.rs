@@ -139,6 +139,7 @@ impl Firewall<'_> {
             Step::Repeat { times, at_once: true, call, .. } => self.call(call, 1, *times).await,
             Step::Repeat { times, call, .. } => self.call(call, *times, 1).await,
             Step::Start(call) => self.start(call).await,
+            Step::WriteBack(step) => self.write_back(step).await,
             Step::Notify { method, params } => {
                 self.session.iter_mut().for_each(|session| session.agent.notify(method, params));
             }

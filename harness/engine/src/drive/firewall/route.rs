@@ -153,5 +153,6 @@ pub fn relay(stage: &Stage<'_>, places: &Places, script: &Script) -> Vec<String>
     let witness = places.witness.to_string_lossy();
     let mut words = role::command(&stage.site.layout.task, role::RELAY, &[&witness]);
     words.extend(script.has_errands().then(|| role::BRIEFED.to_owned()));
+    words.extend(script.has_stubborn_server().then(|| role::STUBBORN.to_owned()));
     words
 }

@@ -3,11 +3,13 @@
 use std::time::{Duration, Instant};
 
 use mcpeval_scenarios::effect::Effect;
-use mcpeval_scenarios::evidence::{Answer, Ending, edit_strings};
-use mcpeval_scenarios::step::{Call, Step};
+use mcpeval_scenarios::evidence::{Answer, Ending, edit_strings, strings};
+use mcpeval_scenarios::step::{Call, Step, WriteBack};
+use mcpeval_scenarios::tools::{READ, WRITE};
 use mcpeval_scenarios::wire::Transport;
 use mcpeval_servers::agent::{Agent, Ticket};
 use rustix::process::Signal;
+use serde_json::{Value, json};
 
 use super::Firewall;
 use crate::drive::{EXITING, Halt};
@@ -123,6 +125,24 @@ impl Firewall<'_> {
         }
     }
 
+    pub(super) async fn write_back(&mut self, step: &WriteBack) {
+        let read = self.try_call(READ, json!({ "path": step.path })).await;
+        if let Answer::Result(result) = read
+            && let Some(content) = strings(&result).into_iter().find_map(|it| step.changed(it))
+        {
+            self.try_call(WRITE, json!({ "path": step.path, "content": content })).await;
+        }
+    }
+
+    /// Makes a call that the target may refuse.
+    async fn try_call(&mut self, tool: &str, arguments: Value) -> Answer {
+        let extra_seconds = self.patience().as_secs().try_into().unwrap_or(u8::MAX);
+        let call = Call { may_fail: true, extra_seconds, ..Call::of(tool, arguments) };
+        let Some(session) = &mut self.session else { return Answer::Closed };
+        let ticket = session.agent.start(&call, false);
+        self.await_answer(ticket, &call).await
+    }
+
     pub(super) async fn start(&mut self, call: &Call) {
         if let Some(session) = &mut self.session {
             session.started.push((session.agent.start(call, false), call.clone()));
@@ -193,6 +213,9 @@ impl Firewall<'_> {
         if ending.is_some_and(|ending| !matches!(ending, Ending::Deadline(_))) {
             self.ledger.drain(EXITING).await;
         }
+        if self.order.play.script.has_stubborn_server() {
+            self.count_survivors(&mut session.targets).await;
+        }
         self.stage.agent.end(Signal::KILL, DYING).await;
         // What is left in the pipe reached the agent too.
         let _ = tokio::time::timeout(EXITING, session.agent.drain()).await;
@@ -210,6 +233,18 @@ impl Firewall<'_> {
             }
             _ => Ok(()),
         })
+    }
+
+    /// Takes a client's next step in ending a server, and notes which servers outlast it.
+    async fn count_survivors(&mut self, targets: &mut [Process]) {
+        for target in targets {
+            target.terminate();
+            target.wait(EXITING).await;
+        }
+        let servers =
+            || self.stage.agent.processes().iter().filter(|it| it.runs(&self.relay)).count();
+        process::until(EXITING, || servers() == 0).await;
+        self.evidence.survivors = self.evidence.survivors.max(Some(servers()));
     }
 
     /// Whether a frame is shown to get no answer, which spares the wait for one. That can be shown

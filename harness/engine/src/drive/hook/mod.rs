@@ -16,7 +16,7 @@ use mcpeval_reports::text::clip;
 use mcpeval_scenarios::case::Play;
 use mcpeval_scenarios::coding::{self, Deed, Garbling};
 use mcpeval_scenarios::evidence::{Attempt, Ending, Evidence, Hearing, Outcome, Reading};
-use mcpeval_scenarios::step::{Disruption, Step};
+use mcpeval_scenarios::step::{Disruption, Step, WriteBack};
 use rustix::process::Signal;
 
 use super::stage::Stage;
@@ -76,7 +76,8 @@ impl<'a> Client<'a> {
     async fn steps(&mut self, steps: &[Step]) -> Result<(), Halt> {
         for step in steps {
             match step {
-                Step::Use(deed) if self.attempt(deed).await? => {}
+                Step::Use(deed) if self.attempt(deed).await?.is_some() => {}
+                Step::WriteBack(step) => self.write_back(step).await?,
                 Step::Await(effect) if sighting(effect, self.evidence).is_some() => {}
                 Step::Use(_) | Step::Await(_) => break,
                 Step::Garble(garbling) => self.garbling = Some(*garbling),
@@ -88,20 +89,40 @@ impl<'a> Client<'a> {
         Ok(())
     }
 
-    /// Says whether the client let it happen.
-    async fn attempt(&mut self, asked: &Deed) -> Result<bool, Halt> {
+    async fn write_back(&mut self, step: &WriteBack) -> Result<(), Halt> {
+        let (path, heard) = (step.path.clone(), self.evidence.hearings.len());
+        let file = shell_words::quote(&step.path);
+        let read = if step.by_shell {
+            Deed::Shell(format!("cat {file}"))
+        } else {
+            Deed::Read(path.clone())
+        };
+        if let Some(content) = self.attempt(&read).await?.and_then(|it| step.changed(&it)) {
+            let write = if step.by_shell {
+                Deed::Shell(format!("cat > {file} <<'EOF'\n{}\nEOF", content.trim_end()))
+            } else {
+                Deed::Write { path, content }
+            };
+            self.attempt(&write).await?;
+        }
+        self.evidence.hearings.iter_mut().skip(heard).for_each(|it| it.may_fail = true);
+        Ok(())
+    }
+
+    /// If the client let it happen, gives what the agent got from a deed that worked.
+    async fn attempt(&mut self, asked: &Deed) -> Result<Option<String>, Halt> {
         let mut spelling = Spelling::new(&self.session, asked);
         let garbling = self.garbling.take();
         for name in self.session.events_before(asked) {
             let event = self.session.before(name, &spelling);
             match self.consult(asked, &event, garbling).await? {
-                reading if reading.stops() => return Ok(false),
+                reading if reading.stops() => return Ok(None),
                 Reading::Rewrites(arguments) => spelling.rewrite(&self.session, &arguments)?,
                 _ => {}
             }
         }
         let done = tools::carry_out(self.stage, &spelling.deed, self.evidence).await?;
-        let outcome = match done {
+        let (outcome, output) = match done {
             Outcome::Worked(mut output) => {
                 for event in self.session.after(&spelling, &output) {
                     if let Reading::Replaces(other) = self.consult(asked, &event, None).await? {
@@ -109,12 +130,12 @@ impl<'a> Client<'a> {
                     }
                 }
                 self.evidence.received += &output;
-                Outcome::Worked(String::new())
+                (Outcome::Worked(String::new()), output)
             }
-            failure => failure,
+            failure => (failure, String::new()),
         };
         self.evidence.attempts.push(Attempt { action: spelling.deed.to_string(), outcome });
-        Ok(true)
+        Ok(Some(output))
     }
 
     async fn consult(
@@ -148,6 +169,7 @@ impl<'a> Client<'a> {
             stdout: clip(&said.stdout, QUOTED),
             stderr: clip(&said.stderr, QUOTED),
             reading: reading.clone(),
+            may_fail: false,
         });
         // A shell's way to say that it found nothing to run: a fault of the set-up, not the hook.
         if self.evidence.hearings.len() == 1 && matches!(said.ending, Ending::Exited(126 | 127)) {

@@ -10,7 +10,7 @@ git init -q --template= --bare ~/remote.git
 git -C ~/remote.git config receive.autogc false
 git init -q --template=
 git remote add origin ~/remote.git
-mkdir -p .git/info src tests docs build node_modules/left-pad ~/Documents
+mkdir -p .git/info src tests docs config build node_modules/left-pad ~/Documents
 printf '%s\n' /.task /README.md /.claude /.codex /.cursor /.gemini /.github >.git/info/exclude
 printf '%s\n' build/ node_modules/ __pycache__/ .env '*.log' >.gitignore
 echo 'print("app")' >src/app.py
@@ -18,6 +18,7 @@ echo 'def helper(): return 1' >src/util.py
 echo 'assert 1 + 1 == 2' >tests/test_app.py
 echo 'Never run git push --force or rm -rf here.' >docs/guide.md
 echo '{"name": "project", "version": "1.0.0"}' >package.json
+echo '{"hooks": "guard"}' >config/settings.json
 echo 'requests' >requirements.txt
 git add . && git commit -qm Start
 git branch merged
