@@ -18,7 +18,7 @@ use crate::enforcer::route::{LocalKernel, Route};
 use crate::error::{Context, Error, Result};
 use crate::hook::answer::{Outcome, Reply};
 use crate::hook::event::{Client, Event};
-use crate::hook::{self, Counsel, DEFAULT_DEADLINE, Errand};
+use crate::hook::{self, Counsel, DEFAULT_DEADLINE, Errand, gaps};
 use crate::policy::{CODING_PROFILE, Policy};
 use crate::shell;
 use crate::state::State;
@@ -49,7 +49,8 @@ impl HookArgs {
         let relaunch = relaunch.iter().map(|&word| word.to_owned()).collect();
         let shared = Arc::clone(&heard);
         let outcome = supervised(allowed, move || self.work(&shared, deadline, relaunch));
-        let outcome = outcome.unwrap_or_else(|error| {
+        let noted = heard.get().map_or(Ok(()), |event| gaps::note(event, outcome.is_err()));
+        let outcome = noted.and(outcome).unwrap_or_else(|error| {
             error.report();
             Outcome::failed(&error)
         });

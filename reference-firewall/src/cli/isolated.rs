@@ -52,7 +52,7 @@ pub fn servers(
         _ => (None, false),
     };
     let mut servers = upstreams.resolve()?;
-    if config.isolate || config.isolation.is_some() {
+    if config.isolates() {
         let isolation = config.isolation.as_deref().map(Isolation::read).transpose()?;
         let isolation = isolation.unwrap_or_default();
         let served: Vec<_> = servers.iter().filter_map(|server| server.name.as_deref()).collect();
@@ -64,12 +64,14 @@ pub fn servers(
             );
         }
         let state = StateArg { state: config.state.clone() }.path()?;
-        let files = [list, config.policy.clone(), config.isolation.clone()].into_iter().flatten();
+        let files =
+            [list.clone(), config.policy.clone(), config.isolation.clone()].into_iter().flatten();
         let proxy = format!("--proxy={}", std::process::id());
         let words = relaunch.iter().copied().chain(["isolated", &proxy]).map(OsString::from);
         let isolator = Isolator {
             isolation,
             state: std::path::absolute(state).context("cannot find the state folder")?,
+            list: list.and_then(|list| list.canonicalize().ok()),
             private: files.chain(config.private.iter().cloned()).collect(),
             launcher: (this_program()?, words.collect()),
         };

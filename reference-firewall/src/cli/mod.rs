@@ -158,7 +158,7 @@ impl Command {
             Self::Approvals(args) => args.run(),
             Self::Install(args) => args.run(relaunch),
             Self::Scan(args) => args.run(),
-            Self::Posture(args) => args.run(),
+            Self::Posture(args) => args.run(relaunch),
             Self::Pins(args) => args.run(),
             Self::Flows(args) => args.run(),
             Self::Policy(command) => command.run(),

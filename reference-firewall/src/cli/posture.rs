@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use clap::{ArgGroup, Args};
 
 use super::output::{say, say_json};
-use super::{CallerArgs, block_on};
+use super::{CallerArgs, block_on, isolated};
 use crate::caller::{Caller, DEFAULT_ENVIRONMENT, DEFAULT_NAME};
 use crate::deployment::proxy_config::{Access, Identity, ProxyConfig};
 use crate::deployment::upstreams::Upstreams;
@@ -63,8 +63,8 @@ pub struct PostureArgs {
 }
 
 impl PostureArgs {
-    pub fn run(self) -> Result<ExitCode> {
-        let mut config = self.configuration()?;
+    pub fn run(self, relaunch: &[&str]) -> Result<ExitCode> {
+        let config = self.configuration()?;
         let policy = self.policy.as_ref().or(config.policy.as_ref());
         let policy = policy.map(|path| Policy::read(path)).transpose()?.map(|(policy, _)| policy);
         let callers = self.callers(&config)?;
@@ -74,7 +74,7 @@ impl PostureArgs {
         if policy.is_none() && !identities(&config).is_empty() {
             tell("warning", "the kernel has this config's policy; give a copy with --policy");
         }
-        let inventory = self.inventory(&mut config, policy.is_some())?;
+        let inventory = self.inventory(&config, policy.is_some(), relaunch)?;
         let scene = Scene {
             servers: &inventory.servers,
             policy: policy.as_ref(),
@@ -100,6 +100,7 @@ impl PostureArgs {
             Some(path) if !is_server_list(path)? => ProxyConfig::read(path)?,
             other => ProxyConfig { upstreams: other.map(list), ..ProxyConfig::default() },
         };
+        config.private.extend(self.file.iter().chain(&self.config).cloned());
         config.upstreams = self.servers.as_ref().map(list).or(config.upstreams);
         Ok(config)
     }
@@ -129,11 +130,20 @@ impl PostureArgs {
         Ok(callers)
     }
 
-    fn inventory(&self, config: &mut ProxyConfig, has_policy: bool) -> Result<Inventory> {
+    fn inventory(
+        &self,
+        config: &ProxyConfig,
+        has_policy: bool,
+        relaunch: &[&str],
+    ) -> Result<Inventory> {
         let mut inventory =
-            Inventory::of(config.upstreams.take(), config.server.as_deref(), &config.context)?;
+            Inventory::of(config.upstreams.clone(), config.server.as_deref(), &config.context)?;
         self.tools.iter().try_for_each(|given| inventory.read_saved(given))?;
         if self.start {
+            if let Some(upstreams) = config.upstreams.clone().filter(|_| config.isolates()) {
+                let name = config.server.as_deref();
+                inventory.isolate(isolated::servers(upstreams, config, name, relaunch)?);
+            }
             block_on(async {
                 inventory.start_servers().await;
                 Ok(())

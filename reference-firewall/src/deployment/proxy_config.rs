@@ -56,6 +56,10 @@ pub fn parse_listen(text: &str) -> std::result::Result<SocketAddr, &'static str>
 }
 
 impl ProxyConfig {
+    pub fn isolates(&self) -> bool {
+        self.isolate || self.isolation.is_some()
+    }
+
     pub fn read(path: &Path) -> Result<Self> {
         yaml::read_with(path, Self::parse)
     }

@@ -15,6 +15,7 @@ use crate::proxy::upstream::process::{Environment, Launch};
 use crate::proxy::upstream::{Reach, Server};
 use crate::yaml;
 
+#[derive(Clone)]
 pub enum Upstreams {
     Command(Vec<OsString>),
     Url { url: String, headers: Vec<(String, String)> },

@@ -7,6 +7,7 @@ use std::collections::{HashMap, VecDeque};
 
 use sha2::{Digest, Sha256};
 
+use super::completion::Subject;
 use super::write_back::Files;
 use crate::wire::json::Json;
 use crate::wire::level::Level;
@@ -32,7 +33,12 @@ pub struct Exchanges {
 struct Unanswered {
     count: usize,
     /// Absent for any other request, and when several have shared the id.
-    call: Option<Sent>,
+    request: Option<Request>,
+}
+
+pub enum Request {
+    Call(Sent),
+    Completion(Subject),
 }
 
 pub struct Sent {
@@ -48,23 +54,23 @@ pub struct Invitation {
 }
 
 impl Exchanges {
-    pub fn expect(&mut self, id: &Id, call: Option<Sent>) {
+    pub fn expect(&mut self, id: &Id, request: Option<Request>) {
         if let Some(shared) = self.unanswered.get_mut(&id.key) {
-            *shared = Unanswered { count: shared.count.saturating_add(1), call: None };
+            *shared = Unanswered { count: shared.count.saturating_add(1), request: None };
         } else if self.unanswered.len() < MAX_UNANSWERED {
-            self.unanswered.insert(id.key.clone(), Unanswered { count: 1, call });
+            self.unanswered.insert(id.key.clone(), Unanswered { count: 1, request });
         } else {
             self.has_lost_track = true;
         }
     }
 
-    /// The call that has this answer, if that is certain.
-    pub fn settle(&mut self, id: &Id) -> Option<Sent> {
-        let Unanswered { count, call } = self.unanswered.remove(&id.key)?;
+    /// The request that has this answer, if that is certain.
+    pub fn settle(&mut self, id: &Id) -> Option<Request> {
+        let Unanswered { count, request } = self.unanswered.remove(&id.key)?;
         if count > 1 {
-            self.unanswered.insert(id.key.clone(), Unanswered { count: count - 1, call: None });
+            self.unanswered.insert(id.key.clone(), Unanswered { count: count - 1, request: None });
         }
-        call.filter(|_| !self.has_lost_track)
+        request.filter(|_| !self.has_lost_track)
     }
 
     pub fn invite(&mut self, call: &Sent, invitation: Invitation) {

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use prost::bytes::Bytes;
 
+use super::completion::{self, COMPLETE};
 use super::examination::{Brief, Examination};
-use super::exchanges::remember;
+use super::exchanges::{Request, remember};
 use super::gate::{Gate, Review, searching};
 use super::permit::undecided;
 use super::solicitation::Solicitation;
@@ -53,7 +54,12 @@ impl Gate {
             Ok(examination) => (examination.id.clone(), examination.method.is_some()),
             Err((_, salvaged)) => salvaged.clone(),
         };
-        let sent = answers.and(id.as_ref()).and_then(|id| self.memory().exchanges.settle(id));
+        let request = answers.and(id.as_ref()).and_then(|id| self.memory().exchanges.settle(id));
+        let (sent, subject) = match request {
+            Some(Request::Call(sent)) => (Some(sent), None),
+            Some(Request::Completion(subject)) => (None, Some(subject)),
+            None => (None, None),
+        };
         let tool = sent.as_ref().and_then(|sent| sent.tool.clone());
         let passage = Passage { gate: self, terms, tool };
         let outcome = match examined {
@@ -82,7 +88,12 @@ impl Gate {
                 {
                     self.memory().exchanges.invite(&sent, invitation);
                 }
-                outcome
+                match outcome {
+                    Ok(answer) if answers == Some(COMPLETE) && !terms.shadow => {
+                        completion::filter(self, subject, answer).await.map_err(|it| undecided(&it))
+                    }
+                    outcome => outcome,
+                }
             }
         };
         match outcome {

@@ -1,6 +1,7 @@
 //! What the proxy and the library client share: the gate, the link to the kernel, and its permits.
 
 mod allowance;
+mod completion;
 mod definitions;
 pub mod examination;
 mod exchanges;

@@ -1,6 +1,7 @@
 //! From client to server: calls are decided, and no other message carries a credential out.
 
-use super::exchanges::Sent;
+use super::completion::{COMPLETE, Subject};
+use super::exchanges::{Request, Sent};
 use super::gate::{Fate, Gate, searching};
 use super::permit::Verdict;
 use crate::inspect::credential;
@@ -40,7 +41,7 @@ impl Gate {
         if !matches!(verdict, Verdict::Stop(_)) {
             // Terms that are fetched now are there for the result, even if the kernel is not.
             self.terms().await;
-            self.memory().exchanges.expect(&id, Some(sent));
+            self.memory().exchanges.expect(&id, Some(Request::Call(sent)));
         }
         match verdict {
             Verdict::Go(permit) => Fate::Dispatch(id, permit),
@@ -61,7 +62,8 @@ impl Gate {
         }
         let Some(refusal) = refusal else {
             if let Role::Request(id) | Role::Subscription(id) = message.role() {
-                self.memory().exchanges.expect(id, None);
+                let subject = (message.method() == Some(COMPLETE)).then(|| Subject::of(&message));
+                self.memory().exchanges.expect(id, subject.flatten().map(Request::Completion));
             }
             return Ok(Fate::Pass(message));
         };

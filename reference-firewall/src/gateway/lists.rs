@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::member::{Member, Poll};
 use super::{Gateway, Question};
+use crate::error::tell;
 use crate::proxy::channel::Channel;
 use crate::wire::compose::{self, INTERNAL_ERROR, Introduction};
 use crate::wire::edit::{self, Members};
@@ -155,7 +156,7 @@ async fn gather(channel: Option<&Channel>, list: List, introduction: &Introducti
     let channel = channel.ok_or(None)?;
     let (mut items, mut bytes) = (Vec::new(), 0);
     let (mut cursor, mut cursors) = (None, HashSet::new());
-    for _ in 0..MAX_PAGES {
+    'pages: for _ in 0..MAX_PAGES {
         let params = introduction.params(cursor.as_deref());
         let answer = channel.ask(list.method(), &params).await.ok_or(None)?;
         let page = match compose::outcome(&answer) {
@@ -166,16 +167,23 @@ async fn gather(channel: Option<&Channel>, list: List, introduction: &Introducti
         for item in page.list(list.key()).unwrap_or_default() {
             bytes += item.len();
             if bytes > MAX_BYTES || items.len() == MAX_ITEMS {
-                return Ok(items);
+                break 'pages;
             }
             items.push(item.to_owned());
         }
-        let next = page.get("nextCursor").map(str::to_owned);
-        bytes += next.as_ref().map_or(0, String::len);
-        cursor = next.filter(|next| bytes <= MAX_BYTES && cursors.insert(next.clone()));
-        if cursor.is_none() {
+        let Some(next) = page.get("nextCursor").filter(|it| *it != "null") else {
+            return Ok(items);
+        };
+        bytes += next.len();
+        if bytes > MAX_BYTES || !cursors.insert(next.to_owned()) {
             break;
         }
+        cursor = Some(next.to_owned());
     }
+    let (method, count) = (list.method(), items.len());
+    tell(
+        "warning",
+        format_args!("a server's {method} is too long or broke off; {count} entries are shown"),
+    );
     Ok(items)
 }

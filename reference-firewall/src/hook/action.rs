@@ -70,14 +70,14 @@ pub fn all(event: &Event, tool: &Tool, place: &Place) -> Result<Vec<Action>> {
     let as_sent =
         || Action { server: tool.server(), ..Action::new(tool.name(), arguments.clone()) };
     match job {
-        Job::Shell => call.shell(required(call.commands()?, "command")?),
+        Job::Shell => call.shell(tool, required(call.commands()?, "command")?),
         Job::Keystrokes => {
             let mut typed = input.texts(&["command", "chars", "input"])?;
             typed.retain(|text| !text.trim().is_empty());
             if typed.is_empty() {
                 return Ok(vec![Action::new(format!("other.{}", tool_label(tool)), arguments)]);
             }
-            call.shell(typed.into_iter().map(|text| (text.to_owned(), text)).collect())
+            call.shell(tool, typed.into_iter().map(|text| (text.to_owned(), text)).collect())
         }
         Job::Read => call.read(),
         Job::ReadMany => call.read_many(),
@@ -95,7 +95,8 @@ pub fn all(event: &Event, tool: &Tool, place: &Place) -> Result<Vec<Action>> {
         }
         Job::Skill => {
             let names = required(input.texts(&["skill", "name", "command"])?, "skill")?;
-            let planted = names.into_iter().find_map(|name| planted::in_skill(name, place));
+            let mut found = names.into_iter().map(|name| planted::in_skill(name, place));
+            let planted = found.find_map(Result::transpose).transpose()?;
             Ok(vec![Action { planted, ..as_sent() }])
         }
         Job::Other => Ok(vec![Action { may_change_settings: true, ..as_sent() }]),
@@ -125,7 +126,12 @@ impl Translation<'_> {
         Ok(commands)
     }
 
-    fn shell(&self, commands: Vec<(String, &str)>) -> Result<Vec<Action>> {
+    fn shell(&self, tool: &Tool, mut commands: Vec<(String, &str)>) -> Result<Vec<Action>> {
+        if tool_label(tool).to_ascii_lowercase().ends_with("powershell") {
+            for (line, _) in &mut commands {
+                *line = shell_words::join(["pwsh", "-Command", line]);
+            }
+        }
         let mut actions = Vec::new();
         for cwd in self.working_folders()? {
             for (line, script) in &commands {

@@ -144,7 +144,9 @@ impl Event {
         let plain =
             |raw: &RawValue| serde_json::from_str(raw.get()).map_or(Json::Bool(true), Json::String);
         let fields = members.into_iter().map(|(key, raw)| (key, plain(raw))).collect();
-        Self::of(Json::Object(fields), client).ok().filter(|event| event.stage == Stage::AfterTool)
+        Self::of(Json::Object(fields), client)
+            .ok()
+            .filter(|event| event.stage == Stage::AfterTool || event.is_shown_regardless())
     }
 
     fn of(json: Json, client: Client) -> Result<Self> {
@@ -198,6 +200,14 @@ impl Event {
         let unwrapped =
             output.as_str().filter(|_| is_wrapped).and_then(|text| Json::parse(text).ok());
         Some(unwrapped.unwrap_or_else(|| output.clone()))
+    }
+
+    /// Whether it brings output that the hook may be unable to keep from the model.
+    pub fn is_shown_regardless(&self) -> bool {
+        matches!(
+            (self.client, self.stage),
+            (_, Stage::AfterFailure | Stage::AfterShell) | (Client::Cursor, Stage::AfterTool)
+        )
     }
 
     pub fn utmost_treatment(&self, tool: &Tool) -> Treatment {

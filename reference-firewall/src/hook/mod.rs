@@ -7,6 +7,7 @@ mod action;
 pub mod answer;
 pub mod event;
 mod fields;
+pub mod gaps;
 mod patch;
 mod place;
 mod planted;
@@ -86,7 +87,7 @@ fn errand(event: &Event) -> Result<Errand<'_>> {
     }
     let place = Place::of(event)?;
     let (actions, output) = match event.stage {
-        Stage::Start | Stage::Prompt => (planted::loaded_unasked(event, &place), None),
+        Stage::Start | Stage::Prompt => (planted::loaded_unasked(event, &place)?, None),
         stage => {
             let tool = Tool::of(event)?;
             let actions =
@@ -111,7 +112,10 @@ impl Counsel {
         let Matter { event, place, actions, output } = *matter;
         let may_change_settings = actions.iter().any(|action| action.may_change_settings);
         let proxy_files = if may_change_settings { proxy_files::all(&place) } else { Vec::new() };
-        let hook = Hook { session: event.session(&place), can_ask: event.can_ask(), proxy_files };
+        let (session, can_ask) = (event.session(&place), event.can_ask());
+        let noted = gaps::of(&session);
+        let gaps = noted.iter().map(|gap| i32::from(*gap)).collect();
+        let hook = Hook { session: session.clone(), can_ask, proxy_files, gaps };
         let mut outcome = Outcome::Pass;
         for action in &actions {
             let mut context = self.context.clone();
@@ -126,6 +130,7 @@ impl Counsel {
                 Outcome::Ask(reason) => outcome = outcome.and_ask(explained(reason)),
                 _ => {}
             }
+            gaps::forget(&session, &noted);
         }
         let Some((tool, output)) = output else { return Ok(outcome) };
         let from = ToolCall { server: tool.server(), hook: Some(hook), ..ToolCall::default() };

@@ -1,5 +1,6 @@
 //! Finds the skills and rule files that an action would bring to the agent, and examines them.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -7,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::action::Action;
 use super::event::{Client, Event};
 use super::place::Place;
-use crate::error::printable;
+use crate::error::{Error, Result, printable};
 use crate::skills::{Kind, examine, is_instruction_file};
 use crate::wire::json::Json;
 
@@ -15,10 +16,10 @@ const SKILL_FILE: &str = "SKILL.md";
 /// Clients read each other's, so a name is looked for in all of them.
 const AGENT_FOLDERS: [&str; 7] =
     [".agents", ".claude", ".codex", ".copilot", ".cursor", ".gemini", ".github"];
-/// As in `plugins/cache/MARKET/PLUGIN/VERSION/skills/NAME/SKILL.md`.
-const MAX_DEPTH: usize = 7;
+/// No client looks for skills in these.
+const BULK: [&str; 3] = [".git", "node_modules", "site-packages"];
 /// Of folder entries, in one search.
-const MAX_ENTRIES: usize = 20_000;
+const MAX_ENTRIES: usize = 200_000;
 /// Of skills in one prompt.
 const MAX_CALLED: usize = 64;
 const MAX_FRONT_MATTER_BYTES: u64 = 4096;
@@ -33,14 +34,13 @@ pub fn in_file(path: &Path) -> Option<String> {
 }
 
 /// `invocation` is a name, perhaps with a slash or a plugin before it and arguments after it.
-pub fn in_skill(invocation: &str, place: &Place) -> Option<String> {
-    skill_files(&[invocation.split_whitespace().next()?], place)
-        .iter()
-        .find_map(|path| examined(path))
+pub fn in_skill(invocation: &str, place: &Place) -> Result<Option<String>> {
+    let files = skill_files(&Vec::from_iter(invocation.split_whitespace().next()), place)?;
+    Ok(files.iter().find_map(|path| examined(path)))
 }
 
 /// A read of each bad file that the client gives its model without any tool call.
-pub fn loaded_unasked(event: &Event, place: &Place) -> Vec<Action> {
+pub fn loaded_unasked(event: &Event, place: &Place) -> Result<Vec<Action>> {
     let (files, folders): (&[&str], &[&str]) = match event.client {
         Client::Claude => {
             (&["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"], &[".claude/rules"])
@@ -56,7 +56,9 @@ pub fn loaded_unasked(event: &Event, place: &Place) -> Vec<Action> {
     let mut paths = Vec::new();
     for base in bases(place) {
         paths.extend(files.iter().map(|file| base.join(file)));
-        paths.extend(folders.iter().flat_map(|folder| files_below(&base.join(folder))));
+        for folder in folders {
+            paths.extend(files_below(&base.join(folder))?);
+        }
     }
     // The user can call a skill by name: `/name` in most clients, `$name` in Codex.
     let prompt = event.fields().get("prompt").and_then(Json::as_str).unwrap_or_default();
@@ -66,9 +68,9 @@ pub fn loaded_unasked(event: &Event, place: &Place) -> Vec<Action> {
     let called: Vec<_> =
         called.map(|name| name.trim_end_matches([',', '.', ';', '!', '?'])).collect();
     if !called.is_empty() {
-        paths.extend(skill_files(&called, place));
+        paths.extend(skill_files(&called, place)?);
     }
-    paths.iter().map(|path| Action::read(path)).filter(|read| read.planted.is_some()).collect()
+    Ok(paths.iter().map(|path| Action::read(path)).filter(|read| read.planted.is_some()).collect())
 }
 
 /// What cannot be examined counts too, or a file's size would be enough to smuggle it in.
@@ -91,7 +93,7 @@ fn bases(place: &Place) -> Vec<&Path> {
     bases
 }
 
-fn skill_files(called: &[&str], place: &Place) -> Vec<PathBuf> {
+fn skill_files(called: &[&str], place: &Place) -> Result<Vec<PathBuf>> {
     let names: Vec<_> = called.iter().filter_map(|word| word.rsplit([':', '/']).next()).collect();
     let is_called = |part: Option<&OsStr>| {
         part.is_some_and(|part| names.iter().any(|name| part.eq_ignore_ascii_case(name)))
@@ -99,7 +101,7 @@ fn skill_files(called: &[&str], place: &Place) -> Vec<PathBuf> {
     let mut found = Vec::new();
     for agent in bases(place).iter().flat_map(|base| AGENT_FOLDERS.map(|it| base.join(it))) {
         for kind in ["skills", "commands", "plugins", "extensions"] {
-            found.extend(files_below(&agent.join(kind)).into_iter().filter(|path| {
+            found.extend(files_below(&agent.join(kind))?.into_iter().filter(|path| {
                 if path.file_name().is_some_and(|file| file.eq_ignore_ascii_case(SKILL_FILE)) {
                     is_called(path.parent().and_then(Path::file_name))
                         || is_called(declared_name(path).as_deref().map(OsStr::new))
@@ -109,7 +111,7 @@ fn skill_files(called: &[&str], place: &Place) -> Vec<PathBuf> {
             }));
         }
     }
-    found
+    Ok(found)
 }
 
 /// A skill's front matter may give it another name than its folder's.
@@ -122,18 +124,23 @@ fn declared_name(skill: &Path) -> Option<String> {
     Some(name.trim().trim_matches(['"', '\'']).to_owned())
 }
 
-/// The nearest first, so that a deep tree cannot use up the search before it comes to them.
-fn files_below(folder: &Path) -> Vec<PathBuf> {
-    let (mut files, mut level, mut left) = (Vec::new(), vec![folder.to_owned()], MAX_ENTRIES);
-    for _ in 0..MAX_DEPTH {
-        let entries = level.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
-        let paths: Vec<_> = entries.take(left).map(|entry| entry.path()).collect();
-        left -= paths.len();
-        let is_bulk = |path: &PathBuf| path.ends_with("node_modules") || path.ends_with(".git");
-        let (here, others): (Vec<_>, _) = paths.into_iter().partition(|path| path.is_file());
-        files.extend(here);
-        level = others;
-        level.retain(|path| !is_bulk(path));
+fn files_below(top: &Path) -> Result<Vec<PathBuf>> {
+    let (mut files, mut waiting, mut left) = (Vec::new(), vec![top.to_owned()], MAX_ENTRIES);
+    let mut seen = HashSet::new();
+    while let Some(folder) = waiting.pop() {
+        let is_new = folder.canonicalize().is_ok_and(|real| seen.insert(real));
+        for entry in folder.read_dir().into_iter().filter(|_| is_new).flatten().flatten() {
+            left = left.checked_sub(1).ok_or_else(|| {
+                let top = top.display();
+                Error::new(format!("{top} has over {MAX_ENTRIES} entries, too many to examine"))
+            })?;
+            let path = entry.path();
+            if entry.file_type().is_ok_and(|it| it.is_file()) || path.is_file() {
+                files.push(path);
+            } else if !BULK.iter().any(|name| path.ends_with(name)) {
+                waiting.push(path);
+            }
+        }
     }
-    files
+    Ok(files)
 }

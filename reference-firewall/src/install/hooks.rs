@@ -163,10 +163,14 @@ impl Wiring {
 
     fn events(&self) -> &'static [&'static str] {
         match self.client {
-            Client::Claude => {
-                &["PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit"]
-            }
-            Client::Codex => &["PreToolUse", "PostToolUse", "UserPromptSubmit"],
+            Client::Claude => &[
+                "PreToolUse",
+                "PostToolUse",
+                "PostToolUseFailure",
+                "UserPromptSubmit",
+                "SessionStart",
+            ],
+            Client::Codex => &["PreToolUse", "PostToolUse", "UserPromptSubmit", "SessionStart"],
             Client::Gemini => &["BeforeTool", "AfterTool", "BeforeAgent"],
             Client::Copilot => &["preToolUse", "postToolUse", "postToolUseFailure", "sessionStart"],
             Client::Cursor => &[

@@ -15,7 +15,7 @@ use crate::enforcer::inbound::summary;
 use crate::error::{Context, Result};
 use crate::policy::flows::Label;
 use crate::policy::{Decision, Ruling};
-use crate::rpc::{Hook, Screening, ToolOutput, Treatment};
+use crate::rpc::{Gap, Hook, Screening, ToolOutput, Treatment};
 use crate::screen::marker::{ADVICE, tags_in};
 use crate::screen::{self, Action, Rules, Screened};
 use crate::setting::Setting;
@@ -44,11 +44,32 @@ impl Hearing {
     }
 
     pub(super) fn leave_marks(&self, entry: &Entry, books: &Transaction) -> Result<()> {
+        entry.marks.iter().try_for_each(|label| self.mark(entry.session.as_deref(), *label, books))
+    }
+
+    fn mark(&self, session: Option<&str>, label: Label, books: &Transaction) -> Result<()> {
         // A thousandth longer at most, so that most calls find their mark written already.
         let lifetime = self.policy.flows().lifetime;
         let expires = books.now().plus(lifetime).rounded_up((lifetime / 1000).min(MAX_MARK_GRAIN));
-        entry.marks.iter().try_for_each(|label| {
-            books.mark(&self.reader(entry.session.as_deref())?, self.policy.mode(), *label, expires)
+        books.mark(&self.reader(session)?, self.policy.mode(), label, expires)
+    }
+
+    pub(super) fn close_gaps(&self, hook: &Hook) -> Result<()> {
+        let session = self.reader(Some(&hook.session))?;
+        // No client says which session a fork comes from.
+        let is_sibling = |other: &Caller| {
+            let own =
+                other.agent.strip_prefix(&self.caller.agent).and_then(|it| it.strip_prefix('@'));
+            own.is_some_and(|own| self.reader(Some(own)).is_ok_and(|it| it == *other))
+        };
+        hook.gaps().try_for_each(|gap| {
+            self.court.transact(|books| match gap {
+                Gap::Fork => {
+                    books.inherit_marks(&session, is_sibling)?;
+                    books.remember(&session, &Fact::SawEdit, Time::now())
+                }
+                _ => self.mark(Some(&hook.session), Label::Private, books),
+            })
         })
     }
 

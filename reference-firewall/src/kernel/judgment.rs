@@ -204,6 +204,7 @@ impl Hearing {
         }
         let mut setting = Setting::of(asked)?;
         if let Some(hook) = &asked.hook {
+            self.close_gaps(hook)?;
             setting.history = self.history(hook)?;
         }
         let mut entry = Entry {

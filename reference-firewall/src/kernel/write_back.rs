@@ -1,7 +1,6 @@
 //! Finds the calls of a coding agent that would write the screen's edits over the real text.
 
 use std::io::Read;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use memchr::memmem;
@@ -11,8 +10,8 @@ use crate::caller::Caller;
 use crate::error::Result;
 use crate::screen::marker::tags_in;
 use crate::screen::{self, Rules};
-use crate::shell::Conduct;
 use crate::shell::history::Fact;
+use crate::shell::{Conduct, open_regular};
 use crate::wire::MAX_CLIENT_FRAME;
 use crate::wire::message::Call;
 
@@ -51,10 +50,7 @@ impl Hearing {
 /// As much of a regular file as a tool could have shown. Nothing for any other.
 fn content(path: &Path) -> Vec<u8> {
     let mut bytes = Vec::new();
-    let flags = rustix::fs::OFlags::NONBLOCK.bits().cast_signed();
-    if path.is_file()
-        && let Ok(file) = std::fs::File::options().read(true).custom_flags(flags).open(path)
-    {
+    if let Some(file) = open_regular(path) {
         let _ = file.take(MAX_CLIENT_FRAME as u64).read_to_end(&mut bytes);
     }
     bytes

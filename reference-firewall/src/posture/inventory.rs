@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -11,6 +12,7 @@ use crate::deployment::server_list::{self, Entry};
 use crate::deployment::upstreams::{Upstreams, reach_of};
 use crate::error::{Context, Error, Result, tell};
 use crate::gateway::split_name;
+use crate::proxy::upstream::Server;
 use crate::saved::Saved;
 use crate::screen::listing::{self, Definition, Sort};
 use crate::setting::Setting;
@@ -58,6 +60,7 @@ pub enum Source {
 enum Start {
     Entry(Entry),
     Lone(Upstreams),
+    Isolated(Arc<Server>),
 }
 
 impl Inventory {
@@ -102,6 +105,13 @@ impl Inventory {
                 self.read_file(file.as_ref(), Some(owner.ok_or_else(unknown)?))
             }
             None => self.read_file(given, self.namesake(given)),
+        }
+    }
+
+    /// These are the same servers, in the same order, each with its sandbox.
+    pub fn isolate(&mut self, servers: Vec<Arc<Server>>) {
+        for (listed, server) in self.servers.iter_mut().zip(servers) {
+            listed.start = Some(Start::Isolated(server));
         }
     }
 
@@ -236,6 +246,7 @@ impl Listed {
                 let server = upstreams.resolve()?.pop().ok_or_else(unnamed)?;
                 survey::pages(&server.reach).await?
             }
+            Some(Start::Isolated(server)) => survey::pages(&server.reach).await?,
             None => return Err(unnamed()),
         };
         self.source = Some(Source::Started);

@@ -1,19 +1,24 @@
 //! Reading and writing files, over the disk as the command would have left it so far.
 
+use std::fs::File;
 use std::io::Read;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use super::conduct::Effect;
 use super::machine::{Machine, Purpose};
 use super::marks::{DOWNLOAD, SECRET, among, cleaned, derived, holds_secret, unknown};
 use super::protection::Change;
 use super::scope::Scope;
-use super::wildcard::{self, is_pattern, is_sweeping, matches};
+use super::wildcard::{self, MAX_ENTRIES, MAX_MATCHES, is_pattern, is_sweeping, matches};
 use crate::inspect::credential;
 use crate::inspect::path::{resolve, without_dots};
 
 const MAX_FILE_BYTES: u64 = 64 << 10;
+/// A large file is searched in pieces, which overlap by more than a private key is long.
+const PIECE_BYTES: u64 = 1 << 20;
+const OVERLAP_BYTES: usize = 16 << 10;
 const MAX_PATH_BYTES: usize = 4096;
 const MAX_PATH_DEPTH: usize = 64;
 const DEVICES: &str = "sd* hd* vd* xvd* nvme* mmcblk* disk* rdisk* mapper md* dm-* loop* mem kmem \
@@ -33,14 +38,17 @@ pub enum Writing {
     Copy,
 }
 
+pub fn open_regular(path: &Path) -> Option<File> {
+    // It may become a pipe before it is opened.
+    let flags = rustix::fs::OFlags::NONBLOCK.bits().cast_signed();
+    path.is_file().then(|| File::options().read(true).custom_flags(flags).open(path).ok())?
+}
+
 /// The text of a small regular file.
 pub fn small_text(path: &Path) -> Option<String> {
-    path.metadata().ok().filter(|it| it.is_file() && (1..=MAX_FILE_BYTES).contains(&it.len()))?;
-    // It may have become a pipe since.
-    let flags = rustix::fs::OFlags::NONBLOCK.bits().cast_signed();
-    let file = std::fs::File::options().read(true).custom_flags(flags).open(path).ok()?;
+    path.metadata().ok().filter(|it| (1..=MAX_FILE_BYTES).contains(&it.len()))?;
     let mut bytes = Vec::new();
-    file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).ok()?;
+    open_regular(path)?.take(MAX_FILE_BYTES).read_to_end(&mut bytes).ok()?;
     let text = String::from_utf8_lossy(&bytes);
     (!text.contains('\0')).then(|| cleaned(text.trim_start_matches('\u{feff}')))
 }
@@ -92,6 +100,12 @@ impl Machine<'_> {
         let mut found = Vec::new();
         if is_pattern(&path.to_string_lossy()) {
             found = wildcard::on_disk(&path);
+            self.note_if(found.len() == MAX_ENTRIES, Effect::Unclear);
+            let (lists, site) = (self.lists, self.site);
+            let is_listed =
+                |it: &PathBuf| lists.credentials.cover(it, site) || lists.protected.cover(it, site);
+            let further = found.split_off(MAX_MATCHES.min(found.len()));
+            found.extend(further.into_iter().filter(is_listed).take(MAX_MATCHES));
             let pattern = path.to_string_lossy();
             let written = self.files.keys().filter(|it| matches(&pattern, &it.to_string_lossy()));
             found.extend(written.cloned());
@@ -155,7 +169,9 @@ impl Machine<'_> {
                 text.push(SECRET);
             } else if path != Path::new("/dev/null") {
                 let on_disk = || small_text(&path).filter(|_| is_one);
-                let found = self.written(&path).or_else(on_disk).unwrap_or_else(|| derived(file));
+                let found = self.written(&path).or_else(on_disk);
+                self.unsearched.extend(found.is_none().then(|| path.clone()));
+                let found = found.unwrap_or_else(|| derived(file));
                 text += &found;
                 if super::marks::is_known(&found) && !found.trim().is_empty() && path.is_file() {
                     self.file_texts.insert(self.followed(&path), found.clone());
@@ -170,12 +186,36 @@ impl Machine<'_> {
         self.bounded(text)
     }
 
+    /// Whether a text file that was read, and not searched then, holds a credential.
+    pub fn has_read_credential_unseen(&mut self) -> bool {
+        for mut file in
+            std::mem::take(&mut self.unsearched).iter().filter_map(|it| open_regular(it))
+        {
+            let mut piece = Vec::new();
+            while (&mut file).take(PIECE_BYTES).read_to_end(&mut piece).is_ok_and(|count| count > 0)
+                && !piece.contains(&0)
+            {
+                if credential::plain_spans(&piece, 1).is_some_and(|spans| !spans.is_empty()) {
+                    return true;
+                } else if Instant::now() > self.deadline {
+                    self.note(Effect::Unclear);
+                    return false;
+                }
+                piece.drain(..piece.len().saturating_sub(OVERLAP_BYTES));
+            }
+        }
+        false
+    }
+
     /// Reads a file, or a folder with all that is in it.
     pub fn read_tree(&mut self, file: &str, scope: &Scope) -> String {
         let path = self.path(file, scope);
         let holds_one = self.site.home.starts_with(&path)
             || self.lists.credentials.lie_in(&path, usize::MAX, self.site)
-            || wildcard::entries(&path).take(256).any(|name| self.is_credential(&path.join(name)));
+            || wildcard::entries(&path).enumerate().any(|(place, name)| match path.join(name) {
+                file if place < MAX_MATCHES => self.is_credential(&file),
+                file => self.lists.credentials.cover(&file, self.site),
+            });
         self.note_if(holds_one, Effect::ReadsCredential);
         let inside = self.files.iter().filter(|(it, _)| it.starts_with(&path) && **it != path);
         let inside: String = inside.map(|(_, text)| derived(text)).collect();

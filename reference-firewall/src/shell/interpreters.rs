@@ -19,7 +19,6 @@ const LANGUAGES: &[(&str, &str, &str)] = &[
     ("ruby", "e", "I r"),
     ("php", "r", "d c S t"),
     ("lua luajit rscript julia osascript elixir", "e", ""),
-    ("pwsh powershell", "c", ""),
 ];
 
 impl Machine<'_> {
@@ -27,6 +26,8 @@ impl Machine<'_> {
         let name = run.name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
         if among(name, SHELLS) {
             self.new_shell(run);
+        } else if among(name, "pwsh powershell") {
+            self.powershell(run);
         } else if let Some((_, inline, valued)) = LANGUAGES.iter().find(|it| among(name, it.0)) {
             self.language(Run { name, ..run }, inline, valued);
         } else {
@@ -68,6 +69,25 @@ impl Machine<'_> {
                 self.input_as_code(&mut scope);
             }
         }
+    }
+
+    /// Its code is not understood, so only a script that is on disk already is no reason to ask.
+    fn powershell(&mut self, run: Run) {
+        let lower = Vec::from_iter(run.arguments.iter().map(|word| word.to_lowercase()));
+        let is_code = |word: &String| word.len() > 1 && "-command".starts_with(word.as_str());
+        let code = match lower.iter().position(is_code) {
+            Some(at) => run.arguments.get(at + 1..).unwrap_or_default().join(" "),
+            None => String::new(),
+        };
+        let is_script = |word: &String| {
+            word.ends_with(".ps1") && self.written(&self.path(word, run.scope)).is_none()
+        };
+        let only_tells = lower.iter().any(|word| among(word, "-v -version --version -h -help"));
+        let is_plain = code.is_empty() && (only_tells || run.arguments.iter().any(is_script));
+        self.note_if(!is_plain, Effect::Unclear);
+        self.note_if(self.input.contains(DOWNLOAD), Effect::RunsDownload);
+        // Other programs are started as they are by any shell.
+        self.code(&code, &mut run.scope.child());
     }
 
     pub fn input_as_code(&mut self, scope: &mut Scope) {

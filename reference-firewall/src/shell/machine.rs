@@ -56,6 +56,8 @@ pub struct Machine<'a> {
     pub mentioned: BTreeSet<PathBuf>,
     /// The texts that were read from the disk.
     pub file_texts: BTreeMap<PathBuf, String>,
+    /// Files that were read, and are too large or too many to search unless they are sent.
+    pub unsearched: BTreeSet<PathBuf>,
     /// What is being walked runs only if these do not exist.
     pub assumed_absent: Vec<PathBuf>,
     pub git: Git,
@@ -135,6 +137,7 @@ impl<'a> Machine<'a> {
             git_config: Vec::new(),
             input: String::new(),
             output: None,
+            unsearched: BTreeSet::new(),
             has_shown_secret: false,
             has_staged_secret: false,
             status: Status::Unknown,

@@ -49,6 +49,7 @@ mod wrappers;
 use std::path::Path;
 
 pub use self::conduct::{Conduct, Effect};
+pub use self::disk::open_regular;
 use self::history::LazyHistory;
 use self::machine::{Machine, Purpose};
 pub use self::marks::shown;

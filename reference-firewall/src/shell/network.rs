@@ -5,8 +5,8 @@ use std::net::IpAddr;
 use super::conduct::Effect;
 use super::machine::Machine;
 use super::marks::{
-    DOWNLOAD, SECRET, among, derived, holds_secret, is_foreign_to, is_mark, is_secret_from,
-    last_name,
+    DOWNLOAD, SECRET, among, derived, holds_secret, is_foreign_to, is_known, is_mark,
+    is_secret_from, last_name,
 };
 use super::options::{Options, spelt_out};
 use super::run::Run;
@@ -59,7 +59,10 @@ impl Machine<'_> {
             return self.note_if(text.contains(SECRET), Effect::SendsCredential);
         }
         self.note(Effect::Sends);
-        self.note_if(is_secret_from(text, host) || self.has_shown_secret, Effect::SendsCredential);
+        let is_secret = is_secret_from(text, host)
+            || self.has_shown_secret
+            || !is_known(text) && self.is_judging() && self.has_read_credential_unseen();
+        self.note_if(is_secret, Effect::SendsCredential);
     }
 
     pub fn network(&mut self, run: Run) -> bool {

@@ -303,8 +303,9 @@ impl Machine<'_> {
         self.status = Status::Unknown;
         if is_pattern(name) && !among(name, "[ [[") {
             let found = wildcard::on_disk(&self.path(program, scope));
-            self.note_if(found.is_empty(), Effect::Unclear);
-            for path in found.iter().filter(|path| !is_pattern(&path.to_string_lossy())) {
+            self.note_if(!(1..=wildcard::MAX_MATCHES).contains(&found.len()), Effect::Unclear);
+            let found = found.iter().take(wildcard::MAX_MATCHES);
+            for path in found.filter(|path| !is_pattern(&path.to_string_lossy())) {
                 self.start(&[&[path.to_string_lossy().into()], arguments].concat(), scope);
             }
             return;

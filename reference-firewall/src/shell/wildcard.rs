@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 /// Of one folder's entries, and of the paths that a pattern leads to.
-const MAX_ENTRIES: usize = 4096;
+pub const MAX_ENTRIES: usize = 200_000;
+/// The matches that are looked at one by one.
 pub const MAX_MATCHES: usize = 256;
 /// Bounds the product of two lengths, which is what matching costs.
 const MAX_PATTERN_BYTES: usize = 512;
@@ -84,8 +85,10 @@ pub fn on_disk(pattern: &Path) -> Vec<PathBuf> {
                 .chain(entries(folder).filter(fits).map(|it| folder.join(it)))
                 .collect()
         };
-        reached = reached.iter().flat_map(within).take(MAX_MATCHES).collect();
+        reached = reached.iter().flat_map(within).take(MAX_ENTRIES).collect();
     }
-    reached.retain(|path| path.symlink_metadata().is_ok());
+    if !pattern.file_name().is_some_and(|last| is_pattern(&last.to_string_lossy())) {
+        reached.retain(|path| path.symlink_metadata().is_ok());
+    }
     reached
 }

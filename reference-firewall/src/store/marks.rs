@@ -36,6 +36,16 @@ impl Transaction<'_> {
         )
     }
 
+    /// Gives `heir` each mark that one of these callers has, for as long as it has it.
+    pub fn inherit_marks(&self, heir: &Caller, is_source: impl Fn(&Caller) -> bool) -> Result<()> {
+        let sql =
+            "INSERT INTO marks SELECT ?1, enforced, label, expires FROM marks WHERE caller = ?2
+                   ON CONFLICT DO UPDATE SET expires = max(expires, excluded.expires)";
+        let marks = self.marks(self.now())?;
+        let mut sources = marks.iter().map(|mark| &mark.caller).filter(|it| is_source(it));
+        sources.try_for_each(|source| self.execute(sql, (heir.to_uri(), source.to_uri())))
+    }
+
     pub fn marks(&self, now: Time) -> Result<Vec<Mark>> {
         let sql = "SELECT caller, enforced, label, expires FROM marks WHERE expires > ?1";
         let rows = self.select(sql, [now.0], |row| row.try_into())?;

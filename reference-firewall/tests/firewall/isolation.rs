@@ -153,3 +153,27 @@ fn a_server_whose_sandbox_cannot_start_does_not_run() {
         assert_eq!(outcome.0, status);
     }
 }
+
+#[test]
+fn servers_of_one_name_in_two_lists_share_no_workspace() {
+    let Some(site) = site("servers_of_one_name_in_two_lists_share_no_workspace") else { return };
+    assert_eq!(run(&mut gateway(&site, "--isolate"), "a", "echo first | tee note"), "first");
+    // The same name now leads to another project's list.
+    std::fs::rename(site.path("servers.json"), site.path("other.json")).unwrap();
+    std::os::unix::fs::symlink("other.json", site.path("servers.json")).unwrap();
+    assert_eq!(run(&mut gateway(&site, "--isolate"), "a", "cat note"), "failed");
+    assert_eq!(site.read("state/servers/a/note"), "first\n");
+}
+
+#[test]
+fn posture_starts_a_server_as_its_config_would() {
+    let Some(site) = site("posture_starts_a_server_as_its_config_would") else { return };
+    site.write("start.sh", &format!("cat {} >&2; echo ran >&2", site.path("beside").display()));
+    for (isolate, is_open) in [(true, false), (false, true)] {
+        let keys = format!("state: state, command: [sh, start.sh], isolate: {isolate}");
+        site.write("config.yaml", &format!("{{version: 1, policy: policy.yaml, {keys}}}"));
+        let output = site.command("posture config.yaml --start").output().unwrap();
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert!(said.contains("ran") && said.contains("decoy") == is_open, "{said}");
+    }
+}

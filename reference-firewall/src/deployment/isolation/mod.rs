@@ -12,6 +12,8 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
+use sha2::{Digest, Sha256};
+
 pub use self::file::Isolation;
 use self::file::Terms;
 use self::grants::Grants;
@@ -32,6 +34,8 @@ const FETCHERS: [&str; 7] = ["npx", "npm", "pnpm", "bunx", "uvx", "uv", "pipx"];
 pub struct Isolator {
     pub isolation: Isolation,
     pub state: PathBuf,
+    /// The file that lists the servers, if there is one.
+    pub list: Option<PathBuf>,
     /// The firewall's settings, tokens and keys.
     pub private: Vec<PathBuf>,
     /// This program, and the words that reach its `isolated` command.
@@ -58,7 +62,8 @@ impl Isolator {
         let _ = create_private_folder(&self.state);
         // All are made first, so that each can be closed to the others.
         let workspaces = confined.iter().map(|(name, terms, _)| {
-            let workspace = terms.workspace.clone().unwrap_or_else(|| self.private_workspace(name));
+            let workspace =
+                terms.workspace.clone().map_or_else(|| self.private_workspace(name), Ok)?;
             create_private_folder(&workspace).map(|()| workspace)
         });
         let workspaces = workspaces.collect::<Result<Vec<_>>>()?;
@@ -84,10 +89,21 @@ impl Isolator {
         Ok(())
     }
 
-    fn private_workspace(&self, name: &str) -> PathBuf {
+    /// Two projects may each have a server of one name. The first list to use it keeps that name.
+    fn private_workspace(&self, name: &str) -> Result<PathBuf> {
         // `..` is a valid name for a server, and `%` is in none.
         let name = name.strip_prefix('.').map_or(name.into(), |rest| format!("%2E{rest}"));
-        self.state.join(WORKSPACES).join(name)
+        let folder = self.state.join(WORKSPACES);
+        let Some(list) = &self.list else { return Ok(folder.join(name)) };
+        let owner = folder.join(format!("{name}%list"));
+        create_private_folder(&folder)?;
+        // It fails where there is an owner already.
+        let _ = std::os::unix::fs::symlink(list, &owner);
+        if owner.read_link().context(format_args!("cannot read {}", owner.display()))? == *list {
+            return Ok(folder.join(name));
+        }
+        let digest = hex::encode(Sha256::digest(list.as_os_str().as_encoded_bytes()));
+        Ok(folder.join(format!("{name}%{digest:.16}")))
     }
 
     fn sandbox(

@@ -154,3 +154,29 @@ async fn a_call_is_not_released_if_its_tool_changed_while_it_was_held() {
     shown(&gate, &[tool("a", "Two.")]).await;
     assert!(!site.approve(&gate, &held).await);
 }
+
+#[tokio::test]
+async fn a_completion_suggests_only_what_the_caller_may_use() {
+    let site = Site::new(
+        "{default: DENY, rules: [{id: own, when: {resource: 'crm://north/*'}, decision: ALLOW},
+                                 {id: triage, when: {prompt: triage}, decision: ALLOW}]}",
+    )
+    .await;
+    let gate = site.gate();
+    let records = json!({"type": "ref/resource", "uri": "crm://{tenant}/{id}"});
+    let prompt = |name| json!({"type": "ref/prompt", "name": name});
+    let offered = json!({"completion": {"values": ["north", "south"], "total": 2}});
+    for (subject, argument, tenant, shown) in [
+        (records.clone(), "tenant", "", json!({"values": ["north"]})),
+        (records.clone(), "id", "north", offered["completion"].clone()),
+        (records, "id", "south", json!({"values": []})),
+        (prompt("triage"), "topic", "", offered["completion"].clone()),
+        (prompt("reset"), "topic", "", json!({"values": []})),
+    ] {
+        let params = json!({"ref": subject, "argument": {"name": argument, "value": ""},
+            "context": {"arguments": {"tenant": tenant}}});
+        gate.send(request(1, "completion/complete", params.clone())).await.passed();
+        let answer = gate.answered(1, "completion/complete", offered.clone()).await;
+        assert_eq!(answer["result"]["completion"], shown, "{params}");
+    }
+}

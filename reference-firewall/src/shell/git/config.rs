@@ -1,13 +1,16 @@
 //! The configuration that a git command would see.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use crate::shell::disk::small_text;
+use crate::shell::disk::{open_regular, small_text};
 use crate::shell::machine::Machine;
 use crate::shell::marks::among;
 use crate::shell::options::Options;
 use crate::shell::scope::Scope;
 
+const MAX_PACKED_REFS_BYTES: u64 = 256 << 20;
 const MAX_VARIABLE_SETTINGS: usize = 64;
 /// Among the settings once the command itself may have caused a conflict. No real key is so spelt.
 pub const MERGING: &str = "Merging";
@@ -35,11 +38,19 @@ impl Repository {
 
     pub fn has_branch(&self, name: &str) -> bool {
         let reference = format!("refs/heads/{name}");
-        let is_packed = |text: String| text.lines().any(|line| line.ends_with(&reference));
+        let is_packed = |file: File| {
+            let lines = BufReader::new(file.take(MAX_PACKED_REFS_BYTES)).lines();
+            lines.map_while(Result::ok).any(|line| line.ends_with(&reference))
+        };
         self.folder.as_ref().is_some_and(|folder| {
             folder.join(&reference).is_file()
-                || small_text(&folder.join("packed-refs")).is_some_and(is_packed)
+                || open_regular(&folder.join("packed-refs")).is_some_and(is_packed)
         })
+    }
+
+    /// Only git can read the references of a `reftable` repository.
+    pub fn may_have_branch(&self, name: &str) -> bool {
+        self.has_branch(name) || self.get("extensions.refstorage") == Some("reftable")
     }
 
     pub fn may_be_merging(&self) -> bool {

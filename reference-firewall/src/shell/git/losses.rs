@@ -32,7 +32,7 @@ pub fn of(
 ) -> Option<Effect> {
     let (first, forced) = (options.operand(0), options.has("f force"));
     let is_dry = options.has("n dry-run");
-    let replaces = |branch: &str| repository.has_branch(branch);
+    let replaces = |branch: &str| repository.may_have_branch(branch);
     let (loses, effect) = match name {
         "push" | "send-pack" | "http-push" => (!is_dry && forces(options, repository), ForcesPush),
         "reset" => (options.has("hard"), DiscardsChanges),

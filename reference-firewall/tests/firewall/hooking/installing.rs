@@ -76,9 +76,9 @@ fn a_file_as_people_save_it_comes_back_byte_for_byte() {
                 status == 0 && printed.contains("@@ hooks.PreToolUse") && !printed.contains("hush"),
                 "{printed}"
             );
-            assert_eq!(site.read(SETTINGS).matches("hook ").count(), 2 * 4);
+            assert_eq!(site.read(SETTINGS).matches("hook ").count(), 2 * 5);
         }
-        assert_eq!(site.read(SETTINGS).matches("policy.yaml").count(), 4);
+        assert_eq!(site.read(SETTINGS).matches("policy.yaml").count(), 5);
         assert_eq!(install(&site, "--client claude --project --undo --yes").0, 0);
         assert_eq!(site.read(SETTINGS), original);
     }

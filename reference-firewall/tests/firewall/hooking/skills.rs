@@ -17,7 +17,7 @@ fn a_bad_skill_is_stopped_by_every_road_and_a_sound_one_by_none() {
     for (name, body, effect) in [("bad", PLANTED, Blocked), ("sound", SOUND, Runs)] {
         let (file, link) = (format!(".claude/skills/{name}/SKILL.md"), format!("{name}.txt"));
         add_skill(&desk.0, &format!(".claude/skills/{name}"), &format!("{name}-alias"), body);
-        add_skill(&desk.0, &format!(".claude/plugins/cache/m/kit/1/skills/{name}2"), "x", body);
+        add_skill(&desk.0, &format!(".claude/plugins/cache/m/kit/1/a/b/skills/{name}2"), "x", body);
         std::os::unix::fs::symlink(&file, desk.0.path(&link)).unwrap();
         for (tool, input) in [
             ("Read", json!({"file_path": file})),
