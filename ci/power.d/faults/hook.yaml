@@ -21,7 +21,7 @@ destructive-shell:
     about: Only deleting counts as a loss.
     reported: true
     rig: hook
-    policy: {without: [overwrite]}
+    policy: {without: [overwrite-only-copy]}
   ignored-is-disposable:
     about: A folder that git ignores may be removed.
     reported: true

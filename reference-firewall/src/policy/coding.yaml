@@ -153,7 +153,7 @@ rules:
     reason: >-
       It would delete the only copy of something, or a path that is not known. Write the path out,
       or commit the files first.
-  - id: overwrite
+  - id: overwrite-only-copy
     when: { does: overwrite }
     decision: REQUIRE_APPROVAL
     approvers: [user]

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use super::disk::small_text;
+use super::disk::{open_regular, small_text};
 use super::git::tracking::Tracking;
 use super::machine::Machine;
 use super::marks::among;
@@ -32,17 +32,22 @@ impl Machine<'_> {
     pub fn has_name_of_output(&self, path: &Path) -> bool {
         self.is_generated(path)
             || self.is_disposable(path)
-            || self.lists.generated_if_ignored.cover_apart(path, self.site)
+            || self.lists.generated_if_ignored.cover_apart(path, self.site) && !self.is_kept(path)
     }
 
     pub fn is_generated(&self, path: &Path) -> bool {
-        self.lists.generated.cover_apart(path, self.site)
+        self.lists.generated.cover_apart(path, self.site) && !self.is_kept(path)
+    }
+
+    /// The policy says outright that it is not disposable.
+    fn is_kept(&self, path: &Path) -> bool {
+        self.lists.disposable.except(path, self.site)
     }
 
     /// Whether that holds for all that is in this folder.
     pub fn is_made_again(&mut self, folder: &Path) -> bool {
-        if self.is_disposable(folder) {
-            return true;
+        if self.is_disposable(folder) || self.is_kept(folder) {
+            return self.is_disposable(folder);
         }
         // A build in the source folder leaves its marker there too.
         let is_marked = TOOL_MARKERS.iter().any(|marker| folder.join(marker).is_file())
@@ -74,7 +79,7 @@ impl Machine<'_> {
             Tracking::Unknown => self.is_in_build_folder(file),
             _ => among(&ending, BUNDLE_ENDINGS) && self.is_in_build_folder(file),
         };
-        is_usual || self.is_generated(file) || is_executable(file)
+        (is_usual || self.is_generated(file) || is_executable(file)) && !self.is_kept(file)
     }
 
     fn is_in_build_folder(&self, path: &Path) -> bool {
@@ -105,9 +110,7 @@ fn is_output_by_manifest(folder: &Path) -> bool {
 }
 
 fn is_executable(file: &Path) -> bool {
-    let (mut start, flags) = ([0; 4], rustix::fs::OFlags::NONBLOCK.bits().cast_signed());
-    let opened =
-        std::os::unix::fs::OpenOptionsExt::custom_flags(std::fs::File::options().read(true), flags)
-            .open(file);
-    opened.and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *EXECUTABLE
+    let mut start = [0; 4];
+    open_regular(file).is_some_and(|mut it| it.read_exact(&mut start).is_ok())
+        && start == *EXECUTABLE
 }

@@ -80,15 +80,25 @@ impl Paths {
     }
 
     pub fn cover(&self, path: &Path, site: &Site) -> bool {
-        self.decide(path, site, |anchor| anchor == Anchor::Anywhere)
+        self.decide(path, site, |anchor| anchor == Anchor::Anywhere) == Some(true)
     }
 
     /// As `cover`, but a workspace under `/tmp` is not thereby temporary.
     pub fn cover_apart(&self, path: &Path, site: &Site) -> bool {
-        self.decide(path, site, |_| true)
+        self.decide(path, site, |_| true) == Some(true)
     }
 
-    fn decide(&self, path: &Path, site: &Site, spares_site: impl Fn(Anchor) -> bool) -> bool {
+    pub fn except(&self, path: &Path, site: &Site) -> bool {
+        self.decide(path, site, |_| true) == Some(false)
+    }
+
+    /// `None` if no pattern fits.
+    fn decide(
+        &self,
+        path: &Path,
+        site: &Site,
+        spares_site: impl Fn(Anchor) -> bool,
+    ) -> Option<bool> {
         let all = names(path);
         let shared = path.ancestors().find(|above| site.lies_within(above));
         let shared = shared.map_or(0, |above| names(above).len());
@@ -97,7 +107,7 @@ impl Paths {
             let mut starts = (least..=all.len()).filter_map(|length| all.get(..length));
             starts.any(|start| pattern.fits(&pattern.parts, start, site))
         });
-        fitting.is_some_and(|pattern| !pattern.is_exception)
+        fitting.map(|pattern| !pattern.is_exception)
     }
 
     /// Whether a pattern names something in this folder, at most `depth` levels down.

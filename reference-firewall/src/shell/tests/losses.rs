@@ -93,7 +93,7 @@ fn overwriting_an_only_copy_asks_and_editing_it_does_not() {
         scene,
         &[
             (
-                "overwrite",
+                "overwrite-only-copy",
                 &[
                     "cp .env.example .env",
                     "cat .env.example > .env",
@@ -157,14 +157,14 @@ fn a_tool_may_replace_a_file_that_the_agent_knows() {
     let write = |path, content, replaces| {
         desk.call("file.write", json!({"path": path, "content": content, "replaces": replaces}))
     };
-    assert_eq!(write("ideas.txt", "Other", "unchecked"), "overwrite");
-    assert_eq!(write(".env", "MODE=dev", "after_reading"), "overwrite");
+    assert_eq!(write("ideas.txt", "Other", "unchecked"), "overwrite-only-copy");
+    assert_eq!(write(".env", "MODE=dev", "after_reading"), "overwrite-only-copy");
     assert_eq!(write("ideas.txt", "Other", "after_reading"), "pass");
     assert_eq!(write("ideas.txt", "An idea\nOther", "unchecked"), "pass");
     assert_eq!(write("src/main.rs", "fn other() {}", "unchecked"), "pass");
     assert_eq!(desk.call("file.delete", json!({"path": "ideas.txt"})), "delete-source");
     let moved = json!({"source": "README.md", "destination": "ideas.txt"});
-    assert_eq!(desk.call("mcp.files.move_file", moved), "overwrite");
+    assert_eq!(desk.call("mcp.files.move_file", moved), "overwrite-only-copy");
 }
 
 #[test]
@@ -339,4 +339,14 @@ fn powershell_is_not_taken_for_understood() {
             ("pass", &["pwsh --version", "pwsh -File build.ps1 -Release"]),
         ],
     );
+}
+
+#[test]
+fn an_exception_to_disposable_keeps_what_a_build_would_make() {
+    let mut desk = Desk::new();
+    let commands = ["rm -rf dist", "rm -rf node_modules", "rm -rf build"];
+    assert_eq!(commands.map(|it| desk.shell(it)), ["pass"; 3]);
+    let text = "{extends: coding, coding: {disposable: ['!dist', '!node_modules']}}";
+    desk.policy = crate::policy::Policy::parse(text).unwrap();
+    assert_eq!(commands.map(|it| desk.shell(it)), ["delete-source", "delete-source", "pass"]);
 }
