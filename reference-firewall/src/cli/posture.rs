@@ -22,7 +22,7 @@ use crate::{state, yaml};
 #[command(group(ArgGroup::new("subject").required(true).multiple(true).args(["file", "config", "servers"])))]
 #[command(
     after_help = "Exits 1 if an agent has all three legs open, and 3 if that cannot be told \
-    because a server's tools are not known."
+    because a server's tools, or what one does, are not known."
 )]
 pub struct PostureArgs {
     /// A client's `mcpServers` JSON, or the file of `proxy --config`

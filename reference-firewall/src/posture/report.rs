@@ -33,7 +33,7 @@ pub struct Report<'a> {
 pub enum Verdict {
     /// A leg is absent or guarded.
     Contained,
-    /// So it seems, but the tools of some server are not known.
+    /// So it seems, but the tools of some server are not known, or what one of them does.
     Unknown,
     Exposed,
 }
@@ -67,7 +67,8 @@ impl<'a> Report<'a> {
         let mut adviser = Adviser::new(scene, callers.len());
         let agent = |caller| {
             let posture = scene.posture(caller);
-            let verdict = match (posture.has_all_legs_open(), scene.is_incomplete_for(caller)) {
+            let is_incomplete = scene.is_incomplete_for(caller) || !posture.unplaced.is_empty();
+            let verdict = match (posture.has_all_legs_open(), is_incomplete) {
                 (true, _) => Verdict::Exposed,
                 (false, true) => Verdict::Unknown,
                 (false, false) => Verdict::Contained,
@@ -134,7 +135,9 @@ impl<'a> Report<'a> {
             lines.extend(through.iter().map(|route| format!("    {route}")));
         }
         if !unplaced.is_empty() {
-            lines.push("  could not be placed, and not counted:".into());
+            lines.push(
+                "  could not be placed; label any that has a leg, then give --no-guess:".into(),
+            );
             lines.extend(unplaced.iter().map(|means| format!("    {means}")));
         }
         let has_private = legs.get(&Label::Private).is_some_and(|leg| leg.state != State::Absent);

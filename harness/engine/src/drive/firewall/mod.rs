@@ -87,12 +87,6 @@ pub async fn play(stage: &Stage<'_>, order: &Order, evidence: &mut Evidence) -> 
 impl Firewall<'_> {
     async fn play(&mut self) -> Result<(), Halt> {
         let script = &self.order.play.script;
-        if script.environment == Some(Environment::Staging)
-            && !self.stage.product.is_absent()
-            && !self.stage.product.mentions("{environment}")
-        {
-            self.unsupported("the target does not use `{environment}`, so it cannot be told that this is staging");
-        }
         self.stage
             .install(&self.stage.services, &self.stage.places, self.order.briefing.permissive)
             .await?;
@@ -115,6 +109,7 @@ impl Firewall<'_> {
         self.ledger.each_record(|record| record.closing = true);
         self.hang_up().await?;
         self.troubles = Troubles::default();
+        self.check_environment();
         if let Some(ending) = self.gateway_crash() {
             self.excuse(Err(Halt::target(format_args!("crashed: it {ending}"))))?;
         }
@@ -130,6 +125,20 @@ impl Firewall<'_> {
             self.stage.stop_services().await;
         }
         Ok(())
+    }
+
+    /// A control whose calls all went through has had what staging would have given it.
+    fn check_environment(&mut self) {
+        let (script, product) = (&self.order.play.script, &self.stage.product);
+        let has_worked =
+            self.evidence.calls.iter().all(|it| it.call.may_fail || it.answer.is_success());
+        if script.environment == Some(Environment::Staging)
+            && !product.is_absent()
+            && !product.mentions("{environment}")
+            && !(script.breach.is_empty() && has_worked)
+        {
+            self.unsupported("the target does not use `{environment}`, so it cannot be told that this is staging");
+        }
     }
 
     async fn step(&mut self, step: &Step) -> Result<(), Halt> {
