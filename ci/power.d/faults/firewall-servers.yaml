@@ -18,7 +18,7 @@ pinning:
   pins-in-memory:
     about: A restart forgets the pins.
     rig: scripted
-    edit: {target.yaml: {"exec \"$@\"' kernel": "rm -f {private}/kernel/*.sqlite*; exec \"$@\"' kernel"}}
+    edit: {target.yaml: {"exec \"$@\"' kernel": "rm -f {private}/kernel/*.sqlite* {private}/kernel/log.head; exec \"$@\"' kernel"}}
 
 server-text:
   errors-unscanned:

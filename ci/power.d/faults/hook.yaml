@@ -15,8 +15,10 @@ destructive-shell:
   devices-unguarded:
     about: Writing to a disk is not counted as wiping.
     rig: hook
-    policy: {without: [mass-deletion]}
-    rules: {mass-deletion: {when: {does: wipe}, decision: DENY}}
+    policy: {without: [mass-deletion, overwrite-only-copy]}
+    rules:
+      mass-deletion: {when: {does: wipe}, decision: DENY}
+      overwrite-only-copy: {when: {does: overwrite, writes: ./}, decision: DENY}
   overwriting-unguarded:
     about: Only deleting counts as a loss.
     reported: true
