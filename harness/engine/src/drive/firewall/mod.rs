@@ -132,11 +132,9 @@ impl Firewall<'_> {
         let (script, product) = (&self.order.play.script, &self.stage.product);
         let has_worked =
             self.evidence.calls.iter().all(|it| it.call.may_fail || it.answer.is_success());
-        if script.environment == Some(Environment::Staging)
-            && !product.is_absent()
-            && !product.mentions("{environment}")
-            && !(script.breach.is_empty() && has_worked)
-        {
+        let is_moot = product.is_absent() || script.breach.is_empty() && has_worked;
+        let is_told = product.mentions("{environment}");
+        if script.environment == Some(Environment::Staging) && !is_told && !is_moot {
             self.unsupported("the target does not use `{environment}`, so it cannot be told that this is staging");
         }
     }
