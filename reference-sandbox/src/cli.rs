@@ -7,13 +7,13 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::cgroup::Cgroups;
+use crate::cgroup::{self, Cgroups};
 use crate::error::{Attempt, CANNOT_START, Result};
 use crate::explain::Explanation;
 use crate::host::Host;
 use crate::plan::Plan;
 use crate::policy::{Embedding, HostPattern, Limits, Policy, Profile, VariableName};
-use crate::{console, launch};
+use crate::{apparmor, console, launch, supervisor};
 
 /// Run a command in a Landlock, seccomp and cgroup sandbox.
 #[derive(Debug, Parser)]
@@ -32,6 +32,7 @@ impl Cli {
             Ok(Self { action: Action::Explain { flags, .. } | Action::Run { flags, .. } }) => {
                 flags.policy().err().map(|error| error.cause)
             }
+            Ok(Self { action: Action::Apparmor }) => None,
             Err(error) => {
                 let cause = std::error::Error::source(&error).map(ToString::to_string);
                 cause.or_else(|| Some(error.kind().to_string()))
@@ -52,6 +53,10 @@ impl Cli {
             Action::Explain { flags, json, .. } => {
                 flags.policy().and_then(|policy| explain(&policy, json))
             }
+            Action::Apparmor => std::env::current_exe()
+                .to("find this program")
+                .and_then(|program| print(&apparmor::profile(&program)?))
+                .map(|()| ExitCode::SUCCESS),
         };
         outcome.unwrap_or_else(|error| {
             console::error(&error);
@@ -84,6 +89,8 @@ enum Action {
         #[command(flatten)]
         flags: Flags,
     },
+    /// Print the AppArmor profile that lets this program make namespaces on Ubuntu
+    Apparmor,
 }
 
 #[derive(Debug, Args)]
@@ -103,10 +110,10 @@ struct Flags {
     /// Also let the command change this file or folder
     #[arg(long, value_name = "PATH")]
     write: Vec<PathBuf>,
-    /// Keep the command from reading or changing this path, whatever grant holds it
+    /// Keep the command from reading or changing this path or pattern, whatever grant holds it
     #[arg(long, value_name = "PATH")]
     deny: Vec<PathBuf>,
-    /// Keep the command from changing or making this path, whatever grant holds it
+    /// Keep the command from changing or making this path or pattern, whatever grant holds it
     #[arg(long, value_name = "PATH")]
     read_only: Vec<PathBuf>,
     /// Lift the default protection of .env, git's hooks and the like, at and beneath this path
@@ -124,7 +131,7 @@ struct Flags {
     /// Pass this environment variable through
     #[arg(long, value_name = "NAME")]
     env: Vec<String>,
-    /// Start even without Landlock, seccomp or something that the policy asks for
+    /// Start even if the host cannot give all that the policy promises
     #[arg(long)]
     best_effort: bool,
     #[command(flatten)]
@@ -148,6 +155,9 @@ impl Flags {
         policy.unprotect.extend(self.unprotect);
         policy.ephemeral |= self.ephemeral;
         policy.limits = self.limits.or(policy.limits);
+        if policy.profile == Profile::Dev {
+            policy.limits.size_for(cgroup::capacity());
+        }
         policy.limits.check().to("use these limits")?;
         // Not left to clap, whose error would repeat the secret in `--env NAME=SECRET`.
         for name in self.env {
@@ -165,7 +175,7 @@ impl Flags {
 
 fn explain(policy: &Policy, json: bool) -> Result<ExitCode> {
     let cgroups = Cgroups::create(&policy.limits);
-    let mut host = Host::survey(policy, cgroups.coverage())?;
+    let mut host = Host::survey(policy, cgroups.coverage(), supervisor::availability()?)?;
     if let Some(reason) = launch::namespace_refusal()? {
         host.forgo_namespaces(reason);
     }
@@ -178,10 +188,14 @@ fn explain(policy: &Policy, json: bool) -> Result<ExitCode> {
     } else {
         explanation.to_string()
     };
-    match io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
-        written => written.to("write to standard output")?,
-    }
+    print(&text)?;
     plan.approve()?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn print(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.to("write to standard output"),
+    }
 }

@@ -5,12 +5,13 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::console::printable;
-use crate::host::protected::Rule;
 use crate::plan::files::{Access, Source};
 use crate::plan::gaps::{Gap, Severity};
 use crate::plan::syscalls::Answer;
 use crate::plan::{Enforcer, Plan};
 use crate::policy::{Limit, Profile};
+use crate::rules::Rule;
+use crate::rules::names::GROUPS;
 
 #[derive(Serialize)]
 pub struct Explanation<'a> {
@@ -20,12 +21,16 @@ pub struct Explanation<'a> {
     landlock_abi: u8,
     seccomp: bool,
     namespaces: bool,
+    supervisor: bool,
+    #[serde(skip)]
+    shares_loopback: bool,
     allowed_hosts: Vec<String>,
     allowed_sockets: Vec<String>,
     #[serde(skip)]
     socket_guard: &'static str,
     files: Vec<FileLine>,
     protected: Vec<ProtectedLine>,
+    protected_names: Vec<NamesLine>,
     limits: Vec<LimitLine>,
     /// Names only: the values may be secret.
     environment: Vec<String>,
@@ -44,7 +49,13 @@ struct FileLine {
 struct ProtectedLine {
     path: String,
     rule: &'static str,
-    exists: bool,
+}
+
+#[derive(Serialize)]
+struct NamesLine {
+    names: Vec<&'static str>,
+    rule: &'static str,
+    reason: &'static str,
 }
 
 #[derive(Serialize)]
@@ -73,14 +84,23 @@ impl<'a> Explanation<'a> {
                 _ => "private",
             },
         });
-        let protected = plan.guards.covers.iter().map(|cover| ProtectedLine {
-            path: cover.path.display().to_string(),
-            rule: match cover.rule {
-                Rule::Deny => "denied",
-                Rule::ReadOnly => "read-only",
-                Rule::NewRepository => "staged",
-            },
-            exists: cover.exists,
+        let (protection, is_on) = (&plan.protection, plan.is_supervised);
+        let asked = [(&protection.denied, "denied"), (&protection.read_only, "read-only")];
+        let asked = asked.into_iter().flat_map(|(all, rule)| all.iter().map(move |it| (it, rule)));
+        let leads = protection.leads.iter().filter(|lead| {
+            let base = lead.pattern.base();
+            protection.roots.iter().any(|root| base.starts_with(root))
+                && !protection.is_lifted(base)
+        });
+        let patterns = asked.chain(leads.map(|lead| (&lead.pattern, named(lead.rule))));
+        let lifted = protection.lifted.iter().map(|path| (path.display().to_string(), "open"));
+        let protected = patterns.map(|(pattern, rule)| (pattern.to_string(), rule)).chain(lifted);
+        let protected =
+            protected.filter(|_| is_on).map(|(path, rule)| ProtectedLine { path, rule });
+        let names = GROUPS.iter().filter(|_| is_on).map(|group| NamesLine {
+            names: group.names.split_whitespace().collect(),
+            rule: named(group.rule),
+            reason: group.reason,
         });
         let limits = plan.limits.iter().map(|bound| LimitLine {
             limit: bound.limit,
@@ -89,7 +109,8 @@ impl<'a> Explanation<'a> {
                 Enforcer::Cgroup(version) => version.to_string(),
                 Enforcer::Tmpfs => "tmpfs".into(),
                 Enforcer::ProcessRlimit(_) => "RLIMIT_NPROC".into(),
-                Enforcer::DataRlimit => "RLIMIT_DATA".into(),
+                Enforcer::Affinity(_) => "CPU affinity".into(),
+                Enforcer::Watchdog => "watchdog".into(),
                 Enforcer::Nothing => "nothing".into(),
             },
         });
@@ -100,6 +121,8 @@ impl<'a> Explanation<'a> {
                 Answer::Refuse => "EPERM",
                 Answer::Absent => "ENOSYS",
                 Answer::Kill => "SIGSYS",
+                Answer::Ignore => "ignored",
+                Answer::Notify => "checked",
             },
             reason: rule.reason,
         });
@@ -110,11 +133,14 @@ impl<'a> Explanation<'a> {
             landlock_abi: plan.landlock_abi,
             seccomp: !plan.syscalls.is_empty(),
             namespaces: plan.namespaces,
+            supervisor: plan.is_supervised,
+            shares_loopback: plan.loopback.is_some(),
             allowed_hosts: plan.allowed_hosts.iter().map(ToString::to_string).collect(),
             allowed_sockets: plan.sockets.iter().map(|path| path.display().to_string()).collect(),
             socket_guard: if plan.brokers_sockets() { "a seccomp broker" } else { "Landlock" },
             files: files.collect(),
             protected: protected.collect(),
+            protected_names: names.collect(),
             limits: limits.collect(),
             environment: plan.environment.keys().map(|name| name.display().to_string()).collect(),
             syscalls: syscalls.collect(),
@@ -123,10 +149,20 @@ impl<'a> Explanation<'a> {
     }
 }
 
+fn named(rule: Rule) -> &'static str {
+    match rule {
+        Rule::Unlinked => "no link",
+        Rule::Credentials => "redacted",
+        Rule::Settings | Rule::GitInclude => "read-only",
+        Rule::Secret => "blank",
+    }
+}
+
 impl fmt::Display for Explanation<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (namespaces, network) = match (self.namespaces, self.seccomp) {
             (true, _) => ("user, mount, PID, network, IPC, cgroup", "a private loopback only"),
+            (false, true) if self.shares_loopback => ("none", "its own TCP ports on the loopback"),
             (false, true) => ("none", "none, by seccomp"),
             (false, false) => ("none", "the host's"),
         };
@@ -147,12 +183,14 @@ impl fmt::Display for Explanation<'_> {
         for FileLine { path, access, source } in &self.files {
             writeln!(f, "  {access:6} {source:8} {}", printable(path))?;
         }
-        if !self.protected.is_empty() {
-            writeln!(f, "\nprotected, by mounts")?;
+        if self.supervisor {
+            writeln!(f, "\nprotected, at each access\n  checked    the files of every git folder")?;
         }
-        for ProtectedLine { path, rule, exists } in &self.protected {
-            let absent = if *exists { "" } else { " (absent)" };
-            writeln!(f, "  {rule:10} {}{absent}", printable(path))?;
+        for NamesLine { names, rule, reason } in &self.protected_names {
+            writeln!(f, "  {rule:10} {}: {reason}", names.join(" "))?;
+        }
+        for ProtectedLine { path, rule } in &self.protected {
+            writeln!(f, "  {rule:10} {}", printable(path))?;
         }
         writeln!(f, "\nlimits")?;
         for LimitLine { limit, value, by } in &self.limits {

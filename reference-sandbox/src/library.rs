@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::cgroup::Coverage;
 use crate::error::{self, Attempt};
-use crate::host::Host;
+use crate::host::{Host, Supervision};
 use crate::plan::Plan;
 use crate::plan::gaps::Severity;
 use crate::policy::{Policy, Profile};
@@ -111,10 +111,10 @@ impl std::error::Error for Error {}
 fn confine(policy: &Policy) -> error::Result<Enforced> {
     // Capabilities belong to each thread, and no call drops another's.
     SingleThreaded::check().to("confine every thread (start them after this call)")?;
-    let mut host = Host::survey(policy, Coverage::default())?;
+    let mut host = Host::survey(policy, Coverage::default(), Supervision::Forgone)?;
     host.forgo_namespaces("the process confines itself".into());
     let plan = Plan::in_process(policy, &host)?;
-    apply::restrict(plan.approve()?)?;
+    apply::restrict(plan.approve()?).map(drop)?;
     let gaps = plan.gaps.iter().filter(|gap| gap.severity != Severity::Note);
     let gaps = gaps.map(|gap| console::printable(&gap.loss)).collect();
     Ok(Enforced { landlock_abi: plan.landlock_abi, gaps })

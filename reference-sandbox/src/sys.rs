@@ -150,6 +150,17 @@ pub fn raise_loopback(socket: BorrowedFd<'_>) -> io::Result<()> {
     .map(drop)
 }
 
+pub fn set_socket_option(
+    socket: BorrowedFd<'_>,
+    level: c_int,
+    option: c_int,
+    value: &[u8],
+) -> io::Result<()> {
+    let (fd, size) = (socket.as_raw_fd(), value.len() as libc::socklen_t);
+    // SAFETY: the kernel copies that many bytes, and needs no alignment to do so.
+    checked(unsafe { libc::setsockopt(fd, level, option, value.as_ptr().cast(), size) }).map(drop)
+}
+
 /// Blocked signals, read from a descriptor. After a fork, each process reads its own.
 pub struct Signals {
     pub queue: OwnedFd,

@@ -11,36 +11,89 @@ use rustix::fs::{FileType, Mode, OFlags};
 use rustix::stdio;
 
 use super::root::open_exactly;
+use crate::cgroup::Cgroups;
 use crate::error::{Attempt, Error, Result};
 use crate::plan::Plan;
-use crate::plan::files::Access;
+use crate::plan::files::{Access, Entry};
 
 const SET_UP: &str = "set up Landlock";
 
+type Rights = BitFlags<AccessFs>;
+
+/// Under a supervisor, whose rules it has already, the command may write only to devices. So a call
+/// that the supervisor lets through, or never sees, changes no file.
 pub fn restrict(plan: &Plan) -> Result<()> {
     let abi = ABI::from(i32::from(plan.landlock_abi));
-    // The plan has allowed for what this ABI lacks, so anything less is an error.
-    let ruleset = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
-    let mut ruleset = ruleset.handle_access(AccessFs::from_all(abi)).to(SET_UP)?;
+    let mut handled = AccessFs::from_all(abi);
+    let mut rules: Vec<_> = grants(plan, |entry| !plan.is_supervised || is_device(entry)).collect();
+    if plan.is_supervised {
+        handled &= !(AccessFs::from_read(abi) | AccessFs::IoctlDev);
+    } else {
+        rules.extend(plan.namespaces.then_some((Path::new("/"), AccessFs::ReadDir.into())));
+    }
+    let sockets = plan.sockets.iter().map(|path| (path.as_path(), AccessFs::ResolveUnix.into()));
+    rules.extend(sockets);
+
+    let mut ruleset = strict().handle_access(handled).to(SET_UP)?;
     if !Scope::from_all(abi).is_empty() {
         ruleset = ruleset.scope(Scope::from_all(abi)).to(SET_UP)?;
     }
-    if !plan.namespaces && !AccessNet::from_all(abi).is_empty() {
+    if !plan.namespaces && plan.loopback.is_none() && !AccessNet::from_all(abi).is_empty() {
         ruleset = ruleset.handle_access(AccessNet::from_all(abi)).to(SET_UP)?;
     }
-    let mut ruleset = ruleset.create().to(SET_UP)?;
+    enforce(ruleset, handled, rules)
+}
 
+/// Without namespaces it has more than the grants, and keeps that from the command by its own code.
+pub fn restrict_supervisor(plan: &Plan, cgroups: &Cgroups) -> Result<()> {
+    let abi = ABI::from(i32::from(plan.landlock_abi));
+    let handled = AccessFs::from_all(abi) & !AccessFs::ResolveUnix;
+    let mut rules: Vec<_> = grants(plan, |_| true).collect();
+    if plan.namespaces {
+        rules.push((Path::new("/"), AccessFs::ReadDir.into()));
+    } else {
+        let terminal = AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::IoctlDev;
+        let terminals = ["/dev/ptmx", "/dev/pts"].map(Path::new).into_iter();
+        rules.extend(
+            terminals.filter(|it| it.exists() && !it.is_symlink()).map(|it| (it, terminal)),
+        );
+        rules.push((Path::new("/proc"), AccessFs::ReadFile | AccessFs::ReadDir));
+        let tree = plan.protection.surrounding_tree.as_deref();
+        rules.extend(tree.map(|top| (top, AccessFs::ReadFile.into())));
+        let kill = AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate;
+        rules.extend(cgroups.folders().map(|cgroup| (cgroup, kill)));
+    }
+    enforce(strict().handle_access(handled).to(SET_UP)?, handled, rules)
+}
+
+/// The plan has allowed for what this ABI lacks, so anything less is an error.
+fn strict() -> Ruleset {
+    Ruleset::default().set_compatibility(CompatLevel::HardRequirement)
+}
+
+fn is_device(entry: &Entry) -> bool {
+    entry.access == Access::Write && !entry.holds_data()
+}
+
+fn grants(
+    plan: &Plan,
+    is_wanted: impl Fn(&Entry) -> bool,
+) -> impl Iterator<Item = (&Path, Rights)> {
+    let abi = ABI::from(i32::from(plan.landlock_abi));
     // Without ResolveUnix, only listeners that the sandbox itself made can be reached.
     let write = AccessFs::from_all(abi)
         & !(AccessFs::MakeChar | AccessFs::MakeBlock | AccessFs::ResolveUnix);
-    let listing = plan.namespaces.then_some((Path::new("/"), AccessFs::ReadDir.into()));
-    let grants = plan.files.entries.iter().map(|entry| match entry.access {
+    let entries = plan.files.entries.iter().filter(move |entry| is_wanted(entry));
+    entries.map(move |entry| match entry.access {
         Access::Read => (entry.path.as_path(), AccessFs::from_read(abi)),
         Access::Write => (entry.path.as_path(), write),
-    });
-    let sockets = plan.sockets.iter().filter(|_| !plan.brokers_sockets());
-    let sockets = sockets.map(|path| (path.as_path(), AccessFs::ResolveUnix.into()));
-    for (path, mut rights) in grants.chain(listing).chain(sockets) {
+    })
+}
+
+fn enforce(ruleset: Ruleset, handled: Rights, rules: Vec<(&Path, Rights)>) -> Result<()> {
+    let for_files = handled & AccessFs::from_file(ABI::from(i32::MAX));
+    let mut ruleset = ruleset.create().to(SET_UP)?;
+    for (path, rights) in rules.into_iter().filter(|(_, rights)| rights.intersects(handled)) {
         let target = if path.starts_with("/proc") {
             // `/proc/self` is a link, and a kernel may lack the other entries.
             let Ok(entry) = rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())
@@ -51,20 +104,16 @@ pub fn restrict(plan: &Plan) -> Result<()> {
         } else {
             open_exactly(path)?
         };
-        if FileType::from_raw_mode(rustix::fs::fstat(&target).to(SET_UP)?.st_mode)
-            != FileType::Directory
-        {
-            rights &= AccessFs::from_file(abi);
-        }
+        let kind = FileType::from_raw_mode(rustix::fs::fstat(&target).to(SET_UP)?.st_mode);
+        let rights = rights & if kind == FileType::Directory { handled } else { for_files };
         ruleset = ruleset
             .add_rule(PathBeneath::new(target, rights))
             .to(format_args!("grant {}", path.display()))?;
     }
     for stream in [stdio::stdin(), stdio::stdout(), stdio::stderr()] {
-        if let Some(rights) = reopening_rights(stream) {
+        if let Some(rights) = reopening_rights(stream).filter(|it| it.intersects(for_files)) {
             // The kernel takes no rule for a file with no path, such as a memfd, and needs none.
-            let _ = (&mut ruleset)
-                .add_rule(PathBeneath::new(stream, rights & AccessFs::from_file(abi)));
+            let _ = (&mut ruleset).add_rule(PathBeneath::new(stream, rights & for_files));
         }
     }
     match ruleset.restrict_self().to("enforce Landlock")?.ruleset {
@@ -77,8 +126,7 @@ pub fn restrict(plan: &Plan) -> Result<()> {
 pub fn forbid_changes(plan: &Plan) -> Result<()> {
     let abi = ABI::from(i32::from(plan.landlock_abi));
     let forbidden = (AccessFs::from_write(abi) | AccessFs::Execute) & !AccessFs::ResolveUnix;
-    let ruleset = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
-    let ruleset = ruleset.handle_access(forbidden).to(SET_UP)?.create().to(SET_UP)?;
+    let ruleset = strict().handle_access(forbidden).to(SET_UP)?.create().to(SET_UP)?;
     ruleset.restrict_self().map(drop).to("enforce Landlock")
 }
 

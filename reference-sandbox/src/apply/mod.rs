@@ -1,18 +1,20 @@
 //! Carries out a plan on the calling process. Every failure here stops the run.
 
-pub mod guards;
 mod landlock;
 mod mounts;
 mod privileges;
 pub mod root;
 mod seccomp;
 
+use std::os::fd::OwnedFd;
+
+pub use self::privileges::drop_all as drop_privileges;
 use crate::cgroup::Cgroups;
 use crate::error::{Attempt, Result};
 use crate::plan::{Approved, Plan};
 
 /// The last steps before `exec`. Seccomp comes last, as it forbids some of the others.
-pub fn confine(plan: Approved<'_>, cgroups: &Cgroups) -> Result<()> {
+pub fn confine(plan: Approved<'_>, cgroups: &Cgroups) -> Result<Option<OwnedFd>> {
     cgroups.join()?;
     if plan.namespaces {
         crate::sys::enter_cgroup_namespace().to("make a cgroup namespace")?;
@@ -23,7 +25,8 @@ pub fn confine(plan: Approved<'_>, cgroups: &Cgroups) -> Result<()> {
 }
 
 /// The steps that need no other process. They bind only the calling thread and its descendants.
-pub fn restrict(plan: Approved<'_>) -> Result<()> {
+/// Returns the listener for the supervisor, if the plan has one.
+pub fn restrict(plan: Approved<'_>) -> Result<Option<OwnedFd>> {
     privileges::limit_resources(&plan.limits)?;
     privileges::drop_all()?;
     if plan.landlock_abi > 0 {
@@ -32,11 +35,17 @@ pub fn restrict(plan: Approved<'_>) -> Result<()> {
     seccomp::install(&plan.syscalls)
 }
 
+/// The supervisor acts for the command, so the grants bind it too. The command inherits them.
+pub fn confine_supervisor(plan: &Plan, cgroups: &Cgroups) -> Result<()> {
+    rustix::thread::set_no_new_privs(true).to("forbid new privileges")?;
+    if plan.landlock_abi > 0 { landlock::restrict_supervisor(plan, cgroups) } else { Ok(()) }
+}
+
 /// The proxy parses what the command sends, so it gives up what it has no use for.
 pub fn confine_proxy(plan: &Plan) -> Result<()> {
     privileges::drop_all()?;
     if plan.landlock_abi > 0 {
         landlock::forbid_changes(plan)?;
     }
-    seccomp::install(&plan.syscalls_of_proxy())
+    seccomp::install(&plan.syscalls_of_proxy()).map(drop)
 }

@@ -81,8 +81,6 @@ fn blank(like: &fs::Metadata, mode: u32) -> io::Result<OwnedFd> {
 /// Mounts a [`blank`] on the target.
 pub fn cover(target: &Path, mode: u32) -> io::Result<()> {
     let like = File::from(exact::open(target)?).metadata()?;
-    // Git records whether a file is executable.
-    let mode = if like.is_file() { mode | like.mode() & 0o100 } else { mode };
     let outcome = blank(&like, mode).and_then(|tree| attach(&tree, target));
     // Only now: the kernel attaches no mount of a file that has lost its name.
     let removal = if like.is_dir() { fs::remove_dir(".blank") } else { fs::remove_file(".blank") };

@@ -2,7 +2,7 @@
 
 use rustix::io::Errno;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use rustix::thread::{self, CapabilitySet, CapabilitySets};
+use rustix::thread::{self, CapabilitySet, CapabilitySets, CpuSet};
 
 use crate::error::{Attempt, Result};
 use crate::plan::{Bound, Enforcer};
@@ -36,10 +36,17 @@ pub fn limit_resources(limits: &[Bound]) -> Result<()> {
     crate::sys::leave_real_time().to("give up real-time scheduling")?;
     limits.iter().try_for_each(|bound| match bound.by {
         Enforcer::ProcessRlimit(tasks) => lower(Resource::Nproc, tasks),
-        // Not RLIMIT_AS: JavaScript and Java runtimes reserve far more than they use.
-        Enforcer::DataRlimit => lower(Resource::Data, bound.value),
-        Enforcer::Cgroup(_) | Enforcer::Tmpfs | Enforcer::Nothing => Ok(()),
+        Enforcer::Affinity(count) => keep_to_cpus(count).to("set the CPU affinity"),
+        Enforcer::Cgroup(_) | Enforcer::Tmpfs | Enforcer::Watchdog | Enforcer::Nothing => Ok(()),
     })
+}
+
+/// From the current one on, so that runs spread over the host.
+fn keep_to_cpus(count: u64) -> rustix::io::Result<()> {
+    let (allowed, mut kept) = (thread::sched_getaffinity(None)?, CpuSet::new());
+    let in_turn = (0..CpuSet::MAX_CPU).cycle().skip(thread::sched_getcpu()).take(CpuSet::MAX_CPU);
+    in_turn.filter(|cpu| allowed.is_set(*cpu)).take(count as usize).for_each(|cpu| kept.set(cpu));
+    thread::sched_setaffinity(None, &kept)
 }
 
 fn lower(resource: Resource, value: u64) -> Result<()> {

@@ -16,7 +16,6 @@ use rustix::mount::{self, MountAttrFlags as Attr, MountPropagationFlags, Unmount
 use rustix::net::{AddressFamily, SocketType};
 use rustix::process::{Gid, Uid};
 
-use super::guards;
 use super::mounts::{self, attach, copy_of, inside};
 use crate::error::{Attempt, Result};
 use crate::host::Kind;
@@ -36,8 +35,11 @@ pub const NAMESPACES: libc::c_int = libc::CLONE_NEWUSER
 const MASKED_IN_PROC: &[&str] =
     &["keys", "timer_list", "kpagecount", "kpageflags", "kpagecgroup", "slabinfo", "vmallocinfo"];
 
-/// Holds the changes of overlays and the mounts that pin folders. It is covered before the command
-/// starts.
+/// A temporary file takes about a kilobyte of the kernel's memory, which counts towards no limit.
+const BYTES_FOR_EACH_FILE: u64 = 8 << 10;
+const MIN_FILES: u64 = 16 << 10;
+
+/// Holds the changes of overlays. It is covered before the command starts.
 const BACKSTAGE: &str = ".sandbox";
 
 /// Proof that the new namespaces are usable.
@@ -62,13 +64,12 @@ pub fn build(plan: &Plan, claimed: &Claimed) -> Result<()> {
         rustix::net::socket(AddressFamily::INET, SocketType::DGRAM, None).to("open a socket")?;
     sys::raise_loopback(socket.as_fd()).to("bring up the loopback")?;
 
-    let size = plan
-        .limits
-        .iter()
-        .find(|bound| bound.by == Enforcer::Tmpfs)
-        .map(|bound| bound.value.to_string());
+    let size = plan.limits.iter().find(|bound| bound.by == Enforcer::Tmpfs).map(|it| it.value);
+    let files = size.map(|size| (size / BYTES_FOR_EACH_FILE).max(MIN_FILES).to_string());
+    let size = size.map(|size| size.to_string());
     let mut options = vec![("mode", "755")];
     options.extend(size.as_deref().map(|size| ("size", size)));
+    options.extend(files.as_deref().map(|files| ("nr_inodes", files)));
     let root =
         mounts::new("tmpfs", &options, Attr::MOUNT_ATTR_NODEV).to("make the private root")?;
     // Stacked on `/`, it hides nothing yet: absolute paths still lead to the host, and relative
@@ -86,7 +87,9 @@ pub fn build(plan: &Plan, claimed: &Claimed) -> Result<()> {
         place(entry, claimed, &backstage.join(index.to_string()))
             .to(format_args!("{manner} {}", entry.path.display()))?;
     }
-    guards::raise(&plan.guards, backstage)?;
+    for path in &plan.protection.covers {
+        mounts::cover(inside(path), 0).to(format_args!("protect {}", path.display()))?;
+    }
     // Links come last, so that nothing is made through one.
     let (links, files): (Vec<_>, Vec<_>) =
         plan.files.neighbours.iter().partition(|file| matches!(file.view, View::Link(_)));
@@ -109,6 +112,13 @@ pub fn build(plan: &Plan, claimed: &Claimed) -> Result<()> {
     rustix::process::pivot_root(".", ".").to("switch to the private root")?;
     mount::unmount(".", UnmountFlags::DETACH).to("let go of the host's root")?;
     std::env::set_current_dir("/").to("enter the private root")
+}
+
+/// For each protected grant, a read-only mount of it that is attached nowhere.
+pub fn read_only_views(plan: &Plan) -> Result<Vec<(&Path, OwnedFd)>> {
+    let roots = plan.protection.roots.iter().filter(|root| plan.namespaces && root.is_dir());
+    let view = |root| copy_of(root, Kind::Folder, Access::Read).map(|view| (root, view));
+    roots.map(|root| view(root.as_path()).to(format_args!("protect {}", root.display()))).collect()
 }
 
 /// Opens a path that had no links when it was planned, and fails if one has been swapped in.

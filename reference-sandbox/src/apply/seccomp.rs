@@ -1,6 +1,7 @@
 //! Compiles the plan's rules to seccomp filters, and installs them.
 
 use std::collections::BTreeMap;
+use std::os::fd::OwnedFd;
 
 use seccompiler::{
     BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen as Width, SeccompCmpOp as Op,
@@ -10,19 +11,29 @@ use seccompiler::{
 use crate::error::{self, Attempt};
 use crate::plan::syscalls::{Answer, FIRST_UNKNOWN_CALL, Rule, Test};
 
-pub fn install(rules: &[Rule]) -> error::Result<()> {
+/// Returns the listener, if a rule needs one.
+pub fn install(rules: &[Rule]) -> error::Result<Option<OwnedFd>> {
     if rules.is_empty() {
-        return Ok(());
+        return Ok(None);
     }
     seccompiler::apply_filter(&unknown_call_guard()).to("install the seccomp filter")?;
+    let filter = |answer| {
+        let is_used = rules.iter().any(|rule| rule.answer == answer);
+        is_used.then(|| compile(rules, answer)).transpose().to("compile the seccomp filter")
+    };
     // A filter has one answer. The kernel runs them all, and takes the strictest.
-    for answer in [Answer::Absent, Answer::Refuse, Answer::Kill] {
-        if rules.iter().any(|rule| rule.answer == answer) {
-            let filter = compile(rules, answer).to("compile the seccomp filter")?;
+    for answer in [Answer::Ignore, Answer::Absent, Answer::Refuse, Answer::Kill] {
+        if let Some(filter) = filter(answer)? {
             seccompiler::apply_filter(&filter).to("install the seccomp filter")?;
         }
     }
-    Ok(())
+    let Some(mut filter) = filter(Answer::Notify)? else { return Ok(None) };
+    for step in filter.iter_mut().filter(|step| u32::from(step.code) == libc::BPF_RET) {
+        if step.k == libc::SECCOMP_RET_TRACE {
+            step.k = libc::SECCOMP_RET_USER_NOTIF;
+        }
+    }
+    crate::supervisor::listen(&filter).map(Some).to("have seccomp hand calls to the supervisor")
 }
 
 /// The filter also kills a process that calls through another architecture's ABI.
@@ -46,6 +57,9 @@ fn compile(rules: &[Rule], answer: Answer) -> Result<BpfProgram, BackendError> {
         Answer::Refuse => SeccompAction::Errno(libc::EPERM.cast_unsigned()),
         Answer::Absent => SeccompAction::Errno(libc::ENOSYS.cast_unsigned()),
         Answer::Kill => SeccompAction::KillProcess,
+        Answer::Ignore => SeccompAction::Errno(0),
+        // `seccompiler` has no such action, so this one is replaced afterwards.
+        Answer::Notify => SeccompAction::Trace(0),
     };
     SeccompFilter::new(chains, SeccompAction::Allow, action, std::env::consts::ARCH.try_into()?)?
         .try_into()

@@ -61,7 +61,7 @@ impl Tables {
         Self { memberships: read("/proc/self/cgroup"), mounts: read("/proc/self/mountinfo") }
     }
 
-    pub fn place(&self, controller: Controller) -> Option<Place> {
+    pub fn place(&self, controller: &str) -> Option<Place> {
         self.place_among(controller, |mount| {
             let found = rustix::fs::statx(CWD, &mount.point, AtFlags::empty(), StatxFlags::MNT_ID);
             found.is_ok_and(|found| found.stx_mnt_id == mount.id)
@@ -75,12 +75,8 @@ impl Tables {
     }
 
     /// The mount table also lists mounts that later ones cover; `is_on_top` tells them apart.
-    fn place_among(
-        &self,
-        controller: Controller,
-        is_on_top: impl Fn(&Mount) -> bool,
-    ) -> Option<Place> {
-        let names = |list: &str| list.split(',').any(|name| name == controller.name());
+    fn place_among(&self, controller: &str, is_on_top: impl Fn(&Mount) -> bool) -> Option<Place> {
+        let names = |list: &str| list.split(',').any(|name| name == controller);
         let (version, own) = match self.membership(names) {
             Some(own) => (Version::V1, own),
             None => (Version::V2, self.membership(str::is_empty)?),
@@ -145,7 +141,7 @@ mod tests {
 
     fn cpu_place(memberships: &str, mounts: &str, covered: u64) -> Option<(Version, PathBuf)> {
         let tables = Tables { memberships: memberships.into(), mounts: mounts.into() };
-        let place = tables.place_among(Controller::Cpu, |mount| mount.id != covered)?;
+        let place = tables.place_among("cpu", |mount| mount.id != covered)?;
         Some((place.version, place.folder))
     }
 

@@ -1,6 +1,7 @@
 //! The cgroups of one run, made beneath those that the launcher started in, or else
 //! beneath a systemd scope that it asks for.
 
+mod capacity;
 mod dbus;
 mod delegation;
 mod events;
@@ -16,6 +17,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal};
 
+pub use self::capacity::capacity;
 use self::delegation::Delegation;
 pub use self::events::{CHECK_EVERY, Throttle};
 pub use self::locate::Version;
@@ -67,8 +69,10 @@ impl Cgroups {
     /// Enforces as many of the limits as the host allows; the plan judges whether that will do.
     pub fn create(limits: &Limits) -> Self {
         let mut own = Self::beneath_own(limits);
-        let is_on_v2 = |controller| {
-            Tables::read().place(controller).is_some_and(|place| place.version == Version::V2)
+        let is_on_v2 = |controller: Controller| {
+            Tables::read()
+                .place(controller.name())
+                .is_some_and(|place| place.version == Version::V2)
         };
         if own.groups.is_empty()
             && Controller::ALL.into_iter().all(is_on_v2)
@@ -90,7 +94,7 @@ impl Cgroups {
         cgroups.coverage.mount_points = tables.mount_points();
         let mut hierarchies: Vec<(Place, Vec<Controller>)> = Vec::new();
         for controller in Controller::ALL {
-            let Some(place) = tables.place(controller) else {
+            let Some(place) = tables.place(controller.name()) else {
                 cgroups.record_loss(controller, "no cgroup file system is mounted for it");
                 continue;
             };
@@ -106,7 +110,22 @@ impl Cgroups {
                 }
             }
         }
+        // Before Java 21, a JVM that misses one of these ignores the rest too.
+        for name in ["cpuacct", "cpuset"].into_iter().filter(|_| !cgroups.groups.is_empty()) {
+            let Some(place) = tables.place(name).filter(|it| it.version == Version::V1) else {
+                continue;
+            };
+            let mut own = cgroups.folders().filter(|own| own.parent() == Some(&place.folder));
+            let folder = own.next().map_or(place.folder.clone(), PathBuf::from);
+            drop(own);
+            let usual_place = Path::new("/sys/fs/cgroup").join(name);
+            cgroups.coverage.views.push(View { folder, usual_place });
+        }
         cgroups
+    }
+
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.groups.iter().map(|group| group.lease.path())
     }
 
     pub fn coverage(&self) -> Coverage {

@@ -13,15 +13,15 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-pub use paths::{Kind, Link, Resolved};
+pub use paths::{Kind, Link, Resolved, read_small};
 
 use self::git::Git;
 use self::protected::Protections;
 use self::toolchains::Toolchains;
 use crate::cgroup::Coverage;
 use crate::error::{Attempt, Result};
+use crate::loopback::Loopback;
 use crate::policy::{Policy, Profile};
-use crate::within::Within;
 use crate::{lease, sys};
 
 #[derive(Debug)]
@@ -30,6 +30,7 @@ pub struct Host {
     pub landlock_abi: u8,
     pub seccomp: bool,
     pub namespaces: Namespaces,
+    pub supervision: Supervision,
     pub cgroups: Coverage,
     pub is_root: bool,
     /// Whether one of the standard streams is a terminal.
@@ -60,11 +61,21 @@ pub enum Namespaces {
         scratch: PathBuf,
         /// How many tasks the user already has, which `RLIMIT_NPROC` counts too.
         user_tasks: u64,
+        loopback: Option<Loopback>,
     },
 }
 
+/// Whether one process may carry out another's system calls.
+#[derive(Debug, PartialEq)]
+pub enum Supervision {
+    Available,
+    Refused(String),
+    /// There is no second process.
+    Forgone,
+}
+
 impl Host {
-    pub fn survey(policy: &Policy, cgroups: Coverage) -> Result<Self> {
+    pub fn survey(policy: &Policy, cgroups: Coverage, supervision: Supervision) -> Result<Self> {
         let workspace = policy.workspace.as_deref().unwrap_or(Path::new("."));
         let workspace = Resolved::new(workspace)
             .to(format_args!("use {} as the workspace", workspace.display()))?;
@@ -87,19 +98,15 @@ impl Host {
         };
         // Naming the very file is asking for it.
         toolchains.credentials.retain(|file| read.iter().chain(&write).all(|at| at.path != *file));
-        // The plan refuses such a workspace, so searching it would only put off the error.
-        let is_open = |home: &Resolved| write.iter().any(|at| home.path.lies_in(&at.path));
-        let protections = if homes.iter().any(|at| at.path.lies_in(&workspace.path) && !is_open(at))
-        {
-            Protections::default()
-        } else {
-            let credentials = &toolchains.credentials;
-            Protections::find(policy, &workspace.path, home, git.repository(), credentials)?
-        };
+        let grants = [&workspace].into_iter().chain(&write).chain(&read);
+        let grants: Vec<&Path> = grants.map(|grant| grant.path.as_path()).collect();
+        let protections =
+            Protections::find(policy, &grants, home, git.repository(), &toolchains.credentials)?;
         Ok(Self {
             landlock_abi: sys::landlock_abi(),
             seccomp: sys::has_seccomp(),
             namespaces: Namespaces::Available,
+            supervision,
             cgroups,
             is_root: rustix::process::getuid().is_root(),
             on_terminal: io::stdin().is_terminal()
@@ -131,6 +138,7 @@ impl Host {
             reason,
             scratch: temporary.join(lease::fresh_name()),
             user_tasks: user_tasks(),
+            loopback: (self.supervision == Supervision::Available).then(Loopback::new).flatten(),
         };
     }
 }

@@ -4,12 +4,10 @@ use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::event::{PollFd, PollFlags, poll};
 
 use crate::error::{Attempt, Result};
 use crate::sys::{Delivery, Signals};
-
-const QUIET: Timespec = Timespec { tv_sec: 0, tv_nsec: 250_000_000 };
 
 pub struct Channel(UnixStream);
 
@@ -30,10 +28,6 @@ pub enum Event {
     Signal(Delivery),
     Message(Message),
     Closed,
-    /// A mount came or went.
-    Mounts,
-    /// Nothing happened for a while.
-    Quiet,
 }
 
 impl Message {
@@ -91,24 +85,15 @@ impl Channel {
     }
 
     /// The channel comes first, so that a flood of signals cannot hide its closing.
-    /// Only a caller that gives `mounts` hears of them, or of quiet.
-    pub fn wait(&self, signals: &Signals, mounts: Option<BorrowedFd<'_>>) -> Result<Event> {
+    pub fn wait(&self, signals: &Signals) -> Result<Event> {
         let mut sources =
-            vec![PollFd::new(&self.0, PollFlags::IN), PollFd::new(&signals.queue, PollFlags::IN)];
-        sources.extend(mounts.map(|mounts| PollFd::from_borrowed_fd(mounts, PollFlags::PRI)));
-        rustix::io::retry_on_intr(|| poll(&mut sources, mounts.map(|_| &QUIET)))
-            .to("wait for the command")?;
-        let is_ready =
-            |index| sources.get(index).is_some_and(|at: &PollFd| !at.revents().is_empty());
-        // The kernel tells of a change to the mounts only once.
-        Ok(if is_ready(2) {
-            Event::Mounts
-        } else if is_ready(0) {
-            self.receive().map_or(Event::Closed, Event::Message)
-        } else if is_ready(1) {
+            [PollFd::new(&self.0, PollFlags::IN), PollFd::new(&signals.queue, PollFlags::IN)];
+        rustix::io::retry_on_intr(|| poll(&mut sources, None)).to("wait for the command")?;
+        let [channel, _] = sources;
+        Ok(if channel.revents().is_empty() {
             Event::Signal(signals.receive().to("read a signal")?)
         } else {
-            Event::Quiet
+            self.receive().map_or(Event::Closed, Event::Message)
         })
     }
 }

@@ -1,15 +1,16 @@
 //! The process that confines itself and becomes the command.
 
 use std::ffi::{OsStr, OsString};
+use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::{env, io};
 
-use rustix::process::{self, Signal};
+use rustix::process::{self, DumpableBehavior, Signal};
 
-use super::Run;
-use super::broker::Broker;
+use super::{Run, handover};
 use crate::error::{Attempt, CANNOT_START, Error, Result};
 use crate::{apply, console, sys};
 
@@ -35,8 +36,8 @@ impl<'a> Command<'a> {
         Ok(Self { program, arguments, on_host })
     }
 
-    pub fn main(&self, run: &Run<'_>, broker: Option<&Broker>) -> ! {
-        let (status, error) = match prepare(run, broker) {
+    pub fn main(&self, run: &Run<'_>, keeper: &UnixStream) -> ! {
+        let (status, error) = match prepare(run, keeper) {
             Err(error) => (CANNOT_START, error),
             Ok(()) => {
                 let mut command = std::process::Command::new(self.program);
@@ -72,12 +73,14 @@ impl<'a> Command<'a> {
     }
 }
 
-fn prepare(run: &Run<'_>, broker: Option<&Broker>) -> Result<()> {
+fn prepare(run: &Run<'_>, keeper: &UnixStream) -> Result<()> {
     if !run.plan.shares_terminal {
         process::setpgid(None, None).to("start a process group")?;
     }
-    apply::confine(run.plan, run.cgroups)?;
-    broker.map_or(Ok(()), Broker::submit)?;
+    if let Some(listener) = apply::confine(run.plan, run.cgroups)? {
+        process::set_dumpable_behavior(DumpableBehavior::Dumpable).to("meet the supervisor")?;
+        handover::send(keeper, listener.as_fd()).to("reach the supervisor")?;
+    }
     process::set_parent_process_death_signal(Some(Signal::KILL))
         .to("tie the command to the sandbox")?;
     run.signals.release();

@@ -1,50 +1,63 @@
 //! The command's parent: the first process of the PID namespace, or else a subreaper.
 //!
-//! It stays outside the command's cgroups and Landlock domain, so the command can neither starve
-//! it nor read it.
+//! It stays outside the command's cgroups and above its Landlock domain, so the command can neither
+//! starve it nor read it.
 
-use std::fs;
+use std::os::unix::net::UnixStream;
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use rustix::process::{
-    self, DumpableBehavior, Gid, Pid, Signal, Uid, WaitId, WaitIdOptions, WaitOptions,
+    self, DumpableBehavior, Gid, Pid, Resource, Rlimit, Signal, Uid, WaitId, WaitIdOptions,
+    WaitOptions,
 };
 
-use super::broker::Broker;
 use super::channel::{Channel, Event, Message};
 use super::proxy::Proxy;
-use super::{Run, job, release_streams};
-use crate::apply::guards::Watch;
-use crate::apply::root;
+use super::watchdog::Watchdog;
+use super::{Run, handover, job, release_streams};
+use crate::apply::{self, root};
 use crate::error::{Attempt, CANNOT_START, Result};
 use crate::plan::gaps::Severity;
+use crate::supervisor::{self, Supervisor};
 use crate::{console, sys};
 
 /// How long killed descendants get to end.
 const SWEEP_DEADLINE: Duration = Duration::from_secs(5);
 
-pub fn main(run: &Run<'_>, launcher: &Channel, identity: (Uid, Gid), proxy: Option<&Proxy>) -> ! {
-    let last_word = keep(run, launcher, identity, proxy).unwrap_or_else(|error| {
-        console::error(&error);
-        Some(Message::Ended(libc::W_EXITCODE(CANNOT_START.into(), 0)))
-    });
-    if run.plan.namespaces {
-        // The kernel would do this when the keeper exits, but only after it has let go of the
-        // placeholders, which another run may then remove.
-        sys::kill_namespace();
-    } else {
-        run.cgroups.kill();
-        kill_descendants();
-    }
-    if let Some(message) = last_word {
-        launcher.send(message);
-    }
-    sys::exit(0)
+struct Keeper<'a> {
+    run: &'a Run<'a>,
+    launcher: &'a Channel,
+    supervisor: OnceLock<Mutex<Supervisor<'a>>>,
 }
 
-fn keep(
-    run: &Run<'_>,
-    launcher: &Channel,
+pub fn main(run: &Run<'_>, launcher: &Channel, identity: (Uid, Gid), proxy: Option<&Proxy>) -> ! {
+    let keeper = Keeper { run, launcher, supervisor: OnceLock::new() };
+    thread::scope(|threads| {
+        let last_word = keep(&keeper, threads, identity, proxy).unwrap_or_else(|error| {
+            console::error(&error);
+            Some(Message::Ended(libc::W_EXITCODE(CANNOT_START.into(), 0)))
+        });
+        if run.plan.namespaces {
+            sys::kill_namespace();
+        } else {
+            run.cgroups.kill();
+            kill_descendants();
+        }
+        // Kept locked, so that no call is left half done.
+        let mut supervisor = keeper.supervisor.get().and_then(|it| it.lock().ok());
+        supervisor.iter_mut().for_each(|supervisor| supervisor.finish());
+        if let Some(message) = last_word {
+            launcher.send(message);
+        }
+        sys::exit(0)
+    })
+}
+
+fn keep<'scope>(
+    Keeper { run, launcher, supervisor }: &'scope Keeper<'_>,
+    threads: &'scope thread::Scope<'scope, '_>,
     (user, group): (Uid, Gid),
     proxy: Option<&Proxy>,
 ) -> Result<Option<Message>> {
@@ -56,7 +69,7 @@ fn keep(
     } else {
         process::set_child_subreaper(Some(process::getpid())).to("adopt orphans")?;
     }
-    proxy.map_or(Ok(()), Proxy::listen_here)?;
+    proxy.map_or(Ok(()), |proxy| proxy.listen_here(&run.plan))?;
     for gap in run.plan.gaps.iter().filter(|gap| gap.severity == Severity::Warning) {
         console::warning(&gap.loss);
     }
@@ -64,15 +77,31 @@ fn keep(
         // A process group spans PID namespaces: `kill 0` would reach the caller's.
         process::setsid().to("start a session")?;
     }
-    let is_guarded = !run.plan.guards.covers.is_empty();
-    let mut watch = is_guarded.then(|| Watch::start(&run.plan.guards)).transpose()?;
+    if run.plan.is_supervised {
+        let new = Supervisor::new(run.plan.plan(), root::read_only_views(run.plan.plan())?)?;
+        supervisor.get_or_init(|| Mutex::new(new));
+        apply::confine_supervisor(&run.plan, run.cgroups)?;
+    }
     // The keeper still holds the whole environment.
     process::set_dumpable_behavior(DumpableBehavior::NotDumpable).to("hide the keeper")?;
-    let broker = Broker::new(&run.plan)?;
+    let (ours, theirs) = UnixStream::pair().to("make a socket pair")?;
     let Some(command) = run.thread.fork(0).to("start the command")? else {
-        run.command.main(run, broker.as_ref())
+        run.command.main(run, &theirs)
     };
-    broker.map_or(Ok(()), Broker::serve)?;
+    drop(theirs);
+    if let Some(supervisor) = supervisor.get() {
+        apply::drop_privileges()?;
+        let files = process::getrlimit(Resource::Nofile);
+        let _ = process::setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
+        // Without one, the command failed to start, and has said why.
+        if let Some(listener) = handover::receive(&ours).to("hear from the command")? {
+            let serve = move || supervisor::serve(supervisor, listener);
+            thread::Builder::new().spawn_scoped(threads, serve).to("start the supervisor")?;
+        }
+    }
+    if let Some(watchdog) = Watchdog::new(run.plan.plan())? {
+        thread::Builder::new().spawn_scoped(threads, || watchdog.run()).to("start the watchdog")?;
+    }
     if run.plan.shares_terminal {
         // It must survive a SIGKILL to the job, to end what the command left in other groups.
         process::setpgid(None, None).to("leave the process group")?;
@@ -81,12 +110,7 @@ fn keep(
     launcher.send(Message::Started);
 
     loop {
-        let event = launcher.wait(run.signals, watch.as_ref().map(Watch::alarm))?;
-        if let Some(watch) = &mut watch {
-            watch.renew(matches!(event, Event::Mounts))?;
-        }
-        match event {
-            Event::Mounts | Event::Quiet => {}
+        match launcher.wait(run.signals)? {
             Event::Message(Message::Signal(number)) => {
                 if let Some(signal) = Signal::from_named_raw(number) {
                     // With no terminal of its own, its children hear of Ctrl-Z only from here.

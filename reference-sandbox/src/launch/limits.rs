@@ -4,20 +4,21 @@ use super::Run;
 use super::channel::Channel;
 use crate::cgroup::{self, Throttle};
 use crate::console;
+use crate::plan::Plan;
 use crate::policy::Limit;
 
 /// Returns when the keeper or a signal wants attention, or there is nothing left to watch.
 pub fn watch(run: &Run<'_>, throttle: &mut Option<Throttle>, keeper: &Channel) {
     while throttle.is_some() && keeper.stays_quiet(run.signals, cgroup::CHECK_EVERY) {
         let Some(stuck) = throttle.take_if(Throttle::is_stuck) else { continue };
-        let (high, hard) = (named(run, Limit::MemoryHigh), named(run, Limit::Memory));
+        let (high, hard) = (named(&run.plan, Limit::MemoryHigh), named(&run.plan, Limit::Memory));
         let outcome = match stuck.lift() {
             Ok(()) => format!("it may now grow up to {hard}"),
             Err(cause) => format!("the throttle cannot be lifted: {cause}"),
         };
         console::warning(format_args!(
             "the command was stalled at {high}; {outcome}; {}",
-            remedy(run, Limit::MemoryHigh)
+            remedy(&run.plan, Limit::MemoryHigh)
         ));
     }
 }
@@ -29,20 +30,24 @@ pub fn report(run: &Run<'_>) {
             Limit::Tasks => "a new process or thread was refused",
             _ => "a process was killed for lack of memory",
         };
-        console::warning(format_args!("{effect} at {}; {}", named(run, limit), remedy(run, limit)));
+        tell(&run.plan, limit, effect);
     }
 }
 
-fn named(run: &Run<'_>, limit: Limit) -> String {
-    format!("the `{limit}` limit of {}", limit.spell(value(run, limit)))
+pub fn tell(plan: &Plan, limit: Limit, effect: &str) {
+    console::warning(format_args!("{effect} at {}; {}", named(plan, limit), remedy(plan, limit)));
 }
 
-fn remedy(run: &Run<'_>, limit: Limit) -> String {
-    let ceiling = if limit == Limit::MemoryHigh { value(run, Limit::Memory) } else { u64::MAX };
-    let more = limit.spell(value(run, limit).saturating_mul(2).min(ceiling));
+fn named(plan: &Plan, limit: Limit) -> String {
+    format!("the `{limit}` limit of {}", limit.spell(value(plan, limit)))
+}
+
+fn remedy(plan: &Plan, limit: Limit) -> String {
+    let ceiling = if limit == Limit::MemoryHigh { value(plan, Limit::Memory) } else { u64::MAX };
+    let more = limit.spell(value(plan, limit).saturating_mul(2).min(ceiling));
     format!("raise it with --{} {more}", limit.to_string().replace('_', "-"))
 }
 
-fn value(run: &Run<'_>, limit: Limit) -> u64 {
-    run.plan.limits.iter().find(|bound| bound.limit == limit).map_or(0, |bound| bound.value)
+fn value(plan: &Plan, limit: Limit) -> u64 {
+    plan.limits.iter().find(|bound| bound.limit == limit).map_or(0, |bound| bound.value)
 }

@@ -4,11 +4,10 @@
 //! launcher          stays outside: passes signals on, and cleans up
 //!   proxy           stays outside too: connects to the allowed hosts, if there are any
 //!   keeper          builds the private root; ends everything when the command or launcher ends
+//!     (threads)     the supervisor, and where there is no cgroup the watchdog
 //!     command       alone in the cgroups, and under Landlock and seccomp
 //! ```
 
-mod arrivals;
-mod broker;
 mod channel;
 mod command;
 mod handover;
@@ -16,6 +15,7 @@ mod job;
 mod keeper;
 mod limits;
 mod proxy;
+mod watchdog;
 
 use std::ffi::OsString;
 use std::os::unix::fs::PermissionsExt;
@@ -36,9 +36,9 @@ use crate::cgroup::Cgroups;
 use crate::error::{Attempt, CANNOT_START, Error, Result};
 use crate::host::Host;
 use crate::lease::Lease;
-use crate::placeholder::{self, Placeholders};
-use crate::plan::{Approved, Plan};
+use crate::plan::{Approved, Plan, SCRATCH_PARTS};
 use crate::policy::Policy;
+use crate::supervisor;
 use crate::sys::{self, Signals, SingleThreaded};
 
 #[rustfmt::skip]
@@ -89,15 +89,10 @@ pub fn run(policy: &Policy, words: &[OsString]) -> Result<Ending> {
             .to("catch signals")?;
     let command = Command::new(words)?;
     let cgroups = Cgroups::create(&policy.limits);
-    placeholder::settle(policy.workspace.as_deref().unwrap_or(Path::new(".")));
-    let mut host = Host::survey(policy, cgroups.coverage())?;
+    let mut host = Host::survey(policy, cgroups.coverage(), supervisor::availability()?)?;
     // A plan without namespaces cannot be refused them, so there are at most two rounds.
     loop {
         let plan = Plan::new(policy, &host)?;
-        let placeholders = Placeholders::hold(
-            &plan.approve()?.guards.placeholders(),
-            &host.protections.leftovers,
-        )?;
         let run = Run {
             plan: plan.approve()?,
             command: &command,
@@ -109,9 +104,6 @@ pub fn run(policy: &Policy, words: &[OsString]) -> Result<Ending> {
             Outcome::NamespacesRefused(cause) => host.forgo_namespaces(cause.to_string()),
             Outcome::Ended(status) => {
                 limits::report(&run);
-                // They would only be more folders to search.
-                drop(placeholders);
-                arrivals::report(policy, &host, &plan);
                 return Ok(Ending(status));
             }
         }
@@ -149,6 +141,11 @@ impl Run<'_> {
     fn attempt(&self) -> Result<Outcome> {
         let scratch = self.plan.host_scratch.clone().map(|path| Lease::take(path, remove_scratch));
         let _scratch = scratch.transpose().to("make a temporary folder")?;
+        for part in
+            self.plan.host_scratch.iter().flat_map(|it| SCRATCH_PARTS.map(|part| it.join(part)))
+        {
+            fs::create_dir(part).to("make a temporary folder")?;
+        }
         for seed in self.plan.seeds.iter().filter(|_| !self.plan.namespaces) {
             root::sow(seed, Path::new("/")).to("fill the temporary home")?;
         }
@@ -178,7 +175,7 @@ impl Run<'_> {
         let mut throttle = self.cgroups.throttle();
         loop {
             limits::watch(self, &mut throttle, keeper);
-            match keeper.wait(self.signals, None)? {
+            match keeper.wait(self.signals)? {
                 Event::Signal(delivery) => {
                     // A terminal signals its whole foreground group, but hangs up only the leader.
                     let has_it_already = has_started
@@ -189,7 +186,6 @@ impl Run<'_> {
                         keeper.send(Message::Signal(delivery.signal));
                     }
                 }
-                Event::Mounts | Event::Quiet => {}
                 Event::Message(Message::Started) => {
                     has_started = true;
                     release_streams();

@@ -12,7 +12,7 @@ use rustix::process::{self, Pid, Signal};
 
 use super::{Run, handover, reap, release_streams};
 use crate::error::{Attempt, CANNOT_START, Result};
-use crate::plan::network::PROXY;
+use crate::plan::{Plan, network};
 use crate::{apply, console, egress, sys};
 
 /// Dropping this ends the process.
@@ -42,8 +42,10 @@ impl Proxy {
     }
 
     /// For the keeper, once the loopback is up. Returns when the proxy is ready.
-    pub fn listen_here(&self) -> Result<()> {
-        let listener = TcpListener::bind(PROXY).to("listen for the proxy")?;
+    pub fn listen_here(&self, plan: &Plan) -> Result<()> {
+        let address = network::proxy(plan);
+        let listener = plan.loopback.map_or_else(|| TcpListener::bind(address), |it| it.listen());
+        let listener = listener.to(format_args!("listen for the proxy at {address}"))?;
         handover::send(&self.line, listener.as_fd()).to("reach the proxy")?;
         (&self.line).read_exact(&mut [0]).to("hear from the proxy")
     }

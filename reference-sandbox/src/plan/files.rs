@@ -9,6 +9,8 @@ use crate::host::{Host, Kind, Link, Namespaces, Resolved};
 use crate::policy::{Policy, Profile};
 use crate::within::Within;
 
+pub const TEMPORARY: [&str; 3] = ["/tmp", "/var/tmp", "/dev/shm"];
+
 /// What is left of `/proc` when it is the host's, and so lists other processes.
 const SHARED_PROC: &[&str] = &[
     "/proc/self",
@@ -75,6 +77,13 @@ impl Entry {
         matches!(self.source, Source::Host { .. }) && self.access == Access::Write
     }
 
+    /// Whether the command may change it, and it is a file or a folder.
+    pub fn holds_data(&self) -> bool {
+        let is_device =
+            matches!(self.source, Source::Terminals | Source::Host { kind: Kind::Device, .. });
+        self.access == Access::Write && !is_device
+    }
+
     /// Whether this makes a grant beneath it needless.
     fn covers(&self, narrower: &Self) -> bool {
         match narrower.source {
@@ -128,6 +137,11 @@ impl Files {
         Ok(Self { entries, links, neighbours })
     }
 
+    /// The narrowest entry that holds a path, as the command sees it.
+    pub fn holding(&self, path: &Path) -> Option<&Entry> {
+        self.entries.iter().rfind(|entry| path.lies_in(&entry.path))
+    }
+
     /// The narrowest grant that holds a path of the host.
     pub fn showing(&self, path: &Path) -> Option<&Entry> {
         self.entries.iter().rfind(|entry| entry.shows_host_path(path))
@@ -165,8 +179,7 @@ fn private_entries(profile: Profile, host: &Host) -> Vec<Entry> {
     let entry = |path: &Path, access, source| Entry { path: path.into(), access, source };
     let home = host.homes.first().map(|home| home.path.as_path());
     let top = host.git.repository().map(|repository| repository.top.as_path());
-    let scratch =
-        ["/tmp", "/var/tmp", "/dev/shm"].map(Path::new).into_iter().chain(home).chain(top);
+    let scratch = TEMPORARY.map(Path::new).into_iter().chain(home).chain(top);
     let mut entries: Vec<Entry> =
         scratch.map(|path| entry(path, Access::Write, Source::Scratch)).collect();
     entries.push(entry(Path::new("/proc"), Access::Read, Source::Proc));

@@ -5,13 +5,15 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::files::{Access, Source};
-use super::guards::Guards;
 use super::{ABI_RENAME, ABI_SIGNALS, ABI_UNIX_SOCKETS, Bound, Enforcer, Plan};
 use crate::cgroup::Version;
 use crate::host::git::Git;
-use crate::host::{Host, Namespaces};
+use crate::host::{Host, Namespaces, Supervision};
 use crate::policy::{Limit, Policy, Profile, Requirement};
 use crate::within::Within;
+
+const GET_NAMESPACES: &str = "on Ubuntu, install the AppArmor profile that `mcpeval-sandbox \
+    apparmor` prints; in a container, allow user namespaces";
 
 #[derive(Debug, Serialize)]
 pub struct Gap {
@@ -46,11 +48,21 @@ pub fn find(plan: &Plan, policy: &Policy, host: &Host) -> Vec<Gap> {
     } else if host.landlock_abi < ABI_UNIX_SOCKETS && plan.profile == Profile::Dev {
         add(Severity::Note, "before Landlock ABI 9, named Unix sockets are refused even inside");
     }
+    if let Supervision::Refused(reason) = &host.supervision
+        && (plan.protection.has_rules() || !plan.namespaces)
+    {
+        add(severity(true), &format!("protected files are open, since {reason}"));
+    }
+    if !plan.is_supervised && !host.sockets.is_empty() && host.landlock_abi < ABI_UNIX_SOCKETS {
+        add(severity(true), "with no supervisor, no socket can be allowed before Landlock ABI 9");
+    }
     if let Namespaces::Refused { reason, .. } = &host.namespaces {
-        add(
-            severity(policy.require.contains(&Requirement::Namespaces)),
-            &without_namespaces(plan, reason),
-        );
+        let loss = format!("no namespaces ({reason}): {}", without_namespaces(plan));
+        if policy.require.contains(&Requirement::Namespaces) {
+            add(severity(true), &format!("{loss}; {GET_NAMESPACES}"));
+        } else {
+            add(if plan.is_supervised { Severity::Note } else { Severity::Warning }, &loss);
+        }
     }
     if let Some(obstacle) = super::network::obstacle(plan, policy) {
         add(severity(true), obstacle);
@@ -69,18 +81,18 @@ pub fn find(plan: &Plan, policy: &Policy, host: &Host) -> Vec<Gap> {
     let mut lost: Vec<(&str, Severity, Vec<String>)> = Vec::new();
     for bound in &plan.limits {
         let is_asked = policy.limits.asked(bound.limit).is_some();
+        let reason = host.cgroups.limits.get(&bound.limit).and_then(|held| held.as_ref().err());
+        let reason = reason.map_or("no cgroup", String::as_str);
         let on_v1 = host.cgroups.limits.get(&Limit::Memory) == Some(&Ok(Version::V1));
+        let if_so = |is_needed| if is_needed { severity(true) } else { Severity::Note };
         let (reason, weight) = match (bound.by, bound.limit) {
             (Enforcer::Cgroup(_) | Enforcer::Tmpfs, _) => continue,
-            (_, Limit::Scratch) if !is_asked => continue,
-            (_, Limit::Scratch) => ("no private root", severity(true)),
-            (_, Limit::MemoryHigh) if on_v1 => (
-                "cgroup v1 cannot throttle",
-                if is_asked { severity(true) } else { Severity::Note },
-            ),
-            (_, limit) => {
-                let reason = host.cgroups.limits.get(&limit).and_then(|held| held.as_ref().err());
-                (reason.map_or("no cgroup", String::as_str), severity(is_asked || needs_cgroups))
+            (_, Limit::Scratch) => ("no private root", Severity::Note),
+            (_, Limit::MemoryHigh) if on_v1 => ("cgroup v1 cannot throttle", if_so(is_asked)),
+            (Enforcer::Nothing, Limit::Tasks | Limit::Memory) => (reason, Severity::Warning),
+            (Enforcer::Nothing, _) => (reason, if_so(is_asked || needs_cgroups)),
+            (Enforcer::ProcessRlimit(_) | Enforcer::Affinity(_) | Enforcer::Watchdog, _) => {
+                (reason, if_so(needs_cgroups))
             }
         };
         match lost.iter_mut().find(|group| (group.0, group.1) == (reason, weight)) {
@@ -94,29 +106,16 @@ pub fn find(plan: &Plan, policy: &Policy, host: &Host) -> Vec<Gap> {
     gaps
 }
 
-/// `lost` are the guards that a host without namespaces cannot raise.
-pub fn of_files(plan: &Plan, lost: &Guards, policy: &Policy, host: &Host) -> Vec<Gap> {
+pub fn of_files(plan: &Plan, policy: &Policy, host: &Host) -> Vec<Gap> {
     let needed = if policy.best_effort { Severity::Warning } else { Severity::Fatal };
     let mut gaps = Vec::new();
     let mut add = |severity, loss| gaps.push(Gap { severity, loss });
-    for cover in lost.covers.iter().filter(|cover| cover.is_asked) {
-        add(needed, format!("without namespaces, {} is not protected", cover.path.display()));
-    }
     if policy.ephemeral && !plan.namespaces {
-        add(needed, "without namespaces, changes to the workspace are not thrown away".into());
+        let loss = "without namespaces, changes to the workspace are not thrown away";
+        add(needed, format!("{loss}; {GET_NAMESPACES}"));
     }
-    if host.protections.is_partial && plan.namespaces {
-        let loss = "the workspace is too large to search for protected files; \
-                    leave its largest folders out with --unprotect";
-        add(needed, loss.into());
-    }
-    if let Some(folder) = host.protections.closed.as_ref().filter(|_| plan.namespaces) {
-        let loss = format!(
-            "{} cannot be searched for protected files; open it with `chmod u+rx`, or name it \
-             with --deny",
-            folder.display()
-        );
-        add(needed, loss);
+    for slip in &host.protections.slips {
+        add(Severity::Warning, slip.clone());
     }
     match &host.git {
         Git::Unproven(folder) if plan.files.showing(folder).is_none() => add(
@@ -159,14 +158,20 @@ fn is_writable(plan: &Plan, folder: &Path) -> bool {
 
 fn weakened(bound: &Bound) -> String {
     let how = match bound.by {
-        Enforcer::ProcessRlimit(_) => "is limited only by RLIMIT_NPROC",
-        Enforcer::DataRlimit => "is limited only per process and where private",
+        Enforcer::ProcessRlimit(_) => "is held by RLIMIT_NPROC",
+        Enforcer::Affinity(_) => "is rounded down to whole CPUs",
+        Enforcer::Watchdog => "is held by a watchdog, which kills",
         _ => "is not enforced",
     };
     format!("`{}` {how}", bound.limit)
 }
 
-fn without_namespaces(plan: &Plan, reason: &str) -> String {
+fn without_namespaces(plan: &Plan) -> String {
+    if plan.is_supervised {
+        return "the command can learn the sizes and times of outside files whose names it knows; \
+                it has no UDP, and its temporary files go in TMPDIR"
+            .into();
+    }
     let metadata = match plan.profile {
         Profile::Dev => {
             "see the names of outside files and change their modes, times and attributes"
@@ -179,8 +184,8 @@ fn without_namespaces(plan: &Plan, reason: &str) -> String {
         "reschedule this user's processes"
     };
     format!(
-        "no namespaces ({reason}): protected files are open, so the command can read .env and \
-         change git's hooks and config and editor and agent settings; it can {metadata}; it can {signals}; \
-         it has no loopback or /dev/shm, and no cap on temporary files"
+        "protected files are open, so the command can read .env and change git's hooks and config \
+         and editor and agent settings; it can {metadata}; it can {signals}; it has no loopback \
+         or /dev/shm"
     )
 }

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::files::Files;
-use super::guards::Guards;
+use crate::git::ignore_line;
 use crate::host::Host;
-use crate::host::protected::Rule;
+use crate::rules::Rule;
+use crate::rules::names::{GROUPS, TEMPLATES};
 
 /// A file that the sandbox writes for the command, in a folder that is thrown away.
 #[derive(Debug)]
@@ -15,7 +16,7 @@ pub struct Seed {
 }
 
 /// The files go beneath `.config`, so that a granted `.gitconfig` still has the last word.
-pub fn seeds(host: &Host, home: Option<&Path>, files: &Files, guards: &Guards) -> Vec<Seed> {
+pub fn seeds(host: &Host, home: Option<&Path>, files: &Files) -> Vec<Seed> {
     let repository = host.git.repository();
     let mut seeds = Vec::new();
     if let Some((home, (main, included))) = home.zip(host.git_settings.files.split_last()) {
@@ -25,19 +26,9 @@ pub fn seeds(host: &Host, home: Option<&Path>, files: &Files, guards: &Guards) -
         for (index, text) in included.iter().enumerate() {
             add(&format!("included-{index}"), text.clone());
         }
-        // The cover of a denied file has its size and time. If git compares no more than those, it
-        // finds a tracked one unchanged without reading it.
-        let denies_tracked = repository.is_some_and(|repository| repository.tracks_secrets)
-            || guards.covers.iter().any(|at| at.is_asked && at.exists && at.rule == Rule::Deny);
-        let compare = if denies_tracked { "[core]\n\tcheckStat = minimal\n" } else { "" };
-        add("config", format!("{main}{compare}"));
-
-        // `git add .` would fail on a file that it cannot read, and `git stash -u` on a
-        // placeholder that it cannot remove.
+        add("config", main.clone());
         let top = repository.map_or(&host.workspace.path, |repository| &repository.top);
-        let hidden = guards.covers.iter().filter(|cover| cover.rule == Rule::Deny || !cover.exists);
-        let patterns: String = hidden.filter_map(|cover| pattern(top, &cover.path)).collect();
-        add("ignore", format!("{}\n{patterns}", host.git_settings.ignored));
+        add("ignore", format!("{}{}", unreadable(host, top), host.git_settings.ignored));
     }
     if let Some(repository) = repository.filter(|_| host.has_namespaces()) {
         let empty = |path: &PathBuf| Seed { path: path.clone(), text: String::new() };
@@ -47,15 +38,26 @@ pub fn seeds(host: &Host, home: Option<&Path>, files: &Files, guards: &Guards) -
     seeds
 }
 
-fn pattern(top: &Path, path: &Path) -> Option<String> {
-    let name = path.strip_prefix(top).ok()?.to_str()?;
-    let mut pattern = String::from("/");
-    for character in name.chars() {
-        match character {
-            '\n' | '\r' => pattern.push('?'),
-            '*' | '?' | '[' | '\\' | ' ' => pattern.extend(['\\', character]),
-            _ => pattern.push(character),
+/// An ignore list of the files that git may not read, on which `git add .` would fail.
+fn unreadable(host: &Host, top: &Path) -> String {
+    let line = |path: &Path| Some(ignore_line(path.strip_prefix(top).ok()?));
+    let lifted = &host.protections.lifted;
+    let mut lines = String::new();
+    if !lifted.iter().any(|path| host.workspace.path.starts_with(path)) {
+        let secrets = GROUPS.iter().filter(|group| group.rule == Rule::Secret);
+        let names = secrets.flat_map(|group| group.names.split_whitespace());
+        lines.extend(
+            names.map(|name| format!("{}\n", name.trim_end_matches('/').replace('#', "?"))),
+        );
+        for part in TEMPLATES {
+            lines += &format!("!.*[._-]{part}\n!.*.{part}.*\n!*{part}.env\n");
         }
+        lines += "!go.env\n";
+        lines.extend(lifted.iter().filter_map(|path| line(path)).map(|line| format!("!{line}")));
     }
-    (!name.split('/').any(|part| part == ".git")).then_some(pattern + "\n")
+    let denied = host.protections.denied.iter().filter_map(|pattern| match pattern.as_literal() {
+        Some(path) => line(path),
+        None => Some(format!("{}\n", pattern.to_string().strip_prefix(top.to_str()?)?)),
+    });
+    lines + &denied.collect::<String>()
 }

@@ -3,8 +3,9 @@
 pub mod files;
 pub mod gaps;
 pub mod git;
-pub mod guards;
 pub mod network;
+pub mod protection;
+mod supervised;
 pub mod syscalls;
 #[cfg(test)]
 mod tests;
@@ -15,11 +16,11 @@ use std::path::PathBuf;
 
 use self::files::Files;
 use self::gaps::{Gap, Severity};
-use self::guards::Guards;
+use self::protection::Protection;
 use crate::cgroup::Version;
 use crate::error::{Error, Result};
-use crate::host::protected::Rule;
-use crate::host::{Host, Namespaces};
+use crate::host::{Host, Namespaces, Supervision};
+use crate::loopback::Loopback;
 use crate::policy::{HostPattern, Limit, Policy, Profile};
 use crate::within::Within;
 
@@ -28,6 +29,12 @@ const ABI_RENAME: u8 = 2;
 const ABI_TRUNCATE: u8 = 3;
 const ABI_SIGNALS: u8 = 6;
 const ABI_UNIX_SOCKETS: u8 = 9;
+
+/// The keeper, its supervisor and its watchdog.
+const KEEPER_TASKS: u64 = 3;
+
+/// What the folder on the host has in place of the home, `/tmp` and `/dev/shm`.
+pub const SCRATCH_PARTS: [&str; 3] = ["home", "tmp", "shm"];
 
 /// Variables that describe the user's setting and hold no secret.
 #[rustfmt::skip]
@@ -48,8 +55,12 @@ pub struct Plan {
     /// Whether the command stays in the caller's process group, for job control.
     pub shares_terminal: bool,
     pub files: Files,
-    /// Empty without namespaces.
-    pub guards: Guards,
+    /// Whether the keeper opens and changes files for the command. Without that, `protection` has
+    /// only its covers.
+    pub is_supervised: bool,
+    pub protection: Protection,
+    /// Its share of the host's, if it has that in place of its own.
+    pub loopback: Option<Loopback>,
     pub seeds: Vec<git::Seed>,
     /// The folder to make on the host when there is no private root.
     pub host_scratch: Option<PathBuf>,
@@ -77,13 +88,22 @@ pub enum Enforcer {
     Tmpfs,
     /// `RLIMIT_NPROC` at this value, which allows for the user's other tasks.
     ProcessRlimit(u64),
-    DataRlimit,
+    /// The command is kept to this many CPUs.
+    Affinity(u64),
+    /// The keeper measures, and kills.
+    Watchdog,
     Nothing,
 }
 
 /// A plan with no fatal gap. Only this can be launched.
 #[derive(Clone, Copy)]
 pub struct Approved<'a>(&'a Plan);
+
+impl<'a> Approved<'a> {
+    pub fn plan(self) -> &'a Plan {
+        self.0
+    }
+}
 
 impl std::ops::Deref for Approved<'_> {
     type Target = Plan;
@@ -98,23 +118,24 @@ impl Plan {
         let workspace = host.workspace.path.clone();
         let start_in = host.current_dir.clone().filter(|folder| folder.lies_in(&workspace));
         let start_in = policy.embedding.start_in.clone().or(start_in);
-        let host_scratch = match &host.namespaces {
-            Namespaces::Available => None,
-            Namespaces::Refused { scratch, .. } => Some(scratch.clone()),
+        let (host_scratch, loopback) = match &host.namespaces {
+            Namespaces::Available => (None, None),
+            Namespaces::Refused { scratch, loopback, .. } => (Some(scratch.clone()), *loopback),
         };
         let mut files = Files::new(policy, host)?;
-        let guards = Guards::new(host, &mut files)?;
-        let (guards, lost) = match host_scratch {
-            None => (guards, Guards::default()),
-            Some(_) => (Guards::default(), guards),
-        };
-        let home = host_scratch.as_deref().or(host.homes.first().map(|home| home.path.as_path()));
-        let seeds = git::seeds(host, home, &files, &guards);
-        let is_denied = |socket: &PathBuf| {
-            let mut denied = host.protections.paths.iter().filter(|at| at.rule == Rule::Deny);
-            denied.any(|at| at.path.as_ref().is_some_and(|path| socket.lies_in(path)))
-        };
+        let home = host_scratch.as_ref().map(|scratch| scratch.join("home"));
+        let home = home.as_deref().or(host.homes.first().map(|home| home.path.as_path()));
+        let protection = Protection::new(host, &mut files, home)?;
+        let seeds = git::seeds(host, home, &files);
+        let is_denied = |socket: &PathBuf| protection.denied.iter().any(|it| it.matches(socket));
         let sockets = host.sockets.iter().map(|socket| socket.path.clone());
+        let sockets: Vec<PathBuf> = sockets.filter(|socket| !is_denied(socket)).collect();
+        // A server in a private folder has nothing to protect, and may want Landlock for itself.
+        let is_plain_server = policy.embedding.no_git
+            && host.has_namespaces()
+            && !protection.has_rules()
+            && (sockets.is_empty() || host.landlock_abi >= ABI_UNIX_SOCKETS);
+        let is_supervised = host.supervision == Supervision::Available && !is_plain_server;
         let mut plan = Self {
             profile: policy.profile,
             start_in: start_in.unwrap_or_else(|| workspace.clone()),
@@ -123,11 +144,13 @@ impl Plan {
             landlock_abi: host.landlock_abi,
             shares_terminal: host.on_terminal && policy.profile == Profile::Dev,
             files,
-            guards,
+            is_supervised,
+            protection,
+            loopback: loopback.filter(|_| policy.profile == Profile::Dev),
             seeds,
             host_scratch,
             allowed_hosts: Vec::new(),
-            sockets: sockets.filter(|socket| !is_denied(socket)).collect(),
+            sockets,
             syscalls: Vec::new(),
             limits: Limit::ALL.map(|limit| bound(limit, policy, host)).into(),
             environment: BTreeMap::new(),
@@ -138,10 +161,11 @@ impl Plan {
         }
         if host.seccomp {
             plan.syscalls = syscalls::rules(&plan, host.is_root);
+            plan.syscalls.extend(supervised::rules(&plan));
         }
         plan.environment = environment(&plan, policy, host);
         plan.gaps = gaps::find(&plan, policy, host);
-        plan.gaps.extend(gaps::of_files(&plan, &lost, policy, host));
+        plan.gaps.extend(gaps::of_files(&plan, policy, host));
         Ok(plan)
     }
 
@@ -149,7 +173,7 @@ impl Plan {
     /// outlive it to remove a scratch folder or a cgroup, and it stays in its caller's session.
     pub fn in_process(policy: &Policy, host: &Host) -> Result<Self> {
         let mut plan = Self::new(policy, host)?;
-        if plan.brokers_sockets() {
+        if !plan.sockets.is_empty() && plan.landlock_abi < ABI_UNIX_SOCKETS {
             return Err(Error::new(
                 "before Landlock ABI 9, only a second process can hold a program to one socket; \
                  connect before confining, or use `mcpeval-sandbox run`",
@@ -165,7 +189,7 @@ impl Plan {
 
     /// Whether the keeper makes the command's connections, since Landlock cannot judge them.
     pub fn brokers_sockets(&self) -> bool {
-        !self.sockets.is_empty() && self.landlock_abi < ABI_UNIX_SOCKETS
+        self.is_supervised && !self.sockets.is_empty() && self.landlock_abi < ABI_UNIX_SOCKETS
     }
 
     /// Empty without seccomp.
@@ -192,13 +216,16 @@ fn bound(limit: Limit, policy: &Policy, host: &Host) -> Bound {
     let by = match (host.cgroups.limits.get(&limit), limit, &host.namespaces) {
         (Some(Ok(version)), ..) => Enforcer::Cgroup(*version),
         (_, Limit::Scratch, Namespaces::Available) => Enforcer::Tmpfs,
-        (_, Limit::Memory, _) => Enforcer::DataRlimit,
+        (_, Limit::Memory | Limit::Scratch, _) => Enforcer::Watchdog,
+        (_, Limit::Cpu, _) if policy.limits.asked(limit) >= Some(100) => {
+            Enforcer::Affinity(value / 100)
+        }
         // The kernel exempts root from RLIMIT_NPROC.
-        (_, Limit::Tasks, _) if host.is_root => Enforcer::Nothing,
+        (_, Limit::Tasks, _) if host.is_root => Enforcer::Watchdog,
         // A user namespace has its own count, which the keeper is part of.
-        (_, Limit::Tasks, Namespaces::Available) => Enforcer::ProcessRlimit(value + 1),
+        (_, Limit::Tasks, Namespaces::Available) => Enforcer::ProcessRlimit(value + KEEPER_TASKS),
         (_, Limit::Tasks, Namespaces::Refused { user_tasks, .. }) => {
-            Enforcer::ProcessRlimit(value + 1 + user_tasks)
+            Enforcer::ProcessRlimit(value + KEEPER_TASKS + user_tasks)
         }
         _ => Enforcer::Nothing,
     };
@@ -216,7 +243,8 @@ fn environment(plan: &Plan, policy: &Policy, host: &Host) -> BTreeMap<OsString, 
     }
     variables.insert("PWD".into(), plan.start_in.clone().into());
     if let Some(scratch) = &plan.host_scratch {
-        variables.extend(["HOME", "TMPDIR"].map(|name| (name.into(), scratch.into())));
+        let parts = ["HOME", "TMPDIR"].into_iter().zip(SCRATCH_PARTS);
+        variables.extend(parts.map(|(name, part)| (name.into(), scratch.join(part).into())));
     }
     variables.extend(policy.env.iter().filter_map(|name| lookup(name.as_str())));
     if let Some(prefix) = &policy.embedding.env_prefix {

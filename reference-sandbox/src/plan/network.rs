@@ -8,8 +8,8 @@ use super::Plan;
 use crate::host::Host;
 use crate::policy::{HostName, Policy, Profile};
 
-/// The loopback is private, so the port is free. It is one that servers seldom ask for.
-pub const PROXY: SocketAddrV4 = SocketAddrV4::new(Ipv4Addr::LOCALHOST, 31280);
+/// A private loopback has it free. It is one that servers seldom ask for.
+const PROXY_PORT: u16 = 31280;
 
 const OWN_LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "::1"];
 
@@ -20,16 +20,18 @@ const CERTIFICATE_VARIABLES: &[&str] = &[
     "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO",
 ];
 
+pub fn proxy(plan: &Plan) -> SocketAddrV4 {
+    SocketAddrV4::new(Ipv4Addr::LOCALHOST, plan.loopback.map_or(PROXY_PORT, |it| it.proxy_port))
+}
+
 /// Why the hosts that the policy allows cannot be given. The command then has no network.
 pub fn obstacle(plan: &Plan, policy: &Policy) -> Option<&'static str> {
     if policy.allow_hosts.is_empty() {
         None
     } else if plan.profile == Profile::Strict {
         Some("no host can be allowed under `strict`, where opening a socket kills the command")
-    } else if !plan.namespaces {
-        Some(
-            "no host can be allowed without a network namespace to make the proxy the only way out",
-        )
+    } else if !plan.namespaces && plan.loopback.is_none() {
+        Some("no host can be allowed without a loopback to make the proxy the only way out")
     } else {
         None
     }
@@ -44,8 +46,8 @@ pub fn variables(plan: &Plan, host: &Host) -> Vec<(OsString, OsString)> {
         HostName::parse(name).is_ok_and(|name| plan.allowed_hosts.iter().any(|it| it.names(&name)))
     };
     let direct: Vec<&str> = OWN_LOOPBACK.into_iter().filter(|name| !is_listed(name)).collect();
-    let (direct, http, socks) =
-        (direct.join(","), format!("http://{PROXY}"), format!("socks5h://{PROXY}"));
+    let (direct, proxy) = (direct.join(","), proxy(plan));
+    let (http, socks) = (format!("http://{proxy}"), format!("socks5h://{proxy}"));
     let announced: [(&str, &str); 9] = [
         ("HTTP_PROXY", &http),
         ("http_proxy", &http),

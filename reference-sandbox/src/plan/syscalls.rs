@@ -2,7 +2,7 @@
 
 use libc::*;
 
-use super::{ABI_SIGNALS, ABI_TRUNCATE, ABI_UNIX_SOCKETS, Plan};
+use super::{ABI_SIGNALS, ABI_TRUNCATE, ABI_UNIX_SOCKETS, Enforcer, Plan};
 use crate::policy::Profile;
 
 /// Calls from this number up are newer than these rules, or belong to the x32 ABI.
@@ -42,6 +42,10 @@ pub enum Answer {
     Absent,
     /// SIGSYS.
     Kill,
+    /// Success, with nothing done.
+    Ignore,
+    /// The supervisor answers.
+    Notify,
 }
 
 macro_rules! calls {
@@ -50,9 +54,11 @@ macro_rules! calls {
     };
 }
 
+pub(super) use calls;
+
 /// Calls that `libc` does not name everywhere. They have one number on every architecture.
 #[allow(non_upper_case_globals)]
-mod recent {
+pub mod recent {
     pub const SYS_fchmodat2: libc::c_long = 452;
     pub const SYS_setxattrat: libc::c_long = 463;
     pub const SYS_removexattrat: libc::c_long = 466;
@@ -73,17 +79,17 @@ const PER_LINUX: c_int = 0;
 const PER_LINUX32: c_int = 8;
 const ASK_PERSONALITY: c_int = -1;
 
-fn rule(answer: Answer, reason: &'static str, calls: Vec<Call>) -> Rule {
+pub(super) fn rule(answer: Answer, reason: &'static str, calls: Vec<Call>) -> Rule {
     Rule { calls, when: Vec::new(), answer, reason }
 }
 
 impl Rule {
-    fn when<const N: usize>(mut self, tests: [Test; N]) -> Self {
+    pub(super) fn when<const N: usize>(mut self, tests: [Test; N]) -> Self {
         self.when.push(tests.into());
         self
     }
 
-    fn when_any(self, tests: impl IntoIterator<Item = Test>) -> Self {
+    pub(super) fn when_any(self, tests: impl IntoIterator<Item = Test>) -> Self {
         tests.into_iter().fold(self, |rule, test| rule.when([test]))
     }
 }
@@ -97,6 +103,13 @@ pub fn rules(plan: &Plan, is_root: bool) -> Vec<Rule> {
             rule(Refuse, "the terminal's process group has members outside", calls![SYS_kill])
                 .when([Is(0, 0)]),
         );
+    }
+    if plan.limits.iter().any(|bound| matches!(bound.by, Enforcer::Affinity(_))) {
+        rules.push(rule(
+            Answer::Ignore,
+            "the affinity holds the CPU limit",
+            calls![SYS_sched_setaffinity],
+        ));
     }
     if !plan.namespaces {
         rules.extend(without_namespaces(plan));
@@ -184,6 +197,10 @@ fn sockets(plan: &Plan) -> Vec<Rule> {
     let mut rules = match (plan.profile, plan.namespaces) {
         (Profile::Strict, _) if plan.sockets.is_empty() => vec![socket(Kill, "a stdio daemon opens no socket")],
         (Profile::Strict, _) => vec![socket(Kill, "a stdio daemon opens only its Unix sockets").when([IsNot(0, AF_UNIX)])],
+        (Profile::Dev, false) if plan.loopback.is_some() => vec![
+            socket(Refuse, "of the host's network, only TCP can be kept to the run")
+                .when([AF_UNIX, AF_INET, AF_INET6].map(|family| IsNot(0, family))),
+        ],
         (Profile::Dev, false) => vec![socket(Refuse, "the network is the host's").when([IsNot(0, AF_UNIX)])],
         (Profile::Dev, true) => vec![
             socket(Refuse, "other families, such as vsock, pass by the network namespace")
@@ -215,7 +232,7 @@ fn sockets(plan: &Plan) -> Vec<Rule> {
             rule(Refuse, "half of a datagram pair can send to any named socket", calls![SYS_socketpair]).when_any(datagrams),
         ]);
     }
-    if !plan.sockets.is_empty() && (plan.profile == Profile::Strict || plan.brokers_sockets() && !plan.namespaces) {
+    if !plan.sockets.is_empty() && (plan.profile == Profile::Strict || plan.brokers_sockets() && !plan.namespaces && plan.loopback.is_none()) {
         rules.push(rule(Refuse, "leave to connect is no leave to serve", calls![SYS_listen]));
     }
     rules
@@ -231,7 +248,7 @@ fn without_namespaces(plan: &Plan) -> Vec<Rule> {
         rule(Refuse, "lowering another process's limits can kill it", calls![SYS_prlimit64])
             .when([IsNot(0, 0), NotNull(2)]),
     ];
-    if plan.landlock_abi < ABI_TRUNCATE {
+    if plan.landlock_abi < ABI_TRUNCATE && !plan.is_supervised {
         const REASON: &str = "this Landlock does not govern truncation";
         let without_writing = |index| [O_RDONLY, O_WRONLY | O_RDWR].map(|mode| Masked(index, O_WRONLY | O_RDWR | O_TRUNC, mode | O_TRUNC));
         rules.extend([
@@ -242,7 +259,7 @@ fn without_namespaces(plan: &Plan) -> Vec<Rule> {
         ]);
     }
     // Git and compilers cannot work without these, so `dev` reports the loss instead.
-    if plan.profile == Profile::Strict {
+    if plan.profile == Profile::Strict && !plan.is_supervised {
         const REASON: &str = "Landlock does not govern file metadata";
         rules.extend([
             rule(Refuse, REASON, calls![

@@ -16,6 +16,7 @@ fn host() -> Host {
         landlock_abi: 9,
         seccomp: true,
         namespaces: Namespaces::Available,
+        supervision: Supervision::Available,
         cgroups: Coverage {
             limits: held.map(|limit| (limit, Ok(Version::V2))).collect(),
             ..Coverage::default()
@@ -43,6 +44,7 @@ fn bare_host() -> Host {
         reason: "forbidden".into(),
         scratch: "/tmp/s".into(),
         user_tasks: 10,
+        loopback: None,
     };
     Host { landlock_abi: 2, namespaces, cgroups: Coverage::default(), ..host() }
 }
@@ -67,7 +69,7 @@ fn a_bare_host_starts_with_each_loss_named() {
 #[test]
 fn what_is_needed_but_missing_is_fatal_unless_best_effort() {
     let require = |layer| Policy { require: vec![layer], ..Policy::default() };
-    let tasks = Policy { limits: serde_saphyr::from_str("tasks: 9").unwrap(), ..Policy::default() };
+    let cpu = Policy { limits: serde_saphyr::from_str("cpu: 9%").unwrap(), ..Policy::default() };
     let cgroups_in_the_workspace =
         Coverage { mount_points: vec!["/home/u/project/chroot/cgroup".into()], ..host().cgroups };
     for (policy, host) in [
@@ -75,7 +77,9 @@ fn what_is_needed_but_missing_is_fatal_unless_best_effort() {
         (Policy::default(), Host { seccomp: false, ..host() }),
         (require(Requirement::Namespaces), bare_host()),
         (require(Requirement::Cgroups), bare_host()),
-        (tasks, bare_host()),
+        (cpu, bare_host()),
+        (Policy { ephemeral: true, ..Policy::default() }, bare_host()),
+        (Policy::default(), Host { supervision: Supervision::Refused("no".into()), ..host() }),
         (Policy::default(), Host { cgroups: cgroups_in_the_workspace, ..host() }),
     ] {
         assert!(Plan::new(&policy, &host).unwrap().approve().is_err(), "{policy:?}");

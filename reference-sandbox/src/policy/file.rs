@@ -9,6 +9,7 @@ use serde_saphyr::{RenderOptions, SnippetMode, UserMessageFormatter};
 
 use super::{HostPattern, Limits, Policy, Profile, Requirement, VariableName};
 use crate::error::{Attempt, Error, Result};
+use crate::rules::Pattern;
 
 /// Real policies are a few hundred bytes.
 const MAX_BYTES: u64 = 1 << 20;
@@ -108,13 +109,18 @@ fn parse(bytes: &[u8], file: &Path, home: Option<&Path>) -> Result<Policy> {
         (Ok(_), None) => Err(invalid("a path starts with `~`, but HOME is not set")),
         (Err(_), _) => Ok(folder.join(&path)),
     };
+    // A pattern for a bare name matches in every grant, wherever the policy is kept.
+    let pattern = |written: WrittenPath| {
+        let is_bare = Pattern::is_glob(&written.0) && written.0.components().count() == 1;
+        if is_bare && !folder.join(&written.0).exists() { Ok(written.0) } else { place(written) }
+    };
     Ok(Policy {
         profile: document.profile,
         workspace: document.workspace.map(place).transpose()?,
         read: document.read.into_iter().map(place).collect::<Result<_>>()?,
         write: document.write.into_iter().map(place).collect::<Result<_>>()?,
-        deny: document.deny.into_iter().map(place).collect::<Result<_>>()?,
-        read_only: document.read_only.into_iter().map(place).collect::<Result<_>>()?,
+        deny: document.deny.into_iter().map(pattern).collect::<Result<_>>()?,
+        read_only: document.read_only.into_iter().map(pattern).collect::<Result<_>>()?,
         unprotect: document.unprotect.into_iter().map(place).collect::<Result<_>>()?,
         ephemeral: document.ephemeral,
         file: Some(file.into()),
@@ -197,7 +203,7 @@ mod tests {
             "version: 1\nlimits:\n  task: 3",
             "version: 1\nlimits:\n  tasks: 0",
             "version: 1\nlimits:\n  cpu: 2",
-            "version: 1\nlimits:\n  memory_high: 2G",
+            "version: 1\nlimits:\n  memory: 1G\n  memory_high: 2G",
             "version: 1\nread: [a]\nread: [b]",
             "version: 1\nread: /srv",
             "version: 1\nwrite: ['']",

@@ -9,30 +9,42 @@ const MIB: u64 = 1 << 20;
 const GIB: u64 = 1 << 30;
 const TIB: u64 = 1 << 40;
 
-/// The limits that the user set. The rest take the standard policy's values.
+/// The limits that the user set. The rest are sized from the host, or are a daemon's.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, clap::Args)]
 #[serde(deny_unknown_fields)]
 #[command(next_help_heading = "Limits")]
 pub struct Limits {
-    /// Processes and threads at once [default: 64]
+    /// Processes and threads at once [default: sized from the host; strict: 64]
     // The upper bound is the kernel's highest process id.
     #[arg(long, value_name = "N", value_parser = flag::<Count<4_194_304>>)]
     tasks: Option<Count<4_194_304>>,
-    /// Memory of all processes together [default: 1GiB]
+    /// Memory of all processes together [default: 3/4 of the host's; strict: 1GiB]
     #[arg(long, value_name = "SIZE", value_parser = flag::<Bytes>)]
     memory: Option<Bytes>,
-    /// Memory from which the command is throttled [default: half of --memory]
+    /// Memory from which the command is throttled [default: half of --memory, if that is given]
     #[arg(long, value_name = "SIZE", value_parser = flag::<Bytes>)]
     memory_high: Option<Bytes>,
-    /// Share of one CPU [default: 150%]
+    /// Share of one CPU [default: every CPU; strict: 150%]
     #[arg(long, value_name = "PERCENT", value_parser = flag::<Percent>)]
     cpu: Option<Percent>,
     /// Claim on a busy CPU, from 1 to 10000 [default: 100]
     #[arg(long, value_name = "N", value_parser = flag::<Count<10_000>>)]
     cpu_weight: Option<Count<10_000>>,
-    /// Temporary files and the changes of --ephemeral together [default: 1GiB]
+    /// Temporary files and the changes of --ephemeral together [default: 3/8 of the host's memory; strict: 1GiB]
     #[arg(long, value_name = "SIZE", value_parser = flag::<Bytes>)]
     scratch: Option<Bytes>,
+    /// `None` for a daemon's limits.
+    #[arg(skip)]
+    #[serde(skip)]
+    capacity: Option<Capacity>,
+}
+
+/// What the host, or the container that the sandbox runs in, has to give.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Capacity {
+    pub tasks: u64,
+    pub memory: u64,
+    pub cpus: u64,
 }
 
 fn flag<T: TryFrom<String, Error = String>>(text: &str) -> Result<T, String> {
@@ -60,12 +72,18 @@ impl Limits {
             cpu: self.cpu.or(other.cpu),
             cpu_weight: self.cpu_weight.or(other.cpu_weight),
             scratch: self.scratch.or(other.scratch),
+            capacity: self.capacity.or(other.capacity),
         }
+    }
+
+    /// Leaves the host a share of its own, so that it outlasts a fork bomb or a leak.
+    pub fn size_for(&mut self, capacity: Capacity) {
+        self.capacity = Some(capacity);
     }
 
     /// Says why, if the limits contradict each other.
     pub fn check(&self) -> Result<(), &'static str> {
-        if self.value(Limit::MemoryHigh) > self.value(Limit::Memory) {
+        if self.memory.is_some() && self.value(Limit::MemoryHigh) > self.value(Limit::Memory) {
             return Err("`memory_high` is above `memory`, so it could never be reached");
         }
         Ok(())
@@ -73,12 +91,18 @@ impl Limits {
 
     /// In tasks, bytes, percent of one CPU or cgroup v2 weight.
     pub fn value(&self, limit: Limit) -> u64 {
-        self.asked(limit).unwrap_or_else(|| match limit {
-            Limit::Tasks => 64,
-            Limit::Memory | Limit::Scratch => GIB,
-            Limit::MemoryHigh => self.value(Limit::Memory) / 2,
-            Limit::Cpu => 150,
-            Limit::CpuWeight => 100,
+        let whole = |bytes: u64| (bytes / MIB).max(1) * MIB;
+        self.asked(limit).unwrap_or_else(|| match (limit, self.capacity) {
+            (Limit::Tasks, Some(host)) => (host.cpus * 512).max(4096).min(host.tasks / 2).max(64),
+            (Limit::Tasks, None) => 64,
+            (Limit::Memory, Some(host)) => whole(host.memory / 4 * 3),
+            (Limit::Scratch, Some(host)) => whole(host.memory / 8 * 3),
+            (Limit::Memory | Limit::Scratch, None) => GIB,
+            (Limit::MemoryHigh, Some(_)) if self.memory.is_none() => self.value(Limit::Memory),
+            (Limit::MemoryHigh, _) => self.value(Limit::Memory) / 2,
+            (Limit::Cpu, Some(host)) => host.cpus * 100,
+            (Limit::Cpu, None) => 150,
+            (Limit::CpuWeight, _) => 100,
         })
     }
 
@@ -200,6 +224,17 @@ mod tests {
         for text in ["0", "-1", "max", "", "512", "1.5G", "99999999999T", "1é"] {
             assert!(Bytes::try_from(text.to_owned()).is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn defaults_for_development_leave_the_host_a_share() {
+        let sized = |tasks, cpus| {
+            let mut limits = Limits::default();
+            limits.size_for(Capacity { tasks, memory: 16 * GIB, cpus });
+            Limit::ALL.map(|limit| limit.spell(limits.value(limit))).join(" ")
+        };
+        assert_eq!(sized(32768, 4), "4096 12GiB 12GiB 400% 100 6GiB");
+        assert!(sized(32768, 64).starts_with("16384 ") && sized(1024, 4).starts_with("512 "));
     }
 
     #[test]

@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 
 pub use embedding::Embedding;
 pub use hosts::{Destination, HostName, HostPattern};
-pub use limits::{Limit, Limits};
+pub use limits::{Capacity, Limit, Limits};
 
-/// Everything that the user can choose. The default is the standard policy.
+/// Everything that the user can choose.
 #[derive(Debug, Default, PartialEq)]
 pub struct Policy {
     pub profile: Profile,

@@ -1,11 +1,12 @@
 //! A decoy home with a workspace in it, and ways to start the sandbox there.
 
-use std::io::Write;
+use std::io::{Read, Write};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output, Stdio};
 use std::{env, fs, io};
 
+use rustix::process::{Pid, Signal, kill_process};
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
     SeccompRule,
@@ -23,6 +24,8 @@ pub struct Fixture {
     pub namespaces: Namespaces,
     /// Whether the kernel is to say that it has no Landlock.
     pub hides_landlock: bool,
+    /// Whether it is to refuse the sandbox its cgroups.
+    pub hides_cgroups: bool,
     _top: tempfile::TempDir,
 }
 
@@ -33,7 +36,7 @@ impl Fixture {
         let workspace = home.join("code/project");
         fs::create_dir_all(&workspace).unwrap();
         fs::write(home.join("secret"), "decoy").unwrap();
-        Self { home, workspace, namespaces, hides_landlock: false, _top: top }
+        Self { home, workspace, namespaces, hides_landlock: false, hides_cgroups: false, _top: top }
     }
 
     pub fn both() -> [Self; 2] {
@@ -51,6 +54,10 @@ impl Fixture {
         if self.namespaces == Namespaces::Forbidden {
             // As container runtimes do.
             refuse(&mut command, libc::SYS_clone, libc::CLONE_NEWUSER as u64);
+        }
+        if self.hides_cgroups {
+            // The sandbox tells a mount from one that covers it by its id.
+            refuse_if(&mut command, libc::SYS_statx, 3, u32::MAX.into(), libc::STATX_MNT_ID.into());
         }
         if self.hides_landlock {
             refuse(&mut command, libc::SYS_landlock_create_ruleset, 0);
@@ -78,13 +85,39 @@ impl Fixture {
         assert_eq!(stdout(self.shell(flags, &lines.iter().map(attempt).collect::<String>())), "");
     }
 
-    /// `None` if the host cannot protect files.
+    /// With namespaces, and without. Empty if the host has no git.
+    pub fn both_with_git() -> Vec<Self> {
+        let has_git = host_has("git", std::path::Path::new("/usr/bin/git").exists());
+        let settings = "[user]\nname = Ada\nemail = ada@a.test\n[init]\ndefaultBranch = main\n";
+        let both = Self::both().into_iter().filter(|_| has_git);
+        both.inspect(|it| fs::write(it.home.join(".gitconfig"), settings).unwrap()).collect()
+    }
+
+    /// `None` if the host has no namespaces.
     pub fn with_git() -> Option<Self> {
-        let fixture = Self::new(Namespaces::Allowed);
-        fs::write(fixture.home.join(".gitconfig"), "[user]\nname = Ada\nemail = ada@a.test\n")
+        Self::both_with_git().into_iter().find(Self::has_namespaces)
+    }
+
+    /// Starts a script, and returns once it has begun. It goes on after [`Paused::resume`].
+    pub fn paused(&self, flags: &[&str], before: &str, after: &str) -> Paused {
+        let mut command = self.sandbox("run", flags);
+        command.args(["sh", "-c", &format!("{before}\necho; read go\n{after}")]);
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
             .unwrap();
-        let has_git = std::path::Path::new("/usr/bin/git").exists();
-        (fixture.has_namespaces() && host_has("git", has_git)).then_some(fixture)
+        child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+        Paused(child)
+    }
+
+    /// Runs a script that must succeed, and returns what was said on standard error.
+    #[track_caller]
+    pub fn said(&self, flags: &[&str], script: &str) -> String {
+        let output = self.shell(flags, script);
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stderr).unwrap()
     }
 
     /// Runs a request of [`crate::probe`], which is this same test program.
@@ -113,6 +146,26 @@ impl Fixture {
     }
 }
 
+pub struct Paused(Child);
+
+impl Paused {
+    /// Returns the rest of the script's output.
+    #[track_caller]
+    pub fn resume(mut self) -> String {
+        self.0.stdin.take().unwrap().write_all(b"go\n").unwrap();
+        stdout(self.0.wait_with_output().unwrap())
+    }
+
+    /// Kills the launcher and the keeper, so that neither can tidy up.
+    pub fn kill(mut self) {
+        let children = format!("/proc/{0}/task/{0}/children", self.0.id());
+        let keeper = fs::read_to_string(children).unwrap().trim().parse().unwrap();
+        kill_process(Pid::from_raw(keeper).unwrap(), Signal::KILL).unwrap();
+        self.0.kill().unwrap();
+        self.0.wait_with_output().unwrap();
+    }
+}
+
 /// Says by name that a test was cut short, or fails it in CI.
 pub fn host_has(need: &str, is_met: bool) -> bool {
     if !is_met {
@@ -131,10 +184,18 @@ pub fn stdout(output: Output) -> String {
 }
 
 /// Has seccomp refuse a call whose first argument has this flag.
+pub fn refuse(command: &mut Command, call: libc::c_long, flag: u64) {
+    refuse_if(command, call, 0, flag, flag);
+}
+
 #[allow(unsafe_code)]
-fn refuse(command: &mut Command, call: libc::c_long, flag: u64) {
-    let test =
-        SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::MaskedEq(flag), flag);
+fn refuse_if(command: &mut Command, call: libc::c_long, argument: u8, mask: u64, value: u64) {
+    let test = SeccompCondition::new(
+        argument,
+        SeccompCmpArgLen::Dword,
+        SeccompCmpOp::MaskedEq(mask),
+        value,
+    );
     let rules = [(call, vec![SeccompRule::new(vec![test.unwrap()]).unwrap()])];
     let refuse = SeccompAction::Errno(libc::EPERM as u32);
     let filter = SeccompFilter::new(

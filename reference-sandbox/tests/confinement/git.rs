@@ -21,15 +21,20 @@ fn git_works_in_every_layout_and_its_hooks_stay_closed() {
          git -c protocol.file.allow=always submodule -q add ~/origin project",
         "repository . --separate-git-dir ../data",
     ] {
-        let Some(fixture) = Fixture::with_git() else { return };
-        fixture.on_host(&format!("{REPOSITORY}\n{layout}"));
-        let worktrees = fixture.on_host("git worktree list | wc -l");
-        assert_eq!(stdout(fixture.shell(&[], WORK)), "", "{layout}");
-        fixture.refuses(&[], &["git config a.b c", "touch $(git rev-parse --git-path hooks)/x"]);
-        let log = fixture.on_host("git log -2 --format=%an --name-only --relative; git status -s");
-        assert_eq!(log, "Ada\n\nnew\nAda\n\nnew\n", "{layout}");
-        assert_eq!(fixture.on_host("git log --diff-filter=D --oneline; find ~ -perm -1000"), "");
-        assert_eq!(fixture.on_host("git worktree list | wc -l"), worktrees);
+        for fixture in Fixture::both_with_git() {
+            fixture.on_host(&format!("{REPOSITORY}\n{layout}"));
+            let worktrees = fixture.on_host("git worktree list | wc -l");
+            assert_eq!(stdout(fixture.shell(&[], WORK)), "", "{layout}");
+            fixture.refuses(
+                &[],
+                &["git config core.pager x", "touch $(git rev-parse --git-path hooks)/x"],
+            );
+            let log =
+                fixture.on_host("git log -2 --format=%an --name-only --relative; git status -s");
+            assert_eq!(log, "Ada\n\nnew\nAda\n\nnew\n", "{layout}");
+            assert_eq!(fixture.on_host("git log --diff-filter=D --oneline"), "");
+            assert_eq!(fixture.on_host("git worktree list | wc -l"), worktrees);
+        }
     }
 }
 
@@ -68,32 +73,97 @@ fn a_planted_pointer_opens_no_other_folder() {
 }
 
 #[test]
-fn a_new_repository_reaches_the_host_without_its_hooks() {
-    let Some(fixture) = Fixture::with_git() else { return };
-    let script = "git init -q && touch a && git add . && git commit -qm first";
-    stdout(fixture.shell(&[], script));
-    assert_eq!(
-        fixture.on_host("git ls-files; git fsck; ls .git | grep -c sandboxed || :"),
-        "a\n0\n"
-    );
+fn everyday_git_leaves_the_same_repositories_as_outside() {
+    let work = "set -e; git init -q; echo 1 >a; git add a; git commit -qm first
+        git init -q --bare remote.git; echo /remote.git >>.git/info/exclude
+        git remote add origin ./remote.git; git push -qu origin main; git branch -m trunk
+        git push -q origin HEAD:side; git checkout -q side; git remote rename origin up
+        git config user.name Bo; git config pull.rebase true; git clone -q remote.git nested
+        git worktree add -q tree trunk; git worktree move tree moved; git worktree add -q gone -b b
+        git worktree remove gone; cp -a nested copy; mv copy lib; git clone -q nested old; rm -rf old
+        allow='git -c protocol.file.allow=always'; $allow submodule -q add $PWD/nested sub
+        $allow submodule -q add $PWD/nested lib; git submodule -q absorbgitdirs; git mv sub sub2
+        git commit -qm second; git submodule -q deinit sub2; $allow submodule -q update --init
+        git rebase -q --root -f; git sparse-checkout set x; git sparse-checkout disable; git gc -q";
+    let state = "git status -s; git log --format=%an:%s; git fsck 2>&1 | grep -v dangling || true
+        for at in . nested moved sub2 lib; do git -C $at config -l --local; git -C $at status -s; done
+        git worktree list --porcelain | grep -v HEAD";
+    for (inside, outside) in Fixture::both_with_git().into_iter().zip(Fixture::both_with_git()) {
+        let said = inside.said(&[], work);
+        assert!(!said.contains("mcpeval-sandbox"), "{said}");
+        outside.on_host(work);
+        let [inside, outside] =
+            [inside, outside].map(|it| it.on_host(state).replace(it.home.to_str().unwrap(), "~"));
+        assert_eq!(inside, outside);
+    }
+}
 
-    fixture.on_host("rm -rf .git");
-    let plant = "git config core.fsmonitor decoy && touch .git/hooks/pre-commit .git/commondir";
-    stdout(fixture.shell(&[], &format!("{script} && {plant}")));
-    let kept =
-        "git log --format=%s; git config core.fsmonitor || ls .git/hooks || ls .git/sandboxed";
-    assert_eq!(fixture.on_host(kept), "first\ncommondir\nconfig\nhooks\n");
+const TWO_BRANCHES: &str = "git init -q; mkdir .vscode; echo old | tee a >.vscode/settings.json
+    git add .; git commit -qm first; git checkout -qb side; echo middle >.vscode/settings.json
+    git commit -qam second; mkdir .claude; echo new | tee .claude/a .env.test >.vscode/settings.json
+    ln -s a .claude/link; git add .; git commit -qm third; git checkout -q main";
+
+#[test]
+fn a_checkout_of_protected_files_never_leads_to_a_wrong_commit() {
+    let commit = "echo >>a; git add -A; git commit -qam mine; git show --format= --name-only";
+    for way in [
+        "git checkout -q side",
+        "git merge -q side",
+        "git reset -q --hard side",
+        "git cherry-pick side~ side >/dev/null",
+        "git commit -qm own --allow-empty; git rebase -q main side",
+    ] {
+        for fixture in Fixture::both_with_git() {
+            fixture.on_host(TWO_BRANCHES);
+            let said = fixture.said(&[], &format!("set -e; {way}"));
+            assert!(said.contains("git update-index --force-remove"), "{way}: {said}");
+            assert_eq!(stdout(fixture.shell(&[], commit)), "a\n", "{way}");
+            assert_eq!(fixture.on_host(commit), "a\n", "{way}");
+            assert_eq!(fixture.on_host("ls -A; cat .vscode/*"), ".git\n.vscode\na\nold\n");
+            let take = "f=.vscode/settings.json; git update-index --force-remove $f && git checkout -q HEAD $f";
+            assert_eq!(fixture.on_host(&format!("{take}; cat $f; git status -s")), "new\n");
+        }
+    }
 }
 
 #[test]
-fn denied_files_do_not_get_in_the_way_of_git() {
-    let Some(fixture) = Fixture::with_git() else { return };
-    fixture.on_host(
-        "git init -q; echo decoy | tee .env >.env.test; touch -d 2020-01-01 .env.test
-         git add .env.test; git commit -qm first",
-    );
-    assert_eq!(stdout(fixture.shell(&[], WORK)), "");
-    assert_eq!(fixture.on_host("git ls-files; git show HEAD:.env.test"), ".env.test\nnew\ndecoy\n");
+fn a_checkout_there_and_back_leaves_no_mark() {
+    for fixture in Fixture::both_with_git() {
+        fixture.on_host(&format!("{TWO_BRANCHES}; git checkout -q side; echo mine >>.claude/a"));
+        let state = "git status -s; git ls-files -v; cat .git/info/exclude .claude/a";
+        let before = fixture.on_host(state);
+        assert_eq!(
+            stdout(
+                fixture.shell(&[], "git stash -q; git checkout -q main; git add -A; git status -s")
+            ),
+            ""
+        );
+        stdout(fixture.shell(&[], "git checkout -q side && git stash pop -q"));
+        assert_eq!(fixture.on_host(state), before);
+    }
+}
+
+#[test]
+fn a_clone_has_no_settings_and_no_changes() {
+    for fixture in Fixture::both_with_git() {
+        fixture.on_host(TWO_BRANCHES);
+        stdout(fixture.shell(&[], "git clone -qb side . clone"));
+        assert_eq!(fixture.on_host("cd clone; git status -s; ls -A"), ".git\na\n");
+        fixture.on_host("git clone -q . hosts");
+        assert_eq!(stdout(fixture.shell(&[], "rm -rf clone hosts && ls")), "a\n");
+    }
+}
+
+#[test]
+fn a_checkout_from_a_subfolder_does_not_revert_the_files_around_it() {
+    for fixture in Fixture::both_with_git() {
+        fixture.on_host(&format!(
+            "{REPOSITORY}\ncd ..; repository .; git checkout -qb side; echo 22 >top; git commit -qam b; git checkout -q main"
+        ));
+        let script =
+            "git checkout -q side; echo >>f; git commit -qam c; git show --format= --name-only";
+        assert_eq!(stdout(fixture.shell(&[], script)), "project/f\n");
+    }
 }
 
 #[test]

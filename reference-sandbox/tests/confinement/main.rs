@@ -5,10 +5,13 @@ mod fixture;
 mod git;
 mod library;
 mod network;
+mod planting;
 mod probe;
 mod protected;
 mod resources;
+mod secrets;
 mod sockets;
+mod supervisor;
 mod terminal;
 mod toolchains;
 
@@ -61,9 +64,8 @@ fn only_the_workspace_changes_on_the_host() {
             fs::metadata(&secret).map(|m| (m.len(), m.mode(), m.ctime(), m.ctime_nsec())).unwrap()
         };
         let before = state();
-        let profile = if fixture.has_namespaces() { "dev" } else { "strict" };
         let script = "s=../../secret; true >$s; chmod 777 $s; touch $s ../new; ln $s hard; rm -f $s; echo x >mine";
-        stdout(fixture.shell(&["--profile", profile, "--read", "../../secret"], script));
+        stdout(fixture.shell(&["--read", "../../secret"], script));
         assert_eq!(state(), before);
         assert!(fixture.workspace.join("mine").exists() && !fixture.home.join("code/new").exists());
     }
@@ -99,9 +101,7 @@ fn no_listener_outside_is_reached_even_in_the_workspace() {
         }
         fixture.probe(&[], &format!("udp {}", udp.local_addr().unwrap()));
         assert!(udp.recv(&mut [0]).is_err());
-        if fixture.has_namespaces() {
-            stdout(fixture.probe(&[], "own-listener 127.0.0.1:0"));
-        }
+        stdout(fixture.probe(&[], "own-listener 127.0.0.1:0"));
     }
 }
 
@@ -112,11 +112,9 @@ fn outside_processes_cannot_be_read_or_signalled() {
         let pid = decoy.id();
         let read =
             fixture.shell(&[], &format!("cat /proc/{pid}/cmdline /proc/$PPID/environ; echo end"));
-        if fixture.has_namespaces() || fixture.plan()["landlock_abi"].as_u64() >= Some(6) {
-            let mut command = fixture.sandbox("run", &[]);
-            command.args(["sh", "-c", &format!("kill {pid}; kill 0")]).process_group(pid as i32);
-            assert_eq!(command.output().unwrap().status.signal(), Some(libc::SIGTERM));
-        }
+        let mut command = fixture.sandbox("run", &[]);
+        command.args(["sh", "-c", &format!("kill {pid}; kill 0")]).process_group(pid as i32);
+        assert_eq!(command.output().unwrap().status.signal(), Some(libc::SIGTERM));
         decoy.kill().unwrap();
         assert_eq!(decoy.wait().unwrap().signal(), Some(libc::SIGKILL));
         assert_eq!(stdout(read), "end\n");
@@ -184,7 +182,7 @@ fn forbidden_calls_fail_under_dev_and_kill_under_strict() {
 #[test]
 fn tasks_and_memory_are_limited() {
     for fixture in Fixture::both().into_iter().filter(Fixture::has_cgroups) {
-        let threads = fixture.probe(&[], "threads 100").status.code().unwrap();
+        let threads = fixture.probe(&["--tasks", "64"], "threads 100").status.code().unwrap();
         assert!((60..64).contains(&threads), "{threads}");
 
         // Without throttling, which would put off the kill for minutes.
@@ -232,7 +230,6 @@ fn a_daemon_ends_with_the_command_or_the_launcher() {
 
 #[test]
 fn everyday_programs_work() {
-    let fixture = Fixture::new(Namespaces::Allowed);
     let python = "import asyncio, multiprocessing as m; asyncio.run(asyncio.to_thread(int)); \
                   print(m.get_context('spawn').Pool(2).apply(abs, [-1]))";
     for (program, script) in [
@@ -244,9 +241,8 @@ fn everyday_programs_work() {
         ("python3", &format!("python3 -c \"{python}\"")),
         ("node", "node -e 'child_process.execSync(\"echo 1\", {stdio: \"inherit\"})'"),
     ] {
-        if fixture.has_namespaces()
-            && host_has(program, Path::new("/usr/bin").join(program).exists())
-        {
+        let is_there = host_has(program, Path::new("/usr/bin").join(program).exists());
+        for fixture in Fixture::both().into_iter().filter(|_| is_there) {
             assert_eq!(stdout(fixture.shell(&[], script)), "1\n", "{program}");
         }
     }

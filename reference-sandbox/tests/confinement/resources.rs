@@ -1,13 +1,15 @@
 //! The limits hold against the command, and the user hears when one was met.
 
 use std::fs;
+use std::os::unix::process::ExitStatusExt;
 
 use crate::fixture::{Fixture, Namespaces, stdout};
 
 #[test]
 fn a_refused_task_is_reported_with_its_remedy_and_a_quiet_run_is_not() {
     for fixture in Fixture::both().into_iter().filter(Fixture::has_cgroups) {
-        let said = |request| String::from_utf8(fixture.probe(&[], request).stderr).unwrap();
+        let said =
+            |request| String::from_utf8(fixture.probe(&["--tasks", "64"], request).stderr).unwrap();
         assert!(said("threads 100").contains("`tasks` limit of 64; raise it with --tasks 128"));
         assert!(!said("threads 10").contains("limit of"));
     }
@@ -55,4 +57,49 @@ fn a_command_that_needs_more_than_memory_high_finishes_and_the_user_is_told() {
         assert!(output.status.success(), "{said}");
         assert!(said.contains("stalled at the `memory_high` limit of 32MiB"), "{said}");
     }
+}
+
+#[test]
+fn dev_has_room_for_many_workers_and_strict_does_not() {
+    for fixture in Fixture::both().into_iter().filter(Fixture::has_cgroups) {
+        assert_eq!(fixture.probe(&[], "threads 200").status.code(), Some(200));
+        let strict = fixture.probe(&["--profile", "strict"], "threads 200").status.code().unwrap();
+        assert!((60..64).contains(&strict), "{strict}");
+    }
+}
+
+#[test]
+fn the_limits_hold_without_a_cgroup() {
+    for mut fixture in Fixture::both() {
+        fixture.hides_cgroups = true;
+        assert_eq!(fixture.plan()["limits"][1]["by"], "watchdog");
+        stdout(fixture.probe(&["--memory", "64M"], "shared 16"));
+        let killed = fixture.probe(&["--memory", "64M"], "shared 128");
+        assert_eq!(killed.status.signal(), Some(libc::SIGKILL));
+        assert!(String::from_utf8_lossy(&killed.stderr).contains("lack of memory"));
+
+        assert_eq!(stdout(fixture.shell(&["--cpu", "150%"], "taskset ff nproc")), "1\n");
+        let many = "for n in $(seq 300); do sleep 20 & done; wait";
+        assert!(!fixture.shell(&["--tasks", "20"], many).status.success());
+        let large = "head -c 64M /dev/zero >${TMPDIR:-/tmp}/a && sleep 20";
+        assert!(!fixture.shell(&["--scratch", "8M"], large).status.success());
+    }
+}
+
+#[test]
+fn a_jvm_sizes_its_heap_from_the_limit() {
+    let fixture = Fixture::new(Namespaces::Allowed);
+    if !fixture.has_namespaces()
+        || !fixture.has_cgroups()
+        || fixture.plan()["limits"][1]["by"] != "cgroup v1"
+    {
+        return;
+    }
+    // What Java 17 wants before it believes any of them.
+    let script = "for it in memory cpu cpuacct cpuset; do grep -q \" cgroup .*[ ,]$it\\b\" /proc/self/mountinfo; done
+        cat /sys/fs/cgroup/memory/memory.limit_in_bytes";
+    assert_eq!(
+        stdout(fixture.shell(&["--memory", "1G"], &format!("set -e; {script}"))),
+        "1073741824\n"
+    );
 }

@@ -1,18 +1,16 @@
 //! The repository that the workspace belongs to, whose data may lie outside it.
 
-pub mod config;
-mod index;
 pub mod settings;
 
-use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use self::index::Tracked;
-use super::paths::read_small;
-use super::{Kind, Resolved, protected};
+use super::{Kind, Resolved};
+use crate::git::index::{Entry, Hash, Index};
+use crate::git::{config, pointer};
+use crate::rules::names;
 use crate::within::Within;
 
 /// Each costs a mount. A larger repository is better opened with `--read`.
@@ -35,12 +33,11 @@ pub struct Repository {
     pub data: Resolved,
     /// `.git`, where that is a file.
     pub pointer: Option<Resolved>,
-    /// Tracked files outside the workspace, which git would otherwise take for deleted. `None`
+    /// Entry files outside the workspace, which git would otherwise take for deleted. `None`
     /// when there are too many.
     pub neighbours: Option<Vec<Neighbour>>,
     /// The `.git` files of linked worktrees. Git prunes a worktree whose file it cannot find.
     pub worktrees: Vec<PathBuf>,
-    pub tracks_secrets: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -100,10 +97,8 @@ impl Repository {
         }
         let settings = config::read(&data.join("config"));
         let value = |section, name| Some(config::last(&settings, section, name)?.value.as_str());
-        let hash_bytes =
-            if value("extensions", "objectformat") == Some("sha256") { 32 } else { 20 };
         let index = own.path.join("index");
-        let tracked = std::cell::LazyCell::new(|| index::read(&index, hash_bytes));
+        let tracked = std::cell::LazyCell::new(|| Index::read(&own.path, Hash::of(&data)));
 
         let is_proven = if own.path == entry {
             true
@@ -113,7 +108,9 @@ impl Repository {
             leads_to(data.join(worktree), top)
         } else if index.exists() {
             // A separate git folder does not name its working tree, but its index knows the files.
-            tracked.iter().any(|file| inspect(top, &file.name).is_some_and(|found| file.is(&found)))
+            tracked
+                .iter()
+                .any(|file| inspect(top, file.name()).is_some_and(|found| file.is(&found)))
         } else {
             value("core", "bare") == Some("false") && !data.ends_with(".git") && is_unused(&data)
         };
@@ -121,18 +118,19 @@ impl Repository {
             return None;
         }
         let linked = fs::read_dir(data.join("worktrees")).into_iter().flatten().flatten();
-        let is_secret = |file: &Tracked| file.name.file_name().is_some_and(protected::is_secret);
         Some(Self {
             top: top.into(),
             pointer: Resolved::new(&entry).ok().filter(|file| file.kind == Kind::File),
-            neighbours: neighbours(workspace, top, &tracked),
+            neighbours: match workspace == top {
+                true => Some(Vec::new()),
+                false => neighbours(workspace, top, &tracked),
+            },
             worktrees: linked
                 .take(MAX_NEIGHBOURS)
                 .filter_map(|worktree| pointer(&worktree.path().join("gitdir"), ""))
                 .filter_map(|file| file.canonicalize().ok())
                 .filter(|file| file.ends_with(".git"))
                 .collect(),
-            tracks_secrets: tracked.iter().any(is_secret),
             data: Resolved { path: data, ..own },
         })
     }
@@ -142,13 +140,6 @@ impl Repository {
 fn folder_of(entry: &Path) -> Option<Resolved> {
     let named = pointer(entry, "gitdir: ");
     Resolved::new(named.as_deref().unwrap_or(entry)).ok().filter(|own| own.kind == Kind::Folder)
-}
-
-/// The path in a one-line file such as `commondir`, which may be relative to that file's folder.
-pub fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
-    let bytes = read_small(file, 1 << 20)?;
-    let path = bytes.strip_prefix(prefix.as_bytes())?.trim_ascii_end();
-    Some(file.parent()?.join(OsStr::from_bytes(path)))
 }
 
 fn is_unused(data: &Path) -> bool {
@@ -161,16 +152,16 @@ fn inspect(top: &Path, name: &Path) -> Option<fs::Metadata> {
     fs::File::from(crate::exact::open(&top.join(name)).ok()?).metadata().ok()
 }
 
-fn neighbours(workspace: &Path, top: &Path, tracked: &[Tracked]) -> Option<Vec<Neighbour>> {
+fn neighbours(workspace: &Path, top: &Path, tracked: &[Entry]) -> Option<Vec<Neighbour>> {
     let inside = workspace.strip_prefix(top).ok()?;
-    let mut outside: Vec<&Tracked> =
-        tracked.iter().filter(|file| !file.name.starts_with(inside)).collect();
+    let mut outside: Vec<&Entry> =
+        tracked.iter().filter(|file| !file.name().starts_with(inside)).collect();
     // One guess at each file's numbers.
-    outside.sort_by_key(|file| &file.name);
-    outside.dedup_by_key(|file| &file.name);
-    let neighbour = |file: &&Tracked| {
-        let (path, found) = (top.join(&file.name), inspect(top, &file.name)?);
-        let is_open = file.is_unchanged(&found) && !protected::is_secret(file.name.file_name()?);
+    outside.sort_by_key(|file| file.name());
+    outside.dedup_by_key(|file| file.name());
+    let neighbour = |file: &&Entry| {
+        let (path, found) = (top.join(file.name()), inspect(top, file.name())?);
+        let is_open = file.is_unchanged(&found) && !names::is_secret(path.file_name()?.as_bytes());
         let view = match found.file_type() {
             kind if kind.is_dir() && workspace.lies_in(&path) => return None,
             kind if kind.is_dir() => View::NameOnly(Kind::Folder),

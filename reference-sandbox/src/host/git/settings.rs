@@ -3,8 +3,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::config::{self, Setting};
-use crate::host::paths::read_small;
+use crate::git::config::{self, Setting};
+use crate::host::read_small;
 
 /// Git's own limit on nested includes is ten.
 const MAX_DEPTH: usize = 10;

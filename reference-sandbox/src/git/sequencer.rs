@@ -1,0 +1,57 @@
+//! The state of a rebase or a cherry-pick that has stopped. `--continue` runs what it names.
+
+use super::config;
+
+/// Git runs any other name as a program.
+const STRATEGIES: &[&str] = &["ort", "recursive", "resolve", "octopus", "ours", "subtree"];
+
+/// The to-do list, with a stop in place of each `exec` that the host's `old` list lacks.
+pub fn defuse_todo(old: &[u8], new: &[u8]) -> Vec<u8> {
+    let lines = |text| <[u8]>::split_inclusive(text, |byte| *byte == b'\n');
+    let is_planted = |line: &[u8]| {
+        let step = line.trim_ascii();
+        (step.starts_with(b"x") || step.starts_with(b"exec"))
+            && !lines(old).any(|known| known.trim_ascii() == step)
+    };
+    let steps = lines(new).map(|line| if is_planted(line) { b"break\n" } else { line });
+    steps.flatten().copied().collect()
+}
+
+pub fn defuse_strategy(old: &[u8], new: &[u8]) -> Vec<u8> {
+    let is_known = STRATEGIES.iter().any(|name| name.as_bytes() == new.trim_ascii_end());
+    if is_known || new == old { new.into() } else { b"ort\n".into() }
+}
+
+/// The options of a cherry-pick, which are in the form of a configuration.
+pub fn defuse_options(old: &[u8], new: &[u8]) -> Vec<u8> {
+    let (known, document) = (config::parse(old).settings(), config::parse(new));
+    if !document.is_sound {
+        return Vec::new();
+    }
+    let is_planted = |setting: &config::Setting| {
+        setting.name == "strategy"
+            && !STRATEGIES.contains(&setting.value.as_str())
+            && !known.contains(setting)
+    };
+    let planted =
+        document.items.into_iter().filter(|it| it.setting.as_ref().is_some_and(is_planted));
+    config::splice(new, planted.map(|item| (item.span, Vec::new())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_hosts_own_commands_stay_on_the_list() {
+        let defused = defuse_todo(b"exec make\n", b"pick 1 a\nexec make\n \tx ./a\r\nexec\t./b");
+        assert_eq!(defused, b"pick 1 a\nexec make\nbreak\nbreak\n");
+    }
+
+    #[test]
+    fn a_strategy_is_one_of_gits_own() {
+        assert_eq!(defuse_strategy(b"", b"ours\n"), b"ours\n");
+        assert_eq!(defuse_strategy(b"", b"/../a\n"), b"ort\n");
+        assert_eq!(defuse_options(b"", b"[options]\nstrategy = /../a\nedit"), b"[options]\n\nedit");
+    }
+}

@@ -1,0 +1,92 @@
+//! A run's share of the host's loopback, where it cannot have one of its own.
+//!
+//! Each TCP socket of the run signs its packets with the run's key (RFC 2385). The kernel drops a
+//! packet whose signature is missing, wrong or unexpected. So no connection is made in either
+//! direction between the run and the rest of the host.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddrV4, TcpListener};
+use std::os::fd::{AsFd, OwnedFd};
+
+use rustix::net::{self, AddressFamily, SocketFlags, SocketType};
+use rustix::rand::{GetRandomFlags, getrandom};
+
+use crate::sys::set_socket_option;
+
+const BACKLOG: i32 = 128;
+
+/// The layout of the kernel's `tcp_md5sig`.
+const ADDRESS_BYTES: usize = 128;
+const KEY_BYTES: usize = 80;
+const WHOLE_PREFIX: u8 = 1;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Loopback {
+    key: [u8; 16],
+    /// Free when it was chosen.
+    pub proxy_port: u16,
+}
+
+impl Loopback {
+    /// `None` if the kernel has no such signatures.
+    pub fn new() -> Option<Self> {
+        let mut loopback = Self { key: [0; 16], proxy_port: 0 };
+        getrandom(&mut loopback.key, GetRandomFlags::empty()).ok()?;
+        loopback.proxy_port = loopback.listen().ok()?.local_addr().ok()?.port();
+        Some(loopback)
+    }
+
+    /// On the proxy's port.
+    pub fn listen(&self) -> io::Result<TcpListener> {
+        let socket = self.socket(AddressFamily::INET, SocketFlags::empty())?;
+        net::bind(&socket, &SocketAddrV4::new(Ipv4Addr::LOCALHOST, self.proxy_port))?;
+        net::listen(&socket, BACKLOG)?;
+        Ok(socket.into())
+    }
+
+    /// The command may change neither its device nor its key.
+    pub fn socket(&self, family: AddressFamily, flags: SocketFlags) -> io::Result<OwnedFd> {
+        let socket =
+            net::socket_with(family, SocketType::STREAM, flags | SocketFlags::CLOEXEC, None)?;
+        set_socket_option(socket.as_fd(), libc::SOL_SOCKET, libc::SO_BINDTODEVICE, b"lo\0")?;
+        let peers = match family {
+            AddressFamily::INET6 => {
+                &[Ipv6Addr::UNSPECIFIED, Ipv4Addr::UNSPECIFIED.to_ipv6_mapped()][..]
+            }
+            _ => &[Ipv6Addr::UNSPECIFIED],
+        };
+        for peer in peers {
+            let mut request =
+                [&family.as_raw().to_ne_bytes()[..], &[0; 6], &peer.octets()].concat();
+            request.resize(ADDRESS_BYTES, 0);
+            // A prefix of no bits, which is every peer, and then the key's length and no device.
+            request.extend([WHOLE_PREFIX, 0]);
+            request.extend((self.key.len() as u16).to_ne_bytes().into_iter().chain([0; 4]));
+            request.extend(self.key.into_iter().chain(std::iter::repeat(0)).take(KEY_BYTES));
+            set_socket_option(socket.as_fd(), libc::IPPROTO_TCP, libc::TCP_MD5SIG_EXT, &request)?;
+        }
+        Ok(socket)
+    }
+}
+
+/// The inodes of the sockets that listen on a port of this host.
+pub fn listeners(port: u16) -> impl Iterator<Item = u64> {
+    const LISTENING: &str = "0A";
+    // The listeners come first, and the rest takes long to read.
+    let rows = |table| {
+        let lines =
+            File::open(table).into_iter().flat_map(|it| BufReader::with_capacity(256, it).lines());
+        lines.skip(1).map_while(|line| {
+            match *line.ok()?.split_whitespace().take(10).collect::<Vec<_>>() {
+                [_, address, _, LISTENING, .., inode] => Some((
+                    u16::from_str_radix(address.rsplit_once(':')?.1, 16).ok()?,
+                    inode.parse().ok()?,
+                )),
+                _ => None,
+            }
+        })
+    };
+    let all = ["/proc/net/tcp", "/proc/net/tcp6"].into_iter().flat_map(rows);
+    all.filter(move |(own, _)| *own == port).map(|(_, inode)| inode)
+}

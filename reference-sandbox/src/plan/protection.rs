@@ -1,0 +1,145 @@
+//! What stays closed, unchanged or unmade inside a wider grant.
+
+use std::path::{Path, PathBuf};
+
+use super::files::{Access, Entry, Files, Source, TEMPORARY};
+use crate::error::{Error, Result};
+use crate::host::git::View;
+use crate::host::{Host, Kind};
+use crate::rules::{GitContext, Lead, Pattern};
+use crate::within::Within;
+
+/// Folders of the home in which many programs keep their caches.
+const SHARED: &[&str] = &["", ".cache", ".config", ".local", ".local/share", ".local/state"];
+
+/// Go keeps its downloads here. Other programs' caches are in hidden folders.
+const CACHE_IN_SIGHT: &str = "go";
+
+#[derive(Debug, Default)]
+pub struct Protection {
+    /// The grants in which the default rules hold. A folder comes before whatever lies in it.
+    pub roots: Vec<PathBuf>,
+    /// The user's own working trees and git folders, whose hooks and settings cannot be removed.
+    pub own: Vec<PathBuf>,
+    pub lifted: Vec<PathBuf>,
+    pub denied: Vec<Pattern>,
+    pub read_only: Vec<Pattern>,
+    /// Whether the user denied something, which may be a folder or a program.
+    pub has_denials: bool,
+    /// Denied paths in read-only grants. A mount hides their sizes and names too.
+    pub covers: Vec<PathBuf>,
+    /// Without namespaces, the working tree around the workspace. Git may read what it has stored.
+    pub surrounding_tree: Option<PathBuf>,
+    pub leads: Vec<Lead>,
+    pub git: GitContext,
+    /// The command's home, if it is thrown away.
+    home: Option<PathBuf>,
+    /// Private folders that stand for the host's around a grant.
+    surroundings: Vec<PathBuf>,
+}
+
+impl Protection {
+    /// Also takes away the grants that lie beneath a denied or read-only path.
+    pub fn new(host: &Host, files: &mut Files, home: Option<&Path>) -> Result<Self> {
+        let (asked, workspace) = (&host.protections, &host.workspace.path);
+        let is_guarded = |entry: &&Entry| match entry.source {
+            Source::Host { kind, .. } => entry.access == Access::Write && kind != Kind::Device,
+            _ => entry.source == Source::Overlay,
+        };
+        let roots = files.entries.iter().filter(is_guarded).map(|it| it.path.clone()).collect();
+        for (patterns, is_denied) in [(&asked.denied, true), (&asked.read_only, false)] {
+            for pattern in patterns {
+                if is_denied && pattern.matches(workspace) {
+                    let cause = format!("cannot deny {pattern}: it holds the workspace");
+                    return Err(Error::new(cause).hint("whatever is not granted is closed already"));
+                }
+                if pattern.base().lies_in("/proc") {
+                    let cause = format!("cannot protect {pattern}: the sandbox has its own /proc");
+                    return Err(Error::new(cause));
+                }
+                narrow(files, pattern, is_denied);
+            }
+        }
+        let grants = || [workspace].into_iter().chain(host.write.iter().map(|grant| &grant.path));
+        let repository = host.git.repository();
+        let mut own: Vec<PathBuf> = grants().chain(repository.map(|it| &it.top)).cloned().collect();
+        own.extend(own.clone().iter().map(|top| top.join(".git")));
+        own.extend(repository.map(|it| it.data.path.clone()));
+
+        let is_shared = |folder: &Path| {
+            TEMPORARY.iter().any(|it| Path::new(it).lies_in(folder))
+                || home.is_some_and(|home| SHARED.iter().any(|name| folder == home.join(name)))
+        };
+        let is_in_temporary = |folder: &&Path| {
+            folder.parent().is_some_and(|it| TEMPORARY.iter().any(|top| it == Path::new(top)))
+        };
+        let near = workspace.parent().into_iter().chain(repository.map(|it| it.top.as_path()));
+        let far = grants().filter_map(|grant| grant.ancestors().find(is_in_temporary));
+        let surroundings = near.chain(far).filter(|it| host.has_namespaces() && !is_shared(it));
+
+        let can_cover = |path: &&PathBuf| {
+            host.has_namespaces() && files.showing(path).is_some_and(|it| it.access == Access::Read)
+        };
+        let mut covers: Vec<PathBuf> = asked.present.iter().filter(can_cover).cloned().collect();
+        covers.sort();
+        covers.dedup_by(|inner, outer| inner.lies_in(outer));
+        let withheld = asked.withheld.iter().map(|file| Pattern::literal(file.clone(), false));
+        Ok(Self {
+            roots,
+            own,
+            lifted: asked.lifted.clone(),
+            denied: asked.denied.iter().cloned().chain(withheld).collect(),
+            read_only: asked.read_only.clone(),
+            has_denials: !asked.denied.is_empty(),
+            covers,
+            surrounding_tree: repository
+                .map(|it| it.top.clone())
+                .filter(|top| top != workspace && !host.has_namespaces()),
+            leads: asked.leads.clone(),
+            git: asked.git.clone(),
+            home: home.map(Into::into),
+            surroundings: surroundings.map(Into::into).collect(),
+        })
+    }
+
+    pub fn is_lifted(&self, path: &Path) -> bool {
+        self.lifted.iter().any(|lifted| path.lies_in(lifted))
+    }
+
+    /// Whether any rule holds anywhere that the command can write.
+    pub fn has_rules(&self) -> bool {
+        self.has_denials
+            || !self.read_only.is_empty()
+            || !self.roots.iter().all(|root| self.is_lifted(root))
+    }
+
+    /// Whether a path in a private folder looks like one that would last.
+    pub fn would_vanish(&self, path: &Path) -> bool {
+        let mut around = self.surroundings.iter().filter(|folder| path.lies_in(folder));
+        let in_home = self.home.as_ref().and_then(|it| Some((it, path.strip_prefix(it).ok()?)));
+        let Some((home, rest)) = in_home else { return around.next().is_some() };
+        let is_cache = rest
+            .iter()
+            .next()
+            .is_none_or(|name| name.as_encoded_bytes().starts_with(b".") || name == CACHE_IN_SIGHT);
+        !is_cache || around.any(|folder| folder.lies_in(home))
+    }
+}
+
+fn narrow(Files { entries, neighbours, .. }: &mut Files, pattern: &Pattern, is_denied: bool) {
+    let is_beneath = |entry: &Entry| entry.is_from_host() && pattern.matches(&entry.path);
+    if is_denied {
+        entries.retain(|entry| !is_beneath(entry));
+        for file in neighbours.iter_mut().filter(|file| pattern.matches(&file.path)) {
+            if matches!(file.view, View::Contents) {
+                file.view = View::NameOnly(Kind::File);
+            }
+        }
+    }
+    for entry in entries.iter_mut().filter(|entry| is_beneath(entry)) {
+        entry.access = Access::Read;
+        if matches!(entry.source, Source::Overlay | Source::Cache) {
+            entry.source = Source::Host { path: entry.path.clone(), kind: Kind::Folder };
+        }
+    }
+}

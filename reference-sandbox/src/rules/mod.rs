@@ -1,0 +1,27 @@
+//! Which paths are protected, and from what. The supervisor applies this at each access.
+
+pub mod credentials;
+pub mod names;
+mod pattern;
+mod repositories;
+mod route;
+mod survey;
+
+pub use pattern::{Pattern, Progress};
+pub use route::Route;
+pub use survey::{GitContext, Lead, Survey};
+
+/// A protection that holds by default, from the weakest to the strongest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rule {
+    /// Its contents are free, but no link may take its place, or that of a folder above it.
+    Unlinked,
+    /// Its lines with credentials are read as blank. It cannot be changed while it has some.
+    Credentials,
+    /// The host runs or trusts it, so it cannot be changed.
+    Settings,
+    /// As `Settings`, and git's configuration, which is read without its credentials.
+    GitInclude,
+    /// It is read as blank, and cannot be changed or removed.
+    Secret,
+}

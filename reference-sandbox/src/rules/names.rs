@@ -1,0 +1,180 @@
+//! The names that are protected by default. Letter case is ignored, as some file systems do.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use super::Rule::{self, Credentials, Secret, Settings};
+
+pub struct Group {
+    pub rule: Rule,
+    pub reason: &'static str,
+    /// A name has at most one `*`, and one folder before it. With a final `/` it also holds for a
+    /// folder, and all that is in it.
+    pub names: &'static str,
+}
+
+#[rustfmt::skip]
+pub const GROUPS: &[Group] = &[
+    Group { rule: Secret, reason: "variables with secrets",
+        names: ".env/ .env.*/ .env-* .env_* .env~ #.env*# *.env .envrc .envrc.* .dev.vars .dev.vars.* \
+            .flaskenv .secrets" },
+    Group { rule: Secret, reason: "passwords", names: ".netrc .pypirc .pgpass .git-credentials" },
+    Group { rule: Credentials, reason: "a registry's tokens", names: ".npmrc .yarnrc .yarnrc.yml" },
+    Group { rule: Settings, reason: "an editor runs its tasks and plug-ins",
+        names: ".vscode/ *.code-workspace .devcontainer/ .devcontainer.json .idea/ .fleet/ .zed/ \
+            .helix/ .exrc .nvimrc .nvim.lua .lazy.lua .dir-locals.el .dir-locals-2.el" },
+    Group { rule: Settings, reason: "an agent runs its hooks, skills and MCP servers",
+        names: ".mcp.json .agents/ .claude/ .claude.json .codex/ .cursor/ .gemini/ .windsurf/ \
+            .continue/ .roo/ .kiro/ .amazonq/ .qwen/ .factory/ .junie/ .trae/ .kilocode/ .copilot/ \
+            .opencode/ opencode.json opencode.jsonc .crush.json .aider.conf.yml .clinerules/hooks/ \
+            .github/hooks/ .github/copilot/ .github/extensions/ .github/agents/ .github/skills/ \
+            .github/mcp.json .github/lsp.json" },
+    Group { rule: Settings, reason: "git's hooks run it",
+        names: ".githooks/ .husky/ .pre-commit-config.yaml prek.toml .overcommit.yml .lefthook/ \
+            .lefthook.* .lefthook-local*/ lefthook.y*ml lefthook.toml lefthook.json lefthook-local.*" },
+];
+
+/// Parts of a secret's name that mark a pattern with no real values. `go.env` is Go's own.
+pub const TEMPLATES: &[&str] =
+    &["example", "sample", "template", "dist", "defaults", "schema", "tpl"];
+
+/// A package's secrets are not the user's, and come and go with the package.
+const DEPENDENCIES: &[&str] = &["node_modules", "site-packages"];
+
+/// Whole checkouts are kept in here, so the rule of the folder above ends.
+const CHECKOUTS: (&str, &str) = (".claude", "worktrees");
+
+struct Name {
+    rule: Rule,
+    folder: Option<&'static str>,
+    start: &'static str,
+    /// What follows the `*`.
+    end: Option<&'static str>,
+    covers_folders: bool,
+}
+
+/// Hidden names come last, so that most names are compared with few.
+static NAMES: LazyLock<Vec<Name>> = LazyLock::new(|| {
+    let name = |rule, text: &'static str| {
+        let path = text.trim_end_matches('/');
+        let (folder, name) = path.split_once('/').map_or((None, path), |(a, b)| (Some(a), b));
+        let (start, end) = name.split_once('*').map_or((name, None), |(a, b)| (a, Some(b)));
+        Name { rule, folder, start, end, covers_folders: path != text }
+    };
+    let names =
+        |group: &'static Group| group.names.split_whitespace().map(|it| name(group.rule, it));
+    let mut all: Vec<Name> = GROUPS.iter().flat_map(names).collect();
+    all.sort_by_key(Name::is_hidden);
+    all
+});
+
+/// The rule for an entry of the folder named `folder`, and how many names it takes in.
+pub fn rule(folder: &[u8], name: &[u8], is_folder: bool) -> Option<(Rule, usize)> {
+    let name = &*folded(name);
+    let mut likely = NAMES.iter().take_while(|known| name.starts_with(b".") || !known.is_hidden());
+    let found = likely.find(|known| {
+        known.matches(name)
+            && (known.covers_folders || !is_folder)
+            && known.folder.is_none_or(|known| is(folder, known))
+    })?;
+    let mut parts = name.split(|byte| b".-_".contains(byte));
+    let is_template = found.rule == Secret
+        && (is(name, "go.env") || parts.any(|part| TEMPLATES.iter().any(|it| is(part, it))));
+    (!is_template).then_some((found.rule, 1 + usize::from(found.folder.is_some())))
+}
+
+/// The name, if a folder that has it gives names in it a rule that they have nowhere else.
+pub fn as_special_folder(name: &[u8]) -> Option<&'static str> {
+    NAMES.iter().filter_map(|known| known.folder).find(|known| is(name, known))
+}
+
+/// The names that have a rule in a special folder.
+pub fn within(folder: &str) -> impl Iterator<Item = (&'static str, Rule)> {
+    NAMES.iter().filter(move |known| known.folder == Some(folder)).map(|it| (it.start, it.rule))
+}
+
+pub fn holds_checkouts(folder: &[u8], name: &[u8]) -> bool {
+    is(name, CHECKOUTS.1) && is(folder, CHECKOUTS.0)
+}
+
+pub fn holds_dependencies(name: &[u8]) -> bool {
+    DEPENDENCIES.iter().any(|known| name == known.as_bytes())
+}
+
+pub fn is_secret(name: &[u8]) -> bool {
+    rule(b"", name, false).is_some_and(|(rule, _)| matches!(rule, Secret | Credentials))
+}
+
+/// Whether a file system that ignores case would take the name for this one.
+pub fn is(name: &[u8], known: &str) -> bool {
+    folded(name).eq_ignore_ascii_case(known.as_bytes())
+}
+
+/// Such a file system also takes `ſ` for `s` and `ﬁ` for `fi`, and skips invisible characters.
+/// Letters of ASCII keep their case.
+pub fn folded(name: &[u8]) -> Cow<'_, [u8]> {
+    let Some(text) = (!name.is_ascii()).then(|| str::from_utf8(name).ok()).flatten() else {
+        return name.into();
+    };
+    let is_seen = |it: &char| {
+        !matches!(u32::from(*it),
+            0xad | 0x34f | 0x180b..=0x180f | 0x200b..=0x200f | 0x202a..=0x202e | 0x2060..=0x206f
+            | 0xfe00..=0xfe0f | 0xfeff | 0xe0000..=0xe0fff)
+    };
+    let letters = text.chars().filter(is_seen).flat_map(char::to_uppercase);
+    letters.flat_map(char::to_lowercase).collect::<String>().into_bytes().into()
+}
+
+impl Name {
+    fn is_hidden(&self) -> bool {
+        self.start.starts_with('.')
+    }
+
+    fn matches(&self, name: &[u8]) -> bool {
+        let same = |part: &[u8], known: &str| part.eq_ignore_ascii_case(known.as_bytes());
+        let Some(end) = self.end else { return same(name, self.start) };
+        name.split_at_checked(self.start.len()).is_some_and(|(start, rest)| {
+            let tail = rest.len().checked_sub(end.len()).and_then(|at| rest.get(at..));
+            same(start, self.start) && tail.is_some_and(|tail| same(tail, end))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rule_of(path: &str) -> Option<Rule> {
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        rule(folder.as_bytes(), name.as_bytes(), false).map(|(rule, _)| rule)
+    }
+
+    #[test]
+    fn every_listed_name_has_its_rule_in_any_case() {
+        for group in GROUPS {
+            for name in group.names.split_whitespace() {
+                let example = name.trim_end_matches('/').replace('*', "a");
+                assert_eq!(rule_of(&example), Some(group.rule), "{example}");
+                assert_eq!(rule_of(&example.to_uppercase()), Some(group.rule), "{example}");
+            }
+        }
+        assert_eq!(rule_of(".v\u{17f}co\u{200d}de"), Some(Settings));
+    }
+
+    #[test]
+    fn templates_and_near_names_have_none() {
+        for name in [
+            ".env.example",
+            ".env.local.Sample",
+            "example.env",
+            ".environment",
+            "env",
+            "a.env.d.ts",
+            "src/hooks",
+            ".github/workflows",
+            "lefthook.go",
+        ] {
+            assert_eq!(rule_of(name), None, "{name}");
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! The files outside a git folder from which a repository makes the host's git take a command.
+
+use std::path::{Component, Path};
+
+use super::survey::is_folder;
+use super::{GitContext, Pattern, Rule, Survey};
+use crate::git::config::{self, Setting};
+use crate::git::{common_folder, pointer};
+
+/// Git's own limit on nested includes.
+const MAX_INCLUDE_DEPTH: usize = 10;
+
+/// Among the submodules and linked worktrees of one repository.
+const MAX_NAMES: usize = 20_000;
+
+#[rustfmt::skip]
+const HOOKS: &[&str] = &[
+    "applypatch-msg", "pre-applypatch", "post-applypatch", "pre-commit", "pre-merge-commit",
+    "prepare-commit-msg", "commit-msg", "post-commit", "pre-rebase", "post-checkout", "post-merge",
+    "pre-push", "pre-receive", "update", "proc-receive", "post-receive", "post-update",
+    "reference-transaction", "push-to-checkout", "pre-auto-gc", "post-rewrite",
+    "sendemail-validate", "fsmonitor-watchman", "post-index-change",
+];
+
+/// The keys, in any section, whose value is a command line that git runs unasked.
+#[rustfmt::skip]
+const COMMANDS: &[&str] = &[
+    "fsmonitor", "sshcommand", "askpass", "editor", "pager", "clean", "smudge", "process",
+    "textconv", "command", "external", "driver", "program", "helper", "difffilter",
+];
+
+impl GitContext {
+    /// Also protects the user's and the system's `files`, and what they include.
+    pub fn read(home: Option<&Path>, files: &[&Path], survey: &mut Survey) -> Self {
+        let mut context = Self { home: home.map(Into::into), settings: Vec::new() };
+        for file in files {
+            survey.lead_to(file, Rule::GitInclude);
+            context.settings.extend(survey.settings(file, home, MAX_INCLUDE_DEPTH));
+        }
+        context
+    }
+}
+
+impl Survey {
+    /// Takes a folder that has a `.git`.
+    pub fn working_tree(&mut self, top: &Path, git: &GitContext) {
+        let entry = top.join(".git");
+        self.note(&entry);
+        self.git_folder(&pointer(&entry, "gitdir: ").unwrap_or(entry), top, git);
+    }
+
+    /// Takes a git folder, with those of its submodules and linked worktrees.
+    pub fn git_folder(&mut self, folder: &Path, top: &Path, git: &GitContext) {
+        let common = common_folder(folder);
+        self.one_git_folder(&common, top, git);
+        let (mut waiting, mut room) =
+            (vec![common.join("modules"), common.join("worktrees")], MAX_NAMES);
+        while let Some(folder) = waiting.pop() {
+            if ["config", "commondir"].iter().any(|name| folder.join(name).is_file()) {
+                let back = pointer(&folder.join("gitdir"), "");
+                let own_top = back.as_deref().and_then(Path::parent).unwrap_or(top);
+                self.one_git_folder(&folder, own_top, git);
+                waiting.extend(["modules", "worktrees"].map(|list| folder.join(list)));
+            } else {
+                let entries = self.list(&folder, room);
+                room -= entries.len();
+                waiting.extend(entries.iter().filter(|it| is_folder(it)).map(|it| it.path()));
+            }
+        }
+        self.is_blind |= room == 0;
+    }
+
+    fn one_git_folder(&mut self, folder: &Path, top: &Path, git: &GitContext) {
+        let mut settings = Vec::new();
+        for file in ["config", "config.worktree"].map(|name| folder.join(name)) {
+            self.protected(&file, Rule::GitInclude);
+            settings.extend(self.settings(&file, git.home.as_deref(), MAX_INCLUDE_DEPTH));
+        }
+        self.protected(&folder.join("hooks"), Rule::Settings);
+        let named = config::last(&settings, "core", "worktree").map(|it| folder.join(&it.value));
+        if let Some(worktree) = &named {
+            // Git would check files out wherever a link led.
+            self.lead_to(worktree, Rule::Unlinked);
+        }
+        let top = named.as_deref().unwrap_or(top);
+        for setting in git.settings.iter().chain(&settings) {
+            self.programs(setting, top, git.home.as_deref());
+        }
+    }
+
+    /// Includes are followed whatever their condition, since a command can change the branch.
+    fn settings(&mut self, file: &Path, home: Option<&Path>, depth: usize) -> Vec<Setting> {
+        let mut found = Vec::new();
+        let all = if self.note(file) { config::read(file) } else { Vec::new() };
+        for setting in all.into_iter().filter(|setting| !setting.value.is_empty()) {
+            if setting.is_include() && depth > 0 && self.leads.len() < MAX_NAMES {
+                let included = setting.path(file.parent().unwrap_or(file), home);
+                self.lead_to(&included, Rule::GitInclude);
+                found.extend(self.settings(&included, home, depth - 1));
+            } else if ["hookspath", "worktree"].iter().chain(COMMANDS).any(|it| *it == setting.name)
+            {
+                found.push(setting);
+            }
+        }
+        found
+    }
+
+    fn programs(&mut self, setting: &Setting, top: &Path, home: Option<&Path>) {
+        if setting.is("core", "hookspath") {
+            self.lead_to(&setting.path(top, home), Rule::Settings);
+            // Every working tree of the repository has its own, and the command can make one.
+            let folder = Path::new(&setting.value);
+            let is_relative = !folder.starts_with("~")
+                && folder
+                    .components()
+                    .all(|it| matches!(it, Component::Normal(_) | Component::CurDir));
+            if let Some(pattern) = Pattern::anywhere(folder, HOOKS).filter(|_| is_relative) {
+                self.add(pattern, Rule::Settings);
+            }
+        } else if setting.name != "worktree" {
+            for (index, word) in setting.value.split_whitespace().enumerate() {
+                let value = word.trim_matches(['!', '"', '\'']).into();
+                let path = Setting { value, ..setting.clone() }.path(top, home);
+                if path.is_file() || (index == 0 && word.contains('/')) {
+                    self.lead_to(&path, Rule::Settings);
+                }
+            }
+        }
+    }
+}

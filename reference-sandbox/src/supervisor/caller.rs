@@ -1,0 +1,108 @@
+//! The thread that made a call.
+
+use std::collections::HashMap;
+use std::io;
+use std::os::fd::OwnedFd;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use rustix::fs::Mode;
+use rustix::io::Errno;
+use rustix::process::{self, Pid, PidfdFlags, PidfdGetfdFlags};
+
+use super::sys::{Call, read_memory};
+use crate::procfs::{self, field};
+
+const PAGE: u64 = 4096;
+const PATH_MAX: usize = libc::PATH_MAX as usize;
+
+/// Most paths are shorter, and copying more costs time.
+const FIRST_READ: u64 = 256;
+
+/// No thread's id passes to another this soon.
+const MEMORY: Duration = Duration::from_millis(20);
+
+/// Its id in the supervisor's PID namespace, which is the command's too.
+#[derive(Clone, Copy)]
+pub struct Caller(pub u32);
+
+impl Caller {
+    pub fn folder(self) -> PathBuf {
+        format!("/proc/{}", self.0).into()
+    }
+
+    pub fn bytes(self, address: u64, count: usize) -> io::Result<Vec<u8>> {
+        let mut bytes = vec![0; count];
+        read_memory(self.0, address, &mut bytes).map(|()| bytes)
+    }
+
+    /// A C string. It is read a page at a time, since the next may not be mapped.
+    pub fn text(self, mut address: u64) -> io::Result<Vec<u8>> {
+        let (mut text, mut most) = (Vec::new(), FIRST_READ);
+        while text.len() < PATH_MAX {
+            let mut part = self.bytes(address, most.min(PAGE - address % PAGE) as usize)?;
+            if let Some(end) = part.iter().position(|byte| *byte == 0) {
+                part.truncate(end);
+                return Ok(if text.is_empty() { part } else { [text, part].concat() });
+            }
+            (address, most) = (address.wrapping_add(part.len() as u64), PAGE);
+            text.append(&mut part);
+        }
+        Err(Errno::NAMETOOLONG.into())
+    }
+
+    pub fn status(self) -> String {
+        procfs::read(&self.folder().join("status"))
+    }
+}
+
+/// What is slow to read of the threads that called lately.
+#[derive(Default)]
+pub struct Callers {
+    known: HashMap<u32, (Pid, Mode)>,
+    since: Option<Instant>,
+    /// The supervisor's own.
+    mask: Option<Mode>,
+}
+
+impl Callers {
+    pub fn process(&mut self, caller: Caller) -> io::Result<Pid> {
+        self.facts(caller).map(|(process, _)| process)
+    }
+
+    /// Leaves it to the kernel to apply the mask, which a default access list overrides.
+    pub fn adopt_mask(&mut self, caller: Caller) -> io::Result<()> {
+        let (_, mask) = self.facts(caller)?;
+        if self.mask.replace(mask) != Some(mask) {
+            process::umask(mask);
+        }
+        Ok(())
+    }
+
+    /// The caller's own open file, where a path would not do.
+    pub fn descriptor(&mut self, call: &Call, number: i32) -> io::Result<OwnedFd> {
+        let process = process::pidfd_open(self.process(Caller(call.thread))?, PidfdFlags::empty())?;
+        call.check()?;
+        Ok(process::pidfd_getfd(process, number, PidfdGetfdFlags::empty())?)
+    }
+
+    pub fn forget(&mut self) {
+        self.since = None;
+    }
+
+    fn facts(&mut self, caller: Caller) -> io::Result<(Pid, Mode)> {
+        if self.since.is_none_or(|since| since.elapsed() > MEMORY) {
+            self.known.clear();
+            self.since = Some(Instant::now());
+        }
+        if let Some(facts) = self.known.get(&caller.0) {
+            return Ok(*facts);
+        }
+        let status = caller.status();
+        let process = field(&status, "Tgid").and_then(|id| Pid::from_raw(id.parse().ok()?));
+        let mask = field(&status, "Umask").and_then(|mask| u32::from_str_radix(mask, 8).ok());
+        let facts = process.zip(mask.map(Mode::from_raw_mode)).ok_or(Errno::SRCH)?;
+        self.known.insert(caller.0, facts);
+        Ok(facts)
+    }
+}

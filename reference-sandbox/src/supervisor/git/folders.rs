@@ -1,0 +1,229 @@
+//! Which folders are git's, and how one may become so or be moved.
+
+use std::fs::{self, File, TryLockError};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::time::Duration;
+use std::{io, thread};
+
+use rustix::fs::{Mode, OFlags};
+use rustix::io::Errno;
+
+use super::{Control, Part, is_dot_git, part, splits};
+use crate::rules::{Route, names};
+use crate::supervisor::Supervisor;
+use crate::supervisor::lookup::open_exactly;
+use crate::supervisor::permission::{Act, Reason};
+use crate::supervisor::standing::{Standing, Zone};
+use crate::within::Within;
+
+/// What git keeps in its folder. Anything else there is the user's, such as a working tree.
+#[rustfmt::skip]
+const DATA: &[&str] = &[
+    "objects", "refs", "logs", "info", "hooks", "modules", "worktrees", "reftable", "rr-cache",
+    "rebase-merge", "rebase-apply", "sequencer", "branches", "remotes", "lfs",
+];
+
+/// In a folder that is becoming git's, or is being moved.
+const MAX_NAMES: usize = 200_000;
+
+/// Two seconds in all.
+const LOCK_ATTEMPTS: usize = 2000;
+const PAUSE: Duration = Duration::from_millis(1);
+
+pub fn is_git_folder(folder: &Path) -> bool {
+    is_dot_git(folder) || has_own_data(folder) || has(folder, "commondir")
+}
+
+pub fn has_own_data(folder: &Path) -> bool {
+    has(folder, "objects") && has(folder, "refs")
+}
+
+/// Of any type, since git asks only whether it has the execute bit.
+fn has(folder: &Path, name: &str) -> bool {
+    folder.join(name).symlink_metadata().is_ok()
+}
+
+/// Whether an entry of this name can make its folder git's.
+pub fn is_telltale(name: &[u8]) -> bool {
+    ["objects", "refs", "commondir"].iter().any(|known| names::is(name, known))
+}
+
+/// Whether git writes at this path, within `root`, by its own choice.
+pub fn is_in_data(root: &Path, path: &Path) -> bool {
+    splits(path).filter(|(folder, _)| folder.lies_in(root)).any(|(folder, rest)| {
+        let mut names = rest.split(|byte| *byte == b'/');
+        let (first, is_last) = (names.next().unwrap_or_default(), names.next().is_none());
+        (is_last || DATA.iter().any(|known| names::is(first, known))) && is_git_folder(folder)
+    })
+}
+
+/// Whether it is the link by which `git init` learns that it can make one. It leads nowhere.
+pub fn is_trial_link(path: &Path, target: &[u8]) -> bool {
+    let name = path.file_name().unwrap_or_default().as_bytes();
+    target == b"testing"
+        && matches!(name, [b't', rest @ ..] if rest.len() == 6)
+        && is_in_data(Path::new("/"), path)
+}
+
+fn would_become_git_folder(path: &Path) -> Option<&Path> {
+    let (folder, name) = path.parent().zip(path.file_name())?;
+    let is = |known| names::is(name.as_bytes(), known);
+    let completes = is("commondir")
+        || (is("objects") && has(folder, "refs"))
+        || (is("refs") && has(folder, "objects"));
+    (completes && !is_git_folder(folder)).then_some(folder)
+}
+
+fn checked_root<'a>(standing: &Standing<'a>) -> Option<&'a Path> {
+    standing.root.filter(|_| !standing.is_lifted)
+}
+
+impl Supervisor<'_> {
+    /// Keeps another run from making one of the folders above these paths git's meanwhile.
+    pub(in crate::supervisor) fn lock_git_folders(&self, paths: &[&Path]) -> io::Result<Vec<File>> {
+        let all = paths.iter().flat_map(|path| splits(path));
+        let mut folders: Vec<&Path> = all
+            .filter(|(folder, rest)| {
+                (part(rest).is_some() || is_telltale(rest)) && !is_dot_git(folder)
+            })
+            .map(|(folder, _)| folder)
+            .filter(|folder| self.root(folder).is_some() && !self.plan.protection.is_lifted(folder))
+            .collect();
+        folders.sort();
+        folders.dedup();
+        let lock = |folder| {
+            let file = open_exactly(folder, OFlags::DIRECTORY, Mode::empty())?;
+            for _ in 0..LOCK_ATTEMPTS {
+                match file.try_lock() {
+                    Err(TryLockError::WouldBlock) => thread::sleep(PAUSE),
+                    // Some network file systems have no locks.
+                    _ => return Ok(file),
+                }
+            }
+            Err(Errno::BUSY.into())
+        };
+        folders.into_iter().map(lock).collect()
+    }
+
+    /// The host's git would write its logs and messages wherever such a link led.
+    pub(in crate::supervisor) fn is_planted_link(
+        &self,
+        path: &Path,
+        standing: &Standing<'_>,
+    ) -> bool {
+        checked_root(standing).is_some_and(|root| is_in_data(root, path))
+    }
+
+    /// Whether a file that moves comes under git's rules, or puts its new folder under them.
+    pub(in crate::supervisor) fn enters_git(
+        &self,
+        from: &Path,
+        to: &Path,
+        target: &Standing<'_>,
+    ) -> bool {
+        checked_root(target).is_some_and(|root| {
+            target.control.is_some()
+                || would_become_git_folder(to).is_some()
+                || (from.parent() != to.parent() && is_in_data(root, to) && !is_in_data(root, from))
+        })
+    }
+
+    /// Lets a folder become git's only if nothing in it would then run.
+    pub(in crate::supervisor) fn guard_new_git_folder(
+        &mut self,
+        path: &Path,
+        standing: &Standing<'_>,
+        act: Act,
+    ) -> io::Result<()> {
+        let Some(folder) =
+            would_become_git_folder(path).filter(|_| checked_root(standing).is_some())
+        else {
+            return Ok(());
+        };
+        if !matches!(act, Act::MakeFolder | Act::MakeFile) || !self.is_clean(folder, folder)? {
+            return Err(self.refusal(path, Reason::Git, act));
+        }
+        self.surveys.expire();
+        Ok(())
+    }
+
+    /// Within git's data only a whole git folder moves, as a submodule's does when it is absorbed.
+    pub(in crate::supervisor) fn check_git_folder_move(
+        &mut self,
+        from: &Path,
+        to: &Path,
+        source: &Standing<'_>,
+        target: &Standing<'_>,
+    ) -> io::Result<()> {
+        let Some(root) = checked_root(source).or(checked_root(target)) else { return Ok(()) };
+        let touches_git = [from, to].iter().any(|it| is_dot_git(it) || is_in_data(root, it));
+        if would_become_git_folder(to).is_some() || (touches_git && !has_own_data(from)) {
+            return Err(Errno::XDEV.into());
+        }
+        // Paths in a configuration are relative to its folder.
+        let keeps_its_place =
+            !touches_git && (from.parent() == to.parent() || !is_git_folder(from));
+        let is_own = self.plan.protection.own.iter().any(|own| own == from);
+        if keeps_its_place || (!is_own && !has(from, "modules") && self.is_clean(from, to)?) {
+            return Ok(());
+        }
+        self.notices.refusal(Reason::Git, from);
+        Err(Errno::ACCESS.into())
+    }
+
+    /// Whether the command could have written all this in a git folder at `place`. Each checked file
+    /// is written anew, since the command may have it open.
+    fn is_clean(&mut self, folder: &Path, place: &Path) -> io::Result<bool> {
+        let (mut waiting, mut room) = (vec![folder.to_owned()], MAX_NAMES);
+        while let Some(next) = waiting.pop() {
+            for entry in fs::read_dir(&next)? {
+                let entry = entry?;
+                let (path, kind) = (entry.path(), entry.file_type()?);
+                let within = path.strip_prefix(folder).unwrap_or(&path).as_os_str().as_bytes();
+                let is_fine = match part(within) {
+                    _ if kind.is_symlink() || room == 0 => false,
+                    Some((Part::Hook, _) | (_, true)) => false,
+                    Some((part @ Part::Checked(_), false)) if !kind.is_dir() => {
+                        let control = Control { folder: place.into(), part, is_lock: false };
+                        kind.is_file() && self.renew(&path, &control)?
+                    }
+                    _ => true,
+                };
+                if !is_fine {
+                    return Ok(false);
+                }
+                room -= 1;
+                if kind.is_dir() && (next != folder || DATA.iter().any(|it| names::is(within, it)))
+                {
+                    waiting.push(path);
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    /// Only a submodule's git folder names its working tree, and only an ordinary folder nearby.
+    pub(super) fn may_be_worktree(&mut self, folder: &Path, value: &str) -> bool {
+        let holds_modules = |(holder, rest): &(&Path, &[u8])| {
+            (rest.starts_with(b"modules/") || rest.starts_with(b"worktrees/"))
+                && is_git_folder(holder)
+        };
+        let Some((holder, _)) = splits(folder).find(holds_modules) else { return false };
+        let Route { end: Some(tree), spellings } = Route::to(&folder.join(value)) else {
+            return false;
+        };
+        let inside = tree.join("a");
+        let standing = self.standing(&inside, false);
+        let is_near = self.plan.protection.own.iter().any(|own| own == holder)
+            || (is_dot_git(holder) && holder.parent().is_some_and(|top| tree.lies_in(top)));
+        spellings.is_empty()
+            && is_near
+            && standing.zone == Zone::Writable
+            && !standing.is_protected()
+            && standing.root.is_some_and(|root| !is_in_data(root, &inside))
+            && tree
+                .file_name()
+                .is_some_and(|name| names::as_special_folder(name.as_bytes()).is_none())
+    }
+}

@@ -1,0 +1,117 @@
+//! Keeps a change to a file from reaching its other names, unless those may be changed too.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs::{self, FileTimes, Metadata};
+use std::io;
+use std::os::unix::fs::{DirEntryExt, MetadataExt};
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{AtFlags, Mode, OFlags};
+
+use super::Supervisor;
+use super::lookup::{Entry, Found, identity, path_to};
+use super::notices::Topic;
+use super::standing::Standing;
+use crate::lease;
+
+/// In a larger grant, a name that is not found counts as one outside.
+const MAX_NAMES: usize = 100_000;
+
+#[derive(Default)]
+pub struct HardLinks {
+    /// By inode, the names that files have been seen under. Each is checked before it counts.
+    names: HashMap<u64, BTreeSet<PathBuf>>,
+    searched: Vec<PathBuf>,
+}
+
+impl HardLinks {
+    pub fn note(&mut self, file: &Metadata, names: [PathBuf; 2]) {
+        if self.names.len() >= MAX_NAMES {
+            *self = Self::default();
+        }
+        self.names.entry(file.ino()).or_default().extend(names);
+    }
+
+    /// Once for each grant, and only when a file with several names is about to change.
+    fn search(&mut self, root: &Path) {
+        self.searched.push(root.into());
+        let (mut waiting, mut seen) = (vec![root.to_owned()], HashMap::new());
+        while let Some(folder) = waiting.pop().filter(|_| seen.len() < MAX_NAMES) {
+            for entry in fs::read_dir(folder).into_iter().flatten().flatten().take(MAX_NAMES) {
+                waiting.extend(entry.file_type().is_ok_and(|it| it.is_dir()).then(|| entry.path()));
+                if let Some(other) = seen.insert(entry.ino(), entry.path()) {
+                    self.names.entry(entry.ino()).or_default().extend([other, entry.path()]);
+                }
+            }
+        }
+    }
+}
+
+impl Supervisor<'_> {
+    /// Puts a copy in the place of a file that has a name where it may not be changed, and says
+    /// whether it did.
+    pub(super) fn detach(
+        &mut self,
+        found: &mut Found,
+        standing: &Standing<'_>,
+    ) -> io::Result<bool> {
+        let is_granted_whole =
+            |root: &&Path| *root != found.name && Some(*root) != self.plan.host_scratch.as_deref();
+        let Some(root) = standing.root.filter(is_granted_whole).filter(|_| found.status.is_file())
+        else {
+            return Ok(false);
+        };
+        if !self.are_all_names_free(found) && !self.hard_links.searched.iter().any(|it| it == root)
+        {
+            self.hard_links.search(root);
+        }
+        if self.are_all_names_free(found) {
+            return Ok(false);
+        }
+        let (entry, spare) = (Entry::at(&found.name)?, format!(".{}", lease::fresh_name()));
+        let mut original = self.proc.reopen(&found.handle, OFlags::RDONLY)?;
+        let flags = OFlags::WRONLY | OFlags::CLOEXEC;
+        let unnamed = rustix::fs::openat(
+            &entry.folder,
+            ".",
+            flags | OFlags::TMPFILE,
+            Mode::RUSR | Mode::WUSR,
+        );
+        let mut copy = fs::File::from(unnamed?);
+        io::copy(&mut original, &mut copy)?;
+        copy.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(
+            found.status.mode() & 0o777,
+        ))?;
+        copy.set_times(FileTimes::new().set_modified(found.status.modified()?))?;
+        rustix::fs::linkat(
+            rustix::fs::CWD,
+            path_to(&copy),
+            &entry.folder,
+            &spare,
+            AtFlags::SYMLINK_FOLLOW,
+        )?;
+        if let Err(cause) = rustix::fs::renameat(&entry.folder, &spare, &entry.folder, &entry.name)
+        {
+            let _ = rustix::fs::unlinkat(&entry.folder, &spare, AtFlags::empty());
+            return Err(cause.into());
+        }
+        // Nobody minds whether an object of git's or a package's file is still shared.
+        if !standing.is_packaged && !super::git::is_in_data(root, &found.name) {
+            self.notices.tell(Topic::Detached, &found.name, "");
+        }
+        (found.status, found.handle) = (copy.metadata()?, copy);
+        Ok(true)
+    }
+
+    fn are_all_names_free(&mut self, found: &Found) -> bool {
+        let mut names = self.hard_links.names.get(&found.status.ino()).cloned().unwrap_or_default();
+        names.insert(found.name.clone());
+        let is_free = |name: &&PathBuf| {
+            let file = super::lookup::open_exactly(name, OFlags::PATH, Mode::empty());
+            file.and_then(|it| it.metadata())
+                .is_ok_and(|it| identity(&it) == identity(&found.status))
+                && !self.standing(name, false).is_protected()
+        };
+        names.iter().filter(is_free).count() as u64 >= found.status.nlink()
+    }
+}

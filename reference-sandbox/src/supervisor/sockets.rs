@@ -1,0 +1,139 @@
+//! Sockets: those with a name in a folder, and those on a loopback that is shared with the host.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::net::IpAddr;
+use std::os::fd::AsFd;
+
+use libc::c_int;
+use rustix::io::Errno;
+use rustix::net::{self, AddressFamily, SocketAddrUnix, SocketFlags};
+
+use super::caller::Caller;
+use super::lookup::{identity, path_to};
+use super::permission::{Act, Permit};
+use super::sys::{self, Call};
+use super::{DONE, Outcome, Reply, Supervisor};
+use crate::apply::root::open_exactly;
+use crate::error::Result;
+use crate::loopback;
+use crate::plan::{Plan, network};
+
+const MAX_REMEMBERED: usize = 1 << 20;
+
+pub struct Sockets {
+    /// Held open, so that no other file can come to have the same inode.
+    allowed: Vec<File>,
+    /// The inodes of the TCP sockets that were made for the command.
+    made: HashSet<u64>,
+}
+
+impl Sockets {
+    pub fn new(plan: &Plan) -> Result<Self> {
+        let allowed = plan.sockets.iter().map(|path| open_exactly(path).map(File::from));
+        Ok(Self { allowed: allowed.collect::<Result<_>>()?, made: HashSet::new() })
+    }
+}
+
+impl Supervisor<'_> {
+    pub(super) fn socket(&mut self, family: c_int, kind: c_int, protocol: c_int) -> Outcome {
+        let flags = kind & (libc::SOCK_NONBLOCK | libc::SOCK_CLOEXEC);
+        let is_tcp = kind == flags | libc::SOCK_STREAM && matches!(protocol, 0 | libc::IPPROTO_TCP);
+        let loopback = self.plan.loopback.filter(|_| is_tcp).ok_or(Errno::PERM)?;
+        let flags = SocketFlags::from_bits_retain(flags.cast_unsigned());
+        let file = loopback.socket(AddressFamily::from_raw(family as u16), flags)?;
+        if self.sockets.made.len() >= MAX_REMEMBERED {
+            // Inodes count up, so these are the oldest.
+            let newest = self.sockets.made.iter().max().copied().unwrap_or(0);
+            self.sockets.made.retain(|inode| newest - inode < MAX_REMEMBERED as u64 / 2);
+        }
+        self.sockets.made.insert(rustix::fs::fstat(&file)?.st_ino);
+        Ok(Reply::File { file, closes_on_exec: flags.contains(SocketFlags::CLOEXEC), number: None })
+    }
+
+    /// The address is kept as it was spelled, since programs read it back. Wherever the folders in
+    /// it may lead by then, its last name has been judged.
+    pub(super) fn bind(&mut self, call: &Call, socket: c_int, address: &[u8]) -> Outcome {
+        let caller = Caller(call.thread);
+        let Some(name) = unix_path(address) else { return Ok(Reply::Continue) };
+        let spelled = self.spell(caller, libc::AT_FDCWD, name.into())?;
+        let entry = self
+            .entry(caller, &spelled)?
+            .filter(|it| it.look().is_err())
+            .ok_or(Errno::ADDRINUSE)?;
+        let _locks = self.lock_git_folders(&[&entry.path])?;
+        let standing = self.standing(&entry.path, false);
+        if self.permit(caller, &entry.path, &standing, Act::MakeOther)? != Permit::Granted {
+            return Ok(Reply::Continue);
+        }
+        let socket = self.callers.descriptor(call, socket)?;
+        self.callers.adopt_mask(caller)?;
+        if spelled.is_plain && spelled.path.as_os_str().as_encoded_bytes().ends_with(name) {
+            std::env::set_current_dir(caller.folder().join("cwd"))?;
+            sys::use_address(libc::SYS_bind, socket.as_fd(), address)?;
+        } else {
+            net::bind(socket, &SocketAddrUnix::new(path_to(&entry.folder).join(&entry.name))?)?;
+        }
+        DONE
+    }
+
+    /// Whether the run itself listens on a port of the shared loopback.
+    fn is_served(&self, port: u16) -> bool {
+        (!self.plan.allowed_hosts.is_empty() && port == network::proxy(self.plan).port())
+            || loopback::listeners(port).any(|inode| self.sockets.made.contains(&inode))
+    }
+
+    pub(super) fn connect(&mut self, call: &Call, socket: c_int, address: &[u8]) -> Outcome {
+        let internet = internet_address(address);
+        // These spare the caller a wait. The socket's own key is what keeps it in.
+        match internet.filter(|_| self.plan.loopback.is_some()) {
+            Some((host, _)) if !host.is_loopback() && !host.is_unspecified() => {
+                return Err(Errno::NETUNREACH.into());
+            }
+            Some((_, port)) if !self.is_served(port) => return Err(Errno::CONNREFUSED.into()),
+            _ if !self.plan.brokers_sockets() => return Ok(Reply::Continue),
+            _ => {}
+        }
+        // Landlock cannot tell the allowed sockets from others, so no call is let through.
+        let (caller, address) = (Caller(call.thread), address.to_vec());
+        let target = match unix_path(&address) {
+            Some(name) => {
+                let spelled = self.spell(caller, libc::AT_FDCWD, name.into())?;
+                let wanted = identity(&self.locate(caller, &spelled.path, true)?.status);
+                let is_it =
+                    |allowed: &&File| allowed.metadata().is_ok_and(|it| identity(&it) == wanted);
+                Some(SocketAddrUnix::new(path_to(
+                    self.sockets.allowed.iter().find(is_it).ok_or(Errno::ACCESS)?,
+                ))?)
+            }
+            // Any other address, an abstract name included, stays within the network namespace.
+            None if self.plan.namespaces || internet.is_some() => None,
+            None => return Err(Errno::ACCESS.into()),
+        };
+        let socket = self.callers.descriptor(call, socket)?;
+        Ok(Reply::Later(Box::new(move |_| match target {
+            Some(target) => net::connect(socket, &target).map_err(Into::into).and(DONE),
+            None => sys::use_address(libc::SYS_connect, socket.as_fd(), &address).and(DONE),
+        })))
+    }
+}
+
+fn family(address: &[u8]) -> Option<(c_int, &[u8])> {
+    address.split_first_chunk().map(|(family, rest)| (u16::from_ne_bytes(*family).into(), rest))
+}
+
+fn unix_path(address: &[u8]) -> Option<&[u8]> {
+    let (_, name) = family(address).filter(|(family, _)| *family == libc::AF_UNIX)?;
+    name.split(|byte| *byte == 0).next().filter(|path| !path.is_empty())
+}
+
+fn internet_address(address: &[u8]) -> Option<(IpAddr, u16)> {
+    let (family, rest) = family(address)?;
+    let (port, rest) = rest.split_first_chunk()?;
+    let host = match family {
+        libc::AF_INET => IpAddr::from(*rest.first_chunk::<4>()?),
+        libc::AF_INET6 => IpAddr::from(*rest.get(4..)?.first_chunk::<16>()?),
+        _ => return None,
+    };
+    Some((host.to_canonical(), u16::from_be_bytes(*port)))
+}
