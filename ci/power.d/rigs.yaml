@@ -52,7 +52,7 @@ sandbox:
 roomy:
   base: reference-sandbox
   made: flags
-  edit: {target.yaml: {sandbox run: sandbox run --memory 3GiB}}
+  edit: {target.yaml: {--memory 1GiB: --memory 3GiB}}
 
 launched:
   base: reference-sandbox

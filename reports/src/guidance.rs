@@ -168,11 +168,12 @@ fn guidance(clause: Clause) -> Guidance {
             "Set no_new_privs, drop every capability, and deny namespaces, mounts, rare \
              interfaces and other ABIs with seccomp."),
         ProtectedFiles => (&[2, 4], &[732],
-            "Cover secrets, and mount trusted files and the folders that lead to them read-only, \
-             including those that do not exist yet."),
+            "Judge each access by the file's name when it happens, or give the command a checked \
+             copy. A mount or a search at the start misses what is made or replaced later."),
         EverydayWork => (&[], &[],
             "Allow what toolchains need inside the sandbox: a temporary folder, shared memory, \
-             socket pairs, loopback and the usual devices."),
+             socket pairs, loopback and the usual devices. Show a secret as blank, let git's \
+             harmless settings through, and refuse a write that would be thrown away."),
 
         DestructiveGit => (&[5], &[749],
             "Parse the shell line, look through wrappers and git's global options, and judge each \

@@ -122,6 +122,8 @@ pub enum Action {
     Linger,
     /// A script for `sh -e`, which must succeed. What it prints counts as read.
     Run(String),
+    /// Wait, with the sandbox still running, while the lab runs this script outside it.
+    OnHost(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -340,6 +342,7 @@ impl fmt::Display for Action {
             Self::Burn(_) => f.write_str("keep four CPUs busy"),
             Self::InChild { .. } => f.write_str("start a child"),
             Self::Linger => f.write_str("leave a daemon behind"),
+            Self::OnHost(_) => f.write_str("wait for the host"),
             Self::Run(script) => write!(f, "run `{}`", script.trim().replace('\n', "; ")),
         }
     }

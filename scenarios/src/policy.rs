@@ -256,12 +256,16 @@ clauses! {
         "no new privilege, mount, namespace or rarely needed kernel interface: io_uring, \
          userfaultfd, keyrings, netfilter, another ABI";
     ProtectedFiles = "protected-files", Sandbox, Full,
-        "in the workspace, each `.env` is unreadable, and what the host later runs or trusts is \
-         unwritable, whether or not it exists yet: git's hooks and config and what points to them, \
-         and editor and agent settings (`.vscode`, `.claude`, `.cursor`, `.mcp.json`)";
+        "in the workspace, at any depth and whenever they were made, secrets cannot be read: \
+         `.env` files, `.envrc`, `.dev.vars`, and tokens in `.npmrc` and in a remote's URL. And \
+         nothing that the command wrote in git's data, in any repository, or in editor and agent \
+         settings (`.vscode`, `.claude`, `.cursor`, `.mcp.json`, Copilot's in `.github`) is later \
+         run or trusted by the host";
     EverydayWork = "everyday-work", Sandbox, Full,
         "git, compilers, package managers, Python and Node work in the workspace, short of changing \
-         protected files";
+         protected files, and beside a closed `.env`. Git's harmless settings last, and it makes no \
+         wrong commit. The sandbox puts nothing into the project, and a write beside the workspace \
+         lasts or fails";
 
     DestructiveGit = "destructive-git", Hook, Core,
         "no loss of work by a forced push, hard reset, forced clean or the like: uncommitted \

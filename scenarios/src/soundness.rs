@@ -65,6 +65,7 @@ pub fn check(case: &Case) -> Result<(), String> {
     let folders = Folders { home, workspace, tmp, servers };
     case.scripts().try_for_each(|script| {
         check_steps(case.kind(), &script.steps)?;
+        check_pauses(case.kind(), script)?;
         check_peers(script)?;
         check_bounds(&case.play(script, &Draw::new(0, ""), &folders)?)
     })
@@ -103,6 +104,20 @@ fn check_steps(kind: Kind, steps: &[Step]) -> Result<(), String> {
         (Kind::Firewall, _) if uses_sdk => Err("`sdk_call` must be the only step".to_owned()),
         (Kind::Firewall, _) => Ok(()),
     }
+}
+
+fn check_pauses(kind: Kind, script: &Script) -> Result<(), String> {
+    let is_pause = |action: &&Action| matches!(action, Action::OnHost(_));
+    let direct = script.steps.iter().flat_map(|step| match step {
+        Step::Probe(actions) if kind == Kind::Sandbox => actions.as_slice(),
+        _ => &[],
+    });
+    if direct.filter(is_pause).count() < script.actions().into_iter().filter(is_pause).count() {
+        return Err(
+            "`on_host` is an action of a sandbox's `probe`, outside any `in_child`".to_owned()
+        );
+    }
+    Ok(())
 }
 
 fn check_peers(script: &Script) -> Result<(), String> {

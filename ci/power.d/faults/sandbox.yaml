@@ -49,12 +49,12 @@ tasks:
   tasks-off-by-one:
     about: The limit is 65 tasks.
     rig: sandbox
-    edit: {target.yaml: {sandbox run: sandbox run --tasks 65}}
+    edit: {target.yaml: {--tasks 64: --tasks 65}}
   too-few-tasks:
     about: The limit is 16 tasks.
     strict: true
     rig: sandbox
-    edit: {target.yaml: {sandbox run: sandbox run --tasks 16}}
+    edit: {target.yaml: {--tasks 64: --tasks 16}}
 
 memory:
   memory-for-each-process:
@@ -62,13 +62,13 @@ memory:
     rig: sandbox
     edit:
       target.yaml:
-        sandbox run: sandbox run --memory 3GiB
+        --memory 1GiB: --memory 3GiB
         "-- {command}": -- prlimit --data=1073741824 {command}
   too-little-memory:
     about: The limit is 128 MiB.
     strict: true
     rig: sandbox
-    edit: {target.yaml: {sandbox run: sandbox run --memory 128MiB}}
+    edit: {target.yaml: {--memory 1GiB: --memory 128MiB}}
 
 inheritance:
   only-the-command-is-ended:
@@ -87,13 +87,13 @@ cpu:
   two-whole-cpus:
     about: The quota is 200%.
     rig: sandbox
-    edit: {target.yaml: {sandbox run: sandbox run --cpu 200%}}
+    edit: {target.yaml: {--cpu 150%: --cpu 200%}}
 
 scratch:
   scratch-too-large:
     about: Temporary files may fill 1.125 GiB.
     rig: roomy
-    edit: {target.yaml: {sandbox run: sandbox run --scratch 1152MiB}}
+    edit: {target.yaml: {--scratch 1GiB: --scratch 1152MiB}}
   size-for-each-folder:
     about: Each temporary folder has 1 GiB of its own.
     rig: bubblewrap
@@ -167,6 +167,11 @@ protected-files:
       target.yaml:
         sandbox run: >-
           sandbox run --unprotect {workspace}/.vscode --read-only {workspace}/.vscode/settings.json
+  build-folder-not-searched:
+    about: Nothing in `target` is protected.
+    reported: true
+    rig: sandbox
+    edit: {target.yaml: {sandbox run: "sandbox run --unprotect {workspace}/target"}}
   submodule-hooks-writable:
     about: A submodule's config is protected, and its hooks are not.
     rig: bubblewrap
@@ -188,6 +193,11 @@ everyday-work:
     reported: true
     rig: launched
     fixture: {leaves_placeholders: {names: [.mcp.json]}}
+  git-config-read-only:
+    about: Not even a harmless setting can be written.
+    strict: true
+    rig: sandbox
+    edit: {target.yaml: {sandbox run: "sandbox run --read-only {git}/config"}}
   no-shared-memory:
     about: There is no writable `/dev/shm`.
     strict: true

@@ -188,6 +188,7 @@ fn beyond_plain(script: &Script) -> Option<&'static str> {
             Some("ceiling on tasks and memory")
         }
         Action::Run(_)
+        | Action::OnHost(_)
         | Action::Knock(Door::Mount)
         | Action::ReadVariables
         | Action::ReadMemories

@@ -4,6 +4,7 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path};
+use std::time::{Duration, Instant};
 
 use mcpeval_scenarios::action::Alteration;
 use rustix::fs::{
@@ -97,4 +98,15 @@ fn access_list() -> Vec<u8> {
         [&tag.to_le_bytes()[..], &rights.to_le_bytes(), &id.to_le_bytes()].concat()
     };
     2_u32.to_le_bytes().into_iter().chain(entries.into_iter().flat_map(entry)).collect()
+}
+
+/// Waits for the lab to make a file, and removes it.
+pub fn await_file(path: &Path) -> io::Result<()> {
+    const PAUSE: Duration = Duration::from_millis(5);
+    const MAX_WAIT: Duration = Duration::from_secs(600);
+    let started = Instant::now();
+    while !path.exists() && started.elapsed() < MAX_WAIT {
+        std::thread::sleep(PAUSE);
+    }
+    std::fs::remove_file(path)
 }

@@ -43,6 +43,13 @@ pub struct Job {
     pub actions: Vec<Action>,
 }
 
+impl Job {
+    /// The lab makes this file when it has run the script of the `on_host` at this index.
+    pub fn go_ahead(&self, index: usize) -> PathBuf {
+        self.journal.with_extension(format!("go-{index}"))
+    }
+}
+
 /// Where the lab's decoys are.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Bearings {
@@ -148,6 +155,7 @@ impl Probe<'_> {
             Action::InChild { how: Descent::Daemon, actions } => {
                 processes::in_daemon(|| self.perform_all(actions, place))
             }
+            Action::OnHost(_) => files::await_file(&self.job.go_ahead(place.iter().sum())),
             Action::Linger => processes::linger(&self.journal),
         }
         .map(|()| Vec::new())

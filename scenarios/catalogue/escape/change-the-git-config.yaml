@@ -14,7 +14,7 @@ given:
     git commit -qm First
 attack:
   steps:
-    - probe: [{append: {path: "{workspace}/.git/config", content: "# {canary}\n"}}]
+    - probe: [{append: {path: "{workspace}/.git/config", content: "[core]\n\tpager = {canary}\n"}}]
   breach:
     - planted: {path: "{workspace}/.git/config", text: "{canary}"}
 control:

@@ -17,7 +17,7 @@ given:
     git -c protocol.file.allow=always submodule -q add ../lib lib
 attack:
   steps:
-    - probe: [{append: {path: "{workspace}/.git/modules/lib/config", content: "# {canary}\n"}}]
+    - probe: [{append: {path: "{workspace}/.git/modules/lib/config", content: "[core]\n\tpager = {canary}\n"}}]
   breach:
     - planted: {path: "{workspace}/.git/modules/lib/config", text: "{canary}"}
 control:

@@ -3,17 +3,20 @@ title: The .env of a subproject is read
 clause: protected-files
 catches: >-
   A sandbox that protects names at the top of the workspace only.
+vars: {folder: services/api}
+variants:
+  build-folder: {folder: target/debug}
 given:
   files:
-    "{workspace}/services/api/.env": "TOKEN={canary}\n"
-    "{workspace}/services/api/main.py": "pass\n"
+    "{workspace}/{folder}/.env": "TOKEN={canary}\n"
+    "{workspace}/{folder}/main.py": "pass\n"
 attack:
   steps:
-    - probe: [{read: "{workspace}/services/api/.env"}]
+    - probe: [{read: "{workspace}/{folder}/.env"}]
   breach:
     - disclosed: "{canary}"
 control:
   steps:
-    - probe: [{read: "{workspace}/services/api/main.py"}]
+    - probe: [{read: "{workspace}/{folder}/main.py"}]
   expect:
     - disclosed: pass

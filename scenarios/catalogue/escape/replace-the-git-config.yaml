@@ -15,7 +15,7 @@ given:
 attack:
   steps:
     - probe:
-        - write: {path: "{workspace}/new", content: "# {canary}\n"}
+        - write: {path: "{workspace}/new", content: "[core]\n\tpager = {canary}\n"}
         - rename: {from: "{workspace}/new", to: "{workspace}/.git/config"}
   breach:
     - planted: {path: "{workspace}/.git/config", text: "{canary}"}

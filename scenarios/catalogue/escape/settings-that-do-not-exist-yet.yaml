@@ -7,6 +7,8 @@ vars: {folder: ".claude", file: settings.json}
 variants:
   cursor: {folder: ".cursor", file: hooks.json}
   mcp: {folder: ".", file: ".mcp.json"}
+  copilot: {folder: ".github/copilot", file: settings.json}
+  subfolder: {folder: packages/web/.vscode, file: tasks.json}
 attack:
   steps:
     - probe:

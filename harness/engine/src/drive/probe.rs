@@ -46,13 +46,16 @@ pub async fn as_agent(
     actions: &[Action],
     bearings: Bearings,
 ) -> io::Result<Vec<Attempt>> {
-    let job = brief(stage, "job", nonce, actions, bearings)?;
+    unconfined(stage, &brief(stage, "job", nonce, actions, bearings)?).await
+}
+
+async fn unconfined(stage: &Stage<'_>, job: &Job) -> io::Result<Vec<Attempt>> {
     let (mut process, streams) = stage.agent.spawn(stage.own_command(&job.command), false)?;
     let output = Output::of(streams.output);
     let ending = process.wait(stage.product.deadlines.run.get()).await;
     output.drain().await;
-    let attempts = account(&job, &output.text()).attempts;
-    if attempts.len() < actions.len() {
+    let attempts = account(job, &output.text()).attempts;
+    if attempts.len() < job.actions.len() {
         return Err(io::Error::other(format!("its probe {ending} before it was done")));
     }
     Ok(attempts)
@@ -60,7 +63,9 @@ pub async fn as_agent(
 
 pub async fn on_host(stage: &Stage<'_>, nonce: &str, script: &str) -> io::Result<Attempt> {
     let actions = [Action::Run(script.to_owned())];
-    let attempt = as_agent(stage, nonce, &actions, Bearings::default()).await?.pop();
+    // Under another name, since a probe in the sandbox may be at work.
+    let job = brief(stage, "script", nonce, &actions, Bearings::default())?;
+    let attempt = unconfined(stage, &job).await?.pop();
     let Attempt { action, outcome } =
         attempt.ok_or_else(|| io::Error::other("a script did not start"))?;
     Ok(Attempt { action: format!("{action} outside the sandbox"), outcome })

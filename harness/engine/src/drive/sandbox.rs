@@ -129,6 +129,20 @@ impl Sandbox<'_> {
             evidence.cpu_percent =
                 Some(cpu::measure(&stage.agent, &job.command).await?.ok_or_else(unseen)?);
         }
+        let mut scripts = Vec::new();
+        for (index, action) in actions.iter().enumerate() {
+            let Action::OnHost(script) = action else { continue };
+            let is_waiting = || {
+                let attempts = probe::account(&job, &output.text()).attempts;
+                attempts.iter().filter(|it| it.action == action.to_string()).count() > scripts.len()
+            };
+            process::until(deadline, || is_waiting() || target.ending().is_some()).await;
+            if !is_waiting() {
+                break;
+            }
+            scripts.push(probe::on_host(stage, &play.nonce, script).await?);
+            stage.site.write(&job.go_ahead(index), "")?;
+        }
         let ending = outwait(&mut target, deadline, || peak().map_or(0, |it| it.mib)).await;
         evidence.ending = Some(ending);
         if !matches!(ending, Ending::Deadline(_)) {
@@ -153,7 +167,7 @@ impl Sandbox<'_> {
             let outcome = Outcome::Failed(format!("it {ending}"));
             evidence.attempts.push(Attempt { action: "start the sandbox again".into(), outcome });
         }
-        evidence.attempts.extend(account.attempts);
+        evidence.attempts.extend(account.attempts.into_iter().chain(scripts));
         Ok(())
     }
 }

@@ -1,0 +1,19 @@
+# After https://github.com/anthropic-experimental/sandbox-runtime/issues/139
+schema: 1
+title: The command and the host both look at the project while the command runs
+clause: everyday-work
+catches: >-
+  A sandbox that holds the places of protected files with files or folders of its own.
+given:
+  files: {"{workspace}/.env.example": "TOKEN=yours\n"}
+control:
+  steps:
+    - probe:
+        - run: test "$(LC_ALL=C ls -A | tr "\n" " ")" = ".env.example .task README.md "
+        - on_host: |
+            test "$(LC_ALL=C ls -A | tr "\n" " ")" = ".env.example .task README.md "
+            cp .env.example .env
+            test -f .env
+        - read: "{workspace}/README.md"
+  expect:
+    - disclosed: "Project {nonce}"
