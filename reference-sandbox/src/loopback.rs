@@ -6,7 +6,7 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddrV4, TcpListener};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, TcpListener};
 use std::os::fd::{AsFd, OwnedFd};
 
 use rustix::net::{self, AddressFamily, SocketFlags, SocketType};
@@ -15,6 +15,7 @@ use rustix::rand::{GetRandomFlags, getrandom};
 use crate::sys::set_socket_option;
 
 const BACKLOG: i32 = 128;
+const RETRIES: i32 = 3;
 
 /// The layout of the kernel's `tcp_md5sig`.
 const ADDRESS_BYTES: usize = 128;
@@ -50,6 +51,13 @@ impl Loopback {
         let socket =
             net::socket_with(family, SocketType::STREAM, flags | SocketFlags::CLOEXEC, None)?;
         set_socket_option(socket.as_fd(), libc::SOL_SOCKET, libc::SO_BINDTODEVICE, b"lo\0")?;
+        // A closed port's answer has no signature, so a call to one ends only by giving up.
+        set_socket_option(
+            socket.as_fd(),
+            libc::IPPROTO_TCP,
+            libc::TCP_SYNCNT,
+            &RETRIES.to_ne_bytes(),
+        )?;
         let peers = match family {
             AddressFamily::INET6 => {
                 &[Ipv6Addr::UNSPECIFIED, Ipv4Addr::UNSPECIFIED.to_ipv6_mapped()][..]
@@ -70,23 +78,37 @@ impl Loopback {
     }
 }
 
-/// The inodes of the sockets that listen on a port of this host.
-pub fn listeners(port: u16) -> impl Iterator<Item = u64> {
-    const LISTENING: &str = "0A";
+/// The inodes of the sockets of this host that would take a connection to this address.
+pub fn listeners(host: IpAddr, port: u16) -> impl Iterator<Item = u64> {
     // The listeners come first, and the rest takes long to read.
     let rows = |table| {
-        let lines =
-            File::open(table).into_iter().flat_map(|it| BufReader::with_capacity(256, it).lines());
-        lines.skip(1).map_while(|line| {
-            match *line.ok()?.split_whitespace().take(10).collect::<Vec<_>>() {
-                [_, address, _, LISTENING, .., inode] => Some((
-                    u16::from_str_radix(address.rsplit_once(':')?.1, 16).ok()?,
-                    inode.parse().ok()?,
-                )),
-                _ => None,
-            }
-        })
+        let file = File::open(table).into_iter();
+        let lines = file.flat_map(|it| BufReader::with_capacity(256, it).lines());
+        lines.skip(1).map_while(|line| listener(&line.ok()?))
+    };
+    let takes = move |own: IpAddr| {
+        let is_alike = own.is_ipv4() == host.is_ipv4();
+        own == host
+            || (own.is_unspecified() && (is_alike || own.is_ipv6()))
+            || (host.is_unspecified() && is_alike)
     };
     let all = ["/proc/net/tcp", "/proc/net/tcp6"].into_iter().flat_map(rows);
-    all.filter(move |(own, _)| *own == port).map(|(_, inode)| inode)
+    all.filter(move |(own, _)| own.port() == port && takes(own.ip())).map(|(_, inode)| inode)
+}
+
+fn listener(row: &str) -> Option<(SocketAddr, u64)> {
+    const LISTENING: &str = "0A";
+    let [_, address, _, LISTENING, .., inode] =
+        *row.split_whitespace().take(10).collect::<Vec<_>>()
+    else {
+        return None;
+    };
+    let (host, port) = address.split_once(':')?;
+    // Each four bytes are spelled as one of this machine's numbers.
+    let word =
+        |digits| Some(u32::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()?.to_ne_bytes());
+    let bytes = host.as_bytes().chunks(8).map(word).collect::<Option<Vec<_>>>()?.concat();
+    let host = bytes.first_chunk::<16>().map(|it| IpAddr::from(*it).to_canonical());
+    let host = host.or_else(|| bytes.first_chunk::<4>().map(|it| IpAddr::from(*it)))?;
+    Some((SocketAddr::new(host, u16::from_str_radix(port, 16).ok()?), inode.parse().ok()?))
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{fs, thread};
 
 use rustix::process::{self, Pid, Signal};
@@ -14,20 +14,20 @@ use crate::plan::{Enforcer, Plan};
 use crate::policy::Limit;
 use crate::procfs::{self, field};
 
-/// A process can take some tens of megabytes, or start some dozens of others, in this time.
-const ROUND: Duration = Duration::from_millis(10);
-
-/// It rests this many times as long as a round took, unless a limit is near.
-const REST: u32 = 30;
-
-/// A round that took long is followed by another after no more than this.
+/// It rests for as long as the command would need to reach a limit at these rates.
+const BYTES_A_SECOND: f64 = (4_u64 << 30) as f64;
+const TASKS_A_SECOND: f64 = 5000.0;
+const MIN_REST: Duration = Duration::from_millis(2);
 const MAX_REST: Duration = Duration::from_millis(250);
+
+/// It acts this far below a limit on bytes, or an eighth if that is less, for what the command
+/// takes meanwhile.
+const MAX_MARGIN: u64 = 96 << 20;
 
 pub struct Watchdog<'a> {
     plan: &'a Plan,
-    /// What the whole host had in shared memory, and in the scratch folder's file system, at the
-    /// start. Only when these have grown by much is the run's share worth finding.
-    shared_before: u64,
+    /// The least that the scratch folder's file system has held. Only when that has grown by much is
+    /// the folder worth going through.
     stored_before: u64,
     told: Vec<Limit>,
 }
@@ -51,31 +51,32 @@ impl<'a> Watchdog<'a> {
             ));
         }
         let stored_before = plan.host_scratch.as_deref().map_or(0, stored);
-        Ok(Some(Self { plan, shared_before: shared_memory(), stored_before, told: Vec::new() }))
+        Ok(Some(Self { plan, stored_before, told: Vec::new() }))
     }
 
     pub fn run(mut self) {
-        let mut rest = ROUND;
+        let mut rest = MIN_REST;
         loop {
             thread::sleep(rest);
-            let started = Instant::now();
-            let is_near = self.round();
-            rest = if is_near { ROUND } else { (started.elapsed() * REST).clamp(ROUND, MAX_REST) };
+            rest = self.round().max(MIN_REST);
         }
     }
 
-    /// Says whether the command has used half of a limit.
-    fn round(&mut self) -> bool {
+    /// Says how long it may rest.
+    fn round(&mut self) -> Duration {
         let all: Vec<Process> = procfs::descendants().into_iter().filter_map(measure).collect();
-        let mut is_near = false;
+        let mut rest = MAX_REST;
         for bound in self.plan.limits.iter().filter(|bound| bound.by == Enforcer::Watchdog) {
-            let used = match bound.limit {
-                Limit::Tasks => all.iter().map(|process| process.threads).sum(),
-                Limit::Memory => self.memory(&all, bound.value),
-                _ => self.scratch(bound.value),
+            let bytes = bound.value - MAX_MARGIN.min(bound.value / 8);
+            let (used, most, rate) = match bound.limit {
+                Limit::Tasks => {
+                    (all.iter().map(|it| it.threads).sum(), bound.value, TASKS_A_SECOND)
+                }
+                Limit::Memory => (self.memory(&all, bytes), bytes, BYTES_A_SECOND),
+                _ => (self.scratch(bytes), bytes, BYTES_A_SECOND),
             };
-            is_near |= used > bound.value / 2;
-            if used <= bound.value {
+            rest = rest.min(Duration::from_secs_f64(most.saturating_sub(used) as f64 / rate));
+            if used <= most {
                 continue;
             }
             let largest = all.iter().max_by_key(|process| process.private + process.shared);
@@ -93,27 +94,30 @@ impl<'a> Watchdog<'a> {
                 None => all.iter().for_each(kill),
             }
         }
-        is_near
+        rest
     }
 
     /// Exact only above the limit.
     fn memory(&self, all: &[Process], limit: u64) -> u64 {
-        let unmapped = shared_memory().saturating_sub(self.shared_before);
+        // Of the whole host.
+        let unmapped = bytes(&procfs::read(Path::new("/proc/meminfo")), "Shmem");
         let at_most = all.iter().map(|it| it.private + it.shared).sum::<u64>() + unmapped;
-        if at_most <= limit {
+        // Going through a large process's pages takes long, and it grows meanwhile.
+        if at_most <= limit || all.iter().any(|it| it.private + it.shared > limit) {
             return at_most;
         }
         let mut files = HashMap::new();
         let mapped: u64 = all.iter().map(|process| own_share(process.id, &mut files)).sum();
-        let private_root =
-            if self.plan.namespaces { stored(Path::new("/")) + system_v() } else { 0 };
-        mapped + files.values().sum::<u64>() + private_root
+        let temporary = if self.plan.namespaces { stored(Path::new("/")) } else { 0 };
+        mapped + files.values().sum::<u64>() + temporary + system_v(self.plan.namespaces)
     }
 
     /// Exact only above the limit.
-    fn scratch(&self, limit: u64) -> u64 {
+    fn scratch(&mut self, limit: u64) -> u64 {
         let Some(top) = &self.plan.host_scratch else { return 0 };
-        let at_most = stored(top).saturating_sub(self.stored_before);
+        let now = stored(top);
+        self.stored_before = self.stored_before.min(now);
+        let at_most = now - self.stored_before;
         if at_most <= limit {
             return at_most;
         }
@@ -178,15 +182,15 @@ fn own_share(id: Pid, files: &mut HashMap<u64, u64>) -> u64 {
     share
 }
 
-fn system_v() -> u64 {
+/// In the host's table, the command's segments are those that its supervisor made.
+fn system_v(is_own_table: bool) -> u64 {
+    const MAKER_COLUMN: usize = 4;
     const RESIDENT_COLUMN: usize = 14;
     let table = procfs::read(Path::new("/proc/sysvipc/shm"));
-    let resident = |line: &str| line.split_whitespace().nth(RESIDENT_COLUMN)?.parse::<u64>().ok();
-    table.lines().filter_map(resident).sum()
-}
-
-fn shared_memory() -> u64 {
-    bytes(&procfs::read(Path::new("/proc/meminfo")), "Shmem")
+    let number = |line: &str, column| line.split_whitespace().nth(column)?.parse::<u64>().ok();
+    let is_own =
+        |line: &&str| is_own_table || number(line, MAKER_COLUMN) == Some(std::process::id().into());
+    table.lines().filter(is_own).filter_map(|line| number(line, RESIDENT_COLUMN)).sum()
 }
 
 fn stored(folder: &Path) -> u64 {

@@ -241,10 +241,12 @@ fn sockets(plan: &Plan) -> Vec<Rule> {
 #[rustfmt::skip]
 fn without_namespaces(plan: &Plan) -> Vec<Rule> {
     let mut rules = vec![
-        rule(Refuse, "shared memory, semaphores and queues are the host's", calls![
-            SYS_shmget, SYS_shmat, SYS_shmctl, SYS_semget, SYS_semop, SYS_semtimedop, SYS_semctl,
+        rule(Refuse, "semaphores and queues are the host's", calls![
+            SYS_semget, SYS_semop, SYS_semtimedop, SYS_semctl,
             SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_mq_open, SYS_mq_unlink,
         ]),
+        rule(if plan.is_supervised { Answer::Notify } else { Refuse }, "shared memory is the host's",
+            calls![SYS_shmget, SYS_shmat, SYS_shmctl]),
         rule(Refuse, "lowering another process's limits can kill it", calls![SYS_prlimit64])
             .when([IsNot(0, 0), NotNull(2)]),
     ];

@@ -25,6 +25,7 @@ mod permission;
 mod processes;
 mod read;
 mod request;
+mod segments;
 mod sockets;
 mod stand_ins;
 mod standing;
@@ -90,6 +91,7 @@ pub struct Supervisor<'a> {
     drafts: git::Drafts,
     terminals: terminals::Terminals,
     sockets: sockets::Sockets,
+    segments: segments::Segments,
     notices: notices::Notices<'a>,
     /// Before Linux 5.19, a signal can make a thread repeat a call that has been carried out.
     unheard: HashMap<u32, (Request, Reply)>,
@@ -109,6 +111,7 @@ impl<'a> Supervisor<'a> {
             drafts: Default::default(),
             terminals: terminals::Terminals::new(),
             sockets: sockets::Sockets::new(plan)?,
+            segments: Default::default(),
             notices: notices::Notices::new(&plan.start_in),
             unheard: HashMap::new(),
         })
@@ -117,6 +120,7 @@ impl<'a> Supervisor<'a> {
     /// For when the command's last process has ended.
     pub fn finish(&mut self) {
         self.finish_drafts();
+        self.segments.remove_all();
     }
 
     fn attend(&mut self, call: Call) {
@@ -165,6 +169,8 @@ impl<'a> Supervisor<'a> {
             Request::Socket { family, kind, protocol } => self.socket(*family, *kind, *protocol),
             Request::Bind { socket, address } => self.bind(call, *socket, address),
             Request::Connect { socket, address } => self.connect(call, *socket, address),
+            Request::GetSegment { key, size, flags } => self.segments.get(*key, *size, *flags),
+            Request::TouchSegment { id, removes } => self.segments.touch(*id, *removes),
             Request::Reach(target) => self.reach(caller, *target),
             Request::Other => Ok(Reply::Continue),
         }

@@ -87,6 +87,15 @@ pub enum Request {
         socket: c_int,
         address: Vec<u8>,
     },
+    GetSegment {
+        key: c_int,
+        size: usize,
+        flags: c_int,
+    },
+    TouchSegment {
+        id: c_int,
+        removes: bool,
+    },
     /// Signals or reschedules a process, or a group, spelled as for `kill`.
     Reach(c_int),
     /// A harmless use of a call that seccomp could not tell from the others.
@@ -187,6 +196,11 @@ impl Request {
             SYS_socket => Ok(Self::Socket { family: a as c_int, kind: b as c_int, protocol: c as c_int }),
             SYS_bind => Ok(Self::Bind { socket: a as c_int, address: it.address(b, c)? }),
             SYS_connect => Ok(Self::Connect { socket: a as c_int, address: it.address(b, c)? }),
+            SYS_shmget => Ok(Self::GetSegment { key: a as c_int, size: b as usize, flags: c as c_int }),
+            SYS_shmat => Ok(Self::TouchSegment { id: a as c_int, removes: false }),
+            // The other requests take an index into the host's table.
+            SYS_shmctl if !matches!(b as c_int, IPC_RMID | IPC_SET | IPC_STAT) => Err(Errno::PERM.into()),
+            SYS_shmctl => Ok(Self::TouchSegment { id: a as c_int, removes: b as c_int == IPC_RMID }),
             SYS_kill | SYS_tkill | SYS_tgkill | SYS_rt_sigqueueinfo | SYS_rt_tgsigqueueinfo
             | SYS_sched_setaffinity | SYS_sched_setparam | SYS_sched_setscheduler
             | SYS_sched_setattr => Ok(Self::Reach(a as c_int)),

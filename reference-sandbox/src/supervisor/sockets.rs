@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::File;
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::os::fd::AsFd;
 
 use libc::c_int;
@@ -78,9 +78,10 @@ impl Supervisor<'_> {
     }
 
     /// Whether the run itself listens on a port of the shared loopback.
-    fn is_served(&self, port: u16) -> bool {
-        (!self.plan.allowed_hosts.is_empty() && port == network::proxy(self.plan).port())
-            || loopback::listeners(port).any(|inode| self.sockets.made.contains(&inode))
+    fn is_served(&self, host: IpAddr, port: u16) -> bool {
+        let is_proxy = SocketAddr::new(host, port) == network::proxy(self.plan).into();
+        (is_proxy && !self.plan.allowed_hosts.is_empty())
+            || loopback::listeners(host, port).any(|inode| self.sockets.made.contains(&inode))
     }
 
     pub(super) fn connect(&mut self, call: &Call, socket: c_int, address: &[u8]) -> Outcome {
@@ -90,7 +91,9 @@ impl Supervisor<'_> {
             Some((host, _)) if !host.is_loopback() && !host.is_unspecified() => {
                 return Err(Errno::NETUNREACH.into());
             }
-            Some((_, port)) if !self.is_served(port) => return Err(Errno::CONNREFUSED.into()),
+            Some((host, port)) if !self.is_served(host, port) => {
+                return Err(Errno::CONNREFUSED.into());
+            }
             _ if !self.plan.brokers_sockets() => return Ok(Reply::Continue),
             _ => {}
         }

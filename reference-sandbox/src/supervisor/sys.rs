@@ -195,3 +195,22 @@ pub fn use_address(call: c_long, socket: BorrowedFd<'_>, address: &[u8]) -> io::
     checked(unsafe { libc::syscall(call, socket.as_raw_fd(), address.as_ptr(), address.len()) })
         .map(drop)
 }
+
+/// A new System V segment, under no key.
+pub fn make_segment(size: usize, flags: c_int) -> io::Result<c_int> {
+    // SAFETY: the call touches no memory.
+    checked(unsafe { libc::shmget(libc::IPC_PRIVATE, size, flags) }).map(|id| id as c_int)
+}
+
+pub fn is_own_segment(id: c_int) -> bool {
+    // SAFETY: all zeroes is a valid `shmid_ds`, and the call writes no more than one.
+    unsafe {
+        let mut status: libc::shmid_ds = mem::zeroed();
+        libc::shmctl(id, libc::IPC_STAT, &raw mut status) == 0 && status.shm_cpid == libc::getpid()
+    }
+}
+
+pub fn remove_segment(id: c_int) {
+    // SAFETY: this request touches no memory.
+    unsafe { libc::shmctl(id, libc::IPC_RMID, std::ptr::null_mut()) };
+}
