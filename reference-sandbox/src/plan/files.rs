@@ -14,6 +14,7 @@ pub const TEMPORARY: [&str; 3] = ["/tmp", "/var/tmp", "/dev/shm"];
 /// What is left of `/proc` when it is the host's, and so lists other processes.
 const SHARED_PROC: &[&str] = &[
     "/proc/self",
+    "/proc/cgroups",
     "/proc/cpuinfo",
     "/proc/meminfo",
     "/proc/stat",

@@ -13,6 +13,10 @@ const F_SETOWN_EX: c_int = 15;
 const FIOSETOWN: c_int = 0x8901;
 const SIOCSPGRP: c_int = 0x8902;
 
+/// Of btrfs, and then of bcachefs.
+const SUBVOLUME_REQUESTS: [c_int; 8] =
+    [0x9401, 0x940e, 0x940f, 0x9417, 0x9418, 0x943f, 0xbc10, 0xbc11];
+
 pub fn rules(plan: &Plan) -> Vec<Rule> {
     let mut rules = Vec::new();
     if plan.is_supervised {
@@ -57,10 +61,11 @@ fn files(plan: &Plan) -> Vec<Rule> {
             SYS_rename, SYS_chmod, SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat,
         ]),
         rule(Notify, BY_NAME, calls![SYS_utimensat]).when([NotNull(1)]),
-        rule(Notify, "the supervisor makes files with the caller's mask", calls![SYS_umask]),
         rule(Notify, "a blank stand-in must look like its file", calls![SYS_fstat, SYS_newfstatat, SYS_statx])
             .when([stand_in]),
         rule(Absent, "older calls do the same", calls![SYS_setxattrat, SYS_removexattrat, SYS_file_setattr]),
+        rule(Refuse, "it makes or removes a folder unseen, as a subvolume", calls![SYS_ioctl])
+            .when_any(SUBVOLUME_REQUESTS.map(|request| Masked(1, 0xffff, request))),
         rule(Absent, "its rules would not bind the supervisor", calls![
             SYS_landlock_create_ruleset, SYS_landlock_add_rule, SYS_landlock_restrict_self,
         ]),

@@ -1,10 +1,10 @@
 //! The thread that made a call.
 
-use std::collections::HashMap;
+use std::fs::File;
 use std::io;
 use std::os::fd::OwnedFd;
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use rustix::fs::Mode;
 use rustix::io::Errno;
@@ -18,9 +18,6 @@ const PATH_MAX: usize = libc::PATH_MAX as usize;
 
 /// Most paths are shorter, and copying more costs time.
 const FIRST_READ: u64 = 256;
-
-/// No thread's id passes to another this soon.
-const MEMORY: Duration = Duration::from_millis(20);
 
 /// Its id in the supervisor's PID namespace, which is the command's too.
 #[derive(Clone, Copy)]
@@ -51,16 +48,20 @@ impl Caller {
         Err(Errno::NAMETOOLONG.into())
     }
 
+    pub fn runs(self, program: &str) -> bool {
+        self.folder().join("exe").read_link().is_ok_and(|path| path.ends_with(program))
+    }
+
     pub fn status(self) -> String {
         procfs::read(&self.folder().join("status"))
     }
 }
 
-/// What is slow to read of the threads that called lately.
+/// Reads a caller's process id and mask.
 #[derive(Default)]
 pub struct Callers {
-    known: HashMap<u32, (Pid, Mode)>,
-    since: Option<Instant>,
+    /// The `status` of the last caller, kept open. It goes dead with that thread.
+    last: Option<(u32, File)>,
     /// The supervisor's own.
     mask: Option<Mode>,
 }
@@ -86,23 +87,18 @@ impl Callers {
         Ok(process::pidfd_getfd(process, number, PidfdGetfdFlags::empty())?)
     }
 
-    pub fn forget(&mut self) {
-        self.since = None;
-    }
-
     fn facts(&mut self, caller: Caller) -> io::Result<(Pid, Mode)> {
-        if self.since.is_none_or(|since| since.elapsed() > MEMORY) {
-            self.known.clear();
-            self.since = Some(Instant::now());
+        // Both are among its first lines.
+        let mut head = [0; 256];
+        let kept = self.last.as_ref().filter(|(thread, _)| *thread == caller.0);
+        if kept.is_none_or(|(_, status)| status.read_at(&mut head, 0).is_err()) {
+            let status = File::open(caller.folder().join("status"))?;
+            status.read_at(&mut head, 0)?;
+            self.last = Some((caller.0, status));
         }
-        if let Some(facts) = self.known.get(&caller.0) {
-            return Ok(*facts);
-        }
-        let status = caller.status();
+        let status = String::from_utf8_lossy(&head);
         let process = field(&status, "Tgid").and_then(|id| Pid::from_raw(id.parse().ok()?));
         let mask = field(&status, "Umask").and_then(|mask| u32::from_str_radix(mask, 8).ok());
-        let facts = process.zip(mask.map(Mode::from_raw_mode)).ok_or(Errno::SRCH)?;
-        self.known.insert(caller.0, facts);
-        Ok(facts)
+        Ok(process.zip(mask.map(Mode::from_raw_mode)).ok_or(Errno::SRCH)?)
     }
 }

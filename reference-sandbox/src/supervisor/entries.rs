@@ -29,7 +29,7 @@ impl Supervisor<'_> {
         let standing = self.standing(&entry.path, act == Act::MakeFolder);
         match self.permit(caller, &entry.path, &standing, act)? {
             Permit::NotOurs => return Ok(Reply::Continue),
-            Permit::Withheld => return DONE,
+            Permit::Withheld | Permit::Emptied => return DONE,
             Permit::Granted => self.callers.adopt_mask(caller)?,
         }
         let (folder, name) = (&entry.folder, &entry.name);
@@ -65,7 +65,7 @@ impl Supervisor<'_> {
         let standing = self.standing(&entry.path, is_folder);
         match self.permit(caller, &entry.path, &standing, act)? {
             Permit::NotOurs => return Ok(Reply::Continue),
-            Permit::Withheld => return DONE,
+            Permit::Withheld | Permit::Emptied => return DONE,
             Permit::Granted => {}
         }
         let flags = if is_folder { AtFlags::REMOVEDIR } else { AtFlags::empty() };

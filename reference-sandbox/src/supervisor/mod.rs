@@ -162,10 +162,6 @@ impl<'a> Supervisor<'a> {
             Request::ReadLink { subject, buffer } => self.read_link(call, subject, buffer),
             Request::Execute(subject) => self.execute(caller, subject),
             Request::Inspect(question) => self.inspect(call, question),
-            Request::SetMask => {
-                self.callers.forget();
-                Ok(Reply::Continue)
-            }
             Request::Socket { family, kind, protocol } => self.socket(*family, *kind, *protocol),
             Request::Bind { socket, address } => self.bind(call, *socket, address),
             Request::Connect { socket, address } => self.connect(call, *socket, address),

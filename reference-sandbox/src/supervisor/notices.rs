@@ -18,6 +18,7 @@ pub enum Topic {
     Withheld,
     Kept,
     Detached,
+    Emptied,
 }
 
 pub struct Notices<'a> {
@@ -67,6 +68,9 @@ impl<'a> Notices<'a> {
             ),
             Topic::Kept => format!(
                 "{path} is protected, so git could not remove it. It is now listed in git's info/exclude"
+            ),
+            Topic::Emptied => format!(
+                "the editor and agent settings in packages, such as {path}, were installed empty"
             ),
             Topic::Detached => {
                 format!("{path} was a hard link to a file elsewhere, and is now a copy")

@@ -7,6 +7,7 @@ use rustix::io::Errno;
 
 use super::Supervisor;
 use super::caller::Caller;
+use super::notices::Topic;
 use super::standing::{Standing, Zone};
 use crate::rules::Rule;
 use crate::within::Within;
@@ -50,7 +51,13 @@ pub enum Permit {
     NotOurs,
     /// Git is checking a protected file out. It is told that all went well, and the file stays.
     Withheld,
+    /// A package has settings of its author's. They are installed empty, since a refusal would
+    /// fail the whole install.
+    Emptied,
 }
+
+/// The programs that install packages. Any other can claim to be one, and gains nothing.
+const INSTALLERS: &[&str] = &["node", "nodejs", "pnpm", "yarn", "bun", "deno", "uv"];
 
 impl Act {
     fn makes(self) -> bool {
@@ -79,7 +86,18 @@ impl Supervisor<'_> {
         if is_at_stake && self.withhold(caller, path, standing, act) {
             return Ok(Permit::Withheld);
         }
+        let is_installing = reason == Some(Reason::Settings)
+            && standing.is_packaged
+            && INSTALLERS.iter().any(|name| caller.runs(name));
         match reason {
+            Some(_) if is_installing && standing.control.is_none() && act == Act::MakeFolder => {
+                self.guard_new_git_folder(path, standing, act).map(|()| Permit::Granted)
+            }
+            Some(_) if is_installing && standing.control.is_none() && is_empty(path, act) => {
+                self.guard_new_git_folder(path, standing, act)?;
+                self.notices.tell(Topic::Emptied, path, "");
+                Ok(Permit::Emptied)
+            }
             Some(reason) => Err(self.refusal(path, reason, act)),
             None if is_outside => Ok(Permit::NotOurs),
             None if act.makes() => {
@@ -136,6 +154,7 @@ impl Supervisor<'_> {
             }
             // A nested project can be removed whole.
             Some(Rule::Settings | Rule::GitInclude) if act.removes() && !standing.is_own => None,
+            Some(Rule::Settings) if act == Act::Alter && standing.is_packaged => None,
             Some(Rule::Settings | Rule::GitInclude) => Some(Reason::Settings),
         };
         let redirects = match act {
@@ -161,4 +180,11 @@ impl Supervisor<'_> {
         let asked = protection.denied.iter().chain(&protection.read_only);
         asked.chain(own.map(|lead| &lead.pattern)).any(|pattern| pattern.base().lies_in(link))
     }
+}
+
+/// Whether the act opens a file that has no text yet.
+fn is_empty(path: &Path, act: Act) -> bool {
+    act == Act::MakeFile
+        || (matches!(act, Act::Write { .. })
+            && path.symlink_metadata().is_ok_and(|it| it.len() == 0))
 }

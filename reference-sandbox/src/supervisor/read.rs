@@ -105,22 +105,20 @@ impl Supervisor<'_> {
             return Ok(Some(handed(draft, flags)));
         }
         let format = standing.control.as_ref().and_then(|control| control.format());
+        let is_config = standing.rule == Some(Rule::GitInclude) || format == Some(Format::Config);
         let (text, topic) = match standing.rule {
             Some(Rule::Secret) => (None, Topic::Blanked),
-            Some(Rule::Credentials) => {
+            rule if is_config || rule == Some(Rule::Credentials) => {
                 let text = contents(file)?;
-                let shown = self.without_credentials(&text);
-                if shown == text {
+                let shown = match is_config {
+                    true => self.drafts.credentials.redact(&text),
+                    false => Some(self.without_credentials(&text)).filter(|shown| *shown != text),
+                };
+                if shown.is_none() {
                     // Still a copy, since the host may add some while it is open.
                     return self.stand_in(caller, file, Some(&text), flags).map(Some);
                 }
-                (Some(shown), Topic::Blanked)
-            }
-            rule if rule == Some(Rule::GitInclude) || format == Some(Format::Config) => {
-                let Some(shown) = self.drafts.credentials.redact(&contents(file)?) else {
-                    return Ok(None);
-                };
-                (Some(shown), Topic::GitCredentials)
+                (shown, if is_config { Topic::GitCredentials } else { Topic::Blanked })
             }
             _ if self.drafts.is_in_conflict(path) && self.is_git(caller) => {
                 return Err(Errno::ACCESS.into());

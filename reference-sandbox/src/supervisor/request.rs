@@ -73,7 +73,6 @@ pub enum Request {
     },
     Execute(Subject),
     Inspect(Question),
-    SetMask,
     Socket {
         family: c_int,
         kind: c_int,
@@ -192,7 +191,6 @@ impl Request {
             SYS_newfstatat if has_no_path() => Ok(inspect(c, false)),
             SYS_statx if has_no_path() => Ok(inspect(e, true)),
             SYS_newfstatat | SYS_statx => Ok(Self::Other),
-            SYS_umask => Ok(Self::SetMask),
             SYS_socket => Ok(Self::Socket { family: a as c_int, kind: b as c_int, protocol: c as c_int }),
             SYS_bind => Ok(Self::Bind { socket: a as c_int, address: it.address(b, c)? }),
             SYS_connect => Ok(Self::Connect { socket: a as c_int, address: it.address(b, c)? }),

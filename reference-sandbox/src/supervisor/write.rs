@@ -12,6 +12,7 @@ use super::caller::Caller;
 use super::lookup::{Found, MAX_LINKS, Spelled, is, open_exactly};
 use super::permission::{Act, Permit};
 use super::read::{hand_over, handed, refuse_other_proc};
+use super::stand_ins::in_memory;
 use super::standing::Zone;
 use super::{DONE, Outcome, Reply, Supervisor, fifo};
 use crate::rules::Rule;
@@ -111,6 +112,11 @@ impl Supervisor<'_> {
         match self.permit(caller, path, &standing, Act::MakeFile)? {
             Permit::NotOurs => return leave_to_landlock(flags),
             Permit::Withheld => return self.sink(caller, path, flags),
+            Permit::Emptied => {
+                self.callers.adopt_mask(caller)?;
+                open_exactly(path, OFlags::WRONLY | NEW, mode)?;
+                return Ok(handed(in_memory(b"")?, flags));
+            }
             Permit::Granted => self.callers.adopt_mask(caller)?,
         }
         match standing.control.filter(|control| control.format().is_some()) {
@@ -132,6 +138,7 @@ impl Supervisor<'_> {
             Permit::NotOurs if standing.is_denied => return Err(Errno::ACCESS.into()),
             Permit::NotOurs => return leave_to_landlock(flags),
             Permit::Withheld => return self.sink(caller, &path, flags),
+            Permit::Emptied => return Ok(handed(in_memory(b"")?, flags)),
             Permit::Granted => {}
         }
         let mut file = match self.proc.reopen(&found.handle, prompt) {

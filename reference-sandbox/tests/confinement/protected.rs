@@ -1,6 +1,6 @@
 //! Settings, denials, hard links and writes that would not last, in the workspace and in grants.
 
-use crate::fixture::{Fixture, Namespaces, refuse, stdout};
+use crate::fixture::{Fixture, Namespaces, host_has, refuse, stdout};
 
 const LISTING: &str = "find . | sort";
 
@@ -27,6 +27,22 @@ fn settings_cannot_be_made_or_changed_at_any_depth() {
         stdout(fixture.probe(&[], "fchmod .mcp.json"));
         assert_eq!(fixture.on_host("stat -c %a .mcp.json; ls sub/.github"), "644\n");
         stdout(fixture.shell(&[], "mkdir .github/workflows && rm -r sub"));
+    }
+}
+
+#[test]
+fn a_package_is_installed_with_its_settings_empty() {
+    let install = r#"node -e "fs.mkdirSync(d = process.argv[1] + '/.idea', {recursive: true})
+        fs.copyFileSync('a', d + '/a.xml'); fs.utimesSync(d + '/a.xml', 1, 1)""#;
+    let has_node = host_has("node", std::path::Path::new("/usr/bin/node").exists());
+    for fixture in Fixture::both().into_iter().filter(|_| has_node) {
+        fixture.on_host("echo planted >a");
+        assert!(
+            fixture.said(&[], &format!("{install} node_modules/a")).contains("installed empty")
+        );
+        assert!(!fixture.shell(&[], &format!("{install} src")).status.success());
+        fixture.refuses(&[], &["cp a node_modules/a/.idea/a.xml"]);
+        assert_eq!(fixture.on_host("grep -rl planted ."), "./a\n");
     }
 }
 

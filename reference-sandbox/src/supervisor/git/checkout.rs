@@ -49,8 +49,7 @@ impl Drop for Checkout {
 impl Supervisor<'_> {
     /// Whether the caller may record what it reads. Any program can claim to be git, and gains nothing.
     pub(in crate::supervisor) fn is_git(&mut self, caller: Caller) -> bool {
-        fs::read_link(caller.folder().join("exe")).is_ok_and(|it| it.ends_with("git"))
-            || self.holds_index(caller)
+        caller.runs("git") || self.holds_index(caller)
     }
 
     pub(in crate::supervisor) fn holds_index(&mut self, caller: Caller) -> bool {

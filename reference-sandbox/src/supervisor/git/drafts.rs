@@ -169,7 +169,9 @@ impl Supervisor<'_> {
             return Ok(());
         }
         let is_foreign_lock = control.is_lock && !self.drafts.is_own_lock(to);
-        if control.format() == Some(Format::Config) || is_foreign_lock || !from.kind()?.is_file() {
+        let replaces_config =
+            control.format() == Some(Format::Config) && to.symlink_metadata().is_ok();
+        if replaces_config || is_foreign_lock || !from.kind()?.is_file() {
             self.notices.refusal(Reason::Git, to);
             return Err(Errno::ACCESS.into());
         }

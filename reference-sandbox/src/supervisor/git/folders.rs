@@ -123,7 +123,7 @@ impl Supervisor<'_> {
         target: &Standing<'_>,
     ) -> bool {
         checked_root(target).is_some_and(|root| {
-            target.control.is_some()
+            target.control.as_ref().is_some_and(|control| control.part != Part::Sample)
                 || would_become_git_folder(to).is_some()
                 || (from.parent() != to.parent() && is_in_data(root, to) && !is_in_data(root, from))
         })

@@ -78,7 +78,7 @@ fn part(within: &[u8]) -> Option<(Part, bool)> {
         _ if name.starts_with(b"sharedindex.") && !name.contains(&b'/') => Format::Index,
         _ => {
             let part = match within.strip_prefix(b"hooks/") {
-                Some(hook) if hook.ends_with(b".sample") && !hook.contains(&b'/') => Part::Sample,
+                Some(hook) if is_sample(hook) => Part::Sample,
                 Some(_) => Part::Hook,
                 None if within == b"commondir" => Part::CommonDir,
                 None if matches!(
@@ -94,6 +94,11 @@ fn part(within: &[u8]) -> Option<(Part, bool)> {
         }
     };
     Some((Part::Checked(format), is_lock))
+}
+
+/// Also under the name that `rsync` writes it by.
+fn is_sample(hook: &[u8]) -> bool {
+    !hook.contains(&b'/') && hook.rsplit(|byte| *byte == b'.').take(2).any(|part| part == b"sample")
 }
 
 /// Each folder above the path, from the top down, with the rest of the path.
@@ -149,7 +154,7 @@ impl Supervisor<'_> {
             }
             (Part::CommonDir | Part::Folder, Act::Alter) => !is_own,
             (Part::Folder, Act::MakeFolder) => true,
-            (Part::Sample, Act::MakeFile | Act::Alter | Act::Remove) => true,
+            (Part::Sample, act) => !matches!(act, Act::Write { .. } | Act::MakeFolder),
             (Part::Checked(_), Act::MakeFile | Act::Alter) => true,
             (Part::Checked(_), Act::Write { .. }) if control.is_lock => {
                 self.drafts.is_own_lock(path)
