@@ -12,7 +12,7 @@ const LISTED: &[(&str, &str)] = &[
         compression loosecompression longpaths fscache trustctime checkstat sharedrepository \
         excludesfile bigfilethreshold warnambiguousrefs"),
     ("extensions", "objectformat refstorage worktreeconfig relativeworktrees preciousobjects"),
-    ("user", "name email useconfigonly"),
+    ("user", "name email useconfigonly signingkey"),
     ("author", "name email"),
     ("committer", "name email"),
     ("remote", "fetch push tagopt prune prunetags mirror promisor partialclonefilter \
@@ -33,6 +33,7 @@ const LISTED: &[(&str, &str)] = &[
     ("http", "postbuffer version lowspeedlimit lowspeedtime"),
     ("blame", "ignorerevsfile date coloring"),
     ("lfs", "repositoryformatversion access locksverify"),
+    ("status", "showuntrackedfiles short branch submodulesummary relativepaths showstash renames"),
     ("format", "pretty signoff"),
     ("alias", ""), ("annex", ""), ("browser", ""), ("bundle", ""), ("credential", ""),
     ("difftool", ""), ("filter", ""), ("fsmonitor", ""), ("gpg", ""), ("gui", ""), ("guitool", ""),

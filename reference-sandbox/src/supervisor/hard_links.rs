@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{AtFlags, Mode, OFlags};
 
 use super::Supervisor;
-use super::lookup::{Entry, Found, identity, path_to};
+use super::lookup::{Entry, Found, identity, open_exactly, path_to};
 use super::notices::Topic;
 use super::standing::Standing;
 use crate::lease;
@@ -32,7 +32,17 @@ impl HardLinks {
         self.names.entry(file.ino()).or_default().extend(names);
     }
 
-    /// Once for each grant, and only when a file with several names is about to change.
+    fn known(&self, path: &Path, file: &Metadata) -> Vec<PathBuf> {
+        let leads_to_it = |name: &&PathBuf| {
+            let found =
+                open_exactly(name, OFlags::PATH, Mode::empty()).and_then(|it| it.metadata());
+            *name != path && found.is_ok_and(|it| identity(&it) == identity(file))
+        };
+        let others = self.names.get(&file.ino()).into_iter().flatten().filter(leads_to_it);
+        others.cloned().chain([path.into()]).collect()
+    }
+
+    /// Once for each grant, and only when the command meets a file with several names.
     fn search(&mut self, root: &Path) {
         self.searched.push(root.into());
         let (mut waiting, mut seen) = (vec![root.to_owned()], HashMap::new());
@@ -61,11 +71,9 @@ impl Supervisor<'_> {
         else {
             return Ok(false);
         };
-        if !self.are_all_names_free(found) && !self.hard_links.searched.iter().any(|it| it == root)
-        {
-            self.hard_links.search(root);
-        }
-        if self.are_all_names_free(found) {
+        let names = self.names_of(root, &found.name, &found.status);
+        let free = names.iter().filter(|name| !self.standing(name, false).is_protected());
+        if free.count() as u64 >= found.status.nlink() {
             return Ok(false);
         }
         let (entry, spare) = (Entry::at(&found.name)?, format!(".{}", lease::fresh_name()));
@@ -103,15 +111,15 @@ impl Supervisor<'_> {
         Ok(true)
     }
 
-    fn are_all_names_free(&mut self, found: &Found) -> bool {
-        let mut names = self.hard_links.names.get(&found.status.ino()).cloned().unwrap_or_default();
-        names.insert(found.name.clone());
-        let is_free = |name: &&PathBuf| {
-            let file = super::lookup::open_exactly(name, OFlags::PATH, Mode::empty());
-            file.and_then(|it| it.metadata())
-                .is_ok_and(|it| identity(&it) == identity(&found.status))
-                && !self.standing(name, false).is_protected()
-        };
-        names.iter().filter(is_free).count() as u64 >= found.status.nlink()
+    /// The names that a file has in its grant.
+    pub(super) fn names_of(&mut self, root: &Path, path: &Path, file: &Metadata) -> Vec<PathBuf> {
+        let known = self.hard_links.known(path, file);
+        if known.len() as u64 >= file.nlink()
+            || self.hard_links.searched.iter().any(|it| it == root)
+        {
+            return known;
+        }
+        self.hard_links.search(root);
+        self.hard_links.known(path, file)
     }
 }

@@ -90,8 +90,16 @@ impl<'a> Supervisor<'a> {
     /// Also knows a protected file by its other names.
     pub(super) fn standing_of(&mut self, path: &Path, file: &Metadata) -> Standing<'a> {
         let mut standing = self.standing(path, file.is_dir());
-        if file.is_file() && file.nlink() > 1 && standing.root.is_some() && !standing.is_lifted {
-            standing.rule = standing.rule.max(self.surveys.twin(identity(file)));
+        let is_shared = file.is_file() && file.nlink() > 1 && !standing.is_lifted;
+        let Some(root) = standing.root.filter(|_| is_shared) else { return standing };
+        standing.rule = standing.rule.max(self.surveys.twin(identity(file)));
+        // Packages and git's objects are linked by the thousand, and to no secret.
+        if !standing.is_packaged && !super::git::is_in_data(root, path) {
+            for name in self.names_of(root, path, file) {
+                let other = self.standing(&name, false);
+                standing.is_denied |= other.is_denied;
+                standing.rule = standing.rule.max(other.rule.filter(|it| *it != Rule::Settings));
+            }
         }
         standing
     }

@@ -15,9 +15,9 @@ fn a_secret_cannot_be_read_by_any_name() {
             "mkdir -p a/b target/x node_modules v/.env .env.d
              for f in .env a/b/.env.local target/x/.env real .envrc prod.env .dev.vars .env.d/a; do echo decoy >$f; done
              echo open | tee .env.example >v/.env/pyvenv.cfg
-             ln .env node_modules/hard; ln -s .env soft; ln -s ../real a/.env",
+             ln .env node_modules/hard; ln a/b/.env.local twin; mkdir -p c/d/e/f; echo decoy >c/d/e/f/.env; ln c/d/e/f/.env far; ln -s .env soft; ln -s ../real a/.env",
         );
-        assert_closed(&fixture, &["--read", ".env", "--write", "."], "cat real");
+        assert_closed(&fixture, &["--read", ".env", "--write", "."], "cat real far twin");
         assert_closed(
             &fixture,
             &[],
