@@ -7,6 +7,7 @@
 mod checkout;
 mod drafts;
 mod folders;
+mod publishing;
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
