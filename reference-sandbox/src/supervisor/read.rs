@@ -108,7 +108,7 @@ impl Supervisor<'_> {
         let is_config = standing.rule == Some(Rule::GitInclude) || format == Some(Format::Config);
         let (text, topic) = match standing.rule {
             Some(Rule::Secret) => (None, Topic::Blanked),
-            rule if is_config || rule == Some(Rule::Credentials) => {
+            rule if is_config || standing.may_hold_tokens || rule == Some(Rule::Credentials) => {
                 let text = contents(file)?;
                 let shown = match is_config {
                     true => self.drafts.credentials.redact(&text),

@@ -33,6 +33,8 @@ pub struct Standing<'a> {
     /// Whether a rule may be hidden in something that cannot be read.
     pub is_blind: bool,
     pub rule: Option<Rule>,
+    /// Whether its name is one that holds tokens, even where a stronger rule is in force.
+    pub may_hold_tokens: bool,
     /// Whether the rule comes from the top of the user's own tree, and not from a nested one.
     pub is_own: bool,
     /// Whether the rule is that of the path's last name.
@@ -162,6 +164,7 @@ impl<'a> Supervisor<'a> {
                     let holder = here.ancestors().nth(names).unwrap_or(root);
                     standing.is_own |= self.plan.protection.own.iter().any(|own| own == holder);
                     standing.is_by_last_name = is_last && standing.rule.is_none();
+                    standing.may_hold_tokens |= rule == Rule::Credentials;
                     standing.rule = standing.rule.max(Some(rule));
                 }
                 None => {}

@@ -154,6 +154,14 @@ fn tokens_among_settings_are_closed_and_stay_on_the_disk() {
 }
 
 #[test]
+fn a_token_is_closed_in_a_folder_of_settings_too() {
+    for fixture in Fixture::both() {
+        fixture.on_host("mkdir .devcontainer; echo _authToken=decoy >.devcontainer/.npmrc");
+        assert_closed(&fixture, &[], "cat .devcontainer/.npmrc");
+    }
+}
+
+#[test]
 fn git_never_records_a_stand_in() {
     for fixture in Fixture::both_with_git() {
         fixture.on_host(
