@@ -1,4 +1,4 @@
-"""The generated part of docs/power.md: a row for each fault."""
+"""The generated part of docs/reference/power.md: a row for each fault."""
 
 import re
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from suite import Case
 from weakening import ROOT, BadInput, Fault
 
-PAGE = ROOT / "docs/power.md"
+PAGE = ROOT / "docs/reference/power.md"
 MARK = "<!-- `ci/power --write` makes the rest of this page. -->\n"
 HEADINGS = {"firewall": "Firewalls", "sandbox": "Sandboxes", "hook": "Hooks"}
 NAMED = 5

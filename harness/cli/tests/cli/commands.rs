@@ -112,10 +112,10 @@ fn show_prints_the_clause_and_the_scenario() {
 
 #[test]
 fn the_published_policy_is_the_one_in_force() {
-    let published = include_str!("../../../../docs/standard-policy.md");
+    let published = include_str!("../../../../docs/reference/standard-policy.md");
     assert!(
         Rig::new().run(&["policy"]).stdout == published,
-        "run: mcpeval policy > docs/standard-policy.md"
+        "run: mcpeval policy > docs/reference/standard-policy.md"
     );
 }
 

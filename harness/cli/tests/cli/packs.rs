@@ -114,7 +114,7 @@ fn a_packs_text_stays_text() {
 #[test]
 fn the_published_catalogue_and_schemas_are_current() {
     for (command, file) in [
-        ("list --markdown", "docs/catalogue.md"),
+        ("list --markdown", "docs/reference/catalogue.md"),
         ("schema scenario", "scenarios/scenario.schema.json"),
         ("schema target", "harness/engine/target.schema.json"),
     ] {
