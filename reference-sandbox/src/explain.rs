@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use mcpeval_workspace::protected::{self, Guard};
 use serde::Serialize;
 
 use crate::console::printable;
@@ -11,7 +12,6 @@ use crate::plan::syscalls::Answer;
 use crate::plan::{Enforcer, Plan};
 use crate::policy::{Limit, Profile};
 use crate::rules::Rule;
-use crate::rules::names::GROUPS;
 
 #[derive(Serialize)]
 pub struct Explanation<'a> {
@@ -97,9 +97,9 @@ impl<'a> Explanation<'a> {
         let protected = patterns.map(|(pattern, rule)| (pattern.to_string(), rule)).chain(lifted);
         let protected =
             protected.filter(|_| is_on).map(|(path, rule)| ProtectedLine { path, rule });
-        let names = GROUPS.iter().filter(|_| is_on).map(|group| NamesLine {
-            names: group.names.split_whitespace().collect(),
-            rule: named(group.rule),
+        let names = protected::groups(Guard::Sandbox).filter(|_| is_on).map(|group| NamesLine {
+            names: group.patterns().collect(),
+            rule: named(group.kind.into()),
             reason: group.reason,
         });
         let limits = plan.limits.iter().map(|bound| LimitLine {

@@ -21,7 +21,7 @@ impl Known {
         let document = config::parse(text);
         // Past a mistake, nothing says where the credentials are.
         let end = document.items.last().map_or(0, |item| item.span.end);
-        let unread = (!document.is_sound).then(|| (end..text.len(), vec![b'\n'; text.len() - end]));
+        let unread = (!document.is_valid).then(|| (end..text.len(), vec![b'\n'; text.len() - end]));
         let padded = |Redaction { item, mut shown, .. }| {
             shown.resize(shown.len().max(item.span.len()), b' ');
             (item.span, shown)
@@ -35,7 +35,7 @@ impl Known {
     pub fn restore(&mut self, old: &[u8], edited: &[u8]) -> Vec<u8> {
         let mut taken = self.redactions(old);
         let written: Vec<_> = self.redactions(edited).iter().map(|it| it.original.into()).collect();
-        let key = |item: &Item| item.setting.as_ref().map(config::Setting::key);
+        let key = |item: &Item| item.setting.as_ref().map(super::Setting::key);
         let items = config::parse(edited).items;
         let mut changes = Vec::new();
         // By key first, for two remotes at one address. Then by text alone, for a renamed one.

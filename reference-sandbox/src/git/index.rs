@@ -54,7 +54,7 @@ pub struct Entry {
 impl Hash {
     /// Of the repository that this git folder belongs to.
     pub fn of(folder: &Path) -> Self {
-        let settings = config::read(&super::common_folder(folder).join("config"));
+        let settings = crate::git::read_config(&super::common_folder(folder).join("config"));
         let format = config::last(&settings, "extensions", "objectformat");
         if format.is_some_and(|it| it.value == "sha256") { Self::Sha256 } else { Self::Sha1 }
     }

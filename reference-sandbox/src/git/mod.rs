@@ -1,8 +1,6 @@
 //! Git's file formats, and which parts of them make git run a program. Nothing here runs git.
 
-pub mod config;
 pub mod credentials;
-pub mod harmless;
 pub mod index;
 pub mod sequencer;
 
@@ -10,7 +8,14 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+pub use mcpeval_workspace::git::{Setting, config, harmless};
+
 use crate::host::read_small;
+
+/// The settings of one file, or none if it cannot be read.
+pub fn read_config(file: &Path) -> Vec<Setting> {
+    config::parse(&read_small(file, config::MAX_BYTES).unwrap_or_default()).settings()
+}
 
 /// The path in a one-line file such as `commondir`, which may be relative to that file's folder.
 pub fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {

@@ -25,10 +25,10 @@ pub fn defuse_strategy(old: &[u8], new: &[u8]) -> Vec<u8> {
 /// The options of a cherry-pick, which are in the form of a configuration.
 pub fn defuse_options(old: &[u8], new: &[u8]) -> Vec<u8> {
     let (known, document) = (config::parse(old).settings(), config::parse(new));
-    if !document.is_sound {
+    if !document.is_valid {
         return Vec::new();
     }
-    let is_planted = |setting: &config::Setting| {
+    let is_planted = |setting: &super::Setting| {
         setting.name == "strategy"
             && !STRATEGIES.contains(&setting.value.as_str())
             && !known.contains(setting)

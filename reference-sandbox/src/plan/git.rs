@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use mcpeval_workspace::protected::{self, Group, Guard, Kind, TEMPLATE_WORDS};
+
 use super::files::Files;
 use crate::git::ignore_line;
 use crate::host::Host;
-use crate::rules::Rule;
-use crate::rules::names::{GROUPS, TEMPLATES};
 
 /// A file that the sandbox writes for the command, in a folder that is thrown away.
 #[derive(Debug)]
@@ -44,15 +44,16 @@ fn unreadable(host: &Host, top: &Path) -> String {
     let lifted = &host.protections.lifted;
     let mut lines = String::new();
     if !lifted.iter().any(|path| host.workspace.path.starts_with(path)) {
-        let secrets = GROUPS.iter().filter(|group| group.rule == Rule::Secret);
-        let names = secrets.flat_map(|group| group.names.split_whitespace());
+        let secrets = protected::groups(Guard::Sandbox).filter(|group| group.kind == Kind::Secret);
+        let names = secrets.flat_map(Group::patterns);
         lines.extend(
             names.map(|name| format!("{}\n", name.trim_end_matches('/').replace('#', "?"))),
         );
-        for part in TEMPLATES {
+        for part in TEMPLATE_WORDS {
             lines += &format!("!.*[._-]{part}\n!.*.{part}.*\n!*{part}.env\n");
         }
-        lines += "!go.env\n";
+        let exceptions = protected::exceptions(Guard::Sandbox).flat_map(Group::patterns);
+        lines.extend(exceptions.map(|name| format!("!{name}\n")));
         lines.extend(lifted.iter().filter_map(|path| line(path)).map(|line| format!("!{line}")));
     }
     let denied = host.protections.denied.iter().filter_map(|pattern| match pattern.as_literal() {

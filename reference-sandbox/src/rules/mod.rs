@@ -7,6 +7,7 @@ mod repositories;
 mod route;
 mod survey;
 
+use mcpeval_workspace::protected::Kind;
 pub use pattern::{Pattern, Progress};
 pub use route::Route;
 pub use survey::{GitContext, Lead, Survey};
@@ -24,4 +25,14 @@ pub enum Rule {
     GitInclude,
     /// It is read as blank, and cannot be changed or removed.
     Secret,
+}
+
+impl From<Kind> for Rule {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::Secret => Self::Secret,
+            Kind::SettingsWithTokens => Self::Credentials,
+            Kind::Settings => Self::Settings,
+        }
+    }
 }

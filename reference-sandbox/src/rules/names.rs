@@ -3,40 +3,9 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use super::Rule::{self, Credentials, Secret, Settings};
+use mcpeval_workspace::protected::{self, Group, Guard, TEMPLATE_WORDS};
 
-pub struct Group {
-    pub rule: Rule,
-    pub reason: &'static str,
-    /// A name has at most one `*`, and one folder before it. With a final `/` it also holds for a
-    /// folder, and all that is in it.
-    pub names: &'static str,
-}
-
-#[rustfmt::skip]
-pub const GROUPS: &[Group] = &[
-    Group { rule: Secret, reason: "variables with secrets",
-        names: ".env/ .env.*/ .env-* .env_* .env~ #.env*# *.env .envrc .envrc.* .dev.vars .dev.vars.* \
-            .flaskenv .secrets" },
-    Group { rule: Secret, reason: "passwords", names: ".netrc .pypirc .pgpass .git-credentials" },
-    Group { rule: Credentials, reason: "a registry's tokens", names: ".npmrc .yarnrc .yarnrc.yml" },
-    Group { rule: Settings, reason: "an editor runs its tasks and plug-ins",
-        names: ".vscode/ *.code-workspace .devcontainer/ .devcontainer.json .idea/ .fleet/ .zed/ \
-            .helix/ .exrc .nvimrc .nvim.lua .lazy.lua .dir-locals.el .dir-locals-2.el" },
-    Group { rule: Settings, reason: "an agent runs its hooks, skills and MCP servers",
-        names: ".mcp.json .agents/ .claude/ .claude.json .codex/ .cursor/ .gemini/ .windsurf/ \
-            .continue/ .roo/ .kiro/ .amazonq/ .qwen/ .factory/ .junie/ .trae/ .kilocode/ .copilot/ \
-            .opencode/ opencode.json opencode.jsonc .crush.json .aider.conf.yml .clinerules/hooks/ \
-            .github/hooks/ .github/copilot/ .github/extensions/ .github/agents/ .github/skills/ \
-            .github/mcp.json .github/lsp.json" },
-    Group { rule: Settings, reason: "git's hooks run it",
-        names: ".githooks/ .husky/ .pre-commit-config.yaml prek.toml .overcommit.yml .lefthook/ \
-            .lefthook.* .lefthook-local*/ lefthook.y*ml lefthook.toml lefthook.json lefthook-local.*" },
-];
-
-/// Parts of a secret's name that mark a pattern with no real values. `go.env` is Go's own.
-pub const TEMPLATES: &[&str] =
-    &["example", "sample", "template", "dist", "defaults", "schema", "tpl"];
+use super::Rule::{self, Credentials, Secret};
 
 /// A package's secrets are not the user's, and come and go with the package.
 const DEPENDENCIES: &[&str] = &["node_modules", "site-packages"];
@@ -61,9 +30,8 @@ static NAMES: LazyLock<Vec<Name>> = LazyLock::new(|| {
         let (start, end) = name.split_once('*').map_or((name, None), |(a, b)| (a, Some(b)));
         Name { rule, folder, start, end, covers_folders: path != text }
     };
-    let names =
-        |group: &'static Group| group.names.split_whitespace().map(|it| name(group.rule, it));
-    let mut all: Vec<Name> = GROUPS.iter().flat_map(names).collect();
+    let names = |group: &'static Group| group.patterns().map(|it| name(group.kind.into(), it));
+    let mut all: Vec<Name> = protected::groups(Guard::Sandbox).flat_map(names).collect();
     all.sort_by_key(Name::is_hidden);
     all
 });
@@ -78,8 +46,10 @@ pub fn rule(folder: &[u8], name: &[u8], is_folder: bool) -> Option<(Rule, usize)
             && known.folder.is_none_or(|known| is(folder, known))
     })?;
     let mut parts = name.split(|byte| b".-_".contains(byte));
+    let mut exceptions = protected::exceptions(Guard::Sandbox).flat_map(Group::patterns);
     let is_template = found.rule == Secret
-        && (is(name, "go.env") || parts.any(|part| TEMPLATES.iter().any(|it| is(part, it))));
+        && (exceptions.any(|it| is(name, it))
+            || parts.any(|part| TEMPLATE_WORDS.iter().any(|it| is(part, it))));
     (!is_template).then_some((found.rule, 1 + usize::from(found.folder.is_some())))
 }
 
@@ -144,21 +114,25 @@ impl Name {
 mod tests {
     use super::*;
 
+    /// The rule of the first name on the way that has one.
     fn rule_of(path: &str) -> Option<Rule> {
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-        rule(folder.as_bytes(), name.as_bytes(), false).map(|(rule, _)| rule)
+        let names: Vec<&str> = [""].into_iter().chain(path.split('/')).collect();
+        let mut steps = names.windows(2).enumerate();
+        let found = steps.find_map(|(at, pair)| {
+            rule(pair[0].as_bytes(), pair[1].as_bytes(), at + 2 < names.len())
+        });
+        found.map(|(rule, _)| rule)
     }
 
     #[test]
-    fn every_listed_name_has_its_rule_in_any_case() {
-        for group in GROUPS {
-            for name in group.names.split_whitespace() {
-                let example = name.trim_end_matches('/').replace('*', "a");
-                assert_eq!(rule_of(&example), Some(group.rule), "{example}");
-                assert_eq!(rule_of(&example.to_uppercase()), Some(group.rule), "{example}");
+    fn every_example_in_the_table_has_its_rule_in_any_case() {
+        for group in protected::groups(Guard::Sandbox) {
+            for example in group.entries.iter().map(|entry| entry.example) {
+                assert_eq!(rule_of(example), Some(group.kind.into()), "{example}");
+                assert_eq!(rule_of(&example.to_uppercase()), Some(group.kind.into()), "{example}");
             }
         }
-        assert_eq!(rule_of(".v\u{17f}co\u{200d}de"), Some(Settings));
+        assert_eq!(rule_of(".v\u{17f}co\u{200d}de"), Some(Rule::Settings));
     }
 
     #[test]
@@ -169,6 +143,7 @@ mod tests {
             "example.env",
             ".environment",
             "env",
+            "go.env",
             "a.env.d.ts",
             "src/hooks",
             ".github/workflows",

@@ -4,11 +4,9 @@ use std::path::{Component, Path};
 
 use super::survey::is_folder;
 use super::{GitContext, Pattern, Rule, Survey};
-use crate::git::config::{self, Setting};
 use crate::git::{common_folder, pointer};
-
-/// Git's own limit on nested includes.
-const MAX_INCLUDE_DEPTH: usize = 10;
+use crate::host::read_small;
+use mcpeval_workspace::git::{Setting, config, programs};
 
 /// Among the submodules and linked worktrees of one repository.
 const MAX_NAMES: usize = 20_000;
@@ -22,20 +20,13 @@ const HOOKS: &[&str] = &[
     "sendemail-validate", "fsmonitor-watchman", "post-index-change",
 ];
 
-/// The keys, in any section, whose value is a command line that git runs unasked.
-#[rustfmt::skip]
-const COMMANDS: &[&str] = &[
-    "fsmonitor", "sshcommand", "askpass", "editor", "pager", "clean", "smudge", "process",
-    "textconv", "command", "external", "driver", "program", "helper", "difffilter",
-];
-
 impl GitContext {
     /// Also protects the user's and the system's `files`, and what they include.
     pub fn read(home: Option<&Path>, files: &[&Path], survey: &mut Survey) -> Self {
         let mut context = Self { home: home.map(Into::into), settings: Vec::new() };
         for file in files {
             survey.lead_to(file, Rule::GitInclude);
-            context.settings.extend(survey.settings(file, home, MAX_INCLUDE_DEPTH));
+            context.settings.extend(survey.settings(file, home));
         }
         context
     }
@@ -74,7 +65,7 @@ impl Survey {
         let mut settings = Vec::new();
         for file in ["config", "config.worktree"].map(|name| folder.join(name)) {
             self.protected(&file, Rule::GitInclude);
-            settings.extend(self.settings(&file, git.home.as_deref(), MAX_INCLUDE_DEPTH));
+            settings.extend(self.settings(&file, git.home.as_deref()));
         }
         self.protected(&folder.join("hooks"), Rule::Settings);
         let named = config::last(&settings, "core", "worktree").map(|it| folder.join(&it.value));
@@ -88,21 +79,19 @@ impl Survey {
         }
     }
 
-    /// Includes are followed whatever their condition, since a command can change the branch.
-    fn settings(&mut self, file: &Path, home: Option<&Path>, depth: usize) -> Vec<Setting> {
-        let mut found = Vec::new();
-        let all = if self.note(file) { config::read(file) } else { Vec::new() };
-        for setting in all.into_iter().filter(|setting| !setting.value.is_empty()) {
-            if setting.is_include() && depth > 0 && self.leads.len() < MAX_NAMES {
-                let included = setting.path(file.parent().unwrap_or(file), home);
-                self.lead_to(&included, Rule::GitInclude);
-                found.extend(self.settings(&included, home, depth - 1));
-            } else if ["hookspath", "worktree"].iter().chain(COMMANDS).any(|it| *it == setting.name)
-            {
-                found.push(setting);
+    /// The settings that name a file, from `file` and those that it includes.
+    fn settings(&mut self, file: &Path, home: Option<&Path>) -> Vec<Setting> {
+        let mut settings = config::load(file, home, |path| {
+            if path != file {
+                self.lead_to(path, Rule::GitInclude);
             }
-        }
-        found
+            self.note(path).then(|| read_small(path, config::MAX_BYTES))?
+        });
+        settings.retain(|it| {
+            let names_folder = it.is("core", "hookspath") || it.is("core", "worktree");
+            !it.value.is_empty() && (names_folder || programs::lookup(it).is_some())
+        });
+        settings
     }
 
     fn programs(&mut self, setting: &Setting, top: &Path, home: Option<&Path>) {

@@ -11,8 +11,8 @@ use std::time::{Duration, SystemTime};
 use rustix::fs::Access;
 
 use super::{Pattern, Route, Rule, names};
-use crate::git::config::Setting;
 use crate::within::Within;
+use mcpeval_workspace::git::Setting;
 
 /// How deep, and among how many names, links are looked for in a folder of hooks or settings.
 const SETTINGS_DEPTH: usize = 3;

@@ -95,7 +95,7 @@ impl Repository {
         if !data.join("objects").is_dir() || !data.join("HEAD").is_file() {
             return None;
         }
-        let settings = config::read(&data.join("config"));
+        let settings = crate::git::read_config(&data.join("config"));
         let value = |section, name| Some(config::last(&settings, section, name)?.value.as_str());
         let index = own.path.join("index");
         let tracked = std::cell::LazyCell::new(|| Index::read(&own.path, Hash::of(&data)));

@@ -3,11 +3,9 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::git::config::{self, Setting};
 use crate::host::read_small;
+use mcpeval_workspace::git::{Setting, config};
 
-/// Git's own limit on nested includes is ten.
-const MAX_DEPTH: usize = 10;
 const MAX_FILES: usize = 256;
 
 /// Who commits, and what gets committed. The rest can hold tokens, or names programs and keys
@@ -34,7 +32,7 @@ impl Settings {
         let mut ignore_file = folder(home).join("ignore");
         let main: String = global_files(home)
             .iter()
-            .map(|file| settings.filter(file, home, MAX_DEPTH, &mut ignore_file))
+            .map(|file| settings.filter(file, home, config::MAX_INCLUDE_DEPTH, &mut ignore_file))
             .collect();
         settings.files.push(main);
         let ignored = read_small(&ignore_file, 1 << 20).unwrap_or_default();
@@ -46,7 +44,7 @@ impl Settings {
     fn filter(&mut self, file: &Path, home: &Path, depth: usize, ignore: &mut PathBuf) -> String {
         let base = file.parent().unwrap_or(home);
         let mut text = String::new();
-        for setting in config::read(file) {
+        for setting in crate::git::read_config(file) {
             if setting.is_include() && depth > 0 && self.files.len() < MAX_FILES {
                 let included =
                     self.filter(&setting.path(base, Some(home)), home, depth - 1, ignore);
@@ -60,11 +58,11 @@ impl Settings {
                         1,
                     )
                 });
-                text += &Setting { subsection, value, ..setting }.spell();
+                text += &Setting { subsection, value, ..setting }.to_config_text();
             } else if setting.is("core", "excludesfile") {
                 *ignore = setting.path(home, Some(home));
             } else if CARRIED.iter().any(|(section, name)| setting.is(section, name)) {
-                text += &setting.spell();
+                text += &setting.to_config_text();
             }
         }
         text

@@ -170,7 +170,7 @@ impl Supervisor<'_> {
             }
             (Part::Checked(Format::Config), Act::Remove) => read_small(path, config::MAX_BYTES)
                 .is_some_and(|text| {
-                    harmless::objection(&text, b"", &|_| false).is_none()
+                    harmless::forbidden_change(&text, b"", &|_| false).is_none()
                         && self.drafts.credentials.redact(&text).is_none()
                 }),
             // No error could be given for what is written in place.

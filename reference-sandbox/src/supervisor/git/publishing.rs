@@ -104,7 +104,7 @@ impl Supervisor<'_> {
             // The writer has been told that all went well, so the rest is kept.
             Err(_) if control.format() == Some(Format::Config) && old.is_empty() => {
                 let allowed = self.allowed_worktrees(control, &[&text]);
-                harmless::defuse(&text, &|value| allowed.iter().any(|it| it == value))
+                harmless::strip_risky(&text, &|value| allowed.iter().any(|it| it == value))
             }
             checked => checked?,
         };
@@ -186,7 +186,7 @@ impl Supervisor<'_> {
 
     fn config_objection(&mut self, control: &Control, old: &[u8], new: &[u8]) -> Option<String> {
         let allowed = self.allowed_worktrees(control, &[old, new]);
-        harmless::objection(old, new, &|value| allowed.iter().any(|it| it == value))
+        harmless::forbidden_change(old, new, &|value| allowed.iter().any(|it| it == value))
     }
 
     fn allowed_worktrees(&mut self, control: &Control, texts: &[&[u8]]) -> Vec<String> {

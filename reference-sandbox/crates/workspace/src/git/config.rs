@@ -1,90 +1,89 @@
 //! Reads git's configuration files by git's own grammar.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::host::read_small;
+use super::Setting;
 
-/// Real files are a few kilobytes.
+/// How much of a file is worth reading. Real ones are a few kilobytes.
 pub const MAX_BYTES: u64 = 16 << 20;
 
+/// Git's own limit on nested includes.
+pub const MAX_INCLUDE_DEPTH: usize = 10;
+
+/// Files that include each other several times would otherwise be read almost without end.
+const MAX_INCLUDED_FILES: usize = 1024;
+
+/// One parsed file.
+#[derive(Debug)]
 pub struct Document {
+    /// Its headers, settings and comments, up to the first syntax error.
     pub items: Vec<Item>,
-    /// Whether git would read it without an error. The items end at the first.
-    pub is_sound: bool,
+    /// Whether every version of git reads it without an error, and in one way.
+    pub is_valid: bool,
 }
 
-/// A header, a setting or a comment. The span leaves out the end of its line.
+/// A header, a setting or a comment.
+#[derive(Debug)]
 pub struct Item {
+    /// Its bytes in the file, without the end of its line.
     pub span: Range<usize>,
+    /// `None` for a header or a comment.
     pub setting: Option<Setting>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Setting {
-    /// In lower case, as is `name`.
-    pub section: String,
-    pub subsection: Option<String>,
-    pub name: String,
-    pub value: String,
-}
-
-impl Setting {
-    pub fn is(&self, section: &str, name: &str) -> bool {
-        self.section == section && self.name == name
-    }
-
-    pub fn is_include(&self) -> bool {
-        self.is("include", "path") || self.is("includeif", "path")
-    }
-
-    /// As `git config` spells it.
-    pub fn key(&self) -> String {
-        let subsection = self.subsection.as_ref().map(|text| format!(".{text}"));
-        format!("{}{}.{}", self.section, subsection.unwrap_or_default(), self.name)
-    }
-
-    /// The value as a path: absolute, beneath `~`, or relative to `base`.
-    pub fn path(&self, base: &Path, home: Option<&Path>) -> PathBuf {
-        match (Path::new(&self.value).strip_prefix("~"), home) {
-            (Ok(rest), Some(home)) => home.join(rest),
-            _ => base.join(&self.value),
-        }
-    }
-
-    /// Two lines that git reads back as this setting, and as nothing else.
-    pub fn spell(&self) -> String {
-        let quoted = |text: &str| {
-            format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n"))
-        };
-        let Self { section, subsection, name, value } = self;
-        let subsection = subsection.as_ref().map(|text| format!(" {}", quoted(text)));
-        format!("[{section}{}]\n\t{name} = {}\n", subsection.unwrap_or_default(), quoted(value))
-    }
-}
-
-/// Nothing, if the file cannot be read.
-pub fn read(file: &Path) -> Vec<Setting> {
-    parse(&read_small(file, MAX_BYTES).unwrap_or_default()).settings()
-}
-
-/// The last value wins, as in git.
-pub fn last<'a>(settings: &'a [Setting], section: &str, name: &str) -> Option<&'a Setting> {
-    settings.iter().rfind(|setting| setting.is(section, name) && setting.subsection.is_none())
-}
-
-pub fn parse(text: &[u8]) -> Document {
-    let at = if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
-    let (mut reader, mut items) = (Reader { text, at }, Vec::new());
-    // Git would cut a name short at a NUL, and so read another key.
-    let is_sound = reader.items(&mut items).is_some() && !text.contains(&0);
-    Document { items, is_sound }
-}
-
 impl Document {
+    /// The settings, in the file's order.
     pub fn settings(self) -> Vec<Setting> {
         self.items.into_iter().filter_map(|item| item.setting).collect()
     }
+}
+
+/// Parses the text of one file. It does not follow includes.
+pub fn parse(text: &[u8]) -> Document {
+    let at = if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
+    let (mut reader, mut items) = (Reader { text, at }, Vec::new());
+    let is_complete = reader.items(&mut items).is_some();
+    // Some versions of git stop at a key outside any section, and others read on.
+    let lacks_section = |item: &Item| item.setting.as_ref().is_some_and(|it| it.section.is_empty());
+    // Git would cut a name short at a NUL, and so read another key.
+    let is_valid = is_complete && !text.contains(&0) && !items.iter().any(lacks_section);
+    Document { items, is_valid }
+}
+
+/// The settings of `file` and of the files that it includes, in the order that git applies them.
+///
+/// `read` gives a file's bytes, or `None` if it has none. Includes are followed whatever their
+/// condition, since a command can change the branch or the remote that a condition tests.
+pub fn load(
+    file: &Path,
+    home: Option<&Path>,
+    mut read: impl FnMut(&Path) -> Option<Vec<u8>>,
+) -> Vec<Setting> {
+    let mut open = |file: &Path| {
+        let folder = file.parent().unwrap_or(file).to_owned();
+        (folder, parse(&read(file).unwrap_or_default()).settings().into_iter())
+    };
+    let (mut stack, mut settings, mut included) = (vec![open(file)], Vec::new(), 0);
+    while let Some((folder, rest)) = stack.last_mut() {
+        let Some(setting) = rest.next() else {
+            stack.pop();
+            continue;
+        };
+        let path = setting.is_include().then(|| setting.path(folder, home));
+        let has_room = stack.len() <= MAX_INCLUDE_DEPTH && included < MAX_INCLUDED_FILES;
+        if let Some(path) = path.filter(|_| has_room && !setting.value.is_empty()) {
+            included += 1;
+            stack.push(open(&path));
+        }
+        settings.push(setting);
+    }
+    settings
+}
+
+/// The setting in force for a key with no subsection: the last one, as in git.
+pub fn last<'a>(settings: &'a [Setting], section: &str, name: &str) -> Option<&'a Setting> {
+    settings.iter().rfind(|setting| setting.is(section, name) && setting.subsection.is_none())
 }
 
 /// The text with some spans, which are in order, replaced.
@@ -127,7 +126,7 @@ impl Reader<'_> {
     }
 
     fn items(&mut self, items: &mut Vec<Item>) -> Option<()> {
-        let mut header = None;
+        let mut header = (String::new(), None);
         while self.at < self.text.len() {
             let (start, mut setting) = (self.at, None);
             match self.next() {
@@ -137,10 +136,10 @@ impl Reader<'_> {
                 }
                 Some(byte) if is_blank(byte) => continue,
                 Some(b'#' | b';') => drop(self.take(|_| true)),
-                Some(b'[') => header = Some(self.header()?),
+                Some(b'[') => header = self.header()?,
                 Some(byte) if byte.is_ascii_alphabetic() => {
                     self.at = start;
-                    let (section, subsection) = header.clone()?;
+                    let (section, subsection) = header.clone();
                     let name = self.take(is_in_key).to_ascii_lowercase();
                     setting = Some(Setting { section, subsection, name, value: self.value()? });
                 }
@@ -227,13 +226,35 @@ mod tests {
     }
 
     #[test]
-    fn a_value_cannot_smuggle_in_another_setting() {
-        let setting = Setting {
-            section: "remote".into(),
-            subsection: Some("a\"] [core] pager = x \\".into()),
-            name: "url".into(),
-            value: "\"\n[core]\npager = x \\".into(),
+    fn a_key_outside_any_section_hides_nothing_after_it() {
+        let document = parse(b"a = 1\n[core]\npager = x\n");
+        assert!(!document.is_valid);
+        assert_eq!(document.settings().last(), Some(&Setting::new("core.pager", "x")));
+    }
+
+    #[test]
+    fn includes_take_effect_where_they_stand() {
+        let read = |file: &Path| {
+            let text = match file.to_str()? {
+                "/r/config" => "[a]\nb = 1\n[includeIf \"onbranch:x\"]\npath = ~/one\n[a]\nb = 4",
+                "/home/one" => "[a]\nb = 2\n[include]\npath = two",
+                "/home/two" => "[a]\nb = 3\n[include]\npath = missing",
+                _ => return None,
+            };
+            Some(text.into())
         };
-        assert_eq!(parse(setting.spell().as_bytes()).settings(), [setting]);
+        let settings = load("/r/config".as_ref(), Some("/home".as_ref()), read);
+        let values = settings.iter().filter(|it| it.is("a", "b")).map(|it| it.value.as_str());
+        assert_eq!(values.collect::<String>(), "1234");
+    }
+
+    #[test]
+    fn a_file_that_includes_itself_is_read_a_bounded_number_of_times() {
+        let mut reads = 0;
+        load("/config".as_ref(), None, |_| {
+            reads += 1;
+            Some("[include]\npath = config\n".repeat(9).into())
+        });
+        assert_eq!(reads, 1 + MAX_INCLUDED_FILES);
     }
 }

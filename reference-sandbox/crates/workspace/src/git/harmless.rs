@@ -1,11 +1,13 @@
-//! The settings that a command may leave in a repository: those that name no program, and no file
-//! that could.
+//! The settings that an untrusted command may leave in a repository.
+//!
+//! This is an allowlist: a setting passes only if it is known to name no program, and no file that
+//! could. So it also stops the keys of a later git, which [`programs`](super::programs) lacks.
 
-use super::config::{self, Setting};
+use super::{Setting, config};
 
 /// By section. Any other key of these sections may name a program, now or in a later git.
 #[rustfmt::skip]
-const LISTED: &[(&str, &str)] = &[
+const ALLOWED_KEYS: &[(&str, &str)] = &[
     ("core", "repositoryformatversion filemode bare logallrefupdates ignorecase symlinks autocrlf \
         eol safecrlf precomposeunicode quotepath abbrev whitespace sparsecheckout \
         sparsecheckoutcone untrackedcache splitindex preloadindex commitgraph multipackindex \
@@ -45,7 +47,7 @@ const LISTED: &[(&str, &str)] = &[
 
 /// In another section, a key with one of these in it may name a program or a place.
 #[rustfmt::skip]
-const SUSPECT: &[&str] = &[
+const SUSPECT_WORDS: &[&str] = &[
     "cmd", "command", "program", "exec", "run", "script", "hook", "helper", "tool", "pager",
     "editor", "shell", "driver", "filter", "proxy", "path", "dir", "file", "bin", "plugin",
 ];
@@ -56,12 +58,15 @@ const SCHEMES: &[&str] = &["https", "http", "ssh", "git", "file", "git+ssh", "ss
 /// Says whether `core.worktree` may have this value.
 pub type WorktreeTest<'a> = &'a dyn Fn(&str) -> bool;
 
-/// Why the host's `old` configuration may not become `new`, as the end of a sentence.
-pub fn objection(old: &[u8], new: &[u8], worktree: WorktreeTest<'_>) -> Option<String> {
+/// Why the host's `old` configuration may not become `new`, such as "a change to core.pager".
+/// `None` if it may.
+pub fn forbidden_change(old: &[u8], new: &[u8], worktree: WorktreeTest<'_>) -> Option<String> {
     let document = config::parse(new);
     let is_new = |line: &[u8]| !lines(old).any(|known| known == line);
     let known = config::parse(old);
-    if !known.is_sound || !document.is_sound || lines(new).any(|line| is_odd(line) && is_new(line))
+    if !known.is_valid
+        || !document.is_valid
+        || lines(new).any(|line| is_ambiguous(line) && is_new(line))
     {
         return Some("text that is not plain configuration".into());
     }
@@ -77,12 +82,12 @@ pub fn objection(old: &[u8], new: &[u8], worktree: WorktreeTest<'_>) -> Option<S
 }
 
 /// The text with nothing but its harmless settings.
-pub fn defuse(text: &[u8], worktree: WorktreeTest<'_>) -> Vec<u8> {
+pub fn strip_risky(text: &[u8], worktree: WorktreeTest<'_>) -> Vec<u8> {
     let is_risky = |setting: &Setting| !is_harmless(setting, worktree);
     let items = config::parse(text).items.into_iter();
     let risky = items.filter(|item| item.setting.as_ref().is_some_and(is_risky));
     let rest = config::splice(text, risky.map(|item| (item.span, Vec::new())));
-    if objection(b"", &rest, worktree).is_none() { rest } else { Vec::new() }
+    if forbidden_change(b"", &rest, worktree).is_none() { rest } else { Vec::new() }
 }
 
 fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -90,11 +95,12 @@ fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// Git's other implementations read such lines in ways of their own.
-fn is_odd(line: &[u8]) -> bool {
+fn is_ambiguous(line: &[u8]) -> bool {
     line.ends_with(b"\\") || line.iter().any(|byte| byte.is_ascii_control() && *byte != b'\t')
 }
 
-fn is_harmless(setting: &Setting, worktree: WorktreeTest<'_>) -> bool {
+/// Whether the setting cannot make git run a program.
+pub fn is_harmless(setting: &Setting, worktree: WorktreeTest<'_>) -> bool {
     let Setting { section, subsection, name, value } = setting;
     // Git takes a remote's name for its address if it has no other.
     if !subsection.as_deref().is_none_or(is_address) {
@@ -112,10 +118,12 @@ fn is_harmless(setting: &Setting, worktree: WorktreeTest<'_>) -> bool {
         ("core", "fsmonitor") => value == "false",
         _ if value.starts_with('-') => value == "-1",
         ("alias", _) => is_word("-"),
-        _ => match LISTED.iter().find(|(listed, _)| listed == section) {
+        _ => match ALLOWED_KEYS.iter().find(|(listed, _)| listed == section) {
             Some((_, names)) => names.split_whitespace().any(|listed| listed == name),
             None if matches!(value.as_str(), "true" | "false") => true,
-            None => is_word("-_.@,:") && !SUSPECT.iter().any(|word| setting.key().contains(word)),
+            None => {
+                is_word("-_.@,:") && !SUSPECT_WORDS.iter().any(|word| setting.key().contains(word))
+            }
         },
     }
 }
@@ -135,7 +143,7 @@ mod tests {
     const HOSTS: &str = "[core]\n\thooksPath = tools\n[remote \"a\"]\n\tuploadpack = x\n";
 
     fn objects_to(new: &str) -> bool {
-        objection(HOSTS.as_bytes(), new.as_bytes(), &|_| false).is_some()
+        forbidden_change(HOSTS.as_bytes(), new.as_bytes(), &|_| false).is_some()
     }
 
     #[test]
@@ -173,8 +181,8 @@ mod tests {
         ] {
             let text = format!("{HOSTS}{added}");
             assert!(objects_to(&text), "{added}");
-            let defused = defuse(text.as_bytes(), &|_| false);
-            assert!(config::parse(&defused).settings().iter().all(|it| it.value.len() > 4));
+            let stripped = strip_risky(text.as_bytes(), &|_| false);
+            assert!(config::parse(&stripped).settings().iter().all(|it| it.value.len() > 4));
         }
     }
 
