@@ -6,16 +6,16 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{Args, Subcommand};
+use firewall_base::error::{Error, Result, log_line};
+use firewall_kernel::approver::Desk;
+use firewall_protocol::rpc::Pending;
+use firewall_wire::edit::{Members, visible};
+use firewall_wire::method::Kind;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::block_on;
 use super::output::{say, say_json};
-use crate::approval::desk::Desk;
-use crate::error::{Error, Result, tell};
-use crate::rpc::Pending;
-use crate::wire::edit::{Members, visible};
-use crate::wire::method::Kind;
 
 const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -108,7 +108,7 @@ async fn list(desk: &Desk, format: Format) -> Result<ExitCode> {
     })
     .await?;
     if !any && !format.json {
-        tell("approvals", "nothing is waiting for you");
+        log_line("approvals", "nothing is waiting for you");
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -127,7 +127,7 @@ async fn watch(desk: &Desk, format: Format) -> Result<ExitCode> {
         let looked = looked.await;
         match (reached.replace(looked.is_ok()), looked) {
             (None, Err(error)) => return Err(error),
-            (Some(true), Err(error)) => tell("warning", format_args!("{error}; trying again")),
+            (Some(true), Err(error)) => log_line("warning", format_args!("{error}; trying again")),
             (Some(false), Err(_)) => {}
             (_, Ok(())) => printed = waiting,
         }

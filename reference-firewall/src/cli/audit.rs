@@ -6,19 +6,21 @@ use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
 use ed25519_dalek::VerifyingKey;
+use firewall_base::clock::Time;
+use firewall_base::decision::Decision;
+use firewall_base::error::{Error, Result, log_line};
+use firewall_kernel::audit::checkpoint::Checkpoint;
+use firewall_kernel::audit::export::Lines;
+use firewall_kernel::audit::verification::Verifier;
+use firewall_kernel::audit::{Head, Record};
+use firewall_kernel::keys;
+use firewall_kernel::store::{self, Reader, Store, recovery};
+use firewall_kernel::timestamp;
+use firewall_protocol::state::{self, State};
 use globset::Glob;
 
 use super::StateArg;
 use super::output::{counted, say, say_json, still_open};
-use crate::audit::checkpoint::Checkpoint;
-use crate::audit::export::Lines;
-use crate::audit::verification::Verifier;
-use crate::audit::{Head, Record, keys};
-use crate::clock::Time;
-use crate::error::{Error, Result, tell};
-use crate::policy::Decision;
-use crate::state::{self, State};
-use crate::store::{self, Reader, Store, recovery};
 
 #[derive(Debug, Subcommand)]
 pub enum AuditCommand {
@@ -39,7 +41,7 @@ pub struct RotateArgs {
     #[command(flatten)]
     state: StateArg,
     /// Only those from before this time, as 2030-01-31 (UTC) or 2030-01-31T09:00:00+01:00
-    #[arg(long, value_name = "TIME", value_parser = Time::parse)]
+    #[arg(long, value_name = "TIME", value_parser = timestamp::parse)]
     before: Option<Time>,
 }
 
@@ -48,10 +50,10 @@ pub struct ExportArgs {
     #[command(flatten)]
     state: StateArg,
     /// Only from this time on, as 2030-01-31 (UTC) or 2030-01-31T09:00:00+01:00
-    #[arg(long, value_name = "TIME", value_parser = Time::parse)]
+    #[arg(long, value_name = "TIME", value_parser = timestamp::parse)]
     since: Option<Time>,
     /// Only before this time
-    #[arg(long, value_name = "TIME", value_parser = Time::parse)]
+    #[arg(long, value_name = "TIME", value_parser = timestamp::parse)]
     until: Option<Time>,
     /// Only this tool; may be repeated
     #[arg(long, value_name = "GLOB")]
@@ -116,9 +118,9 @@ fn recover(state: &State) -> Result<ExitCode> {
         return say("the log verifies, so nothing was changed").map(|_| ExitCode::SUCCESS);
     }
     let recovery = recovery::recover(state)?;
-    recovery.losses.iter().for_each(|loss| tell("warning", loss));
+    recovery.losses.iter().for_each(|loss| log_line("warning", loss));
     if !recovery.reset.is_empty() {
-        tell(
+        log_line(
             "warning",
             format_args!(
                 "these could not be read, and start afresh: {}",
@@ -136,7 +138,7 @@ impl ExportArgs {
         let log = Reader::open(&state)?;
         let tools: Vec<_> = self.tool.iter().map(Glob::compile_matcher).collect();
         let wanted = |Record { time, entry, .. }: Record| {
-            let time = Time::parse(&time).ok();
+            let time = timestamp::parse(&time).ok();
             let named = |tool: &String| tools.iter().any(|glob| glob.is_match(tool));
             time >= self.since
                 && (self.until.is_none() || time < self.until)
@@ -226,7 +228,7 @@ fn verify_store<'a>(
     };
     check().map_err(|finding| finding.or_hint(store::remedy(state)))?;
     if log.noted.is_none() {
-        tell(
+        log_line(
             "warning",
             format_args!(
                 "{} is missing or damaged, so only a checkpoint can show that the last records are all there; the kernel writes it again when it starts",
@@ -256,7 +258,7 @@ fn conclude(
 ) -> Result<ExitCode> {
     match verified {
         Ok(verifier) => {
-            verifier.losses.iter().for_each(|loss| tell("warning", loss));
+            verifier.losses.iter().for_each(|loss| log_line("warning", loss));
             print(&verifier).map(|_| ExitCode::SUCCESS)
         }
         Err(finding) => {

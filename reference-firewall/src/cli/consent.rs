@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{BufRead, Read, Write};
 
-use crate::error::{Context, Result};
+use firewall_base::error::{Context, Result};
 
 const MAX_ANSWER_BYTES: u64 = 1024;
 

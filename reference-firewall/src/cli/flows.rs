@@ -4,15 +4,15 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
+use firewall_base::decision::Decision;
+use firewall_base::error::{Error, Result, log_line};
+use firewall_kernel::audit::{Entry, Event};
+use firewall_kernel::store::Store;
+use firewall_protocol::caller::Caller;
+use firewall_protocol::state::State;
 
 use super::output::{say, say_json};
 use super::{CallerArgs, StateArg};
-use crate::audit::{Entry, Event};
-use crate::caller::Caller;
-use crate::error::{Error, Result, tell};
-use crate::policy::Decision;
-use crate::state::State;
-use crate::store::Store;
 
 #[derive(Debug, Args)]
 pub struct FlowsArgs {
@@ -49,7 +49,7 @@ impl FlowsArgs {
 fn list(store: &mut Store, json: bool) -> Result<()> {
     let marks = store.transact(|books| books.marks(books.now()))?;
     if marks.is_empty() && !json {
-        tell("flows", "no caller is marked");
+        log_line("flows", "no caller is marked");
     }
     for mark in marks {
         let (who, label, expires) = (described(&mark.caller), mark.label, &mark.expires);

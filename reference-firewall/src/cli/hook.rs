@@ -8,21 +8,22 @@ use std::sync::{Arc, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
 use clap::Args;
+use firewall_agents::hook::answer::{Outcome, Reply};
+use firewall_agents::hook::event::{Client, Event};
+use firewall_agents::hook::{self, Counsel, DEFAULT_DEADLINE, Errand, gaps};
+use firewall_base::error::{Context, Error, Result};
+use firewall_base::text_file::read_text;
+use firewall_client::bundle::parse_deadline;
+use firewall_client::link::Link;
+use firewall_client::route::{LocalKernel, Route};
+use firewall_policy::{CODING_PROFILE, Policy};
+use firewall_protocol::call_context::ContextKey;
+use firewall_protocol::caller::{Caller, DEFAULT_ENVIRONMENT, DEFAULT_NAME};
+use firewall_protocol::state::State;
+use firewall_proxy::config::upstreams::Upstreams;
+use firewall_proxy::config::{Identity, ProxyConfig};
 
 use super::{StateArg, block_on, this_program};
-use crate::caller::{Caller, DEFAULT_ENVIRONMENT, DEFAULT_NAME};
-use crate::deployment::config::parse_deadline;
-use crate::deployment::proxy_config::{Identity, ProxyConfig};
-use crate::enforcer::link::Link;
-use crate::enforcer::route::{LocalKernel, Route};
-use crate::error::{Context, Error, Result};
-use crate::hook::answer::{Outcome, Reply};
-use crate::hook::event::{Client, Event};
-use crate::hook::{self, Counsel, DEFAULT_DEADLINE, Errand, gaps};
-use crate::policy::{CODING_PROFILE, Policy};
-use crate::shell;
-use crate::state::State;
-use crate::yaml::read_text;
 
 #[derive(Debug, Args)]
 pub struct HookArgs {
@@ -99,7 +100,7 @@ impl HookArgs {
         };
         let mut context: BTreeMap<_, _> = config.context.into_iter().collect();
         if let Some(file) = config.policy.as_ref().or(self.config.as_ref()) {
-            context.insert("policy".into(), absolute(file)?);
+            context.extend([ContextKey::Policy.with(absolute(file)?)]);
         }
         let (route, bundled) = match config.identity {
             Some(Identity::Certified(bundle)) => {
@@ -108,7 +109,7 @@ impl HookArgs {
             Some(Identity::Named(caller)) => {
                 let text = config.policy.as_deref().map_or(Ok(CODING_PROFILE.into()), read_text)?;
                 let folder = StateArg { state: config.state }.path()?;
-                context.insert("state".into(), absolute(&folder)?);
+                context.extend([ContextKey::State.with(absolute(&folder)?)]);
                 let (state, program) = (State::create(&folder)?, this_program()?);
                 let kernel =
                     LocalKernel { state, caller, policy_text: text.into(), program, relaunch };
@@ -118,7 +119,7 @@ impl HookArgs {
         };
         let patience = self.deadline.or(config.deadline).or(bundled).unwrap_or(DEFAULT_DEADLINE);
         match Link::for_hook(route, patience).await {
-            Ok(link) => Ok(Counsel { link, context, deadline }),
+            Ok(link) => Ok(Counsel { link, context, deadline, files_named_in }),
             Err(error) => {
                 // The kernel knows a policy only as text. This names the file too.
                 config.policy.as_deref().map(Policy::read).transpose()?;
@@ -135,7 +136,8 @@ fn supervised(
     work: impl FnOnce() -> Result<Outcome> + Send + 'static,
 ) -> Result<Outcome> {
     let (sender, finished) = mpsc::channel();
-    shell::spawn_reader(move || drop(sender.send(work()))).context("cannot start a thread")?;
+    firewall_shell::spawn_reader(move || drop(sender.send(work())))
+        .context("cannot start a thread")?;
     finished.recv_timeout(allowed).map_err(|error| match error {
         mpsc::RecvTimeoutError::Disconnected => Error::new("it failed unexpectedly"),
         mpsc::RecvTimeoutError::Timeout => {
@@ -171,4 +173,19 @@ mod tests {
         let outcome = supervised(Duration::from_secs(180), || panic!("on purpose"));
         assert_eq!(outcome.err().unwrap().to_string(), "it failed unexpectedly");
     }
+}
+
+fn files_named_in(config: &Path) -> Vec<PathBuf> {
+    let Some(config) = config.is_file().then(|| ProxyConfig::read(config).ok()).flatten() else {
+        return Vec::new();
+    };
+    let list = match config.upstreams {
+        Some(Upstreams::List { path, .. }) => Some(path),
+        _ => None,
+    };
+    [config.policy, config.state, config.isolation, list]
+        .into_iter()
+        .flatten()
+        .chain(config.private)
+        .collect()
 }

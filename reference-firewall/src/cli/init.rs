@@ -4,14 +4,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
+use firewall_base::error::Result;
+use firewall_client::bundle::Address;
+use firewall_protocol::caller::Approver;
+use firewall_protocol::state;
 
 use super::output::say;
 use super::{CallerArgs, DEFAULT_ADDRESS, StateArg, this_program};
-use crate::caller::Approver;
-use crate::deployment::config::Address;
-use crate::deployment::{self, Holder, systemd};
-use crate::error::Result;
-use crate::state;
+use crate::init::{self, Holder, systemd};
 
 #[derive(Debug, Args)]
 pub struct InitArgs {
@@ -43,7 +43,7 @@ impl InitArgs {
         let bundle = self.bundle.unwrap_or_else(|| state.join(holder.role()));
         let mut program = vec![this_program()?.to_string_lossy().into_owned()];
         program.extend(relaunch.iter().map(|&word| word.to_owned()));
-        let config = deployment::init(&state, &bundle, &self.address, &holder, &program)?;
+        let config = init::init(&state, &bundle, &self.address, &holder, &program)?;
         say(format_args!(
             "kernel state:  {} (for `kernel --state`; keep it from the agent)",
             state.display()

@@ -5,15 +5,15 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::Args;
+use firewall_base::error::{Context, Error, Result, log_line};
+use firewall_base::suggest::suggest;
+use firewall_proxy::config::ProxyConfig;
+use firewall_proxy::config::upstreams::Upstreams;
+use firewall_proxy::isolation::{Isolation, Isolator};
+use firewall_proxy::upstream::Server;
 use rustix::process::{self, Signal};
 
 use super::{StateArg, this_program};
-use crate::deployment::isolation::{Isolation, Isolator};
-use crate::deployment::proxy_config::ProxyConfig;
-use crate::deployment::upstreams::Upstreams;
-use crate::error::{Context, Error, Result, tell};
-use crate::proxy::upstream::Server;
-use crate::yaml::suggest;
 
 /// As the sandbox has it.
 const CANNOT_START: u8 = 125;
@@ -58,7 +58,7 @@ pub fn servers(
         let served: Vec<_> = servers.iter().filter_map(|server| server.name.as_deref()).collect();
         for name in isolation.names().filter(|name| is_whole_list && !served.contains(name)) {
             let hint = suggest(name, &served);
-            tell(
+            log_line(
                 "warning",
                 format_args!("the isolation file names `{name}`, which is not served; {hint}"),
             );

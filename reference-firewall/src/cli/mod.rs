@@ -21,13 +21,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
-
-use crate::STACK_BYTES;
-use crate::caller::{Caller, DEFAULT_ENVIRONMENT, DEFAULT_NAME};
-use crate::error::{Context, Error, Result};
-use crate::proxy::upstream::supervisor;
-use crate::rpc::ToolCall;
-use crate::setting::Setting;
+use firewall_base::error::{Context, Error, Result};
+use firewall_base::runtime::STACK_BYTES;
+use firewall_protocol::call_context::CallContext;
+use firewall_protocol::caller::{Caller, DEFAULT_ENVIRONMENT, DEFAULT_NAME};
+use firewall_protocol::rpc::ToolCall;
+use firewall_proxy::upstream::supervisor;
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:7443";
 
@@ -75,6 +74,23 @@ enum Command {
     /// Run a server for `proxy`, and end all that it started
     #[command(hide = true)]
     Supervise(SuperviseArgs),
+    /// Work out what calls would do, for the kernel that started this process
+    #[command(hide = true)]
+    Analyse(AnalyseArgs),
+}
+
+#[derive(Debug, Args)]
+struct AnalyseArgs {
+    /// A file or folder that this process must not be able to read
+    #[arg(long)]
+    close: Vec<PathBuf>,
+}
+
+impl AnalyseArgs {
+    /// It ends when its kernel does, and nobody is left to read a status.
+    fn run(self) -> ExitCode {
+        crate::analyser::serve(&self.close).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    }
 }
 
 #[derive(Debug, Args)]
@@ -131,6 +147,8 @@ impl Cli {
             // It has a thread of its own for all that needs the stack.
             Command::Hook(args) => return args.run(relaunch),
             Command::Supervise(args) => return args.run(),
+            // It confines itself, and so must be the only thread.
+            Command::Analyse(args) => return args.run(),
             _ => {}
         }
         supervisor::RELAUNCH.get_or_init(|| relaunch.iter().map(|&word| word.to_owned()).collect());
@@ -154,7 +172,7 @@ impl Command {
             Self::Proxy(args) => args.run(relaunch),
             Self::Hook(args) => Ok(args.run(relaunch)),
             Self::Init(args) => args.run(relaunch),
-            Self::Kernel(args) => args.run(),
+            Self::Kernel(args) => args.run(relaunch),
             Self::Approvals(args) => args.run(),
             Self::Install(args) => args.run(relaunch),
             Self::Scan(args) => args.run(),
@@ -165,13 +183,14 @@ impl Command {
             Self::Audit(command) => command.run(),
             Self::Isolated(args) => Ok(args.run()),
             Self::Supervise(args) => Ok(args.run()),
+            Self::Analyse(args) => Ok(args.run()),
         }
     }
 }
 
 impl StateArg {
     fn path(self) -> Result<PathBuf> {
-        self.state.map_or_else(crate::state::default_path, Ok)
+        self.state.map_or_else(firewall_protocol::state::default_path, Ok)
     }
 }
 
@@ -186,7 +205,7 @@ impl SettingArgs {
     fn blank_call(self) -> Result<ToolCall> {
         let context = self.context.into_iter().collect();
         let blank = ToolCall { server: self.server, context, ..ToolCall::default() };
-        Setting::of(&blank).map(|_| blank)
+        CallContext::of(&blank).map(|_| blank)
     }
 }
 

@@ -3,10 +3,9 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use firewall_base::error::{Context, Result, printable};
+use firewall_wire::edit::visible;
 use serde::Serialize;
-
-use crate::error::{Context, Result, printable};
-use crate::wire::edit::visible;
 
 /// One line, which cannot drive the terminal.
 pub fn say(line: impl Display) -> Result<bool> {

@@ -6,6 +6,16 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
+use firewall_base::error::{Context, Error, Result, log_line};
+use firewall_base::suggest::suggest;
+use firewall_kernel::audit::{Entry, Event};
+use firewall_kernel::pin::{Choice, Pin, PinStatus};
+use firewall_kernel::server::recordable;
+use firewall_kernel::store::Store;
+use firewall_kernel::timestamp;
+use firewall_protocol::state::State;
+use firewall_wire::edit::{quoted, visible};
+use firewall_wire::json::Json;
 use serde::Serialize;
 use serde_json::json;
 use serde_json::value::RawValue;
@@ -13,15 +23,6 @@ use serde_json::value::RawValue;
 use super::StateArg;
 use super::consent::says_yes;
 use super::output::{counted, say, say_json};
-use crate::audit::{Entry, Event};
-use crate::error::{Context, Error, Result, tell};
-use crate::kernel::recordable;
-use crate::pin::{Choice, Pin, Standing};
-use crate::state::State;
-use crate::store::Store;
-use crate::wire::edit::{quoted, visible};
-use crate::wire::json::Json;
-use crate::yaml::suggest;
 
 #[derive(Debug, Args)]
 pub struct PinsArgs {
@@ -62,7 +63,7 @@ enum Command {
 struct Summary<'a> {
     server: &'a str,
     tool: &'a str,
-    standing: Standing,
+    standing: PinStatus,
     /// What the screen found. The policy decides whether that withholds the tool.
     flaws: Vec<&'static str>,
     since: String,
@@ -120,7 +121,7 @@ impl PinsArgs {
             }
         };
         if !any && !json {
-            tell("pins", nothing);
+            log_line("pins", nothing);
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -139,7 +140,7 @@ fn each_pin(store: &mut Store, mut visit: impl FnMut(Pin) -> Result<bool>) -> Re
 }
 
 fn is_sound(pin: &Pin) -> bool {
-    pin.standing() == Standing::Pinned && pin.flaws.is_empty()
+    pin.standing() == PinStatus::Pinned && pin.flaws.is_empty()
 }
 
 /// A tool that imitates another or failed screening is no part of an honest upgrade, and needs its id.
@@ -148,7 +149,7 @@ fn accept_server(store: &mut Store, server: &str, taking: Choice, json: bool) ->
     each_pin(store, |pin| {
         if pin.server == server && !is_sound(&pin) {
             let mut difference = Difference::of(&pin)?;
-            if pin.standing() == Standing::Changed && pin.offered_flaws.is_empty() {
+            if pin.standing() == PinStatus::Changed && pin.offered_flaws.is_empty() {
                 ids.extend(difference.id.take());
                 difference.keep_id = None;
             } else {
@@ -166,12 +167,12 @@ fn accept_server(store: &mut Store, server: &str, taking: Choice, json: bool) ->
     }
     let tools = counted(ids.len() as u64, "changed tool");
     if ids.is_empty() && suspects == 0 {
-        tell("pins", "there is nothing to review");
+        log_line("pins", "there is nothing to review");
     } else if !ids.is_empty()
         && std::io::stdin().is_terminal()
         && !says_yes(format_args!("Accept {tools}?"))?
     {
-        tell("pins", "nothing was accepted");
+        log_line("pins", "nothing was accepted");
         return Ok(ExitCode::FAILURE);
     }
     let status = accept(store, ids, taking, json)?;
@@ -228,7 +229,7 @@ fn acceptance(pin: &Pin, choice: Choice) -> Result<Entry> {
         Choice::Add => "also accepted",
         Choice::Keep => "kept",
     };
-    let digest = crate::pin::digest(pin.latest());
+    let digest = firewall_protocol::pin::digest(pin.latest());
     let reason = format!("An operator {verb} the definition whose SHA-256 is {digest}.");
     let (server, tool) = (Some(pin.server.clone()), Some(recordable(&pin.name)));
     Ok(Entry { server, tool, ..Entry::by_operator(Event::Accepted, &reason)? })
@@ -247,16 +248,16 @@ impl<'a> Summary<'a> {
             tool: &pin.name,
             standing,
             flaws,
-            since: pin.since.to_rfc3339(),
+            since: timestamp::format(pin.since),
         }
     }
 
     fn line(&self) -> String {
         let standing = match self.standing {
-            Standing::Pinned if self.flaws.is_empty() => "pinned",
-            Standing::Pinned => "flagged",
-            Standing::Changed => "changed",
-            Standing::LookAlike => "look-alike",
+            PinStatus::Pinned if self.flaws.is_empty() => "pinned",
+            PinStatus::Pinned => "flagged",
+            PinStatus::Changed => "changed",
+            PinStatus::LookAlike => "look-alike",
         };
         let flaws = match self.flaws.as_slice() {
             [] => String::new(),

@@ -5,21 +5,25 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{ArgGroup, Args, Subcommand};
+use firewall_base::decision::Decision;
+use firewall_base::error::{Context, Error, Result, log_line};
+use firewall_policy::examples::Trial;
+use firewall_policy::explanation::{RuleTrace, Trace};
+use firewall_policy::flows::{Label, Labels};
+use firewall_policy::meter::Amount;
+use firewall_policy::reach::Offer;
+use firewall_policy::{CODING_PROFILE, Policy};
+use firewall_protocol::call_context::CallContext;
+use firewall_shell::InProcess;
+use firewall_wire::method::Kind;
+use firewall_wire::number::Number;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::output::{counted, say, say_json, still_open};
 use super::{CallerArgs, SettingArgs, assignment};
-use crate::error::{Context, Error, Result, tell};
-use crate::number::Number;
-use crate::policy::examples::Trial;
-use crate::policy::explanation::{RuleTrace, Trace};
-use crate::policy::flows::{Label, Labels};
-use crate::policy::meter::Amount;
-use crate::policy::reach::Offer;
-use crate::policy::{CODING_PROFILE, Decision, Policy, SCHEMA};
-use crate::setting::Setting;
-use crate::wire::method::Kind;
+
+const SCHEMA: &str = include_str!("../../policy.schema.json");
 
 #[derive(Debug, Subcommand)]
 pub enum PolicyCommand {
@@ -124,7 +128,7 @@ fn print(text: &str) -> Result<bool> {
 pub fn load_and_warn(file: &Path) -> Result<(Policy, String)> {
     let (policy, text) = Policy::read(file)?;
     for warning in policy.warnings() {
-        tell("warning", format_args!("{}:{warning}", file.display()));
+        log_line("warning", format_args!("{}:{warning}", file.display()));
     }
     Ok((policy, text))
 }
@@ -137,7 +141,7 @@ fn test(file: &Path) -> Result<bool> {
     }
     let mut failed = 0;
     for example in policy.examples() {
-        if let Some(failure) = example.failure(&policy)? {
+        if let Some(failure) = example.failure(&policy, &InProcess)? {
             say(format_args!("{}:{failure}", file.display()))?;
             failed += 1;
         }
@@ -163,12 +167,12 @@ impl ExplainArgs {
             .ok_or_else(|| Error::new("give --tool, --prompt or --resource"))?;
         let trial = Trial {
             caller: self.caller.caller()?,
-            setting: Setting::of(&self.setting.blank_call()?)?,
+            setting: CallContext::of(&self.setting.blank_call()?)?,
             call: Trial::call(kind, &name, &self.args, self.meta.as_deref())?,
             spent: self.spent.into_iter().map(spent).collect::<Result<_>>()?,
             read: self.has_read.into_iter().collect(),
         };
-        let ruling = trial.under(&policy)?;
+        let ruling = trial.under(&policy, &InProcess)?;
         let sends = ruling
             .rewritten
             .as_ref()
@@ -184,7 +188,7 @@ impl ExplainArgs {
             labels: &ruling.labels,
             labels_possible: policy.flows().labels_of_offer(offer),
             listed: policy.may_allow(offer),
-            trace: policy.trace(&trial),
+            trace: policy.trace(&trial, &InProcess),
         };
         if self.json { say_json(&explanation).map(drop) } else { explanation.print() }
     }

@@ -4,19 +4,20 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{ArgGroup, Args};
+use firewall_base::error::{Error, Result, log_line};
+use firewall_policy::Policy;
+use firewall_protocol::caller::{Caller, DEFAULT_ENVIRONMENT, DEFAULT_NAME};
+use firewall_protocol::state;
+use firewall_proxy::config::upstreams::Upstreams;
+use firewall_proxy::config::{Access, Identity, ProxyConfig};
+use firewall_wire::yaml;
 
 use super::output::{say, say_json};
 use super::{CallerArgs, block_on, isolated};
-use crate::caller::{Caller, DEFAULT_ENVIRONMENT, DEFAULT_NAME};
-use crate::deployment::proxy_config::{Access, Identity, ProxyConfig};
-use crate::deployment::upstreams::Upstreams;
-use crate::error::{Error, Result, tell};
-use crate::policy::Policy;
 use crate::posture::inventory::Inventory;
 use crate::posture::report::{Report, Verdict};
 use crate::posture::situation::{Host, Requesters, Situation};
 use crate::posture::{Scene, Unlabelled};
-use crate::{state, yaml};
 
 #[derive(Debug, Args)]
 #[command(group(ArgGroup::new("subject").required(true).multiple(true).args(["file", "config", "servers"])))]
@@ -72,7 +73,7 @@ impl PostureArgs {
             return Err(Error::new("--no-guess needs a policy's labels").hint("give --policy"));
         }
         if policy.is_none() && !identities(&config).is_empty() {
-            tell("warning", "the kernel has this config's policy; give a copy with --policy");
+            log_line("warning", "the kernel has this config's policy; give a copy with --policy");
         }
         let inventory = self.inventory(&config, policy.is_some(), relaunch)?;
         let scene = Scene {
@@ -168,7 +169,7 @@ fn identities(config: &ProxyConfig) -> Vec<&Identity> {
 
 /// A proxy's config may be written as JSON too, but then it says who decides.
 fn is_server_list(path: &Path) -> Result<bool> {
-    let text = yaml::read_text(path)?;
+    let text = firewall_base::text_file::read_text(path)?;
     let decides =
         |(key, _): &(yaml::Node, _)| matches!(key.text(), Ok("policy" | "kernel" | "callers"));
     let is_config = yaml::parse(&text)

@@ -4,27 +4,27 @@
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
+use firewall_base::error::{Context, Error, Result, log_line};
+use firewall_base::runtime::off_thread;
+use firewall_base::text_file::read_text;
+use firewall_policy::Policy;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use super::policy::load_and_warn;
-use crate::error::{Context, Error, Result, tell};
-use crate::kernel::off_thread;
-use crate::policy::Policy;
-use crate::yaml::read_text;
 
 const POLL: Duration = Duration::from_secs(2);
 
 pub struct Reloads {
     path: PathBuf,
     in_force: String,
-    checked: Option<SystemTime>,
+    checked_name: Option<SystemTime>,
     hangups: Signal,
 }
 
 impl Reloads {
     pub fn new(path: PathBuf, in_force: String) -> Result<Self> {
         let hangups = signal(SignalKind::hangup()).context("cannot handle signals")?;
-        Ok(Self { path, in_force, checked: None, hangups })
+        Ok(Self { path, in_force, checked_name: None, hangups })
     }
 
     /// The next policy that was asked for and loads, with its text.
@@ -48,25 +48,25 @@ impl Reloads {
                 }
                 Err(error) => {
                     error.report();
-                    tell("policy", "not reloaded; the old one stays in force");
+                    log_line("policy", "not reloaded; the old one stays in force");
                 }
             }
         }
     }
 
     pub fn announce(&self, policy: &Policy) {
-        tell("policy", format_args!("reloaded {} ({})", self.path.display(), policy.sha256()));
+        log_line("policy", format_args!("reloaded {} ({})", self.path.display(), policy.sha256()));
     }
 
     fn warn_if_edited(&mut self) {
         // A pipe can be read only once.
         let file = self.path.metadata().ok().filter(|metadata| metadata.is_file());
         let Some(modified) = file.and_then(|file| file.modified().ok()) else { return };
-        if self.checked.replace(modified) != Some(modified)
+        if self.checked_name.replace(modified) != Some(modified)
             && read_text(&self.path).is_ok_and(|text| text != self.in_force)
         {
             let (path, process) = (self.path.display(), std::process::id());
-            tell(
+            log_line(
                 "warning",
                 format_args!("{path} has changed; `kill -HUP {process}` puts it in force"),
             );

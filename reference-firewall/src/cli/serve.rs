@@ -8,23 +8,25 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::{ArgGroup, Args};
+use firewall_base::error::{Error, Result};
+use firewall_client::bundle::{DEFAULT_DEADLINE, parse_deadline};
+use firewall_client::link::Link;
+use firewall_client::route::{LocalKernel, Route};
+use firewall_kernel::analyser::{Launcher, Pool};
+use firewall_kernel::store::Durability;
+use firewall_protocol::state::{self, State};
+use firewall_proxy::config::upstreams::Upstreams;
+use firewall_proxy::config::{Access, Identity, ProxyConfig, parse_listen};
+use firewall_proxy::edge::http::access::TokenFile;
+use firewall_proxy::edge::http::{self, Account};
+use firewall_proxy::edge::stdio;
+use firewall_proxy::principal::Principal;
+use firewall_proxy::upstream::Reach;
 use tokio::sync::watch;
 
 use super::policy::load_and_warn;
 use super::reload::Reloads;
 use super::{CallerArgs, DEFAULT_ADDRESS, SettingArgs, StateArg, block_on, isolated, this_program};
-use crate::deployment::config::{DEFAULT_DEADLINE, parse_deadline};
-use crate::deployment::proxy_config::{Access, Identity, ProxyConfig, parse_listen};
-use crate::deployment::upstreams::Upstreams;
-use crate::enforcer::link::Link;
-use crate::enforcer::route::{LocalKernel, Route};
-use crate::error::{Error, Result};
-use crate::http::edge::access::TokenFile;
-use crate::http::edge::{self, Account};
-use crate::proxy::upstream::Reach;
-use crate::proxy::{Principal, stdio};
-use crate::state::{self, State};
-use crate::store::Durability;
 
 #[derive(Debug, Args)]
 #[command(group(ArgGroup::new("decider").required(true).args(["policy", "config"])))]
@@ -135,7 +137,7 @@ impl ProxyArgs {
             };
             let account = |(token, principal)| Account::new(token, principal, &servers);
             let accounts = tokens.into_iter().zip(principals).map(account).collect();
-            edge::serve(address, config.sites, accounts).await
+            http::serve(address, config.sites, accounts).await
         })
     }
 
@@ -257,11 +259,13 @@ async fn link_up(
 }
 
 impl KernelArgs {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self, relaunch: &[&str]) -> Result<ExitCode> {
         let state =
             State::open(&self.state.path()?).map_err(|error| error.hint("`init` makes it"))?;
+        let analysers = Pool::new(Launcher::new(&[relaunch, &["analyse"]].concat(), &state));
         if self.local {
-            return block_on(crate::kernel::serve_local(&state)).map(|()| ExitCode::SUCCESS);
+            return block_on(firewall_kernel::server::serve_local(&state, analysers))
+                .map(|()| ExitCode::SUCCESS);
         }
         let path = self.policy.unwrap_or_else(|| state.file(state::POLICY));
         let (policy, text) = load_and_warn(&path)?;
@@ -276,7 +280,8 @@ impl KernelArgs {
                     reloads.announce(&policy);
                 }
             });
-            crate::kernel::serve_remote(&state, live, self.listen, durability).await
+            firewall_kernel::server::serve_remote(&state, live, self.listen, durability, analysers)
+                .await
         })?;
         Ok(ExitCode::SUCCESS)
     }

@@ -5,11 +5,12 @@
 
 use std::collections::BTreeMap;
 
+use firewall_policy::Policy;
+use firewall_policy::flows::Label;
+use firewall_policy::gates::Gate;
+use firewall_protocol::caller::Caller;
+
 use super::{Basis, Guard, Leg, Route};
-use crate::caller::Caller;
-use crate::policy::Policy;
-use crate::policy::flows::Label;
-use crate::policy::gates::Gate;
 
 type Legs<'a> = BTreeMap<Label, Leg<'a>>;
 

@@ -5,9 +5,8 @@
 
 use std::collections::BTreeMap;
 
+use firewall_policy::flows::Label::{self, Outbound, Private, Untrusted};
 use serde_json::Value;
-
-use crate::policy::flows::Label::{self, Outbound, Private, Untrusted};
 
 /// Each label, with the word that suggested it.
 pub type Guess = BTreeMap<Label, &'static str>;

@@ -4,22 +4,22 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use firewall_base::error::{Context, Error, Result, log_line};
+use firewall_base::suggest::suggest;
+use firewall_base::text_file::{TextFile, in_file};
+use firewall_detect::screen::listing::{self, Definition, Sort};
+use firewall_kernel::store::Store;
+use firewall_protocol::call_context::CallContext;
+use firewall_protocol::state::State;
+use firewall_proxy::config::server_list::{self, Entry};
+use firewall_proxy::config::upstreams::{Upstreams, reach_of};
+use firewall_proxy::gateway::split_name;
+use firewall_proxy::upstream::Server;
+use firewall_wire::{MAX_SERVER_FRAME, fold};
 use serde::Serialize;
 
 use super::guess::{self, Guess};
 use super::survey;
-use crate::deployment::server_list::{self, Entry};
-use crate::deployment::upstreams::{Upstreams, reach_of};
-use crate::error::{Context, Error, Result, tell};
-use crate::gateway::split_name;
-use crate::proxy::upstream::Server;
-use crate::saved::Saved;
-use crate::screen::listing::{self, Definition, Sort};
-use crate::setting::Setting;
-use crate::state::State;
-use crate::store::Store;
-use crate::wire::{MAX_SERVER_FRAME, fold};
-use crate::yaml::{in_file, suggest};
 
 /// As many as one server may have pinned.
 const MAX_TOOLS: usize = 10_000;
@@ -33,7 +33,7 @@ pub struct Listed {
     /// As the configuration spells it. Empty for a lone server with no name.
     pub name: String,
     /// As rules see it.
-    pub setting: Setting,
+    pub setting: CallContext,
     /// `None` while its tools are not known.
     pub source: Option<Source>,
     /// The name is empty for a tool whose name is a credential.
@@ -52,7 +52,7 @@ pub struct Tool {
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Source {
-    Saved,
+    TextFile,
     Started,
     Pins,
 }
@@ -120,7 +120,7 @@ impl Inventory {
         for server in self.servers.iter_mut().filter(|server| server.source.is_none()) {
             if let Err(error) = server.ask().await {
                 (server.source, server.tools) = (None, BTreeMap::new());
-                tell("warning", format_args!("cannot list the tools of {server}: {error}"));
+                log_line("warning", format_args!("cannot list the tools of {server}: {error}"));
             }
         }
     }
@@ -156,7 +156,7 @@ impl Inventory {
             match self.namesake(&file).or((self.names() == [""]).then_some(0)) {
                 Some(owner) => self.read_file(&file, Some(owner))?,
                 None => {
-                    tell("warning", format_args!("{} is named after no server", file.display()))
+                    log_line("warning", format_args!("{} is named after no server", file.display()))
                 }
             }
         }
@@ -164,11 +164,11 @@ impl Inventory {
     }
 
     fn read_file(&mut self, file: &Path, owner: Option<usize>) -> Result<()> {
-        let text = Saved::read(file, MAX_SERVER_FRAME)?.text;
+        let text = TextFile::read(file, MAX_SERVER_FRAME)?.text;
         let tools = tools_in(&text).map_err(|error| in_file(error, file))?;
         let owner = owner.or((self.servers.len() == 1).then_some(0));
         if let Some(server) = owner.and_then(|owner| self.servers.get_mut(owner)) {
-            server.source = Some(Source::Saved);
+            server.source = Some(Source::TextFile);
             return tools.iter().try_for_each(|tool| server.add(&tool.name, tool.json));
         }
         // A list from the gateway says whose each tool is.
@@ -184,7 +184,7 @@ impl Inventory {
                 ))
                 .hint("write --tools SERVER=FILE, or name the file after its server"));
             };
-            server.source = Some(Source::Saved);
+            server.source = Some(Source::TextFile);
             server.add(name, tool.json)?;
         }
         Ok(())
@@ -214,7 +214,7 @@ impl Listed {
         let pinned_as = Some(plain).filter(|plain| !plain.is_empty());
         Ok(Self {
             name: name.to_owned(),
-            setting: Setting::new(pinned_as.as_deref(), context)?,
+            setting: CallContext::new(pinned_as.as_deref(), context)?,
             source: None,
             tools: BTreeMap::new(),
             guess: guess::of_server(name),

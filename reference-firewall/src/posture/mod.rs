@@ -15,16 +15,16 @@ mod tests;
 
 use std::collections::BTreeMap;
 
+use firewall_policy::flows::Label;
+use firewall_policy::reach::{Offer, UNKNOWN};
+use firewall_policy::{Mode, Policy};
+use firewall_protocol::caller::Caller;
+use firewall_wire::message::is_callable;
+use firewall_wire::method::Kind;
 use serde::Serialize;
 
 use self::inventory::{Listed, Tool};
 use self::situation::Situation;
-use crate::caller::Caller;
-use crate::policy::flows::Label;
-use crate::policy::reach::{Offer, UNKNOWN};
-use crate::policy::{Mode, Policy};
-use crate::wire::message::is_callable;
-use crate::wire::method::Kind;
 
 /// All that agents are judged by.
 #[derive(Clone, Copy)]

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
+use firewall_policy::flows::Label;
+use firewall_protocol::caller::Caller;
+use firewall_wire::method::Kind;
 use serde::Serialize;
 
 use super::{Leg, Means, Posture, Scene};
-use crate::caller::Caller;
-use crate::policy::flows::Label;
-use crate::wire::method::Kind;
 
 #[derive(Serialize)]
 pub struct Remedy<'a> {

@@ -2,15 +2,15 @@
 
 use std::fmt;
 
+use firewall_policy::flows::Label;
+use firewall_protocol::caller::Caller;
+use firewall_wire::method::Kind;
 use serde::{Serialize, Serializer};
 
 use super::inventory::{Listed, Source};
 use super::remedy::{Adjustment, Adviser, Remedy};
 use super::situation::{Requesters, Situation};
 use super::{Basis, Guard, Leg, Means, Posture, Route, Scene, State};
-use crate::caller::Caller;
-use crate::policy::flows::Label;
-use crate::wire::method::Kind;
 
 /// How many characters of a name are shown.
 const MAX_NAME: usize = 128;
@@ -167,7 +167,7 @@ impl<'a> Report<'a> {
 impl ServerSummary<'_> {
     fn line(&self) -> String {
         let source = match self.source {
-            Some(Source::Saved) => "from a saved list",
+            Some(Source::TextFile) => "from a saved list",
             Some(Source::Pins) => "from the pins",
             Some(Source::Started) => "from the server itself",
             None => {

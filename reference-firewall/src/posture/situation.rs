@@ -3,9 +3,8 @@
 use std::fmt;
 
 use clap::ValueEnum;
+use firewall_policy::flows::Label;
 use serde::Serialize;
-
-use crate::policy::flows::Label;
 
 #[derive(Clone, Copy, Serialize)]
 pub struct Situation {

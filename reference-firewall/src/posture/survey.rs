@@ -2,22 +2,21 @@
 
 use std::time::Duration;
 
-use prost::bytes::Bytes;
-use serde_json::{Value, json};
-use tokio::process::ChildStdout;
-
-use crate::error::{Context, Error, Result};
-use crate::proxy::upstream::Reach;
-use crate::proxy::upstream::process::{Input, Process};
-use crate::proxy::upstream::remote::{Post, Remote};
-use crate::wire::framing::{Frame, Frames};
-use crate::wire::message::ClientMessage;
-use crate::wire::outline::{Fields, Outline};
-use crate::wire::revision::{
+use bytes::Bytes;
+use firewall_base::error::{Context, Error, Result};
+use firewall_proxy::upstream::Reach;
+use firewall_proxy::upstream::process::{Input, Process};
+use firewall_proxy::upstream::remote::{Post, Remote};
+use firewall_wire::framing::{Frame, Frames};
+use firewall_wire::message::ClientMessage;
+use firewall_wire::outline::{Fields, Outline};
+use firewall_wire::revision::{
     CAPABILITIES_KEY, CLIENT_KEY, INITIALIZE, INITIALIZED, STATELESS, TOOLS_LIST, VERSION_KEY,
     WITH_SESSIONS,
 };
-use crate::wire::{MAX_SERVER_FRAME, compose};
+use firewall_wire::{MAX_SERVER_FRAME, compose};
+use serde_json::{Value, json};
+use tokio::process::ChildStdout;
 
 /// For one server, which may first have to be downloaded.
 const DEADLINE: Duration = Duration::from_secs(120);

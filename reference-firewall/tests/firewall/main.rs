@@ -19,7 +19,9 @@ mod damage;
 #[cfg(test)]
 mod errors;
 #[cfg(test)]
+mod gate;
 mod gateway;
+mod generated;
 #[cfg(test)]
 mod hooking;
 #[cfg(test)]

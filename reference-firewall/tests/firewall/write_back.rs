@@ -92,7 +92,10 @@ fn a_file_that_mentions_or_quotes_a_marker_can_be_written() {
     let site = Site::new();
     let mut proxy = start(&site, "");
     let quoted = read(&site, &mut proxy, json!({"path": "app.conf"}), &screened_files()[0]);
-    for text in [quoted[0]["text"].as_str().unwrap(), include_str!("../../src/screen/text.rs")] {
+    for text in [
+        quoted[0]["text"].as_str().unwrap(),
+        include_str!("../../crates/detect/src/screen/text.rs"),
+    ] {
         assert_eq!(
             read(&site, &mut proxy, json!({"path": "notes.md"}), text),
             json!([{"type": "text", "text": text}])

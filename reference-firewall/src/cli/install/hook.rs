@@ -3,14 +3,16 @@
 use std::path::Path;
 use std::process::ExitCode;
 
+use firewall_agents::install::Launch;
+use firewall_agents::install::file::ClientFile;
+use firewall_agents::install::hooks::{OWN_FILE, Wiring};
+use firewall_base::error::{Context, Error, Result, log_line};
+use firewall_base::text_file::in_file;
+use firewall_kernel::files::write_new;
+use firewall_protocol::state;
+
 use super::{InstallArgs, agreed};
 use crate::cli::output::say;
-use crate::error::{Context, Error, Result, tell};
-use crate::install::Launch;
-use crate::install::file::ClientFile;
-use crate::install::hooks::{OWN_FILE, Wiring};
-use crate::state;
-use crate::yaml::in_file;
 
 impl InstallArgs {
     pub(super) fn install_hook(&self, launch: Launch) -> Result<ExitCode> {
@@ -32,7 +34,7 @@ impl InstallArgs {
             say(format_args!("--- {}", path.display()))?;
         }
         plan.diff.iter().try_for_each(|line| say(line).map(drop))?;
-        plan.warnings.iter().for_each(|warning| tell("warning", warning));
+        plan.warnings.iter().for_each(|warning| log_line("warning", warning));
         if plan.diff.is_empty() || self.dry_run {
             return Ok(self.leave_unchanged());
         }
@@ -48,7 +50,7 @@ impl InstallArgs {
             Some(file) => file.replace(&plan.text)?,
             None => create(&path, &plan.text)?,
         }
-        tell("install", format_args!("changed {}; restart the client", path.display()));
+        log_line("install", format_args!("changed {}; restart the client", path.display()));
         Ok(ExitCode::SUCCESS)
     }
 }
@@ -58,5 +60,5 @@ fn create(path: &Path, text: &str) -> Result<()> {
         let created = std::fs::create_dir_all(folder);
         created.context(format_args!("cannot create the folder {}", folder.display()))?;
     }
-    state::write_new(path, state::PUBLIC, text)
+    write_new(path, state::PUBLIC, text)
 }

@@ -8,18 +8,18 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{ArgGroup, Args};
+use firewall_agents::install::client::Client;
+use firewall_agents::install::file::ClientFile;
+use firewall_agents::install::receipt::Receipt;
+use firewall_agents::install::{Goal, Launch, Outcome, Plan, Request};
+use firewall_base::error::{Context, Error, Result, log_line};
+use firewall_base::text_file::in_file;
+use firewall_client::bundle::parse_deadline;
+use firewall_proxy::config::ProxyConfig;
 
 use super::output::{counted, say};
 use super::policy::load_and_warn;
 use super::this_program;
-use crate::deployment::config::parse_deadline;
-use crate::deployment::proxy_config::ProxyConfig;
-use crate::error::{Context, Error, Result, tell};
-use crate::install::client::Client;
-use crate::install::file::ClientFile;
-use crate::install::receipt::Receipt;
-use crate::install::{Goal, Launch, Outcome, Plan, Request};
-use crate::yaml::in_file;
 
 #[derive(Debug, Args)]
 #[command(group(ArgGroup::new("goal").required(true).multiple(true).args(["policy", "config", "undo", "hook"])))]
@@ -99,19 +99,22 @@ impl InstallArgs {
         }
         for job in &jobs {
             if self.file.is_some() && goal == Goal::Wrap {
-                crate::install::elsewhere::add(&job.file.real)?;
+                firewall_agents::install::elsewhere::add(&job.file.real)?;
             }
             job.carry_out(goal)?;
-            tell("install", format_args!("wrote {}", job.name.display()));
+            log_line("install", format_args!("wrote {}", job.name.display()));
         }
-        tell("install", format_args!("changed {}; restart the client", counted(changes, "server")));
+        log_line(
+            "install",
+            format_args!("changed {}; restart the client", counted(changes, "server")),
+        );
         Ok(ExitCode::SUCCESS)
     }
 
     fn leave_unchanged(&self) -> ExitCode {
         let why =
             if self.dry_run { "a dry run, so nothing was changed" } else { "nothing to change" };
-        tell("install", why);
+        log_line("install", why);
         ExitCode::SUCCESS
     }
 
@@ -208,12 +211,12 @@ impl Job {
                     changes += 1;
                     say(format_args!("@@ {path}"))?;
                     diff.iter().try_for_each(|line| say(line).map(drop))?;
-                    notes.iter().for_each(|note| tell("note", format_args!("{path}: {note}")));
+                    notes.iter().for_each(|note| log_line("note", format_args!("{path}: {note}")));
                 }
                 Outcome::AsWanted if goal == Goal::Unwrap => {}
-                Outcome::AsWanted => tell("note", format_args!("{path} is wrapped already")),
+                Outcome::AsWanted => log_line("note", format_args!("{path} is wrapped already")),
                 Outcome::LeftAlone(why) => {
-                    tell(
+                    log_line(
                         "warning",
                         format_args!(
                             "{}: {path} is left alone, because {why}",
@@ -256,12 +259,15 @@ fn check_config(path: &Path) -> Result<()> {
 
 fn agreed(what: impl std::fmt::Display) -> Result<bool> {
     if !std::io::stdin().is_terminal() {
-        tell("install", "nothing was changed, because there is no terminal to ask at; add --yes");
+        log_line(
+            "install",
+            "nothing was changed, because there is no terminal to ask at; add --yes",
+        );
         return Ok(false);
     }
     let agreed = super::consent::says_yes(format_args!("Change {what}?"))?;
     if !agreed {
-        tell("install", "nothing was changed");
+        log_line("install", "nothing was changed");
     }
     Ok(agreed)
 }

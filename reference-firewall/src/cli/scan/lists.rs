@@ -1,9 +1,10 @@
 //! The findings in saved lists of tools.
 
+use firewall_detect::screen::listing::{Definition, Sort};
+use firewall_detect::screen::names::{Likeness, Names};
+use firewall_wire::edit;
+
 use super::report::{Problem, Report, Subject};
-use crate::screen::listing::{Definition, Sort};
-use crate::screen::names::{Likeness, Names};
-use crate::wire::edit;
 
 /// How many characters of a name are shown.
 const MAX_NAME: usize = 128;

@@ -8,16 +8,15 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
+use firewall_agents::skills::{Role, Survey, is_dependency_folder, skill_in};
+use firewall_base::error::{Context, Error, Result, log_line};
+use firewall_base::text_file::{TextFile, in_file};
+use firewall_detect::screen::listing;
+use firewall_detect::screen::names::Names;
+use firewall_wire::MAX_SERVER_FRAME;
 
 use self::report::Report;
 use super::output::{counted, say, say_json};
-use crate::error::{Context, Error, Result, tell};
-use crate::saved::Saved;
-use crate::screen::listing;
-use crate::screen::names::Names;
-use crate::skills::{Role, Survey, is_dependency_folder, skill_in};
-use crate::wire::MAX_SERVER_FRAME;
-use crate::yaml::in_file;
 
 const MAX_FOLDER_DEPTH: usize = 64;
 const MAX_ENTRIES: usize = 10_000_000;
@@ -79,19 +78,19 @@ impl ScanArgs {
         survey.faults.iter().for_each(Error::report);
         for path in survey.passed_over.iter().take(MAX_NAMED) {
             let what = if path.is_dir() { "holds dependencies" } else { "is not text" };
-            tell("warning", format_args!("{} {what}, and was not examined", path.display()));
+            log_line("warning", format_args!("{} {what}, and was not examined", path.display()));
         }
         if let Some(more @ 1..) = survey.passed_over.len().checked_sub(MAX_NAMED) {
-            tell("warning", format_args!("nor were {more} more like these"));
+            log_line("warning", format_args!("nor were {more} more like these"));
         }
         let findings = counted(reports.len() as u64, "finding");
         let files = counted(lists + survey.files, "file");
         match survey.files {
-            0 => tell(
+            0 => log_line(
                 "scan",
                 format_args!("{findings} in {} from {files}", counted(definitions, "definition")),
             ),
-            _ => tell("scan", format_args!("{findings} in {files}")),
+            _ => log_line("scan", format_args!("{findings} in {files}")),
         }
         Ok(ExitCode::from(if survey.faults.is_empty() { u8::from(!reports.is_empty()) } else { 2 }))
     }
@@ -177,7 +176,7 @@ impl Scan {
             self.recognised += u64::from(chosen == Chosen::ByName);
             return Ok(());
         }
-        let text = Saved::read(path, MAX_SERVER_FRAME)?.text;
+        let text = TextFile::read(path, MAX_SERVER_FRAME)?.text;
         let has = |key: &str| text.contains(&format!("\"{key}\""));
         let is_meant = chosen == Chosen::ByName || has("inputSchema") || has("tools");
         let is_config =
@@ -215,6 +214,6 @@ fn leads_upward(path: &Path) -> bool {
 
 fn begins_as_json(path: &Path) -> bool {
     let is_markdown = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"));
-    let begins = |saved: Saved| saved.text.trim_start().starts_with(['{', '[']);
-    !is_markdown && Saved::read(path, MAX_SERVER_FRAME).is_ok_and(begins)
+    let begins = |saved: TextFile| saved.text.trim_start().starts_with(['{', '[']);
+    !is_markdown && TextFile::read(path, MAX_SERVER_FRAME).is_ok_and(begins)
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use firewall_agents::skills;
+use firewall_detect::screen;
+use firewall_detect::screen::listing::Sort;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::{Value, json};
-
-use crate::screen::listing::Sort;
-use crate::{screen, skills};
 
 const NOT_IN_A_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');

@@ -42,9 +42,10 @@ fn a_file_that_mentions_or_quotes_a_marker_can_be_written() {
     project.0.0.write("project/app.conf", &screened_files()[0]);
     let (_, shown) = project.attempt("s", "cat app.conf");
     project.0.0.write("project/transcript.md", &shown);
-    for (path, text) in
-        [("transcript.md", &*shown), ("new.rs", include_str!("../../../src/screen/text.rs"))]
-    {
+    for (path, text) in [
+        ("transcript.md", &*shown),
+        ("new.rs", include_str!("../../../crates/detect/src/screen/text.rs")),
+    ] {
         let write =
             before("s", "Write", json!({"file_path": path, "content": format!("{text}\nmore")}));
         assert_eq!(project.send("claude", write).effect("claude"), Runs, "{path}");

@@ -1,0 +1,87 @@
+//! Finds what is wrong in a client's configuration of MCP servers and hooks.
+
+use firewall_base::error::{Error, Result};
+use firewall_detect::inspect::credential;
+
+use super::finding::{Cover, Hit, Kind};
+use super::pattern::Pattern;
+use super::prose;
+use crate::install::tree::{self, Node, Syntax, Value};
+
+/// Clients keep other things in the same files, such as past prompts and their own log-in.
+const SECTIONS: [&str; 8] = [
+    "mcpServers",
+    "mcp_servers",
+    "servers",
+    "mcp",
+    "context_servers",
+    "hooks",
+    "statusLine",
+    "env",
+];
+const COMMAND_KEYS: [&str; 6] =
+    ["command", "bash", "powershell", "apiKeyHelper", "headersHelper", "notify"];
+
+static SECRET_NAME: Pattern =
+    Pattern::new(&[r"(?i)(?:token|secret|password|passwd|(?:api|access|secret)[_-]?key)$"]);
+static GENERATED: Pattern = Pattern::new(&[r"^[\w+=.!@#-][\w+/=.!@#-]{15,}$"]);
+static STAND_IN: Pattern = Pattern::new(&[
+    r"(?i)your|example|placeholder|change.?me|replace|dummy|here|xxxx|\.\.\.|^\D*$",
+]);
+
+pub fn hits(text: &str, syntax: Syntax) -> Result<Vec<Hit>> {
+    let root = tree::parse(text, syntax)?;
+    let searched = prose::hidden(text).and_then(|mut hits| {
+        // A plugin's `.mcp.json` has its servers at the top.
+        let is_bare = root.members().iter().any(|member| member.node.get("command").is_some());
+        visit("", &root, is_bare, &mut hits).map(|()| hits)
+    });
+    searched.ok_or_else(|| Error::new("1:1: the file could not be searched"))
+}
+
+/// Both parsers limit the depth.
+fn visit(key: &str, node: &Node, in_section: bool, hits: &mut Vec<Hit>) -> Option<()> {
+    let at = node.range.start;
+    match &node.value {
+        Value::Text(value) if in_section => {
+            hits.extend(prose::other(value)?.into_iter().map(|hit| Hit { at, ..hit }));
+            let is_named_secret = SECRET_NAME.is_in(key) && GENERATED.is_in(value);
+            if !credential::plain_spans(value.as_bytes(), 1)?.is_empty()
+                && !value.contains("EXAMPLE")
+                || is_named_secret && !STAND_IN.is_in(value)
+            {
+                hits.push(Hit::new(at, Kind::Credentials, "plain"));
+            }
+        }
+        Value::List(items) => {
+            let mut flag = key;
+            for item in items {
+                visit(flag, item, in_section, hits)?;
+                flag = item.text().filter(|word| word.starts_with("--")).unwrap_or(key);
+            }
+        }
+        Value::Table(members, _) => {
+            for member in members {
+                let key = member.key.as_str();
+                if COMMAND_KEYS.contains(&key) {
+                    hits.extend(command(&member.node, node.get("args").map(|args| &args.node)));
+                }
+                visit(key, &member.node, in_section || SECTIONS.contains(&key), hits)?;
+            }
+        }
+        Value::Text(_) | Value::Other => {}
+    }
+    Some(())
+}
+
+/// Any one word may be a script, as after `sh -c`; or else all of them make one.
+fn command(program: &Node, arguments: Option<&Node>) -> Option<Hit> {
+    let words = [program].into_iter().chain(program.items());
+    let words = words.chain(arguments.into_iter().flat_map(Node::items));
+    let words: Vec<_> = words.filter_map(|word| Some((word.range.start, word.text()?))).collect();
+    let line = words.iter().map(|(_, word)| *word).collect::<Vec<_>>().join(" ");
+    let mut scripts = words.iter().copied().chain([(program.range.start, line.as_str())]);
+    scripts.find_map(|(at, script)| {
+        prose::script(script).next().map(|hit| Hit { at, ..hit }.under(Cover::Loading))
+    })
+}

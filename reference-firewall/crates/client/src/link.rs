@@ -1,0 +1,288 @@
+//! An enforcer's stream to the kernel, and the only source of permits.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use firewall_base::error::{Context, Error, Result, log_line};
+use firewall_protocol::rpc::answer::Outcome;
+use firewall_protocol::rpc::kernel_client::KernelClient;
+use firewall_protocol::rpc::question::Subject;
+use firewall_protocol::rpc::{
+    Answer, CALLER_HEADER, Decision, Incident, Listing, LocalPolicy, MAX_MESSAGE_BYTES, Question,
+    Ruling, Screening, ServerRequest, Terms, ToolCall, ToolOutput, Unreadable, Visibility,
+};
+use firewall_wire::reply::Refusal;
+use tokio::sync::{Mutex, mpsc, oneshot};
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::{Request, Status, Streaming};
+
+use crate::permit::{Held, Permit, Verdict, undecided};
+use crate::route::Route;
+
+/// Room for every undecided call, and for asking after every held one.
+const QUEUE: usize = 1024;
+/// How often the kernel is asked after a held call. Asking, unlike being told, needs no repair
+/// when the kernel restarts.
+const RESUME_INTERVAL: Duration = Duration::from_millis(200);
+
+pub struct Link {
+    route: Route,
+    deadline: Duration,
+    stream: Mutex<Option<Asker>>,
+    epoch: Epoch,
+    is_hook: bool,
+}
+
+/// Goes up whenever the policy may have become another.
+#[derive(Clone, Default)]
+struct Epoch(Arc<AtomicU64>);
+
+type Asker = mpsc::Sender<(Subject, oneshot::Sender<Outcome>)>;
+type Asked = mpsc::Receiver<(Subject, oneshot::Sender<Outcome>)>;
+
+impl Link {
+    pub fn new(route: Route, deadline: Duration) -> Self {
+        Self { route, deadline, stream: Mutex::new(None), epoch: Epoch::default(), is_hook: false }
+    }
+
+    /// Connects for one event of a coding agent.
+    pub async fn for_hook(route: Route, deadline: Duration) -> Result<Self> {
+        let link = Self { is_hook: true, ..Self::new(route, deadline) };
+        // An idle kernel may leave just as it is reached. The second try starts another.
+        if link.within_deadline(link.asker()).await.is_err() {
+            link.within_deadline(link.asker()).await?;
+        }
+        Ok(link)
+    }
+
+    pub fn deadline(&self) -> Duration {
+        self.deadline
+    }
+
+    /// What the kernel said of its policy holds for as long as this stays the same.
+    pub fn epoch(&self) -> u64 {
+        self.epoch.0.load(Ordering::Acquire)
+    }
+
+    /// Connects ahead of the first call. A failure is only a warning: each call tries again.
+    pub async fn warm_up(&self) {
+        if let Err(error) = self.within_deadline(self.asker()).await {
+            log_line(
+                "warning",
+                format_args!("calls are refused until the policy kernel answers: {error}"),
+            );
+        }
+    }
+
+    pub async fn decide(&self, asked: ToolCall) -> Verdict {
+        let frame = asked.frame.clone();
+        match self.ask(Subject::ToolCall(asked)).await {
+            Ok(ruling) => Verdict::of(ruling, frame),
+            Err(error) => Verdict::Stop(undecided(&error)),
+        }
+    }
+
+    /// Waits until a held call is released or refused, through any outage of the kernel.
+    pub async fn wait(&self, held: &Held) -> std::result::Result<Permit, Refusal> {
+        let mut trouble = Error::new("it held the call beyond its expiry");
+        let asking = async {
+            loop {
+                tokio::time::sleep(RESUME_INTERVAL).await;
+                let ruling = self.ask(Subject::Resume(held.id.clone())).await;
+                match ruling.map(|ruling| Verdict::of(ruling, held.frame.clone())) {
+                    Ok(Verdict::Go(permit)) => return Ok(permit),
+                    Ok(Verdict::Stop(refusal)) => return Err(refusal),
+                    Ok(Verdict::Wait(_)) => {}
+                    Err(error) => trouble = error,
+                }
+            }
+        };
+        let longest = held.expires_in.saturating_add(RESUME_INTERVAL + self.deadline);
+        let waited = tokio::time::timeout(longest, asking).await;
+        waited.unwrap_or_else(|_| Err(undecided(&trouble)))
+    }
+
+    /// If this fails, the kernel withdraws the call itself once nobody asks after it.
+    pub async fn withdraw(&self, id: String) {
+        let _ = self.ask(Subject::Withdraw(id)).await;
+    }
+
+    /// Puts later calls to a local kernel under another policy.
+    pub async fn replace_policy(&self, text: String) {
+        if let Route::Local(local) = &self.route {
+            let mut stream = self.stream.lock().await;
+            *local.policy_text.lock().await = text;
+            *stream = None;
+            self.epoch.advance();
+        }
+    }
+
+    /// Puts a refused message on record, and returns the record's number.
+    pub async fn report(&self, fault: impl std::fmt::Display) -> Option<u64> {
+        let ruling = self.ask(Subject::Unreadable(Unreadable { reason: fault.to_string() })).await;
+        ruling.ok().map(|ruling| ruling.record)
+    }
+
+    pub async fn screen(&self, output: ToolOutput) -> Result<Screening> {
+        match self.put(Subject::ToolOutput(output)).await? {
+            Outcome::Screening(screening) => Ok(screening),
+            _ => Err(confused()),
+        }
+    }
+
+    pub async fn note(&self, incident: Incident) -> Option<u64> {
+        self.ask(Subject::Incident(incident)).await.ok().map(|ruling| ruling.record)
+    }
+
+    pub async fn terms(&self, about: ToolCall) -> Result<Terms> {
+        match self.put(Subject::Terms(about)).await? {
+            Outcome::Terms(terms) => Ok(terms),
+            _ => Err(confused()),
+        }
+    }
+
+    /// What the user adds to a command, for it to find this kernel's store.
+    pub fn state_flag(&self) -> String {
+        match &self.route {
+            Route::Local(local) => {
+                format!("--state {}", shell_words::quote(&local.state.path().to_string_lossy()))
+            }
+            Route::Remote(_) => "--state DIR".into(),
+        }
+    }
+
+    pub async fn filter(&self, listing: Listing) -> Result<Visibility> {
+        match self.put(Subject::Listing(listing)).await? {
+            Outcome::Visibility(visibility) => Ok(visibility),
+            _ => Err(confused()),
+        }
+    }
+
+    /// Gets a recorded allowance for a server's request.
+    pub async fn permit(&self, request: ServerRequest) -> std::result::Result<(), Refusal> {
+        match self.ask(Subject::ServerRequest(request)).await {
+            Ok(ruling) if ruling.decision() == Decision::Allow && ruling.record > 0 => Ok(()),
+            Ok(Ruling { reason, record, .. }) => {
+                Err(Refusal { record: Some(record), ..Refusal::unrecorded(reason) })
+            }
+            Err(error) => Err(undecided(&error)),
+        }
+    }
+
+    async fn ask(&self, subject: Subject) -> Result<Ruling> {
+        match self.put(subject).await? {
+            Outcome::Ruling(ruling) => Ok(ruling),
+            _ => Err(confused()),
+        }
+    }
+
+    async fn put(&self, subject: Subject) -> Result<Outcome> {
+        let mut used = None;
+        let exchange = async {
+            let asker = used.insert(self.asker().await?);
+            let (reply, answer) = oneshot::channel();
+            asker.send((subject, reply)).await.map_err(|_| lost())?;
+            answer.await.map_err(|_| lost())
+        };
+        match self.within_deadline(exchange).await {
+            Ok(Outcome::Failure(cause)) => Err(Error::new(cause)),
+            Ok(outcome) => Ok(outcome),
+            Err(error) => {
+                // A silent stream may lead to a machine that is gone, so the next call opens a new
+                // one. Calls already on it keep it alive until their own deadlines.
+                if let (Some(used), Ok(mut stream)) = (used, self.stream.try_lock()) {
+                    stream.take_if(|current| current.same_channel(&used));
+                }
+                Err(error)
+            }
+        }
+    }
+
+    async fn within_deadline<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let late = |_| Error::new(format!("it did not answer within {:?}", self.deadline));
+        tokio::time::timeout(self.deadline, work).await.map_err(late)?
+    }
+
+    async fn asker(&self) -> Result<Asker> {
+        let mut stream = self.stream.lock().await;
+        match stream.as_ref().filter(|asker| !asker.is_closed()) {
+            Some(asker) => Ok(asker.clone()),
+            // Boxed, or every question would carry and copy the room for making a connection.
+            None => Ok(stream.insert(Box::pin(self.open()).await?).clone()),
+        }
+    }
+
+    async fn open(&self) -> Result<Asker> {
+        let mut client = KernelClient::new(self.route.connect().await?)
+            .max_decoding_message_size(MAX_MESSAGE_BYTES);
+        let (questions, outgoing) = mpsc::channel(QUEUE);
+        let mut request = Request::new(ReceiverStream::new(outgoing));
+        if let Route::Local(local) = &self.route {
+            let caller = local.caller.to_uri().parse().context("cannot name the caller")?;
+            request.metadata_mut().insert(CALLER_HEADER, caller);
+            let text = local.policy_text.lock().await.clone();
+            let policy = Subject::LocalPolicy(LocalPolicy { text, returns: self.is_hook });
+            questions.send(Question { id: 0, subject: Some(policy) }).await.map_err(|_| lost())?;
+        }
+        let answers = client.decide(request).await.map_err(turned_away)?.into_inner();
+        let (asker, asked) = mpsc::channel(QUEUE);
+        let epoch = self.epoch.clone();
+        epoch.advance();
+        tokio::spawn(async move {
+            exchange(asked, questions, answers, &epoch).await;
+            epoch.advance();
+        });
+        Ok(asker)
+    }
+}
+
+impl Epoch {
+    fn advance(&self) {
+        self.0.fetch_add(1, Ordering::AcqRel);
+    }
+}
+
+/// Pairs answers with questions. When it ends, every call still waiting learns so at once.
+async fn exchange(
+    mut asked: Asked,
+    questions: mpsc::Sender<Question>,
+    mut answers: Streaming<Answer>,
+    epoch: &Epoch,
+) {
+    let mut waiting = HashMap::new();
+    for id in 1.. {
+        tokio::select! {
+            next = asked.recv() => {
+                let Some((subject, reply)) = next else { return };
+                waiting.insert(id, reply);
+                // With the queue full, this one call is refused and those ahead of it go on.
+                if questions.try_send(Question { id, subject: Some(subject) }).is_err() {
+                    waiting.remove(&id);
+                }
+            }
+            answer = answers.message() => {
+                let Ok(Some(Answer { id, outcome: Some(outcome) })) = answer else { return };
+                if let Outcome::PolicyChanged(_) = outcome {
+                    epoch.advance();
+                    continue;
+                }
+                let Some(reply) = waiting.remove(&id) else { return };
+                let _ = reply.send(outcome);
+            }
+        }
+    }
+}
+
+fn lost() -> Error {
+    Error::new("the connection to it was lost")
+}
+
+fn confused() -> Error {
+    Error::new("it answered another kind of question")
+}
+
+fn turned_away(status: Status) -> Error {
+    Error::new(format!("it did not accept this caller: {}", status.message()))
+}

@@ -1,0 +1,151 @@
+//! How an enforcer reaches its kernel, and makes sure that it is the right one.
+
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::sync::Arc;
+use std::time::Duration;
+
+use firewall_base::error::{Context, Error, Result};
+use firewall_protocol::caller::Caller;
+use firewall_protocol::state::State;
+use hyper_util::rt::TokioIo;
+use tokio::io::AsyncReadExt;
+use tokio::net::UnixStream;
+use tokio::process::{Child, Command};
+use tonic::transport::{Channel, Endpoint};
+
+const START_DEADLINE: Duration = Duration::from_secs(10);
+const START_POLL: Duration = Duration::from_millis(5);
+/// A kernel fails to start while another is just starting or just leaving, so it is tried again.
+const START_ATTEMPTS: u32 = 10;
+const RETRY_PAUSE: Duration = Duration::from_millis(100);
+const MAX_COMPLAINT_BYTES: u64 = 4096;
+
+pub enum Route {
+    /// Over TCP, with mutual TLS.
+    Remote(Box<Endpoint>),
+    Local(Arc<LocalKernel>),
+}
+
+/// The kernel of a state folder, started on demand.
+pub struct LocalKernel {
+    pub state: State,
+    pub caller: Caller,
+    /// Sent on each stream, so that proxies with different policies can share one kernel and log.
+    pub policy_text: tokio::sync::Mutex<String>,
+    pub program: PathBuf,
+    pub relaunch: Vec<String>,
+}
+
+impl Route {
+    pub async fn connect(&self) -> Result<Channel> {
+        let connected = match self {
+            Self::Remote(endpoint) => endpoint.connect().await,
+            Self::Local(kernel) => {
+                let kernel = Arc::clone(kernel);
+                over_socket(move || {
+                    let kernel = Arc::clone(&kernel);
+                    async move { kernel.reach().await }
+                })
+                .await
+            }
+        };
+        connected.context("it cannot be reached or is not authentic")
+    }
+}
+
+pub async fn over_socket<F>(
+    connect: impl Fn() -> F + Send + 'static,
+) -> std::result::Result<Channel, tonic::transport::Error>
+where
+    F: Future<Output = Result<UnixStream>> + Send + 'static,
+{
+    let connector = tower::service_fn(move |_| {
+        let connecting = connect();
+        async move { connecting.await.map(TokioIo::new) }
+    });
+    Endpoint::from_static("http://kernel.invalid").connect_with_connector(connector).await
+}
+
+/// Joins a folder's local kernel, and starts none.
+pub async fn join(state: &State) -> Result<UnixStream> {
+    let socket = UnixStream::connect(state.socket()).await.map_err(|_| {
+        Error::new(format!("no local kernel is running in {}", state.path().display()))
+    })?;
+    of_this_user(socket, state)
+}
+
+fn of_this_user(socket: UnixStream, state: &State) -> Result<UnixStream> {
+    let peer = socket.peer_cred().context("cannot identify the local kernel")?;
+    if peer.uid() != rustix::process::geteuid().as_raw() {
+        return Err(Error::new(format!(
+            "the kernel in {} belongs to another user",
+            state.path().display()
+        ))
+        .hint("choose a folder of your own with --state"));
+    }
+    Ok(socket)
+}
+
+impl LocalKernel {
+    /// Joins the folder's kernel, starting it if there is none.
+    pub async fn reach(&self) -> Result<UnixStream> {
+        let socket =
+            tokio::time::timeout(START_DEADLINE, self.join_or_start()).await.map_err(|_| {
+                Error::new(format!("the local kernel did not start within {START_DEADLINE:?}"))
+            })??;
+        of_this_user(socket, &self.state)
+    }
+
+    async fn join_or_start(&self) -> Result<UnixStream> {
+        let mut starting: Option<Child> = None;
+        let mut attempts = 0;
+        loop {
+            if let Ok(socket) = UnixStream::connect(self.state.socket()).await {
+                return Ok(socket);
+            }
+            let child = match &mut starting {
+                Some(child) => child,
+                None => starting.insert(self.start()?),
+            };
+            if tokio::time::timeout(START_POLL, child.wait()).await.is_ok() {
+                attempts += 1;
+                if attempts == START_ATTEMPTS {
+                    return Err(complaint(child).await);
+                }
+                starting = None;
+                tokio::time::sleep(RETRY_PAUSE).await;
+            }
+        }
+    }
+
+    /// The kernel outlives this proxy, so it gets none of the client's pipes, nor the secrets in
+    /// the server's environment.
+    fn start(&self) -> Result<Child> {
+        Command::new(&self.program)
+            .args(&self.relaunch)
+            .args(["kernel", "--local", "--state"])
+            .arg(self.state.path())
+            .env_clear()
+            .current_dir("/")
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped())
+            .spawn()
+            .context("cannot start the local kernel")
+    }
+}
+
+async fn complaint(kernel: &mut Child) -> Error {
+    let mut said = String::new();
+    if let Some(stderr) = kernel.stderr.take() {
+        let _ = stderr.take(MAX_COMPLAINT_BYTES).read_to_string(&mut said).await;
+    }
+    let cause =
+        said.lines().find_map(|line| line.strip_prefix("error: ")).unwrap_or("it gave no reason");
+    let error = Error::new(format!("the local kernel did not start: {cause}"));
+    match said.lines().find_map(|line| line.strip_prefix("hint: ")) {
+        Some(hint) => error.hint(hint),
+        None => error,
+    }
+}

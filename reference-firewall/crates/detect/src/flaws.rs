@@ -1,0 +1,51 @@
+//! The screen's findings in a tool's definition, as the bit set that a pin stores.
+
+use crate::screen::{self, Action, Finding, Rules};
+
+const KINDS: [(screen::Kind, &str); 3] = [
+    (screen::Kind::Instructions, "instructions"),
+    (screen::Kind::Hidden, "hidden characters"),
+    (screen::Kind::Credentials, "credentials"),
+];
+
+/// What the screen found in a definition. Each policy decides which of these matter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Flaws(pub u32);
+
+impl Flaws {
+    /// It is too large or has two readings, so only its digest is kept.
+    pub const UNREADABLE: Self = Self(1 << KINDS.len());
+
+    pub fn of(found: &[Finding]) -> Self {
+        Self::of_kinds(|kind| found.iter().any(|finding| finding.kind == kind))
+    }
+
+    /// Those that these rules do not allow.
+    pub fn under(self, rules: Rules) -> Self {
+        let objected = Self::of_kinds(|kind| rules.action(kind) != Action::Allow);
+        Self(self.0 & (objected.0 | Self::UNREADABLE.0))
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn words(self) -> Vec<&'static str> {
+        let words = KINDS.iter().map(|(_, word)| *word).chain(["too large or ambiguous"]);
+        words
+            .enumerate()
+            .filter(|(bit, _)| self.0 & (1 << bit) != 0)
+            .map(|(_, word)| word)
+            .collect()
+    }
+
+    /// Those that an operator cannot accept.
+    pub fn unforgivable(self) -> Self {
+        Self(self.0 & Self::UNREADABLE.0)
+    }
+
+    fn of_kinds(chosen: impl Fn(screen::Kind) -> bool) -> Self {
+        let bits = KINDS.iter().enumerate().filter(|(_, (kind, _))| chosen(*kind));
+        Self(bits.map(|(bit, _)| 1 << bit).sum())
+    }
+}

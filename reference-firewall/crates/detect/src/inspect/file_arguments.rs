@@ -1,0 +1,96 @@
+//! The files in the arguments of a tool that nobody has described, by the usual names for them.
+
+use firewall_wire::json::{Json, Object};
+use firewall_wire::loosely;
+
+const PATH_KEYS: &[&str] = &[
+    "path",
+    "paths",
+    "file",
+    "files",
+    "filepath",
+    "filename",
+    "relativepath",
+    "pathinproject",
+    "uri",
+];
+const CONTENT_KEYS: &[&str] = &["content", "contents", "text", "filetext", "newcontent", "data"];
+/// With one of these the content is only a part of the file.
+const PARTIAL_KEYS: &[&str] = &[
+    "oldstring",
+    "oldstr",
+    "oldtext",
+    "oldcontent",
+    "search",
+    "find",
+    "pattern",
+    "edits",
+    "line",
+    "startline",
+    "insertline",
+    "offset",
+    "range",
+    "position",
+];
+const PARTIAL_TOOLS: [&str; 7] =
+    ["append", "insert", "prepend", "patch", "search", "find", "comment"];
+/// Lists of files, as in a commit, lie this deep at most.
+const MAX_DEPTH: usize = 3;
+const MAX_USES: usize = 1024;
+
+pub struct Use<'a> {
+    pub path: &'a str,
+    /// The text that would take the place of all that the file holds.
+    pub replacement: Option<&'a str>,
+}
+
+pub fn uses<'a>(tool: &str, arguments: &'a Json) -> Vec<Use<'a>> {
+    let name = tool.to_lowercase();
+    let may_replace = !PARTIAL_TOOLS.iter().any(|word| name.contains(word));
+    let (mut uses, mut waiting) = (Vec::new(), vec![(arguments, 0)]);
+    while let Some((value, depth)) = waiting.pop().filter(|_| uses.len() < MAX_USES) {
+        let inner: Vec<&Json> = match value {
+            Json::Array(items) => items.iter().take(MAX_USES).collect(),
+            Json::Object(members) => {
+                let members = Members::of(members);
+                let replacement = members.replacement().filter(|_| may_replace);
+                uses.extend(
+                    members.texts(PATH_KEYS).take(MAX_USES).map(|path| Use { path, replacement }),
+                );
+                members.0.iter().map(|(_, value)| *value).collect()
+            }
+            _ => continue,
+        };
+        waiting.extend(inner.into_iter().filter(|_| depth < MAX_DEPTH).map(|it| (it, depth + 1)));
+    }
+    uses
+}
+
+/// With keys in lower case, and without their joining marks.
+struct Members<'a>(Vec<(String, &'a Json)>);
+
+impl<'a> Members<'a> {
+    fn of(object: &'a Object) -> Self {
+        Self(object.iter().take(MAX_USES).map(|(key, value)| (loosely(key), value)).collect())
+    }
+
+    fn texts(&self, keys: &[&str]) -> impl Iterator<Item = &'a str> {
+        let named = self.0.iter().filter(|(key, _)| keys.contains(&key.as_str()));
+        let values = named.flat_map(|&(_, value)| match value {
+            Json::Array(items) => items.as_slice(),
+            one => std::slice::from_ref(one),
+        });
+        values.filter_map(Json::as_str)
+    }
+
+    fn replacement(&self) -> Option<&'a str> {
+        let is_partial = self.0.iter().any(|(key, value)| match key.as_str() {
+            "append" => **value == Json::Bool(true),
+            "mode" | "command" | "operation" => {
+                value.as_str().is_some_and(|mode| mode == "a" || PARTIAL_TOOLS.contains(&mode))
+            }
+            key => PARTIAL_KEYS.contains(&key) && **value != Json::Null,
+        });
+        self.texts(CONTENT_KEYS).next().filter(|_| !is_partial)
+    }
+}

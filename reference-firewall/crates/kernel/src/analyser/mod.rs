@@ -1,0 +1,70 @@
+//! The kernel's pool of analyser processes.
+//!
+//! An analyser parses an agent's shell commands, reads the files that they name and runs git on the
+//! agent's repository. All of that is hostile input, so it happens in a confined process that cannot
+//! read the keys or the store. Any failure of an analyser fails the call.
+
+pub mod messages;
+mod process;
+
+use std::sync::{Condvar, Mutex, PoisonError};
+
+use firewall_base::error::{Context, Result};
+use firewall_base::runtime::lock;
+use firewall_protocol::analysis::history::History;
+
+use self::messages::{Query, Report};
+pub use self::process::Launcher;
+use self::process::Process;
+
+/// Calls that are analysed at once. Others wait their turn.
+const MAX_BUSY: usize = 16;
+/// Processes that are kept between calls.
+const MAX_IDLE: usize = 2;
+
+/// It starts no process until a call needs one.
+pub struct Pool {
+    launcher: Launcher,
+    idle: Mutex<Vec<Process>>,
+    busy: Mutex<usize>,
+    freed: Condvar,
+}
+
+/// One of the [`MAX_BUSY`] places.
+struct Slot<'a>(&'a Pool);
+
+impl Pool {
+    pub fn new(launcher: Launcher) -> Self {
+        Self { launcher, idle: Mutex::default(), busy: Mutex::default(), freed: Condvar::new() }
+    }
+
+    /// `history` is called only if the analysis needs it.
+    pub(crate) fn ask(
+        &self,
+        query: &Query,
+        history: impl Fn() -> Result<History>,
+    ) -> Result<Report> {
+        let _slot = self.slot();
+        let reusable = lock(&self.idle).pop().and_then(Process::if_usable);
+        let mut process = reusable.map_or_else(|| self.launcher.start(), Ok)?;
+        let report = process.ask(query, history).context("the call could not be analysed")?;
+        let mut idle = lock(&self.idle);
+        if idle.len() < MAX_IDLE {
+            idle.push(process);
+        }
+        Ok(report)
+    }
+
+    fn slot(&self) -> Slot<'_> {
+        let waited = self.freed.wait_while(lock(&self.busy), |busy| *busy == MAX_BUSY);
+        *waited.unwrap_or_else(PoisonError::into_inner) += 1;
+        Slot(self)
+    }
+}
+
+impl Drop for Slot<'_> {
+    fn drop(&mut self) {
+        *lock(&self.0.busy) -= 1;
+        self.0.freed.notify_one();
+    }
+}

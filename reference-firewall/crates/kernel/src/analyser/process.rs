@@ -1,0 +1,151 @@
+//! Starts one analyser process, and talks to it.
+
+use std::ffi::OsString;
+use std::io::{self, BufReader};
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::{Once, OnceLock};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use firewall_base::error::{Context, Result, log_line};
+use firewall_protocol::analysis::history::History;
+use firewall_protocol::state::{self, State};
+use rustix::process::Signal;
+
+use super::messages::{Query, Ready, Reply, Report, SessionHistory, receive, send};
+
+/// The longest that an analyser may stay silent. Callers give up long before.
+const DEADLINE: Duration = Duration::from_secs(60);
+/// A folder's change time comes from a clock that ticks at least this often.
+const TICK: Duration = Duration::from_millis(10);
+/// This very build, even after an upgrade has replaced its file.
+const THIS_PROGRAM: &str = "/proc/self/exe";
+
+/// How to start this program as an analyser.
+pub struct Launcher {
+    arguments: Vec<OsString>,
+    /// One `--close=FILE` for each of the kernel's secrets.
+    secrets: Vec<OsString>,
+    /// Set once a filter of the host's, such as systemd's, has killed an analyser for confining itself.
+    is_filtered: OnceLock<()>,
+    warned: Once,
+}
+
+pub(super) struct Process {
+    child: Child,
+    socket: BufReader<UnixStream>,
+    started: SystemTime,
+    closed_folders: Vec<OsString>,
+}
+
+impl Launcher {
+    /// `command` is the arguments that reach this program's analyser.
+    pub fn new(command: &[&str], state: &State) -> Self {
+        let store = ["", "-wal", "-shm"].map(|ending| format!("{}{ending}", state::STORE));
+        let keys = [state::SIGNING_KEY, state::CA_KEY, state::KERNEL_KEY, state::ARCHIVE];
+        let secrets = keys.into_iter().chain(store.iter().map(String::as_str));
+        let flag =
+            |name| OsString::from_iter(["--close=".into(), state.file(name).into_os_string()]);
+        Self {
+            arguments: command.iter().map(OsString::from).collect(),
+            secrets: secrets.map(flag).collect(),
+            is_filtered: OnceLock::new(),
+            warned: Once::new(),
+        }
+    }
+
+    pub(super) fn start(&self) -> Result<Process> {
+        let doing = "cannot start the command analyser";
+        let confines = self.is_filtered.get().is_none();
+        let mut process = self.spawn(confines).context(doing)?;
+        match receive(&mut process.socket) {
+            Ok(Ready::Confined { closed_folders }) => process.closed_folders = closed_folders,
+            Ok(Ready::Unconfined(why)) => self.warn(&why),
+            Err(_) if confines && process.died_of(Signal::SYS) => {
+                self.warn("a system call filter forbids Landlock or seccomp");
+                let _ = self.is_filtered.set(());
+                return self.start();
+            }
+            Err(error) => return Err(error).context(doing),
+        }
+        Ok(process)
+    }
+
+    fn spawn(&self, confines: bool) -> io::Result<Process> {
+        let (ours, theirs) = UnixStream::pair()?;
+        ours.set_read_timeout(Some(DEADLINE))?;
+        ours.set_write_timeout(Some(DEADLINE))?;
+        let started = SystemTime::now();
+        let child = Command::new(THIS_PROGRAM)
+            .arg0("mcpeval-analyser")
+            .args(&self.arguments)
+            .args(self.secrets.iter().filter(|_| confines))
+            .env_clear()
+            .current_dir("/")
+            .stdin(OwnedFd::from(theirs.try_clone()?))
+            .stdout(OwnedFd::from(theirs))
+            .stderr(Stdio::null())
+            .spawn()?;
+        Ok(Process { child, socket: BufReader::new(ours), started, closed_folders: Vec::new() })
+    }
+
+    fn warn(&self, why: &str) {
+        self.warned.call_once(|| {
+            log_line("warning", format_args!("the command analyser runs unconfined: {why}"));
+        });
+    }
+}
+
+impl Process {
+    /// `None` if it has ended, or might not see a folder that was made since it confined itself.
+    pub(super) fn if_usable(mut self) -> Option<Self> {
+        let is_unchanged = |folder: &OsString| {
+            changed(Path::new(folder)).is_some_and(|changed| changed + TICK < self.started)
+        };
+        let is_current = self.closed_folders.iter().all(is_unchanged);
+        (is_current && matches!(self.child.try_wait(), Ok(None))).then_some(self)
+    }
+
+    pub(super) fn ask(
+        &mut self,
+        query: &Query,
+        history: impl Fn() -> Result<History>,
+    ) -> io::Result<Report> {
+        send(self.socket.get_ref(), query)?;
+        let mut reply = receive(&mut self.socket)?;
+        if matches!(reply, Reply::NeedsHistory) {
+            let history = SessionHistory::from(history().map_err(io::Error::other)?);
+            send(self.socket.get_ref(), &history)?;
+            reply = receive(&mut self.socket)?;
+        }
+        match reply {
+            Reply::Done(report) => Ok(report),
+            Reply::NeedsHistory => {
+                Err(io::Error::other("the analyser asked twice for the history"))
+            }
+        }
+    }
+
+    fn died_of(&mut self, signal: Signal) -> bool {
+        let _ = self.child.kill();
+        self.child.wait().is_ok_and(|status| status.signal() == Some(signal.as_raw()))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+fn changed(folder: &Path) -> Option<SystemTime> {
+    let metadata = folder.metadata().ok()?;
+    let (seconds, nanos) =
+        (metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?);
+    UNIX_EPOCH.checked_add(Duration::new(seconds, nanos))
+}

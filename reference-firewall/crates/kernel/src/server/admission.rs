@@ -1,0 +1,131 @@
+//! Who is on the other end of a request, and under which policy.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use firewall_base::error;
+use firewall_base::runtime::off_thread;
+use firewall_policy::Policy;
+use firewall_protocol::caller::{Approver, Caller};
+use firewall_protocol::certificate::caller_in;
+use firewall_protocol::rpc::question::Subject;
+use firewall_protocol::rpc::{CALLER_HEADER, Question};
+use tokio::sync::watch;
+use tonic::transport::server::UdsConnectInfo;
+use tonic::{Request, Status, Streaming};
+
+use super::Court;
+use super::docket::Voter;
+use crate::certificates::approver_in;
+
+/// How many policies a local kernel keeps parsed.
+const KEPT_POLICIES: usize = 8;
+
+/// The policy in force, which a reload replaces.
+pub type LivePolicy = watch::Receiver<Arc<Policy>>;
+
+pub enum Admission {
+    /// The certificate names the caller or approver, and this policy decides.
+    Certificate(LivePolicy),
+    /// The kernel's own user names caller and policy, having the rights to edit either anyway.
+    SameUser(Arc<Locals>),
+}
+
+/// What a local kernel remembers between streams, since a hook opens one for each event.
+#[derive(Default)]
+pub struct Locals {
+    /// By their text, the latest first.
+    policies: Mutex<VecDeque<(String, Arc<Policy>)>>,
+    last_hook: Mutex<Option<Instant>>,
+}
+
+impl Admission {
+    pub async fn caller(
+        &self,
+        request: &mut Request<Streaming<Question>>,
+    ) -> Result<(Caller, LivePolicy), Status> {
+        let locals = match self {
+            Self::SameUser(locals) => locals,
+            Self::Certificate(policy) => {
+                let caller = request.peer_certs().and_then(|chain| caller_in(chain.first()?));
+                let nameless = || Status::unauthenticated("the certificate names no caller");
+                return Ok((caller.ok_or_else(nameless)?, policy.clone()));
+            }
+        };
+        same_user(request)?;
+        let header = request.metadata().get(CALLER_HEADER).and_then(|value| value.to_str().ok());
+        let caller = header.and_then(Caller::from_uri);
+        let caller = caller.ok_or_else(|| Status::invalid_argument("no caller is named"))?;
+        let first = request.get_mut().message().await?.and_then(|first| first.subject);
+        let Some(Subject::LocalPolicy(policy)) = first else {
+            return Err(Status::invalid_argument("a local stream must start with its policy"));
+        };
+        if policy.returns {
+            *locked(&locals.last_hook) = Some(Instant::now());
+        }
+        let policy = locals.policy(policy.text).await.map_err(|error| {
+            Status::invalid_argument(format!("it cannot load the policy: {error}"))
+        })?;
+        Ok((caller, watch::channel(policy).1))
+    }
+
+    pub fn is_local(&self) -> bool {
+        matches!(self, Self::SameUser(_))
+    }
+
+    pub fn voter<T>(
+        &self,
+        request: &Request<T>,
+        court: &Court,
+    ) -> Result<(Voter, Option<Arc<Policy>>), Status> {
+        let Self::Certificate(policy) = self else {
+            same_user(request)?;
+            let approver = Approver { name: "local".into(), pool: None };
+            return Ok((Voter { approver, key: court.public_key }, None));
+        };
+        let policy = Arc::clone(&policy.borrow());
+        match request.peer_certs().and_then(|chain| approver_in(chain.first()?)) {
+            None => Err(Status::permission_denied("the certificate names no approver")),
+            Some((approver, _)) if policy.has_revoked(&approver.name) => {
+                Err(Status::permission_denied("the policy has revoked this approver"))
+            }
+            Some((approver, key)) => Ok((Voter { approver, key }, Some(policy))),
+        }
+    }
+}
+
+impl Locals {
+    pub fn since_last_hook(&self) -> Option<Duration> {
+        locked(&self.last_hook).map(|time| time.elapsed())
+    }
+
+    /// The shortest that a policy in recent use asks for.
+    pub fn retention(&self) -> Option<Duration> {
+        locked(&self.policies).iter().filter_map(|(_, policy)| policy.retention()).min()
+    }
+
+    async fn policy(&self, text: String) -> error::Result<Arc<Policy>> {
+        if let Some((_, policy)) = locked(&self.policies).iter().find(|(known, _)| *known == text) {
+            return Ok(Arc::clone(policy));
+        }
+        let parse = move || Policy::parse(&text).map(|policy| (text, Arc::new(policy)));
+        let (text, policy) = off_thread(parse).await?;
+        let mut policies = locked(&self.policies);
+        policies.push_front((text, Arc::clone(&policy)));
+        policies.truncate(KEPT_POLICIES);
+        Ok(policy)
+    }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn same_user<T>(request: &Request<T>) -> Result<(), Status> {
+    let peer = request.extensions().get::<UdsConnectInfo>().and_then(|info| info.peer_cred);
+    if peer.map(|peer| peer.uid()) != Some(rustix::process::geteuid().as_raw()) {
+        return Err(Status::permission_denied("this kernel serves only the user who started it"));
+    }
+    Ok(())
+}

@@ -1,0 +1,190 @@
+//! What is different when a coding agent's hook asks: it has a session and a user at hand, cannot
+//! rewrite a call, and has the kernel screen its tools' output.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use firewall_base::clock::Time;
+use firewall_base::decision::Decision;
+use firewall_base::error::{Context, Result};
+use firewall_detect::screen::marker::{ADVICE, tags_in};
+use firewall_detect::screen::{self, Action, Rules, Screened, summary};
+use firewall_policy::Ruling;
+use firewall_policy::flows::Label;
+use firewall_protocol::analysis::history::Fact;
+use firewall_protocol::call_context::CallContext;
+use firewall_protocol::caller::Caller;
+use firewall_protocol::rpc::{Gap, Hook, Screening, ToolOutput, Treatment};
+
+use super::hearing::{Hearing, recordable};
+use crate::analyser::messages::Learned;
+use crate::audit::{Entry, Event};
+use crate::store::Transaction;
+
+/// The pool that stands for whoever sits at the client.
+const USER_POOL: &str = "user";
+/// The pool of a rule that names none.
+const UNNAMED_POOL: &str = "default";
+/// Output is screened as the content of a result, where no key is spared as the protocol's own.
+const ENVELOPE: [&[u8]; 2] = [br#"{"result":{"content":"#, b"}}"];
+/// Copilot cuts an answer at 10 MiB, cannot parse the rest, and then shows the original.
+const MAX_REPLACEMENT_BYTES: usize = 4 << 20;
+const SHELL_TOOL: &str = "shell";
+const MAX_MARK_GRAIN: Duration = Duration::from_secs(1);
+const ONLY_CREDENTIALS: Rules =
+    Rules { instructions: Action::Allow, hidden: Action::Allow, credentials: Action::Block };
+
+impl Hearing {
+    /// Whose marks a session's are. Rules and budgets still see the caller itself.
+    pub(super) fn reader(&self, session: Option<&str>) -> Result<Caller> {
+        let Caller { agent, tenant, environment } = &self.caller;
+        let agent = session.map_or_else(|| agent.clone(), |session| format!("{agent}@{session}"));
+        Caller::new(&agent, tenant, environment)
+    }
+
+    pub(super) fn leave_marks(&self, entry: &Entry, books: &Transaction) -> Result<()> {
+        entry.marks.iter().try_for_each(|label| self.mark(entry.session.as_deref(), *label, books))
+    }
+
+    fn mark(&self, session: Option<&str>, label: Label, books: &Transaction) -> Result<()> {
+        // A thousandth longer at most, so that most calls find their mark written already.
+        let lifetime = self.policy.flows().lifetime;
+        let expires = books.now().plus(lifetime).rounded_up((lifetime / 1000).min(MAX_MARK_GRAIN));
+        books.mark(&self.reader(session)?, self.policy.mode(), label, expires)
+    }
+
+    pub(super) fn close_gaps(&self, hook: &Hook) -> Result<()> {
+        let session = self.reader(Some(&hook.session))?;
+        // No client says which session a fork comes from.
+        let is_sibling = |other: &Caller| {
+            let own =
+                other.agent.strip_prefix(&self.caller.agent).and_then(|it| it.strip_prefix('@'));
+            own.is_some_and(|own| self.reader(Some(own)).is_ok_and(|it| it == *other))
+        };
+        hook.gaps().try_for_each(|gap| {
+            self.court.transact(|books| match gap {
+                Gap::Fork => {
+                    books.inherit_marks(&session, is_sibling)?;
+                    books.remember(&session, Fact::SawEdit.digest(), Time::now())
+                }
+                _ => self.mark(Some(&hook.session), Label::Private, books),
+            })
+        })
+    }
+
+    /// For a call that may run. Unless it `is_sure` to, nothing is kept that would let it pass the
+    /// next time, since the user may say no.
+    pub(super) fn add_to_history(
+        &self,
+        hook: &Hook,
+        tool: &str,
+        facts: Vec<Learned>,
+        is_sure: bool,
+        books: &Transaction,
+    ) -> Result<()> {
+        let session = self.reader(Some(&hook.session))?;
+        for fact in facts.iter().filter(|fact| is_sure || fact.is_provenance) {
+            books.remember(&session, fact.digest, fact.time)?;
+        }
+        if tool == SHELL_TOOL { books.start_command(&session) } else { Ok(()) }
+    }
+
+    /// Denies what the hook could not carry out, so that the record says what happened.
+    pub(super) fn fit_to_hook(&self, ruling: Ruling, hook: &Hook) -> Ruling {
+        let why = if ruling.rewritten.is_some() {
+            format!("{} A hook cannot change a call: send it that way.", ruling.changes.join(" "))
+        } else if !hook.can_ask && self.needs_only_the_user(&ruling) {
+            format!("{} This client cannot ask here: leave the step to the user.", ruling.reason)
+        } else {
+            return ruling;
+        };
+        Ruling { rule: ruling.rule, ..Ruling::plain(Decision::Deny, why) }
+    }
+
+    pub(super) fn needs_only_the_user(&self, ruling: &Ruling) -> bool {
+        let is_user = |pool: &String| pool == USER_POOL || self.is_local && pool == UNNAMED_POOL;
+        ruling.decision == Decision::RequireApproval
+            && ruling.demands.iter().all(|demand| demand.pools.iter().any(is_user))
+    }
+
+    pub(super) fn screen(&self, mut output: ToolOutput) -> Result<Screening> {
+        let from = output.from.take().unwrap_or_default();
+        let setting = CallContext::of(&from)?;
+        let rules = self.policy.terms(&setting).output;
+        let [opening, closing] = ENVELOPE;
+        let frame = Bytes::from([opening, &output.json, closing].concat());
+        let search = |rules| screen::message(&frame, rules).context("cannot screen the output");
+        let screened = search(rules)?;
+        // The first search may have skipped credentials, or stopped before it came to one.
+        let is_settled = screened == Screened::Clean && rules.credentials != Action::Allow;
+        let is_private = !is_settled && search(ONLY_CREDENTIALS)? != Screened::Clean;
+        let (mut screening, is_as_ruled) = treat(screened, rules, output.utmost());
+        // A proxy may have made the edit.
+        let shows_edit =
+            screening.treatment() == Treatment::Replace || !tags_in(&output.json).is_empty();
+        if let Some(hook) = from.hook.as_ref().filter(|_| shows_edit || output.tool == SHELL_TOOL) {
+            let session = self.reader(Some(&hook.session))?;
+            self.court.transact(|books| {
+                if shows_edit {
+                    books.remember(&session, Fact::SawEdit.digest(), Time::now())?;
+                }
+                if output.tool == SHELL_TOOL { books.end_command(&session) } else { Ok(()) }
+            })?;
+        }
+        let (decision, fate) = match screening.treatment() {
+            Treatment::Pass if !is_private => return Ok(screening),
+            Treatment::Pass => (Decision::Allow, "The tool's output held a credential."),
+            Treatment::Warn => (Decision::Allow, " The client lets a hook only warn of it."),
+            Treatment::Replace => (Decision::AllowWithConstraints, " It was changed."),
+            Treatment::Withhold => (Decision::Deny, " It was withheld."),
+        };
+        let entry = Entry {
+            session: from.hook.map(|hook| recordable(&hook.session)),
+            server: setting.server().map(recordable),
+            tool: Some(recordable(&output.tool)),
+            marks: is_private.then_some(Label::Private).into_iter().collect(),
+            decision,
+            enforced: self.is_enforced() && is_as_ruled,
+            ..self.entry(Event::Screened, &format!("{}{fate}", screening.reason))
+        };
+        self.court.transact(|books| {
+            self.leave_marks(&entry, books)?;
+            books.record(entry.clone())
+        })?;
+        if !self.is_enforced() {
+            screening = Screening { treatment: Treatment::Pass.into(), ..Screening::default() };
+        } else if screening.treatment() == Treatment::Replace {
+            screening.reason += &format!(" {ADVICE}");
+        }
+        Ok(screening)
+    }
+}
+
+/// The nearest that the client can come to the rules, and whether that meets them.
+fn treat(screened: Screened, rules: Rules, utmost: Treatment) -> (Screening, bool) {
+    let (found, edited) = match screened {
+        Screened::Clean => {
+            return (Screening { treatment: Treatment::Pass.into(), ..Screening::default() }, true);
+        }
+        Screened::Changed { frame, found } => (found, Some(frame)),
+        Screened::Blocked { found } => (found, None),
+    };
+    let only_marked =
+        edited.is_some() && found.iter().all(|found| rules.action(found.kind) == Action::Mark);
+    let [opening, closing] = ENVELOPE;
+    let json = edited
+        .as_ref()
+        .and_then(|frame| {
+            Some(frame.slice_ref(frame.strip_prefix(opening)?.strip_suffix(closing)?))
+        })
+        .filter(|json| utmost == Treatment::Replace && json.len() <= MAX_REPLACEMENT_BYTES);
+    let treatment = match utmost {
+        _ if json.is_some() => Treatment::Replace,
+        Treatment::Replace | Treatment::Withhold if !only_marked => Treatment::Withhold,
+        _ => Treatment::Warn,
+    };
+    let reason = format!("The tool's output held {}.", summary(&found).join("; "));
+    let screening =
+        Screening { treatment: treatment.into(), json: json.unwrap_or_default(), reason };
+    (screening, treatment != Treatment::Warn || only_marked)
+}

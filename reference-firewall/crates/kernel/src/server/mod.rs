@@ -1,0 +1,190 @@
+//! The policy kernel: a process of its own that decides and records, and never dispatches.
+
+mod admission;
+mod analysis;
+mod docket;
+mod hearing;
+mod hooks;
+mod judgment;
+mod oversight;
+mod pinning;
+mod retention;
+mod service;
+mod sitting;
+pub mod webhook;
+
+use std::future::Future;
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use ed25519_dalek::VerifyingKey;
+use firewall_base::error::{Context, Error, Result, log_line};
+use firewall_base::runtime::{off_thread, stop_signal};
+use firewall_base::text_file::read_text;
+use firewall_protocol::state::{self, State};
+use tokio::net::UnixListener;
+use tokio::sync::watch;
+use tokio_stream::wrappers::UnixListenerStream;
+use tokio_stream::{Stream, StreamExt};
+use tonic::transport::server::TcpIncoming;
+use tonic::transport::{Certificate, Identity, Server, ServerTlsConfig};
+
+use self::admission::{Admission, LivePolicy, Locals};
+use self::docket::{Attendance, SWEEP_INTERVAL};
+pub use self::hearing::recordable;
+use self::service::Service;
+use self::webhook::Webhook;
+use crate::analyser::Pool;
+use crate::store::{Durability, Store, Transaction};
+
+/// How long a local kernel outlives its last proxy.
+const IDLE_EXIT: Duration = Duration::from_secs(5);
+/// And its last hook: longer than a model usually takes between two calls.
+const HOOK_IDLE_EXIT: Duration = Duration::from_secs(30);
+const HANDSHAKE_DEADLINE: Duration = Duration::from_secs(10);
+/// Finds the connections of callers whose machines have gone.
+const KEEPALIVE: Duration = Duration::from_secs(60);
+const STREAMS_PER_CONNECTION: u32 = 16;
+const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
+
+/// What all of a kernel's hearings share.
+struct Court {
+    store: Mutex<Store>,
+    public_key: VerifyingKey,
+    attendance: Attendance,
+    webhook: Option<Webhook>,
+    analysers: Pool,
+}
+
+/// Serves callers and approvers that hold a certificate until a signal ends it.
+pub async fn serve_remote(
+    state: &State,
+    policy: LivePolicy,
+    listen: SocketAddr,
+    durability: Durability,
+    analysers: Pool,
+) -> Result<()> {
+    let tls = tls(state)
+        .map_err(|error| error.hint("`init` makes the kernel's keys and certificates"))?;
+    let server = Server::builder()
+        .tls_config(tls)
+        .context("cannot use the kernel's certificate and key")?
+        .http2_keepalive_interval(Some(KEEPALIVE))
+        .max_concurrent_streams(STREAMS_PER_CONNECTION);
+    let _lock = state.lock()?;
+    let court =
+        Court::open(Store::open(state, durability)?, Webhook::from_environment()?, analysers);
+    let live = policy.clone();
+    retention::keep(Arc::clone(&court), move || live.borrow().retention());
+    let service = Service::new(Admission::Certificate(policy), court);
+    let stopped = stop_signal()?;
+    let incoming = TcpIncoming::bind(listen).context(format_args!("cannot listen on {listen}"))?;
+    log_line("kernel", format_args!("listening on {}", incoming.local_addr().unwrap_or(listen)));
+    let incoming = patiently(incoming.with_nodelay(Some(true)));
+    tokio::select! {
+        served = server.serve_with_incoming(service.into_grpc(), incoming) => served.context("the kernel stopped"),
+        () = stopped => Ok(()),
+    }
+}
+
+/// Serves this user's proxies and hooks, each under the policy that it names, until none is left.
+pub async fn serve_local(state: &State, analysers: Pool) -> Result<()> {
+    // Other proxies rely on this kernel, so it must not share the signals of the one that started
+    // it. This fails only for a process that already leads a group of its own.
+    let _ = rustix::process::setsid();
+    serve_socket(state, analysers, stop_signal()?).await
+}
+
+pub async fn serve_socket(
+    state: &State,
+    analysers: Pool,
+    stopped: impl Future<Output = ()>,
+) -> Result<()> {
+    let _lock = state.lock()?;
+    let locals = Arc::new(Locals::default());
+    let (court, known) =
+        (Court::open(Store::open(state, Durability::Crash)?, None, analysers), Arc::clone(&locals));
+    retention::keep(Arc::clone(&court), move || known.retention());
+    let service = Service::new(Admission::SameUser(Arc::clone(&locals)), court);
+    let idle = idle(service.open_streams(), &locals);
+    let socket = state.socket();
+    // With the lock held, a socket here can only be a dead kernel's.
+    let _ = std::fs::remove_file(&socket);
+    let listener = UnixListener::bind(&socket)
+        .context(format_args!("cannot listen in {}", state.path().display()))?;
+    let incoming = patiently(UnixListenerStream::new(listener));
+    let server = Server::builder().max_concurrent_streams(STREAMS_PER_CONNECTION);
+    let outcome = tokio::select! {
+        served = server.serve_with_incoming(service.into_grpc(), incoming) => served.context("the kernel stopped"),
+        () = idle => Ok(()),
+        () = stopped => Ok(()),
+    };
+    let _ = std::fs::remove_file(&socket);
+    outcome
+}
+
+impl Court {
+    fn open(store: Store, webhook: Option<Webhook>, analysers: Pool) -> Arc<Self> {
+        let (public_key, attendance) = (store.public_key(), Attendance::default());
+        let court =
+            Arc::new(Self { store: Mutex::new(store), public_key, attendance, webhook, analysers });
+        let swept = Arc::clone(&court);
+        tokio::spawn(async move {
+            loop {
+                tokio::time::sleep(SWEEP_INTERVAL).await;
+                let court = Arc::clone(&swept);
+                if let Err(error) = off_thread(move || court.sweep()).await {
+                    log_line("error", error);
+                }
+            }
+        });
+        court
+    }
+
+    /// Whether a commit would wait neither for the disk nor for another thread.
+    fn commits_at_once(&self) -> bool {
+        self.store.try_lock().is_ok_and(|store| store.durability() == Durability::Crash)
+    }
+
+    fn transact<T>(&self, work: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
+        self.store()?.transact(work)
+    }
+
+    fn store(&self) -> Result<MutexGuard<'_, Store>> {
+        self.store.lock().map_err(|_| Error::new("the audit log is in an unknown state"))
+    }
+}
+
+fn tls(state: &State) -> Result<ServerTlsConfig> {
+    let certificate = read_text(&state.file(state::KERNEL_CERTIFICATE))?;
+    let key = crate::keys::read_secret(&state.file(state::KERNEL_KEY))?;
+    Ok(ServerTlsConfig::new()
+        .identity(Identity::from_pem(certificate, key))
+        .client_ca_root(Certificate::from_pem(read_text(&state.file(state::CA_CERTIFICATE))?))
+        .timeout(HANDSHAKE_DEADLINE))
+}
+
+/// Pauses after a failed accept, so that running out of descriptors neither ends the kernel nor
+/// spins it.
+fn patiently<T>(
+    incoming: impl Stream<Item = std::io::Result<T>>,
+) -> impl Stream<Item = std::io::Result<T>> {
+    let paused = incoming.then(|accepted| async {
+        if accepted.is_err() {
+            tokio::time::sleep(ACCEPT_PAUSE).await;
+        }
+        accepted
+    });
+    Box::pin(paused.filter(std::io::Result::is_ok))
+}
+
+async fn idle(mut open_streams: watch::Receiver<usize>, locals: &Locals) {
+    while open_streams.wait_for(|&count| count == 0).await.is_ok() {
+        let for_hooks = locals.since_last_hook().map(|since| HOOK_IDLE_EXIT.saturating_sub(since));
+        let patience = IDLE_EXIT.max(for_hooks.unwrap_or_default());
+        if tokio::time::timeout(patience, open_streams.changed()).await.is_err() {
+            return;
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! The gRPC service.
+
+use std::sync::Arc;
+
+use firewall_base::error::Error;
+use firewall_base::runtime::off_thread;
+use firewall_protocol::rpc::kernel_server::{Kernel, KernelServer};
+use firewall_protocol::rpc::{
+    Answer, MAX_MESSAGE_BYTES, Pending, PendingQuery, Question, Receipt, Vote,
+};
+use tokio::sync::{mpsc, watch};
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::{Request, Response, Status, Streaming};
+
+use super::Court;
+use super::admission::Admission;
+use super::hearing::Hearing;
+use super::sitting::Sitting;
+
+/// Answers that may wait for a slow proxy before its questions stop being read.
+const ANSWER_BACKLOG: usize = 64;
+
+pub struct Service {
+    admission: Admission,
+    court: Arc<Court>,
+    open_streams: watch::Sender<usize>,
+}
+
+impl Service {
+    pub fn new(admission: Admission, court: Arc<Court>) -> Self {
+        Self { admission, court, open_streams: watch::Sender::new(0) }
+    }
+
+    pub fn open_streams(&self) -> watch::Receiver<usize> {
+        self.open_streams.subscribe()
+    }
+
+    pub fn into_grpc(self) -> KernelServer<Self> {
+        KernelServer::new(self).max_decoding_message_size(MAX_MESSAGE_BYTES)
+    }
+}
+
+#[tonic::async_trait]
+impl Kernel for Service {
+    type DecideStream = ReceiverStream<Result<Answer, Status>>;
+    type ListPendingStream = ReceiverStream<Result<Pending, Status>>;
+
+    async fn decide(
+        &self,
+        mut request: Request<Streaming<Question>>,
+    ) -> Result<Response<Self::DecideStream>, Status> {
+        let (caller, policy) = self.admission.caller(&mut request).await?;
+        let (answers, stream) = mpsc::channel(ANSWER_BACKLOG);
+        let hearing = Arc::new(Hearing {
+            caller,
+            policy: Arc::clone(&policy.borrow()),
+            court: Arc::clone(&self.court),
+            is_local: self.admission.is_local(),
+        });
+        let sitting = Sitting { hearing, policy, questions: request.into_inner(), answers };
+        let open_streams = self.open_streams.clone();
+        open_streams.send_modify(|count| *count += 1);
+        tokio::spawn(async move {
+            sitting.run().await;
+            open_streams.send_modify(|count| *count -= 1);
+        });
+        Ok(Response::new(ReceiverStream::new(stream)))
+    }
+
+    async fn list_pending(
+        &self,
+        request: Request<PendingQuery>,
+    ) -> Result<Response<Self::ListPendingStream>, Status> {
+        let (voter, policy) = self.admission.voter(&request, &self.court)?;
+        let court = Arc::clone(&self.court);
+        let awaiting = off_thread(move || court.awaiting(&voter.approver, policy.as_deref()));
+        let mut holds = awaiting.await.map_err(failed)?;
+        holds.retain(|hold| request.get_ref().id.as_ref().is_none_or(|id| *id == hold.id));
+        let (shown, stream) = mpsc::channel(1);
+        let court = Arc::clone(&self.court);
+        tokio::spawn(async move {
+            for hold in holds {
+                let court = Arc::clone(&court);
+                let pending = off_thread(move || court.show(hold)).await.map_err(failed);
+                if let Some(pending) = pending.transpose()
+                    && shown.send(pending).await.is_err()
+                {
+                    return;
+                }
+            }
+        });
+        Ok(Response::new(ReceiverStream::new(stream)))
+    }
+
+    async fn cast(&self, request: Request<Vote>) -> Result<Response<Receipt>, Status> {
+        let (voter, policy) = self.admission.voter(&request, &self.court)?;
+        let (court, vote) = (Arc::clone(&self.court), request.into_inner());
+        let counted = off_thread(move || court.count_vote(voter, &vote, policy.as_deref()));
+        counted.await.map(Response::new).map_err(failed)
+    }
+}
+
+fn failed(error: Error) -> Status {
+    Status::failed_precondition(error.to_string())
+}

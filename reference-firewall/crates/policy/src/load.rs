@@ -1,0 +1,244 @@
+//! Reads the policy format. Whatever could silently mean less than its author intended is an error.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::time::Duration;
+
+use firewall_base::decision::Decision;
+use firewall_base::error::Result;
+use firewall_protocol::analysis::places::CodingLists;
+use firewall_protocol::caller::checked_name;
+use firewall_wire::yaml::{self, Fields, Node};
+use sha2::{Digest, Sha256};
+
+use crate::condition::Condition;
+use crate::constraint::Constraint;
+use crate::examples::Example;
+use crate::flows::Flows;
+use crate::index::Index;
+use crate::meter::Meter;
+use crate::rewrite::Rewrite;
+use crate::terms::ServerTerms;
+use crate::{CODING_PROFILE, DEFAULT_EXPIRY, DEFAULT_POOL, Mode, Policy, Rule, deeds};
+
+pub const POLICY_KEYS: &[&str] = &[
+    "version",
+    "extends",
+    "without",
+    "coding",
+    "default",
+    "mode",
+    "revoked_approvers",
+    "rules",
+    "flows",
+    "output",
+    "requests",
+    "pinning",
+    "servers",
+    "audit",
+    "tests",
+];
+pub const RULE_KEYS: &[&str] = &[
+    "id",
+    "when",
+    "budget",
+    "rate",
+    "decision",
+    "rewrite",
+    "constraints",
+    "approvers",
+    "expires",
+    "reason",
+];
+pub const AUDIT_KEYS: &[&str] = &["retention"];
+const LONGEST_RETENTION: Duration = Duration::from_secs(3660 * 86_400);
+const LONGEST_EXPIRY: Duration = Duration::from_secs(7 * 86_400);
+
+impl Policy {
+    /// The policy in a file, and the text that it was read from.
+    pub fn read(path: &Path) -> Result<(Self, String)> {
+        let text = firewall_base::text_file::read_text(path)?;
+        let policy =
+            Self::parse(&text).map_err(|error| firewall_base::text_file::in_file(error, path))?;
+        Ok((policy, text))
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        let root = yaml::parse(text)?;
+        let fields = root.fields(POLICY_KEYS)?;
+        fields.check_version()?;
+        let profile = fields.read("extends", profile)?;
+        let base = profile.as_ref().map(|root| root.fields(POLICY_KEYS)).transpose()?;
+        let layers = |key| base.iter().chain([&fields]).filter_map(move |layer| layer.get(key));
+        let default = layers("default").next_back().map(default_decision).transpose()?;
+        let listed = match default {
+            Some(_) => fields.get("rules").filter(|rules| !rules.is_null()),
+            None => Some(fields.require("rules")?),
+        };
+        if let Some(empty) = listed.filter(|rules| rules.is_null()) {
+            return Err(empty
+                .error("there are no rules and no `default`")
+                .hint("`default: DENY` refuses every call"));
+        }
+        let flows = Flows::load(layers("flows"))?;
+        let mut lists = CodingLists::default();
+        layers("coding").try_for_each(|node| deeds::add_lists(&mut lists, node))?;
+        let mut rules = inherited(base.as_ref(), &fields, &flows)?;
+        let mut ids: HashSet<_> = rules.iter().map(|rule| rule.id.clone()).collect();
+        for node in listed.map_or(&[][..], Node::items) {
+            let rule = rule(node, &flows)?;
+            if !ids.insert(rule.id.clone()) {
+                let error =
+                    node.error(format_args!("another rule already has the id `{}`", rule.id));
+                let is_taken = rules.iter().any(|it| it.is_inherited && it.id == rule.id);
+                let hint = "to replace a rule of the profile, name it under `without` as well";
+                return Err(if is_taken { error.hint(hint) } else { error });
+            }
+            rules.push(rule);
+        }
+        rules.sort_by(|a, b| a.id.cmp(&b.id));
+        Ok(Self {
+            index: Index::of(&rules),
+            default,
+            flows,
+            lists,
+            terms: ServerTerms::load(&fields)?,
+            mode: fields.read("mode", mode)?.unwrap_or(Mode::Enforce),
+            revoked_approvers: fields.list("revoked_approvers", |node| name("approver", node))?,
+            retention: fields.read("audit", |audit| {
+                audit.fields(AUDIT_KEYS)?.require("retention")?.duration(LONGEST_RETENTION)
+            })?,
+            examples: fields.list("tests", |node| Example::load(node, &rules))?,
+            sha256: hex::encode(Sha256::digest(
+                [text, profile.as_ref().map_or("", |_| CODING_PROFILE)].concat(),
+            )),
+            rules,
+        })
+    }
+}
+
+fn profile(name: &Node) -> Result<Node> {
+    if name.text()?.eq_ignore_ascii_case("coding") {
+        return yaml::parse(CODING_PROFILE);
+    }
+    Err(name.unknown("profile", &["coding"]))
+}
+
+/// The rules of the profile that a policy extends, less those that it does without.
+fn inherited(base: Option<&Fields>, fields: &Fields, flows: &Flows) -> Result<Vec<Rule>> {
+    let load = |node: &Node| Ok(Rule { is_inherited: true, ..rule(node, flows)? });
+    let mut rules = base.map_or(Ok(Vec::new()), |base| base.list("rules", load))?;
+    let ids: Vec<_> = rules.iter().map(|rule| rule.id.as_str()).collect();
+    let dropped = fields.list("without", |node| match owned(node)? {
+        _ if base.is_none() => Err(node.error("`without` goes with `extends`")),
+        id if ids.contains(&&*id) => Ok(id),
+        _ => Err(node.unknown("rule", &ids)),
+    })?;
+    rules.retain(|rule| !dropped.contains(&rule.id));
+    Ok(rules)
+}
+
+fn rule(node: &Node, flows: &Flows) -> Result<Rule> {
+    let fields = node.fields(RULE_KEYS)?;
+    let when = Condition::load_all(fields.require("when")?, Some(flows))?;
+    let approvers = fields.read("approvers", |pools| pools.each(|node| name("pool", node)))?;
+    let rule = Rule {
+        id: owned(fields.require("id")?)?,
+        place: node.place,
+        is_inherited: false,
+        when,
+        meter: Meter::load(&fields)?,
+        decision: decision(fields.require("decision")?)?,
+        rewrites: fields.read("rewrite", |node| pairs(node, Rewrite::load))?.unwrap_or_default(),
+        constraints: fields.list("constraints", Constraint::load)?,
+        approvers: approvers.unwrap_or_else(|| vec![DEFAULT_POOL.into()]),
+        expires: fields
+            .read("expires", |node| node.duration(LONGEST_EXPIRY))?
+            .unwrap_or(DEFAULT_EXPIRY),
+        reason: fields.read("reason", owned)?,
+    };
+    check_parts_fit(&rule, &fields)?;
+    Ok(rule)
+}
+
+fn check_parts_fit(rule: &Rule, fields: &Fields) -> Result<()> {
+    let reject = |keys: &[&str], cause: &str, hint: &str| {
+        let given = keys.iter().find_map(|key| fields.get(key));
+        given.map_or(Ok(()), |node| Err(node.error(cause).hint(hint)))
+    };
+    let (narrowing, approval) = (["constraints", "rewrite"], ["approvers", "expires"]);
+    let narrows = !(rule.constraints.is_empty() && rule.rewrites.is_empty());
+    if rule.meter.is_some() {
+        let cause = "a rule with a budget or rate applies only to the calls beyond it";
+        reject(&narrowing, cause, "put this in a rule of its own")?;
+        if rule.decision.allows() {
+            reject(&["decision"], cause, "use `DENY` or `REQUIRE_APPROVAL`")?;
+        }
+    }
+    if rule.when.iter().any(|condition| condition.must_have_read().is_some()) {
+        let hint = "use `DENY`, `REQUIRE_APPROVAL` or `constraints`";
+        reject(&["rewrite"], "a rule with `has_read` cannot rewrite", hint)?;
+        if rule.decision == Decision::Allow && !narrows {
+            reject(&["decision"], "what a caller has read never grants it anything", hint)?;
+        }
+    }
+    if rule.decision != Decision::RequireApproval {
+        let cause = "this rule would never ask for approval";
+        reject(&approval, cause, "use `decision: REQUIRE_APPROVAL`")?;
+    }
+    match rule.decision {
+        Decision::Allow => reject(
+            &["rewrite"],
+            "an `ALLOW` rule sends a call unchanged",
+            "use `ALLOW_WITH_CONSTRAINTS`",
+        ),
+        Decision::AllowWithConstraints if !narrows => reject(
+            &["decision"],
+            "this rule has no constraints",
+            "add `constraints` or `rewrite`, or use `ALLOW`",
+        ),
+        Decision::RequireApproval if rule.approvers.is_empty() => {
+            reject(&approval, "nobody could approve these calls", "name a pool, or use `DENY`")
+        }
+        Decision::Deny if narrows => reject(
+            &narrowing,
+            "a `DENY` rule denies whatever its constraints say",
+            "use `ALLOW_WITH_CONSTRAINTS` to deny only the calls that break them",
+        ),
+        _ => Ok(()),
+    }
+}
+
+pub fn decision(node: &Node) -> Result<Decision> {
+    node.text()?.parse().map_err(|_| node.unknown("decision", &Decision::NAMES))
+}
+
+fn default_decision(node: &Node) -> Result<Decision> {
+    match decision(node)? {
+        Decision::AllowWithConstraints => Err(node
+            .error("the default cannot have constraints")
+            .hint("put them in a rule with `when: {}`")),
+        decision => Ok(decision),
+    }
+}
+
+fn mode(node: &Node) -> Result<Mode> {
+    match node.text()?.to_ascii_lowercase().as_str() {
+        "enforce" => Ok(Mode::Enforce),
+        "shadow" => Ok(Mode::Shadow),
+        _ => Err(node.unknown("mode", &["enforce", "shadow"])),
+    }
+}
+
+pub fn name(what: &str, node: &Node) -> Result<String> {
+    checked_name(what, node.text()?)
+        .map_err(|error| error.prefixed(format_args!("{}: ", node.place)))
+}
+
+pub fn pairs<T>(node: &Node, read: impl Fn(&Node, &Node) -> Result<T>) -> Result<Vec<T>> {
+    node.entries()?.iter().map(|(key, value)| read(key, value)).collect()
+}
+
+fn owned(node: &Node) -> Result<String> {
+    Ok(node.text()?.trim().to_owned())
+}

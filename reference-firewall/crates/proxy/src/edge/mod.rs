@@ -1,0 +1,5 @@
+//! The transports on which the proxy takes clients.
+
+pub mod http;
+mod standard;
+pub mod stdio;

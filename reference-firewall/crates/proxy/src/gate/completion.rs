@@ -1,0 +1,105 @@
+//! A server's suggestions for an argument name things, as a list does, and are filtered like one.
+
+use bytes::Bytes;
+use firewall_base::error::{Context, Result};
+use firewall_protocol::rpc::{Listed, Listing};
+use firewall_wire::json::{Json, member};
+use firewall_wire::message::Ungoverned;
+use firewall_wire::method::List;
+use firewall_wire::served::Served;
+use firewall_wire::{Fault, edit, level};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::Gate;
+
+pub const COMPLETE: &str = "completion/complete";
+/// The protocol allows 100.
+const MAX_VALUES: usize = 1000;
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+/// What is being completed.
+pub enum Subject {
+    Prompt(String),
+    /// The template has the arguments that are known already.
+    Resource {
+        template: String,
+        argument: String,
+    },
+}
+
+impl Subject {
+    pub fn of(request: &Ungoverned) -> Option<Self> {
+        let at = |keys: &[&str]| {
+            let (first, rest) = keys.split_first()?;
+            rest.iter().try_fold(request.param(first).ok()??, |json, key| match json {
+                Json::Object(object) => member(object, key).ok()?,
+                _ => None,
+            })
+        };
+        if at(&["ref", "type"])?.as_str()? == "ref/prompt" {
+            return Some(Self::Prompt(at(&["ref", "name"])?.as_str()?.into()));
+        }
+        let argument = at(&["argument", "name"])?.as_str()?.to_owned();
+        let mut template = at(&["ref", "uri"])?.as_str()?.to_owned();
+        if let Some(Json::Object(known)) = at(&["context", "arguments"]) {
+            for (name, value) in known.iter().filter(|(name, _)| **name != argument) {
+                template = filled(&template, name, value.as_str()?);
+            }
+        }
+        Some(Self::Resource { template, argument })
+    }
+
+    /// The list that would hold what this value leads to, and its name there.
+    fn entry(&self, value: &str) -> (List, String) {
+        match self {
+            Self::Prompt(name) => (List::Prompts, name.clone()),
+            Self::Resource { template, argument } => {
+                let uri = filled(template, argument, value);
+                (if uri.contains('{') { List::Templates } else { List::Resources }, uri)
+            }
+        }
+    }
+}
+
+/// The answer, less the values that lead to nothing that the caller may use. Without a `subject`
+/// that is all of them.
+pub async fn filter(gate: &Gate, subject: Option<Subject>, answer: Bytes) -> Result<Bytes> {
+    const UNREADABLE: &str = "cannot read the suggestions";
+    let served = Served::read(&answer).context(UNREADABLE)?;
+    let Some(whole) = served.body.get("completion").context(UNREADABLE)? else { return Ok(answer) };
+    let values = values(whole).context(UNREADABLE)?;
+    let entries = subject.iter().flat_map(|it| values.iter().map(|value| it.entry(value)));
+    let entries = Vec::from_iter(entries.take(MAX_VALUES));
+    let mut shown = Vec::new();
+    for run in entries.chunk_by(|a, b| a.0 == b.0) {
+        let method = run.first().map(|(list, _)| list.method().to_owned()).unwrap_or_default();
+        let entries = run
+            .iter()
+            .map(|(_, name)| Listed { name: name.clone(), ..Listed::default() })
+            .collect();
+        let listing = Listing { from: Some(gate.blank.clone()), method, entries };
+        shown.extend(gate.link.filter(listing).await?.shown);
+    }
+    let kept = Vec::from_iter(values.iter().zip(shown).filter(|(_, is_shown)| *is_shown));
+    if kept.len() == values.len() {
+        return Ok(answer);
+    }
+    // The server's `total` would count what was left out.
+    let kept =
+        format!(r#"{{"values":{}}}"#, edit::list(kept.iter().map(|(it, _)| edit::quoted(it))));
+    level::splice(served.text, vec![(whole, kept)]).map(Bytes::from).context(UNREADABLE)
+}
+
+fn values(completion: &str) -> std::result::Result<Vec<String>, Fault> {
+    let values = level::Level::parse(completion)?.get("values")?.unwrap_or("[]");
+    serde_json::from_str(values).map_err(|_| Fault::NotJsonRpc)
+}
+
+/// Fills in each expression of RFC 6570 that has this one variable, and is no query.
+fn filled(template: &str, name: &str, value: &str) -> String {
+    let encoded = utf8_percent_encode(value, RESERVED).to_string();
+    let forms = [("", "", &*encoded), ("+", "", value), ("#", "#", value), ("/", "/", &*encoded)];
+    forms.into_iter().fold(template.to_owned(), |uri, (sign, lead, value)| {
+        uri.replace(&format!("{{{sign}{name}}}"), &format!("{lead}{value}"))
+    })
+}

@@ -1,0 +1,118 @@
+//! What a server asks of the client: as a request, inside an `input_required` result or a task's
+//! status, or in the error that sends the user to a URL.
+
+use firewall_protocol::rpc::ServerRequest;
+use firewall_wire::Fault;
+use firewall_wire::json::Json;
+use firewall_wire::level::{self, Level};
+use firewall_wire::method::Service;
+use firewall_wire::served::Served;
+use sha2::{Digest, Sha256};
+
+use super::secret_form::asks_for_secret;
+
+/// In one message.
+const MAX_REQUESTS: usize = 256;
+const MAX_FORM_BYTES: usize = 1 << 20;
+/// All that the kernel is told of one request: its tools' names, or its URL.
+const MAX_SUMMARY_BYTES: usize = 64 << 10;
+
+pub struct Solicitation {
+    pub request: ServerRequest,
+    /// If it is part of a task's status, which repeats it each time the client asks.
+    pub repeatable: Option<[u8; 32]>,
+}
+
+#[derive(Default)]
+pub struct Solicitations<'a> {
+    pub all: Vec<Solicitation>,
+    /// Each `includeContext` that asks for the server's own context.
+    pub own_contexts: Vec<&'a str>,
+}
+
+impl<'a> Solicitations<'a> {
+    pub fn in_message(served: &Served<'a>) -> Result<Self, Fault> {
+        let mut found = Self::default();
+        if let Some(service) = served.method.as_deref().and_then(Service::asked_by) {
+            found.add(service, &served.body, None)?;
+        }
+        // A client may act on these whatever `resultType` or `status` says.
+        for body in served.bodies() {
+            let Some(requests) = body.get("inputRequests")? else { continue };
+            let task = body.get("taskId")?;
+            for member in Level::parse(requests)?.members() {
+                let request = Level::parse(member.value)?;
+                let service = request.string("method")?.as_deref().and_then(Service::asked_by);
+                let params = request.get("params")?.map(Level::parse).transpose()?;
+                let parts = task.map(|task| [task, "\n", &member.key, "\n", member.value]);
+                let repeatable = parts.map(|parts| Sha256::digest(parts.concat()).into());
+                found.add(
+                    service.ok_or(Fault::NotJsonRpc)?,
+                    &params.unwrap_or_default(),
+                    repeatable,
+                )?;
+            }
+        }
+        if let Some(data) = &served.error_data {
+            for params in data.get("elicitations")?.map(level::items).transpose()?.iter().flatten()
+            {
+                found.add(Service::Elicitation, &Level::parse(params)?, None)?;
+            }
+        }
+        Ok(found)
+    }
+
+    fn add(
+        &mut self,
+        service: Service,
+        params: &Level<'a>,
+        repeatable: Option<[u8; 32]>,
+    ) -> Result<(), Fault> {
+        let mut request = ServerRequest { method: service.method().into(), ..Default::default() };
+        match service {
+            Service::Sampling => {
+                match params.string("includeContext")?.as_deref() {
+                    None | Some("none") => {}
+                    Some("thisServer") => self.own_contexts.extend(params.get("includeContext")?),
+                    Some(_) => request.other_context = true,
+                }
+                request.tools = tools(params)?;
+            }
+            Service::Elicitation => {
+                request.url = params.string("url")?;
+                request.secret_form = is_secret_form(params)?;
+            }
+            Service::Roots => {}
+        }
+        let bytes: usize =
+            request.tools.iter().chain(&request.url).map(|text| text.len() + 1).sum();
+        if self.all.len() == MAX_REQUESTS || bytes > MAX_SUMMARY_BYTES {
+            return Err(Fault::TooMuchAsked);
+        }
+        self.all.push(Solicitation { request, repeatable });
+        Ok(())
+    }
+}
+
+/// MCP's `toolChoice` names no tool, but a client may hand it to a model's API, where it can.
+fn tools(params: &Level) -> Result<Vec<String>, Fault> {
+    let offered = params.get("tools")?.map(level::items).transpose()?.unwrap_or_default();
+    let chosen = params.get("toolChoice")?.filter(|choice| choice.starts_with('{'));
+    let mut names = Vec::new();
+    for tool in offered.into_iter().chain(chosen) {
+        let tool = Level::parse(tool)?;
+        for holder in tool.object("function")?.iter().chain([&tool]) {
+            names.extend(holder.string("name")?);
+        }
+    }
+    Ok(names)
+}
+
+fn is_secret_form(params: &Level) -> Result<bool, Fault> {
+    let Some(schema) = params.get("requestedSchema")? else { return Ok(false) };
+    let message = params.string("message")?.unwrap_or_default();
+    if schema.len() + message.len() > MAX_FORM_BYTES {
+        return Err(Fault::TooMuchAsked);
+    }
+    Ok(asks_for_secret(&message, &Json::parse(schema)?))
+}

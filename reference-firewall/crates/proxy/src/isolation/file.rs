@@ -1,0 +1,216 @@
+//! The file of `proxy --isolation`: what each server's sandbox is opened to.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use firewall_base::error::{Context, Result};
+use firewall_protocol::caller::checked_name;
+use firewall_wire::yaml::{self, Node, Value};
+
+use crate::config::variables::expand;
+
+const KEYS: [&str; 9] =
+    ["workspace", "read", "write", "allow_hosts", "sockets", "env", "profile", "limits", "isolate"];
+const LIMITS: [&str; 6] = ["tasks", "memory", "memory_high", "cpu", "cpu_weight", "scratch"];
+
+#[derive(Default)]
+pub struct Isolation {
+    default: Terms,
+    servers: BTreeMap<String, Terms>,
+}
+
+/// Its paths are absolute.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Terms {
+    pub is_exempt: bool,
+    pub workspace: Option<PathBuf>,
+    pub read: Vec<PathBuf>,
+    pub write: Vec<PathBuf>,
+    pub sockets: Vec<PathBuf>,
+    pub allow_hosts: Vec<String>,
+    pub env: BTreeMap<String, Variable>,
+    /// The profile and the limits, by the sandbox's flag for each.
+    pub settings: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Variable {
+    /// The proxy's own, if it has one.
+    Passed,
+    /// As written. It is filled in only for a server that is served.
+    Set(String),
+}
+
+impl Isolation {
+    pub fn read(path: &Path) -> Result<Self> {
+        let absolute = std::path::absolute(path).context("cannot find the isolation file")?;
+        let folder = absolute.parent().unwrap_or(&absolute);
+        firewall_base::text_file::read_with(path, |text, _| Self::parse(text, folder))
+    }
+
+    fn parse(text: &str, folder: &Path) -> Result<Self> {
+        let root = yaml::parse(text)?;
+        let fields = root.fields(&["version", "default", "servers"])?;
+        fields
+            .require("version")
+            .map_err(|error| error.hint("start the file with `version: 1`"))?;
+        fields.check_version()?;
+        let given = |key| fields.get(key).filter(|node| !node.is_null());
+        let default = given("default").map(|node| Terms::default().with(node, folder));
+        let default = default.transpose()?.unwrap_or_default();
+        if let Some(node) = given("default").filter(|_| default.is_exempt) {
+            return Err(node
+                .error("`default` cannot switch isolation off")
+                .hint("give `isolate: false` to each server that is to go without"));
+        }
+        let mut servers = BTreeMap::new();
+        for (name, node) in given("servers").map(Node::entries).transpose()?.unwrap_or_default() {
+            let name = checked_name("server", name.text()?).map_err(|error| name.error(error))?;
+            servers.insert(name, default.clone().with(node, folder)?);
+        }
+        Ok(Self { default, servers })
+    }
+
+    pub fn terms(&self, server: Option<&str>) -> &Terms {
+        server.and_then(|name| self.servers.get(name)).unwrap_or(&self.default)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.servers.keys().map(String::as_str)
+    }
+
+    pub fn workspaces(&self) -> impl Iterator<Item = &PathBuf> {
+        self.servers.values().chain([&self.default]).filter_map(|terms| terms.workspace.as_ref())
+    }
+}
+
+impl Terms {
+    /// The values of `env`.
+    pub fn variables(&self) -> Result<BTreeMap<String, OsString>> {
+        let mut variables = BTreeMap::new();
+        for (name, variable) in &self.env {
+            let value = match variable {
+                Variable::Passed => std::env::var_os(name),
+                Variable::Set(text) => Some(expand(text)?.into()),
+            };
+            variables.extend(value.map(|value| (name.clone(), value)));
+        }
+        Ok(variables)
+    }
+
+    /// Lists grow, and single values are replaced.
+    fn with(mut self, node: &Node, folder: &Path) -> Result<Self> {
+        if node.is_null() {
+            return Ok(self);
+        }
+        let fields = node.fields(&KEYS)?;
+        let path = |node: &Node| path(node, folder);
+        self.is_exempt = fields.read("isolate", Node::switch)? == Some(false);
+        self.workspace = fields.read("workspace", path)?.or(self.workspace);
+        self.read.extend(fields.list("read", path)?);
+        self.write.extend(fields.list("write", path)?);
+        self.sockets.extend(fields.list("sockets", path)?);
+        self.allow_hosts.extend(fields.list("allow_hosts", |node| accepted("allow-host", node))?);
+        self.env.extend(fields.read("env", variables)?.into_iter().flatten());
+        let limits = fields.get("limits").map(|node| node.fields(&LIMITS)).transpose()?;
+        let limits = LIMITS.iter().filter_map(|key| Some((*key, limits.as_ref()?.get(key)?)));
+        for (key, node) in limits {
+            let flag = key.replace('_', "-");
+            // This one is only right or wrong beside `memory`, and is checked at the start.
+            let value =
+                if key == "memory_high" { node.text()?.into() } else { accepted(&flag, node)? };
+            self.settings.insert(flag, value);
+        }
+        if let Some(node) = fields.get("profile") {
+            let name = accepted("profile", node)
+                .map_err(|_| node.unknown("profile", &["dev", "strict"]))?;
+            self.settings.insert("profile".into(), name);
+        }
+        Ok(self)
+    }
+}
+
+/// Absolute, beneath `~`, or relative to the file.
+fn path(node: &Node, folder: &Path) -> Result<PathBuf> {
+    let text = expand(node.text()?).map_err(|error| node.error(error))?;
+    // An empty path would grant the file's whole folder.
+    if text.is_empty() {
+        return Err(node.error("expected a path"));
+    }
+    match Path::new(&text).strip_prefix("~") {
+        Ok(below) => {
+            Ok(std::env::home_dir().ok_or_else(|| node.error("HOME is not set"))?.join(below))
+        }
+        Err(_) => Ok(folder.join(&text)),
+    }
+}
+
+/// A value that the sandbox takes for this flag.
+fn accepted(flag: &str, node: &Node) -> Result<String> {
+    let value = node.text()?;
+    match mcpeval_sandbox::Cli::objection(&format!("--{flag}={value}")) {
+        Some(objection) => Err(node.error(objection)),
+        None => Ok(value.to_owned()),
+    }
+}
+
+/// A list of names, or a mapping of names to values.
+fn variables(node: &Node) -> Result<Vec<(String, Variable)>> {
+    let name = |node: &Node| match node.text()? {
+        // The error does not repeat it, since `NAME=value` may hold a secret.
+        name if name.is_empty() || name.contains(['=', '*', ' ', '\0']) => Err(node
+            .error("expected one variable's name, such as API_TOKEN")
+            .hint("to set a value, make `env` a mapping of `NAME: value`")),
+        name => Ok(name.to_owned()),
+    };
+    match &node.value {
+        Value::Map(entries) => entries
+            .iter()
+            .map(|(key, value)| Ok((name(key)?, Variable::Set(value.text()?.into()))))
+            .collect(),
+        _ => node.each(|item| Ok((name(item)?, Variable::Passed))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parsed(text: &str) -> Result<Isolation> {
+        Isolation::parse(text, Path::new("/conf"))
+    }
+
+    #[test]
+    fn a_servers_entry_adds_to_the_default() {
+        let isolation = parsed(
+            "version: 1\ndefault: {read: [a], env: [A], limits: {memory: 2GiB, tasks: 9}}\nservers:\n  \
+             one: {read: /b, env: {B: c}, limits: {memory: 3GiB}}\n  two: {isolate: false}\n  three:\n",
+        )
+        .unwrap();
+        let one = isolation.terms(Some("one"));
+        assert_eq!(one.read, ["/conf/a", "/b"].map(PathBuf::from));
+        assert_eq!(one.env.keys().collect::<Vec<_>>(), ["A", "B"]);
+        assert_eq!(one.settings.values().collect::<Vec<_>>(), ["3GiB", "9"]);
+        assert!(isolation.terms(Some("two")).is_exempt && !one.is_exempt);
+        assert_eq!(isolation.terms(Some("three")), isolation.terms(None));
+    }
+
+    #[test]
+    fn mistakes_are_named_and_placed() {
+        let causes = [
+            "default: {}",
+            "version: 2",
+            "version: 1\ndefault: {isolate: false}",
+            "version: 1\ndefault: {reed: [a]}",
+            "version: 1\ndefault: {write: ['']}",
+            "version: 1\ndefault: {env: [A=secret]}",
+            "version: 1\ndefault: {profile: lax}",
+            "version: 1\nservers: {a/b: {}}",
+            "version: 1\nservers: {a: {allow_hosts: ['https://a.test/']}}",
+            "version: 1\nservers: {a: {limits: {memory: lots}}}",
+        ]
+        .map(|text| parsed(text).err().unwrap().to_string());
+        insta::assert_snapshot!(causes.join("\n"));
+    }
+}

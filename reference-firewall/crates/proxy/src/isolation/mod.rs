@@ -1,0 +1,193 @@
+//! Gives each stdio server a reference sandbox of its own.
+//!
+//! The proxy starts this same program again as the sandbox's launcher. What is decided here reaches
+//! it as flags, and the server's variables as variables, so that no secret is in a command line.
+
+mod command_line;
+mod file;
+mod grants;
+mod reserve;
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use firewall_base::error::{Context, Error, Result, log_line};
+use firewall_protocol::state::{self, create_private_folder};
+use sha2::{Digest, Sha256};
+
+pub use self::file::Isolation;
+use self::file::Terms;
+use self::grants::Grants;
+use self::reserve::Reserve;
+use crate::upstream::process::{Environment, Launch, Sandboxed};
+use crate::upstream::{Reach, Server};
+
+/// In the state folder.
+const WORKSPACES: &str = "servers";
+/// Before the name of each of the server's variables, while the launcher holds it. `LD_PRELOAD` in
+/// a server's entry would otherwise run code outside the sandbox.
+const VARIABLE_PREFIX: &str = "MCPEVAL_SERVER_";
+/// Programs that fetch a server, and would do so at every start into a home that is thrown away.
+const FETCHERS: [&str; 7] = ["npx", "npm", "pnpm", "bunx", "uvx", "uv", "pipx"];
+
+pub struct Isolator {
+    pub isolation: Isolation,
+    pub state: PathBuf,
+    /// The file that lists the servers, if there is one.
+    pub list: Option<PathBuf>,
+    /// The firewall's settings, tokens and keys.
+    pub private: Vec<PathBuf>,
+    /// This program, and the words that reach its `isolated` command.
+    pub launcher: (PathBuf, Vec<OsString>),
+}
+
+impl Isolator {
+    /// `unnamed` is what a server with no name of its own is known by.
+    pub fn confine(&self, servers: &mut [Server], unnamed: &str) -> Result<()> {
+        let mut confined = Vec::new();
+        for Server { name, reach } in servers {
+            let name = name.as_deref().unwrap_or(unnamed);
+            let terms = self.isolation.terms(Some(name));
+            match reach {
+                Reach::Process(_) if terms.is_exempt => {
+                    log_line("warning", format_args!("the server `{name}` is not isolated"));
+                }
+                Reach::Process(launch) => confined.push((name, terms, launch)),
+                Reach::Http(_) => {}
+            }
+        }
+        // A kernel would make it later, when a grant around it could no longer leave it out. Where it
+        // cannot be made, that kernel or a private workspace says so.
+        let _ = create_private_folder(&self.state);
+        // All are made first, so that each can be closed to the others.
+        let workspaces = confined.iter().map(|(name, terms, _)| {
+            let workspace =
+                terms.workspace.clone().map_or_else(|| self.private_workspace(name), Ok)?;
+            create_private_folder(&workspace).map(|()| workspace)
+        });
+        let workspaces = workspaces.collect::<Result<Vec<_>>>()?;
+        let existing = |path: &PathBuf| path.canonicalize().ok();
+        let state = existing(&self.state).unwrap_or_else(|| self.state.clone());
+        let other_state = state::default_path().ok().as_ref().and_then(existing);
+        let other_state = other_state.filter(|other| !state.starts_with(other));
+        let reserve = Reserve {
+            files: self.private.iter().filter_map(existing).collect(),
+            workspaces: self
+                .isolation
+                .workspaces()
+                .filter_map(existing)
+                .chain(other_state)
+                .collect(),
+            state,
+        };
+        for ((name, terms, launch), workspace) in confined.into_iter().zip(workspaces) {
+            let sandboxed = self.sandbox(launch, terms, &workspace, &reserve);
+            let place = format!("cannot isolate the server `{name}`: ");
+            launch.sandbox = Some(sandboxed.map_err(|error| error.prefixed(place))?);
+        }
+        Ok(())
+    }
+
+    /// Two projects may each have a server of one name. The first list to use it keeps that name.
+    fn private_workspace(&self, name: &str) -> Result<PathBuf> {
+        // `..` is a valid name for a server, and `%` is in none.
+        let name = name.strip_prefix('.').map_or(name.into(), |rest| format!("%2E{rest}"));
+        let folder = self.state.join(WORKSPACES);
+        let Some(list) = &self.list else { return Ok(folder.join(name)) };
+        let owner = folder.join(format!("{name}%list"));
+        create_private_folder(&folder)?;
+        // It fails where there is an owner already.
+        let _ = std::os::unix::fs::symlink(list, &owner);
+        if owner.read_link().context(format_args!("cannot read {}", owner.display()))? == *list {
+            return Ok(folder.join(name));
+        }
+        let digest = hex::encode(Sha256::digest(list.as_os_str().as_encoded_bytes()));
+        Ok(folder.join(format!("{name}%{digest:.16}")))
+    }
+
+    fn sandbox(
+        &self,
+        launch: &Launch,
+        terms: &Terms,
+        workspace: &Path,
+        reserve: &Reserve,
+    ) -> Result<Sandboxed> {
+        let is_private = terms.workspace.is_none();
+        if !is_private {
+            reserve.check(workspace, true, &reserve.state.join(WORKSPACES))?;
+        }
+        let mut variables = variables(launch, terms, workspace)?;
+        let search = variables.get("PATH").cloned().or_else(|| std::env::var_os("PATH"));
+        let search = search.unwrap_or_default();
+        let program = launch.find_in(&search).ok_or_else(|| {
+            Error::new(format!("no program `{}` can be run", launch.program.display()))
+        })?;
+        let program = std::path::absolute(program).context("cannot find the program")?;
+        let grants = Grants::new(launch, &program, terms, workspace, reserve)?;
+
+        let mut flags = Flags(self.launcher.1.clone());
+        flags.0.extend(["run", "--no-git"].map(OsString::from));
+        flags.add("env-prefix", [VARIABLE_PREFIX]);
+        flags.add("workspace", [workspace]);
+        // No editor or git on the host opens a private workspace, so it needs no search for theirs.
+        flags.add("unprotect", is_private.then_some(workspace));
+        flags.add("start-in", [grants.start_in]);
+        flags.add("read", grants.read);
+        flags.add("write", &terms.write);
+        flags.add("deny", grants.deny);
+        flags.add("allow-socket", &terms.sockets);
+        flags.add("allow-host", &terms.allow_hosts);
+        terms.settings.iter().for_each(|(flag, value)| flags.add(flag, [value]));
+
+        let folders = grants.installations.into_iter();
+        let launcher_search = std::env::join_paths(folders.chain(std::env::split_paths(&search)));
+        variables.insert("PATH".into(), search.clone());
+        let variables =
+            variables.into_iter().map(|(name, it)| (format!("{VARIABLE_PREFIX}{name}").into(), it));
+        // The sandbox would pass the user's git identity on.
+        let inherited = std::env::vars_os().filter(|(name, _)| {
+            let name = name.to_string_lossy();
+            !name.starts_with(VARIABLE_PREFIX)
+                && !name.starts_with("GIT_AUTHOR")
+                && !name.starts_with("GIT_COMMITTER")
+        });
+        let path = ("PATH".into(), launcher_search.unwrap_or(search));
+        Ok(Sandboxed {
+            launcher: self.launcher.0.clone(),
+            arguments: [flags.0, vec!["--".into()], grants.words].concat(),
+            variables: inherited.chain(variables).chain([path]).collect(),
+        })
+    }
+}
+
+/// Those of the isolation file, and over them those of the server's own entry.
+fn variables(
+    launch: &Launch,
+    terms: &Terms,
+    workspace: &Path,
+) -> Result<BTreeMap<String, OsString>> {
+    let mut variables = BTreeMap::new();
+    if FETCHERS.iter().any(|name| Path::new(&launch.program).ends_with(name)) {
+        variables.insert("XDG_CACHE_HOME".into(), workspace.join(".cache").into());
+        variables.insert("npm_config_cache".into(), workspace.join(".cache/npm").into());
+    }
+    variables.extend(terms.variables()?);
+    if let Environment::Own(own) = &launch.environment {
+        variables.extend(own.iter().map(|(name, value)| (name.clone(), value.into())));
+    }
+    Ok(variables)
+}
+
+struct Flags(Vec<OsString>);
+
+impl Flags {
+    /// Joined by `=`, so that no value can be taken for a flag.
+    fn add(&mut self, name: &str, values: impl IntoIterator<Item = impl AsRef<OsStr>>) {
+        for value in values {
+            let mut flag = OsString::from(format!("--{name}="));
+            flag.push(value);
+            self.0.push(flag);
+        }
+    }
+}

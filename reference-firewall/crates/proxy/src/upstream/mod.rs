@@ -1,0 +1,47 @@
+//! The servers behind the proxy, and the only ways to write to them.
+
+pub mod process;
+pub mod remote;
+pub mod supervisor;
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use firewall_client::permit::Permit;
+use firewall_wire::message::Ungoverned;
+
+use self::process::Launch;
+use crate::http::client::Endpoint;
+
+pub struct Server {
+    /// What rules match as `server`.
+    pub name: Option<String>,
+    pub reach: Reach,
+}
+
+pub enum Reach {
+    Process(Launch),
+    Http(Arc<Endpoint>),
+}
+
+/// A server is sent no plain bytes: a call needs a permit, and anything else must be known not to
+/// be a call.
+pub struct Admitted(Bytes);
+
+impl From<Permit> for Admitted {
+    fn from(permit: Permit) -> Self {
+        Self(permit.into_frame())
+    }
+}
+
+impl From<Ungoverned> for Admitted {
+    fn from(message: Ungoverned) -> Self {
+        Self(Bytes::copy_from_slice(message.frame()))
+    }
+}
+
+impl Admitted {
+    pub fn frame(&self) -> &Bytes {
+        &self.0
+    }
+}

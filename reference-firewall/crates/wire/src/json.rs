@@ -1,0 +1,230 @@
+//! A strict JSON reader. Unlike `serde_json::Value`, it refuses repeated keys and rounds no number.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crate::edit::{self, Members};
+use crate::number::Number;
+use crate::{Fault, look_alike};
+
+pub const MAX_DEPTH: usize = 128;
+/// Bounds memory: a value costs far more in the tree than its two bytes on the wire.
+pub const MAX_VALUES: usize = 1_000_000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Json {
+    Null,
+    Bool(bool),
+    Number(Number),
+    String(String),
+    Array(Vec<Json>),
+    Object(Object),
+}
+
+pub type Object = BTreeMap<String, Json>;
+
+impl Json {
+    pub fn parse(text: &str) -> Result<Self, Fault> {
+        let mut reader = Reader { rest: text, values: 0 };
+        let value = reader.value(0)?;
+        reader.skip_space();
+        if reader.rest.is_empty() { Ok(value) } else { Err(Fault::NotJson) }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Self::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// Takes one of the `params` out of a request.
+    pub fn remove_param(&mut self, key: &str) {
+        if let Self::Object(fields) = self
+            && let Some(Self::Object(params)) = fields.get_mut("params")
+        {
+            params.remove(key);
+        }
+    }
+
+    /// Adds the value to a digest, so that only equal values give the same one.
+    pub fn add_to(&self, digest: &mut impl sha2::Digest) {
+        match self {
+            Self::String(text) => add_text(text, digest),
+            Self::Array(items) => {
+                digest.update(format!("[{}:", items.len()));
+                items.iter().for_each(|item| item.add_to(digest));
+            }
+            Self::Object(members) => {
+                digest.update(format!("{{{}:", members.len()));
+                for (key, member) in members {
+                    add_text(key, digest);
+                    member.add_to(digest);
+                }
+            }
+            scalar => digest.update(format!("{scalar},")),
+        }
+    }
+
+    pub fn same_type(&self, other: &Self) -> bool {
+        std::mem::discriminant(self) == std::mem::discriminant(other)
+    }
+}
+
+impl fmt::Display for Json {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Null => out.write_str("null"),
+            Self::Bool(truth) => truth.fmt(out),
+            Self::Number(number) => number.fmt(out),
+            Self::String(text) => out.write_str(&edit::quoted(text)),
+            Self::Array(items) => out.write_str(&edit::list(items.iter().map(Self::to_string))),
+            Self::Object(object) => {
+                let mut members = Members::default();
+                object.iter().for_each(|(key, value)| members.set(key, value.to_string()));
+                members.fmt(out)
+            }
+        }
+    }
+}
+
+/// Looks up a key, unless a lenient receiver could take another key for it.
+pub fn member<'a>(object: &'a Object, key: &str) -> Result<Option<&'a Json>, Fault> {
+    if object.keys().any(|other| other != key && look_alike(other, key)) {
+        return Err(Fault::LookAlike);
+    }
+    Ok(object.get(key))
+}
+
+pub fn add_text(text: &str, digest: &mut impl sha2::Digest) {
+    digest.update(format!("'{}:", text.len()));
+    digest.update(text);
+}
+
+struct Reader<'a> {
+    rest: &'a str,
+    values: usize,
+}
+
+impl Reader<'_> {
+    fn value(&mut self, depth: usize) -> Result<Json, Fault> {
+        self.values += 1;
+        if self.values > MAX_VALUES {
+            return Err(Fault::TooManyValues);
+        }
+        if depth > MAX_DEPTH {
+            return Err(Fault::TooDeep);
+        }
+        if self.take("{") {
+            self.object(depth).map(Json::Object)
+        } else if self.take("[") {
+            self.array(depth).map(Json::Array)
+        } else if self.rest.starts_with('"') {
+            self.string().map(Json::String)
+        } else if self.take("null") {
+            Ok(Json::Null)
+        } else if self.take("true") {
+            Ok(Json::Bool(true))
+        } else if self.take("false") {
+            Ok(Json::Bool(false))
+        } else {
+            self.number().map(Json::Number)
+        }
+    }
+
+    fn object(&mut self, depth: usize) -> Result<Object, Fault> {
+        let mut object = Object::new();
+        while !self.take("}") {
+            if !object.is_empty() {
+                self.require(",")?;
+            }
+            let key = self.string()?;
+            self.require(":")?;
+            if object.insert(key, self.value(depth + 1)?).is_some() {
+                return Err(Fault::DuplicateKey);
+            }
+        }
+        Ok(object)
+    }
+
+    fn array(&mut self, depth: usize) -> Result<Vec<Json>, Fault> {
+        let mut items = Vec::new();
+        while !self.take("]") {
+            if !items.is_empty() {
+                self.require(",")?;
+            }
+            items.push(self.value(depth + 1)?);
+        }
+        Ok(items)
+    }
+
+    /// `serde_json` decodes the escapes, and refuses lone surrogates and raw control characters.
+    fn string(&mut self) -> Result<String, Fault> {
+        let mut stream = serde_json::Deserializer::from_str(self.rest).into_iter::<String>();
+        let text = stream.next().and_then(Result::ok).ok_or(Fault::NotJson)?;
+        self.rest = self.rest.get(stream.byte_offset()..).ok_or(Fault::NotJson)?;
+        Ok(text)
+    }
+
+    fn number(&mut self) -> Result<Number, Fault> {
+        let in_number = |byte: &u8| byte.is_ascii_digit() || b"+-.eE".contains(byte);
+        let length = self.rest.bytes().take_while(in_number).count();
+        let (literal, rest) = self.rest.split_at_checked(length).ok_or(Fault::NotJson)?;
+        self.rest = rest;
+        Number::parse(literal).ok_or(Fault::NotJson)
+    }
+
+    fn take(&mut self, token: &str) -> bool {
+        self.skip_space();
+        self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn require(&mut self, token: &str) -> Result<(), Fault> {
+        if self.take(token) { Ok(()) } else { Err(Fault::NotJson) }
+    }
+
+    fn skip_space(&mut self) {
+        self.rest = self.rest.trim_start_matches([' ', '\t', '\r', '\n']);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn a_key_repeated_in_another_spelling_is_refused() {
+        assert_eq!(Json::parse(r#"{"x":[{"a":1,"\u0061":2}]}"#), Err(Fault::DuplicateKey));
+    }
+
+    #[test]
+    fn extensions_of_json_are_refused() {
+        for text in
+            ["[1,]", "[,1]", r#"{"a":1,}"#, "{a:1}", "{1:1}", "NaN", "1 2", r#""\ud800""#, "/**/1"]
+        {
+            assert_eq!(Json::parse(text), Err(Fault::NotJson), "{text}");
+        }
+    }
+
+    #[test]
+    fn depth_is_limited() {
+        assert!(Json::parse(&["[".repeat(MAX_DEPTH), "]".repeat(MAX_DEPTH)].concat()).is_ok());
+        assert_eq!(Json::parse(&"[".repeat(100_000)), Err(Fault::TooDeep));
+    }
+
+    proptest! {
+        #![proptest_config(firewall_testing::seeded(2000))]
+
+        #[test]
+        fn the_grammar_is_that_of_an_independent_parser(tokens in prop::collection::vec(
+            prop::sample::select(&["[", "]", "{", "}", ",", ":", "\"a\"", "\"", "1", "0", "-", ".", " ", "null"][..]),
+            0..7,
+        )) {
+            let text = tokens.concat();
+            let theirs = serde_json::from_str::<serde_json::Value>(&text);
+            prop_assert_eq!(Json::parse(&text).is_ok(), theirs.is_ok(), "{}", text);
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! Reads a server's JSON one level at a time, so that a huge result is never built as a tree.
+
+use std::borrow::Cow;
+
+use crate::json::MAX_VALUES;
+use crate::skim::{Checked, Skim};
+use crate::{Fault, edit, fold};
+
+/// In an object that the protocol defines. A result's own data is not counted.
+const MAX_MEMBERS: usize = 65_536;
+/// No longer key could be a spelling of one that the protocol defines.
+const LONGEST_KEY: usize = 128;
+
+/// An object, whose values are slices of the text that it was read from.
+#[derive(Default)]
+pub struct Level<'a> {
+    pub text: &'a str,
+    members: Vec<Member<'a>>,
+    checked: Checked<'a>,
+}
+
+pub struct Member<'a> {
+    pub key: Cow<'a, str>,
+    /// The key as a client that ignores case would read it.
+    pub folded: Cow<'a, str>,
+    pub value: &'a str,
+}
+
+impl<'a> Level<'a> {
+    pub fn parse(text: &'a str) -> Result<Self, Fault> {
+        Self::default().inner(text)
+    }
+
+    /// Like `parse`, and quicker for one of this object's own values.
+    pub fn inner(&self, text: &'a str) -> Result<Self, Fault> {
+        if !text.trim_start().starts_with('{') {
+            return Err(Fault::NotJsonRpc);
+        }
+        let member = |skim: &mut Skim<'a>| Member::new(skim.key()?, skim.value()?);
+        let mut skim = Skim::new(text, self.checked);
+        let members = sequence(&mut skim, ['{', '}'], MAX_MEMBERS, member)?;
+        Ok(Self { text, members, checked: skim.longest() })
+    }
+
+    pub fn members(&self) -> &[Member<'a>] {
+        &self.members
+    }
+
+    /// Every value that some client would find under this key.
+    pub fn all(&self, key: &str) -> impl Iterator<Item = &Member<'a>> {
+        let folded = if is_folded(key) { Cow::Borrowed(key) } else { fold(key).into() };
+        self.members.iter().filter(move |member| member.folded == folded)
+    }
+
+    /// The one value under this key, unless it is null.
+    pub fn get(&self, key: &str) -> Result<Option<&'a str>, Fault> {
+        let mut found = self.all(key);
+        match (found.next(), found.next()) {
+            (None, _) => Ok(None),
+            (Some(only), None) if only.key == key => Ok(Some(only.value).filter(|&v| v != "null")),
+            (Some(one), Some(other)) if one.key == other.key => Err(Fault::DuplicateKey),
+            _ => Err(Fault::LookAlike),
+        }
+    }
+
+    /// `None` also if the value is no object.
+    pub fn object(&self, key: &str) -> Result<Option<Self>, Fault> {
+        self.get(key)?.filter(|value| value.starts_with('{')).map(|it| self.inner(it)).transpose()
+    }
+
+    pub fn string(&self, key: &str) -> Result<Option<String>, Fault> {
+        let read = |value| serde_json::from_str(value).map_err(|_| Fault::NotJsonRpc);
+        self.get(key)?.map(read).transpose()
+    }
+
+    /// The object, less some of its members. The others keep their order and their bytes.
+    pub fn without(&self, dropped: impl Fn(&Member) -> bool) -> String {
+        let kept = self.members.iter().filter(|member| !dropped(member));
+        let kept: Vec<_> =
+            kept.map(|member| format!("{}:{}", edit::quoted(&member.key), member.value)).collect();
+        format!("{{{}}}", kept.join(","))
+    }
+}
+
+impl<'a> Member<'a> {
+    fn new(quoted: &'a str, value: &'a str) -> Option<Self> {
+        let key: Cow<str> = match quoted.contains('\\') {
+            true => serde_json::from_str::<String>(quoted).ok()?.into(),
+            false => quoted.get(1..quoted.len() - 1)?.into(),
+        };
+        let folded = if is_folded(&key) && key.len() <= LONGEST_KEY {
+            key.clone()
+        } else {
+            let bare = key.split('\0').next().unwrap_or_default().trim();
+            if bare.len() > LONGEST_KEY { "".into() } else { fold(&bare.replace('İ', "i")).into() }
+        };
+        Some(Self { key, folded, value })
+    }
+}
+
+pub fn items(text: &str) -> Result<Vec<&str>, Fault> {
+    if !text.starts_with('[') {
+        return Err(Fault::NotJsonRpc);
+    }
+    sequence(&mut Skim::new(text, Checked::default()), ['[', ']'], MAX_VALUES, Skim::value)
+}
+
+/// `text`, with some slices of it replaced. They must not overlap.
+pub fn splice(text: &str, mut edits: Vec<(&str, String)>) -> Result<String, Fault> {
+    edits.sort_by_key(|(part, _)| part.as_ptr());
+    let (mut edited, mut done) = (String::new(), 0);
+    for (part, replacement) in edits {
+        let start = part.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
+        edited += text.get(done..start).ok_or(Fault::NotJson)?;
+        edited += &replacement;
+        done = start + part.len();
+    }
+    Ok(edited + text.get(done..).ok_or(Fault::NotJson)?)
+}
+
+/// The parts of the object or array that is all that is left to skim.
+fn sequence<'a, T>(
+    skim: &mut Skim<'a>,
+    [open, close]: [char; 2],
+    most: usize,
+    read: impl Fn(&mut Skim<'a>) -> Option<T>,
+) -> Result<Vec<T>, Fault> {
+    let mut parts = Vec::new();
+    let require = |holds: bool| holds.then_some(()).ok_or(Fault::NotJson);
+    require(skim.take(open))?;
+    while !skim.take(close) {
+        require(parts.is_empty() || skim.take(','))?;
+        parts.push(read(skim).ok_or(Fault::NotJson)?);
+        if parts.len() > most {
+            return Err(Fault::TooManyValues);
+        }
+    }
+    require(skim.is_done()).map(|()| parts)
+}
+
+fn is_folded(key: &str) -> bool {
+    key.bytes().all(|byte| byte.is_ascii_graphic() && !byte.is_ascii_uppercase())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use proptest::prelude::*;
+    use serde_json::value::RawValue;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(firewall_testing::seeded(2000))]
+
+        #[test]
+        fn members_and_items_are_those_of_an_independent_parser(pieces in prop::collection::vec(
+            prop::sample::select(&[r#""a":"#, r#""\u0062" :"#, r#""\ud800":"#, "1", "[2]", ",", " ", "}", "]"][..]),
+            0..6,
+        )) {
+            let (object, array) = (format!("{{{}}}", pieces.concat()), format!("[{}]", pieces.concat()));
+            let theirs = serde_json::from_str::<BTreeMap<String, &RawValue>>(&object).ok();
+            let theirs = theirs.map(|all| all.into_iter().map(|(key, it)| (key, it.get())).collect());
+            let ours = Level::parse(&object).ok().map(|level| {
+                level.members.into_iter().map(|it| (it.key.into_owned(), it.value)).collect::<BTreeMap<_, _>>()
+            });
+            prop_assert_eq!(ours, theirs);
+            let theirs = serde_json::from_str::<Vec<&RawValue>>(&array).ok();
+            prop_assert_eq!(items(&array).ok(), theirs.map(|all| all.into_iter().map(RawValue::get).collect()));
+        }
+    }
+}

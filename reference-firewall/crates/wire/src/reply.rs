@@ -1,0 +1,198 @@
+//! The messages that the firewall writes itself.
+
+use std::collections::BTreeMap;
+
+use firewall_base::decision::Decision;
+use serde::Serialize;
+use serde_json::json;
+use serde_json::value::RawValue;
+
+use crate::Fault;
+use crate::compose::{INTERNAL_ERROR, INVALID_REQUEST, PARSE_ERROR};
+use crate::edit::{self, Members};
+use crate::message::{Id, TOOLS_CALL, Ungoverned};
+use crate::outline::{Fields, Outline, Splice};
+
+/// Where the firewall speaks for itself, in a result's `_meta` or an error's `data`.
+pub const VERDICT_KEY: &str = "mcpeval/firewall";
+/// Outside the range that JSON-RPC and MCP reserve.
+const REFUSED: i32 = -31403;
+/// A longer batch gets one error in place of one for each request.
+const MAX_BATCH_REPLIES: usize = 1024;
+
+/// Why a call was not carried out. Its fields other than `reason` go under `_meta`.
+#[derive(Debug, Serialize)]
+pub struct Refusal {
+    pub decision: Decision,
+    pub rule: Option<String>,
+    /// Absent when the kernel could not record it.
+    pub record: Option<u64>,
+    #[serde(skip)]
+    pub reason: String,
+}
+
+/// How a call was changed before it was sent. It goes under `_meta` in the result.
+#[derive(Clone, Debug, Serialize)]
+pub struct Amendment {
+    pub decision: Decision,
+    pub rule: Option<String>,
+    pub record: u64,
+    pub changes: Vec<String>,
+}
+
+impl Amendment {
+    pub fn text(&self) -> String {
+        format!("The firewall changed this call before it was sent. {}", self.changes.join(" "))
+    }
+
+    /// The server's answer, with this added after all that the server said.
+    pub fn added_to(&self, answer: &str) -> Option<String> {
+        let mut answer = Members::parse(answer)?;
+        let part = if answer.get("result").is_some() { "result" } else { "error" };
+        let mut body = Members::parse(answer.get(part)?)?;
+        if part == "error" {
+            let message: String = serde_json::from_str(body.get("message")?).ok()?;
+            body.set("message", edit::quoted(&format!("{message} ({})", self.text())));
+        } else {
+            if let Some(content) = body.get("content").and_then(edit::items) {
+                let notice = json!({"type": "text", "text": self.text()}).to_string();
+                body.set(
+                    "content",
+                    edit::list(content.into_iter().map(str::to_owned).chain([notice])),
+                );
+            }
+            let mut meta = Members::parse_optional(body.get("_meta"))?;
+            meta.set(VERDICT_KEY, serde_json::to_string(self).ok()?);
+            body.set("_meta", meta.to_string());
+        }
+        answer.set(part, body.to_string());
+        Some(answer.to_string())
+    }
+}
+
+impl Refusal {
+    pub fn unrecorded(reason: impl Into<String>) -> Self {
+        Self { decision: Decision::Deny, rule: None, record: None, reason: reason.into() }
+    }
+
+    pub fn text(&self) -> String {
+        format!("The firewall refused this call, and it was not carried out. {}", self.reason)
+    }
+
+    pub fn to_frame(&self, id: &Id) -> String {
+        if id.takes_errors {
+            return self.to_error(Some(id), &self.text());
+        }
+        self.to_tool_result(id, &self.text())
+    }
+
+    /// What the client gets in place of an answer. Unlike a refused call, this one was sent.
+    pub fn in_place_of_answer(&self, id: Option<&Id>, method: &str) -> String {
+        let text = format!(
+            "The firewall withheld the server's answer. The request was sent, and may have been carried out. {}",
+            self.reason
+        );
+        match id {
+            Some(id) if method == TOOLS_CALL => self.to_tool_result(id, &text),
+            _ => self.to_error(id, &text),
+        }
+    }
+
+    /// What a server gets in answer to its own request.
+    pub fn to_server(&self, id: &Id) -> Ungoverned {
+        let text = format!("The firewall refused this request. {}", self.reason);
+        Ungoverned::notice(error(Some(id), REFUSED, &text))
+    }
+
+    fn to_error(&self, id: Option<&Id>, text: &str) -> String {
+        error_frame(id, json!({"code": REFUSED, "message": text, "data": {VERDICT_KEY: self}}))
+    }
+
+    fn to_tool_result(&self, id: &Id, text: &str) -> String {
+        let result = json!({
+            "content": [{"type": "text", "text": text}],
+            "isError": true,
+            "resultType": "complete",
+            "_meta": self,
+        });
+        format!(r#"{{"jsonrpc":"2.0","id":{},"result":{result}}}"#, id.raw)
+    }
+}
+
+/// A tool's result or a resource's contents, with a last text item for the model. `None` for any
+/// other message.
+pub fn with_notice(answer: &[u8], notice: &str) -> Option<String> {
+    let answer = Outline::read(answer)?;
+    let result = answer.top.object("result")?;
+    let (list, item) = match result.list("contents")?.first() {
+        Some(first) => {
+            let uri = Fields::parse(first)?.text("uri")?;
+            (result.get("contents")?, json!({"uri": uri, "mimeType": "text/plain", "text": notice}))
+        }
+        None => (result.get("content")?, json!({"type": "text", "text": notice})),
+    };
+    let items = list.strip_prefix('[')?.strip_suffix(']')?;
+    let comma = if items.trim().is_empty() { "" } else { "," };
+    let mut splice = Splice::new(answer.text);
+    splice.replace(Some(list), format!("[{items}{comma}{item}]"));
+    splice.changed()
+}
+
+pub fn progress(token: &Id, progress: f64, message: &str) -> String {
+    let (token, message) = (&token.raw, edit::quoted(message));
+    let params =
+        format!(r#"{{"progressToken":{token},"progress":{progress},"message":{message}}}"#);
+    format!(r#"{{"jsonrpc":"2.0","method":"notifications/progress","params":{params}}}"#)
+}
+
+/// Ends a request that the server will never answer.
+pub fn failure(id: &Id, message: &str) -> String {
+    error(Some(id), INTERNAL_ERROR, message)
+}
+
+/// The answer to a frame with no single reading, or `None` if its sender expects none.
+///
+/// The frame is read leniently here, only to learn who is waiting.
+pub fn unreadable(frame: &[u8], fault: Fault, record: Option<u64>) -> Option<String> {
+    type Lenient<'a> = BTreeMap<String, &'a RawValue>;
+    let id_of = |fields: &Lenient| {
+        let is_response = !fields.contains_key("method")
+            && (fields.contains_key("result") || fields.contains_key("error"));
+        Id::read(fields.get("id").filter(|_| !is_response)?)
+    };
+    let reason = format!("The message has no single safe reading: {fault}.");
+    let code = match fault {
+        Fault::NotJson | Fault::NotUtf8 => PARSE_ERROR,
+        _ => INVALID_REQUEST,
+    };
+    let text = String::from_utf8_lossy(frame);
+    if fault == Fault::CallWithoutId {
+        return None;
+    }
+    if fault == Fault::Batch {
+        let batch: Vec<Lenient> = serde_json::from_str(&text).unwrap_or_default();
+        let ids: Vec<Id> = batch.iter().filter_map(id_of).collect();
+        if (1..=MAX_BATCH_REPLIES).contains(&ids.len()) {
+            let errors: Vec<_> = ids.iter().map(|id| error(Some(id), code, &reason)).collect();
+            return Some(format!("[{}]", errors.join(",")));
+        }
+    }
+    let fields: Lenient = serde_json::from_str(&text).unwrap_or_default();
+    let method =
+        fields.get("method").and_then(|raw| serde_json::from_str::<String>(raw.get()).ok());
+    Some(match id_of(&fields) {
+        Some(id) if method.as_deref() == Some(TOOLS_CALL) => {
+            Refusal { decision: Decision::Deny, rule: None, record, reason }.to_frame(&id)
+        }
+        id => error(id.as_ref(), code, &reason),
+    })
+}
+
+pub(super) fn error(id: Option<&Id>, code: i32, message: &str) -> String {
+    error_frame(id, json!({"code": code, "message": message}))
+}
+
+pub(super) fn error_frame(id: Option<&Id>, error: impl std::fmt::Display) -> String {
+    let id = id.map_or("null", |id| id.raw.get());
+    format!(r#"{{"jsonrpc":"2.0","id":{id},"error":{error}}}"#)
+}

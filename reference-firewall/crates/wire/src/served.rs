@@ -1,0 +1,98 @@
+//! A message from a server that every client would route in the same way.
+
+use serde_json::value::RawValue;
+
+use crate::level::{Level, Member};
+use crate::message::Id;
+use crate::method::{self, Service};
+use crate::{Fault, one_line};
+
+/// Every key of the firewall's own starts with this.
+const NAMESPACE: &str = "mcpeval/";
+/// What a refused tool call has under `_meta`.
+const VERDICT: [&str; 3] = ["decision", "rule", "record"];
+const LONGEST_METHOD: usize = 512;
+
+pub struct Served<'a> {
+    pub text: &'a str,
+    pub id: Option<Id>,
+    /// Absent from an answer.
+    pub method: Option<String>,
+    /// The `result` or `params`. It is empty if there is neither.
+    pub body: Level<'a>,
+    /// The result that a task's status carries.
+    pub task_result: Option<Level<'a>>,
+    /// The `data` of an error, the message's own or a task's.
+    pub error_data: Option<Level<'a>>,
+}
+
+impl<'a> Served<'a> {
+    pub fn read(frame: &'a [u8]) -> Result<Self, Fault> {
+        let text = one_line(frame)?;
+        let top = Level::parse(text)?;
+        top.get("jsonrpc")?;
+        let id = top.get("id")?.map(|raw| id_in(raw).ok_or(Fault::NotJsonRpc)).transpose()?;
+        let (method, params) = (top.string("method")?, top.get("params")?);
+        let is_answer = top.all("method").next().is_none() && params.is_none();
+        let has_outcome = top.all("result").chain(top.all("error")).next().is_some();
+        let body = match (&method, top.get("result")?, top.get("error")?) {
+            (Some(method), ..)
+                if method.len() > LONGEST_METHOD || method::is_look_alike(method) =>
+            {
+                return Err(Fault::LookAlike);
+            }
+            (Some(method), ..) if id.is_none() && Service::asked_by(method).is_some() => {
+                return Err(Fault::CallWithoutId);
+            }
+            (Some(_), ..) if !has_outcome => params,
+            (None, result @ Some(_), None) | (None, result @ None, Some(_)) if is_answer => result,
+            _ => return Err(Fault::NotJsonRpc),
+        };
+        let body = body.map(|body| top.inner(body)).transpose()?.unwrap_or_default();
+        let error = top.object("error")?.or(body.object("error")?);
+        let error_data = error.map(|error| error.object("data")).transpose()?.flatten();
+        Ok(Self { text, id, method, task_result: body.object("result")?, body, error_data })
+    }
+
+    /// Who is waiting on a frame that has no single reading: its id, and whether it is a request.
+    pub fn salvage(frame: &[u8]) -> (Option<Id>, bool) {
+        let text = String::from_utf8_lossy(frame);
+        let top = Level::parse(&text).unwrap_or_default();
+        let id = top.all("id").find(|member| member.key == "id").and_then(|id| id_in(id.value));
+        (id, top.all("method").next().is_some())
+    }
+
+    pub fn bodies(&self) -> impl Iterator<Item = &Level<'a>> {
+        std::iter::once(&self.body).chain(&self.task_result)
+    }
+
+    /// The edits that take out whatever poses as the firewall's own verdict.
+    pub fn forgeries(&self) -> Result<Vec<(&'a str, String)>, Fault> {
+        let is_ours = |member: &Member| {
+            let start: String = member.key.trim_start().chars().take(NAMESPACE.len()).collect();
+            start.eq_ignore_ascii_case(NAMESPACE)
+        };
+        let mut edits = Vec::new();
+        for meta in self.bodies().flat_map(|body| body.all("_meta")) {
+            let Some(meta) = meta.value.starts_with('{').then(|| Level::parse(meta.value)) else {
+                continue;
+            };
+            let meta = meta?;
+            // With no decision beside it, a `rule` or `record` is the server's own business.
+            let decides = meta.all("decision").next().is_some();
+            let is_forged = |member: &Member| {
+                is_ours(member) || (decides && VERDICT.contains(&&*member.folded))
+            };
+            if meta.members().iter().any(is_forged) {
+                edits.push((meta.text, meta.without(is_forged)));
+            }
+        }
+        let data = self.error_data.iter().filter(|data| data.members().iter().any(is_ours));
+        edits.extend(data.map(|data| (data.text, data.without(is_ours))));
+        Ok(edits)
+    }
+}
+
+fn id_in(raw: &str) -> Option<Id> {
+    Id::read(serde_json::from_str::<&RawValue>(raw).ok()?)
+}

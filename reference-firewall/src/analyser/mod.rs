@@ -1,0 +1,66 @@
+//! The analyser process: it works out what a call would do, for a kernel that must not.
+
+mod confinement;
+mod write_back;
+
+use std::io::{self, stdin, stdout};
+use std::path::PathBuf;
+use std::sync::mpsc;
+
+use firewall_kernel::analyser::messages::{
+    Learned, Query, Ready, Reply, Report, SessionHistory, receive, send,
+};
+use firewall_protocol::analysis::history::{Fact, History, LazyHistory};
+use firewall_wire::message::ClientMessage;
+
+/// Answers the kernel on standard input and output until it leaves. `secrets` are the files to shut
+/// itself out of. Call it while the process has one thread.
+pub fn serve(secrets: &[PathBuf]) -> io::Result<()> {
+    let ready = match confinement::confine(secrets) {
+        Ok(folders) => {
+            Ready::Confined { closed_folders: folders.into_iter().map(Into::into).collect() }
+        }
+        Err(error) => Ready::Unconfined(error.to_string()),
+    };
+    send(stdout(), &ready)?;
+    let (sender, ended) = mpsc::channel();
+    firewall_shell::spawn_reader(move || drop(sender.send(answer_all())))?;
+    ended.recv().map_err(io::Error::other)?
+}
+
+fn answer_all() -> io::Result<()> {
+    loop {
+        let query = receive(stdin().lock())?;
+        send(stdout(), &Reply::Done(analyse(query)?))?;
+    }
+}
+
+fn analyse(Query { frame, folders, lists, write_back }: Query) -> io::Result<Report> {
+    let Ok(ClientMessage::Call(call)) = ClientMessage::read(frame.into_owned().into()) else {
+        return Err(io::ErrorKind::InvalidInput.into());
+    };
+    let history = LazyHistory::new(Box::new(ask_for_history));
+    let analysis = firewall_shell::analyse(
+        call.name(),
+        call.arguments(),
+        &folders.resolve(),
+        &lists,
+        &history,
+    );
+    let learned = |(fact, &time): (&Fact, _)| Learned {
+        digest: fact.digest(),
+        time,
+        is_provenance: matches!(fact, Fact::Made(_) | Fact::Changed(_)),
+    };
+    Ok(Report {
+        findings: analysis.findings(),
+        facts: analysis.facts.iter().map(learned).collect(),
+        writes_back: write_back.is_some_and(|check| write_back::finds(&call, &analysis, &check)),
+    })
+}
+
+/// A kernel that does not answer has gone, and so reads no report.
+fn ask_for_history() -> History {
+    let answer = send(stdout(), &Reply::NeedsHistory).and_then(|()| receive(stdin().lock()));
+    answer.map(SessionHistory::into).unwrap_or_default()
+}
