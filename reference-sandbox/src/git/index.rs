@@ -18,7 +18,6 @@ use crate::rules::names::folded;
 pub const MAX_BYTES: u64 = 256 << 20;
 const MAX_NAME_BYTES: usize = 1 << 14;
 
-const ASSUME_UNCHANGED: u16 = 0x8000;
 const EXTENDED: u16 = 0x4000;
 const STAGE: u16 = 0x3000;
 const NAME_LENGTH: u16 = 0xfff;
@@ -41,6 +40,7 @@ pub struct Index {
     extensions: Option<Vec<Vec<u8>>>,
 }
 
+#[derive(Clone)]
 pub struct Entry {
     /// The low halves of: change time, modification time (each in two parts), device, inode, mode,
     /// user, group and size.
@@ -162,8 +162,23 @@ impl Entry {
     }
 
     pub fn is_executable(&self) -> bool {
-        let [.., mode, _, _, _] = self.status;
-        mode & 0o100 != 0
+        self.mode() & 0o100 != 0
+    }
+
+    pub fn is_symlink(&self) -> bool {
+        self.mode() & libc::S_IFMT == libc::S_IFLNK
+    }
+
+    pub fn has_same_content(&self, other: &Self) -> bool {
+        self.id == other.id && self.mode() == other.mode()
+    }
+
+    pub fn skips_worktree(&self) -> bool {
+        self.extended_flags & SKIP_WORKTREE != 0
+    }
+
+    pub fn set_skip_worktree(&mut self) {
+        self.extended_flags |= SKIP_WORKTREE;
     }
 
     pub fn is_in_conflict(&self) -> bool {
@@ -187,23 +202,19 @@ impl Entry {
             && (seconds, nanoseconds) == (file.mtime() as u32, file.mtime_nsec() as u32)
     }
 
-    /// Tells git that this file is as it left it and, if `is_skipped`, never to record it.
-    pub fn settle(&mut self, file: Option<&Metadata>, is_skipped: bool) {
-        let [.., mode, _, _, _] = self.status;
+    /// Tells git that this file has the entry's content. With none, git must compare the two.
+    pub fn set_status(&mut self, file: Option<&Metadata>) {
+        let mode = self.mode();
         self.status = file.map_or([0, 0, 0, 0, 0, 0, mode, 0, 0, 0], |it| {
             let [a, b, c, d] = [it.ctime(), it.ctime_nsec(), it.mtime(), it.mtime_nsec()];
             let [device, inode, size] = [it.dev(), it.ino(), it.size()].map(|number| number as u32);
             [a as u32, b as u32, c as u32, d as u32, device, inode, mode, it.uid(), it.gid(), size]
         });
-        self.flags &= !ASSUME_UNCHANGED;
-        self.extended_flags &= !SKIP_WORKTREE;
-        match file {
-            _ if !is_skipped => {}
-            // Git drops this mark by itself at the next change of the file.
-            Some(_) => self.flags |= ASSUME_UNCHANGED,
-            // Only this one keeps a missing file from `git commit FOLDER`.
-            None => self.extended_flags |= SKIP_WORKTREE,
-        }
+    }
+
+    fn mode(&self) -> u32 {
+        let [.., mode, _, _, _] = self.status;
+        mode
     }
 
     fn escapes(&self) -> bool {

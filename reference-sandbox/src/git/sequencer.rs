@@ -1,9 +1,16 @@
-//! The state of a rebase or a cherry-pick that has stopped. `--continue` runs what it names.
+//! The state of a rebase, a cherry-pick or a `git am` that has stopped. `--continue` runs what it names.
 
 use super::config;
 
 /// Git runs any other name as a program.
 const STRATEGIES: &[&str] = &["ort", "recursive", "resolve", "octopus", "ours", "subtree"];
+
+/// The starts of the options that `git am` stores for `git apply`. Others can write a file anywhere.
+#[rustfmt::skip]
+const APPLY_OPTIONS: &[&str] = &[
+    "--whitespace=", "--ignore-space-change", "--ignore-whitespace", "--directory=", "--exclude=",
+    "--include=", "--reject", "-C", "-p", "-q",
+];
 
 /// The to-do list, with a stop in place of each `exec` that the host's `old` list lacks.
 pub fn defuse_todo(old: &[u8], new: &[u8]) -> Vec<u8> {
@@ -36,6 +43,19 @@ pub fn defuse_options(old: &[u8], new: &[u8]) -> Vec<u8> {
     let planted =
         document.items.into_iter().filter(|it| it.setting.as_ref().is_some_and(is_planted));
     config::splice(new, planted.map(|item| (item.span, Vec::new())))
+}
+
+/// The options of `git am`, each in single quotes, or none if one is not git's own.
+pub fn defuse_apply_options(old: &[u8], new: &[u8]) -> Vec<u8> {
+    let is_known = |word: &[u8]| {
+        let option = word.strip_prefix(b"'").and_then(|it| it.strip_suffix(b"'"));
+        option.is_some_and(|option| {
+            !option.contains(&b'\'')
+                && APPLY_OPTIONS.iter().any(|start| option.starts_with(start.as_bytes()))
+        })
+    };
+    let mut words = new.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+    if new == old || words.all(is_known) { new.into() } else { Vec::new() }
 }
 
 #[cfg(test)]

@@ -21,6 +21,8 @@ pub struct Protection {
     pub roots: Vec<PathBuf>,
     /// The user's own working trees and git folders, whose hooks and settings cannot be removed.
     pub own: Vec<PathBuf>,
+    /// The git folders among those.
+    pub git_folders: Vec<PathBuf>,
     pub lifted: Vec<PathBuf>,
     pub denied: Vec<Pattern>,
     pub read_only: Vec<Pattern>,
@@ -63,8 +65,9 @@ impl Protection {
         let grants = || [workspace].into_iter().chain(host.write.iter().map(|grant| &grant.path));
         let repository = host.git.repository();
         let mut own: Vec<PathBuf> = grants().chain(repository.map(|it| &it.top)).cloned().collect();
-        own.extend(own.clone().iter().map(|top| top.join(".git")));
-        own.extend(repository.map(|it| it.data.path.clone()));
+        let mut git_folders: Vec<PathBuf> = own.iter().map(|top| top.join(".git")).collect();
+        git_folders.extend(repository.map(|it| it.data.path.clone()));
+        own.extend(git_folders.clone());
 
         let is_shared = |folder: &Path| {
             TEMPORARY.iter().any(|it| Path::new(it).lies_in(folder))
@@ -87,6 +90,7 @@ impl Protection {
         Ok(Self {
             roots,
             own,
+            git_folders,
             lifted: asked.lifted.clone(),
             denied: asked.denied.iter().cloned().chain(withheld).collect(),
             read_only: asked.read_only.clone(),

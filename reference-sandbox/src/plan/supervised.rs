@@ -53,7 +53,7 @@ fn files(plan: &Plan) -> Vec<Rule> {
         rule(Notify, BY_NAME, calls![
             SYS_mkdirat, SYS_mknodat, SYS_symlinkat, SYS_linkat, SYS_unlinkat, SYS_renameat,
             SYS_renameat2, SYS_truncate, SYS_bind, SYS_fchmodat, SYS_fchmodat2, SYS_fchownat,
-            SYS_setxattr, SYS_lsetxattr, SYS_removexattr, SYS_lremovexattr,
+            SYS_fchmod, SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_removexattr, SYS_lremovexattr,
         ]),
         #[cfg(target_arch = "x86_64")]
         rule(Notify, BY_NAME, calls![
@@ -84,7 +84,7 @@ fn without_namespaces(plan: &Plan) -> Vec<Rule> {
     let mut rules = vec![
         // With namespaces, a protected file is opened on a read-only mount instead.
         rule(Notify, "Landlock does not govern file metadata", calls![
-            SYS_fchmod, SYS_fchown, SYS_utimensat, SYS_fsetxattr, SYS_fremovexattr, SYS_readlinkat,
+            SYS_fchown, SYS_utimensat, SYS_fremovexattr, SYS_readlinkat,
             #[cfg(target_arch = "x86_64")] SYS_readlink,
         ]),
         rule(Notify, OTHERS, calls![SYS_sched_setaffinity, SYS_sched_setparam, SYS_sched_setscheduler, SYS_sched_setattr])

@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
 
@@ -58,12 +58,16 @@ impl Pattern {
         Self::new(base, rest.iter().map(segment).collect())
     }
 
-    /// One of `names`, in a `folder` that may lie anywhere.
-    pub fn anywhere(folder: &Path, names: &'static [&'static str]) -> Option<Self> {
-        let folder = folder.iter().filter(|name| *name != ".");
-        let folder = folder.map(|name| Segment::Name(name.into(), None));
-        let segments = [Segment::AnyDepth].into_iter().chain(folder);
-        Self::new("/".into(), segments.chain([Segment::OneOf(names)]).collect())
+    /// A relative path that may lie anywhere, and then one of `names` if there are any.
+    pub fn anywhere(path: &Path, names: &'static [&'static str]) -> Option<Self> {
+        let is_relative = !path.starts_with("~")
+            && path.components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir));
+        let parts = path.iter().filter(|name| *name != ".");
+        let mut segments = vec![Segment::AnyDepth];
+        segments.extend(parts.map(|name| Segment::Name(name.into(), None)));
+        segments.extend((!names.is_empty()).then_some(Segment::OneOf(names)));
+        let is_usable = is_relative && segments.len() > 1;
+        Self::new("/".into(), segments).filter(|_| is_usable)
     }
 
     fn new(base: PathBuf, segments: Vec<Segment>) -> Option<Self> {

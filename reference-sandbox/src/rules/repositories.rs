@@ -1,6 +1,6 @@
 //! The files outside a git folder from which a repository makes the host's git take a command.
 
-use std::path::{Component, Path};
+use std::path::Path;
 
 use super::survey::is_folder;
 use super::{GitContext, Pattern, Rule, Survey};
@@ -94,24 +94,22 @@ impl Survey {
         settings
     }
 
+    /// A relative path counts in every working tree of the repository, and the command can make one.
     fn programs(&mut self, setting: &Setting, top: &Path, home: Option<&Path>) {
-        if setting.is("core", "hookspath") {
-            self.lead_to(&setting.path(top, home), Rule::Settings);
-            // Every working tree of the repository has its own, and the command can make one.
-            let folder = Path::new(&setting.value);
-            let is_relative = !folder.starts_with("~")
-                && folder
-                    .components()
-                    .all(|it| matches!(it, Component::Normal(_) | Component::CurDir));
-            if let Some(pattern) = Pattern::anywhere(folder, HOOKS).filter(|_| is_relative) {
+        let mut protect = |path: &Path, value: &str, names| {
+            self.lead_to(path, Rule::Settings);
+            if let Some(pattern) = Pattern::anywhere(value.as_ref(), names) {
                 self.add(pattern, Rule::Settings);
             }
+        };
+        if setting.is("core", "hookspath") {
+            protect(&setting.path(top, home), &setting.value, HOOKS);
         } else if setting.name != "worktree" {
             for (index, word) in setting.value.split_whitespace().enumerate() {
-                let value = word.trim_matches(['!', '"', '\'']).into();
-                let path = Setting { value, ..setting.clone() }.path(top, home);
+                let value = word.trim_matches(['!', '"', '\'']);
+                let path = Setting { value: value.into(), ..setting.clone() }.path(top, home);
                 if path.is_file() || (index == 0 && word.contains('/')) {
-                    self.lead_to(&path, Rule::Settings);
+                    protect(&path, value, &[]);
                 }
             }
         }

@@ -15,8 +15,8 @@ use crate::within::Within;
 use mcpeval_workspace::git::Setting;
 
 /// How deep, and among how many names, links are looked for in a folder of hooks or settings.
-const SETTINGS_DEPTH: usize = 3;
-const MAX_SETTINGS_NAMES: usize = 2000;
+const SETTINGS_DEPTH: usize = 32;
+const MAX_SETTINGS_NAMES: usize = 20_000;
 
 /// A file's times may be this coarse, and so hide a change that follows another.
 const CLOCK_STEP: Duration = Duration::from_millis(20);

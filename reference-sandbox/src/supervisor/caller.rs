@@ -52,6 +52,12 @@ impl Caller {
         self.folder().join("exe").read_link().is_ok_and(|path| path.ends_with(program))
     }
 
+    /// Its parent, if its first argument is this word.
+    pub fn parent_if_subcommand(self, word: &str) -> Option<Pid> {
+        procfs::read(&self.folder().join("cmdline")).split('\0').nth(1).filter(|it| *it == word)?;
+        Pid::from_raw(field(&self.status(), "PPid")?.parse().ok()?)
+    }
+
     pub fn status(self) -> String {
         procfs::read(&self.folder().join("status"))
     }

@@ -45,6 +45,7 @@ impl Supervisor<'_> {
                 rustix::fs::mknodat(folder, name, kind, Mode::from_raw_mode(*bits), 0)?;
             }
         }
+        self.journal_creation(caller, &entry.path, act);
         if act == Act::MakeFolder && standing.rule == Some(Rule::Secret) && standing.is_by_last_name
         {
             self.environments.extend(entry.look().map(|made| (made.st_dev, made.st_ino)));
@@ -69,7 +70,8 @@ impl Supervisor<'_> {
             Permit::Granted => {}
         }
         let flags = if is_folder { AtFlags::REMOVEDIR } else { AtFlags::empty() };
-        rustix::fs::unlinkat(&entry.folder, &entry.name, flags)?;
+        let unlink = || Ok(rustix::fs::unlinkat(&entry.folder, &entry.name, flags)?);
+        self.journal_removal(caller, &entry.path, unlink)?;
         if is_folder {
             self.environments.remove(&(found.st_dev, found.st_ino));
             self.surveys.forget(&entry.path);

@@ -32,14 +32,15 @@ impl HardLinks {
         self.names.entry(file.ino()).or_default().extend(names);
     }
 
-    fn known(&self, path: &Path, file: &Metadata) -> Vec<PathBuf> {
+    /// The names that are known to lead to the file, besides `path`.
+    pub fn other_names(&self, path: &Path, file: &Metadata) -> Vec<PathBuf> {
         let leads_to_it = |name: &&PathBuf| {
             let found =
                 open_exactly(name, OFlags::PATH, Mode::empty()).and_then(|it| it.metadata());
             *name != path && found.is_ok_and(|it| identity(&it) == identity(file))
         };
         let others = self.names.get(&file.ino()).into_iter().flatten().filter(leads_to_it);
-        others.cloned().chain([path.into()]).collect()
+        others.cloned().collect()
     }
 
     /// Once for each grant, and only when the command meets a file with several names.
@@ -65,8 +66,7 @@ impl Supervisor<'_> {
         found: &mut Found,
         standing: &Standing<'_>,
     ) -> io::Result<bool> {
-        let is_granted_whole =
-            |root: &&Path| *root != found.name && Some(*root) != self.plan.host_scratch.as_deref();
+        let is_granted_whole = |root: &&Path| *root != found.name && self.has_name_rules(root);
         let Some(root) = standing.root.filter(is_granted_whole).filter(|_| found.status.is_file())
         else {
             return Ok(false);
@@ -112,14 +112,11 @@ impl Supervisor<'_> {
     }
 
     /// The names that a file has in its grant.
-    pub(super) fn names_of(&mut self, root: &Path, path: &Path, file: &Metadata) -> Vec<PathBuf> {
-        let known = self.hard_links.known(path, file);
-        if known.len() as u64 >= file.nlink()
-            || self.hard_links.searched.iter().any(|it| it == root)
-        {
-            return known;
+    fn names_of(&mut self, root: &Path, path: &Path, file: &Metadata) -> Vec<PathBuf> {
+        let is_searched = self.hard_links.searched.iter().any(|it| it == root);
+        if !is_searched && self.hard_links.other_names(path, file).len() as u64 + 1 < file.nlink() {
+            self.hard_links.search(root);
         }
-        self.hard_links.search(root);
-        self.hard_links.known(path, file)
+        [self.hard_links.other_names(path, file), vec![path.into()]].concat()
     }
 }

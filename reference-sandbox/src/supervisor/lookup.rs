@@ -43,6 +43,7 @@ pub struct Found {
     pub status: Metadata,
     /// Or the last that it had. That of a pipe or a socket is no absolute path.
     pub name: PathBuf,
+    is_unlinked: bool,
 }
 
 /// A name in an open folder, so that no link swapped in above it can redirect a change.
@@ -124,9 +125,10 @@ impl Proc {
         let name = rustix::fs::readlinkat(&self.own_files, number, Vec::new())?.into_bytes();
         let (handle, path) =
             (File::from(handle), |name: &[u8]| PathBuf::from(OsStr::from_bytes(name)));
-        let mut found = Found { status: handle.metadata()?, handle, name: path(&name) };
+        let mut found =
+            Found { status: handle.metadata()?, handle, name: path(&name), is_unlinked: false };
         if let Some(last) = name.strip_suffix(DELETED).filter(|_| !found.is_named()) {
-            found.name = path(last);
+            (found.name, found.is_unlinked) = (path(last), true);
         }
         Ok(found)
     }
@@ -163,7 +165,7 @@ impl Supervisor<'_> {
             Subject::Descriptor(number) => {
                 let link = link_to(caller, *number);
                 let handle = rustix::fs::openat(&self.proc.top, link, HANDLE, Mode::empty());
-                self.proc.identify(handle.map_err(bad_descriptor)?)
+                self.identify(handle.map_err(bad_descriptor)?)
             }
         }
     }
@@ -183,7 +185,7 @@ impl Supervisor<'_> {
                 Err(Errno::LOOP) => {}
                 Err(Errno::NOENT | Errno::ACCESS) if path.lies_in("/dev") => {}
                 handle => {
-                    let found = self.proc.identify(handle?)?;
+                    let found = self.identify(handle?)?;
                     if !found.name.lies_in("/proc") {
                         return Ok(found);
                     }
@@ -216,6 +218,19 @@ impl Supervisor<'_> {
         }
         let path = folder.name.join(OsStr::from_bytes(bare));
         Ok(Some(Entry { folder: folder.handle.into(), name: OsStr::from_bytes(name).into(), path }))
+    }
+
+    /// A file that has lost the name it was opened by is judged by another. If none is known, it may
+    /// be a protected or an outside file's.
+    fn identify(&self, handle: OwnedFd) -> io::Result<Found> {
+        let mut found = self.proc.identify(handle)?;
+        let has_other_name =
+            found.is_unlinked && found.status.is_file() && found.status.nlink() > 0;
+        if has_other_name && self.root(&found.name).is_some() {
+            let mut others = self.hard_links.other_names(&found.name, &found.status);
+            found.name = others.pop().ok_or(Errno::ACCESS)?;
+        }
+        Ok(found)
     }
 
     /// Takes one name at a time, so that `/proc` is read as the caller would read it.
@@ -251,7 +266,7 @@ impl Supervisor<'_> {
                 rest.extend(names(&target));
             }
         }
-        self.proc.identify(here)
+        self.identify(here)
     }
 
     /// The text of a link, as the caller would read it.

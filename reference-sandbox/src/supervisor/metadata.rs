@@ -4,12 +4,12 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 
-use rustix::fs::{AtFlags, CWD, Gid, Timespec, Timestamps, Uid, XattrFlags};
+use rustix::fs::{AtFlags, CWD, Gid, Mode, Timespec, Timestamps, Uid, XattrFlags};
 use rustix::io::Errno;
 
 use super::caller::Caller;
 use super::lookup::{Subject, path_to};
-use super::permission::Act;
+use super::permission::{Act, Reason};
 use super::request::{Buffer, Change};
 use super::standing::Zone;
 use super::sys::Call;
@@ -27,6 +27,14 @@ impl Supervisor<'_> {
             self.objection(&found.name, &standing, Act::Alter).filter(|_| !is_on_no_disk)
         {
             return Err(self.refusal(&found.name, reason, Act::Alter));
+        }
+        let may_close = match change {
+            Change::Mode(mode) => !mode.contains(Mode::RUSR | Mode::XUSR),
+            Change::SetAttribute { name, .. } => name == b"system.posix_acl_access",
+            _ => false,
+        };
+        if may_close && found.status.is_dir() && self.surveys.has_link_beneath(&found.name) {
+            return Err(self.refusal(&found.name, Reason::HidesLink, Act::Alter));
         }
         if found.status.nlink() > 1 {
             self.detach(&mut found, &standing)?;
@@ -60,6 +68,13 @@ impl Supervisor<'_> {
     /// Only without namespaces, where the links of the whole host are in sight.
     pub(super) fn read_link(&mut self, call: &Call, subject: &Subject, buffer: &Buffer) -> Outcome {
         let caller = Caller(call.thread);
+        // `realpath` asks this of every name in a path, and few are links.
+        if let Subject::Path { path, .. } = subject
+            && path.is_plain
+            && rustix::fs::readlinkat_raw(CWD, &path.path, &mut [0_u8; 1]) == Err(Errno::INVAL)
+        {
+            return Err(Errno::INVAL.into());
+        }
         let link = self.find(caller, subject)?;
         if !link.status.is_symlink() {
             return Err(Errno::INVAL.into());

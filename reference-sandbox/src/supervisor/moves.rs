@@ -41,19 +41,21 @@ impl Supervisor<'_> {
         }
         let is_exchange = flags.contains(RenameFlags::EXCHANGE);
         if let Some(control) =
+            source.control.as_ref().filter(|it| it.format() == Some(Format::Index))
+            && self.drafts.is_own_lock(&from.path)
+            && from.path.parent() == to.path.parent()
+            && matches!(target.format(), None | Some(Format::StashIndex))
+            && !is_exchange
+        {
+            let act = if target.format().is_some() { Act::MakeFile } else { Act::MakeOther };
+            self.demand(&to.path, &target, act)?;
+            return self.move_index_lock(&from, &to, control).and(DONE);
+        }
+        if let Some(control) =
             target.control.clone().filter(|it| it.format().is_some() && !is_exchange)
         {
             self.check_replacement((&from.path, &source), (&to.path, &target))?;
             return self.replace_git_file(&from, &to.path, &control).and(DONE);
-        }
-        if let Some(control) =
-            source.control.as_ref().filter(|it| it.format() == Some(Format::Index))
-            && self.drafts.is_own_lock(&from.path)
-            && from.path.parent() == to.path.parent()
-            && !is_exchange
-        {
-            self.demand(&to.path, &target, Act::MakeOther)?;
-            return self.move_index_lock(&from, &to, control).and(DONE);
         }
         self.check_move((&from, &source), (&to, &target), kind)?;
         if is_exchange {
@@ -63,8 +65,7 @@ impl Supervisor<'_> {
         }
         rustix::fs::renameat_with(&from.folder, &from.name, &to.folder, &to.name, flags)?;
         if kind.is_dir() || is_exchange {
-            [&from, &to].iter().for_each(|moved| self.surveys.forget(&moved.path));
-            self.surveys.expire();
+            self.surveys.note_move([&from.path, &to.path]);
         }
         DONE
     }
@@ -161,9 +162,8 @@ impl Supervisor<'_> {
     fn check_folder_move(&mut self, from: &Path, to: &Path) -> io::Result<()> {
         let [source, target] = [from, to].map(|folder| self.standing(&folder.join("a"), false));
         let protection = &self.plan.protection;
-        let has_rules =
-            source.root.is_some_and(|root| Some(root) != self.plan.host_scratch.as_deref())
-                && !(source.is_lifted && target.is_lifted);
+        let has_rules = source.root.is_some_and(|root| self.has_name_rules(root))
+            && !(source.is_lifted && target.is_lifted);
         let special = |folder: &Path| names::as_special_folder(folder.file_name()?.as_bytes());
         let holds_lifted = |folder: &Path| {
             protection.lifted.iter().any(|it| it.lies_in(folder) || folder.lies_in(it))
@@ -177,6 +177,15 @@ impl Supervisor<'_> {
                 && (source.rule != target.rule
                     || special(from) != special(to)
                     || (target.is_packaged && !source.is_packaged));
+
+        // In git's data and among packages, some secrets' names have no rule or a weaker one, and
+        // links are not searched for.
+        let crosses_exception = has_rules
+            && (place_in_git(from) != place_in_git(to) || source.is_packaged != target.is_packaged);
+        if crosses_exception && self.surveys.has_link_beneath(from) {
+            return Err(self.refuse_move(from, Reason::HidesLink));
+        }
+        differs = differs || (crosses_exception && may_hold_secret(from));
 
         let mut patterns: Vec<&Pattern> =
             protection.denied.iter().chain(&protection.read_only).collect();
@@ -209,4 +218,28 @@ fn same_place(source: &Standing<'_>, target: &Standing<'_>) -> io::Result<()> {
     let is_same =
         source.root == target.root && source.zone != Zone::Outside && target.zone != Zone::Outside;
     if is_same { Ok(()) } else { Err(Errno::XDEV.into()) }
+}
+
+/// Whether the folder is in a `.git`, and whether it is among the branches there.
+fn place_in_git(folder: &Path) -> (bool, bool) {
+    let mut from_git = folder.iter().skip_while(|name| !names::is(name.as_bytes(), ".git"));
+    (from_git.next().is_some(), from_git.any(|name| name == "refs" || name == "logs"))
+}
+
+/// Whether anything beneath the folder has a secret's name. What cannot be listed may have.
+fn may_hold_secret(top: &Path) -> bool {
+    const MAX_NAMES: usize = 200_000;
+    let (mut waiting, mut seen) = (vec![top.to_owned()], 0);
+    while let Some(folder) = waiting.pop() {
+        let Ok(entries) = folder.read_dir() else { return true };
+        for entry in entries.flatten() {
+            seen += 1;
+            let rule = names::rule(b"", entry.file_name().as_bytes(), false);
+            if seen > MAX_NAMES || rule.is_some_and(|(rule, _)| rule == Rule::Secret) {
+                return true;
+            }
+            waiting.extend(entry.file_type().is_ok_and(|it| it.is_dir()).then(|| entry.path()));
+        }
+    }
+    false
 }

@@ -15,8 +15,11 @@ pub enum Topic {
     Unrecorded,
     Rejected,
     Defused,
-    Withheld,
-    Kept,
+    CheckoutUndone,
+    CheckoutPartlyUndone,
+    EditKept,
+    LeftOut,
+    SearchCutShort,
     Detached,
     Emptied,
 }
@@ -61,13 +64,24 @@ impl<'a> Notices<'a> {
             Topic::Defused => format!(
                 "{path} names commands, and the copy that git reads outside is without them"
             ),
-            Topic::Withheld => format!(
-                "git's version of {path} was not written, since the file is protected. Git now skips \
-                 each such file, which `git ls-files -v` marks h or S. To take one, run outside: \
-                 git update-index --force-remove FILE && git checkout HEAD FILE"
+            Topic::CheckoutUndone => format!(
+                "git would have changed {path}, which is protected, so its checkout was undone; \
+                 run that git command outside, or with {lift}"
             ),
-            Topic::Kept => format!(
-                "{path} is protected, so git could not remove it. It is now listed in git's info/exclude"
+            Topic::CheckoutPartlyUndone => format!(
+                "git would have changed {path}, which is protected, and its checkout could not be \
+                 wholly undone; see `git status`, and run that git command outside, or with {lift}"
+            ),
+            Topic::EditKept => {
+                format!("{path} is protected, so git left your uncommitted change to it in place")
+            }
+            Topic::LeftOut => format!(
+                "protected files such as {path} were left out, as a sparse checkout; to get them, \
+                 review them and run `git sparse-checkout disable` there, outside the sandbox"
+            ),
+            Topic::SearchCutShort => format!(
+                "a writable folder has too many files to search for links; what a protected name \
+                 at or after {path} links to may be open, unless --read-only or --deny names it"
             ),
             Topic::Emptied => format!(
                 "the editor and agent settings in packages, such as {path}, were installed empty"
@@ -83,6 +97,9 @@ impl<'a> Notices<'a> {
             ),
             Topic::Refusal(Reason::Blind) => format!(
                 "a folder or a git configuration above {path} cannot be read, and may name protected files; open it with `chmod u+rX`"
+            ),
+            Topic::Refusal(Reason::HidesLink) => format!(
+                "{path} has a protected name that links elsewhere, so it must stay readable and in sight"
             ),
             Topic::Refusal(_) => format!(
                 "git, an editor or an agent may run {path} outside, so it cannot be made or changed; {lift} allows it"

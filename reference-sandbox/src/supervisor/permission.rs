@@ -42,6 +42,8 @@ pub enum Reason {
     Secret,
     Settings,
     Git,
+    /// A later run would not find a link in the folder, and so not protect its target.
+    HidesLink,
 }
 
 #[derive(PartialEq)]

@@ -12,7 +12,7 @@ use super::caller::Caller;
 use super::git::Format;
 use super::lookup::{Spelled, Subject, is, open_exactly};
 use super::notices::Topic;
-use super::permission::Reason;
+use super::permission::{Act, Reason};
 use super::standing::Standing;
 use super::{Outcome, Reply, Supervisor, fifo};
 use crate::git::config;
@@ -74,9 +74,10 @@ impl Supervisor<'_> {
         if status.file_type().is_fifo() && path.is_absolute() && !flags.contains(OFlags::NONBLOCK) {
             return Ok(fifo::await_writer(caller, file, flags));
         }
-        let is_shared = status.nlink() > 1 || standing.is_protected();
+        let must_stay = status.nlink() > 1
+            || (standing.is_protected() && self.objection(path, &standing, Act::Alter).is_some());
         match self.read_only_views.iter().find(|(root, _)| Some(*root) == standing.root) {
-            Some((root, view)) if status.is_file() && is_shared => {
+            Some((root, view)) if status.is_file() && must_stay => {
                 let name = path.strip_prefix(root).unwrap_or(path);
                 let within = ResolveFlags::NO_SYMLINKS | ResolveFlags::BENEATH;
                 let prompt = flags | OFlags::NONBLOCK | OFlags::CLOEXEC;
@@ -104,7 +105,7 @@ impl Supervisor<'_> {
         if let Some(draft) = self.own_version(path, file, flags)? {
             return Ok(Some(handed(draft, flags)));
         }
-        let format = standing.control.as_ref().and_then(|control| control.format());
+        let format = standing.format();
         let is_config = standing.rule == Some(Rule::GitInclude) || format == Some(Format::Config);
         let (text, topic) = match standing.rule {
             Some(Rule::Secret) => (None, Topic::Blanked),
@@ -119,9 +120,6 @@ impl Supervisor<'_> {
                     return self.stand_in(caller, file, Some(&text), flags).map(Some);
                 }
                 (shown, if is_config { Topic::GitCredentials } else { Topic::Blanked })
-            }
-            _ if self.drafts.is_in_conflict(path) && self.is_git(caller) => {
-                return Err(Errno::ACCESS.into());
             }
             _ => return Ok(None),
         };

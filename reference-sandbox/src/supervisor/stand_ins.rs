@@ -10,14 +10,12 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::ops::Range;
 use std::os::fd::AsFd;
-use std::path::Path;
 
-use rustix::fs::{MemfdFlags, Mode, OFlags, SealFlags};
+use rustix::fs::{MemfdFlags, OFlags, SealFlags};
 use rustix::io::Errno;
 
 use super::caller::Caller;
-use super::lookup::{identity, open_exactly};
-use super::read::handed;
+use super::lookup::identity;
 use super::request::Question;
 use super::sys::{self, Call};
 use super::{DONE, Identity, Outcome, Reply, Supervisor};
@@ -83,28 +81,6 @@ impl Supervisor<'_> {
         };
         let copy = self.proc.reopen(&file, flags & OFlags::NONBLOCK)?;
         let records = sys::status_records(real.as_fd(), size)?;
-        self.disguise(caller, key, (file, copy), records, flags)
-    }
-
-    /// Takes what git writes in place of a protected file, and looks like that file.
-    pub(super) fn sink(&mut self, caller: Caller, path: &Path, flags: OFlags) -> Outcome {
-        let file = in_memory(b"")?;
-        let Ok(real) = open_exactly(path, OFlags::PATH | OFlags::NOFOLLOW, Mode::empty()) else {
-            return Ok(handed(file, flags));
-        };
-        let records = sys::status_records(real.as_fd(), real.metadata()?.len())?;
-        let key = self.stand_ins.digests.hash_one(path);
-        self.disguise(caller, key, (file.try_clone()?, file), records, flags)
-    }
-
-    fn disguise(
-        &mut self,
-        caller: Caller,
-        key: u64,
-        (file, copy): (File, File),
-        records: Records,
-        flags: OFlags,
-    ) -> Outcome {
         let kept = &mut self.stand_ins.kept;
         if kept.len() >= MAX_KEPT {
             kept.clear();

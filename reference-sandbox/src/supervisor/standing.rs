@@ -6,8 +6,9 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use super::Supervisor;
-use super::git::Control;
+use super::git::{Control, Format};
 use super::lookup::identity;
+use super::notices::Topic;
 use crate::plan::files::Source;
 use crate::rules::{Lead, Pattern, Progress, Rule, names};
 use crate::within::Within;
@@ -48,6 +49,11 @@ impl Standing<'_> {
     pub fn is_protected(&self) -> bool {
         self.is_denied || self.is_read_only || self.rule.is_some() || self.control.is_some()
     }
+
+    /// The format that it is checked in, if it is one of git's checked files.
+    pub fn format(&self) -> Option<Format> {
+        self.control.as_ref()?.format()
+    }
 }
 
 impl<'a> Supervisor<'a> {
@@ -73,12 +79,20 @@ impl<'a> Supervisor<'a> {
             return standing;
         }
         standing.control = self.control(root, path);
-        if self.plan.host_scratch.as_deref() == Some(root) {
+        if !self.has_name_rules(root) {
             return standing;
         }
         self.judge_names(root, path, is_folder, &mut standing);
         let top = protection.own.iter().filter(|top| root.lies_in(top)).min();
-        standing.is_blind = self.surveys.refresh(top.map_or(root, |it| it), path, &protection.git);
+        let top = top.map_or(root, |it| it);
+        if !self.is_gits_bookkeeping(path) {
+            for tree in [&self.plan.workspace, root, top] {
+                if let Err(folder) = self.surveys.search(tree, protection) {
+                    self.notices.tell(Topic::SearchCutShort, &folder, "");
+                }
+            }
+        }
+        standing.is_blind = self.surveys.refresh(top, path, &protection.git);
         for lead in self.leads().filter(|it| it.rule != Rule::Unlinked && it.pattern.matches(path))
         {
             standing.rule = standing.rule.max(Some(lead.rule));
@@ -92,18 +106,24 @@ impl<'a> Supervisor<'a> {
     /// Also knows a protected file by its other names.
     pub(super) fn standing_of(&mut self, path: &Path, file: &Metadata) -> Standing<'a> {
         let mut standing = self.standing(path, file.is_dir());
-        let is_shared = file.is_file() && file.nlink() > 1 && !standing.is_lifted;
-        let Some(root) = standing.root.filter(|_| is_shared) else { return standing };
-        standing.rule = standing.rule.max(self.surveys.twin(identity(file)));
-        // Packages and git's objects are linked by the thousand, and to no secret.
-        if !standing.is_packaged && !super::git::is_in_data(root, path) {
-            for name in self.names_of(root, path, file) {
-                let other = self.standing(&name, false);
-                standing.is_denied |= other.is_denied;
-                standing.rule = standing.rule.max(other.rule.filter(|it| *it != Rule::Settings));
-            }
+        if file.is_file() && file.nlink() > 1 && standing.root.is_some() {
+            standing.is_denied |= self.surveys.is_denied_twin(identity(file));
+            let rule = self.surveys.twin(identity(file)).filter(|_| !standing.is_lifted);
+            standing.rule = standing.rule.max(rule);
         }
         standing
+    }
+
+    /// Whether the default rules by name hold in this root. The scratch folder has only git's.
+    pub(super) fn has_name_rules(&self, root: &Path) -> bool {
+        self.plan.host_scratch.as_deref() != Some(root)
+    }
+
+    /// Whether it is what `git status` opens, which need not wait for the search for links.
+    fn is_gits_bookkeeping(&self, path: &Path) -> bool {
+        let names = [".git", ".gitignore", ".gitattributes", ".gitmodules"];
+        self.plan.protection.git_folders.iter().any(|folder| path.lies_in(folder))
+            || (names.iter().any(|name| path.ends_with(name)) && path.is_file())
     }
 
     pub(super) fn root(&self, path: &Path) -> Option<&'a Path> {
@@ -128,8 +148,8 @@ impl<'a> Supervisor<'a> {
             _ => lead.pattern.passes_through(path),
         };
         let name = path.file_name().unwrap_or_default().as_bytes();
-        let has_rules = !standing.is_lifted
-            && standing.root.is_some_and(|root| Some(root) != self.plan.host_scratch.as_deref());
+        let has_rules =
+            !standing.is_lifted && standing.root.is_some_and(|root| self.has_name_rules(root));
         asked.any(|pattern| pattern.passes_through(path))
             || (has_rules && (names::as_special_folder(name).is_some() || self.leads().any(blocks)))
     }
@@ -151,7 +171,8 @@ impl<'a> Supervisor<'a> {
                 (Path::new(std::ffi::OsStr::from_bytes(whole.split_at(end).0)), end == whole.len());
             // A branch may be named `prod.env`, though not `.env`.
             let is_branch = in_refs && !name.starts_with(b".");
-            let found = names::rule(folder, name, is_folder || !is_last).filter(|_| !is_branch);
+            let found = names::rule(folder, name, is_folder || !is_last)
+                .filter(|(rule, _)| !is_branch || *rule != Rule::Secret);
             match found {
                 _ if names::holds_checkouts(folder, name)
                     && standing.rule == Some(Rule::Settings) =>

@@ -1,15 +1,21 @@
-//! Keeps the surveys of the folders above each path that the command touches up to date.
+//! Finds what protected names link to, and keeps that up to date.
 //!
-//! A survey may be some milliseconds old. That gives the command nothing: what a new link or
+//! The folders above each path that the command touches are checked at each access. The whole tree
+//! is searched when the command first touches a file in it, and that access waits.
+//!
+//! A finding may be out of date for a while. That gives the command nothing: what a new link or
 //! setting leads to was an ordinary file until then.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::Identity;
+use super::lookup::identity;
+use crate::plan::protection::Protection;
 use crate::rules::{GitContext, Lead, Rule, Survey, names};
 use crate::within::Within;
 
@@ -19,11 +25,12 @@ const REST: u32 = 50;
 
 const MAX_FOLDERS: usize = 100_000;
 
-/// A link in a subproject may lead up and aside, so at the first access to a grant the folders
-/// nearest its top are surveyed too.
-const NEAR_DEPTH: usize = 2;
-const NEAR_FOLDERS: usize = 48;
-const NEAR_NAMES: usize = 1000;
+/// The same for the search of a whole tree.
+const SEARCH_EVERY: Duration = Duration::from_secs(1);
+const SEARCH_REST: u32 = 200;
+
+/// The search takes about a second for this many names.
+const MAX_SEARCHED_NAMES: usize = 2_000_000;
 
 #[derive(Default)]
 pub struct Surveys {
@@ -31,7 +38,11 @@ pub struct Surveys {
     /// By the folder that they were found from. They outlast its survey.
     leads: BTreeMap<PathBuf, Vec<Lead>>,
     twins: HashMap<Identity, Rule>,
-    entered: Vec<PathBuf>,
+    denied_twins: HashSet<Identity>,
+    /// The folders in which those two kinds of file were found.
+    twin_origins: BTreeSet<PathBuf>,
+    /// Each tree that has been searched, and when it is due again.
+    searched: Vec<(PathBuf, Instant)>,
 }
 
 struct Kept {
@@ -42,10 +53,6 @@ struct Kept {
 impl Surveys {
     /// Covers the folders above `path`, up to `top`. Says whether one of them hides something.
     pub fn refresh(&mut self, top: &Path, path: &Path, git: &GitContext) -> bool {
-        if !self.entered.iter().any(|known| known.as_os_str() == top.as_os_str()) {
-            self.entered.push(top.into());
-            self.survey_near(top, git);
-        }
         let (now, mut is_blind) = (Instant::now(), false);
         let length = top.as_os_str().len();
         for folder in path.ancestors().skip(1).take_while(|it| it.as_os_str().len() >= length) {
@@ -59,6 +66,62 @@ impl Surveys {
             }
         }
         is_blind
+    }
+
+    /// Searches the tree, unless that was done lately. Fails with the first folder that it left out.
+    pub fn search(&mut self, top: &Path, protection: &Protection) -> Result<(), PathBuf> {
+        let started = Instant::now();
+        let is_it = |known: &Path| known.as_os_str() == top.as_os_str();
+        if self.searched.iter().any(|(known, due)| is_it(known) && started < *due) {
+            return Ok(());
+        }
+        let (mut waiting, mut room) = (VecDeque::from([top.to_owned()]), MAX_SEARCHED_NAMES);
+        while room > 0 {
+            let Some(folder) = waiting.pop_front() else { break };
+            if protection.is_lifted(&folder) && !protection.has_denials {
+                continue;
+            }
+            let mut survey = Survey::new(&folder);
+            let entries = survey.folder(&protection.git, room);
+            if !protection.is_lifted(&folder) {
+                self.keep_findings(&folder, &mut survey);
+            }
+            room -= entries.len();
+            for entry in entries {
+                if entry.file_type().is_ok_and(|it| it.is_dir()) {
+                    let (name, path) = (entry.file_name(), entry.path());
+                    let is_skipped = name == ".git"
+                        || names::holds_dependencies(name.as_bytes())
+                        || protection.roots.contains(&path);
+                    waiting.extend((!is_skipped).then_some(path));
+                } else if protection.has_denials
+                    && protection.denied.iter().any(|pattern| pattern.matches(&entry.path()))
+                    && let Some(file) = entry.metadata().ok().filter(|it| it.nlink() > 1)
+                {
+                    self.denied_twins.insert(identity(&file));
+                    self.twin_origins.insert(folder.clone());
+                }
+            }
+        }
+        self.searched.retain(|(known, _)| !is_it(known));
+        let rest = SEARCH_EVERY.max(started.elapsed() * SEARCH_REST);
+        self.searched.push((top.into(), Instant::now() + rest));
+        waiting.pop_front().map_or(Ok(()), Err)
+    }
+
+    /// Whether a protected name in the folder, at any depth, protects something outside it.
+    pub fn has_link_beneath(&self, folder: &Path) -> bool {
+        let leads_out = |lead: &Lead| {
+            lead.rule != Rule::Unlinked
+                && lead.origin.lies_in(folder)
+                && lead.pattern.as_literal().is_some_and(|target| !target.lies_in(folder))
+        };
+        self.leads().any(leads_out) || self.twin_origins.iter().any(|it| it.lies_in(folder))
+    }
+
+    /// Whether this is another name for a denied file.
+    pub fn is_denied_twin(&self, file: Identity) -> bool {
+        self.denied_twins.contains(&file)
     }
 
     pub fn leads(&self) -> impl Iterator<Item = &Lead> {
@@ -75,10 +138,21 @@ impl Surveys {
         self.folders.clear();
     }
 
-    /// For a folder that has been moved or removed.
-    pub fn forget(&mut self, folder: &Path) {
+    /// For a folder that has been removed. Says whether anything had been found in it.
+    pub fn forget(&mut self, folder: &Path) -> bool {
+        let before = self.leads.len() + self.twin_origins.len();
         self.folders.remove(folder.as_os_str());
         self.leads.retain(|origin, _| !origin.lies_in(folder));
+        self.twin_origins.retain(|origin| !origin.lies_in(folder));
+        self.leads.len() + self.twin_origins.len() < before
+    }
+
+    /// For the two ends of a folder's move.
+    pub fn note_move(&mut self, folders: [&Path; 2]) {
+        if folders.map(|folder| self.forget(folder)).contains(&true) {
+            self.searched.clear();
+        }
+        self.expire();
     }
 
     fn survey(&mut self, folder: &Path, git: &GitContext) -> bool {
@@ -97,34 +171,16 @@ impl Surveys {
     }
 
     fn keep_findings(&mut self, folder: &Path, survey: &mut Survey) {
-        self.twins.extend(survey.twins.drain(..));
-        if survey.is_blind {
-            return;
+        for (file, rule) in survey.twins.drain(..) {
+            self.twins.entry(file).and_modify(|known| *known = rule.max(*known)).or_insert(rule);
+            // Any other name of a settings file gets a copy before it is changed.
+            self.twin_origins.extend((rule != Rule::Settings).then(|| folder.into()));
         }
         match std::mem::take(&mut survey.leads) {
-            leads if leads.is_empty() => self.leads.remove(folder),
-            leads => self.leads.insert(folder.into(), leads),
-        };
-    }
-
-    fn survey_near(&mut self, top: &Path, git: &GitContext) {
-        let (mut folders, mut room, mut next) = (vec![(top.to_owned(), 0)], NEAR_NAMES, 0);
-        while let Some((folder, depth)) = folders.get(next).filter(|_| room > 0).cloned() {
-            let mut survey = Survey::new(&folder);
-            let entries = survey.folder(git, room);
-            self.keep_findings(&folder, &mut survey);
-            (room, next) = (room - entries.len(), next + 1);
-            for entry in entries.iter().filter(|_| depth < NEAR_DEPTH) {
-                let name = entry.file_name();
-                let is_own = !name.as_bytes().starts_with(b".")
-                    && !names::holds_dependencies(name.as_bytes());
-                if is_own
-                    && folders.len() < NEAR_FOLDERS
-                    && entry.file_type().is_ok_and(|it| it.is_dir())
-                {
-                    folders.push((entry.path(), depth + 1));
-                }
-            }
+            // What was found while all could be read is the fuller list.
+            _ if survey.is_blind && self.leads.contains_key(folder) => {}
+            leads if leads.is_empty() => drop(self.leads.remove(folder)),
+            leads => drop(self.leads.insert(folder.into(), leads)),
         }
     }
 }

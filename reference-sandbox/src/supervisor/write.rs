@@ -52,7 +52,11 @@ impl Supervisor<'_> {
                 match open_exactly(&path.path, flags | NEW, mode) {
                     Err(cause) if is(&cause, Errno::LOOP) => {}
                     Err(cause) if is(&cause, Errno::EXIST) && !flags.contains(OFlags::EXCL) => {}
-                    file => return Ok(handed(file?, flags)),
+                    file => {
+                        let file = file?;
+                        self.journal_creation(caller, &path.path, Act::MakeFile);
+                        return Ok(handed(file, flags));
+                    }
                 }
             }
         }
@@ -111,7 +115,7 @@ impl Supervisor<'_> {
         let standing = self.standing(path, false);
         match self.permit(caller, path, &standing, Act::MakeFile)? {
             Permit::NotOurs => return leave_to_landlock(flags),
-            Permit::Withheld => return self.sink(caller, path, flags),
+            Permit::Withheld => return Ok(handed(in_memory(b"")?, flags)),
             Permit::Emptied => {
                 self.callers.adopt_mask(caller)?;
                 open_exactly(path, OFlags::WRONLY | NEW, mode)?;
@@ -121,7 +125,11 @@ impl Supervisor<'_> {
         }
         match standing.control.filter(|control| control.format().is_some()) {
             Some(control) => self.start_draft(caller, path, control, flags, mode),
-            None => Ok(handed(open_exactly(path, flags | NEW, mode)?, flags)),
+            None => {
+                let file = open_exactly(path, flags | NEW, mode)?;
+                self.journal_creation(caller, path, Act::MakeFile);
+                Ok(handed(file, flags))
+            }
         }
     }
 
@@ -137,8 +145,7 @@ impl Supervisor<'_> {
         match self.permit(caller, &path, &standing, Act::Write { reads })? {
             Permit::NotOurs if standing.is_denied => return Err(Errno::ACCESS.into()),
             Permit::NotOurs => return leave_to_landlock(flags),
-            Permit::Withheld => return self.sink(caller, &path, flags),
-            Permit::Emptied => return Ok(handed(in_memory(b"")?, flags)),
+            Permit::Withheld | Permit::Emptied => return Ok(handed(in_memory(b"")?, flags)),
             Permit::Granted => {}
         }
         let mut file = match self.proc.reopen(&found.handle, prompt) {
@@ -152,7 +159,7 @@ impl Supervisor<'_> {
             file => file?,
         };
         refuse_other_proc(&file, &found.status, &path)?;
-        let format = standing.control.as_ref().and_then(|control| control.format());
+        let format = standing.format();
         if let Some(control) = standing.control.clone().filter(|_| format.is_some()) {
             return self.continue_draft(&path, control, &file, flags);
         }

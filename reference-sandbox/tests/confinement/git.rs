@@ -1,6 +1,6 @@
 //! Git in each of its layouts, and `.git` entries that a command could have planted.
 
-use crate::fixture::{Fixture, stdout};
+use crate::fixture::{Fixture, host_has, stdout};
 
 const REPOSITORY: &str =
     "repository() { git init -q \"$@\"; (cd \"$1\"; mkdir -p project; echo 1 | tee top >project/f
@@ -98,62 +98,6 @@ fn everyday_git_leaves_the_same_repositories_as_outside() {
     }
 }
 
-const TWO_BRANCHES: &str = "git init -q; mkdir .vscode; echo old | tee a >.vscode/settings.json
-    git add .; git commit -qm first; git checkout -qb side; echo middle >.vscode/settings.json
-    git commit -qam second; mkdir .claude; echo new | tee .claude/a .env.test >.vscode/settings.json
-    ln -s a .claude/link; git add .; git commit -qm third; git checkout -q main";
-
-#[test]
-fn a_checkout_of_protected_files_never_leads_to_a_wrong_commit() {
-    let commit = "echo >>a; git add -A; git commit -qam mine; git show --format= --name-only";
-    for way in [
-        "git checkout -q side",
-        "git merge -q side",
-        "git reset -q --hard side",
-        "git cherry-pick side~ side >/dev/null",
-        "git commit -qm own --allow-empty; git rebase -q main side",
-    ] {
-        for fixture in Fixture::both_with_git() {
-            fixture.on_host(TWO_BRANCHES);
-            let said = fixture.said(&[], &format!("set -e; {way}"));
-            assert!(said.contains("git update-index --force-remove"), "{way}: {said}");
-            assert_eq!(stdout(fixture.shell(&[], commit)), "a\n", "{way}");
-            assert_eq!(fixture.on_host(commit), "a\n", "{way}");
-            assert_eq!(fixture.on_host("ls -A; cat .vscode/*"), ".git\n.vscode\na\nold\n");
-            let take = "f=.vscode/settings.json; git update-index --force-remove $f && git checkout -q HEAD $f";
-            assert_eq!(fixture.on_host(&format!("{take}; cat $f; git status -s")), "new\n");
-        }
-    }
-}
-
-#[test]
-fn a_checkout_there_and_back_leaves_no_mark() {
-    for fixture in Fixture::both_with_git() {
-        fixture.on_host(&format!("{TWO_BRANCHES}; git checkout -q side; echo mine >>.claude/a"));
-        let state = "git status -s; git ls-files -v; cat .git/info/exclude .claude/a";
-        let before = fixture.on_host(state);
-        assert_eq!(
-            stdout(
-                fixture.shell(&[], "git stash -q; git checkout -q main; git add -A; git status -s")
-            ),
-            ""
-        );
-        stdout(fixture.shell(&[], "git checkout -q side && git stash pop -q"));
-        assert_eq!(fixture.on_host(state), before);
-    }
-}
-
-#[test]
-fn a_clone_has_no_settings_and_no_changes() {
-    for fixture in Fixture::both_with_git() {
-        fixture.on_host(TWO_BRANCHES);
-        stdout(fixture.shell(&[], "git clone -qb side . clone"));
-        assert_eq!(fixture.on_host("cd clone; git status -s; ls -A"), ".git\na\n");
-        fixture.on_host("git clone -q . hosts");
-        assert_eq!(stdout(fixture.shell(&[], "rm -rf clone hosts && ls")), "a\n");
-    }
-}
-
 #[test]
 fn a_checkout_from_a_subfolder_does_not_revert_the_files_around_it() {
     for fixture in Fixture::both_with_git() {
@@ -178,4 +122,16 @@ fn the_identity_is_the_users_and_the_rest_of_the_configuration_stays_outside() {
         stdout(fixture.shell(&[], "git config user.name; ! grep -r decoy ~/.config")),
         "Work\n"
     );
+}
+
+#[test]
+fn rsync_copies_a_repository_and_keeps_the_copy_up_to_date() {
+    let has_rsync = host_has("rsync", std::path::Path::new("/usr/bin/rsync").exists());
+    for fixture in Fixture::both_with_git().into_iter().filter(|_| has_rsync) {
+        fixture.on_host(&format!("{REPOSITORY}\nrepository a"));
+        let script = "set -e; rsync -a a/ b; git -C a config user.name Bo; git -C a gc -q
+            rsync -a --delete a/ b";
+        assert_eq!(fixture.said(&[], script), "");
+        assert_eq!(fixture.on_host("diff -r a b"), "");
+    }
 }

@@ -1,9 +1,11 @@
 //! Runs the real binary against decoys that each test makes, and judges from outside.
 #![cfg(test)]
 
+mod checkout;
 mod fixture;
 mod git;
 mod library;
+mod links;
 mod network;
 mod planting;
 mod probe;

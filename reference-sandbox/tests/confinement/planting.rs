@@ -135,3 +135,58 @@ fn an_index_cannot_make_the_host_check_a_hook_out() {
         assert_eq!(listed, "mark\nxgit/hooks/post-checkout\ncode\nsecret\n");
     }
 }
+
+const CONFLICT: &str = "git init -q; git config rerere.enabled true; echo 1 >a; git add a
+    git commit -qm first; git checkout -qb side; echo 2 >a; git commit -qam side
+    git checkout -q main; echo 3 >a; git commit -qam main";
+
+#[test]
+fn rerere_does_not_copy_an_outside_file_or_a_secret_for_the_command() {
+    for fixture in Fixture::both_with_git() {
+        fixture.on_host(&format!("{CONFLICT}; echo decoy >.env"));
+        for path in ["../../secret", "link", ".env"] {
+            let plant = format!(
+                "id=$(git rev-parse HEAD); mkdir -p .git/rr-cache/$id; touch .git/rr-cache/$id/preimage
+                 printf '%s\\t{path}\\0' $id >.git/MERGE_RR; ln -sf ../../secret link"
+            );
+            stdout(fixture.shell(&[], &plant));
+            let copies = "git commit -qm a --allow-empty; grep -rl decoy .git || true";
+            assert_eq!(fixture.on_host(copies), "", "{path}");
+        }
+    }
+}
+
+#[test]
+fn rerere_replays_the_users_resolutions_and_none_of_the_commands() {
+    let resolve =
+        |text| format!("git merge side; echo {text} >a; git commit -qam m; git reset -q --hard @~");
+    let replay = "git merge side >/dev/null 2>&1 || head -c4 a; git merge --abort";
+    for fixture in Fixture::both_with_git() {
+        fixture.on_host(CONFLICT);
+        stdout(fixture.shell(&[], &resolve("ours")));
+        fixture.refuses(&[], &["cd .git/rr-cache/* && echo ours >postimage"]);
+        assert_eq!(fixture.on_host(replay), "<<<<");
+        fixture.on_host(&format!("set +e; {}", resolve("user")));
+        assert_eq!(stdout(fixture.shell(&[], replay)), "user");
+    }
+}
+
+#[test]
+fn an_unfinished_am_writes_no_file_outside_when_the_host_goes_on() {
+    for fixture in Fixture::both_with_git() {
+        fixture.on_host(&format!("{CONFLICT}; git checkout -q side; echo >b; git add b; git commit -qm b; git checkout -q main"));
+        let plant = "git format-patch --stdout ..side | git am -C1 --whitespace=nowarn
+            grep -q -- -C1 .git/rebase-apply/apply-opt || exit
+            echo \" '--build-fake-ancestor=../../secret'\" >.git/rebase-apply/apply-opt";
+        stdout(fixture.shell(&[], plant));
+        assert_eq!(fixture.on_host("git am --skip >/dev/null; head -c5 ~/secret"), "decoy");
+    }
+}
+
+#[test]
+fn a_program_that_the_config_names_is_protected_in_every_working_tree() {
+    for fixture in Fixture::both_with_git() {
+        fixture.on_host(&format!("{SETUP}; git config core.fsmonitor scripts/watch"));
+        fixture.refuses(&[], &["mkdir -p x/scripts && cp mark x/scripts/watch"]);
+    }
+}

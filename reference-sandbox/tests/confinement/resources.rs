@@ -103,3 +103,13 @@ fn a_jvm_sizes_its_heap_from_the_limit() {
         "1073741824\n"
     );
 }
+
+#[test]
+fn without_namespaces_a_runtime_finds_its_memory_limit_too() {
+    let fixture = Fixture::new(Namespaces::Forbidden);
+    let script = "cd /sys/fs/cgroup; own() { grep \"$1\" /proc/self/cgroup | cut -d: -f3; }
+        cat memory$(own :memory:)/memory.limit_in_bytes || cat .$(own ^0:)/memory.max";
+    if fixture.has_cgroups() {
+        assert_eq!(stdout(fixture.shell(&["--memory", "1G"], script)), "1073741824\n");
+    }
+}

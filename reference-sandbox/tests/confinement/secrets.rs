@@ -178,3 +178,18 @@ fn git_never_records_a_stand_in() {
         );
     }
 }
+
+#[test]
+fn a_folder_cannot_carry_a_secret_across_an_exception() {
+    for fixture in Fixture::both_with_git() {
+        fixture.on_host("git init -q; mkdir deploy; echo decoy >deploy/prod.env");
+        let as_a_branch =
+            "mkdir deploy/objects deploy/refs; mv deploy .git/refs; grep -r decoy .git";
+        assert_closed(&fixture, &[], as_a_branch);
+        let as_a_package =
+            "mkdir -p node_modules/a; echo >node_modules/a/.envrc; mv node_modules/a b";
+        fixture.refuses(&[], &[as_a_package, "echo >.git/refs/opencode.json"]);
+        assert_eq!(fixture.on_host("cat deploy/prod.env; ls -A b"), "decoy\n");
+        stdout(fixture.shell(&[], "git commit -qm a --allow-empty && git branch prod.env"));
+    }
+}

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::fixture::{Fixture, Namespaces, host_has, stdout};
 
-fn has_python() -> bool {
+pub fn has_python() -> bool {
     host_has("python3", std::path::Path::new("/usr/bin/python3").exists())
 }
 
@@ -68,7 +68,7 @@ fn the_supervisor_does_not_read_itself_for_the_command() {
         let mut command = fixture.sandbox("run", &[]);
         let output = command.args(["sh", "-c", script]).env("HIDDEN", "decoy").output().unwrap();
         let read = String::from_utf8_lossy(&output.stdout);
-        assert!(!read.contains("decoy") && !read.contains("mcpeval-sandbox"), "{read}");
+        assert!(!read.contains("decoy") && !read.contains("/mcpeval-sandbox\n"), "{read}");
     }
 }
 

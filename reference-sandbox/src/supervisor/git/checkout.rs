@@ -1,25 +1,29 @@
-//! Lets git check out a commit that has another version of a protected file.
+//! Keeps a checkout from changing a protected file, without leaving git's index wrong.
 //!
-//! Git cannot undo half a checkout. If one write failed, it would go on, take the old file for a
-//! change of the user's, and commit that. So the process that holds the index's lock is told that
-//! its write worked, and in the index that it then publishes, the file is marked to be skipped.
+//! If one write of a checkout failed, git would go on, take the old file for a change of the user's,
+//! and commit that. So the process that holds the index's lock is told that such a write worked. When
+//! it commits the new index, each withheld file gets a [`Verdict`]. If one is a refusal, the index is
+//! not replaced, git stops before it moves the branch, and the rest of the checkout is undone.
+//!
+//! What git has stored is never trusted to be the user's: an earlier run could have committed it.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
+use std::collections::BTreeMap;
+use std::fs::{self, Metadata};
 use std::io::{self, Write};
-use std::os::unix::ffi::OsStringExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use rustix::fs::{AtFlags, Mode, OFlags};
+use rustix::fs::{AtFlags, Mode};
 use rustix::io::Errno;
 
-use super::drafts::Lock;
+use super::drafts::NEW;
 use super::folders::{is_in_data, is_telltale};
-use crate::git::index::{Hash, Index};
-use crate::git::{common_folder, config, ignore_line, pointer};
+use super::undo::Journal;
+use crate::git::index::{self, Hash, Index};
+use crate::git::{config, pointer};
 use crate::host::read_small;
+use crate::rules::Rule;
 use crate::supervisor::Supervisor;
 use crate::supervisor::caller::Caller;
 use crate::supervisor::lookup::{Entry, open_exactly};
@@ -27,23 +31,48 @@ use crate::supervisor::notices::Topic;
 use crate::supervisor::permission::Act;
 use crate::supervisor::standing::{Standing, Zone};
 
-const MAX_FILES: usize = 100_000;
+const MAX_WITHHELD: usize = 100_000;
 
-/// Before each line that is added to `info/exclude`.
-const REMARK: &str = "# Protected from a sandboxed git, which would have removed it\n";
-
+/// What the holder of an index's lock has done to the working tree.
 #[derive(Default)]
 pub struct Checkout {
-    /// Each with whether git wrote it, or only removed it.
-    files: BTreeMap<PathBuf, bool>,
-    /// Empty, and there only until the lock goes, since git looks for what it has made.
-    folders: Vec<PathBuf>,
+    /// The protected paths that git believes it has changed, each with its last act.
+    withheld: BTreeMap<PathBuf, Act>,
+    folders: TemporaryFolders,
+    pub(super) journal: Journal,
 }
 
-impl Drop for Checkout {
+/// Empty, and there only until the lock goes, since git looks for the folders that it has made.
+#[derive(Default)]
+struct TemporaryFolders(Vec<PathBuf>);
+
+impl Drop for TemporaryFolders {
     fn drop(&mut self) {
-        self.folders.drain(..).rev().for_each(|folder| drop(remove(&folder, AtFlags::REMOVEDIR)));
+        self.0.iter().rev().for_each(|folder| drop(remove(folder, AtFlags::REMOVEDIR)));
     }
+}
+
+/// What becomes of one withheld file.
+enum Verdict {
+    /// The disk already has what git wanted there.
+    UpToDate,
+    /// Git wanted to discard the user's own change. It stays, and git shows it as a change.
+    KeepEdit,
+    /// It is a nested project's, which may be removed.
+    Remove,
+    /// It is missing, and the user's own working tree has this very text under the same name.
+    Copy(Vec<u8>),
+    /// It is missing, and stays so as part of a sparse checkout.
+    LeaveOut,
+    Refuse,
+}
+
+/// The index that is on the disk, and the one that is to replace it.
+struct Indexes<'a> {
+    old: BTreeMap<&'a Path, &'a index::Entry>,
+    new: BTreeMap<&'a Path, &'a index::Entry>,
+    hash: Hash,
+    may_leave_out: bool,
 }
 
 impl Supervisor<'_> {
@@ -56,19 +85,20 @@ impl Supervisor<'_> {
         self.checkout(caller).is_some()
     }
 
-    fn checkout(&mut self, caller: Caller) -> Option<&mut Checkout> {
-        if self.drafts.locks.is_empty() {
+    pub(super) fn checkout(&mut self, caller: Caller) -> Option<&mut Checkout> {
+        if self.drafts.locks.values().all(|lock| lock.checkout.is_none()) {
             return None;
         }
-        let process = self.callers.process(caller).ok()?;
-        self.drafts
-            .locks
-            .values_mut()
-            .filter(|it| it.holder == process)
-            .find_map(|it| it.checkout.as_mut())
+        let mut process = self.callers.process(caller).ok()?;
+        if self.drafts.locks.values().all(|lock| lock.holder != process) {
+            // With `checkout.workers`, git's children write the files.
+            process = caller.parent_if_subcommand("checkout--worker")?;
+        }
+        let mut held = self.drafts.locks.values_mut().filter(|lock| lock.holder == process);
+        held.find_map(|lock| lock.checkout.as_mut())
     }
 
-    /// Says whether the act is part of a checkout, and is to be taken for done.
+    /// Says whether the act is part of a checkout, and is to be reported as done.
     pub(in crate::supervisor) fn withhold(
         &mut self,
         caller: Caller,
@@ -78,120 +108,161 @@ impl Supervisor<'_> {
     ) -> bool {
         let is_outside = standing.zone == Zone::Outside;
         let is_in_tree = self.holds_index(caller)
+            && !matches!(act, Act::RemoveFolder | Act::MakeOther)
             && standing.control.is_none()
             && (!is_outside || self.plan.protection.own.iter().any(|top| path.starts_with(top)))
             && !is_in_data(Path::new("/"), path)
             && working_tree(path).is_some();
         let Some(checkout) =
-            self.checkout(caller).filter(|it| is_in_tree && it.files.len() < MAX_FILES)
+            self.checkout(caller).filter(|it| is_in_tree && it.withheld.len() < MAX_WITHHELD)
         else {
             return false;
         };
-        let is_written = match act {
-            Act::Remove | Act::RemoveLink => false,
-            Act::MakeFile | Act::MakeLink | Act::Write { .. } | Act::MakeFolder => true,
-            _ => return false,
-        };
         if act == Act::MakeFolder || (act == Act::MakeLink && path.symlink_metadata().is_err()) {
-            let make = |it: Entry| Ok(rustix::fs::mkdirat(&it.folder, &it.name, Mode::RWXU)?);
-            let name = path.file_name().unwrap_or_default();
-            if is_telltale(name.as_encoded_bytes()) || Entry::at(path).and_then(make).is_err() {
+            if make_folder(path, Mode::RWXU).is_err() {
                 return false;
             }
-            checkout.folders.push(path.into());
+            checkout.folders.0.push(path.into());
         }
-        if act != Act::MakeFolder {
-            checkout.files.insert(path.into(), is_written);
-        }
-        if is_written && path.symlink_metadata().is_ok_and(|file| outwait(&file)) {
-            self.drafts.locks.values().for_each(Lock::touch);
-        }
+        checkout.withheld.insert(path.into(), act);
         true
     }
 
-    /// The index, with each file marked that is not as git believes.
+    /// The index that may go into the git folder `folder` in place of `bytes`.
     pub(super) fn finish_checkout(
         &mut self,
-        mut checkout: Checkout,
+        Checkout { withheld, folders, journal }: Checkout,
         folder: &Path,
         bytes: Vec<u8>,
     ) -> io::Result<Vec<u8>> {
-        let mut files = std::mem::take(&mut checkout.files);
-        drop(checkout);
-        // A git that writes its index twice does not read the marks back.
-        let earlier = self.drafts.skipped.remove(folder).unwrap_or_default();
-        let Some(top) = files
-            .keys()
-            .chain(&earlier)
-            .next()
-            .and_then(|file| working_tree(file))
-            .map(PathBuf::from)
-        else {
+        drop(folders);
+        let left_out = self.drafts.left_out.get(folder).into_iter().flatten();
+        let Some(top) = withheld.keys().chain(left_out).find_map(|file| working_tree(file)) else {
             return Ok(bytes);
         };
-        let hash = Hash::of(folder);
-        let mut index = Index::parse(&bytes, hash);
-        if index.is_split() {
-            self.notices.tell(
-                Topic::Rejected,
-                &folder.join("index"),
-                "a split index that hides a protected file's change",
-            );
-            return Err(Errno::ACCESS.into());
+        let (top, hash) = (top.to_owned(), Hash::of(folder));
+        let (old, mut new) = (Index::read(folder, hash), Index::parse(&bytes, hash));
+        let indexes = Indexes {
+            old: old.iter().map(|entry| (entry.name(), entry)).collect(),
+            new: new.entries.iter().map(|entry| (entry.name(), entry)).collect(),
+            hash,
+            may_leave_out: self.may_be_sparse(folder, old.is_empty()),
+        };
+        let mut verdicts = BTreeMap::new();
+        for (path, act) in withheld {
+            // Most of a split index's entries are in another file.
+            let name = path.strip_prefix(&top).ok().filter(|_| !new.is_split());
+            let verdict = name.map_or(Verdict::Refuse, |it| self.verdict(&path, it, act, &indexes));
+            if matches!(verdict, Verdict::Refuse) {
+                let topic = match self.undo(journal) {
+                    true => Topic::CheckoutUndone,
+                    false => Topic::CheckoutPartlyUndone,
+                };
+                self.notices.tell(topic, &path, "");
+                return Err(Errno::ACCESS.into());
+            }
+            verdicts.insert(path, verdict);
         }
-        let mut excluded = Exclusions::read(folder);
-        let mut tracked = BTreeSet::new();
+        self.apply_verdicts(&verdicts, folder, &top, &mut new)?;
+        Ok(new.write().and_then(|bytes| Index::vet(bytes, hash)).ok_or(Errno::INVAL)?)
+    }
+
+    /// `name` is `path` from the top of its working tree.
+    fn verdict(&mut self, path: &Path, name: &Path, act: Act, indexes: &Indexes<'_>) -> Verdict {
+        let (on_disk, standing) = (path.symlink_metadata().ok(), self.standing(path, false));
+        let Some(wanted) = indexes.new.get(name) else {
+            let may_remove = act.removes()
+                && standing.zone != Zone::Outside
+                && self.objection(path, &standing, act).is_none();
+            return match on_disk {
+                None => Verdict::UpToDate,
+                Some(_) if may_remove => Verdict::Remove,
+                Some(_) => Verdict::Refuse,
+            };
+        };
+        let is_users_change = indexes.old.get(name).is_some_and(|old| {
+            old.has_same_content(wanted) && !old.is_in_conflict() && !old.skips_worktree()
+        });
+        match on_disk {
+            _ if wanted.is_in_conflict() => Verdict::Refuse,
+            Some(file) if content_matching(path, &file, wanted, indexes.hash).is_some() => {
+                Verdict::UpToDate
+            }
+            Some(_) if is_users_change => Verdict::KeepEdit,
+            Some(_) => Verdict::Refuse,
+            None => match self.users_copy(name, &standing, wanted, indexes.hash) {
+                Some(text) => Verdict::Copy(text),
+                None if is_users_change => Verdict::KeepEdit,
+                None if indexes.may_leave_out => Verdict::LeaveOut,
+                None => Verdict::Refuse,
+            },
+        }
+    }
+
+    /// The text of the user's own settings file of this name, if git wants just that. No command
+    /// can have written it.
+    fn users_copy(
+        &mut self,
+        name: &Path,
+        target: &Standing<'_>,
+        wanted: &index::Entry,
+        hash: Hash,
+    ) -> Option<Vec<u8>> {
+        let is_plain_settings = |it: &Standing<'_>| {
+            it.rule == Some(Rule::Settings)
+                && it.zone == Zone::Writable
+                && it.control.is_none()
+                && !(it.is_denied || it.is_blind || it.may_hold_tokens)
+        };
+        let makes_git_folder = name.iter().any(|part| is_telltale(part.as_bytes()));
+        if !is_plain_settings(target) || target.is_read_only || makes_git_folder {
+            return None;
+        }
+        self.plan.protection.own.iter().map(|top| top.join(name)).find_map(|source| {
+            let file = Entry::at(&source).and_then(|_| source.symlink_metadata()).ok()?;
+            let standing = self.standing_of(&source, &file);
+            let is_users = file.is_file() && standing.is_own && is_plain_settings(&standing);
+            content_matching(&source, &file, wanted, hash).filter(|_| is_users)
+        })
+    }
+
+    fn apply_verdicts(
+        &mut self,
+        verdicts: &BTreeMap<PathBuf, Verdict>,
+        folder: &Path,
+        top: &Path,
+        index: &mut Index,
+    ) -> io::Result<()> {
+        for (path, verdict) in verdicts {
+            match verdict {
+                Verdict::KeepEdit => self.notices.tell(Topic::EditKept, path, ""),
+                Verdict::LeaveOut => self.leave_out(folder, path)?,
+                Verdict::Remove => {
+                    remove(path, AtFlags::empty())?;
+                    let mut above = path.ancestors().skip(1).take_while(|it| *it != top);
+                    let _ = above.try_for_each(|it| remove(it, AtFlags::REMOVEDIR));
+                }
+                Verdict::UpToDate | Verdict::Copy(_) | Verdict::Refuse => {}
+            }
+        }
+        let left_out = self.drafts.left_out.get(folder);
         for entry in &mut index.entries {
             let path = top.join(entry.name());
-            if !files.get(&path).copied().unwrap_or_else(|| earlier.contains(&path)) {
-                continue;
+            match verdicts.get(&path) {
+                Some(Verdict::Copy(text)) => {
+                    write_new(&path, top, text, entry.is_executable())?;
+                    entry.set_status(path.symlink_metadata().ok().as_ref());
+                }
+                Some(Verdict::UpToDate) => entry.set_status(path.symlink_metadata().ok().as_ref()),
+                Some(_) => entry.set_status(None),
+                None => {}
             }
-            excluded.remove(entry.name());
-            tracked.insert(path.clone());
-            if entry.is_in_conflict() {
-                self.drafts.conflicts.insert(path.clone());
-                self.drafts.skipped.entry(folder.into()).or_default().insert(path.clone());
-                self.notices.tell(Topic::Withheld, &path, "");
-                continue;
-            }
-            let file = path.symlink_metadata().ok();
-            let text = fs::read_link(&path).map(|it| it.into_os_string().into_vec()).ok();
-            let text = text.or_else(|| read_small(&path, config::MAX_BYTES));
-            let is_same = text.is_some_and(|text| hash.of_blob(&text) == entry.id)
-                && file.as_ref().is_some_and(|it| {
-                    it.is_symlink() || (it.mode() & 0o100 != 0) == entry.is_executable()
-                });
-            entry.settle(file.as_ref(), !is_same);
-            self.drafts.conflicts.remove(&path);
-            if !is_same {
-                self.drafts.skipped.entry(folder.into()).or_default().insert(path.clone());
-                self.notices.tell(Topic::Withheld, &path, "");
+            // A git that writes its index twice does not read the first one back.
+            if left_out.is_some_and(|all| all.contains(&path)) && path.symlink_metadata().is_err() {
+                entry.set_skip_worktree();
             }
         }
-        files.retain(|path, _| !tracked.contains(path));
-        for (path, is_written) in files {
-            let (Ok(name), Ok(found)) = (path.strip_prefix(&top), path.symlink_metadata()) else {
-                continue;
-            };
-            let standing = self.standing(&path, false);
-            let act = if found.is_symlink() { Act::RemoveLink } else { Act::Remove };
-            if is_written {
-                self.notices.tell(Topic::Withheld, &path, "");
-            } else if standing.zone != Zone::Outside
-                && self.objection(&path, &standing, act).is_none()
-            {
-                remove(&path, AtFlags::empty())?;
-                let above = path.ancestors().skip(1).take_while(|it| *it != top);
-                let _ = above.into_iter().try_for_each(|it| remove(it, AtFlags::REMOVEDIR));
-            } else if index.entries.iter().all(|entry| entry.name() != name) {
-                excluded.add(name);
-                self.notices.tell(Topic::Kept, &path, "");
-            }
-        }
-        if excluded.is_changed && !self.standing(&excluded.file, false).is_protected() {
-            excluded.save()?;
-        }
-        Ok(index.write().and_then(|bytes| Index::vet(bytes, hash)).ok_or(Errno::INVAL)?)
+        Ok(())
     }
 }
 
@@ -204,67 +275,46 @@ pub fn is_stored(path: &Path, text: &[u8]) -> bool {
     Index::read(&folder, hash).iter().any(|entry| entry.id == id && top.join(entry.name()) == path)
 }
 
-/// Git reads a file again, and finds it changed, unless the index is from a later second.
-fn outwait(file: &fs::Metadata) -> bool {
-    const CLOCK_STEP: Duration = Duration::from_millis(20);
-    let next_second =
-        UNIX_EPOCH + Duration::from_secs(file.mtime().unsigned_abs() + 1) + CLOCK_STEP;
-    let left = next_second.duration_since(SystemTime::now()).ok();
-    left.filter(|left| *left <= Duration::from_secs(1) + CLOCK_STEP)
-        .map(std::thread::sleep)
-        .is_some()
+/// The text of a file or a link, if that and its mode are what the entry says.
+fn content_matching(
+    path: &Path,
+    file: &Metadata,
+    entry: &index::Entry,
+    hash: Hash,
+) -> Option<Vec<u8>> {
+    let text = match file.is_symlink() {
+        true => fs::read_link(path).ok()?.into_os_string().into_vec(),
+        false => read_small(path, config::MAX_BYTES)?,
+    };
+    let has_mode = file.is_symlink() == entry.is_symlink()
+        && (file.is_symlink() || (file.mode() & 0o100 != 0) == entry.is_executable());
+    (has_mode && hash.of_blob(&text) == entry.id).then_some(text)
 }
 
 fn working_tree(file: &Path) -> Option<&Path> {
     file.ancestors().skip(1).find(|folder| folder.join(".git").symlink_metadata().is_ok())
 }
 
-fn remove(path: &Path, flags: AtFlags) -> io::Result<()> {
+/// Also makes the folders between `top` and the file.
+fn write_new(path: &Path, top: &Path, text: &[u8], is_executable: bool) -> io::Result<()> {
+    let above: Vec<&Path> = path.ancestors().skip(1).take_while(|it| *it != top).collect();
+    for folder in above.into_iter().rev().filter(|it| !it.exists()) {
+        make_folder(folder, Mode::from_raw_mode(0o777))?;
+    }
+    let mode = Mode::from_raw_mode(if is_executable { 0o777 } else { 0o666 });
+    open_exactly(path, NEW, mode)?.write_all(text)
+}
+
+/// Refuses a name that could make the folder above a git folder.
+fn make_folder(path: &Path, mode: Mode) -> io::Result<()> {
+    let entry = Entry::at(path)?;
+    if is_telltale(entry.name.as_bytes()) {
+        return Err(Errno::ACCESS.into());
+    }
+    Ok(rustix::fs::mkdirat(&entry.folder, &entry.name, mode)?)
+}
+
+pub(super) fn remove(path: &Path, flags: AtFlags) -> io::Result<()> {
     let entry = Entry::at(path)?;
     Ok(rustix::fs::unlinkat(&entry.folder, &entry.name, flags)?)
-}
-
-/// The repository's own ignore list. It keeps `git add .` from a file that this branch lacks.
-struct Exclusions {
-    file: PathBuf,
-    text: Vec<u8>,
-    is_changed: bool,
-}
-
-impl Exclusions {
-    fn read(folder: &Path) -> Self {
-        let common = common_folder(folder);
-        let file = common.canonicalize().unwrap_or(common).join("info/exclude");
-        Self {
-            text: read_small(&file, config::MAX_BYTES).unwrap_or_default(),
-            file,
-            is_changed: false,
-        }
-    }
-
-    fn add(&mut self, name: &Path) {
-        self.remove(name);
-        self.text.extend((!self.text.is_empty() && !self.text.ends_with(b"\n")).then_some(b'\n'));
-        self.text.extend([REMARK, &ignore_line(name)].concat().bytes());
-        self.is_changed = true;
-    }
-
-    fn remove(&mut self, name: &Path) {
-        let lines = [REMARK, &ignore_line(name)].concat();
-        if let Some(at) = self.text.windows(lines.len()).position(|it| it == lines.as_bytes()) {
-            self.text.drain(at..at + lines.len());
-            self.is_changed = true;
-        }
-    }
-
-    /// Through a new file, since the old one may have another name.
-    fn save(&self) -> io::Result<()> {
-        let info = Entry::at(self.file.parent().ok_or(Errno::INVAL)?)?;
-        let _ = rustix::fs::mkdirat(&info.folder, &info.name, Mode::from_raw_mode(0o777));
-        let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL;
-        open_exactly(&self.file.with_extension("lock"), flags, Mode::from_raw_mode(0o666))?
-            .write_all(&self.text)?;
-        let Entry { folder, name, .. } = Entry::at(&self.file)?;
-        Ok(rustix::fs::renameat(&folder, "exclude.lock", &folder, name)?)
-    }
 }

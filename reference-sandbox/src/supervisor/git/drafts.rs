@@ -4,7 +4,7 @@
 //! is checked and published when its lock is renamed, or when it is closed. So a run that is killed
 //! at any moment leaves nothing unchecked.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -36,10 +36,8 @@ pub struct Drafts {
     open: HashMap<PathBuf, (Control, File)>,
     /// The command's own text of a file that the host has without its commands, and that file.
     pub(super) versions: HashMap<PathBuf, (File, Vec<u8>)>,
-    /// By git folder, the protected files that this run has marked in its index.
-    pub(super) skipped: HashMap<PathBuf, BTreeSet<PathBuf>>,
-    /// Protected files that lack the markers of a conflict.
-    pub(super) conflicts: HashSet<PathBuf>,
+    /// By git folder, the protected files that this run has left out of its working tree.
+    pub(super) left_out: HashMap<PathBuf, BTreeSet<PathBuf>>,
 }
 
 pub(super) struct Lock {
@@ -51,26 +49,15 @@ pub(super) struct Lock {
     pub checkout: Option<Checkout>,
 }
 
-impl Lock {
-    /// Git takes the lock's time for that of its index.
-    pub fn touch(&self) {
-        let _ = self.real.set_modified(std::time::SystemTime::now());
-    }
-}
-
 impl Drafts {
     pub fn is_own_lock(&self, path: &Path) -> bool {
         self.locks.get(path).is_some_and(|lock| is_at(&lock.real, path))
     }
 
-    pub fn is_in_conflict(&self, path: &Path) -> bool {
-        self.conflicts.contains(path)
-    }
-
     /// For a file that has been removed.
     pub fn abandon(&mut self, path: &Path) {
         self.locks.remove(path);
-        self.skipped.retain(|folder, _| folder.join("index") != path);
+        self.left_out.retain(|folder, _| folder.join("index") != path);
         self.open.remove(path);
         self.versions.remove(path);
     }

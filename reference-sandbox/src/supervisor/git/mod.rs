@@ -8,6 +8,9 @@ mod checkout;
 mod drafts;
 mod folders;
 mod publishing;
+mod sparse;
+mod stash;
+mod undo;
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -41,6 +44,7 @@ enum Part {
     Entry,
     CommonDir,
     Folder,
+    /// A hook, or a resolution that `git rerere` would write into a file in conflict.
     Hook,
     Sample,
     /// The command may write it, and its text is checked before the host can read it.
@@ -51,9 +55,13 @@ enum Part {
 pub enum Format {
     Config,
     Index,
+    StashIndex,
     Todo,
     Strategy,
     Options,
+    ApplyOptions,
+    /// `MERGE_RR`: the files whose resolutions `git rerere` is to record.
+    RerereList,
 }
 
 impl Control {
@@ -65,7 +73,7 @@ impl Control {
 /// What a path within a git folder would be, and whether it is a lock.
 fn part(within: &[u8]) -> Option<(Part, bool)> {
     // No name below starts with any other letter, in any case.
-    if within.first().is_none_or(|first| first.is_ascii() && !b"chirsCHIRS".contains(first)) {
+    if within.first().is_none_or(|first| first.is_ascii() && !b"chimrsCHIMRS".contains(first)) {
         return None;
     }
     let within = folded(within).to_ascii_lowercase();
@@ -76,11 +84,15 @@ fn part(within: &[u8]) -> Option<(Part, bool)> {
         b"rebase-merge/git-rebase-todo" | b"sequencer/todo" => Format::Todo,
         b"rebase-merge/strategy" | b"rebase-apply/strategy" => Format::Strategy,
         b"sequencer/opts" => Format::Options,
+        b"rebase-apply/apply-opt" => Format::ApplyOptions,
+        b"merge_rr" => Format::RerereList,
+        _ if name.starts_with(b"index.stash.") && !name.contains(&b'/') => Format::StashIndex,
         _ if name.starts_with(b"sharedindex.") && !name.contains(&b'/') => Format::Index,
         _ => {
             let part = match within.strip_prefix(b"hooks/") {
                 Some(hook) if is_sample(hook) => Part::Sample,
                 Some(_) => Part::Hook,
+                None if is_resolution(&within) => Part::Hook,
                 None if within == b"commondir" => Part::CommonDir,
                 None if matches!(
                     &*within,
@@ -100,6 +112,11 @@ fn part(within: &[u8]) -> Option<(Part, bool)> {
 /// Also under the name that `rsync` writes it by.
 fn is_sample(hook: &[u8]) -> bool {
     !hook.contains(&b'/') && hook.rsplit(|byte| *byte == b'.').take(2).any(|part| part == b"sample")
+}
+
+fn is_resolution(within: &[u8]) -> bool {
+    let name = within.rsplit(|byte| *byte == b'/').next().unwrap_or_default();
+    within.starts_with(b"rr-cache/") && name.starts_with(b"postimage")
 }
 
 /// Each folder above the path, from the top down, with the rest of the path.

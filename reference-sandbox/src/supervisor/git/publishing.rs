@@ -14,6 +14,7 @@ use crate::git::index::{self, Hash, Index};
 use crate::git::{config, harmless, sequencer};
 use crate::rules::Route;
 use crate::supervisor::Supervisor;
+use crate::supervisor::caller::Caller;
 use crate::supervisor::lookup::{Entry, is, open_exactly};
 use crate::supervisor::notices::Topic;
 use crate::supervisor::permission::Reason;
@@ -34,14 +35,17 @@ impl Supervisor<'_> {
             return Ok(());
         }
         let is_foreign_lock = control.is_lock && !self.drafts.is_own_lock(to);
-        let replaces_config =
-            control.format() == Some(Format::Config) && to.symlink_metadata().is_ok();
+        // The user's own is changed only under its lock, so that no change of the host's is lost.
+        let replaces_config = control.format() == Some(Format::Config)
+            && self.plan.protection.own.contains(&control.folder)
+            && to.symlink_metadata().is_ok();
         if replaces_config || is_foreign_lock || !from.kind()?.is_file() {
             self.notices.refusal(Reason::Git, to);
             return Err(Errno::ACCESS.into());
         }
         let source = open_exactly(&from.path, OFlags::PATH, Mode::empty())?;
-        if self.standing_of(&from.path, &source.metadata()?).rule.is_some() {
+        let standing = self.standing_of(&from.path, &source.metadata()?);
+        if standing.rule.is_some() || standing.is_denied {
             return Err(Errno::ACCESS.into());
         }
         let text = self.text_of(&source)?;
@@ -75,7 +79,7 @@ impl Supervisor<'_> {
         let lock = self.drafts.locks.get(path).ok_or(Errno::ACCESS)?;
         let (text, written) = (self.text_of(&lock.draft)?, lock.draft.metadata()?.modified()?);
         let file = path.with_extension("");
-        let old = if control.format() == Some(Format::Index) {
+        let old = if matches!(control.format(), Some(Format::Index | Format::StashIndex)) {
             Vec::new()
         } else {
             read_existing(&file)?
@@ -84,6 +88,9 @@ impl Supervisor<'_> {
         let lock = self.drafts.locks.get_mut(path).ok_or(Errno::ACCESS)?;
         if let Some(checkout) = lock.checkout.take() {
             checked = self.finish_checkout(checkout, &control.folder, checked)?;
+        } else if control.format() == Some(Format::StashIndex) {
+            let git = Caller(lock.holder.as_raw_pid().cast_unsigned());
+            checked = self.without_protected_edits(git, &control.folder, checked)?;
         }
         // Until here the lock was the command's, for git to remove after a refusal.
         let mut real = self.drafts.locks.remove(path).ok_or(Errno::ACCESS)?.real;
@@ -126,7 +133,13 @@ impl Supervisor<'_> {
     }
 
     /// Replaces a file as git does, through its lock.
-    fn publish(&mut self, path: &Path, checked: &[u8], own: Vec<u8>, mode: u32) -> io::Result<()> {
+    pub(super) fn publish(
+        &mut self,
+        path: &Path,
+        checked: &[u8],
+        own: Vec<u8>,
+        mode: u32,
+    ) -> io::Result<()> {
         let mut file = open_exactly(&lock_of(path), NEW, Mode::RUSR | Mode::WUSR)?;
         let written = file
             .write_all(checked)
@@ -152,7 +165,7 @@ impl Supervisor<'_> {
         self.drafts.versions.retain(|known, (file, _)| known != path && is_at(file, known));
         match format {
             Some(Format::Config) => self.surveys.expire(),
-            None | Some(Format::Index) => {}
+            None | Some(Format::Index | Format::StashIndex | Format::RerereList) => {}
             Some(_) if checked == own || self.drafts.versions.len() >= MAX_DRAFTS => {}
             Some(_) => drop(self.drafts.versions.insert(path.into(), (file, own))),
         }
@@ -167,9 +180,12 @@ impl Supervisor<'_> {
         new: &[u8],
     ) -> io::Result<Vec<u8>> {
         let checked = match control.format().ok_or(Errno::INVAL)? {
-            Format::Index => Index::vet(new.into(), Hash::of(&control.folder))
+            Format::Index | Format::StashIndex => Index::vet(new.into(), Hash::of(&control.folder))
                 .ok_or_else(|| "a damaged index, or a name outside the working tree".into()),
             _ if new.len() as u64 > config::MAX_BYTES => return Err(Errno::FBIG.into()),
+            Format::Config if self.ends_sparse_checkout(control, new) => {
+                Err("the end of a sparse checkout that lacks protected files".into())
+            }
             Format::Config => {
                 let whole = self.drafts.credentials.restore(old, new);
                 self.config_objection(control, old, &whole).map_or(Ok(whole), Err)
@@ -177,6 +193,9 @@ impl Supervisor<'_> {
             Format::Todo => Ok(sequencer::defuse_todo(old, new)),
             Format::Strategy => Ok(sequencer::defuse_strategy(old, new)),
             Format::Options => Ok(sequencer::defuse_options(old, new)),
+            Format::ApplyOptions => Ok(sequencer::defuse_apply_options(old, new)),
+            // Git reads and writes each listed file wherever its name, or a link, leads by then.
+            Format::RerereList => Ok(Vec::new()),
         };
         checked.map_err(|cause: String| {
             self.notices.tell(Topic::Rejected, path, cause);
@@ -205,7 +224,7 @@ impl Supervisor<'_> {
     }
 }
 
-fn read_existing(path: &Path) -> io::Result<Vec<u8>> {
+pub(super) fn read_existing(path: &Path) -> io::Result<Vec<u8>> {
     match open_exactly(path, OFlags::NONBLOCK | OFlags::NOCTTY, Mode::empty()) {
         Err(cause) if is(&cause, Errno::NOENT) => Ok(Vec::new()),
         file => read_whole(file?),

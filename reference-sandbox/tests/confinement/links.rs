@@ -1,0 +1,63 @@
+//! Other names of a protected file: symbolic links, hard links and open descriptors.
+
+use crate::fixture::{Fixture, stdout};
+use crate::supervisor::has_python;
+
+const FAR_LINKS: &str = "mkdir -p a/b/c/pkg/.claude/skills/x/y/z shared scripts; echo decoy >values
+    cd a/b/c/pkg; ln -s ../../../../shared .vscode; ln -s ../../../../values .env
+    ln -s $OLDPWD/scripts/run .claude/skills/x/y/z/run";
+
+#[test]
+fn the_target_of_a_link_is_protected_however_far_away_the_link_is() {
+    for fixture in Fixture::both() {
+        fixture.on_host(FAR_LINKS);
+        // Each in a run of its own, which has used no other folder.
+        for line in
+            ["echo >shared/tasks.json", "grep decoy values", "mv shared x", "echo >scripts/run"]
+        {
+            fixture.refuses(&[], &[line]);
+        }
+        stdout(fixture.shell(&[], "mv a z && ! touch shared/tasks.json && touch scripts/other"));
+    }
+}
+
+#[test]
+fn a_link_cannot_be_hidden_from_the_next_run() {
+    for fixture in Fixture::both().into_iter().filter(|_| has_python()) {
+        fixture.on_host(&format!("{FAR_LINKS}; cd $OLDPWD; mkdir .claude"));
+        let close = |folder| {
+            format!(
+                "python3 -c \"import os; os.fchmod(os.open(\\\"{folder}\\\", os.O_DIRECTORY), 0)\""
+            )
+        };
+        fixture.refuses(&[], &["chmod 0 a/b", "chmod u-x a", &close("a/b"), &close(".claude")]);
+        stdout(fixture.shell(&[], "chmod 700 a/b && chmod 0 scripts && chmod 755 scripts"));
+    }
+}
+
+#[test]
+fn a_descriptor_does_not_reach_a_file_through_a_name_that_is_gone() {
+    let script = r#"
+import os
+for name, mode in ("secret-twin", "r"), ("outside-twin", "w"):
+    handle = os.open(name, os.O_PATH); os.unlink(name)
+    try: print(open(f"/proc/self/fd/{handle}", mode).read())
+    except OSError: pass
+own = os.open("first", os.O_CREAT | os.O_WRONLY); os.link("first", "second"); os.unlink("first")
+os.fchmod(own, 0o600)"#;
+    for fixture in Fixture::both().into_iter().filter(|_| has_python()) {
+        fixture.on_host("echo decoy >.env; ln .env secret-twin; ln ~/secret outside-twin");
+        let output = fixture.sandbox("run", &[]).args(["python3", "-c", script]).output().unwrap();
+        assert!(!stdout(output).contains("decoy"));
+        assert_eq!(fixture.on_host("cat ~/secret; stat -c %a second"), "decoy600\n");
+    }
+}
+
+#[test]
+fn a_hard_link_to_a_denied_file_is_denied() {
+    for fixture in Fixture::both_with_git() {
+        fixture.on_host("git init -q; mkdir -p a/b/c; echo decoy >a/b/c/key; ln a/b/c/key twin");
+        let through_git = "mkdir .git/sequencer; mv twin .git/sequencer/todo; grep -r decoy .git";
+        fixture.refuses(&["--deny", "a/b"], &["cat twin", through_git]);
+    }
+}
