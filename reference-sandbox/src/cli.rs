@@ -7,13 +7,13 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::cgroup::{self, Cgroups};
-use crate::error::{Attempt, CANNOT_START, Result};
-use crate::explain::Explanation;
+use crate::cgroup::Cgroups;
+use crate::error::{Attempt, Result};
 use crate::host::Host;
 use crate::plan::Plan;
+use crate::plan::explain::Explanation;
 use crate::policy::{Embedding, HostPattern, Limits, Policy, Profile, VariableName};
-use crate::{apparmor, console, launch, supervisor};
+use crate::{apparmor, launch, run, supervisor};
 
 /// Run a command in a Landlock, seccomp and cgroup sandbox.
 #[derive(Debug, Parser)]
@@ -46,22 +46,16 @@ impl Cli {
     /// process's signals and standard streams, and dies of the signal that killed the command.
     pub fn run(self) -> ExitCode {
         let outcome = match self.action {
-            Action::Run { flags, command } => flags
-                .policy()
-                .and_then(|policy| launch::run(&policy, &command))
-                .map(launch::Ending::repeat),
+            Action::Run { flags, command } => flags.policy().map(|it| run::run(it, &command)),
             Action::Explain { flags, json, .. } => {
-                flags.policy().and_then(|policy| explain(&policy, json))
+                flags.policy().and_then(run::sized_for_host).and_then(|it| explain(&it, json))
             }
             Action::Apparmor => std::env::current_exe()
                 .to("find this program")
                 .and_then(|program| print(&apparmor::profile(&program)?))
                 .map(|()| ExitCode::SUCCESS),
         };
-        outcome.unwrap_or_else(|error| {
-            console::error(&error);
-            ExitCode::from(CANNOT_START)
-        })
+        outcome.unwrap_or_else(run::report)
     }
 }
 
@@ -155,10 +149,6 @@ impl Flags {
         policy.unprotect.extend(self.unprotect);
         policy.ephemeral |= self.ephemeral;
         policy.limits = self.limits.or(policy.limits);
-        if policy.profile == Profile::Dev {
-            policy.limits.size_for(cgroup::capacity());
-        }
-        policy.limits.check().to("use these limits")?;
         // Not left to clap, whose error would repeat the secret in `--env NAME=SECRET`.
         for name in self.env {
             policy.env.push(VariableName::try_from(name).to("use --env")?);

@@ -1,17 +1,27 @@
 //! A Landlock, seccomp and cgroup sandbox for agents and MCP servers.
 //!
-//! A Rust program confines itself with [`Sandbox`]. [`Cli`] runs any other command confined.
+//! - [`Sandbox`] confines the calling process.
+//! - [`run()`] runs another command under a [`Policy`], and [`Cli`] is its command line.
 //!
-//! A run goes `policy -> plan -> apply -> exec`:
+//! # Layout
 //!
-//! - `policy` is what the user asked for, by flag or file.
-//! - `host` and `cgroup` find out what this machine can give.
-//! - `plan` turns the two into mounts, rules and limits, and names every gap. It does no I/O, and
-//!   `explain` prints it.
-//! - `launch` starts and ends the processes, which `apply` the plan to themselves.
-//! - `supervisor` opens and changes files for the command, where `rules` allow it. `git` knows which
-//!   of git's files name programs.
-//! - `egress` is the proxy through which allowed hosts are reached.
+//! A run goes `policy -> plan -> apply -> exec`. Each module uses only those listed before it.
+//!
+//! | module | job |
+//! |---|---|
+//! | `paths`, `sys`, `procfs`, `error`, `console` | files, raw system calls and messages |
+//! | `credentials`, `git` | file formats: where tokens are, and what makes git run a program |
+//! | `rules` | which paths are protected, by name and through links |
+//! | `policy` | what the user asked for |
+//! | `locked_dir`, `cgroup`, `loopback`, `host` | what this machine can give |
+//! | `plan` | mounts, rules, limits and gaps, decided with no I/O; `explain` prints it |
+//! | `apply` | carries a plan out on the calling process |
+//! | `supervisor` | opens and changes files for the command, where the rules allow it |
+//! | `egress` | the proxy through which allowed hosts are reached |
+//! | `launch` | starts and ends the processes |
+//! | `confine`, `run`, `apparmor`, `cli` | the public API and the command line |
+
+#![deny(missing_docs, rustdoc::broken_intra_doc_links)]
 
 #[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
 compile_error!("mcpeval-sandbox needs Linux on x86-64 or AArch64");
@@ -20,24 +30,29 @@ mod apparmor;
 mod apply;
 mod cgroup;
 mod cli;
+mod confine;
 mod console;
+mod credentials;
 mod egress;
 mod error;
-mod exact;
-mod explain;
 mod git;
 mod host;
 mod launch;
 mod lease;
-mod library;
 mod loopback;
+mod paths;
 mod plan;
 mod policy;
 mod procfs;
 mod rules;
+mod run;
 mod supervisor;
 mod sys;
-mod within;
 
 pub use cli::Cli;
-pub use library::{Enforced, Error, Sandbox};
+pub use confine::{Enforced, Error, Sandbox};
+pub use error::CANNOT_START;
+pub use policy::{
+    Embedding, HostPattern, Limit, Limits, ParseError, Policy, Profile, Requirement, VariableName,
+};
+pub use run::run;

@@ -2,13 +2,14 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, OsStr};
-use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::{fs, io, mem, ptr};
 
 use libc::{c_int, c_long};
 use rustix::process::Pid;
+use seccompiler::sock_filter;
 
 pub fn checked(result: impl Into<c_long>) -> io::Result<c_long> {
     match result.into() {
@@ -33,6 +34,33 @@ pub fn has_seccomp() -> bool {
     unsafe {
         libc::syscall(libc::SYS_seccomp, libc::SECCOMP_GET_ACTION_AVAIL, 0, &raw const action) == 0
     }
+}
+
+/// Installs a filter. Each call that it hands over waits for whoever holds the result, and fails
+/// once nobody does.
+pub fn install_notifying_filter(filter: &[sock_filter]) -> io::Result<OwnedFd> {
+    let program = program(filter);
+    let install = |flags: libc::c_ulong| {
+        let flags = flags | libc::SECCOMP_FILTER_FLAG_NEW_LISTENER;
+        // SAFETY: the kernel copies the program, whose steps outlive the call.
+        checked(unsafe {
+            libc::syscall(
+                libc::SYS_seccomp,
+                libc::SECCOMP_SET_MODE_FILTER,
+                flags,
+                &raw const program,
+            )
+        })
+    };
+    // From Linux 5.19, a signal need not restart a call that is already being made.
+    let listener = install(libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV).or_else(|_| install(0))?;
+    // SAFETY: the call returned a new descriptor, which nothing else owns.
+    Ok(unsafe { OwnedFd::from_raw_fd(listener as RawFd) })
+}
+
+/// The two kinds of step have one layout, and the kernel only reads them.
+fn program(filter: &[sock_filter]) -> libc::sock_fprog {
+    libc::sock_fprog { len: filter.len() as u16, filter: filter.as_ptr().cast_mut().cast() }
 }
 
 /// The home folder that the account database gives for this user.

@@ -10,9 +10,9 @@ use landlock::{
 use rustix::fs::{FileType, Mode, OFlags};
 use rustix::stdio;
 
-use super::root::open_exactly;
 use crate::cgroup::Cgroups;
 use crate::error::{Attempt, Error, Result};
+use crate::paths::open_handle;
 use crate::plan::Plan;
 use crate::plan::files::{Access, Entry};
 
@@ -102,7 +102,7 @@ fn enforce(ruleset: Ruleset, handled: Rights, rules: Vec<(&Path, Rights)>) -> Re
             };
             entry
         } else {
-            open_exactly(path)?
+            open_handle(path).to(format_args!("open {}", path.display()))?.into()
         };
         let kind = FileType::from_raw_mode(rustix::fs::fstat(&target).to(SET_UP)?.st_mode);
         let rights = rights & if kind == FileType::Directory { handled } else { for_files };

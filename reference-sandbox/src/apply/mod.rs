@@ -47,5 +47,5 @@ pub fn confine_proxy(plan: &Plan) -> Result<()> {
     if plan.landlock_abi > 0 {
         landlock::forbid_changes(plan)?;
     }
-    seccomp::install(&plan.syscalls_of_proxy()).map(drop)
+    seccomp::install(plan.syscalls_of_proxy()).map(drop)
 }

@@ -6,14 +6,13 @@ use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
-use rustix::fs::OFlags;
 use rustix::mount::{
     self, FsMountFlags, FsOpenFlags, MountAttrFlags as Attr, MoveMountFlags, OpenTreeFlags,
 };
 
-use crate::host::Kind;
+use crate::paths::{Kind, open_handle, open_link_handle};
 use crate::plan::files::Access;
-use crate::{exact, sys};
+use crate::sys;
 
 /// A detached copy of the mounts at a path.
 pub fn copy_of(path: &Path, kind: Kind, access: Access) -> io::Result<OwnedFd> {
@@ -21,7 +20,7 @@ pub fn copy_of(path: &Path, kind: Kind, access: Access) -> io::Result<OwnedFd> {
         | OpenTreeFlags::OPEN_TREE_CLOEXEC
         | OpenTreeFlags::AT_EMPTY_PATH
         | OpenTreeFlags::AT_RECURSIVE;
-    let tree = mount::open_tree(exact::open_with(path, OFlags::PATH)?, "", flags)?;
+    let tree = mount::open_tree(open_handle(path)?, "", flags)?;
     let attributes = Attr::MOUNT_ATTR_NOSUID
         | match (kind, access) {
             // A device can still be written on a read-only mount, but its mode cannot be changed.
@@ -53,8 +52,7 @@ pub fn overlay(folder: &Path, store: &Path) -> io::Result<OwnedFd> {
     fs::create_dir_all(&upper)?;
     fs::create_dir(&work)?;
     fs::set_permissions(&upper, fs::metadata(folder)?.permissions())?;
-    let open = |path| exact::open_with(path, OFlags::PATH | OFlags::DIRECTORY);
-    let layers = [open(folder)?, open(&upper)?, open(&work)?];
+    let layers = [open_handle(folder)?, open_handle(&upper)?, open_handle(&work)?];
     // By descriptor, since a comma or colon in a name would be taken for a separator.
     let [lower, upper, work] =
         layers.each_ref().map(|layer| format!("/proc/self/fd/{}", layer.as_raw_fd()));
@@ -80,7 +78,7 @@ fn blank(like: &fs::Metadata, mode: u32) -> io::Result<OwnedFd> {
 
 /// Mounts a [`blank`] on the target.
 pub fn cover(target: &Path, mode: u32) -> io::Result<()> {
-    let like = File::from(exact::open(target)?).metadata()?;
+    let like = open_link_handle(target)?.metadata()?;
     let outcome = blank(&like, mode).and_then(|tree| attach(&tree, target));
     // Only now: the kernel attaches no mount of a file that has lost its name.
     let removal = if like.is_dir() { fs::remove_dir(".blank") } else { fs::remove_file(".blank") };
@@ -89,7 +87,7 @@ pub fn cover(target: &Path, mode: u32) -> io::Result<()> {
 
 pub fn attach(tree: &OwnedFd, target: &Path) -> io::Result<()> {
     let flags = MoveMountFlags::MOVE_MOUNT_F_EMPTY_PATH | MoveMountFlags::MOVE_MOUNT_T_EMPTY_PATH;
-    Ok(mount::move_mount(tree, "", exact::open(target)?, "", flags)?)
+    Ok(mount::move_mount(tree, "", open_link_handle(target)?, "", flags)?)
 }
 
 /// Where a path will be, seen from the top of the private root.

@@ -10,7 +10,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use rustix::fs::{CWD, FileType, OFlags};
+use rustix::fs::{CWD, FileType};
 use rustix::io::Errno;
 use rustix::mount::{self, MountAttrFlags as Attr, MountPropagationFlags, UnmountFlags};
 use rustix::net::{AddressFamily, SocketType};
@@ -18,8 +18,8 @@ use rustix::process::{Gid, Uid};
 
 use super::mounts::{self, attach, copy_of, inside};
 use crate::error::{Attempt, Result};
-use crate::host::Kind;
 use crate::host::git::{Neighbour, View};
+use crate::paths::Kind;
 use crate::plan::files::{Access, Entry, Source};
 use crate::plan::git::Seed;
 use crate::plan::{Enforcer, Plan};
@@ -119,11 +119,6 @@ pub fn read_only_views(plan: &Plan) -> Result<Vec<(&Path, OwnedFd)>> {
     let roots = plan.protection.roots.iter().filter(|root| plan.namespaces && root.is_dir());
     let view = |root| copy_of(root, Kind::Folder, Access::Read).map(|view| (root, view));
     roots.map(|root| view(root.as_path()).to(format_args!("protect {}", root.display()))).collect()
-}
-
-/// Opens a path that had no links when it was planned, and fails if one has been swapped in.
-pub fn open_exactly(path: &Path) -> Result<OwnedFd> {
-    crate::exact::open_with(path, OFlags::PATH).to(format_args!("open {}", path.display()))
 }
 
 /// `store` is a free name for what an overlay needs.

@@ -9,7 +9,7 @@ use seccompiler::{
 };
 
 use crate::error::{self, Attempt};
-use crate::plan::syscalls::{Answer, FIRST_UNKNOWN_CALL, Rule, Test};
+use crate::plan::seccomp::{Action, Condition, FIRST_UNKNOWN_CALL, Rule};
 
 /// Returns the listener, if a rule needs one.
 pub fn install(rules: &[Rule]) -> error::Result<Option<OwnedFd>> {
@@ -17,35 +17,37 @@ pub fn install(rules: &[Rule]) -> error::Result<Option<OwnedFd>> {
         return Ok(None);
     }
     seccompiler::apply_filter(&unknown_call_guard()).to("install the seccomp filter")?;
-    let filter = |answer| {
-        let is_used = rules.iter().any(|rule| rule.answer == answer);
-        is_used.then(|| compile(rules, answer)).transpose().to("compile the seccomp filter")
+    let filter = |action| {
+        let is_used = rules.iter().any(|rule| rule.action == action);
+        is_used.then(|| compile(rules, action)).transpose().to("compile the seccomp filter")
     };
-    // A filter has one answer. The kernel runs them all, and takes the strictest.
-    for answer in [Answer::Ignore, Answer::Absent, Answer::Refuse, Answer::Kill] {
-        if let Some(filter) = filter(answer)? {
+    // A filter has one action. The kernel runs them all, and takes the strictest.
+    for action in [Action::Ignore, Action::NotImplemented, Action::Deny, Action::Kill] {
+        if let Some(filter) = filter(action)? {
             seccompiler::apply_filter(&filter).to("install the seccomp filter")?;
         }
     }
-    let Some(mut filter) = filter(Answer::Notify)? else { return Ok(None) };
+    let Some(mut filter) = filter(Action::Notify)? else { return Ok(None) };
     for step in filter.iter_mut().filter(|step| u32::from(step.code) == libc::BPF_RET) {
         if step.k == libc::SECCOMP_RET_TRACE {
             step.k = libc::SECCOMP_RET_USER_NOTIF;
         }
     }
-    crate::supervisor::listen(&filter).map(Some).to("have seccomp hand calls to the supervisor")
+    crate::sys::install_notifying_filter(&filter)
+        .map(Some)
+        .to("have seccomp hand calls to the supervisor")
 }
 
 /// The filter also kills a process that calls through another architecture's ABI.
-fn compile(rules: &[Rule], answer: Answer) -> Result<BpfProgram, BackendError> {
+fn compile(rules: &[Rule], action: Action) -> Result<BpfProgram, BackendError> {
     let mut chains: BTreeMap<i64, Vec<SeccompRule>> = BTreeMap::new();
     let mut unconditional = Vec::new();
-    for rule in rules.iter().filter(|rule| rule.answer == answer) {
-        for call in &rule.calls {
+    for rule in rules.iter().filter(|rule| rule.action == action) {
+        for call in rule.calls {
             if rule.when.is_empty() {
                 unconditional.push((call.number, Vec::new()));
             }
-            for tests in &rule.when {
+            for tests in rule.when {
                 let conditions = tests.iter().copied().map(condition).collect::<Result<_, _>>()?;
                 chains.entry(call.number).or_default().push(SeccompRule::new(conditions)?);
             }
@@ -53,29 +55,31 @@ fn compile(rules: &[Rule], answer: Answer) -> Result<BpfProgram, BackendError> {
     }
     // An empty chain matches always, and so replaces any narrower rule for the same call.
     chains.extend(unconditional);
-    let action = match answer {
-        Answer::Refuse => SeccompAction::Errno(libc::EPERM.cast_unsigned()),
-        Answer::Absent => SeccompAction::Errno(libc::ENOSYS.cast_unsigned()),
-        Answer::Kill => SeccompAction::KillProcess,
-        Answer::Ignore => SeccompAction::Errno(0),
+    let action = match action {
+        Action::Deny => SeccompAction::Errno(libc::EPERM.cast_unsigned()),
+        Action::NotImplemented => SeccompAction::Errno(libc::ENOSYS.cast_unsigned()),
+        Action::Kill => SeccompAction::KillProcess,
+        Action::Ignore => SeccompAction::Errno(0),
         // `seccompiler` has no such action, so this one is replaced afterwards.
-        Answer::Notify => SeccompAction::Trace(0),
+        Action::Notify => SeccompAction::Trace(0),
     };
     SeccompFilter::new(chains, SeccompAction::Allow, action, std::env::consts::ARCH.try_into()?)?
         .try_into()
 }
 
-fn condition(test: Test) -> Result<SeccompCondition, BackendError> {
+fn condition(test: Condition) -> Result<SeccompCondition, BackendError> {
     let wide = |value: i32| u64::from(value.cast_unsigned());
     match test {
-        Test::Is(index, value) => SeccompCondition::new(index, Width::Dword, Op::Eq, wide(value)),
-        Test::IsNot(index, value) => {
+        Condition::Is(index, value) => {
+            SeccompCondition::new(index, Width::Dword, Op::Eq, wide(value))
+        }
+        Condition::IsNot(index, value) => {
             SeccompCondition::new(index, Width::Dword, Op::Ne, wide(value))
         }
-        Test::Masked(index, mask, value) => {
+        Condition::Masked(index, mask, value) => {
             SeccompCondition::new(index, Width::Dword, Op::MaskedEq(wide(mask)), wide(value))
         }
-        Test::NotNull(index) => SeccompCondition::new(index, Width::Qword, Op::Ne, 0),
+        Condition::NotNull(index) => SeccompCondition::new(index, Width::Qword, Op::Ne, 0),
     }
 }
 

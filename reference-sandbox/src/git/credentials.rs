@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::config::{self, Item};
-use crate::rules::credentials::{is_credential_key, without_user_info};
+use crate::credentials::{is_credential_key, without_user_info};
 
 /// The items with credentials that the command wrote itself, and so may read again.
 #[derive(Default)]

@@ -11,8 +11,7 @@ use sha1::{Digest, Sha1};
 use sha2::Sha256;
 
 use super::config;
-use crate::host::read_small;
-use crate::rules::names::folded;
+use crate::paths::{fold_case, read_small};
 
 /// About two million files.
 pub const MAX_BYTES: u64 = 256 << 20;
@@ -218,7 +217,8 @@ impl Entry {
     }
 
     fn escapes(&self) -> bool {
-        let is_barred = |part: &[u8]| part == b".." || folded(part).eq_ignore_ascii_case(b".git");
+        let is_barred =
+            |part: &[u8]| part == b".." || fold_case(part).eq_ignore_ascii_case(b".git");
         self.name.starts_with(b"/") || self.name.split(|byte| *byte == b'/').any(is_barred)
     }
 }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 pub use mcpeval_workspace::git::{Setting, config, harmless};
 
-use crate::host::read_small;
+use crate::paths::read_small;
 
 /// The settings of one file, or none if it cannot be read.
 pub fn read_config(file: &Path) -> Vec<Setting> {

@@ -1,7 +1,6 @@
 //! The facts about this machine that a plan depends on.
 
 pub mod git;
-mod paths;
 pub mod protected;
 mod system;
 pub mod toolchains;
@@ -13,14 +12,13 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-pub use paths::{Kind, Link, Resolved, read_small};
-
 use self::git::Git;
 use self::protected::Protections;
 use self::toolchains::Toolchains;
 use crate::cgroup::Coverage;
 use crate::error::{Attempt, Result};
 use crate::loopback::Loopback;
+use crate::paths::{Kind, Resolved};
 use crate::policy::{Policy, Profile};
 use crate::{lease, sys};
 

@@ -6,8 +6,9 @@ use std::path::{self, Path, PathBuf};
 
 use super::git::{Repository, settings};
 use crate::error::{Attempt, Error, Result};
+use crate::paths::Route;
 use crate::policy::Policy;
-use crate::rules::{GitContext, Lead, Pattern, Route, Rule, Survey};
+use crate::rules::{GitContext, Lead, Pattern, Rule, Survey};
 
 /// A name is compared with this many of its neighbours, in search of a slip.
 const MAX_NEIGHBOURS: usize = 2000;

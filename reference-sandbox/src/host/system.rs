@@ -4,9 +4,8 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use super::{Kind, Resolved};
+use crate::paths::{Kind, PathExt, Resolved};
 use crate::policy::Profile;
-use crate::within::Within;
 
 /// Programs and libraries.
 const SOFTWARE: &[&str] =

@@ -8,9 +8,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::paths::read_small;
-use super::{Kind, Resolved};
-use crate::within::Within;
+use crate::paths::{Kind, PathExt, Resolved, read_small};
 
 /// Links followed in one folder of programs.
 const MAX_PROGRAMS: usize = 2000;

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::host::git::Neighbour;
-use crate::host::{Host, Kind, Link, Namespaces, Resolved};
+use crate::host::{Host, Namespaces};
+use crate::paths::{Kind, Link, PathExt, Resolved};
 use crate::policy::{Policy, Profile};
-use crate::within::Within;
 
 pub const TEMPORARY: [&str; 3] = ["/tmp", "/var/tmp", "/dev/shm"];
 

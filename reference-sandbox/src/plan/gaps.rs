@@ -9,11 +9,14 @@ use super::{ABI_RENAME, ABI_SIGNALS, ABI_UNIX_SOCKETS, Bound, Enforcer, Plan};
 use crate::cgroup::Version;
 use crate::host::git::Git;
 use crate::host::{Host, Namespaces, Supervision};
+use crate::paths::PathExt;
 use crate::policy::{Limit, Policy, Profile, Requirement};
-use crate::within::Within;
 
 const GET_NAMESPACES: &str = "on Ubuntu, install the AppArmor profile that `mcpeval-sandbox \
     apparmor` prints; in a container, allow user namespaces";
+
+const NO_SOCKETS: &str = "before Landlock ABI 9, only the supervisor of `mcpeval-sandbox run` can \
+    hold a program to one socket; connect before confining, or run with one";
 
 #[derive(Debug, Serialize)]
 pub struct Gap {
@@ -54,7 +57,7 @@ pub fn find(plan: &Plan, policy: &Policy, host: &Host) -> Vec<Gap> {
         add(severity(true), &format!("protected files are open, since {reason}"));
     }
     if !plan.is_supervised && !host.sockets.is_empty() && host.landlock_abi < ABI_UNIX_SOCKETS {
-        add(severity(true), "with no supervisor, no socket can be allowed before Landlock ABI 9");
+        add(severity(true), NO_SOCKETS);
     }
     if let Namespaces::Refused { reason, .. } = &host.namespaces {
         let loss = format!("no namespaces ({reason}): {}", without_namespaces(plan));

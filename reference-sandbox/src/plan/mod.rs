@@ -1,12 +1,12 @@
 //! Decides, with no I/O, how a policy is enforced on a host.
 
+pub mod explain;
 pub mod files;
 pub mod gaps;
 pub mod git;
 pub mod network;
 pub mod protection;
-mod supervised;
-pub mod syscalls;
+pub mod seccomp;
 #[cfg(test)]
 mod tests;
 
@@ -21,8 +21,8 @@ use crate::cgroup::Version;
 use crate::error::{Error, Result};
 use crate::host::{Host, Namespaces, Supervision};
 use crate::loopback::Loopback;
+use crate::paths::PathExt;
 use crate::policy::{HostPattern, Limit, Policy, Profile};
-use crate::within::Within;
 
 /// The first Landlock ABI to govern each of these.
 const ABI_RENAME: u8 = 2;
@@ -49,6 +49,7 @@ pub struct Plan {
     pub profile: Profile,
     pub workspace: PathBuf,
     pub start_in: PathBuf,
+    pub is_root: bool,
     pub namespaces: bool,
     /// Zero without Landlock.
     pub landlock_abi: u8,
@@ -69,7 +70,7 @@ pub struct Plan {
     /// The Unix sockets of the host that the command may connect to.
     pub sockets: Vec<PathBuf>,
     /// Empty without seccomp.
-    pub syscalls: Vec<syscalls::Rule>,
+    pub syscalls: Vec<seccomp::Rule>,
     pub limits: Vec<Bound>,
     pub environment: BTreeMap<OsString, OsString>,
     pub gaps: Vec<Gap>,
@@ -140,6 +141,7 @@ impl Plan {
             profile: policy.profile,
             start_in: start_in.unwrap_or_else(|| workspace.clone()),
             workspace,
+            is_root: host.is_root,
             namespaces: host_scratch.is_none(),
             landlock_abi: host.landlock_abi,
             shares_terminal: host.on_terminal && policy.profile == Profile::Dev,
@@ -160,8 +162,7 @@ impl Plan {
             plan.allowed_hosts.clone_from(&policy.allow_hosts);
         }
         if host.seccomp {
-            plan.syscalls = syscalls::rules(&plan, host.is_root);
-            plan.syscalls.extend(supervised::rules(&plan));
+            plan.syscalls = seccomp::command_rules(&plan);
         }
         plan.environment = environment(&plan, policy, host);
         plan.gaps = gaps::find(&plan, policy, host);
@@ -173,12 +174,6 @@ impl Plan {
     /// outlive it to remove a scratch folder or a cgroup, and it stays in its caller's session.
     pub fn in_process(policy: &Policy, host: &Host) -> Result<Self> {
         let mut plan = Self::new(policy, host)?;
-        if !plan.sockets.is_empty() && plan.landlock_abi < ABI_UNIX_SOCKETS {
-            return Err(Error::new(
-                "before Landlock ABI 9, only a second process can hold a program to one socket; \
-                 connect before confining, or use `mcpeval-sandbox run`",
-            ));
-        }
         plan.files.entries.retain(|entry| {
             entry.source != files::Source::Scratch && entry.path.as_os_str() != "/dev/tty"
         });
@@ -193,12 +188,8 @@ impl Plan {
     }
 
     /// Empty without seccomp.
-    pub fn syscalls_of_proxy(&self) -> Vec<syscalls::Rule> {
-        if self.syscalls.is_empty() {
-            Vec::new()
-        } else {
-            syscalls::always(syscalls::Answer::Refuse)
-        }
+    pub fn syscalls_of_proxy(&self) -> &[seccomp::Rule] {
+        if self.syscalls.is_empty() { &[] } else { seccomp::PROXY_RULES }
     }
 
     pub fn approve(&self) -> Result<Approved<'_>> {

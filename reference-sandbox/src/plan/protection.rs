@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::files::{Access, Entry, Files, Source, TEMPORARY};
 use crate::error::{Error, Result};
+use crate::host::Host;
 use crate::host::git::View;
-use crate::host::{Host, Kind};
+use crate::paths::{Kind, PathExt};
 use crate::rules::{GitContext, Lead, Pattern};
-use crate::within::Within;
 
 /// Folders of the home in which many programs keep their caches.
 const SHARED: &[&str] = &["", ".cache", ".config", ".local", ".local/share", ".local/state"];

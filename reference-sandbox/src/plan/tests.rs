@@ -1,8 +1,8 @@
 use super::files::{Access, Source};
 use super::*;
 use crate::cgroup::Coverage;
-use crate::explain::Explanation;
-use crate::host::{Kind, Link, Resolved};
+use crate::paths::{Kind, Link, Resolved};
+use crate::plan::explain::Explanation;
 use crate::policy::Requirement;
 
 fn folder(path: &str) -> Resolved {

@@ -15,7 +15,7 @@ use crate::rules::Pattern;
 const MAX_BYTES: u64 = 1 << 20;
 
 impl Policy {
-    pub fn load(path: &Path) -> Result<Self> {
+    pub(crate) fn load(path: &Path) -> Result<Self> {
         let mut bytes = Vec::new();
         File::open(path)
             .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
@@ -97,7 +97,11 @@ impl TryFrom<String> for WrittenPath {
 
 fn parse(bytes: &[u8], file: &Path, home: Option<&Path>) -> Result<Policy> {
     let invalid = |cause: &str| Error::new(format!("{}: {cause}", file.display()));
-    let text = decode(bytes).ok_or_else(|| invalid("not UTF-8 or UTF-16 text"))?;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed || text.contains('\0') {
+        return Err(invalid("not UTF-8 text, or UTF-16 with a byte-order mark")
+            .hint("save the file as UTF-8"));
+    }
     let document: Document =
         serde_saphyr::from_str(&text).map_err(|error| located(&error, file))?;
 
@@ -131,20 +135,6 @@ fn parse(bytes: &[u8], file: &Path, home: Option<&Path>) -> Result<Policy> {
         require: document.require,
         ..Policy::default()
     })
-}
-
-/// Tells the encoding as YAML does: by a byte order mark, or by the zero half of a first letter.
-fn decode(bytes: &[u8]) -> Option<String> {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let (pairs, []) = bytes.as_chunks() else { return None };
-        char::decode_utf16(pairs.iter().copied().map(unit)).map(|decoded| decoded.ok()).collect()
-    };
-    let text: String = match bytes {
-        [0xff, 0xfe, ..] | [_, 0, ..] => utf16(u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, _, ..] => utf16(u16::from_be_bytes)?,
-        _ => str::from_utf8(bytes).ok()?.to_owned(),
-    };
-    Some(text.trim_start_matches('\u{feff}').to_owned())
 }
 
 fn located(error: &serde_saphyr::Error, file: &Path) -> Error {
@@ -187,8 +177,11 @@ mod tests {
         let windows = format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n"));
         let little: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
         let big: Vec<u8> = windows.encode_utf16().flat_map(u16::to_be_bytes).collect();
-        for bytes in [windows.as_bytes(), &little, &big, &little[2..], &big[2..]] {
+        for bytes in [windows.as_bytes(), &little, &big] {
             assert_eq!(parsed(bytes).unwrap(), parsed(SAMPLE).unwrap());
+        }
+        for bytes in [&little[2..], &big[2..], b"version: 1 # caf\xe9", b"v\0"] {
+            assert!(parsed(bytes).unwrap_err().cause.contains("not UTF-8"));
         }
     }
 

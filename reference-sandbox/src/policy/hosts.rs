@@ -2,8 +2,11 @@
 
 use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::str::FromStr;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+
+use super::ParseError;
 
 /// What a pattern without a port allows.
 const WEB_PORTS: [u16; 2] = [80, 443];
@@ -16,8 +19,8 @@ const MAX_LABEL: usize = 63;
 pub type Malformed = &'static str;
 
 /// One entry of the allowlist: `HOST[:PORT]` or `*.DOMAIN[:PORT]`.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct HostPattern {
     hosts: Hosts,
     port: Option<u16>,
@@ -45,7 +48,7 @@ pub enum HostName {
 }
 
 impl HostPattern {
-    pub fn allows(&self, Destination { host, port }: &Destination) -> bool {
+    pub(crate) fn allows(&self, Destination { host, port }: &Destination) -> bool {
         let is_host = match (&self.hosts, host) {
             (Hosts::One(allowed), _) => allowed == host,
             (Hosts::Beneath(domain), HostName::Domain(name)) => {
@@ -57,8 +60,22 @@ impl HostPattern {
     }
 
     /// Whether it names this very host, on whatever port.
-    pub fn names(&self, host: &HostName) -> bool {
+    pub(crate) fn names(&self, host: &HostName) -> bool {
         matches!(&self.hosts, Hosts::One(allowed) if allowed == host)
+    }
+}
+
+impl FromStr for HostPattern {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        Self::try_from(text.to_owned()).map_err(|cause| ParseError(cause.into()))
+    }
+}
+
+impl From<HostPattern> for String {
+    fn from(pattern: HostPattern) -> Self {
+        pattern.to_string()
     }
 }
 

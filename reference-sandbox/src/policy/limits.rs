@@ -4,34 +4,36 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::ParseError;
+
 const KIB: u64 = 1 << 10;
 const MIB: u64 = 1 << 20;
 const GIB: u64 = 1 << 30;
 const TIB: u64 = 1 << 40;
 
 /// The limits that the user set. The rest are sized from the host, or are a daemon's.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, clap::Args)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, clap::Args)]
 #[serde(deny_unknown_fields)]
 #[command(next_help_heading = "Limits")]
 pub struct Limits {
     /// Processes and threads at once [default: sized from the host; strict: 64]
     // The upper bound is the kernel's highest process id.
-    #[arg(long, value_name = "N", value_parser = flag::<Count<4_194_304>>)]
+    #[arg(long, value_name = "N", value_parser = parse::<Count<4_194_304>>)]
     tasks: Option<Count<4_194_304>>,
     /// Memory of all processes together [default: 3/4 of the host's; strict: 1GiB]
-    #[arg(long, value_name = "SIZE", value_parser = flag::<Bytes>)]
+    #[arg(long, value_name = "SIZE", value_parser = parse::<Bytes>)]
     memory: Option<Bytes>,
     /// Memory from which the command is throttled [default: half of --memory, if that is given]
-    #[arg(long, value_name = "SIZE", value_parser = flag::<Bytes>)]
+    #[arg(long, value_name = "SIZE", value_parser = parse::<Bytes>)]
     memory_high: Option<Bytes>,
     /// Share of one CPU [default: every CPU; strict: 150%]
-    #[arg(long, value_name = "PERCENT", value_parser = flag::<Percent>)]
+    #[arg(long, value_name = "PERCENT", value_parser = parse::<Percent>)]
     cpu: Option<Percent>,
     /// Claim on a busy CPU, from 1 to 10000 [default: 100]
-    #[arg(long, value_name = "N", value_parser = flag::<Count<10_000>>)]
+    #[arg(long, value_name = "N", value_parser = parse::<Count<10_000>>)]
     cpu_weight: Option<Count<10_000>>,
     /// Temporary files and the changes of --ephemeral together [default: 3/8 of the host's memory; strict: 1GiB]
-    #[arg(long, value_name = "SIZE", value_parser = flag::<Bytes>)]
+    #[arg(long, value_name = "SIZE", value_parser = parse::<Bytes>)]
     scratch: Option<Bytes>,
     /// `None` for a daemon's limits.
     #[arg(skip)]
@@ -47,24 +49,49 @@ pub struct Capacity {
     pub cpus: u64,
 }
 
-fn flag<T: TryFrom<String, Error = String>>(text: &str) -> Result<T, String> {
+fn parse<T: TryFrom<String, Error = String>>(text: &str) -> Result<T, String> {
     T::try_from(text.to_owned())
 }
 
+/// One resource limit. It is displayed as its key in a policy file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Limit {
+    /// Processes and threads at once, such as `64`.
     Tasks,
+    /// The memory of all processes together, such as `1GiB`.
     Memory,
+    /// The memory from which the command is throttled.
     MemoryHigh,
+    /// A share of one CPU, such as `150%`.
     Cpu,
+    /// The claim on a busy CPU, from `1` to `10000`.
     CpuWeight,
+    /// The size of all temporary files together.
     Scratch,
 }
 
 impl Limits {
+    /// Sets one limit from its text in a policy file, such as `2GiB`.
+    ///
+    /// # Errors
+    ///
+    /// If the text is no value for that limit. Whether the limits agree is checked at the start.
+    pub fn set(&mut self, limit: Limit, text: &str) -> Result<(), ParseError> {
+        match limit {
+            Limit::Tasks => parse(text).map(|it| self.tasks = Some(it)),
+            Limit::Memory => parse(text).map(|it| self.memory = Some(it)),
+            Limit::MemoryHigh => parse(text).map(|it| self.memory_high = Some(it)),
+            Limit::Cpu => parse(text).map(|it| self.cpu = Some(it)),
+            Limit::CpuWeight => parse(text).map(|it| self.cpu_weight = Some(it)),
+            Limit::Scratch => parse(text).map(|it| self.scratch = Some(it)),
+        }
+        .map_err(ParseError)
+    }
+
     /// These, and where one is not set, the other's.
-    pub fn or(self, other: Self) -> Self {
+    pub(crate) fn or(self, other: Self) -> Self {
         Self {
             tasks: self.tasks.or(other.tasks),
             memory: self.memory.or(other.memory),
@@ -77,12 +104,12 @@ impl Limits {
     }
 
     /// Leaves the host a share of its own, so that it outlasts a fork bomb or a leak.
-    pub fn size_for(&mut self, capacity: Capacity) {
+    pub(crate) fn size_for(&mut self, capacity: Capacity) {
         self.capacity = Some(capacity);
     }
 
     /// Says why, if the limits contradict each other.
-    pub fn check(&self) -> Result<(), &'static str> {
+    pub(crate) fn check(&self) -> Result<(), &'static str> {
         if self.memory.is_some() && self.value(Limit::MemoryHigh) > self.value(Limit::Memory) {
             return Err("`memory_high` is above `memory`, so it could never be reached");
         }
@@ -90,7 +117,7 @@ impl Limits {
     }
 
     /// In tasks, bytes, percent of one CPU or cgroup v2 weight.
-    pub fn value(&self, limit: Limit) -> u64 {
+    pub(crate) fn value(&self, limit: Limit) -> u64 {
         let whole = |bytes: u64| (bytes / MIB).max(1) * MIB;
         self.asked(limit).unwrap_or_else(|| match (limit, self.capacity) {
             (Limit::Tasks, Some(host)) => (host.cpus * 512).max(4096).min(host.tasks / 2).max(64),
@@ -107,7 +134,7 @@ impl Limits {
     }
 
     /// The value, if the user set it.
-    pub fn asked(&self, limit: Limit) -> Option<u64> {
+    pub(crate) fn asked(&self, limit: Limit) -> Option<u64> {
         match limit {
             Limit::Tasks => self.tasks.map(|count| count.0),
             Limit::Memory => self.memory.map(|bytes| bytes.0),
@@ -120,11 +147,12 @@ impl Limits {
 }
 
 impl Limit {
+    /// Every limit.
     pub const ALL: [Self; 6] =
         [Self::Tasks, Self::Memory, Self::MemoryHigh, Self::Cpu, Self::CpuWeight, Self::Scratch];
 
     /// Spells a value of this limit as a policy file would.
-    pub fn spell(self, value: u64) -> String {
+    pub(crate) fn spell(self, value: u64) -> String {
         match self {
             Self::Tasks | Self::CpuWeight => value.to_string(),
             Self::Cpu => format!("{value}%"),
@@ -151,9 +179,15 @@ impl fmt::Display for Limit {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(try_from = "String", into = "String")]
 struct Count<const MAX: u64>(u64);
+
+impl<const MAX: u64> From<Count<MAX>> for String {
+    fn from(count: Count<MAX>) -> Self {
+        count.0.to_string()
+    }
+}
 
 impl<const MAX: u64> TryFrom<String> for Count<MAX> {
     type Error = String;
@@ -164,9 +198,15 @@ impl<const MAX: u64> TryFrom<String> for Count<MAX> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(try_from = "String", into = "String")]
 struct Percent(u64);
+
+impl From<Percent> for String {
+    fn from(percent: Percent) -> Self {
+        Limit::Cpu.spell(percent.0)
+    }
+}
 
 impl TryFrom<String> for Percent {
     type Error = String;
@@ -181,9 +221,15 @@ impl TryFrom<String> for Percent {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(try_from = "String", into = "String")]
 struct Bytes(u64);
+
+impl From<Bytes> for String {
+    fn from(bytes: Bytes) -> Self {
+        Limit::Memory.spell(bytes.0)
+    }
+}
 
 impl TryFrom<String> for Bytes {
     type Error = String;

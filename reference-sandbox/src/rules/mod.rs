@@ -1,15 +1,12 @@
 //! Which paths are protected, and from what. The supervisor applies this at each access.
 
-pub mod credentials;
 pub mod names;
 mod pattern;
 mod repositories;
-mod route;
 mod survey;
 
 use mcpeval_workspace::protected::Kind;
 pub use pattern::{Pattern, Progress};
-pub use route::Route;
 pub use survey::{GitContext, Lead, Survey};
 
 /// A protection that holds by default, from the weakest to the strongest.

@@ -1,11 +1,11 @@
 //! The names that are protected by default. Letter case is ignored, as some file systems do.
 
-use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use mcpeval_workspace::protected::{self, Group, Guard, TEMPLATE_WORDS};
 
 use super::Rule::{self, Credentials, Secret};
+use crate::paths::{fold_case, is_same_name};
 
 /// A package's secrets are not the user's, and come and go with the package.
 const DEPENDENCIES: &[&str] = &["node_modules", "site-packages"];
@@ -38,24 +38,24 @@ static NAMES: LazyLock<Vec<Name>> = LazyLock::new(|| {
 
 /// The rule for an entry of the folder named `folder`, and how many names it takes in.
 pub fn rule(folder: &[u8], name: &[u8], is_folder: bool) -> Option<(Rule, usize)> {
-    let name = &*folded(name);
+    let name = &*fold_case(name);
     let mut likely = NAMES.iter().take_while(|known| name.starts_with(b".") || !known.is_hidden());
     let found = likely.find(|known| {
         known.matches(name)
             && (known.covers_folders || !is_folder)
-            && known.folder.is_none_or(|known| is(folder, known))
+            && known.folder.is_none_or(|known| is_same_name(folder, known))
     })?;
     let mut parts = name.split(|byte| b".-_".contains(byte));
     let mut exceptions = protected::exceptions(Guard::Sandbox).flat_map(Group::patterns);
     let is_template = found.rule == Secret
-        && (exceptions.any(|it| is(name, it))
-            || parts.any(|part| TEMPLATE_WORDS.iter().any(|it| is(part, it))));
+        && (exceptions.any(|it| is_same_name(name, it))
+            || parts.any(|part| TEMPLATE_WORDS.iter().any(|it| is_same_name(part, it))));
     (!is_template).then_some((found.rule, 1 + usize::from(found.folder.is_some())))
 }
 
 /// The name, if a folder that has it gives names in it a rule that they have nowhere else.
 pub fn as_special_folder(name: &[u8]) -> Option<&'static str> {
-    NAMES.iter().filter_map(|known| known.folder).find(|known| is(name, known))
+    NAMES.iter().filter_map(|known| known.folder).find(|known| is_same_name(name, known))
 }
 
 /// The names that have a rule in a special folder.
@@ -64,7 +64,7 @@ pub fn within(folder: &str) -> impl Iterator<Item = (&'static str, Rule)> {
 }
 
 pub fn holds_checkouts(folder: &[u8], name: &[u8]) -> bool {
-    is(name, CHECKOUTS.1) && is(folder, CHECKOUTS.0)
+    is_same_name(name, CHECKOUTS.1) && is_same_name(folder, CHECKOUTS.0)
 }
 
 pub fn holds_dependencies(name: &[u8]) -> bool {
@@ -73,26 +73,6 @@ pub fn holds_dependencies(name: &[u8]) -> bool {
 
 pub fn is_secret(name: &[u8]) -> bool {
     rule(b"", name, false).is_some_and(|(rule, _)| matches!(rule, Secret | Credentials))
-}
-
-/// Whether a file system that ignores case would take the name for this one.
-pub fn is(name: &[u8], known: &str) -> bool {
-    folded(name).eq_ignore_ascii_case(known.as_bytes())
-}
-
-/// Such a file system also takes `ſ` for `s` and `ﬁ` for `fi`, and skips invisible characters.
-/// Letters of ASCII keep their case.
-pub fn folded(name: &[u8]) -> Cow<'_, [u8]> {
-    let Some(text) = (!name.is_ascii()).then(|| str::from_utf8(name).ok()).flatten() else {
-        return name.into();
-    };
-    let is_seen = |it: &char| {
-        !matches!(u32::from(*it),
-            0xad | 0x34f | 0x180b..=0x180f | 0x200b..=0x200f | 0x202a..=0x202e | 0x2060..=0x206f
-            | 0xfe00..=0xfe0f | 0xfeff | 0xe0000..=0xe0fff)
-    };
-    let letters = text.chars().filter(is_seen).flat_map(char::to_uppercase);
-    letters.flat_map(char::to_lowercase).collect::<String>().into_bytes().into()
 }
 
 impl Name {

@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::names::{self, folded};
+use crate::paths::{fold_case, is_same_name};
 
 /// A position is one bit of a word.
 const MAX_SEGMENTS: usize = 63;
@@ -124,7 +124,7 @@ impl Pattern {
             let steps = live.map(|(at, segment)| match segment {
                 Segment::AnyDepth => 1 << at,
                 Segment::OneOf(all) => {
-                    u64::from(all.iter().any(|it| names::is(name, it))) << (at + 1)
+                    u64::from(all.iter().any(|it| is_same_name(name, it))) << (at + 1)
                 }
                 Segment::Name(known, glob) => {
                     let fits = glob.as_ref().is_some_and(|it| it.is_match(OsStr::from_bytes(name)));
@@ -147,7 +147,8 @@ impl Pattern {
     }
 
     fn is_same(&self, name: &[u8], known: &[u8]) -> bool {
-        name == known || (self.ignores_case && folded(name).eq_ignore_ascii_case(&folded(known)))
+        name == known
+            || (self.ignores_case && fold_case(name).eq_ignore_ascii_case(&fold_case(known)))
     }
 }
 

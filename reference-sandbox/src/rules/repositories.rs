@@ -5,7 +5,7 @@ use std::path::Path;
 use super::survey::is_folder;
 use super::{GitContext, Pattern, Rule, Survey};
 use crate::git::{common_folder, pointer};
-use crate::host::read_small;
+use crate::paths::read_small;
 use mcpeval_workspace::git::{Setting, config, programs};
 
 /// Among the submodules and linked worktrees of one repository.

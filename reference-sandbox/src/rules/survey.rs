@@ -10,8 +10,8 @@ use std::time::{Duration, SystemTime};
 
 use rustix::fs::Access;
 
-use super::{Pattern, Route, Rule, names};
-use crate::within::Within;
+use super::{Pattern, Rule, names};
+use crate::paths::{PathExt, Route, is_same_name};
 use mcpeval_workspace::git::Setting;
 
 /// How deep, and among how many names, links are looked for in a folder of hooks or settings.
@@ -74,7 +74,7 @@ impl Survey {
                 if rule != Rule::Secret || !entry.path().join("pyvenv.cfg").exists() {
                     self.protected(&entry.path(), rule);
                 }
-            } else if names::is(name, ".git") {
+            } else if is_same_name(name, ".git") {
                 self.working_tree(&folder, git);
             } else if let Some(special) = names::as_special_folder(name) {
                 self.note(&entry.path());
@@ -87,7 +87,7 @@ impl Survey {
             }
             parts_of_bare += usize::from(matches!(name, b"objects" | b"refs"));
         }
-        if parts_of_bare == 2 && !names::is(own_name, ".git") {
+        if parts_of_bare == 2 && !is_same_name(own_name, ".git") {
             self.git_folder(&folder, &folder, git);
         }
         entries

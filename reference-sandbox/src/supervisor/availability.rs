@@ -7,7 +7,7 @@ use rustix::process::{self, WaitOptions};
 use rustix::thread::{self, SecureComputingMode};
 use seccompiler::sock_filter;
 
-use super::sys::{listen, read_memory};
+use super::sys::read_memory;
 use crate::error::{Attempt, Result};
 use crate::host::Supervision;
 use crate::sys::{self, SingleThreaded};
@@ -52,7 +52,7 @@ fn trial() -> u8 {
     let allow =
         sock_filter { code: libc::BPF_RET as u16, jt: 0, jf: 0, k: libc::SECCOMP_RET_ALLOW };
     let _ = thread::set_no_new_privs(true);
-    let listener = listen(&[allow]);
+    let listener = sys::install_notifying_filter(&[allow]);
     let can_read = read_memory(std::process::id(), OBSTACLES.as_ptr() as u64, &mut [0]).is_ok();
     let root = rustix::fs::openat2(CWD, "/", OFlags::PATH, Mode::empty(), ResolveFlags::empty());
     match listener {

@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{AtFlags, Mode, OFlags};
 
 use super::Supervisor;
-use super::lookup::{Entry, Found, identity, open_exactly, path_to};
+use super::lookup::{Entry, Found, identity, path_to};
 use super::notices::Topic;
 use super::standing::Standing;
 use crate::lease;
+use crate::paths::open_handle;
 
 /// In a larger grant, a name that is not found counts as one outside.
 const MAX_NAMES: usize = 100_000;
@@ -35,8 +36,7 @@ impl HardLinks {
     /// The names that are known to lead to the file, besides `path`.
     pub fn other_names(&self, path: &Path, file: &Metadata) -> Vec<PathBuf> {
         let leads_to_it = |name: &&PathBuf| {
-            let found =
-                open_exactly(name, OFlags::PATH, Mode::empty()).and_then(|it| it.metadata());
+            let found = open_handle(name).and_then(|it| it.metadata());
             *name != path && found.is_ok_and(|it| identity(&it) == identity(file))
         };
         let others = self.names.get(&file.ino()).into_iter().flatten().filter(leads_to_it);

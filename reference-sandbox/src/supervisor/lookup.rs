@@ -13,10 +13,7 @@ use rustix::io::Errno;
 
 use super::caller::Caller;
 use super::{Identity, Supervisor};
-use crate::within::Within;
-
-/// The kernel's own limit on links in one look-up.
-pub const MAX_LINKS: usize = 40;
+use crate::paths::{MAX_LINKS, PathExt, open_no_symlinks};
 
 const HANDLE: OFlags = OFlags::PATH.union(OFlags::CLOEXEC);
 
@@ -90,7 +87,7 @@ impl Entry {
     /// The path is real.
     pub fn at(path: &Path) -> io::Result<Self> {
         let (folder, name) = path.parent().zip(path.file_name()).ok_or(Errno::INVAL)?;
-        let folder = open_exactly(folder, HANDLE | OFlags::DIRECTORY, Mode::empty())?.into();
+        let folder = open_no_symlinks(folder, HANDLE | OFlags::DIRECTORY, Mode::empty())?.into();
         Ok(Self { folder, name: name.into(), path: path.into() })
     }
 
@@ -278,12 +275,6 @@ impl Supervisor<'_> {
             _ => rustix::fs::readlinkat(link.handle.as_fd(), "", Vec::new())?.into_bytes(),
         })
     }
-}
-
-/// Fails with `ELOOP` if there is a link anywhere in the path.
-pub fn open_exactly(path: &Path, flags: OFlags, mode: Mode) -> io::Result<File> {
-    let flags = flags | OFlags::CLOEXEC;
-    Ok(rustix::fs::openat2(CWD, path, flags, mode, ResolveFlags::NO_SYMLINKS)?.into())
 }
 
 /// A path for calls that take no handle.

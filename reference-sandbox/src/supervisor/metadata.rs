@@ -14,7 +14,7 @@ use super::request::{Buffer, Change};
 use super::standing::Zone;
 use super::sys::Call;
 use super::{DONE, Outcome, Reply, Supervisor};
-use crate::within::Within;
+use crate::paths::PathExt;
 
 impl Supervisor<'_> {
     pub(super) fn alter(&mut self, caller: Caller, subject: &Subject, change: &Change) -> Outcome {

@@ -47,9 +47,7 @@ pub use self::availability::availability;
 use self::caller::{Caller, Callers};
 use self::lookup::Proc;
 use self::request::Request;
-pub use self::stand_ins::STAND_IN_NUMBERS;
 use self::sys::Call;
-pub use self::sys::listen;
 use crate::error::{Attempt, CANNOT_START, Result};
 use crate::plan::Plan;
 

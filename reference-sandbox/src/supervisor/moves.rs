@@ -16,8 +16,8 @@ use super::lookup::{Entry, Spelled, Subject, path_to};
 use super::permission::{Act, Reason};
 use super::standing::{Standing, Zone};
 use super::{DONE, Outcome, Reply, Supervisor};
+use crate::paths::{PathExt, is_same_name};
 use crate::rules::{Pattern, Progress, Rule, names};
-use crate::within::Within;
 
 impl Supervisor<'_> {
     pub(super) fn rename(
@@ -222,7 +222,7 @@ fn same_place(source: &Standing<'_>, target: &Standing<'_>) -> io::Result<()> {
 
 /// Whether the folder is in a `.git`, and whether it is among the branches there.
 fn place_in_git(folder: &Path) -> (bool, bool) {
-    let mut from_git = folder.iter().skip_while(|name| !names::is(name.as_bytes(), ".git"));
+    let mut from_git = folder.iter().skip_while(|name| !is_same_name(name.as_bytes(), ".git"));
     (from_git.next().is_some(), from_git.any(|name| name == "refs" || name == "logs"))
 }
 

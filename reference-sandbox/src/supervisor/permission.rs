@@ -9,8 +9,8 @@ use super::Supervisor;
 use super::caller::Caller;
 use super::notices::Topic;
 use super::standing::{Standing, Zone};
+use crate::paths::PathExt;
 use crate::rules::Rule;
-use crate::within::Within;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Act {

@@ -1,7 +1,7 @@
 //! Opens files for reading, and shows a secret without its values.
 
 use std::fs::{File, Metadata};
-use std::io::{self, Read};
+use std::io::{self, Seek};
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::Path;
 
@@ -10,15 +10,15 @@ use rustix::io::Errno;
 
 use super::caller::Caller;
 use super::git::Format;
-use super::lookup::{Spelled, Subject, is, open_exactly};
+use super::lookup::{Spelled, Subject, is};
 use super::notices::Topic;
 use super::permission::{Act, Reason};
 use super::standing::Standing;
 use super::{Outcome, Reply, Supervisor, fifo};
+use crate::credentials;
 use crate::git::config;
-use crate::host::read_small;
-use crate::rules::{Rule, credentials};
-use crate::within::Within;
+use crate::paths::{PathExt, open_no_symlinks, read_at_most, read_small};
+use crate::rules::Rule;
 
 /// Of a file that is read in order to be redacted or compared.
 const MAX_BYTES: u64 = config::MAX_BYTES;
@@ -28,7 +28,7 @@ impl Supervisor<'_> {
     pub(super) fn read(&mut self, caller: Caller, spelled: &Spelled, flags: OFlags) -> Outcome {
         let prompt = flags | OFlags::NONBLOCK | OFlags::NOCTTY;
         if spelled.is_plain {
-            match open_exactly(&spelled.path, prompt, Mode::empty()) {
+            match open_no_symlinks(&spelled.path, prompt, Mode::empty()) {
                 Err(cause) if is(&cause, Errno::LOOP) => {}
                 file => return self.show(caller, file?, &spelled.path, None, flags),
             }
@@ -198,10 +198,9 @@ pub fn refuse_other_proc(file: &File, status: &Metadata, path: &Path) -> io::Res
 
 /// Leaves the file's position as it was.
 fn contents(mut file: &File) -> io::Result<Vec<u8>> {
-    let mut text = Vec::new();
-    if file.metadata()?.is_file() {
-        file.take(MAX_BYTES + 1).read_to_end(&mut text)?;
-        io::Seek::rewind(&mut file)?;
+    if !file.metadata()?.is_file() {
+        return Ok(Vec::new());
     }
-    if text.len() as u64 > MAX_BYTES { Err(Errno::FBIG.into()) } else { Ok(text) }
+    let text = read_at_most(file, MAX_BYTES)?;
+    file.rewind().map(|()| text)
 }

@@ -10,7 +10,7 @@ use super::Supervisor;
 use super::caller::Caller;
 use super::lookup::{Spelled, Subject};
 use super::sys::Call;
-use crate::plan::syscalls::recent::SYS_fchmodat2;
+use crate::plan::seccomp::recent::SYS_fchmodat2;
 
 /// The kernel's own limits.
 const MAX_ATTRIBUTE_BYTES: u64 = 1 << 16;

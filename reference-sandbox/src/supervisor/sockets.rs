@@ -14,9 +14,9 @@ use super::lookup::{identity, path_to};
 use super::permission::{Act, Permit};
 use super::sys::{self, Call};
 use super::{DONE, Outcome, Reply, Supervisor};
-use crate::apply::root::open_exactly;
-use crate::error::Result;
+use crate::error::{Attempt, Result};
 use crate::loopback;
+use crate::paths::open_handle;
 use crate::plan::{Plan, network};
 
 const MAX_REMEMBERED: usize = 1 << 20;
@@ -30,7 +30,10 @@ pub struct Sockets {
 
 impl Sockets {
     pub fn new(plan: &Plan) -> Result<Self> {
-        let allowed = plan.sockets.iter().map(|path| open_exactly(path).map(File::from));
+        let allowed = plan
+            .sockets
+            .iter()
+            .map(|path| open_handle(path).to(format_args!("open {}", path.display())));
         Ok(Self { allowed: allowed.collect::<Result<_>>()?, made: HashSet::new() })
     }
 }

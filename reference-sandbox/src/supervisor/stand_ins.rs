@@ -8,7 +8,6 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
-use std::ops::Range;
 use std::os::fd::AsFd;
 
 use rustix::fs::{MemfdFlags, OFlags, SealFlags};
@@ -19,9 +18,7 @@ use super::lookup::identity;
 use super::request::Question;
 use super::sys::{self, Call};
 use super::{DONE, Identity, Outcome, Reply, Supervisor};
-
-/// The last that `select` can take. Seccomp needs their count to be a power of two.
-pub const STAND_IN_NUMBERS: Range<i32> = 1008..1024;
+use crate::plan::seccomp::STAND_IN_NUMBERS;
 
 /// A blank file is this many line ends, and then a hole.
 const MAX_BLANK_BYTES: u64 = 1 << 20;

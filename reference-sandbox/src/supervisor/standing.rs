@@ -9,9 +9,9 @@ use super::Supervisor;
 use super::git::{Control, Format};
 use super::lookup::identity;
 use super::notices::Topic;
+use crate::paths::PathExt;
 use crate::plan::files::Source;
 use crate::rules::{Lead, Pattern, Progress, Rule, names};
-use crate::within::Within;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Zone {

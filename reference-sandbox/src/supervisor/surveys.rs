@@ -15,9 +15,9 @@ use std::time::{Duration, Instant};
 
 use super::Identity;
 use super::lookup::identity;
+use crate::paths::PathExt;
 use crate::plan::protection::Protection;
 use crate::rules::{GitContext, Lead, Rule, Survey, names};
-use crate::within::Within;
 
 /// A survey is checked at most this often, and repeated only after this many times its own cost.
 const CHECK_EVERY: Duration = Duration::from_millis(1);

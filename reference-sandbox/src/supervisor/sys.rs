@@ -1,13 +1,12 @@
 //! Seccomp's notifications, and the other calls of the supervisor that have no safe wrapper.
 #![allow(unsafe_code)]
 
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::sync::Arc;
 use std::{io, mem};
 
 use libc::{c_int, c_long};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use seccompiler::sock_filter;
 
 use super::{Outcome, Reply};
 use crate::sys::checked;
@@ -20,33 +19,6 @@ pub struct Call {
     pub thread: u32,
     pub number: c_long,
     pub arguments: [u64; 6],
-}
-
-/// Installs a filter. Each call that it hands over waits for whoever holds the result, and fails
-/// once nobody does.
-pub fn listen(filter: &[sock_filter]) -> io::Result<OwnedFd> {
-    let program = program(filter);
-    let install = |flags: libc::c_ulong| {
-        let flags = flags | libc::SECCOMP_FILTER_FLAG_NEW_LISTENER;
-        // SAFETY: the kernel copies the program, whose steps outlive the call.
-        checked(unsafe {
-            libc::syscall(
-                libc::SYS_seccomp,
-                libc::SECCOMP_SET_MODE_FILTER,
-                flags,
-                &raw const program,
-            )
-        })
-    };
-    // From Linux 5.19, a signal need not restart a call that is already being made.
-    let listener = install(libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV).or_else(|_| install(0))?;
-    // SAFETY: the call returned a new descriptor, which nothing else owns.
-    Ok(unsafe { OwnedFd::from_raw_fd(listener as RawFd) })
-}
-
-/// The two kinds of step have one layout, and the kernel only reads them.
-fn program(filter: &[sock_filter]) -> libc::sock_fprog {
-    libc::sock_fprog { len: filter.len() as u16, filter: filter.as_ptr().cast_mut().cast() }
 }
 
 /// From Linux 6.6 this halves the time of a round trip.

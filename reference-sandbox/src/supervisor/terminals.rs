@@ -12,10 +12,10 @@ use rustix::stdio;
 
 use super::Supervisor;
 use super::caller::Caller;
-use super::lookup::{Found, open_exactly};
+use super::lookup::Found;
+use crate::paths::{PathExt, open_no_symlinks};
 use crate::policy::Profile;
 use crate::procfs;
-use crate::within::Within;
 
 const SESSION_COLUMN: usize = 6;
 const TERMINAL_COLUMN: usize = 7;
@@ -83,7 +83,7 @@ impl Supervisor<'_> {
         let master = self.proc.reopen(&found.handle, flags)?;
         let name = rustix::pty::ptsname(&master, Vec::new())?;
         let other_side =
-            open_exactly(Path::new(&*name.to_string_lossy()), OFlags::PATH, Mode::empty())?;
+            open_no_symlinks(Path::new(&*name.to_string_lossy()), OFlags::PATH, Mode::empty())?;
         self.terminals.made.insert(other_side.metadata()?.rdev(), other_side);
         Ok(Some(master))
     }

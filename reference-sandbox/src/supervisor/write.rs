@@ -9,12 +9,13 @@ use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 
 use super::caller::Caller;
-use super::lookup::{Found, MAX_LINKS, Spelled, is, open_exactly};
+use super::lookup::{Found, Spelled, is};
 use super::permission::{Act, Permit};
 use super::read::{hand_over, handed, refuse_other_proc};
 use super::stand_ins::in_memory;
 use super::standing::Zone;
 use super::{DONE, Outcome, Reply, Supervisor, fifo};
+use crate::paths::{MAX_LINKS, open_no_symlinks};
 use crate::rules::Rule;
 
 const NEW: OFlags = OFlags::CREATE.union(OFlags::EXCL);
@@ -49,7 +50,7 @@ impl Supervisor<'_> {
             let standing = self.standing(&path.path, false);
             if standing.zone == Zone::Writable && !standing.is_protected() && !standing.is_blind {
                 self.callers.adopt_mask(caller)?;
-                match open_exactly(&path.path, flags | NEW, mode) {
+                match open_no_symlinks(&path.path, flags | NEW, mode) {
                     Err(cause) if is(&cause, Errno::LOOP) => {}
                     Err(cause) if is(&cause, Errno::EXIST) && !flags.contains(OFlags::EXCL) => {}
                     file => {
@@ -118,7 +119,7 @@ impl Supervisor<'_> {
             Permit::Withheld => return Ok(handed(in_memory(b"")?, flags)),
             Permit::Emptied => {
                 self.callers.adopt_mask(caller)?;
-                open_exactly(path, OFlags::WRONLY | NEW, mode)?;
+                open_no_symlinks(path, OFlags::WRONLY | NEW, mode)?;
                 return Ok(handed(in_memory(b"")?, flags));
             }
             Permit::Granted => self.callers.adopt_mask(caller)?,
@@ -126,7 +127,7 @@ impl Supervisor<'_> {
         match standing.control.filter(|control| control.format().is_some()) {
             Some(control) => self.start_draft(caller, path, control, flags, mode),
             None => {
-                let file = open_exactly(path, flags | NEW, mode)?;
+                let file = open_no_symlinks(path, flags | NEW, mode)?;
                 self.journal_creation(caller, path, Act::MakeFile);
                 Ok(handed(file, flags))
             }

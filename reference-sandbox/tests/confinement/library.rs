@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Stdio;
 
-use mcpeval_sandbox::Sandbox;
+use mcpeval_sandbox::{Error, Sandbox};
 use rmcp::ServiceExt;
 use rmcp::model::CallToolRequestParams;
 use serde_json::json;
@@ -56,6 +56,6 @@ fn a_process_with_a_second_thread_is_refused_and_left_as_it_was() {
     let sandbox = Sandbox::new(&fixture.workspace);
     let attempt = move || (sandbox.confine(), fs::read_to_string(fixture.home.join("secret")));
     let (outcome, secret) = std::thread::spawn(attempt).join().unwrap();
-    assert!(outcome.unwrap_err().to_string().contains("cannot confine every thread"));
+    assert_eq!(outcome.unwrap_err(), Error::MultipleThreads);
     assert_eq!(secret.unwrap(), "decoy");
 }

@@ -7,11 +7,10 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::{Kind, Resolved};
 use crate::git::index::{Entry, Hash, Index};
 use crate::git::{config, pointer};
+use crate::paths::{Kind, PathExt, Resolved, open_link_handle};
 use crate::rules::names;
-use crate::within::Within;
 
 /// Each costs a mount. A larger repository is better opened with `--read`.
 const MAX_NEIGHBOURS: usize = 5000;
@@ -149,7 +148,7 @@ fn is_unused(data: &Path) -> bool {
 
 /// Follows no link, which could lead into another working tree.
 fn inspect(top: &Path, name: &Path) -> Option<fs::Metadata> {
-    fs::File::from(crate::exact::open(&top.join(name)).ok()?).metadata().ok()
+    open_link_handle(&top.join(name)).ok()?.metadata().ok()
 }
 
 fn neighbours(workspace: &Path, top: &Path, tracked: &[Entry]) -> Option<Vec<Neighbour>> {

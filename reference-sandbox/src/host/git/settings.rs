@@ -3,8 +3,9 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::host::read_small;
 use mcpeval_workspace::git::{Setting, config};
+
+use crate::paths::read_small;
 
 const MAX_FILES: usize = 256;
 

@@ -22,11 +22,11 @@ use super::folders::{is_in_data, is_telltale};
 use super::undo::Journal;
 use crate::git::index::{self, Hash, Index};
 use crate::git::{config, pointer};
-use crate::host::read_small;
+use crate::paths::{open_no_symlinks, read_small};
 use crate::rules::Rule;
 use crate::supervisor::Supervisor;
 use crate::supervisor::caller::Caller;
-use crate::supervisor::lookup::{Entry, open_exactly};
+use crate::supervisor::lookup::Entry;
 use crate::supervisor::notices::Topic;
 use crate::supervisor::permission::Act;
 use crate::supervisor::standing::{Standing, Zone};
@@ -302,7 +302,7 @@ fn write_new(path: &Path, top: &Path, text: &[u8], is_executable: bool) -> io::R
         make_folder(folder, Mode::from_raw_mode(0o777))?;
     }
     let mode = Mode::from_raw_mode(if is_executable { 0o777 } else { 0o666 });
-    open_exactly(path, NEW, mode)?.write_all(text)
+    open_no_symlinks(path, NEW, mode)?.write_all(text)
 }
 
 /// Refuses a name that could make the folder above a git folder.

@@ -16,8 +16,9 @@ use rustix::process::Pid;
 use super::Control;
 use super::checkout::Checkout;
 use crate::git::credentials::Known;
+use crate::paths::open_no_symlinks;
 use crate::supervisor::caller::Caller;
-use crate::supervisor::lookup::{identity, open_exactly};
+use crate::supervisor::lookup::identity;
 use crate::supervisor::notices::Topic;
 use crate::supervisor::read::handed;
 use crate::supervisor::stand_ins::in_memory;
@@ -76,7 +77,7 @@ impl Supervisor<'_> {
         if self.drafts.locks.len().max(self.drafts.open.len()) >= MAX_DRAFTS {
             return Err(Errno::NFILE.into());
         }
-        let (holder, real) = (self.callers.process(caller)?, open_exactly(path, NEW, mode)?);
+        let (holder, real) = (self.callers.process(caller)?, open_no_symlinks(path, NEW, mode)?);
         if control.is_lock {
             let checkout = path.ends_with("index.lock").then(Checkout::default);
             self.drafts

@@ -10,12 +10,11 @@ use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 
 use super::{Control, Part, is_dot_git, part, splits};
-use crate::rules::{Route, names};
+use crate::paths::{PathExt, Route, is_same_name, open_no_symlinks};
+use crate::rules::names;
 use crate::supervisor::Supervisor;
-use crate::supervisor::lookup::open_exactly;
 use crate::supervisor::permission::{Act, Reason};
 use crate::supervisor::standing::{Standing, Zone};
-use crate::within::Within;
 
 /// What git keeps in its folder. Anything else there is the user's, such as a working tree.
 #[rustfmt::skip]
@@ -46,7 +45,7 @@ fn has(folder: &Path, name: &str) -> bool {
 
 /// Whether an entry of this name can make its folder git's.
 pub fn is_telltale(name: &[u8]) -> bool {
-    ["objects", "refs", "commondir"].iter().any(|known| names::is(name, known))
+    ["objects", "refs", "commondir"].iter().any(|known| is_same_name(name, known))
 }
 
 /// Whether git writes at this path, within `root`, by its own choice.
@@ -54,7 +53,7 @@ pub fn is_in_data(root: &Path, path: &Path) -> bool {
     splits(path).filter(|(folder, _)| folder.lies_in(root)).any(|(folder, rest)| {
         let mut names = rest.split(|byte| *byte == b'/');
         let (first, is_last) = (names.next().unwrap_or_default(), names.next().is_none());
-        (is_last || DATA.iter().any(|known| names::is(first, known))) && is_git_folder(folder)
+        (is_last || DATA.iter().any(|known| is_same_name(first, known))) && is_git_folder(folder)
     })
 }
 
@@ -68,7 +67,7 @@ pub fn is_trial_link(path: &Path, target: &[u8]) -> bool {
 
 fn would_become_git_folder(path: &Path) -> Option<&Path> {
     let (folder, name) = path.parent().zip(path.file_name())?;
-    let is = |known| names::is(name.as_bytes(), known);
+    let is = |known| is_same_name(name.as_bytes(), known);
     let completes = is("commondir")
         || (is("objects") && has(folder, "refs"))
         || (is("refs") && has(folder, "objects"));
@@ -93,7 +92,7 @@ impl Supervisor<'_> {
         folders.sort();
         folders.dedup();
         let lock = |folder| {
-            let file = open_exactly(folder, OFlags::DIRECTORY, Mode::empty())?;
+            let file = open_no_symlinks(folder, OFlags::DIRECTORY, Mode::empty())?;
             for _ in 0..LOCK_ATTEMPTS {
                 match file.try_lock() {
                     Err(TryLockError::WouldBlock) => thread::sleep(PAUSE),
@@ -194,7 +193,8 @@ impl Supervisor<'_> {
                     return Ok(false);
                 }
                 room -= 1;
-                if kind.is_dir() && (next != folder || DATA.iter().any(|it| names::is(within, it)))
+                if kind.is_dir()
+                    && (next != folder || DATA.iter().any(|it| is_same_name(within, it)))
                 {
                     waiting.push(path);
                 }

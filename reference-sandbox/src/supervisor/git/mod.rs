@@ -23,8 +23,7 @@ pub use self::folders::{is_in_data, is_trial_link};
 use super::Supervisor;
 use super::permission::Act;
 use crate::git::{config, harmless};
-use crate::host::read_small;
-use crate::rules::names::{self, folded};
+use crate::paths::{fold_case, is_same_name, read_small};
 
 /// An older lock is one that a killed git left.
 const LIVE_LOCK: Duration = Duration::from_secs(10);
@@ -76,7 +75,7 @@ fn part(within: &[u8]) -> Option<(Part, bool)> {
     if within.first().is_none_or(|first| first.is_ascii() && !b"chimrsCHIMRS".contains(first)) {
         return None;
     }
-    let within = folded(within).to_ascii_lowercase();
+    let within = fold_case(within).to_ascii_lowercase();
     let (name, is_lock) = within.strip_suffix(b".lock").map_or((&*within, false), |it| (it, true));
     let format = match name {
         b"config" | b"config.worktree" => Format::Config,
@@ -134,7 +133,7 @@ pub fn may_be_control(path: &Path) -> bool {
 }
 
 fn is_dot_git(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| names::is(name.as_bytes(), ".git"))
+    path.file_name().is_some_and(|name| is_same_name(name.as_bytes(), ".git"))
 }
 
 impl Supervisor<'_> {

@@ -1,7 +1,7 @@
 //! Checks what the command wrote for one of git's files, and puts it on the disk.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
@@ -12,10 +12,10 @@ use super::drafts::{MAX_DRAFTS, NEW, is_at};
 use super::{Control, Format};
 use crate::git::index::{self, Hash, Index};
 use crate::git::{config, harmless, sequencer};
-use crate::rules::Route;
+use crate::paths::{Route, open_handle, open_no_symlinks, read_at_most};
 use crate::supervisor::Supervisor;
 use crate::supervisor::caller::Caller;
-use crate::supervisor::lookup::{Entry, is, open_exactly};
+use crate::supervisor::lookup::{Entry, is};
 use crate::supervisor::notices::Topic;
 use crate::supervisor::permission::Reason;
 use crate::supervisor::stand_ins::in_memory;
@@ -43,7 +43,7 @@ impl Supervisor<'_> {
             self.notices.refusal(Reason::Git, to);
             return Err(Errno::ACCESS.into());
         }
-        let source = open_exactly(&from.path, OFlags::PATH, Mode::empty())?;
+        let source = open_handle(&from.path)?;
         let standing = self.standing_of(&from.path, &source.metadata()?);
         if standing.rule.is_some() || standing.is_denied {
             return Err(Errno::ACCESS.into());
@@ -140,7 +140,7 @@ impl Supervisor<'_> {
         own: Vec<u8>,
         mode: u32,
     ) -> io::Result<()> {
-        let mut file = open_exactly(&lock_of(path), NEW, Mode::RUSR | Mode::WUSR)?;
+        let mut file = open_no_symlinks(&lock_of(path), NEW, Mode::RUSR | Mode::WUSR)?;
         let written = file
             .write_all(checked)
             .and_then(|()| file.set_permissions(PermissionsExt::from_mode(mode & 0o777)));
@@ -220,21 +220,15 @@ impl Supervisor<'_> {
 
     /// A copy, which the command can no longer change.
     pub(super) fn text_of(&self, file: &File) -> io::Result<Vec<u8>> {
-        read_whole(self.proc.reopen(file, OFlags::NONBLOCK)?)
+        read_at_most(&self.proc.reopen(file, OFlags::NONBLOCK)?, index::MAX_BYTES)
     }
 }
 
 pub(super) fn read_existing(path: &Path) -> io::Result<Vec<u8>> {
-    match open_exactly(path, OFlags::NONBLOCK | OFlags::NOCTTY, Mode::empty()) {
+    match open_no_symlinks(path, OFlags::NONBLOCK | OFlags::NOCTTY, Mode::empty()) {
         Err(cause) if is(&cause, Errno::NOENT) => Ok(Vec::new()),
-        file => read_whole(file?),
+        file => read_at_most(&file?, index::MAX_BYTES),
     }
-}
-
-fn read_whole(file: File) -> io::Result<Vec<u8>> {
-    let mut text = Vec::with_capacity(file.metadata()?.len().min(index::MAX_BYTES) as usize + 1);
-    file.take(index::MAX_BYTES + 1).read_to_end(&mut text)?;
-    if text.len() as u64 > index::MAX_BYTES { Err(Errno::FBIG.into()) } else { Ok(text) }
 }
 
 fn lock_of(path: &Path) -> PathBuf {

@@ -12,10 +12,11 @@ use rustix::process::{Resource, getrlimit};
 use super::checkout::remove;
 use super::drafts::NEW;
 use super::folders::is_in_data;
+use crate::paths::open_no_symlinks;
 use crate::rules::Rule;
 use crate::supervisor::Supervisor;
 use crate::supervisor::caller::Caller;
-use crate::supervisor::lookup::{Entry, open_exactly};
+use crate::supervisor::lookup::Entry;
 use crate::supervisor::permission::Act;
 use crate::supervisor::standing::Zone;
 
@@ -123,7 +124,7 @@ impl Supervisor<'_> {
             }
             Step::MakeLink(target) => Ok(rustix::fs::symlinkat(target, folder, name)?),
             Step::MakeFile(mode, content) => {
-                let mut file = open_exactly(path, NEW, Mode::RUSR | Mode::WUSR)?;
+                let mut file = open_no_symlinks(path, NEW, Mode::RUSR | Mode::WUSR)?;
                 match content {
                     Content::InMemory(bytes) => file.write_all(&bytes)?,
                     Content::Open(mut old) => drop(io::copy(&mut old, &mut file)?),
@@ -152,7 +153,7 @@ impl Journal {
         } else if !found.is_file() {
             return None;
         }
-        let file = open_exactly(path, OFlags::NONBLOCK, Mode::empty()).ok()?;
+        let file = open_no_symlinks(path, OFlags::NONBLOCK, Mode::empty()).ok()?;
         let content = if self.bytes + found.len() <= MAX_BYTES {
             let mut bytes = Vec::new();
             self.bytes += file.take(found.len()).read_to_end(&mut bytes).ok()? as u64;

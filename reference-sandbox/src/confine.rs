@@ -1,16 +1,15 @@
 //! The API by which a program confines itself.
 
-use std::fmt;
 use std::path::PathBuf;
+use std::{fmt, io};
 
 use crate::cgroup::Coverage;
-use crate::error::{self, Attempt};
 use crate::host::{Host, Supervision};
 use crate::plan::Plan;
 use crate::plan::gaps::Severity;
 use crate::policy::{Policy, Profile};
 use crate::sys::SingleThreaded;
-use crate::{apply, console};
+use crate::{apply, console, error};
 
 /// Confines the calling process, and all that it later starts, with Landlock and seccomp.
 ///
@@ -60,11 +59,19 @@ impl Sandbox {
     ///
     /// # Errors
     ///
-    /// If the process has a second thread, which would stay unconfined; if the kernel lacks Landlock
-    /// or seccomp; or if a path cannot be granted. The process may by then be partly confined, and
-    /// should exit.
+    /// See [`Error`]. Only after [`Error::Enforcement`] may the process be partly confined.
     pub fn confine(self) -> Result<Enforced, Error> {
-        confine(&self.0).map_err(Error)
+        // Capabilities belong to each thread, and no call drops another's.
+        SingleThreaded::check().map_err(|cause| match cause.kind() {
+            io::ErrorKind::Other => Error::MultipleThreads,
+            _ => Error::Unsupported(format!("cannot count the threads in /proc: {cause}")),
+        })?;
+        let plan = plan(&self.0).map_err(|error| Error::InvalidPath(message(&error)))?;
+        let approved = plan.approve().map_err(|error| Error::Unsupported(message(&error)))?;
+        apply::restrict(approved).map_err(|error| Error::Enforcement(message(&error)))?;
+        let gaps = plan.gaps.iter().filter(|gap| gap.severity != Severity::Note);
+        let gaps = gaps.map(|gap| console::printable(&gap.loss)).collect();
+        Ok(Enforced { landlock_abi: plan.landlock_abi, gaps })
     }
 }
 
@@ -90,13 +97,21 @@ impl Enforced {
 }
 
 /// Why the process could not be confined.
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub struct Error(error::Error);
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&console::printable(&self.0.cause))
-    }
+pub enum Error {
+    /// The process has a second thread, which would stay unconfined.
+    #[error("cannot confine every thread (start them after this call): the process has several")]
+    MultipleThreads,
+    /// The workspace or a grant does not exist, or would undo the sandbox.
+    #[error("{0}")]
+    InvalidPath(String),
+    /// The host lacks something that is needed, such as Landlock or seccomp.
+    #[error("{0}")]
+    Unsupported(String),
+    /// The kernel refused a step. The process may be partly confined, and should exit.
+    #[error("{0}")]
+    Enforcement(String),
 }
 
 /// The same as `Display`, since this is what a `main` that returns the error prints.
@@ -106,16 +121,12 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
-
-fn confine(policy: &Policy) -> error::Result<Enforced> {
-    // Capabilities belong to each thread, and no call drops another's.
-    SingleThreaded::check().to("confine every thread (start them after this call)")?;
+fn plan(policy: &Policy) -> error::Result<Plan> {
     let mut host = Host::survey(policy, Coverage::default(), Supervision::Forgone)?;
     host.forgo_namespaces("the process confines itself".into());
-    let plan = Plan::in_process(policy, &host)?;
-    apply::restrict(plan.approve()?).map(drop)?;
-    let gaps = plan.gaps.iter().filter(|gap| gap.severity != Severity::Note);
-    let gaps = gaps.map(|gap| console::printable(&gap.loss)).collect();
-    Ok(Enforced { landlock_abi: plan.landlock_abi, gaps })
+    Plan::in_process(policy, &host)
+}
+
+fn message(error: &error::Error) -> String {
+    console::printable(&error.cause)
 }

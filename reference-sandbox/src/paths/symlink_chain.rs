@@ -3,8 +3,7 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-/// The kernel's own limit on links in one look-up.
-const MAX_LINKS: usize = 40;
+use super::MAX_LINKS;
 
 pub struct Route {
     /// Free of links. `None` when the way goes round in a circle.

@@ -1,12 +1,10 @@
 //! Where a path really leads, and through which links.
 
-use std::io::Read;
-use std::os::unix::fs::{FileTypeExt, OpenOptionsExt};
+use std::os::unix::fs::FileTypeExt;
 use std::path::{self, Component, Path, PathBuf};
 use std::{fs, io};
 
-/// The kernel's own limit on links in one look-up.
-const MAX_LINKS: usize = 40;
+use super::MAX_LINKS;
 
 #[derive(Clone, Debug)]
 pub struct Resolved {
@@ -75,15 +73,6 @@ impl Resolved {
         };
         Ok(())
     }
-}
-
-/// The start of a regular file. A pipe or device that a command put in its place is not waited for.
-pub fn read_small(path: &Path, limit: u64) -> Option<Vec<u8>> {
-    fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
-    let flags = libc::O_NONBLOCK | libc::O_NOCTTY;
-    let file = fs::File::options().read(true).custom_flags(flags).open(path).ok()?;
-    let mut bytes = Vec::new();
-    file.take(limit).read_to_end(&mut bytes).ok().map(|_| bytes)
 }
 
 #[cfg(test)]

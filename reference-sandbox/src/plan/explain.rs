@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::console::printable;
 use crate::plan::files::{Access, Source};
 use crate::plan::gaps::{Gap, Severity};
-use crate::plan::syscalls::Answer;
+use crate::plan::seccomp::Action;
 use crate::plan::{Enforcer, Plan};
 use crate::policy::{Limit, Profile};
 use crate::rules::Rule;
@@ -117,12 +117,12 @@ impl<'a> Explanation<'a> {
         let syscalls = plan.syscalls.iter().map(|rule| RuleLine {
             calls: rule.calls.iter().map(|call| call.name.trim_start_matches("SYS_")).collect(),
             conditional: !rule.when.is_empty(),
-            answer: match rule.answer {
-                Answer::Refuse => "EPERM",
-                Answer::Absent => "ENOSYS",
-                Answer::Kill => "SIGSYS",
-                Answer::Ignore => "ignored",
-                Answer::Notify => "checked",
+            answer: match rule.action {
+                Action::Deny => "EPERM",
+                Action::NotImplemented => "ENOSYS",
+                Action::Kill => "SIGSYS",
+                Action::Ignore => "ignored",
+                Action::Notify => "checked",
             },
             reason: rule.reason,
         });

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-pub trait Within {
+pub trait PathExt {
     /// What [`Path::starts_with`] says, mostly without taking either path apart.
     fn lies_in(&self, folder: impl AsRef<Path>) -> bool;
 }
 
-impl Within for Path {
+impl PathExt for Path {
     fn lies_in(&self, folder: impl AsRef<Path>) -> bool {
         let [path, above] = [self, folder.as_ref()].map(|it| it.as_os_str().as_encoded_bytes());
         by_bytes(path, above).unwrap_or_else(|| self.starts_with(folder))
