@@ -52,7 +52,7 @@ pub struct Tool {
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Source {
-    TextFile,
+    Saved,
     Started,
     Pins,
 }
@@ -168,7 +168,7 @@ impl Inventory {
         let tools = tools_in(&text).map_err(|error| in_file(error, file))?;
         let owner = owner.or((self.servers.len() == 1).then_some(0));
         if let Some(server) = owner.and_then(|owner| self.servers.get_mut(owner)) {
-            server.source = Some(Source::TextFile);
+            server.source = Some(Source::Saved);
             return tools.iter().try_for_each(|tool| server.add(&tool.name, tool.json));
         }
         // A list from the gateway says whose each tool is.
@@ -184,7 +184,7 @@ impl Inventory {
                 ))
                 .hint("write --tools SERVER=FILE, or name the file after its server"));
             };
-            server.source = Some(Source::TextFile);
+            server.source = Some(Source::Saved);
             server.add(name, tool.json)?;
         }
         Ok(())

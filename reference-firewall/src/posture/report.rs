@@ -167,7 +167,7 @@ impl<'a> Report<'a> {
 impl ServerSummary<'_> {
     fn line(&self) -> String {
         let source = match self.source {
-            Some(Source::TextFile) => "from a saved list",
+            Some(Source::Saved) => "from a saved list",
             Some(Source::Pins) => "from the pins",
             Some(Source::Started) => "from the server itself",
             None => {

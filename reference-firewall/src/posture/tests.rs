@@ -19,7 +19,7 @@ fn server(name: &str, tools: &[&str]) -> Listed {
     let mut server = Listed::new(name, &BTreeMap::new()).unwrap();
     let tools: Vec<_> = tools.iter().map(|name| json!({"name": name})).collect();
     if !tools.is_empty() {
-        server.take(Source::TextFile, &json!({"tools": tools}).to_string()).unwrap();
+        server.take(Source::Saved, &json!({"tools": tools}).to_string()).unwrap();
     }
     server
 }

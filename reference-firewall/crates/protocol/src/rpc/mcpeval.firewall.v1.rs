@@ -51,7 +51,7 @@ pub struct LocalPolicy {
 pub struct ToolCall {
     /// The whole request for a tool, prompt or resource, as the bytes that would be dispatched.
     #[prost(bytes = "bytes", tag = "1")]
-    pub frame: ::bytes::Bytes,
+    pub frame: ::prost::bytes::Bytes,
     /// The enforcer's name for the server that would get it.
     #[prost(string, optional, tag = "2")]
     pub server: ::core::option::Option<::prost::alloc::string::String>,
@@ -107,7 +107,7 @@ pub struct ToolOutput {
     pub tool: ::prost::alloc::string::String,
     /// Any JSON value.
     #[prost(bytes = "bytes", tag = "3")]
-    pub json: ::bytes::Bytes,
+    pub json: ::prost::bytes::Bytes,
     /// The most that the client lets the hook do: warn, withhold, or also replace.
     #[prost(enumeration = "Treatment", tag = "4")]
     pub utmost: i32,
@@ -118,7 +118,7 @@ pub struct Screening {
     pub treatment: i32,
     /// With TREATMENT_REPLACE: the same value, with its strings edited.
     #[prost(bytes = "bytes", tag = "2")]
-    pub json: ::bytes::Bytes,
+    pub json: ::prost::bytes::Bytes,
     /// What was found, as a sentence that does not quote it.
     #[prost(string, tag = "3")]
     pub reason: ::prost::alloc::string::String,
@@ -267,7 +267,7 @@ pub struct Ruling {
     pub frame_sha256: ::prost::alloc::vec::Vec<u8>,
     /// With an allowance: dispatch this in place of that frame.
     #[prost(bytes = "bytes", optional, tag = "6")]
-    pub rewritten_frame: ::core::option::Option<::bytes::Bytes>,
+    pub rewritten_frame: ::core::option::Option<::prost::bytes::Bytes>,
     /// How it was rewritten, as sentences for the model.
     #[prost(string, repeated, tag = "7")]
     pub changes: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
