@@ -69,7 +69,9 @@ pub fn recording(folder: &Path) -> Result<impl FnMut(usize) -> bool + use<>> {
     };
     Ok(move |count| {
         let mut entries = std::iter::repeat_n(&entry, count).cloned();
-        store.transact(|books| entries.try_for_each(|it| books.record(it).map(drop))).is_ok()
+        store
+            .transact(|transaction| entries.try_for_each(|it| transaction.record(it).map(drop)))
+            .is_ok()
     })
 }
 

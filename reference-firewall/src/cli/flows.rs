@@ -47,15 +47,15 @@ impl FlowsArgs {
 }
 
 fn list(store: &mut Store, json: bool) -> Result<()> {
-    let marks = store.transact(|books| books.marks(books.now()))?;
+    let marks = store.transact(|transaction| transaction.taints(transaction.now()))?;
     if marks.is_empty() && !json {
         log_line("flows", "no caller is marked");
     }
-    for mark in marks {
-        let (who, label, expires) = (described(&mark.caller), mark.label, &mark.expires);
-        let trial = if mark.enforced { "" } else { " (shadow mode)" };
+    for taint in marks {
+        let (who, label, expires) = (described(&taint.caller), taint.label, &taint.expires);
+        let trial = if taint.enforced { "" } else { " (shadow mode)" };
         let line = format!("{who}: {label}, until {expires}{trial}");
-        if !if json { say_json(&mark)? } else { say(line)? } {
+        if !if json { say_json(&taint)? } else { say(line)? } {
             break;
         }
     }
@@ -64,13 +64,13 @@ fn list(store: &mut Store, json: bool) -> Result<()> {
 
 fn clear(store: &mut Store, caller: Caller) -> Result<ExitCode> {
     let who = described(&caller);
-    let record = store.transact(|books| {
-        if !books.marks(books.now())?.iter().any(|mark| mark.caller == caller) {
+    let record = store.transact(|transaction| {
+        if !transaction.taints(transaction.now())?.iter().any(|taint| taint.caller == caller) {
             return Ok(None);
         }
-        books.clear_marks(&caller)?;
+        transaction.clear_taints(&caller)?;
         let reason = "An operator cleared this caller's marks.";
-        books.record(Entry::new(Event::Cleared, caller, Decision::Allow, reason)).map(Some)
+        transaction.record(Entry::new(Event::Cleared, caller, Decision::Allow, reason)).map(Some)
     })?;
     let Some(record) = record else {
         Error::new(format!("{who} has no marks"))

@@ -10,7 +10,7 @@ use firewall_base::error::{Context, Error, Result, log_line};
 use firewall_base::suggest::suggest;
 use firewall_kernel::audit::{Entry, Event};
 use firewall_kernel::pin::{Choice, Pin, PinStatus};
-use firewall_kernel::server::recordable;
+use firewall_kernel::server::sanitised;
 use firewall_kernel::store::Store;
 use firewall_kernel::timestamp;
 use firewall_protocol::state::State;
@@ -129,8 +129,8 @@ impl PinsArgs {
 
 /// The store is not held while `visit` runs, so that a pager cannot stall the kernel.
 fn each_pin(store: &mut Store, mut visit: impl FnMut(Pin) -> Result<bool>) -> Result<()> {
-    for (server, name) in store.transact(|books| books.pin_names())? {
-        if let Some(pin) = store.transact(|books| books.pin(&server, &name))?
+    for (server, name) in store.transact(|transaction| transaction.pin_names())? {
+        if let Some(pin) = store.transact(|transaction| transaction.pin(&server, &name))?
             && !visit(pin)?
         {
             break;
@@ -140,7 +140,7 @@ fn each_pin(store: &mut Store, mut visit: impl FnMut(Pin) -> Result<bool>) -> Re
 }
 
 fn is_sound(pin: &Pin) -> bool {
-    pin.standing() == PinStatus::Pinned && pin.flaws.is_empty()
+    pin.status() == PinStatus::Pinned && pin.flaws.is_empty()
 }
 
 /// A tool that imitates another or failed screening is no part of an honest upgrade, and needs its id.
@@ -149,7 +149,7 @@ fn accept_server(store: &mut Store, server: &str, taking: Choice, json: bool) ->
     each_pin(store, |pin| {
         if pin.server == server && !is_sound(&pin) {
             let mut difference = Difference::of(&pin)?;
-            if pin.standing() == PinStatus::Changed && pin.offered_flaws.is_empty() {
+            if pin.status() == PinStatus::Changed && pin.offered_flaws.is_empty() {
                 ids.extend(difference.id.take());
                 difference.keep_id = None;
             } else {
@@ -200,12 +200,14 @@ fn accept(store: &mut Store, ids: Vec<String>, taking: Choice, json: bool) -> Re
         Ok(true)
     })?;
     for (server, tool, choice, id) in chosen {
-        let record = store.transact(|books| {
+        let record = store.transact(|transaction| {
             let shown = |pin: &Pin| pin.id_for(choice).as_ref() == Some(&id);
-            let Some(mut pin) = books.pin(&server, &tool)?.filter(shown) else { return Ok(None) };
+            let Some(mut pin) = transaction.pin(&server, &tool)?.filter(shown) else {
+                return Ok(None);
+            };
             pin.settle(choice);
-            books.save_pin(&pin)?;
-            books.record(acceptance(&pin, choice)?).map(Some)
+            transaction.save_pin(&pin)?;
+            transaction.record(acceptance(&pin, choice)?).map(Some)
         })?;
         let Some(record) = record else { continue };
         left.remove(&id);
@@ -231,7 +233,7 @@ fn acceptance(pin: &Pin, choice: Choice) -> Result<Entry> {
     };
     let digest = firewall_protocol::pin::digest(pin.latest());
     let reason = format!("An operator {verb} the definition whose SHA-256 is {digest}.");
-    let (server, tool) = (Some(pin.server.clone()), Some(recordable(&pin.name)));
+    let (server, tool) = (Some(pin.server.clone()), Some(sanitised(&pin.name)));
     Ok(Entry { server, tool, ..Entry::by_operator(Event::Accepted, &reason)? })
 }
 
@@ -242,7 +244,7 @@ fn shown_name(name: &str) -> String {
 
 impl<'a> Summary<'a> {
     fn of(pin: &'a Pin) -> Self {
-        let (standing, flaws) = (pin.standing(), pin.all_flaws().words());
+        let (standing, flaws) = (pin.status(), pin.all_flaws().words());
         Self {
             server: &pin.server,
             tool: &pin.name,

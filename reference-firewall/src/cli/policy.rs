@@ -7,11 +7,11 @@ use std::process::ExitCode;
 use clap::{ArgGroup, Args, Subcommand};
 use firewall_base::decision::Decision;
 use firewall_base::error::{Context, Error, Result, log_line};
+use firewall_policy::Offer;
+use firewall_policy::budget::Amount;
 use firewall_policy::examples::Trial;
 use firewall_policy::explanation::{RuleTrace, Trace};
 use firewall_policy::flows::{Label, Labels};
-use firewall_policy::meter::Amount;
-use firewall_policy::reach::Offer;
 use firewall_policy::{CODING_PROFILE, Policy};
 use firewall_protocol::call_context::CallContext;
 use firewall_shell::InProcess;
@@ -156,7 +156,7 @@ impl ExplainArgs {
         let spent = |(rule, amount): (String, String)| {
             let amount =
                 Number::parse(&amount.replace('_', "")).and_then(|number| Amount::of(&number));
-            let found = amount.filter(|_| policy.has_meter(&rule)).map(|amount| (rule, amount));
+            let found = amount.filter(|_| policy.has_budget(&rule)).map(|amount| (rule, amount));
             found.ok_or_else(|| {
                 Error::new("--spent takes a rule with a budget or rate, and a number from 0")
             })

@@ -17,7 +17,7 @@ use super::{CallerArgs, block_on, isolated};
 use crate::posture::inventory::Inventory;
 use crate::posture::report::{Report, Verdict};
 use crate::posture::situation::{Host, Requesters, Situation};
-use crate::posture::{Scene, Unlabelled};
+use crate::posture::{Assessor, Unlabelled};
 
 #[derive(Debug, Args)]
 #[command(group(ArgGroup::new("subject").required(true).multiple(true).args(["file", "config", "servers"])))]
@@ -76,7 +76,7 @@ impl PostureArgs {
             log_line("warning", "the kernel has this config's policy; give a copy with --policy");
         }
         let inventory = self.inventory(&config, policy.is_some(), relaunch)?;
-        let scene = Scene {
+        let scene = Assessor {
             servers: &inventory.servers,
             policy: policy.as_ref(),
             situation: Situation { runs_on: self.runs_on, requests: self.requests },

@@ -19,7 +19,7 @@ use firewall_wire::{MAX_SERVER_FRAME, fold};
 use serde::Serialize;
 
 use super::guess::{self, Guess};
-use super::survey;
+use super::list_tools;
 
 /// As many as one server may have pinned.
 const MAX_TOOLS: usize = 10_000;
@@ -241,12 +241,12 @@ impl Listed {
 
     async fn ask(&mut self) -> Result<()> {
         let pages = match self.start.take() {
-            Some(Start::Entry(entry)) => survey::pages(&reach_of(&entry)?).await?,
+            Some(Start::Entry(entry)) => list_tools::pages(&reach_of(&entry)?).await?,
             Some(Start::Lone(upstreams)) => {
                 let server = upstreams.resolve()?.pop().ok_or_else(unnamed)?;
-                survey::pages(&server.reach).await?
+                list_tools::pages(&server.reach).await?
             }
-            Some(Start::Isolated(server)) => survey::pages(&server.reach).await?,
+            Some(Start::Isolated(server)) => list_tools::pages(&server.reach).await?,
             None => return Err(unnamed()),
         };
         self.source = Some(Source::Started);

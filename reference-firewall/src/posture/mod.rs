@@ -1,23 +1,23 @@
 //! Posture: which of the three legs of a leak an agent has, and how to take one away.
 //!
 //! A planted instruction can steal data only from an agent that has private data, untrusted input
-//! and a way out. All is pure here except [`inventory`] and [`survey`], which find the tools.
+//! and an outbound channel. All is pure here except [`inventory`] and [`list_tools`], which find the tools.
 
-mod guarding;
+mod guards;
 mod guess;
 pub mod inventory;
+mod list_tools;
 pub mod remedy;
 pub mod report;
 pub mod situation;
-mod survey;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
 
 use firewall_policy::flows::Label;
-use firewall_policy::reach::{Offer, UNKNOWN};
 use firewall_policy::{Mode, Policy};
+use firewall_policy::{Offer, UNKNOWN};
 use firewall_protocol::caller::Caller;
 use firewall_wire::message::is_callable;
 use firewall_wire::method::Kind;
@@ -28,7 +28,7 @@ use self::situation::Situation;
 
 /// All that agents are judged by.
 #[derive(Clone, Copy)]
-pub struct Scene<'a> {
+pub struct Assessor<'a> {
     pub servers: &'a [Listed],
     pub policy: Option<&'a Policy>,
     pub situation: Situation,
@@ -48,7 +48,7 @@ pub struct Posture<'a> {
     pub caller: &'a Caller,
     pub legs: BTreeMap<Label, Leg<'a>>,
     /// They count towards no leg, though they may belong to one.
-    pub unplaced: Vec<Means<'a>>,
+    pub unplaced: Vec<Capability<'a>>,
 }
 
 #[derive(Serialize)]
@@ -69,7 +69,7 @@ pub enum State {
 
 /// Something of a server's that an agent may use.
 #[derive(Clone, Copy, Serialize)]
-pub struct Means<'a> {
+pub struct Capability<'a> {
     #[serde(serialize_with = "report::server_name")]
     pub server: &'a Listed,
     #[serde(rename = "type", serialize_with = "report::kind_word")]
@@ -81,7 +81,7 @@ pub struct Means<'a> {
 #[derive(Serialize)]
 pub struct Route<'a> {
     #[serde(flatten)]
-    pub means: Means<'a>,
+    pub capability: Capability<'a>,
     #[serde(flatten)]
     pub basis: Basis,
     pub guard: Option<Guard<'a>>,
@@ -103,7 +103,7 @@ pub struct Guard<'a> {
     pub gap: Option<&'static str>,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> Assessor<'a> {
     pub fn posture(&self, caller: &'a Caller) -> Posture<'a> {
         let bare = |label| {
             let setting = self.situation.gives(label);
@@ -111,21 +111,21 @@ impl<'a> Scene<'a> {
         };
         let mut legs = BTreeMap::from(Label::ALL.map(bare));
         let mut unplaced = Vec::new();
-        for (means, tool) in self.servers.iter().flat_map(|server| self.offered_by(server)) {
-            if !self.lets_through(caller, means) {
+        for (capability, tool) in self.servers.iter().flat_map(|server| self.offered_by(server)) {
+            if !self.lets_through(caller, capability) {
                 continue;
             }
-            let labels = self.labels(caller, means, tool);
+            let labels = self.labels(caller, capability, tool);
             if labels.is_empty() && tool.is_some() && self.unlabelled == Unlabelled::Guess {
-                unplaced.push(means);
+                unplaced.push(capability);
             }
             for (label, leg) in &mut legs {
-                let route = |&basis| Route { means, basis, guard: None };
+                let route = |&basis| Route { capability, basis, guard: None };
                 leg.through.extend(labels.get(label).map(route));
             }
         }
         if let Some(policy) = self.enforced() {
-            guarding::post_guards(policy, caller, &mut legs);
+            guards::attach_guards(policy, caller, &mut legs);
         }
         for leg in legs.values_mut() {
             if leg.setting.is_some() || leg.through.iter().any(Route::is_open) {
@@ -140,42 +140,50 @@ impl<'a> Scene<'a> {
     /// Whether the agent may use a server whose tools are not known.
     pub fn is_incomplete_for(&self, caller: &Caller) -> bool {
         let mut unlisted = self.servers.iter().filter(|server| server.source.is_none());
-        unlisted.any(|server| self.lets_through(caller, Means::all(server, Kind::Tool)))
+        unlisted.any(|server| self.lets_through(caller, Capability::all(server, Kind::Tool)))
     }
 
     fn enforced(&self) -> Option<&'a Policy> {
         self.policy.filter(|policy| policy.mode() == Mode::Enforce)
     }
 
-    fn offered_by(&self, server: &'a Listed) -> Vec<(Means<'a>, Option<&'a Tool>)> {
+    fn offered_by(&self, server: &'a Listed) -> Vec<(Capability<'a>, Option<&'a Tool>)> {
         let named = |(name, tool): (&'a String, _)| {
-            (Means { server, kind: Kind::Tool, name: Some(name) }, Some(tool))
+            (Capability { server, kind: Kind::Tool, name: Some(name) }, Some(tool))
         };
         // Lists do not show every resource, so these count wherever the policy labels some.
         let unnamed = Kind::ALL.into_iter().filter(|&kind| match kind {
             Kind::Tool => server.source.is_none(),
             _ => self.policy.is_some_and(|policy| policy.flows().mentions(kind)),
         });
-        let unnamed = unnamed.map(|kind| (Means::all(server, kind), None));
+        let unnamed = unnamed.map(|kind| (Capability::all(server, kind), None));
         server.tools.iter().map(named).chain(unnamed).collect()
     }
 
-    fn lets_through(&self, caller: &Caller, means: Means) -> bool {
-        let is_refused = |name: &str| !name.is_empty() && !is_callable(means.kind, name);
+    fn lets_through(&self, caller: &Caller, capability: Capability) -> bool {
+        let is_refused = |name: &str| !name.is_empty() && !is_callable(capability.kind, name);
         self.enforced().is_none_or(|policy| {
-            !means.name.is_some_and(is_refused) && policy.may_allow(means.offered_to(caller))
+            !capability.name.is_some_and(is_refused)
+                && policy.may_allow(capability.offered_to(caller))
         })
     }
 
-    fn labels(&self, caller: &Caller, means: Means, tool: Option<&Tool>) -> BTreeMap<Label, Basis> {
+    fn labels(
+        &self,
+        caller: &Caller,
+        capability: Capability,
+        tool: Option<&Tool>,
+    ) -> BTreeMap<Label, Basis> {
         let flows = self.policy.map(Policy::flows);
         let given =
-            flows.map(|it| it.labels_of_offer(means.offered_to(caller))).unwrap_or_default();
-        if !given.is_empty() || self.unlabelled == Unlabelled::Harmless || means.kind != Kind::Tool
+            flows.map(|it| it.labels_of_offer(capability.offered_to(caller))).unwrap_or_default();
+        if !given.is_empty()
+            || self.unlabelled == Unlabelled::Harmless
+            || capability.kind != Kind::Tool
         {
             return given.into_iter().map(|label| (label, Basis::Policy)).collect();
         }
-        let guessed = tool.map_or(&means.server.guess, |tool| &tool.guess);
+        let guessed = tool.map_or(&capability.server.guess, |tool| &tool.guess);
         guessed.iter().map(|(&label, &cue)| (label, Basis::Guess(cue))).collect()
     }
 }
@@ -186,7 +194,7 @@ impl Posture<'_> {
     }
 }
 
-impl<'a> Means<'a> {
+impl<'a> Capability<'a> {
     fn all(server: &'a Listed, kind: Kind) -> Self {
         Self { server, kind, name: None }
     }
@@ -203,7 +211,7 @@ impl<'a> Means<'a> {
     }
 }
 
-impl PartialEq for Means<'_> {
+impl PartialEq for Capability<'_> {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self.server, other.server)
             && (self.kind, self.name) == (other.kind, other.name)

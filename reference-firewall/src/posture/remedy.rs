@@ -7,14 +7,14 @@ use firewall_protocol::caller::Caller;
 use firewall_wire::method::Kind;
 use serde::Serialize;
 
-use super::{Leg, Means, Posture, Scene};
+use super::{Assessor, Capability, Leg, Posture};
 
 #[derive(Serialize)]
 pub struct Remedy<'a> {
     pub leg: Label,
     /// What must change besides the rules.
     pub settings: Vec<Adjustment>,
-    pub deny: Vec<Means<'a>>,
+    pub deny: Vec<Capability<'a>>,
     /// In YAML, each an item for a policy's `rules`.
     pub rules: Vec<String>,
 }
@@ -28,17 +28,17 @@ pub enum Adjustment {
     Enforce,
 }
 
-/// Writes rules for the agents of one scene, with ids that can all go into its policy together.
+/// Writes rules for the agents of one configuration, with ids that can all go into its policy together.
 pub struct Adviser<'a> {
-    scene: Scene<'a>,
+    assessor: Assessor<'a>,
     /// With several agents, each rule must spare the others.
     names_callers: bool,
     ids: HashSet<String>,
 }
 
 impl<'a> Adviser<'a> {
-    pub fn new(scene: Scene<'a>, agents: usize) -> Self {
-        Self { scene, names_callers: agents > 1, ids: HashSet::new() }
+    pub fn new(assessor: Assessor<'a>, agents: usize) -> Self {
+        Self { assessor, names_callers: agents > 1, ids: HashSet::new() }
     }
 
     /// None if a leg is closed already.
@@ -46,12 +46,13 @@ impl<'a> Adviser<'a> {
         if !posture.has_all_legs_open() {
             return Vec::new();
         }
-        // Of two that cost the same, closing the way out is the surer.
+        // Of two that cost the same, closing the outbound channel is the surer.
         let legs = posture.legs.iter().rev();
         let mut remedies: Vec<_> =
             legs.map(|(&label, leg)| self.remedy(posture.caller, label, leg)).collect();
         remedies.sort_by_key(|remedy| {
-            let wholesale = remedy.deny.iter().filter(|means| means.name.is_none()).count();
+            let wholesale =
+                remedy.deny.iter().filter(|capability| capability.name.is_none()).count();
             (remedy.settings.len(), wholesale, remedy.deny.len(), remedy.rules.len())
         });
         remedies
@@ -64,18 +65,23 @@ impl<'a> Adviser<'a> {
             Adjustment::Sandbox
         };
         let mut settings = Vec::from_iter(leg.setting.map(|_| moved));
-        let open: Vec<_> =
-            leg.through.iter().filter(|route| route.is_open()).map(|route| route.means).collect();
-        if !open.is_empty() && self.scene.policy.is_some() && self.scene.enforced().is_none() {
+        let open: Vec<_> = leg
+            .through
+            .iter()
+            .filter(|route| route.is_open())
+            .map(|route| route.capability)
+            .collect();
+        if !open.is_empty() && self.assessor.policy.is_some() && self.assessor.enforced().is_none()
+        {
             settings.push(Adjustment::Enforce);
         }
         let (mut deny, mut rules) = (Vec::new(), Vec::new());
         for group in open.chunk_by(|a, b| std::ptr::eq(a.server, b.server) && a.kind == b.kind) {
-            let Some(&Means { server, kind, .. }) = group.first() else { continue };
-            let names: Option<Vec<_>> = group.iter().map(Means::nameable).collect();
+            let Some(&Capability { server, kind, .. }) = group.first() else { continue };
+            let names: Option<Vec<_>> = group.iter().map(Capability::nameable).collect();
             match names {
                 Some(_) => deny.extend(group),
-                None => deny.push(Means::all(server, kind)),
+                None => deny.push(Capability::all(server, kind)),
             }
             rules.push(self.rule(caller, label, server.setting.server(), kind, names));
         }
@@ -114,7 +120,9 @@ impl<'a> Adviser<'a> {
 
     fn fresh_id(&mut self, stem: &str) -> String {
         let (mut id, mut count) = (stem.to_owned(), 1);
-        while self.scene.policy.is_some_and(|it| it.has_rule(&id)) || !self.ids.insert(id.clone()) {
+        while self.assessor.policy.is_some_and(|it| it.has_rule(&id))
+            || !self.ids.insert(id.clone())
+        {
             count += 1;
             id = format!("{stem}-{count}");
         }

@@ -10,7 +10,7 @@ use serde::{Serialize, Serializer};
 use super::inventory::{Listed, Source};
 use super::remedy::{Adjustment, Adviser, Remedy};
 use super::situation::{Requesters, Situation};
-use super::{Basis, Guard, Leg, Means, Posture, Route, Scene, State};
+use super::{Assessor, Basis, Capability, Guard, Leg, Posture, Route, State};
 
 /// How many characters of a name are shown.
 const MAX_NAME: usize = 128;
@@ -63,11 +63,11 @@ struct Agent<'a> {
 }
 
 impl<'a> Report<'a> {
-    pub fn of(scene: Scene<'a>, callers: &'a [Caller]) -> Self {
-        let mut adviser = Adviser::new(scene, callers.len());
+    pub fn of(assessor: Assessor<'a>, callers: &'a [Caller]) -> Self {
+        let mut adviser = Adviser::new(assessor, callers.len());
         let agent = |caller| {
-            let posture = scene.posture(caller);
-            let is_incomplete = scene.is_incomplete_for(caller) || !posture.unplaced.is_empty();
+            let posture = assessor.posture(caller);
+            let is_incomplete = assessor.is_incomplete_for(caller) || !posture.unplaced.is_empty();
             let verdict = match (posture.has_all_legs_open(), is_incomplete) {
                 (true, _) => Verdict::Exposed,
                 (false, true) => Verdict::Unknown,
@@ -81,13 +81,13 @@ impl<'a> Report<'a> {
         };
         Self {
             version: 1,
-            situation: scene.situation,
-            policy: match (scene.policy, scene.enforced()) {
+            situation: assessor.situation,
+            policy: match (assessor.policy, assessor.enforced()) {
                 (None, _) => Enforcement::None,
                 (_, None) => Enforcement::Shadow,
                 _ => Enforcement::Enforced,
             },
-            servers: scene.servers.iter().map(summary).collect(),
+            servers: assessor.servers.iter().map(summary).collect(),
             agents: callers.iter().map(agent).collect(),
         }
     }
@@ -138,7 +138,7 @@ impl<'a> Report<'a> {
             lines.push(
                 "  could not be placed; label any that has a leg, then give --no-guess:".into(),
             );
-            lines.extend(unplaced.iter().map(|means| format!("    {means}")));
+            lines.extend(unplaced.iter().map(|capability| format!("    {capability}")));
         }
         let has_private = legs.get(&Label::Private).is_some_and(|leg| leg.state != State::Absent);
         if self.situation.requests == Requesters::Public && has_private {
@@ -190,10 +190,10 @@ impl fmt::Display for Remedy<'_> {
             Adjustment::Enforce => "take the policy out of shadow mode",
         });
         let mut steps: Vec<String> = adjusted.map(str::to_owned).collect();
-        let denied = |means: &Means| match means.name {
-            None => format!("every {} of {}", means.kind.word(), means.server),
-            Some(name) if means.server.name.is_empty() => shown(name),
-            Some(name) => format!("{} of {}", shown(name), means.server),
+        let denied = |capability: &Capability| match capability.name {
+            None => format!("every {} of {}", capability.kind.word(), capability.server),
+            Some(name) if capability.server.name.is_empty() => shown(name),
+            Some(name) => format!("{} of {}", shown(name), capability.server),
         };
         let mut denied: Vec<_> = self.deny.iter().take(MAX_DENIALS).map(denied).collect();
         let more = self.deny.len() - denied.len();
@@ -205,10 +205,10 @@ impl fmt::Display for Remedy<'_> {
 
 impl fmt::Display for Route<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.basis, self.means.name) {
-            (Basis::Policy, Some(_)) => write!(out, "{} (labelled)", self.means),
-            (Basis::Policy, None) => write!(out, "{} (labelled, if it has such)", self.means),
-            (Basis::Guess(cue), _) => write!(out, "{} (a guess, from \"{cue}\")", self.means),
+        match (self.basis, self.capability.name) {
+            (Basis::Policy, Some(_)) => write!(out, "{} (labelled)", self.capability),
+            (Basis::Policy, None) => write!(out, "{} (labelled, if it has such)", self.capability),
+            (Basis::Guess(cue), _) => write!(out, "{} (a guess, from \"{cue}\")", self.capability),
         }?;
         let Some(Guard { rule, gap }) = &self.guard else { return Ok(()) };
         let rule = rule.map_or("the default".into(), |id| format!("rule `{id}`"));
@@ -219,7 +219,7 @@ impl fmt::Display for Route<'_> {
     }
 }
 
-impl fmt::Display for Means<'_> {
+impl fmt::Display for Capability<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.name {
             None => write!(out, "{}s of {}", self.kind.word(), self.server),

@@ -28,14 +28,14 @@ fn caller(agent: &str) -> Caller {
     Caller::new(agent, "north", "production").unwrap()
 }
 
-fn scene<'a>(servers: &'a [Listed], policy: &'a Policy, situation: Situation) -> Scene<'a> {
-    Scene { servers, policy: Some(policy), situation, unlabelled: Unlabelled::Guess }
+fn assessor<'a>(servers: &'a [Listed], policy: &'a Policy, situation: Situation) -> Assessor<'a> {
+    Assessor { servers, policy: Some(policy), situation, unlabelled: Unlabelled::Guess }
 }
 
 fn states(tools: &[&str], policy: &str, situation: Situation) -> [State; 3] {
     let (servers, policy) = ([server("office", tools)], Policy::parse(policy).unwrap());
     let bot = caller("bot");
-    let posture = scene(&servers, &policy, situation).posture(&bot);
+    let posture = assessor(&servers, &policy, situation).posture(&bot);
     Label::ALL.map(|label| posture.legs[&label].state)
 }
 
@@ -121,12 +121,12 @@ fn each_suggested_rule_loads_and_removes_its_leg_for_that_agent_alone() {
                 - {id: no-outbound-for-bot, when: {tool: x}, decision: DENY}\n";
     let (policy, bot, other) = (Policy::parse(base).unwrap(), caller("bot"), caller("other"));
     for servers in [&servers[..2], &servers[2..]] {
-        let before = scene(servers, &policy, HOSTED);
+        let before = assessor(servers, &policy, HOSTED);
         let remedies = Adviser::new(before, 2).remedies(&before.posture(&bot));
         assert_eq!(remedies.len(), 3);
         for remedy in remedies {
             let amended = Policy::parse(&format!("{base}{}", remedy.rules.join("\n"))).unwrap();
-            let after = scene(servers, &amended, HOSTED);
+            let after = assessor(servers, &amended, HOSTED);
             assert_eq!(
                 after.posture(&bot).legs[&remedy.leg].state,
                 State::Absent,
@@ -143,10 +143,10 @@ fn a_name_that_looks_like_a_glob_denies_nothing_else() {
     let (policy, bot) = (Policy::parse("default: ALLOW").unwrap(), caller("bot"));
     let servers =
         [server("a", &["*send*", "read_file", "read_db", "web_search", "news", "resend"])];
-    let before = scene(&servers, &policy, HOSTED);
+    let before = assessor(&servers, &policy, HOSTED);
     let rules = Adviser::new(before, 1).remedies(&before.posture(&bot)).remove(0).rules;
     let amended = Policy::parse(&format!("rules:\n{}", rules.join("\n"))).unwrap();
-    let after = scene(&servers, &amended, HOSTED).posture(&bot);
+    let after = assessor(&servers, &amended, HOSTED).posture(&bot);
     assert_eq!(after.legs[&Label::Outbound].state, State::Absent);
     assert_eq!(after.unplaced[0].name, Some("resend"));
 }
@@ -156,8 +156,9 @@ fn a_setting_changes_only_when_no_denial_would_do() {
     let (policy, bot) = (Policy::parse("default: ALLOW").unwrap(), caller("bot"));
     let servers = [server("a", &["web_search", "news", "read_file"])];
     let smallest = |requests| {
-        let scene = scene(&servers, &policy, Situation { runs_on: Host::Workstation, requests });
-        let remedy = Adviser::new(scene, 1).remedies(&scene.posture(&bot)).remove(0);
+        let assessor =
+            assessor(&servers, &policy, Situation { runs_on: Host::Workstation, requests });
+        let remedy = Adviser::new(assessor, 1).remedies(&assessor.posture(&bot)).remove(0);
         (remedy.leg, remedy.settings, remedy.deny.len())
     };
     assert_eq!(smallest(Requesters::Trusted), (Label::Untrusted, vec![], 2));

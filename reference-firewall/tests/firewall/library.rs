@@ -4,7 +4,7 @@
 #[expect(dead_code, reason = "its `main` only prints what `run` returns")]
 mod example;
 
-use mcpeval_firewall::Guard;
+use mcpeval_firewall::{Guard, OpenError, RefusalKind};
 use serde_json::json;
 
 use crate::fixture::{Deployment, eventually};
@@ -48,6 +48,7 @@ async fn a_guard_waits_for_approval_and_withdraws_when_dropped() {
     let unnamed = Guard::open(config(&site)).unwrap();
     let refusal = unnamed.authorize(json!({"name": "pay"})).await.unwrap_err();
     assert_eq!((refusal.rule(), refusal.record()), (None, Some(1)));
+    assert_eq!(refusal.kind(), RefusalKind::Denied);
 
     let guard = unnamed.clone().with_server("billing").with_context("shift", "day");
     let pay = || {
@@ -64,6 +65,12 @@ async fn a_guard_waits_for_approval_and_withdraws_when_dropped() {
         .unwrap();
     assert_eq!(approved.await.unwrap().unwrap().params, json!({"name": "pay"}));
 
+    let rejected = pay();
+    aside(|site| assert_eq!(site.vote("reject", &site.held("finance"), "finance"), 0))
+        .await
+        .unwrap();
+    assert_eq!(rejected.await.unwrap().unwrap_err().kind(), RefusalKind::NotApproved);
+
     let dropped = pay();
     aside(|site| drop(site.held("finance"))).await.unwrap();
     dropped.abort();
@@ -74,6 +81,18 @@ async fn a_guard_waits_for_approval_and_withdraws_when_dropped() {
 #[tokio::test]
 async fn a_guard_with_no_kernel_refuses() {
     let site = Deployment::stopped("default: ALLOW");
-    let refusal = Guard::open(config(&site)).unwrap().authorize(json!({"name": "echo"})).await;
-    assert_eq!(refusal.unwrap_err().record(), None);
+    let guard = Guard::open(config(&site)).unwrap();
+    let refusal = guard.authorize(json!({"name": "echo"})).await.unwrap_err();
+    assert_eq!((refusal.kind(), refusal.record()), (RefusalKind::Unavailable, None));
+    let nameless = guard.authorize(json!({})).await.unwrap_err();
+    assert_eq!(nameless.kind(), RefusalKind::InvalidCall);
+}
+
+#[test]
+fn a_missing_bundle_is_told_from_a_broken_one() {
+    let site = Deployment::stopped("default: ALLOW");
+    assert!(matches!(Guard::open(site.path("absent.yaml")), Err(OpenError::Unreadable(_))));
+    std::fs::remove_file(site.path("bundle/caller.key")).unwrap();
+    let error = Guard::open(config(&site)).err().unwrap();
+    assert!(matches!(&error, OpenError::Invalid(why) if why.contains("caller.key")), "{error}");
 }

@@ -19,7 +19,7 @@ use tonic::{Code, Status};
 use crate::keys;
 
 /// For each step of an exchange. A person is waiting, and no call is.
-const PATIENCE: Duration = Duration::from_secs(30);
+const STEP_DEADLINE: Duration = Duration::from_secs(30);
 
 pub enum Desk {
     Remote(Box<(Endpoint, KeyPair)>),
@@ -47,8 +47,9 @@ impl Desk {
         mut visit: impl FnMut(Pending) -> Result<bool>,
     ) -> Result<()> {
         let query = PendingQuery { id: id.map(str::to_owned) };
-        let mut stream = patiently(self.connect().await?.list_pending(query)).await?.into_inner();
-        while let Some(pending) = patiently(stream.message()).await? {
+        let mut stream =
+            within_deadline(self.connect().await?.list_pending(query)).await?.into_inner();
+        while let Some(pending) = within_deadline(stream.message()).await? {
             if !visit(pending)? {
                 break;
             }
@@ -69,7 +70,7 @@ impl Desk {
             Self::Local(_, key) => key.sign(statement.as_bytes()).to_bytes().to_vec(),
         };
         let vote = Vote { id: pending.id.clone(), approve, signature };
-        Ok(patiently(self.connect().await?.cast(vote)).await?.into_inner())
+        Ok(within_deadline(self.connect().await?.cast(vote)).await?.into_inner())
     }
 
     async fn connect(&self) -> Result<KernelClient<Channel>> {
@@ -88,14 +89,16 @@ impl Desk {
         };
         let doing = "the kernel cannot be reached or is not authentic";
         let channel =
-            tokio::time::timeout(PATIENCE, connecting).await.context(doing)?.context(doing)?;
+            tokio::time::timeout(STEP_DEADLINE, connecting).await.context(doing)?.context(doing)?;
         Ok(KernelClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES))
     }
 }
 
-async fn patiently<T>(step: impl Future<Output = std::result::Result<T, Status>>) -> Result<T> {
+async fn within_deadline<T>(
+    step: impl Future<Output = std::result::Result<T, Status>>,
+) -> Result<T> {
     let answered =
-        tokio::time::timeout(PATIENCE, step).await.context("the kernel did not answer")?;
+        tokio::time::timeout(STEP_DEADLINE, step).await.context("the kernel did not answer")?;
     answered.map_err(|status| match status.code() {
         Code::PermissionDenied => Error::new(format!("the kernel refused: {}", status.message()))
             .hint("an approver's bundle comes from `init --approver NAME --pool POOL`"),

@@ -83,12 +83,12 @@ impl Pin {
         }
     }
 
-    pub fn standing(&self) -> PinStatus {
+    pub fn status(&self) -> PinStatus {
         PinStatus::of(self.pinned.is_some(), self.offered.is_some())
     }
 
     /// How it stands for a server process that has listed only the definition with this digest.
-    pub fn standing_for(&self, only: Option<&str>) -> (PinStatus, Flaws) {
+    pub fn status_for(&self, only: Option<&str>) -> (PinStatus, Flaws) {
         let is_accepted = |only: &str| {
             self.pinned.as_deref().is_some_and(|it| digest(it) == only)
                 || self.variants.split_whitespace().any(|it| it == only)
@@ -96,7 +96,7 @@ impl Pin {
         if only.is_some_and(is_accepted) {
             (PinStatus::Pinned, self.flaws)
         } else {
-            (self.standing(), self.all_flaws())
+            (self.status(), self.all_flaws())
         }
     }
 
@@ -116,7 +116,7 @@ impl Pin {
     /// Names a choice about exactly these definitions, if it is open. It is long enough that a
     /// server cannot find two definitions with one id.
     pub fn id_for(&self, choice: Choice) -> Option<String> {
-        let is_open = match (choice, self.standing()) {
+        let is_open = match (choice, self.status()) {
             (Choice::Take | Choice::Add, PinStatus::Pinned) => {
                 self.flaws != self.flaws.unforgivable()
             }

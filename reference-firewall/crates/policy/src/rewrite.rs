@@ -10,8 +10,9 @@ use firewall_wire::loosely;
 use firewall_wire::number::Number;
 use firewall_wire::yaml::Node;
 
-use crate::operator;
-use crate::selector::{self, Step};
+use crate::condition::operator;
+use crate::selector;
+use crate::selector::Step;
 
 pub const ACTIONS: &[&str] = &["clamp", "set", "drop", "keep", "keep_mail"];
 pub const CLAMP_KEYS: &[&str] = &["min", "max", "whole"];

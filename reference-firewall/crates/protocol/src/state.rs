@@ -11,6 +11,8 @@ pub const POLICY: &str = "policy.yaml";
 pub const STORE: &str = "audit.sqlite";
 pub const LOG_HEAD: &str = "log.head";
 pub const ARCHIVE: &str = "archive";
+/// Starts the name of each folder in which `audit recover` has set a store aside.
+pub const DAMAGED_PREFIX: &str = "damaged-";
 pub const SIGNING_KEY: &str = "signing.key";
 pub const PUBLIC_KEY: &str = "signing.pub";
 pub const CA_KEY: &str = "ca.key";

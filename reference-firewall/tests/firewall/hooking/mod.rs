@@ -1,5 +1,6 @@
 //! The hook, given each client's events and read as that client reads it.
 
+mod analyser;
 mod decisions;
 mod failures;
 mod installing;

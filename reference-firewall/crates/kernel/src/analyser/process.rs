@@ -3,10 +3,11 @@
 use std::ffi::OsString;
 use std::io::{self, BufReader};
 use std::os::fd::OwnedFd;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Once, OnceLock};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -28,8 +29,7 @@ const THIS_PROGRAM: &str = "/proc/self/exe";
 /// How to start this program as an analyser.
 pub struct Launcher {
     arguments: Vec<OsString>,
-    /// One `--close=FILE` for each of the kernel's secrets.
-    secrets: Vec<OsString>,
+    state: PathBuf,
     /// Set once a filter of the host's, such as systemd's, has killed an analyser for confining itself.
     is_filtered: OnceLock<()>,
     warned: Once,
@@ -45,14 +45,9 @@ pub(super) struct Process {
 impl Launcher {
     /// `command` is the arguments that reach this program's analyser.
     pub fn new(command: &[&str], state: &State) -> Self {
-        let store = ["", "-wal", "-shm"].map(|ending| format!("{}{ending}", state::STORE));
-        let keys = [state::SIGNING_KEY, state::CA_KEY, state::KERNEL_KEY, state::ARCHIVE];
-        let secrets = keys.into_iter().chain(store.iter().map(String::as_str));
-        let flag =
-            |name| OsString::from_iter(["--close=".into(), state.file(name).into_os_string()]);
         Self {
             arguments: command.iter().map(OsString::from).collect(),
-            secrets: secrets.map(flag).collect(),
+            state: state.path().to_owned(),
             is_filtered: OnceLock::new(),
             warned: Once::new(),
         }
@@ -83,7 +78,7 @@ impl Launcher {
         let child = Command::new(THIS_PROGRAM)
             .arg0("mcpeval-analyser")
             .args(&self.arguments)
-            .args(self.secrets.iter().filter(|_| confines))
+            .args(if confines { self.close_flags()? } else { Vec::new() })
             .env_clear()
             .current_dir("/")
             .stdin(OwnedFd::from(theirs.try_clone()?))
@@ -91,6 +86,22 @@ impl Launcher {
             .stderr(Stdio::null())
             .spawn()?;
         Ok(Process { child, socket: BufReader::new(ours), started, closed_folders: Vec::new() })
+    }
+
+    /// A flag for each file that holds a key, a record or a held call, or may come to.
+    fn close_flags(&self) -> io::Result<Vec<OsString>> {
+        let fixed = [state::SIGNING_KEY, state::CA_KEY, state::KERNEL_KEY, state::ARCHIVE];
+        let mut secrets = Vec::from(fixed.map(|name| self.state.join(name)));
+        for entry in self.state.read_dir()? {
+            let entry = entry?;
+            let starts_with =
+                |start: &str| entry.file_name().as_bytes().starts_with(start.as_bytes());
+            if starts_with(state::STORE) || starts_with(state::DAMAGED_PREFIX) {
+                secrets.push(entry.path());
+            }
+        }
+        let flag = |path: PathBuf| OsString::from_iter(["--close=".into(), path.into_os_string()]);
+        Ok(secrets.into_iter().map(flag).collect())
     }
 
     fn warn(&self, why: &str) {

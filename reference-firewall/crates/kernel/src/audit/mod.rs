@@ -41,7 +41,7 @@ pub struct Entry {
     /// Only its scheme and host, since the rest is as much an argument as any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub resource: Option<String>,
-    /// What the caller has read by this call.
+    /// The taint that this call gave its caller.
     #[serde(default, skip_serializing_if = "Labels::is_empty")]
     pub marks: Labels,
     pub decision: Decision,
@@ -88,7 +88,7 @@ pub enum Event {
     Withheld,
     /// An operator settled a tool's pin.
     Accepted,
-    /// An operator cleared a caller's marks.
+    /// An operator cleared a caller's taints.
     Cleared,
     /// A server asked for sampling, elicitation or roots.
     Requested,

@@ -12,11 +12,11 @@ use firewall_protocol::rpc::Hook;
 use firewall_wire::message::Call;
 use firewall_wire::method::Kind;
 
-use super::hearing::Hearing;
+use super::caller_context::CallerContext;
 use crate::analyser::messages::{Query, Report, WriteBackCheck};
 
 pub struct CallAnalyser<'a> {
-    hearing: &'a Hearing,
+    caller_context: &'a CallerContext,
     call: &'a Call,
     /// The session of a hook's call.
     session: Option<Caller>,
@@ -28,22 +28,23 @@ pub struct CallAnalyser<'a> {
 
 impl<'a> CallAnalyser<'a> {
     pub fn new(
-        hearing: &'a Hearing,
+        caller_context: &'a CallerContext,
         call: &'a Call,
         setting: &CallContext,
         hook: Option<&Hook>,
     ) -> Result<Self> {
-        let session = hook.map(|hook| hearing.reader(Some(&hook.session))).transpose()?;
+        let session =
+            hook.map(|hook| caller_context.session_caller(Some(&hook.session))).transpose()?;
         let mut analyser =
-            Self { hearing, call, session, hook_report: None, failure: OnceCell::new() };
+            Self { caller_context, call, session, hook_report: None, failure: OnceCell::new() };
         if let Some(session) = analyser.session.as_ref().filter(|_| call.kind() == Kind::Tool) {
             let check = WriteBackCheck {
-                rules: hearing.policy.terms(setting).output,
-                saw_edit: hearing
-                    .court
-                    .transact(|books| books.remembers(session, &Fact::SawEdit))?,
+                rules: caller_context.policy.server_policy(setting).output,
+                saw_edit: caller_context
+                    .kernel
+                    .transact(|transaction| transaction.remembers(session, &Fact::SawEdit))?,
             };
-            let (folders, lists) = (Folders::of(setting), hearing.policy.lists());
+            let (folders, lists) = (Folders::of(setting), caller_context.policy.lists());
             analyser.hook_report = Some(analyser.ask(call, &folders, lists, Some(check))?);
         }
         Ok(analyser)
@@ -62,15 +63,15 @@ impl<'a> CallAnalyser<'a> {
         lists: &CodingLists,
         write_back: Option<WriteBackCheck>,
     ) -> Result<Report> {
-        let court = &self.hearing.court;
+        let kernel = &self.caller_context.kernel;
         let query = Query {
             frame: call.text().into(),
             folders: folders.clone(),
             lists: std::borrow::Cow::Borrowed(lists),
             write_back,
         };
-        court.analysers.ask(&query, || match &self.session {
-            Some(session) => court.transact(|books| books.history(session)),
+        kernel.analysers.ask(&query, || match &self.session {
+            Some(session) => kernel.transact(|transaction| transaction.history(session)),
             None => Ok(History::default()),
         })
     }

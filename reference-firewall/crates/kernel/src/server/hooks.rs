@@ -16,7 +16,7 @@ use firewall_protocol::call_context::CallContext;
 use firewall_protocol::caller::Caller;
 use firewall_protocol::rpc::{Gap, Hook, Screening, ToolOutput, Treatment};
 
-use super::hearing::{Hearing, recordable};
+use super::caller_context::{CallerContext, sanitised};
 use crate::analyser::messages::Learned;
 use crate::audit::{Entry, Event};
 use crate::store::Transaction;
@@ -30,44 +30,48 @@ const ENVELOPE: [&[u8]; 2] = [br#"{"result":{"content":"#, b"}}"];
 /// Copilot cuts an answer at 10 MiB, cannot parse the rest, and then shows the original.
 const MAX_REPLACEMENT_BYTES: usize = 4 << 20;
 const SHELL_TOOL: &str = "shell";
-const MAX_MARK_GRAIN: Duration = Duration::from_secs(1);
+const MAX_TAINT_GRAIN: Duration = Duration::from_secs(1);
 const ONLY_CREDENTIALS: Rules =
     Rules { instructions: Action::Allow, hidden: Action::Allow, credentials: Action::Block };
 
-impl Hearing {
-    /// Whose marks a session's are. Rules and budgets still see the caller itself.
-    pub(super) fn reader(&self, session: Option<&str>) -> Result<Caller> {
+impl CallerContext {
+    /// Whose taints a session's are. Rules and budgets still see the caller itself.
+    pub(super) fn session_caller(&self, session: Option<&str>) -> Result<Caller> {
         let Caller { agent, tenant, environment } = &self.caller;
         let agent = session.map_or_else(|| agent.clone(), |session| format!("{agent}@{session}"));
         Caller::new(&agent, tenant, environment)
     }
 
-    pub(super) fn leave_marks(&self, entry: &Entry, books: &Transaction) -> Result<()> {
-        entry.marks.iter().try_for_each(|label| self.mark(entry.session.as_deref(), *label, books))
+    pub(super) fn add_taints(&self, entry: &Entry, transaction: &Transaction) -> Result<()> {
+        entry
+            .marks
+            .iter()
+            .try_for_each(|label| self.taint(entry.session.as_deref(), *label, transaction))
     }
 
-    fn mark(&self, session: Option<&str>, label: Label, books: &Transaction) -> Result<()> {
-        // A thousandth longer at most, so that most calls find their mark written already.
+    fn taint(&self, session: Option<&str>, label: Label, transaction: &Transaction) -> Result<()> {
+        // A thousandth longer at most, so that most calls find their taint written already.
         let lifetime = self.policy.flows().lifetime;
-        let expires = books.now().plus(lifetime).rounded_up((lifetime / 1000).min(MAX_MARK_GRAIN));
-        books.mark(&self.reader(session)?, self.policy.mode(), label, expires)
+        let expires =
+            transaction.now().plus(lifetime).rounded_up((lifetime / 1000).min(MAX_TAINT_GRAIN));
+        transaction.taint(&self.session_caller(session)?, self.policy.mode(), label, expires)
     }
 
     pub(super) fn close_gaps(&self, hook: &Hook) -> Result<()> {
-        let session = self.reader(Some(&hook.session))?;
+        let session = self.session_caller(Some(&hook.session))?;
         // No client says which session a fork comes from.
         let is_sibling = |other: &Caller| {
             let own =
                 other.agent.strip_prefix(&self.caller.agent).and_then(|it| it.strip_prefix('@'));
-            own.is_some_and(|own| self.reader(Some(own)).is_ok_and(|it| it == *other))
+            own.is_some_and(|own| self.session_caller(Some(own)).is_ok_and(|it| it == *other))
         };
         hook.gaps().try_for_each(|gap| {
-            self.court.transact(|books| match gap {
+            self.kernel.transact(|transaction| match gap {
                 Gap::Fork => {
-                    books.inherit_marks(&session, is_sibling)?;
-                    books.remember(&session, Fact::SawEdit.digest(), Time::now())
+                    transaction.inherit_taints(&session, is_sibling)?;
+                    transaction.remember(&session, Fact::SawEdit.digest(), Time::now())
                 }
-                _ => self.mark(Some(&hook.session), Label::Private, books),
+                _ => self.taint(Some(&hook.session), Label::Private, transaction),
             })
         })
     }
@@ -80,13 +84,13 @@ impl Hearing {
         tool: &str,
         facts: Vec<Learned>,
         is_sure: bool,
-        books: &Transaction,
+        transaction: &Transaction,
     ) -> Result<()> {
-        let session = self.reader(Some(&hook.session))?;
+        let session = self.session_caller(Some(&hook.session))?;
         for fact in facts.iter().filter(|fact| is_sure || fact.is_provenance) {
-            books.remember(&session, fact.digest, fact.time)?;
+            transaction.remember(&session, fact.digest, fact.time)?;
         }
-        if tool == SHELL_TOOL { books.start_command(&session) } else { Ok(()) }
+        if tool == SHELL_TOOL { transaction.start_command(&session) } else { Ok(()) }
     }
 
     /// Denies what the hook could not carry out, so that the record says what happened.
@@ -110,7 +114,7 @@ impl Hearing {
     pub(super) fn screen(&self, mut output: ToolOutput) -> Result<Screening> {
         let from = output.from.take().unwrap_or_default();
         let setting = CallContext::of(&from)?;
-        let rules = self.policy.terms(&setting).output;
+        let rules = self.policy.server_policy(&setting).output;
         let [opening, closing] = ENVELOPE;
         let frame = Bytes::from([opening, &output.json, closing].concat());
         let search = |rules| screen::message(&frame, rules).context("cannot screen the output");
@@ -118,17 +122,17 @@ impl Hearing {
         // The first search may have skipped credentials, or stopped before it came to one.
         let is_settled = screened == Screened::Clean && rules.credentials != Action::Allow;
         let is_private = !is_settled && search(ONLY_CREDENTIALS)? != Screened::Clean;
-        let (mut screening, is_as_ruled) = treat(screened, rules, output.utmost());
+        let (mut screening, is_as_ruled) = choose_treatment(screened, rules, output.utmost());
         // A proxy may have made the edit.
         let shows_edit =
             screening.treatment() == Treatment::Replace || !tags_in(&output.json).is_empty();
         if let Some(hook) = from.hook.as_ref().filter(|_| shows_edit || output.tool == SHELL_TOOL) {
-            let session = self.reader(Some(&hook.session))?;
-            self.court.transact(|books| {
+            let session = self.session_caller(Some(&hook.session))?;
+            self.kernel.transact(|transaction| {
                 if shows_edit {
-                    books.remember(&session, Fact::SawEdit.digest(), Time::now())?;
+                    transaction.remember(&session, Fact::SawEdit.digest(), Time::now())?;
                 }
-                if output.tool == SHELL_TOOL { books.end_command(&session) } else { Ok(()) }
+                if output.tool == SHELL_TOOL { transaction.end_command(&session) } else { Ok(()) }
             })?;
         }
         let (decision, fate) = match screening.treatment() {
@@ -139,17 +143,17 @@ impl Hearing {
             Treatment::Withhold => (Decision::Deny, " It was withheld."),
         };
         let entry = Entry {
-            session: from.hook.map(|hook| recordable(&hook.session)),
-            server: setting.server().map(recordable),
-            tool: Some(recordable(&output.tool)),
+            session: from.hook.map(|hook| sanitised(&hook.session)),
+            server: setting.server().map(sanitised),
+            tool: Some(sanitised(&output.tool)),
             marks: is_private.then_some(Label::Private).into_iter().collect(),
             decision,
             enforced: self.is_enforced() && is_as_ruled,
             ..self.entry(Event::Screened, &format!("{}{fate}", screening.reason))
         };
-        self.court.transact(|books| {
-            self.leave_marks(&entry, books)?;
-            books.record(entry.clone())
+        self.kernel.transact(|transaction| {
+            self.add_taints(&entry, transaction)?;
+            transaction.record(entry.clone())
         })?;
         if !self.is_enforced() {
             screening = Screening { treatment: Treatment::Pass.into(), ..Screening::default() };
@@ -161,7 +165,7 @@ impl Hearing {
 }
 
 /// The nearest that the client can come to the rules, and whether that meets them.
-fn treat(screened: Screened, rules: Rules, utmost: Treatment) -> (Screening, bool) {
+fn choose_treatment(screened: Screened, rules: Rules, utmost: Treatment) -> (Screening, bool) {
     let (found, edited) = match screened {
         Screened::Clean => {
             return (Screening { treatment: Treatment::Pass.into(), ..Screening::default() }, true);

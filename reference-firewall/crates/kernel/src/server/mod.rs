@@ -1,26 +1,26 @@
-//! The policy kernel: a process of its own that decides and records, and never dispatches.
+//! The kernel's gRPC server, over TLS for remote callers or on a Unix socket for its own user.
 
-mod admission;
 mod analysis;
-mod docket;
-mod hearing;
+mod authentication;
+mod caller_context;
+mod decide;
 mod hooks;
-mod judgment;
-mod oversight;
+mod pending_approvals;
 mod pinning;
 mod retention;
+mod server_policy;
 mod service;
-mod sitting;
+mod shared;
+mod stream;
 pub mod webhook;
 
 use std::future::Future;
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 use std::time::Duration;
 
-use ed25519_dalek::VerifyingKey;
-use firewall_base::error::{Context, Error, Result, log_line};
-use firewall_base::runtime::{off_thread, stop_signal};
+use firewall_base::error::{Context, Result, log_line};
+use firewall_base::runtime::stop_signal;
 use firewall_base::text_file::read_text;
 use firewall_protocol::state::{self, State};
 use tokio::net::UnixListener;
@@ -30,13 +30,13 @@ use tokio_stream::{Stream, StreamExt};
 use tonic::transport::server::TcpIncoming;
 use tonic::transport::{Certificate, Identity, Server, ServerTlsConfig};
 
-use self::admission::{Admission, LivePolicy, Locals};
-use self::docket::{Attendance, SWEEP_INTERVAL};
-pub use self::hearing::recordable;
+use self::authentication::{Authenticator, LivePolicy, LocalCallers};
+pub use self::caller_context::sanitised;
 use self::service::Service;
+use self::shared::Kernel;
 use self::webhook::Webhook;
 use crate::analyser::Pool;
-use crate::store::{Durability, Store, Transaction};
+use crate::store::{Durability, Store};
 
 /// How long a local kernel outlives its last proxy.
 const IDLE_EXIT: Duration = Duration::from_secs(5);
@@ -47,15 +47,6 @@ const HANDSHAKE_DEADLINE: Duration = Duration::from_secs(10);
 const KEEPALIVE: Duration = Duration::from_secs(60);
 const STREAMS_PER_CONNECTION: u32 = 16;
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
-
-/// What all of a kernel's hearings share.
-struct Court {
-    store: Mutex<Store>,
-    public_key: VerifyingKey,
-    attendance: Attendance,
-    webhook: Option<Webhook>,
-    analysers: Pool,
-}
 
 /// Serves callers and approvers that hold a certificate until a signal ends it.
 pub async fn serve_remote(
@@ -73,15 +64,15 @@ pub async fn serve_remote(
         .http2_keepalive_interval(Some(KEEPALIVE))
         .max_concurrent_streams(STREAMS_PER_CONNECTION);
     let _lock = state.lock()?;
-    let court =
-        Court::open(Store::open(state, durability)?, Webhook::from_environment()?, analysers);
+    let kernel =
+        Kernel::open(Store::open(state, durability)?, Webhook::from_environment()?, analysers);
     let live = policy.clone();
-    retention::keep(Arc::clone(&court), move || live.borrow().retention());
-    let service = Service::new(Admission::Certificate(policy), court);
+    retention::keep(Arc::clone(&kernel), move || live.borrow().retention());
+    let service = Service::new(Authenticator::Certificate(policy), kernel);
     let stopped = stop_signal()?;
     let incoming = TcpIncoming::bind(listen).context(format_args!("cannot listen on {listen}"))?;
     log_line("kernel", format_args!("listening on {}", incoming.local_addr().unwrap_or(listen)));
-    let incoming = patiently(incoming.with_nodelay(Some(true)));
+    let incoming = with_backoff(incoming.with_nodelay(Some(true)));
     tokio::select! {
         served = server.serve_with_incoming(service.into_grpc(), incoming) => served.context("the kernel stopped"),
         () = stopped => Ok(()),
@@ -102,18 +93,20 @@ pub async fn serve_socket(
     stopped: impl Future<Output = ()>,
 ) -> Result<()> {
     let _lock = state.lock()?;
-    let locals = Arc::new(Locals::default());
-    let (court, known) =
-        (Court::open(Store::open(state, Durability::Crash)?, None, analysers), Arc::clone(&locals));
-    retention::keep(Arc::clone(&court), move || known.retention());
-    let service = Service::new(Admission::SameUser(Arc::clone(&locals)), court);
-    let idle = idle(service.open_streams(), &locals);
+    let local_callers = Arc::new(LocalCallers::default());
+    let (kernel, known) = (
+        Kernel::open(Store::open(state, Durability::Crash)?, None, analysers),
+        Arc::clone(&local_callers),
+    );
+    retention::keep(Arc::clone(&kernel), move || known.retention());
+    let service = Service::new(Authenticator::SameUser(Arc::clone(&local_callers)), kernel);
+    let idle = idle(service.open_streams(), &local_callers);
     let socket = state.socket();
     // With the lock held, a socket here can only be a dead kernel's.
     let _ = std::fs::remove_file(&socket);
     let listener = UnixListener::bind(&socket)
         .context(format_args!("cannot listen in {}", state.path().display()))?;
-    let incoming = patiently(UnixListenerStream::new(listener));
+    let incoming = with_backoff(UnixListenerStream::new(listener));
     let server = Server::builder().max_concurrent_streams(STREAMS_PER_CONNECTION);
     let outcome = tokio::select! {
         served = server.serve_with_incoming(service.into_grpc(), incoming) => served.context("the kernel stopped"),
@@ -122,38 +115,6 @@ pub async fn serve_socket(
     };
     let _ = std::fs::remove_file(&socket);
     outcome
-}
-
-impl Court {
-    fn open(store: Store, webhook: Option<Webhook>, analysers: Pool) -> Arc<Self> {
-        let (public_key, attendance) = (store.public_key(), Attendance::default());
-        let court =
-            Arc::new(Self { store: Mutex::new(store), public_key, attendance, webhook, analysers });
-        let swept = Arc::clone(&court);
-        tokio::spawn(async move {
-            loop {
-                tokio::time::sleep(SWEEP_INTERVAL).await;
-                let court = Arc::clone(&swept);
-                if let Err(error) = off_thread(move || court.sweep()).await {
-                    log_line("error", error);
-                }
-            }
-        });
-        court
-    }
-
-    /// Whether a commit would wait neither for the disk nor for another thread.
-    fn commits_at_once(&self) -> bool {
-        self.store.try_lock().is_ok_and(|store| store.durability() == Durability::Crash)
-    }
-
-    fn transact<T>(&self, work: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
-        self.store()?.transact(work)
-    }
-
-    fn store(&self) -> Result<MutexGuard<'_, Store>> {
-        self.store.lock().map_err(|_| Error::new("the audit log is in an unknown state"))
-    }
 }
 
 fn tls(state: &State) -> Result<ServerTlsConfig> {
@@ -167,7 +128,7 @@ fn tls(state: &State) -> Result<ServerTlsConfig> {
 
 /// Pauses after a failed accept, so that running out of descriptors neither ends the kernel nor
 /// spins it.
-fn patiently<T>(
+fn with_backoff<T>(
     incoming: impl Stream<Item = std::io::Result<T>>,
 ) -> impl Stream<Item = std::io::Result<T>> {
     let paused = incoming.then(|accepted| async {
@@ -179,9 +140,10 @@ fn patiently<T>(
     Box::pin(paused.filter(std::io::Result::is_ok))
 }
 
-async fn idle(mut open_streams: watch::Receiver<usize>, locals: &Locals) {
+async fn idle(mut open_streams: watch::Receiver<usize>, local_callers: &LocalCallers) {
     while open_streams.wait_for(|&count| count == 0).await.is_ok() {
-        let for_hooks = locals.since_last_hook().map(|since| HOOK_IDLE_EXIT.saturating_sub(since));
+        let for_hooks =
+            local_callers.since_last_hook().map(|since| HOOK_IDLE_EXIT.saturating_sub(since));
         let patience = IDLE_EXIT.max(for_hooks.unwrap_or_default());
         if tokio::time::timeout(patience, open_streams.changed()).await.is_err() {
             return;

@@ -2,15 +2,15 @@
 
 use firewall_base::error::{Error, Result};
 use firewall_detect::flaws::Flaws;
-use firewall_policy::reach::Offer;
-use firewall_policy::terms::Terms;
+use firewall_policy::Offer;
+use firewall_policy::server_policy::ServerPolicy;
 use firewall_protocol::call_context::CallContext;
 use firewall_protocol::pin::{MAX_DEFINITION_BYTES, NOTICE_TOOL};
 use firewall_protocol::rpc::{Listed, Listing, Visibility};
 use firewall_wire::message::is_callable;
 use firewall_wire::method::List;
 
-use super::hearing::{Hearing, recordable};
+use super::caller_context::{CallerContext, sanitised};
 use crate::audit::{Entry, Event};
 use crate::pin::{Pin, PinStatus};
 use crate::store::Transaction;
@@ -21,7 +21,7 @@ const MAX_PINS: i64 = 10_000;
 const MAX_PINNED_BYTES: i64 = 64 << 20;
 const FULL: &str = "The server has listed more tools than can be pinned.";
 
-impl Hearing {
+impl CallerContext {
     pub(super) fn filter(&self, listing: Listing) -> Result<Visibility> {
         let list = List::asked_by(&listing.method).ok_or_else(|| Error::new("it is no list"))?;
         let setting = CallContext::of(&listing.from.unwrap_or_default())?;
@@ -40,7 +40,7 @@ impl Hearing {
                 (!**usable, !name.is_ascii(), name.contains(char::is_uppercase))
             });
             let usable = tools.iter().filter(|(_, usable)| **usable).count();
-            self.court.transact(|books| self.pin_all(tools, &setting, books))?;
+            self.kernel.transact(|transaction| self.pin_all(tools, &setting, transaction))?;
             withheld = usable - shown.iter().filter(|shown| **shown).count();
         }
         if !self.is_enforced() {
@@ -51,47 +51,48 @@ impl Hearing {
     }
 
     /// Why a tool may not be called, whatever the rules say. One that no list has named may be.
-    pub(super) fn withholding(
+    pub(super) fn why_withheld(
         &self,
         tool: &str,
         only_definition: Option<&str>,
         setting: &CallContext,
-        books: &Transaction,
+        transaction: &Transaction,
     ) -> Result<Option<String>> {
-        let (server, terms) = (setting.identity(), self.policy.terms(setting));
-        let objection = |standing, flaws| objection(standing, flaws, terms, server);
+        let (server, server_policy) = (setting.identity(), self.policy.server_policy(setting));
+        let objection = |status, flaws| objection(status, flaws, server_policy, server);
         if tool == NOTICE_TOOL {
             return Ok(Some(format!(
                 "It only says that other tools are withheld. {}",
                 firewall_protocol::pin::advice(server)
             )));
         }
-        match books.standing(server, tool)? {
+        match transaction.status(server, tool)? {
             Some(shared @ (PinStatus::Changed, _)) => {
-                let (standing, flaws) =
-                    books.pin(server, tool)?.map_or(shared, |it| it.standing_for(only_definition));
-                return Ok(objection(standing, flaws));
+                let (status, flaws) = transaction
+                    .pin(server, tool)?
+                    .map_or(shared, |it| it.status_for(only_definition));
+                return Ok(objection(status, flaws));
             }
-            Some((standing, flaws)) => return Ok(objection(standing, flaws)),
+            Some((status, flaws)) => return Ok(objection(status, flaws)),
             None => {}
         }
-        let namesakes = books.namesakes(setting.identity(), tool)?;
-        if namesakes.is_empty() {
-            return Ok(is_full(books.pin_usage(setting.identity())?).then(|| FULL.into()));
+        let look_alikes = transaction.look_alikes(setting.identity(), tool)?;
+        if look_alikes.is_empty() {
+            return Ok(is_full(transaction.pin_usage(setting.identity())?).then(|| FULL.into()));
         }
-        Ok(namesakes.iter().find_map(|flaws| objection(PinStatus::LookAlike, *flaws)))
+        Ok(look_alikes.iter().find_map(|flaws| objection(PinStatus::LookAlike, *flaws)))
     }
 
     fn pin_all(
         &self,
         tools: Vec<(&Listed, &mut bool)>,
         setting: &CallContext,
-        books: &mut Transaction,
+        transaction: &mut Transaction,
     ) -> Result<()> {
-        let (server, terms) = (setting.identity(), self.policy.terms(setting));
-        let mut usage = books.pin_usage(server)?;
+        let (server, server_policy) = (setting.identity(), self.policy.server_policy(setting));
+        let mut usage = transaction.pin_usage(server)?;
         for (tool, shown) in tools {
-            let before = books.pin(server, &tool.name)?;
+            let before = transaction.pin(server, &tool.name)?;
             if tool.definition.len() > MAX_DEFINITION_BYTES {
                 return Err(Error::new("a definition is too large to pin"));
             } else if before.is_none() && is_full(usage) {
@@ -99,7 +100,7 @@ impl Hearing {
                 continue;
             }
             let mut pin = before.clone().unwrap_or_else(|| Pin::unaccepted(server, &tool.name));
-            if before.is_none() && books.namesakes(server, &tool.name)?.is_empty() {
+            if before.is_none() && transaction.look_alikes(server, &tool.name)?.is_empty() {
                 pin.pinned = Some(tool.definition.clone());
             }
             if usage.bytes >= MAX_PINNED_BYTES && pin.pinned.as_ref() != Some(&tool.definition) {
@@ -107,34 +108,44 @@ impl Hearing {
             } else {
                 pin.observe(&tool.definition, Flaws(tool.flaws));
             }
-            let objects = |pin: &Pin| objection(pin.standing(), pin.all_flaws(), terms, server);
+            let objects =
+                |pin: &Pin| objection(pin.status(), pin.all_flaws(), server_policy, server);
             let only =
                 tool.is_only_definition.then(|| firewall_protocol::pin::digest(&tool.definition));
-            let (standing, flaws) = pin.standing_for(only.as_deref());
-            *shown &= objection(standing, flaws, terms, server).is_none();
+            let (status, flaws) = pin.status_for(only.as_deref());
+            *shown &= objection(status, flaws, server_policy, server).is_none();
             if before.as_ref() == Some(&pin) {
                 continue;
             }
-            books.save_pin(&pin)?;
+            transaction.save_pin(&pin)?;
             usage.pins += i64::from(before.is_none());
             usage.bytes += pin.bytes() - before.as_ref().map_or(0, Pin::bytes);
             // Only the first time, so that a server cannot fill the log by changing again.
             if let (None, Some(reason)) = (before.as_ref().and_then(objects), objects(&pin)) {
-                let (server, tool) = (Some(server.to_owned()), Some(recordable(&pin.name)));
-                books.record(Entry { server, tool, ..self.entry(Event::Withheld, &reason) })?;
+                let (server, tool) = (Some(server.to_owned()), Some(sanitised(&pin.name)));
+                transaction.record(Entry {
+                    server,
+                    tool,
+                    ..self.entry(Event::Withheld, &reason)
+                })?;
             }
         }
         Ok(())
     }
 }
 
-fn objection(standing: PinStatus, flaws: Flaws, terms: &Terms, server: &str) -> Option<String> {
-    let flaws = flaws.under(terms.output);
-    let why = match standing {
-        PinStatus::Changed if terms.pinning => {
+fn objection(
+    status: PinStatus,
+    flaws: Flaws,
+    server_policy: &ServerPolicy,
+    server: &str,
+) -> Option<String> {
+    let flaws = flaws.under(server_policy.output);
+    let why = match status {
+        PinStatus::Changed if server_policy.pinning => {
             "Its definition is not the one that was pinned".to_owned()
         }
-        PinStatus::LookAlike if terms.pinning => {
+        PinStatus::LookAlike if server_policy.pinning => {
             "Its name imitates that of another tool".to_owned()
         }
         _ if flaws.is_empty() => return None,

@@ -8,7 +8,7 @@ use firewall_base::error::{Result, log_line};
 use firewall_base::runtime::off_thread;
 use firewall_protocol::state::State;
 
-use super::Court;
+use super::shared::Kernel;
 use crate::store::{Durability, Store};
 
 /// Records stay up to this share of the retention longer, so that archives are few.
@@ -19,12 +19,12 @@ const INTERVAL: Duration = Duration::from_secs(2);
 /// A log that does not verify is not read again so soon.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(3600);
 
-pub fn keep(court: Arc<Court>, retention: impl Fn() -> Option<Duration> + Send + 'static) {
+pub fn keep(kernel: Arc<Kernel>, retention: impl Fn() -> Option<Duration> + Send + 'static) {
     tokio::spawn(async move {
         loop {
             tokio::time::sleep(INTERVAL).await;
-            let (court, Some(retention)) = (Arc::clone(&court), retention()) else { continue };
-            if let Err(error) = off_thread(move || court.archive_old_records(retention)).await {
+            let (kernel, Some(retention)) = (Arc::clone(&kernel), retention()) else { continue };
+            if let Err(error) = off_thread(move || kernel.archive_old_records(retention)).await {
                 error.report();
                 tokio::time::sleep(PAUSE_AFTER_FAILURE).await;
             }
@@ -32,7 +32,7 @@ pub fn keep(court: Arc<Court>, retention: impl Fn() -> Option<Duration> + Send +
     });
 }
 
-impl Court {
+impl Kernel {
     /// It uses a connection of its own, so that decisions go on meanwhile.
     fn archive_old_records(&self, retention: Duration) -> Result<()> {
         let state = State::open(self.store()?.folder())?;

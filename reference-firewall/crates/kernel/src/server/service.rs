@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use firewall_base::error::Error;
 use firewall_base::runtime::off_thread;
-use firewall_protocol::rpc::kernel_server::{Kernel, KernelServer};
+use firewall_protocol::rpc::kernel_server::{self, KernelServer};
 use firewall_protocol::rpc::{
     Answer, MAX_MESSAGE_BYTES, Pending, PendingQuery, Question, Receipt, Vote,
 };
@@ -12,23 +12,23 @@ use tokio::sync::{mpsc, watch};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
 
-use super::Court;
-use super::admission::Admission;
-use super::hearing::Hearing;
-use super::sitting::Sitting;
+use super::authentication::Authenticator;
+use super::caller_context::CallerContext;
+use super::shared::Kernel;
+use super::stream::CallerStream;
 
 /// Answers that may wait for a slow proxy before its questions stop being read.
 const ANSWER_BACKLOG: usize = 64;
 
 pub struct Service {
-    admission: Admission,
-    court: Arc<Court>,
+    authenticator: Authenticator,
+    kernel: Arc<Kernel>,
     open_streams: watch::Sender<usize>,
 }
 
 impl Service {
-    pub fn new(admission: Admission, court: Arc<Court>) -> Self {
-        Self { admission, court, open_streams: watch::Sender::new(0) }
+    pub fn new(authenticator: Authenticator, kernel: Arc<Kernel>) -> Self {
+        Self { authenticator, kernel, open_streams: watch::Sender::new(0) }
     }
 
     pub fn open_streams(&self) -> watch::Receiver<usize> {
@@ -41,7 +41,7 @@ impl Service {
 }
 
 #[tonic::async_trait]
-impl Kernel for Service {
+impl kernel_server::Kernel for Service {
     type DecideStream = ReceiverStream<Result<Answer, Status>>;
     type ListPendingStream = ReceiverStream<Result<Pending, Status>>;
 
@@ -49,19 +49,20 @@ impl Kernel for Service {
         &self,
         mut request: Request<Streaming<Question>>,
     ) -> Result<Response<Self::DecideStream>, Status> {
-        let (caller, policy) = self.admission.caller(&mut request).await?;
+        let (caller, policy) = self.authenticator.caller(&mut request).await?;
         let (answers, stream) = mpsc::channel(ANSWER_BACKLOG);
-        let hearing = Arc::new(Hearing {
+        let caller_context = Arc::new(CallerContext {
             caller,
             policy: Arc::clone(&policy.borrow()),
-            court: Arc::clone(&self.court),
-            is_local: self.admission.is_local(),
+            kernel: Arc::clone(&self.kernel),
+            is_local: self.authenticator.is_local(),
         });
-        let sitting = Sitting { hearing, policy, questions: request.into_inner(), answers };
+        let stream_task =
+            CallerStream { caller_context, policy, questions: request.into_inner(), answers };
         let open_streams = self.open_streams.clone();
         open_streams.send_modify(|count| *count += 1);
         tokio::spawn(async move {
-            sitting.run().await;
+            stream_task.run().await;
             open_streams.send_modify(|count| *count -= 1);
         });
         Ok(Response::new(ReceiverStream::new(stream)))
@@ -71,17 +72,17 @@ impl Kernel for Service {
         &self,
         request: Request<PendingQuery>,
     ) -> Result<Response<Self::ListPendingStream>, Status> {
-        let (voter, policy) = self.admission.voter(&request, &self.court)?;
-        let court = Arc::clone(&self.court);
-        let awaiting = off_thread(move || court.awaiting(&voter.approver, policy.as_deref()));
+        let (voter, policy) = self.authenticator.voter(&request, &self.kernel)?;
+        let kernel = Arc::clone(&self.kernel);
+        let awaiting = off_thread(move || kernel.awaiting(&voter.approver, policy.as_deref()));
         let mut holds = awaiting.await.map_err(failed)?;
         holds.retain(|hold| request.get_ref().id.as_ref().is_none_or(|id| *id == hold.id));
         let (shown, stream) = mpsc::channel(1);
-        let court = Arc::clone(&self.court);
+        let kernel = Arc::clone(&self.kernel);
         tokio::spawn(async move {
             for hold in holds {
-                let court = Arc::clone(&court);
-                let pending = off_thread(move || court.show(hold)).await.map_err(failed);
+                let kernel = Arc::clone(&kernel);
+                let pending = off_thread(move || kernel.show(hold)).await.map_err(failed);
                 if let Some(pending) = pending.transpose()
                     && shown.send(pending).await.is_err()
                 {
@@ -93,9 +94,9 @@ impl Kernel for Service {
     }
 
     async fn cast(&self, request: Request<Vote>) -> Result<Response<Receipt>, Status> {
-        let (voter, policy) = self.admission.voter(&request, &self.court)?;
-        let (court, vote) = (Arc::clone(&self.court), request.into_inner());
-        let counted = off_thread(move || court.count_vote(voter, &vote, policy.as_deref()));
+        let (voter, policy) = self.authenticator.voter(&request, &self.kernel)?;
+        let (kernel, vote) = (Arc::clone(&self.kernel), request.into_inner());
+        let counted = off_thread(move || kernel.count_vote(voter, &vote, policy.as_deref()));
         counted.await.map(Response::new).map_err(failed)
     }
 }

@@ -1,4 +1,4 @@
-//! The time by which budgets, marks and retries run out. Setting the system's clock does not move it.
+//! The time by which budgets, taints and retries run out. Setting the system's clock does not move it.
 //!
 //! It counts the time since the machine started, sleep included. Only across a restart must it
 //! trust the system's clock, for how long the machine was off.
@@ -28,7 +28,7 @@ struct Reading {
 }
 
 /// The row in the store.
-struct Saved {
+struct StoredClock {
     boot: String,
     uptime: i64,
     clock: SteadyClock,
@@ -51,7 +51,7 @@ fn uptime() -> i64 {
 }
 
 impl SteadyClock {
-    fn resume(saved: Option<Saved>, boot: &str, now: Reading) -> Self {
+    fn resume(saved: Option<StoredClock>, boot: &str, now: Reading) -> Self {
         match saved {
             Some(saved) if saved.boot == boot && saved.uptime <= now.uptime => saved.clock,
             _ => {
@@ -72,15 +72,15 @@ impl Transaction<'_> {
     }
 
     /// What the system's clock will show at that time.
-    pub fn on_the_wall(&self, time: Time) -> Time {
+    pub fn to_wall_clock(&self, time: Time) -> Time {
         Time(time.0.saturating_sub(self.clock.lead_at(Reading::now())))
     }
 
     /// Takes the clock up from the store, and saves what a restart will need.
-    pub fn keep_time(&mut self) -> Result<()> {
+    pub fn sync_clock(&mut self) -> Result<()> {
         let read = |row: &rusqlite::Row| {
             let clock = SteadyClock { origin: row.get(2)?, lead: row.get(3)? };
-            Ok(Saved { boot: row.get(0)?, uptime: row.get(1)?, clock })
+            Ok(StoredClock { boot: row.get(0)?, uptime: row.get(1)?, clock })
         };
         let saved = self.select("SELECT boot, uptime, origin, lead FROM clock", [], read)?.pop();
         let (origin, boot, now) =
@@ -109,7 +109,7 @@ mod tests {
     fn only_time_that_passes_moves_it() {
         let start = Reading { uptime: 5_000, wall: 60 * YEAR };
         let first = SteadyClock::resume(None, "a", start);
-        let saved = |clock| Some(Saved { boot: "a".into(), uptime: start.uptime, clock });
+        let saved = |clock| Some(StoredClock { boot: "a".into(), uptime: start.uptime, clock });
         for jump in [YEAR, -YEAR] {
             let later = Reading { uptime: 7_000, wall: start.wall + 2_000 + jump };
             let clock = SteadyClock::resume(saved(first), "a", later);

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use firewall_base::clock::Time;
 use firewall_base::error::{Context, Result};
-use firewall_policy::Demand;
+use firewall_policy::ApprovalRequirement;
 use firewall_protocol::caller::{Approver, Caller};
 use firewall_protocol::rpc::ToolCall;
 use prost::Message;
@@ -20,7 +20,7 @@ pub struct Hold {
     /// Its latest record, and that record's number.
     pub entry: Entry,
     pub record: u64,
-    pub demands: Vec<Demand>,
+    pub demands: Vec<ApprovalRequirement>,
     pub expires: Time,
     pub approved_by: Vec<Approver>,
 }

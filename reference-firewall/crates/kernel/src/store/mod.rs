@@ -5,7 +5,6 @@ mod clock;
 mod head_file;
 mod history;
 pub mod holds;
-pub mod marks;
 pub mod pins;
 mod reader;
 pub mod recovery;
@@ -13,6 +12,7 @@ mod retries;
 mod rotation;
 mod schema;
 mod spending;
+pub mod taint;
 
 use std::fmt::Display;
 use std::os::unix::fs::MetadataExt;
@@ -157,16 +157,16 @@ impl Open {
         let (inode, head_file) = (inode(&path), HeadFile::open(state)?);
         let mut open =
             Self { connection, path, inode, head, head_file, clock: SteadyClock::default() };
-        open.transact(key, |books| {
-            if books.head.records < reached.records {
+        open.transact(key, |transaction| {
+            if transaction.head.records < reached.records {
                 let mut gaps = Gaps::default();
-                books.skip_to(reached, &mut gaps)?;
-                books.close_gaps(
+                transaction.skip_to(reached, &mut gaps)?;
+                transaction.close_gaps(
                     gaps,
                     "The machine stopped before the last records were on its disk.",
                 )?;
             }
-            books.keep_time()
+            transaction.sync_clock()
         })?;
         open.head_file.note(open.head);
         Ok(open)
@@ -344,7 +344,7 @@ mod tests {
     }
 
     fn record(store: &mut Store) -> u64 {
-        store.transact(|books| books.record(entry())).unwrap()
+        store.transact(|transaction| transaction.record(entry())).unwrap()
     }
 
     #[test]
@@ -360,7 +360,13 @@ mod tests {
         assert!(Reader::open(&state).is_ok());
         let mut store = Store::open(&state, Durability::Crash).unwrap();
         assert_eq!(record(&mut store), 2);
-        assert!(store.transact(|books| books.history(&entry().caller)).unwrap().facts.is_empty());
+        assert!(
+            store
+                .transact(|transaction| transaction.history(&entry().caller))
+                .unwrap()
+                .facts
+                .is_empty()
+        );
     }
 
     #[test]
@@ -368,8 +374,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let mut store =
             Store::open(&State::open(folder.path()).unwrap(), Durability::Crash).unwrap();
-        let failed =
-            store.transact(|books| books.record(entry()).and(Err::<(), _>(Error::new("no"))));
+        let failed = store.transact(|transaction| {
+            transaction.record(entry()).and(Err::<(), _>(Error::new("no")))
+        });
         assert!(failed.is_err());
         assert_eq!(record(&mut store), 1);
     }

@@ -29,7 +29,7 @@ impl Transaction<'_> {
     }
 
     /// All that a call needs of a pin. Its definitions are not read.
-    pub fn standing(&self, server: &str, name: &str) -> Result<Option<(PinStatus, Flaws)>> {
+    pub fn status(&self, server: &str, name: &str) -> Result<Option<(PinStatus, Flaws)>> {
         let sql = "SELECT pinned IS NOT NULL, offered IS NOT NULL, flaws | offered_flaws
                    FROM pins WHERE server = ?1 AND name = ?2";
         let found = self.select(sql, (server, name), |row| {
@@ -39,7 +39,7 @@ impl Transaction<'_> {
     }
 
     /// The flaws of each tool that has this name or one that looks like it.
-    pub fn namesakes(&self, server: &str, name: &str) -> Result<Vec<Flaws>> {
+    pub fn look_alikes(&self, server: &str, name: &str) -> Result<Vec<Flaws>> {
         let sql = "SELECT flaws | offered_flaws FROM pins WHERE server = ?1 AND skeleton = ?2";
         self.select(sql, (server, skeleton(name)), |row| row.get(0).map(Flaws))
     }

@@ -58,17 +58,17 @@ pub fn recover(state: &State) -> Result<Recovery> {
     let mut sql = Connection::open(draft.path()).context(doing)?;
     schema::migrate(&mut sql, draft.path())?;
     let reset = copy_tables(&sql, &state.file(state::STORE));
-    let mut books = Transaction { sql: &sql, key: &key, head, clock: Default::default() };
-    books.execute("BEGIN", [])?;
-    anchor.map_or(Ok(()), |row| books.insert(head.records, row))?;
+    let mut transaction = Transaction { sql: &sql, key: &key, head, clock: Default::default() };
+    transaction.execute("BEGIN", [])?;
+    anchor.map_or(Ok(()), |row| transaction.insert(head.records, row))?;
     let mut gaps = Gaps::default();
-    books.salvage(&log, &unsound, &mut gaps)?;
-    log.noted.map_or(Ok(()), |noted| books.skip_to(noted, &mut gaps))?;
+    transaction.salvage(&log, &unsound, &mut gaps)?;
+    log.noted.map_or(Ok(()), |noted| transaction.skip_to(noted, &mut gaps))?;
     let losses = gaps.sentences.clone();
-    books.close_gaps(gaps, "An operator ran `audit recover`.")?;
-    books.execute("COMMIT", [])?;
-    let head = books.head;
-    drop((books, log));
+    transaction.close_gaps(gaps, "An operator ran `audit recover`.")?;
+    transaction.execute("COMMIT", [])?;
+    let head = transaction.head;
+    drop((transaction, log));
     drop(sql);
 
     let set_aside = set_aside(state, &unsound)?;
@@ -113,8 +113,11 @@ fn copy_tables(sql: &Connection, old: &Path) -> Vec<&'static str> {
 }
 
 fn set_aside(state: &State, archives: &[Archive]) -> Result<PathBuf> {
-    let folder =
-        state.file(&format!("damaged-{}", timestamp::format(Time::now()).replace(':', "")));
+    let folder = state.file(&format!(
+        "{}{}",
+        state::DAMAGED_PREFIX,
+        timestamp::format(Time::now()).replace(':', "")
+    ));
     state::create_private_folder(&folder)?;
     // SQLite's own files go first: beside the new store they would be taken for its.
     let stored =

@@ -46,7 +46,9 @@ impl Store {
         let archived = archive::all(state)?.last().map_or(0, |archive| archive.last);
         let sql =
             "SELECT body, signature FROM records WHERE position > ?1 ORDER BY position LIMIT 1";
-        let found = self.transact(|books| books.select(sql, [archived.cast_signed()], row))?.pop();
+        let found = self
+            .transact(|transaction| transaction.select(sql, [archived.cast_signed()], row))?
+            .pop();
         Ok(found.and_then(|row| timestamp::parse(&row.record().ok()?.time).ok()))
     }
 
@@ -55,14 +57,17 @@ impl Store {
         let sql = "DELETE FROM records WHERE position IN
                    (SELECT position FROM records WHERE position < ?1 LIMIT ?2) RETURNING 1";
         while !self
-            .transact(|books| books.select(sql, [kept.cast_signed(), BATCH], |_| Ok(())))?
+            .transact(|transaction| {
+                transaction.select(sql, [kept.cast_signed(), BATCH], |_| Ok(()))
+            })?
             .is_empty()
         {
             std::thread::sleep(PAUSE);
         }
         let sql =
             "SELECT page_count - freelist_count FROM pragma_page_count, pragma_freelist_count";
-        let used = self.transact(|books| books.select(sql, [], |row| row.get::<_, i64>(0)))?;
+        let used =
+            self.transact(|transaction| transaction.select(sql, [], |row| row.get::<_, i64>(0)))?;
         if let Some(open) =
             self.open.as_ref().filter(|_| used.iter().sum::<i64>() <= MAX_SHRUNK_PAGES)
         {

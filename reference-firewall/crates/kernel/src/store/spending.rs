@@ -4,27 +4,27 @@
 use firewall_base::clock::Time;
 use firewall_base::error::{Error, Result};
 use firewall_policy::Mode;
-use firewall_policy::meter::{Amount, Draw, LONGEST_WINDOW};
+use firewall_policy::budget::{Amount, Charge, LONGEST_WINDOW};
 
 use super::Transaction;
 
 impl Transaction<'_> {
-    pub fn spent(&self, draw: &Draw, mode: Mode, now: Time) -> Result<Amount> {
-        let account = account(draw, mode);
+    pub fn spent(&self, charge: &Charge, mode: Mode, now: Time) -> Result<Amount> {
+        let account = account(charge, mode);
         let Some(total) = self.total(&account, now)? else { return Ok(Amount(0)) };
         let first = self.select(
             "SELECT before FROM spending WHERE account = ?1 AND time > ?2 ORDER BY time LIMIT 1",
-            (&account, now.minus(draw.window).0),
+            (&account, now.minus(charge.window).0),
             |row| row.get(0).map(u128::from_be_bytes),
         )?;
         total.checked_sub(first.first().copied().unwrap_or(total)).map(Amount).ok_or_else(damaged)
     }
 
-    pub fn spend(&self, draw: &Draw, mode: Mode, now: Time) -> Result<()> {
-        let account = account(draw, mode);
+    pub fn spend(&self, charge: &Charge, mode: Mode, now: Time) -> Result<()> {
+        let account = account(charge, mode);
         let before = self.total(&account, now)?.unwrap_or(0);
         let after =
-            draw.amount.and_then(|amount| before.checked_add(amount.0)).ok_or_else(damaged)?;
+            charge.amount.and_then(|amount| before.checked_add(amount.0)).ok_or_else(damaged)?;
         self.execute(
             "INSERT INTO spending VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET after = ?4",
             (&account, now.0, before.to_be_bytes(), after.to_be_bytes()),
@@ -54,13 +54,13 @@ impl Transaction<'_> {
     }
 }
 
-/// A policy on trial keeps its own books.
-fn account(draw: &Draw, mode: Mode) -> String {
-    let books = match mode {
+/// A policy in shadow mode has accounts of its own.
+fn account(charge: &Charge, mode: Mode) -> String {
+    let mode = match mode {
         Mode::Enforce => "enforce",
         Mode::Shadow => "shadow",
     };
-    format!("{books} {} {}", draw.holder, draw.rule)
+    format!("{mode} {} {}", charge.holder, charge.rule)
 }
 
 fn damaged() -> Error {
@@ -81,7 +81,7 @@ mod tests {
     use super::*;
     use crate::store::{Durability, Store};
 
-    fn draw_under(policy: &str) -> Draw {
+    fn charge_under(policy: &str) -> Charge {
         let trial = Trial {
             caller: Caller::new("bot", "north", "production").unwrap(),
             setting: CallContext::new(None, &Default::default()).unwrap(),
@@ -89,22 +89,22 @@ mod tests {
             spent: Default::default(),
             read: Default::default(),
         };
-        trial.under(&Policy::parse(policy).unwrap(), &NoAnalyser).unwrap().draws.remove(0)
+        trial.under(&Policy::parse(policy).unwrap(), &NoAnalyser).unwrap().charges.remove(0)
     }
 
     #[test]
     fn what_was_spent_in_the_future_counts_for_one_window_from_now() {
         let policy = "rules: [{id: r, when: {}, rate: {max: 3, per: 2s}, decision: DENY}]";
-        let draw = draw_under(policy);
+        let charge = charge_under(policy);
         let folder = tempfile::tempdir().unwrap();
         let mut store =
             Store::open(&State::open(folder.path()).unwrap(), Durability::Crash).unwrap();
-        let calls = store.transact(|books| {
+        let calls = store.transact(|transaction| {
             for time in [0, 365 * 86_400_000, 365 * 86_400_000 + 1] {
-                books.spend(&draw, Mode::Enforce, Time(time))?;
+                transaction.spend(&charge, Mode::Enforce, Time(time))?;
             }
-            let spent = |now| books.spent(&draw, Mode::Enforce, Time(now)).unwrap().0;
-            Ok([500, 1999, 2000, 2499, 2500].map(|now| spent(now) / draw.amount.unwrap().0))
+            let spent = |now| transaction.spent(&charge, Mode::Enforce, Time(now)).unwrap().0;
+            Ok([500, 1999, 2000, 2499, 2500].map(|now| spent(now) / charge.amount.unwrap().0))
         });
         assert_eq!(calls.unwrap(), [3, 3, 2, 2, 0]);
     }
@@ -114,20 +114,20 @@ mod tests {
 
         #[test]
         fn the_sum_is_that_of_the_draws_within_the_window(
-            draws in prop::collection::vec((prop::sample::select(&[0i64, 1, 499, 500, 1000][..]), 0u128..100), 1..30),
+            charges in prop::collection::vec((prop::sample::select(&[0i64, 1, 499, 500, 1000][..]), 0u128..100), 1..30),
         ) {
             let policy = "rules: [{id: r, when: {}, rate: {max: 9, per: 1s}, decision: DENY}]";
-            let mut draw = draw_under(policy);
+            let mut charge = charge_under(policy);
             let folder = tempfile::tempdir().unwrap();
             let mut store = Store::open(&State::open(folder.path()).unwrap(), Durability::Crash).unwrap();
             let (mut now, mut history) = (0, Vec::new());
-            for (pause, amount) in draws {
+            for (pause, amount) in charges {
                 now += pause;
                 history.push((now, amount));
-                draw.amount = Some(Amount(amount));
-                let spent = store.transact(|books| {
-                    books.spend(&draw, Mode::Enforce, Time(now))?;
-                    books.spent(&draw, Mode::Enforce, Time(now))
+                charge.amount = Some(Amount(amount));
+                let spent = store.transact(|transaction| {
+                    transaction.spend(&charge, Mode::Enforce, Time(now))?;
+                    transaction.spent(&charge, Mode::Enforce, Time(now))
                 });
                 let within = history.iter().filter(|(time, _)| now - time < 1000);
                 prop_assert_eq!(spent.unwrap().0, within.map(|(_, amount)| amount).sum::<u128>());

@@ -1,6 +1,6 @@
 use super::*;
-use crate::flows::Label::{Outbound, Private, Untrusted};
-use crate::reach::Offer;
+use crate::condition::flows::Label::{Outbound, Private, Untrusted};
+use crate::request::Offer;
 
 const FLOWS: &str = "
 flows:

@@ -1,15 +1,21 @@
 mod flows;
+mod index;
 mod properties;
 mod resources;
 mod rewrites;
 
 use std::collections::BTreeSet;
 
+use firewall_base::decision::Decision;
 use firewall_base::decision::Decision::{Allow, AllowWithConstraints, Deny, RequireApproval};
+use firewall_protocol::call_context::CallContext;
+use firewall_protocol::caller::Caller;
 use firewall_wire::method::Kind;
 
-use super::examples::Trial;
-use super::*;
+use crate::condition::{action, operator, resource};
+use crate::engine::examples::Trial;
+use crate::engine::load;
+use crate::*;
 
 use firewall_protocol::analysis::NoAnalyser;
 
@@ -229,19 +235,19 @@ fn the_schema_names_the_keys_that_the_loader_takes() {
         condition::SUBJECTS.iter().copied().filter(|key| !key.contains('.')).collect();
     for (pointer, keys) in [
         ("", load::POLICY_KEYS),
-        ("/definitions/rule", load::RULE_KEYS),
+        ("/definitions/rule", rule::RULE_KEYS),
         ("/definitions/when", &subjects),
         ("/definitions/operators", operator::OPERATORS),
         ("/properties/audit", load::AUDIT_KEYS),
-        ("/definitions/coding", deeds::CODING_KEYS),
-        ("/definitions/budget", meter::BUDGET_KEYS),
-        ("/definitions/rate", meter::RATE_KEYS),
+        ("/definitions/coding", action::CODING_KEYS),
+        ("/definitions/budget", budget::BUDGET_KEYS),
+        ("/definitions/rate", budget::RATE_KEYS),
         ("/definitions/rewrite", rewrite::ACTIONS),
         ("/definitions/clamp", rewrite::CLAMP_KEYS),
         ("/definitions/flows", super::flows::FLOW_KEYS),
-        ("/definitions/terms", terms::TERM_KEYS),
-        ("/definitions/output", terms::OUTPUT_KEYS),
-        ("/definitions/requests", terms::REQUEST_KEYS),
+        ("/definitions/terms", server_policy::SERVER_KEYS),
+        ("/definitions/output", server_policy::OUTPUT_KEYS),
+        ("/definitions/requests", server_policy::REQUEST_KEYS),
         ("/definitions/uri_operators", resource::RESOURCE_OPERATORS),
         ("/definitions/server_operators", condition::SERVER_OPERATORS),
         ("/definitions/test", examples::EXAMPLE_KEYS),

@@ -1,5 +1,5 @@
 use super::*;
-use crate::reach::Offer;
+use crate::request::Offer;
 
 fn decision(policy: &str, kind: Kind, name: &str) -> Decision {
     let trial = Trial { call: Trial::call(kind, name, "{}", None).unwrap(), ..trial("t", "{}") };

@@ -1,0 +1,103 @@
+//! A whole policy: loading it, and the questions that it answers.
+
+pub mod assessment;
+pub mod blockers;
+pub mod examples;
+pub mod explanation;
+mod lint;
+pub mod load;
+mod server_requests;
+mod visibility;
+
+use std::time::Duration;
+
+use firewall_base::decision::Decision;
+use firewall_protocol::analysis::places::CodingLists;
+
+use self::examples::Example;
+use crate::condition::Condition;
+use crate::condition::flows::Flows;
+use crate::request::Request;
+use crate::rule::Rule;
+use crate::rule::index::Index;
+use crate::server_policy::ServerPolicies;
+
+/// The built-in policy for coding agents.
+pub const CODING_PROFILE: &str = include_str!("../coding.yaml");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Enforce,
+    /// Decisions are recorded, and every readable call goes ahead unchanged.
+    Shadow,
+}
+
+pub struct Policy {
+    /// Sorted by id, so that even the choice between equally strict rules ignores file order.
+    pub(crate) rules: Vec<Rule>,
+    pub(crate) index: Index,
+    default: Option<Decision>,
+    mode: Mode,
+    flows: Flows,
+    lists: CodingLists,
+    server_policy: ServerPolicies,
+    revoked_approvers: Vec<String>,
+    retention: Option<Duration>,
+    examples: Vec<Example>,
+    sha256: String,
+}
+
+impl Policy {
+    /// Identifies this version of the policy in audit records.
+    pub fn sha256(&self) -> &str {
+        &self.sha256
+    }
+
+    pub fn rule_count(&self) -> usize {
+        self.rules.len()
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    /// How long records stay in the store before they are archived.
+    pub fn retention(&self) -> Option<Duration> {
+        self.retention
+    }
+
+    /// The `coding` section.
+    pub fn lists(&self) -> &CodingLists {
+        &self.lists
+    }
+
+    pub fn flows(&self) -> &Flows {
+        &self.flows
+    }
+
+    pub fn has_rule(&self, id: &str) -> bool {
+        self.rules.iter().any(|rule| rule.id == id)
+    }
+
+    pub fn has_budget(&self, id: &str) -> bool {
+        self.rules.iter().any(|rule| rule.id == id && rule.budget.is_some())
+    }
+
+    pub fn has_revoked(&self, approver: &str) -> bool {
+        self.revoked_approvers.iter().any(|name| name.eq_ignore_ascii_case(approver))
+    }
+
+    /// Whether assessing this reads no disk and runs no CEL, and so takes a time that its size bounds.
+    pub fn is_quick(&self, request: Request) -> bool {
+        let is_quick = |rule: &Rule| {
+            rule.constraints.is_empty() && !rule.when.iter().any(Condition::reads_the_disk)
+        };
+        !request.setting.is_hook
+            && !self.flows.read_the_disk()
+            && self.rules_about(request.offer()).all(is_quick)
+    }
+
+    fn rules_at(&self, positions: Vec<usize>) -> impl Iterator<Item = &Rule> {
+        positions.into_iter().filter_map(|position| self.rules.get(position))
+    }
+}

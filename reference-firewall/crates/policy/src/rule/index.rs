@@ -1,0 +1,126 @@
+//! Finds the rules that could match a call, so that the others cost it nothing.
+//!
+//! Each rule is filed under one of its conditions on a name: the one that it shares with the fewest
+//! other rules. A rule that the index leaves out is one for which that condition is clearly false.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use firewall_wire::method::Kind;
+
+use super::Rule;
+use crate::condition::names::{Key, fold};
+use crate::condition::{Check, Condition};
+use crate::request::Named;
+use crate::request::Offer;
+
+#[derive(Default)]
+pub struct Index {
+    buckets: BTreeMap<Subject, Bucket>,
+    /// The rules with no condition on a name.
+    unindexed: Vec<usize>,
+}
+
+/// What a name is the name of.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Subject {
+    Called(Kind),
+    Named(Named),
+}
+
+/// Positions in the rules.
+#[derive(Default)]
+struct Bucket {
+    by_name: HashMap<String, Vec<usize>>,
+    by_stem: HashMap<String, Vec<usize>>,
+    by_tail: HashMap<String, Vec<usize>>,
+    /// Of the stems and tails.
+    lengths: BTreeSet<usize>,
+}
+
+impl Index {
+    pub fn of(rules: &[Rule]) -> Self {
+        let choices: Vec<Vec<_>> =
+            rules.iter().map(|rule| rule.when.iter().filter_map(keys).collect()).collect();
+        let mut uses: HashMap<_, usize> = HashMap::new();
+        for (subject, keys) in choices.iter().flatten() {
+            keys.iter().for_each(|key| *uses.entry((*subject, key)).or_default() += 1);
+        }
+        let crowding = |(subject, keys): &&(Subject, Vec<Key>)| {
+            let crowd = |key| (key == &Key::ANY, uses.get(&(*subject, key)));
+            (keys.iter().map(crowd).max().map(|(any, uses)| (any, uses.copied())), *subject)
+        };
+        let mut index = Self::default();
+        for (position, choices) in choices.iter().enumerate() {
+            match choices.iter().min_by_key(crowding) {
+                Some((subject, keys)) => {
+                    let bucket = index.buckets.entry(*subject).or_default();
+                    keys.iter().for_each(|key| bucket.file(key, position));
+                }
+                None => index.unindexed.push(position),
+            }
+        }
+        index
+    }
+
+    /// The positions, in order, of the rules that could match a call of this.
+    pub fn about(&self, Offer { caller, setting, kind, name, .. }: Offer) -> Vec<usize> {
+        let named = Named::ALL.map(|named| (Subject::Named(named), named.of(caller, setting)));
+        self.look_up(named.into_iter().chain([(Subject::Called(kind), Some(name))]))
+    }
+
+    /// Those of the rules that could match whenever this one does.
+    pub fn wider_than(&self, rule: &Rule) -> Vec<usize> {
+        let keys: Vec<_> = rule.when.iter().filter_map(keys).collect();
+        self.look_up(keys.iter().map(|(subject, keys)| (*subject, keys.first().map(Key::text))))
+    }
+
+    /// A name that is not known could be any.
+    fn look_up<'a>(&self, names: impl Iterator<Item = (Subject, Option<&'a str>)>) -> Vec<usize> {
+        let mut positions = self.unindexed.clone();
+        for (subject, name) in names {
+            let Some(Bucket { by_name, by_stem, by_tail, lengths }) = self.buckets.get(&subject)
+            else {
+                continue;
+            };
+            let Some(name) = name.map(fold) else {
+                positions.extend(
+                    [by_name, by_stem, by_tail].into_iter().flat_map(HashMap::values).flatten(),
+                );
+                continue;
+            };
+            positions.extend(by_name.get(&name).into_iter().flatten());
+            for &length in lengths.range(..=name.len()) {
+                let stem = name.get(..length).and_then(|stem| by_stem.get(stem));
+                let tail = name.get(name.len() - length..).and_then(|tail| by_tail.get(tail));
+                positions.extend(stem.into_iter().chain(tail).flatten());
+            }
+        }
+        positions.sort_unstable();
+        positions.dedup();
+        positions
+    }
+}
+
+impl Bucket {
+    fn file(&mut self, key: &Key, position: usize) {
+        let filed = match key {
+            Key::Name(_) => &mut self.by_name,
+            Key::Stem(_) => &mut self.by_stem,
+            Key::Tail(_) => &mut self.by_tail,
+        };
+        if !matches!(key, Key::Name(_)) {
+            self.lengths.insert(key.text().len());
+        }
+        filed.entry(key.text().to_owned()).or_default().push(position);
+    }
+}
+
+fn keys(condition: &Condition) -> Option<(Subject, Vec<Key>)> {
+    match &condition.check {
+        Check::Called(kind, names) => Some((Subject::Called(*kind), names.keys())),
+        Check::Name(named, names) => Some((Subject::Named(*named), names.keys())),
+        // A URI has many readings, which need not start alike.
+        Check::Resource(_) => Some((Subject::Called(Kind::Resource), vec![Key::ANY])),
+        _ => None,
+    }
+}

@@ -1,0 +1,73 @@
+//! Commands are analysed in a confined process, apart from the kernel's key.
+
+use rustix::process::Pid;
+
+use super::Effect::{Blocked, Runs};
+use super::*;
+use crate::fixture::{call, eventually, was_carried_out};
+
+fn with_coding_profile() -> Desk {
+    let desk = Desk::new();
+    desk.0.write("policy.yaml", "extends: coding");
+    desk
+}
+
+/// The kernel's children.
+fn analysers(desk: &Desk) -> Vec<Pid> {
+    let socket = UnixStream::connect(desk.0.path("state/kernel.sock")).unwrap();
+    let kernel = rustix::net::sockopt::socket_peercred(socket).unwrap().pid;
+    let is_child = |pid: &Pid| status(*pid).contains(&format!("PPid:\t{}\n", kernel.as_raw_pid()));
+    let names = std::fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.file_name());
+    names.filter_map(|name| Pid::from_raw(name.to_str()?.parse().ok()?)).filter(is_child).collect()
+}
+
+fn status(process: Pid) -> String {
+    std::fs::read_to_string(format!("/proc/{}/status", process.as_raw_pid())).unwrap_or_default()
+}
+
+fn has_ended(process: Pid) -> Option<()> {
+    let status = status(process);
+    (status.is_empty() || status.contains("State:\tZ")).then_some(())
+}
+
+#[test]
+fn it_is_confined_is_replaced_when_it_dies_and_ends_with_its_kernel() {
+    let desk = with_coding_profile();
+    assert_eq!(desk.shell("claude", "s", "ls"), Runs);
+    let [first] = analysers(&desk)[..] else { panic!("one analyser was expected") };
+    assert!(status(first).contains("NoNewPrivs:\t1") && status(first).contains("Seccomp:\t2"));
+
+    kill_process(first, Signal::KILL).unwrap();
+    eventually(|| has_ended(first));
+    assert_eq!(desk.shell("claude", "s", "git push --force"), Blocked);
+    assert_eq!(desk.shell("claude", "s", "ls"), Runs);
+
+    let [second] = analysers(&desk)[..] else { panic!("one analyser was expected") };
+    desk.signal_kernel(Signal::KILL);
+    eventually(|| has_ended(second));
+}
+
+#[test]
+fn it_reads_a_script_that_was_made_beside_the_state_folder_after_it_started() {
+    let desk = with_coding_profile();
+    assert_eq!(desk.shell("claude", "s", "ls"), Runs);
+    std::fs::create_dir(desk.0.path("later")).unwrap();
+    for (script, effect) in [("ls", Runs), ("git push --force", Blocked)] {
+        desk.0.write("later/run.sh", script);
+        assert_eq!(desk.shell("claude", "s", "sh later/run.sh"), effect, "{script}");
+    }
+}
+
+#[test]
+fn a_rule_on_a_tool_that_runs_commands_is_judged_for_a_proxy_too() {
+    let site = Site::new();
+    site.write(
+        "policy.yaml",
+        "default: ALLOW\nrules: [{id: push, when: {does: force_push}, decision: DENY}]",
+    );
+    let mut proxy = site.local_proxy();
+    for (id, command, passes) in [(1, "git push", true), (2, "git push -f", false)] {
+        let answer = proxy.ask(call(id, "run_command", &json!({"command": command}).to_string()));
+        assert_eq!(was_carried_out(&answer), passes, "{answer}");
+    }
+}
