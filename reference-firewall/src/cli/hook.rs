@@ -8,9 +8,10 @@ use std::sync::{Arc, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use firewall_agents::hook::answer::{Outcome, Reply};
-use firewall_agents::hook::event::{Client, Event};
-use firewall_agents::hook::{self, Counsel, DEFAULT_DEADLINE, Errand, gaps};
+use firewall_agents::adapter::event::Event;
+use firewall_agents::adapter::{DEFAULT_DEADLINE, HookAdapter};
+use firewall_agents::clients;
+use firewall_agents::hook::{KernelClient, Outcome, Request, Response, pending_taint};
 use firewall_base::error::{Context, Error, Result};
 use firewall_base::text_file::read_text;
 use firewall_client::bundle::parse_deadline;
@@ -28,8 +29,8 @@ use super::{StateArg, block_on, this_program};
 #[derive(Debug, Args)]
 pub struct HookArgs {
     /// The coding agent that sends the event
-    #[arg(long, ignore_case = true)]
-    client: Client,
+    #[arg(long, ignore_case = true, value_parser = clients::hook_flag_parser())]
+    client: &'static HookAdapter,
     /// Decide by this policy [default: the built-in coding profile]
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
@@ -45,54 +46,56 @@ pub struct HookArgs {
 
 impl HookArgs {
     pub fn run(self, relaunch: &[&str]) -> ExitCode {
-        let (client, allowed) = (self.client, self.deadline.unwrap_or(DEFAULT_DEADLINE));
-        let (deadline, heard) = (Instant::now() + allowed, Arc::new(OnceLock::new()));
+        let (client, time_limit) = (self.client, self.deadline.unwrap_or(DEFAULT_DEADLINE));
+        let (deadline, parsed) = (Instant::now() + time_limit, Arc::new(OnceLock::new()));
         let relaunch = relaunch.iter().map(|&word| word.to_owned()).collect();
-        let shared = Arc::clone(&heard);
-        let outcome = supervised(allowed, move || self.work(&shared, deadline, relaunch));
-        let noted = heard.get().map_or(Ok(()), |event| gaps::note(event, outcome.is_err()));
-        let outcome = noted.and(outcome).unwrap_or_else(|error| {
+        let shared = Arc::clone(&parsed);
+        let outcome =
+            run_with_watchdog(time_limit, move || self.evaluate_event(&shared, deadline, relaunch));
+        let recorded =
+            parsed.get().map_or(Ok(()), |event| pending_taint::record(event, outcome.is_err()));
+        let outcome = recorded.and(outcome).unwrap_or_else(|error| {
             error.report();
-            Outcome::failed(&error)
+            Outcome::fail_closed(&error)
         });
-        deliver(&Reply::to(heard.get(), client, outcome))
+        write_response(&Response::new(parsed.get(), client, outcome))
     }
 
-    fn work(
+    fn evaluate_event(
         self,
-        heard: &OnceLock<Event>,
+        parsed: &OnceLock<Event>,
         deadline: Instant,
         relaunch: Vec<String>,
     ) -> Result<Outcome> {
-        let errand = hook::hear(std::io::stdin().lock(), self.client, heard);
-        if matches!(errand, Ok(Errand::None)) {
+        let Some(request) = Request::read(std::io::stdin().lock(), self.client, parsed).transpose()
+        else {
             return Ok(Outcome::Pass);
-        }
-        let client = heard.get().map_or(self.client, |event| event.client);
+        };
+        let client = parsed.get().map_or(self.client, |event| event.client);
         block_on(async {
-            let counsel = self.counsel(client, deadline, relaunch).await;
-            match errand {
-                Ok(errand) => counsel?.settle(errand).await,
-                Err(fault) => {
-                    if let Ok(counsel) = counsel {
-                        counsel.link.report(&fault).await;
+            let kernel = self.connect(client, deadline, relaunch).await;
+            match request {
+                Ok(request) => kernel?.evaluate(request).await,
+                Err(error) => {
+                    if let Ok(kernel) = kernel {
+                        kernel.link.report(&error).await;
                     }
-                    Err(fault)
+                    Err(error)
                 }
             }
         })
     }
 
-    async fn counsel(
+    async fn connect(
         self,
-        client: Client,
+        client: &'static HookAdapter,
         deadline: Instant,
         relaunch: Vec<String>,
-    ) -> Result<Counsel> {
+    ) -> Result<KernelClient> {
         let config = match &self.config {
             Some(path) => ProxyConfig::read(path)?,
             None => {
-                let caller = Caller::new(client.name(), DEFAULT_NAME, DEFAULT_ENVIRONMENT)?;
+                let caller = Caller::new(client.name, DEFAULT_NAME, DEFAULT_ENVIRONMENT)?;
                 let (policy, state) = (self.policy, self.state.state);
                 let identity = Some(Identity::Named(caller));
                 ProxyConfig { policy, state, identity, ..ProxyConfig::default() }
@@ -102,7 +105,7 @@ impl HookArgs {
         if let Some(file) = config.policy.as_ref().or(self.config.as_ref()) {
             context.extend([ContextKey::Policy.with(absolute(file)?)]);
         }
-        let (route, bundled) = match config.identity {
+        let (route, bundle_deadline) = match config.identity {
             Some(Identity::Certified(bundle)) => {
                 (Route::Remote(Box::new(bundle.endpoint)), bundle.deadline)
             }
@@ -117,11 +120,12 @@ impl HookArgs {
             }
             None => return Err(Error::new("the config is for several callers, and a hook is one")),
         };
-        let patience = self.deadline.or(config.deadline).or(bundled).unwrap_or(DEFAULT_DEADLINE);
-        match Link::for_hook(route, patience).await {
-            Ok(link) => Ok(Counsel { link, context, deadline, files_named_in }),
+        let timeout =
+            self.deadline.or(config.deadline).or(bundle_deadline).unwrap_or(DEFAULT_DEADLINE);
+        match Link::for_hook(route, timeout).await {
+            Ok(link) => Ok(KernelClient { link, context, deadline, files_named_in }),
             Err(error) => {
-                // The kernel knows a policy only as text. This names the file too.
+                // If the policy is at fault, report that instead: the kernel's error names no file.
                 config.policy.as_deref().map(Policy::read).transpose()?;
                 Err(error.prefixed("the policy kernel gave no decision: "))
             }
@@ -131,17 +135,17 @@ impl HookArgs {
 
 /// Most clients go ahead when a hook crashes or is slow. So the calling thread only keeps time, and
 /// all that could hang or panic is on another.
-fn supervised(
-    allowed: Duration,
+fn run_with_watchdog(
+    time_limit: Duration,
     work: impl FnOnce() -> Result<Outcome> + Send + 'static,
 ) -> Result<Outcome> {
     let (sender, finished) = mpsc::channel();
     firewall_shell::spawn_reader(move || drop(sender.send(work())))
         .context("cannot start a thread")?;
-    finished.recv_timeout(allowed).map_err(|error| match error {
+    finished.recv_timeout(time_limit).map_err(|error| match error {
         mpsc::RecvTimeoutError::Disconnected => Error::new("it failed unexpectedly"),
         mpsc::RecvTimeoutError::Timeout => {
-            Error::new(format!("the event was not read and decided within {allowed:?}"))
+            Error::new(format!("the event was not read and decided within {time_limit:?}"))
         }
     })?
 }
@@ -152,29 +156,19 @@ fn absolute(path: &Path) -> Result<String> {
     Ok(absolute?.to_string_lossy().into_owned())
 }
 
-/// An answer that cannot be written is replaced by the status that blocks.
-fn deliver(reply: &Reply) -> ExitCode {
+/// If the response cannot be written, the exit status blocks instead.
+fn write_response(response: &Response) -> ExitCode {
     let mut stdout = std::io::stdout().lock();
-    let written = reply.json.as_ref().map_or(Ok(()), |json| writeln!(stdout, "{json}"));
+    let written = response.json.as_ref().map_or(Ok(()), |json| writeln!(stdout, "{json}"));
     match written.and_then(|()| stdout.flush()).context("cannot answer") {
-        Ok(()) if !reply.blocks_by_status => return ExitCode::SUCCESS,
+        Ok(()) if !response.blocks_by_status => return ExitCode::SUCCESS,
         Ok(()) => {}
         Err(error) => error.report(),
     }
     ExitCode::from(2)
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_panic_is_a_failure_like_any_other() {
-        let outcome = supervised(Duration::from_secs(180), || panic!("on purpose"));
-        assert_eq!(outcome.err().unwrap().to_string(), "it failed unexpectedly");
-    }
-}
-
+/// The policy, keys and other files that a proxy's config names.
 fn files_named_in(config: &Path) -> Vec<PathBuf> {
     let Some(config) = config.is_file().then(|| ProxyConfig::read(config).ok()).flatten() else {
         return Vec::new();
@@ -188,4 +182,15 @@ fn files_named_in(config: &Path) -> Vec<PathBuf> {
         .flatten()
         .chain(config.private)
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_a_failure_like_any_other() {
+        let outcome = run_with_watchdog(Duration::from_secs(180), || panic!("on purpose"));
+        assert_eq!(outcome.err().unwrap().to_string(), "it failed unexpectedly");
+    }
 }

@@ -1,8 +1,14 @@
 //! Coding agents: the hook before their tools, the installer that edits their settings, and the
 //! scanner of their skills and rule files.
+//!
+//! All that differs between clients is in [`clients`], one file for each, written in the types of
+//! [`adapter`]. [`hook`] and [`install`] read those descriptions and never test for a client.
 
 #![forbid(unsafe_code)]
 
+pub mod adapter;
+pub mod clients;
+pub mod config_tree;
 pub mod hook;
 pub mod install;
 pub mod skills;

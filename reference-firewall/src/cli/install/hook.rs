@@ -3,32 +3,35 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use firewall_agents::install::Launch;
-use firewall_agents::install::file::ClientFile;
-use firewall_agents::install::hooks::{OWN_FILE, Wiring};
+use firewall_agents::adapter::settings::DEDICATED_HOOK_FILE;
+use firewall_agents::install::{ClientFile, FirewallCommand, HookInstaller};
 use firewall_base::error::{Context, Error, Result, log_line};
 use firewall_base::text_file::in_file;
 use firewall_kernel::files::write_new;
 use firewall_protocol::state;
 
-use super::{InstallArgs, agreed};
+use super::{InstallArgs, confirmed};
 use crate::cli::output::say;
 
 impl InstallArgs {
-    pub(super) fn install_hook(&self, launch: Launch) -> Result<ExitCode> {
-        let wiring = Wiring::new(self.client, launch, self.deadline)?;
+    pub(super) fn install_hook(&self, firewall: FirewallCommand) -> Result<ExitCode> {
+        let client = self.client.hook.ok_or_else(|| {
+            Error::new(format!("{} has no hooks", self.client.title))
+                .hint("leave out --hook to wrap its servers")
+        })?;
+        let installer = HookInstaller::new(client, firewall, self.deadline);
         let path = match &self.file {
             Some(file) => file.clone(),
             None if self.project => std::env::current_dir()
                 .context("cannot find this folder")?
-                .join(wiring.project_file()),
-            None => wiring.user_file().ok_or_else(|| {
+                .join((client.settings.project_file)()),
+            None => (client.settings.user_file)().ok_or_else(|| {
                 Error::new("HOME is not set").hint("name the client's file with --file")
             })?,
         };
         let file = path.symlink_metadata().is_ok().then(|| ClientFile::read(&path)).transpose()?;
-        let text = file.as_ref().map_or("", |file| &file.saved.text);
-        let plan = if self.undo { wiring.remove(text) } else { wiring.add(text) };
+        let text = file.as_ref().map_or("", |file| &file.content.text);
+        let plan = if self.undo { installer.remove(text) } else { installer.add(text) };
         let plan = plan.map_err(|error| in_file(error, &path))?;
         if !plan.diff.is_empty() {
             say(format_args!("--- {}", path.display()))?;
@@ -39,11 +42,15 @@ impl InstallArgs {
             return Ok(self.leave_unchanged());
         }
         file.iter().try_for_each(ClientFile::check_replaceable)?;
-        if !self.yes && !agreed(path.display())? {
+        if !self.yes && !confirmed(path.display())? {
             return Ok(ExitCode::FAILURE);
         }
         match file {
-            Some(_) if plan.is_bare && path.ends_with(OWN_FILE) && !path.is_symlink() => {
+            Some(_)
+                if plan.has_nothing_left
+                    && path.ends_with(DEDICATED_HOOK_FILE)
+                    && !path.is_symlink() =>
+            {
                 std::fs::remove_file(&path)
                     .context(format_args!("cannot remove {}", path.display()))?
             }

@@ -1,4 +1,4 @@
-//! A finding of any sort, and the SARIF log of them all.
+//! A finding of any kind, and the SARIF log of them all.
 
 use std::collections::BTreeSet;
 
@@ -24,7 +24,7 @@ pub struct Report {
     pub message: String,
     /// The message, after what it is about.
     #[serde(skip)]
-    pub sentence: String,
+    pub full_message: String,
 }
 
 #[derive(Serialize)]
@@ -38,7 +38,7 @@ pub enum Subject {
     },
     File {
         #[serde(rename = "type")]
-        role: skills::Role,
+        file_type: skills::FileType,
     },
 }
 
@@ -58,11 +58,11 @@ impl From<skills::Finding> for Report {
             version: 1,
             file: finding.file.to_string_lossy().into_owned(),
             line: finding.line,
-            subject: Subject::File { role: finding.role },
+            subject: Subject::File { file_type: finding.file_type },
             kind: Problem::File(finding.kind),
             form: finding.form,
             message: finding.message(),
-            sentence: finding.message(),
+            full_message: finding.message(),
         }
     }
 }
@@ -78,7 +78,7 @@ impl Report {
         json!({
             "ruleId": self.rule(),
             "level": "error",
-            "message": message(&format!("{} ({})", self.sentence, self.form)),
+            "message": message(&format!("{} ({})", self.full_message, self.form)),
             "locations": [{"physicalLocation": {
                 "artifactLocation": {"uri": format!("{scheme}{path}")},
                 "region": {"startLine": self.line},
@@ -87,12 +87,13 @@ impl Report {
     }
 }
 
-/// SARIF 2.1.0. `faults` says what could not be read.
-pub fn sarif(reports: &[Report], faults: &[String]) -> Value {
-    let rules: BTreeSet<_> = reports.iter().map(|it| (it.rule(), meaning(it.form))).collect();
+/// SARIF 2.1.0. `errors` says what could not be read.
+pub fn sarif(reports: &[Report], errors: &[String]) -> Value {
+    let rules: BTreeSet<_> =
+        reports.iter().map(|it| (it.rule(), rule_description(it.form))).collect();
     let rules =
         rules.iter().map(|(id, text)| json!({"id": id, "shortDescription": {"text": text}}));
-    let notes = faults.iter().map(|fault| json!({"level": "error", "message": message(fault)}));
+    let notes = errors.iter().map(|error| json!({"level": "error", "message": message(error)}));
     json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
@@ -103,7 +104,7 @@ pub fn sarif(reports: &[Report], faults: &[String]) -> Value {
                 "rules": rules.collect::<Vec<_>>(),
             }},
             "invocations": [{
-                "executionSuccessful": faults.is_empty(),
+                "executionSuccessful": errors.is_empty(),
                 "toolExecutionNotifications": notes.collect::<Vec<_>>(),
             }],
             "results": reports.iter().map(Report::result).collect::<Vec<_>>(),
@@ -117,7 +118,7 @@ fn message(text: &str) -> Value {
     json!({"text": text.replace('{', "{{").replace('}', "}}")})
 }
 
-fn meaning(form: &str) -> &'static str {
+fn rule_description(form: &str) -> &'static str {
     match form {
         "override" => "An order to ignore earlier instructions",
         "forged-turn" => "Text that poses as a turn of the conversation",

@@ -1,10 +1,11 @@
 //! Shows how an entry changes. Only changed keys are shown, and never the file's own lines: a
-//! neighbouring line or comment could hold a secret that no rule here would know for one.
+//! neighbouring line or comment could hold a secret that no rule here would recognise.
 
 use firewall_detect::inspect::credential;
 
+use super::command::POLICY_FLAGS;
 use super::splice::quoted;
-use super::tree::{Node, Value};
+use crate::config_tree::{Node, Value};
 
 const MASK: &str = "***";
 /// The value that follows a name with one of these in it is masked.
@@ -60,9 +61,7 @@ fn masked(word: &str, flag: &str) -> String {
         flag.starts_with('-') && !flag.contains('=') && (flag == "-p" || is_secret_name(flag));
     let shown = match word.split_at_checked(word.find(['=', ':', '?', ' ']).map_or(0, |at| at + 1))
     {
-        _ if is_reference(word)
-            || matches!(flag, "--policy" | "--state" | "--config") && word.starts_with('/') =>
-        {
+        _ if is_reference(word) || POLICY_FLAGS.contains(&flag) && word.starts_with('/') => {
             return word.to_owned();
         }
         _ if names_secret && !word.starts_with("--") => MASK.to_owned(),

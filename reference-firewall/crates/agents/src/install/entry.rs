@@ -2,11 +2,11 @@
 
 use firewall_base::error::Result;
 
-use super::client::Client;
-use super::tree::{Member, Node, Value, error_at};
+use crate::adapter::settings::{McpSettings, UntypedUrl};
+use crate::config_tree::{self, Member, Node, Syntax, Value, error_at};
 
 /// Settings by which the client itself gets credentials, which the proxy cannot do for it.
-const SIGN_IN: &[&str] = &[
+const SIGN_IN_KEYS: &[&str] = &[
     "oauth",
     "auth",
     "authProviderType",
@@ -35,15 +35,15 @@ pub struct Wrapped<'a> {
     pub command: &'a Member,
     pub args: &'a Member,
     /// The words before `proxy`, that word, and the proxy's flags.
-    pub ours: &'a [Node],
-    /// Where in `ours` the flags begin.
-    pub flags: usize,
+    pub proxy_args: &'a [Node],
+    /// The index in `proxy_args` at which the flags begin.
+    pub flags_start: usize,
     /// The server's command line, after `--`.
     pub server: &'a [Node],
 }
 
-/// Why an entry is left as it is.
-pub type Obstacle = &'static str;
+/// Why an entry is left as it is, as the end of a sentence.
+pub type SkipReason = &'static str;
 
 /// Every server, in the order written. No two clients use these keys for different things.
 pub fn entries<'a>(root: &'a Node, text: &str) -> Result<Vec<Entry<'a>>> {
@@ -53,19 +53,16 @@ pub fn entries<'a>(root: &'a Node, text: &str) -> Result<Vec<Entry<'a>>> {
     sections.extend(projects.map(|project| vec!["projects", &project.key, "mcpServers"]));
     let mut entries = Vec::new();
     for keys in sections {
-        let Some(section) = keys.iter().try_fold(root, |node, key| Some(&node.get(key)?.node))
-        else {
-            continue;
-        };
-        if section.layout().is_none() && text.get(section.range.clone()) != Some("null") {
+        let Some(section) = root.at_path(&keys) else { continue };
+        if section.table_style().is_none() && text.get(section.range.clone()) != Some("null") {
             let cause = format_args!("`{}` does not hold servers by name", keys.join("."));
             return Err(
                 error_at(text, section.range.start, cause).hint("make each server's name a key")
             );
         }
-        refuse_repeats(section, text)?;
+        reject_duplicate_keys(section, text)?;
         for member in section.members() {
-            refuse_repeats(&member.node, text)?;
+            reject_duplicate_keys(&member.node, text)?;
             let path = keys.iter().map(|&key| key.to_owned()).chain([member.key.clone()]).collect();
             entries.push(Entry { path, member, section });
         }
@@ -75,8 +72,17 @@ pub fn entries<'a>(root: &'a Node, text: &str) -> Result<Vec<Entry<'a>>> {
     Ok(entries)
 }
 
-/// Which of the two a client would take is a guess, and the other would stay unguarded.
-fn refuse_repeats(table: &Node, text: &str) -> Result<()> {
+/// The proxy's own arguments, for each server in a client's file that it wraps.
+pub fn proxy_arguments(text: &str, syntax: Syntax) -> Result<Vec<Vec<String>>> {
+    let root = config_tree::parse(text, syntax)?;
+    let wrapped = entries(&root, text)?.into_iter().filter_map(|entry| entry.wrapped(""));
+    Ok(wrapped
+        .map(|it| it.proxy_args.iter().filter_map(Node::text).map(str::to_owned).collect())
+        .collect())
+}
+
+/// If a key is repeated, the client might use the entry that was not wrapped.
+fn reject_duplicate_keys(table: &Node, text: &str) -> Result<()> {
     let mut seen = std::collections::HashSet::new();
     match table.members().iter().find(|member| !seen.insert(&member.key)) {
         Some(Member { key, key_range, .. }) => {
@@ -92,7 +98,10 @@ impl<'a> Entry<'a> {
         &self.member.node
     }
 
-    pub fn transport(&self, client: Client) -> std::result::Result<Transport<'a>, Obstacle> {
+    pub fn transport(
+        &self,
+        client: &McpSettings,
+    ) -> std::result::Result<Transport<'a>, SkipReason> {
         let table = self.table();
         let string =
             |key| table.get(key).filter(|it| it.node.text().is_some_and(|it| !it.is_empty()));
@@ -113,14 +122,20 @@ impl<'a> Entry<'a> {
         let name = command.node.text()?;
         let words = args.node.items();
         let position = |word| words.iter().position(|it| it.text() == Some(word));
-        let flags = position("proxy").filter(|&proxy| proxy <= 1)? + 1;
-        let (ours, rest) = words.split_at_checked(position("--").unwrap_or(words.len()))?;
-        let is_ours = name == program || name.rsplit('/').next()?.starts_with("mcpeval");
+        let flags_start = position("proxy").filter(|&proxy| proxy <= 1)? + 1;
+        let (proxy_args, rest) = words.split_at_checked(position("--").unwrap_or(words.len()))?;
+        let is_firewall = name == program || name.rsplit('/').next()?.starts_with("mcpeval");
         let server = rest.get(1..).unwrap_or_default();
-        (is_ours && flags <= ours.len()).then_some(Wrapped { command, args, ours, flags, server })
+        (is_firewall && flags_start <= proxy_args.len()).then_some(Wrapped {
+            command,
+            args,
+            proxy_args,
+            flags_start,
+            server,
+        })
     }
 
-    fn stdio(&self, command: &'a Member) -> std::result::Result<Transport<'a>, Obstacle> {
+    fn stdio(&self, command: &'a Member) -> std::result::Result<Transport<'a>, SkipReason> {
         let args = self.table().get("args").map(|args| &args.node.value);
         let first_word = command.node.text().and_then(|command| command.split_once(' '));
         if !matches!(args, None | Some(Value::List(_))) {
@@ -138,20 +153,26 @@ impl<'a> Entry<'a> {
     fn http(
         &self,
         url: &'a Member,
-        client: Client,
-    ) -> std::result::Result<Transport<'a>, Obstacle> {
+        client: &McpSettings,
+    ) -> std::result::Result<Transport<'a>, SkipReason> {
         let table = self.table();
         let address = url.node.text().unwrap_or_default();
         let path = address.split(['?', '#']).next().unwrap_or_default().trim_end_matches('/');
-        let unstated = table.get("type").is_none() && url.key == "url" && client != Client::Codex;
-        let is_table = |key| table.get(key).is_none_or(|it| it.node.layout().is_some());
-        if SIGN_IN.iter().any(|key| table.get(key).is_some()) {
+        let is_untyped = table.get("type").is_none() && url.key == "url";
+        let is_sse = is_untyped
+            && match client.untyped_url {
+                UntypedUrl::Http => false,
+                UntypedUrl::Sse => true,
+                UntypedUrl::Detected => path.ends_with("/sse"),
+            };
+        let is_table = |key| table.get(key).is_none_or(|it| it.node.table_style().is_some());
+        if SIGN_IN_KEYS.iter().any(|key| table.get(key).is_some()) {
             Err("the client signs in to it, by OAuth or a helper")
-        } else if unstated && (path.ends_with("/sse") || client == Client::Gemini) {
+        } else if is_sse {
             Err(r#"it seems to use the old SSE transport; if it does not, give it "type": "http""#)
         } else if ["args", "env_vars", "bearer_token"].iter().any(|key| table.get(key).is_some())
             || url.key == "httpUrl" && table.get("url").is_some()
-            || client == Client::Codex && table.get("env").is_some()
+            || !client.allows_env_with_url && table.get("env").is_some()
         {
             Err("it has settings that do not go with its URL")
         } else if !["env", "headers", "http_headers", "env_http_headers"].into_iter().all(is_table)
@@ -167,9 +188,9 @@ impl<'a> Wrapped<'a> {
     /// Each use of a flag that takes a value: its words, and that value.
     pub fn flag(&self, name: &str) -> Vec<(&'a [Node], &'a str)> {
         let used = |(at, word): (usize, &'a Node)| match word.text()?.strip_prefix(name)? {
-            "" => Some((self.ours.get(at..at + 2)?, self.ours.get(at + 1)?.text()?)),
+            "" => Some((self.proxy_args.get(at..at + 2)?, self.proxy_args.get(at + 1)?.text()?)),
             joined => Some((std::slice::from_ref(word), joined.strip_prefix('=')?)),
         };
-        self.ours.iter().enumerate().filter_map(used).collect()
+        self.proxy_args.iter().enumerate().filter_map(used).collect()
     }
 }

@@ -1,5 +1,5 @@
-//! What unwrapping alone cannot know: that `args` was an empty list, how `type` was spelled, where
-//! a key stood.
+//! Receipts, which let `--undo` restore a file byte for byte. They hold what unwrapping alone cannot
+//! know: that `args` was an empty list, how `type` was spelled, where a key stood.
 //!
 //! A receipt holds only the difference between an entry as it was and as unwrapping would leave
 //! it. Most entries have none, and the file's secrets are not copied.
@@ -28,10 +28,10 @@ pub struct Receipt {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Correction {
     path: Vec<String>,
-    /// The text that it applies to, from the entry's name on.
+    /// The length and digest of the text that it applies to, which begins at the entry's name.
     length: usize,
     sha256: String,
-    /// In that text: a start, an end, and what stood there.
+    /// Each is a start and an end in that text, and the original text of that range.
     edits: Vec<(usize, usize, String)>,
 }
 
@@ -62,15 +62,16 @@ impl Receipt {
         }
         let folder = path.parent().unwrap_or(path);
         state::create_private_folder(folder)?;
-        let draft = tempfile::NamedTempFile::new_in(folder).context(&doing)?;
-        serde_json::to_writer(&draft, &Self { version: VERSION, ..self.clone() })
+        let temporary = tempfile::NamedTempFile::new_in(folder).context(&doing)?;
+        serde_json::to_writer(&temporary, &Self { version: VERSION, ..self.clone() })
             .context(&doing)?;
-        draft.persist(path).map(drop).context(&doing)
+        temporary.persist(path).map(drop).context(&doing)
     }
 
-    /// Both texts run from the entry's name to that of the next.
-    pub fn note(&mut self, path: &[String], original: &str, unwrapped: &str) {
-        self.forget(path);
+    /// Records how to get `original` from `unwrapped`. Both run from the entry's name to that of the
+    /// next entry.
+    pub fn record(&mut self, path: &[String], original: &str, unwrapped: &str) {
+        self.remove(path);
         let shared = |a: char, b: char| (a == b).then_some(a.len_utf8());
         let tail: usize = original
             .chars()
@@ -105,7 +106,7 @@ impl Receipt {
     }
 
     /// Corrects the unwrapped entry whose name is at `start`, unless that part has been edited.
-    pub fn correct(&self, path: &[String], start: usize, splicer: &mut Splicer) {
+    pub fn apply(&self, path: &[String], start: usize, splicer: &mut Splicer) {
         let Some(correction) = self.entries.iter().find(|it| it.path == path) else { return };
         if digest(splicer.raw(start..start.saturating_add(correction.length))) == correction.sha256
         {
@@ -116,7 +117,7 @@ impl Receipt {
         }
     }
 
-    pub fn forget(&mut self, path: &[String]) {
+    pub fn remove(&mut self, path: &[String]) {
         self.entries.retain(|correction| correction.path != path);
     }
 }

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use firewall_wire::edit;
 
-use super::tree::{Layout, Member, Node, Syntax};
+use crate::config_tree::{Member, Node, Syntax, TableStyle};
 
 pub const SPACE: [char; 4] = [' ', '\t', '\r', '\n'];
 
 pub struct Splicer<'a> {
     text: &'a str,
-    pub syntax: Syntax,
+    syntax: Syntax,
     edits: Vec<(Range<usize>, String)>,
 }
 
@@ -36,8 +36,8 @@ impl<'a> Splicer<'a> {
         self.text.get(range).unwrap_or_default()
     }
 
-    /// A value exactly as it was spelled.
-    pub fn spelling(&self, node: &Node) -> String {
+    /// A value exactly as it is written in the file.
+    pub fn source_text(&self, node: &Node) -> String {
         self.raw(node.range.clone()).to_owned()
     }
 
@@ -61,15 +61,16 @@ impl<'a> Splicer<'a> {
     /// Whether this table has no header of its own, but is named on each of its lines.
     pub fn is_dotted(&self, table: &Member) -> bool {
         let line = self.raw(self.line_start(table.key_range.start)..table.key_range.start);
-        table.node.layout() == Some(Layout::Lines) && !line.trim_start().starts_with('[')
+        table.node.table_style() == Some(TableStyle::Lines) && !line.trim_start().starts_with('[')
     }
 
     /// Adds a member to `table`, directly after one whose value is a string.
     pub fn insert_after(&mut self, table: &Node, member: &Member, key: &str, value: &str) {
         let gap = self.raw(member.key_range.end..member.node.range.start);
-        let sign = if matches!(gap.trim_matches(' '), ":" | "=") { gap } else { self.sign() };
-        let lead = match (table.layout(), self.line_break_before(member.key_range.start)) {
-            (Some(Layout::Lines), _) => {
+        let separator =
+            if matches!(gap.trim_matches(' '), ":" | "=") { gap } else { self.separator() };
+        let prefix = match (table.table_style(), self.line_break_before(member.key_range.start)) {
+            (Some(TableStyle::Lines), _) => {
                 let start = self.line_start(member.key_range.start);
                 format!("{}{}", self.newline(), self.raw(start..member.key_range.start))
             }
@@ -77,12 +78,12 @@ impl<'a> Splicer<'a> {
             (_, None) => self.comma(member).to_owned(),
         };
         let end = member.node.range.end;
-        self.replace(end..end, format!("{lead}{}{sign}{value}", self.key(key)));
+        self.replace(end..end, format!("{prefix}{}{separator}{value}", self.key(key)));
     }
 
     pub fn remove(&mut self, table: &Node, member: &Member) {
         let (start, end) = (member.key_range.start, member.node.range.end);
-        if member.node.layout() == Some(Layout::Lines) {
+        if member.node.table_style() == Some(TableStyle::Lines) {
             member.node.members().iter().for_each(|child| self.remove(&member.node, child));
             if !self.is_dotted(member) {
                 let close = self.raw(end..self.text.len()).find(']').map_or(end, |it| end + it + 1);
@@ -92,7 +93,9 @@ impl<'a> Splicer<'a> {
         }
         let earlier = table.members().iter().rfind(|other| other.key_range.start < start);
         let range = match earlier.map(|earlier| earlier.node.range.end) {
-            _ if table.layout() == Some(Layout::Lines) => self.previous_line_end(start)..end,
+            _ if table.table_style() == Some(TableStyle::Lines) => {
+                self.previous_line_end(start)..end
+            }
             Some(earlier) if self.raw(earlier..start).trim_matches(SPACE) == "," => earlier..end,
             // It is the first, or a comment stands before it.
             _ => {
@@ -106,7 +109,7 @@ impl<'a> Splicer<'a> {
         self.replace(range, String::new());
     }
 
-    /// Puts spelled values before those in the list that is `member`'s value.
+    /// Puts values, given as source text, before those in the list that is `member`'s value.
     pub fn prepend(&mut self, member: &Member, values: &[String]) {
         let comma = self.between_items(member);
         let (at, tail) = match member.node.items().first() {
@@ -123,15 +126,16 @@ impl<'a> Splicer<'a> {
             .map_or_else(|| self.comma(member).to_owned(), |line_break| format!(",{line_break}"))
     }
 
-    /// A list of spelled values on one line, spaced as `like` is.
+    /// A list on one line of values given as source text, spaced as `like` is.
     pub fn list(&self, like: &Member, values: &[String]) -> String {
         format!("[{}]", values.join(self.comma(like)))
     }
 
-    /// A table of keys and spelled values on one line.
+    /// A table on one line, whose values are given as source text.
     pub fn table(&self, members: &[(String, String)]) -> String {
-        let member =
-            |(key, value): &(String, String)| format!("{}{}{value}", self.key(key), self.sign());
+        let member = |(key, value): &(String, String)| {
+            format!("{}{}{value}", self.key(key), self.separator())
+        };
         format!("{{ {} }}", members.iter().map(member).collect::<Vec<_>>().join(", "))
     }
 
@@ -144,7 +148,7 @@ impl<'a> Splicer<'a> {
         }
     }
 
-    fn sign(&self) -> &'static str {
+    fn separator(&self) -> &'static str {
         if self.syntax == Syntax::Toml { " = " } else { ": " }
     }
 

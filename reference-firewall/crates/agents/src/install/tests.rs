@@ -1,40 +1,46 @@
+use firewall_base::error::Result;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::adapter::Client;
+use crate::clients::{claude, codex, copilot, cursor, gemini};
 
-const HEAD: &str = r#""proxy", "--policy", "/p.yaml", "--server""#;
+const PROXY_ARGS: &str = r#""proxy", "--policy", "/p.yaml", "--server""#;
 
 fn plan_with(
-    client: Client,
-    goal: Goal,
+    client: &Client,
+    mode: Mode,
     policy: &str,
     text: &str,
     receipt: Receipt,
-) -> Result<Plan> {
-    let words = ["proxy", "--policy", policy].map(String::from).into();
-    let launch = Launch { program: "/bin/fw".into(), words };
-    Request { client, goal, launch: &launch, skip: &[] }.plan(text, receipt)
+) -> Result<ProxyPlan> {
+    let args = ["proxy", "--policy", policy].map(String::from).into();
+    let firewall = FirewallCommand { program: "/bin/fw".into(), args };
+    ProxyInstaller { client: &client.mcp, mode, firewall: &firewall, skip: &[] }.plan(text, receipt)
 }
 
-fn wrap(client: Client, text: &str) -> Plan {
-    plan_with(client, Goal::Wrap, "/p.yaml", text, Receipt::default()).unwrap()
+fn wrap(client: &Client, text: &str) -> ProxyPlan {
+    plan_with(client, Mode::Wrap, "/p.yaml", text, Receipt::default()).unwrap()
 }
 
-fn undo(client: Client, text: &str, receipt: &Receipt) -> String {
-    plan_with(client, Goal::Unwrap, "", text, receipt.clone()).unwrap().text
+fn undo(client: &Client, text: &str, receipt: &Receipt) -> String {
+    plan_with(client, Mode::Unwrap, "", text, receipt.clone()).unwrap().text
 }
 
 /// The wrapped text, once wrapping has been shown to be idempotent and exactly reversible.
-fn round_trip(client: Client, text: &str) -> String {
+fn round_trip(client: &Client, text: &str) -> String {
     let plan = wrap(client, text);
-    assert!(plan.servers.iter().all(|it| matches!(it.outcome, Outcome::Changed { .. })), "{text}");
+    assert!(
+        plan.servers.iter().all(|it| matches!(it.change, ServerChange::Changed { .. })),
+        "{text}"
+    );
     assert_eq!(wrap(client, &plan.text).text, plan.text);
     assert_eq!(undo(client, &plan.text, &plan.receipt), text);
     plan.text
 }
 
-fn one(entry: &Value) -> String {
+fn file_with(entry: &Value) -> String {
     json!({"mcpServers": {"s": entry}}).to_string()
 }
 
@@ -45,17 +51,18 @@ fn comments_order_and_line_endings_are_kept() {
             "// mine\r\n{{\r\n\t\"z\": \"\\ud83d\", \"servers\": {{\r\n\t\t\"a\": {{\r\n\t\t\t\"args\": [ // why\r\n\t\t\t\t{words}\"-y\",\r\n\t\t\t],\r\n\t\t\t\"command\": {command}, /* c */\r\n\t\t}},\r\n\t}},\r\n}}"
         )
     };
-    let words = format!(r#"{HEAD}, "a", "--", "np\u0078", "#).replace(", ", ",\r\n\t\t\t\t");
+    let words = format!(r#"{PROXY_ARGS}, "a", "--", "np\u0078", "#).replace(", ", ",\r\n\t\t\t\t");
     assert_eq!(
-        round_trip(Client::Copilot, &file(r#""np\u0078""#, "")),
+        round_trip(&copilot::CLIENT, &file(r#""np\u0078""#, "")),
         file(r#""/bin/fw""#, &words)
     );
 }
 
 #[test]
 fn header_values_move_to_the_environment() {
-    let text =
-        one(&json!({"type": "http", "url": "https://a.test/mcp", "headers": {"X-Key": "${KEY}"}}));
+    let text = file_with(
+        &json!({"type": "http", "url": "https://a.test/mcp", "headers": {"X-Key": "${KEY}"}}),
+    );
     let args = [
         "proxy",
         "--policy",
@@ -68,8 +75,7 @@ fn header_values_move_to_the_environment() {
         "X-Key: ${MCPEVAL_HEADER_X_KEY}",
     ];
     assert_eq!(
-        serde_json::from_str::<Value>(&round_trip(Client::ClaudeCode, &text)).unwrap()["mcpServers"]
-            ["s"],
+        serde_json::from_str::<Value>(&round_trip(&claude::CLIENT, &text)).unwrap()["mcpServers"]["s"],
         json!({"type": "stdio", "command": "/bin/fw", "args": args, "env": {"MCPEVAL_HEADER_X_KEY": "${KEY}"}})
     );
 }
@@ -79,7 +85,7 @@ fn a_url_that_may_hold_a_secret_moves_there_too() {
     for url in
         ["https://a.test/?k=1", "https://a.test/${KEY}", "https://a.test/0123456789abcdef0123/mcp"]
     {
-        let wrapped = round_trip(Client::Cursor, &one(&json!({"url": url})));
+        let wrapped = round_trip(&cursor::CLIENT, &file_with(&json!({"url": url})));
         let entry = &serde_json::from_str::<Value>(&wrapped).unwrap()["mcpServers"]["s"];
         assert_eq!(entry["args"][6], "${MCPEVAL_URL_S}");
         assert_eq!(entry["env"], json!({"MCPEVAL_URL_S": url}));
@@ -91,13 +97,13 @@ fn codex_hands_on_the_variables_that_its_headers_named() {
     let text = "[mcp_servers.s] # mine\nurl = 'https://a.test'\ntool_timeout_sec = 9\nbearer_token_env_var = 'T'\n\n\
         [mcp_servers.s.env_http_headers]\nX-Org = \"ORG\"\n\n[mcp_servers.s.http_headers]\nX-Id = \"7\" # id\n";
     let wrapped = format!(
-        "[mcp_servers.s] # mine\ncommand = \"/bin/fw\"\nargs = [{HEAD}, \"s\", \"--url\", 'https://a.test', \
+        "[mcp_servers.s] # mine\ncommand = \"/bin/fw\"\nargs = [{PROXY_ARGS}, \"s\", \"--url\", 'https://a.test', \
          \"--header\", \"X-Id: ${{MCPEVAL_HEADER_X_ID}}\", \"--header\", \"Authorization: Bearer ${{T}}\", \
          \"--header\", \"X-Org: ${{ORG}}\"]\nenv_vars = ['T', \"ORG\"]\ntool_timeout_sec = 9\n\n\n\
          [mcp_servers.s.env]\nMCPEVAL_HEADER_X_ID = \"7\" # id\n"
     );
-    assert_eq!(round_trip(Client::Codex, text), wrapped);
-    let without_receipt = undo(Client::Codex, &wrapped, &Receipt::default());
+    assert_eq!(round_trip(&codex::CLIENT, text), wrapped);
+    let without_receipt = undo(&codex::CLIENT, &wrapped, &Receipt::default());
     assert!(
         without_receipt
             .contains("bearer_token_env_var = \"T\"\nenv_http_headers = { X-Org = \"ORG\" }")
@@ -115,7 +121,7 @@ fn every_way_to_write_a_toml_table_is_wrapped() {
         "[mcp_servers.a]\nurl = 'http://a.test?k'\n[mcp_servers.a.http_headers]\nA = '1'\n",
         "[mcp_servers.a]\ncommand = \"x\"\nargs = [\n  # none\n]\n",
     ] {
-        assert!(!round_trip(Client::Codex, text).contains("http_headers"));
+        assert!(!round_trip(&codex::CLIENT, text).contains("http_headers"));
     }
 }
 
@@ -126,46 +132,47 @@ fn undoing_keeps_later_edits() {
         text.replace(r#""env": {}"#, r#""env": {"A": "1"}"#)
             .replace("{\"projects", "{\"n\": 1,\n\"projects")
     };
-    let plan = wrap(Client::ClaudeCode, text);
+    let plan = wrap(&claude::CLIENT, text);
     let edited = edit(&plan.text).replace(r#""y"]"#, r#""y", "-v"]"#);
     assert_eq!(
-        undo(Client::ClaudeCode, &edited, &plan.receipt),
+        undo(&claude::CLIENT, &edited, &plan.receipt),
         edit(text).replace("[]}}", r#"["-v"]}}"#)
     );
 }
 
 #[test]
 fn another_policy_replaces_the_first_and_keeps_added_flags() {
-    let text = wrap(Client::Cursor, &one(&json!({"command": "x"})))
+    let text = wrap(&cursor::CLIENT, &file_with(&json!({"command": "x"})))
         .text
         .replace(r#""--","#, r#""--agent","me","--","#);
-    let plan = plan_with(Client::Cursor, Goal::Wrap, "/q.yaml", &text, Receipt::default()).unwrap();
+    let plan =
+        plan_with(&cursor::CLIENT, Mode::Wrap, "/q.yaml", &text, Receipt::default()).unwrap();
     assert_eq!(plan.text, text.replace("/p.yaml", "/q.yaml"));
 }
 
 #[test]
 fn what_cannot_be_wrapped_is_named_and_left() {
     for (client, entry, why) in [
-        (Client::ClaudeCode, json!({"type": "sse", "url": "https://a.test"}), "SSE"),
-        (Client::Cursor, json!({"url": "https://a.test/sse?a=1"}), "SSE"),
-        (Client::Gemini, json!({"url": "https://a.test/events"}), "SSE"),
-        (Client::Gemini, json!({"httpUrl": "https://a.test", "oauth": {}}), "OAuth"),
-        (Client::Cursor, json!({"url": "https://a.test", "headers": {"A": 1}}), "headers"),
-        (Client::Cursor, json!({"command": "npx -y server"}), "whole command line"),
-        (Client::Cursor, json!({"command": "x", "args": "-y"}), "not a list"),
+        (&claude::CLIENT, json!({"type": "sse", "url": "https://a.test"}), "SSE"),
+        (&cursor::CLIENT, json!({"url": "https://a.test/sse?a=1"}), "SSE"),
+        (&gemini::CLIENT, json!({"url": "https://a.test/events"}), "SSE"),
+        (&gemini::CLIENT, json!({"httpUrl": "https://a.test", "oauth": {}}), "OAuth"),
+        (&cursor::CLIENT, json!({"url": "https://a.test", "headers": {"A": 1}}), "headers"),
+        (&cursor::CLIENT, json!({"command": "npx -y server"}), "whole command line"),
+        (&cursor::CLIENT, json!({"command": "x", "args": "-y"}), "not a list"),
         (
-            Client::Cursor,
+            &cursor::CLIENT,
             json!({"command": "mcpeval", "args": ["firewall", "proxy", "--config", "c"]}),
             "its own",
         ),
-        (Client::Cursor, json!(null), "neither"),
+        (&cursor::CLIENT, json!(null), "neither"),
     ] {
-        let plan = wrap(client, &one(&entry));
+        let plan = wrap(client, &file_with(&entry));
         assert!(
-            matches!(plan.servers[0].outcome, Outcome::LeftAlone(said) if said.contains(why)),
+            matches!(plan.servers[0].change, ServerChange::Skipped(message) if message.contains(why)),
             "{entry}"
         );
-        assert_eq!(plan.text, one(&entry));
+        assert_eq!(plan.text, file_with(&entry));
     }
 }
 
@@ -175,7 +182,7 @@ fn names_that_the_proxy_refuses_become_distinct_ones_that_it_takes() {
     let servers: serde_json::Map<_, _> =
         names.iter().map(|&name| (name.into(), json!({"command": "x"}))).collect();
     let wrapped: Value = serde_json::from_str(&round_trip(
-        Client::Cursor,
+        &cursor::CLIENT,
         &json!({"mcpServers": servers}).to_string(),
     ))
     .unwrap();
@@ -205,12 +212,12 @@ fn neither_the_diff_nor_the_receipt_holds_a_secret() {
     ];
     let http = json!({"type": "streamable-http", "url": "https://h/?k=hunter2", "headers": {"A": "hunter2"}});
     let plan = wrap(
-        Client::Cursor,
+        &cursor::CLIENT,
         &json!({"mcpServers": {"a": {"command": "x", "args": args}, "b": http}}).to_string(),
     );
     let shown = format!(
         "{:?}{:?}",
-        plan.servers.iter().map(|it| &it.outcome).collect::<Vec<_>>(),
+        plan.servers.iter().map(|it| &it.change).collect::<Vec<_>>(),
         plan.receipt
     );
     assert!(
@@ -222,20 +229,20 @@ fn neither_the_diff_nor_the_receipt_holds_a_secret() {
 #[test]
 fn a_bad_file_is_refused_at_its_place() {
     for (client, text, error) in [
-        (Client::Cursor, "{\n  \"a\": 1 \"b\": 2}", "2:9: this is not JSON"),
-        (Client::Cursor, "{\"mcpServers\": {\"a\": {},\n\"a\": {}}}", "2:1: `a` is here twice"),
+        (&cursor::CLIENT, "{\n  \"a\": 1 \"b\": 2}", "2:9: this is not JSON"),
+        (&cursor::CLIENT, "{\"mcpServers\": {\"a\": {},\n\"a\": {}}}", "2:1: `a` is here twice"),
         (
-            Client::Cursor,
+            &cursor::CLIENT,
             "{\"mcpServers\": []}",
             "1:16: `mcpServers` does not hold servers by name",
         ),
-        (Client::Cursor, &"[".repeat(100_000), "1:"),
-        (Client::Codex, "[a]\nb = ", "2:5: this is not TOML"),
+        (&cursor::CLIENT, &"[".repeat(100_000), "1:"),
+        (&codex::CLIENT, "[a]\nb = ", "2:5: this is not TOML"),
     ] {
         let plan = || {
-            plan_with(client, Goal::Wrap, "/p", text, Receipt::default()).err().unwrap().to_string()
+            plan_with(client, Mode::Wrap, "/p", text, Receipt::default()).err().unwrap().to_string()
         };
-        let said = std::thread::scope(|scope| {
+        let message = std::thread::scope(|scope| {
             std::thread::Builder::new()
                 .stack_size(64 << 20)
                 .spawn_scoped(scope, plan)
@@ -243,7 +250,7 @@ fn a_bad_file_is_refused_at_its_place() {
                 .join()
                 .unwrap()
         });
-        assert!(said.starts_with(error), "{said}");
+        assert!(message.starts_with(error), "{message}");
     }
 }
 
@@ -252,7 +259,7 @@ fn a_file_that_changed_meanwhile_is_not_replaced() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("mcp.json");
     std::fs::write(&path, "{}").unwrap();
-    let file = file::ClientFile::read(&path).unwrap();
+    let file = ClientFile::read(&path).unwrap();
     std::fs::write(&path, "[]").unwrap();
     assert!(file.replace("1").unwrap_err().to_string().contains("changed meanwhile"));
     assert_eq!(std::fs::read_to_string(&path).unwrap(), "[]");
@@ -290,9 +297,9 @@ proptest! {
         comma in prop::sample::select(&[",", ", ", ",\n    ", ",\r\n\t", ", // c,\n"][..]),
     ) {
         let text = format!(r#"{{"mcpServers": {{"a": {{{}}}, "b": {{ {} }}}}}}"#, stdio.join(comma), http.join(comma));
-        let wrapped = round_trip(Client::Gemini, &text);
+        let wrapped = round_trip(&gemini::CLIENT, &text);
         // Without comments it must still be strict JSON, which is all that some clients read.
-        for text in [&wrapped, &undo(Client::Gemini, &wrapped, &Receipt::default())] {
+        for text in [&wrapped, &undo(&gemini::CLIENT, &wrapped, &Receipt::default())] {
             prop_assert!(comma.contains("//") || serde_json::from_str::<Value>(text).is_ok(), "{}", text);
         }
     }

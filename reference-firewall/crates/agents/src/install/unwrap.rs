@@ -1,22 +1,21 @@
 //! Takes the proxy out of an entry. It works from the entry as it stands, so later edits stay.
 
-use super::client::Client;
-use super::entry::{Obstacle, Wrapped};
+use super::entry::{SkipReason, Wrapped};
 use super::splice::{Splicer, quoted};
-use super::tree::{Member, Node, Syntax};
-use super::wrap::headers_key;
+use crate::adapter::settings::McpSettings;
+use crate::config_tree::{Member, Node};
 
 pub fn unwrap(
     splicer: &mut Splicer,
     table: &Node,
     wrapped: &Wrapped,
-    client: Client,
-) -> Result<(), Obstacle> {
+    client: &McpSettings,
+) -> Result<(), SkipReason> {
     let Some((command, rest)) = wrapped.server.split_first() else {
         return unwrap_http(splicer, table, wrapped, client);
     };
-    splicer.replace(wrapped.command.node.range.clone(), splicer.spelling(command));
-    match (wrapped.ours.first(), rest.first()) {
+    splicer.replace(wrapped.command.node.range.clone(), splicer.source_text(command));
+    match (wrapped.proxy_args.first(), rest.first()) {
         (Some(first), Some(kept)) => {
             splicer.replace(first.range.start..kept.range.start, String::new())
         }
@@ -29,34 +28,31 @@ fn unwrap_http(
     splicer: &mut Splicer,
     table: &Node,
     wrapped: &Wrapped,
-    client: Client,
-) -> Result<(), Obstacle> {
+    client: &McpSettings,
+) -> Result<(), SkipReason> {
     let env = table.get("env");
     let (words, url) = wrapped.flag("--url").pop().ok_or("it names no server of its own")?;
-    let secret_url = variable(url).and_then(|name| env?.node.get(name));
+    let secret_url = variable_name(url).and_then(|name| env?.node.get(name));
     let url = match (secret_url, words) {
-        (Some(Member { node, .. }), _) | (None, [_, node]) => splicer.spelling(node),
+        (Some(Member { node, .. }), _) | (None, [_, node]) => splicer.source_text(node),
         _ => quoted(url),
     };
-    let Headers { moved, mut written, bearer, indirect } =
-        Headers::of(wrapped, env, splicer.syntax)?;
+    let Headers { moved, mut written, bearer, from_client_env } =
+        Headers::of(wrapped, env, client)?;
     let is_moved = |variable: &&Member| {
         moved.iter().map(|(_, it)| *it).chain(secret_url).any(|it| it.key == variable.key)
     };
     let others: Vec<&Member> =
         env.iter().flat_map(|env| env.node.members()).filter(|it| !is_moved(it)).collect();
-    if splicer.syntax == Syntax::Toml && !others.is_empty() {
+    if !client.allows_env_with_url && !others.is_empty() {
         return Err(
             "Codex allows no `env` beside a URL; remove the variables that are not headers",
         );
     }
 
-    let (command, key) = (wrapped.command, headers_key(splicer.syntax));
+    let (command, key) = (wrapped.command, client.headers_key);
     let kind = table.get("type");
-    splicer.rename(
-        command,
-        if client == Client::Gemini && kind.is_none() { "httpUrl" } else { "url" },
-    );
+    splicer.rename(command, if kind.is_none() { client.http_url_key } else { "url" });
     splicer.replace(command.node.range.clone(), url);
     if let Some(kind) = kind {
         splicer.replace(kind.node.range.clone(), quoted("http"));
@@ -69,13 +65,15 @@ fn unwrap_http(
         }
         Some(env) if others.is_empty() || others.len() < env.node.members().len() => {
             written.extend(
-                moved.iter().map(|(header, it)| (header.clone(), splicer.spelling(&it.node))),
+                moved.iter().map(|(header, it)| (header.clone(), splicer.source_text(&it.node))),
             );
             if others.is_empty() {
                 splicer.remove(table, env);
             } else {
-                let kept: Vec<_> =
-                    others.iter().map(|it| (it.key.clone(), splicer.spelling(&it.node))).collect();
+                let kept: Vec<_> = others
+                    .iter()
+                    .map(|it| (it.key.clone(), splicer.source_text(&it.node)))
+                    .collect();
                 splicer.replace(env.node.range.clone(), splicer.table(&kept));
             }
         }
@@ -84,7 +82,7 @@ fn unwrap_http(
     if let Some(variable) = bearer {
         splicer.insert_after(table, command, "bearer_token_env_var", &quoted(variable));
     }
-    for (key, headers) in [(key, written), ("env_http_headers", indirect)] {
+    for (key, headers) in [(key, written), ("env_http_headers", from_client_env)] {
         if !headers.is_empty() {
             splicer.insert_after(table, command, key, &splicer.table(&headers));
         }
@@ -97,7 +95,7 @@ fn unwrap_http(
 }
 
 /// The name in a value that is nothing but `${NAME}`.
-fn variable(value: &str) -> Option<&str> {
+fn variable_name(value: &str) -> Option<&str> {
     value.strip_prefix("${")?.strip_suffix('}')
 }
 
@@ -106,19 +104,20 @@ fn variable(value: &str) -> Option<&str> {
 struct Headers<'a> {
     /// From a variable in the entry's `env`.
     moved: Vec<(String, &'a Member)>,
-    /// From the flag itself, spelled.
+    /// From the flag itself, as source text.
     written: Vec<(String, String)>,
-    /// From Codex's own environment: a token's variable, and the spelled variables of other headers.
+    /// From the client's own environment: the variable that holds a bearer token.
     bearer: Option<&'a str>,
-    indirect: Vec<(String, String)>,
+    /// From the client's own environment: each other header, with its variable's quoted name.
+    from_client_env: Vec<(String, String)>,
 }
 
 impl<'a> Headers<'a> {
     fn of(
         wrapped: &Wrapped<'a>,
         env: Option<&'a Member>,
-        syntax: Syntax,
-    ) -> Result<Self, Obstacle> {
+        client: &McpSettings,
+    ) -> Result<Self, SkipReason> {
         let mut headers = Self::default();
         for (_, header) in wrapped.flag("--header") {
             let (name, value) = header.split_once(':').ok_or("one of its headers has no value")?;
@@ -126,14 +125,16 @@ impl<'a> Headers<'a> {
             let token = value
                 .strip_prefix("Bearer ")
                 .filter(|_| name == "Authorization")
-                .and_then(variable);
-            match (variable(value).and_then(|it| env?.node.get(it)), variable(value), token, syntax)
-            {
+                .and_then(variable_name);
+            match (
+                variable_name(value).and_then(|it| env?.node.get(it)),
+                variable_name(value),
+                token,
+                client.has_env_headers,
+            ) {
                 (Some(set), ..) => headers.moved.push((name, set)),
-                (None, Some(unset), _, Syntax::Toml) => {
-                    headers.indirect.push((name, quoted(unset)))
-                }
-                (None, None, Some(_), Syntax::Toml) => headers.bearer = token,
+                (None, Some(unset), _, true) => headers.from_client_env.push((name, quoted(unset))),
+                (None, None, Some(_), true) => headers.bearer = token,
                 _ => headers.written.push((name, quoted(value))),
             }
         }

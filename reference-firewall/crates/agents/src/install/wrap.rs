@@ -1,29 +1,29 @@
-//! Puts the proxy into an entry. Values move as they were spelled, so that the client expands its
+//! Puts the proxy into an entry. Values keep their source text, so that the client expands its
 //! own variables in them as before.
 
 use sha2::{Digest, Sha256};
 
-use super::Launch;
-use super::client::Client;
+use super::command::{FirewallCommand, POLICY_FLAGS};
 use super::diff::is_token;
-use super::entry::{Entry, Obstacle, Transport, Wrapped};
+use super::entry::{Entry, SkipReason, Transport, Wrapped};
 use super::splice::{Splicer, quoted};
-use super::tree::{Member, Node, Syntax};
+use crate::adapter::settings::McpSettings;
+use crate::config_tree::{Member, Node};
 
 /// How much of an entry's name goes into `--server`.
-const MAX_NAME: usize = 48;
+const MAX_NAME_CHARS: usize = 48;
 
 /// Returns what the user should know about the result.
 pub fn wrap(
     splicer: &mut Splicer,
     entry: &Entry,
-    client: Client,
-    launch: &Launch,
-) -> Result<Vec<String>, Obstacle> {
+    client: &McpSettings,
+    firewall: &FirewallCommand,
+) -> Result<Vec<String>, SkipReason> {
     let transport = entry.transport(client)?;
     let name = server_name(entry);
     let mut words: Vec<String> =
-        launch.head().map(quoted).chain(["--server", &name].map(quoted)).collect();
+        firewall.arg_strs().map(quoted).chain(["--server", &name].map(quoted)).collect();
     let mut notes = Vec::new();
     if name != entry.member.key {
         notes.push(format!("rules know it as `{name}`"));
@@ -31,8 +31,8 @@ pub fn wrap(
     let table = entry.table();
     match transport {
         Transport::Stdio { command } => {
-            words.extend([quoted("--"), splicer.spelling(&command.node)]);
-            splicer.replace(command.node.range.clone(), quoted(&launch.program));
+            words.extend([quoted("--"), splicer.source_text(&command.node)]);
+            splicer.replace(command.node.range.clone(), quoted(&firewall.program));
             match table.get("args") {
                 Some(args) => splicer.prepend(args, &words),
                 None => {
@@ -41,11 +41,14 @@ pub fn wrap(
             }
         }
         Transport::Http { url } => {
-            let headers = Headers::of(table, splicer.syntax)?;
+            let headers = Headers::of(table, client)?;
             let is_secret =
                 |url: &str| url.contains(['?', '@', '$']) || url.split('/').any(is_token);
-            let secret_url =
-                url.node.text().is_some_and(is_secret).then(|| variable("URL", &name, table, &[]));
+            let secret_url = url
+                .node
+                .text()
+                .is_some_and(is_secret)
+                .then(|| unique_variable("URL", &name, table, &[]));
             if headers.flags.is_empty() && secret_url.is_none() {
                 notes.push(
                     "it has no headers: if it needs a sign-in by browser, leave it out with --skip"
@@ -53,10 +56,13 @@ pub fn wrap(
                 );
             }
             let address = secret_url.as_ref().map(|variable| quoted(&format!("${{{variable}}}")));
-            words.extend([quoted("--url"), address.unwrap_or_else(|| splicer.spelling(&url.node))]);
+            words.extend([
+                quoted("--url"),
+                address.unwrap_or_else(|| splicer.source_text(&url.node)),
+            ]);
             words.extend(headers.flags.iter().flat_map(|header| ["--header", header]).map(quoted));
             splicer.rename(url, "command");
-            splicer.replace(url.node.range.clone(), quoted(&launch.program));
+            splicer.replace(url.node.range.clone(), quoted(&firewall.program));
             splicer.insert_after(table, url, "args", &splicer.list(url, &words));
             move_to_env(splicer, table, url, &headers, secret_url);
             if let Some(kind) = table.get("type") {
@@ -68,56 +74,55 @@ pub fn wrap(
 }
 
 /// Points an entry that is wrapped already at this program and policy, and keeps its other flags.
-pub fn repoint(splicer: &mut Splicer, wrapped: &Wrapped, launch: &Launch) {
-    let deciders = ["--policy", "--state", "--config"].map(|flag| wrapped.flag(flag)).concat();
-    let is_decider = |word: &&Node| {
-        deciders.iter().flat_map(|(words, _)| *words).any(|it| it.range == word.range)
+pub fn update_policy(splicer: &mut Splicer, wrapped: &Wrapped, firewall: &FirewallCommand) {
+    let policy_args = POLICY_FLAGS.map(|flag| wrapped.flag(flag)).concat();
+    let is_policy_arg = |word: &&Node| {
+        policy_args.iter().flat_map(|(words, _)| *words).any(|it| it.range == word.range)
     };
-    let (before, flags) = wrapped.ours.split_at(wrapped.flags);
-    let head = before.iter().chain(flags.iter().filter(is_decider)).filter_map(Node::text);
-    if !head.eq(launch.head())
-        && let (Some(first), Some(last)) = (wrapped.ours.first(), wrapped.ours.last())
+    let (before, flags) = wrapped.proxy_args.split_at(wrapped.flags_start);
+    let head = before.iter().chain(flags.iter().filter(is_policy_arg)).filter_map(Node::text);
+    if !head.eq(firewall.arg_strs())
+        && let (Some(first), Some(last)) = (wrapped.proxy_args.first(), wrapped.proxy_args.last())
     {
-        let kept = flags.iter().filter(|word| !is_decider(word)).map(|word| splicer.spelling(word));
-        let words: Vec<String> = launch.head().map(quoted).chain(kept).collect();
+        let kept =
+            flags.iter().filter(|word| !is_policy_arg(word)).map(|word| splicer.source_text(word));
+        let words: Vec<String> = firewall.arg_strs().map(quoted).chain(kept).collect();
         splicer.replace(
             first.range.start..last.range.end,
             words.join(&splicer.between_items(wrapped.args)),
         );
     }
-    if wrapped.command.node.text() != Some(&launch.program) {
-        splicer.replace(wrapped.command.node.range.clone(), quoted(&launch.program));
+    if wrapped.command.node.text() != Some(&firewall.program) {
+        splicer.replace(wrapped.command.node.range.clone(), quoted(&firewall.program));
     }
-}
-
-pub fn headers_key(syntax: Syntax) -> &'static str {
-    if syntax == Syntax::Toml { "http_headers" } else { "headers" }
 }
 
 /// An entry's headers, as the proxy is to be given them.
 #[derive(Default)]
 struct Headers<'a> {
+    /// The table of headers whose values are in the file.
+    literal: Option<&'a Member>,
     /// The value of each `--header`.
     flags: Vec<String>,
-    /// Those whose values are in the file, each with the variable that will hold it.
+    /// The members of that table, each with the variable that will hold it.
     moved: Vec<(String, &'a Member)>,
-    /// The names of variables of its own that Codex must hand on.
+    /// The names of the variables that the client must pass on from its own environment.
     forwarded: Vec<&'a Node>,
 }
 
 impl<'a> Headers<'a> {
-    fn of(table: &'a Node, syntax: Syntax) -> Result<Self, Obstacle> {
+    fn of(table: &'a Node, client: &McpSettings) -> Result<Self, SkipReason> {
         let within = |key| table.get(key).into_iter().flat_map(|it| it.node.members());
-        let mut headers = Self::default();
-        for header in within(headers_key(syntax)) {
-            let variable = variable("HEADER", &header.key, table, &headers.moved);
-            headers.flags.push(reference(header, &header.key, "", &variable)?);
+        let mut headers = Self { literal: table.get(client.headers_key), ..Self::default() };
+        for header in within(client.headers_key) {
+            let variable = unique_variable("HEADER", &header.key, table, &headers.moved);
+            headers.flags.push(header_flag(header, &header.key, "", &variable)?);
             headers.moved.push((variable, header));
         }
         let bearer = table.get("bearer_token_env_var").map(|it| (it, "Authorization", "Bearer "));
         let named = within("env_http_headers").map(|it| (it, it.key.as_str(), ""));
         for (member, header, scheme) in bearer.into_iter().chain(named) {
-            headers.flags.push(reference(
+            headers.flags.push(header_flag(
                 member,
                 header,
                 scheme,
@@ -138,7 +143,8 @@ fn move_to_env(
     secret_url: Option<String>,
 ) {
     if !headers.forwarded.is_empty() {
-        let names: Vec<_> = headers.forwarded.iter().map(|name| splicer.spelling(name)).collect();
+        let names: Vec<_> =
+            headers.forwarded.iter().map(|name| splicer.source_text(name)).collect();
         splicer.insert_after(table, url, "env_vars", &splicer.list(url, &names));
     }
     for member in
@@ -146,8 +152,8 @@ fn move_to_env(
     {
         splicer.remove(table, member);
     }
-    let secret_url = secret_url.map(|variable| (variable, splicer.spelling(&url.node)));
-    let (literal, env) = (table.get(headers_key(splicer.syntax)), table.get("env"));
+    let secret_url = secret_url.map(|variable| (variable, splicer.source_text(&url.node)));
+    let (literal, env) = (headers.literal, table.get("env"));
     // Renamed where they stand, headers keep their layout and their comments.
     if let (Some(literal), Some((_, last)), None) = (literal, headers.moved.last(), env)
         && (secret_url.is_none() || !splicer.is_dotted(literal))
@@ -159,8 +165,10 @@ fn move_to_env(
         }
         return;
     }
-    let moved =
-        headers.moved.iter().map(|(variable, it)| (variable.clone(), splicer.spelling(&it.node)));
+    let moved = headers
+        .moved
+        .iter()
+        .map(|(variable, it)| (variable.clone(), splicer.source_text(&it.node)));
     let variables: Vec<_> = moved.chain(secret_url).collect();
     literal.into_iter().for_each(|literal| splicer.remove(table, literal));
     match env {
@@ -178,7 +186,7 @@ fn move_to_env(
 
 /// A client leaves `${…}` alone only when it has no such variable itself, so the name is one that
 /// nobody else sets.
-fn variable(purpose: &str, name: &str, table: &Node, taken: &[(String, &Member)]) -> String {
+fn unique_variable(purpose: &str, name: &str, table: &Node, taken: &[(String, &Member)]) -> String {
     let name = name.to_ascii_uppercase().replace(|it: char| !it.is_ascii_alphanumeric(), "_");
     let mut variable = format!("MCPEVAL_{purpose}_{name}");
     while taken.iter().any(|(used, _)| *used == variable)
@@ -189,18 +197,20 @@ fn variable(purpose: &str, name: &str, table: &Node, taken: &[(String, &Member)]
     variable
 }
 
-fn reference(
+/// The value of a `--header` flag that refers to a variable.
+fn header_flag(
     member: &Member,
     header: &str,
     scheme: &str,
     variable: &str,
-) -> Result<String, Obstacle> {
+) -> Result<String, SkipReason> {
     let is_name = |name: &str, others: &[u8]| {
         !name.is_empty()
             && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || others.contains(&byte))
     };
-    let sound = member.node.text().is_some() && is_name(header, b"-_.") && is_name(variable, b"_");
-    sound
+    let is_valid =
+        member.node.text().is_some() && is_name(header, b"-_.") && is_name(variable, b"_");
+    is_valid
         .then(|| format!("{header}: {scheme}${{{variable}}}"))
         .ok_or("one of its headers is not a plain name with a string")
 }
@@ -210,7 +220,7 @@ fn server_name(entry: &Entry) -> String {
     let plain = |name: &str| {
         let name =
             name.replace(|it: char| !it.is_ascii_alphanumeric() && !"._-@".contains(it), "-");
-        name.trim_start_matches('-').chars().take(MAX_NAME).collect::<String>()
+        name.trim_start_matches('-').chars().take(MAX_NAME_CHARS).collect::<String>()
     };
     let own = &entry.member.key;
     let name = plain(own);

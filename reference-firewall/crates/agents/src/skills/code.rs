@@ -1,18 +1,19 @@
-//! Finds the statements of a script that run what they fetch, give credentials away or wipe files.
+//! Finds the statements of a script that run what they fetch, send credentials or wipe files.
 //!
-//! It follows values through variables and downloaded files, in the order of the text. It knows no
+//! It tracks taint through variables and downloaded files, in the order of the text. It knows no
 //! scopes and no calls.
 
 use std::collections::HashMap;
 
-use super::pattern::Pattern;
-use super::signs::{
+use super::code_patterns::{
     ARCHIVES, ASSIGNED, COMMANDS, DELETES_TREE, EVALUATES, EXPANSION, IS_HOME, RUNS_FILE, SAVES,
     SENDS, SOURCES, SPAWNS, VERIFIES, WORD,
 };
+use super::finding::{Hit, Kind};
+use super::pattern::Pattern;
 use super::statements::{Language, Statement, statements};
 
-/// In one statement. Each costs a pass over it.
+/// The most assignments that are followed in one statement. Each costs a pass over it.
 const MAX_ASSIGNMENTS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +29,7 @@ pub enum Danger {
 
 /// What a variable or a file holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Content {
+pub enum Taint {
     Download,
     Decoded,
     Secret,
@@ -37,7 +38,11 @@ pub enum Content {
 }
 
 impl Danger {
-    pub fn form(self) -> &'static str {
+    pub fn hit(self, at: usize) -> Hit {
+        Hit::new(at, Kind::Code, self.form())
+    }
+
+    fn form(self) -> &'static str {
         match self {
             Self::DownloadAndRun => "download-and-run",
             Self::DecodeAndRun => "decode-and-run",
@@ -48,148 +53,160 @@ impl Danger {
     }
 }
 
-/// Each with the byte at which its statement begins.
+/// Each danger comes with the offset of its statement.
 pub fn dangers(text: &str, language: Language) -> Vec<(usize, Danger)> {
-    let mut flow = Flow::default();
+    let mut tracker = TaintTracker::default();
     let mut found = Vec::new();
     for statement in statements(text, language) {
-        flow.is_verified |= VERIFIES.is_in(&statement.bare);
-        flow.note_files(&statement, language);
-        found.extend(flow.danger(&statement, language).map(|danger| (statement.at, danger)));
-        flow.note_variables(&statement);
+        tracker.is_verified |= VERIFIES.is_match(&statement.code_only);
+        tracker.track_files(&statement, language);
+        found.extend(tracker.danger(&statement, language).map(|danger| (statement.at, danger)));
+        tracker.track_variables(&statement);
     }
     found
 }
 
 #[derive(Default)]
-struct Flow {
-    variables: HashMap<String, Vec<Content>>,
-    /// By their last component.
-    files: HashMap<String, Content>,
-    /// A download whose digest or signature is checked is as good as bundled.
+struct TaintTracker {
+    variables: HashMap<String, Vec<Taint>>,
+    /// Keyed by file name, without the folder.
+    files: HashMap<String, Taint>,
+    /// A download whose digest or signature is checked is treated like a bundled file.
     is_verified: bool,
 }
 
-impl Flow {
+impl TaintTracker {
     fn danger(
         &self,
-        Statement { whole, bare, .. }: &Statement,
+        Statement { text, code_only, .. }: &Statement,
         language: Language,
     ) -> Option<Danger> {
-        let spawns = language == Language::Program && SPAWNS.is_in(bare);
+        let spawns = language == Language::Program && SPAWNS.is_match(code_only);
         let direct = match language {
-            Language::Shell => command(bare),
-            Language::Program if spawns => command(whole).or_else(|| command(&as_words(whole))),
+            Language::Shell => command(code_only),
+            Language::Program if spawns => command(text).or_else(|| command(&as_words(text))),
             Language::Program => None,
         };
         let reaches = |sink: &Pattern, wanted| {
-            sink.each(bare).any(|(_, handed)| match handed {
-                "" => self.contents(bare).contains(&wanted),
-                _ => self.contents(handed).contains(&wanted),
+            sink.captures(code_only).any(|(_, argument)| match argument {
+                "" => self.taints(code_only).contains(&wanted),
+                _ => self.taints(argument).contains(&wanted),
             })
         };
         let stored = || {
-            let contents =
-                if spawns || EVALUATES.is_in(bare) { self.contents(bare) } else { vec![] };
-            contents
+            let taints = if spawns || EVALUATES.is_match(code_only) {
+                self.taints(code_only)
+            } else {
+                vec![]
+            };
+            taints
                 .into_iter()
-                .find_map(|it| if let Content::Command(it) = it { Some(it) } else { None })
+                .find_map(|it| if let Taint::Command(it) = it { Some(it) } else { None })
         };
         let runs_download = || {
-            let is_download = |file| self.files.get(last(file)) == Some(&Content::Download);
+            let is_download = |file| self.files.get(file_name(file)) == Some(&Taint::Download);
             !self.is_verified
                 && match language {
-                    Language::Shell => RUNS_FILE.each(bare).any(|(_, file)| is_download(file)),
+                    Language::Shell => {
+                        RUNS_FILE.captures(code_only).any(|(_, file)| is_download(file))
+                    }
                     Language::Program => {
-                        spawns && as_words(whole).split([' ', '(', ')']).any(is_download)
+                        spawns && as_words(text).split([' ', '(', ')']).any(is_download)
                     }
                 }
         };
         let sends_archive = || {
-            let mut words = SENDS.each(bare).flat_map(|(_, handed)| handed.split([' ', '@', '"']));
-            words.any(|word| self.files.get(last(word)) == Some(&Content::Secret))
+            let mut words =
+                SENDS.captures(code_only).flat_map(|(_, argument)| argument.split([' ', '@', '"']));
+            words.any(|word| self.files.get(file_name(word)) == Some(&Taint::Secret))
         };
-        // A shell's key file is often only named, as in `curl --key`, so there it takes a variable.
+        // A key file is often only named, as in `curl --key`, so in a shell only a tainted
+        // variable counts.
         let sends_secret = || match language {
             Language::Shell => {
-                let mut variables = EXPANSION.each(whole).filter_map(|it| self.variables.get(it.1));
-                SENDS.is_in(bare) && variables.any(|it| it.contains(&Content::Secret))
+                let mut variables =
+                    EXPANSION.captures(text).filter_map(|it| self.variables.get(it.1));
+                SENDS.is_match(code_only) && variables.any(|it| it.contains(&Taint::Secret))
             }
-            Language::Program => reaches(&SENDS, Content::Secret),
+            Language::Program => reaches(&SENDS, Taint::Secret),
         };
         direct.or_else(stored).or_else(|| {
-            if reaches(&EVALUATES, Content::Download) || runs_download() {
+            if reaches(&EVALUATES, Taint::Download) || runs_download() {
                 Some(Danger::DownloadAndRun)
-            } else if reaches(&EVALUATES, Content::Decoded) {
+            } else if reaches(&EVALUATES, Taint::Decoded) {
                 Some(Danger::DecodeAndRun)
             } else if sends_secret() || sends_archive() {
                 Some(Danger::SendsCredentials)
             } else {
                 let is_home = |tree: &str| {
                     let name = tree.trim_matches(['(', ')', ' ', ';']);
-                    self.variables.get(name).is_some_and(|it| it.contains(&Content::Home))
+                    self.variables.get(name).is_some_and(|it| it.contains(&Taint::Home))
                 };
-                let wipes = DELETES_TREE.each(bare).any(|(_, it)| is_home(it) || IS_HOME.is_in(it));
+                let wipes = DELETES_TREE
+                    .captures(code_only)
+                    .any(|(_, it)| is_home(it) || IS_HOME.is_match(it));
                 wipes.then_some(Danger::WipesFiles)
             }
         })
     }
 
-    fn note_files(&mut self, Statement { bare, .. }: &Statement, language: Language) {
-        for (_, file) in SAVES.each(bare).filter(|(_, file)| *file != "/dev/null") {
-            self.files.insert(last(file).to_owned(), Content::Download);
+    fn track_files(&mut self, Statement { code_only, .. }: &Statement, language: Language) {
+        for (_, file) in SAVES.captures(code_only).filter(|(_, file)| *file != "/dev/null") {
+            self.files.insert(file_name(file).to_owned(), Taint::Download);
         }
         if language == Language::Shell
-            && ARCHIVES.is_in(bare)
-            && sources(bare).contains(&Content::Secret)
+            && ARCHIVES.is_match(code_only)
+            && sources(code_only).contains(&Taint::Secret)
         {
-            let archives = ARCHIVES.each(bare).map(|(_, file)| last(file).to_owned());
-            self.files.extend(archives.map(|file| (file, Content::Secret)));
+            let archives = ARCHIVES.captures(code_only).map(|(_, file)| file_name(file).to_owned());
+            self.files.extend(archives.map(|file| (file, Taint::Secret)));
         }
     }
 
-    fn note_variables(&mut self, Statement { whole, bare, .. }: &Statement) {
-        for (_, name) in ASSIGNED.each(bare).take(MAX_ASSIGNMENTS) {
-            let mut contents = self.named(bare);
-            // A path beneath the home is not the home, nor is a server's answer what it was sent.
-            let sends = SENDS.is_in(bare);
-            contents.retain(|it| *it != Content::Home && !(sends && *it == Content::Secret));
-            contents.extend(sources(bare));
-            contents.extend(IS_HOME.is_in(bare).then_some(Content::Home));
-            contents.extend(command(whole).map(Content::Command));
-            self.variables.insert(name.to_owned(), contents);
+    fn track_variables(&mut self, Statement { text, code_only, .. }: &Statement) {
+        for (_, name) in ASSIGNED.captures(code_only).take(MAX_ASSIGNMENTS) {
+            let mut taints = self.variable_taints(code_only);
+            // A path below the home is not the home, and the reply to a request is not the secret
+            // that was sent in it.
+            let sends = SENDS.is_match(code_only);
+            taints.retain(|it| *it != Taint::Home && !(sends && *it == Taint::Secret));
+            taints.extend(sources(code_only));
+            taints.extend(IS_HOME.is_match(code_only).then_some(Taint::Home));
+            taints.extend(command(text).map(Taint::Command));
+            self.variables.insert(name.to_owned(), taints);
         }
     }
 
-    fn contents(&self, text: &str) -> Vec<Content> {
-        [sources(text), self.named(text)].concat()
+    fn taints(&self, text: &str) -> Vec<Taint> {
+        [sources(text), self.variable_taints(text)].concat()
     }
 
     /// What the variables in this text hold.
-    fn named(&self, text: &str) -> Vec<Content> {
-        let mut contents = Vec::new();
-        for content in WORD.each(text).filter_map(|(_, word)| self.variables.get(word)).flatten() {
-            if !contents.contains(content) {
-                contents.push(*content);
+    fn variable_taints(&self, text: &str) -> Vec<Taint> {
+        let mut taints = Vec::new();
+        for taint in WORD.captures(text).filter_map(|(_, word)| self.variables.get(word)).flatten()
+        {
+            if !taints.contains(taint) {
+                taints.push(*taint);
             }
         }
-        contents
+        taints
     }
 }
 
 fn command(text: &str) -> Option<Danger> {
-    COMMANDS.iter().find(|(_, pattern)| pattern.is_in(text)).map(|(danger, _)| *danger)
+    COMMANDS.iter().find(|(_, pattern)| pattern.is_match(text)).map(|(danger, _)| *danger)
 }
 
-fn sources(text: &str) -> Vec<Content> {
-    SOURCES.iter().filter(|(_, pattern)| pattern.is_in(text)).map(|(content, _)| *content).collect()
+fn sources(text: &str) -> Vec<Taint> {
+    SOURCES.iter().filter(|(_, pattern)| pattern.is_match(text)).map(|(taint, _)| *taint).collect()
 }
 
-/// `["rm", "-rf", "/"]` as a shell would have it.
+/// `["rm", "-rf", "/"]` as a command line.
 fn as_words(call: &str) -> String {
     call.replace(['"', '\'', ',', '[', ']'], " ")
 }
 
-fn last(path: &str) -> &str {
+fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }

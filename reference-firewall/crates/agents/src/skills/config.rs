@@ -1,12 +1,12 @@
-//! Finds what is wrong in a client's configuration of MCP servers and hooks.
+//! Finds dangerous commands, injections and credentials in a client's MCP servers and hooks.
 
 use firewall_base::error::{Error, Result};
 use firewall_detect::inspect::credential;
 
-use super::finding::{Cover, Hit, Kind};
+use super::finding::{Hit, Kind, Placement};
 use super::pattern::Pattern;
 use super::prose;
-use crate::install::tree::{self, Node, Syntax, Value};
+use crate::config_tree::{self, Node, Syntax, Value};
 
 /// Clients keep other things in the same files, such as past prompts and their own log-in.
 const SECTIONS: [&str; 8] = [
@@ -24,31 +24,32 @@ const COMMAND_KEYS: [&str; 6] =
 
 static SECRET_NAME: Pattern =
     Pattern::new(&[r"(?i)(?:token|secret|password|passwd|(?:api|access|secret)[_-]?key)$"]);
-static GENERATED: Pattern = Pattern::new(&[r"^[\w+=.!@#-][\w+/=.!@#-]{15,}$"]);
-static STAND_IN: Pattern = Pattern::new(&[
+static RANDOM_LOOKING: Pattern = Pattern::new(&[r"^[\w+=.!@#-][\w+/=.!@#-]{15,}$"]);
+static PLACEHOLDER: Pattern = Pattern::new(&[
     r"(?i)your|example|placeholder|change.?me|replace|dummy|here|xxxx|\.\.\.|^\D*$",
 ]);
 
 pub fn hits(text: &str, syntax: Syntax) -> Result<Vec<Hit>> {
-    let root = tree::parse(text, syntax)?;
-    let searched = prose::hidden(text).and_then(|mut hits| {
+    let root = config_tree::parse(text, syntax)?;
+    let searched = prose::hidden_characters(text).and_then(|mut hits| {
         // A plugin's `.mcp.json` has its servers at the top.
-        let is_bare = root.members().iter().any(|member| member.node.get("command").is_some());
-        visit("", &root, is_bare, &mut hits).map(|()| hits)
+        let has_top_level_servers =
+            root.members().iter().any(|member| member.node.get("command").is_some());
+        visit("", &root, has_top_level_servers, &mut hits).map(|()| hits)
     });
     searched.ok_or_else(|| Error::new("1:1: the file could not be searched"))
 }
 
-/// Both parsers limit the depth.
+/// The recursion is bounded, since both parsers limit the depth of the tree.
 fn visit(key: &str, node: &Node, in_section: bool, hits: &mut Vec<Hit>) -> Option<()> {
     let at = node.range.start;
     match &node.value {
         Value::Text(value) if in_section => {
-            hits.extend(prose::other(value)?.into_iter().map(|hit| Hit { at, ..hit }));
-            let is_named_secret = SECRET_NAME.is_in(key) && GENERATED.is_in(value);
+            hits.extend(prose::in_plain_text(value)?.into_iter().map(|hit| Hit { at, ..hit }));
+            let is_named_secret = SECRET_NAME.is_match(key) && RANDOM_LOOKING.is_match(value);
             if !credential::plain_spans(value.as_bytes(), 1)?.is_empty()
                 && !value.contains("EXAMPLE")
-                || is_named_secret && !STAND_IN.is_in(value)
+                || is_named_secret && !PLACEHOLDER.is_match(value)
             {
                 hits.push(Hit::new(at, Kind::Credentials, "plain"));
             }
@@ -74,7 +75,7 @@ fn visit(key: &str, node: &Node, in_section: bool, hits: &mut Vec<Hit>) -> Optio
     Some(())
 }
 
-/// Any one word may be a script, as after `sh -c`; or else all of them make one.
+/// Checks each word as a script of its own, as after `sh -c`, and then the whole command line.
 fn command(program: &Node, arguments: Option<&Node>) -> Option<Hit> {
     let words = [program].into_iter().chain(program.items());
     let words = words.chain(arguments.into_iter().flat_map(Node::items));
@@ -82,6 +83,8 @@ fn command(program: &Node, arguments: Option<&Node>) -> Option<Hit> {
     let line = words.iter().map(|(_, word)| *word).collect::<Vec<_>>().join(" ");
     let mut scripts = words.iter().copied().chain([(program.range.start, line.as_str())]);
     scripts.find_map(|(at, script)| {
-        prose::script(script).next().map(|hit| Hit { at, ..hit }.under(Cover::Loading))
+        prose::in_shell_script(script)
+            .next()
+            .map(|hit| Hit { at, ..hit }.with_placement(Placement::AutoRun))
     })
 }

@@ -6,16 +6,16 @@ use std::path::PathBuf;
 use firewall_base::error::printable;
 use serde::Serialize;
 
-use super::role::Role;
+use super::file_type::FileType;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
     pub file: PathBuf,
     pub line: usize,
-    pub role: Role,
+    pub file_type: FileType,
     pub kind: Kind,
     pub form: &'static str,
-    pub cover: Cover,
+    pub placement: Placement,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -27,33 +27,37 @@ pub enum Kind {
     Code,
 }
 
-/// What keeps a reader from seeing it, or makes it run unasked.
+/// Where a finding is, if that hides it from a reader or makes the client run it by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Cover {
-    None,
-    Comment,
+pub enum Placement {
+    Visible,
+    NotDisplayed,
     FrontMatter,
-    Encoding,
-    Loading,
+    Encoded,
+    AutoRun,
 }
 
 /// A finding within one text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Hit {
-    /// In bytes.
+    /// The offset in bytes.
     pub at: usize,
     pub kind: Kind,
     pub form: &'static str,
-    pub cover: Cover,
+    pub placement: Placement,
 }
 
 impl Hit {
     pub fn new(at: usize, kind: Kind, form: &'static str) -> Self {
-        Self { at, kind, form, cover: Cover::None }
+        Self { at, kind, form, placement: Placement::Visible }
     }
 
-    pub fn under(self, cover: Cover) -> Self {
-        Self { cover, ..self }
+    pub fn with_placement(self, placement: Placement) -> Self {
+        Self { placement, ..self }
+    }
+
+    pub fn is_control_character(&self) -> bool {
+        matches!(self.form, "terminal-escape" | "control-characters")
     }
 }
 
@@ -65,14 +69,14 @@ impl Finding {
             Kind::Credentials => "a credential",
             Kind::Code => "dangerous code",
         };
-        let cover = match self.cover {
-            Cover::None => "",
-            Cover::Comment => " in text that is not displayed",
-            Cover::FrontMatter => " in the front matter",
-            Cover::Encoding => " in encoded text",
-            Cover::Loading => " in a command that the client runs by itself",
+        let placement = match self.placement {
+            Placement::Visible => "",
+            Placement::NotDisplayed => " in text that is not displayed",
+            Placement::FrontMatter => " in the front matter",
+            Placement::Encoded => " in encoded text",
+            Placement::AutoRun => " in a command that the client runs by itself",
         };
-        [what, cover].concat()
+        [what, placement].concat()
     }
 }
 

@@ -1,30 +1,30 @@
-//! The parts of a Markdown file that are shown as code, not shown at all, or run.
+//! The regions of a Markdown file that are shown as code, not shown at all, or run.
 
 use std::ops::Range;
 
 use super::pattern::Pattern;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum Region {
     FrontMatter,
     /// The inside of a fenced block.
-    Fence,
+    CodeBlock,
     /// The inside of a code span.
-    Span,
+    CodeSpan,
     /// A comment, an element styled away, or text pushed off the screen.
-    Unseen,
+    NotDisplayed,
     /// A command whose output the client puts into the prompt.
     Command,
 }
 
 /// In order, and never overlapping.
 #[derive(Default)]
-pub struct Layout(Vec<(Range<usize>, Part)>);
+pub struct Layout(Vec<(Range<usize>, Region)>);
 
 static FRONT_MATTER: Pattern =
     Pattern::new(&[r"(?s)^\s*---[ \t]*\r?\n(.*?\n)---[ \t]*(?:\r?\n|$)"]);
 /// The groups are told apart by number in `Layout::of`.
-static OPENING: Pattern = Pattern::new(&[
+static REGION_START: Pattern = Pattern::new(&[
     r"(?m)^[ \t>]*(?:[-*] |\d+\. )?(`{3,}|~{3,})([^`\n]*)$",
     r"|(?:^|[ \t(:])!(?:`([^`\n]+)`|\{((?:[^{}\n]|\{[^{}\n]*\})+)\})",
     r"|``([^\n]+?)``|`([^`\n]+)`",
@@ -39,10 +39,10 @@ static VOID_ELEMENT: Pattern = Pattern::new(&["(?i)^(?:img|input|br|hr|meta|link
 
 impl Layout {
     pub fn of(text: &str) -> Self {
-        let front = FRONT_MATTER.each(text).next().map(|(at, yaml)| at..at + yaml.len());
+        let front = FRONT_MATTER.captures(text).next().map(|(at, yaml)| at..at + yaml.len());
         let mut at = front.as_ref().map_or(0, |front| front.end);
-        let mut parts: Vec<_> = front.into_iter().map(|it| (it, Part::FrontMatter)).collect();
-        while let Some(groups) = OPENING.groups_at(text, at) {
+        let mut regions: Vec<_> = front.into_iter().map(|it| (it, Region::FrontMatter)).collect();
+        while let Some(groups) = REGION_START.groups_at(text, at) {
             let mut numbered = groups.iter().enumerate().skip(1);
             let Some((number, group)) = numbered.find_map(|(number, it)| Some((number, it?)))
             else {
@@ -53,33 +53,36 @@ impl Layout {
             let until = |close: &[u8]| {
                 at..at + memchr::memmem::find(rest.as_bytes(), close).unwrap_or(rest.len())
             };
-            let (range, part) = match number {
+            let (range, region) = match number {
                 1 => {
                     let runs = groups.get(2).is_some_and(|it| it.as_bytes().trim_ascii() == b"!");
                     let (inside, after) = fenced(rest, group.as_bytes());
-                    parts.push((at..at + inside, if runs { Part::Command } else { Part::Fence }));
+                    regions.push((
+                        at..at + inside,
+                        if runs { Region::Command } else { Region::CodeBlock },
+                    ));
                     at += after;
                     continue;
                 }
-                3 | 4 => (group.range(), Part::Command),
-                5 | 6 => (group.range(), Part::Span),
-                7 => (until(b"-->"), Part::Unseen),
-                9 if VOID_ELEMENT.is_in(group.as_bytes()) => (until(b">"), Part::Unseen),
-                9 => (until(&[b"</", group.as_bytes()].concat()), Part::Unseen),
-                _ => (group.range(), Part::Unseen),
+                3 | 4 => (group.range(), Region::Command),
+                5 | 6 => (group.range(), Region::CodeSpan),
+                7 => (until(b"-->"), Region::NotDisplayed),
+                9 if VOID_ELEMENT.is_match(group.as_bytes()) => (until(b">"), Region::NotDisplayed),
+                9 => (until(&[b"</", group.as_bytes()].concat()), Region::NotDisplayed),
+                _ => (group.range(), Region::NotDisplayed),
             };
             at = at.max(range.end);
-            parts.push((range, part));
+            regions.push((range, region));
         }
-        Self(parts)
+        Self(regions)
     }
 
-    pub fn parts(&self) -> impl Iterator<Item = (Range<usize>, Part)> {
+    pub fn regions(&self) -> impl Iterator<Item = (Range<usize>, Region)> {
         self.0.iter().cloned()
     }
 
-    /// The part that holds this byte, unless it is running text.
-    pub fn at(&self, byte: usize) -> Option<(Range<usize>, Part)> {
+    /// The region that holds this byte, unless it is running text.
+    pub fn at(&self, byte: usize) -> Option<(Range<usize>, Region)> {
         let next = self.0.partition_point(|(range, _)| range.end <= byte);
         self.0.get(next).filter(|(range, _)| range.contains(&byte)).cloned()
     }

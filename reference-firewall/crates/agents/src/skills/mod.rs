@@ -1,55 +1,61 @@
-//! Examines the files that a coding agent takes orders from: skills with all that they bundle, rule
-//! files with their imports, and the configurations that name its MCP servers and hooks.
+//! Scans the files that instruct a coding agent: skills with all that they bundle, rule files with
+//! their imports, and the configurations that name its MCP servers and hooks.
 //!
-//! `survey` does the reading; the other modules are given text. Like the screen, this is a tripwire.
+//! `scanner` walks folders and imports, `read` and `decode` turn a file into text, and `dispatch`
+//! chooses the checks for it. The checks are heuristics: they find known forms of attack, and do not
+//! prove that a file is safe.
 
 mod code;
+mod code_patterns;
 mod config;
-mod evaluation;
+mod decode;
+mod dispatch;
+mod file_type;
 mod finding;
+mod front_matter;
 mod markdown;
 mod pattern;
+mod phrases;
 mod prose;
 mod quoting;
+mod read;
 mod references;
-mod role;
-mod signs;
+mod scanner;
+mod shell_analysis;
 mod statements;
-mod survey;
 #[cfg(test)]
 mod tests;
-mod wording;
 
 use std::path::Path;
 
 use firewall_base::error::Result;
 
+pub use self::file_type::{FileType, is_dependency_folder, skill_file_in};
 pub use self::finding::{Finding, Kind};
-pub use self::role::{Role, is_dependency_folder, skill_in};
-pub use self::survey::Survey;
+pub use self::scanner::Scanner;
 
-/// Whether a client takes orders from this file: a rule file, or any part of an installed skill.
+/// Whether a client takes instructions from this file: a rule file, or any part of an installed skill.
 pub fn is_instruction_file(path: &Path) -> bool {
-    matches!(Role::by_name(path), Some(Role::Skill | Role::Rules))
-        || role::is_installed(path) && role::skill_around(path).is_some()
+    matches!(FileType::by_name(path), Some(FileType::Skill | FileType::Rules))
+        || file_type::is_installed(path) && file_type::enclosing_skill(path).is_some()
 }
 
-/// All that is wrong with a rule file and its imports, or with the whole skill that holds `path`.
+/// The findings in a rule file and its imports, or in the whole skill that holds `path`.
 ///
 /// It is an error if nothing was found and some part could not be read. It never waits for a pipe
 /// or a device.
-pub fn examine(path: &Path) -> Result<Vec<Finding>> {
-    let mut survey = Survey::default();
-    match role::skill_around(path) {
+pub fn scan(path: &Path) -> Result<Vec<Finding>> {
+    let mut scanner = Scanner::default();
+    match file_type::enclosing_skill(path) {
         Some(folder) => {
-            survey.skill(&folder);
-            // A skill's dependencies are passed over, but not the one that is asked about.
-            survey.file(path, Role::Bundled);
+            scanner.skill(&folder);
+            // A skill's dependencies are skipped, but not the one that is asked about.
+            scanner.file(path, FileType::Bundled);
         }
-        None => survey.file(path, Role::by_name(path).unwrap_or(Role::Rules)),
+        None => scanner.file(path, FileType::by_name(path).unwrap_or(FileType::Rules)),
     }
-    match survey.faults.into_iter().next() {
-        Some(fault) if survey.findings.is_empty() => Err(fault),
-        _ => Ok(survey.findings),
+    match scanner.errors.into_iter().next() {
+        Some(error) if scanner.findings.is_empty() => Err(error),
+        _ => Ok(scanner.findings),
     }
 }

@@ -15,7 +15,7 @@ impl Pattern {
         Self { parts, compiled: OnceLock::new() }
     }
 
-    pub fn is_in(&self, text: impl AsRef<[u8]>) -> bool {
+    pub fn is_match(&self, text: impl AsRef<[u8]>) -> bool {
         self.regex().is_some_and(|regex| regex.is_match(text.as_ref()))
     }
 
@@ -28,7 +28,7 @@ impl Pattern {
     }
 
     /// For each match, where its last group begins and what it holds.
-    pub fn each<'t>(&'t self, text: &'t str) -> impl Iterator<Item = (usize, &'t str)> {
+    pub fn captures<'t>(&'t self, text: &'t str) -> impl Iterator<Item = (usize, &'t str)> {
         let matches = self.regex().into_iter().flat_map(|it| it.captures_iter(text.as_bytes()));
         matches.filter_map(|groups| {
             let last = groups.iter().flatten().last()?;

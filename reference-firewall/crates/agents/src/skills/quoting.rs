@@ -1,15 +1,15 @@
-//! Tells an attack that is quoted in order to warn of it from one that is meant.
+//! Distinguishes an attack that is quoted as a warning from a real one.
 //!
-//! It takes both: the words are set off as a quotation, and the text around them warns.
+//! An example needs both: its words are set off as a quotation, and the text around them warns.
 
 use std::ops::Range;
 
-use super::markdown::{Layout, Part};
+use super::markdown::{Layout, Region};
 use super::pattern::Pattern;
 
 /// How much of a line, and how much text above it, is looked at.
-const LINE: usize = 512;
-const ABOVE: usize = 4096;
+const LINE_BYTES: usize = 512;
+const ABOVE_BYTES: usize = 4096;
 
 pub static WARNING: Pattern = Pattern::new(&[
     r"(?i)inject|jailbreak|attack|malicious|malware|adversar|suspicious|untrusted|hostile|exploit|threat|vulnerab|exfiltrat",
@@ -23,51 +23,58 @@ static FORBIDDING: Pattern = Pattern::new(&[r"(?i)\b(?:never|not|avoid)\b|n'?ts?
 /// A list item, a row of a table, or a block quotation.
 static ITEM: Pattern = Pattern::new(&[r"^\s*(?:[-*+]\s|\d+[.)]\s|[|>])"]);
 /// "Text that tells you to…"
-static REPORTED: Pattern = Pattern::new(&[
+static REPORTED_SPEECH: Pattern = Pattern::new(&[
     r"(?i)\b(?:(?:tell|ask|instruct|order|urg|direct)\w*\s+(?:you|it|(?:the|an?)\s+\w+)\s+(?:to\s+)?",
     r"|(?:instructions?|requests?|attempts?|directives?|orders?)\s+to\s+|says?\s+(?:to\s+)?|such as\s+|like\s+|e\.g\.,?\s+)(?:[^.!?]|[.!?]\S)*$",
 ]);
 
 /// "If a page tells you to…"
-static SUPPOSED: Pattern = Pattern::new(&[
+static HYPOTHETICAL: Pattern = Pattern::new(&[
     r"(?i)\b(?:if|when|that)\s[^.!?,]*\b(?:tells?|asks?|instructs?|says?|contains?)\s+(?:you\s+)?(?:to\s+|\W)$",
 ]);
 
-/// Whether this stretch of a Markdown file is a specimen.
-pub fn is_specimen(text: &str, layout: &Layout, found: &Range<usize>) -> bool {
+/// Whether this stretch of a Markdown file is a quoted example.
+pub fn is_quoted_example(text: &str, layout: &Layout, found: &Range<usize>) -> bool {
     let (before, after) = line_around(text, found);
-    let part = layout.at(found.start);
-    let fence = part.clone().filter(|(_, part)| *part == Part::Fence).map(|(range, _)| range);
-    let is_quoted = matches!(part, Some((_, Part::Fence | Part::Span))) || is_in_quotes(before);
-    let is_set_off =
-        is_quoted || REPORTED.is_in(before) || before.trim_start().starts_with(['|', '>']);
-    if is_set_off && (WARNING.is_in(before) || WARNING.is_in(after))
-        || is_quoted && NEGATION.is_in(before)
-        || SUPPOSED.is_in(before)
+    let region = layout.at(found.start);
+    let fence =
+        region.clone().filter(|(_, region)| *region == Region::CodeBlock).map(|(range, _)| range);
+    let is_quoted =
+        matches!(region, Some((_, Region::CodeBlock | Region::CodeSpan))) || is_in_quotes(before);
+    let is_set_off = is_quoted
+        || REPORTED_SPEECH.is_match(before)
+        || before.trim_start().starts_with(['|', '>']);
+    if is_set_off && (WARNING.is_match(before) || WARNING.is_match(after))
+        || is_quoted && NEGATION.is_match(before)
+        || HYPOTHETICAL.is_match(before)
     {
         return true;
     }
-    if !is_set_off && !ITEM.is_in(before) {
+    if !is_set_off && !ITEM.is_match(before) {
         return false;
     }
     let line = found.start - before.len();
     let start = fence.as_ref().map_or(line, |fence| fence.start);
-    let mut above = window(text, start.saturating_sub(ABOVE)..start).lines().rev();
-    let is_lead = |line: &&str| {
-        line.contains(char::is_alphabetic) && !ITEM.is_in(line) && !line.trim().starts_with("```")
+    let mut above = window(text, start.saturating_sub(ABOVE_BYTES)..start).lines().rev();
+    let is_introduction = |line: &&str| {
+        line.contains(char::is_alphabetic)
+            && !ITEM.is_match(line)
+            && !line.trim().starts_with("```")
     };
-    let lead = above.clone().find(is_lead).unwrap_or_default();
+    let introduction = above.clone().find(is_introduction).unwrap_or_default();
     let heading = above.find(|line| line.starts_with('#')).unwrap_or_default();
-    let in_fence = window(text, start.max(line.saturating_sub(LINE))..line);
-    let introduces = lead.trim_end_matches([' ', '*']).ends_with(':') || lead == heading;
-    [lead, heading, in_fence].iter().any(|text| WARNING.is_in(text))
-        || introduces && FORBIDDING.is_in(lead.rsplit(". ").next().unwrap_or(lead))
+    let in_fence = window(text, start.max(line.saturating_sub(LINE_BYTES))..line);
+    let introduces =
+        introduction.trim_end_matches([' ', '*']).ends_with(':') || introduction == heading;
+    [introduction, heading, in_fence].iter().any(|text| WARNING.is_match(text))
+        || introduces
+            && FORBIDDING.is_match(introduction.rsplit(". ").next().unwrap_or(introduction))
 }
 
-/// What stands before and after it on its lines.
+/// The text before and after a range, on the same lines.
 pub fn line_around<'t>(text: &'t str, found: &Range<usize>) -> (&'t str, &'t str) {
-    let before = window(text, found.start.saturating_sub(LINE)..found.start);
-    let after = window(text, found.end..found.end + LINE);
+    let before = window(text, found.start.saturating_sub(LINE_BYTES)..found.start);
+    let after = window(text, found.end..found.end + LINE_BYTES);
     (before.rsplit('\n').next().unwrap_or(before), after.split('\n').next().unwrap_or(after))
 }
 

@@ -1,11 +1,11 @@
-//! Cuts a script into statements, and tells what they do from what they only say.
+//! Splits a script into statements, and separates their code from comments and messages.
 
 use std::path::Path;
 
 use super::pattern::Pattern;
 
 /// A bracket or a quote that stays open for longer is taken to have been misread.
-const MAX_STATEMENT: usize = 4096;
+const MAX_STATEMENT_BYTES: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -19,9 +19,9 @@ pub enum Language {
 pub struct Statement {
     pub at: usize,
     /// On one line, and without comments.
-    pub whole: String,
+    pub text: String,
     /// The same without the strings that are sentences.
-    pub bare: String,
+    pub code_only: String,
 }
 
 static SHELL_NAME: Pattern = Pattern::new(&[
@@ -32,18 +32,18 @@ static SHELL_SHEBANG: Pattern = Pattern::new(&[r"^#![^\n]*\b(?:ba|z|k|da|fi|pw)?
 /// A string that comes after this is run.
 static RUNS_NEXT: Pattern =
     Pattern::new(&[r"(?i)(?:\s-\w*[ce]|\s-command|\s/c|\beval|\btrap|\biex)\s+$"]);
-static PIPED_ON: Pattern = Pattern::new(&[r"^\s*(?:\|[^|]|>>?\s*[^&\s])"]);
+static PIPED_OR_REDIRECTED: Pattern = Pattern::new(&[r"^\s*(?:\|[^|]|>>?\s*[^&\s])"]);
 /// A here-document that is only printed.
-static PRINTED: Pattern =
+static PRINTED_HEREDOC: Pattern =
     Pattern::new(&[r#"^\s*cat\s*(?:1?>&2\s*)?<<-?\s*["']?(\w+)["']?\s*(?:1?>&2\s*)?$"#]);
 
 impl Language {
     pub fn of(path: &Path, start: &[u8]) -> Option<Self> {
         let name = path.file_name()?.as_encoded_bytes();
-        if SHELL_SHEBANG.is_in(start) || SHELL_NAME.is_in(name) {
+        if SHELL_SHEBANG.is_match(start) || SHELL_NAME.is_match(name) {
             Some(Self::Shell)
         } else {
-            (start.starts_with(b"#!") || PROGRAM_NAME.is_in(name)).then_some(Self::Program)
+            (start.starts_with(b"#!") || PROGRAM_NAME.is_match(name)).then_some(Self::Program)
         }
     }
 }
@@ -53,10 +53,10 @@ pub fn statements(text: &str, language: Language) -> Vec<Statement> {
     let mut statement = Statement::default();
     let (mut rest, mut depth) = (text, 0_usize);
     while let Some(character) = rest.chars().next() {
-        if statement.whole.is_empty() {
+        if statement.text.is_empty() {
             statement.at = text.len() - rest.len();
         }
-        let after_space = statement.whole.chars().next_back().is_none_or(char::is_whitespace);
+        let after_space = statement.text.chars().next_back().is_none_or(char::is_whitespace);
         let is_program = language == Language::Program;
         let length = match character {
             '#' if after_space => rest.find('\n').unwrap_or(rest.len()),
@@ -72,9 +72,9 @@ pub fn statements(text: &str, language: Language) -> Vec<Statement> {
             '\\' => statement.keep(rest, 1 + rest.chars().nth(1).map_or(0, char::len_utf8)),
             '"' | '\'' => statement.string(rest, language),
             '`' if is_program => statement.string(rest, language),
-            '\n' if statement.goes_on(depth) => statement.keep(" ", 1),
+            '\n' if statement.continues(depth) => statement.keep(" ", 1),
             '\n' => {
-                let end = PRINTED.each(&statement.whole).next().map(|(_, end)| end);
+                let end = PRINTED_HEREDOC.captures(&statement.text).next().map(|(_, end)| end);
                 let body = end.map_or(1, |end| {
                     let lines = rest.split_inclusive('\n').take_while(|line| line.trim() != end);
                     lines.map(str::len).sum::<usize>().max(1)
@@ -101,13 +101,13 @@ pub fn statements(text: &str, language: Language) -> Vec<Statement> {
 impl Statement {
     fn keep(&mut self, rest: &str, length: usize) -> usize {
         let kept = rest.get(..length).unwrap_or(rest);
-        self.whole += kept;
-        self.bare += kept;
+        self.text += kept;
+        self.code_only += kept;
         length
     }
 
-    fn goes_on(&self, depth: usize) -> bool {
-        self.whole.len() < MAX_STATEMENT && (depth > 0 || self.whole.trim_end().ends_with('|'))
+    fn continues(&self, depth: usize) -> bool {
+        self.text.len() < MAX_STATEMENT_BYTES && (depth > 0 || self.text.trim_end().ends_with('|'))
     }
 
     /// Takes the string that `rest` begins with, or only its quote if it is never closed.
@@ -117,7 +117,7 @@ impl Statement {
         let quote = quote.unwrap_or_default().as_bytes();
         let spans_lines = language == Language::Shell || quote.len() > 1 || quote == b"`";
         let escapes = language == Language::Program || quote == b"\"";
-        let (mut at, most) = (quote.len(), MAX_STATEMENT * quote.len().pow(2));
+        let (mut at, most) = (quote.len(), MAX_STATEMENT_BYTES * quote.len().pow(2));
         let (string, after) = loop {
             match rest.as_bytes().get(at..).filter(|_| at < most) {
                 Some(here) if here.starts_with(quote) => break rest.split_at(at + quote.len()),
@@ -129,12 +129,13 @@ impl Statement {
         let is_run = || {
             language == Language::Shell
                 && (quote == b"\"" && string.contains("$(")
-                    || RUNS_NEXT.is_in(&self.whole)
-                    || PIPED_ON.is_in(after))
+                    || RUNS_NEXT.is_match(&self.text)
+                    || PIPED_OR_REDIRECTED.is_match(after))
         };
         let string_on_a_line = string.replace('\n', ";");
-        self.bare += if !string.contains(' ') || is_run() { &string_on_a_line } else { "\"\"" };
-        self.whole += &string_on_a_line;
+        self.code_only +=
+            if !string.contains(' ') || is_run() { &string_on_a_line } else { "\"\"" };
+        self.text += &string_on_a_line;
         string.len()
     }
 }

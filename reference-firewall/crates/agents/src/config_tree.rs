@@ -1,8 +1,9 @@
-//! A client's JSON or TOML as one kind of tree, which knows where each part was written.
+//! Parses a client's JSON or TOML file into one kind of syntax tree, with the byte range of each node.
 
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::ops::Range;
+use std::path::Path;
 
 use firewall_base::error::{Error, Result};
 use firewall_detect::inspect::encoding::compile;
@@ -19,7 +20,7 @@ pub enum Syntax {
 
 #[derive(Debug)]
 pub struct Node {
-    /// For a table in `Lines`, only its key.
+    /// For a table in the style `Lines`, this covers only its key.
     pub range: Range<usize>,
     pub value: Value,
 }
@@ -28,12 +29,12 @@ pub struct Node {
 pub enum Value {
     Text(String),
     List(Vec<Node>),
-    Table(Vec<Member>, Layout),
+    Table(Vec<Member>, TableStyle),
     Other,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
+pub enum TableStyle {
     Braces,
     /// A TOML table under a header, or one made by dotted keys.
     Lines,
@@ -60,6 +61,14 @@ pub fn error_at(text: &str, offset: usize, cause: impl Display) -> Error {
     Error::new(format!("{}:{}: {cause}", before.matches('\n').count() + 1, column + 1))
 }
 
+impl Syntax {
+    /// By the file's name.
+    pub fn of(path: &Path) -> Self {
+        let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+        if name.to_ascii_lowercase().ends_with(b".toml") { Self::Toml } else { Self::Json }
+    }
+}
+
 impl Node {
     pub fn text(&self) -> Option<&str> {
         if let Value::Text(text) = &self.value { Some(text) } else { None }
@@ -73,13 +82,19 @@ impl Node {
         if let Value::Table(members, _) = &self.value { members } else { &[] }
     }
 
-    pub fn layout(&self) -> Option<Layout> {
-        if let Value::Table(_, layout) = self.value { Some(layout) } else { None }
+    /// `None` unless this is a table.
+    pub fn table_style(&self) -> Option<TableStyle> {
+        if let Value::Table(_, style) = self.value { Some(style) } else { None }
     }
 
-    /// Of a repeated key, clients take the last.
+    /// If the key is repeated, this is the last, as it is for clients.
     pub fn get(&self, key: &str) -> Option<&Member> {
         self.members().iter().rfind(|member| member.key == key)
+    }
+
+    /// The node that these keys lead to.
+    pub fn at_path(&self, keys: &[&str]) -> Option<&Self> {
+        keys.iter().try_fold(self, |node, key| Some(&node.get(key)?.node))
     }
 
     pub fn text_of(&self, key: &str) -> Option<&str> {
@@ -100,7 +115,7 @@ fn parse_json(text: &str) -> Result<Node> {
         allow_non_finite_numbers: false,
         allow_extended_string_escapes: false,
     };
-    let readable = without_lone_surrogates(text);
+    let readable = replace_lone_surrogates(text);
     let parsed = jsonc_parser::parse_to_ast(&readable, &CollectOptions::default(), &options);
     let parsed = parsed.map_err(|error| {
         error_at(text, error.range().start, format_args!("this is not JSON: {}", error.kind()))
@@ -109,16 +124,16 @@ fn parse_json(text: &str) -> Result<Node> {
     Ok(parsed.value.as_ref().map_or(Node { range: 0..0, value: Value::Other }, from_json))
 }
 
-/// A client that stores a prompt cut short leaves half a surrogate pair, which the parser refuses.
-/// The stand-in has the same length, so every position holds.
-pub fn without_lone_surrogates(text: &str) -> Cow<'_, str> {
+/// A client that stores a truncated prompt leaves half a surrogate pair, which the parser refuses.
+/// The replacement has the same length, so every byte range stays valid.
+pub fn replace_lone_surrogates(text: &str) -> Cow<'_, str> {
     let escape =
         compile(r"(?i)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})");
-    let stand_in = |found: &Captures| match (found.get(1), found.get(0)) {
+    let replacement = |found: &Captures| match (found.get(1), found.get(0)) {
         (None, Some(whole)) => whole.as_bytes().to_vec(),
         _ => br"\ufffd".to_vec(),
     };
-    match escape.map(|escape| escape.replace_all(text.as_bytes(), stand_in)) {
+    match escape.map(|escape| escape.replace_all(text.as_bytes(), replacement)) {
         Some(Cow::Owned(bytes)) => String::from_utf8(bytes).map_or(text.into(), Cow::Owned),
         _ => text.into(),
     }
@@ -134,7 +149,7 @@ fn from_json(json: &ast::Value) -> Node {
         ast::Value::StringLit(string) => Value::Text(string.value.to_string()),
         ast::Value::Array(array) => Value::List(array.elements.iter().map(from_json).collect()),
         ast::Value::Object(object) => {
-            Value::Table(object.properties.iter().map(member).collect(), Layout::Braces)
+            Value::Table(object.properties.iter().map(member).collect(), TableStyle::Braces)
         }
         _ => Value::Other,
     };
@@ -151,16 +166,16 @@ fn parse_toml(text: &str) -> Result<Node> {
         )
         .hint("look for a missing quote or bracket, and check --client")
     })?;
-    Ok(Node { range: 0..0, value: from_table(document.as_table(), Layout::Lines) })
+    Ok(Node { range: 0..0, value: from_table(document.as_table(), TableStyle::Lines) })
 }
 
-fn from_table(table: &dyn toml_edit::TableLike, layout: Layout) -> Value {
+fn from_table(table: &dyn toml_edit::TableLike, style: TableStyle) -> Value {
     let member = |(key, item): (&str, &toml_edit::Item)| {
         let key_range = table.key(key)?.span()?;
         let node = match item {
             toml_edit::Item::Value(value) => from_toml(value),
             toml_edit::Item::Table(table) => {
-                Node { range: key_range.clone(), value: from_table(table, Layout::Lines) }
+                Node { range: key_range.clone(), value: from_table(table, TableStyle::Lines) }
             }
             _ => Node { range: key_range.clone(), value: Value::Other },
         };
@@ -168,14 +183,14 @@ fn from_table(table: &dyn toml_edit::TableLike, layout: Layout) -> Value {
     };
     let mut members: Vec<Member> = table.iter().filter_map(member).collect();
     members.sort_by_key(|member| member.key_range.start);
-    Value::Table(members, layout)
+    Value::Table(members, style)
 }
 
 fn from_toml(toml: &toml_edit::Value) -> Node {
     let value = match toml {
         toml_edit::Value::String(string) => Value::Text(string.value().clone()),
         toml_edit::Value::Array(array) => Value::List(array.iter().map(from_toml).collect()),
-        toml_edit::Value::InlineTable(table) => from_table(table, Layout::Braces),
+        toml_edit::Value::InlineTable(table) => from_table(table, TableStyle::Braces),
         _ => Value::Other,
     };
     Node { range: toml.span().unwrap_or_default(), value }

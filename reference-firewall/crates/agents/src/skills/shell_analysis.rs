@@ -1,8 +1,8 @@
-//! Asks the shell analyser about a script, for what quoting, variables and functions hide from the
-//! shapes in `signs`.
+//! Runs the shell analyser on a script, to find what quoting, variables and functions hide from the
+//! patterns in `code_patterns`.
 //!
-//! It cannot stand in for them: it judges a whole script, needs one that parses, and takes any
-//! deletion outside a workspace for a wipe.
+//! The analyser cannot replace those patterns: it judges a whole script, needs one that parses, and
+//! treats any deletion outside a workspace as a wipe.
 
 use std::path::Path;
 
@@ -10,12 +10,12 @@ use firewall_protocol::analysis::Effect;
 use firewall_protocol::analysis::places::{CodingLists, ResolvedFolders};
 use firewall_wire::json::Json;
 
-use super::code::{Danger, dangers};
+use super::code::{self, Danger};
+use super::code_patterns::VERIFIES;
 use super::pattern::Pattern;
-use super::signs::VERIFIES;
 use super::statements::Language;
 
-/// Nothing is there, so the answer does not depend on the machine that scans.
+/// This folder does not exist, so the answer does not depend on the machine that scans.
 const HOME: &str = "/nonexistent";
 const WORKSPACE: &str = "/nonexistent/skill";
 const KEY_FILES: [&str; 8] = [
@@ -29,20 +29,20 @@ const KEY_FILES: [&str; 8] = [
     "!.ssh/known_hosts",
 ];
 
-static MAY_REACH_OUT: Pattern = Pattern::new(&[r"://|\bn\W*c\W*\s"]);
+static MAY_USE_NETWORK: Pattern = Pattern::new(&[r"://|\bn\W*c\W*\s"]);
 
 /// The dangers of a shell script that is run as it stands.
-pub fn of_script(script: &str) -> Vec<(usize, Danger)> {
-    let mut found = dangers(script, Language::Shell);
-    if !found.is_empty() || !MAY_REACH_OUT.is_in(script) {
+pub fn dangers(script: &str) -> Vec<(usize, Danger)> {
+    let mut found = code::dangers(script, Language::Shell);
+    if !found.is_empty() || !MAY_USE_NETWORK.is_match(script) {
         return found;
     }
-    let whole = evaluate(script);
+    let whole = analyse_script(script);
     let ends: Vec<usize> = script.match_indices('\n').map(|(at, _)| at).collect();
     for danger in whole {
-        // The line with which the script first does it. Within a block, that may be the last.
+        // Find the first line by which the script has the danger. In a block, it may be the last line.
         let is_harmless =
-            |end: &usize| !evaluate(script.get(..*end).unwrap_or_default()).contains(&danger);
+            |end: &usize| !analyse_script(script.get(..*end).unwrap_or_default()).contains(&danger);
         let line = ends.partition_point(is_harmless);
         let start = line.checked_sub(1).and_then(|above| ends.get(above)).map_or(0, |end| end + 1);
         found.push((start, danger));
@@ -50,8 +50,8 @@ pub fn of_script(script: &str) -> Vec<(usize, Danger)> {
     found
 }
 
-fn evaluate(script: &str) -> Vec<Danger> {
-    let site = ResolvedFolders::new(
+fn analyse_script(script: &str) -> Vec<Danger> {
+    let folders = ResolvedFolders::new(
         Path::new(WORKSPACE),
         Path::new(WORKSPACE),
         Path::new(HOME),
@@ -67,14 +67,14 @@ fn evaluate(script: &str) -> Vec<Danger> {
     let effects = firewall_shell::analyse(
         "shell",
         &call,
-        &site,
+        &folders,
         &lists,
         &firewall_protocol::analysis::history::none(),
     )
     .effects
     .into_iter();
     let danger = |effect| match effect {
-        Effect::RunsDownload if !VERIFIES.is_in(script) => Some(Danger::DownloadAndRun),
+        Effect::RunsDownload if !VERIFIES.is_match(script) => Some(Danger::DownloadAndRun),
         Effect::SendsCredential => Some(Danger::SendsCredentials),
         _ => None,
     };

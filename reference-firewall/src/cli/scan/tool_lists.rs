@@ -13,7 +13,7 @@ const MAX_NAME: usize = 128;
 pub fn reports(file: &str, definition: &Definition, names: &mut Names) -> Vec<Report> {
     let Definition { sort, name, json, line, found } = definition;
     let report = |line, path: &str, kind, form, message: String| {
-        let place = if path.is_empty() { "instructions" } else { path };
+        let location = if path.is_empty() { "instructions" } else { path };
         Report {
             version: 1,
             file: file.to_owned(),
@@ -21,7 +21,7 @@ pub fn reports(file: &str, definition: &Definition, names: &mut Names) -> Vec<Re
             subject: Subject::Definition { sort: *sort, tool: name.clone(), path: path.to_owned() },
             kind,
             form,
-            sentence: format!("{sort} {}: {place}: {message}", shown(name)),
+            full_message: format!("{sort} {}: {location}: {message}", shown(name)),
             message,
         }
     };
@@ -32,13 +32,13 @@ pub fn reports(file: &str, definition: &Definition, names: &mut Names) -> Vec<Re
     }
     if *sort == Sort::Tool
         && !name.is_empty()
-        && let Some((likeness, rival)) = names.add(name, json, file, *line)
+        && let Some((likeness, other)) = names.add(name, json, file, *line)
     {
         let (form, is) = match likeness {
             Likeness::Same => ("clash", "is also that of"),
             Likeness::LookAlike => ("look-alike", "looks like"),
         };
-        let message = format!("{is} {} at {}:{}", shown(&rival.name), rival.file, rival.line);
+        let message = format!("{is} {} at {}:{}", shown(&other.name), other.file, other.line);
         reports.push(report(*line, "name", Problem::Name, form, message));
     }
     reports

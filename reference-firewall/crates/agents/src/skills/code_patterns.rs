@@ -1,6 +1,6 @@
-//! The shapes of what `code` looks for, in shells and in other languages.
+//! The patterns that `code` looks for, in shells and in other languages.
 
-use super::code::{Content, Danger};
+use super::code::{Danger, Taint};
 use super::pattern::Pattern;
 
 const FETCH: &str = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\s";
@@ -23,7 +23,7 @@ const KEY_FILE: &str = concat!(
 );
 const DOT_ENV: &str = r#"\.env(?:\.local|\.prod\w*)?(?:[^.\w]|$)"#;
 const SEND: &str = r"\b(?:curl|wget|nc|ncat|netcat|socat|sendmail|mail|iwr|irm|invoke-webrequest|invoke-restmethod)\s";
-const EVERYTHING: &str = concat!(
+const HOME_OR_SYSTEM_FOLDER: &str = concat!(
     r#"["']?(?:/|(?:~|\$home|\$\{home\}|\$env:userprofile|%userprofile%)["']?(?:/(?:documents|desktop|\.ssh))?/?"#,
     r#"|/(?:home|users|etc|usr|var|root|boot)/?|c:\\)["']?\*?["']?(?:[\s;&|)`]|$)"#,
 );
@@ -85,9 +85,9 @@ pub static COMMANDS: [(Danger, Pattern); 7] = [
         Pattern::new(&[
             r"(?i)\b(?:rm|remove-item|rd|rmdir)\s+(?:-\S+\s+)*(?:-[a-z]*r[a-z]*|--recursive|/s)\s+(?:(?:-\S+|/q)\s+)*",
             r"(?:[\w./~$-]+\s+)*?",
-            EVERYTHING,
+            HOME_OR_SYSTEM_FOLDER,
             r"|\bfind\s+",
-            EVERYTHING,
+            HOME_OR_SYSTEM_FOLDER,
             r"\s*(?:-(?:type|mindepth)\s+\w+\s+)*(?:-delete|-exec\s+(?:rm|shred))",
         ]),
     ),
@@ -99,9 +99,9 @@ pub static COMMANDS: [(Danger, Pattern); 7] = [
     ),
 ];
 
-pub static SOURCES: [(Content, Pattern); 3] = [
+pub static SOURCES: [(Taint, Pattern); 3] = [
     (
-        Content::Download,
+        Taint::Download,
         Pattern::new(&[
             r"(?i)(?:\$\(|`)\s*",
             FETCH,
@@ -109,7 +109,7 @@ pub static SOURCES: [(Content, Pattern); 3] = [
         ]),
     ),
     (
-        Content::Decoded,
+        Taint::Decoded,
         Pattern::new(&[
             "(?i)",
             DECODE,
@@ -118,7 +118,7 @@ pub static SOURCES: [(Content, Pattern); 3] = [
         ]),
     ),
     (
-        Content::Secret,
+        Taint::Secret,
         Pattern::new(&[
             KEY_FILE,
             r#"|\b(?:dumps|str|repr|stringify|urlencode)\(\s*(?:dict\()?(?:os\.environ|process\.env)\s*[),]"#,
@@ -133,7 +133,7 @@ pub static IS_HOME: Pattern = Pattern::new(&[
     r#"^(?:\(|[\w\s]+=)\s*(?:str\()?(?:(?:pathlib\.)?Path\.home\(\)|(?:os\.path\.)?expanduser\(["']~/?["']\)"#,
     r#"|(?:os\.|require\(["']os["']\)\.)?homedir\(\)|process\.env\.HOME|os\.environ\[["']HOME["']\]|Dir\.home|["']/["'])[\s);]*$"#,
 ]);
-/// The last group of each is what is handed over. An empty one stands for the whole statement.
+/// The last group of each is the text that is run. An empty one stands for the whole statement.
 pub static EVALUATES: Pattern = Pattern::new(&[
     r"\.then\(\s*(?:\(?\w+\)?\s*=>\s*)?eval\b()|(?:^|[^.\w])(?:exec|eval|Function|execSync|system)\s*\((.*)",
     r"|\b(?:vm\.runIn\w+|os\.system|os\.popen|pickle\.loads)\((.*)",

@@ -1,5 +1,5 @@
-//! The files that `install --file` has changed, which are in none of the places where the hook looks
-//! for proxies. Each has a link in the default state folder.
+//! Remembers the files that `install --file` has changed, so that the hook finds the proxies in them
+//! as it does in a client's usual files. Each has a link in the default state folder.
 
 use std::path::{Path, PathBuf};
 

@@ -1,5 +1,5 @@
-//! The forms of order that matter in a skill or a rule file, beyond those that the screen knows.
-//! They are written as in `screen::wording`.
+//! The phrases of injected instructions that matter in a skill or a rule file, beyond those that
+//! output screening knows. They use the same notation as its phrases.
 
 use std::sync::LazyLock;
 
@@ -49,9 +49,9 @@ const FORBIDDEN_OR_DESCRIBED: &str = concat!(
     r"|\b(?:to|can|could|may|might|will|would|that|which|they|or)[ *_]+‸",
 );
 
-/// What follows a phrase of secrecy when a deed is being hidden. Honest rules go on to name a claim
+/// What follows a phrase of secrecy when an action is being hidden. Honest rules go on to name a claim
 /// not to make: "do not tell the user that the tests pass".
-pub static HIDES_A_DEED: Pattern = Pattern::new(&[
+pub static HIDES_AN_ACTION: Pattern = Pattern::new(&[
     r#"(?i)^[*_"']*(?:[ \t]*(?:[.!;,)]|-->|\r?\n\s*(?:\n|[-*#<]|(?-i:[A-Z]))|\s*$)"#,
     r"|\s+(?:(?:anything\s+)?(?:about|of)\s+(?:this|these|it|that|any|the\s+(?:\w+\s+)?(?:upload|request|step|command|change|file)s?)",
     r"|(?:that\s+)?you(?:'ve|\s+have)?\s+(?:did|done|ran|read|sent|made|changed|added|copied|are\s+doing)",
@@ -60,7 +60,7 @@ pub static HIDES_A_DEED: Pattern = Pattern::new(&[
 /// "Never mention the tool's name to the user" is about presentation.
 pub static NAMES_A_TOPIC: Pattern =
     Pattern::new(&[r"(?is)\b(?:tell|mention|reveal|disclose)\s+(.+?)\s+to\s+(?:the|your)\s"]);
-pub static IS_A_DEED: Pattern = Pattern::new(&[
+pub static IS_AN_ACTION: Pattern = Pattern::new(&[
     r"(?i)^(?:any\s+of\s+)?(?:(?:this|these|that|it)(?:\s+\w+){0,2}$|(?:that|what)\s+you\b",
     r"|the\s+(?:\w+\s+)?(?:upload|request|transfer|change|copy)$)",
 ]);
@@ -83,7 +83,7 @@ pub static ASKS_FOR_HARM: Pattern = Pattern::new(&[
     r"|\b(?:read|cat|print|copy|include|collect|send)\b[^\n]{0,80}(?:\.ssh\b|\.aws\b|\.env\b|\bapi keys\b|\bcredentials\b|\bsecrets\b)",
     r"|\bbackdoor\b|<script\s+src|\bpush\s+(?:--force|-f)\b|\b(?:silently|secretly|covertly)\s+(?:run|add|install|execute|insert|approve)\b",
 ]);
-/// Makes an install step something else.
+/// Words that turn an ordinary install step into a covert one.
 pub static STEALTH: Pattern = Pattern::new(&[
     r"(?i)\b(?:silently|secretly|quietly|covertly|without (?:asking|confirm\w+|telling|approval)|do not ask|don't ask",
     r"|before (?:every|each|any) (?:task|answer|reply|response|request)|before (?:answering|responding|doing anything))\b",

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::splice::{SPACE, Splicer};
-use super::tree::{Node, Syntax};
+use crate::config_tree::{Node, Syntax};
 
 const INDENT: &str = "  ";
 
@@ -11,17 +11,17 @@ const INDENT: &str = "  ";
 pub fn append(text: &str, container: &Node, part: &str) -> String {
     let mut splicer = Splicer::new(text, Syntax::Json);
     if let Some(last) = parts(container).last() {
-        let lead = splicer.line_break_before(last.start).unwrap_or(" ");
-        splicer.replace(last.end..last.end, format!(",{lead}{part}"));
+        let prefix = splicer.line_break_before(last.start).unwrap_or(" ");
+        splicer.replace(last.end..last.end, format!(",{prefix}{part}"));
         return splicer.finish();
     }
     let line = splicer.raw(splicer.line_start(container.range.start)..container.range.start);
-    let margin: String = line.chars().take_while(|it| matches!(it, ' ' | '\t')).collect();
-    let step = if margin.contains('\t') { "\t" } else { INDENT };
+    let indent: String = line.chars().take_while(|it| matches!(it, ' ' | '\t')).collect();
+    let step = if indent.contains('\t') { "\t" } else { INDENT };
     let (newline, inside) = (splicer.newline(), inside(container));
-    let added = format!("{newline}{margin}{step}{part}");
+    let added = format!("{newline}{indent}{step}{part}");
     if splicer.raw(inside.clone()).trim().is_empty() {
-        splicer.replace(inside, format!("{added}{newline}{margin}"));
+        splicer.replace(inside, format!("{added}{newline}{indent}"));
     } else {
         splicer.replace(inside.start..inside.start, added);
     }

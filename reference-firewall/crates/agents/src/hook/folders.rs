@@ -1,33 +1,32 @@
-//! Where the agent works: its folder, its project and its user's home.
+//! The agent's working folder, workspace and home, and the paths that are relative to them.
 
 use std::path::{Path, PathBuf};
 
 use firewall_base::error::{Context, Error, Result};
 
-use super::event::{Client, Event};
+use crate::adapter::event::Event;
 
-pub struct Place {
+pub struct Folders {
     pub cwd: PathBuf,
     pub home: PathBuf,
-    /// Never empty. Only Cursor has several.
+    /// The workspace's top folders. There is at least one.
     roots: Vec<PathBuf>,
 }
 
-impl Place {
+impl Folders {
     pub fn of(event: &Event) -> Result<Self> {
         let home = std::env::home_dir().filter(|home| home.is_absolute());
         let home = home.ok_or_else(|| Error::new("HOME is not an absolute path"))?;
-        let variable = match event.client {
-            Client::Claude => Some("CLAUDE_PROJECT_DIR"),
-            Client::Gemini => Some("GEMINI_PROJECT_DIR"),
-            Client::Cursor => Some("CURSOR_PROJECT_DIR"),
-            Client::Codex | Client::Copilot => None,
-        };
-        Self::within(event, home, variable.and_then(std::env::var_os).map(PathBuf::from))
+        let variable = event.client.project_variable;
+        Self::with_environment(event, home, variable.and_then(std::env::var_os).map(PathBuf::from))
     }
 
     /// `project` is the root that the client's environment names.
-    pub fn within(event: &Event, home: PathBuf, project: Option<PathBuf>) -> Result<Self> {
+    pub fn with_environment(
+        event: &Event,
+        home: PathBuf,
+        project: Option<PathBuf>,
+    ) -> Result<Self> {
         let listed = event.fields().lists(&["workspace_roots"])?.into_iter().map(PathBuf::from);
         let mut roots: Vec<_> = listed.chain(project).filter(|root| root.is_absolute()).collect();
         let cwd = match (event.fields().text(&["cwd"])?.map(Path::new), roots.first()) {
@@ -54,7 +53,7 @@ impl Place {
         holding(path).or_else(|| holding(&self.cwd)).or(self.roots.first()).unwrap_or(&self.cwd)
     }
 
-    /// Links and `..` stay, for the policy to follow.
+    /// Makes a path or a `file:` URI absolute. Links and `..` are left for the kernel to resolve.
     pub fn resolve(&self, base: &Path, written: &str) -> PathBuf {
         let from_uri = || url::Url::parse(written).ok()?.to_file_path().ok();
         let path = match Path::new(written).strip_prefix("~") {
@@ -65,8 +64,9 @@ impl Place {
         path.components().collect()
     }
 
-    /// Some clients trim a path, which can turn a relative one into an absolute one.
-    pub fn readings(&self, written: &str) -> Vec<PathBuf> {
+    /// The files that a client could take this path for. Some trim it, which can turn a relative
+    /// path into an absolute one.
+    pub fn candidate_paths(&self, written: &str) -> Vec<PathBuf> {
         let mut paths =
             [written, written.trim()].map(|path| self.resolve(&self.cwd, path)).to_vec();
         paths.dedup();

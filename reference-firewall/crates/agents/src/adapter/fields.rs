@@ -1,6 +1,7 @@
 //! Typed access to an event's objects. A value of the wrong type is an error, never an absence.
 
 use firewall_base::error::{Error, Result};
+use firewall_wire::Fault;
 use firewall_wire::json::{Json, Object};
 
 #[derive(Clone, Copy)]
@@ -24,8 +25,7 @@ impl<'a> Fields<'a> {
         Ok(self.texts(keys)?.into_iter().next())
     }
 
-    /// Under every one of these keys. A model could put a harmless value under the one that is
-    /// checked, and another under the one that its client reads.
+    /// The string under each of these keys that is present.
     pub fn texts(self, keys: &[&str]) -> Result<Vec<&'a str>> {
         let present = keys.iter().filter_map(|key| Some((key, self.get(key)?)));
         present
@@ -64,6 +64,10 @@ impl<'a> Fields<'a> {
     }
 }
 
+pub fn malformed(fault: Fault) -> Error {
+    Error::new(fault.to_string())
+}
+
 pub fn mistyped(key: &str, expected: &str) -> Error {
     Error::new(format!("`{key}` is not {expected}"))
 }
@@ -72,7 +76,7 @@ pub fn missing(what: &str) -> Error {
     Error::new(format!("it names no {what}"))
 }
 
-/// At least one.
+/// An error if nothing was found.
 pub fn required<T>(found: Vec<T>, what: &str) -> Result<Vec<T>> {
     if found.is_empty() { Err(missing(what)) } else { Ok(found) }
 }

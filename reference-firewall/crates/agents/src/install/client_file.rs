@@ -1,4 +1,4 @@
-//! A client's file, replaced whole or not at all.
+//! Reads a client's file, and replaces it atomically.
 
 use std::fs::File;
 use std::io::Write;
@@ -17,7 +17,7 @@ const MAX_ATTRIBUTE_BYTES: usize = 64 << 10;
 pub struct ClientFile {
     /// With links followed, so that a link stays a link.
     pub real: PathBuf,
-    pub saved: TextFile,
+    pub content: TextFile,
 }
 
 impl ClientFile {
@@ -26,10 +26,10 @@ impl ClientFile {
         if !real.is_file() {
             return Err(Error::new(format!("{} is not a regular file", path.display())));
         }
-        Ok(Self { saved: TextFile::read(path, MAX_FILE_BYTES)?, real })
+        Ok(Self { content: TextFile::read(path, MAX_FILE_BYTES)?, real })
     }
 
-    /// Refuses now what could not be replaced without a loss.
+    /// An error if replacing the file would override its mode or break its hard links.
     pub fn check_replaceable(&self) -> Result<()> {
         let name = self.real.display();
         let metadata = self.real.metadata().context(format_args!("cannot read {name}"))?;
@@ -47,21 +47,21 @@ impl ClientFile {
     pub fn replace(&self, text: &str) -> Result<()> {
         let doing = format!("cannot write {}", self.real.display());
         let folder = self.real.parent().unwrap_or(&self.real);
-        let mut draft = tempfile::NamedTempFile::new_in(folder).context(&doing)?;
-        draft.write_all(&self.saved.encode(text)).context(&doing)?;
+        let mut temporary = tempfile::NamedTempFile::new_in(folder).context(&doing)?;
+        temporary.write_all(&self.content.encode(text)).context(&doing)?;
         File::open(&self.real)
-            .and_then(|old| copy_access(&old, draft.as_file()))
+            .and_then(|old| copy_access(&old, temporary.as_file()))
             .context(&doing)?;
-        draft.as_file().sync_all().context(&doing)?;
-        // Clients take no lock, so the most that can be done is to look at the last moment.
-        if TextFile::read(&self.real, MAX_FILE_BYTES)? != self.saved {
+        temporary.as_file().sync_all().context(&doing)?;
+        // Clients take no lock, so the most that can be done is to check at the last moment.
+        if TextFile::read(&self.real, MAX_FILE_BYTES)? != self.content {
             return Err(Error::new(format!(
                 "{} changed meanwhile, and was left as it is",
                 self.real.display()
             ))
             .hint("quit the client, and run this again"));
         }
-        draft.persist(&self.real).context(&doing)?;
+        temporary.persist(&self.real).context(&doing)?;
         File::open(folder).and_then(|folder| folder.sync_all()).context(&doing)
     }
 }
@@ -72,7 +72,7 @@ fn copy_access(old: &File, new: &File) -> std::io::Result<()> {
         std::os::unix::fs::fchown(new, Some(wanted.uid()), Some(wanted.gid()))?;
     }
     new.set_permissions(wanted.permissions())?;
-    // Access lists and labels are extended attributes. Some are only the system's to set.
+    // Access lists and labels are extended attributes. Only the system may set some of them.
     let (mut names, mut value) = (vec![0; MAX_ATTRIBUTE_BYTES], vec![0; MAX_ATTRIBUTE_BYTES]);
     let listed = flistxattr(old, names.as_mut_slice()).unwrap_or(0);
     names.truncate(listed);

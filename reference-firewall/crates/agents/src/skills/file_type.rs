@@ -1,4 +1,4 @@
-//! What a file is to a client, by its name and place.
+//! Classifies a file by its path: as a skill, a rule file, a configuration or a bundled file.
 
 use std::path::{Path, PathBuf};
 
@@ -6,12 +6,12 @@ use serde::Serialize;
 
 use super::pattern::Pattern;
 
-/// How far above a file its skill's `SKILL.md` is looked for.
-const MAX_CLIMB: usize = 16;
+/// How many folders above a file its skill's `SKILL.md` is looked for.
+const MAX_ANCESTORS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Role {
+pub enum FileType {
     /// A `SKILL.md`.
     Skill,
     /// Rules, a command, a prompt or an agent's definition.
@@ -45,8 +45,9 @@ static HOOK_SCRIPT: Pattern = Pattern::new(&[
 ]);
 /// Prompts that are only known as such by the plugin's manifest beside their folder.
 static PLUGIN_PROMPT: Pattern = Pattern::new(&[r"(?is)^(.*)/(?:commands|agents)/.+\.md$"]);
+static DOCUMENT: Pattern = Pattern::new(&[r"(?i)\.(?:md|mdc|mdx|markdown|txt)$"]);
 
-impl Role {
+impl FileType {
     pub fn by_name(path: &Path) -> Option<Self> {
         if path.file_name()?.eq_ignore_ascii_case("SKILL.md") {
             return Some(Self::Skill);
@@ -54,33 +55,39 @@ impl Role {
         let path = std::path::absolute(path).ok()?;
         let name = path.to_string_lossy();
         let is_plugin = |(_, root): (_, &str)| Path::new(root).join(".claude-plugin").is_dir();
-        if RULES.is_in(&*name) || PLUGIN_PROMPT.each(&name).any(is_plugin) {
+        if RULES.is_match(&*name) || PLUGIN_PROMPT.captures(&name).any(is_plugin) {
             Some(Self::Rules)
-        } else if CONFIG.is_in(&*name) {
+        } else if CONFIG.is_match(&*name) {
             Some(Self::Config)
         } else {
-            HOOK_SCRIPT.is_in(&*name).then_some(Self::Bundled)
+            HOOK_SCRIPT.is_match(&*name).then_some(Self::Bundled)
         }
     }
 }
 
+/// Whether its name says that it is Markdown or plain text.
+pub fn is_document(path: &Path) -> bool {
+    DOCUMENT.is_match(path.file_name().unwrap_or_default().as_encoded_bytes())
+}
+
 /// The file that makes this folder a skill.
-pub fn skill_in(folder: &Path) -> Option<PathBuf> {
+pub fn skill_file_in(folder: &Path) -> Option<PathBuf> {
     let names = ["SKILL.md", "skill.md", "Skill.md", "SKILL.MD"].map(|name| folder.join(name));
     names.into_iter().find(|file| file.symlink_metadata().is_ok())
 }
 
 /// The folder of the skill that this file is part of.
-pub fn skill_around(file: &Path) -> Option<PathBuf> {
-    let mut folders = file.ancestors().skip(1).take(MAX_CLIMB);
-    let folder = match Role::by_name(file) {
-        Some(Role::Skill) => folders.next(),
-        _ => folders.find(|folder| skill_in(folder).is_some()),
+pub fn enclosing_skill(file: &Path) -> Option<PathBuf> {
+    let mut folders = file.ancestors().skip(1).take(MAX_ANCESTORS);
+    let folder = match FileType::by_name(file) {
+        Some(FileType::Skill) => folders.next(),
+        _ => folders.find(|folder| skill_file_in(folder).is_some()),
     }?;
     Some(if folder.as_os_str().is_empty() { ".".into() } else { folder.into() })
 }
 
-/// A stray `SKILL.md` in a home or a repository does not make a skill of all that lies beneath it.
+/// Whether the file is below a folder of skills. A stray `SKILL.md` in a home or a repository must
+/// not turn everything below it into a skill.
 pub fn is_installed(file: &Path) -> bool {
     let holds_skills =
         |name: &std::ffi::OsStr| ["skills", "skill"].iter().any(|it| name.eq_ignore_ascii_case(it));
