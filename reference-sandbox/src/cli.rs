@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use clap::{Args, Parser, Subcommand};
 
 use crate::cgroup::Cgroups;
-use crate::error::{Attempt, Result};
+use crate::error::{Context, Result};
 use crate::host::Host;
 use crate::plan::Plan;
 use crate::plan::explain::Explanation;
@@ -27,7 +27,7 @@ impl Cli {
     /// Why `run` would not take this flag, such as `--memory=2GiB`. For a caller that has it from a
     /// file of its own, and can name the line.
     #[doc(hidden)]
-    pub fn objection(flag: &str) -> Option<String> {
+    pub fn denial_reason(flag: &str) -> Option<String> {
         match Self::try_parse_from(["sandbox", "explain", flag]) {
             Ok(Self { action: Action::Explain { flags, .. } | Action::Run { flags, .. } }) => {
                 flags.policy().err().map(|error| error.cause)
@@ -51,7 +51,7 @@ impl Cli {
                 flags.policy().and_then(run::sized_for_host).and_then(|it| explain(&it, json))
             }
             Action::Apparmor => std::env::current_exe()
-                .to("find this program")
+                .context("find this program")
                 .and_then(|program| print(&apparmor::profile(&program)?))
                 .map(|()| ExitCode::SUCCESS),
         };
@@ -151,10 +151,10 @@ impl Flags {
         policy.limits = self.limits.or(policy.limits);
         // Not left to clap, whose error would repeat the secret in `--env NAME=SECRET`.
         for name in self.env {
-            policy.env.push(VariableName::try_from(name).to("use --env")?);
+            policy.env.push(VariableName::try_from(name).context("use --env")?);
         }
         for host in self.allow_host {
-            policy.allow_hosts.push(HostPattern::try_from(host).to("use --allow-host")?);
+            policy.allow_hosts.push(HostPattern::try_from(host).context("use --allow-host")?);
         }
         policy.allow_sockets.extend(self.allow_socket);
         policy.embedding = self.embedding;
@@ -165,16 +165,16 @@ impl Flags {
 
 fn explain(policy: &Policy, json: bool) -> Result<ExitCode> {
     let cgroups = Cgroups::create(&policy.limits);
-    let mut host = Host::survey(policy, cgroups.coverage(), supervisor::availability()?)?;
+    let mut host = Host::probe(policy, cgroups.enforcement(), supervisor::availability()?)?;
     if let Some(reason) = launch::namespace_refusal()? {
-        host.forgo_namespaces(reason);
+        host.disable_namespaces(reason);
     }
     drop(cgroups);
 
     let plan = Plan::new(policy, &host)?;
     let explanation = Explanation::new(&plan);
     let text = if json {
-        serde_json::to_string_pretty(&explanation).to("write JSON")? + "\n"
+        serde_json::to_string_pretty(&explanation).context("write JSON")? + "\n"
     } else {
         explanation.to_string()
     };
@@ -186,6 +186,6 @@ fn explain(policy: &Policy, json: bool) -> Result<ExitCode> {
 fn print(text: &str) -> Result<()> {
     match io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written.to("write to standard output"),
+        written => written.context("write to standard output"),
     }
 }

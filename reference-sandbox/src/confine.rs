@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::{fmt, io};
 
-use crate::cgroup::Coverage;
+use crate::cgroup::Enforcement;
 use crate::host::{Host, Supervision};
 use crate::plan::Plan;
 use crate::plan::gaps::Severity;
@@ -122,8 +122,8 @@ impl fmt::Debug for Error {
 }
 
 fn plan(policy: &Policy) -> error::Result<Plan> {
-    let mut host = Host::survey(policy, Coverage::default(), Supervision::Forgone)?;
-    host.forgo_namespaces("the process confines itself".into());
+    let mut host = Host::probe(policy, Enforcement::default(), Supervision::InProcess)?;
+    host.disable_namespaces("the process confines itself".into());
     Plan::in_process(policy, &host)
 }
 

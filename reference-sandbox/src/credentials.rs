@@ -1,6 +1,6 @@
-//! Finds credentials in files that also hold ordinary settings.
+//! Finds and removes credentials in files that also hold ordinary settings, such as `.npmrc`.
 
-/// Real user names are shorter. Forges take a token in place of one.
+/// A longer user name in a URL is taken for a token, which forges accept in that place.
 const MIN_TOKEN_BYTES: usize = 16;
 
 /// In lower case.

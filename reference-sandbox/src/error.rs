@@ -1,4 +1,4 @@
-//! Why the sandbox could not start.
+//! The crate's internal error: why the sandbox could not start.
 
 use std::fmt::Display;
 
@@ -26,13 +26,13 @@ impl Error {
 }
 
 /// Says what was being attempted when a lower layer failed.
-pub trait Attempt<T> {
+pub trait Context<T> {
     /// `action` completes the sentence "cannot …".
-    fn to(self, action: impl Display) -> Result<T>;
+    fn context(self, action: impl Display) -> Result<T>;
 }
 
-impl<T, E: Display> Attempt<T> for std::result::Result<T, E> {
-    fn to(self, action: impl Display) -> Result<T> {
+impl<T, E: Display> Context<T> for std::result::Result<T, E> {
+    fn context(self, action: impl Display) -> Result<T> {
         self.map_err(|cause| Error::new(format!("cannot {action}: {cause}")))
     }
 }

@@ -21,7 +21,8 @@
 //! | `launch` | starts and ends the processes |
 //! | `confine`, `run`, `apparmor`, `cli` | the public API and the command line |
 
-#![deny(missing_docs, rustdoc::broken_intra_doc_links)]
+#![cfg_attr(not(fuzzing), deny(missing_docs, rustdoc::broken_intra_doc_links))]
+#![cfg_attr(fuzzing, allow(unused))]
 
 #[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
 compile_error!("mcpeval-sandbox needs Linux on x86-64 or AArch64");
@@ -38,7 +39,7 @@ mod error;
 mod git;
 mod host;
 mod launch;
-mod lease;
+mod locked_dir;
 mod loopback;
 mod paths;
 mod plan;
@@ -49,10 +50,23 @@ mod run;
 mod supervisor;
 mod sys;
 
-pub use cli::Cli;
-pub use confine::{Enforced, Error, Sandbox};
 pub use error::CANNOT_START;
 pub use policy::{
     Embedding, HostPattern, Limit, Limits, ParseError, Policy, Profile, Requirement, VariableName,
 };
-pub use run::run;
+
+// Instrumenting all that these reach would multiply the time that the fuzzers take to build.
+#[cfg(not(fuzzing))]
+pub use self::{
+    cli::Cli,
+    confine::{Enforced, Error, Sandbox},
+    run::run,
+};
+
+/// The parsers, for the targets in `fuzz/`.
+#[cfg(fuzzing)]
+pub mod fuzzing {
+    pub use crate::egress::{http, message, socks, tls};
+    pub use crate::git::{credentials, index, sequencer};
+    pub use crate::policy::{Destination, HostName};
+}

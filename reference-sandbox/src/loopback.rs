@@ -1,7 +1,7 @@
-//! A run's share of the host's loopback, where it cannot have one of its own.
+//! Isolates a run's TCP on the host's loopback, where it has no network namespace.
 //!
-//! Each TCP socket of the run signs its packets with the run's key (RFC 2385). The kernel drops a
-//! packet whose signature is missing, wrong or unexpected. So no connection is made in either
+//! Each TCP socket of the run signs its packets with the run's key (TCP MD5, RFC 2385). The kernel
+//! drops a packet whose signature is missing, wrong or unexpected. So no connection is made in either
 //! direction between the run and the rest of the host.
 
 use std::fs::File;
@@ -25,7 +25,7 @@ const WHOLE_PREFIX: u8 = 1;
 #[derive(Clone, Copy, Debug)]
 pub struct Loopback {
     key: [u8; 16],
-    /// Free when it was chosen.
+    /// A port that was free when it was chosen.
     pub proxy_port: u16,
 }
 
@@ -38,7 +38,7 @@ impl Loopback {
         Some(loopback)
     }
 
-    /// On the proxy's port.
+    /// Listens on the proxy's port.
     pub fn listen(&self) -> io::Result<TcpListener> {
         let socket = self.socket(AddressFamily::INET, SocketFlags::empty())?;
         net::bind(&socket, &SocketAddrV4::new(Ipv4Addr::LOCALHOST, self.proxy_port))?;
@@ -46,7 +46,7 @@ impl Loopback {
         Ok(socket.into())
     }
 
-    /// The command may change neither its device nor its key.
+    /// A TCP socket that is bound to `lo` and has the run's key. The command may change neither.
     pub fn socket(&self, family: AddressFamily, flags: SocketFlags) -> io::Result<OwnedFd> {
         let socket =
             net::socket_with(family, SocketType::STREAM, flags | SocketFlags::CLOEXEC, None)?;

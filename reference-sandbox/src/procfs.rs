@@ -1,11 +1,11 @@
-//! What `/proc` says of the command's processes.
+//! Small readers for `/proc`.
 
 use std::fs;
 use std::path::Path;
 
 use rustix::process::{self, Pid};
 
-/// Nothing, if the process has ended. Its name need not be UTF-8.
+/// The file's text, which is empty if the process has ended. A process's name need not be UTF-8.
 pub fn read(file: &Path) -> String {
     String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into()
 }

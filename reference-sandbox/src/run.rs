@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use crate::error::{Attempt, CANNOT_START, Error, Result};
+use crate::error::{CANNOT_START, Context, Error, Result};
 use crate::policy::{Policy, Profile};
 use crate::{cgroup, console, launch};
 
@@ -23,8 +23,8 @@ use crate::{cgroup, console, launch};
 /// # Ok::<(), mcpeval_sandbox::ParseError>(())
 /// ```
 pub fn run(policy: Policy, command: &[OsString]) -> ExitCode {
-    let ending = sized_for_host(policy).and_then(|policy| launch::run(&policy, command));
-    ending.map_or_else(report, launch::Ending::repeat)
+    let status = sized_for_host(policy).and_then(|policy| launch::run(&policy, command));
+    status.map_or_else(report, launch::CommandStatus::propagate)
 }
 
 /// The policy with the default limits of its profile on this host.
@@ -32,7 +32,7 @@ pub fn sized_for_host(mut policy: Policy) -> Result<Policy> {
     if policy.profile == Profile::Dev {
         policy.limits.size_for(cgroup::capacity());
     }
-    policy.limits.check().to("use these limits")?;
+    policy.limits.check().context("use these limits")?;
     Ok(policy)
 }
 

@@ -58,7 +58,7 @@ pub fn install_notifying_filter(filter: &[sock_filter]) -> io::Result<OwnedFd> {
     Ok(unsafe { OwnedFd::from_raw_fd(listener as RawFd) })
 }
 
-/// The two kinds of step have one layout, and the kernel only reads them.
+/// `seccompiler` and `libc` lay an instruction out alike, and the kernel only reads it.
 fn program(filter: &[sock_filter]) -> libc::sock_fprog {
     libc::sock_fprog { len: filter.len() as u16, filter: filter.as_ptr().cast_mut().cast() }
 }
@@ -82,7 +82,8 @@ pub fn account_home() -> Option<PathBuf> {
     }
 }
 
-/// Proof that this process has one thread. The proxy and the keeper start more, and then never fork.
+/// Proof that this process has one thread. The proxy and the init process start more, and then
+/// never fork.
 #[derive(Clone, Copy)]
 pub struct SingleThreaded(());
 
@@ -121,7 +122,7 @@ pub fn kill_namespace() {
 }
 
 /// Marks every descriptor but the standard streams close-on-exec.
-pub fn seal_descriptors() -> io::Result<()> {
+pub fn set_close_on_exec() -> io::Result<()> {
     for entry in fs::read_dir("/proc/self/fd")? {
         if let Some(fd @ 3..) = entry?.file_name().to_str().and_then(|name| name.parse().ok()) {
             // SAFETY: setting this flag neither closes the descriptor nor touches memory.
@@ -151,7 +152,7 @@ pub fn restrict_mounts(tree: BorrowedFd<'_>, attributes: u64) -> io::Result<()> 
 }
 
 /// Goes back to ordinary scheduling, if this process inherited a real-time policy.
-pub fn leave_real_time() -> io::Result<()> {
+pub fn reset_scheduler() -> io::Result<()> {
     let priority: c_int = 0;
     // SAFETY: the first call touches no memory. The second reads the kernel's `sched_param`, which
     // is one integer.
@@ -166,7 +167,7 @@ pub fn leave_real_time() -> io::Result<()> {
 }
 
 /// Brings up `lo` in the network namespace of `socket`.
-pub fn raise_loopback(socket: BorrowedFd<'_>) -> io::Result<()> {
+pub fn bring_up_loopback(socket: BorrowedFd<'_>) -> io::Result<()> {
     // SAFETY: all zeroes is a valid `ifreq`, and the kernel reads no more than one.
     checked(unsafe {
         let mut request: libc::ifreq = mem::zeroed();
@@ -197,7 +198,7 @@ pub struct Signals {
 
 pub struct Delivery {
     pub signal: c_int,
-    /// As a terminal's signals are, which go to the whole foreground group.
+    /// Whether the kernel sent it, as it does a terminal's signals to the whole foreground group.
     pub from_kernel: bool,
     /// Sent by this process, or by input that it asked to be woken by.
     pub is_own: bool,
@@ -237,7 +238,7 @@ impl Signals {
 }
 
 /// Returns only if the signal cannot kill this process, as when it is a namespace's first.
-pub fn die_of(signal: c_int) {
+pub fn raise_fatal(signal: c_int) {
     // SAFETY: the set is initialised, and the default action runs none of this program's code.
     unsafe {
         libc::signal(signal, libc::SIG_DFL);

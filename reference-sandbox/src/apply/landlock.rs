@@ -1,4 +1,4 @@
-//! Landlock: files, and on newer kernels signals and sockets.
+//! Builds and enforces the Landlock rulesets: files, and on newer kernels signals and sockets.
 
 use std::os::fd::BorrowedFd;
 use std::path::Path;
@@ -11,7 +11,7 @@ use rustix::fs::{FileType, Mode, OFlags};
 use rustix::stdio;
 
 use crate::cgroup::Cgroups;
-use crate::error::{Attempt, Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::paths::open_handle;
 use crate::plan::Plan;
 use crate::plan::files::{Access, Entry};
@@ -20,8 +20,9 @@ const SET_UP: &str = "set up Landlock";
 
 type Rights = BitFlags<AccessFs>;
 
-/// Under a supervisor, whose rules it has already, the command may write only to devices. So a call
-/// that the supervisor lets through, or never sees, changes no file.
+/// Confines the command. Under a supervisor it has inherited that one's ruleset, and may itself
+/// write only to devices. So a call that the supervisor lets through, or never sees, changes no
+/// file.
 pub fn restrict(plan: &Plan) -> Result<()> {
     let abi = ABI::from(i32::from(plan.landlock_abi));
     let mut handled = AccessFs::from_all(abi);
@@ -34,17 +35,18 @@ pub fn restrict(plan: &Plan) -> Result<()> {
     let sockets = plan.sockets.iter().map(|path| (path.as_path(), AccessFs::ResolveUnix.into()));
     rules.extend(sockets);
 
-    let mut ruleset = strict().handle_access(handled).to(SET_UP)?;
+    let mut ruleset = strict().handle_access(handled).context(SET_UP)?;
     if !Scope::from_all(abi).is_empty() {
-        ruleset = ruleset.scope(Scope::from_all(abi)).to(SET_UP)?;
+        ruleset = ruleset.scope(Scope::from_all(abi)).context(SET_UP)?;
     }
     if !plan.namespaces && plan.loopback.is_none() && !AccessNet::from_all(abi).is_empty() {
-        ruleset = ruleset.handle_access(AccessNet::from_all(abi)).to(SET_UP)?;
+        ruleset = ruleset.handle_access(AccessNet::from_all(abi)).context(SET_UP)?;
     }
     enforce(ruleset, handled, rules)
 }
 
-/// Without namespaces it has more than the grants, and keeps that from the command by its own code.
+/// Confines the supervisor. Without namespaces it needs more than the grants, such as `/proc`, and
+/// its own checks keep that from the command.
 pub fn restrict_supervisor(plan: &Plan, cgroups: &Cgroups) -> Result<()> {
     let abi = ABI::from(i32::from(plan.landlock_abi));
     let handled = AccessFs::from_all(abi) & !AccessFs::ResolveUnix;
@@ -63,7 +65,7 @@ pub fn restrict_supervisor(plan: &Plan, cgroups: &Cgroups) -> Result<()> {
         let kill = AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate;
         rules.extend(cgroups.folders().map(|cgroup| (cgroup, kill)));
     }
-    enforce(strict().handle_access(handled).to(SET_UP)?, handled, rules)
+    enforce(strict().handle_access(handled).context(SET_UP)?, handled, rules)
 }
 
 /// The plan has allowed for what this ABI lacks, so anything less is an error.
@@ -72,7 +74,7 @@ fn strict() -> Ruleset {
 }
 
 fn is_device(entry: &Entry) -> bool {
-    entry.access == Access::Write && !entry.holds_data()
+    entry.access == Access::Write && !entry.is_writable_data()
 }
 
 fn grants(
@@ -92,7 +94,7 @@ fn grants(
 
 fn enforce(ruleset: Ruleset, handled: Rights, rules: Vec<(&Path, Rights)>) -> Result<()> {
     let for_files = handled & AccessFs::from_file(ABI::from(i32::MAX));
-    let mut ruleset = ruleset.create().to(SET_UP)?;
+    let mut ruleset = ruleset.create().context(SET_UP)?;
     for (path, rights) in rules.into_iter().filter(|(_, rights)| rights.intersects(handled)) {
         let target = if path.starts_with("/proc") {
             // `/proc/self` is a link, and a kernel may lack the other entries.
@@ -102,13 +104,13 @@ fn enforce(ruleset: Ruleset, handled: Rights, rules: Vec<(&Path, Rights)>) -> Re
             };
             entry
         } else {
-            open_handle(path).to(format_args!("open {}", path.display()))?.into()
+            open_handle(path).context(format_args!("open {}", path.display()))?.into()
         };
-        let kind = FileType::from_raw_mode(rustix::fs::fstat(&target).to(SET_UP)?.st_mode);
+        let kind = FileType::from_raw_mode(rustix::fs::fstat(&target).context(SET_UP)?.st_mode);
         let rights = rights & if kind == FileType::Directory { handled } else { for_files };
         ruleset = ruleset
             .add_rule(PathBeneath::new(target, rights))
-            .to(format_args!("grant {}", path.display()))?;
+            .context(format_args!("grant {}", path.display()))?;
     }
     for stream in [stdio::stdin(), stdio::stdout(), stdio::stderr()] {
         if let Some(rights) = reopening_rights(stream).filter(|it| it.intersects(for_files)) {
@@ -116,18 +118,18 @@ fn enforce(ruleset: Ruleset, handled: Rights, rules: Vec<(&Path, Rights)>) -> Re
             let _ = (&mut ruleset).add_rule(PathBeneath::new(stream, rights & for_files));
         }
     }
-    match ruleset.restrict_self().to("enforce Landlock")?.ruleset {
+    match ruleset.restrict_self().context("enforce Landlock")?.ruleset {
         RulesetStatus::FullyEnforced => Ok(()),
         _ => Err(Error::new("the kernel enforced only part of the Landlock rules")),
     }
 }
 
-/// Leaves reading files and reaching sockets, which the host's resolver needs.
+/// Confines the proxy. It can still read files and reach sockets, which the host's resolver needs.
 pub fn forbid_changes(plan: &Plan) -> Result<()> {
     let abi = ABI::from(i32::from(plan.landlock_abi));
     let forbidden = (AccessFs::from_write(abi) | AccessFs::Execute) & !AccessFs::ResolveUnix;
-    let ruleset = strict().handle_access(forbidden).to(SET_UP)?.create().to(SET_UP)?;
-    ruleset.restrict_self().map(drop).to("enforce Landlock")
+    let ruleset = strict().handle_access(forbidden).context(SET_UP)?.create().context(SET_UP)?;
+    ruleset.restrict_self().map(drop).context("enforce Landlock")
 }
 
 /// Lets `/dev/stdout` and its like be opened again, for no more than they are already open for.

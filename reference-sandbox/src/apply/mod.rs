@@ -1,4 +1,4 @@
-//! Carries out a plan on the calling process. Every failure here stops the run.
+//! Applies a plan to the calling process. Every failure here stops the run.
 
 mod landlock;
 mod mounts;
@@ -10,17 +10,17 @@ use std::os::fd::OwnedFd;
 
 pub use self::privileges::drop_all as drop_privileges;
 use crate::cgroup::Cgroups;
-use crate::error::{Attempt, Result};
+use crate::error::{Context, Result};
 use crate::plan::{Approved, Plan};
 
 /// The last steps before `exec`. Seccomp comes last, as it forbids some of the others.
 pub fn confine(plan: Approved<'_>, cgroups: &Cgroups) -> Result<Option<OwnedFd>> {
     cgroups.join()?;
     if plan.namespaces {
-        crate::sys::enter_cgroup_namespace().to("make a cgroup namespace")?;
+        crate::sys::enter_cgroup_namespace().context("make a cgroup namespace")?;
     }
     std::env::set_current_dir(&plan.start_in)
-        .to(format_args!("start in {}", plan.start_in.display()))?;
+        .context(format_args!("start in {}", plan.start_in.display()))?;
     restrict(plan)
 }
 
@@ -37,7 +37,7 @@ pub fn restrict(plan: Approved<'_>) -> Result<Option<OwnedFd>> {
 
 /// The supervisor acts for the command, so the grants bind it too. The command inherits them.
 pub fn confine_supervisor(plan: &Plan, cgroups: &Cgroups) -> Result<()> {
-    rustix::thread::set_no_new_privs(true).to("forbid new privileges")?;
+    rustix::thread::set_no_new_privs(true).context("forbid new privileges")?;
     if plan.landlock_abi > 0 { landlock::restrict_supervisor(plan, cgroups) } else { Ok(()) }
 }
 

@@ -77,7 +77,7 @@ fn blank(like: &fs::Metadata, mode: u32) -> io::Result<OwnedFd> {
 }
 
 /// Mounts a [`blank`] on the target.
-pub fn cover(target: &Path, mode: u32) -> io::Result<()> {
+pub fn mask(target: &Path, mode: u32) -> io::Result<()> {
     let like = open_link_handle(target)?.metadata()?;
     let outcome = blank(&like, mode).and_then(|tree| attach(&tree, target));
     // Only now: the kernel attaches no mount of a file that has lost its name.

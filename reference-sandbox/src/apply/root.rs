@@ -1,4 +1,4 @@
-//! The namespaces, and the private root inside them.
+//! Sets up the namespaces, and builds the private root file system inside them.
 //!
 //! The root is one tmpfs. Scratch folders are plain folders in it, so they share its size limit,
 //! and Landlock keeps the rest of it unwritable.
@@ -17,11 +17,11 @@ use rustix::net::{AddressFamily, SocketType};
 use rustix::process::{Gid, Uid};
 
 use super::mounts::{self, attach, copy_of, inside};
-use crate::error::{Attempt, Result};
-use crate::host::git::{Neighbour, View};
+use crate::error::{Context, Result};
+use crate::host::git::{Sibling, View};
 use crate::paths::Kind;
 use crate::plan::files::{Access, Entry, Source};
-use crate::plan::git::Seed;
+use crate::plan::git::GeneratedFile;
 use crate::plan::{Enforcer, Plan};
 use crate::sys;
 
@@ -40,89 +40,93 @@ const BYTES_FOR_EACH_FILE: u64 = 8 << 10;
 const MIN_FILES: u64 = 16 << 10;
 
 /// Holds the changes of overlays. It is covered before the command starts.
-const BACKSTAGE: &str = ".sandbox";
+const OVERLAY_STORE: &str = ".sandbox";
 
 /// Proof that the new namespaces are usable.
-pub struct Claimed {
+pub struct Namespace {
     proc: OwnedFd,
 }
 
 /// The steps that a host may forbid after it let the namespaces be made, as AppArmor and container
 /// runtimes do. Only a failure here leads to a run without namespaces.
-pub fn claim(user: Uid, group: Gid) -> io::Result<Claimed> {
+pub fn set_up_namespaces(user: Uid, group: Gid) -> io::Result<Namespace> {
     fs::write("/proc/self/setgroups", "deny")?;
     fs::write("/proc/self/uid_map", format!("{0} {0} 1", user.as_raw()))?;
     fs::write("/proc/self/gid_map", format!("{0} {0} 1", group.as_raw()))?;
     mount::mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)?;
     // Read-only, since root needs no capability to write much of `/proc/sys`.
     let attributes = Attr::MOUNT_ATTR_RDONLY | Attr::MOUNT_ATTR_NODEV | Attr::MOUNT_ATTR_NOEXEC;
-    Ok(Claimed { proc: mounts::new("proc", &[], attributes)? })
+    Ok(Namespace { proc: mounts::new("proc", &[], attributes)? })
 }
 
-pub fn build(plan: &Plan, claimed: &Claimed) -> Result<()> {
-    let socket =
-        rustix::net::socket(AddressFamily::INET, SocketType::DGRAM, None).to("open a socket")?;
-    sys::raise_loopback(socket.as_fd()).to("bring up the loopback")?;
+pub fn build(plan: &Plan, namespace: &Namespace) -> Result<()> {
+    let socket = rustix::net::socket(AddressFamily::INET, SocketType::DGRAM, None)
+        .context("open a socket")?;
+    sys::bring_up_loopback(socket.as_fd()).context("bring up the loopback")?;
 
-    let size = plan.limits.iter().find(|bound| bound.by == Enforcer::Tmpfs).map(|it| it.value);
+    let size = plan.limits.iter().find(|planned| planned.by == Enforcer::Tmpfs).map(|it| it.value);
     let files = size.map(|size| (size / BYTES_FOR_EACH_FILE).max(MIN_FILES).to_string());
     let size = size.map(|size| size.to_string());
     let mut options = vec![("mode", "755")];
     options.extend(size.as_deref().map(|size| ("size", size)));
     options.extend(files.as_deref().map(|files| ("nr_inodes", files)));
     let root =
-        mounts::new("tmpfs", &options, Attr::MOUNT_ATTR_NODEV).to("make the private root")?;
+        mounts::new("tmpfs", &options, Attr::MOUNT_ATTR_NODEV).context("make the private root")?;
     // Stacked on `/`, it hides nothing yet: absolute paths still lead to the host, and relative
     // ones into the new root.
-    attach(&root, Path::new("/")).to("mount the private root")?;
-    rustix::process::fchdir(&root).to("enter the private root")?;
+    attach(&root, Path::new("/")).context("mount the private root")?;
+    rustix::process::fchdir(&root).context("enter the private root")?;
 
-    let backstage = Path::new(BACKSTAGE);
-    fs::create_dir(backstage).to("make the private root")?;
-    for seed in &plan.seeds {
-        sow(seed, Path::new(".")).to(format_args!("write {}", seed.path.display()))?;
+    let overlay_store = Path::new(OVERLAY_STORE);
+    fs::create_dir(overlay_store).context("make the private root")?;
+    for file in &plan.generated_files {
+        write_generated(file, Path::new("."))
+            .context(format_args!("write {}", file.path.display()))?;
     }
     for (index, entry) in plan.files.entries.iter().enumerate() {
         let manner = if entry.source == Source::Overlay { "make an overlay of" } else { "mount" };
-        place(entry, claimed, &backstage.join(index.to_string()))
-            .to(format_args!("{manner} {}", entry.path.display()))?;
+        place(entry, namespace, &overlay_store.join(index.to_string()))
+            .context(format_args!("{manner} {}", entry.path.display()))?;
     }
-    for path in &plan.protection.covers {
-        mounts::cover(inside(path), 0).to(format_args!("protect {}", path.display()))?;
+    for path in &plan.protection.masks {
+        mounts::mask(inside(path), 0).context(format_args!("protect {}", path.display()))?;
     }
     // Links come last, so that nothing is made through one.
     let (links, files): (Vec<_>, Vec<_>) =
-        plan.files.neighbours.iter().partition(|file| matches!(file.view, View::Link(_)));
+        plan.files.siblings.iter().partition(|file| matches!(file.view, View::Link(_)));
     for file in files.into_iter().chain(links) {
-        match place_neighbour(file) {
+        match place_sibling(file) {
             // The host has just removed it, or a grant needs its place.
             Err(cause) if matches!(cause.kind(), NotFound | AlreadyExists) => {}
-            placed => placed.to(format_args!("show {}", file.path.display()))?,
+            placed => placed.context(format_args!("show {}", file.path.display()))?,
         }
     }
-    mounts::cover(backstage, 0o555).to("make the private root")?;
+    mounts::mask(overlay_store, 0o555).context("make the private root")?;
     for link in &plan.files.links {
         let path = inside(&link.path);
         make_parent(path)
             .and_then(|()| std::os::unix::fs::symlink(&link.target, path))
             // Where the host links `/var/tmp` or the like, a scratch folder is already in place.
             .or_else(|error| if path.is_dir() || path.is_symlink() { Ok(()) } else { Err(error) })
-            .to(format_args!("link {}", link.path.display()))?;
+            .context(format_args!("link {}", link.path.display()))?;
     }
-    rustix::process::pivot_root(".", ".").to("switch to the private root")?;
-    mount::unmount(".", UnmountFlags::DETACH).to("let go of the host's root")?;
-    std::env::set_current_dir("/").to("enter the private root")
+    rustix::process::pivot_root(".", ".").context("switch to the private root")?;
+    mount::unmount(".", UnmountFlags::DETACH).context("let go of the host's root")?;
+    std::env::set_current_dir("/").context("enter the private root")
 }
 
 /// For each protected grant, a read-only mount of it that is attached nowhere.
 pub fn read_only_views(plan: &Plan) -> Result<Vec<(&Path, OwnedFd)>> {
     let roots = plan.protection.roots.iter().filter(|root| plan.namespaces && root.is_dir());
     let view = |root| copy_of(root, Kind::Folder, Access::Read).map(|view| (root, view));
-    roots.map(|root| view(root.as_path()).to(format_args!("protect {}", root.display()))).collect()
+    roots
+        .map(|root| view(root.as_path()).context(format_args!("protect {}", root.display())))
+        .collect()
 }
 
-/// `store` is a free name for what an overlay needs.
-fn place(entry: &Entry, claimed: &Claimed, store: &Path) -> io::Result<()> {
+/// Mounts one entry of the plan. `store` is an unused path, for an overlay's upper and work
+/// folders.
+fn place(entry: &Entry, namespace: &Namespace, store: &Path) -> io::Result<()> {
     let target = inside(&entry.path);
     match &entry.source {
         Source::Host { kind, .. } if *kind != Kind::Folder => {
@@ -142,7 +146,7 @@ fn place(entry: &Entry, claimed: &Claimed, store: &Path) -> io::Result<()> {
             attach(&mounts::new("devpts", &[("ptmxmode", "666")], Attr::MOUNT_ATTR_NOEXEC)?, target)
         }
         Source::Proc => {
-            attach(&claimed.proc, target)?;
+            attach(&namespace.proc, target)?;
             let masked = MASKED_IN_PROC.iter().map(|name| target.join(name));
             masked.filter(|path| path.exists()).try_for_each(|path| {
                 attach(&copy_of(Path::new("/dev/null"), Kind::Device, Access::Read)?, &path)
@@ -151,7 +155,7 @@ fn place(entry: &Entry, claimed: &Claimed, store: &Path) -> io::Result<()> {
     }
 }
 
-fn place_neighbour(Neighbour { path, view }: &Neighbour) -> io::Result<()> {
+fn place_sibling(Sibling { path, view }: &Sibling) -> io::Result<()> {
     let target = inside(path);
     make_parent(target)?;
     match view {
@@ -166,17 +170,17 @@ fn place_neighbour(Neighbour { path, view }: &Neighbour) -> io::Result<()> {
     }
 }
 
-/// Writes a seed beneath `top`.
-pub fn sow(seed: &Seed, top: &Path) -> io::Result<()> {
-    let path = top.join(inside(&seed.path));
+/// Writes a generated file beneath `top`.
+pub fn write_generated(file: &GeneratedFile, top: &Path) -> io::Result<()> {
+    let path = top.join(inside(&file.path));
     make_parent(&path)?;
     match File::create_new(path) {
         Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => Ok(()),
-        file => file?.write_all(seed.text.as_bytes()),
+        new => new?.write_all(file.text.as_bytes()),
     }
 }
 
-/// Leaves whatever is there already.
+/// Makes an empty file to mount on, unless something is there already.
 fn make_file(path: &Path) -> io::Result<()> {
     let make = || rustix::fs::mknodat(CWD, path, FileType::RegularFile, 0o644.into(), 0);
     match make() {

@@ -8,7 +8,7 @@ use seccompiler::{
     SeccompCondition, SeccompFilter, SeccompRule, sock_filter,
 };
 
-use crate::error::{self, Attempt};
+use crate::error::{self, Context};
 use crate::plan::seccomp::{Action, Condition, FIRST_UNKNOWN_CALL, Rule};
 
 /// Returns the listener, if a rule needs one.
@@ -16,15 +16,15 @@ pub fn install(rules: &[Rule]) -> error::Result<Option<OwnedFd>> {
     if rules.is_empty() {
         return Ok(None);
     }
-    seccompiler::apply_filter(&unknown_call_guard()).to("install the seccomp filter")?;
+    seccompiler::apply_filter(&unknown_call_guard()).context("install the seccomp filter")?;
     let filter = |action| {
         let is_used = rules.iter().any(|rule| rule.action == action);
-        is_used.then(|| compile(rules, action)).transpose().to("compile the seccomp filter")
+        is_used.then(|| compile(rules, action)).transpose().context("compile the seccomp filter")
     };
     // A filter has one action. The kernel runs them all, and takes the strictest.
     for action in [Action::Ignore, Action::NotImplemented, Action::Deny, Action::Kill] {
         if let Some(filter) = filter(action)? {
-            seccompiler::apply_filter(&filter).to("install the seccomp filter")?;
+            seccompiler::apply_filter(&filter).context("install the seccomp filter")?;
         }
     }
     let Some(mut filter) = filter(Action::Notify)? else { return Ok(None) };
@@ -35,7 +35,7 @@ pub fn install(rules: &[Rule]) -> error::Result<Option<OwnedFd>> {
     }
     crate::sys::install_notifying_filter(&filter)
         .map(Some)
-        .to("have seccomp hand calls to the supervisor")
+        .context("have seccomp hand calls to the supervisor")
 }
 
 /// The filter also kills a process that calls through another architecture's ABI.

@@ -1,18 +1,18 @@
-//! How many tasks, bytes and CPUs there are to share.
+//! The tasks, memory and CPUs that the host has, from which `dev` sizes its limits.
 
 use std::fs;
 use std::path::Path;
 
-use super::locate::{Controller, Tables};
+use super::locate::{Controller, ProcTables};
 use crate::policy::Capacity;
 
-/// The host's, or less where a cgroup around this process has a limit.
+/// The host's capacity, or less where a cgroup around this process has a limit.
 pub fn capacity() -> Capacity {
-    let tables = Tables::read();
+    let tables = ProcTables::read();
     let number = |file: &Path| fs::read_to_string(file).ok()?.trim().parse::<u64>().ok();
     let least = |controller: Controller, names: &[&str], host: u64| {
-        let Some(place) = tables.place(controller.name()) else { return host };
-        let cgroups = place.folder.ancestors().take_while(|it| it.join("cgroup.procs").exists());
+        let Some(locate) = tables.locate(controller.name()) else { return host };
+        let cgroups = locate.folder.ancestors().take_while(|it| it.join("cgroup.procs").exists());
         let files = cgroups.flat_map(|cgroup| names.iter().map(|name| cgroup.join(name)));
         files.filter_map(|file| number(&file)).fold(host, u64::min)
     };

@@ -1,4 +1,4 @@
-//! What the limits have done to the command.
+//! Reads cgroup event counters, to learn whether the command ran into a limit.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use super::Version;
 pub const CHECK_EVERY: Duration = Duration::from_secs(1);
 
 /// After this many checks that found the command held back, it is taken to be stuck.
-const PATIENCE: u8 = 3;
+const MAX_STALLS: u8 = 3;
 
 pub fn killed_for_memory(cgroup: &Path, version: Version) -> bool {
     let file = match version {
@@ -31,12 +31,12 @@ pub struct Throttle {
     cgroup: PathBuf,
     high: u64,
     last_count: u64,
-    strikes: u8,
+    stalls: u8,
 }
 
 impl Throttle {
     pub fn new(cgroup: &Path, high: u64) -> Self {
-        Self { cgroup: cgroup.into(), high, last_count: 0, strikes: 0 }
+        Self { cgroup: cgroup.into(), high, last_count: 0, stalls: 0 }
     }
 
     pub fn is_stuck(&mut self) -> bool {
@@ -46,7 +46,7 @@ impl Throttle {
         self.observe(held, counter(&self.cgroup, "memory.events", "high"))
     }
 
-    /// Leaves the hard limit alone in force.
+    /// Removes `memory.high`. The hard limit stays.
     pub fn lift(self) -> std::io::Result<()> {
         fs::write(self.cgroup.join("memory.high"), "max")
     }
@@ -54,12 +54,12 @@ impl Throttle {
     fn observe(&mut self, held: u64, count: u64) -> bool {
         // Just under the limit is as bad: the command's own code is evicted as fast as it is read.
         if held < self.high - self.high / 10 {
-            self.strikes = 0;
+            self.stalls = 0;
         } else if count > self.last_count {
-            self.strikes = self.strikes.saturating_add(1);
+            self.stalls = self.stalls.saturating_add(1);
         }
         self.last_count = count;
-        self.strikes >= PATIENCE
+        self.stalls >= MAX_STALLS
     }
 }
 

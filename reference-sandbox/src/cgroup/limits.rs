@@ -10,7 +10,7 @@ use cgroups_rs::fs::memory::{MemController, SetMemory};
 use cgroups_rs::fs::pid::PidController;
 
 use super::{Controller, Version};
-use crate::error::{Attempt, Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::policy::Limit;
 
 const CPU_PERIOD_MICROSECONDS: i64 = 100_000;
@@ -28,7 +28,7 @@ pub fn governed_by(controller: Controller) -> &'static [Limit] {
 
 pub fn set(cgroup: &Path, version: Version, limit: Limit, value: u64) -> Result<()> {
     let (path, v2) = (cgroup.to_owned(), version == Version::V2);
-    let signed = i64::try_from(value).to("express the limit")?;
+    let signed = i64::try_from(value).context("express the limit")?;
     let written = match limit {
         Limit::Tasks => {
             PidController::new(path.clone(), path, v2).set_pid_max(MaxValue::Value(signed))
@@ -56,7 +56,7 @@ pub fn set(cgroup: &Path, version: Version, limit: Limit, value: u64) -> Result<
             return Err(Error::new(format!("{version} has no such limit")));
         }
     };
-    written.to(format_args!("set it in {version}"))
+    written.context(format_args!("set it in {version}"))
 }
 
 /// Keeps swap from stretching the memory limit. False if the host has swap that goes uncounted.

@@ -44,25 +44,25 @@ impl fmt::Display for Version {
 
 /// This process's place in one hierarchy.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct Location {
     pub version: Version,
     pub folder: PathBuf,
 }
 
 /// The kernel's tables of this process's cgroups and mounts.
-pub struct Tables {
+pub struct ProcTables {
     memberships: String,
     mounts: String,
 }
 
-impl Tables {
+impl ProcTables {
     pub fn read() -> Self {
         let read = |path| String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned();
         Self { memberships: read("/proc/self/cgroup"), mounts: read("/proc/self/mountinfo") }
     }
 
-    pub fn place(&self, controller: &str) -> Option<Place> {
-        self.place_among(controller, |mount| {
+    pub fn locate(&self, controller: &str) -> Option<Location> {
+        self.locate_among(controller, |mount| {
             let found = rustix::fs::statx(CWD, &mount.point, AtFlags::empty(), StatxFlags::MNT_ID);
             found.is_ok_and(|found| found.stx_mnt_id == mount.id)
         })
@@ -75,7 +75,11 @@ impl Tables {
     }
 
     /// The mount table also lists mounts that later ones cover; `is_on_top` tells them apart.
-    fn place_among(&self, controller: &str, is_on_top: impl Fn(&Mount) -> bool) -> Option<Place> {
+    fn locate_among(
+        &self,
+        controller: &str,
+        is_on_top: impl Fn(&Mount) -> bool,
+    ) -> Option<Location> {
         let names = |list: &str| list.split(',').any(|name| name == controller);
         let (version, own) = match self.membership(names) {
             Some(own) => (Version::V1, own),
@@ -90,7 +94,7 @@ impl Tables {
             let beneath = own.strip_prefix(&mount.root).ok()?;
             let stays_inside = beneath.components().all(|part| part != Component::ParentDir);
             (stays_inside && is_on_top(&mount))
-                .then(|| Place { version, folder: mount.point.join(beneath) })
+                .then(|| Location { version, folder: mount.point.join(beneath) })
         })
     }
 
@@ -140,9 +144,9 @@ mod tests {
     use super::*;
 
     fn cpu_place(memberships: &str, mounts: &str, covered: u64) -> Option<(Version, PathBuf)> {
-        let tables = Tables { memberships: memberships.into(), mounts: mounts.into() };
-        let place = tables.place_among("cpu", |mount| mount.id != covered)?;
-        Some((place.version, place.folder))
+        let tables = ProcTables { memberships: memberships.into(), mounts: mounts.into() };
+        let locate = tables.locate_among("cpu", |mount| mount.id != covered)?;
+        Some((locate.version, locate.folder))
     }
 
     #[test]
@@ -150,8 +154,8 @@ mod tests {
         let mounts = "1 0 0:1 / /cg/unified rw - cgroup2 none rw\n\
                       2 0 0:2 / /cg/cpuset rw - cgroup none rw,cpuset\n\
                       3 0 0:3 / /cg/cpu rw shared:4 - cgroup none rw,cpu,cpuacct";
-        let place = cpu_place("2:cpuset:/\n1:cpu,cpuacct:/a:b\n0::/c", mounts, 0);
-        assert_eq!(place, Some((Version::V1, "/cg/cpu/a:b".into())));
+        let locate = cpu_place("2:cpuset:/\n1:cpu,cpuacct:/a:b\n0::/c", mounts, 0);
+        assert_eq!(locate, Some((Version::V1, "/cg/cpu/a:b".into())));
     }
 
     #[test]

@@ -21,9 +21,9 @@ pub use self::capacity::capacity;
 use self::delegation::Delegation;
 pub use self::events::{CHECK_EVERY, Throttle};
 pub use self::locate::Version;
-use self::locate::{Controller, Place, Tables};
-use crate::error::{Attempt, Error, Result};
-use crate::lease::{self, Lease};
+use self::locate::{Controller, Location, ProcTables};
+use crate::error::{Context, Error, Result};
+use crate::locked_dir::{self, LockedDir};
 use crate::policy::{Limit, Limits};
 
 /// How long killed processes get to leave. One stuck in the kernel is left to the next run.
@@ -31,7 +31,7 @@ const REMOVAL_DEADLINE: Duration = Duration::from_secs(5);
 
 /// What the cgroups really enforce.
 #[derive(Clone, Debug, Default)]
-pub struct Coverage {
+pub struct Enforcement {
     /// For each limit, the cgroup version that holds it or the reason why none does.
     pub limits: BTreeMap<Limit, std::result::Result<Version, String>>,
     pub swap_uncounted: bool,
@@ -44,7 +44,7 @@ pub struct Coverage {
 #[derive(Clone, Debug)]
 pub struct View {
     pub folder: PathBuf,
-    pub usual_place: PathBuf,
+    pub default_path: PathBuf,
 }
 
 /// Dropping this kills whatever is left in the cgroups, and removes them.
@@ -53,7 +53,7 @@ pub struct Cgroups {
     groups: Vec<Group>,
     /// Declared after `groups`, which must be gone before it is undone.
     delegation: Option<Delegation>,
-    coverage: Coverage,
+    enforcement: Enforcement,
     throttle: Option<Throttle>,
 }
 
@@ -61,8 +61,8 @@ pub struct Cgroups {
 struct Group {
     version: Version,
     /// Opened by the launcher, since the command sees no writable cgroup.
-    entrance: File,
-    lease: Lease,
+    join_file: File,
+    locked_dir: LockedDir,
 }
 
 impl Cgroups {
@@ -70,9 +70,9 @@ impl Cgroups {
     pub fn create(limits: &Limits) -> Self {
         let mut own = Self::beneath_own(limits);
         let is_on_v2 = |controller: Controller| {
-            Tables::read()
-                .place(controller.name())
-                .is_some_and(|place| place.version == Version::V2)
+            ProcTables::read()
+                .locate(controller.name())
+                .is_some_and(|locate| locate.version == Version::V2)
         };
         if own.groups.is_empty()
             && Controller::ALL.into_iter().all(is_on_v2)
@@ -81,7 +81,8 @@ impl Cgroups {
             // Whatever the first attempt changed is undone before this process moves.
             own.delegation = None;
             let Err(error) = scope::enter(&manager) else { return Self::beneath_own(limits) };
-            for reason in own.coverage.limits.values_mut().filter_map(|held| held.as_mut().err()) {
+            for reason in own.enforcement.limits.values_mut().filter_map(|held| held.as_mut().err())
+            {
                 *reason = format!("{reason}; {error}");
             }
         }
@@ -89,22 +90,22 @@ impl Cgroups {
     }
 
     fn beneath_own(limits: &Limits) -> Self {
-        let tables = Tables::read();
+        let tables = ProcTables::read();
         let mut cgroups = Self::default();
-        cgroups.coverage.mount_points = tables.mount_points();
-        let mut hierarchies: Vec<(Place, Vec<Controller>)> = Vec::new();
+        cgroups.enforcement.mount_points = tables.mount_points();
+        let mut hierarchies: Vec<(Location, Vec<Controller>)> = Vec::new();
         for controller in Controller::ALL {
-            let Some(place) = tables.place(controller.name()) else {
+            let Some(locate) = tables.locate(controller.name()) else {
                 cgroups.record_loss(controller, "no cgroup file system is mounted for it");
                 continue;
             };
-            match hierarchies.iter_mut().find(|(known, _)| *known == place) {
+            match hierarchies.iter_mut().find(|(known, _)| *known == locate) {
                 Some((_, controllers)) => controllers.push(controller),
-                None => hierarchies.push((place, vec![controller])),
+                None => hierarchies.push((locate, vec![controller])),
             }
         }
-        for (place, controllers) in hierarchies {
-            if let Err(error) = cgroups.add(&place, &controllers, limits) {
+        for (locate, controllers) in hierarchies {
+            if let Err(error) = cgroups.add(&locate, &controllers, limits) {
                 for controller in controllers {
                     cgroups.record_loss(controller, &error.cause);
                 }
@@ -112,45 +113,46 @@ impl Cgroups {
         }
         // Before Java 21, a JVM that misses one of these ignores the rest too.
         for name in ["cpuacct", "cpuset"].into_iter().filter(|_| !cgroups.groups.is_empty()) {
-            let Some(place) = tables.place(name).filter(|it| it.version == Version::V1) else {
+            let Some(locate) = tables.locate(name).filter(|it| it.version == Version::V1) else {
                 continue;
             };
-            let mut own = cgroups.folders().filter(|own| own.parent() == Some(&place.folder));
-            let folder = own.next().map_or(place.folder.clone(), PathBuf::from);
+            let mut own = cgroups.folders().filter(|own| own.parent() == Some(&locate.folder));
+            let folder = own.next().map_or(locate.folder.clone(), PathBuf::from);
             drop(own);
-            let usual_place = Path::new("/sys/fs/cgroup").join(name);
-            cgroups.coverage.views.push(View { folder, usual_place });
+            let default_path = Path::new("/sys/fs/cgroup").join(name);
+            cgroups.enforcement.views.push(View { folder, default_path });
         }
         cgroups
     }
 
     pub fn folders(&self) -> impl Iterator<Item = &Path> {
-        self.groups.iter().map(|group| group.lease.path())
+        self.groups.iter().map(|group| group.locked_dir.path())
     }
 
-    pub fn coverage(&self) -> Coverage {
-        self.coverage.clone()
+    pub fn enforcement(&self) -> Enforcement {
+        self.enforcement.clone()
     }
 
     /// Moves the calling process, which has one thread, into every cgroup of the run.
     pub fn join(&self) -> Result<()> {
         self.groups.iter().try_for_each(|group| {
-            (&group.entrance)
+            (&group.join_file)
                 .write_all(b"0")
-                .to(format_args!("join {}", group.lease.path().display()))
+                .context(format_args!("join {}", group.locked_dir.path().display()))
         })
     }
 
     /// Sends SIGKILL to every member that the caller can see.
     pub fn kill(&self) {
-        self.groups.iter().for_each(|group| kill_members(group.lease.path()));
+        self.groups.iter().for_each(|group| kill_members(group.locked_dir.path()));
     }
 
     /// The limits that have refused the command a task, or killed one.
     pub fn limits_met(&self) -> impl Iterator<Item = Limit> {
-        self.groups.iter().flat_map(|Group { version, lease, .. }| {
-            let tasks = events::refused_a_task(lease.path()).then_some(Limit::Tasks);
-            let memory = events::killed_for_memory(lease.path(), *version).then_some(Limit::Memory);
+        self.groups.iter().flat_map(|Group { version, locked_dir, .. }| {
+            let tasks = events::refused_a_task(locked_dir.path()).then_some(Limit::Tasks);
+            let memory =
+                events::killed_for_memory(locked_dir.path(), *version).then_some(Limit::Memory);
             tasks.into_iter().chain(memory)
         })
     }
@@ -160,23 +162,28 @@ impl Cgroups {
         self.throttle.clone()
     }
 
-    fn add(&mut self, place: &Place, controllers: &[Controller], limits: &Limits) -> Result<()> {
-        let version = place.version;
-        let (usable, entrance) = match version {
+    fn add(
+        &mut self,
+        locate: &Location,
+        controllers: &[Controller],
+        limits: &Limits,
+    ) -> Result<()> {
+        let version = locate.version;
+        let (usable, join_file) = match version {
             // Moving one thread spares the kernel a global lock, and the run several milliseconds.
             Version::V1 => (controllers.to_vec(), "tasks"),
             Version::V2 => {
-                self.delegation = delegation::enable(&place.folder, controllers)?;
-                (delegation::handed_down(&place.folder), "cgroup.procs")
+                self.delegation = delegation::enable(&locate.folder, controllers)?;
+                (delegation::enabled_for_children(&locate.folder), "cgroup.procs")
             }
         };
         if usable.is_empty() {
             return Err(Error::new("this cgroup was given no controllers"));
         }
-        let lease = new_child(&place.folder)?;
-        let folder = lease.path();
-        let entrance = File::options().write(true).open(folder.join(entrance));
-        let entrance = entrance.to(format_args!("open {}", folder.display()))?;
+        let locked_dir = new_child(&locate.folder)?;
+        let folder = locked_dir.path();
+        let join_file = File::options().write(true).open(folder.join(join_file));
+        let join_file = join_file.context(format_args!("open {}", folder.display()))?;
 
         for &controller in controllers {
             if !usable.contains(&controller) {
@@ -185,11 +192,11 @@ impl Cgroups {
             }
             for &limit in limits::governed_by(controller) {
                 let held = limits::set(folder, version, limit, limits.value(limit));
-                self.coverage.limits.insert(limit, held.map(|()| version).map_err(|e| e.cause));
+                self.enforcement.limits.insert(limit, held.map(|()| version).map_err(|e| e.cause));
             }
             if controller == Controller::Memory {
                 let memory = limits.value(Limit::Memory);
-                self.coverage.swap_uncounted = !limits::count_swap(folder, version, memory);
+                self.enforcement.swap_uncounted = !limits::count_swap(folder, version, memory);
                 let high = limits.value(Limit::MemoryHigh);
                 self.throttle =
                     (version == Version::V2 && high < memory).then(|| Throttle::new(folder, high));
@@ -201,21 +208,21 @@ impl Cgroups {
             Version::V2 if controllers == Controller::ALL => vec![top.to_owned()],
             Version::V2 => Vec::new(),
         };
-        let view = |usual_place| View { folder: folder.to_owned(), usual_place };
-        self.coverage.views.extend(places.into_iter().map(view));
-        self.groups.push(Group { version, entrance, lease });
+        let view = |default_path| View { folder: folder.to_owned(), default_path };
+        self.enforcement.views.extend(places.into_iter().map(view));
+        self.groups.push(Group { version, join_file, locked_dir });
         Ok(())
     }
 
     fn record_loss(&mut self, controller: Controller, reason: &str) {
         for &limit in limits::governed_by(controller) {
-            self.coverage.limits.insert(limit, Err(reason.to_owned()));
+            self.enforcement.limits.insert(limit, Err(reason.to_owned()));
         }
     }
 }
 
-fn new_child(parent: &Path) -> Result<Lease> {
-    Lease::take(parent.join(lease::fresh_name()), remove).to("make a cgroup")
+fn new_child(parent: &Path) -> Result<LockedDir> {
+    LockedDir::create(parent.join(locked_dir::unique_name()), remove).context("make a cgroup")
 }
 
 fn remove(cgroup: &Path) -> io::Result<()> {

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::dbus::{self, Message, Writer};
-use crate::error::{Attempt, Result};
-use crate::lease;
+use crate::error::{Context, Result};
+use crate::locked_dir;
 
 /// A scope takes some milliseconds. This is the limit that systemd's own tools put on a call.
 const DEADLINE: Duration = Duration::from_secs(25);
@@ -31,8 +31,10 @@ pub fn manager() -> Option<PathBuf> {
 
 /// Returns once this process is in the new scope.
 pub fn enter(manager: &Path) -> Result<()> {
-    let unit = format!("{}.scope", lease::fresh_name());
-    UnixStream::connect(manager).and_then(|socket| start(&socket, &unit)).to("get a systemd scope")
+    let unit = format!("{}.scope", locked_dir::unique_name());
+    UnixStream::connect(manager)
+        .and_then(|socket| start(&socket, &unit))
+        .context("get a systemd scope")
 }
 
 fn start(mut socket: &UnixStream, unit: &str) -> io::Result<()> {

@@ -1,4 +1,4 @@
-//! Decides where a connection may go. Only this module can make a [`Route`].
+//! Decides where a connection may go. Only this module can make a [`CheckedAddresses`].
 
 use std::io;
 use std::net::{IpAddr, SocketAddr, TcpStream, ToSocketAddrs};
@@ -11,15 +11,15 @@ use crate::policy::{Destination, HostName, HostPattern};
 /// How many of a name's addresses are tried, and for how long. One that is not the last gets less,
 /// so that a host with a dead IPv6 route still gets through.
 const MAX_ADDRESSES: usize = 8;
-const PATIENCE: Duration = Duration::from_secs(5);
-const LAST_PATIENCE: Duration = Duration::from_secs(30);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+const LAST_CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Copy)]
 pub struct Allowlist<'a>(pub &'a [HostPattern]);
 
 /// Addresses that have been checked. The name is not looked up again, so it cannot be rebound.
 #[derive(Debug)]
-struct Route(Vec<SocketAddr>);
+struct CheckedAddresses(Vec<SocketAddr>);
 
 impl Allowlist<'_> {
     pub fn connect(self, destination: &Destination) -> Result<TcpStream, Refusal> {
@@ -27,7 +27,7 @@ impl Allowlist<'_> {
         route.connect().map_err(|cause| Refusal::Unreachable(destination.clone(), cause))
     }
 
-    /// One address often serves many sites, and the name in a TLS greeting chooses among them.
+    /// One address often serves many sites, and the name in a ClientHello chooses among them.
     pub fn check_server_name(
         self,
         tunnel: &Destination,
@@ -38,7 +38,7 @@ impl Allowlist<'_> {
             (Some(named), _) => Err(Refusal::ServerName { tunnel: tunnel.clone(), named }),
             // TLS has no way to name an address.
             (None, HostName::Address(_)) => Ok(()),
-            (None, HostName::Domain(_)) => Err("its TLS greeting names no server".into()),
+            (None, HostName::Domain(_)) => Err("its TLS ClientHello names no server".into()),
         }
     }
 
@@ -50,7 +50,7 @@ impl Allowlist<'_> {
         self,
         destination: &Destination,
         look_up: impl FnOnce(&str) -> io::Result<Vec<IpAddr>>,
-    ) -> Result<Route, Refusal> {
+    ) -> Result<CheckedAddresses, Refusal> {
         // Before any look-up, which would carry the name to whoever serves its domain.
         if !self.allows(destination) {
             return Err(Refusal::NotListed(destination.clone()));
@@ -73,15 +73,16 @@ impl Allowlist<'_> {
             }
         }
         checked.truncate(MAX_ADDRESSES);
-        refusal.filter(|_| checked.is_empty()).map_or(Ok(Route(checked)), Err)
+        refusal.filter(|_| checked.is_empty()).map_or(Ok(CheckedAddresses(checked)), Err)
     }
 }
 
-impl Route {
+impl CheckedAddresses {
     fn connect(&self) -> io::Result<TcpStream> {
         let (last, earlier) = self.0.split_last().ok_or(io::ErrorKind::HostUnreachable)?;
-        let early = earlier.iter().find_map(|to| TcpStream::connect_timeout(to, PATIENCE).ok());
-        early.map_or_else(|| TcpStream::connect_timeout(last, LAST_PATIENCE), Ok)
+        let early =
+            earlier.iter().find_map(|to| TcpStream::connect_timeout(to, CONNECT_TIMEOUT).ok());
+        early.map_or_else(|| TcpStream::connect_timeout(last, LAST_CONNECT_TIMEOUT), Ok)
     }
 }
 
@@ -105,7 +106,7 @@ mod tests {
     fn route(allowed: &str, answers: &str) -> String {
         let answers = answers.split(' ').map(|address| address.parse().unwrap()).collect();
         match Allowlist(&patterns(allowed)).route(&at_443("a.test"), |_| Ok(answers)) {
-            Ok(Route(addresses)) => format!("{addresses:?}"),
+            Ok(CheckedAddresses(addresses)) => format!("{addresses:?}"),
             Err(refusal) => refusal.to_string(),
         }
     }
@@ -133,7 +134,7 @@ mod tests {
     }
 
     #[test]
-    fn a_tls_greeting_must_name_an_allowed_server_unless_the_tunnel_is_to_an_address() {
+    fn a_client_hello_must_name_an_allowed_server_unless_the_tunnel_is_to_an_address() {
         let allowed = patterns("a.test b.test 192.0.2.1");
         let passes = |tunnel, name: Option<&str>| {
             let name = name.map(|name| at_443(name).host);

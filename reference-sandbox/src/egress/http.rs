@@ -1,16 +1,16 @@
 //! The HTTP proxy: CONNECT, and plain requests in absolute form.
 //!
 //! Each plain request is checked alone and gets a connection of its own. A redirect goes back to
-//! the client like any other answer.
+//! the client like any other response.
 
-use std::io::{self, Write};
+use std::io::{self, BufRead, Write};
 use std::net::TcpStream;
 
 use httparse::{EMPTY_HEADER, Status};
 
+use super::connection::{Connection, HEAD_DEADLINE};
 use super::message::{Fields, Framing, MAX_FIELDS, read_head};
 use super::refusal::Refusal;
-use super::wire::{HEAD_DEADLINE, Wire};
 use super::{Proxy, tunnel};
 use crate::policy::{Destination, HostName};
 
@@ -20,29 +20,29 @@ const HTTP_PORT: u16 = 80;
 const MAX_INTERIM: usize = 16;
 
 #[derive(Debug)]
-enum Request {
+pub enum Request {
     Tunnel(Destination),
     Plain(Plain),
 }
 
 #[derive(Debug)]
-struct Plain {
-    to: Destination,
-    /// As the server will get it.
-    head: Vec<u8>,
-    body: Framing,
+pub struct Plain {
+    pub to: Destination,
+    /// The request's head, as the server will get it.
+    pub head: Vec<u8>,
+    pub body: Framing,
     is_head: bool,
     awaits_continue: bool,
     is_last: bool,
 }
 
 #[derive(PartialEq)]
-enum Next {
+pub enum Next {
     Request,
     Close,
 }
 
-pub fn serve(proxy: &Proxy<'_>, client: &mut Wire<'_>) -> io::Result<()> {
+pub(super) fn serve(proxy: &Proxy<'_>, client: &mut Connection<'_>) -> io::Result<()> {
     let refusal = loop {
         match exchange(proxy, client) {
             Ok(Next::Request) => {}
@@ -58,20 +58,20 @@ pub fn serve(proxy: &Proxy<'_>, client: &mut Wire<'_>) -> io::Result<()> {
         _ => "403 Forbidden",
     };
     let text = format!("mcpeval-sandbox: {refusal}\n");
-    let answer = format!(
+    let response = format!(
         "HTTP/1.1 {status}\r\nContent-Type: text/plain\r\nContent-Length: {}\r\n\
          Connection: close\r\n\r\n{text}",
         text.len()
     );
-    client.stream.write_all(answer.as_bytes())
+    client.stream.write_all(response.as_bytes())
 }
 
-fn exchange(proxy: &Proxy<'_>, client: &mut Wire<'_>) -> Result<Next, Refusal> {
-    match Request::parse(&client.within(HEAD_DEADLINE, read_head)?)? {
+fn exchange(proxy: &Proxy<'_>, client: &mut Connection<'_>) -> Result<Next, Refusal> {
+    match Request::parse(&client.with_deadline(HEAD_DEADLINE, read_head)?)? {
         Request::Tunnel(to) => {
             let server = proxy.allowlist.connect(&to)?;
             client.stream.write_all(b"HTTP/1.1 200 Connection established\r\n\r\n")?;
-            tunnel::carry(proxy, client, &server, &to);
+            tunnel::relay(proxy, client, &server, &to);
             Ok(Next::Close)
         }
         Request::Plain(request) => request.forward(client, &proxy.allowlist.connect(&request.to)?),
@@ -79,7 +79,7 @@ fn exchange(proxy: &Proxy<'_>, client: &mut Wire<'_>) -> Result<Next, Refusal> {
 }
 
 impl Request {
-    fn parse(head: &[u8]) -> Result<Self, Refusal> {
+    pub fn parse(head: &[u8]) -> Result<Self, Refusal> {
         let mut fields = [EMPTY_HEADER; MAX_FIELDS];
         let mut request = httparse::Request::new(&mut fields);
         let (Ok(Status::Complete(_)), Some(method), Some(target), Some(minor)) =
@@ -108,7 +108,7 @@ impl Request {
             format!("{method} {path} HTTP/1.{minor}\r\nHost: {host}\r\nConnection: close\r\n");
         Ok(Self::Plain(Plain {
             to,
-            head: fields.passed_on(lines, body),
+            head: fields.forwarded(lines, body),
             body: if body == Framing::Unstated { Framing::Length(0) } else { body },
             is_head: method == "HEAD",
             awaits_continue: minor > 0 && fields.lists("expect", "100-continue"),
@@ -129,8 +129,8 @@ fn split_url(url: &str) -> Result<(Destination, String), Refusal> {
 }
 
 impl Plain {
-    fn forward(&self, client: &mut Wire<'_>, server: &TcpStream) -> Result<Next, Refusal> {
-        let mut server = Wire::new(server)?;
+    fn forward(&self, client: &mut Connection<'_>, server: &TcpStream) -> Result<Next, Refusal> {
+        let mut server = Connection::new(server)?;
         server.stream.write_all(&self.head)?;
         if self.awaits_continue {
             client.stream.write_all(b"HTTP/1.1 100 Continue\r\n\r\n")?;
@@ -145,7 +145,7 @@ impl Plain {
             Err(refusal) => return Err(refusal),
         };
         let (head, body, next) =
-            self.read_answer(&mut server, self.is_last || is_cut_short).ok_or_else(|| {
+            self.read_response(&mut server, self.is_last || is_cut_short).ok_or_else(|| {
                 Refusal::Unreachable(self.to.clone(), io::Error::other("it gave no HTTP/1 answer"))
             })?;
         client.stream.write_all(&head)?;
@@ -154,16 +154,17 @@ impl Plain {
     }
 
     /// The head for the client, and the body that follows it.
-    fn read_answer(
+    pub fn read_response(
         &self,
-        server: &mut Wire<'_>,
+        server: &mut impl BufRead,
         is_last: bool,
     ) -> Option<(Vec<u8>, Framing, Next)> {
         for _ in 0..=MAX_INTERIM {
             let (head, mut fields) = (read_head(server).ok()?, [EMPTY_HEADER; MAX_FIELDS]);
-            let mut answer = httparse::Response::new(&mut fields);
-            answer.parse(&head).ok().filter(Status::is_complete)?;
-            let (code, reason, fields) = (answer.code?, answer.reason?, Fields(answer.headers));
+            let mut response = httparse::Response::new(&mut fields);
+            response.parse(&head).ok().filter(Status::is_complete)?;
+            let (code, reason, fields) =
+                (response.code?, response.reason?, Fields(response.headers));
             if code < 200 {
                 continue;
             }
@@ -176,7 +177,7 @@ impl Plain {
                 (Next::Request, "")
             };
             let lines = format!("HTTP/1.1 {code} {reason}\r\n{closing}");
-            return Some((fields.passed_on(lines, stated), body, next));
+            return Some((fields.forwarded(lines, stated), body, next));
         }
         None
     }

@@ -12,7 +12,7 @@ const MAX_CHUNK_LINE: u64 = 4096;
 
 /// Fields about one connection, and those that the proxy writes itself.
 #[rustfmt::skip]
-const NOT_PASSED_ON: &[&str] = &[
+const NOT_FORWARDED: &[&str] = &[
     "connection", "proxy-connection", "keep-alive", "proxy-authorization", "proxy-authenticate",
     "te", "trailer", "upgrade", "expect", "host", "content-length", "transfer-encoding",
 ];
@@ -76,10 +76,10 @@ impl<'a> Fields<'a> {
     }
 
     /// A head that starts with `lines` and goes on with the fields meant for the far end.
-    pub fn passed_on(self, lines: String, framing: Framing) -> Vec<u8> {
+    pub fn forwarded(self, lines: String, framing: Framing) -> Vec<u8> {
         let mut head = lines.into_bytes();
         for field in self.0 {
-            if !NOT_PASSED_ON.iter().any(|name| field.name.eq_ignore_ascii_case(name))
+            if !NOT_FORWARDED.iter().any(|name| field.name.eq_ignore_ascii_case(name))
                 && !self.lists("connection", field.name)
             {
                 head.extend([field.name.as_bytes(), b": ", field.value, b"\r\n"].concat());

@@ -3,14 +3,14 @@
 //! It listens on the sandbox's loopback, and connects from the host's network.
 
 mod allowlist;
-mod http;
-mod message;
+mod connection;
+pub mod http;
+pub mod message;
 mod ranges;
 mod refusal;
-mod socks;
-mod tls;
+pub mod socks;
+pub mod tls;
 mod tunnel;
-mod wire;
 
 use std::io;
 use std::net::{TcpListener, TcpStream};
@@ -19,8 +19,8 @@ use std::thread;
 use std::time::Duration;
 
 use self::allowlist::Allowlist;
+use self::connection::{Connection, HEAD_DEADLINE};
 use self::refusal::Log;
-use self::wire::{HEAD_DEADLINE, Wire};
 use crate::policy::HostPattern;
 
 /// Package managers open up to about 64. Further ones wait in the listener's queue.
@@ -44,7 +44,7 @@ pub fn serve(listener: &TcpListener, allowed: &[HostPattern]) -> ! {
                 let started = listener.accept().and_then(|(client, _)| {
                     let slot = Slot::take(open);
                     thread::Builder::new().spawn_scoped(scope, move || {
-                        let (_slot, _outcome) = (slot, proxy.attend(&client));
+                        let (_slot, _outcome) = (slot, proxy.handle(&client));
                     })
                 });
                 let Err(cause) = started else { continue };
@@ -52,17 +52,17 @@ pub fn serve(listener: &TcpListener, allowed: &[HostPattern]) -> ! {
             } else {
                 format!("{MAX_CONNECTIONS} are open")
             };
-            proxy.log.say(format!("the proxy takes no more connections for now: {trouble}"));
+            proxy.log.warn(format!("the proxy takes no more connections for now: {trouble}"));
             thread::sleep(PAUSE);
         }
     })
 }
 
 impl Proxy<'_> {
-    fn attend(&self, client: &TcpStream) -> io::Result<()> {
+    fn handle(&self, client: &TcpStream) -> io::Result<()> {
         const SOCKS4: u8 = 4;
-        let mut client = Wire::new(client)?;
-        match client.within(HEAD_DEADLINE, Wire::peek)? {
+        let mut client = Connection::new(client)?;
+        match client.with_deadline(HEAD_DEADLINE, Connection::peek)? {
             None => {}
             Some(socks::VERSION) => socks::serve(self, &mut client)?,
             Some(byte) if byte.is_ascii_graphic() || byte.is_ascii_whitespace() => {

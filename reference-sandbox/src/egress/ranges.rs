@@ -1,4 +1,5 @@
-//! The addresses that an allowed name may not lead to, since whoever runs its DNS chooses them.
+//! Special-use IP ranges. An allowed name may not resolve to one, since whoever runs its DNS
+//! chooses the address.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 

@@ -1,4 +1,4 @@
-//! Why a connection went nowhere, and telling the user without flooding the terminal.
+//! Why the proxy refused a connection, and a rate-limited log of refusals.
 
 use std::collections::VecDeque;
 use std::io;
@@ -12,7 +12,8 @@ use crate::policy::Destination;
 const MAX_LINES: usize = 20;
 const WINDOW: Duration = Duration::from_secs(10);
 
-/// The only text of the command's in these is a host name that has been parsed.
+/// Why a connection was refused. The messages repeat nothing that the command sent, but for a
+/// parsed host name.
 #[derive(Debug, thiserror::Error)]
 pub enum Refusal {
     #[error("refused {0}; allow it with --allow-host {0}")]
@@ -20,7 +21,7 @@ pub enum Refusal {
     #[error("refused {asked}: it leads to a {kind} address; allow that with --allow-host {direct}")]
     NotPublic { asked: Destination, direct: Destination, kind: &'static str },
     #[error(
-        "refused a tunnel to {tunnel}: its TLS greeting names another server; \
+        "refused a tunnel to {tunnel}: its TLS ClientHello names another server; \
          allow that with --allow-host {named}"
     )]
     ServerName { tunnel: Destination, named: Destination },
@@ -28,7 +29,7 @@ pub enum Refusal {
     Malformed(&'static str),
     #[error("cannot reach {0}: {1}")]
     Unreachable(Destination, io::Error),
-    /// One side hung up or fell silent, which is no news.
+    /// One side hung up or timed out. This is not logged.
     #[error("the connection broke")]
     Broken(#[from] io::Error),
 }
@@ -46,11 +47,11 @@ impl Log {
     /// Call this before answering the command, which may exit at once and take the proxy with it.
     pub fn refusal(&self, refusal: &Refusal) {
         if !matches!(refusal, Refusal::Broken(_)) {
-            self.say(refusal.to_string());
+            self.warn(refusal.to_string());
         }
     }
 
-    pub fn say(&self, line: String) {
+    pub fn warn(&self, line: String) {
         let mut recent = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(line) = recent.admit(line, Instant::now()) {
             console::warning(line);
@@ -61,7 +62,7 @@ impl Log {
 #[derive(Default)]
 struct Recent {
     shown: VecDeque<(Instant, String)>,
-    withheld: u64,
+    suppressed: u64,
 }
 
 impl Recent {
@@ -71,11 +72,11 @@ impl Recent {
             return None;
         }
         if self.shown.len() == MAX_LINES {
-            self.withheld += 1;
-            return (self.withheld == 1).then(|| "too many refusals to show each one".to_owned());
+            self.suppressed += 1;
+            return (self.suppressed == 1).then(|| "too many refusals to show each one".to_owned());
         }
         self.shown.push_back((now, line.clone()));
-        Some(match std::mem::take(&mut self.withheld) {
+        Some(match std::mem::take(&mut self.suppressed) {
             0 => line,
             count => format!("{line} ({count} earlier refusals were not shown)"),
         })

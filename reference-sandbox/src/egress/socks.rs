@@ -1,10 +1,10 @@
 //! SOCKS5 (RFC 1928): CONNECT only, with no authentication.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::net::IpAddr;
 
+use super::connection::{Connection, HEAD_DEADLINE, read_array, read_bytes};
 use super::refusal::Refusal;
-use super::wire::{HEAD_DEADLINE, Wire, read_array, read_bytes};
 use super::{Proxy, tunnel};
 use crate::policy::{Destination, HostName};
 
@@ -24,14 +24,14 @@ const UNSUPPORTED: u8 = 7;
 
 const ONLY_CONNECT: &str = "SOCKS BIND and UDP are not offered";
 
-pub fn serve(proxy: &Proxy<'_>, client: &mut Wire<'_>) -> io::Result<()> {
-    if !client.within(HEAD_DEADLINE, offers_no_authentication)? {
+pub(super) fn serve(proxy: &Proxy<'_>, client: &mut Connection<'_>) -> io::Result<()> {
+    if !client.with_deadline(HEAD_DEADLINE, offers_no_authentication)? {
         proxy.log.refusal(&"SOCKS is offered only without authentication".into());
         return client.stream.write_all(&[VERSION, NO_METHOD]);
     }
     client.stream.write_all(&[VERSION, NO_AUTHENTICATION])?;
     let opened = client
-        .within(HEAD_DEADLINE, read_request)
+        .with_deadline(HEAD_DEADLINE, read_request)
         .and_then(|to| Ok((proxy.allowlist.connect(&to)?, to)));
     let code = match opened.as_ref().inspect_err(|refusal| proxy.log.refusal(refusal)) {
         Ok(_) => SUCCEEDED,
@@ -42,17 +42,17 @@ pub fn serve(proxy: &Proxy<'_>, client: &mut Wire<'_>) -> io::Result<()> {
     // The bound address is left blank: it would be the host's.
     client.stream.write_all(&[VERSION, code, 0, IPV4, 0, 0, 0, 0, 0, 0])?;
     if let Ok((server, to)) = opened {
-        tunnel::carry(proxy, client, &server, &to);
+        tunnel::relay(proxy, client, &server, &to);
     }
     Ok(())
 }
 
-fn offers_no_authentication(client: &mut Wire<'_>) -> io::Result<bool> {
+fn offers_no_authentication(client: &mut impl Read) -> io::Result<bool> {
     let [_version, count] = read_array(client)?;
     Ok(read_bytes(client, count)?.contains(&NO_AUTHENTICATION))
 }
 
-fn read_request(client: &mut Wire<'_>) -> Result<Destination, Refusal> {
+pub fn read_request(client: &mut impl Read) -> Result<Destination, Refusal> {
     let [VERSION, command, 0, kind] = read_array(client)? else {
         return Err("it is not SOCKS5".into());
     };

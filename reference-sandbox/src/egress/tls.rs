@@ -1,13 +1,13 @@
-//! Finds the server's name in the ClientHello that opens a TLS connection (RFC 8446 and 6066).
+//! Reads the server name (SNI) from the ClientHello that opens a TLS connection (RFC 8446, 6066).
 
 use std::io::Read;
 use std::ops::RangeInclusive;
 
+use super::connection::{read_array, read_bytes};
 use super::refusal::Refusal;
-use super::wire::{read_array, read_bytes};
 use crate::policy::HostName;
 
-/// Real greetings, with post-quantum keys, are about 2 KiB.
+/// Real ClientHellos, with post-quantum keys, are about 2 KiB.
 const MAX_BYTES: usize = 64 << 10;
 
 const RECORD_TYPES: RangeInclusive<u8> = 20..=24;
@@ -17,10 +17,10 @@ const CLIENT_HELLO: u8 = 1;
 const SERVER_NAME: [u8; 2] = [0, 0];
 const HOST_NAME: u8 = 0;
 
-const UNREADABLE: &str = "its TLS greeting is malformed, too long, or names several servers";
+const UNREADABLE: &str = "its TLS ClientHello is malformed, too long, or names several servers";
 
 /// The first bytes that a client sent into a tunnel.
-pub struct Opening {
+pub struct Preamble {
     pub bytes: Vec<u8>,
     pub protocol: Protocol,
 }
@@ -31,20 +31,20 @@ pub enum Protocol {
     Other,
 }
 
-pub fn read_opening(client: &mut impl Read) -> Result<Opening, Refusal> {
+pub fn read_preamble(client: &mut impl Read) -> Result<Preamble, Refusal> {
     let [kind] = read_array(client)?;
     if !RECORD_TYPES.contains(&kind) {
-        return Ok(Opening { bytes: vec![kind], protocol: Protocol::Other });
+        return Ok(Preamble { bytes: vec![kind], protocol: Protocol::Other });
     }
     let [major] = read_array(client)?;
     let start = [kind, major];
-    // Some servers skip an alert before the greeting, or take any version for it.
+    // Some servers skip an alert before the ClientHello, or take any version for it.
     if kind != HANDSHAKE && major != MAJOR_VERSION {
-        return Ok(Opening { bytes: start.into(), protocol: Protocol::Other });
+        return Ok(Preamble { bytes: start.into(), protocol: Protocol::Other });
     }
     let mut records = start.as_slice().chain(client);
     let (mut bytes, mut handshake) = (Vec::new(), Vec::new());
-    // A greeting may be cut into records anywhere, even within the name.
+    // A ClientHello may be cut into records anywhere, even within the name.
     loop {
         let header @ [kind, _, _, high, low] = read_array(&mut records)?;
         let length = usize::from(u16::from_be_bytes([high, low]));
@@ -63,12 +63,12 @@ pub fn read_opening(client: &mut impl Read) -> Result<Opening, Refusal> {
             let name = server_name(hello).filter(|_| message.0.is_empty()).ok_or(UNREADABLE)?;
             let parse = |name| HostName::parse(&String::from_utf8_lossy(name));
             let server = name.map(parse).transpose()?;
-            return Ok(Opening { bytes, protocol: Protocol::Tls { server } });
+            return Ok(Preamble { bytes, protocol: Protocol::Tls { server } });
         }
     }
 }
 
-/// `None` if the greeting could be read in more than one way.
+/// `None` if the ClientHello could be read in more than one way.
 fn server_name(mut hello: Fields<'_>) -> Option<Option<&[u8]>> {
     const VERSION_AND_RANDOM: usize = 34;
     hello.take(VERSION_AND_RANDOM)?;
@@ -115,8 +115,8 @@ mod tests {
         [&bytes.len().to_be_bytes()[8 - width..], bytes].concat()
     }
 
-    /// A greeting with one extension for each name, in records of `size` bytes.
-    fn greeting(names: &[&str], size: usize) -> Vec<u8> {
+    /// A ClientHello with one extension for each name, in records of `size` bytes.
+    fn client_hello(names: &[&str], size: usize) -> Vec<u8> {
         let extension = |name: &&str| {
             let entry = [vec![HOST_NAME], vector(2, name.as_bytes())].concat();
             [SERVER_NAME.to_vec(), vector(2, &vector(2, &entry))].concat()
@@ -127,33 +127,36 @@ mod tests {
         message.chunks(size).flat_map(|part| [vec![22, 3, 1], vector(2, part)].concat()).collect()
     }
 
-    fn opening(mut bytes: &[u8]) -> Option<Opening> {
-        read_opening(&mut bytes).ok()
+    fn preamble(mut bytes: &[u8]) -> Option<Preamble> {
+        read_preamble(&mut bytes).ok()
     }
 
     #[test]
-    fn the_name_is_found_however_the_greeting_is_cut() {
+    fn the_name_is_found_however_the_client_hello_is_cut() {
         for size in [1, 7, 1000] {
-            let sent = greeting(&["A.test"], size);
-            let Opening { bytes, protocol } = opening(&sent).unwrap();
+            let sent = client_hello(&["A.test"], size);
+            let Preamble { bytes, protocol } = preamble(&sent).unwrap();
             assert_eq!(protocol, Protocol::Tls { server: HostName::parse("a.test").ok() });
             assert_eq!(bytes, sent);
         }
-        assert_eq!(opening(&greeting(&[], 99)).unwrap().protocol, Protocol::Tls { server: None });
+        assert_eq!(
+            preamble(&client_hello(&[], 99)).unwrap().protocol,
+            Protocol::Tls { server: None }
+        );
     }
 
     #[test]
-    fn a_greeting_with_two_readings_or_cut_short_is_refused() {
-        let whole = greeting(&["a.test"], 1000);
-        assert!(opening(&greeting(&["a.test", "b.test"], 1000)).is_none());
-        assert!(opening(&greeting(&["b.test\0.a.test"], 1000)).is_none());
-        assert!(opening(&[&[21, 3, 1, 0, 2, 1, 90], &whole[..]].concat()).is_none());
-        assert!((0..whole.len()).all(|length| opening(&whole[..length]).is_none()));
+    fn a_client_hello_with_two_readings_or_cut_short_is_refused() {
+        let whole = client_hello(&["a.test"], 1000);
+        assert!(preamble(&client_hello(&["a.test", "b.test"], 1000)).is_none());
+        assert!(preamble(&client_hello(&["b.test\0.a.test"], 1000)).is_none());
+        assert!(preamble(&[&[21, 3, 1, 0, 2, 1, 90], &whole[..]].concat()).is_none());
+        assert!((0..whole.len()).all(|length| preamble(&whole[..length]).is_none()));
     }
 
     #[test]
     fn other_protocols_are_left_alone() {
-        let Opening { bytes, protocol } = opening(b"SSH-2.0").unwrap();
+        let Preamble { bytes, protocol } = preamble(b"SSH-2.0").unwrap();
         assert_eq!((bytes, protocol), (b"S".to_vec(), Protocol::Other));
     }
 }

@@ -1,4 +1,4 @@
-//! Carries bytes both ways, once the client's first ones have been checked.
+//! Relays a CONNECT or SOCKS tunnel, once the client's first bytes have been checked.
 
 use std::io::{self, BufRead, Write};
 use std::net::{Shutdown, TcpStream};
@@ -6,18 +6,18 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 
 use super::Proxy;
+use super::connection::{Connection, HEAD_DEADLINE};
 use super::refusal::Refusal;
-use super::tls::{self, Opening, Protocol};
-use super::wire::{HEAD_DEADLINE, Wire};
+use super::tls::{self, Preamble, Protocol};
 use crate::policy::Destination;
 
 /// A fatal `access_denied`, which TLS clients show as such.
 const TLS_DENIAL: [u8; 7] = [21, 3, 3, 0, 2, 2, 49];
 
-pub fn carry(proxy: &Proxy<'_>, client: &mut Wire<'_>, server: &TcpStream, to: &Destination) {
+pub fn relay(proxy: &Proxy<'_>, client: &mut Connection<'_>, server: &TcpStream, to: &Destination) {
     let (near, progress) = (client.stream, Progress::default());
     let end_both = || [near, server].map(|stream| stream.shutdown(Shutdown::Both));
-    let Ok(mut answers) = Wire::new(server) else { return };
+    let Ok(mut answers) = Connection::new(server) else { return };
     thread::scope(|scope| {
         // Started at once, since in some protocols the server speaks first.
         let downstream = thread::Builder::new()
@@ -37,13 +37,14 @@ pub fn carry(proxy: &Proxy<'_>, client: &mut Wire<'_>, server: &TcpStream, to: &
 
 fn send(
     proxy: &Proxy<'_>,
-    client: &mut Wire<'_>,
+    client: &mut Connection<'_>,
     mut server: &TcpStream,
     to: &Destination,
     progress: &Progress,
 ) -> Result<(), Refusal> {
     if progress.wait_for(client)? {
-        let Opening { bytes, protocol } = client.within(HEAD_DEADLINE, tls::read_opening)?;
+        let Preamble { bytes, protocol } =
+            client.with_deadline(HEAD_DEADLINE, tls::read_preamble)?;
         if let Protocol::Tls { server: name } = protocol {
             proxy.allowlist.check_server_name(to, name)?;
         }
@@ -60,7 +61,7 @@ struct Progress(AtomicU64);
 
 impl Progress {
     /// Copies until `from` ends, and passes that end on.
-    fn pump(&self, from: &mut Wire<'_>, mut to: &TcpStream) -> io::Result<()> {
+    fn pump(&self, from: &mut Connection<'_>, mut to: &TcpStream) -> io::Result<()> {
         while self.wait_for(from)? {
             let bytes = from.fill_buf()?;
             let count = bytes.len();
@@ -72,7 +73,7 @@ impl Progress {
     }
 
     /// Whether there is more to read.
-    fn wait_for(&self, from: &mut Wire<'_>) -> io::Result<bool> {
+    fn wait_for(&self, from: &mut Connection<'_>) -> io::Result<bool> {
         loop {
             let before = self.0.load(Ordering::Relaxed);
             match from.peek() {

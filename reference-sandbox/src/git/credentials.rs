@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use super::config::{self, Item};
 use crate::credentials::{is_credential_key, without_user_info};
 
-/// The items with credentials that the command wrote itself, and so may read again.
+/// Redacts configurations. It remembers the credentials that the command wrote itself, and so may
+/// read again.
 #[derive(Default)]
-pub struct Known(HashSet<Vec<u8>>);
+pub struct Redactor(HashSet<Vec<u8>>);
 
 struct Redaction<'a> {
     item: Item,
@@ -15,7 +16,7 @@ struct Redaction<'a> {
     shown: Vec<u8>,
 }
 
-impl Known {
+impl Redactor {
     /// `None` if the text has no credentials. It keeps its length, since programs copy by size.
     pub fn redact(&self, text: &[u8]) -> Option<Vec<u8>> {
         let document = config::parse(text);
@@ -87,11 +88,11 @@ mod tests {
         \textraheader = AUTHORIZATION: basic decoy\n[url \"https://x:decoy@b.test/\"]\n\tinsteadOf = b:\n";
 
     fn shown() -> String {
-        String::from_utf8(Known::default().redact(HOSTS.as_bytes()).unwrap()).unwrap()
+        String::from_utf8(Redactor::default().redact(HOSTS.as_bytes()).unwrap()).unwrap()
     }
 
     fn restored(edited: &str) -> String {
-        String::from_utf8(Known::default().restore(HOSTS.as_bytes(), edited.as_bytes())).unwrap()
+        String::from_utf8(Redactor::default().restore(HOSTS.as_bytes(), edited.as_bytes())).unwrap()
     }
 
     #[test]
@@ -112,7 +113,7 @@ mod tests {
 
     #[test]
     fn the_command_can_read_what_it_wrote_itself() {
-        let mut known = Known::default();
+        let mut known = Redactor::default();
         assert_eq!(known.restore(b"", HOSTS.as_bytes()), HOSTS.as_bytes());
         assert_eq!(known.redact(HOSTS.as_bytes()), None);
     }

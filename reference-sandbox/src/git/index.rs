@@ -22,8 +22,9 @@ const STAGE: u16 = 0x3000;
 const NAME_LENGTH: u16 = 0xfff;
 const SKIP_WORKTREE: u16 = 0x4000;
 
-/// These give offsets from which git reads entries, whatever lies between.
-const SHORTCUTS: [&[u8]; 2] = [b"EOIE", b"IEOT"];
+/// Extensions that give offsets from which git reads entries. They could lead it past the entries
+/// that were checked.
+const OFFSET_EXTENSIONS: [&[u8]; 2] = [b"EOIE", b"IEOT"];
 const EOIE_BYTES: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +36,7 @@ pub enum Hash {
 pub struct Index {
     pub entries: Vec<Entry>,
     hash: Hash,
-    /// Each with its head. `None` if the file is malformed before its end.
+    /// Each extension with its header. `None` if the file is malformed before its end.
     extensions: Option<Vec<Vec<u8>>>,
 }
 
@@ -51,7 +52,7 @@ pub struct Entry {
 }
 
 impl Hash {
-    /// Of the repository that this git folder belongs to.
+    /// The hash function of the repository that this git folder belongs to.
     pub fn of(folder: &Path) -> Self {
         let settings = crate::git::read_config(&super::common_folder(folder).join("config"));
         let format = config::last(&settings, "extensions", "objectformat");
@@ -83,7 +84,7 @@ impl Index {
         entries
     }
 
-    /// Has the entries up to the first that is malformed.
+    /// Parses the entries, up to the first that is malformed.
     pub fn parse(mut rest: &[u8], hash: Hash) -> Self {
         let mut index = Self { entries: Vec::new(), hash, extensions: None };
         index.extensions = index.fill(&mut rest).and_then(|()| extensions(rest, hash));
@@ -106,23 +107,23 @@ impl Index {
 
     /// `None` if the host's git, on checking the files out, could be made to write in `.git` or
     /// outside the working tree. Git checks a name when it is added, and never again.
-    pub fn vet(bytes: Vec<u8>, hash: Hash) -> Option<Vec<u8>> {
+    pub fn validate(bytes: Vec<u8>, hash: Hash) -> Option<Vec<u8>> {
         let index = Self::parse(&bytes, hash);
-        let is_shortcut =
-            |extension: &Vec<u8>| SHORTCUTS.iter().any(|it| extension.starts_with(it));
-        let has_shortcuts = index.extensions.as_ref()?.iter().any(is_shortcut);
-        let bytes = if has_shortcuts { index.write()? } else { bytes };
+        let has_offsets =
+            |extension: &Vec<u8>| OFFSET_EXTENSIONS.iter().any(|it| extension.starts_with(it));
+        let any_has_offsets = index.extensions.as_ref()?.iter().any(has_offsets);
+        let bytes = if any_has_offsets { index.write()? } else { bytes };
         // The command could change the repository's hash later, and so how the entries are read.
         let other = if hash == Hash::Sha1 { Hash::Sha256 } else { Hash::Sha1 };
         let is_text = |entry: &&Entry| entry.name.len() > 3 && entry.name.is_ascii();
-        let ends_in_shortcut = [hash, other].iter().any(|hash| {
+        let ends_in_offsets = [hash, other].iter().any(|hash| {
             let start = bytes.len().checked_sub(hash.bytes() + EOIE_BYTES);
             start.and_then(|start| bytes.get(start..)).is_some_and(|it| it.starts_with(b"EOIE\0"))
         });
         let misread = Self::parse(&bytes, other).entries;
         let escapes =
             index.entries.iter().chain(misread.iter().filter(is_text)).any(Entry::escapes);
-        (!escapes && !ends_in_shortcut).then_some(bytes)
+        (!escapes && !ends_in_offsets).then_some(bytes)
     }
 
     /// Whether most entries are in another file.
@@ -130,7 +131,7 @@ impl Index {
         self.extensions.iter().flatten().any(|extension| extension.starts_with(b"link"))
     }
 
-    /// In version 3, which git turns back into 2 where that will do.
+    /// Serialises the index in version 3, which git turns back into 2 where that will do.
     pub fn write(&self) -> Option<Vec<u8>> {
         let mut bytes = b"DIRC\0\0\0\x03".to_vec();
         bytes.extend(u32::try_from(self.entries.len()).ok()?.to_be_bytes());
@@ -147,7 +148,8 @@ impl Index {
             bytes.extend(&entry.name);
             bytes.resize(bytes.len() + 8 - (bytes.len() - start) % 8, 0);
         }
-        let is_kept = |extension: &&Vec<u8>| !SHORTCUTS.iter().any(|it| extension.starts_with(it));
+        let is_kept =
+            |extension: &&Vec<u8>| !OFFSET_EXTENSIONS.iter().any(|it| extension.starts_with(it));
         bytes.extend(self.extensions.as_ref()?.iter().filter(is_kept).flatten());
         bytes.extend(self.hash.digest(&bytes));
         Some(bytes)
@@ -155,7 +157,7 @@ impl Index {
 }
 
 impl Entry {
-    /// From the top of the working tree.
+    /// The entry's path, from the top of the working tree.
     pub fn name(&self) -> &Path {
         Path::new(OsStr::from_bytes(&self.name))
     }
@@ -193,7 +195,8 @@ impl Entry {
         inode == file.ino() as u32 && born <= changed
     }
 
-    /// A command can forge an index, but not these numbers of a file that it has never seen.
+    /// Whether the file is as git last saw it. A command can forge an index, but cannot know the
+    /// inode and times of a file that it has never seen.
     pub fn is_unchanged(&self, file: &Metadata) -> bool {
         let [_, _, seconds, nanoseconds, .., size] = self.status;
         self.is(file)
@@ -223,7 +226,8 @@ impl Entry {
     }
 }
 
-/// As git reads it: by the length in the flags, whatever bytes that takes in.
+/// Parses one entry as git does: the name has the length in the flags, whatever bytes that takes
+/// in.
 fn entry(rest: &mut &[u8], before: Option<&[u8]>, version: u32, hash: Hash) -> Option<Entry> {
     let (start, mut status) = (rest.len(), [0; 10]);
     for field in &mut status {
@@ -236,7 +240,7 @@ fn entry(rest: &mut &[u8], before: Option<&[u8]>, version: u32, hash: Hash) -> O
     // Version 4 spells a name as a change to the end of the one before, and has no padding.
     let mut name = Vec::new();
     if version == 4 {
-        let cut = varying_number(rest)?;
+        let cut = varint(rest)?;
         if let Some(before) = before {
             name.extend(before.get(..before.len().checked_sub(cut)?)?);
         }
@@ -265,7 +269,7 @@ fn number(rest: &mut &[u8]) -> Option<u32> {
     Some(u32::from_be_bytes(rest.split_off(..4)?.try_into().ok()?))
 }
 
-fn varying_number(rest: &mut &[u8]) -> Option<usize> {
+fn varint(rest: &mut &[u8]) -> Option<usize> {
     let mut value = 0_usize;
     loop {
         let byte = *rest.split_off_first()?;
@@ -290,7 +294,8 @@ mod tests {
     #[test]
     fn a_name_that_leads_out_of_the_working_tree_is_refused() {
         for hash in [Hash::Sha1, Hash::Sha256] {
-            let passes = |name: &str| Index::vet(listing(name.as_bytes(), hash), hash).is_some();
+            let passes =
+                |name: &str| Index::validate(listing(name.as_bytes(), hash), hash).is_some();
             assert!(["a", "a/.gitignore", "a..b/c", "sparse/"].into_iter().all(passes));
             assert!(
                 ![".git/hooks/a", "a/.GIT/config", "../a", "/a", "a\0"].into_iter().any(passes)
@@ -302,6 +307,6 @@ mod tests {
     fn so_is_one_that_does_so_under_the_other_hash() {
         let bytes = listing(b"0123456789\x0f\xff.git/hooks/a", Hash::Sha1);
         assert_eq!(Index::parse(&bytes, Hash::Sha256).entries[0].name, b".git/hooks/a");
-        assert!(Index::vet(bytes, Hash::Sha1).is_none());
+        assert!(Index::validate(bytes, Hash::Sha1).is_none());
     }
 }

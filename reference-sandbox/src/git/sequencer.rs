@@ -1,8 +1,9 @@
-//! The state of a rebase, a cherry-pick or a `git am` that has stopped. `--continue` runs what it names.
+//! Sanitises the state files of a stopped rebase, cherry-pick or `git am`. The host's
+//! `git … --continue` would run the commands and use the options that they name.
 
 use super::config;
 
-/// Git runs any other name as a program.
+/// Git's built-in merge strategies. It runs any other name as a program.
 const STRATEGIES: &[&str] = &["ort", "recursive", "resolve", "octopus", "ours", "subtree"];
 
 /// The starts of the options that `git am` stores for `git apply`. Others can write a file anywhere.
@@ -13,7 +14,7 @@ const APPLY_OPTIONS: &[&str] = &[
 ];
 
 /// The to-do list, with a stop in place of each `exec` that the host's `old` list lacks.
-pub fn defuse_todo(old: &[u8], new: &[u8]) -> Vec<u8> {
+pub fn sanitize_todo(old: &[u8], new: &[u8]) -> Vec<u8> {
     let lines = |text| <[u8]>::split_inclusive(text, |byte| *byte == b'\n');
     let is_planted = |line: &[u8]| {
         let step = line.trim_ascii();
@@ -24,13 +25,13 @@ pub fn defuse_todo(old: &[u8], new: &[u8]) -> Vec<u8> {
     steps.flatten().copied().collect()
 }
 
-pub fn defuse_strategy(old: &[u8], new: &[u8]) -> Vec<u8> {
+pub fn sanitize_strategy(old: &[u8], new: &[u8]) -> Vec<u8> {
     let is_known = STRATEGIES.iter().any(|name| name.as_bytes() == new.trim_ascii_end());
     if is_known || new == old { new.into() } else { b"ort\n".into() }
 }
 
 /// The options of a cherry-pick, which are in the form of a configuration.
-pub fn defuse_options(old: &[u8], new: &[u8]) -> Vec<u8> {
+pub fn sanitize_options(old: &[u8], new: &[u8]) -> Vec<u8> {
     let (known, document) = (config::parse(old).settings(), config::parse(new));
     if !document.is_valid {
         return Vec::new();
@@ -46,7 +47,7 @@ pub fn defuse_options(old: &[u8], new: &[u8]) -> Vec<u8> {
 }
 
 /// The options of `git am`, each in single quotes, or none if one is not git's own.
-pub fn defuse_apply_options(old: &[u8], new: &[u8]) -> Vec<u8> {
+pub fn sanitize_apply_options(old: &[u8], new: &[u8]) -> Vec<u8> {
     let is_known = |word: &[u8]| {
         let option = word.strip_prefix(b"'").and_then(|it| it.strip_suffix(b"'"));
         option.is_some_and(|option| {
@@ -64,14 +65,18 @@ mod tests {
 
     #[test]
     fn only_the_hosts_own_commands_stay_on_the_list() {
-        let defused = defuse_todo(b"exec make\n", b"pick 1 a\nexec make\n \tx ./a\r\nexec\t./b");
-        assert_eq!(defused, b"pick 1 a\nexec make\nbreak\nbreak\n");
+        let sanitized =
+            sanitize_todo(b"exec make\n", b"pick 1 a\nexec make\n \tx ./a\r\nexec\t./b");
+        assert_eq!(sanitized, b"pick 1 a\nexec make\nbreak\nbreak\n");
     }
 
     #[test]
     fn a_strategy_is_one_of_gits_own() {
-        assert_eq!(defuse_strategy(b"", b"ours\n"), b"ours\n");
-        assert_eq!(defuse_strategy(b"", b"/../a\n"), b"ort\n");
-        assert_eq!(defuse_options(b"", b"[options]\nstrategy = /../a\nedit"), b"[options]\n\nedit");
+        assert_eq!(sanitize_strategy(b"", b"ours\n"), b"ours\n");
+        assert_eq!(sanitize_strategy(b"", b"/../a\n"), b"ort\n");
+        assert_eq!(
+            sanitize_options(b"", b"[options]\nstrategy = /../a\nedit"),
+            b"[options]\n\nedit"
+        );
     }
 }

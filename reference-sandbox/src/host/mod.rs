@@ -13,14 +13,14 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use self::git::Git;
-use self::protected::Protections;
+use self::protected::ProtectedPaths;
 use self::toolchains::Toolchains;
-use crate::cgroup::Coverage;
-use crate::error::{Attempt, Result};
+use crate::cgroup::Enforcement;
+use crate::error::{Context, Result};
 use crate::loopback::Loopback;
 use crate::paths::{Kind, Resolved};
 use crate::policy::{Policy, Profile};
-use crate::{lease, sys};
+use crate::{locked_dir, sys};
 
 #[derive(Debug)]
 pub struct Host {
@@ -29,7 +29,7 @@ pub struct Host {
     pub seccomp: bool,
     pub namespaces: Namespaces,
     pub supervision: Supervision,
-    pub cgroups: Coverage,
+    pub cgroups: Enforcement,
     pub is_root: bool,
     /// Whether one of the standard streams is a terminal.
     pub on_terminal: bool,
@@ -46,7 +46,7 @@ pub struct Host {
     pub git: Git,
     pub git_settings: git::settings::Settings,
     pub toolchains: Toolchains,
-    pub protections: Protections,
+    pub protected_paths: ProtectedPaths,
 }
 
 #[derive(Debug)]
@@ -69,14 +69,14 @@ pub enum Supervision {
     Available,
     Refused(String),
     /// There is no second process.
-    Forgone,
+    InProcess,
 }
 
 impl Host {
-    pub fn survey(policy: &Policy, cgroups: Coverage, supervision: Supervision) -> Result<Self> {
+    pub fn probe(policy: &Policy, cgroups: Enforcement, supervision: Supervision) -> Result<Self> {
         let workspace = policy.workspace.as_deref().unwrap_or(Path::new("."));
         let workspace = Resolved::new(workspace)
-            .to(format_args!("use {} as the workspace", workspace.display()))?;
+            .context(format_args!("use {} as the workspace", workspace.display()))?;
         let (homes, read, write) = (homes(), granted(&policy.read)?, granted(&policy.write)?);
         let home = homes.first().map(|home| home.path.as_path());
         let (git, git_settings, mut toolchains) = match policy.profile {
@@ -98,8 +98,8 @@ impl Host {
         toolchains.credentials.retain(|file| read.iter().chain(&write).all(|at| at.path != *file));
         let grants = [&workspace].into_iter().chain(&write).chain(&read);
         let grants: Vec<&Path> = grants.map(|grant| grant.path.as_path()).collect();
-        let protections =
-            Protections::find(policy, &grants, home, git.repository(), &toolchains.credentials)?;
+        let protected_paths =
+            ProtectedPaths::find(policy, &grants, home, git.repository(), &toolchains.credentials)?;
         Ok(Self {
             landlock_abi: sys::landlock_abi(),
             seccomp: sys::has_seccomp(),
@@ -122,7 +122,7 @@ impl Host {
             git,
             git_settings,
             toolchains,
-            protections,
+            protected_paths,
         })
     }
 
@@ -130,11 +130,11 @@ impl Host {
         matches!(self.namespaces, Namespaces::Available)
     }
 
-    pub fn forgo_namespaces(&mut self, reason: String) {
+    pub fn disable_namespaces(&mut self, reason: String) {
         let temporary = fs::canonicalize(env::temp_dir()).unwrap_or_else(|_| "/tmp".into());
         self.namespaces = Namespaces::Refused {
             reason,
-            scratch: temporary.join(lease::fresh_name()),
+            scratch: temporary.join(locked_dir::unique_name()),
             user_tasks: user_tasks(),
             loopback: (self.supervision == Supervision::Available).then(Loopback::new).flatten(),
         };
@@ -142,11 +142,13 @@ impl Host {
 }
 
 fn granted(paths: &[PathBuf]) -> Result<Vec<Resolved>> {
-    let resolve = |path: &PathBuf| Resolved::new(path).to(format_args!("grant {}", path.display()));
+    let resolve =
+        |path: &PathBuf| Resolved::new(path).context(format_args!("grant {}", path.display()));
     paths.iter().map(resolve).collect()
 }
 
-/// Both are kept, since pointing `HOME` elsewhere does not move the keys.
+/// `HOME` and the account's home. Both count, since pointing `HOME` elsewhere does not move the
+/// user's keys.
 fn homes() -> Vec<Resolved> {
     [env::var_os("HOME").map(PathBuf::from), sys::account_home()]
         .into_iter()

@@ -1,35 +1,37 @@
-//! The paths that the user protects or lifts the protection of, and those that git's settings name.
+//! Resolves `--deny`, `--read-only` and `--unprotect`, and finds the files that the user's git
+//! configuration names.
 
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{self, Path, PathBuf};
 
 use super::git::{Repository, settings};
-use crate::error::{Attempt, Error, Result};
-use crate::paths::Route;
+use crate::error::{Context, Error, Result};
+use crate::paths::SymlinkChain;
 use crate::policy::Policy;
-use crate::rules::{GitContext, Lead, Pattern, Rule, Survey};
+use crate::rules::{GitContext, IndirectRule, Pattern, Rule, Scan};
 
-/// A name is compared with this many of its neighbours, in search of a slip.
-const MAX_NEIGHBOURS: usize = 2000;
+/// A name is compared with this many of its siblings, in search of a typo.
+const MAX_SIBLINGS: usize = 2000;
 
 #[derive(Debug, Default)]
-pub struct Protections {
+pub struct ProtectedPaths {
     pub denied: Vec<Pattern>,
     pub read_only: Vec<Pattern>,
     /// Toolchains' credential files, in case a wider grant such as `/usr` holds them.
     pub withheld: Vec<PathBuf>,
     /// Those of the denied and withheld paths that exist.
     pub present: Vec<PathBuf>,
-    pub lifted: Vec<PathBuf>,
-    /// From files that the sandbox may not be able to read later.
-    pub leads: Vec<Lead>,
+    pub unprotected: Vec<PathBuf>,
+    /// Rules that come from files which the supervisor may not be able to read later, such as
+    /// `~/.gitconfig`.
+    pub indirect_rules: Vec<IndirectRule>,
     pub git: GitContext,
-    /// For each path that names nothing and is like one that does, a sentence.
-    pub slips: Vec<String>,
+    /// A warning for each path that does not exist and looks like one that does.
+    pub typos: Vec<String>,
 }
 
-impl Protections {
+impl ProtectedPaths {
     /// `grants` are the workspace, and then what the user granted.
     pub fn find(
         policy: &Policy,
@@ -40,30 +42,31 @@ impl Protections {
     ) -> Result<Self> {
         let mut found = Self::default();
         for path in &policy.unprotect {
-            found.lifted.extend(Route::entry(&absolute(path)?));
+            found.unprotected.extend(SymlinkChain::entry(&absolute(path)?));
         }
         found.denied = found.patterns(&policy.deny, grants)?;
         found.read_only = found.patterns(&policy.read_only, grants)?;
-        let is_lifted = |file: &&PathBuf| found.lifted.iter().any(|it| file.starts_with(it));
-        let withheld = credentials.iter().filter(|file| !is_lifted(file));
-        found.withheld = withheld.filter_map(|file| Route::to(file).end).collect();
+        let is_unprotected =
+            |file: &&PathBuf| found.unprotected.iter().any(|it| file.starts_with(it));
+        let withheld = credentials.iter().filter(|file| !is_unprotected(file));
+        found.withheld = withheld.filter_map(|file| SymlinkChain::follow(file).end).collect();
         let denied = found.denied.iter().filter_map(Pattern::as_literal);
         let present = denied.filter(|path| path.canonicalize().is_ok_and(|real| real == *path));
         found.present = present.map(PathBuf::from).chain(found.withheld.clone()).collect();
 
-        let mut survey = Survey::new(grants.first().copied().unwrap_or(Path::new("/")));
+        let mut scan = Scan::new(grants.first().copied().unwrap_or(Path::new("/")));
         // The command could otherwise choose the policy of its next run.
         if let Some(file) = policy.file.as_ref().filter(|file| file.is_file()) {
-            survey.lead_to(&absolute(file)?, Rule::Settings);
+            scan.protect_target(&absolute(file)?, Rule::Settings);
         }
         let mut files = home.map(settings::global_files).unwrap_or_default();
         files.push("/etc/gitconfig".into());
         let files: Vec<&Path> = files.iter().map(PathBuf::as_path).collect();
-        found.git = GitContext::read(home, &files, &mut survey);
+        found.git = GitContext::read(home, &files, &mut scan);
         if let Some(Repository { top, data, .. }) = repository {
-            survey.git_folder(&data.path, top, &found.git);
+            scan.git_folder(&data.path, top, &found.git);
         }
-        found.leads = survey.leads;
+        found.indirect_rules = scan.indirect_rules;
         Ok(found)
     }
 
@@ -82,14 +85,15 @@ impl Protections {
                     patterns.push(Pattern::glob(grant.into(), &rest).ok_or_else(too_long)?);
                 }
             } else if Pattern::is_glob(rest) {
-                for base in Route::to(base).all() {
+                for base in SymlinkChain::follow(base).all() {
                     patterns.push(Pattern::glob(base, rest).ok_or_else(too_long)?);
                 }
             } else {
                 let ignores_case = base != path || has_other_spelling(&path);
-                patterns
-                    .extend(Route::to(&path).all().map(|it| Pattern::literal(it, ignores_case)));
-                self.slips.extend(slip(base, rest, grants.first().copied()));
+                patterns.extend(
+                    SymlinkChain::follow(&path).all().map(|it| Pattern::literal(it, ignores_case)),
+                );
+                self.typos.extend(likely_typo(base, rest, grants.first().copied()));
             }
         }
         Ok(patterns)
@@ -97,7 +101,7 @@ impl Protections {
 }
 
 fn absolute(path: &Path) -> Result<PathBuf> {
-    path::absolute(path).to(format_args!("use the path {}", path.display()))
+    path::absolute(path).context(format_args!("use the path {}", path.display()))
 }
 
 /// Whether the file system ignores case on the way.
@@ -111,14 +115,14 @@ fn has_other_spelling(path: &Path) -> bool {
     })
 }
 
-/// `base` exists, and `rest` does not lead on from it.
-fn slip(base: &Path, rest: &Path, workspace: Option<&Path>) -> Option<String> {
+/// A warning, if the missing path `base/rest` looks like a typo. `base` exists.
+fn likely_typo(base: &Path, rest: &Path, workspace: Option<&Path>) -> Option<String> {
     let (missing, path) = (rest.iter().next()?, base.join(rest));
     let lower = |name: &[u8]| String::from_utf8_lossy(name).to_lowercase();
     let distance = |name: &PathBuf| {
         strsim::osa_distance(&lower(name.as_os_str().as_bytes()), &lower(missing.as_bytes()))
     };
-    let names = fs::read_dir(base).into_iter().flatten().flatten().take(MAX_NEIGHBOURS);
+    let names = fs::read_dir(base).into_iter().flatten().flatten().take(MAX_SIBLINGS);
     let nearest = names.map(|entry| PathBuf::from(entry.file_name())).min_by_key(distance);
     let said = |other: PathBuf, outcome| {
         format!("{} does not exist, but {} does, and {outcome}", path.display(), other.display())

@@ -55,7 +55,7 @@ pub fn files(profile: Profile, homes: &[Resolved]) -> Vec<Resolved> {
 }
 
 pub fn holds(path: &Path) -> bool {
-    SOFTWARE.iter().any(|folder| path.lies_in(folder))
+    SOFTWARE.iter().any(|folder| path.is_under(folder))
 }
 
 pub fn devices() -> Vec<Resolved> {
@@ -74,10 +74,10 @@ pub fn is_placeholder_home(path: &Path) -> bool {
 /// Landlock cannot deny a path beneath an allowed one, so a folder that holds a home (`/usr/home`,
 /// `/opt/app`) is replaced by its other entries.
 fn collect_around(homes: &[Resolved], entry: Resolved, found: &mut Vec<Resolved>) {
-    if homes.iter().any(|home| entry.path.lies_in(&home.path)) {
+    if homes.iter().any(|home| entry.path.is_under(&home.path)) {
         return;
     }
-    if !homes.iter().any(|home| home.path.lies_in(&entry.path)) {
+    if !homes.iter().any(|home| home.path.is_under(&entry.path)) {
         if matches!(entry.kind, Kind::Folder | Kind::File) {
             found.push(entry);
         }
@@ -86,7 +86,7 @@ fn collect_around(homes: &[Resolved], entry: Resolved, found: &mut Vec<Resolved>
     for child in fs::read_dir(&entry.path).into_iter().flatten().flatten() {
         // A link out of the folder would widen the grant, and one back to it would never end.
         if let Ok(mut child) = Resolved::new(&child.path())
-            && child.path.lies_in(&entry.path)
+            && child.path.is_under(&entry.path)
             && child.path != entry.path
         {
             child.links.extend_from_slice(&entry.links);

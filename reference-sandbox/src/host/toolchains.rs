@@ -17,16 +17,16 @@ const MAX_PROGRAMS: usize = 2000;
 struct Manager {
     variable: &'static str,
     /// Beneath the home.
-    usual_place: &'static str,
+    default_path: &'static str,
     parts: &'static [&'static str],
 }
 
 const fn manager(
     variable: &'static str,
-    usual_place: &'static str,
+    default_path: &'static str,
     parts: &'static [&'static str],
 ) -> Manager {
-    Manager { variable, usual_place, parts }
+    Manager { variable, default_path, parts }
 }
 
 const SHIMMED: &[&str] = &["bin", "libexec", "plugins", "shims", "versions", "version", "pyenv.d"];
@@ -110,12 +110,12 @@ impl Toolchains {
 
         for manager in MANAGERS {
             let named = named_folder(manager.variable);
-            let usual = homes.iter().map(|home| home.path.join(manager.usual_place));
+            let usual = homes.iter().map(|home| home.path.join(manager.default_path));
             let Some(top) = named.clone().into_iter().chain(usual).find(|top| top.is_dir()) else {
                 continue;
             };
             let is_used = named.is_some()
-                || folders.iter().any(|folder| folder.lies_in(&top))
+                || folders.iter().any(|folder| folder.is_under(&top))
                 || match manager.variable {
                     "CARGO_HOME" | "RUSTUP_HOME" => has("cargo"),
                     "GOPATH" => has("go"),
@@ -147,7 +147,7 @@ struct Finder<'a> {
     shared: Vec<PathBuf>,
     private: Vec<PathBuf>,
     found: Toolchains,
-    /// For credentials. Several ways lead to most folders.
+    /// The folders already searched for credential files. Several ways lead to most folders.
     searched: BTreeSet<PathBuf>,
 }
 
@@ -196,7 +196,7 @@ impl Finder<'_> {
         }
     }
 
-    /// No parts means the whole.
+    /// Grants these parts of an installation, or all of it if none is named.
     fn open_parts(&mut self, top: &Path, parts: &[&str]) -> bool {
         if self.admit(top).is_none() {
             return false;
@@ -241,20 +241,20 @@ impl Finder<'_> {
     }
 
     fn is_open(&self, path: &Path) -> bool {
-        super::system::holds(path) || self.found.parts.iter().any(|at| path.lies_in(&at.path))
+        super::system::holds(path) || self.found.parts.iter().any(|at| path.is_under(&at.path))
     }
 
     fn admit(&self, path: &Path) -> Option<Resolved> {
         let real = Resolved::new(path).ok()?;
-        let is_writable = |path: &Path| self.writable.iter().any(|open| path.lies_in(open));
+        let is_writable = |path: &Path| self.writable.iter().any(|open| path.is_under(open));
         let is_refused = !matches!(real.kind, Kind::Folder | Kind::File)
             || is_writable(&real.path)
             || real.links.iter().any(|link| is_writable(&link.path))
-            || self.writable.iter().any(|open| open.lies_in(&real.path))
-            || self.shared.iter().any(|shared| shared.lies_in(&real.path))
-            || self.private.iter().any(|private| real.path.lies_in(private))
-            || ["/tmp", "/var/tmp", "/run"].iter().any(|at| Path::new(at).lies_in(&real.path))
-            || ["/proc", "/sys", "/dev", "/etc"].iter().any(|at| real.path.lies_in(at));
+            || self.writable.iter().any(|open| open.is_under(&real.path))
+            || self.shared.iter().any(|shared| shared.is_under(&real.path))
+            || self.private.iter().any(|private| real.path.is_under(private))
+            || ["/tmp", "/var/tmp", "/run"].iter().any(|at| Path::new(at).is_under(&real.path))
+            || ["/proc", "/sys", "/dev", "/etc"].iter().any(|at| real.path.is_under(at));
         (!is_refused).then_some(real)
     }
 }

@@ -1,4 +1,4 @@
-//! The line between launcher and keeper. It closes when either dies, however that happens.
+//! The socket pair between the launcher and the init process. It closes when either dies.
 
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
@@ -6,13 +6,13 @@ use std::os::unix::net::UnixStream;
 
 use rustix::event::{PollFd, PollFlags, poll};
 
-use crate::error::{Attempt, Result};
+use crate::error::{Context, Result};
 use crate::sys::{Delivery, Signals};
 
 pub struct Channel(UnixStream);
 
 pub enum Message {
-    /// To the keeper: give the command this signal.
+    /// To the init process: give the command this signal.
     Signal(i32),
     /// The host forbade the namespaces with this error number, and nothing was started.
     Refused(i32),
@@ -44,7 +44,7 @@ impl AsFd for Channel {
 
 impl Channel {
     pub fn pair() -> Result<(Self, Self)> {
-        UnixStream::pair().map(|(a, b)| (Self(a), Self(b))).to("make a socket pair")
+        UnixStream::pair().map(|(a, b)| (Self(a), Self(b))).context("make a socket pair")
     }
 
     /// If the other end is gone, the next [`Self::wait`] says so.
@@ -78,7 +78,7 @@ impl Channel {
     }
 
     /// Whether this long passes with nothing for [`Self::wait`] to return.
-    pub fn stays_quiet(&self, signals: &Signals, time: std::time::Duration) -> bool {
+    pub fn is_idle_for(&self, signals: &Signals, time: std::time::Duration) -> bool {
         let mut sources =
             [PollFd::new(&self.0, PollFlags::IN), PollFd::new(&signals.queue, PollFlags::IN)];
         time.try_into().is_ok_and(|time| poll(&mut sources, Some(&time)) == Ok(0))
@@ -88,10 +88,10 @@ impl Channel {
     pub fn wait(&self, signals: &Signals) -> Result<Event> {
         let mut sources =
             [PollFd::new(&self.0, PollFlags::IN), PollFd::new(&signals.queue, PollFlags::IN)];
-        rustix::io::retry_on_intr(|| poll(&mut sources, None)).to("wait for the command")?;
+        rustix::io::retry_on_intr(|| poll(&mut sources, None)).context("wait for the command")?;
         let [channel, _] = sources;
         Ok(if channel.revents().is_empty() {
-            Event::Signal(signals.receive().to("read a signal")?)
+            Event::Signal(signals.receive().context("read a signal")?)
         } else {
             self.receive().map_or(Event::Closed, Event::Message)
         })

@@ -10,8 +10,8 @@ use std::{env, io};
 
 use rustix::process::{self, DumpableBehavior, Signal};
 
-use super::{Run, handover};
-use crate::error::{Attempt, CANNOT_START, Error, Result};
+use super::{Run, fd_passing};
+use crate::error::{CANNOT_START, Context, Error, Result};
 use crate::{apply, console, sys};
 
 const CANNOT_RUN: u8 = 126;
@@ -36,8 +36,8 @@ impl<'a> Command<'a> {
         Ok(Self { program, arguments, on_host })
     }
 
-    pub fn main(&self, run: &Run<'_>, keeper: &UnixStream) -> ! {
-        let (status, error) = match prepare(run, keeper) {
+    pub fn main(&self, run: &Run<'_>, init: &UnixStream) -> ! {
+        let (status, error) = match prepare(run, init) {
             Err(error) => (CANNOT_START, error),
             Ok(()) => {
                 let mut command = std::process::Command::new(self.program);
@@ -73,16 +73,17 @@ impl<'a> Command<'a> {
     }
 }
 
-fn prepare(run: &Run<'_>, keeper: &UnixStream) -> Result<()> {
+fn prepare(run: &Run<'_>, init: &UnixStream) -> Result<()> {
     if !run.plan.shares_terminal {
-        process::setpgid(None, None).to("start a process group")?;
+        process::setpgid(None, None).context("start a process group")?;
     }
     if let Some(listener) = apply::confine(run.plan, run.cgroups)? {
-        process::set_dumpable_behavior(DumpableBehavior::Dumpable).to("meet the supervisor")?;
-        handover::send(keeper, listener.as_fd()).to("reach the supervisor")?;
+        process::set_dumpable_behavior(DumpableBehavior::Dumpable)
+            .context("meet the supervisor")?;
+        fd_passing::send(init, listener.as_fd()).context("reach the supervisor")?;
     }
     process::set_parent_process_death_signal(Some(Signal::KILL))
-        .to("tie the command to the sandbox")?;
+        .context("tie the command to the sandbox")?;
     run.signals.release();
     Ok(())
 }

@@ -1,19 +1,19 @@
-//! Starts a run, and sees it out.
+//! Starts the processes of a run, and waits for the command.
 //!
 //! ```text
-//! launcher          stays outside: passes signals on, and cleans up
+//! launcher          stays outside: forwards signals, and cleans up
 //!   proxy           stays outside too: connects to the allowed hosts, if there are any
-//!   keeper          builds the private root; ends everything when the command or launcher ends
+//!   init            builds the private root; kills everything when the command or launcher ends
 //!     (threads)     the supervisor, and where there is no cgroup the watchdog
 //!     command       alone in the cgroups, and under Landlock and seccomp
 //! ```
 
 mod channel;
 mod command;
-mod handover;
+mod fd_passing;
+mod init;
 mod job;
-mod keeper;
-mod limits;
+mod limit_warnings;
 mod proxy;
 mod watchdog;
 
@@ -33,16 +33,16 @@ use self::command::Command;
 use self::proxy::Proxy;
 use crate::apply::root;
 use crate::cgroup::Cgroups;
-use crate::error::{Attempt, CANNOT_START, Error, Result};
+use crate::error::{CANNOT_START, Context, Error, Result};
 use crate::host::Host;
-use crate::lease::Lease;
-use crate::plan::{Approved, Plan, SCRATCH_PARTS};
+use crate::locked_dir::LockedDir;
+use crate::plan::{Approved, Plan, SCRATCH_FOLDERS};
 use crate::policy::Policy;
 use crate::supervisor;
 use crate::sys::{self, Signals, SingleThreaded};
 
 #[rustfmt::skip]
-const PASSED_ON: [libc::c_int; 8] = [
+const FORWARDED_SIGNALS: [libc::c_int; 8] = [
     libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM, libc::SIGUSR1, libc::SIGUSR2,
     libc::SIGALRM, libc::SIGWINCH,
 ];
@@ -51,15 +51,15 @@ const PASSED_ON: [libc::c_int; 8] = [
 const MAX_SCRATCH_DEPTH: usize = 128;
 
 /// How the command ended.
-pub struct Ending(ExitStatus);
+pub struct CommandStatus(ExitStatus);
 
-impl Ending {
+impl CommandStatus {
     /// Ends this process in the same way.
-    pub fn repeat(self) -> ExitCode {
+    pub fn propagate(self) -> ExitCode {
         let status = self.0.signal().map_or(self.0.code(), |signal| {
             // A core dump of the launcher would help nobody.
             let _ = process::set_dumpable_behavior(DumpableBehavior::NotDumpable);
-            sys::die_of(signal);
+            sys::raise_fatal(signal);
             Some(128 + signal)
         });
         status.and_then(|status| u8::try_from(status).ok()).unwrap_or(CANNOT_START).into()
@@ -80,16 +80,17 @@ enum Outcome {
     NamespacesRefused(io::Error),
 }
 
-pub fn run(policy: &Policy, words: &[OsString]) -> Result<Ending> {
-    let thread = SingleThreaded::check().to("be sure of having one thread")?;
-    sys::seal_descriptors().to("close inherited descriptors")?;
+pub fn run(policy: &Policy, words: &[OsString]) -> Result<CommandStatus> {
+    let thread = SingleThreaded::check().context("be sure of having one thread")?;
+    sys::set_close_on_exec().context("close inherited descriptors")?;
     refuse_folders_as_streams()?;
-    let signals =
-        Signals::intercept(PASSED_ON.into_iter().chain(job::SIGNALS).chain([libc::SIGCHLD]))
-            .to("catch signals")?;
+    let signals = Signals::intercept(
+        FORWARDED_SIGNALS.into_iter().chain(job::SIGNALS).chain([libc::SIGCHLD]),
+    )
+    .context("catch signals")?;
     let command = Command::new(words)?;
     let cgroups = Cgroups::create(&policy.limits);
-    let mut host = Host::survey(policy, cgroups.coverage(), supervisor::availability()?)?;
+    let mut host = Host::probe(policy, cgroups.enforcement(), supervisor::availability()?)?;
     // A plan without namespaces cannot be refused them, so there are at most two rounds.
     loop {
         let plan = Plan::new(policy, &host)?;
@@ -101,10 +102,10 @@ pub fn run(policy: &Policy, words: &[OsString]) -> Result<Ending> {
             thread,
         };
         match run.attempt()? {
-            Outcome::NamespacesRefused(cause) => host.forgo_namespaces(cause.to_string()),
+            Outcome::NamespacesRefused(cause) => host.disable_namespaces(cause.to_string()),
             Outcome::Ended(status) => {
-                limits::report(&run);
-                return Ok(Ending(status));
+                limit_warnings::report(&run);
+                return Ok(CommandStatus(status));
             }
         }
     }
@@ -112,13 +113,13 @@ pub fn run(policy: &Policy, words: &[OsString]) -> Result<Ending> {
 
 /// Tries the namespaces in a process that does nothing else, and says why they were refused.
 pub fn namespace_refusal() -> Result<Option<String>> {
-    let thread = SingleThreaded::check().to("be sure of having one thread")?;
+    let thread = SingleThreaded::check().context("be sure of having one thread")?;
     let (ours, theirs) = Channel::pair()?;
     let (user, group) = (process::geteuid(), process::getegid());
     match thread.fork(root::NAMESPACES) {
         Err(cause) => Ok(Some(cause.to_string())),
         Ok(None) => {
-            if let Err(cause) = root::claim(user, group) {
+            if let Err(cause) = root::set_up_namespaces(user, group) {
                 theirs.send(Message::refusal(&cause));
             }
             sys::exit(0)
@@ -139,15 +140,16 @@ pub fn namespace_refusal() -> Result<Option<String>> {
 
 impl Run<'_> {
     fn attempt(&self) -> Result<Outcome> {
-        let scratch = self.plan.host_scratch.clone().map(|path| Lease::take(path, remove_scratch));
-        let _scratch = scratch.transpose().to("make a temporary folder")?;
+        let scratch =
+            self.plan.host_scratch.clone().map(|path| LockedDir::create(path, remove_scratch));
+        let _scratch = scratch.transpose().context("make a temporary folder")?;
         for part in
-            self.plan.host_scratch.iter().flat_map(|it| SCRATCH_PARTS.map(|part| it.join(part)))
+            self.plan.host_scratch.iter().flat_map(|it| SCRATCH_FOLDERS.map(|part| it.join(part)))
         {
-            fs::create_dir(part).to("make a temporary folder")?;
+            fs::create_dir(part).context("make a temporary folder")?;
         }
-        for seed in self.plan.seeds.iter().filter(|_| !self.plan.namespaces) {
-            root::sow(seed, Path::new("/")).to("fill the temporary home")?;
+        for file in self.plan.generated_files.iter().filter(|_| !self.plan.namespaces) {
+            root::write_generated(file, Path::new("/")).context("fill the temporary home")?;
         }
         // Before the channel is made, so that the proxy cannot hold it open.
         let proxy = Proxy::start(self)?;
@@ -155,27 +157,27 @@ impl Run<'_> {
         let (ours, theirs) = Channel::pair()?;
         let identity = (process::geteuid(), process::getegid());
         let namespaces = if self.plan.namespaces { root::NAMESPACES } else { 0 };
-        let keeper = match self.thread.fork(namespaces) {
+        let init = match self.thread.fork(namespaces) {
             Err(cause) if self.plan.namespaces => return Ok(Outcome::NamespacesRefused(cause)),
-            forked => forked.to("start a process")?,
+            forked => forked.context("start a process")?,
         };
-        let Some(keeper) = keeper else {
+        let Some(init) = init else {
             drop(ours);
-            keeper::main(self, &theirs, identity, proxy.as_ref())
+            init::main(self, &theirs, identity, proxy.as_ref())
         };
         drop(theirs);
         let outcome = self.supervise(&ours);
         drop(ours);
-        reap(keeper);
+        reap(init);
         outcome
     }
 
-    fn supervise(&self, keeper: &Channel) -> Result<Outcome> {
+    fn supervise(&self, init: &Channel) -> Result<Outcome> {
         let mut has_started = false;
         let mut throttle = self.cgroups.throttle();
         loop {
-            limits::watch(self, &mut throttle, keeper);
-            match keeper.wait(self.signals)? {
+            limit_warnings::watch(self, &mut throttle, init);
+            match init.wait(self.signals)? {
                 Event::Signal(delivery) => {
                     // A terminal signals its whole foreground group, but hangs up only the leader.
                     let has_it_already = has_started
@@ -183,14 +185,14 @@ impl Run<'_> {
                         && delivery.from_kernel
                         && delivery.signal != libc::SIGHUP;
                     if delivery.signal != libc::SIGCHLD && !has_it_already && !delivery.is_own {
-                        keeper.send(Message::Signal(delivery.signal));
+                        init.send(Message::Signal(delivery.signal));
                     }
                 }
                 Event::Message(Message::Started) => {
                     has_started = true;
                     release_streams();
                 }
-                Event::Message(Message::Stopped(signal)) => job::stop_like(signal, keeper),
+                Event::Message(Message::Stopped(signal)) => job::stop_like(signal, init),
                 Event::Message(Message::Continued) => {}
                 Event::Message(Message::Ended(status)) => {
                     return Ok(Outcome::Ended(ExitStatus::from_raw(status)));
@@ -199,7 +201,7 @@ impl Run<'_> {
                     return Ok(Outcome::NamespacesRefused(io::Error::from_raw_os_error(errno)));
                 }
                 Event::Message(Message::Signal(_)) | Event::Closed => {
-                    return Err(Error::new("the process that keeps the sandbox was killed"));
+                    return Err(Error::new("the sandbox's init process was killed"));
                 }
             }
         }
@@ -216,7 +218,7 @@ fn release_streams() {
 /// An open folder would lead past the private root, to everything around it.
 fn refuse_folders_as_streams() -> Result<()> {
     for stream in [stdio::stdin(), stdio::stdout(), stdio::stderr()] {
-        let mode = rustix::fs::fstat(stream).to("inspect the standard streams")?.st_mode;
+        let mode = rustix::fs::fstat(stream).context("inspect the standard streams")?.st_mode;
         if FileType::from_raw_mode(mode) == FileType::Directory {
             return Err(Error::new("a standard stream is a folder"));
         }

@@ -1,6 +1,6 @@
 //! The process that runs the egress proxy.
 //!
-//! It is the launcher's child, in none of the sandbox's namespaces. The keeper opens a listener on
+//! It is the launcher's child, in none of the sandbox's namespaces. The init process opens a listener on
 //! the private loopback and hands it over, so no socket of the host's ever enters the sandbox.
 
 use std::io::{Read, Write};
@@ -10,15 +10,15 @@ use std::os::unix::net::UnixStream;
 
 use rustix::process::{self, Pid, Signal};
 
-use super::{Run, handover, reap, release_streams};
-use crate::error::{Attempt, CANNOT_START, Result};
+use super::{Run, fd_passing, reap, release_streams};
+use crate::error::{CANNOT_START, Context, Result};
 use crate::plan::{Plan, network};
 use crate::{apply, console, egress, sys};
 
 /// Dropping this ends the process.
 pub struct Proxy {
     pid: Pid,
-    line: UnixStream,
+    socket: UnixStream,
 }
 
 impl Proxy {
@@ -27,12 +27,12 @@ impl Proxy {
         if run.plan.allowed_hosts.is_empty() {
             return Ok(None);
         }
-        let (line, theirs) = UnixStream::pair().to("make a socket pair")?;
+        let (socket, theirs) = UnixStream::pair().context("make a socket pair")?;
         let launcher = process::getpid();
-        if let Some(pid) = run.thread.fork(0).to("start the proxy")? {
-            return Ok(Some(Self { pid, line }));
+        if let Some(pid) = run.thread.fork(0).context("start the proxy")? {
+            return Ok(Some(Self { pid, socket }));
         }
-        drop(line);
+        drop(socket);
         match prepare(run, theirs, launcher) {
             Ok(Some(listener)) => egress::serve(&listener, &run.plan.allowed_hosts),
             Ok(None) => {}
@@ -41,13 +41,13 @@ impl Proxy {
         sys::exit(CANNOT_START)
     }
 
-    /// For the keeper, once the loopback is up. Returns when the proxy is ready.
+    /// Called by the init process once the loopback is up. Returns when the proxy is ready.
     pub fn listen_here(&self, plan: &Plan) -> Result<()> {
         let address = network::proxy(plan);
         let listener = plan.loopback.map_or_else(|| TcpListener::bind(address), |it| it.listen());
-        let listener = listener.to(format_args!("listen for the proxy at {address}"))?;
-        handover::send(&self.line, listener.as_fd()).to("reach the proxy")?;
-        (&self.line).read_exact(&mut [0]).to("hear from the proxy")
+        let listener = listener.context(format_args!("listen for the proxy at {address}"))?;
+        fd_passing::send(&self.socket, listener.as_fd()).context("reach the proxy")?;
+        (&self.socket).read_exact(&mut [0]).context("hear from the proxy")
     }
 }
 
@@ -59,14 +59,14 @@ impl Drop for Proxy {
 }
 
 /// `None` if the run ended before it had a listener to give.
-fn prepare(run: &Run<'_>, mut line: UnixStream, launcher: Pid) -> Result<Option<TcpListener>> {
+fn prepare(run: &Run<'_>, mut socket: UnixStream, launcher: Pid) -> Result<Option<TcpListener>> {
     release_streams();
     apply::confine_proxy(&run.plan)?;
     process::set_parent_process_death_signal(Some(Signal::KILL))
-        .to("tie the proxy to the sandbox")?;
+        .context("tie the proxy to the sandbox")?;
     if process::getppid() != Some(launcher) {
         return Ok(None);
     }
-    let listener = handover::receive(&line).to("receive the proxy's listener")?;
-    Ok(listener.filter(|_| line.write_all(&[0]).is_ok()).map(TcpListener::from))
+    let listener = fd_passing::receive(&socket).context("receive the proxy's listener")?;
+    Ok(listener.filter(|_| socket.write_all(&[0]).is_ok()).map(TcpListener::from))
 }

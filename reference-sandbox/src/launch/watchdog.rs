@@ -1,4 +1,4 @@
-//! Holds the limits that no cgroup or private root does, by measuring often and killing.
+//! Enforces the limits that no cgroup or tmpfs does, by polling `/proc` and killing.
 
 use std::collections::HashMap;
 use std::os::unix::fs::MetadataExt;
@@ -8,17 +8,17 @@ use std::{fs, thread};
 
 use rustix::process::{self, Pid, Signal};
 
-use super::limits;
+use super::limit_warnings;
 use crate::error::{Error, Result};
 use crate::plan::{Enforcer, Plan};
 use crate::policy::Limit;
 use crate::procfs::{self, field};
 
-/// It rests for as long as the command would need to reach a limit at these rates.
+/// The watchdog pauses for as long as the command would need to reach a limit at these rates.
 const BYTES_A_SECOND: f64 = (4_u64 << 30) as f64;
 const TASKS_A_SECOND: f64 = 5000.0;
-const MIN_REST: Duration = Duration::from_millis(2);
-const MAX_REST: Duration = Duration::from_millis(250);
+const MIN_PAUSE: Duration = Duration::from_millis(2);
+const MAX_PAUSE: Duration = Duration::from_millis(250);
 
 /// It acts this far below a limit on bytes, or an eighth if that is less, for what the command
 /// takes meanwhile.
@@ -28,8 +28,8 @@ pub struct Watchdog<'a> {
     plan: &'a Plan,
     /// The least that the scratch folder's file system has held. Only when that has grown by much is
     /// the folder worth going through.
-    stored_before: u64,
-    told: Vec<Limit>,
+    baseline: u64,
+    warned: Vec<Limit>,
 }
 
 struct Process {
@@ -42,7 +42,7 @@ struct Process {
 impl<'a> Watchdog<'a> {
     /// `None` if no limit needs one.
     pub fn new(plan: &'a Plan) -> Result<Option<Self>> {
-        if plan.limits.iter().all(|bound| bound.by != Enforcer::Watchdog) {
+        if plan.limits.iter().all(|planned| planned.by != Enforcer::Watchdog) {
             return Ok(None);
         }
         if !Path::new("/proc/thread-self/children").exists() {
@@ -50,51 +50,51 @@ impl<'a> Watchdog<'a> {
                 "this kernel lists no children, so only a cgroup can hold limits",
             ));
         }
-        let stored_before = plan.host_scratch.as_deref().map_or(0, stored);
-        Ok(Some(Self { plan, stored_before, told: Vec::new() }))
+        let baseline = plan.host_scratch.as_deref().map_or(0, used_bytes);
+        Ok(Some(Self { plan, baseline, warned: Vec::new() }))
     }
 
     pub fn run(mut self) {
-        let mut rest = MIN_REST;
+        let mut pause = MIN_PAUSE;
         loop {
-            thread::sleep(rest);
-            rest = self.round().max(MIN_REST);
+            thread::sleep(pause);
+            pause = self.round().max(MIN_PAUSE);
         }
     }
 
-    /// Says how long it may rest.
+    /// Measures once, enforces the limits, and says how long to pause.
     fn round(&mut self) -> Duration {
         let all: Vec<Process> = procfs::descendants().into_iter().filter_map(measure).collect();
-        let mut rest = MAX_REST;
-        for bound in self.plan.limits.iter().filter(|bound| bound.by == Enforcer::Watchdog) {
-            let bytes = bound.value - MAX_MARGIN.min(bound.value / 8);
-            let (used, most, rate) = match bound.limit {
+        let mut pause = MAX_PAUSE;
+        for planned in self.plan.limits.iter().filter(|planned| planned.by == Enforcer::Watchdog) {
+            let bytes = planned.value - MAX_MARGIN.min(planned.value / 8);
+            let (used, most, rate) = match planned.limit {
                 Limit::Tasks => {
-                    (all.iter().map(|it| it.threads).sum(), bound.value, TASKS_A_SECOND)
+                    (all.iter().map(|it| it.threads).sum(), planned.value, TASKS_A_SECOND)
                 }
                 Limit::Memory => (self.memory(&all, bytes), bytes, BYTES_A_SECOND),
                 _ => (self.scratch(bytes), bytes, BYTES_A_SECOND),
             };
-            rest = rest.min(Duration::from_secs_f64(most.saturating_sub(used) as f64 / rate));
+            pause = pause.min(Duration::from_secs_f64(most.saturating_sub(used) as f64 / rate));
             if used <= most {
                 continue;
             }
             let largest = all.iter().max_by_key(|process| process.private + process.shared);
-            let effect = match largest.filter(|_| bound.limit == Limit::Memory) {
+            let effect = match largest.filter(|_| planned.limit == Limit::Memory) {
                 Some(_) => "a process was killed for lack of memory",
                 None => "the command was killed",
             };
-            // First, since the keeper ends with the command.
-            if !self.told.contains(&bound.limit) {
-                self.told.push(bound.limit);
-                limits::tell(self.plan, bound.limit, effect);
+            // First, since the init process ends with the command.
+            if !self.warned.contains(&planned.limit) {
+                self.warned.push(planned.limit);
+                limit_warnings::warn(self.plan, planned.limit, effect);
             }
-            match largest.filter(|_| bound.limit == Limit::Memory) {
+            match largest.filter(|_| planned.limit == Limit::Memory) {
                 Some(process) => kill(process),
                 None => all.iter().for_each(kill),
             }
         }
-        rest
+        pause
     }
 
     /// Exact only above the limit.
@@ -108,16 +108,16 @@ impl<'a> Watchdog<'a> {
         }
         let mut files = HashMap::new();
         let mapped: u64 = all.iter().map(|process| own_share(process.id, &mut files)).sum();
-        let temporary = if self.plan.namespaces { stored(Path::new("/")) } else { 0 };
+        let temporary = if self.plan.namespaces { used_bytes(Path::new("/")) } else { 0 };
         mapped + files.values().sum::<u64>() + temporary + system_v(self.plan.namespaces)
     }
 
     /// Exact only above the limit.
     fn scratch(&mut self, limit: u64) -> u64 {
         let Some(top) = &self.plan.host_scratch else { return 0 };
-        let now = stored(top);
-        self.stored_before = self.stored_before.min(now);
-        let at_most = now - self.stored_before;
+        let now = used_bytes(top);
+        self.baseline = self.baseline.min(now);
+        let at_most = now - self.baseline;
         if at_most <= limit {
             return at_most;
         }
@@ -193,7 +193,7 @@ fn system_v(is_own_table: bool) -> u64 {
     table.lines().filter(is_own).filter_map(|line| number(line, RESIDENT_COLUMN)).sum()
 }
 
-fn stored(folder: &Path) -> u64 {
+fn used_bytes(folder: &Path) -> u64 {
     rustix::fs::statvfs(folder).map_or(0, |it| it.f_blocks.saturating_sub(it.f_bfree) * it.f_frsize)
 }
 

@@ -7,8 +7,8 @@ pub fn is_same_name(name: &[u8], known: &str) -> bool {
     fold_case(name).eq_ignore_ascii_case(known.as_bytes())
 }
 
-/// Such a file system also takes `ſ` for `s` and `ﬁ` for `fi`, and skips invisible characters.
-/// Letters of ASCII keep their case.
+/// Folds the non-ASCII part of a name as such a file system does: `ſ` is `s`, `ﬁ` is `fi`, and
+/// invisible characters are skipped. An ASCII name is returned as it is.
 pub fn fold_case(name: &[u8]) -> Cow<'_, [u8]> {
     let Some(text) = (!name.is_ascii()).then(|| str::from_utf8(name).ok()).flatten() else {
         return name.into();

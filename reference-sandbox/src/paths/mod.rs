@@ -12,7 +12,7 @@ pub use self::no_symlinks::{open_handle, open_link_handle, open_no_symlinks};
 pub use self::prefix::PathExt;
 pub use self::read::{read_at_most, read_small};
 pub use self::resolve::{Kind, Link, Resolved};
-pub use self::symlink_chain::Route;
+pub use self::symlink_chain::SymlinkChain;
 
 /// The kernel's own limit on symbolic links in one path look-up.
 pub const MAX_LINKS: usize = 40;

@@ -1,14 +1,14 @@
-//! Whether one path lies in another, which a plan asks thousands of times.
+//! A fast test of whether one path lies beneath another, which runs many times at each access.
 
 use std::path::Path;
 
 pub trait PathExt {
     /// What [`Path::starts_with`] says, mostly without taking either path apart.
-    fn lies_in(&self, folder: impl AsRef<Path>) -> bool;
+    fn is_under(&self, folder: impl AsRef<Path>) -> bool;
 }
 
 impl PathExt for Path {
-    fn lies_in(&self, folder: impl AsRef<Path>) -> bool {
+    fn is_under(&self, folder: impl AsRef<Path>) -> bool {
         let [path, above] = [self, folder.as_ref()].map(|it| it.as_os_str().as_encoded_bytes());
         by_bytes(path, above).unwrap_or_else(|| self.starts_with(folder))
     }
@@ -42,7 +42,7 @@ mod tests {
         }
         for path in paths.iter().map(Path::new) {
             for folder in &paths {
-                assert_eq!(path.lies_in(folder), path.starts_with(folder), "{path:?} {folder}");
+                assert_eq!(path.is_under(folder), path.starts_with(folder), "{path:?} {folder}");
             }
         }
     }

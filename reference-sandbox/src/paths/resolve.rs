@@ -1,4 +1,4 @@
-//! Where a path really leads, and through which links.
+//! Resolves a path that exists, and records the symbolic links on the way.
 
 use std::os::unix::fs::FileTypeExt;
 use std::path::{self, Component, Path, PathBuf};

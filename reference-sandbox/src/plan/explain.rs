@@ -1,4 +1,4 @@
-//! A plan, for people and as JSON.
+//! The output of `explain`: a plan as text and as JSON.
 
 use std::fmt;
 
@@ -85,16 +85,19 @@ impl<'a> Explanation<'a> {
             },
         });
         let (protection, is_on) = (&plan.protection, plan.is_supervised);
-        let asked = [(&protection.denied, "denied"), (&protection.read_only, "read-only")];
-        let asked = asked.into_iter().flat_map(|(all, rule)| all.iter().map(move |it| (it, rule)));
-        let leads = protection.leads.iter().filter(|lead| {
-            let base = lead.pattern.base();
+        let users = [(&protection.denied, "denied"), (&protection.read_only, "read-only")];
+        let users = users.into_iter().flat_map(|(all, rule)| all.iter().map(move |it| (it, rule)));
+        let indirect_rules = protection.indirect_rules.iter().filter(|indirect| {
+            let base = indirect.pattern.base();
             protection.roots.iter().any(|root| base.starts_with(root))
-                && !protection.is_lifted(base)
+                && !protection.is_unprotected(base)
         });
-        let patterns = asked.chain(leads.map(|lead| (&lead.pattern, named(lead.rule))));
-        let lifted = protection.lifted.iter().map(|path| (path.display().to_string(), "open"));
-        let protected = patterns.map(|(pattern, rule)| (pattern.to_string(), rule)).chain(lifted);
+        let patterns =
+            users.chain(indirect_rules.map(|indirect| (&indirect.pattern, named(indirect.rule))));
+        let unprotected =
+            protection.unprotected.iter().map(|path| (path.display().to_string(), "open"));
+        let protected =
+            patterns.map(|(pattern, rule)| (pattern.to_string(), rule)).chain(unprotected);
         let protected =
             protected.filter(|_| is_on).map(|(path, rule)| ProtectedLine { path, rule });
         let names = protected::groups(Guard::Sandbox).filter(|_| is_on).map(|group| NamesLine {
@@ -102,10 +105,10 @@ impl<'a> Explanation<'a> {
             rule: named(group.kind.into()),
             reason: group.reason,
         });
-        let limits = plan.limits.iter().map(|bound| LimitLine {
-            limit: bound.limit,
-            value: bound.value,
-            by: match bound.by {
+        let limits = plan.limits.iter().map(|planned| LimitLine {
+            limit: planned.limit,
+            value: planned.value,
+            by: match planned.by {
                 Enforcer::Cgroup(version) => version.to_string(),
                 Enforcer::Tmpfs => "tmpfs".into(),
                 Enforcer::ProcessRlimit(_) => "RLIMIT_NPROC".into(),
@@ -151,7 +154,7 @@ impl<'a> Explanation<'a> {
 
 fn named(rule: Rule) -> &'static str {
     match rule {
-        Rule::Unlinked => "no link",
+        Rule::NoSymlink => "no link",
         Rule::Credentials => "redacted",
         Rule::Settings | Rule::GitInclude => "read-only",
         Rule::Secret => "blank",
@@ -194,7 +197,7 @@ impl fmt::Display for Explanation<'_> {
         }
         writeln!(f, "\nlimits")?;
         for LimitLine { limit, value, by } in &self.limits {
-            writeln!(f, "  {limit:12} {:7} by {by}", limit.spell(*value))?;
+            writeln!(f, "  {limit:12} {:7} by {by}", limit.format(*value))?;
         }
         writeln!(f, "\nsystem calls")?;
         for RuleLine { calls, conditional, answer, reason } in &self.syscalls {

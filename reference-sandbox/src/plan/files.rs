@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::host::git::Neighbour;
+use crate::host::git::Sibling;
 use crate::host::{Host, Namespaces};
 use crate::paths::{Kind, Link, PathExt, Resolved};
 use crate::policy::{Policy, Profile};
 
 pub const TEMPORARY: [&str; 3] = ["/tmp", "/var/tmp", "/dev/shm"];
 
-/// What is left of `/proc` when it is the host's, and so lists other processes.
+/// The readable part of `/proc` when it is the host's, which also lists other processes.
 const SHARED_PROC: &[&str] = &[
     "/proc/self",
     "/proc/cgroups",
@@ -29,7 +29,7 @@ pub struct Files {
     /// The links to make in the private root.
     pub links: BTreeSet<Link>,
     /// What the private root shows of the working tree around the workspace.
-    pub neighbours: Vec<Neighbour>,
+    pub siblings: Vec<Sibling>,
 }
 
 #[derive(Debug)]
@@ -67,7 +67,7 @@ impl Entry {
     }
 
     pub fn shows_host_path(&self, path: &Path) -> bool {
-        self.is_from_host() && path.lies_in(&self.path)
+        self.is_from_host() && path.is_under(&self.path)
     }
 
     pub fn is_from_host(&self) -> bool {
@@ -79,7 +79,7 @@ impl Entry {
     }
 
     /// Whether the command may change it, and it is a file or a folder.
-    pub fn holds_data(&self) -> bool {
+    pub fn is_writable_data(&self) -> bool {
         let is_device =
             matches!(self.source, Source::Terminals | Source::Host { kind: Kind::Device, .. });
         self.access == Access::Write && !is_device
@@ -103,15 +103,15 @@ impl Files {
         let spelled: Vec<&Resolved> = grants.iter().map(|(grant, _)| *grant).collect();
         let mut entries: Vec<Entry> = Vec::new();
         for (_, entry) in grants {
-            let wider = entries.iter().rfind(|wider| entry.path.lies_in(&wider.path));
+            let wider = entries.iter().rfind(|wider| entry.path.is_under(&wider.path));
             if !wider.is_some_and(|wider| wider.covers(&entry)) {
                 entries.pop_if(|weaker| weaker.path == entry.path);
                 entries.push(entry);
             }
         }
         let repository = host.git.repository();
-        let mut neighbours = repository.and_then(|at| at.neighbours.clone()).unwrap_or_default();
-        neighbours.retain(|file| !entries.iter().any(|entry| entry.shows_host_path(&file.path)));
+        let mut siblings = repository.and_then(|at| at.siblings.clone()).unwrap_or_default();
+        siblings.retain(|file| !entries.iter().any(|entry| entry.shows_host_path(&file.path)));
 
         let mut links = BTreeSet::new();
         if let Namespaces::Refused { scratch, .. } = &host.namespaces {
@@ -123,7 +123,7 @@ impl Files {
             let readable = |path: &&str| Entry::host(Path::new(path), Kind::File, Access::Read);
             entries.extend(SHARED_PROC.iter().map(readable));
             // Here a command can see the numbers that would make a forged index believable.
-            neighbours.clear();
+            siblings.clear();
         } else {
             let is_free = |path: &Path| !entries.iter().any(|entry| entry.shows_host_path(path));
             let spelled = spelled.into_iter().chain(host.homes.first());
@@ -135,12 +135,12 @@ impl Files {
             entries.extend(private);
         }
         entries.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok(Self { entries, links, neighbours })
+        Ok(Self { entries, links, siblings })
     }
 
     /// The narrowest entry that holds a path, as the command sees it.
     pub fn holding(&self, path: &Path) -> Option<&Entry> {
-        self.entries.iter().rfind(|entry| path.lies_in(&entry.path))
+        self.entries.iter().rfind(|entry| path.is_under(&entry.path))
     }
 
     /// The narrowest grant that holds a path of the host.
@@ -165,7 +165,7 @@ fn grants<'a>(policy: &Policy, host: &'a Host) -> Vec<(&'a Resolved, Entry)> {
         false => direct(Access::Read)(cache),
     }));
     grants.extend(host.write.iter().chain(&host.devices).map(direct(Access::Write)));
-    let data = repository.map(|at| &at.data).filter(|at| !at.path.lies_in(&host.workspace.path));
+    let data = repository.map(|at| &at.data).filter(|at| !at.path.is_under(&host.workspace.path));
     for folder in [&host.workspace].into_iter().chain(data) {
         grants.push(match policy.ephemeral && host.has_namespaces() {
             true => layered(folder, Source::Overlay),
@@ -189,7 +189,7 @@ fn private_entries(profile: Profile, host: &Host) -> Vec<Entry> {
     }
     entries.extend(host.cgroups.views.iter().map(|view| {
         let source = Source::Host { path: view.folder.clone(), kind: Kind::Folder };
-        entry(&view.usual_place, Access::Read, source)
+        entry(&view.default_path, Access::Read, source)
     }));
     entries
 }
@@ -213,7 +213,7 @@ fn check_grants(host: &Host) -> Result<()> {
         return Err(Error::new(format!("the workspace {} is not a folder", workspace.display())));
     }
     for home in host.homes.iter().map(|home| &home.path) {
-        if home.lies_in(workspace) && !host.write.iter().any(|grant| home.lies_in(&grant.path)) {
+        if home.is_under(workspace) && !host.write.iter().any(|grant| home.is_under(&grant.path)) {
             let cause = format!(
                 "the workspace {} would expose the home folder {}",
                 workspace.display(),
@@ -234,9 +234,9 @@ fn check_grants(host: &Host) -> Result<()> {
         let refuse =
             |why: &str| Error::new(format!("cannot grant {}: {why}", grant.path.display()));
         let is_writable = writable.iter().any(|other| other.path == grant.path);
-        if Path::new("/dev").lies_in(&grant.path)
-            || grant.path.lies_in("/proc")
-            || (is_writable && grant.path.lies_in("/sys"))
+        if Path::new("/dev").is_under(&grant.path)
+            || grant.path.is_under("/proc")
+            || (is_writable && grant.path.is_under("/sys"))
         {
             return Err(refuse("it holds the host's devices, processes or kernel settings")
                 .hint("name the files or folders that the command needs"));
@@ -250,7 +250,7 @@ fn check_grants(host: &Host) -> Result<()> {
         let is_planted = |link: &&Link| {
             writable
                 .iter()
-                .any(|open| link.path.lies_in(&open.path) && !grant.path.lies_in(&open.path))
+                .any(|open| link.path.is_under(&open.path) && !grant.path.is_under(&open.path))
         };
         if let Some(link) = grant.links.iter().find(is_planted) {
             let why = format!(

@@ -1,11 +1,11 @@
-//! What the host cannot enforce, in words.
+//! The gaps of a plan: what this host cannot enforce, and whether that stops the run.
 
 use std::path::Path;
 
 use serde::Serialize;
 
 use super::files::{Access, Source};
-use super::{ABI_RENAME, ABI_SIGNALS, ABI_UNIX_SOCKETS, Bound, Enforcer, Plan};
+use super::{ABI_RENAME, ABI_SIGNALS, ABI_UNIX_SOCKETS, Enforcer, Plan, PlannedLimit};
 use crate::cgroup::Version;
 use crate::host::git::Git;
 use crate::host::{Host, Namespaces, Supervision};
@@ -76,19 +76,19 @@ pub fn find(plan: &Plan, policy: &Policy, host: &Host) -> Vec<Gap> {
         add(severity(true), &loss);
     }
     if host.cgroups.swap_uncounted {
-        let is_needed = needs_cgroups || policy.limits.asked(Limit::Memory).is_some();
+        let is_needed = needs_cgroups || policy.limits.explicit(Limit::Memory).is_some();
         add(severity(is_needed), "this kernel does not count swap towards the memory limit");
     }
 
     // Limits lost for one reason share one message.
     let mut lost: Vec<(&str, Severity, Vec<String>)> = Vec::new();
-    for bound in &plan.limits {
-        let is_asked = policy.limits.asked(bound.limit).is_some();
-        let reason = host.cgroups.limits.get(&bound.limit).and_then(|held| held.as_ref().err());
+    for planned in &plan.limits {
+        let is_asked = policy.limits.explicit(planned.limit).is_some();
+        let reason = host.cgroups.limits.get(&planned.limit).and_then(|held| held.as_ref().err());
         let reason = reason.map_or("no cgroup", String::as_str);
         let on_v1 = host.cgroups.limits.get(&Limit::Memory) == Some(&Ok(Version::V1));
         let if_so = |is_needed| if is_needed { severity(true) } else { Severity::Note };
-        let (reason, weight) = match (bound.by, bound.limit) {
+        let (reason, weight) = match (planned.by, planned.limit) {
             (Enforcer::Cgroup(_) | Enforcer::Tmpfs, _) => continue,
             (_, Limit::Scratch) => ("no private root", Severity::Note),
             (_, Limit::MemoryHigh) if on_v1 => ("cgroup v1 cannot throttle", if_so(is_asked)),
@@ -99,8 +99,8 @@ pub fn find(plan: &Plan, policy: &Policy, host: &Host) -> Vec<Gap> {
             }
         };
         match lost.iter_mut().find(|group| (group.0, group.1) == (reason, weight)) {
-            Some((.., losses)) => losses.push(weakened(bound)),
-            None => lost.push((reason, weight, vec![weakened(bound)])),
+            Some((.., losses)) => losses.push(weakened(planned)),
+            None => lost.push((reason, weight, vec![weakened(planned)])),
         }
     }
     for (reason, weight, losses) in lost {
@@ -117,11 +117,11 @@ pub fn of_files(plan: &Plan, policy: &Policy, host: &Host) -> Vec<Gap> {
         let loss = "without namespaces, changes to the workspace are not thrown away";
         add(needed, format!("{loss}; {GET_NAMESPACES}"));
     }
-    for slip in &host.protections.slips {
-        add(Severity::Warning, slip.clone());
+    for likely_typo in &host.protected_paths.typos {
+        add(Severity::Warning, likely_typo.clone());
     }
     match &host.git {
-        Git::Unproven(folder) if plan.files.showing(folder).is_none() => add(
+        Git::Unverified(folder) if plan.files.showing(folder).is_none() => add(
             Severity::Warning,
             format!(
                 "nothing shows that the git folder {} belongs to this workspace, so it stays \
@@ -130,7 +130,7 @@ pub fn of_files(plan: &Plan, policy: &Policy, host: &Host) -> Vec<Gap> {
             ),
         ),
         Git::Found(repository)
-            if repository.neighbours.is_none()
+            if repository.siblings.is_none()
                 && plan.namespaces
                 && plan.files.showing(&repository.top).is_none() =>
         {
@@ -155,18 +155,18 @@ fn is_writable(plan: &Plan, folder: &Path) -> bool {
     plan.files.entries.iter().any(|entry| {
         entry.access == Access::Write
             && matches!(&entry.source, Source::Host { path, .. }
-                if path.lies_in(folder) || folder.lies_in(path))
+                if path.is_under(folder) || folder.is_under(path))
     })
 }
 
-fn weakened(bound: &Bound) -> String {
-    let how = match bound.by {
+fn weakened(planned: &PlannedLimit) -> String {
+    let how = match planned.by {
         Enforcer::ProcessRlimit(_) => "is held by RLIMIT_NPROC",
         Enforcer::Affinity(_) => "is rounded down to whole CPUs",
         Enforcer::Watchdog => "is held by a watchdog, which kills",
         _ => "is not enforced",
     };
-    format!("`{}` {how}", bound.limit)
+    format!("`{}` {how}", planned.limit)
 }
 
 fn without_namespaces(plan: &Plan) -> String {

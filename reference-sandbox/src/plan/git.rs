@@ -1,4 +1,4 @@
-//! What git needs in the private root, besides the repository itself.
+//! The files that are generated for git in the private home: its configuration and ignore list.
 
 use std::path::{Path, PathBuf};
 
@@ -10,18 +10,18 @@ use crate::host::Host;
 
 /// A file that the sandbox writes for the command, in a folder that is thrown away.
 #[derive(Debug)]
-pub struct Seed {
+pub struct GeneratedFile {
     pub path: PathBuf,
     pub text: String,
 }
 
 /// The files go beneath `.config`, so that a granted `.gitconfig` still has the last word.
-pub fn seeds(host: &Host, home: Option<&Path>, files: &Files) -> Vec<Seed> {
+pub fn generated_files(host: &Host, home: Option<&Path>, files: &Files) -> Vec<GeneratedFile> {
     let repository = host.git.repository();
-    let mut seeds = Vec::new();
+    let mut generated_files = Vec::new();
     if let Some((home, (main, included))) = home.zip(host.git_settings.files.split_last()) {
         let mut add = |name: &str, text| {
-            seeds.push(Seed { path: home.join(".config/git").join(name), text });
+            generated_files.push(GeneratedFile { path: home.join(".config/git").join(name), text });
         };
         for (index, text) in included.iter().enumerate() {
             add(&format!("included-{index}"), text.clone());
@@ -31,19 +31,19 @@ pub fn seeds(host: &Host, home: Option<&Path>, files: &Files) -> Vec<Seed> {
         add("ignore", format!("{}{}", unreadable(host, top), host.git_settings.ignored));
     }
     if let Some(repository) = repository.filter(|_| host.has_namespaces()) {
-        let empty = |path: &PathBuf| Seed { path: path.clone(), text: String::new() };
-        seeds.extend(repository.worktrees.iter().map(empty));
+        let empty = |path: &PathBuf| GeneratedFile { path: path.clone(), text: String::new() };
+        generated_files.extend(repository.worktrees.iter().map(empty));
     }
-    seeds.retain(|seed| files.showing(&seed.path).is_none());
-    seeds
+    generated_files.retain(|file| files.showing(&file.path).is_none());
+    generated_files
 }
 
 /// An ignore list of the files that git may not read, on which `git add .` would fail.
 fn unreadable(host: &Host, top: &Path) -> String {
     let line = |path: &Path| Some(ignore_line(path.strip_prefix(top).ok()?));
-    let lifted = &host.protections.lifted;
+    let unprotected = &host.protected_paths.unprotected;
     let mut lines = String::new();
-    if !lifted.iter().any(|path| host.workspace.path.starts_with(path)) {
+    if !unprotected.iter().any(|path| host.workspace.path.starts_with(path)) {
         let secrets = protected::groups(Guard::Sandbox).filter(|group| group.kind == Kind::Secret);
         let names = secrets.flat_map(Group::patterns);
         lines.extend(
@@ -54,11 +54,14 @@ fn unreadable(host: &Host, top: &Path) -> String {
         }
         let exceptions = protected::exceptions(Guard::Sandbox).flat_map(Group::patterns);
         lines.extend(exceptions.map(|name| format!("!{name}\n")));
-        lines.extend(lifted.iter().filter_map(|path| line(path)).map(|line| format!("!{line}")));
+        lines.extend(
+            unprotected.iter().filter_map(|path| line(path)).map(|line| format!("!{line}")),
+        );
     }
-    let denied = host.protections.denied.iter().filter_map(|pattern| match pattern.as_literal() {
-        Some(path) => line(path),
-        None => Some(format!("{}\n", pattern.to_string().strip_prefix(top.to_str()?)?)),
-    });
+    let denied =
+        host.protected_paths.denied.iter().filter_map(|pattern| match pattern.as_literal() {
+            Some(path) => line(path),
+            None => Some(format!("{}\n", pattern.to_string().strip_prefix(top.to_str()?)?)),
+        });
     lines + &denied.collect::<String>()
 }

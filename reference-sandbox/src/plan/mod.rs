@@ -30,11 +30,12 @@ const ABI_TRUNCATE: u8 = 3;
 const ABI_SIGNALS: u8 = 6;
 const ABI_UNIX_SOCKETS: u8 = 9;
 
-/// The keeper, its supervisor and its watchdog.
-const KEEPER_TASKS: u64 = 3;
+/// The init process, its supervisor and its watchdog.
+const INIT_TASKS: u64 = 3;
 
-/// What the folder on the host has in place of the home, `/tmp` and `/dev/shm`.
-pub const SCRATCH_PARTS: [&str; 3] = ["home", "tmp", "shm"];
+/// The parts of the scratch folder that replace the home, `/tmp` and `/dev/shm` when there are no
+/// namespaces.
+pub const SCRATCH_FOLDERS: [&str; 3] = ["home", "tmp", "shm"];
 
 /// Variables that describe the user's setting and hold no secret.
 #[rustfmt::skip]
@@ -56,13 +57,13 @@ pub struct Plan {
     /// Whether the command stays in the caller's process group, for job control.
     pub shares_terminal: bool,
     pub files: Files,
-    /// Whether the keeper opens and changes files for the command. Without that, `protection` has
-    /// only its covers.
+    /// Whether the init process opens and changes files for the command. Without that, `protection`
+    /// has only its masks.
     pub is_supervised: bool,
     pub protection: Protection,
-    /// Its share of the host's, if it has that in place of its own.
+    /// Present if the run shares the host's loopback, for lack of a network namespace.
     pub loopback: Option<Loopback>,
-    pub seeds: Vec<git::Seed>,
+    pub generated_files: Vec<git::GeneratedFile>,
     /// The folder to make on the host when there is no private root.
     pub host_scratch: Option<PathBuf>,
     /// Empty when there is no proxy.
@@ -71,13 +72,13 @@ pub struct Plan {
     pub sockets: Vec<PathBuf>,
     /// Empty without seccomp.
     pub syscalls: Vec<seccomp::Rule>,
-    pub limits: Vec<Bound>,
+    pub limits: Vec<PlannedLimit>,
     pub environment: BTreeMap<OsString, OsString>,
     pub gaps: Vec<Gap>,
 }
 
 #[derive(Debug)]
-pub struct Bound {
+pub struct PlannedLimit {
     pub limit: Limit,
     pub value: u64,
     pub by: Enforcer,
@@ -91,7 +92,7 @@ pub enum Enforcer {
     ProcessRlimit(u64),
     /// The command is kept to this many CPUs.
     Affinity(u64),
-    /// The keeper measures, and kills.
+    /// The init process measures, and kills.
     Watchdog,
     Nothing,
 }
@@ -117,7 +118,7 @@ impl std::ops::Deref for Approved<'_> {
 impl Plan {
     pub fn new(policy: &Policy, host: &Host) -> Result<Self> {
         let workspace = host.workspace.path.clone();
-        let start_in = host.current_dir.clone().filter(|folder| folder.lies_in(&workspace));
+        let start_in = host.current_dir.clone().filter(|folder| folder.is_under(&workspace));
         let start_in = policy.embedding.start_in.clone().or(start_in);
         let (host_scratch, loopback) = match &host.namespaces {
             Namespaces::Available => (None, None),
@@ -127,7 +128,7 @@ impl Plan {
         let home = host_scratch.as_ref().map(|scratch| scratch.join("home"));
         let home = home.as_deref().or(host.homes.first().map(|home| home.path.as_path()));
         let protection = Protection::new(host, &mut files, home)?;
-        let seeds = git::seeds(host, home, &files);
+        let generated_files = git::generated_files(host, home, &files);
         let is_denied = |socket: &PathBuf| protection.denied.iter().any(|it| it.matches(socket));
         let sockets = host.sockets.iter().map(|socket| socket.path.clone());
         let sockets: Vec<PathBuf> = sockets.filter(|socket| !is_denied(socket)).collect();
@@ -149,12 +150,12 @@ impl Plan {
             is_supervised,
             protection,
             loopback: loopback.filter(|_| policy.profile == Profile::Dev),
-            seeds,
+            generated_files,
             host_scratch,
             allowed_hosts: Vec::new(),
             sockets,
             syscalls: Vec::new(),
-            limits: Limit::ALL.map(|limit| bound(limit, policy, host)).into(),
+            limits: Limit::ALL.map(|limit| planned(limit, policy, host)).into(),
             environment: BTreeMap::new(),
             gaps: Vec::new(),
         };
@@ -170,19 +171,19 @@ impl Plan {
         Ok(plan)
     }
 
-    /// For a process that confines itself, on a host that has forgone namespaces. Nothing would
+    /// For a process that confines itself, on a host that has no namespaces. Nothing would
     /// outlive it to remove a scratch folder or a cgroup, and it stays in its caller's session.
     pub fn in_process(policy: &Policy, host: &Host) -> Result<Self> {
         let mut plan = Self::new(policy, host)?;
         plan.files.entries.retain(|entry| {
             entry.source != files::Source::Scratch && entry.path.as_os_str() != "/dev/tty"
         });
-        plan.limits.iter_mut().for_each(|bound| bound.by = Enforcer::Nothing);
+        plan.limits.iter_mut().for_each(|planned| planned.by = Enforcer::Nothing);
         plan.gaps = gaps::find(&plan, policy, host);
         Ok(plan)
     }
 
-    /// Whether the keeper makes the command's connections, since Landlock cannot judge them.
+    /// Whether the init process makes the command's connections, since Landlock cannot judge them.
     pub fn brokers_sockets(&self) -> bool {
         self.is_supervised && !self.sockets.is_empty() && self.landlock_abi < ABI_UNIX_SOCKETS
     }
@@ -202,25 +203,25 @@ impl Plan {
     }
 }
 
-fn bound(limit: Limit, policy: &Policy, host: &Host) -> Bound {
+fn planned(limit: Limit, policy: &Policy, host: &Host) -> PlannedLimit {
     let value = policy.limits.value(limit);
     let by = match (host.cgroups.limits.get(&limit), limit, &host.namespaces) {
         (Some(Ok(version)), ..) => Enforcer::Cgroup(*version),
         (_, Limit::Scratch, Namespaces::Available) => Enforcer::Tmpfs,
         (_, Limit::Memory | Limit::Scratch, _) => Enforcer::Watchdog,
-        (_, Limit::Cpu, _) if policy.limits.asked(limit) >= Some(100) => {
+        (_, Limit::Cpu, _) if policy.limits.explicit(limit) >= Some(100) => {
             Enforcer::Affinity(value / 100)
         }
         // The kernel exempts root from RLIMIT_NPROC.
         (_, Limit::Tasks, _) if host.is_root => Enforcer::Watchdog,
-        // A user namespace has its own count, which the keeper is part of.
-        (_, Limit::Tasks, Namespaces::Available) => Enforcer::ProcessRlimit(value + KEEPER_TASKS),
+        // A user namespace has its own count, which the init process is part of.
+        (_, Limit::Tasks, Namespaces::Available) => Enforcer::ProcessRlimit(value + INIT_TASKS),
         (_, Limit::Tasks, Namespaces::Refused { user_tasks, .. }) => {
-            Enforcer::ProcessRlimit(value + KEEPER_TASKS + user_tasks)
+            Enforcer::ProcessRlimit(value + INIT_TASKS + user_tasks)
         }
         _ => Enforcer::Nothing,
     };
-    Bound { limit, value, by }
+    PlannedLimit { limit, value, by }
 }
 
 fn environment(plan: &Plan, policy: &Policy, host: &Host) -> BTreeMap<OsString, OsString> {
@@ -234,7 +235,7 @@ fn environment(plan: &Plan, policy: &Policy, host: &Host) -> BTreeMap<OsString, 
     }
     variables.insert("PWD".into(), plan.start_in.clone().into());
     if let Some(scratch) = &plan.host_scratch {
-        let parts = ["HOME", "TMPDIR"].into_iter().zip(SCRATCH_PARTS);
+        let parts = ["HOME", "TMPDIR"].into_iter().zip(SCRATCH_FOLDERS);
         variables.extend(parts.map(|(name, part)| (name.into(), scratch.join(part).into())));
     }
     variables.extend(policy.env.iter().filter_map(|name| lookup(name.as_str())));

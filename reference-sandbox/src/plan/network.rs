@@ -8,7 +8,7 @@ use super::Plan;
 use crate::host::Host;
 use crate::policy::{HostName, Policy, Profile};
 
-/// A private loopback has it free. It is one that servers seldom ask for.
+/// The proxy's port in a network namespace. Servers seldom ask for it.
 const PROXY_PORT: u16 = 31280;
 
 const OWN_LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "::1"];
@@ -60,7 +60,7 @@ pub fn variables(plan: &Plan, host: &Host) -> Vec<(OsString, OsString)> {
         ("no_proxy", &direct),
         ("NODE_USE_ENV_PROXY", "1"),
     ];
-    // One that named a file out of sight would break TLS for the tools that read it.
+    // One that named a file that is not visible would break TLS for the tools that read it.
     let certificates = CERTIFICATE_VARIABLES.iter().filter_map(|name| {
         let path = host.environment.get(OsStr::new(name))?;
         let is_shown = plan.files.showing(Path::new(path)).is_some();

@@ -1,4 +1,4 @@
-//! What stays closed, unchanged or unmade inside a wider grant.
+//! The paths that are denied, read-only or protected by default inside a wider grant.
 
 use std::path::{Path, PathBuf};
 
@@ -7,55 +7,55 @@ use crate::error::{Error, Result};
 use crate::host::Host;
 use crate::host::git::View;
 use crate::paths::{Kind, PathExt};
-use crate::rules::{GitContext, Lead, Pattern};
+use crate::rules::{GitContext, IndirectRule, Pattern};
 
 /// Folders of the home in which many programs keep their caches.
 const SHARED: &[&str] = &["", ".cache", ".config", ".local", ".local/share", ".local/state"];
 
 /// Go keeps its downloads here. Other programs' caches are in hidden folders.
-const CACHE_IN_SIGHT: &str = "go";
+const VISIBLE_CACHE: &str = "go";
 
 #[derive(Debug, Default)]
 pub struct Protection {
     /// The grants in which the default rules hold. A folder comes before whatever lies in it.
     pub roots: Vec<PathBuf>,
     /// The user's own working trees and git folders, whose hooks and settings cannot be removed.
-    pub own: Vec<PathBuf>,
+    pub user_folders: Vec<PathBuf>,
     /// The git folders among those.
     pub git_folders: Vec<PathBuf>,
-    pub lifted: Vec<PathBuf>,
+    pub unprotected: Vec<PathBuf>,
     pub denied: Vec<Pattern>,
     pub read_only: Vec<Pattern>,
     /// Whether the user denied something, which may be a folder or a program.
     pub has_denials: bool,
     /// Denied paths in read-only grants. A mount hides their sizes and names too.
-    pub covers: Vec<PathBuf>,
+    pub masks: Vec<PathBuf>,
     /// Without namespaces, the working tree around the workspace. Git may read what it has stored.
     pub surrounding_tree: Option<PathBuf>,
-    pub leads: Vec<Lead>,
+    pub indirect_rules: Vec<IndirectRule>,
     pub git: GitContext,
     /// The command's home, if it is thrown away.
     home: Option<PathBuf>,
-    /// Private folders that stand for the host's around a grant.
+    /// Folders of the private root that lie above a grant, and so look like the host's.
     surroundings: Vec<PathBuf>,
 }
 
 impl Protection {
     /// Also takes away the grants that lie beneath a denied or read-only path.
     pub fn new(host: &Host, files: &mut Files, home: Option<&Path>) -> Result<Self> {
-        let (asked, workspace) = (&host.protections, &host.workspace.path);
+        let (user, workspace) = (&host.protected_paths, &host.workspace.path);
         let is_guarded = |entry: &&Entry| match entry.source {
             Source::Host { kind, .. } => entry.access == Access::Write && kind != Kind::Device,
             _ => entry.source == Source::Overlay,
         };
         let roots = files.entries.iter().filter(is_guarded).map(|it| it.path.clone()).collect();
-        for (patterns, is_denied) in [(&asked.denied, true), (&asked.read_only, false)] {
+        for (patterns, is_denied) in [(&user.denied, true), (&user.read_only, false)] {
             for pattern in patterns {
                 if is_denied && pattern.matches(workspace) {
                     let cause = format!("cannot deny {pattern}: it holds the workspace");
                     return Err(Error::new(cause).hint("whatever is not granted is closed already"));
                 }
-                if pattern.base().lies_in("/proc") {
+                if pattern.base().is_under("/proc") {
                     let cause = format!("cannot protect {pattern}: the sandbox has its own /proc");
                     return Err(Error::new(cause));
                 }
@@ -70,7 +70,7 @@ impl Protection {
         own.extend(git_folders.clone());
 
         let is_shared = |folder: &Path| {
-            TEMPORARY.iter().any(|it| Path::new(it).lies_in(folder))
+            TEMPORARY.iter().any(|it| Path::new(it).is_under(folder))
                 || home.is_some_and(|home| SHARED.iter().any(|name| folder == home.join(name)))
         };
         let is_in_temporary = |folder: &&Path| {
@@ -80,61 +80,62 @@ impl Protection {
         let far = grants().filter_map(|grant| grant.ancestors().find(is_in_temporary));
         let surroundings = near.chain(far).filter(|it| host.has_namespaces() && !is_shared(it));
 
-        let can_cover = |path: &&PathBuf| {
+        let can_mask = |path: &&PathBuf| {
             host.has_namespaces() && files.showing(path).is_some_and(|it| it.access == Access::Read)
         };
-        let mut covers: Vec<PathBuf> = asked.present.iter().filter(can_cover).cloned().collect();
-        covers.sort();
-        covers.dedup_by(|inner, outer| inner.lies_in(outer));
-        let withheld = asked.withheld.iter().map(|file| Pattern::literal(file.clone(), false));
+        let mut masks: Vec<PathBuf> = user.present.iter().filter(can_mask).cloned().collect();
+        masks.sort();
+        masks.dedup_by(|inner, outer| inner.is_under(outer));
+        let withheld = user.withheld.iter().map(|file| Pattern::literal(file.clone(), false));
         Ok(Self {
             roots,
-            own,
+            user_folders: own,
             git_folders,
-            lifted: asked.lifted.clone(),
-            denied: asked.denied.iter().cloned().chain(withheld).collect(),
-            read_only: asked.read_only.clone(),
-            has_denials: !asked.denied.is_empty(),
-            covers,
+            unprotected: user.unprotected.clone(),
+            denied: user.denied.iter().cloned().chain(withheld).collect(),
+            read_only: user.read_only.clone(),
+            has_denials: !user.denied.is_empty(),
+            masks,
             surrounding_tree: repository
                 .map(|it| it.top.clone())
                 .filter(|top| top != workspace && !host.has_namespaces()),
-            leads: asked.leads.clone(),
-            git: asked.git.clone(),
+            indirect_rules: user.indirect_rules.clone(),
+            git: user.git.clone(),
             home: home.map(Into::into),
             surroundings: surroundings.map(Into::into).collect(),
         })
     }
 
-    pub fn is_lifted(&self, path: &Path) -> bool {
-        self.lifted.iter().any(|lifted| path.lies_in(lifted))
+    pub fn is_unprotected(&self, path: &Path) -> bool {
+        self.unprotected.iter().any(|unprotected| path.is_under(unprotected))
     }
 
     /// Whether any rule holds anywhere that the command can write.
     pub fn has_rules(&self) -> bool {
         self.has_denials
             || !self.read_only.is_empty()
-            || !self.roots.iter().all(|root| self.is_lifted(root))
+            || !self.roots.iter().all(|root| self.is_unprotected(root))
     }
 
-    /// Whether a path in a private folder looks like one that would last.
-    pub fn would_vanish(&self, path: &Path) -> bool {
-        let mut around = self.surroundings.iter().filter(|folder| path.lies_in(folder));
+    /// Whether a write to this path would be thrown away, although the path does not look
+    /// temporary.
+    pub fn is_discarded_unexpectedly(&self, path: &Path) -> bool {
+        let mut around = self.surroundings.iter().filter(|folder| path.is_under(folder));
         let in_home = self.home.as_ref().and_then(|it| Some((it, path.strip_prefix(it).ok()?)));
         let Some((home, rest)) = in_home else { return around.next().is_some() };
         let is_cache = rest
             .iter()
             .next()
-            .is_none_or(|name| name.as_encoded_bytes().starts_with(b".") || name == CACHE_IN_SIGHT);
-        !is_cache || around.any(|folder| folder.lies_in(home))
+            .is_none_or(|name| name.as_encoded_bytes().starts_with(b".") || name == VISIBLE_CACHE);
+        !is_cache || around.any(|folder| folder.is_under(home))
     }
 }
 
-fn narrow(Files { entries, neighbours, .. }: &mut Files, pattern: &Pattern, is_denied: bool) {
+fn narrow(Files { entries, siblings, .. }: &mut Files, pattern: &Pattern, is_denied: bool) {
     let is_beneath = |entry: &Entry| entry.is_from_host() && pattern.matches(&entry.path);
     if is_denied {
         entries.retain(|entry| !is_beneath(entry));
-        for file in neighbours.iter_mut().filter(|file| pattern.matches(&file.path)) {
+        for file in siblings.iter_mut().filter(|file| pattern.matches(&file.path)) {
             if matches!(file.view, View::Contents) {
                 file.view = View::NameOnly(Kind::File);
             }

@@ -1,6 +1,6 @@
 use super::files::{Access, Source};
 use super::*;
-use crate::cgroup::Coverage;
+use crate::cgroup::Enforcement;
 use crate::paths::{Kind, Link, Resolved};
 use crate::plan::explain::Explanation;
 use crate::policy::Requirement;
@@ -17,9 +17,9 @@ fn host() -> Host {
         seccomp: true,
         namespaces: Namespaces::Available,
         supervision: Supervision::Available,
-        cgroups: Coverage {
+        cgroups: Enforcement {
             limits: held.map(|limit| (limit, Ok(Version::V2))).collect(),
-            ..Coverage::default()
+            ..Enforcement::default()
         },
         is_root: false,
         on_terminal: false,
@@ -35,7 +35,7 @@ fn host() -> Host {
         git: Default::default(),
         git_settings: Default::default(),
         toolchains: Default::default(),
-        protections: Default::default(),
+        protected_paths: Default::default(),
     }
 }
 
@@ -46,7 +46,7 @@ fn bare_host() -> Host {
         user_tasks: 10,
         loopback: None,
     };
-    Host { landlock_abi: 2, namespaces, cgroups: Coverage::default(), ..host() }
+    Host { landlock_abi: 2, namespaces, cgroups: Enforcement::default(), ..host() }
 }
 
 fn plan(host: &Host) -> Result<Plan> {
@@ -70,8 +70,10 @@ fn a_bare_host_starts_with_each_loss_named() {
 fn what_is_needed_but_missing_is_fatal_unless_best_effort() {
     let require = |layer| Policy { require: vec![layer], ..Policy::default() };
     let cpu = Policy { limits: serde_saphyr::from_str("cpu: 9%").unwrap(), ..Policy::default() };
-    let cgroups_in_the_workspace =
-        Coverage { mount_points: vec!["/home/u/project/chroot/cgroup".into()], ..host().cgroups };
+    let cgroups_in_the_workspace = Enforcement {
+        mount_points: vec!["/home/u/project/chroot/cgroup".into()],
+        ..host().cgroups
+    };
     for (policy, host) in [
         (Policy::default(), Host { landlock_abi: 0, ..host() }),
         (Policy::default(), Host { seccomp: false, ..host() }),

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_saphyr::{RenderOptions, SnippetMode, UserMessageFormatter};
 
 use super::{HostPattern, Limits, Policy, Profile, Requirement, VariableName};
-use crate::error::{Attempt, Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::rules::Pattern;
 
 /// Real policies are a few hundred bytes.
@@ -19,7 +19,7 @@ impl Policy {
         let mut bytes = Vec::new();
         File::open(path)
             .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-            .to(format_args!("read the policy {}", path.display()))?;
+            .context(format_args!("read the policy {}", path.display()))?;
         if bytes.len() as u64 > MAX_BYTES {
             return Err(Error::new(format!("{}: a policy is at most 1 MiB", path.display())));
         }
@@ -168,8 +168,8 @@ mod tests {
         let policy = parsed(SAMPLE).unwrap();
         assert_eq!(policy.read, ["/home/u/tools", "/conf/données", "/srv"].map(PathBuf::from));
         assert_eq!(policy.profile, Profile::Strict);
-        assert_eq!(policy.limits.asked(Limit::Tasks), Some(200));
-        assert_eq!(policy.limits.asked(Limit::Memory), None);
+        assert_eq!(policy.limits.explicit(Limit::Tasks), Some(200));
+        assert_eq!(policy.limits.explicit(Limit::Memory), None);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Hosts and ports, each with one reading, and the patterns that allow them.
+//! Strict parsing of host names and ports, and the patterns of `--allow-host`.
 
 use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};

@@ -1,4 +1,4 @@
-//! Resource limits, and how they are spelled.
+//! Resource limits: their defaults, and how their values are written.
 
 use std::fmt;
 
@@ -90,7 +90,7 @@ impl Limits {
         .map_err(ParseError)
     }
 
-    /// These, and where one is not set, the other's.
+    /// Takes each limit from `self` if it is set there, and otherwise from `other`.
     pub(crate) fn or(self, other: Self) -> Self {
         Self {
             tasks: self.tasks.or(other.tasks),
@@ -103,7 +103,8 @@ impl Limits {
         }
     }
 
-    /// Leaves the host a share of its own, so that it outlasts a fork bomb or a leak.
+    /// Sizes the default limits from the host, and leaves it a share so that it outlasts a fork
+    /// bomb or a leak.
     pub(crate) fn size_for(&mut self, capacity: Capacity) {
         self.capacity = Some(capacity);
     }
@@ -116,10 +117,10 @@ impl Limits {
         Ok(())
     }
 
-    /// In tasks, bytes, percent of one CPU or cgroup v2 weight.
+    /// The limit in force: in tasks, bytes, percent of one CPU or cgroup v2 weight.
     pub(crate) fn value(&self, limit: Limit) -> u64 {
         let whole = |bytes: u64| (bytes / MIB).max(1) * MIB;
-        self.asked(limit).unwrap_or_else(|| match (limit, self.capacity) {
+        self.explicit(limit).unwrap_or_else(|| match (limit, self.capacity) {
             (Limit::Tasks, Some(host)) => (host.cpus * 512).max(4096).min(host.tasks / 2).max(64),
             (Limit::Tasks, None) => 64,
             (Limit::Memory, Some(host)) => whole(host.memory / 4 * 3),
@@ -134,7 +135,7 @@ impl Limits {
     }
 
     /// The value, if the user set it.
-    pub(crate) fn asked(&self, limit: Limit) -> Option<u64> {
+    pub(crate) fn explicit(&self, limit: Limit) -> Option<u64> {
         match limit {
             Limit::Tasks => self.tasks.map(|count| count.0),
             Limit::Memory => self.memory.map(|bytes| bytes.0),
@@ -152,7 +153,7 @@ impl Limit {
         [Self::Tasks, Self::Memory, Self::MemoryHigh, Self::Cpu, Self::CpuWeight, Self::Scratch];
 
     /// Spells a value of this limit as a policy file would.
-    pub(crate) fn spell(self, value: u64) -> String {
+    pub(crate) fn format(self, value: u64) -> String {
         match self {
             Self::Tasks | Self::CpuWeight => value.to_string(),
             Self::Cpu => format!("{value}%"),
@@ -204,7 +205,7 @@ struct Percent(u64);
 
 impl From<Percent> for String {
     fn from(percent: Percent) -> Self {
-        Limit::Cpu.spell(percent.0)
+        Limit::Cpu.format(percent.0)
     }
 }
 
@@ -227,7 +228,7 @@ struct Bytes(u64);
 
 impl From<Bytes> for String {
     fn from(bytes: Bytes) -> Self {
-        Limit::Memory.spell(bytes.0)
+        Limit::Memory.format(bytes.0)
     }
 }
 
@@ -277,7 +278,7 @@ mod tests {
         let sized = |tasks, cpus| {
             let mut limits = Limits::default();
             limits.size_for(Capacity { tasks, memory: 16 * GIB, cpus });
-            Limit::ALL.map(|limit| limit.spell(limits.value(limit))).join(" ")
+            Limit::ALL.map(|limit| limit.format(limits.value(limit))).join(" ")
         };
         assert_eq!(sized(32768, 4), "4096 12GiB 12GiB 400% 100 6GiB");
         assert!(sized(32768, 64).starts_with("16384 ") && sized(1024, 4).starts_with("512 "));

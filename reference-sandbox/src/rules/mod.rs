@@ -3,22 +3,22 @@
 pub mod names;
 mod pattern;
 mod repositories;
-mod survey;
+mod scan;
 
 use mcpeval_workspace::protected::Kind;
 pub use pattern::{Pattern, Progress};
-pub use survey::{GitContext, Lead, Survey};
+pub use scan::{GitContext, IndirectRule, Scan};
 
 /// A protection that holds by default, from the weakest to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rule {
     /// Its contents are free, but no link may take its place, or that of a folder above it.
-    Unlinked,
+    NoSymlink,
     /// Its lines with credentials are read as blank. It cannot be changed while it has some.
     Credentials,
     /// The host runs or trusts it, so it cannot be changed.
     Settings,
-    /// As `Settings`, and git's configuration, which is read without its credentials.
+    /// A file of git's configuration: as `Settings`, and read without its credentials.
     GitInclude,
     /// It is read as blank, and cannot be changed or removed.
     Secret,

@@ -1,4 +1,5 @@
-//! The names that are protected by default. Letter case is ignored, as some file systems do.
+//! Matches one file name against the table of protected paths. Letter case is ignored, as some file
+//! systems do.
 
 use std::sync::LazyLock;
 
@@ -7,7 +8,7 @@ use mcpeval_workspace::protected::{self, Group, Guard, TEMPLATE_WORDS};
 use super::Rule::{self, Credentials, Secret};
 use crate::paths::{fold_case, is_same_name};
 
-/// A package's secrets are not the user's, and come and go with the package.
+/// Folders of downloaded packages. A package's secrets are not the user's, and come and go with it.
 const DEPENDENCIES: &[&str] = &["node_modules", "site-packages"];
 
 /// Whole checkouts are kept in here, so the rule of the folder above ends.
@@ -36,7 +37,8 @@ static NAMES: LazyLock<Vec<Name>> = LazyLock::new(|| {
     all
 });
 
-/// The rule for an entry of the folder named `folder`, and how many names it takes in.
+/// The rule for an entry of the folder named `folder`, and how many path components its pattern
+/// has.
 pub fn rule(folder: &[u8], name: &[u8], is_folder: bool) -> Option<(Rule, usize)> {
     let name = &*fold_case(name);
     let mut likely = NAMES.iter().take_while(|known| name.starts_with(b".") || !known.is_hidden());
@@ -53,13 +55,13 @@ pub fn rule(folder: &[u8], name: &[u8], is_folder: bool) -> Option<(Rule, usize)
     (!is_template).then_some((found.rule, 1 + usize::from(found.folder.is_some())))
 }
 
-/// The name, if a folder that has it gives names in it a rule that they have nowhere else.
-pub fn as_special_folder(name: &[u8]) -> Option<&'static str> {
+/// The name as the table has it, if it is the folder in a pattern such as `.github/mcp.json`.
+pub fn as_protected_parent(name: &[u8]) -> Option<&'static str> {
     NAMES.iter().filter_map(|known| known.folder).find(|known| is_same_name(name, known))
 }
 
-/// The names that have a rule in a special folder.
-pub fn within(folder: &str) -> impl Iterator<Item = (&'static str, Rule)> {
+/// The names that are protected only in such a folder.
+pub fn names_under(folder: &str) -> impl Iterator<Item = (&'static str, Rule)> {
     NAMES.iter().filter(move |known| known.folder == Some(folder)).map(|it| (it.start, it.rule))
 }
 

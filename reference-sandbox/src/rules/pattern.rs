@@ -1,4 +1,4 @@
-//! A set of paths, matched one name at a time.
+//! Path patterns with globs, matched one component at a time.
 
 use std::ffi::{OsStr, OsString};
 use std::fmt;
@@ -9,10 +9,10 @@ use globset::{GlobBuilder, GlobMatcher};
 
 use crate::paths::{fold_case, is_same_name};
 
-/// A position is one bit of a word.
+/// Each position in a pattern is one bit of a `u64`.
 const MAX_SEGMENTS: usize = 63;
 
-/// Also matches all that lies beneath a match.
+/// A path or a glob. It also matches all that lies beneath a match.
 #[derive(Clone, Debug)]
 pub struct Pattern {
     /// Absolute, and free of links.
@@ -29,7 +29,8 @@ enum Segment {
     AnyDepth,
 }
 
-/// Two folders with equal progress give equal matches beneath them.
+/// How far a path gets through a pattern. Two folders with equal progress give equal matches
+/// beneath them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {
     Elsewhere,
@@ -90,7 +91,8 @@ impl Pattern {
         self.progress(path) == Progress::Matched
     }
 
-    /// Whether a link here would lead the pattern's own names somewhere else.
+    /// Whether the pattern names this path on its way, so that a symbolic link here would redirect
+    /// it.
     pub fn passes_through(&self, path: &Path) -> bool {
         let is_spelled_out = |position: usize| {
             let before = position.checked_sub(1).and_then(|at| self.segments.get(at));

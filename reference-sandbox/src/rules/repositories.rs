@@ -1,14 +1,15 @@
-//! The files outside a git folder from which a repository makes the host's git take a command.
+//! Finds the files that a repository's configuration makes git run or include, such as the
+//! `core.hooksPath` folder and a filter's script.
 
 use std::path::Path;
 
-use super::survey::is_folder;
-use super::{GitContext, Pattern, Rule, Survey};
+use super::scan::is_folder;
+use super::{GitContext, Pattern, Rule, Scan};
 use crate::git::{common_folder, pointer};
 use crate::paths::read_small;
 use mcpeval_workspace::git::{Setting, config, programs};
 
-/// Among the submodules and linked worktrees of one repository.
+/// How many names are listed among the submodules and linked worktrees of one repository.
 const MAX_NAMES: usize = 20_000;
 
 #[rustfmt::skip]
@@ -22,25 +23,25 @@ const HOOKS: &[&str] = &[
 
 impl GitContext {
     /// Also protects the user's and the system's `files`, and what they include.
-    pub fn read(home: Option<&Path>, files: &[&Path], survey: &mut Survey) -> Self {
+    pub fn read(home: Option<&Path>, files: &[&Path], scan: &mut Scan) -> Self {
         let mut context = Self { home: home.map(Into::into), settings: Vec::new() };
         for file in files {
-            survey.lead_to(file, Rule::GitInclude);
-            context.settings.extend(survey.settings(file, home));
+            scan.protect_target(file, Rule::GitInclude);
+            context.settings.extend(scan.settings(file, home));
         }
         context
     }
 }
 
-impl Survey {
-    /// Takes a folder that has a `.git`.
+impl Scan {
+    /// Scans the repository of a folder that has a `.git`.
     pub fn working_tree(&mut self, top: &Path, git: &GitContext) {
         let entry = top.join(".git");
-        self.note(&entry);
+        self.track(&entry);
         self.git_folder(&pointer(&entry, "gitdir: ").unwrap_or(entry), top, git);
     }
 
-    /// Takes a git folder, with those of its submodules and linked worktrees.
+    /// Scans a git folder, with those of its submodules and linked worktrees.
     pub fn git_folder(&mut self, folder: &Path, top: &Path, git: &GitContext) {
         let common = common_folder(folder);
         self.one_git_folder(&common, top, git);
@@ -58,7 +59,7 @@ impl Survey {
                 waiting.extend(entries.iter().filter(|it| is_folder(it)).map(|it| it.path()));
             }
         }
-        self.is_blind |= room == 0;
+        self.has_unreadable |= room == 0;
     }
 
     fn one_git_folder(&mut self, folder: &Path, top: &Path, git: &GitContext) {
@@ -71,7 +72,7 @@ impl Survey {
         let named = config::last(&settings, "core", "worktree").map(|it| folder.join(&it.value));
         if let Some(worktree) = &named {
             // Git would check files out wherever a link led.
-            self.lead_to(worktree, Rule::Unlinked);
+            self.protect_target(worktree, Rule::NoSymlink);
         }
         let top = named.as_deref().unwrap_or(top);
         for setting in git.settings.iter().chain(&settings) {
@@ -83,9 +84,9 @@ impl Survey {
     fn settings(&mut self, file: &Path, home: Option<&Path>) -> Vec<Setting> {
         let mut settings = config::load(file, home, |path| {
             if path != file {
-                self.lead_to(path, Rule::GitInclude);
+                self.protect_target(path, Rule::GitInclude);
             }
-            self.note(path).then(|| read_small(path, config::MAX_BYTES))?
+            self.track(path).then(|| read_small(path, config::MAX_BYTES))?
         });
         settings.retain(|it| {
             let names_folder = it.is("core", "hookspath") || it.is("core", "worktree");
@@ -97,7 +98,7 @@ impl Survey {
     /// A relative path counts in every working tree of the repository, and the command can make one.
     fn programs(&mut self, setting: &Setting, top: &Path, home: Option<&Path>) {
         let mut protect = |path: &Path, value: &str, names| {
-            self.lead_to(path, Rule::Settings);
+            self.protect_target(path, Rule::Settings);
             if let Some(pattern) = Pattern::anywhere(value.as_ref(), names) {
                 self.add(pattern, Rule::Settings);
             }

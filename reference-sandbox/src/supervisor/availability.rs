@@ -1,4 +1,4 @@
-//! Whether this host lets one process carry out another's system calls.
+//! Checks whether this host lets one process handle another's system calls.
 
 use std::fs;
 
@@ -8,11 +8,11 @@ use rustix::thread::{self, SecureComputingMode};
 use seccompiler::sock_filter;
 
 use super::sys::read_memory;
-use crate::error::{Attempt, Result};
+use crate::error::{Context, Result};
 use crate::host::Supervision;
 use crate::sys::{self, SingleThreaded};
 
-/// By the status with which the trial ends.
+/// Why the probe failed, for its exit statuses 1 and 2.
 const OBSTACLES: [&str; 2] = [
     "another supervisor already takes this process's system calls, as in a second sandbox or \
      under WSL's mirrored networking; start outside it",
@@ -38,17 +38,17 @@ pub fn availability() -> Result<Supervision> {
         Ok(SecureComputingMode::Disabled) => return Ok(Supervision::Available),
         Ok(_) => {}
     }
-    let single = SingleThreaded::check().to("be sure of having one thread")?;
-    let Some(child) = single.fork(0).to("start a process")? else { sys::exit(trial()) };
+    let single = SingleThreaded::check().context("be sure of having one thread")?;
+    let Some(child) = single.fork(0).context("start a process")? else { sys::exit(probe()) };
     let ended = rustix::io::retry_on_intr(|| process::waitpid(Some(child), WaitOptions::empty()));
-    match ended.to("wait for a process")?.and_then(|(_, status)| status.exit_status()) {
+    match ended.context("wait for a process")?.and_then(|(_, status)| status.exit_status()) {
         Some(0) => Ok(Supervision::Available),
         Some(1) => refused(OBSTACLES[0]),
         _ => refused(OBSTACLES[1]),
     }
 }
 
-fn trial() -> u8 {
+fn probe() -> u8 {
     let allow =
         sock_filter { code: libc::BPF_RET as u16, jt: 0, jf: 0, k: libc::SECCOMP_RET_ALLOW };
     let _ = thread::set_no_new_privs(true);

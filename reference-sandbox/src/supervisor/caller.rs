@@ -1,4 +1,4 @@
-//! The thread that made a call.
+//! Reads the memory and status of the thread that made a system call.
 
 use std::fs::File;
 use std::io;
@@ -10,7 +10,7 @@ use rustix::fs::Mode;
 use rustix::io::Errno;
 use rustix::process::{self, Pid, PidfdFlags, PidfdGetfdFlags};
 
-use super::sys::{Call, read_memory};
+use super::sys::{Notification, read_memory};
 use crate::procfs::{self, field};
 
 const PAGE: u64 = 4096;
@@ -19,7 +19,7 @@ const PATH_MAX: usize = libc::PATH_MAX as usize;
 /// Most paths are shorter, and copying more costs time.
 const FIRST_READ: u64 = 256;
 
-/// Its id in the supervisor's PID namespace, which is the command's too.
+/// A thread, by its id in the supervisor's PID namespace, which is the command's too.
 #[derive(Clone, Copy)]
 pub struct Caller(pub u32);
 
@@ -63,48 +63,48 @@ impl Caller {
     }
 }
 
-/// Reads a caller's process id and mask.
+/// Reads a caller's process id and umask.
 #[derive(Default)]
 pub struct Callers {
     /// The `status` of the last caller, kept open. It goes dead with that thread.
     last: Option<(u32, File)>,
-    /// The supervisor's own.
-    mask: Option<Mode>,
+    /// The supervisor's current umask.
+    umask: Option<Mode>,
 }
 
 impl Callers {
     pub fn process(&mut self, caller: Caller) -> io::Result<Pid> {
-        self.facts(caller).map(|(process, _)| process)
+        self.process_and_umask(caller).map(|(process, _)| process)
     }
 
-    /// Leaves it to the kernel to apply the mask, which a default access list overrides.
-    pub fn adopt_mask(&mut self, caller: Caller) -> io::Result<()> {
-        let (_, mask) = self.facts(caller)?;
-        if self.mask.replace(mask) != Some(mask) {
-            process::umask(mask);
+    /// Leaves it to the kernel to apply the umask, which a default access list overrides.
+    pub fn adopt_umask(&mut self, caller: Caller) -> io::Result<()> {
+        let (_, umask) = self.process_and_umask(caller)?;
+        if self.umask.replace(umask) != Some(umask) {
+            process::umask(umask);
         }
         Ok(())
     }
 
-    /// The caller's own open file, where a path would not do.
-    pub fn descriptor(&mut self, call: &Call, number: i32) -> io::Result<OwnedFd> {
+    /// Duplicates one of the caller's descriptors, with `pidfd_getfd`.
+    pub fn descriptor(&mut self, call: &Notification, number: i32) -> io::Result<OwnedFd> {
         let process = process::pidfd_open(self.process(Caller(call.thread))?, PidfdFlags::empty())?;
         call.check()?;
         Ok(process::pidfd_getfd(process, number, PidfdGetfdFlags::empty())?)
     }
 
-    fn facts(&mut self, caller: Caller) -> io::Result<(Pid, Mode)> {
+    fn process_and_umask(&mut self, caller: Caller) -> io::Result<(Pid, Mode)> {
         // Both are among its first lines.
         let mut head = [0; 256];
-        let kept = self.last.as_ref().filter(|(thread, _)| *thread == caller.0);
-        if kept.is_none_or(|(_, status)| status.read_at(&mut head, 0).is_err()) {
+        let cached = self.last.as_ref().filter(|(thread, _)| *thread == caller.0);
+        if cached.is_none_or(|(_, status)| status.read_at(&mut head, 0).is_err()) {
             let status = File::open(caller.folder().join("status"))?;
             status.read_at(&mut head, 0)?;
             self.last = Some((caller.0, status));
         }
         let status = String::from_utf8_lossy(&head);
         let process = field(&status, "Tgid").and_then(|id| Pid::from_raw(id.parse().ok()?));
-        let mask = field(&status, "Umask").and_then(|mask| u32::from_str_radix(mask, 8).ok());
-        Ok(process.zip(mask.map(Mode::from_raw_mode)).ok_or(Errno::SRCH)?)
+        let umask = field(&status, "Umask").and_then(|umask| u32::from_str_radix(umask, 8).ok());
+        Ok(process.zip(umask.map(Mode::from_raw_mode)).ok_or(Errno::SRCH)?)
     }
 }

@@ -14,8 +14,8 @@ use rustix::pipe::{PipeFlags, SpliceFlags};
 use super::Reply;
 use super::caller::Caller;
 use super::lookup::path_to;
-use super::read::hand_over;
-use super::sys::Call;
+use super::read::reply_blocking;
+use super::sys::Notification;
 use crate::procfs::field;
 
 const FIRST_PAUSE: Duration = Duration::from_micros(200);
@@ -26,7 +26,7 @@ const ERESTARTSYS: i32 = 512;
 
 /// `reader` is open already, so a writer can come.
 pub fn await_writer(caller: Caller, reader: File, flags: OFlags) -> Reply {
-    Reply::Later(Box::new(move |call| {
+    Reply::Deferred(Box::new(move |call| {
         let (_spare, copy) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
         wait(call, caller, || {
             let mut sources = [PollFd::new(&reader, PollFlags::IN)];
@@ -35,24 +35,25 @@ pub fn await_writer(caller: Caller, reader: File, flags: OFlags) -> Reply {
                 rustix::pipe::tee(&reader, &copy, 1, SpliceFlags::NONBLOCK) == Err(Errno::AGAIN);
             Ok((is_silent || poll(&mut sources, Some(&Timespec::default()))? > 0).then_some(()))
         })?;
-        hand_over(reader, flags)
+        reply_blocking(reader, flags)
     }))
 }
 
 pub fn await_reader(caller: Caller, pipe: File, flags: OFlags) -> Reply {
-    Reply::Later(Box::new(move |call| {
-        let prompt = OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
-        let writer =
-            wait(call, caller, || match rustix::fs::open(path_to(&pipe), prompt, Mode::empty()) {
+    Reply::Deferred(Box::new(move |call| {
+        let nonblocking = OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        let writer = wait(call, caller, || {
+            match rustix::fs::open(path_to(&pipe), nonblocking, Mode::empty()) {
                 Err(Errno::NXIO) => Ok(None),
                 opened => Ok(Some(opened?)),
-            })?;
-        hand_over(writer.into(), flags)
+            }
+        })?;
+        reply_blocking(writer.into(), flags)
     }))
 }
 
 fn wait<T>(
-    call: &Call,
+    call: &Notification,
     caller: Caller,
     attempt: impl Fn() -> io::Result<Option<T>>,
 ) -> io::Result<T> {

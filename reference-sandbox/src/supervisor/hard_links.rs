@@ -1,4 +1,4 @@
-//! Keeps a change to a file from reaching its other names, unless those may be changed too.
+//! Copies a file before it is changed, if it has a hard link where the command may not write.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, FileTimes, Metadata};
@@ -9,13 +9,13 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{AtFlags, Mode, OFlags};
 
 use super::Supervisor;
-use super::lookup::{Entry, Found, identity, path_to};
-use super::notices::Topic;
-use super::standing::Standing;
-use crate::lease;
+use super::classify::Classification;
+use super::lookup::{Entry, ResolvedFile, identity, path_to};
+use super::warnings::Warning;
+use crate::locked_dir;
 use crate::paths::open_handle;
 
-/// In a larger grant, a name that is not found counts as one outside.
+/// How many names of a grant are searched. A hard link that is not found counts as one outside.
 const MAX_NAMES: usize = 100_000;
 
 #[derive(Default)]
@@ -43,7 +43,8 @@ impl HardLinks {
         others.cloned().collect()
     }
 
-    /// Once for each grant, and only when the command meets a file with several names.
+    /// Finds the hard links in a grant. It runs once, when the command first changes a file that
+    /// has several names.
     fn search(&mut self, root: &Path) {
         self.searched.push(root.into());
         let (mut waiting, mut seen) = (vec![root.to_owned()], HashMap::new());
@@ -63,20 +64,20 @@ impl Supervisor<'_> {
     /// whether it did.
     pub(super) fn detach(
         &mut self,
-        found: &mut Found,
-        standing: &Standing<'_>,
+        found: &mut ResolvedFile,
+        class: &Classification<'_>,
     ) -> io::Result<bool> {
         let is_granted_whole = |root: &&Path| *root != found.name && self.has_name_rules(root);
-        let Some(root) = standing.root.filter(is_granted_whole).filter(|_| found.status.is_file())
+        let Some(root) = class.root.filter(is_granted_whole).filter(|_| found.status.is_file())
         else {
             return Ok(false);
         };
         let names = self.names_of(root, &found.name, &found.status);
-        let free = names.iter().filter(|name| !self.standing(name, false).is_protected());
+        let free = names.iter().filter(|name| !self.classify(name, false).is_protected());
         if free.count() as u64 >= found.status.nlink() {
             return Ok(false);
         }
-        let (entry, spare) = (Entry::at(&found.name)?, format!(".{}", lease::fresh_name()));
+        let (entry, spare) = (Entry::at(&found.name)?, format!(".{}", locked_dir::unique_name()));
         let mut original = self.proc.reopen(&found.handle, OFlags::RDONLY)?;
         let flags = OFlags::WRONLY | OFlags::CLOEXEC;
         let unnamed = rustix::fs::openat(
@@ -104,8 +105,8 @@ impl Supervisor<'_> {
             return Err(cause.into());
         }
         // Nobody minds whether an object of git's or a package's file is still shared.
-        if !standing.is_packaged && !super::git::is_in_data(root, &found.name) {
-            self.notices.tell(Topic::Detached, &found.name, "");
+        if !class.is_in_package && !super::git::is_in_data(root, &found.name) {
+            self.warnings.warn_once(Warning::HardLinkCopied, &found.name, "");
         }
         (found.status, found.handle) = (copy.metadata()?, copy);
         Ok(true)

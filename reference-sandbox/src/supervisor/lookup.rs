@@ -1,4 +1,4 @@
-//! Finds what a path means to the caller, and its one name that has no link in it.
+//! Resolves a path as the caller would, to an open handle and a real path with no symbolic links.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{File, Metadata};
@@ -20,25 +20,26 @@ const HANDLE: OFlags = OFlags::PATH.union(OFlags::CLOEXEC);
 /// The kernel adds this to the name of an open file that has lost it.
 const DELETED: &[u8] = b" (deleted)";
 
-/// An absolute path, as the caller spelled it.
+/// The path that the caller asked for, made absolute.
 #[derive(PartialEq)]
-pub struct Spelled {
+pub struct RequestedPath {
     pub path: PathBuf,
-    /// Whether it is the real name, if no link is on the way.
+    /// Whether it needs no resolving but for symbolic links: it has no `..`, and is not in `/proc`
+    /// or `/dev`.
     pub is_plain: bool,
 }
 
 #[derive(PartialEq)]
-pub enum Subject {
-    Path { path: Spelled, follows: bool },
+pub enum Target {
+    Path { path: RequestedPath, follows: bool },
     Descriptor(i32),
 }
 
-/// Something that exists.
-pub struct Found {
+/// A file or folder that exists, with its real path.
+pub struct ResolvedFile {
     pub handle: File,
     pub status: Metadata,
-    /// Or the last that it had. That of a pipe or a socket is no absolute path.
+    /// Its real path, or the last one that it had. A pipe or a socket has no absolute path.
     pub name: PathBuf,
     is_unlinked: bool,
 }
@@ -56,13 +57,13 @@ pub struct Proc {
     own_files: OwnedFd,
 }
 
-impl Spelled {
+impl RequestedPath {
     pub fn new(path: PathBuf) -> Self {
         let bytes = path.as_os_str().as_bytes();
         let names = || bytes.split(|byte| *byte == b'/').skip(1);
         if names().all(|name| !matches!(name, b"" | b"." | b"..")) {
             let is_special =
-                path.lies_in("/proc") || (path.lies_in("/dev") && !path.lies_in("/dev/shm"));
+                path.is_under("/proc") || (path.is_under("/dev") && !path.is_under("/dev/shm"));
             return Self { path, is_plain: !is_special };
         }
         let is_tidy =
@@ -75,7 +76,7 @@ impl Spelled {
     }
 }
 
-impl Found {
+impl ResolvedFile {
     /// Whether the name still leads to it.
     pub fn is_named(&self) -> bool {
         self.name.is_absolute()
@@ -84,20 +85,20 @@ impl Found {
 }
 
 impl Entry {
-    /// The path is real.
+    /// Opens the folder above `path`, which must have no symbolic link in it.
     pub fn at(path: &Path) -> io::Result<Self> {
         let (folder, name) = path.parent().zip(path.file_name()).ok_or(Errno::INVAL)?;
         let folder = open_no_symlinks(folder, HANDLE | OFlags::DIRECTORY, Mode::empty())?.into();
         Ok(Self { folder, name: name.into(), path: path.into() })
     }
 
-    pub fn look(&self) -> io::Result<Stat> {
+    pub fn stat_entry(&self) -> io::Result<Stat> {
         let name = self.path.file_name().unwrap_or_default();
         Ok(rustix::fs::statat(&self.folder, name, AtFlags::SYMLINK_NOFOLLOW)?)
     }
 
     pub fn kind(&self) -> io::Result<FileType> {
-        self.look().map(|found| FileType::from_raw_mode(found.st_mode))
+        self.stat_entry().map(|found| FileType::from_raw_mode(found.st_mode))
     }
 }
 
@@ -117,13 +118,17 @@ impl Proc {
         Ok(rustix::fs::openat(&self.own_files, number, flags, Mode::empty())?.into())
     }
 
-    fn identify(&self, handle: OwnedFd) -> io::Result<Found> {
+    fn identify(&self, handle: OwnedFd) -> io::Result<ResolvedFile> {
         let number = handle.as_raw_fd().to_string();
         let name = rustix::fs::readlinkat(&self.own_files, number, Vec::new())?.into_bytes();
         let (handle, path) =
             (File::from(handle), |name: &[u8]| PathBuf::from(OsStr::from_bytes(name)));
-        let mut found =
-            Found { status: handle.metadata()?, handle, name: path(&name), is_unlinked: false };
+        let mut found = ResolvedFile {
+            status: handle.metadata()?,
+            handle,
+            name: path(&name),
+            is_unlinked: false,
+        };
         if let Some(last) = name.strip_suffix(DELETED).filter(|_| !found.is_named()) {
             (found.name, found.is_unlinked) = (path(last), true);
         }
@@ -132,7 +137,12 @@ impl Proc {
 }
 
 impl Supervisor<'_> {
-    pub(super) fn spell(&self, caller: Caller, folder: i32, text: Vec<u8>) -> io::Result<Spelled> {
+    pub(super) fn resolve_base(
+        &self,
+        caller: Caller,
+        folder: i32,
+        text: Vec<u8>,
+    ) -> io::Result<RequestedPath> {
         let whole = match text.first() {
             None => return Err(Errno::NOENT.into()),
             Some(b'/') => text,
@@ -153,13 +163,13 @@ impl Supervisor<'_> {
         let shared_memory = self.plan.host_scratch.as_ref().and_then(|scratch| {
             Some(scratch.join("shm").join(path.strip_prefix("/dev/shm").ok()?))
         });
-        Ok(Spelled::new(shared_memory.unwrap_or(path)))
+        Ok(RequestedPath::new(shared_memory.unwrap_or(path)))
     }
 
-    pub(super) fn find(&mut self, caller: Caller, subject: &Subject) -> io::Result<Found> {
-        match subject {
-            Subject::Path { path, follows } => self.locate(caller, &path.path, *follows),
-            Subject::Descriptor(number) => {
+    pub(super) fn find(&mut self, caller: Caller, target: &Target) -> io::Result<ResolvedFile> {
+        match target {
+            Target::Path { path, follows } => self.locate(caller, &path.path, *follows),
+            Target::Descriptor(number) => {
                 let link = link_to(caller, *number);
                 let handle = rustix::fs::openat(&self.proc.top, link, HANDLE, Mode::empty());
                 self.identify(handle.map_err(bad_descriptor)?)
@@ -172,18 +182,18 @@ impl Supervisor<'_> {
         caller: Caller,
         path: &Path,
         follows: bool,
-    ) -> io::Result<Found> {
+    ) -> io::Result<ResolvedFile> {
         // To the kernel, `/proc/self` would be the supervisor.
-        if !path.lies_in("/proc") && !path.lies_in("/dev/fd") {
+        if !path.is_under("/proc") && !path.is_under("/dev/fd") {
             let flags = if follows { HANDLE } else { HANDLE | OFlags::NOFOLLOW };
             match rustix::fs::openat2(CWD, path, flags, Mode::empty(), ResolveFlags::NO_MAGICLINKS)
             {
                 // `/dev/stdin` and the like lead there too.
                 Err(Errno::LOOP) => {}
-                Err(Errno::NOENT | Errno::ACCESS) if path.lies_in("/dev") => {}
+                Err(Errno::NOENT | Errno::ACCESS) if path.is_under("/dev") => {}
                 handle => {
                     let found = self.identify(handle?)?;
-                    if !found.name.lies_in("/proc") {
+                    if !found.name.is_under("/proc") {
                         return Ok(found);
                     }
                 }
@@ -193,14 +203,18 @@ impl Supervisor<'_> {
     }
 
     /// `None` for a path that ends in `.` or `..`, which no call can change.
-    pub(super) fn entry(&mut self, caller: Caller, spelled: &Spelled) -> io::Result<Option<Entry>> {
-        if spelled.is_plain {
-            match Entry::at(&spelled.path) {
+    pub(super) fn entry(
+        &mut self,
+        caller: Caller,
+        requested: &RequestedPath,
+    ) -> io::Result<Option<Entry>> {
+        if requested.is_plain {
+            match Entry::at(&requested.path) {
                 Err(cause) if is(&cause, Errno::LOOP) => {}
                 entry => return entry.map(Some),
             }
         }
-        let whole = spelled.path.as_os_str().as_bytes();
+        let whole = requested.path.as_os_str().as_bytes();
         let end = whole.iter().rposition(|byte| *byte != b'/').map_or(0, |at| at + 1);
         let start =
             whole.split_at(end).0.iter().rposition(|byte| *byte == b'/').map_or(0, |at| at + 1);
@@ -219,7 +233,7 @@ impl Supervisor<'_> {
 
     /// A file that has lost the name it was opened by is judged by another. If none is known, it may
     /// be a protected or an outside file's.
-    fn identify(&self, handle: OwnedFd) -> io::Result<Found> {
+    fn identify(&self, handle: OwnedFd) -> io::Result<ResolvedFile> {
         let mut found = self.proc.identify(handle)?;
         let has_other_name =
             found.is_unlinked && found.status.is_file() && found.status.nlink() > 0;
@@ -231,7 +245,7 @@ impl Supervisor<'_> {
     }
 
     /// Takes one name at a time, so that `/proc` is read as the caller would read it.
-    fn walk(&mut self, caller: Caller, path: &Path, follows: bool) -> io::Result<Found> {
+    fn walk(&mut self, caller: Caller, path: &Path, follows: bool) -> io::Result<ResolvedFile> {
         let step = |from: &OwnedFd, name: &[u8], flags| {
             rustix::fs::openat(from, OsStr::from_bytes(name), HANDLE | flags, Mode::empty())
         };
@@ -249,7 +263,7 @@ impl Supervisor<'_> {
             }
             links += 1;
             let link = self.proc.identify(next)?;
-            let is_of_process = link.name.lies_in("/proc") && link.name.iter().count() > 3;
+            let is_of_process = link.name.is_under("/proc") && link.name.iter().count() > 3;
             if links > MAX_LINKS {
                 return Err(Errno::LOOP.into());
             } else if is_of_process {
@@ -267,7 +281,7 @@ impl Supervisor<'_> {
     }
 
     /// The text of a link, as the caller would read it.
-    pub(super) fn target(&mut self, caller: Caller, link: &Found) -> io::Result<Vec<u8>> {
+    pub(super) fn target(&mut self, caller: Caller, link: &ResolvedFile) -> io::Result<Vec<u8>> {
         let mut process = || self.callers.process(caller).map(|id| id.as_raw_pid());
         Ok(match link.name.to_str() {
             Some("/proc/self") => process()?.to_string().into(),
@@ -277,7 +291,7 @@ impl Supervisor<'_> {
     }
 }
 
-/// A path for calls that take no handle.
+/// The handle's path in `/proc/self/fd`, for calls that take no descriptor.
 pub fn path_to(handle: &impl AsRawFd) -> PathBuf {
     format!("/proc/self/fd/{}", handle.as_raw_fd()).into()
 }

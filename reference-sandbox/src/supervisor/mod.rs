@@ -13,25 +13,25 @@
 
 mod availability;
 mod caller;
+mod classify;
 mod entries;
 mod fifo;
 mod git;
 mod hard_links;
 mod lookup;
 mod metadata;
-mod moves;
-mod notices;
 mod permission;
 mod processes;
 mod read;
+mod rename;
 mod request;
-mod segments;
+mod scan_cache;
+mod shared_memory;
 mod sockets;
-mod stand_ins;
-mod standing;
-mod surveys;
+mod substitutes;
 mod sys;
 mod terminals;
+mod warnings;
 mod write;
 
 use std::collections::{HashMap, HashSet};
@@ -47,12 +47,12 @@ pub use self::availability::availability;
 use self::caller::{Caller, Callers};
 use self::lookup::Proc;
 use self::request::Request;
-use self::sys::Call;
-use crate::error::{Attempt, CANNOT_START, Result};
+use self::sys::Notification;
+use crate::error::{CANNOT_START, Context, Result};
 use crate::plan::Plan;
 
 const PAUSE: Duration = Duration::from_millis(1);
-const MAX_UNHEARD: usize = 64;
+const MAX_UNDELIVERED: usize = 64;
 
 /// A device and an inode.
 type Identity = (u64, u64);
@@ -70,7 +70,7 @@ enum Reply {
     /// The kernel makes the call, with whatever arguments it has by then.
     Continue,
     /// It may block, so it gets a thread of its own.
-    Later(Box<dyn FnOnce(&Call) -> Outcome + Send>),
+    Deferred(Box<dyn FnOnce(&Notification) -> Outcome + Send>),
 }
 
 const DONE: Outcome = Ok(Reply::Value(0));
@@ -78,51 +78,52 @@ const DONE: Outcome = Ok(Reply::Value(0));
 pub struct Supervisor<'a> {
     plan: &'a Plan,
     proc: Proc,
-    /// Through these, a descriptor cannot change its file's mode or times.
+    /// Read-only mounts of the grants. Protected files are opened through them, so that the
+    /// descriptor cannot change the file.
     read_only_views: Vec<(&'a Path, OwnedFd)>,
     callers: Callers,
-    surveys: surveys::Surveys,
+    scans: scan_cache::ScanCache,
     /// Folders named like a secret that hold a Python environment, or that the command made.
-    environments: HashSet<Identity>,
-    stand_ins: stand_ins::StandIns,
+    python_venvs: HashSet<Identity>,
+    substitutes: substitutes::Substitutes,
     hard_links: hard_links::HardLinks,
-    drafts: git::Drafts,
+    shadows: git::Shadows,
     terminals: terminals::Terminals,
     sockets: sockets::Sockets,
-    segments: segments::Segments,
-    notices: notices::Notices<'a>,
+    shared_memory: shared_memory::SharedMemory,
+    warnings: warnings::Warnings<'a>,
     /// Before Linux 5.19, a signal can make a thread repeat a call that has been carried out.
-    unheard: HashMap<u32, (Request, Reply)>,
+    undelivered: HashMap<u32, (Request, Reply)>,
 }
 
 impl<'a> Supervisor<'a> {
     pub fn new(plan: &'a Plan, read_only_views: Vec<(&'a Path, OwnedFd)>) -> Result<Self> {
         Ok(Self {
             plan,
-            proc: Proc::open().to("open /proc")?,
+            proc: Proc::open().context("open /proc")?,
             read_only_views,
             callers: Callers::default(),
-            surveys: Default::default(),
-            environments: HashSet::new(),
-            stand_ins: Default::default(),
+            scans: Default::default(),
+            python_venvs: HashSet::new(),
+            substitutes: Default::default(),
             hard_links: Default::default(),
-            drafts: Default::default(),
+            shadows: Default::default(),
             terminals: terminals::Terminals::new(),
             sockets: sockets::Sockets::new(plan)?,
-            segments: Default::default(),
-            notices: notices::Notices::new(&plan.start_in),
-            unheard: HashMap::new(),
+            shared_memory: Default::default(),
+            warnings: warnings::Warnings::new(&plan.start_in),
+            undelivered: HashMap::new(),
         })
     }
 
-    /// For when the command's last process has ended.
+    /// Cleans up, once the command's last process has ended.
     pub fn finish(&mut self) {
-        self.finish_drafts();
-        self.segments.remove_all();
+        self.write_back_all();
+        self.shared_memory.remove_all();
     }
 
-    fn attend(&mut self, call: Call) {
-        self.publish_closed_drafts();
+    fn handle(&mut self, call: Notification) {
+        self.write_back_closed();
         let caller = Caller(call.thread);
         let request = match Request::read(&call, self) {
             Ok(request) => request,
@@ -131,24 +132,24 @@ impl<'a> Supervisor<'a> {
                 return;
             }
         };
-        let outcome = match self.unheard.remove(&call.thread) {
+        let outcome = match self.undelivered.remove(&call.thread) {
             Some((earlier, reply)) if earlier == request => Ok(reply),
-            _ => self.carry_out(&call, caller, &request),
+            _ => self.dispatch(&call, caller, &request),
         };
-        if let Ok(Reply::Later(work)) = outcome {
+        if let Ok(Reply::Deferred(work)) = outcome {
             let spare = call.clone();
             if thread::Builder::new().spawn(move || call.answer(&work(&call))).is_err() {
                 spare.answer(&Err(Errno::AGAIN.into()));
             }
         } else if !call.answer(&outcome) && request.changes_names() {
-            if self.unheard.len() >= MAX_UNHEARD {
-                self.unheard.clear();
+            if self.undelivered.len() >= MAX_UNDELIVERED {
+                self.undelivered.clear();
             }
-            self.unheard.extend(outcome.map(|reply| (call.thread, (request, reply))));
+            self.undelivered.extend(outcome.map(|reply| (call.thread, (request, reply))));
         }
     }
 
-    fn carry_out(&mut self, call: &Call, caller: Caller, request: &Request) -> Outcome {
+    fn dispatch(&mut self, call: &Notification, caller: Caller, request: &Request) -> Outcome {
         match request {
             Request::Open { path, flags, mode } => self.open(caller, path, *flags, *mode),
             Request::Truncate { path, length } => self.truncate(caller, path, *length),
@@ -156,16 +157,16 @@ impl<'a> Supervisor<'a> {
             Request::Remove { path, is_folder } => self.remove(caller, path, *is_folder),
             Request::Rename { from, to, flags } => self.rename(caller, from, to, *flags),
             Request::Link { from, to } => self.link(caller, from, to),
-            Request::Alter { subject, change } => self.alter(caller, subject, change),
-            Request::ReadLink { subject, buffer } => self.read_link(call, subject, buffer),
-            Request::Execute(subject) => self.execute(caller, subject),
-            Request::Inspect(question) => self.inspect(call, question),
+            Request::SetMetadata { target, change } => self.set_metadata(caller, target, change),
+            Request::ReadLink { target, buffer } => self.read_link(call, target, buffer),
+            Request::Execute(target) => self.execute(caller, target),
+            Request::Stat(request) => self.stat(call, request),
             Request::Socket { family, kind, protocol } => self.socket(*family, *kind, *protocol),
             Request::Bind { socket, address } => self.bind(call, *socket, address),
             Request::Connect { socket, address } => self.connect(call, *socket, address),
-            Request::GetSegment { key, size, flags } => self.segments.get(*key, *size, *flags),
-            Request::TouchSegment { id, removes } => self.segments.touch(*id, *removes),
-            Request::Reach(target) => self.reach(caller, *target),
+            Request::GetSegment { key, size, flags } => self.shared_memory.get(*key, *size, *flags),
+            Request::TouchSegment { id, removes } => self.shared_memory.touch(*id, *removes),
+            Request::ControlProcess(target) => self.control_process(caller, *target),
             Request::Other => Ok(Reply::Continue),
         }
     }
@@ -174,18 +175,18 @@ impl<'a> Supervisor<'a> {
 /// Answers calls until the process ends.
 pub fn serve(supervisor: &Mutex<Supervisor<'_>>, listener: OwnedFd) {
     /// A command that nobody answers would wait for ever.
-    struct EndsTheRun;
-    impl Drop for EndsTheRun {
+    struct ExitOnDrop;
+    impl Drop for ExitOnDrop {
         fn drop(&mut self) {
             crate::sys::exit(CANNOT_START)
         }
     }
-    let _guard = EndsTheRun;
+    let _guard = ExitOnDrop;
     sys::wake_on_this_cpu(listener.as_fd());
     let listener = Arc::new(listener);
     loop {
-        match (Call::next(&listener), supervisor.lock()) {
-            (Ok(call), Ok(mut supervisor)) => supervisor.attend(call),
+        match (Notification::next(&listener), supervisor.lock()) {
+            (Ok(call), Ok(mut supervisor)) => supervisor.handle(call),
             (_, Err(_)) => return,
             // The caller was interrupted, or the run is ending.
             (Err(_), held) => {

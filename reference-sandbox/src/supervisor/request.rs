@@ -8,15 +8,15 @@ use rustix::io::Errno;
 
 use super::Supervisor;
 use super::caller::Caller;
-use super::lookup::{Spelled, Subject};
-use super::sys::Call;
+use super::lookup::{RequestedPath, Target};
+use super::sys::Notification;
 use crate::plan::seccomp::recent::SYS_fchmodat2;
 
 /// The kernel's own limits.
 const MAX_ATTRIBUTE_BYTES: u64 = 1 << 16;
 const MAX_ADDRESS_BYTES: u32 = 128;
 
-/// `open` ignores any other, and `openat2` would not.
+/// The flags that `open` knows. It ignores any other, whereas `openat2` would fail.
 const OPEN_FLAGS: c_int = O_ACCMODE
     | O_CREAT
     | O_EXCL
@@ -38,41 +38,41 @@ const NO_FOLLOW: u64 = AT_SYMLINK_NOFOLLOW as u64;
 #[derive(PartialEq)]
 pub enum Request {
     Open {
-        path: Spelled,
+        path: RequestedPath,
         flags: OFlags,
         mode: Mode,
     },
     Truncate {
-        path: Spelled,
+        path: RequestedPath,
         length: u64,
     },
     Make {
-        path: Spelled,
-        kind: New,
+        path: RequestedPath,
+        kind: NewEntry,
     },
     Remove {
-        path: Spelled,
+        path: RequestedPath,
         is_folder: bool,
     },
     Rename {
-        from: Spelled,
-        to: Spelled,
+        from: RequestedPath,
+        to: RequestedPath,
         flags: RenameFlags,
     },
     Link {
-        from: Subject,
-        to: Spelled,
+        from: Target,
+        to: RequestedPath,
     },
-    Alter {
-        subject: Subject,
-        change: Change,
+    SetMetadata {
+        target: Target,
+        change: MetadataChange,
     },
     ReadLink {
-        subject: Subject,
+        target: Target,
         buffer: Buffer,
     },
-    Execute(Subject),
-    Inspect(Question),
+    Execute(Target),
+    Stat(StatRequest),
     Socket {
         family: c_int,
         kind: c_int,
@@ -96,21 +96,21 @@ pub enum Request {
         removes: bool,
     },
     /// Signals or reschedules a process, or a group, spelled as for `kill`.
-    Reach(c_int),
+    ControlProcess(c_int),
     /// A harmless use of a call that seccomp could not tell from the others.
     Other,
 }
 
 #[derive(PartialEq)]
-pub enum New {
+pub enum NewEntry {
     Folder(Mode),
-    /// With the type of file in its mode.
+    /// `mknod`, with the type of file in its mode.
     Node(u32),
     Link(Vec<u8>),
 }
 
 #[derive(PartialEq)]
-pub enum Change {
+pub enum MetadataChange {
     Mode(Mode),
     Owner(u32, u32),
     /// Seconds and nanoseconds, of access and then of modification.
@@ -129,9 +129,9 @@ pub struct Buffer {
     pub size: usize,
 }
 
-/// For the status of an open file.
+/// `fstat` or `statx` of an open file.
 #[derive(PartialEq)]
-pub struct Question {
+pub struct StatRequest {
     pub descriptor: c_int,
     pub address: u64,
     pub is_statx: bool,
@@ -151,45 +151,45 @@ impl Request {
 
     #[allow(non_upper_case_globals)]
     #[rustfmt::skip]
-    pub fn read(call: &Call, supervisor: &Supervisor<'_>) -> io::Result<Self> {
-        let it = Reader { caller: Caller(call.thread), supervisor };
+    pub fn read(call: &Notification, supervisor: &Supervisor<'_>) -> io::Result<Self> {
+        let it = ArgumentReader { caller: Caller(call.thread), supervisor };
         let [a, b, c, d, e, _] = call.arguments;
-        let alter = |subject: io::Result<Subject>, change: io::Result<Change>| {
-            Ok(Self::Alter { subject: subject?, change: change? })
+        let set_metadata = |target: io::Result<Target>, change: io::Result<MetadataChange>| {
+            Ok(Self::SetMetadata { target: target?, change: change? })
         };
-        let open_file = || Ok(Subject::Descriptor(a as c_int));
-        let owner = |user: u64, group: u64| Ok(Change::Owner(user as u32, group as u32));
-        let inspect = |address, is_statx| Self::Inspect(Question { descriptor: a as c_int, address, is_statx });
+        let open_file = || Ok(Target::Descriptor(a as c_int));
+        let owner = |user: u64, group: u64| Ok(MetadataChange::Owner(user as u32, group as u32));
+        let stat = |address, is_statx| Self::Stat(StatRequest { descriptor: a as c_int, address, is_statx });
         let has_no_path = || b == 0 || it.caller.text(b).is_ok_and(|path| path.is_empty());
         match call.number {
             SYS_openat => it.open(a, b, c, d),
             SYS_truncate => Ok(Self::Truncate { path: it.path(HERE, a)?, length: b }),
-            SYS_mkdirat => it.make(a, b, New::Folder(mode(c))),
-            SYS_mknodat => it.make(a, b, New::Node(c as u16 as u32)),
-            SYS_symlinkat => it.make(b, c, New::Link(it.caller.text(a)?)),
+            SYS_mkdirat => it.make(a, b, NewEntry::Folder(mode(c))),
+            SYS_mknodat => it.make(a, b, NewEntry::Node(c as u16 as u32)),
+            SYS_symlinkat => it.make(b, c, NewEntry::Link(it.caller.text(a)?)),
             SYS_unlinkat => it.remove(a, b, c),
             SYS_renameat => it.rename([a, b, c, d], 0),
             SYS_renameat2 => it.rename([a, b, c, d], e),
             SYS_linkat => it.link([a, b, c, d], e),
-            SYS_fchmod => alter(open_file(), Ok(Change::Mode(mode(b)))),
-            SYS_fchmodat => alter(it.subject(a, b, 0), Ok(Change::Mode(mode(c)))),
-            SYS_fchmodat2 => alter(it.subject(a, b, d), Ok(Change::Mode(mode(c)))),
-            SYS_fchown => alter(open_file(), owner(b, c)),
-            SYS_fchownat => alter(it.subject(a, b, e), owner(c, d)),
-            SYS_utimensat if b == 0 => alter(open_file(), it.times(c, 1)),
-            SYS_utimensat => alter(it.subject(a, b, d), it.times(c, 1)),
-            SYS_setxattr => alter(it.subject(HERE, a, 0), it.attribute([b, c, d, e])),
-            SYS_lsetxattr => alter(it.subject(HERE, a, NO_FOLLOW), it.attribute([b, c, d, e])),
-            SYS_fsetxattr => alter(open_file(), it.attribute([b, c, d, e])),
-            SYS_removexattr => alter(it.subject(HERE, a, 0), it.no_attribute(b)),
-            SYS_lremovexattr => alter(it.subject(HERE, a, NO_FOLLOW), it.no_attribute(b)),
-            SYS_fremovexattr => alter(open_file(), it.no_attribute(b)),
+            SYS_fchmod => set_metadata(open_file(), Ok(MetadataChange::Mode(mode(b)))),
+            SYS_fchmodat => set_metadata(it.target(a, b, 0), Ok(MetadataChange::Mode(mode(c)))),
+            SYS_fchmodat2 => set_metadata(it.target(a, b, d), Ok(MetadataChange::Mode(mode(c)))),
+            SYS_fchown => set_metadata(open_file(), owner(b, c)),
+            SYS_fchownat => set_metadata(it.target(a, b, e), owner(c, d)),
+            SYS_utimensat if b == 0 => set_metadata(open_file(), it.times(c, 1)),
+            SYS_utimensat => set_metadata(it.target(a, b, d), it.times(c, 1)),
+            SYS_setxattr => set_metadata(it.target(HERE, a, 0), it.attribute([b, c, d, e])),
+            SYS_lsetxattr => set_metadata(it.target(HERE, a, NO_FOLLOW), it.attribute([b, c, d, e])),
+            SYS_fsetxattr => set_metadata(open_file(), it.attribute([b, c, d, e])),
+            SYS_removexattr => set_metadata(it.target(HERE, a, 0), it.no_attribute(b)),
+            SYS_lremovexattr => set_metadata(it.target(HERE, a, NO_FOLLOW), it.no_attribute(b)),
+            SYS_fremovexattr => set_metadata(open_file(), it.no_attribute(b)),
             SYS_readlinkat => it.read_link([a, b, c, d]),
-            SYS_execve => it.subject(HERE, a, 0).map(Self::Execute),
-            SYS_execveat => it.subject(a, b, e & (NO_FOLLOW | AT_EMPTY_PATH as u64)).map(Self::Execute),
-            SYS_fstat => Ok(inspect(b, false)),
-            SYS_newfstatat if has_no_path() => Ok(inspect(c, false)),
-            SYS_statx if has_no_path() => Ok(inspect(e, true)),
+            SYS_execve => it.target(HERE, a, 0).map(Self::Execute),
+            SYS_execveat => it.target(a, b, e & (NO_FOLLOW | AT_EMPTY_PATH as u64)).map(Self::Execute),
+            SYS_fstat => Ok(stat(b, false)),
+            SYS_newfstatat if has_no_path() => Ok(stat(c, false)),
+            SYS_statx if has_no_path() => Ok(stat(e, true)),
             SYS_newfstatat | SYS_statx => Ok(Self::Other),
             SYS_socket => Ok(Self::Socket { family: a as c_int, kind: b as c_int, protocol: c as c_int }),
             SYS_bind => Ok(Self::Bind { socket: a as c_int, address: it.address(b, c)? }),
@@ -201,27 +201,27 @@ impl Request {
             SYS_shmctl => Ok(Self::TouchSegment { id: a as c_int, removes: b as c_int == IPC_RMID }),
             SYS_kill | SYS_tkill | SYS_tgkill | SYS_rt_sigqueueinfo | SYS_rt_tgsigqueueinfo
             | SYS_sched_setaffinity | SYS_sched_setparam | SYS_sched_setscheduler
-            | SYS_sched_setattr => Ok(Self::Reach(a as c_int)),
-            SYS_setpriority | SYS_ioprio_set => Ok(Self::Reach(b as c_int)),
-            SYS_fcntl => Ok(Self::Reach(c as c_int)),
+            | SYS_sched_setattr => Ok(Self::ControlProcess(a as c_int)),
+            SYS_setpriority | SYS_ioprio_set => Ok(Self::ControlProcess(b as c_int)),
+            SYS_fcntl => Ok(Self::ControlProcess(c as c_int)),
             #[cfg(target_arch = "x86_64")]
             number => match number {
                 SYS_open => it.open(HERE, a, b, c),
                 SYS_creat => it.open(HERE, a, (O_CREAT | O_WRONLY | O_TRUNC) as u64, b),
-                SYS_mkdir => it.make(HERE, a, New::Folder(mode(b))),
-                SYS_mknod => it.make(HERE, a, New::Node(b as u16 as u32)),
-                SYS_symlink => it.make(HERE, b, New::Link(it.caller.text(a)?)),
+                SYS_mkdir => it.make(HERE, a, NewEntry::Folder(mode(b))),
+                SYS_mknod => it.make(HERE, a, NewEntry::Node(b as u16 as u32)),
+                SYS_symlink => it.make(HERE, b, NewEntry::Link(it.caller.text(a)?)),
                 SYS_unlink => it.remove(HERE, a, 0),
                 SYS_rmdir => it.remove(HERE, a, AT_REMOVEDIR as u64),
                 SYS_rename => it.rename([HERE, a, HERE, b], 0),
                 SYS_link => it.link([HERE, a, HERE, b], 0),
-                SYS_chmod => alter(it.subject(HERE, a, 0), Ok(Change::Mode(mode(b)))),
-                SYS_chown => alter(it.subject(HERE, a, 0), owner(b, c)),
-                SYS_lchown => alter(it.subject(HERE, a, NO_FOLLOW), owner(b, c)),
-                SYS_utime => alter(it.subject(HERE, a, 0), it.times(b, 0)),
-                SYS_utimes => alter(it.subject(HERE, a, 0), it.times(b, 1000)),
-                SYS_futimesat if b == 0 => alter(open_file(), it.times(c, 1000)),
-                SYS_futimesat => alter(it.subject(a, b, 0), it.times(c, 1000)),
+                SYS_chmod => set_metadata(it.target(HERE, a, 0), Ok(MetadataChange::Mode(mode(b)))),
+                SYS_chown => set_metadata(it.target(HERE, a, 0), owner(b, c)),
+                SYS_lchown => set_metadata(it.target(HERE, a, NO_FOLLOW), owner(b, c)),
+                SYS_utime => set_metadata(it.target(HERE, a, 0), it.times(b, 0)),
+                SYS_utimes => set_metadata(it.target(HERE, a, 0), it.times(b, 1000)),
+                SYS_futimesat if b == 0 => set_metadata(open_file(), it.times(c, 1000)),
+                SYS_futimesat => set_metadata(it.target(a, b, 0), it.times(c, 1000)),
                 SYS_readlink => it.read_link([HERE, a, b, c]),
                 _ => Err(Errno::NOSYS.into()),
             },
@@ -231,24 +231,24 @@ impl Request {
     }
 }
 
-struct Reader<'s, 'a> {
+struct ArgumentReader<'s, 'a> {
     caller: Caller,
     supervisor: &'s Supervisor<'a>,
 }
 
-impl Reader<'_, '_> {
-    fn path(&self, folder: u64, address: u64) -> io::Result<Spelled> {
-        self.supervisor.spell(self.caller, folder as c_int, self.caller.text(address)?)
+impl ArgumentReader<'_, '_> {
+    fn path(&self, folder: u64, address: u64) -> io::Result<RequestedPath> {
+        self.supervisor.resolve_base(self.caller, folder as c_int, self.caller.text(address)?)
     }
 
-    fn subject(&self, folder: u64, address: u64, flags: u64) -> io::Result<Subject> {
+    fn target(&self, folder: u64, address: u64, flags: u64) -> io::Result<Target> {
         let (text, flags) =
             (self.caller.text(address)?, only(flags, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH)?);
         if text.is_empty() && flags & AT_EMPTY_PATH != 0 {
-            return Ok(Subject::Descriptor(folder as c_int));
+            return Ok(Target::Descriptor(folder as c_int));
         }
-        let path = self.supervisor.spell(self.caller, folder as c_int, text)?;
-        Ok(Subject::Path { path, follows: flags & AT_SYMLINK_NOFOLLOW == 0 })
+        let path = self.supervisor.resolve_base(self.caller, folder as c_int, text)?;
+        Ok(Target::Path { path, follows: flags & AT_SYMLINK_NOFOLLOW == 0 })
     }
 
     fn open(&self, folder: u64, address: u64, flags: u64, bits: u64) -> io::Result<Request> {
@@ -256,7 +256,7 @@ impl Reader<'_, '_> {
         Ok(Request::Open { path: self.path(folder, address)?, flags, mode: mode(bits) })
     }
 
-    fn make(&self, folder: u64, address: u64, kind: New) -> io::Result<Request> {
+    fn make(&self, folder: u64, address: u64, kind: NewEntry) -> io::Result<Request> {
         Ok(Request::Make { path: self.path(folder, address)?, kind })
     }
 
@@ -274,41 +274,41 @@ impl Reader<'_, '_> {
     fn link(&self, [a, b, c, d]: [u64; 4], flags: u64) -> io::Result<Request> {
         let flags = only(flags, AT_SYMLINK_FOLLOW | AT_EMPTY_PATH)?;
         let manner = if flags & AT_SYMLINK_FOLLOW == 0 { NO_FOLLOW } else { 0 };
-        let from = self.subject(a, b, manner | (flags & AT_EMPTY_PATH) as u64)?;
+        let from = self.target(a, b, manner | (flags & AT_EMPTY_PATH) as u64)?;
         Ok(Request::Link { from, to: self.path(c, d)? })
     }
 
     fn read_link(&self, [a, b, address, size]: [u64; 4]) -> io::Result<Request> {
         let size = usize::try_from(size as c_int).ok().filter(|it| *it > 0).ok_or(Errno::INVAL)?;
-        let subject = self.subject(a, b, NO_FOLLOW | AT_EMPTY_PATH as u64)?;
-        Ok(Request::ReadLink { subject, buffer: Buffer { address, size } })
+        let target = self.target(a, b, NO_FOLLOW | AT_EMPTY_PATH as u64)?;
+        Ok(Request::ReadLink { target, buffer: Buffer { address, size } })
     }
 
     /// `unit` is the nanoseconds in one of the record's fractions, or zero if it has none.
-    fn times(&self, address: u64, unit: i64) -> io::Result<Change> {
+    fn times(&self, address: u64, unit: i64) -> io::Result<MetadataChange> {
         if address == 0 {
-            return Ok(Change::Times([0, UTIME_NOW, 0, UTIME_NOW]));
+            return Ok(MetadataChange::Times([0, UTIME_NOW, 0, UTIME_NOW]));
         }
         let bytes = self.caller.bytes(address, if unit == 0 { 16 } else { 32 })?;
         let numbers: Vec<i64> =
             bytes.as_chunks().0.iter().map(|it| i64::from_ne_bytes(*it)).collect();
-        Ok(Change::Times(match *numbers.as_slice() {
+        Ok(MetadataChange::Times(match *numbers.as_slice() {
             [accessed, modified] => [accessed, 0, modified, 0],
             [a, b, c, d] => [a, b.saturating_mul(unit), c, d.saturating_mul(unit)],
             _ => return Err(Errno::INVAL.into()),
         }))
     }
 
-    fn attribute(&self, [name, value, size, flags]: [u64; 4]) -> io::Result<Change> {
+    fn attribute(&self, [name, value, size, flags]: [u64; 4]) -> io::Result<MetadataChange> {
         if size > MAX_ATTRIBUTE_BYTES {
             return Err(Errno::TOOBIG.into());
         }
         let (name, value) = (self.caller.text(name)?, self.caller.bytes(value, size as usize)?);
-        Ok(Change::SetAttribute { name, value, flags: flags as u32 })
+        Ok(MetadataChange::SetAttribute { name, value, flags: flags as u32 })
     }
 
-    fn no_attribute(&self, name: u64) -> io::Result<Change> {
-        self.caller.text(name).map(Change::RemoveAttribute)
+    fn no_attribute(&self, name: u64) -> io::Result<MetadataChange> {
+        self.caller.text(name).map(MetadataChange::RemoveAttribute)
     }
 
     fn address(&self, address: u64, size: u64) -> io::Result<Vec<u8>> {

@@ -1,4 +1,4 @@
-//! Sockets: those with a name in a folder, and those on a loopback that is shared with the host.
+//! `socket`, `bind` and `connect`: for named Unix sockets, and for TCP on the host's loopback.
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -11,10 +11,10 @@ use rustix::net::{self, AddressFamily, SocketAddrUnix, SocketFlags};
 
 use super::caller::Caller;
 use super::lookup::{identity, path_to};
-use super::permission::{Act, Permit};
-use super::sys::{self, Call};
+use super::permission::{Decision, Operation};
+use super::sys::{self, Notification};
 use super::{DONE, Outcome, Reply, Supervisor};
-use crate::error::{Attempt, Result};
+use crate::error::{Context, Result};
 use crate::loopback;
 use crate::paths::open_handle;
 use crate::plan::{Plan, network};
@@ -33,7 +33,7 @@ impl Sockets {
         let allowed = plan
             .sockets
             .iter()
-            .map(|path| open_handle(path).to(format_args!("open {}", path.display())));
+            .map(|path| open_handle(path).context(format_args!("open {}", path.display())));
         Ok(Self { allowed: allowed.collect::<Result<_>>()?, made: HashSet::new() })
     }
 }
@@ -54,24 +54,24 @@ impl Supervisor<'_> {
         Ok(Reply::File { file, closes_on_exec: flags.contains(SocketFlags::CLOEXEC), number: None })
     }
 
-    /// The address is kept as it was spelled, since programs read it back. Wherever the folders in
-    /// it may lead by then, its last name has been judged.
-    pub(super) fn bind(&mut self, call: &Call, socket: c_int, address: &[u8]) -> Outcome {
+    /// Binds a Unix socket. The address is kept as the caller wrote it, since programs read it
+    /// back. Wherever the folders in it may lead by then, its last name has been checked.
+    pub(super) fn bind(&mut self, call: &Notification, socket: c_int, address: &[u8]) -> Outcome {
         let caller = Caller(call.thread);
         let Some(name) = unix_path(address) else { return Ok(Reply::Continue) };
-        let spelled = self.spell(caller, libc::AT_FDCWD, name.into())?;
+        let requested = self.resolve_base(caller, libc::AT_FDCWD, name.into())?;
         let entry = self
-            .entry(caller, &spelled)?
-            .filter(|it| it.look().is_err())
+            .entry(caller, &requested)?
+            .filter(|it| it.stat_entry().is_err())
             .ok_or(Errno::ADDRINUSE)?;
         let _locks = self.lock_git_folders(&[&entry.path])?;
-        let standing = self.standing(&entry.path, false);
-        if self.permit(caller, &entry.path, &standing, Act::MakeOther)? != Permit::Granted {
+        let class = self.classify(&entry.path, false);
+        if self.authorize(caller, &entry.path, &class, Operation::MakeOther)? != Decision::Granted {
             return Ok(Reply::Continue);
         }
         let socket = self.callers.descriptor(call, socket)?;
-        self.callers.adopt_mask(caller)?;
-        if spelled.is_plain && spelled.path.as_os_str().as_encoded_bytes().ends_with(name) {
+        self.callers.adopt_umask(caller)?;
+        if requested.is_plain && requested.path.as_os_str().as_encoded_bytes().ends_with(name) {
             std::env::set_current_dir(caller.folder().join("cwd"))?;
             sys::use_address(libc::SYS_bind, socket.as_fd(), address)?;
         } else {
@@ -87,7 +87,12 @@ impl Supervisor<'_> {
             || loopback::listeners(host, port).any(|inode| self.sockets.made.contains(&inode))
     }
 
-    pub(super) fn connect(&mut self, call: &Call, socket: c_int, address: &[u8]) -> Outcome {
+    pub(super) fn connect(
+        &mut self,
+        call: &Notification,
+        socket: c_int,
+        address: &[u8],
+    ) -> Outcome {
         let internet = internet_address(address);
         // These spare the caller a wait. The socket's own key is what keeps it in.
         match internet.filter(|_| self.plan.loopback.is_some()) {
@@ -104,8 +109,8 @@ impl Supervisor<'_> {
         let (caller, address) = (Caller(call.thread), address.to_vec());
         let target = match unix_path(&address) {
             Some(name) => {
-                let spelled = self.spell(caller, libc::AT_FDCWD, name.into())?;
-                let wanted = identity(&self.locate(caller, &spelled.path, true)?.status);
+                let requested = self.resolve_base(caller, libc::AT_FDCWD, name.into())?;
+                let wanted = identity(&self.locate(caller, &requested.path, true)?.status);
                 let is_it =
                     |allowed: &&File| allowed.metadata().is_ok_and(|it| identity(&it) == wanted);
                 Some(SocketAddrUnix::new(path_to(
@@ -117,7 +122,7 @@ impl Supervisor<'_> {
             None => return Err(Errno::ACCESS.into()),
         };
         let socket = self.callers.descriptor(call, socket)?;
-        Ok(Reply::Later(Box::new(move |_| match target {
+        Ok(Reply::Deferred(Box::new(move |_| match target {
             Some(target) => net::connect(socket, &target).map_err(Into::into).and(DONE),
             None => sys::use_address(libc::SYS_connect, socket.as_fd(), &address).and(DONE),
         })))

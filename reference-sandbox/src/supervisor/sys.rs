@@ -13,7 +13,7 @@ use crate::sys::checked;
 
 /// A system call that waits for its answer.
 #[derive(Clone)]
-pub struct Call {
+pub struct Notification {
     listener: Arc<OwnedFd>,
     id: u64,
     pub thread: u32,
@@ -34,7 +34,7 @@ pub fn has_no_callers(listener: BorrowedFd<'_>) -> bool {
     sources.iter().any(|source| source.revents().contains(PollFlags::HUP))
 }
 
-impl Call {
+impl Notification {
     pub fn next(listener: &Arc<OwnedFd>) -> io::Result<Self> {
         // SAFETY: all zeroes is a valid `seccomp_notif`, and the request writes no more than one.
         let notice = unsafe {
@@ -63,7 +63,7 @@ impl Call {
             .map(drop)
     }
 
-    /// Says whether the caller was still there.
+    /// Sends the reply, and says whether the caller was still waiting for it.
     pub fn answer(&self, outcome: &Outcome) -> bool {
         let fail = |cause: &io::Error| self.send(0, cause.raw_os_error().unwrap_or(libc::EIO), 0);
         match outcome {
@@ -81,7 +81,7 @@ impl Call {
                 });
                 given.map_or_else(|cause| fail(&cause), |_| true)
             }
-            Ok(Reply::Later(_)) => self.send(0, libc::EIO, 0),
+            Ok(Reply::Deferred(_)) => self.send(0, libc::EIO, 0),
             Err(cause) => fail(cause),
         }
     }

@@ -1,4 +1,4 @@
-//! Terminals, whose meaning depends on who opens them.
+//! `/dev/tty` and pseudo-terminals, which depend on the process that opens them.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -12,7 +12,7 @@ use rustix::stdio;
 
 use super::Supervisor;
 use super::caller::Caller;
-use super::lookup::Found;
+use super::lookup::ResolvedFile;
 use crate::paths::{PathExt, open_no_symlinks};
 use crate::policy::Profile;
 use crate::procfs;
@@ -20,9 +20,11 @@ use crate::procfs;
 const SESSION_COLUMN: usize = 6;
 const TERMINAL_COLUMN: usize = 7;
 
-/// Only without namespaces, where `/dev/pts` has the user's other terminals too.
+/// Tracks the command's pseudo-terminals when there are no namespaces, and `/dev/pts` has the
+/// user's other terminals too.
 pub struct Terminals {
-    /// A handle on each that the command made, by its device. It goes dead with that terminal.
+    /// A handle on each terminal that the command made, by device number. The handle stops working
+    /// when that terminal closes.
     made: HashMap<u64, File>,
     /// The devices of the standard streams.
     inherited: Vec<u64>,
@@ -37,11 +39,11 @@ impl Terminals {
 }
 
 impl Supervisor<'_> {
-    /// For reading. `None` if the supervisor can open it as any other file.
+    /// Opens a terminal for reading. `None` if the supervisor can open it as any other file.
     pub(super) fn terminal(
         &mut self,
         caller: Caller,
-        found: &Found,
+        found: &ResolvedFile,
         flags: OFlags,
     ) -> io::Result<Option<File>> {
         if !found.status.file_type().is_char_device() {
@@ -59,7 +61,7 @@ impl Supervisor<'_> {
         }
         let own = self.own_terminal(found, flags)?;
         let is_foreign = !self.plan.namespaces
-            && (found.name.lies_in("/dev/pts") || found.name == Path::new("/dev/ptmx"))
+            && (found.name.is_under("/dev/pts") || found.name == Path::new("/dev/ptmx"))
             && !self.terminals.inherited.contains(&found.status.rdev());
         if own.is_none() && is_foreign { Err(Errno::ACCESS.into()) } else { Ok(own) }
     }
@@ -67,7 +69,7 @@ impl Supervisor<'_> {
     /// Makes a terminal, or opens the other side of one that the command made.
     pub(super) fn own_terminal(
         &mut self,
-        found: &Found,
+        found: &ResolvedFile,
         flags: OFlags,
     ) -> io::Result<Option<File>> {
         if self.plan.namespaces
@@ -88,9 +90,9 @@ impl Supervisor<'_> {
         Ok(Some(master))
     }
 
-    pub(super) fn is_own_terminal(&self, found: &Found) -> bool {
+    pub(super) fn is_own_terminal(&self, found: &ResolvedFile) -> bool {
         let made = self.terminals.made.get(&found.status.rdev());
         let is_live = made.is_some_and(|handle| handle.metadata().is_ok_and(|it| it.nlink() > 0));
-        found.name.lies_in("/dev/pts") && (is_live || (self.plan.namespaces && found.is_named()))
+        found.name.is_under("/dev/pts") && (is_live || (self.plan.namespaces && found.is_named()))
     }
 }

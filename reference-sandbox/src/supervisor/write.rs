@@ -9,11 +9,11 @@ use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 
 use super::caller::Caller;
-use super::lookup::{Found, Spelled, is};
-use super::permission::{Act, Permit};
-use super::read::{hand_over, handed, refuse_other_proc};
-use super::stand_ins::in_memory;
-use super::standing::Zone;
+use super::classify::Zone;
+use super::lookup::{RequestedPath, ResolvedFile, is};
+use super::permission::{Decision, Operation};
+use super::read::{refuse_other_proc, reply_blocking, reply_with};
+use super::substitutes::in_memory;
 use super::{DONE, Outcome, Reply, Supervisor, fifo};
 use crate::paths::{MAX_LINKS, open_no_symlinks};
 use crate::rules::Rule;
@@ -24,7 +24,7 @@ impl Supervisor<'_> {
     pub(super) fn open(
         &mut self,
         caller: Caller,
-        path: &Spelled,
+        path: &RequestedPath,
         flags: OFlags,
         mode: Mode,
     ) -> Outcome {
@@ -45,18 +45,18 @@ impl Supervisor<'_> {
         // The usual case, in as few steps as can be.
         if path.is_plain
             && flags.contains(OFlags::CREATE)
-            && !super::git::may_be_control(&path.path)
+            && !super::git::may_be_git_file(&path.path)
         {
-            let standing = self.standing(&path.path, false);
-            if standing.zone == Zone::Writable && !standing.is_protected() && !standing.is_blind {
-                self.callers.adopt_mask(caller)?;
+            let class = self.classify(&path.path, false);
+            if class.zone == Zone::Writable && !class.is_protected() && !class.has_unreadable {
+                self.callers.adopt_umask(caller)?;
                 match open_no_symlinks(&path.path, flags | NEW, mode) {
                     Err(cause) if is(&cause, Errno::LOOP) => {}
                     Err(cause) if is(&cause, Errno::EXIST) && !flags.contains(OFlags::EXCL) => {}
                     file => {
                         let file = file?;
-                        self.journal_creation(caller, &path.path, Act::MakeFile);
-                        return Ok(handed(file, flags));
+                        self.journal_creation(caller, &path.path, Operation::MakeFile);
+                        return Ok(reply_with(file, flags));
                     }
                 }
             }
@@ -64,7 +64,12 @@ impl Supervisor<'_> {
         self.find_or_make(caller, path, flags, mode, MAX_LINKS)
     }
 
-    pub(super) fn truncate(&mut self, caller: Caller, path: &Spelled, length: u64) -> Outcome {
+    pub(super) fn truncate(
+        &mut self,
+        caller: Caller,
+        path: &RequestedPath,
+        length: u64,
+    ) -> Outcome {
         let flags = OFlags::WRONLY | OFlags::NONBLOCK;
         match self.find_or_make(caller, path, flags, Mode::empty(), 0)? {
             Reply::File { file, .. } => rustix::fs::ftruncate(file, length)?,
@@ -77,7 +82,7 @@ impl Supervisor<'_> {
     fn find_or_make(
         &mut self,
         caller: Caller,
-        path: &Spelled,
+        path: &RequestedPath,
         flags: OFlags,
         mode: Mode,
         tries: usize,
@@ -99,7 +104,7 @@ impl Supervisor<'_> {
             rustix::fs::readlinkat(&entry.folder, &entry.name, Vec::new()).ok().filter(|_| follows)
         {
             let next =
-                Spelled::new(entry.path.with_file_name(OsStr::from_bytes(target.as_bytes())));
+                RequestedPath::new(entry.path.with_file_name(OsStr::from_bytes(target.as_bytes())));
             return self.find_or_make(caller, &next, flags, mode, tries);
         }
         match self.make_file(caller, &entry.path, flags, mode) {
@@ -113,43 +118,50 @@ impl Supervisor<'_> {
 
     fn make_file(&mut self, caller: Caller, path: &Path, flags: OFlags, mode: Mode) -> Outcome {
         let _locks = self.lock_git_folders(&[path])?;
-        let standing = self.standing(path, false);
-        match self.permit(caller, path, &standing, Act::MakeFile)? {
-            Permit::NotOurs => return leave_to_landlock(flags),
-            Permit::Withheld => return Ok(handed(in_memory(b"")?, flags)),
-            Permit::Emptied => {
-                self.callers.adopt_mask(caller)?;
+        let class = self.classify(path, false);
+        match self.authorize(caller, path, &class, Operation::MakeFile)? {
+            Decision::LeftToLandlock => return leave_to_landlock(flags),
+            Decision::Withheld => return Ok(reply_with(in_memory(b"")?, flags)),
+            Decision::Emptied => {
+                self.callers.adopt_umask(caller)?;
                 open_no_symlinks(path, OFlags::WRONLY | NEW, mode)?;
-                return Ok(handed(in_memory(b"")?, flags));
+                return Ok(reply_with(in_memory(b"")?, flags));
             }
-            Permit::Granted => self.callers.adopt_mask(caller)?,
+            Decision::Granted => self.callers.adopt_umask(caller)?,
         }
-        match standing.control.filter(|control| control.format().is_some()) {
-            Some(control) => self.start_draft(caller, path, control, flags, mode),
+        match class.git_file.filter(|git_file| git_file.format().is_some()) {
+            Some(git_file) => self.create_shadow(caller, path, git_file, flags, mode),
             None => {
                 let file = open_no_symlinks(path, flags | NEW, mode)?;
-                self.journal_creation(caller, path, Act::MakeFile);
-                Ok(handed(file, flags))
+                self.journal_creation(caller, path, Operation::MakeFile);
+                Ok(reply_with(file, flags))
             }
         }
     }
 
-    fn write_existing(&mut self, caller: Caller, mut found: Found, flags: OFlags) -> Outcome {
-        let prompt = (flags | OFlags::NONBLOCK) - OFlags::TRUNC;
-        if let Some(terminal) = self.own_terminal(&found, prompt)? {
-            return hand_over(terminal, flags);
+    fn write_existing(
+        &mut self,
+        caller: Caller,
+        mut found: ResolvedFile,
+        flags: OFlags,
+    ) -> Outcome {
+        let nonblocking = (flags | OFlags::NONBLOCK) - OFlags::TRUNC;
+        if let Some(terminal) = self.own_terminal(&found, nonblocking)? {
+            return reply_blocking(terminal, flags);
         }
         let path = found.name.clone();
         let _locks = self.lock_git_folders(&[&path])?;
-        let standing = self.standing_of(&path, &found.status);
+        let class = self.classify_file(&path, &found.status);
         let reads = !flags.contains(OFlags::WRONLY);
-        match self.permit(caller, &path, &standing, Act::Write { reads })? {
-            Permit::NotOurs if standing.is_denied => return Err(Errno::ACCESS.into()),
-            Permit::NotOurs => return leave_to_landlock(flags),
-            Permit::Withheld | Permit::Emptied => return Ok(handed(in_memory(b"")?, flags)),
-            Permit::Granted => {}
+        match self.authorize(caller, &path, &class, Operation::Write { reads })? {
+            Decision::LeftToLandlock if class.is_denied => return Err(Errno::ACCESS.into()),
+            Decision::LeftToLandlock => return leave_to_landlock(flags),
+            Decision::Withheld | Decision::Emptied => {
+                return Ok(reply_with(in_memory(b"")?, flags));
+            }
+            Decision::Granted => {}
         }
-        let mut file = match self.proc.reopen(&found.handle, prompt) {
+        let mut file = match self.proc.reopen(&found.handle, nonblocking) {
             Err(cause)
                 if is(&cause, Errno::NXIO)
                     && found.status.file_type().is_fifo()
@@ -160,46 +172,44 @@ impl Supervisor<'_> {
             file => file?,
         };
         refuse_other_proc(&file, &found.status, &path)?;
-        let format = standing.format();
-        if let Some(control) = standing.control.clone().filter(|_| format.is_some()) {
-            return self.continue_draft(&path, control, &file, flags);
+        let format = class.format();
+        if let Some(git_file) = class.git_file.clone().filter(|_| format.is_some()) {
+            return self.open_shadow(&path, git_file, &file, flags);
         }
-        if found.status.nlink() > 1 && self.detach(&mut found, &standing)? {
-            file = self.proc.reopen(&found.handle, prompt)?;
+        if found.status.nlink() > 1 && self.detach(&mut found, &class)? {
+            file = self.proc.reopen(&found.handle, nonblocking)?;
         }
         if flags.contains(OFlags::TRUNC) && found.status.is_file() {
-            file = self.proc.reopen(&found.handle, prompt | OFlags::TRUNC)?;
+            file = self.proc.reopen(&found.handle, nonblocking | OFlags::TRUNC)?;
         }
-        hand_over(file, flags)
+        reply_blocking(file, flags)
     }
 
     fn make_unnamed(
         &mut self,
         caller: Caller,
-        folder: &Spelled,
+        folder: &RequestedPath,
         flags: OFlags,
         mode: Mode,
     ) -> Outcome {
         let folder = self.locate(caller, &folder.path, true)?;
         // A name that has no rule of its own, and is allowed in the home.
-        let standing = self.standing(&folder.name.join(".unnamed"), false);
-        if standing.zone == Zone::Outside {
+        let class = self.classify(&folder.name.join(".unnamed"), false);
+        if class.zone == Zone::Outside {
             return Ok(Reply::Continue);
-        } else if standing.is_denied
-            || standing.is_read_only
-            || standing.rule > Some(Rule::Credentials)
-        {
+        } else if class.is_denied || class.is_read_only || class.rule > Some(Rule::Credentials) {
             return Err(Errno::ACCESS.into());
         }
-        self.callers.adopt_mask(caller)?;
-        Ok(handed(
+        self.callers.adopt_umask(caller)?;
+        Ok(reply_with(
             rustix::fs::openat(&folder.handle, ".", flags | OFlags::CLOEXEC, mode)?.into(),
             flags,
         ))
     }
 }
 
-/// Landlock refuses to open a file for writing. It would not refuse to open one for reading.
+/// Lets the kernel go on with an open for writing, which Landlock then refuses. It would allow an
+/// open for reading, so that is denied here.
 fn leave_to_landlock(flags: OFlags) -> Outcome {
     match flags.intersects(OFlags::WRONLY | OFlags::RDWR) {
         true => Ok(Reply::Continue),

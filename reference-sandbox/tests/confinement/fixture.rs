@@ -156,11 +156,11 @@ impl Paused {
         stdout(self.0.wait_with_output().unwrap())
     }
 
-    /// Kills the launcher and the keeper, so that neither can tidy up.
+    /// Kills the launcher and the init process, so that neither can tidy up.
     pub fn kill(mut self) {
         let children = format!("/proc/{0}/task/{0}/children", self.0.id());
-        let keeper = fs::read_to_string(children).unwrap().trim().parse().unwrap();
-        kill_process(Pid::from_raw(keeper).unwrap(), Signal::KILL).unwrap();
+        let init = fs::read_to_string(children).unwrap().trim().parse().unwrap();
+        kill_process(Pid::from_raw(init).unwrap(), Signal::KILL).unwrap();
         self.0.kill().unwrap();
         self.0.wait_with_output().unwrap();
     }

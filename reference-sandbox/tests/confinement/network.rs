@@ -131,7 +131,7 @@ fn each_request_on_a_connection_is_checked() {
 }
 
 #[test]
-fn a_tls_greeting_for_another_server_never_leaves() {
+fn a_client_hello_for_another_server_never_leaves() {
     for fixture in with_programs(&["curl"]) {
         let (port, received) = server(first_bytes);
         allowing(&fixture, port, "curl -s https://localhost:PORT/");

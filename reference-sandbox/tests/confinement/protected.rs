@@ -118,7 +118,7 @@ fn a_narrow_denial_beats_a_wide_grant() {
 }
 
 #[test]
-fn a_denial_can_be_a_pattern_and_a_likely_slip_is_named() {
+fn a_denial_can_be_a_pattern_and_a_likely_typo_is_named() {
     for fixture in Fixture::both_with_git() {
         fixture.on_host(
             "mkdir -p a/b Keys; echo decoy | tee a.pem a/b/c.PEM a/b/key Keys/k secrets.json >open

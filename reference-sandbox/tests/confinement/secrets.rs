@@ -162,7 +162,7 @@ fn a_token_is_closed_in_a_folder_of_settings_too() {
 }
 
 #[test]
-fn git_never_records_a_stand_in() {
+fn git_never_records_a_substitute() {
     for fixture in Fixture::both_with_git() {
         fixture.on_host(
             "git init -q; echo decoy | tee .env >.env.test; git add .env.test; git commit -qm a",

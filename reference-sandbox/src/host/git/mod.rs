@@ -12,8 +12,9 @@ use crate::git::{config, pointer};
 use crate::paths::{Kind, PathExt, Resolved, open_link_handle};
 use crate::rules::names;
 
-/// Each costs a mount. A larger repository is better opened with `--read`.
-const MAX_NEIGHBOURS: usize = 5000;
+/// How many tracked files around the workspace are shown. Each costs a mount, so a larger
+/// repository is better opened with `--read`.
+const MAX_SIBLINGS: usize = 5000;
 
 #[derive(Debug, Default)]
 pub enum Git {
@@ -21,7 +22,7 @@ pub enum Git {
     Absent,
     Found(Repository),
     /// `.git` names this folder, and nothing there vouches for the workspace.
-    Unproven(PathBuf),
+    Unverified(PathBuf),
 }
 
 #[derive(Debug)]
@@ -32,15 +33,15 @@ pub struct Repository {
     pub data: Resolved,
     /// `.git`, where that is a file.
     pub pointer: Option<Resolved>,
-    /// Entry files outside the workspace, which git would otherwise take for deleted. `None`
-    /// when there are too many.
-    pub neighbours: Option<Vec<Neighbour>>,
+    /// Tracked files outside the workspace, which git would otherwise take for deleted. `None` when
+    /// there are too many.
+    pub siblings: Option<Vec<Sibling>>,
     /// The `.git` files of linked worktrees. Git prunes a worktree whose file it cannot find.
     pub worktrees: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Neighbour {
+pub struct Sibling {
     pub path: PathBuf,
     pub view: View,
 }
@@ -57,7 +58,7 @@ pub enum View {
 impl Git {
     pub fn find(workspace: &Path, homes: &[Resolved]) -> Self {
         // A repository of the whole home holds the home's secrets.
-        let holds_home = |path: &Path| homes.iter().any(|home| home.path.lies_in(path));
+        let holds_home = |path: &Path| homes.iter().any(|home| home.path.is_under(path));
         for top in workspace.ancestors().take_while(|top| !holds_home(top)) {
             let entry = top.join(".git");
             let Some(own) = folder_of(&entry).filter(|own| own.path.join("HEAD").exists()) else {
@@ -66,9 +67,9 @@ impl Git {
             let user = rustix::process::geteuid().as_raw();
             let is_ours = fs::metadata(&own.path).is_ok_and(|found| found.uid() == user);
             let path = own.path.clone();
-            return match Repository::prove(workspace, top, own) {
+            return match Repository::verify(workspace, top, own) {
                 Some(found) if is_ours && !holds_home(&found.data.path) => Self::Found(found),
-                _ => Self::Unproven(path),
+                _ => Self::Unverified(path),
             };
         }
         Self::Absent
@@ -77,7 +78,7 @@ impl Git {
     pub fn repository(&self) -> Option<&Repository> {
         match self {
             Self::Found(repository) => Some(repository),
-            Self::Absent | Self::Unproven(_) => None,
+            Self::Absent | Self::Unverified(_) => None,
         }
     }
 }
@@ -85,7 +86,7 @@ impl Git {
 impl Repository {
     /// An earlier command could have written a `.git` file, link or `commondir`, so none of them
     /// is believed: the proof must lie in the folder that would be opened.
-    fn prove(workspace: &Path, top: &Path, own: Resolved) -> Option<Self> {
+    fn verify(workspace: &Path, top: &Path, own: Resolved) -> Option<Self> {
         let leads_to = |path: PathBuf, goal: &Path| path.canonicalize().is_ok_and(|at| at == goal);
         let entry = top.join(".git");
         let shared = own.path.parent().filter(|list| list.ends_with("worktrees"));
@@ -99,7 +100,7 @@ impl Repository {
         let index = own.path.join("index");
         let tracked = std::cell::LazyCell::new(|| Index::read(&own.path, Hash::of(&data)));
 
-        let is_proven = if own.path == entry {
+        let is_verified = if own.path == entry {
             true
         } else if shared.is_some() {
             pointer(&own.path.join("gitdir"), "").is_some_and(|back| leads_to(back, &entry))
@@ -113,19 +114,19 @@ impl Repository {
         } else {
             value("core", "bare") == Some("false") && !data.ends_with(".git") && is_unused(&data)
         };
-        if !is_proven {
+        if !is_verified {
             return None;
         }
         let linked = fs::read_dir(data.join("worktrees")).into_iter().flatten().flatten();
         Some(Self {
             top: top.into(),
             pointer: Resolved::new(&entry).ok().filter(|file| file.kind == Kind::File),
-            neighbours: match workspace == top {
+            siblings: match workspace == top {
                 true => Some(Vec::new()),
-                false => neighbours(workspace, top, &tracked),
+                false => siblings(workspace, top, &tracked),
             },
             worktrees: linked
-                .take(MAX_NEIGHBOURS)
+                .take(MAX_SIBLINGS)
                 .filter_map(|worktree| pointer(&worktree.path().join("gitdir"), ""))
                 .filter_map(|file| file.canonicalize().ok())
                 .filter(|file| file.ends_with(".git"))
@@ -151,24 +152,24 @@ fn inspect(top: &Path, name: &Path) -> Option<fs::Metadata> {
     open_link_handle(&top.join(name)).ok()?.metadata().ok()
 }
 
-fn neighbours(workspace: &Path, top: &Path, tracked: &[Entry]) -> Option<Vec<Neighbour>> {
+fn siblings(workspace: &Path, top: &Path, tracked: &[Entry]) -> Option<Vec<Sibling>> {
     let inside = workspace.strip_prefix(top).ok()?;
     let mut outside: Vec<&Entry> =
         tracked.iter().filter(|file| !file.name().starts_with(inside)).collect();
     // One guess at each file's numbers.
     outside.sort_by_key(|file| file.name());
     outside.dedup_by_key(|file| file.name());
-    let neighbour = |file: &&Entry| {
+    let sibling = |file: &&Entry| {
         let (path, found) = (top.join(file.name()), inspect(top, file.name())?);
         let is_open = file.is_unchanged(&found) && !names::is_secret(path.file_name()?.as_bytes());
         let view = match found.file_type() {
-            kind if kind.is_dir() && workspace.lies_in(&path) => return None,
+            kind if kind.is_dir() && workspace.is_under(&path) => return None,
             kind if kind.is_dir() => View::NameOnly(Kind::Folder),
             kind if kind.is_symlink() && is_open => View::Link(fs::read_link(&path).ok()?),
             kind if kind.is_file() && is_open => View::Contents,
             _ => View::NameOnly(Kind::File),
         };
-        Some(Neighbour { path, view })
+        Some(Sibling { path, view })
     };
-    (outside.len() <= MAX_NEIGHBOURS).then(|| outside.iter().filter_map(neighbour).collect())
+    (outside.len() <= MAX_SIBLINGS).then(|| outside.iter().filter_map(sibling).collect())
 }

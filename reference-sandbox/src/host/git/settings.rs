@@ -12,7 +12,7 @@ const MAX_FILES: usize = 256;
 /// Who commits, and what gets committed. The rest can hold tokens, or names programs and keys
 /// that the sandbox does not have.
 #[rustfmt::skip]
-const CARRIED: &[(&str, &str)] = &[
+const COPIED_KEYS: &[(&str, &str)] = &[
     ("user", "name"), ("user", "email"), ("author", "name"), ("author", "email"),
     ("committer", "name"), ("committer", "email"), ("init", "defaultbranch"),
     ("core", "autocrlf"), ("core", "eol"), ("pull", "rebase"), ("pull", "ff"), ("merge", "ff"),
@@ -62,7 +62,7 @@ impl Settings {
                 text += &Setting { subsection, value, ..setting }.to_config_text();
             } else if setting.is("core", "excludesfile") {
                 *ignore = setting.path(home, Some(home));
-            } else if CARRIED.iter().any(|(section, name)| setting.is(section, name)) {
+            } else if COPIED_KEYS.iter().any(|(section, name)| setting.is(section, name)) {
                 text += &setting.to_config_text();
             }
         }

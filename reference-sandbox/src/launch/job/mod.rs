@@ -14,11 +14,11 @@ use super::channel::Channel;
 /// The launcher catches these too: a command may ignore Ctrl-Z, or tidy the screen first.
 pub const SIGNALS: [c_int; 4] = [libc::SIGTSTP, libc::SIGTTIN, libc::SIGTTOU, libc::SIGCONT];
 
-/// Stops the launcher until it is continued, or until the keeper has news of the command.
-pub fn stop_like(signal: c_int, keeper: &Channel) {
+/// Stops the launcher until it is continued, or until the init process has news of the command.
+pub fn stop_like(signal: c_int, init: &Channel) {
     // SIGSTOP cannot be held back while the channel is checked.
     let signal = if signal == libc::SIGSTOP { libc::SIGTSTP } else { signal };
-    sys::stop_until_input(signal, keeper.as_fd());
+    sys::stop_until_input(signal, init.as_fd());
 }
 
 /// The terminal, while the launcher's job is in its foreground.
@@ -36,9 +36,9 @@ impl Foreground {
 
 impl Drop for Foreground {
     fn drop(&mut self) {
-        let is_deserted = sys::foreground_of(self.0.as_fd())
+        let is_abandoned = sys::foreground_of(self.0.as_fd())
             .is_some_and(|group| process::test_kill_process_group(group) == Err(Errno::SRCH));
-        if let Some(own) = sys::own_group().filter(|_| is_deserted) {
+        if let Some(own) = sys::own_group().filter(|_| is_abandoned) {
             let _ = termios::tcsetpgrp(&self.0, own);
         }
     }

@@ -9,9 +9,9 @@ use rustix::process::Pid;
 
 const F_SETSIG: c_int = 10;
 
-/// Takes the default action of a blocked stop signal. Input on `line` continues the process.
-pub fn stop_until_input(signal: c_int, line: BorrowedFd<'_>) {
-    let fd = line.as_raw_fd();
+/// Takes the default action of a blocked stop signal. Input on `socket` continues the process.
+pub fn stop_until_input(signal: c_int, socket: BorrowedFd<'_>) {
+    let fd = socket.as_raw_fd();
     let mut input = libc::pollfd { fd, events: libc::POLLIN, revents: 0 };
     // SAFETY: the descriptor is open, the set and the one `pollfd` are initialised and outlive the
     // calls, and neither signal has a handler.

@@ -20,7 +20,7 @@ pub const FIRST_UNKNOWN_CALL: u32 = 470;
 
 /// The descriptors under which the supervisor opens substitutes for protected files. They are the
 /// last that `select` can take, and a filter needs their count to be a power of two.
-pub const STAND_IN_NUMBERS: Range<i32> = 1008..1024;
+pub const SUBSTITUTE_FDS: Range<i32> = 1008..1024;
 
 /// Calls that `libc` does not name everywhere. They have one number on every architecture.
 #[allow(non_upper_case_globals)]

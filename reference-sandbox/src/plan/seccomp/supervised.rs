@@ -5,7 +5,7 @@ use libc::*;
 use super::Action::{Deny, Ignore, NotImplemented, Notify};
 use super::Condition::{self, Is, IsNot, Masked, NotNull};
 use super::recent::{SYS_fchmodat2, SYS_file_setattr, SYS_removexattrat, SYS_setxattrat};
-use super::{Rule, STAND_IN_NUMBERS, calls, rule};
+use super::{Rule, SUBSTITUTE_FDS, calls, rule};
 use crate::plan::{ABI_SIGNALS, Plan};
 
 const F_SETOWN_EX: c_int = 15;
@@ -16,7 +16,7 @@ const BY_NAME: &str = "protected files are known by name";
 const OTHER_PROCESSES: &str = "the user's other processes are visible";
 
 const IS_SUBSTITUTE: Condition =
-    Masked(0, STAND_IN_NUMBERS.start - STAND_IN_NUMBERS.end, STAND_IN_NUMBERS.start);
+    Masked(0, SUBSTITUTE_FDS.start - SUBSTITUTE_FDS.end, SUBSTITUTE_FDS.start);
 
 /// An `ioctl` of this type and number, whatever the size of its argument.
 const fn ioctl(request: c_int) -> [Condition; 1] {

@@ -17,8 +17,8 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{AtFlags, Mode};
 use rustix::io::Errno;
 
-use super::drafts::NEW;
-use super::folders::{is_in_data, is_telltale};
+use super::folders::{is_git_marker, is_in_data};
+use super::shadow::NEW;
 use super::undo::Journal;
 use crate::git::index::{self, Hash, Index};
 use crate::git::{config, pointer};
@@ -26,18 +26,18 @@ use crate::paths::{open_no_symlinks, read_small};
 use crate::rules::Rule;
 use crate::supervisor::Supervisor;
 use crate::supervisor::caller::Caller;
+use crate::supervisor::classify::{Classification, Zone};
 use crate::supervisor::lookup::Entry;
-use crate::supervisor::notices::Topic;
-use crate::supervisor::permission::Act;
-use crate::supervisor::standing::{Standing, Zone};
+use crate::supervisor::permission::Operation;
+use crate::supervisor::warnings::Warning;
 
 const MAX_WITHHELD: usize = 100_000;
 
 /// What the holder of an index's lock has done to the working tree.
 #[derive(Default)]
 pub struct Checkout {
-    /// The protected paths that git believes it has changed, each with its last act.
-    withheld: BTreeMap<PathBuf, Act>,
+    /// The protected paths that git believes it has changed, each with its last operation.
+    withheld: BTreeMap<PathBuf, Operation>,
     folders: TemporaryFolders,
     pub(super) journal: Journal,
 }
@@ -76,7 +76,8 @@ struct Indexes<'a> {
 }
 
 impl Supervisor<'_> {
-    /// Whether the caller may record what it reads. Any program can claim to be git, and gains nothing.
+    /// Whether the caller may record what it reads. Any program can claim to be git, and gains
+    /// nothing.
     pub(in crate::supervisor) fn is_git(&mut self, caller: Caller) -> bool {
         caller.runs("git") || self.holds_index(caller)
     }
@@ -86,31 +87,32 @@ impl Supervisor<'_> {
     }
 
     pub(super) fn checkout(&mut self, caller: Caller) -> Option<&mut Checkout> {
-        if self.drafts.locks.values().all(|lock| lock.checkout.is_none()) {
+        if self.shadows.locks.values().all(|lock| lock.checkout.is_none()) {
             return None;
         }
         let mut process = self.callers.process(caller).ok()?;
-        if self.drafts.locks.values().all(|lock| lock.holder != process) {
+        if self.shadows.locks.values().all(|lock| lock.holder != process) {
             // With `checkout.workers`, git's children write the files.
             process = caller.parent_if_subcommand("checkout--worker")?;
         }
-        let mut held = self.drafts.locks.values_mut().filter(|lock| lock.holder == process);
+        let mut held = self.shadows.locks.values_mut().filter(|lock| lock.holder == process);
         held.find_map(|lock| lock.checkout.as_mut())
     }
 
-    /// Says whether the act is part of a checkout, and is to be reported as done.
+    /// Says whether the operation is part of a checkout, and is to be reported as done.
     pub(in crate::supervisor) fn withhold(
         &mut self,
         caller: Caller,
         path: &Path,
-        standing: &Standing<'_>,
-        act: Act,
+        class: &Classification<'_>,
+        operation: Operation,
     ) -> bool {
-        let is_outside = standing.zone == Zone::Outside;
+        let is_outside = class.zone == Zone::Outside;
         let is_in_tree = self.holds_index(caller)
-            && !matches!(act, Act::RemoveFolder | Act::MakeOther)
-            && standing.control.is_none()
-            && (!is_outside || self.plan.protection.own.iter().any(|top| path.starts_with(top)))
+            && !matches!(operation, Operation::RemoveFolder | Operation::MakeOther)
+            && class.git_file.is_none()
+            && (!is_outside
+                || self.plan.protection.user_folders.iter().any(|top| path.starts_with(top)))
             && !is_in_data(Path::new("/"), path)
             && working_tree(path).is_some();
         let Some(checkout) =
@@ -118,13 +120,15 @@ impl Supervisor<'_> {
         else {
             return false;
         };
-        if act == Act::MakeFolder || (act == Act::MakeLink && path.symlink_metadata().is_err()) {
+        if operation == Operation::MakeFolder
+            || (operation == Operation::MakeLink && path.symlink_metadata().is_err())
+        {
             if make_folder(path, Mode::RWXU).is_err() {
                 return false;
             }
             checkout.folders.0.push(path.into());
         }
-        checkout.withheld.insert(path.into(), act);
+        checkout.withheld.insert(path.into(), operation);
         true
     }
 
@@ -136,7 +140,7 @@ impl Supervisor<'_> {
         bytes: Vec<u8>,
     ) -> io::Result<Vec<u8>> {
         drop(folders);
-        let left_out = self.drafts.left_out.get(folder).into_iter().flatten();
+        let left_out = self.shadows.left_out.get(folder).into_iter().flatten();
         let Some(top) = withheld.keys().chain(left_out).find_map(|file| working_tree(file)) else {
             return Ok(bytes);
         };
@@ -149,31 +153,38 @@ impl Supervisor<'_> {
             may_leave_out: self.may_be_sparse(folder, old.is_empty()),
         };
         let mut verdicts = BTreeMap::new();
-        for (path, act) in withheld {
+        for (path, operation) in withheld {
             // Most of a split index's entries are in another file.
             let name = path.strip_prefix(&top).ok().filter(|_| !new.is_split());
-            let verdict = name.map_or(Verdict::Refuse, |it| self.verdict(&path, it, act, &indexes));
+            let verdict =
+                name.map_or(Verdict::Refuse, |it| self.verdict(&path, it, operation, &indexes));
             if matches!(verdict, Verdict::Refuse) {
-                let topic = match self.undo(journal) {
-                    true => Topic::CheckoutUndone,
-                    false => Topic::CheckoutPartlyUndone,
+                let warning = match self.undo(journal) {
+                    true => Warning::CheckoutUndone,
+                    false => Warning::CheckoutPartlyUndone,
                 };
-                self.notices.tell(topic, &path, "");
+                self.warnings.warn_once(warning, &path, "");
                 return Err(Errno::ACCESS.into());
             }
             verdicts.insert(path, verdict);
         }
         self.apply_verdicts(&verdicts, folder, &top, &mut new)?;
-        Ok(new.write().and_then(|bytes| Index::vet(bytes, hash)).ok_or(Errno::INVAL)?)
+        Ok(new.write().and_then(|bytes| Index::validate(bytes, hash)).ok_or(Errno::INVAL)?)
     }
 
     /// `name` is `path` from the top of its working tree.
-    fn verdict(&mut self, path: &Path, name: &Path, act: Act, indexes: &Indexes<'_>) -> Verdict {
-        let (on_disk, standing) = (path.symlink_metadata().ok(), self.standing(path, false));
+    fn verdict(
+        &mut self,
+        path: &Path,
+        name: &Path,
+        operation: Operation,
+        indexes: &Indexes<'_>,
+    ) -> Verdict {
+        let (on_disk, class) = (path.symlink_metadata().ok(), self.classify(path, false));
         let Some(wanted) = indexes.new.get(name) else {
-            let may_remove = act.removes()
-                && standing.zone != Zone::Outside
-                && self.objection(path, &standing, act).is_none();
+            let may_remove = operation.removes()
+                && class.zone != Zone::Outside
+                && self.denial_reason(path, &class, operation).is_none();
             return match on_disk {
                 None => Verdict::UpToDate,
                 Some(_) if may_remove => Verdict::Remove,
@@ -190,7 +201,7 @@ impl Supervisor<'_> {
             }
             Some(_) if is_users_change => Verdict::KeepEdit,
             Some(_) => Verdict::Refuse,
-            None => match self.users_copy(name, &standing, wanted, indexes.hash) {
+            None => match self.users_copy(name, &class, wanted, indexes.hash) {
                 Some(text) => Verdict::Copy(text),
                 None if is_users_change => Verdict::KeepEdit,
                 None if indexes.may_leave_out => Verdict::LeaveOut,
@@ -204,24 +215,24 @@ impl Supervisor<'_> {
     fn users_copy(
         &mut self,
         name: &Path,
-        target: &Standing<'_>,
+        target: &Classification<'_>,
         wanted: &index::Entry,
         hash: Hash,
     ) -> Option<Vec<u8>> {
-        let is_plain_settings = |it: &Standing<'_>| {
+        let is_plain_settings = |it: &Classification<'_>| {
             it.rule == Some(Rule::Settings)
                 && it.zone == Zone::Writable
-                && it.control.is_none()
-                && !(it.is_denied || it.is_blind || it.may_hold_tokens)
+                && it.git_file.is_none()
+                && !(it.is_denied || it.has_unreadable || it.may_hold_tokens)
         };
-        let makes_git_folder = name.iter().any(|part| is_telltale(part.as_bytes()));
+        let makes_git_folder = name.iter().any(|part| is_git_marker(part.as_bytes()));
         if !is_plain_settings(target) || target.is_read_only || makes_git_folder {
             return None;
         }
-        self.plan.protection.own.iter().map(|top| top.join(name)).find_map(|source| {
+        self.plan.protection.user_folders.iter().map(|top| top.join(name)).find_map(|source| {
             let file = Entry::at(&source).and_then(|_| source.symlink_metadata()).ok()?;
-            let standing = self.standing_of(&source, &file);
-            let is_users = file.is_file() && standing.is_own && is_plain_settings(&standing);
+            let class = self.classify_file(&source, &file);
+            let is_users = file.is_file() && class.is_top_level && is_plain_settings(&class);
             content_matching(&source, &file, wanted, hash).filter(|_| is_users)
         })
     }
@@ -235,7 +246,7 @@ impl Supervisor<'_> {
     ) -> io::Result<()> {
         for (path, verdict) in verdicts {
             match verdict {
-                Verdict::KeepEdit => self.notices.tell(Topic::EditKept, path, ""),
+                Verdict::KeepEdit => self.warnings.warn_once(Warning::EditKept, path, ""),
                 Verdict::LeaveOut => self.leave_out(folder, path)?,
                 Verdict::Remove => {
                     remove(path, AtFlags::empty())?;
@@ -245,7 +256,7 @@ impl Supervisor<'_> {
                 Verdict::UpToDate | Verdict::Copy(_) | Verdict::Refuse => {}
             }
         }
-        let left_out = self.drafts.left_out.get(folder);
+        let left_out = self.shadows.left_out.get(folder);
         for entry in &mut index.entries {
             let path = top.join(entry.name());
             match verdicts.get(&path) {
@@ -308,7 +319,7 @@ fn write_new(path: &Path, top: &Path, text: &[u8], is_executable: bool) -> io::R
 /// Refuses a name that could make the folder above a git folder.
 fn make_folder(path: &Path, mode: Mode) -> io::Result<()> {
     let entry = Entry::at(path)?;
-    if is_telltale(entry.name.as_bytes()) {
+    if is_git_marker(entry.name.as_bytes()) {
         return Err(Errno::ACCESS.into());
     }
     Ok(rustix::fs::mkdirat(&entry.folder, &entry.name, mode)?)

@@ -1,4 +1,4 @@
-//! Which folders are git's, and how one may become so or be moved.
+//! Recognises git folders, and checks a folder that is becoming one or is being moved.
 
 use std::fs::{self, File, TryLockError};
 use std::os::unix::ffi::OsStrExt;
@@ -9,12 +9,12 @@ use std::{io, thread};
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 
-use super::{Control, Part, is_dot_git, part, splits};
-use crate::paths::{PathExt, Route, is_same_name, open_no_symlinks};
+use super::{GitFile, Role, is_dot_git, role, splits};
+use crate::paths::{PathExt, SymlinkChain, is_same_name, open_no_symlinks};
 use crate::rules::names;
 use crate::supervisor::Supervisor;
-use crate::supervisor::permission::{Act, Reason};
-use crate::supervisor::standing::{Standing, Zone};
+use crate::supervisor::classify::{Classification, Zone};
+use crate::supervisor::permission::{Denial, Operation};
 
 /// What git keeps in its folder. Anything else there is the user's, such as a working tree.
 #[rustfmt::skip]
@@ -23,10 +23,10 @@ const DATA: &[&str] = &[
     "rebase-merge", "rebase-apply", "sequencer", "branches", "remotes", "lfs",
 ];
 
-/// In a folder that is becoming git's, or is being moved.
+/// How many names are checked in a folder that is becoming a git folder, or is being moved.
 const MAX_NAMES: usize = 200_000;
 
-/// Two seconds in all.
+/// With `PAUSE` between them, two seconds in all.
 const LOCK_ATTEMPTS: usize = 2000;
 const PAUSE: Duration = Duration::from_millis(1);
 
@@ -38,27 +38,28 @@ pub fn has_own_data(folder: &Path) -> bool {
     has(folder, "objects") && has(folder, "refs")
 }
 
-/// Of any type, since git asks only whether it has the execute bit.
+/// Whether the folder has an entry of this name, of any type. Git asks only whether it has the
+/// execute bit.
 fn has(folder: &Path, name: &str) -> bool {
     folder.join(name).symlink_metadata().is_ok()
 }
 
-/// Whether an entry of this name can make its folder git's.
-pub fn is_telltale(name: &[u8]) -> bool {
+/// Whether an entry of this name can turn its folder into a git folder.
+pub fn is_git_marker(name: &[u8]) -> bool {
     ["objects", "refs", "commondir"].iter().any(|known| is_same_name(name, known))
 }
 
-/// Whether git writes at this path, within `root`, by its own choice.
+/// Whether the path is among the data of a git folder beneath `root`, and not in a working tree.
 pub fn is_in_data(root: &Path, path: &Path) -> bool {
-    splits(path).filter(|(folder, _)| folder.lies_in(root)).any(|(folder, rest)| {
+    splits(path).filter(|(folder, _)| folder.is_under(root)).any(|(folder, rest)| {
         let mut names = rest.split(|byte| *byte == b'/');
         let (first, is_last) = (names.next().unwrap_or_default(), names.next().is_none());
         (is_last || DATA.iter().any(|known| is_same_name(first, known))) && is_git_folder(folder)
     })
 }
 
-/// Whether it is the link by which `git init` learns that it can make one. It leads nowhere.
-pub fn is_trial_link(path: &Path, target: &[u8]) -> bool {
+/// Whether it is the dangling link with which `git init` tests for symbolic links.
+pub fn is_symlink_test(path: &Path, target: &[u8]) -> bool {
     let name = path.file_name().unwrap_or_default().as_bytes();
     target == b"testing"
         && matches!(name, [b't', rest @ ..] if rest.len() == 6)
@@ -74,20 +75,23 @@ fn would_become_git_folder(path: &Path) -> Option<&Path> {
     (completes && !is_git_folder(folder)).then_some(folder)
 }
 
-fn checked_root<'a>(standing: &Standing<'a>) -> Option<&'a Path> {
-    standing.root.filter(|_| !standing.is_lifted)
+fn checked_root<'a>(class: &Classification<'a>) -> Option<&'a Path> {
+    class.root.filter(|_| !class.is_unprotected)
 }
 
 impl Supervisor<'_> {
-    /// Keeps another run from making one of the folders above these paths git's meanwhile.
+    /// Locks the folders above these paths, so that another run cannot turn one into a git folder
+    /// meanwhile.
     pub(in crate::supervisor) fn lock_git_folders(&self, paths: &[&Path]) -> io::Result<Vec<File>> {
         let all = paths.iter().flat_map(|path| splits(path));
         let mut folders: Vec<&Path> = all
             .filter(|(folder, rest)| {
-                (part(rest).is_some() || is_telltale(rest)) && !is_dot_git(folder)
+                (role(rest).is_some() || is_git_marker(rest)) && !is_dot_git(folder)
             })
             .map(|(folder, _)| folder)
-            .filter(|folder| self.root(folder).is_some() && !self.plan.protection.is_lifted(folder))
+            .filter(|folder| {
+                self.root(folder).is_some() && !self.plan.protection.is_unprotected(folder)
+            })
             .collect();
         folders.sort();
         folders.dedup();
@@ -105,13 +109,14 @@ impl Supervisor<'_> {
         folders.into_iter().map(lock).collect()
     }
 
-    /// The host's git would write its logs and messages wherever such a link led.
-    pub(in crate::supervisor) fn is_planted_link(
+    /// Whether a new link would lie among git's data. The host's git would write its logs and
+    /// messages through it.
+    pub(in crate::supervisor) fn is_link_in_git_data(
         &self,
         path: &Path,
-        standing: &Standing<'_>,
+        class: &Classification<'_>,
     ) -> bool {
-        checked_root(standing).is_some_and(|root| is_in_data(root, path))
+        checked_root(class).is_some_and(|root| is_in_data(root, path))
     }
 
     /// Whether a file that moves comes under git's rules, or puts its new folder under them.
@@ -119,10 +124,10 @@ impl Supervisor<'_> {
         &self,
         from: &Path,
         to: &Path,
-        target: &Standing<'_>,
+        target: &Classification<'_>,
     ) -> bool {
         checked_root(target).is_some_and(|root| {
-            target.control.as_ref().is_some_and(|control| control.part != Part::Sample)
+            target.git_file.as_ref().is_some_and(|git_file| git_file.role != Role::Sample)
                 || would_become_git_folder(to).is_some()
                 || (from.parent() != to.parent() && is_in_data(root, to) && !is_in_data(root, from))
         })
@@ -132,18 +137,19 @@ impl Supervisor<'_> {
     pub(in crate::supervisor) fn guard_new_git_folder(
         &mut self,
         path: &Path,
-        standing: &Standing<'_>,
-        act: Act,
+        class: &Classification<'_>,
+        operation: Operation,
     ) -> io::Result<()> {
-        let Some(folder) =
-            would_become_git_folder(path).filter(|_| checked_root(standing).is_some())
+        let Some(folder) = would_become_git_folder(path).filter(|_| checked_root(class).is_some())
         else {
             return Ok(());
         };
-        if !matches!(act, Act::MakeFolder | Act::MakeFile) || !self.is_clean(folder, folder)? {
-            return Err(self.refusal(path, Reason::Git, act));
+        if !matches!(operation, Operation::MakeFolder | Operation::MakeFile)
+            || !self.is_safe_as_git_folder(folder, folder)?
+        {
+            return Err(self.deny(path, Denial::Git, operation));
         }
-        self.surveys.expire();
+        self.scans.expire();
         Ok(())
     }
 
@@ -152,8 +158,8 @@ impl Supervisor<'_> {
         &mut self,
         from: &Path,
         to: &Path,
-        source: &Standing<'_>,
-        target: &Standing<'_>,
+        source: &Classification<'_>,
+        target: &Classification<'_>,
     ) -> io::Result<()> {
         let Some(root) = checked_root(source).or(checked_root(target)) else { return Ok(()) };
         let touches_git = [from, to].iter().any(|it| is_dot_git(it) || is_in_data(root, it));
@@ -163,29 +169,31 @@ impl Supervisor<'_> {
         // Paths in a configuration are relative to its folder.
         let keeps_its_place =
             !touches_git && (from.parent() == to.parent() || !is_git_folder(from));
-        let is_own = self.plan.protection.own.iter().any(|own| own == from);
-        if keeps_its_place || (!is_own && !has(from, "modules") && self.is_clean(from, to)?) {
+        let is_own = self.plan.protection.user_folders.iter().any(|own| own == from);
+        if keeps_its_place
+            || (!is_own && !has(from, "modules") && self.is_safe_as_git_folder(from, to)?)
+        {
             return Ok(());
         }
-        self.notices.refusal(Reason::Git, from);
+        self.warnings.deny(Denial::Git, from);
         Err(Errno::ACCESS.into())
     }
 
     /// Whether the command could have written all this in a git folder at `place`. Each checked file
     /// is written anew, since the command may have it open.
-    fn is_clean(&mut self, folder: &Path, place: &Path) -> io::Result<bool> {
+    fn is_safe_as_git_folder(&mut self, folder: &Path, place: &Path) -> io::Result<bool> {
         let (mut waiting, mut room) = (vec![folder.to_owned()], MAX_NAMES);
         while let Some(next) = waiting.pop() {
             for entry in fs::read_dir(&next)? {
                 let entry = entry?;
                 let (path, kind) = (entry.path(), entry.file_type()?);
-                let within = path.strip_prefix(folder).unwrap_or(&path).as_os_str().as_bytes();
-                let is_fine = match part(within) {
+                let relative = path.strip_prefix(folder).unwrap_or(&path).as_os_str().as_bytes();
+                let is_fine = match role(relative) {
                     _ if kind.is_symlink() || room == 0 => false,
-                    Some((Part::Hook, _) | (_, true)) => false,
-                    Some((part @ Part::Checked(_), false)) if !kind.is_dir() => {
-                        let control = Control { folder: place.into(), part, is_lock: false };
-                        kind.is_file() && self.renew(&path, &control)?
+                    Some((Role::Hook, _) | (_, true)) => false,
+                    Some((role @ Role::Checked(_), false)) if !kind.is_dir() => {
+                        let git_file = GitFile { folder: place.into(), role, is_lock: false };
+                        kind.is_file() && self.rewrite_if_safe(&path, &git_file)?
                     }
                     _ => true,
                 };
@@ -194,7 +202,7 @@ impl Supervisor<'_> {
                 }
                 room -= 1;
                 if kind.is_dir()
-                    && (next != folder || DATA.iter().any(|it| is_same_name(within, it)))
+                    && (next != folder || DATA.iter().any(|it| is_same_name(relative, it)))
                 {
                     waiting.push(path);
                 }
@@ -203,27 +211,29 @@ impl Supervisor<'_> {
         Ok(true)
     }
 
-    /// Only a submodule's git folder names its working tree, and only an ordinary folder nearby.
+    /// Whether `core.worktree` may have this value. Only a submodule's git folder may set it, and
+    /// only to an ordinary folder nearby.
     pub(super) fn may_be_worktree(&mut self, folder: &Path, value: &str) -> bool {
         let holds_modules = |(holder, rest): &(&Path, &[u8])| {
             (rest.starts_with(b"modules/") || rest.starts_with(b"worktrees/"))
                 && is_git_folder(holder)
         };
         let Some((holder, _)) = splits(folder).find(holds_modules) else { return false };
-        let Route { end: Some(tree), spellings } = Route::to(&folder.join(value)) else {
+        let SymlinkChain { end: Some(tree), aliases } = SymlinkChain::follow(&folder.join(value))
+        else {
             return false;
         };
         let inside = tree.join("a");
-        let standing = self.standing(&inside, false);
-        let is_near = self.plan.protection.own.iter().any(|own| own == holder)
-            || (is_dot_git(holder) && holder.parent().is_some_and(|top| tree.lies_in(top)));
-        spellings.is_empty()
+        let class = self.classify(&inside, false);
+        let is_near = self.plan.protection.user_folders.iter().any(|own| own == holder)
+            || (is_dot_git(holder) && holder.parent().is_some_and(|top| tree.is_under(top)));
+        aliases.is_empty()
             && is_near
-            && standing.zone == Zone::Writable
-            && !standing.is_protected()
-            && standing.root.is_some_and(|root| !is_in_data(root, &inside))
+            && class.zone == Zone::Writable
+            && !class.is_protected()
+            && class.root.is_some_and(|root| !is_in_data(root, &inside))
             && tree
                 .file_name()
-                .is_some_and(|name| names::as_special_folder(name.as_bytes()).is_none())
+                .is_some_and(|name| names::as_protected_parent(name.as_bytes()).is_none())
     }
 }

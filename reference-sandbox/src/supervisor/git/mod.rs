@@ -5,12 +5,12 @@
 //! alike, and it does not matter where a `.git` file or `commondir` points.
 
 mod checkout;
-mod drafts;
 mod folders;
-mod publishing;
+mod shadow;
 mod sparse;
 mod stash;
 mod undo;
+mod write_back;
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -18,27 +18,27 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use self::checkout::is_stored;
-pub use self::drafts::Drafts;
-pub use self::folders::{is_in_data, is_trial_link};
+pub use self::folders::{is_in_data, is_symlink_test};
+pub use self::shadow::Shadows;
 use super::Supervisor;
-use super::permission::Act;
+use super::permission::Operation;
 use crate::git::{config, harmless};
 use crate::paths::{fold_case, is_same_name, read_small};
 
-/// An older lock is one that a killed git left.
+/// A `config.lock` that is older than this was left by a killed git, and may be removed.
 const LIVE_LOCK: Duration = Duration::from_secs(10);
 
-/// A part of a git folder from which git takes commands, or the way to them.
+/// A path in a git folder that can make git run a program, or that leads to such a path.
 #[derive(Clone)]
-pub struct Control {
+pub struct GitFile {
     pub folder: PathBuf,
-    part: Part,
+    role: Role,
     /// Whether it is the `.lock` beside the file, which git fills and then renames.
     is_lock: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Part {
+enum Role {
     /// `.git` itself. The folder is then the working tree.
     Entry,
     CommonDir,
@@ -63,20 +63,21 @@ pub enum Format {
     RerereList,
 }
 
-impl Control {
+impl GitFile {
     pub fn format(&self) -> Option<Format> {
-        if let Part::Checked(format) = self.part { Some(format) } else { None }
+        if let Role::Checked(format) = self.role { Some(format) } else { None }
     }
 }
 
-/// What a path within a git folder would be, and whether it is a lock.
-fn part(within: &[u8]) -> Option<(Part, bool)> {
+/// The role of a path that is relative to a git folder, and whether it is a lock file.
+fn role(relative: &[u8]) -> Option<(Role, bool)> {
     // No name below starts with any other letter, in any case.
-    if within.first().is_none_or(|first| first.is_ascii() && !b"chimrsCHIMRS".contains(first)) {
+    if relative.first().is_none_or(|first| first.is_ascii() && !b"chimrsCHIMRS".contains(first)) {
         return None;
     }
-    let within = fold_case(within).to_ascii_lowercase();
-    let (name, is_lock) = within.strip_suffix(b".lock").map_or((&*within, false), |it| (it, true));
+    let relative = fold_case(relative).to_ascii_lowercase();
+    let (name, is_lock) =
+        relative.strip_suffix(b".lock").map_or((&*relative, false), |it| (it, true));
     let format = match name {
         b"config" | b"config.worktree" => Format::Config,
         b"index" => Format::Index,
@@ -88,34 +89,34 @@ fn part(within: &[u8]) -> Option<(Part, bool)> {
         _ if name.starts_with(b"index.stash.") && !name.contains(&b'/') => Format::StashIndex,
         _ if name.starts_with(b"sharedindex.") && !name.contains(&b'/') => Format::Index,
         _ => {
-            let part = match within.strip_prefix(b"hooks/") {
-                Some(hook) if is_sample(hook) => Part::Sample,
-                Some(_) => Part::Hook,
-                None if is_resolution(&within) => Part::Hook,
-                None if within == b"commondir" => Part::CommonDir,
+            let role = match relative.strip_prefix(b"hooks/") {
+                Some(hook) if is_sample(hook) => Role::Sample,
+                Some(_) => Role::Hook,
+                None if is_resolution(&relative) => Role::Hook,
+                None if relative == b"commondir" => Role::CommonDir,
                 None if matches!(
-                    &*within,
+                    &*relative,
                     b"hooks" | b"rebase-merge" | b"rebase-apply" | b"sequencer"
                 ) =>
                 {
-                    Part::Folder
+                    Role::Folder
                 }
                 None => return None,
             };
-            return Some((part, false));
+            return Some((role, false));
         }
     };
-    Some((Part::Checked(format), is_lock))
+    Some((Role::Checked(format), is_lock))
 }
 
-/// Also under the name that `rsync` writes it by.
+/// Whether the hook is a `.sample`, also under the temporary name that `rsync` gives it.
 fn is_sample(hook: &[u8]) -> bool {
-    !hook.contains(&b'/') && hook.rsplit(|byte| *byte == b'.').take(2).any(|part| part == b"sample")
+    !hook.contains(&b'/') && hook.rsplit(|byte| *byte == b'.').take(2).any(|role| role == b"sample")
 }
 
-fn is_resolution(within: &[u8]) -> bool {
-    let name = within.rsplit(|byte| *byte == b'/').next().unwrap_or_default();
-    within.starts_with(b"rr-cache/") && name.starts_with(b"postimage")
+fn is_resolution(relative: &[u8]) -> bool {
+    let name = relative.rsplit(|byte| *byte == b'/').next().unwrap_or_default();
+    relative.starts_with(b"rr-cache/") && name.starts_with(b"postimage")
 }
 
 /// Each folder above the path, from the top down, with the rest of the path.
@@ -128,8 +129,8 @@ fn splits(path: &Path) -> impl Iterator<Item = (&Path, &[u8])> {
 }
 
 /// Whether the path's rule depends on a folder above it being git's, or can make one so.
-pub fn may_be_control(path: &Path) -> bool {
-    splits(path).any(|(_, rest)| part(rest).is_some() || folders::is_telltale(rest))
+pub fn may_be_git_file(path: &Path) -> bool {
+    splits(path).any(|(_, rest)| role(rest).is_some() || folders::is_git_marker(rest))
 }
 
 fn is_dot_git(path: &Path) -> bool {
@@ -137,62 +138,67 @@ fn is_dot_git(path: &Path) -> bool {
 }
 
 impl Supervisor<'_> {
-    pub(super) fn control(&self, root: &Path, path: &Path) -> Option<Control> {
+    pub(super) fn git_file(&self, root: &Path, path: &Path) -> Option<GitFile> {
         let length = root.as_os_str().len();
         let found = splits(path).filter(|(folder, _)| folder.as_os_str().len() >= length).find_map(
             |(folder, rest)| {
-                let (part, is_lock) = part(rest).filter(|_| folders::is_git_folder(folder))?;
-                Some(Control { folder: folder.into(), part, is_lock })
+                let (role, is_lock) = role(rest).filter(|_| folders::is_git_folder(folder))?;
+                Some(GitFile { folder: folder.into(), role, is_lock })
             },
         );
         match found {
             // Git changes a file only through its lock.
-            Some(it) if it.is_lock && self.plan.protection.is_lifted(&path.with_extension("")) => {
+            Some(it)
+                if it.is_lock && self.plan.protection.is_unprotected(&path.with_extension("")) =>
+            {
                 None
             }
             None if is_dot_git(path) && path != root => {
-                Some(Control { folder: path.parent()?.into(), part: Part::Entry, is_lock: false })
+                Some(GitFile { folder: path.parent()?.into(), role: Role::Entry, is_lock: false })
             }
             found => found,
         }
     }
 
     /// A nested repository can be removed whole. The user's own keeps its hooks and programs.
-    pub(super) fn git_allows(&self, path: &Path, control: &Control, act: Act) -> bool {
-        let is_own = self.plan.protection.own.contains(&control.folder);
-        match (control.part, act) {
-            (_, Act::MakeLink | Act::Link) => false,
-            (_, Act::RemoveFolder) => true,
-            (_, Act::Remove | Act::RemoveLink) if !is_own => true,
-            (Part::Entry, Act::MakeFolder | Act::Alter) => true,
-            (Part::Entry, _) => !is_own || path.symlink_metadata().is_err(),
-            (Part::CommonDir, Act::MakeFile) => {
-                !is_dot_git(&control.folder) && !folders::has_own_data(&control.folder)
+    pub(super) fn git_allows(&self, path: &Path, git_file: &GitFile, operation: Operation) -> bool {
+        let is_own = self.plan.protection.user_folders.contains(&git_file.folder);
+        match (git_file.role, operation) {
+            (_, Operation::MakeLink | Operation::Link) => false,
+            (_, Operation::RemoveFolder) => true,
+            (_, Operation::Remove | Operation::RemoveLink) if !is_own => true,
+            (Role::Entry, Operation::MakeFolder | Operation::SetMetadata) => true,
+            (Role::Entry, _) => !is_own || path.symlink_metadata().is_err(),
+            (Role::CommonDir, Operation::MakeFile) => {
+                !is_dot_git(&git_file.folder) && !folders::has_own_data(&git_file.folder)
             }
-            (Part::CommonDir | Part::Folder, Act::Alter) => !is_own,
-            (Part::Folder, Act::MakeFolder) => true,
-            (Part::Sample, act) => !matches!(act, Act::Write { .. } | Act::MakeFolder),
-            (Part::Checked(_), Act::MakeFile | Act::Alter) => true,
-            (Part::Checked(_), Act::Write { .. }) if control.is_lock => {
-                self.drafts.is_own_lock(path)
+            (Role::CommonDir | Role::Folder, Operation::SetMetadata) => !is_own,
+            (Role::Folder, Operation::MakeFolder) => true,
+            (Role::Sample, operation) => {
+                !matches!(operation, Operation::Write { .. } | Operation::MakeFolder)
             }
-            (Part::Checked(Format::Config), Act::Remove) if control.is_lock => {
+            (Role::Checked(_), Operation::MakeFile | Operation::SetMetadata) => true,
+            (Role::Checked(_), Operation::Write { .. }) if git_file.is_lock => {
+                self.shadows.is_own_lock(path)
+            }
+            (Role::Checked(Format::Config), Operation::Remove) if git_file.is_lock => {
                 let age = path
                     .metadata()
                     .and_then(|it| it.modified())
                     .ok()
                     .and_then(|it| it.elapsed().ok());
-                self.drafts.is_own_lock(path) || age > Some(LIVE_LOCK)
+                self.shadows.is_own_lock(path) || age > Some(LIVE_LOCK)
             }
-            (Part::Checked(Format::Config), Act::Remove) => read_small(path, config::MAX_BYTES)
-                .is_some_and(|text| {
+            (Role::Checked(Format::Config), Operation::Remove) => {
+                read_small(path, config::MAX_BYTES).is_some_and(|text| {
                     harmless::forbidden_change(&text, b"", &|_| false).is_none()
-                        && self.drafts.credentials.redact(&text).is_none()
-                }),
+                        && self.shadows.credentials.redact(&text).is_none()
+                })
+            }
             // No error could be given for what is written in place.
-            (Part::Checked(Format::Config), _) => false,
-            (Part::Checked(_), Act::Write { .. } | Act::Remove) => true,
-            (Part::Checked(_), Act::MoveAway) => !control.is_lock,
+            (Role::Checked(Format::Config), _) => false,
+            (Role::Checked(_), Operation::Write { .. } | Operation::Remove) => true,
+            (Role::Checked(_), Operation::MoveAway) => !git_file.is_lock,
             _ => false,
         }
     }

@@ -11,12 +11,12 @@ use std::path::{Path, PathBuf};
 use mcpeval_workspace::git::is_false;
 use rustix::io::Errno;
 
-use super::publishing::read_existing;
-use super::{Control, Format};
+use super::write_back::read_existing;
+use super::{Format, GitFile};
 use crate::git::{Setting, common_folder, config, read_config};
 use crate::supervisor::Supervisor;
-use crate::supervisor::notices::Topic;
-use crate::supervisor::permission::Act;
+use crate::supervisor::permission::Operation;
+use crate::supervisor::warnings::Warning;
 
 const SPARSE: (&str, &str) = ("core", "sparsecheckout");
 const PER_WORKTREE: (&str, &str) = ("extensions", "worktreeconfig");
@@ -37,24 +37,24 @@ impl Supervisor<'_> {
             let switch = Setting::new(&format!("{section}.{name}"), "true").to_config_text();
             let text = [&read_existing(&config)?, &b"\n"[..], switch.as_bytes()].concat();
             let mode = config.metadata().map_or(0o644, |it| it.mode());
-            self.publish(&config, &text, Vec::new(), mode)?;
+            self.write_back(&config, &text, Vec::new(), mode)?;
         }
-        self.drafts.left_out.entry(folder.into()).or_default().insert(file.into());
-        self.notices.tell(Topic::LeftOut, file, "");
+        self.shadows.left_out.entry(folder.into()).or_default().insert(file.into());
+        self.warnings.warn_once(Warning::LeftOut, file, "");
         Ok(())
     }
 
     /// Whether a change of configuration would leave skip-worktree bits that git no longer drops.
-    pub(super) fn ends_sparse_checkout(&self, control: &Control, new: &[u8]) -> bool {
+    pub(super) fn ends_sparse_checkout(&self, git_file: &GitFile, new: &[u8]) -> bool {
         let settings = config::parse(new).settings();
-        self.drafts.left_out.contains_key(&control.folder)
+        self.shadows.left_out.contains_key(&git_file.folder)
             && value(&settings, SPARSE) == Some(false)
     }
 
     fn is_writable_config(&mut self, file: &Path) -> bool {
-        let standing = self.standing(file, false);
-        standing.control.as_ref().is_some_and(|it| it.format() == Some(Format::Config))
-            && self.objection(file, &standing, Act::MakeFile).is_none()
+        let class = self.classify(file, false);
+        class.git_file.as_ref().is_some_and(|it| it.format() == Some(Format::Config))
+            && self.denial_reason(file, &class, Operation::MakeFile).is_none()
     }
 }
 

@@ -12,7 +12,7 @@ use rustix::io::Errno;
 use crate::git::index::{Hash, Index};
 use crate::supervisor::Supervisor;
 use crate::supervisor::caller::Caller;
-use crate::supervisor::permission::Act;
+use crate::supervisor::permission::Operation;
 
 impl Supervisor<'_> {
     /// The temporary index of `git stash`, with each protected file as the real index has it.
@@ -33,14 +33,14 @@ impl Supervisor<'_> {
                 continue;
             };
             let path = top.join(entry.name());
-            let standing = self.standing(&path, false);
-            if self.objection(&path, &standing, Act::MakeFile).is_some() {
+            let class = self.classify(&path, false);
+            if self.denial_reason(&path, &class, Operation::MakeFile).is_some() {
                 (*entry, is_changed) = ((*old).clone(), true);
             }
         }
         if !is_changed {
             return Ok(bytes);
         }
-        Ok(index.write().and_then(|bytes| Index::vet(bytes, hash)).ok_or(Errno::INVAL)?)
+        Ok(index.write().and_then(|bytes| Index::validate(bytes, hash)).ok_or(Errno::INVAL)?)
     }
 }

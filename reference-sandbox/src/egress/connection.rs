@@ -1,4 +1,4 @@
-//! A connection on which every wait has a limit.
+//! A buffered TCP connection with a timeout on every read and write.
 
 use std::io::{self, BufRead, BufReader, Read};
 use std::net::{Shutdown, TcpStream};
@@ -16,7 +16,7 @@ const LINGER: Duration = Duration::from_secs(2);
 const BUFFER: usize = 64 << 10;
 
 /// The reading side. Writes go straight to [`Self::stream`].
-pub struct Wire<'a> {
+pub struct Connection<'a> {
     pub stream: &'a TcpStream,
     reader: BufReader<Timed<'a>>,
 }
@@ -26,7 +26,7 @@ struct Timed<'a> {
     deadline: Option<Instant>,
 }
 
-impl<'a> Wire<'a> {
+impl<'a> Connection<'a> {
     pub fn new(stream: &'a TcpStream) -> io::Result<Self> {
         stream.set_nodelay(true)?;
         stream.set_write_timeout(Some(IDLE_LIMIT))?;
@@ -35,7 +35,7 @@ impl<'a> Wire<'a> {
     }
 
     /// Runs `read` with one deadline for all that it reads.
-    pub fn within<T>(&mut self, limit: Duration, read: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn with_deadline<T>(&mut self, limit: Duration, read: impl FnOnce(&mut Self) -> T) -> T {
         self.reader.get_mut().deadline = Some(Instant::now() + limit);
         let outcome = read(self);
         self.reader.get_mut().deadline = None;
@@ -57,7 +57,7 @@ impl<'a> Wire<'a> {
     /// Closing with bytes unread would reset the connection, and lose the last answer.
     pub fn close(mut self) {
         let _ = self.stream.shutdown(Shutdown::Write);
-        let _ = self.within(LINGER, |wire| io::copy(wire, &mut io::sink()));
+        let _ = self.with_deadline(LINGER, |connection| io::copy(connection, &mut io::sink()));
     }
 }
 
@@ -71,13 +71,13 @@ pub fn read_bytes(from: &mut impl Read, count: impl Into<usize>) -> io::Result<V
     from.read_exact(&mut bytes).map(|()| bytes)
 }
 
-impl Read for Wire<'_> {
+impl Read for Connection<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.reader.read(buffer)
     }
 }
 
-impl BufRead for Wire<'_> {
+impl BufRead for Connection<'_> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         self.reader.fill_buf()
     }

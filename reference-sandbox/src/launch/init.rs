@@ -1,4 +1,4 @@
-//! The command's parent: the first process of the PID namespace, or else a subreaper.
+//! The init process, which is the command's parent: PID 1 of the namespace, or else a subreaper.
 //!
 //! It stays outside the command's cgroups and above its Landlock domain, so the command can neither
 //! starve it nor read it.
@@ -16,26 +16,26 @@ use rustix::process::{
 use super::channel::{Channel, Event, Message};
 use super::proxy::Proxy;
 use super::watchdog::Watchdog;
-use super::{Run, handover, job, release_streams};
+use super::{Run, fd_passing, job, release_streams};
 use crate::apply::{self, root};
-use crate::error::{Attempt, CANNOT_START, Result};
+use crate::error::{CANNOT_START, Context, Result};
 use crate::plan::gaps::Severity;
 use crate::supervisor::{self, Supervisor};
 use crate::{console, sys};
 
 /// How long killed descendants get to end.
-const SWEEP_DEADLINE: Duration = Duration::from_secs(5);
+const KILL_DEADLINE: Duration = Duration::from_secs(5);
 
-struct Keeper<'a> {
+struct Init<'a> {
     run: &'a Run<'a>,
     launcher: &'a Channel,
     supervisor: OnceLock<Mutex<Supervisor<'a>>>,
 }
 
 pub fn main(run: &Run<'_>, launcher: &Channel, identity: (Uid, Gid), proxy: Option<&Proxy>) -> ! {
-    let keeper = Keeper { run, launcher, supervisor: OnceLock::new() };
+    let init = Init { run, launcher, supervisor: OnceLock::new() };
     thread::scope(|threads| {
-        let last_word = keep(&keeper, threads, identity, proxy).unwrap_or_else(|error| {
+        let final_message = run_command(&init, threads, identity, proxy).unwrap_or_else(|error| {
             console::error(&error);
             Some(Message::Ended(libc::W_EXITCODE(CANNOT_START.into(), 0)))
         });
@@ -46,28 +46,28 @@ pub fn main(run: &Run<'_>, launcher: &Channel, identity: (Uid, Gid), proxy: Opti
             kill_descendants();
         }
         // Kept locked, so that no call is left half done.
-        let mut supervisor = keeper.supervisor.get().and_then(|it| it.lock().ok());
+        let mut supervisor = init.supervisor.get().and_then(|it| it.lock().ok());
         supervisor.iter_mut().for_each(|supervisor| supervisor.finish());
-        if let Some(message) = last_word {
+        if let Some(message) = final_message {
             launcher.send(message);
         }
         sys::exit(0)
     })
 }
 
-fn keep<'scope>(
-    Keeper { run, launcher, supervisor }: &'scope Keeper<'_>,
+fn run_command<'scope>(
+    Init { run, launcher, supervisor }: &'scope Init<'_>,
     threads: &'scope thread::Scope<'scope, '_>,
     (user, group): (Uid, Gid),
     proxy: Option<&Proxy>,
 ) -> Result<Option<Message>> {
     if run.plan.namespaces {
-        match root::claim(user, group) {
-            Ok(claimed) => root::build(&run.plan, &claimed)?,
+        match root::set_up_namespaces(user, group) {
+            Ok(namespace) => root::build(&run.plan, &namespace)?,
             Err(cause) => return Ok(Some(Message::refusal(&cause))),
         }
     } else {
-        process::set_child_subreaper(Some(process::getpid())).to("adopt orphans")?;
+        process::set_child_subreaper(Some(process::getpid())).context("adopt orphans")?;
     }
     proxy.map_or(Ok(()), |proxy| proxy.listen_here(&run.plan))?;
     for gap in run.plan.gaps.iter().filter(|gap| gap.severity == Severity::Warning) {
@@ -75,17 +75,18 @@ fn keep<'scope>(
     }
     if !run.plan.shares_terminal {
         // A process group spans PID namespaces: `kill 0` would reach the caller's.
-        process::setsid().to("start a session")?;
+        process::setsid().context("start a session")?;
     }
     if run.plan.is_supervised {
         let new = Supervisor::new(run.plan.plan(), root::read_only_views(run.plan.plan())?)?;
         supervisor.get_or_init(|| Mutex::new(new));
         apply::confine_supervisor(&run.plan, run.cgroups)?;
     }
-    // The keeper still holds the whole environment.
-    process::set_dumpable_behavior(DumpableBehavior::NotDumpable).to("hide the keeper")?;
-    let (ours, theirs) = UnixStream::pair().to("make a socket pair")?;
-    let Some(command) = run.thread.fork(0).to("start the command")? else {
+    // The init process still holds the whole environment.
+    process::set_dumpable_behavior(DumpableBehavior::NotDumpable)
+        .context("hide the init process")?;
+    let (ours, theirs) = UnixStream::pair().context("make a socket pair")?;
+    let Some(command) = run.thread.fork(0).context("start the command")? else {
         run.command.main(run, &theirs)
     };
     drop(theirs);
@@ -94,17 +95,19 @@ fn keep<'scope>(
         let files = process::getrlimit(Resource::Nofile);
         let _ = process::setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
         // Without one, the command failed to start, and has said why.
-        if let Some(listener) = handover::receive(&ours).to("hear from the command")? {
+        if let Some(listener) = fd_passing::receive(&ours).context("hear from the command")? {
             let serve = move || supervisor::serve(supervisor, listener);
-            thread::Builder::new().spawn_scoped(threads, serve).to("start the supervisor")?;
+            thread::Builder::new().spawn_scoped(threads, serve).context("start the supervisor")?;
         }
     }
     if let Some(watchdog) = Watchdog::new(run.plan.plan())? {
-        thread::Builder::new().spawn_scoped(threads, || watchdog.run()).to("start the watchdog")?;
+        thread::Builder::new()
+            .spawn_scoped(threads, || watchdog.run())
+            .context("start the watchdog")?;
     }
     if run.plan.shares_terminal {
         // It must survive a SIGKILL to the job, to end what the command left in other groups.
-        process::setpgid(None, None).to("leave the process group")?;
+        process::setpgid(None, None).context("leave the process group")?;
     }
     release_streams();
     launcher.send(Message::Started);
@@ -135,8 +138,8 @@ fn keep<'scope>(
     }
 }
 
-/// Reaps children until the command has news, but returns to the channel after a batch: a command that makes
-/// orphans without end must not keep the keeper from seeing the launcher die.
+/// Reaps children until the command's status changes, or for one batch. A command that makes
+/// orphans without end must not keep the init process from seeing the launcher die.
 fn reap_until(command: Pid) -> rustix::io::Result<Option<process::WaitStatus>> {
     const BATCH: usize = 256;
     for _ in 0..BATCH {
@@ -148,9 +151,9 @@ fn reap_until(command: Pid) -> rustix::io::Result<Option<process::WaitStatus>> {
     process::kill_process(process::getpid(), Signal::CHILD).map(|()| None)
 }
 
-/// Each child that dies hands its own children to the keeper, until there are none.
+/// Each child that dies hands its own children to the init process, until there are none.
 fn kill_descendants() {
-    let deadline = Instant::now() + SWEEP_DEADLINE;
+    let deadline = Instant::now() + KILL_DEADLINE;
     let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
     while Instant::now() < deadline {
         match process::wait(WaitOptions::NOHANG) {

@@ -1,5 +1,5 @@
-//! What one folder's protected names lead to: the targets of links, and the files that a
-//! repository's configuration names.
+//! Scans one folder for what its protected names protect indirectly: the targets of symbolic
+//! links, other hard links, and the files that a repository's configuration names.
 
 use std::collections::BTreeSet;
 use std::fs::{self, DirEntry, Metadata};
@@ -11,7 +11,7 @@ use std::time::{Duration, SystemTime};
 use rustix::fs::Access;
 
 use super::{Pattern, Rule, names};
-use crate::paths::{PathExt, Route, is_same_name};
+use crate::paths::{PathExt, SymlinkChain, is_same_name};
 use mcpeval_workspace::git::Setting;
 
 /// How deep, and among how many names, links are looked for in a folder of hooks or settings.
@@ -22,14 +22,14 @@ const MAX_SETTINGS_NAMES: usize = 20_000;
 const CLOCK_STEP: Duration = Duration::from_millis(20);
 
 /// An inode, and its time of change.
-type Stamp = (u64, i64, i64);
+type ChangeStamp = (u64, i64, i64);
 
 /// A path that is protected because a protected name leads there.
 #[derive(Clone, Debug)]
-pub struct Lead {
+pub struct IndirectRule {
     pub pattern: Pattern,
     pub rule: Rule,
-    /// The folder that was surveyed.
+    /// The folder that was scanned.
     pub origin: PathBuf,
 }
 
@@ -42,21 +42,21 @@ pub struct GitContext {
 }
 
 #[derive(Debug, Default)]
-pub struct Survey {
-    pub leads: Vec<Lead>,
+pub struct Scan {
+    pub indirect_rules: Vec<IndirectRule>,
     /// Protected files with a second name, by device and inode.
-    pub twins: Vec<((u64, u64), Rule)>,
+    pub hard_links: Vec<((u64, u64), Rule)>,
     /// Whether something of the user's could not be read. A command could have closed it, to hide
     /// what it names.
-    pub is_blind: bool,
+    pub has_unreadable: bool,
     pub(super) origin: PathBuf,
     pub(super) visited: BTreeSet<PathBuf>,
     /// All that was read.
-    sources: Vec<(PathBuf, Option<Stamp>)>,
-    is_unsettled: bool,
+    sources: Vec<(PathBuf, Option<ChangeStamp>)>,
+    has_recent_change: bool,
 }
 
-impl Survey {
+impl Scan {
     pub fn new(origin: &Path) -> Self {
         Self { origin: origin.into(), ..Self::default() }
     }
@@ -76,12 +76,12 @@ impl Survey {
                 }
             } else if is_same_name(name, ".git") {
                 self.working_tree(&folder, git);
-            } else if let Some(special) = names::as_special_folder(name) {
-                self.note(&entry.path());
-                for (inner, rule) in names::within(special) {
+            } else if let Some(special) = names::as_protected_parent(name) {
+                self.track(&entry.path());
+                for (inner, rule) in names::names_under(special) {
                     match is_folder {
                         true => self.protected(&entry.path().join(inner), rule),
-                        false => self.lead_to(&entry.path().join(inner), rule),
+                        false => self.protect_target(&entry.path().join(inner), rule),
                     }
                 }
             }
@@ -93,29 +93,29 @@ impl Survey {
         entries
     }
 
-    /// Whether a new survey would find the same.
+    /// Whether a new scan would find the same.
     pub fn is_current(&self) -> bool {
-        !self.is_unsettled
+        !self.has_recent_change
             && self.sources.iter().all(|(path, was)| fs::metadata(path).ok().map(stamp) == *was)
     }
 
     /// Protects a path that has no rule by its name, and all that it leads to.
-    pub fn lead_to(&mut self, path: &Path, rule: Rule) {
-        let route = Route::to(path);
+    pub fn protect_target(&mut self, path: &Path, rule: Rule) {
+        let route = SymlinkChain::follow(path);
         // A link to `/dev/null` switches a file off, and one to the folder above protects nothing.
-        let is_apart = |end: &PathBuf| !end.lies_in("/dev") && !self.origin.lies_in(end);
+        let is_apart = |end: &PathBuf| !end.is_under("/dev") && !self.origin.is_under(end);
         let end = route.end.filter(is_apart);
         let is_new = end.as_ref().is_some_and(|end| self.visited.insert(end.clone()));
-        for path in end.iter().cloned().chain(route.spellings) {
+        for path in end.iter().cloned().chain(route.aliases) {
             self.add(Pattern::literal(path, true), rule);
         }
-        if let Some(end) = end.filter(|_| is_new && rule != Rule::Unlinked) {
+        if let Some(end) = end.filter(|_| is_new && rule != Rule::NoSymlink) {
             self.protected(&end, rule);
         }
     }
 
     pub(super) fn add(&mut self, pattern: Pattern, rule: Rule) {
-        self.leads.push(Lead { pattern, rule, origin: self.origin.clone() });
+        self.indirect_rules.push(IndirectRule { pattern, rule, origin: self.origin.clone() });
     }
 
     /// Finds the other names of a path that is protected already.
@@ -124,9 +124,9 @@ impl Survey {
         while let Some((path, depth)) = waiting.pop() {
             let Ok(found) = fs::symlink_metadata(&path) else { continue };
             if found.is_symlink() {
-                self.lead_to(&path, rule);
+                self.protect_target(&path, rule);
             } else if found.is_file() && found.nlink() > 1 {
-                self.twins.push(((found.dev(), found.ino()), rule));
+                self.hard_links.push(((found.dev(), found.ino()), rule));
             } else if found.is_dir() && depth > 0 {
                 let entries = self.list(&path, room);
                 room -= entries.len();
@@ -143,7 +143,7 @@ impl Survey {
     }
 
     pub(super) fn list(&mut self, folder: &Path, limit: usize) -> Vec<DirEntry> {
-        if !self.note(folder) {
+        if !self.track(folder) {
             return Vec::new();
         }
         match fs::read_dir(folder) {
@@ -152,19 +152,19 @@ impl Survey {
         }
     }
 
-    /// Records that the survey depends on this path, and says whether there is anything to read.
-    pub(super) fn note(&mut self, path: &Path) -> bool {
+    /// Records that the scan depends on this path, and says whether there is anything to read.
+    pub(super) fn track(&mut self, path: &Path) -> bool {
         let found = fs::metadata(path).ok();
         self.sources.push((path.into(), found.clone().map(stamp)));
         let Some(found) = found else { return false };
         let changed = Duration::new(found.ctime().unsigned_abs(), found.ctime_nsec() as u32);
         let age = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH + changed);
-        self.is_unsettled |= age.is_ok_and(|age| age < CLOCK_STEP);
+        self.has_recent_change |= age.is_ok_and(|age| age < CLOCK_STEP);
         let (needed, rights) = match found.is_dir() {
             true => (0o500, Access::READ_OK | Access::EXEC_OK),
             false => (0o400, Access::READ_OK),
         };
-        self.is_blind |= found.mode() & needed != needed
+        self.has_unreadable |= found.mode() & needed != needed
             && found.uid() == rustix::process::geteuid().as_raw()
             && rustix::fs::accessat(rustix::fs::CWD, path, rights, rustix::fs::AtFlags::EACCESS)
                 .is_err();
@@ -176,6 +176,6 @@ pub(super) fn is_folder(entry: &DirEntry) -> bool {
     entry.file_type().is_ok_and(|kind| kind.is_dir())
 }
 
-fn stamp(found: Metadata) -> Stamp {
+fn stamp(found: Metadata) -> ChangeStamp {
     (found.ino(), found.ctime(), found.ctime_nsec())
 }

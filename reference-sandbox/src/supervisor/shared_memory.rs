@@ -1,4 +1,5 @@
-//! System V shared memory, where the host's is in sight. The command's keys are its own.
+//! System V shared memory without an IPC namespace. The command gets its own key space, and cannot
+//! attach the host's segments.
 
 use std::collections::HashMap;
 
@@ -7,14 +8,14 @@ use rustix::io::Errno;
 
 use super::{Outcome, Reply, sys};
 
-/// The kernel's own default for a whole host is 4,096.
+/// A quarter of the kernel's default limit for a whole host.
 const MAX_SEGMENTS: usize = 1024;
 
 /// The keys of the segments that were made for the command, by id.
 #[derive(Default)]
-pub struct Segments(HashMap<c_int, c_int>);
+pub struct SharedMemory(HashMap<c_int, c_int>);
 
-impl Segments {
+impl SharedMemory {
     pub fn get(&mut self, key: c_int, size: usize, flags: c_int) -> Outcome {
         let known = self.0.iter().find(|(_, known)| **known == key && key != IPC_PRIVATE);
         match known.map(|(id, _)| *id) {
@@ -30,7 +31,8 @@ impl Segments {
         }
     }
 
-    /// The id is in a register, so the call can be let through.
+    /// Checks `shmat` and `shmctl`. The id is passed in a register, which the caller cannot change
+    /// meanwhile, so the kernel may carry on with the call.
     pub fn touch(&mut self, id: c_int, removes: bool) -> Outcome {
         let key = self.0.get_mut(&id).ok_or(Errno::INVAL)?;
         if removes {

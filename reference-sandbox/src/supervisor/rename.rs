@@ -1,7 +1,8 @@
-//! Renames, and hard links.
+//! `rename` and `link`.
 //!
 //! A folder moves only between places where all that is in it has the same rules. Any other move
-//! fails as one between file systems does. `mv` then copies, and each file is judged by itself.
+//! fails with `EXDEV`, as one between file systems does. `mv` then copies, and each file is judged
+//! by itself.
 
 use std::io;
 use std::os::unix::ffi::OsStrExt;
@@ -11,10 +12,10 @@ use rustix::fs::{AtFlags, CWD, FileType, RenameFlags};
 use rustix::io::Errno;
 
 use super::caller::Caller;
+use super::classify::{Classification, Zone};
 use super::git::Format;
-use super::lookup::{Entry, Spelled, Subject, path_to};
-use super::permission::{Act, Reason};
-use super::standing::{Standing, Zone};
+use super::lookup::{Entry, RequestedPath, Target, path_to};
+use super::permission::{Denial, Operation};
 use super::{DONE, Outcome, Reply, Supervisor};
 use crate::paths::{PathExt, is_same_name};
 use crate::rules::{Pattern, Progress, Rule, names};
@@ -23,69 +24,72 @@ impl Supervisor<'_> {
     pub(super) fn rename(
         &mut self,
         caller: Caller,
-        from: &Spelled,
-        to: &Spelled,
+        from: &RequestedPath,
+        to: &RequestedPath,
         flags: RenameFlags,
     ) -> Outcome {
         let (Some(from), Some(to)) = (self.entry(caller, from)?, self.entry(caller, to)?) else {
             return Ok(Reply::Continue);
         };
         let kind = from.kind()?;
-        if flags.contains(RenameFlags::NOREPLACE) && to.look().is_ok() {
+        if flags.contains(RenameFlags::NOREPLACE) && to.stat_entry().is_ok() {
             return Err(Errno::EXIST.into());
         }
         let _locks = self.lock_git_folders(&[&from.path, &to.path])?;
-        let [source, target] = [&from, &to].map(|it| self.standing(&it.path, kind.is_dir()));
+        let [source, target] = [&from, &to].map(|it| self.classify(&it.path, kind.is_dir()));
         if source.zone == Zone::Outside && target.zone == Zone::Outside {
             return Ok(Reply::Continue);
         }
         let is_exchange = flags.contains(RenameFlags::EXCHANGE);
-        if let Some(control) =
-            source.control.as_ref().filter(|it| it.format() == Some(Format::Index))
-            && self.drafts.is_own_lock(&from.path)
+        if let Some(git_file) =
+            source.git_file.as_ref().filter(|it| it.format() == Some(Format::Index))
+            && self.shadows.is_own_lock(&from.path)
             && from.path.parent() == to.path.parent()
             && matches!(target.format(), None | Some(Format::StashIndex))
             && !is_exchange
         {
-            let act = if target.format().is_some() { Act::MakeFile } else { Act::MakeOther };
-            self.demand(&to.path, &target, act)?;
-            return self.move_index_lock(&from, &to, control).and(DONE);
+            let operation =
+                if target.format().is_some() { Operation::MakeFile } else { Operation::MakeOther };
+            self.require(&to.path, &target, operation)?;
+            return self.move_index_lock(&from, &to, git_file).and(DONE);
         }
-        if let Some(control) =
-            target.control.clone().filter(|it| it.format().is_some() && !is_exchange)
+        if let Some(git_file) =
+            target.git_file.clone().filter(|it| it.format().is_some() && !is_exchange)
         {
             self.check_replacement((&from.path, &source), (&to.path, &target))?;
-            return self.replace_git_file(&from, &to.path, &control).and(DONE);
+            return self.replace_git_file(&from, &to.path, &git_file).and(DONE);
         }
         self.check_move((&from, &source), (&to, &target), kind)?;
         if is_exchange {
             let kind = to.kind()?;
-            let [source, target] = [&to, &from].map(|it| self.standing(&it.path, kind.is_dir()));
+            let [source, target] = [&to, &from].map(|it| self.classify(&it.path, kind.is_dir()));
             self.check_move((&to, &source), (&from, &target), kind)?;
         }
         rustix::fs::renameat_with(&from.folder, &from.name, &to.folder, &to.name, flags)?;
         if kind.is_dir() || is_exchange {
-            self.surveys.note_move([&from.path, &to.path]);
+            self.scans.note_move([&from.path, &to.path]);
         }
         DONE
     }
 
-    pub(super) fn link(&mut self, caller: Caller, from: &Subject, to: &Spelled) -> Outcome {
+    pub(super) fn link(&mut self, caller: Caller, from: &Target, to: &RequestedPath) -> Outcome {
         let from = self.find(caller, from)?;
-        let to = self.entry(caller, to)?.filter(|to| to.look().is_err()).ok_or(Errno::EXIST)?;
+        let to =
+            self.entry(caller, to)?.filter(|to| to.stat_entry().is_err()).ok_or(Errno::EXIST)?;
         let _locks = self.lock_git_folders(&[&from.name, &to.path])?;
         let (source, target) =
-            (self.standing_of(&from.name, &from.status), self.standing(&to.path, false));
-        let act = if from.status.is_symlink() { Act::MakeLink } else { Act::MakeOther };
+            (self.classify_file(&from.name, &from.status), self.classify(&to.path, false));
+        let operation =
+            if from.status.is_symlink() { Operation::MakeLink } else { Operation::MakeOther };
         // An unnamed file may lie in the home.
         let is_unnamed =
-            source.zone == Zone::Vanishing && !from.is_named() && !source.is_protected();
+            source.zone == Zone::Discarded && !from.is_named() && !source.is_protected();
         same_place(&source, &target)?;
         if !is_unnamed {
-            self.demand(&from.name, &source, Act::Link)?;
+            self.require(&from.name, &source, Operation::Link)?;
         }
-        self.demand(&to.path, &target, act)?;
-        self.guard_new_git_folder(&to.path, &target, act)?;
+        self.require(&to.path, &target, operation)?;
+        self.guard_new_git_folder(&to.path, &target, operation)?;
         rustix::fs::linkat(
             CWD,
             path_to(&from.handle),
@@ -99,54 +103,60 @@ impl Supervisor<'_> {
         DONE
     }
 
-    fn demand(&mut self, path: &Path, standing: &Standing<'_>, act: Act) -> io::Result<()> {
-        self.objection(path, standing, act)
-            .map_or(Ok(()), |reason| Err(self.refuse_move(path, reason)))
+    fn require(
+        &mut self,
+        path: &Path,
+        class: &Classification<'_>,
+        operation: Operation,
+    ) -> io::Result<()> {
+        self.denial_reason(path, class, operation)
+            .map_or(Ok(()), |reason| Err(self.deny_move(path, reason)))
     }
 
-    fn refuse_move(&mut self, path: &Path, reason: Reason) -> io::Error {
-        self.notices.refusal(reason, path);
-        if reason == Reason::Vanishing { Errno::ROFS.into() } else { Errno::ACCESS.into() }
+    fn deny_move(&mut self, path: &Path, reason: Denial) -> io::Error {
+        self.warnings.deny(reason, path);
+        if reason == Denial::Discarded { Errno::ROFS.into() } else { Errno::ACCESS.into() }
     }
 
-    /// The new text itself is judged afterwards.
+    /// Checks the two names of a rename onto one of git's checked files. The content is checked
+    /// afterwards.
     fn check_replacement(
         &mut self,
-        (from, source): (&Path, &Standing<'_>),
-        (to, target): (&Path, &Standing<'_>),
+        (from, source): (&Path, &Classification<'_>),
+        (to, target): (&Path, &Classification<'_>),
     ) -> io::Result<()> {
-        self.demand(to, target, Act::MakeFile)?;
+        self.require(to, target, Operation::MakeFile)?;
         same_place(source, target)?;
-        if self.drafts.is_own_lock(from) {
+        if self.shadows.is_own_lock(from) {
             Ok(())
         } else {
-            self.demand(from, source, Act::MoveAway)
+            self.require(from, source, Operation::MoveAway)
         }
     }
 
     fn check_move(
         &mut self,
-        (from, source): (&Entry, &Standing<'_>),
-        (to, target): (&Entry, &Standing<'_>),
+        (from, source): (&Entry, &Classification<'_>),
+        (to, target): (&Entry, &Classification<'_>),
         kind: FileType,
     ) -> io::Result<()> {
         let replaces_link = to.kind().is_ok_and(FileType::is_symlink);
         let (from, to) = (from.path.as_path(), to.path.as_path());
         if source.zone != Zone::Outside {
-            self.demand(from, source, Act::MoveAway)?;
+            self.require(from, source, Operation::MoveAway)?;
             if kind.is_symlink() {
-                self.demand(from, source, Act::RemoveLink)?;
+                self.require(from, source, Operation::RemoveLink)?;
             }
         }
         if target.zone != Zone::Outside {
-            let act = match kind {
-                FileType::Directory => Act::MakeFolder,
-                FileType::Symlink => Act::MakeLink,
-                _ => Act::MakeOther,
+            let operation = match kind {
+                FileType::Directory => Operation::MakeFolder,
+                FileType::Symlink => Operation::MakeLink,
+                _ => Operation::MakeOther,
             };
-            self.demand(to, target, act)?;
+            self.require(to, target, operation)?;
             if replaces_link {
-                self.demand(to, target, Act::RemoveLink)?;
+                self.require(to, target, Operation::RemoveLink)?;
             }
         }
         same_place(source, target)?;
@@ -155,47 +165,48 @@ impl Supervisor<'_> {
             return self.check_folder_move(from, to);
         }
         // Another run could put a folder or a link in the file's place just now.
-        let is_special = self.is_on_the_way(to, target) || self.enters_git(from, to, target);
+        let is_special = self.would_redirect(to, target) || self.enters_git(from, to, target);
         if is_special { Err(Errno::XDEV.into()) } else { Ok(()) }
     }
 
     fn check_folder_move(&mut self, from: &Path, to: &Path) -> io::Result<()> {
-        let [source, target] = [from, to].map(|folder| self.standing(&folder.join("a"), false));
+        let [source, target] = [from, to].map(|folder| self.classify(&folder.join("a"), false));
         let protection = &self.plan.protection;
         let has_rules = source.root.is_some_and(|root| self.has_name_rules(root))
-            && !(source.is_lifted && target.is_lifted);
-        let special = |folder: &Path| names::as_special_folder(folder.file_name()?.as_bytes());
-        let holds_lifted = |folder: &Path| {
-            protection.lifted.iter().any(|it| it.lies_in(folder) || folder.lies_in(it))
+            && !(source.is_unprotected && target.is_unprotected);
+        let special = |folder: &Path| names::as_protected_parent(folder.file_name()?.as_bytes());
+        let holds_unprotected = |folder: &Path| {
+            protection.unprotected.iter().any(|it| it.is_under(folder) || folder.is_under(it))
         };
         let mut differs = source.zone != target.zone
-            || source.is_blind
+            || source.has_unreadable
             || (source.root.is_some()
-                && !(source.is_lifted && target.is_lifted)
-                && [from, to].into_iter().any(holds_lifted))
+                && !(source.is_unprotected && target.is_unprotected)
+                && [from, to].into_iter().any(holds_unprotected))
             || has_rules
                 && (source.rule != target.rule
                     || special(from) != special(to)
-                    || (target.is_packaged && !source.is_packaged));
+                    || (target.is_in_package && !source.is_in_package));
 
         // In git's data and among packages, some secrets' names have no rule or a weaker one, and
         // links are not searched for.
         let crosses_exception = has_rules
-            && (place_in_git(from) != place_in_git(to) || source.is_packaged != target.is_packaged);
-        if crosses_exception && self.surveys.has_link_beneath(from) {
-            return Err(self.refuse_move(from, Reason::HidesLink));
+            && (place_in_git(from) != place_in_git(to)
+                || source.is_in_package != target.is_in_package);
+        if crosses_exception && self.scans.has_link_beneath(from) {
+            return Err(self.deny_move(from, Denial::HidesLink));
         }
         differs = differs || (crosses_exception && may_hold_secret(from));
 
         let mut patterns: Vec<&Pattern> =
             protection.denied.iter().chain(&protection.read_only).collect();
-        for lead in self.leads().filter(|_| has_rules) {
-            let base = lead.pattern.base();
-            if lead.rule == Rule::Unlinked {
-                differs |= matches!(lead.pattern.progress(to), Progress::Above(_));
-            } else if !lead.origin.lies_in(from) {
-                patterns.push(&lead.pattern);
-            } else if !base.lies_in(from)
+        for indirect in self.indirect_rules().filter(|_| has_rules) {
+            let base = indirect.pattern.base();
+            if indirect.rule == Rule::NoSymlink {
+                differs |= matches!(indirect.pattern.progress(to), Progress::Above(_));
+            } else if !indirect.origin.is_under(from) {
+                patterns.push(&indirect.pattern);
+            } else if !base.is_under(from)
                 && self.root(base).is_some()
                 && from.parent() != to.parent()
             {
@@ -214,7 +225,7 @@ impl Supervisor<'_> {
     }
 }
 
-fn same_place(source: &Standing<'_>, target: &Standing<'_>) -> io::Result<()> {
+fn same_place(source: &Classification<'_>, target: &Classification<'_>) -> io::Result<()> {
     let is_same =
         source.root == target.root && source.zone != Zone::Outside && target.zone != Zone::Outside;
     if is_same { Ok(()) } else { Err(Errno::XDEV.into()) }

@@ -1,6 +1,6 @@
-//! Folders that last as long as one run, even a run that is killed.
+//! Temporary folders and cgroups that are removed even after a run is killed.
 //!
-//! A run holds a lock on each folder that it makes, and the kernel drops the lock when the run
+//! A run holds an `flock` on each folder that it makes, and the kernel drops the lock when the run
 //! dies. So a later run can tell leftovers from folders in use, across PID namespaces too.
 
 use std::fs::{self, DirBuilder, File};
@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 const PREFIX: &str = "mcpeval-sandbox-";
 const NAME_DIGITS: usize = 16;
 
-/// An attempt is lost only when another run sweeps between this one's `mkdir` and `flock`.
+/// An attempt fails only when another run removes the folder between this one's `mkdir` and
+/// `flock`.
 const MAX_ATTEMPTS: usize = 100;
 
 /// Removes a folder with whatever it holds.
@@ -20,17 +21,17 @@ pub type Remover = fn(&Path) -> io::Result<()>;
 
 /// A folder that is removed on drop, or else by the next run.
 #[derive(Debug)]
-pub struct Lease {
+pub struct LockedDir {
     path: PathBuf,
     remove: Remover,
     _lock: File,
 }
 
-impl Lease {
-    /// Makes the folder, whose name comes from [`fresh_name`], and removes leftovers beside it.
-    pub fn take(path: PathBuf, remove: Remover) -> io::Result<Self> {
+impl LockedDir {
+    /// Makes the folder, whose name comes from [`unique_name`], and removes leftovers beside it.
+    pub fn create(path: PathBuf, remove: Remover) -> io::Result<Self> {
         if let Some(parent) = path.parent() {
-            sweep(parent, remove);
+            remove_abandoned(parent, remove);
         }
         for _ in 0..MAX_ATTEMPTS {
             match DirBuilder::new().mode(0o700).create(&path) {
@@ -50,7 +51,7 @@ impl Lease {
     }
 }
 
-impl Drop for Lease {
+impl Drop for LockedDir {
     fn drop(&mut self) {
         if let Err(cause) = (self.remove)(&self.path) {
             crate::console::warning(format_args!("cannot remove {}: {cause}", self.path.display()));
@@ -58,19 +59,19 @@ impl Drop for Lease {
     }
 }
 
-pub fn fresh_name() -> String {
+pub fn unique_name() -> String {
     format!("{PREFIX}{:0NAME_DIGITS$x}", RandomState::new().hash_one(()))
 }
 
-fn is_lease_name(name: &str) -> bool {
+fn is_unique_name(name: &str) -> bool {
     name.strip_prefix(PREFIX).is_some_and(|digits| {
         digits.len() == NAME_DIGITS && digits.bytes().all(|digit| digit.is_ascii_hexdigit())
     })
 }
 
-fn sweep(parent: &Path, remove: Remover) {
+fn remove_abandoned(parent: &Path, remove: Remover) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
-        if entry.file_name().to_str().is_some_and(is_lease_name)
+        if entry.file_name().to_str().is_some_and(is_unique_name)
             && let Some(_lock) = lock(&entry.path())
         {
             // What cannot go now is tried again by the next run.
@@ -96,11 +97,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_abandoned_leases_are_swept() {
+    fn only_abandoned_folders_are_removed() {
         let parent = tempfile::tempdir().unwrap();
-        let take = || Lease::take(parent.path().join(fresh_name()), |path| fs::remove_dir(path));
+        let take =
+            || LockedDir::create(parent.path().join(unique_name()), |path| fs::remove_dir(path));
         let held = take().unwrap();
-        let abandoned = parent.path().join(fresh_name());
+        let abandoned = parent.path().join(unique_name());
         let unrelated = parent.path().join("mcpeval-sandbox-notes");
         fs::create_dir(&abandoned).unwrap();
         fs::create_dir(&unrelated).unwrap();

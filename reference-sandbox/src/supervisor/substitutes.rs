@@ -1,8 +1,8 @@
-//! Files in memory that the command reads in place of real ones.
+//! In-memory files that the command reads in place of protected ones, blank or redacted.
 //!
-//! A stand-in has its file's size, so that archivers copy it whole. `cp` also wants the open file to
-//! be the one that it looked at. So a stand-in gets a descriptor from a range of its own, and
-//! seccomp hands over each question about one of those.
+//! A substitute has its file's size, so that archivers copy it whole. `cp` also checks that the open
+//! file is the one that it saw with `stat`. So a substitute gets a descriptor from a reserved range,
+//! and seccomp hands each `fstat` in that range to the supervisor.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -15,27 +15,28 @@ use rustix::io::Errno;
 
 use super::caller::Caller;
 use super::lookup::identity;
-use super::request::Question;
-use super::sys::{self, Call};
+use super::request::StatRequest;
+use super::sys::{self, Notification};
 use super::{DONE, Identity, Outcome, Reply, Supervisor};
-use crate::plan::seccomp::STAND_IN_NUMBERS;
+use crate::plan::seccomp::SUBSTITUTE_FDS;
 
 /// A blank file is this many line ends, and then a hole.
 const MAX_BLANK_BYTES: u64 = 1 << 20;
 const MAX_KEPT: usize = 256;
 
-/// Their memory counts towards no limit of the command's, which may keep each one open.
+/// A bound on all substitutes together. Their memory counts towards none of the command's limits,
+/// and it may keep each one open.
 const MAX_BYTES_IN_A_RUN: u64 = 256 << 20;
 
 #[derive(Default)]
-pub struct StandIns {
+pub struct Substitutes {
     /// By a digest of the real file's identity and the text.
-    kept: HashMap<u64, StandIn>,
+    cache: HashMap<u64, Substitute>,
     digests: RandomState,
     bytes_made: u64,
 }
 
-struct StandIn {
+struct Substitute {
     file: File,
     identity: Identity,
     records: Records,
@@ -45,18 +46,18 @@ struct StandIn {
 type Records = (Vec<u8>, Vec<u8>);
 
 impl Supervisor<'_> {
-    /// With no text, it is blank.
-    pub(super) fn stand_in(
+    /// Replies with a substitute for `real` that holds `text`, or blank lines if there is none.
+    pub(super) fn substitute(
         &mut self,
         caller: Caller,
         real: &File,
         text: Option<&[u8]>,
         flags: OFlags,
     ) -> Outcome {
-        let (status, all) = (real.metadata()?, &mut self.stand_ins);
+        let (status, all) = (real.metadata()?, &mut self.substitutes);
         let size = text.map_or(status.len(), |text| text.len() as u64);
         let key = all.digests.hash_one((identity(&status), size, text));
-        let file = match all.kept.remove(&key) {
+        let file = match all.cache.remove(&key) {
             Some(known) => known.file,
             None => {
                 let blank = vec![
@@ -78,16 +79,16 @@ impl Supervisor<'_> {
         };
         let copy = self.proc.reopen(&file, flags & OFlags::NONBLOCK)?;
         let records = sys::status_records(real.as_fd(), size)?;
-        let kept = &mut self.stand_ins.kept;
-        if kept.len() >= MAX_KEPT {
-            kept.clear();
+        let cache = &mut self.substitutes.cache;
+        if cache.len() >= MAX_KEPT {
+            cache.clear();
         }
-        kept.insert(key, StandIn { identity: identity(&file.metadata()?), file, records });
+        cache.insert(key, Substitute { identity: identity(&file.metadata()?), file, records });
         // A program that is near the range by itself could be about to take the same number.
         let is_free =
             |number: &i32| caller.folder().join(format!("fd/{number}")).symlink_metadata().is_err();
-        let is_far = is_free(&(STAND_IN_NUMBERS.start / 2));
-        let number = STAND_IN_NUMBERS.rev().filter(|_| is_far).find(is_free);
+        let is_far = is_free(&(SUBSTITUTE_FDS.start / 2));
+        let number = SUBSTITUTE_FDS.rev().filter(|_| is_far).find(is_free);
         Ok(Reply::File {
             file: copy.into(),
             closes_on_exec: flags.contains(OFlags::CLOEXEC),
@@ -95,15 +96,15 @@ impl Supervisor<'_> {
         })
     }
 
-    pub(super) fn inspect(&self, call: &Call, question: &Question) -> Outcome {
-        let open = Caller(call.thread).folder().join(format!("fd/{}", question.descriptor));
+    pub(super) fn stat(&self, call: &Notification, request: &StatRequest) -> Outcome {
+        let open = Caller(call.thread).folder().join(format!("fd/{}", request.descriptor));
         let open = open.metadata().ok().map(|file| identity(&file));
-        let Some(stand_in) = self.stand_ins.kept.values().find(|it| Some(it.identity) == open)
+        let Some(substitute) = self.substitutes.cache.values().find(|it| Some(it.identity) == open)
         else {
             return Ok(Reply::Continue);
         };
-        let (old, new) = &stand_in.records;
-        call.write_memory(question.address, if question.is_statx { new } else { old })?;
+        let (old, new) = &substitute.records;
+        call.write_memory(request.address, if request.is_statx { new } else { old })?;
         DONE
     }
 }

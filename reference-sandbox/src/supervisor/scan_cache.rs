@@ -1,0 +1,195 @@
+//! Finds what protected names link to, and keeps that up to date.
+//!
+//! The folders above each path that the command touches are checked at each access. The whole tree
+//! is searched when the command first touches a file in it, and that access waits.
+//!
+//! A finding may be out of date for a while. That gives the command nothing: what a new link or
+//! setting leads to was an ordinary file until then.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::Identity;
+use super::lookup::identity;
+use crate::paths::PathExt;
+use crate::plan::protection::Protection;
+use crate::rules::{GitContext, IndirectRule, Rule, Scan, names};
+
+/// A scan is checked at most this often, and repeated only after this many times its own cost.
+const CHECK_EVERY: Duration = Duration::from_millis(1);
+const REST_FACTOR: u32 = 50;
+
+const MAX_FOLDERS: usize = 100_000;
+
+/// The same for the search of a whole tree.
+const SEARCH_EVERY: Duration = Duration::from_secs(1);
+const SEARCH_REST_FACTOR: u32 = 200;
+
+/// The search takes about a second for this many names.
+const MAX_SEARCHED_NAMES: usize = 2_000_000;
+
+#[derive(Default)]
+pub struct ScanCache {
+    folders: HashMap<OsString, CachedScan>,
+    /// The rules found so far, by the folder that was scanned. They outlast its cached scan.
+    indirect_rules: BTreeMap<PathBuf, Vec<IndirectRule>>,
+    hard_links: HashMap<Identity, Rule>,
+    denied_hard_links: HashSet<Identity>,
+    /// The folders that hold a protected or denied file with other hard links.
+    hard_link_origins: BTreeSet<PathBuf>,
+    /// Each tree that has been searched, and when it is due again.
+    searched: Vec<(PathBuf, Instant)>,
+}
+
+struct CachedScan {
+    scan: Scan,
+    due: Instant,
+}
+
+impl ScanCache {
+    /// Scans the folders above `path`, up to `top`, where needed. Says whether one of them has
+    /// something unreadable.
+    pub fn refresh(&mut self, top: &Path, path: &Path, git: &GitContext) -> bool {
+        let (now, mut has_unreadable) = (Instant::now(), false);
+        let length = top.as_os_str().len();
+        for folder in path.ancestors().skip(1).take_while(|it| it.as_os_str().len() >= length) {
+            match self.folders.get_mut(folder.as_os_str()) {
+                Some(cached) if now < cached.due => has_unreadable |= cached.scan.has_unreadable,
+                Some(cached) if cached.scan.is_current() => {
+                    cached.due = now + CHECK_EVERY.max(now.elapsed() * REST_FACTOR);
+                    has_unreadable |= cached.scan.has_unreadable;
+                }
+                _ => has_unreadable |= self.scan(folder, git),
+            }
+        }
+        has_unreadable
+    }
+
+    /// Searches the tree, unless that was done lately. Fails with the first folder that it left out.
+    pub fn search(&mut self, top: &Path, protection: &Protection) -> Result<(), PathBuf> {
+        let started = Instant::now();
+        let is_it = |known: &Path| known.as_os_str() == top.as_os_str();
+        if self.searched.iter().any(|(known, due)| is_it(known) && started < *due) {
+            return Ok(());
+        }
+        let (mut waiting, mut room) = (VecDeque::from([top.to_owned()]), MAX_SEARCHED_NAMES);
+        while room > 0 {
+            let Some(folder) = waiting.pop_front() else { break };
+            if protection.is_unprotected(&folder) && !protection.has_denials {
+                continue;
+            }
+            let mut scan = Scan::new(&folder);
+            let entries = scan.folder(&protection.git, room);
+            if !protection.is_unprotected(&folder) {
+                self.keep_findings(&folder, &mut scan);
+            }
+            room -= entries.len();
+            for entry in entries {
+                if entry.file_type().is_ok_and(|it| it.is_dir()) {
+                    let (name, path) = (entry.file_name(), entry.path());
+                    let is_skipped = name == ".git"
+                        || names::holds_dependencies(name.as_bytes())
+                        || protection.roots.contains(&path);
+                    waiting.extend((!is_skipped).then_some(path));
+                } else if protection.has_denials
+                    && protection.denied.iter().any(|pattern| pattern.matches(&entry.path()))
+                    && let Some(file) = entry.metadata().ok().filter(|it| it.nlink() > 1)
+                {
+                    self.denied_hard_links.insert(identity(&file));
+                    self.hard_link_origins.insert(folder.clone());
+                }
+            }
+        }
+        self.searched.retain(|(known, _)| !is_it(known));
+        let rest = SEARCH_EVERY.max(started.elapsed() * SEARCH_REST_FACTOR);
+        self.searched.push((top.into(), Instant::now() + rest));
+        waiting.pop_front().map_or(Ok(()), Err)
+    }
+
+    /// Whether a protected name in the folder, at any depth, protects something outside it.
+    pub fn has_link_beneath(&self, folder: &Path) -> bool {
+        let leads_out = |indirect: &IndirectRule| {
+            indirect.rule != Rule::NoSymlink
+                && indirect.origin.is_under(folder)
+                && indirect.pattern.as_literal().is_some_and(|target| !target.is_under(folder))
+        };
+        self.indirect_rules().any(leads_out)
+            || self.hard_link_origins.iter().any(|it| it.is_under(folder))
+    }
+
+    /// Whether this is another name for a denied file.
+    pub fn is_denied_hard_link(&self, file: Identity) -> bool {
+        self.denied_hard_links.contains(&file)
+    }
+
+    pub fn indirect_rules(&self) -> impl Iterator<Item = &IndirectRule> {
+        self.indirect_rules.values().flatten()
+    }
+
+    /// The rule of a protected file that this is another name for.
+    pub fn hard_link_rule(&self, file: Identity) -> Option<Rule> {
+        self.hard_links.get(&file).copied()
+    }
+
+    /// Drops the cached scans, after the command has changed something that a scan reads.
+    pub fn expire(&mut self) {
+        self.folders.clear();
+    }
+
+    /// Forgets a folder that has been removed. Says whether anything had been found in it.
+    pub fn forget(&mut self, folder: &Path) -> bool {
+        let before = self.indirect_rules.len() + self.hard_link_origins.len();
+        self.folders.remove(folder.as_os_str());
+        self.indirect_rules.retain(|origin, _| !origin.is_under(folder));
+        self.hard_link_origins.retain(|origin| !origin.is_under(folder));
+        self.indirect_rules.len() + self.hard_link_origins.len() < before
+    }
+
+    /// Forgets both ends of a folder's move, and has the tree searched again if a rule came from
+    /// there.
+    pub fn note_move(&mut self, folders: [&Path; 2]) {
+        if folders.map(|folder| self.forget(folder)).contains(&true) {
+            self.searched.clear();
+        }
+        self.expire();
+    }
+
+    fn scan(&mut self, folder: &Path, git: &GitContext) -> bool {
+        let (started, mut scan) = (Instant::now(), Scan::new(folder));
+        scan.folder(git, usize::MAX);
+        self.keep_findings(folder, &mut scan);
+        if self.folders.len() >= MAX_FOLDERS {
+            self.expire();
+        }
+        let has_unreadable = scan.has_unreadable;
+        // A command that opens the folder again should not have to wait.
+        let rest = if has_unreadable {
+            Duration::ZERO
+        } else {
+            CHECK_EVERY.max(started.elapsed() * REST_FACTOR)
+        };
+        self.folders.insert(folder.into(), CachedScan { scan, due: Instant::now() + rest });
+        has_unreadable
+    }
+
+    fn keep_findings(&mut self, folder: &Path, scan: &mut Scan) {
+        for (file, rule) in scan.hard_links.drain(..) {
+            self.hard_links
+                .entry(file)
+                .and_modify(|known| *known = rule.max(*known))
+                .or_insert(rule);
+            // Any other name of a settings file gets a copy before it is changed.
+            self.hard_link_origins.extend((rule != Rule::Settings).then(|| folder.into()));
+        }
+        match std::mem::take(&mut scan.indirect_rules) {
+            // What was found while all could be read is the fuller list.
+            _ if scan.has_unreadable && self.indirect_rules.contains_key(folder) => {}
+            indirect_rules if indirect_rules.is_empty() => drop(self.indirect_rules.remove(folder)),
+            indirect_rules => drop(self.indirect_rules.insert(folder.into(), indirect_rules)),
+        }
+    }
+}
