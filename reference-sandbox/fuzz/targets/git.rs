@@ -10,7 +10,7 @@ use mcpeval_sandbox::fuzzing::credentials::Redactor;
 use mcpeval_sandbox::fuzzing::index::{Hash, Index};
 use mcpeval_sandbox::fuzzing::sequencer;
 use mcpeval_sandbox_fuzz::{Damage, Text};
-use mcpeval_workspace::git::{Setting, config, harmless, is_false, programs};
+use mcpeval_workspace::git::{Setting, config, harmless, programs};
 
 /// Only a URL's password or a token's value ever holds this.
 const DECOY: &str = "\u{1f511}";
@@ -85,10 +85,9 @@ fn check_credentials(text: &[u8]) {
 /// Compares the allowlist of harmless settings with the table of keys that name a program.
 fn check_change(old: &[u8], new: &[u8]) {
     let runs = |setting: &Setting| {
-        let is_switched_off = setting.is("core", "fsmonitor") && is_false(&setting.value);
         setting.is_include()
             || setting.is("core", "hookspath")
-            || (programs::command(setting).is_some() && !is_switched_off)
+            || programs::command(setting).is_some()
     };
     if harmless::forbidden_change(old, new, &|_| false).is_none() {
         let known = settings(old);

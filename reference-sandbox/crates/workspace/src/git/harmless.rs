@@ -1,9 +1,9 @@
 //! The settings that an untrusted command may leave in a repository.
 //!
 //! This is an allowlist: a setting passes only if it is known to name no program, and no file that
-//! could. So it also stops the keys of a later git, which [`programs`](super::programs) lacks.
+//! could. So it also stops the keys of a later git, which [`programs`] lacks.
 
-use super::{Setting, config};
+use super::{Setting, config, programs};
 
 /// By section. Any other key of these sections may name a program, now or in a later git.
 #[rustfmt::skip]
@@ -103,7 +103,7 @@ fn is_ambiguous(line: &[u8]) -> bool {
 pub fn is_harmless(setting: &Setting, worktree: WorktreeTest<'_>) -> bool {
     let Setting { section, subsection, name, value } = setting;
     // Git takes a remote's name for its address if it has no other.
-    if !subsection.as_deref().is_none_or(is_address) {
+    if !subsection.as_deref().is_none_or(is_address) || programs::command(setting).is_some() {
         return false;
     }
     let is_word = |extra: &str| value.chars().all(|it| it.is_alphanumeric() || extra.contains(it));
@@ -176,6 +176,7 @@ mod tests {
             "[submodule \"b\"]\nupdate = !x",
             "[branch \"b\"]\nmergeOptions = -s x",
             "[delta]\npager = make",
+            "[addon]\ntextconv = make",
             "[user]\nname = a # \\\n",
             "[user\n",
         ] {

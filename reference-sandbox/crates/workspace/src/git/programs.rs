@@ -73,10 +73,13 @@ pub fn lookup(setting: &Setting) -> Option<&'static ProgramKey> {
         .find(|key| fits(key.section, &setting.section) && fits(key.name, &setting.name))
 }
 
-/// The command line that the setting makes git run, if any.
+/// The command line that the setting makes git run, if any. `true` and `false` count as none: they
+/// are switches in keys such as `color.pager`, and elsewhere programs that do nothing.
 pub fn command(setting: &Setting) -> Option<&str> {
     let value = setting.value.as_str();
-    if lookup(setting)?.needs_bang && !value.starts_with('/') {
+    if matches!(value, "true" | "false") {
+        None
+    } else if lookup(setting)?.needs_bang && !value.starts_with('/') {
         value.strip_prefix('!')
     } else {
         Some(value)
@@ -100,9 +103,12 @@ mod tests {
 
     #[test]
     fn a_built_in_choice_is_no_command() {
-        for (key, value) in
-            [("credential.helper", "store"), ("submodule.a.update", "merge"), ("user.name", "make")]
-        {
+        for (key, value) in [
+            ("credential.helper", "store"),
+            ("submodule.a.update", "merge"),
+            ("user.name", "make"),
+            ("color.pager", "true"),
+        ] {
             assert_eq!(command(&Setting::new(key, value)), None, "{key}");
         }
         assert_eq!(command(&Setting::new("credential.helper", "/opt/a get")), Some("/opt/a get"));
