@@ -1,1 +1,0 @@
-../../reference-sandbox/build.rs
