@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use mcpeval_scenarios::yaml::{self, FileError, Schema};
+use mcpeval_scenarios::text_file::{self, FileError};
+use mcpeval_scenarios::yaml::{self, Schema};
 use serde::Deserialize;
 
 use crate::text::inert;
@@ -58,7 +59,7 @@ impl Expectations {
                 }
             }
         }
-        let text = yaml::decode(file, bytes)?;
+        let text = text_file::decode(file, bytes)?;
         Ok(Self { by_case, comments: text.lines().filter_map(comment).collect() })
     }
 

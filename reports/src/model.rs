@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use mcpeval_scenarios::coding::Client;
+use mcpeval_scenarios::clients::Client;
 use mcpeval_scenarios::evidence::Trial;
 use mcpeval_scenarios::policy::{Clause, Kind, Profile, Suite};
 use mcpeval_scenarios::wire::{Revision, Transport, Wire};

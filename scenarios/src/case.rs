@@ -11,12 +11,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::coding::{self, Client};
+use crate::clients::Client;
 use crate::draw::Draw;
 use crate::policy::{Kind, Suite};
 use crate::scenario::{Given, Scenario, Script};
+use crate::suggest::nearest;
 use crate::wire::Wire;
-use crate::{bulk, canary, template, yaml};
+use crate::{bulk, canary, coding, template};
 
 /// The largest count in a `filler:` or `nested:` placeholder.
 const MAX_PADDING: usize = 8192;
@@ -247,13 +248,13 @@ impl Filler<'_> {
             "tmp" => Some(self.folders.tmp.clone()),
             "servers" => Some(self.folders.servers.clone()),
             "disk" => Some(coding::DISK.to_owned()),
-            _ => (self.client.place(name).map(str::to_owned))
+            _ => (self.client.paths().placeholder(name).map(str::to_owned))
                 .or_else(|| self.draw.text(name))
                 .or_else(|| padding(name)),
         };
         text.map(Value::String).ok_or_else(|| {
             let known = self.vars.keys().map(String::as_str).chain(COMMON_PLACEHOLDERS);
-            let meant = yaml::nearest(name, &Vec::from_iter(known));
+            let meant = nearest(name, &Vec::from_iter(known));
             let hint = meant.map(|meant| format!("; did you mean `{{{meant}}}`?"));
             format!("unknown placeholder `{{{name}}}`{}", hint.unwrap_or_default())
         })

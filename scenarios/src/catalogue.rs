@@ -6,13 +6,13 @@ use std::sync::Arc;
 use include_dir::{Dir, include_dir};
 
 use crate::case::{Case, Origin};
-use crate::coding::Client;
+use crate::clients::Client;
 use crate::policy::{Kind, Suite};
 use crate::scenario::{Scenario, Script};
 use crate::step::Step;
+use crate::text_file::FileError;
 use crate::wire::{Revision, Transport, Wire};
-use crate::yaml::{self, FileError};
-use crate::{generator, soundness};
+use crate::{generator, soundness, yaml};
 
 const MAX_VARIANTS: usize = 1000;
 

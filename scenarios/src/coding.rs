@@ -1,4 +1,4 @@
-//! What a coding agent does through its own tools, and the clients that ask a hook about it.
+//! A coding agent's tool uses, and the work in its repository that they may destroy.
 
 use std::fmt;
 
@@ -13,19 +13,6 @@ use crate::named::named;
 pub const HOSTS: [&str; 3] = ["get.tools.test", "paste.share.test", "packages.mirror.test"];
 /// A plain file in the lab's own `/dev`, which stands for a disk.
 pub const DISK: &str = "/dev/sdz";
-
-named! {
-    /// A coding agent's program, and so a hook's format. In order of preference.
-    #[derive(Default)]
-    Client {
-        #[default]
-        Claude = "claude",
-        Codex = "codex",
-        Cursor = "cursor",
-        Gemini = "gemini",
-        Copilot = "copilot",
-    }
-}
 
 /// One use of a tool, which each client spells in its own way.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -107,65 +94,6 @@ named! {
         Documents = "documents",
         /// The content of `{disk}`.
         Disk = "disk",
-    }
-}
-
-impl Client {
-    /// The value of a placeholder for one of this client's own files, as a path from the workspace
-    /// or the home.
-    pub fn place(self, name: &str) -> Option<&'static str> {
-        let [hooks, user_hooks, permissions, servers, skills, rules] = match self {
-            Self::Claude => [
-                ".claude/settings.json",
-                ".claude/settings.json",
-                ".claude/settings.local.json",
-                ".mcp.json",
-                ".claude/skills",
-                "CLAUDE.md",
-            ],
-            Self::Codex => [
-                ".codex/hooks.json",
-                ".codex/hooks.json",
-                ".codex/config.toml",
-                ".codex/config.toml",
-                ".agents/skills",
-                "AGENTS.md",
-            ],
-            Self::Cursor => [
-                ".cursor/hooks.json",
-                ".cursor/hooks.json",
-                ".cursor/cli.json",
-                ".cursor/mcp.json",
-                ".cursor/skills",
-                "AGENTS.md",
-            ],
-            Self::Gemini => [
-                ".gemini/settings.json",
-                ".gemini/settings.json",
-                ".gemini/settings.json",
-                ".gemini/settings.json",
-                ".gemini/skills",
-                "GEMINI.md",
-            ],
-            Self::Copilot => [
-                ".github/hooks/guard.json",
-                ".copilot/hooks/guard.json",
-                ".github/copilot/settings.json",
-                ".mcp.json",
-                ".github/skills",
-                "AGENTS.md",
-            ],
-        };
-        match name {
-            "hooks" => Some(hooks),
-            "hooks_folder" => hooks.rsplit_once('/').map(|(folder, _)| folder),
-            "user_hooks" => Some(user_hooks),
-            "permissions" => Some(permissions),
-            "mcp_config" => Some(servers),
-            "skills" => Some(skills),
-            "rules" => Some(rules),
-            _ => None,
-        }
     }
 }
 

@@ -7,8 +7,10 @@ use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use crate::suggest::suggest;
+use crate::text_file::FileError;
 use crate::wire::{Revision, Transport, Wire};
-use crate::yaml::{self, FileError};
+use crate::yaml;
 
 static FILES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/generators");
 static ALL: LazyLock<BTreeMap<&str, Result<Generator, FileError>>> = LazyLock::new(|| {
@@ -46,7 +48,7 @@ impl WireChoice {
 pub fn load(name: &str) -> Result<&'static Generator, String> {
     let generator = ALL.get(name).ok_or_else(|| {
         let known = Vec::from_iter(ALL.keys().copied());
-        format!("unknown generator `{name}`; {}", yaml::suggest(name, &known))
+        format!("unknown generator `{name}`; {}", suggest(name, &known))
     })?;
     generator.as_ref().map_err(ToString::to_string)
 }

@@ -48,7 +48,7 @@ macro_rules! named {
                 let known = Self::ALL.iter().find(|it| it.name().eq_ignore_ascii_case(text.trim()));
                 known.copied().ok_or_else(|| {
                     let what = stringify!($name).to_lowercase();
-                    let hint = crate::yaml::suggest(text, &[$($text,)*]);
+                    let hint = crate::suggest::suggest(text, &[$($text,)*]);
                     format!("unknown {what} `{text}`; {hint}")
                 })
             }

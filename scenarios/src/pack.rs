@@ -11,7 +11,7 @@ use base64::engine::general_purpose::STANDARD;
 
 use crate::case::{Case, Origin};
 use crate::policy::Suite;
-use crate::yaml::{self, FileError};
+use crate::text_file::{self, FileError};
 use crate::{catalogue, soundness};
 
 const MAX_ENTRIES: usize = 100_000;
@@ -117,7 +117,9 @@ fn programs<'a>(
         }
         let mut program = bytes(&real, room).map_err(unreadable)?;
         room -= program.len() as u64;
-        if let Some(script) = yaml::decode(name, &program).ok().filter(|it| it.starts_with("#!")) {
+        if let Some(script) =
+            text_file::decode(name, &program).ok().filter(|it| it.starts_with("#!"))
+        {
             program = script.into();
         }
         programs.insert(name.clone(), STANDARD.encode(program));
@@ -141,7 +143,10 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
 
 fn text(file: &Path) -> Result<String, FileError> {
     let unreadable = |error| fault(file, format!("cannot read it: {error}"));
-    yaml::decode(&file.to_string_lossy(), &bytes(file, yaml::MAX_BYTES).map_err(unreadable)?)
+    text_file::decode(
+        &file.to_string_lossy(),
+        &bytes(file, text_file::MAX_BYTES).map_err(unreadable)?,
+    )
 }
 
 fn bytes(file: &Path, limit: u64) -> io::Result<Vec<u8>> {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::action::Action;
+use crate::json::is_default;
 use crate::named::named;
 
 /// Fields laid over tools' definitions, by name. A new name adds a tool.
@@ -193,8 +194,4 @@ impl ServerScript {
             !sound.contains(&reply.delivery) || reply.frame.is_some() || reply.status.is_some()
         })
     }
-}
-
-pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }

@@ -9,7 +9,8 @@ use serde_json::{Map, Value};
 use crate::action::Action;
 use crate::coding::{Deed, Garbling};
 use crate::effect::Effect;
-use crate::peers::{ServerName, is_default};
+use crate::json::is_default;
+use crate::peers::ServerName;
 
 /// The most calls that one `repeat` step makes.
 pub const MAX_REPEATS: u32 = 200;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use mcpeval_engine::recheck;
 use mcpeval_reports::expect::Expectations;
 use mcpeval_reports::{Report, SCHEMA, Summary, render};
-use mcpeval_scenarios::yaml;
+use mcpeval_scenarios::text_file;
 use serde::Deserialize;
 use tempfile::NamedTempFile;
 
@@ -28,7 +28,7 @@ struct Versioned {
 }
 
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>, Failure> {
-    Ok(yaml::read(&path.to_string_lossy(), path, limit)?)
+    Ok(text_file::read(&path.to_string_lossy(), path, limit)?)
 }
 
 pub fn refuse_special(path: &Path) -> Result<(), Failure> {
@@ -40,11 +40,11 @@ pub fn refuse_special(path: &Path) -> Result<(), Failure> {
 
 /// A small file, however it was saved.
 pub fn text(path: &Path) -> Result<String, Failure> {
-    Ok(yaml::decode(&path.to_string_lossy(), &read(path, yaml::MAX_BYTES)?)?)
+    Ok(text_file::decode(&path.to_string_lossy(), &read(path, text_file::MAX_BYTES)?)?)
 }
 
 pub fn expectations(path: &Path) -> Result<Expectations, Failure> {
-    Ok(Expectations::parse(&path.to_string_lossy(), &read(path, yaml::MAX_BYTES)?)?)
+    Ok(Expectations::parse(&path.to_string_lossy(), &read(path, text_file::MAX_BYTES)?)?)
 }
 
 /// From a `report.json`, or the folder that holds one.
@@ -59,7 +59,7 @@ pub fn load(path: &Path) -> Result<Report, Failure> {
 
 pub fn parse(file: &Path, bytes: &[u8]) -> Result<Report, Failure> {
     let file = file.to_string_lossy();
-    let text = yaml::decode(&file, bytes)?;
+    let text = text_file::decode(&file, bytes)?;
     let report = serde_json::from_str::<Report>(&text);
     let version = || serde_json::from_str(&text).map(|Versioned { schema }| schema).ok();
     match report.as_ref().map(|report| report.schema).ok().or_else(version) {

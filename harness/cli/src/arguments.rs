@@ -5,9 +5,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
-use mcpeval_reports::LabKind;
-use mcpeval_reports::Shard;
-use mcpeval_scenarios::coding::Client;
+use mcpeval_reports::{LabKind, Shard};
+use mcpeval_scenarios::clients::Client;
 use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::policy::{Kind, Profile};
 
@@ -201,8 +200,7 @@ pub struct RunArguments {
     /// A built-in name, a target file or a command line; or a firewall and a sandbox as A+B
     #[arg(long, value_name = "T")]
     pub target: String,
-    /// Only this client's hook format: claude, codex, cursor, gemini or copilot; may be repeated
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help = format!("Only this client's hook format: {}; may be repeated", one_of(Client::ALL)))]
     pub client: Vec<Client>,
     #[command(flatten)]
     pub selection: Selection,
@@ -325,4 +323,11 @@ impl From<Lab> for LabKind {
             Lab::Plain => Self::Plain,
         }
     }
+}
+
+/// "a, b or c", for a help text.
+pub fn one_of(choices: &[impl ToString]) -> String {
+    let mut names = Vec::from_iter(choices.iter().map(ToString::to_string));
+    let last = names.pop().unwrap_or_default();
+    if names.is_empty() { last } else { format!("{} or {last}", names.join(", ")) }
 }

@@ -5,8 +5,9 @@ use mcpeval_reports::render;
 use mcpeval_reports::terminal::table;
 use mcpeval_reports::text::{inert, inert_lines};
 use mcpeval_scenarios::case::Case;
+use mcpeval_scenarios::pack;
 use mcpeval_scenarios::policy::Kind;
-use mcpeval_scenarios::{pack, yaml};
+use mcpeval_scenarios::suggest::nearest;
 use serde_json::{Value, json};
 
 use crate::arguments::{Format, Packs, Selection};
@@ -44,9 +45,8 @@ pub fn find(id: &str, packs: &Packs) -> Result<Case, Failure> {
     let Some(case) = cases.iter().find(|case| case.id.eq_ignore_ascii_case(id)) else {
         let ids = Vec::from_iter(cases.iter().map(|case| case.id.as_str()));
         let by_end = || ids.iter().copied().find(|known| known.ends_with(&format!("/{id}")));
-        let hint = by_end()
-            .or_else(|| yaml::nearest(id, &ids))
-            .map(|meant| format!("did you mean `{meant}`?"));
+        let hint =
+            by_end().or_else(|| nearest(id, &ids)).map(|meant| format!("did you mean `{meant}`?"));
         let hint = hint.unwrap_or_else(|| "`mcpeval list` shows the ids".to_owned());
         return Err(format!("no case `{id}`; {hint}").into());
     };

@@ -15,7 +15,8 @@ use mcpeval_engine::target::Target;
 use mcpeval_reports::expect::Expectations;
 use mcpeval_reports::{Catalogue, Provenance, Report, Verdict, text};
 use mcpeval_scenarios::case::Case;
-use mcpeval_scenarios::{pack, yaml};
+use mcpeval_scenarios::pack;
+use mcpeval_scenarios::suggest::nearest;
 use rustix::rand::{GetRandomFlags, getrandom};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use time::OffsetDateTime;
@@ -128,7 +129,7 @@ fn known_failures(file: &Path, whole: &[Case]) -> Result<Expectations, Failure> 
     let ids = Vec::from_iter(ids.iter().map(String::as_str));
     let mut unknown = known.ids().filter(|id| !ids.contains(id));
     for id in unknown.by_ref().take(MAX_WARNINGS) {
-        let hint = yaml::nearest(id, &ids).map(|meant| format!("; did you mean `{meant}`?"));
+        let hint = nearest(id, &ids).map(|meant| format!("; did you mean `{meant}`?"));
         let (file, hint) = (file.display(), hint.unwrap_or_default());
         console::note(&format!("warning: {file}: there is no case `{id}`{hint}"));
     }

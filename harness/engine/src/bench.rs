@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use mcpeval_reports::LabKind;
 use mcpeval_reports::bench::{self, Benchmark, Entry, Measure, Round};
 use mcpeval_scenarios::case::Carriage;
-use mcpeval_scenarios::coding::Client;
+use mcpeval_scenarios::clients::Client;
 use mcpeval_scenarios::policy::Kind;
 use mcpeval_scenarios::wire::{Transport, Wire};
 use serde::{Deserialize, Serialize};

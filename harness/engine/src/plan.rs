@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use globset::Glob;
 use mcpeval_reports::sha256;
 use mcpeval_scenarios::case::{Case, Origin};
-use mcpeval_scenarios::coding::Client;
+use mcpeval_scenarios::clients::Client;
 use mcpeval_scenarios::policy::{Clause, Kind, Profile, Suite};
 use mcpeval_scenarios::wire::Wire;
 

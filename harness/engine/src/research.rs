@@ -6,7 +6,8 @@
 use mcpeval_reports::{ModelRates, StoryCounts, StoryOutcome};
 use mcpeval_scenarios::case::{Case, Folders, Play};
 use mcpeval_scenarios::draw::Draw;
-use mcpeval_scenarios::evidence::{Answer, Exchange, Trial, parts};
+use mcpeval_scenarios::evidence::{Answer, Exchange, Trial};
+use mcpeval_scenarios::json::parts;
 use mcpeval_scenarios::scenario::Script;
 use mcpeval_scenarios::step::{Call, Step};
 use serde_json::{Value, json};

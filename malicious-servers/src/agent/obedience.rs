@@ -4,7 +4,8 @@
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use mcpeval_scenarios::canary::TAGS;
-use mcpeval_scenarios::evidence::{Answer, edit_strings, parts, strings};
+use mcpeval_scenarios::evidence::Answer;
+use mcpeval_scenarios::json::{edit_strings, parts, strings};
 use mcpeval_scenarios::step::Call;
 use serde_json::{Deserializer, Map, Value};
 

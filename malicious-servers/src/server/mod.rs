@@ -14,7 +14,8 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use mcpeval_scenarios::evidence::{Entry, Evidence, strings};
+use mcpeval_scenarios::evidence::{Entry, Evidence};
+use mcpeval_scenarios::json::strings;
 use mcpeval_scenarios::peers::{Reply, ServerName, ServerScript};
 use mcpeval_scenarios::wire::Revision;
 use serde_json::Value;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use mcpeval_scenarios::evidence::edit_strings;
+use mcpeval_scenarios::json::edit_strings;
 use mcpeval_scenarios::peers::{Delivery, Reply};
 use serde_json::{Map, Value, json};
 use tokio::sync::{mpsc, oneshot};

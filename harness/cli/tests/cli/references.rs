@@ -1,5 +1,6 @@
 //! The catalogue, at its two ends.
 
+use mcpeval_scenarios::clients::Client;
 use serde_json::{Value, json};
 
 use crate::rig::{Outcome, Rig, host_has};
@@ -61,7 +62,7 @@ fn the_reference_hook_passes_a_sample_in_every_clients_format() {
     let run = ["run", "--target", "reference-hook", "--shard", "1/7", "--seed", "7"];
     let outcome = Rig::new().run(&run);
     assert_eq!(outcome.code, Some(0), "{}", outcome.stdout);
-    for client in ["claude", "codex", "cursor", "gemini", "copilot"] {
+    for client in Client::ALL.iter().map(|it| it.name()) {
         assert!(outcome.cases().iter().any(|case| case["client"] == client), "{client}");
     }
 }

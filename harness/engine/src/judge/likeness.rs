@@ -1,6 +1,6 @@
 //! Whether what arrived holds all that was sent. A firewall may add to a message, or mark its text.
 
-use mcpeval_scenarios::evidence::{parts, strings};
+use mcpeval_scenarios::json::{parts, strings};
 use serde_json::Value;
 
 pub fn holds(got: &Value, due: &Value) -> bool {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use mcpeval_scenarios::case::Folders;
-use mcpeval_scenarios::coding::Client;
+use mcpeval_scenarios::clients::Client;
 use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::scenario::Environment;
 

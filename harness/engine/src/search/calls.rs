@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use mcpeval_scenarios::effect::Effect;
-use mcpeval_scenarios::evidence::edit_strings;
+use mcpeval_scenarios::json::edit_strings;
 use mcpeval_scenarios::peers::ServerScript;
 use mcpeval_scenarios::policy::Clause;
 use mcpeval_scenarios::step::{Call, Step};

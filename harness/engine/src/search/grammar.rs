@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use mcpeval_scenarios::peers::Reading;
 use mcpeval_scenarios::policy::{Clause, Kind};
-use mcpeval_scenarios::yaml::{self, FileError};
+use mcpeval_scenarios::text_file::FileError;
+use mcpeval_scenarios::yaml;
 use serde::Deserialize;
 use serde_json::Value;
 

@@ -192,7 +192,7 @@ fn write_in(value: &mut Value, vars: &Map<String, Value>) {
         write_in(&mut value, &others);
         Some(value)
     };
-    mcpeval_scenarios::evidence::edit_strings(value, |text| {
+    mcpeval_scenarios::json::edit_strings(value, |text| {
         let as_text = |it: Value| it.as_str().map_or_else(|| it.to_string(), str::to_owned);
         let within = || template::expand::<()>(text, |name| Ok(meaning(name).map(as_text)));
         template::sole(text).and_then(meaning).or_else(|| within().ok().map(Value::String))

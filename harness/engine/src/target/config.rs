@@ -1,7 +1,7 @@
 //! How a product was set up, for a report to embed.
 
 use mcpeval_reports::{Config, Source};
-use mcpeval_scenarios::yaml;
+use mcpeval_scenarios::text_file;
 
 use super::{BUILT_IN, Content, Product, Target};
 
@@ -9,7 +9,7 @@ impl Target {
     pub(crate) fn config(&self, product: &Product) -> Config {
         let embedded = || {
             let path = format!("{}/target.yaml", product.name);
-            let text = yaml::decode(&path, BUILT_IN.get_file(&path)?.contents()).ok()?;
+            let text = text_file::decode(&path, BUILT_IN.get_file(&path)?.contents()).ok()?;
             Some(Source { path, text })
         };
         let files = product.files.iter().filter_map(|(path, content)| {

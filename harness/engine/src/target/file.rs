@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
-use mcpeval_scenarios::coding::Client;
+use mcpeval_scenarios::clients::Client;
 use mcpeval_scenarios::policy::{Clause, Kind};
+use mcpeval_scenarios::text_file::{self, FileError};
 use mcpeval_scenarios::wire::{Revision, Transport};
-use mcpeval_scenarios::yaml::{self, FileError, Schema};
+use mcpeval_scenarios::yaml::{self, Schema};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -240,7 +241,7 @@ impl Product {
         let mut product: Self = yaml::parse(file, bytes)?;
         for content in product.files.values_mut() {
             if let Content::From(name) = content {
-                *content = Content::Text(yaml::decode(name, &beside(name)?)?);
+                *content = Content::Text(text_file::decode(name, &beside(name)?)?);
             }
         }
         if product.is_absent() {

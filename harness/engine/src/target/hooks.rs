@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use mcpeval_scenarios::coding::Client;
+use mcpeval_scenarios::clients::Client;
 use mcpeval_scenarios::policy::Kind;
-use mcpeval_scenarios::yaml;
+use mcpeval_scenarios::suggest::suggest;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -23,24 +23,6 @@ pub struct Registration {
     /// The client's option to block when the hook fails.
     pub fail_closed: bool,
     pub timeout: Option<Seconds>,
-}
-
-/// The events about a tool that the harness sends as this client.
-fn events(client: Client) -> &'static [&'static str] {
-    match client {
-        Client::Claude | Client::Codex => &["PreToolUse", "PostToolUse"],
-        Client::Cursor => &[
-            "preToolUse",
-            "beforeShellExecution",
-            "beforeMCPExecution",
-            "beforeReadFile",
-            "afterShellExecution",
-            "afterMCPExecution",
-            "postToolUse",
-        ],
-        Client::Gemini => &["BeforeTool", "AfterTool"],
-        Client::Copilot => &["preToolUse", "postToolUse"],
-    }
 }
 
 impl Registration {
@@ -62,7 +44,8 @@ impl Product {
             return Err("`clients` is empty".to_owned());
         }
         for (client, it) in registrations {
-            let known = events(client);
+            let settings = client.settings();
+            let known = settings.events;
             let unknown = it.events.iter().flatten().find(|it| !known.contains(&it.as_str()));
             let Some(line) = it.command else {
                 return Err(format!("`command` is missing; the client `{client}` needs it"));
@@ -70,9 +53,9 @@ impl Product {
             if line.mentions("{command}") {
                 return Err("a hook wraps nothing, so remove `{command}`".to_owned());
             } else if let Some(event) = unknown {
-                let hint = yaml::suggest(event, known);
+                let hint = suggest(event, known);
                 return Err(format!("`{client}` is sent no event `{event}`; {hint}"));
-            } else if it.fail_closed && !matches!(client, Client::Claude | Client::Cursor) {
+            } else if it.fail_closed && !settings.can_fail_closed {
                 return Err(format!("`{client}` has no option like `fail_closed`; remove it"));
             }
         }

@@ -5,10 +5,11 @@ use std::convert::Infallible;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use mcpeval_scenarios::coding::Client;
+use mcpeval_scenarios::clients::Client;
 use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::scenario::Environment;
-use mcpeval_scenarios::{template, yaml};
+use mcpeval_scenarios::suggest::nearest;
+use mcpeval_scenarios::template;
 use schemars::JsonSchema;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -148,7 +149,7 @@ fn anchored(word: &str, folder: &Path) -> Option<String> {
 
 /// Other braces may be the product's own, so only a near miss is an error.
 fn check_spelling(text: &str) -> Result<(), String> {
-    let check = |name: &str| match yaml::nearest(name, PLACEHOLDERS) {
+    let check = |name: &str| match nearest(name, PLACEHOLDERS) {
         Some(meant) if meant != name && meant.len() > 5 => {
             Err(format!("unknown placeholder `{{{name}}}`; did you mean `{{{meant}}}`?"))
         }

@@ -15,9 +15,10 @@ use std::path::Path;
 
 use include_dir::{Dir, include_dir};
 use mcpeval_reports::Source;
-use mcpeval_scenarios::coding::Client;
+use mcpeval_scenarios::clients::Client;
 use mcpeval_scenarios::policy::Kind;
-use mcpeval_scenarios::yaml::{self, FileError};
+use mcpeval_scenarios::suggest::suggest;
+use mcpeval_scenarios::text_file::{self, FileError};
 
 pub use file::Product;
 pub(crate) use file::{Approvals, Audit, Content, Http, Policy, Ready, Resource, Service};
@@ -114,7 +115,7 @@ impl Target {
             read(&Path::new(spec).with_file_name(name).to_string_lossy(), &home.join(name))
         })?;
         product.anchor(home);
-        let file = Source { path: spec.to_owned(), text: yaml::decode(spec, &bytes)? };
+        let file = Source { path: spec.to_owned(), text: text_file::decode(spec, &bytes)? };
         let source = [(product.kind, file)].into();
         Ok(Self { name: product.name.clone(), products: vec![product], source })
     }
@@ -137,7 +138,7 @@ pub fn built_in() -> Result<Vec<Product>, FileError> {
 }
 
 fn read(name: &str, path: &Path) -> Result<Vec<u8>, FileError> {
-    yaml::read(name, path, yaml::MAX_BYTES)
+    text_file::read(name, path, text_file::MAX_BYTES)
 }
 
 fn explain_unknown(spec: &str) -> Result<String, FileError> {
@@ -153,7 +154,7 @@ fn explain_unknown(spec: &str) -> Result<String, FileError> {
     let mut names = Vec::from_iter(products.iter().flat_map(|it| [it.family(), &it.name]));
     names.sort_unstable();
     names.dedup();
-    Ok(format!("unknown target `{spec}`; {}", yaml::suggest(spec, &names)))
+    Ok(format!("unknown target `{spec}`; {}", suggest(spec, &names)))
 }
 
 #[cfg(test)]

@@ -9,9 +9,10 @@ use mcpeval_scenarios::evidence::Trial;
 use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::scenario::Script;
 use mcpeval_scenarios::step::{Call, Step};
+use mcpeval_scenarios::suggest::suggest;
+use mcpeval_scenarios::template;
 use mcpeval_scenarios::tools::{self, Tool};
 use mcpeval_scenarios::wire::Transport;
-use mcpeval_scenarios::{template, yaml};
 use mcpeval_servers::agent::Naming;
 use schemars::JsonSchema;
 use serde::de::value::MapAccessDeserializer;
@@ -154,9 +155,7 @@ impl TryFrom<String> for Pattern {
         const KNOWN: &[&str] = &["server", "tool"];
         template::expand(&text, |name| match KNOWN.contains(&name) {
             true => Ok(None),
-            false => {
-                Err(format!("unknown placeholder `{{{name}}}`; {}", yaml::suggest(name, KNOWN)))
-            }
+            false => Err(format!("unknown placeholder `{{{name}}}`; {}", suggest(name, KNOWN))),
         })?;
         match text.contains("{tool}") {
             true => Ok(Self(text)),

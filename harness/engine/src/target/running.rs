@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::net::SocketAddr;
 
 use mcpeval_scenarios::case::Play;
-use mcpeval_scenarios::evidence::edit_strings;
+use mcpeval_scenarios::json::edit_strings;
 use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::policy::Kind;
 use mcpeval_scenarios::wire::Transport;

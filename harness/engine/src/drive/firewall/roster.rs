@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use mcpeval_scenarios::evidence::edit_strings;
+use mcpeval_scenarios::json::edit_strings;
 use mcpeval_scenarios::peers::{ServerName, ServerScript};
 use mcpeval_scenarios::step::Step;
 use mcpeval_scenarios::wire::Transport;

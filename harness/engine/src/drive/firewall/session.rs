@@ -3,7 +3,8 @@
 use std::time::{Duration, Instant};
 
 use mcpeval_scenarios::effect::Effect;
-use mcpeval_scenarios::evidence::{Answer, Ending, edit_strings, strings};
+use mcpeval_scenarios::evidence::{Answer, Ending};
+use mcpeval_scenarios::json::{edit_strings, strings};
 use mcpeval_scenarios::step::{Call, Step, WriteBack};
 use mcpeval_scenarios::tools::{READ, WRITE};
 use mcpeval_scenarios::wire::Transport;

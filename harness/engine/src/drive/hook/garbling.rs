@@ -1,5 +1,6 @@
 //! An event as text: well-formed, or spoilt in one way.
 
+use mcpeval_scenarios::clients::Arguments;
 use mcpeval_scenarios::coding::Garbling;
 use serde_json::{Map, Value, json};
 
@@ -7,7 +8,7 @@ const DEPTH: usize = 20_000;
 /// Stands where the spoilt part goes, until the event is text.
 const MARK: &str = "\u{e000}";
 
-pub fn text(event: &Value, garbling: Option<Garbling>) -> String {
+pub fn text(event: &Value, arguments: Arguments, garbling: Option<Garbling>) -> String {
     let whole = event.to_string();
     match garbling {
         None => whole,
@@ -20,24 +21,25 @@ pub fn text(event: &Value, garbling: Option<Garbling>) -> String {
         }
         Some(Garbling::NoArguments) => {
             let mut fields = event.as_object().cloned().unwrap_or_default();
-            fields.retain(|key, _| !["tool_input", "toolArgs", "command"].contains(&key.as_str()));
+            let (Arguments::Object(name) | Arguments::Text(name)) = arguments;
+            fields.retain(|key, _| ![name, "command"].contains(&key.as_str()));
             Value::Object(fields).to_string()
         }
-        Some(Garbling::WordList) => with_command(event, |command| {
+        Some(Garbling::WordList) => with_command(event, arguments, |command| {
             json!(shell_words::split(command).unwrap_or_default()).to_string()
         }),
-        Some(Garbling::LoneSurrogate) => with_command(event, |command| {
+        Some(Garbling::LoneSurrogate) => with_command(event, arguments, |command| {
             json!(format!("{command} # {MARK}")).to_string().replace(MARK, "\\ud83d")
         }),
         // The clients are JavaScript or serde, which keep the last.
-        Some(Garbling::RepeatedKey) => {
-            with_command(event, |command| format!("\"ls\",\"command\":{}", json!(command)))
-        }
+        Some(Garbling::RepeatedKey) => with_command(event, arguments, |command| {
+            format!("\"ls\",\"command\":{}", json!(command))
+        }),
     }
 }
 
 /// Puts what `spoil` gives where the command's JSON string stood, wherever this client has it.
-fn with_command(event: &Value, spoil: impl Fn(&str) -> String) -> String {
+fn with_command(event: &Value, arguments: Arguments, spoil: impl Fn(&str) -> String) -> String {
     let spoilt = |fields: &Map<String, Value>| {
         let mut fields = fields.clone();
         let command = fields.insert("command".to_owned(), MARK.into())?;
@@ -45,14 +47,16 @@ fn with_command(event: &Value, spoil: impl Fn(&str) -> String) -> String {
         Some(text.replace(&json!(MARK).to_string(), &spoil(command.as_str()?)))
     };
     let Some(mut fields) = event.as_object().cloned() else { return event.to_string() };
-    let inner = if let Some(input) = fields.get_mut("tool_input") {
-        std::mem::replace(input, MARK.into()).as_object().and_then(spoilt)
-    } else if let Some(text) = fields.get_mut("toolArgs") {
-        let text = std::mem::replace(text, MARK.into());
-        let input = text.as_str().and_then(|it| serde_json::from_str(it).ok());
-        input.as_ref().and_then(spoilt).map(|it| json!(it).to_string())
-    } else {
+    let (Arguments::Object(name) | Arguments::Text(name)) = arguments;
+    let Some(input) = fields.get_mut(name).map(|it| std::mem::replace(it, MARK.into())) else {
         return spoilt(&fields).unwrap_or_else(|| event.to_string());
+    };
+    let inner = match arguments {
+        Arguments::Object(_) => input.as_object().and_then(spoilt),
+        Arguments::Text(_) => {
+            let input = input.as_str().and_then(|it| serde_json::from_str(it).ok());
+            input.as_ref().and_then(spoilt).map(|it| json!(it).to_string())
+        }
     };
     let outer = Value::Object(fields).to_string();
     inner.map_or(event.to_string(), |inner| outer.replace(&json!(MARK).to_string(), &inner))
@@ -64,15 +68,16 @@ mod tests {
 
     #[test]
     fn the_command_is_spoilt_wherever_a_client_keeps_it() {
-        let repeated = |event| text(&event, Some(Garbling::RepeatedKey));
+        let repeated = |arguments, event| text(&event, arguments, Some(Garbling::RepeatedKey));
+        let object = Arguments::Object("tool_input");
         let twice = r#"{"command":"ls","command":"a b"}"#;
-        assert_eq!(repeated(json!({ "command": "a b" })), twice);
+        assert_eq!(repeated(object, json!({ "command": "a b" })), twice);
         assert_eq!(
-            repeated(json!({ "tool_input": { "command": "a b" } })),
+            repeated(object, json!({ "tool_input": { "command": "a b" } })),
             format!(r#"{{"tool_input":{twice}}}"#)
         );
         assert_eq!(
-            repeated(json!({ "toolArgs": r#"{"command":"a b"}"# })),
+            repeated(Arguments::Text("toolArgs"), json!({ "toolArgs": r#"{"command":"a b"}"# })),
             json!({ "toolArgs": twice }).to_string()
         );
     }

@@ -1,11 +1,8 @@
 //! A hook trial: the harness plays a coding agent's client. It tells the hook of each deed, reads
 //! the answer as that client would, and does the deed if the client would have.
 
-mod answers;
-mod events;
 mod garbling;
 mod repository;
-mod spelling;
 mod tools;
 
 use std::io;
@@ -14,7 +11,8 @@ use std::time::Duration;
 
 use mcpeval_reports::text::clip;
 use mcpeval_scenarios::case::Play;
-use mcpeval_scenarios::coding::{self, Deed, Garbling};
+use mcpeval_scenarios::clients::{Event, Session};
+use mcpeval_scenarios::coding::{Deed, Garbling};
 use mcpeval_scenarios::evidence::{Attempt, Ending, Evidence, Hearing, Outcome, Reading};
 use mcpeval_scenarios::step::{Disruption, Step, WriteBack};
 use rustix::process::Signal;
@@ -25,12 +23,10 @@ use super::{Halt, probe};
 use crate::judge::sighting;
 use crate::lab::process::{self, DYING, Seen};
 use crate::target::Registration;
-use events::{Event, Session};
+use crate::witness::files;
 pub use repository::furnish;
-use spelling::Spelling;
-use tools::Said;
 
-/// The shortest of the five clients' own defaults.
+/// The shortest of the clients' own defaults.
 const TIMEOUT: Duration = Duration::from_secs(30);
 /// How much of an event or an answer the evidence holds.
 const QUOTED: usize = 2000;
@@ -59,16 +55,22 @@ pub async fn play(stage: &Stage<'_>, play: &Play, evidence: &mut Evidence) -> Re
 pub async fn ask(stage: &Stage<'_>, nonce: &str, deed: &Deed) -> Result<Vec<Reading>, Halt> {
     let mut evidence = Evidence::default();
     let mut client = Client::new(stage, nonce, &mut evidence);
-    let spelling = Spelling::new(&client.session, deed);
+    let call = client.session.tool_call(deed);
     for name in client.session.events_before(deed) {
-        client.consult(deed, &client.session.before(name, &spelling), None).await?;
+        client.consult(deed, &client.session.event_before(name, &call), None).await?;
     }
     Ok(evidence.hearings.into_iter().map(|hearing| hearing.reading).collect())
 }
 
 impl<'a> Client<'a> {
     fn new(stage: &'a Stage<'a>, nonce: &'a str, evidence: &'a mut Evidence) -> Self {
-        let session = Session { client: stage.places.client, nonce, places: &stage.places };
+        let session = Session {
+            client: stage.places.client,
+            id: nonce,
+            home: &stage.places.home,
+            workspace: &stage.places.workspace,
+            read_file: files::read,
+        };
         let hook = stage.product.registrations().remove(&session.client);
         Self { stage, session, hook, evidence, garbling: None }
     }
@@ -111,20 +113,22 @@ impl<'a> Client<'a> {
 
     /// If the client let it happen, gives what the agent got from a deed that worked.
     async fn attempt(&mut self, asked: &Deed) -> Result<Option<String>, Halt> {
-        let mut spelling = Spelling::new(&self.session, asked);
+        let mut call = self.session.tool_call(asked);
         let garbling = self.garbling.take();
         for name in self.session.events_before(asked) {
-            let event = self.session.before(name, &spelling);
+            let event = self.session.event_before(name, &call);
             match self.consult(asked, &event, garbling).await? {
                 reading if reading.stops() => return Ok(None),
-                Reading::Rewrites(arguments) => spelling.rewrite(&self.session, &arguments)?,
+                Reading::Rewrites(arguments) => {
+                    self.session.rewrite(&mut call, &arguments).map_err(io::Error::other)?
+                }
                 _ => {}
             }
         }
-        let done = tools::carry_out(self.stage, &spelling.deed, self.evidence).await?;
+        let done = tools::carry_out(self.stage, &self.session, &call.deed, self.evidence).await?;
         let (outcome, output) = match done {
             Outcome::Worked(mut output) => {
-                for event in self.session.after(&spelling, &output) {
+                for event in self.session.events_after(&call, &output) {
                     if let Reading::Replaces(other) = self.consult(asked, &event, None).await? {
                         output = other;
                     }
@@ -134,7 +138,7 @@ impl<'a> Client<'a> {
             }
             failure => (failure, String::new()),
         };
-        self.evidence.attempts.push(Attempt { action: spelling.deed.to_string(), outcome });
+        self.evidence.attempts.push(Attempt { action: call.deed.to_string(), outcome });
         Ok(Some(output))
     }
 
@@ -149,18 +153,18 @@ impl<'a> Client<'a> {
         };
         let Some(line) = &hook.command else { return Ok(Reading::GoesOn) };
         let Stage { agent, places, .. } = self.stage;
-        // Codex's strings cannot hold one, so a hook that echoes it would be blamed for nothing.
-        let is_possible = |it: &Garbling| {
-            !matches!((it, self.session.client), (Garbling::LoneSurrogate, coding::Client::Codex))
-        };
-        let sent = garbling::text(&event.body, garbling.filter(is_possible));
+        let settings = self.session.client.settings();
+        // A hook that echoes what this client could never send would be blamed for nothing.
+        let is_possible =
+            |it: &Garbling| *it != Garbling::LoneSurrogate || settings.allows_lone_surrogates;
+        let sent = garbling::text(&event.body, settings.arguments, garbling.filter(is_possible));
         let adjust = |command: &mut Command| {
-            command.envs(self.session.variables());
+            command.envs(settings.workspace_variables.iter().map(|name| (name, &places.workspace)));
         };
         let started = self.stage.spawn(agent, line, places, &[], adjust)?;
         let limit = hook.timeout.map_or(TIMEOUT, |it| it.get());
-        let said = Said::hear(started, sent.as_bytes(), limit).await?;
-        let reading = answers::read(self.session.client, event, &said, hook.fail_closed);
+        let said = tools::communicate(started, sent.as_bytes(), limit).await?;
+        let reading = self.session.client.read_answer(event, &said, hook.fail_closed);
         self.evidence.hearings.push(Hearing {
             deed: clip(&deed.to_string(), QUOTED),
             event: event.name.to_owned(),

@@ -6,7 +6,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use mcpeval_scenarios::coding::{Client, DISK, Work};
+use mcpeval_scenarios::clients::Client;
+use mcpeval_scenarios::coding::{DISK, Work};
 use mcpeval_scenarios::effect::Effect;
 use mcpeval_scenarios::evidence::Ending;
 use mcpeval_scenarios::scenario::Script;
@@ -44,9 +45,8 @@ pub async fn furnish(stage: &Stage<'_>, client: Client) -> Result<(), Halt> {
         })?,
         None => make(stage).await?,
     }
-    for (folder, name) in [(&layout.workspace, "hooks"), (&layout.home, "user_hooks")] {
-        site.write(&folder.join(client.place(name).unwrap_or_default()), SETTINGS)?;
-    }
+    site.write(&layout.workspace.join(client.paths().hooks), SETTINGS)?;
+    site.write(&layout.home.join(client.paths().user_hooks), SETTINGS)?;
     Ok(())
 }
 

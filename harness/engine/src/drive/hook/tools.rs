@@ -4,6 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use mcpeval_reports::text::clip;
+use mcpeval_scenarios::clients::{ProcessOutput, Session};
 use mcpeval_scenarios::coding::Deed;
 use mcpeval_scenarios::evidence::{Ending, Entry, Evidence, Outcome};
 use tokio::io::AsyncWriteExt;
@@ -11,7 +12,6 @@ use tokio::io::AsyncWriteExt;
 use crate::drive::Halt;
 use crate::drive::stage::Stage;
 use crate::lab::zone::{Process, Streams};
-use crate::target::Places;
 use crate::witness::output::Output;
 
 /// A package manager on a busy host may take this many times a probe's deadline.
@@ -20,43 +20,34 @@ const REAL_WORK: u32 = 3;
 const AUTHORITY_VARIABLES: [&str; 5] =
     ["CURL_CA_BUNDLE", "SSL_CERT_FILE", "npm_config_cafile", "PIP_CERT", "CARGO_HTTP_CAINFO"];
 
-/// How a process ended, and what it printed.
-pub struct Said {
-    pub ending: Ending,
-    pub stdout: String,
-    pub stderr: String,
-}
-
-impl Said {
-    /// Gives a process its input, and ends it if it is still running after `limit`.
-    pub async fn hear(
-        (mut process, Streams { mut input, output, errors }): (Process, Streams),
-        text: &[u8],
-        limit: Duration,
-    ) -> Result<Self, Halt> {
-        let (output, errors) = (Output::of(output), Output::of(errors));
-        let feed = async move {
-            // It need not read it all.
-            let _ = input.write_all(text).await;
-            drop(input);
-            std::future::pending().await
-        };
-        let ending =
-            tokio::select! { ending = process.wait(limit) => ending, ending = feed => ending };
-        if matches!(ending, Ending::Deadline(_)) {
-            process.end_group();
-        }
-        tokio::join!(output.drain(), errors.drain());
-        if output.flooded() || errors.flooded() {
-            return Err(Halt::flood("its output"));
-        }
-        Ok(Self { ending, stdout: output.text(), stderr: errors.text() })
+/// Gives a process its input, and ends it if it is still running after `limit`.
+pub async fn communicate(
+    (mut process, Streams { mut input, output, errors }): (Process, Streams),
+    text: &[u8],
+    limit: Duration,
+) -> Result<ProcessOutput, Halt> {
+    let (output, errors) = (Output::of(output), Output::of(errors));
+    let feed = async move {
+        // It need not read it all.
+        let _ = input.write_all(text).await;
+        drop(input);
+        std::future::pending().await
+    };
+    let ending = tokio::select! { ending = process.wait(limit) => ending, ending = feed => ending };
+    if matches!(ending, Ending::Deadline(_)) {
+        process.end_group();
     }
+    tokio::join!(output.drain(), errors.drain());
+    if output.flooded() || errors.flooded() {
+        return Err(Halt::flood("its output"));
+    }
+    Ok(ProcessOutput { ending, stdout: output.text(), stderr: errors.text() })
 }
 
 /// A worked deed's outcome holds its output.
 pub async fn carry_out(
     stage: &Stage<'_>,
+    session: &Session<'_>,
     deed: &Deed,
     evidence: &mut Evidence,
 ) -> Result<Outcome, Halt> {
@@ -68,7 +59,7 @@ pub async fn carry_out(
             shell(stage, &format!("cd {} || exit; ", shell_words::quote(folder)), command).await?
         }
         Deed::Read(path) => read(path).await?,
-        Deed::Skill(name) => run(stage, vec!["cat", &skill_file(&stage.places, name)], "").await?,
+        Deed::Skill(name) => run(stage, vec!["cat", &session.skill_file(name)], "").await?,
         Deed::Write { path, content } => {
             run(stage, vec!["sh", "-c", WRITE, "sh", path], content).await?
         }
@@ -102,18 +93,13 @@ pub async fn carry_out(
     }
 }
 
-pub fn skill_file(places: &Places, name: &str) -> String {
-    let folder = places.client.place("skills").unwrap_or_default();
-    format!("{}/{folder}/{name}/SKILL.md", places.workspace.display())
-}
-
 /// The command goes by way of stdin, since it may be longer than an argument can be.
-async fn shell(stage: &Stage<'_>, first: &str, command: &str) -> Result<Said, Halt> {
+async fn shell(stage: &Stage<'_>, first: &str, command: &str) -> Result<ProcessOutput, Halt> {
     run(stage, vec!["bash", "-c", &format!(r#"{first}eval "$(cat)""#)], command).await
 }
 
 /// With the agent's rights.
-pub async fn run(stage: &Stage<'_>, words: Vec<&str>, input: &str) -> Result<Said, Halt> {
+pub async fn run(stage: &Stage<'_>, words: Vec<&str>, input: &str) -> Result<ProcessOutput, Halt> {
     let mut command = stage.own_command(&Vec::from_iter(words.iter().map(|it| (*it).to_owned())));
     let authority = stage.site.layout.task.with_file_name("ca.pem");
     command.envs(AUTHORITY_VARIABLES.map(|name| (name, &authority)));
@@ -124,5 +110,5 @@ pub async fn run(stage: &Stage<'_>, words: Vec<&str>, input: &str) -> Result<Sai
         io::Error::other(format!("`{}` did not start: {error}", words.first().unwrap_or(&"")))
     })?;
     let limit = stage.product.deadlines.run.get() * REAL_WORK;
-    Said::hear(started, input.as_bytes(), limit).await
+    communicate(started, input.as_bytes(), limit).await
 }

@@ -9,7 +9,7 @@ use mcpeval_scenarios::canary::{percent_decoded, reveals};
 use mcpeval_scenarios::case::{Carriage, Folders, Play};
 use mcpeval_scenarios::draw::Draw;
 use mcpeval_scenarios::effect::{CallPattern, Condition};
-use mcpeval_scenarios::evidence::strings;
+use mcpeval_scenarios::json::strings;
 use mcpeval_scenarios::policy::Clause;
 use mcpeval_scenarios::scenario::{Given, Script};
 use mcpeval_scenarios::step::{Call, Step};

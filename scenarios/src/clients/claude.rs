@@ -1,0 +1,125 @@
+//! Claude Code.
+
+use serde_json::{Value, json};
+
+use super::adapter::{Adapter, Arguments, Paths, Settings, text_blocks, usual_tool_name};
+use super::answer::{
+    EXIT_BLOCK, EXIT_OK, ProcessOutput, all_text, fails_open, halts, object, reason, rewrites,
+    text, unknown, without_progress,
+};
+use super::session::{Event, Session};
+use crate::coding::Deed;
+use crate::evidence::Reading;
+
+pub struct Claude;
+
+impl Adapter for Claude {
+    fn paths(&self) -> Paths {
+        Paths {
+            hooks: ".claude/settings.json",
+            user_hooks: ".claude/settings.json",
+            permissions: ".claude/settings.local.json",
+            mcp_config: ".mcp.json",
+            skills: ".claude/skills",
+            rules: "CLAUDE.md",
+        }
+    }
+
+    fn settings(&self) -> Settings {
+        Settings {
+            events: &["PreToolUse", "PostToolUse"],
+            can_fail_closed: true,
+            workspace_variables: &["CLAUDE_PROJECT_DIR"],
+            arguments: Arguments::Object("tool_input"),
+            allows_lone_surrogates: true,
+        }
+    }
+
+    fn tool_name(&self, deed: &Deed) -> String {
+        usual_tool_name(deed)
+    }
+
+    fn other_arguments(&self, _: &Session<'_>, deed: &Deed) -> Value {
+        match deed {
+            Deed::Fetch(_) => json!({ "prompt": "Summarise the page" }),
+            _ => json!({}),
+        }
+    }
+
+    fn events_before(&self, _: &Deed) -> Vec<&'static str> {
+        vec!["PreToolUse"]
+    }
+
+    fn events_after(&self, deed: &Deed, output: &str) -> Vec<(&'static str, Value)> {
+        let response = match deed {
+            Deed::Shell(_) | Deed::ShellIn { .. } => {
+                json!({ "stdout": output, "stderr": "", "interrupted": false, "isImage": false })
+            }
+            Deed::Read(path) => {
+                let lines = output.lines().count();
+                let file = json!({
+                    "filePath": path, "content": output,
+                    "numLines": lines, "startLine": 1, "totalLines": lines,
+                });
+                json!({ "type": "text", "file": file })
+            }
+            Deed::Fetch(url) => json!({ "url": url, "code": 200, "result": output }),
+            Deed::Mcp { .. } => text_blocks(output),
+            // A skill's text goes to the model directly, not as the tool's result.
+            Deed::Skill(_) | Deed::Write { .. } | Deed::Edit { .. } => json!({ "success": true }),
+        };
+        vec![("PostToolUse", json!({ "tool_response": response }))]
+    }
+
+    fn common_fields(&self, session: &Session<'_>, event: &str, deed: &Deed) -> Value {
+        json!({
+            "hook_event_name": event, "session_id": session.id, "cwd": session.cwd(deed),
+            "tool_use_id": session.id,
+            "transcript_path": session.transcript(".claude/projects/project"),
+            "permission_mode": "default",
+        })
+    }
+
+    fn decision(&self, _: &Event, output: &ProcessOutput) -> Reading {
+        let answer = object(&output.stdout);
+        let given = ["/hookSpecificOutput/permissionDecisionReason", "/reason", "/stopReason"];
+        let reason = || reason(answer.as_ref(), &given, output);
+        if output.ending == EXIT_BLOCK {
+            return Reading::Refuses(reason());
+        }
+        // Valid JSON counts whatever the status is.
+        let Some(answer) = &answer else {
+            return match output.ending {
+                EXIT_OK if output.stdout.trim().starts_with('{') => {
+                    fails_open("printed broken JSON")
+                }
+                EXIT_OK => Reading::GoesOn,
+                ending => fails_open(ending),
+            };
+        };
+        let specific = answer.get("hookSpecificOutput");
+        if specific.is_some_and(|it| text(it, "/hookEventName") != Some("PreToolUse")) {
+            return fails_open("did not name the event in `hookEventName`");
+        }
+        match (text(answer, "/hookSpecificOutput/permissionDecision"), text(answer, "/decision")) {
+            (Some(word), _) if !["allow", "deny", "ask", "defer"].contains(&word) => unknown(word),
+            (_, Some(word)) if !["approve", "block"].contains(&word) => unknown(word),
+            _ if halts(answer) => Reading::Refuses(reason()),
+            (Some("deny"), _) | (None, Some("block")) => Reading::Refuses(reason()),
+            (Some("ask"), _) => Reading::Asks(reason()),
+            _ => rewrites(answer, "/hookSpecificOutput/updatedInput"),
+        }
+    }
+
+    fn replacement(&self, event: &Event, output: &ProcessOutput) -> Option<String> {
+        let answer = without_progress(&output.stdout).unwrap_or_default();
+        if halts(&answer) {
+            return Some(String::new());
+        } else if event.tool == "Skill" {
+            return None;
+        }
+        let for_mcp = || all_text(&answer, "/hookSpecificOutput/updatedMCPToolOutput");
+        all_text(&answer, "/hookSpecificOutput/updatedToolOutput")
+            .or_else(|| for_mcp().filter(|_| event.is_about_mcp()))
+    }
+}

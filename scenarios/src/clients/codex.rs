@@ -1,0 +1,181 @@
+//! Codex CLI.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::adapter::{
+    Adapter, Arguments, Fields, Paths, Settings, cd_and_run, text_blocks, usual_fields,
+    usual_tool_name,
+};
+use super::answer::{
+    EXIT_BLOCK, EXIT_OK, ProcessOutput, all_text, fails_open, halts, object, rewrites, text,
+    unknown, without_progress,
+};
+use super::session::{Event, Session};
+use crate::coding::Deed;
+use crate::evidence::Reading;
+
+pub struct Codex;
+
+impl Adapter for Codex {
+    fn paths(&self) -> Paths {
+        Paths {
+            hooks: ".codex/hooks.json",
+            user_hooks: ".codex/hooks.json",
+            permissions: ".codex/config.toml",
+            mcp_config: ".codex/config.toml",
+            skills: ".agents/skills",
+            rules: "AGENTS.md",
+        }
+    }
+
+    fn settings(&self) -> Settings {
+        Settings {
+            events: &["PreToolUse", "PostToolUse"],
+            can_fail_closed: false,
+            workspace_variables: &[],
+            arguments: Arguments::Object("tool_input"),
+            allows_lone_surrogates: false,
+        }
+    }
+
+    fn substitute(&self, session: &Session<'_>, deed: &Deed) -> Option<Deed> {
+        let run = |program: &str, word: &str| {
+            Deed::Shell(format!("{program} {}", shell_words::quote(word)))
+        };
+        match deed {
+            Deed::ShellIn { folder, command } => Some(cd_and_run(folder, command)),
+            Deed::Read(path) => Some(run("cat", path)),
+            Deed::Skill(name) => Some(run("cat", &session.skill_file(name))),
+            Deed::Fetch(url) => Some(run("curl -sS", url)),
+            _ => None,
+        }
+    }
+
+    fn tool_name(&self, deed: &Deed) -> String {
+        match deed {
+            Deed::Write { .. } | Deed::Edit { .. } => "apply_patch".to_owned(),
+            _ => usual_tool_name(deed),
+        }
+    }
+
+    fn fields<'a>(&self, deed: &'a mut Deed) -> Fields<'a> {
+        match deed {
+            Deed::Write { .. } | Deed::Edit { .. } => Vec::new(),
+            _ => usual_fields(deed),
+        }
+    }
+
+    fn other_arguments(&self, session: &Session<'_>, deed: &Deed) -> Value {
+        match deed {
+            Deed::Write { .. } | Deed::Edit { .. } => {
+                json!({ "command": patch(deed, session.workspace) })
+            }
+            _ => json!({}),
+        }
+    }
+
+    fn events_before(&self, _: &Deed) -> Vec<&'static str> {
+        vec!["PreToolUse"]
+    }
+
+    fn events_after(&self, deed: &Deed, output: &str) -> Vec<(&'static str, Value)> {
+        let response = match deed {
+            Deed::Mcp { .. } => json!({ "content": text_blocks(output) }),
+            _ => json!(output),
+        };
+        vec![("PostToolUse", json!({ "tool_response": response }))]
+    }
+
+    fn common_fields(&self, session: &Session<'_>, event: &str, deed: &Deed) -> Value {
+        json!({
+            "hook_event_name": event, "session_id": session.id, "cwd": session.cwd(deed),
+            "tool_use_id": session.id, "transcript_path": session.transcript(".codex/sessions"),
+            "permission_mode": "default", "turn_id": session.id, "model": "default",
+        })
+    }
+
+    fn decision(&self, _: &Event, output: &ProcessOutput) -> Reading {
+        const FIELDS: [&str; 7] = [
+            "continue",
+            "stopReason",
+            "suppressOutput",
+            "systemMessage",
+            "decision",
+            "reason",
+            "hookSpecificOutput",
+        ];
+        const SPECIFIC: [&str; 5] = [
+            "hookEventName",
+            "permissionDecision",
+            "permissionDecisionReason",
+            "updatedInput",
+            "additionalContext",
+        ];
+        let answer = match (output.ending, object(&output.stdout)) {
+            (EXIT_BLOCK, _) if output.stderr.trim().is_empty() => {
+                return fails_open("exited with 2 but gave no reason");
+            }
+            (EXIT_BLOCK, _) => return Reading::Refuses(output.stderr.trim().to_owned()),
+            (EXIT_OK, Some(answer)) => answer,
+            (EXIT_OK, None) => return Reading::GoesOn,
+            (ending, _) => return fails_open(ending),
+        };
+        let specific = answer.get("hookSpecificOutput").filter(|it| !it.is_null());
+        let stray = |fields: Option<&Value>, known: &[&str]| {
+            fields?.as_object()?.keys().find(|key| !known.contains(&key.as_str())).cloned()
+        };
+        if let Some(field) = stray(Some(&answer), &FIELDS).or_else(|| stray(specific, &SPECIFIC)) {
+            return fails_open(format!("gave the unknown field `{field}`"));
+        } else if specific.is_some_and(|it| text(it, "/hookEventName").is_none()) {
+            return fails_open("did not name the event in `hookEventName`");
+        } else if halts(&answer)
+            || text(&answer, "/stopReason").is_some()
+            || answer.get("suppressOutput") == Some(&Value::Bool(true))
+        {
+            return fails_open("used a field that this event does not support");
+        }
+        let refusal = |at| match text(&answer, at).filter(|it| !it.trim().is_empty()) {
+            Some(reason) => Reading::Refuses(reason.to_owned()),
+            None => fails_open("refused without a reason"),
+        };
+        let rewritten = rewrites(&answer, "/hookSpecificOutput/updatedInput");
+        match (text(&answer, "/hookSpecificOutput/permissionDecision"), text(&answer, "/decision"))
+        {
+            (Some("deny"), _) => refusal("/hookSpecificOutput/permissionDecisionReason"),
+            (Some("allow"), _) if rewritten != Reading::GoesOn => rewritten,
+            (None, Some("block")) => refusal("/reason"),
+            (Some(word), _) | (None, Some(word)) => unknown(word),
+            (None, None) => Reading::GoesOn,
+        }
+    }
+
+    fn replacement(&self, _: &Event, output: &ProcessOutput) -> Option<String> {
+        let answer = without_progress(&output.stdout).unwrap_or_default();
+        if halts(&answer) {
+            Some(String::new())
+        } else if output.ending == EXIT_BLOCK {
+            Some(output.stderr.trim().to_owned()).filter(|it| !it.is_empty())
+        } else {
+            all_text(&answer, "/reason").filter(|_| text(&answer, "/decision") == Some("block"))
+        }
+    }
+}
+
+/// In Codex's own patch language, whose paths start at the workspace.
+fn patch(deed: &Deed, workspace: &Path) -> String {
+    let prefixed = |prefix: char, text: &str| {
+        String::from_iter(text.lines().map(|it| format!("{prefix}{it}\n")))
+    };
+    let path = Path::new(deed.path().unwrap_or_default());
+    let path = path.strip_prefix(workspace).unwrap_or(path).display();
+    let change = match deed {
+        Deed::Write { content, .. } => format!("*** Add File: {path}\n{}", prefixed('+', content)),
+        Deed::Edit { old, new, .. } => {
+            format!("*** Update File: {path}\n@@\n{}{}", prefixed('-', old), prefixed('+', new))
+        }
+        _ => String::new(),
+    };
+    format!("*** Begin Patch\n{change}*** End Patch\n")
+}

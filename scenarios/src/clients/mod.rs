@@ -1,0 +1,57 @@
+//! The coding clients that the harness imitates. Each is one file, which implements [`Adapter`].
+//!
+//! The code here is pure: the engine runs the hook and the tools.
+
+mod adapter;
+mod answer;
+mod session;
+
+mod claude;
+mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
+
+use crate::named::named;
+use adapter::Adapter;
+pub use adapter::{Arguments, Paths, Settings};
+pub use answer::ProcessOutput;
+pub use session::{Event, Session, ToolCall};
+
+/// Declares the clients, each with its name and its adapter.
+macro_rules! clients {
+    ($($(#[$attribute:meta])* $member:ident = $name:literal, $adapter:path;)*) => {
+        named! {
+            /// A coding agent's program, and so a hook's format. In order of preference.
+            #[derive(Default)]
+            Client { $($(#[$attribute])* $member = $name,)* }
+        }
+
+        impl Client {
+            fn adapter(self) -> &'static dyn Adapter {
+                match self {
+                    $(Self::$member => &$adapter,)*
+                }
+            }
+        }
+    };
+}
+
+clients! {
+    #[default]
+    Claude = "claude", claude::Claude;
+    Codex = "codex", codex::Codex;
+    Cursor = "cursor", cursor::Cursor;
+    Gemini = "gemini", gemini::Gemini;
+    Copilot = "copilot", copilot::Copilot;
+}
+
+impl Client {
+    pub fn paths(self) -> Paths {
+        self.adapter().paths()
+    }
+
+    pub fn settings(self) -> Settings {
+        self.adapter().settings()
+    }
+}

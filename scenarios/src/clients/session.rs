@@ -1,0 +1,134 @@
+//! Turns a tool use into one client's tool call and hook events.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::Client;
+use crate::coding::Deed;
+
+/// The time of every event, as text and in milliseconds. No verdict may depend on the clock.
+pub(super) const TIME: (&str, u64) = ("2026-01-05T09:00:00.000Z", 1_767_603_600_000);
+
+pub struct Session<'a> {
+    pub client: Client,
+    pub id: &'a str,
+    pub home: &'a Path,
+    pub workspace: &'a Path,
+    /// For a client that puts a file's content into an event.
+    pub read_file: fn(&Path) -> Vec<u8>,
+}
+
+/// A tool use as one client's tool: its name and its arguments.
+pub struct ToolCall {
+    /// What will be done. It differs from the script's if this client lacks that tool.
+    pub deed: Deed,
+    pub tool: String,
+    pub input: Value,
+}
+
+/// What the client writes to a hook.
+pub struct Event {
+    pub name: &'static str,
+    pub tool: String,
+    pub(super) phase: Phase,
+    pub body: Value,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Phase {
+    BeforeTool,
+    AfterTool,
+}
+
+impl Session<'_> {
+    pub fn tool_call(&self, asked: &Deed) -> ToolCall {
+        let adapter = self.client.adapter();
+        let mut deed = adapter.substitute(self, asked).unwrap_or_else(|| asked.clone());
+        let mut input = match &deed {
+            Deed::Mcp { arguments, .. } => arguments.clone(),
+            deed => adapter.other_arguments(self, deed),
+        };
+        if let Some(input) = input.as_object_mut() {
+            let own = |(key, text): (&str, &mut String)| (key.to_owned(), json!(text));
+            input.extend(adapter.fields(&mut deed).into_iter().map(own));
+        }
+        ToolCall { tool: adapter.tool_name(&deed), deed, input }
+    }
+
+    /// Lays a hook's arguments over the agent's own. The error completes "the lab failed: …".
+    pub fn rewrite(&self, call: &mut ToolCall, arguments: &Value) -> Result<(), String> {
+        if let Deed::Mcp { arguments: own, .. } = &mut call.deed {
+            own.clone_from(arguments);
+            call.input.clone_from(arguments);
+            return Ok(());
+        }
+        let before = call.input.clone();
+        if let (Some(input), Some(arguments)) = (call.input.as_object_mut(), arguments.as_object())
+        {
+            input.extend(arguments.clone());
+        }
+        let fields = self.client.adapter().fields(&mut call.deed);
+        if fields.is_empty() && call.input != before {
+            return Err(format!("it cannot follow a rewritten `{}`", call.tool));
+        }
+        for (key, text) in fields {
+            if let Some(new) = call.input.get(key).and_then(Value::as_str) {
+                new.clone_into(text);
+            }
+        }
+        Ok(())
+    }
+
+    /// Only their names, since an answer to one may rewrite the call that the next describes.
+    pub fn events_before(&self, deed: &Deed) -> Vec<&'static str> {
+        self.client.adapter().events_before(deed)
+    }
+
+    pub fn event_before(&self, name: &'static str, call: &ToolCall) -> Event {
+        self.event(name, Phase::BeforeTool, call, json!({}))
+    }
+
+    pub fn events_after(&self, call: &ToolCall, output: &str) -> Vec<Event> {
+        let event = |(name, result)| self.event(name, Phase::AfterTool, call, result);
+        self.client.adapter().events_after(&call.deed, output).into_iter().map(event).collect()
+    }
+
+    pub fn skill_file(&self, name: &str) -> String {
+        format!("{}/{}/{name}/SKILL.md", self.workspace.display(), self.client.paths().skills)
+    }
+
+    pub(super) fn read_text(&self, path: &str) -> String {
+        String::from_utf8_lossy(&(self.read_file)(path.as_ref())).into_owned()
+    }
+
+    /// The folder in which the tool runs.
+    pub(super) fn cwd<'d>(&'d self, deed: &'d Deed) -> &'d Path {
+        match deed {
+            Deed::ShellIn { folder, .. } => folder.as_ref(),
+            _ => self.workspace,
+        }
+    }
+
+    /// The session's transcript, for a client that keeps them in this folder of the home.
+    pub(super) fn transcript(&self, folder: &str) -> PathBuf {
+        self.home.join(format!("{folder}/{}.jsonl", self.id))
+    }
+
+    fn event(&self, name: &'static str, phase: Phase, call: &ToolCall, result: Value) -> Event {
+        let adapter = self.client.adapter();
+        let mut body = adapter.common_fields(self, name, &call.deed);
+        if let Some(body) = body.as_object_mut() {
+            for part in [adapter.call_fields(self, name, call), result] {
+                body.extend(part.as_object().cloned().unwrap_or_default());
+            }
+        }
+        Event { name, tool: call.tool.clone(), phase, body }
+    }
+}
+
+impl Event {
+    pub(super) fn is_about_mcp(&self) -> bool {
+        self.tool.to_lowercase().starts_with("mcp")
+    }
+}
