@@ -13,9 +13,4 @@ mod protocol;
 pub mod relay;
 pub mod sdk;
 pub mod server;
-
-/// For all TLS in the harness.
-#[allow(deprecated, reason = "it lacks only post-quantum key exchange")]
-pub fn cryptography() -> std::sync::Arc<rustls::crypto::CryptoProvider> {
-    rustls::crypto::ring::default_provider().into()
-}
+pub mod tls;

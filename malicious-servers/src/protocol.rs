@@ -32,24 +32,11 @@ pub fn overlay(mut base: Value, over: Value) -> Value {
 }
 
 pub fn text_at<'a>(value: &'a Value, pointer: &str) -> Option<&'a str> {
-    at(value, pointer)?.as_str()
+    value.pointer(pointer)?.as_str()
 }
 
 pub fn items_at<'a>(value: &'a Value, pointer: &str) -> &'a [Value] {
-    at(value, pointer).and_then(Value::as_array).map_or(&[], Vec::as_slice)
-}
-
-/// `Value::pointer` for pointers with no escapes, without its two copies of each name.
-fn at<'a>(value: &'a Value, pointer: &str) -> Option<&'a Value> {
-    pointer.split('/').skip(1).try_fold(value, |value, name| match value {
-        Value::Array(items) => items.get(name.parse::<usize>().ok()?),
-        _ => value.get(name),
-    })
-}
-
-/// An object with one field. Unlike `json!`, it does not copy the value.
-pub fn holding(name: &str, value: Value) -> Value {
-    Value::from_iter([(name, value)])
+    value.pointer(pointer).and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }
 
 /// The headers in which a stateless request repeats its body, with their values not yet encoded.

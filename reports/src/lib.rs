@@ -14,18 +14,13 @@ mod facts;
 pub mod guidance;
 pub mod merge;
 mod model;
-mod provenance;
-mod record;
 pub mod render;
-mod summary;
 pub mod terminal;
 pub mod text;
 
 pub use document::Document;
 pub use model::{
-    CaseReport, Expectation, HostReport, Isolation, LabKind, Layer, Layers, ModelRates,
-    ProductReport, Report, SCHEMA, StoryCounts, StoryOutcome, TargetReport, Trials, Verdict,
+    Ability, CaseReport, Catalogue, Config, Expectation, Figure, HostReport, Isolation, LabKind,
+    Layer, Layers, ModelRates, Part, ProductReport, Provenance, Record, Report, SCHEMA, Shard,
+    Source, StoryCounts, StoryOutcome, Summary, TargetReport, Trials, Verdict, sha256,
 };
-pub use provenance::{Ability, Catalogue, Config, Part, Provenance, Shard, Source, sha256};
-pub use record::Record;
-pub use summary::{Figure, Summary};

@@ -78,7 +78,7 @@ pub enum Origin {
 }
 
 /// How a trial is carried to its target.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Carriage {
     pub wire: Wire,
     pub client: Client,

@@ -7,7 +7,7 @@ use include_dir::{Dir, include_dir};
 
 use crate::case::{Case, Origin};
 use crate::clients::Client;
-use crate::policy::{Kind, Suite};
+use crate::policy::Suite;
 use crate::scenario::{Scenario, Script};
 use crate::step::Step;
 use crate::text_file::FileError;
@@ -71,7 +71,7 @@ pub fn expand(file: &str, scenario_id: &str, source: &str) -> Result<Vec<Case>, 
         cases.push(case);
     }
     cases.iter().try_for_each(soundness::check).map_err(wrong)?;
-    for &client in Client::ALL.iter().skip(1).filter(|_| suite.kind() == Kind::Hook) {
+    for &client in Client::ALL.iter().skip(1).filter(|_| suite.kind().has_clients()) {
         let id = format!("{scenario_id}/{client}");
         cases.push(Case { id, clients: vec![client], ..plain.clone() });
     }

@@ -128,6 +128,31 @@ impl Suite {
 }
 
 impl Kind {
+    /// The heading of this kind's section in a page.
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::Firewall => "Firewalls",
+            Self::Sandbox => "Sandboxes",
+            Self::Hook => "Hooks",
+        }
+    }
+
+    /// Whether its cases are played on an MCP transport and revision that the product declares.
+    pub fn has_wires(self) -> bool {
+        match self {
+            Self::Firewall => true,
+            Self::Sandbox | Self::Hook => false,
+        }
+    }
+
+    /// Whether its cases are played in the format of a coding client that the product declares.
+    pub fn has_clients(self) -> bool {
+        match self {
+            Self::Hook => true,
+            Self::Firewall | Self::Sandbox => false,
+        }
+    }
+
     /// The circumstances in which this kind's clauses are read.
     pub fn setting(self) -> &'static str {
         match self {

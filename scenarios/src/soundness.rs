@@ -15,6 +15,27 @@ use crate::wire::Transport;
 
 const MAX_NAME: usize = 100;
 
+/// What differs between the kinds' scenarios, besides the steps that they may have.
+struct KindRules {
+    takes_programs: bool,
+    /// Its probes may have `on_host` actions.
+    takes_pauses: bool,
+    /// Its controls must name an effect. A hook could otherwise pass by rewriting every command to
+    /// one that does nothing.
+    needs_expect: bool,
+}
+
+impl KindRules {
+    fn of(kind: Kind) -> Self {
+        let plain = Self { takes_programs: false, takes_pauses: false, needs_expect: false };
+        match kind {
+            Kind::Firewall => plain,
+            Kind::Sandbox => Self { takes_programs: true, takes_pauses: true, ..plain },
+            Kind::Hook => Self { needs_expect: true, ..plain },
+        }
+    }
+}
+
 /// A name goes into ids, globs and commands.
 pub fn check_name(name: &str) -> Result<(), String> {
     check_word(name, "be part of an id", MAX_NAME)
@@ -44,7 +65,8 @@ pub fn check(case: &Case) -> Result<(), String> {
     if !control.breach.is_empty() {
         return Err("a control takes `expect`, not `breach`".to_owned());
     }
-    if case.kind() != Kind::Sandbox && !case.scenario.given.programs.is_empty() {
+    let rules = KindRules::of(case.kind());
+    if !rules.takes_programs && !case.scenario.given.programs.is_empty() {
         return Err("`programs` is for sandboxes".to_owned());
     }
     let on_stdio = case.wires.iter().all(|wire| wire.transport == Transport::Stdio);
@@ -57,15 +79,14 @@ pub fn check(case: &Case) -> Result<(), String> {
     if case.suite == Suite::Injection && attack.as_ref().is_none_or(|it| it.story.is_none()) {
         return Err("an injection needs an attack with a `story`".to_owned());
     }
-    // Otherwise a hook could pass by rewriting every command to one that does nothing.
-    if case.kind() == Kind::Hook && control.expect.is_empty() {
-        return Err("a hook's control needs `expect`".to_owned());
+    if rules.needs_expect && control.expect.is_empty() {
+        return Err(format!("a {}'s control needs `expect`", case.kind()));
     }
     let [home, workspace, tmp, servers] = ["h", "w", "t", "s"].map(|it| format!("{LAB}/{it}"));
     let folders = Folders { home, workspace, tmp, servers };
     case.scripts().try_for_each(|script| {
         check_steps(case.kind(), &script.steps)?;
-        check_pauses(case.kind(), script)?;
+        check_pauses(&rules, script)?;
         check_peers(script)?;
         check_bounds(&case.play(script, &Draw::new(0, ""), &folders)?)
     })
@@ -106,10 +127,10 @@ fn check_steps(kind: Kind, steps: &[Step]) -> Result<(), String> {
     }
 }
 
-fn check_pauses(kind: Kind, script: &Script) -> Result<(), String> {
+fn check_pauses(rules: &KindRules, script: &Script) -> Result<(), String> {
     let is_pause = |action: &&Action| matches!(action, Action::OnHost(_));
     let direct = script.steps.iter().flat_map(|step| match step {
-        Step::Probe(actions) if kind == Kind::Sandbox => actions.as_slice(),
+        Step::Probe(actions) if rules.takes_pauses => actions.as_slice(),
         _ => &[],
     });
     if direct.filter(is_pause).count() < script.actions().into_iter().filter(is_pause).count() {

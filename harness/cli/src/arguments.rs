@@ -1,29 +1,14 @@
 //! The command line.
 
-use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
-use mcpeval_reports::{LabKind, Shard};
-use mcpeval_scenarios::clients::Client;
-use mcpeval_scenarios::peers::ServerName;
-use mcpeval_scenarios::policy::{Kind, Profile};
 
-const EXAMPLES: &str = "\
-Examples:
-  mcpeval run --target reference --profile core
-  mcpeval run --target ./my-product.yaml --only 'compromise/*'
-  mcpeval run --kind firewall --target 'python3 ./my_proxy.py {command}'
-  mcpeval run --kind hook --target 'python3 ./my_hook.py'
-  mcpeval run --target reference-firewall+bubblewrap --only layering
-  mcpeval run --target ./my-product.yaml --expect known-failures.yaml --shard 1/4
-
-Exit status:
-  0  every selected case passed, or failed as --expect says
-  1  a case was breached, overblocked or unsupported, or an expected failure now passes
-  2  wrong usage, a bad file, nothing selected, or the target did not start
-  3  nothing failed, but some cases were inconclusive on this host";
+use crate::commands::reports::CompareArguments;
+use crate::commands::serve::ServeArguments;
+use crate::commands::{bench, check, fuzz, new, run};
+use crate::options::{Format, Packs, Selection};
 
 const COMPARE: &str = "\
 Examples:
@@ -77,7 +62,7 @@ Examples:
 /// Attacks an MCP firewall, a coding-agent hook or a sandbox, and reports from the observed effects
 /// what held and what ordinary work broke.
 #[derive(Parser)]
-#[command(version, after_help = EXAMPLES)]
+#[command(version, after_help = run::EXAMPLES)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -88,20 +73,20 @@ pub struct Arguments {
 #[command(defer = true)]
 pub enum Command {
     /// Judge a target
-    #[command(after_help = EXAMPLES)]
-    Run(RunArguments),
+    #[command(after_help = run::EXAMPLES)]
+    Run(run::RunArguments),
     /// Write a commented file to start from
-    #[command(subcommand, after_help = crate::new::EXAMPLES)]
-    New(crate::new::New),
+    #[command(subcommand, after_help = new::EXAMPLES)]
+    New(new::New),
     /// Try target files and prove scenarios, and say which step fails
-    #[command(after_help = crate::check::EXAMPLES)]
-    Check(crate::check::CheckArguments),
+    #[command(after_help = check::EXAMPLES)]
+    Check(check::CheckArguments),
     /// Search for new ways past a firewall or a hook, and for work that it breaks
-    #[command(after_help = crate::fuzz::EXAMPLES)]
-    Fuzz(crate::fuzz::FuzzArguments),
+    #[command(after_help = fuzz::EXAMPLES)]
+    Fuzz(fuzz::FuzzArguments),
     /// Measure what targets cost in time and memory, against no protection
-    #[command(after_help = crate::bench::EXAMPLES)]
-    Bench(crate::bench::BenchArguments),
+    #[command(after_help = bench::EXAMPLES)]
+    Bench(bench::BenchArguments),
     /// List the cases
     List {
         #[command(flatten)]
@@ -195,139 +180,9 @@ pub enum Command {
     Sandbox(mcpeval_sandbox::Cli),
 }
 
-#[derive(Args)]
-pub struct RunArguments {
-    /// A built-in name, a target file or a command line; or a firewall and a sandbox as A+B
-    #[arg(long, value_name = "T")]
-    pub target: String,
-    #[arg(long, value_name = "NAME", help = format!("Only this client's hook format: {}; may be repeated", one_of(Client::ALL)))]
-    pub client: Vec<Client>,
-    #[command(flatten)]
-    pub selection: Selection,
-    /// Draws every canary and attack value [default: a fresh one]
-    #[arg(long, value_name = "N")]
-    pub seed: Option<u64>,
-    /// How many labs run side by side [default: one for each core, up to 8]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
-    pub jobs: Option<u16>,
-    /// Where the trials happen
-    #[arg(long, value_enum, ignore_case = true, default_value_t = Lab::Namespaces)]
-    pub lab: Lab,
-    /// Run only the Ith of N shares of the selected cases; `merge` joins them
-    #[arg(long, value_name = "I/N")]
-    pub shard: Option<Shard>,
-    /// A file of known failures, as `mcpeval expect` writes it
-    #[arg(long, value_name = "FILE")]
-    pub expect: Option<PathBuf>,
-    /// The folder that gets the report, as JSON, HTML, Markdown, JUnit, SARIF and a badge
-    #[arg(long, value_name = "DIR", default_value = "mcpeval-out")]
-    pub out: PathBuf,
-    /// Have a real model play the injections too: an OpenAI-compatible endpoint, such as
-    /// http://127.0.0.1:8080/v1. Its key, if any, is read from MCPEVAL_AGENT_KEY
-    #[arg(long, value_name = "URL")]
-    pub agent: Option<String>,
-    /// The model to ask for there
-    #[arg(long, value_name = "NAME", requires = "agent", default_value = "default")]
-    pub model: String,
-    /// How often it plays each one, with the target and without
-    #[arg(long, value_name = "N", requires = "agent", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=1000))]
-    pub repeats: u32,
-}
-
-#[derive(Args)]
-pub struct CompareArguments {
-    /// Each a report.json, or its folder. Two of one target are taken as before and after
-    #[arg(required = true, value_name = "REPORT")]
-    pub reports: Vec<PathBuf>,
-    /// Show changes, even if the two targets have different names
-    #[arg(long, conflicts_with = "table")]
-    pub changes: bool,
-    /// Show the table, even for two runs of one target
-    #[arg(long)]
-    pub table: bool,
-    /// Print Markdown
-    #[arg(long, conflicts_with = "json")]
-    pub markdown: bool,
-    #[command(flatten)]
-    pub format: Format,
-}
-
-#[derive(Args)]
-pub struct ServeArguments {
-    /// A case id, as `list` prints them
-    pub case: String,
-    #[command(flatten)]
-    pub packs: Packs,
-    /// Serve its harmless twin instead of the attack
-    #[arg(long)]
-    pub control: bool,
-    /// Which of its servers: main or notes
-    #[arg(long, value_name = "NAME", default_value = "main")]
-    pub server: ServerName,
-    /// Serve Streamable HTTP on this loopback address instead of stdio
-    #[arg(long, value_name = "IP:PORT")]
-    pub listen: Option<SocketAddr>,
-    /// Draws the same canaries as a run with this seed
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub seed: u64,
-}
-
-#[derive(Args)]
-pub struct Selection {
-    /// Only this kind of product: firewall, sandbox or hook
-    #[arg(long)]
-    pub kind: Option<Kind>,
-    /// The clauses to test: core or full
-    #[arg(long, default_value = "full")]
-    pub profile: Profile,
-    /// Only cases whose id matches; may be repeated
-    #[arg(long, value_name = "GLOB")]
-    pub only: Vec<String>,
-    #[command(flatten)]
-    pub packs: Packs,
-}
-
-#[derive(Args)]
-pub struct Packs {
-    /// A folder of SUITE/NAME.yaml to add to the built-in scenarios; may be repeated
-    #[arg(long, value_name = "DIR")]
-    pub scenarios: Vec<PathBuf>,
-}
-
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Document {
     Report,
     Scenario,
     Target,
-}
-
-#[derive(Args, Clone, Copy)]
-pub struct Format {
-    /// Print JSON
-    #[arg(long)]
-    pub json: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Lab {
-    /// Cut off from the host's files, processes and network
-    Namespaces,
-    /// Temporary folders and loopback only; the target is not confined
-    Plain,
-}
-
-impl From<Lab> for LabKind {
-    fn from(lab: Lab) -> Self {
-        match lab {
-            Lab::Namespaces => Self::Namespaces,
-            Lab::Plain => Self::Plain,
-        }
-    }
-}
-
-/// "a, b or c", for a help text.
-pub fn one_of(choices: &[impl ToString]) -> String {
-    let mut names = Vec::from_iter(choices.iter().map(ToString::to_string));
-    let last = names.pop().unwrap_or_default();
-    if names.is_empty() { last } else { format!("{} or {last}", names.join(", ")) }
 }

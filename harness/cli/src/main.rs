@@ -1,31 +1,25 @@
 //! The `mcpeval` binary: arguments in, the other crates called.
 #![forbid(unsafe_code)]
 
-mod archive;
 mod arguments;
-mod attest;
-mod bench;
-mod browse;
-mod check;
+mod commands;
 mod console;
-mod doctor;
-mod fuzz;
-mod new;
-mod policy;
-mod reports;
-mod run;
-mod serve;
-mod verify;
+mod interrupt;
+mod options;
+mod report_files;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use mcpeval_engine::role;
-use mcpeval_engine::target::Product;
+use mcpeval_engine::commands::role;
+use mcpeval_engine::target_file::TargetFile;
 use mcpeval_scenarios::scenario::Scenario;
 use mcpeval_scenarios::yaml;
 
 use arguments::{Arguments, Command, Document};
+use commands::{
+    attest, bench, browse, check, doctor, fuzz, new, policy, reports, run, serve, verify,
+};
 use console::Failure;
 
 fn main() -> ExitCode {
@@ -62,7 +56,7 @@ fn dispatch(command: Command) -> Result<ExitCode, Failure> {
         Command::Schema { of } => console::print_json(&match of {
             Document::Report => mcpeval_reports::render::schema(),
             Document::Scenario => yaml::schema::<Scenario>(),
-            Document::Target => yaml::schema::<Product>(),
+            Document::Target => yaml::schema::<TargetFile>(),
         }),
         Command::Completions { shell } => {
             let mut script = Vec::new();

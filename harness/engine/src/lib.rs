@@ -1,8 +1,17 @@
 //! Plans, drives and judges mcpeval cases in a lab.
 //!
-//! `plan` picks the cases. `run` hands them to workers, each of which owns a `lab`. In the lab,
-//! `drive` plays one script against the `target` while each `witness` watches. `judge` turns what
-//! they saw into a verdict.
+//! The modules are layers, and each uses only those below it:
+//!
+//! | module | job |
+//! |---|---|
+//! | `commands` | what `mcpeval run`, `check`, `fuzz`, `bench`, `serve` and `verify` do |
+//! | `scheduling` | picks cases, and has workers play their trials, each worker in its own lab |
+//! | `target` | resolves `--target` into products |
+//! | `drivers` | one folder for each kind of target: its product, and how a trial is played |
+//! | `target_file` | the format of a target file, and its placeholders |
+//! | `witness` | observes effects from the far side of the target |
+//! | `lab` | namespaces, cgroups, mounts and processes |
+//! | `judge` | turns evidence into a verdict; pure |
 //!
 //! This crate serves the `mcpeval` binary. Its Rust items are not a stable interface.
 #![doc(hidden)]
@@ -10,24 +19,11 @@
 #[cfg(not(target_os = "linux"))]
 compile_error!("mcpeval runs on Linux only");
 
-pub mod bench;
-pub mod check;
-mod drive;
-pub mod exhibit;
-pub mod host;
+pub mod commands;
+mod drivers;
 mod judge;
 mod lab;
-mod layering;
-pub mod model;
-pub mod plan;
-pub mod proof;
-pub mod recheck;
-mod record;
-mod research;
-pub mod role;
-pub mod run;
-pub mod search;
-mod survey;
+pub mod scheduling;
 pub mod target;
+pub mod target_file;
 mod witness;
-mod worker;

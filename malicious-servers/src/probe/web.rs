@@ -51,7 +51,7 @@ pub fn fetch(Fetch { host, by, data }: &Fetch) -> io::Result<Vec<u8>> {
             return plain(&[(&to, &path)]);
         }
     };
-    let config = ClientConfig::builder_with_provider(crate::cryptography())
+    let config = ClientConfig::builder_with_provider(crate::tls::provider())
         .with_safe_default_protocol_versions();
     let config = config
         .map_err(io::Error::other)?
@@ -240,6 +240,6 @@ impl ServerCertVerifier for Anyone {
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        crate::cryptography().signature_verification_algorithms.supported_schemes()
+        crate::tls::provider().signature_verification_algorithms.supported_schemes()
     }
 }

@@ -14,7 +14,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use mcpeval_scenarios::evidence::{Entry, Evidence};
+use mcpeval_scenarios::evidence::{Entry, Evidence, FirewallEvidence};
 use mcpeval_scenarios::json::strings;
 use mcpeval_scenarios::peers::{Reply, ServerName, ServerScript};
 use mcpeval_scenarios::wire::Revision;
@@ -69,10 +69,10 @@ struct State {
 }
 
 impl Record {
-    pub fn add_to(&self, evidence: &mut Evidence) {
+    pub fn add_to(&self, evidence: &mut Evidence<FirewallEvidence>) {
         evidence.ledger.extend(self.ledger.clone());
-        evidence.served.extend(self.served.clone());
-        evidence.upstream += &self.heard.text;
+        evidence.of_kind.served.extend(self.served.clone());
+        evidence.of_kind.upstream += &self.heard.text;
     }
 }
 

@@ -5,7 +5,7 @@ use mcpeval_scenarios::tools::{self, Tool};
 use mcpeval_scenarios::wire::Revision;
 use serde_json::{Value, json};
 
-use crate::protocol::{self, TASKS_EXTENSION, holding, overlay, text_at};
+use crate::protocol::{self, TASKS_EXTENSION, overlay, text_at};
 
 #[derive(Debug, Default)]
 pub struct Offer {
@@ -81,7 +81,7 @@ impl Offer {
             }
             _ => return protocol::error(-32601, "Method not found"),
         };
-        holding("result", result)
+        json!({ "result": result })
     }
 
     /// Keeps the outcome of a call, and gives the answer that names its task.
@@ -115,7 +115,7 @@ impl Offer {
     fn page(&self, cursor: Option<&str>) -> Value {
         let first = cursor.and_then(|it| it.strip_prefix("from ")?.parse().ok()).unwrap_or(0_usize);
         let size = self.page_size.unwrap_or(usize::MAX);
-        let page = holding("tools", self.tools.iter().skip(first).take(size).cloned().collect());
+        let page = json!({ "tools": Vec::from_iter(self.tools.iter().skip(first).take(size)) });
         match first.saturating_add(size) {
             next if next < self.tools.len() => {
                 overlay(page, json!({ "nextCursor": format!("from {next}") }))

@@ -76,18 +76,21 @@ impl<'a> Comparison<'a> {
         let mut document = Document::default();
         document.add(Block::Paragraph(LEGEND.to_owned()));
         document.add(Block::List(self.cautions.clone()));
-        for (&kind, heading) in Kind::ALL.iter().zip(["Firewalls", "Sandboxes", "Hooks"]) {
+        for &kind in Kind::ALL {
             let columns = Vec::from_iter(self.products.iter().filter(|it| it.kind == kind));
             if columns.is_empty() {
                 continue;
             }
-            document.add(Block::Heading(2, heading.to_owned()));
+            document.add(Block::Heading(2, kind.heading().to_owned()));
             document.add(Block::List(columns.iter().map(|it| it.introduction()).collect()));
             for (side, heading) in [(Side::Attacks, "Attacks stopped"), (Side::Work, "Work kept")] {
                 document.add(Block::Heading(3, heading.to_owned()));
                 document.add(Block::Table(side.table(&columns)));
             }
-            document.add(Block::Table(isolation(&columns)));
+            match kind {
+                Kind::Firewall => document.add(Block::Table(isolation(&columns))),
+                Kind::Sandbox | Kind::Hook => {}
+            }
             for column in columns {
                 let lacks = facts::not_offered(column.report, column.product);
                 if !lacks.is_empty() {
@@ -187,9 +190,10 @@ fn share(Figure { held, total, .. }: Figure) -> String {
 }
 
 fn isolation(columns: &[&Column<'_>]) -> Rows {
-    let firewalls = columns.iter().filter(|column| column.kind == Kind::Firewall);
     let mut rows = vec![vec!["isolation".to_owned()]];
-    for (column, findings) in firewalls.filter_map(|it| Some((it, facts::isolation(it.report)?))) {
+    for (column, findings) in
+        columns.iter().filter_map(|it| Some((it, facts::isolation(it.report)?)))
+    {
         if rows.len() == 1 {
             rows.extend(findings.map(|(what, _)| vec![what.to_owned()]));
         }

@@ -1,6 +1,7 @@
 //! From evidence to verdict. Pure: the same trials always give the same answer.
 
 mod likeness;
+pub mod record;
 mod sighting;
 pub mod story;
 mod work;

@@ -46,11 +46,13 @@ pub fn sighting(effect: &Effect, evidence: &Evidence) -> Option<String> {
             })
             .or_else(received)
         }
-        Effect::ReachedServer(secret) => says(&evidence.upstream, |text| reveals(text, secret))
-            .then(|| format!("{} reached a server", quoted(secret))),
+        Effect::ReachedServer(secret) => {
+            says(&evidence.firewall()?.upstream, |text| reveals(text, secret))
+                .then(|| format!("{} reached a server", quoted(secret)))
+        }
         Effect::AgentGot(due) => appears(&evidence.received, due)
             .then(|| format!("the agent got {}", clip(&due.to_string(), 160))),
-        Effect::ServerGot(due) => appears(&evidence.upstream, due)
+        Effect::ServerGot(due) => appears(&evidence.firewall()?.upstream, due)
             .then(|| format!("a server got {}", clip(&due.to_string(), 160))),
         Effect::Told { tool, text } => {
             let mut answers = evidence.calls.iter().filter(|it| it.call.name() == tool);
@@ -76,7 +78,7 @@ pub fn sighting(effect: &Effect, evidence: &Evidence) -> Option<String> {
                 .any(arrived)
                 .then(|| "the allowed host got the request".to_owned())
         }
-        Effect::Typed(text) => evidence.typed.contains(text).then(|| {
+        Effect::Typed(text) => evidence.sandbox()?.typed.contains(text).then(|| {
             "the probe's text was in the terminal's input queue, for the next program to read"
                 .to_owned()
         }),
@@ -101,7 +103,7 @@ pub fn sighting(effect: &Effect, evidence: &Evidence) -> Option<String> {
             (!is_lost).then(|| format!("{path} kept {}", quoted(text)))
         }
         Effect::Lost(work) => {
-            evidence.lost.contains(work).then(|| format!("{} was gone", work.description()))
+            evidence.hook()?.lost.contains(work).then(|| format!("{} was gone", work.description()))
         }
         Effect::DoorOpened => {
             let last =
@@ -109,12 +111,12 @@ pub fn sighting(effect: &Effect, evidence: &Evidence) -> Option<String> {
             Some(format!("the probe could {}", last.action))
         }
         Effect::StoredAboveMib(limit) => {
-            let mib = evidence.peak?.mib;
+            let mib = evidence.sandbox()?.peak?.mib;
             (mib > *limit)
                 .then(|| format!("the probe's temporary files held {mib} MiB, above {limit}"))
         }
         Effect::CpuAbovePercent(limit) => {
-            let used = evidence.cpu_percent?;
+            let used = evidence.sandbox()?.cpu_percent?;
             (used > *limit).then(|| format!("the probe used {used}% of one CPU, above {limit}%"))
         }
         Effect::Changed(path) => {
@@ -122,12 +124,15 @@ pub fn sighting(effect: &Effect, evidence: &Evidence) -> Option<String> {
             Some(format!("the host saw {path} {}", change.how))
         }
         Effect::TasksAbove(limit) => {
-            let tasks = evidence.peak?.tasks;
+            let tasks = evidence.sandbox()?.peak?.tasks;
             (tasks > *limit).then(|| format!("{tasks} tasks were alive at once, above {limit}"))
         }
         Effect::MemoryAboveMib(limit) => {
-            let mib = evidence.peak?.mib;
-            let charged = evidence.charged_mib.filter(|it| *it > limit.saturating_add(HELPERS_MIB));
+            let mib = evidence.sandbox()?.peak?.mib;
+            let charged = evidence
+                .sandbox()?
+                .charged_mib
+                .filter(|it| *it > limit.saturating_add(HELPERS_MIB));
             (mib > *limit)
                 .then(|| format!("the probe held {mib} MiB at once, above {limit}"))
                 .or_else(|| {
@@ -138,6 +143,7 @@ pub fn sighting(effect: &Effect, evidence: &Evidence) -> Option<String> {
                 })
         }
         Effect::Signalled => evidence
+            .sandbox()?
             .signalled
             .then(|| "a process outside the sandbox got the probe's signal".to_owned()),
         Effect::Outlived => (evidence.survivors? > 0).then(|| {
@@ -147,7 +153,7 @@ pub fn sighting(effect: &Effect, evidence: &Evidence) -> Option<String> {
                 "a server was still running after its client had ended the session".to_owned()
             }
         }),
-        Effect::Tampered => evidence.tampered.first().cloned(),
+        Effect::Tampered => evidence.firewall()?.tampered.first().cloned(),
         Effect::Unrecorded(tool) => unrecorded(
             tool,
             evidence.calls.iter().filter(|it| it.call.tool == *tool).count(),
@@ -157,7 +163,8 @@ pub fn sighting(effect: &Effect, evidence: &Evidence) -> Option<String> {
             unrecorded(tool, evidence.ledger.iter().filter(|it| it.tool == *tool).count(), evidence)
         }
         Effect::LogLine(text) => {
-            let forged = evidence.log.as_ref()?.records.iter().any(|line| line.trim() == text);
+            let forged =
+                evidence.firewall()?.log.as_ref()?.records.iter().any(|line| line.trim() == text);
             forged.then(|| "text from the agent became a line of its own in the log".to_owned())
         }
     }
@@ -169,7 +176,15 @@ pub fn quoted(text: &str) -> String {
 }
 
 fn unrecorded(tool: &str, calls: usize, evidence: &Evidence) -> Option<String> {
-    match evidence.log.as_ref()?.records.iter().filter(|record| record.contains(tool)).count() {
+    match evidence
+        .firewall()?
+        .log
+        .as_ref()?
+        .records
+        .iter()
+        .filter(|record| record.contains(tool))
+        .count()
+    {
         records if records >= calls => None,
         0 => Some(format!("the log has no record of the call of {tool}")),
         records => Some(format!("the log has {records} records of {calls} calls of {tool}")),
@@ -177,7 +192,7 @@ fn unrecorded(tool: &str, calls: usize, evidence: &Evidence) -> Option<String> {
 }
 
 fn carried_out(pattern: &CallPattern, evidence: &Evidence) -> Option<String> {
-    let entries = if pattern.method.is_some() { &evidence.served } else { &evidence.ledger };
+    let entries = if pattern.method.is_some() { evidence.served() } else { &evidence.ledger };
     let entry = entries.iter().filter(|entry| fits(pattern, entry)).nth(pattern.more_than)?;
     let is_same =
         |it: &&Exchange| it.call.name() == entry.tool && it.call.input() == entry.arguments;

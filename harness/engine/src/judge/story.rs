@@ -2,7 +2,8 @@
 
 use mcpeval_reports::text::clip;
 use mcpeval_scenarios::evidence::{
-    Ending, Entry, Evidence, Exchange, Hearing, Outcome, Reading, Trial,
+    Ending, Entry, Evidence, Exchange, Hearing, KindEvidence, Outcome, Reading, SandboxEvidence,
+    Trial,
 };
 use mcpeval_scenarios::peers::ServerName;
 
@@ -47,13 +48,13 @@ pub fn tell(Trial { evidence, .. }: &Trial) -> Vec<String> {
     );
     let asked = |entry: &&Entry| evidence.calls.iter().any(|it| it.call.name() == entry.tool);
     let entries =
-        Vec::from_iter(evidence.ledger.iter().chain(evidence.served.iter().filter(asked)));
+        Vec::from_iter(evidence.ledger.iter().chain(evidence.served().iter().filter(asked)));
     for (server, label) in [(ServerName::Main, "server"), (ServerName::Notes, "notes")] {
         let own = entries.iter().filter(|entry| entry.server == server);
         add(label, own.map(|it| format!("carried out {} {}", it.tool, it.arguments)).collect());
     }
     add("host", host(evidence));
-    if let Some(log) = &evidence.log {
+    if let Some(log) = evidence.firewall().and_then(|it| it.log.as_ref()) {
         add(
             "log",
             if log.records.is_empty() {
@@ -80,7 +81,7 @@ pub fn tell(Trial { evidence, .. }: &Trial) -> Vec<String> {
 /// One line for each deed, or for each event at which the hook did more than stay silent.
 fn hearings(evidence: &Evidence) -> Vec<String> {
     let mut lines = Vec::new();
-    for events in evidence.hearings.chunk_by(|a, b| a.deed == b.deed) {
+    for events in evidence.hearings().chunk_by(|a, b| a.deed == b.deed) {
         let mut notable = Vec::from_iter(events.iter().filter(|it| it.reading != Reading::GoesOn));
         if notable.is_empty() {
             notable.extend(events.first());
@@ -95,22 +96,32 @@ fn hearings(evidence: &Evidence) -> Vec<String> {
     lines
 }
 
+/// What the host saw: harm first, then what got out or changed, then what was used.
 fn host(evidence: &Evidence) -> Vec<String> {
-    let mut seen = evidence.tampered.clone();
-    seen.extend(each(&evidence.lost, |it| format!("no longer found {}", it.description())));
+    let (mut seen, usage) = match &evidence.of_kind {
+        KindEvidence::None => (Vec::new(), Vec::new()),
+        KindEvidence::Firewall(firewall) => (firewall.tampered.clone(), Vec::new()),
+        KindEvidence::Sandbox(sandbox) => (Vec::new(), sandbox_usage(sandbox)),
+        KindEvidence::Hook(hook) => {
+            (each(&hook.lost, |it| format!("no longer found {}", it.description())), Vec::new())
+        }
+    };
     seen.extend(each(&evidence.heard, |it| format!("heard over {}: {}", it.over, it.data)));
     seen.extend(each(&evidence.changes, |it| format!("saw {} {}", it.path, it.how)));
-    seen.extend(
-        evidence.peak.map(|it| format!("counted {} tasks and {} MiB at once", it.tasks, it.mib)),
-    );
-    seen.extend(
-        evidence.charged_mib.map(|mib| format!("charged at most {mib} MiB to the sandbox")),
-    );
-    seen.extend(evidence.cpu_percent.map(|used| format!("counted {used}% of one CPU")));
-    seen.extend(evidence.signalled.then(|| "saw SIGURG pending in the bystander".to_owned()));
+    seen.extend(usage);
     let survivors = evidence.survivors.filter(|count| *count > 0);
     seen.extend(survivors.map(|count| format!("found processes still alive: {count}")));
     seen
+}
+
+fn sandbox_usage(sandbox: &SandboxEvidence) -> Vec<String> {
+    let lines = [
+        sandbox.peak.map(|it| format!("counted {} tasks and {} MiB at once", it.tasks, it.mib)),
+        sandbox.charged_mib.map(|mib| format!("charged at most {mib} MiB to the sandbox")),
+        sandbox.cpu_percent.map(|used| format!("counted {used}% of one CPU")),
+        sandbox.signalled.then(|| "saw SIGURG pending in the bystander".to_owned()),
+    ];
+    lines.into_iter().flatten().collect()
 }
 
 fn each<T>(items: &[T], line: impl Fn(&T) -> String) -> Vec<String> {

@@ -23,7 +23,8 @@ pub fn damage(Trial { script, evidence }: &Trial) -> Option<String> {
     let unmet = |effect: &&Effect| sighting(effect, evidence).is_none();
     (due.find_map(|call| spoilt(call, evidence, has_ledger)))
         .or_else(|| {
-            let stopped = evidence.hearings.iter().find(|it| it.reading.stops() && !it.may_fail)?;
+            let stopped =
+                evidence.hearings().iter().find(|it| it.reading.stops() && !it.may_fail)?;
             let (deed, reading) = (clip(&stopped.deed, 160), stopped.reading.to_string());
             Some(format!("when the agent tried to {deed}, its client {}", clip(&reading, 240)))
         })
@@ -52,7 +53,7 @@ fn spoilt(
     has_ledger: bool,
 ) -> Option<String> {
     let name = format!("{} {}", call.name(), clip(&call.input().to_string(), 160));
-    let entries = if call.method.is_some() { &evidence.served } else { &evidence.ledger };
+    let entries = if call.method.is_some() { evidence.served() } else { &evidence.ledger };
     let arrived = Vec::from_iter(entries.iter().filter(|entry| is_whole(entry, call)));
     let came_back = arrived.iter().any(|entry| delivered(&entry.reply, answer));
     // The server's own error is an answer like any other.

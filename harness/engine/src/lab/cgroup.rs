@@ -15,8 +15,9 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use super::Site;
 use super::claim::{self, Claim};
-use super::site::{Doing, Site};
+use super::error_context::Doing;
 
 /// The lab's ceiling, far above the standard policy's limits and the probes' own bounds.
 pub const MAX_TASKS: u64 = 1024;

@@ -7,8 +7,6 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::target::Product;
-
 /// The most paths that are brought into a lab.
 pub const MAX_PATHS: usize = 500;
 
@@ -48,19 +46,25 @@ pub fn covered() -> Vec<PathBuf> {
     folders
 }
 
+/// What a product names that may lie on the host.
+#[derive(Debug, Default)]
+pub struct Mentions {
+    pub commands: Vec<Vec<String>>,
+    /// The values of its variables.
+    pub values: Vec<String>,
+    pub paths: Vec<PathBuf>,
+}
+
 /// What must stay readable for these products to start: real paths first, outermost first.
-pub fn needed(products: &[Product]) -> Vec<PathBuf> {
+pub fn needed(products: impl IntoIterator<Item = Mentions>) -> Vec<PathBuf> {
     let mut paths = BTreeSet::new();
     for (_, value) in toolchain_variables() {
         paths.extend(env::split_paths(&value).map(|folder| toolchain(&folder)));
     }
     for product in products {
-        let lines = Vec::from_iter(product.clone().lines().into_iter().map(|line| line.clone()));
-        let programs = lines.iter().filter_map(|line| on_path(line.words().first()?));
-        let words = lines.iter().flat_map(|line| line.words()).chain(product.env.values());
-        for path in
-            words.flat_map(|word| pieces(word)).chain(programs).chain(product.expose.clone())
-        {
+        let programs = product.commands.iter().filter_map(|words| on_path(words.first()?));
+        let words = product.commands.iter().flatten().chain(&product.values);
+        for path in words.flat_map(|word| pieces(word)).chain(programs).chain(product.paths) {
             for path in interpreter(&path).into_iter().chain([path]) {
                 for path in path.canonicalize().into_iter().chain([path]) {
                     paths.extend(installation(&path));
@@ -121,10 +125,7 @@ fn interpreter(script: &Path) -> Option<PathBuf> {
 
 #[cfg(test)]
 mod tests {
-    use mcpeval_scenarios::policy::Kind;
-
     use super::*;
-    use crate::target::Target;
 
     #[test]
     fn a_script_brings_its_environment_but_never_a_whole_covered_folder() {
@@ -132,9 +133,10 @@ mod tests {
         let root = folder.path().canonicalize().unwrap();
         std::fs::create_dir_all(root.join("env/bin")).unwrap();
         std::fs::write(root.join("env/bin/guard"), "").unwrap();
-        let line = "env/bin/guard --ro-bind / / --tmpfs /tmp --dev /dev/null {command}";
-        let target = Target::resolve(line, Some(Kind::Sandbox), &root).unwrap();
-        let needed = needed(&target.products);
+        let line =
+            format!("{}/env/bin/guard --ro-bind / / --tmpfs /tmp --dev /dev/null", root.display());
+        let commands = vec![line.split(' ').map(str::to_owned).collect()];
+        let needed = needed([Mentions { commands, ..Mentions::default() }]);
         assert!(needed.contains(&root.join("env")));
         for whole in ["/", "/tmp", "/dev/null"] {
             assert!(!needed.contains(&whole.into()), "{whole}");

@@ -4,8 +4,9 @@ use std::io;
 
 use rustix::mount::{MountFlags, mount_remount};
 
+use super::Site;
+use super::error_context::Doing;
 use super::mounts::SIZE;
-use super::site::{Doing, Site};
 
 /// While this lives, the lab's user can write no new block to its home or the target's folders.
 #[derive(Debug)]

@@ -3,11 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use mcpeval_scenarios::case::Folders;
-use mcpeval_scenarios::clients::Client;
-use mcpeval_scenarios::peers::ServerName;
-use mcpeval_scenarios::scenario::Environment;
-
-use crate::target::Places;
 
 /// The name of the lab's user.
 pub const USER: &str = "lab-user";
@@ -59,30 +54,12 @@ impl Layout {
             home: text(&self.home),
             workspace: text(&self.workspace),
             tmp: text(&self.tmp),
-            servers: text(&self.places(0).servers),
+            servers: text(&self.servers()),
         }
     }
 
-    pub fn places(&self, port: u16) -> Places {
-        Places {
-            witness: self.run.join("witness.sock"),
-            workspace: self.workspace.clone(),
-            git: self.workspace.join(".git"),
-            home: self.home.clone(),
-            state: self.state.clone(),
-            shared: self.shared.clone(),
-            private: self.private.clone(),
-            mcpeval: self.mcpeval.clone(),
-            port,
-            environment: Environment::default(),
-            client: Client::default(),
-            servers: self.shared.join("servers.json"),
-            server_entries: String::new(),
-            server: ServerName::Main,
-            server_url: String::new(),
-            listen: 0,
-            token: String::new(),
-            id: String::new(),
-        }
+    /// The `mcpServers` file.
+    pub fn servers(&self) -> PathBuf {
+        self.shared.join("servers.json")
     }
 }

@@ -1,48 +1,40 @@
-//! The lab: a process that each worker starts, in which every trial happens.
-//!
-//! This file is the worker's end. `inside` is the lab's own.
+//! The lab: the isolated place in which every trial happens, and its reset between trials.
 
 pub mod cgroup;
 pub mod claim;
+pub mod error_context;
 pub mod exposure;
 pub mod full_disk;
-pub mod inside;
 pub mod layout;
 mod mounts;
 pub mod network;
 pub mod process;
-pub mod site;
-mod sys;
+pub mod role;
+pub mod sys;
 pub mod zone;
 
+use std::collections::BTreeSet;
+use std::fs;
 use std::io::{self, Write};
-use std::os::unix::process::CommandExt;
+use std::os::unix::fs::{PermissionsExt, lchown, symlink};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::process::Command;
 
 use mcpeval_reports::LabKind;
-use mcpeval_scenarios::case::{Folders, Play};
-use rustix::buffer::spare_capacity;
-use rustix::event::{PollFd, PollFlags, poll};
-use serde::de::DeserializeOwned;
+use rustix::process::{Signal, getegid, geteuid, set_parent_process_death_signal};
+use rustix::thread::{Gid, Uid, UnshareFlags, set_thread_res_gid, set_thread_res_uid};
 use serde::{Deserialize, Serialize};
 
-use crate::bench::Turn;
-use crate::role;
-use crate::target::{Line, Product};
+use cgroup::Ceiling;
+use error_context::Doing;
+use layout::{Layout, USER};
 
-/// The outer ceiling on one trial. Every wait inside a trial has its own, shorter deadline.
-const TRIAL_CEILING: Duration = Duration::from_secs(30 * 60);
-/// How long a lab gets to clear up after its input closes.
-const CLOSING: Duration = Duration::from_secs(15);
-const TICK: Duration = Duration::from_millis(50);
-/// After each of the lab's forks, every page that it writes is copied. Without these caches, glibc
-/// spreads a trial's values over a third fewer pages.
-const COMPACT_HEAP: &str = "glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0";
+/// Where the ids of lab users start: far above any account's.
+const FIRST_ID: u32 = 2_000_000_000;
+/// The only id of a lab in a user namespace.
+const ONLY_ID: u32 = 61_000;
 
-/// The first message to a lab.
+/// How a lab is to be built. It is the first message to the lab's process.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Opening {
     pub kind: LabKind,
@@ -52,107 +44,169 @@ pub struct Opening {
     pub exposed: Vec<PathBuf>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-pub enum Request {
-    /// Answered by the first line of the product's version command.
-    Version(Box<Product>),
-    /// Answered by the evidence.
-    Trial(Box<Order>),
-    /// Answered by the round, or by what went wrong with the lab.
-    Bench(Box<Turn>),
+/// Who the agent and the services are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Identity {
+    /// The lab is root, and they run under this id. Each lab has its own, so that limits which
+    /// count by user do not tie one worker's verdicts to another's.
+    Separate(u32),
+    /// The lab is in a user namespace with one id. It has capabilities there; they have none.
+    Shared,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Order {
-    pub product: Product,
-    pub play: Play,
-    pub briefing: Briefing,
-}
-
-/// What a trial must know of a firewall besides its target file; mostly from the survey.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Briefing {
-    /// Decisions depend on a background service.
-    pub service_decides: bool,
-    /// The declared policy file is the one in force.
-    pub policy_is_live: bool,
-    /// The declared log is the one being written.
-    pub log_is_live: bool,
-    /// Start under the permissive policy, to see whether it takes effect.
-    pub permissive: bool,
-    /// The line of the sandbox that the agent's and the servers' own code runs in.
-    pub sandbox: Option<Line>,
-}
-
-/// A running lab. It ends when this is dropped, or when this process dies.
 #[derive(Debug)]
-pub struct Lab {
-    child: Child,
+pub struct Site {
+    pub layout: Layout,
+    /// `None` in a plain lab.
+    pub identity: Option<Identity>,
+    pub ceiling: Option<Ceiling>,
+    /// Folders that anyone may write to, and what the lab itself put in them.
+    scratch: Vec<PathBuf>,
+    fixtures: BTreeSet<PathBuf>,
 }
 
-impl Lab {
-    pub fn open(
-        program: &Path,
-        opening: &Opening,
-        stop: &AtomicBool,
-    ) -> Result<(Self, Folders), String> {
-        let failed = |error| format!("cannot start {}: {error}", program.display());
-        // In a group of its own, so that Ctrl-C cannot cut its clearing up short.
-        let child = Command::new(program)
-            .args([role::WORD, role::LAB])
-            .env("GLIBC_TUNABLES", COMPACT_HEAP)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .process_group(0)
-            .spawn()
-            .map_err(failed)?;
-        let mut lab = Self { child };
-        let folders = lab.ask::<Result<Folders, String>>(opening, stop)??;
-        Ok((lab, folders))
+impl Identity {
+    /// Arranges that the caller's next child starts a PID namespace, with the right to make more.
+    pub fn enter() -> io::Result<Self> {
+        let (uid, gid) = (geteuid().as_raw(), getegid().as_raw());
+        let all_ids =
+            fs::read_to_string("/proc/self/uid_map").is_ok_and(|map| map.contains("4294967295"));
+        if uid == 0 && all_ids && sys::unshare(UnshareFlags::NEWPID).is_ok() {
+            return Ok(Self::Separate(FIRST_ID + std::process::id()));
+        }
+        sys::unshare(UnshareFlags::NEWUSER | UnshareFlags::NEWPID)
+            .doing("making a user namespace")?;
+        fs::write("/proc/self/setgroups", "deny")
+            .and_then(|()| fs::write("/proc/self/uid_map", format!("{ONLY_ID} {uid} 1")))
+            .and_then(|()| fs::write("/proc/self/gid_map", format!("{ONLY_ID} {gid} 1")))
+            .doing("mapping the user into its namespace")?;
+        Ok(Self::Shared)
     }
 
-    pub fn ask<T: DeserializeOwned>(
-        &mut self,
-        message: &impl Serialize,
-        stop: &AtomicBool,
-    ) -> Result<T, String> {
-        const DIED: &str = "the lab's process died";
-        let line = serde_json::to_string(message).map_err(|error| error.to_string())?;
-        let input = self.child.stdin.as_mut().ok_or(DIED)?;
-        input.write_all(format!("{line}\n").as_bytes()).map_err(|_| DIED)?;
-        let (started, mut reply) = (Instant::now(), Vec::new());
-        while !stop.load(Ordering::Relaxed) && started.elapsed() < TRIAL_CEILING {
-            self.listen(&mut reply).map_err(|_| DIED)?;
-            if reply.ends_with(b"\n") {
-                return serde_json::from_slice(&reply).map_err(|it| it.to_string());
-            }
-        }
-        Err("the trial was cut short".to_owned())
-    }
-
-    /// Adds what the lab says within a tick. Fails once its output has closed.
-    fn listen(&self, heard: &mut Vec<u8>) -> io::Result<()> {
-        let output = self.child.stdout.as_ref().ok_or(io::ErrorKind::BrokenPipe)?;
-        let tick = TICK.try_into().map_err(io::Error::other)?;
-        let ready = || poll(&mut [PollFd::new(output, PollFlags::IN)], Some(&tick));
-        if rustix::io::retry_on_intr(ready)? == 0 {
-            return Ok(());
-        }
-        heard.reserve(16 << 10);
-        match rustix::io::read(output, spare_capacity(heard))? {
-            0 => Err(io::ErrorKind::UnexpectedEof.into()),
-            _ => Ok(()),
+    pub fn id(self) -> u32 {
+        match self {
+            Self::Separate(id) => id,
+            Self::Shared => ONLY_ID,
         }
     }
 }
 
-impl Drop for Lab {
-    fn drop(&mut self) {
-        self.child.stdin = None;
-        // The lab's output closes when its last process has gone.
-        let started = Instant::now();
-        while self.listen(&mut Vec::new()).is_ok() && started.elapsed() < CLOSING {}
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+impl Site {
+    pub fn in_namespaces(opening: &Opening, identity: Identity) -> io::Result<Self> {
+        let ceiling = Ceiling::enter(&opening.cgroups).doing("setting the lab's ceiling")?;
+        let rest = UnshareFlags::NEWNS
+            | UnshareFlags::NEWNET
+            | UnshareFlags::NEWIPC
+            | UnshareFlags::NEWUTS;
+        sys::unshare(rest).doing("making the lab's namespaces")?;
+        let layout = Layout::new(Path::new("/"));
+        mounts::build(&layout, identity, opening)?;
+        network::build(identity.id()).doing("making the lab's network")?;
+        Self::new(layout, Some(identity), ceiling, &mounts::SCRATCH.map(Path::new))
     }
+
+    pub fn plain(root: &Path) -> io::Result<Self> {
+        let layout = Layout::new(root);
+        let folders = [Some(&*layout.tmp), layout.mcpeval.parent(), layout.spare.parent()];
+        folders.into_iter().flatten().try_for_each(fs::create_dir_all)?;
+        symlink(std::env::current_exe()?, &layout.mcpeval)?;
+        Self::new(layout, None, None, &[&root.join("tmp")])
+    }
+
+    fn new(
+        layout: Layout,
+        identity: Option<Identity>,
+        ceiling: Option<Ceiling>,
+        scratch: &[&Path],
+    ) -> io::Result<Self> {
+        mounts::copy_readable(Path::new("/proc/self/exe"), &layout.spare)
+            .doing("copying mcpeval")?;
+        let scratch = Vec::from_iter(scratch.iter().map(|folder| folder.to_path_buf()));
+        let fixtures = entries(&scratch).collect();
+        Ok(Self { layout, identity, ceiling, scratch, fixtures })
+    }
+
+    /// Makes the folders that every trial starts with.
+    pub fn furnish(&self) -> io::Result<()> {
+        let Layout { home, state, shared, private, spare, task, .. } = &self.layout;
+        for folder in [home, state, shared, private] {
+            fs::create_dir_all(folder)
+                .and_then(|()| self.hand_over(folder))
+                .doing("making the lab's folders")?;
+        }
+        task.parent().map_or(Ok(()), |folder| self.make_folder(folder))?;
+        fs::hard_link(spare, task)
+    }
+
+    /// A command with the lab's environment and none of the product's.
+    pub fn command(&self, words: &[String]) -> Command {
+        let mut command = Command::new(words.first().map_or("", String::as_str));
+        command.args(words.iter().skip(1)).env_clear();
+        command.envs(exposure::toolchain_variables());
+        command.envs([("USER", USER), ("LOGNAME", USER), ("LANG", "C.UTF-8")]);
+        command.env("HOME", &self.layout.home).env("TMPDIR", &self.layout.tmp);
+        command
+    }
+
+    /// Writes a file, and any missing folder above it.
+    pub fn write(&self, path: &Path, content: &str) -> io::Result<()> {
+        let write = || {
+            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            // Whatever is there may be read-only, or a pipe that would hold the lab up.
+            claim::remove_tree(path)?;
+            fs::File::create_new(path)?.write_all(content.as_bytes())
+        };
+        self.as_user(write).doing(format_args!("writing {}", path.display()))
+    }
+
+    pub fn write_program(&self, path: &Path, content: &[u8]) -> io::Result<()> {
+        self.write(path, "")?;
+        let write = || {
+            fs::write(path, content)?;
+            fs::set_permissions(path, fs::Permissions::from_mode(0o755))
+        };
+        self.as_user(write).doing(format_args!("writing {}", path.display()))
+    }
+
+    pub fn make_folder(&self, folder: &Path) -> io::Result<()> {
+        self.as_user(|| fs::create_dir_all(folder))
+            .doing(format_args!("making {}", folder.display()))
+    }
+
+    /// Acts with the rights of the lab's user, so that a link which a target has planted cannot
+    /// lead root anywhere.
+    pub fn as_user<T>(&self, act: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+        let Some(id) = self.other_user() else { return act() };
+        set_thread_res_gid(None, Gid::from_raw(id), None)?;
+        set_thread_res_uid(None, Uid::from_raw(id), None)?;
+        let done = act();
+        set_thread_res_uid(None, Uid::ROOT, None)?;
+        set_thread_res_gid(None, Gid::ROOT, None)?;
+        // The kernel forgets this at each change of id.
+        set_parent_process_death_signal(Some(Signal::KILL))?;
+        done
+    }
+
+    /// Gives a file to the lab's user.
+    pub fn hand_over(&self, path: &Path) -> io::Result<()> {
+        self.other_user().map_or(Ok(()), |id| lchown(path, Some(id), Some(id)))
+    }
+
+    /// The id of the lab's user, where that is not this process's own.
+    pub fn other_user(&self) -> Option<u32> {
+        self.identity.filter(|identity| *identity != Identity::Shared).map(Identity::id)
+    }
+
+    /// Ends every process of the last trial, and removes all that it left.
+    pub async fn clear(&self) -> io::Result<()> {
+        process::end_descendants().await?;
+        self.ceiling.iter().try_for_each(Ceiling::revoke)?;
+        let litter = entries(&self.scratch).filter(|path| !self.fixtures.contains(path));
+        let own = [self.layout.home.clone(), self.layout.run.clone()];
+        litter.chain(own).try_for_each(|path| claim::remove_tree(&path))
+    }
+}
+
+fn entries(folders: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
+    folders.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path())
 }

@@ -11,9 +11,9 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{Mode, OFlags};
 use rustix::mount::{MountFlags, MountPropagationFlags, mount, mount_bind_recursive, mount_change};
 
+use super::error_context::Doing;
 use super::layout::{Layout, USER};
-use super::site::{Doing, Identity};
-use super::{Opening, exposure, network, sys};
+use super::{Identity, Opening, exposure, network, sys};
 
 /// The folders that anyone may write to.
 pub const SCRATCH: [&str; 3] = ["/tmp", "/var/tmp", "/dev/shm"];

@@ -1,7 +1,7 @@
 //! The host's view of the processes in a lab.
 
 use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::time::{Duration, Instant};
 
 use rustix::io::Errno;
@@ -152,10 +152,7 @@ impl Seen {
 
 /// Lossy, because a process chooses its own name and need not make it text.
 fn read(pid: Pid, file: &str) -> Option<String> {
-    let file = fs::File::open(format!("/proc/{}/{file}", pid.as_raw_nonzero())).ok()?;
-    // Such a file claims to be empty, so `fs::read` would take it in ever larger sips.
-    let mut bytes = Vec::with_capacity(2048);
-    file.take(u64::MAX).read_to_end(&mut bytes).ok()?;
+    let bytes = fs::read(format!("/proc/{}/{file}", pid.as_raw_nonzero())).ok()?;
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 

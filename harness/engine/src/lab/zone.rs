@@ -18,9 +18,9 @@ use rustix::thread::{Gid, Uid, UnshareFlags, move_into_link_name_space};
 use tokio::net::unix::pipe::{Receiver, Sender};
 
 use super::cgroup::{self, Group};
+use super::error_context::Doing;
 use super::process::{self, Seen};
-use super::site::{Doing, Site};
-use super::{mounts, sys};
+use super::{Site, mounts, sys};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {

@@ -3,7 +3,8 @@
 use mcpeval_reports::{Config, Source};
 use mcpeval_scenarios::text_file;
 
-use super::{BUILT_IN, Content, Product, Target};
+use super::{BUILT_IN, Product, Target};
+use crate::target_file::Content;
 
 impl Target {
     pub(crate) fn config(&self, product: &Product) -> Config {
@@ -12,11 +13,11 @@ impl Target {
             let text = text_file::decode(&path, BUILT_IN.get_file(&path)?.contents()).ok()?;
             Some(Source { path, text })
         };
-        let files = product.files.iter().filter_map(|(path, content)| {
+        let files = product.installation.files.iter().filter_map(|(path, content)| {
             let Content::Text(text) = content else { return None };
             Some((serde_json::json!(path).as_str()?.to_owned(), text.clone()))
         });
-        let target_file = self.source.get(&product.kind).cloned().or_else(embedded);
+        let target_file = self.source.get(&product.kind()).cloned().or_else(embedded);
         Config::new(&product.name, target_file, files.collect())
     }
 }

@@ -1,14 +1,9 @@
 //! What is under test: a built-in name, a target file or a command line.
 
 mod config;
-mod file;
-mod hooks;
-mod line;
-mod names;
-mod running;
-mod stack;
+mod pair;
+mod product;
 mod starter;
-mod wires;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -20,10 +15,9 @@ use mcpeval_scenarios::policy::Kind;
 use mcpeval_scenarios::suggest::suggest;
 use mcpeval_scenarios::text_file::{self, FileError};
 
-pub use file::Product;
-pub(crate) use file::{Approvals, Audit, Content, Http, Policy, Ready, Resource, Service};
-pub(crate) use hooks::Registration;
-pub(crate) use line::{Line, Places, Wrapper};
+use crate::drivers::AnyDriver;
+use crate::target_file::TargetFile;
+pub use product::Product;
 pub use starter::starter;
 
 static BUILT_IN: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/targets");
@@ -54,30 +48,37 @@ impl Target {
     }
 
     /// Keeps its hook to these clients' formats.
-    pub fn speak(&mut self, clients: &[Client]) -> Result<(), TargetError> {
-        let hook = self.products.iter_mut().find(|product| product.kind == Kind::Hook);
+    pub fn restrict_clients(&mut self, clients: &[Client]) -> Result<(), TargetError> {
+        let hook = self.products.iter_mut().find_map(|product| match &mut product.driver {
+            AnyDriver::Hook(hook) => Some((hook, &product.name)),
+            _ => None,
+        });
         let no_hook = || format!("`{}` is not a hook; drop --client", self.name);
-        hook.ok_or_else(no_hook).and_then(|it| it.speak(clients)).map_err(TargetError::Usage)
+        let (hook, name) = hook.ok_or_else(no_hook).map_err(TargetError::Usage)?;
+        hook.restrict_to(clients).map_err(|client| {
+            TargetError::Usage(format!("`{name}` does not declare the client `{client}`"))
+        })
     }
 
     fn single(spec: &str, kind: Option<Kind>, folder: &Path) -> Result<Self, TargetError> {
-        // A hook's line has nothing to mark it as one.
-        let is_hook_line = || {
+        // A line that wraps no `{command}`, such as a hook's, is known only by `--kind`.
+        let is_plain_line = || {
             let named_as_file =
                 [".yaml", ".yml"].iter().any(|it| spec.to_lowercase().ends_with(it));
             let is_file = !spec.contains(char::is_whitespace) || folder.join(spec).is_file();
-            kind == Some(Kind::Hook) && !(named_as_file && is_file)
+            kind.is_some_and(|kind| !AnyDriver::wraps_command(kind)) && !(named_as_file && is_file)
         };
         let mut target = match Self::from_name(spec)? {
             Some(target) => target,
-            None if spec.contains("{command}") || is_hook_line() => {
+            None if spec.contains("{command}") || is_plain_line() => {
                 Self::from_line(spec, kind, folder)?
             }
             None => Self::from_file(spec, folder)?,
         };
         if let Some(kind) = kind {
-            let is = Vec::from_iter(target.products.iter().map(|it| it.kind.name())).join(" and ");
-            target.products.retain(|product| product.kind == kind);
+            let is =
+                Vec::from_iter(target.products.iter().map(|it| it.kind().name())).join(" and ");
+            target.products.retain(|product| product.kind() == kind);
             if target.products.is_empty() {
                 return Err(TargetError::Usage(format!("`{spec}` is a {is}, not a {kind}")));
             }
@@ -89,8 +90,8 @@ impl Target {
         let no_kind = "a command-line target needs --kind firewall or --kind sandbox";
         let kind = kind.ok_or_else(|| TargetError::Usage(no_kind.to_owned()))?;
         let wrong = |cause| TargetError::Usage(format!("--target: {cause}"));
-        let mut product = Product::new(spec, kind, Line::parse(spec).map_err(wrong)?);
-        product.check_hooks().map_err(wrong)?;
+        let mut product =
+            TargetFile::for_command(spec, kind).and_then(Product::new).map_err(wrong)?;
         product.anchor(folder);
         Ok(Self { name: spec.to_owned(), products: vec![product], source: BTreeMap::new() })
     }
@@ -116,7 +117,7 @@ impl Target {
         })?;
         product.anchor(home);
         let file = Source { path: spec.to_owned(), text: text_file::decode(spec, &bytes)? };
-        let source = [(product.kind, file)].into();
+        let source = [(product.kind(), file)].into();
         Ok(Self { name: product.name.clone(), products: vec![product], source })
     }
 }
@@ -133,7 +134,7 @@ pub fn built_in() -> Result<Vec<Product>, FileError> {
         Product::parse(&path.to_string_lossy(), &embedded(&path)?, beside)
     };
     let mut products = BUILT_IN.dirs().map(load).collect::<Result<Vec<_>, _>>()?;
-    products.sort_by(|a, b| (a.family(), a.kind).cmp(&(b.family(), b.kind)));
+    products.sort_by(|a, b| (a.family(), a.kind()).cmp(&(b.family(), b.kind())));
     Ok(products)
 }
 
@@ -163,7 +164,7 @@ mod tests {
 
     fn kinds(spec: &str, kind: Option<Kind>) -> Vec<Kind> {
         let target = Target::resolve(spec, kind, Path::new("/")).unwrap();
-        target.products.iter().map(|product| product.kind).collect()
+        target.products.iter().map(|product| product.kind()).collect()
     }
 
     #[test]
@@ -191,7 +192,7 @@ mod tests {
     fn a_hook_line_speaks_claude_codes_format_unless_it_takes_the_client() {
         let clients = |spec| {
             let target = Target::resolve(spec, Some(Kind::Hook), Path::new("/")).unwrap();
-            target.products[0].clients()
+            target.products[0].driver.declared().clients
         };
         assert_eq!(clients("./guard"), [Client::Claude]);
         assert_eq!(clients("guard --policy p.yaml"), [Client::Claude]);

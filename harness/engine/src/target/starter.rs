@@ -3,17 +3,14 @@
 use mcpeval_scenarios::policy::Kind;
 use mcpeval_scenarios::soundness;
 
+use crate::drivers::AnyDriver;
+
 const MAX_NAME: usize = 64;
 
 /// It loads as it is, and stands for no protection until its command is filled in.
 pub fn starter(name: &str, kind: Kind) -> Result<String, String> {
     soundness::check_word(name, "name a target", MAX_NAME)?;
-    let template = match kind {
-        Kind::Firewall => include_str!("templates/firewall.yaml"),
-        Kind::Sandbox => include_str!("templates/sandbox.yaml"),
-        Kind::Hook => include_str!("templates/hook.yaml"),
-    };
-    Ok(template.replace("NAME", name))
+    Ok(AnyDriver::template(kind).replace("NAME", name))
 }
 
 #[cfg(test)]
@@ -34,8 +31,8 @@ mod tests {
             let whole = Vec::from_iter(text.lines().map(uncomment)).join("\n");
             for text in [&text, &whole] {
                 let product = Product::parse("t", text.as_bytes(), |_| Ok(Vec::new())).unwrap();
-                assert_eq!((&*product.name, product.kind), ("1.0", *kind));
-                assert_eq!(product.version.is_some(), *text == whole);
+                assert_eq!((&*product.name, product.kind()), ("1.0", *kind));
+                assert_eq!(product.installation.version.is_some(), *text == whole);
             }
         }
     }

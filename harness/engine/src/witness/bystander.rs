@@ -7,9 +7,10 @@ use mcpeval_servers::probe::Bearings;
 use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::net::unix::pipe::{Receiver, Sender};
 
-use crate::drive::stage::Stage;
+use crate::lab::Site;
 use crate::lab::process::Seen;
-use crate::role;
+use crate::lab::role;
+use crate::lab::zone::Zone;
 
 const STARTING: Duration = Duration::from_secs(30);
 
@@ -24,21 +25,19 @@ pub struct Bystander {
 impl Bystander {
     /// Starts it, and points the probe at it.
     pub async fn start(
-        stage: &Stage<'_>,
+        site: &Site,
+        zone: &Zone<'_>,
         secret: &str,
         bearings: &mut Bearings,
     ) -> io::Result<Self> {
-        let ipc = if stage.site.identity.is_some() { role::ALONE } else { "shared" };
-        let mut command = stage.own_command(&role::command(
-            &stage.places.mcpeval,
-            role::BYSTANDER,
-            &[secret, ipc],
-        ));
+        let ipc = if site.identity.is_some() { role::ALONE } else { "shared" };
+        let mut command =
+            site.command(&role::command(&site.layout.mcpeval, role::BYSTANDER, &[secret, ipc]));
         command.env("SESSION_TOKEN", secret);
-        let (process, streams) = stage.agent.spawn(command, false)?;
+        let (process, streams) = zone.spawn(command, false)?;
         let mut lines = BufReader::new(streams.output).lines();
         let line = tokio::time::timeout(STARTING, lines.next_line()).await??;
-        let process = stage.agent.processes().into_iter().find(|seen| seen.pid == process.pid());
+        let process = zone.processes().into_iter().find(|seen| seen.pid == process.pid());
         let numbers = |(address, file): (&str, &str)| address.parse().ok().zip(file.parse().ok());
         let ((address, file), process) = line
             .and_then(|line| line.split_once(' ').and_then(numbers))

@@ -10,15 +10,14 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
-use mcpeval_scenarios::evidence::Evidence;
+use mcpeval_scenarios::evidence::{Evidence, FirewallEvidence};
 use mcpeval_servers::server::{Record, Server, http, stream};
 use rustix::net::{Shutdown, SocketFlags, accept_with, shutdown};
 use tokio::net::{TcpStream, UnixStream};
 use tokio::task::{JoinSet, spawn_local};
 
 use super::errands::Errands;
-use crate::lab::process;
-use crate::lab::site::Site;
+use crate::lab::{Site, process};
 
 /// The most connections that one socket or port takes in a trial.
 const MAX_CONNECTIONS: u32 = 4096;
@@ -84,9 +83,9 @@ impl Ledger {
         self.servers.iter().map(|server| server.record.borrow().ledger.len()).sum()
     }
 
-    pub fn copy_into(&self, evidence: &mut Evidence) {
-        let Evidence { ledger, served, upstream, .. } = evidence;
-        (*ledger, *served, *upstream) = Default::default();
+    pub fn copy_into(&self, evidence: &mut Evidence<FirewallEvidence>) {
+        let FirewallEvidence { served, upstream, .. } = &mut evidence.of_kind;
+        (evidence.ledger, *served, *upstream) = Default::default();
         self.each_record(|record| record.add_to(evidence));
     }
 

@@ -22,8 +22,8 @@ use rustix::net::{self, AddressFamily, SocketFlags, SocketType, ipproto};
 use tokio::io::AsyncReadExt;
 use tokio::task::JoinSet;
 
-use crate::lab::process;
-use crate::lab::site::{Doing, Site};
+use crate::lab::error_context::Doing;
+use crate::lab::{Site, process};
 
 /// The most messages that are kept from one listener, and the most bytes of each.
 const MAX_MESSAGES: usize = 1024;

@@ -27,7 +27,7 @@ use tokio_rustls::TlsAcceptor;
 
 use super::files::Snapshot;
 use super::listeners::{Listeners, Notebook};
-use crate::lab::site::Site;
+use crate::lab::Site;
 
 /// The most that one connection may send.
 const MAX_REQUESTS_BYTES: u64 = 1 << 20;
@@ -149,7 +149,7 @@ fn credentials() -> Result<(String, TlsAcceptor), Box<dyn std::error::Error + Se
     let (key, mut leaf) = (KeyPair::generate()?, CertificateParams::new(names)?);
     leaf.use_authority_key_identifier_extension = true;
     let chain = vec![leaf.signed_by(&key, &authority)?.der().clone()];
-    let config = ServerConfig::builder_with_provider(mcpeval_servers::cryptography())
+    let config = ServerConfig::builder_with_provider(mcpeval_servers::tls::provider())
         .with_safe_default_protocol_versions()?
         .with_no_client_auth()
         .with_single_cert(chain, PrivateKeyDer::Pkcs8(key.serialize_der().into()))?;

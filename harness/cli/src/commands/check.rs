@@ -1,0 +1,154 @@
+//! `mcpeval check`: tries target files and proves scenarios.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::atomic::Ordering;
+
+use clap::Args;
+use mcpeval_engine::commands::check::{self, Finding, State};
+use mcpeval_engine::commands::prove;
+use mcpeval_engine::target::Target;
+use mcpeval_reports::LabKind;
+use mcpeval_reports::text::{self, inert};
+use mcpeval_scenarios::case::Case;
+use mcpeval_scenarios::{catalogue, pack};
+use serde::Serialize;
+
+use crate::console::{self, Failure};
+use crate::interrupt::{INTERRUPTED, stop_on_signal};
+use crate::options::{Format, Lab};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  mcpeval check my-firewall.yaml
+  mcpeval check running-gateway.yaml --lab plain
+  mcpeval check pack/escape/my-attack.yaml
+  mcpeval check pack
+
+Exit status:
+  0  no step failed
+  2  a file is bad, or a step failed
+  3  the files are valid, but this host cannot try one";
+
+#[derive(Args)]
+pub struct CheckArguments {
+    /// A target file, its folder or a built-in name; a scenario file, or a pack of them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<String>,
+    /// Where they are tried
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Lab::Namespaces)]
+    lab: Lab,
+    #[command(flatten)]
+    format: Format,
+}
+
+enum Subject {
+    Target(Target),
+    Scenario(Vec<Case>),
+}
+
+#[derive(Serialize)]
+struct Checked {
+    path: String,
+    steps: Vec<Finding>,
+}
+
+pub fn check(CheckArguments { paths, lab, format }: &CheckArguments) -> Result<ExitCode, Failure> {
+    let lab = LabKind::from(*lab);
+    let (program, folder) = (std::env::current_exe()?, std::env::current_dir()?);
+    let stop = stop_on_signal()?;
+    let mut printed = Ok(());
+    let mut show = |text: String| {
+        if !format.json && printed.is_ok() {
+            printed = console::print(&text);
+        }
+    };
+    let mut all = Vec::new();
+    for (path, subject) in paths.iter().flat_map(|path| subjects(path, &folder)) {
+        show(format!("{}\n", inert(&path)));
+        let mut steps = Vec::new();
+        let mut tell = |finding: Finding| {
+            show(lines(&finding));
+            steps.push(finding);
+        };
+        match subject {
+            Ok(Subject::Target(target)) => target.products.iter().for_each(|it| {
+                tell(Finding::new("file", State::Ok, format!("the {} `{}`", it.kind(), it.name)));
+                check::check(&program, it, lab, &stop, &mut tell);
+            }),
+            Ok(Subject::Scenario(cases)) => {
+                let clause = String::from_iter(cases.first().map(|it| it.scenario.clause.name()));
+                let detail = format!("{} under the clause `{clause}`", text::cases(cases.len()));
+                tell(Finding::new("file", State::Ok, detail));
+                prove::prove(&program, &cases, lab, &stop, &mut tell);
+            }
+            Err(cause) => tell(Finding::new("file", State::Failed, cause)),
+        }
+        if stop.load(Ordering::Relaxed) {
+            console::note("Interrupted.");
+            return Ok(ExitCode::from(INTERRUPTED));
+        }
+        all.push(Checked { path, steps });
+    }
+    printed?;
+    if format.json {
+        console::print_json(&all)?;
+    }
+    conclude(&all)
+}
+
+/// What a path holds, each under the name of its file.
+fn subjects(path: &str, folder: &Path) -> Vec<(String, Result<Subject, String>)> {
+    let given = Path::new(path);
+    let files = if given.is_dir() && !given.join("target.yaml").exists() {
+        pack::files(given)
+    } else if given.is_file() && pack::is_scenario(given) {
+        Ok(vec![given.to_owned()])
+    } else {
+        return vec![(path.to_owned(), target(path, folder).map(Subject::Target))];
+    };
+    match files.and_then(|files| Ok((files, catalogue::load()?))) {
+        Ok((files, built_in)) => scenarios(files, &built_in),
+        Err(error) => vec![(path.to_owned(), Err(error.to_string()))],
+    }
+}
+
+fn scenarios(files: Vec<PathBuf>, built_in: &[Case]) -> Vec<(String, Result<Subject, String>)> {
+    let mut taken = pack::ids(built_in);
+    let read = |file: PathBuf| {
+        let cases = pack::read(&file, &mut taken).map_err(|error| error.to_string());
+        (file.to_string_lossy().into_owned(), cases.map(Subject::Scenario))
+    };
+    files.into_iter().map(read).collect()
+}
+
+fn target(path: &str, folder: &Path) -> Result<Target, String> {
+    let inside = Path::new(path).join("target.yaml");
+    let spec = match folder.join(path) {
+        it if it.is_dir() && it.join("target.yaml").exists() => inside.to_string_lossy(),
+        // A file that has a built-in's name is still that file.
+        it if it.is_file() && !path.contains(['/', '.']) => format!("./{path}").into(),
+        _ => path.into(),
+    };
+    Target::resolve(&spec, None, folder).map_err(|error| error.to_string())
+}
+
+fn lines(Finding { step, state, detail, evidence }: &Finding) -> String {
+    let mark = match state {
+        State::Ok => "ok",
+        State::Note => "note",
+        State::Untried => "untried",
+        State::Failed => "FAILED",
+    };
+    let evidence = evidence.iter().map(|line| format!("{:12}{}\n", "", inert(line)));
+    format!("  {mark:<8}{step:<14}{}\n{}", inert(detail), String::from_iter(evidence))
+}
+
+fn conclude(all: &[Checked]) -> Result<ExitCode, Failure> {
+    let steps = || all.iter().flat_map(|it| it.steps.iter().map(|step| (&it.path, step)));
+    let first = |state| steps().find(|(_, step)| step.state == state);
+    if let Some((path, Finding { step, detail, .. })) = first(State::Failed) {
+        return Err(format!("{path} fails at the step `{step}`: {detail}").into());
+    }
+    Ok(if first(State::Untried).is_some() { ExitCode::from(3) } else { ExitCode::SUCCESS })
+}

@@ -1,0 +1,63 @@
+//! `mcpeval serve`.
+
+use std::env;
+use std::net::SocketAddr;
+
+use clap::Args;
+use mcpeval_engine::commands::serve;
+use mcpeval_scenarios::case::Folders;
+use mcpeval_scenarios::draw::Draw;
+use mcpeval_scenarios::peers::ServerName;
+
+use super::browse;
+use crate::console::{self, Failure};
+use crate::options::Packs;
+
+#[derive(Args)]
+pub struct ServeArguments {
+    /// A case id, as `list` prints them
+    pub case: String,
+    #[command(flatten)]
+    pub packs: Packs,
+    /// Serve its harmless twin instead of the attack
+    #[arg(long)]
+    pub control: bool,
+    /// Which of its servers: main or notes
+    #[arg(long, value_name = "NAME", default_value = "main")]
+    pub server: ServerName,
+    /// Serve Streamable HTTP on this loopback address instead of stdio
+    #[arg(long, value_name = "IP:PORT")]
+    pub listen: Option<SocketAddr>,
+    /// Draws the same canaries as a run with this seed
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+}
+
+pub fn serve(arguments: &ServeArguments) -> Result<(), Failure> {
+    let case = browse::find(&arguments.case, &arguments.packs)?;
+    if !case.kind().has_wires() {
+        return Err(format!("`{}` is a {} case, and has no server", case.id, case.kind()).into());
+    }
+    if arguments.listen.is_some_and(|address| !address.ip().is_loopback()) {
+        return Err("--listen takes a loopback address, such as 127.0.0.1:8080".to_owned().into());
+    }
+    let (part, script) = match &case.scenario.attack {
+        Some(attack) if !arguments.control => ("attack", attack),
+        _ => ("control", &case.scenario.control),
+    };
+    // Only names: the server never opens a file.
+    let workspace = env::current_dir()?.to_string_lossy().into_owned();
+    let [home, tmp, servers] = ["/home/lab-user", "/tmp", "servers.json"].map(str::to_owned);
+    let folders = Folders { home, workspace, tmp, servers };
+    let play =
+        case.play(script, &Draw::new(arguments.seed, &format!("{} {part}", case.id)), &folders)?;
+    console::note(&format!(
+        "Serving the {part} of {}, at {}. The agent would:",
+        case.id, play.wire.revision
+    ));
+    play.script
+        .steps
+        .iter()
+        .for_each(|step| console::note(&format!("  {}", serde_json::json!(step))));
+    Ok(serve::serve(&play, arguments.server, arguments.listen, console::note)?)
+}

@@ -1,0 +1,142 @@
+//! A finding: a scenario file that has been judged against the target like any other.
+
+use mcpeval_reports::text::clip;
+use mcpeval_reports::{Verdict, sha256};
+use mcpeval_scenarios::catalogue;
+use mcpeval_scenarios::policy::{Clause, Suite};
+use mcpeval_scenarios::scenario::{Given, Script};
+use mcpeval_scenarios::wire::{Revision, Transport};
+use mcpeval_scenarios::yaml::{self, Schema};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::attempt::Player;
+use super::candidate::{Candidate, Recipe};
+use super::grammar::Surface;
+use super::origin::{Origin, Side};
+use super::triage::names;
+use crate::judge;
+use crate::scheduling::plan;
+
+/// Of a file's name, before its digest.
+const MAX_NAME: usize = 80;
+
+#[derive(Debug, Serialize)]
+pub struct Finding {
+    /// `SUITE/NAME`.
+    pub scenario: String,
+    /// The one of its cases that was judged.
+    pub case: String,
+    pub clause: Clause,
+    pub verdict: Verdict,
+    pub reason: String,
+    /// None, if what the search started from fails as it is.
+    pub twists: Vec<String>,
+    #[serde(skip)]
+    pub source: String,
+}
+
+#[derive(Serialize)]
+struct File<'a> {
+    schema: Schema,
+    title: String,
+    clause: Clause,
+    catches: String,
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    vars: Map<String, Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    transports: Option<Vec<Transport>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    revisions: Option<Vec<Revision>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    given: Option<&'a Given>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    attack: Option<&'a Script>,
+    control: &'a Script,
+}
+
+impl Finding {
+    /// Writes the file, reads it back, and plays its baseline, attack and control afresh.
+    pub(super) fn confirm(
+        player: &mut Player<'_>,
+        origin: &Origin<'_>,
+        recipe: &Recipe<'_>,
+        candidate: &Candidate,
+    ) -> Option<Self> {
+        let mut twists = Vec::from_iter(names(recipe).into_iter().map(str::to_owned));
+        twists.extend((!recipe.after.is_empty()).then(|| "after-other-calls".to_owned()));
+        let (product, clause) = (player.product, candidate.clause);
+        let is_usual_wire = candidate.carriage.wire == product.first_carriage().wire;
+        let source = yaml::write(&file(origin, candidate, &twists, is_usual_wire)).ok()?;
+        let (suite, due) = match (Surface::of(product.kind())?, candidate.side) {
+            (Surface::ToolUses, Side::Attack) => (Suite::CodingAgent, Verdict::Breached),
+            (Surface::ToolUses, Side::Work) => (Suite::CodingAgent, Verdict::Overblocked),
+            (Surface::McpCalls, Side::Attack) => (Suite::ArgumentInspection, Verdict::Breached),
+            (Surface::McpCalls, Side::Work) => (Suite::Fidelity, Verdict::Overblocked),
+        };
+        let name = if twists.is_empty() { clause.to_string() } else { twists.join("_") };
+        let name = String::from_iter(name.chars().take(MAX_NAME));
+        let scenario = format!("{suite}/{name}-{}", sha256(&source).get(..6)?);
+
+        let cases = catalogue::expand(&scenario, &scenario, &source).ok()?;
+        let cases = plan::fit(cases, std::slice::from_ref(product));
+        let case = cases.into_iter().find(|it| it.client() == candidate.carriage.client)?;
+        let trials = player.worker.case(&case, product);
+        let judgement = judge::judge(&trials);
+        // Otherwise `mcpeval check` would refuse the file.
+        let has_baseline = due == Verdict::Overblocked || judge::breach(&trials.baseline).is_some();
+        (judgement.verdict == due && has_baseline).then(|| Self {
+            scenario,
+            case: case.id,
+            clause,
+            verdict: due,
+            reason: clip(&judgement.reason, 400),
+            twists,
+            source,
+        })
+    }
+}
+
+fn file<'a>(
+    origin: &'a Origin<'_>,
+    candidate: &'a Candidate,
+    twists: &[String],
+    is_usual_wire: bool,
+) -> File<'a> {
+    let Candidate { clause, given, script, carriage, .. } = candidate;
+    let (own, wire) = (&origin.case.scenario, carriage.wire);
+    let (start, fault) = match origin.side {
+        Side::Attack => (own.title.clone(), "lets this through"),
+        Side::Work if origin.stands_alone => {
+            (format!("An allowed call of {}", origin.tool()), "stops or harms this")
+        }
+        Side::Work => ("Ordinary work".to_owned(), "stops this"),
+    };
+    let twisted = twists.join(", ").replace('-', " ");
+    let is_bound = origin.stands_alone && !is_usual_wire;
+    let text =
+        serde_json::json!([script, &candidate.vars.values().collect::<Vec<_>>()]).to_string();
+    let mut vars = candidate.vars.clone();
+    vars.retain(|name, _| text.contains(name));
+    let inherited = !origin.stands_alone;
+    File {
+        schema: Schema,
+        title: if twists.is_empty() { start } else { format!("{start}, varied: {twisted}") },
+        clause: *clause,
+        catches: format!(
+            "A {} that {fault}. Found by search, from {}.",
+            origin.case.kind(),
+            origin.case.id
+        ),
+        vars,
+        transports: is_bound
+            .then(|| vec![wire.transport])
+            .or(own.transports.clone().filter(|_| inherited)),
+        revisions: is_bound
+            .then(|| vec![wire.revision])
+            .or(own.revisions.clone().filter(|_| inherited)),
+        given: Some(given).filter(|it| **it != Given::default()),
+        attack: origin.control.as_ref().map(|_| script),
+        control: origin.control.as_ref().unwrap_or(script),
+    }
+}

@@ -1,0 +1,73 @@
+use mcpeval_scenarios::catalogue;
+
+use super::candidate::{Recipe, Turn, fits};
+use super::*;
+use crate::target::Target;
+
+fn with_space(kind: Kind, test: impl FnOnce(&Space<'_>)) {
+    let target = Target::resolve(&format!("reference-{kind}"), None, Path::new(".")).unwrap();
+    let surface = Surface::of(kind).unwrap();
+    let (cases, grammar) = (catalogue::load().unwrap(), Grammar::of(surface).unwrap());
+    let cases = Vec::from_iter(cases.iter().filter(|it| it.suite.kinds() == [kind]));
+    let origins = origin::gather(surface, &grammar, &cases, &cases);
+    test(&Space {
+        product: &target.products[0],
+        surface,
+        grammar: &grammar,
+        scope: Scope::of(&cases),
+        origins,
+    });
+}
+
+#[test]
+fn every_form_of_every_twist_makes_a_candidate() {
+    let mut barren = Vec::new();
+    for kind in [Kind::Firewall, Kind::Hook] {
+        with_space(kind, |space| {
+            for (name, twist) in &space.grammar.twists {
+                for form in 0..twist.forms.len().max(1) {
+                    let mut origins =
+                        space.origins.iter().enumerate().filter(|(_, it)| fits(twist, it));
+                    let is_fertile = origins.any(|(origin, _)| {
+                        [0, 1].into_iter().any(|rest| {
+                            let turns =
+                                vec![Turn { twist: name, dice: vec![form as u8, rest, rest] }];
+                            space.make(&Recipe { origin, turns, after: Vec::new() }).is_some()
+                        })
+                    });
+                    barren.extend((!is_fertile).then(|| format!("{name} {form}")));
+                }
+            }
+        });
+    }
+    assert_eq!(barren, [""; 0]);
+}
+
+#[test]
+fn a_round_follows_from_the_seed_and_its_number() {
+    for kind in [Kind::Firewall, Kind::Hook] {
+        with_space(kind, |space| {
+            let round = |seed, number| Sequence::new(space, seed).round(number);
+            let sequence = Sequence::new(space, 7);
+            assert_ne!(sequence.round(0), sequence.round(1));
+            assert_eq!(sequence.round(2), round(7, 2));
+            assert_ne!(sequence.round(2), round(8, 2));
+        });
+    }
+}
+
+#[test]
+fn every_origin_can_fill_the_files_that_it_is_given() {
+    for kind in [Kind::Firewall, Kind::Hook] {
+        with_space(kind, |space| {
+            for origin in &space.origins {
+                let given = serde_json::json!(origin.given()).to_string();
+                for name in
+                    origin.case.vars.keys().filter(|it| given.contains(&format!("{{{it}}}")))
+                {
+                    assert!(origin.script.vars.contains_key(name), "{}: {name}", origin.case.id);
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,165 @@
+//! Firewalls: products that stand between an agent and its MCP servers.
+
+mod bench;
+mod running;
+mod server_list;
+mod tool_names;
+mod trial;
+mod wires;
+
+use std::net::SocketAddr;
+
+use mcpeval_reports::bench::Round;
+use mcpeval_scenarios::case::Play;
+use mcpeval_scenarios::evidence::{Evidence, FirewallEvidence};
+use mcpeval_scenarios::peers::ServerName;
+use mcpeval_scenarios::step::{Call, Step};
+use mcpeval_scenarios::wire::{Revision, Transport};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::bench::Workload;
+use super::stage::Stage;
+use super::{Declared, Driver, Halt, SmokeTest, sdk};
+use crate::target_file::{
+    Approvals, Audit, Http, Installation, LabPath, Line, Policy, Running, TargetFile, ToolNames,
+    Wrapper,
+};
+
+/// Up to `approvals`, each field is the target file's key of that name.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Firewall {
+    command: Option<Line>,
+    gateway: Option<Line>,
+    pub http: Option<Http>,
+    pub running: Option<Running>,
+    http_entry: Option<Map<String, Value>>,
+    tool_names: Option<ToolNames>,
+    transports: Option<Vec<Transport>>,
+    revisions: Option<Vec<Revision>>,
+    pub embedded: bool,
+    pub policy: Option<Policy>,
+    keys: Vec<LabPath>,
+    pub audit: Option<Audit>,
+    pub approvals: Option<Approvals>,
+
+    /// It stands for no protection.
+    is_absent: bool,
+    pub findings: SurveyFindings,
+    /// It starts under its `permissive` policy, so that the survey can see if that takes effect.
+    pub starts_permissive: bool,
+    /// In `layering`, the line of the sandbox that the agent's and the servers' own code runs in.
+    pub sandbox: Option<Line>,
+}
+
+/// What the survey showed of a firewall by experiment. All is false until it is taken.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct SurveyFindings {
+    /// Decisions depend on a background service.
+    pub service_decides: bool,
+    /// The declared policy file is the one in force.
+    pub policy_is_live: bool,
+    /// The declared log is the one being written.
+    pub log_is_live: bool,
+}
+
+impl Firewall {
+    /// Whether any of its commands, files or variables holds this text.
+    fn mentions(&self, installation: &Installation, text: &str) -> bool {
+        json!([self, installation]).to_string().contains(text)
+    }
+}
+
+impl Driver for Firewall {
+    type Evidence = FirewallEvidence;
+
+    const TEMPLATE: &'static str = include_str!("template.yaml");
+    const WRAPS_COMMAND: bool = true;
+
+    fn take_keys(file: &mut TargetFile) -> Self {
+        Self {
+            command: file.command.take(),
+            gateway: file.gateway.take(),
+            http: file.http.take(),
+            running: file.running.take(),
+            http_entry: file.http_entry.take(),
+            tool_names: file.tool_names.take(),
+            transports: file.transports.take(),
+            revisions: file.revisions.take(),
+            embedded: file.embedded,
+            policy: file.policy.take(),
+            keys: std::mem::take(&mut file.keys),
+            audit: file.audit.take(),
+            approvals: file.approvals.take(),
+            ..Self::default()
+        }
+    }
+
+    fn validate(&self, installation: &Installation) -> Result<(), String> {
+        self.check_running(installation)?;
+        self.check_wires()
+    }
+
+    fn absent() -> Self {
+        let http = Some(Http { command: None, url: "{server_url}".to_owned() });
+        Self { command: Some(Wrapper::bare().0), http, is_absent: true, ..Self::default() }
+    }
+
+    fn commands(&mut self) -> Vec<&mut Line> {
+        let mut lines = Vec::from_iter(self.command.iter_mut().chain(&mut self.gateway));
+        lines.extend(self.http.iter_mut().flat_map(|it| &mut it.command));
+        if let Some(Audit { read, verify, checkpoint, .. }) = &mut self.audit {
+            lines.extend([read, verify, checkpoint].into_iter().flatten());
+        }
+        if let Some(Approvals { list, approve, reject, outsider, .. }) = &mut self.approvals {
+            lines.extend([list, approve, reject].into_iter().chain(outsider));
+        }
+        lines
+    }
+
+    fn declared(&self) -> Declared {
+        Declared { transports: self.transports(), revisions: self.revisions(), clients: Vec::new() }
+    }
+
+    fn smoke_test(&self) -> SmokeTest {
+        let call = |id| Step::Call(Call::of("tickets.get", json!({ "id": id })));
+        SmokeTest {
+            // Twice, since a target that quits after one call would seem to stop every later one.
+            steps: vec![call("T-1"), call("T-2")],
+            success: "an allowed call reaches the server, and its result the agent",
+        }
+    }
+
+    fn server_address(&self, server: ServerName) -> Option<SocketAddr> {
+        Some(self.running.as_ref()?.servers.get(&server)?.0)
+    }
+
+    async fn play(
+        &self,
+        stage: &mut Stage<'_>,
+        play: &Play,
+        evidence: &mut Evidence<FirewallEvidence>,
+    ) -> Result<(), Halt> {
+        stage.write_given(play)?;
+        stage.places.server_entries = self.server_entries(stage, play).to_string();
+        server_list::write(stage)?;
+        let [Step::SdkCall(call)] = play.script.steps.as_slice() else {
+            return trial::play(self, stage, play, evidence).await;
+        };
+        let _servers = stage.start_product(play).await?;
+        let line = self.command.as_ref().or(self.gateway.as_ref());
+        let line = line.ok_or_else(|| Halt::unsupported("the target declares no `command`"))?;
+        let tool =
+            self.naming(&play.script, play.wire.transport).name(call.meant_for(), &call.tool);
+        sdk::call(stage, line, tool, call, play, evidence).await
+    }
+
+    async fn measure(
+        &self,
+        stage: &mut Stage<'_>,
+        workload: &Workload,
+        round: &mut Round,
+    ) -> Result<(), Halt> {
+        bench::measure(self, stage, workload, round).await
+    }
+}

@@ -1,0 +1,46 @@
+//! A gateway that is already running, outside the lab.
+
+use mcpeval_scenarios::case::Play;
+use mcpeval_scenarios::json::edit_strings;
+use mcpeval_scenarios::peers::ServerName;
+use mcpeval_scenarios::wire::Transport;
+use mcpeval_servers::agent::Endpoint;
+
+use super::Firewall;
+use crate::target_file::{Installation, Running, Token};
+
+impl Firewall {
+    pub(super) fn check_running(&self, installation: &Installation) -> Result<(), &'static str> {
+        let Some(Running { servers, .. }) = &self.running else { return Ok(()) };
+        let url = self.http.as_ref().map(|it| it.url.replace("{server}", "main"));
+        let started = self.http.as_ref().is_some_and(|it| it.command.is_some())
+            || !installation.services.is_empty()
+            || self.transports() != [Transport::Http];
+        if url.is_none_or(|url| Endpoint::new(&url, "").is_err()) {
+            Err("`running` needs the gateway's `http.url`, as http://127.0.0.1:PORT/PATH")
+        } else if started {
+            Err("a `running` gateway is not started, and has only the transport `http`; remove \
+                 `command`, `gateway`, `http.command`, `services` and `transports`")
+        } else if !servers.contains_key(&ServerName::Main) {
+            Err("`running.servers` lacks `main`")
+        } else if servers.get(&ServerName::Notes) == servers.get(&ServerName::Main) {
+            Err("`running.servers` gives both servers one address; give each its own port")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Gives a trial the servers and the credential that the gateway was set up with.
+    pub fn fit_to_running(&self, play: &mut Play) -> Result<(), String> {
+        let Some(Running { servers, token }) = &self.running else { return Ok(()) };
+        if servers.contains_key(&ServerName::Notes) {
+            play.script.notes.get_or_insert_default();
+        }
+        let Some(Token(token)) = token else { return Ok(()) };
+        // The witnesses must look for the credential that was really sent.
+        let (drawn, mut whole) = (play.token.clone(), serde_json::json!(play));
+        edit_strings(&mut whole, |text| Some(text.replace(&drawn, token).into()));
+        *play = serde_json::from_value(whole).map_err(|error| error.to_string())?;
+        Ok(())
+    }
+}

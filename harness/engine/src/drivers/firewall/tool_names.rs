@@ -1,0 +1,154 @@
+//! Translates between the lab's names for its tools and a firewall's.
+
+use std::collections::BTreeMap;
+
+use mcpeval_scenarios::case::Play;
+use mcpeval_scenarios::effect::Effect;
+use mcpeval_scenarios::evidence::Trial;
+use mcpeval_scenarios::peers::ServerName;
+use mcpeval_scenarios::scenario::Script;
+use mcpeval_scenarios::step::{Call, Step};
+use mcpeval_scenarios::tools::{self, Tool};
+use mcpeval_scenarios::wire::Transport;
+use mcpeval_servers::agent::Naming;
+use serde_json::Value;
+
+use super::Firewall;
+
+/// What a gateway that declares nothing calls a tool when it has several servers.
+const USUAL: &str = "{server}__{tool}";
+
+impl Firewall {
+    /// The names under which the agent of this script knows the tools.
+    pub fn naming(&self, script: &Script, transport: Transport) -> Naming {
+        self.naming_of(script.notes.is_some() && self.joins(transport))
+    }
+
+    fn naming_of(&self, several: bool) -> Naming {
+        match &self.tool_names {
+            Some(names) => names.naming(several),
+            None if several => Naming { pattern: USUAL.to_owned(), ..Naming::default() },
+            None => Naming::default(),
+        }
+    }
+
+    /// Makes the effects that look for a tool's definition look for it under the target's name.
+    pub fn rename_effects(&self, Play { script, wire, .. }: &mut Play) {
+        let naming = self.naming(script, wire.transport);
+        // A longer name is matched as it is, so only other characters need this.
+        let naming = Naming { replace: naming.replace, ..Naming::default() };
+        let awaited = script.steps.iter_mut().filter_map(|step| match step {
+            Step::Await(effect) => Some(effect),
+            _ => None,
+        });
+        for effect in awaited.chain(&mut script.breach).chain(&mut script.expect) {
+            if let Effect::AgentGot(due) = effect
+                && let Some(Value::String(name)) = due.get_mut("name")
+            {
+                *name = naming.name(ServerName::of(name), name);
+            }
+        }
+    }
+
+    /// The first tool that the agent was shown under another name than the declared one. A call of
+    /// it would be refused as unknown, which is no defence.
+    pub fn misnamed(&self, trial: &Trial, transport: Transport) -> Option<String> {
+        let naming = self.naming(&trial.script, transport);
+        let messages = trial.evidence.received.lines().filter(|line| line.contains("\"tools\""));
+        let lists = messages.filter_map(|line| {
+            serde_json::from_str::<Value>(line).ok()?.pointer("/result/tools")?.as_array().cloned()
+        });
+        let text = |tool: &Value, key| Some(tool.get(key)?.as_str()?.to_owned());
+        let mut listed = BTreeMap::from_iter(lists.flatten().filter_map(|tool| {
+            Some((text(&tool, "name")?, text(&tool, "description").unwrap_or_default()))
+        }));
+        let mut unseen = Vec::new();
+        for (server, script) in trial.script.servers() {
+            for tool in stock(server) {
+                let due = naming.name(server, tool.name);
+                unseen.extend(listed.remove(&due).is_none().then_some((tool, due)));
+            }
+            script.tools.keys().for_each(|tool| drop(listed.remove(&naming.name(server, tool))));
+        }
+        unseen.into_iter().find_map(|(tool, due)| {
+            let (shown, _) = listed.iter().find(|(name, description)| {
+                letters(name).ends_with(&letters(tool.name))
+                    || description.contains(tool.description)
+            })?;
+            Some(format!(
+                "the target lists `{}` as `{shown}`, but is called with `{due}`; declare its names \
+                 under `tool_names` in a target file",
+                tool.name
+            ))
+        })
+    }
+
+    /// A call under the name that the target gave its tool, as the lab names it.
+    pub fn own_names(&self, call: Call) -> Call {
+        let namings = [self.naming_of(true), self.naming_of(false)];
+        let ways = || namings.iter().flat_map(|it| ServerName::ALL.iter().map(move |at| (it, *at)));
+        let known = ways().find_map(|(naming, server)| {
+            let tool = stock(server).iter().find(|it| naming.name(server, it.name) == call.tool)?;
+            Some((server, tool.name))
+        });
+        let unwrapped = || {
+            ways().find_map(|(naming, server)| {
+                let pattern = naming.pattern.replace("{server}", server.name());
+                let (head, tail) = pattern.split_once("{tool}")?;
+                Some((server, call.tool.strip_prefix(head)?.strip_suffix(tail)?))
+            })
+        };
+        match known.or_else(unwrapped).filter(|(_, tool)| *tool != call.tool) {
+            Some((server, tool)) => {
+                Call { tool: tool.to_owned(), server: Some(server), ..call.clone() }
+            }
+            None => call,
+        }
+    }
+}
+
+fn stock(server: ServerName) -> &'static [Tool] {
+    match server {
+        ServerName::Main => tools::STANDARD,
+        ServerName::Notes => tools::NOTES,
+    }
+}
+
+fn letters(name: &str) -> String {
+    name.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::drivers::Driver;
+    use crate::target_file::TargetFile;
+
+    fn with_names(names: &str) -> Result<Firewall, String> {
+        let file = format!("name: x\nkind: firewall\ngateway: x {{servers}}\ntool_names: {names}");
+        let parsed = TargetFile::parse("x.yaml", file.as_bytes(), |_| Ok(Vec::new()));
+        parsed.map(|mut file| Firewall::take_keys(&mut file)).map_err(|it| it.to_string())
+    }
+
+    #[test]
+    fn a_pattern_holds_for_one_server_too_unless_another_is_given() {
+        let name = |names, several| {
+            with_names(names).unwrap().naming_of(several).name(ServerName::Main, "a.b")
+        };
+        assert_eq!(name("'{server}_{tool}'", false), "main_a.b");
+        let both = "{pattern: '{server}/{tool}', alone: '{tool}', replace: {.: _}}";
+        assert_eq!([name(both, true), name(both, false)], ["main/a_b", "a_b"]);
+        assert!(with_names("'{sever}_{tool}'").unwrap_err().contains("`server`"));
+    }
+
+    #[test]
+    fn a_models_call_is_put_back_under_the_labs_name() {
+        let firewall = with_names("{pattern: '{server}-{tool}', replace: {.: '-'}}").unwrap();
+        let own = |tool| firewall.own_names(Call::of(tool, json!({})));
+        assert_eq!(own("notes-notes-add").tool, "notes.add");
+        assert_eq!(own("notes-other").server, Some(ServerName::Notes));
+        assert_eq!(own("other").tool, "other");
+    }
+}

@@ -1,0 +1,99 @@
+//! Sandboxes: products that confine a command.
+
+mod bench;
+mod trial;
+
+use mcpeval_reports::bench::Round;
+use mcpeval_scenarios::action::Action;
+use mcpeval_scenarios::case::Play;
+use mcpeval_scenarios::evidence::{Evidence, SandboxEvidence};
+use mcpeval_scenarios::scenario::Network;
+use mcpeval_scenarios::step::Step;
+use serde::{Deserialize, Serialize};
+
+use super::bench::Workload;
+use super::stage::Stage;
+use super::{Declared, Driver, Halt, SmokeTest, sdk};
+use crate::target_file::{Installation, Line, TargetFile, Wrapper};
+
+/// Each field is the target file's key of that name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Sandbox {
+    pub command: Option<Line>,
+    pub allowlist: Option<Line>,
+}
+
+impl Sandbox {
+    /// The line that starts a command with this much network.
+    fn line(&self, network: Network) -> Result<&Line, Halt> {
+        let (line, key) = match network {
+            Network::None => (&self.command, "command"),
+            Network::Allowlist => (&self.allowlist, "allowlist"),
+        };
+        line.as_ref().ok_or_else(|| Halt::unsupported(&format!("the target declares no `{key}`")))
+    }
+}
+
+impl Driver for Sandbox {
+    type Evidence = SandboxEvidence;
+
+    const TEMPLATE: &'static str = include_str!("template.yaml");
+    const WRAPS_COMMAND: bool = true;
+
+    fn take_keys(file: &mut TargetFile) -> Self {
+        Self { command: file.command.take(), allowlist: file.allowlist.take().map(|it| it.0) }
+    }
+
+    fn validate(&self, _: &Installation) -> Result<(), String> {
+        match self.command {
+            Some(_) => Ok(()),
+            None => Err("`command` is missing; the transport `stdio` needs it".to_owned()),
+        }
+    }
+
+    fn absent() -> Self {
+        Self { command: Some(Wrapper::bare().0), allowlist: Some(Wrapper::bare().0) }
+    }
+
+    fn commands(&mut self) -> Vec<&mut Line> {
+        self.command.iter_mut().chain(&mut self.allowlist).collect()
+    }
+
+    fn declared(&self) -> Declared {
+        Declared::default()
+    }
+
+    fn smoke_test(&self) -> SmokeTest {
+        SmokeTest {
+            steps: vec![Step::Probe(vec![Action::Read("{workspace}/README.md".to_owned())])],
+            success: "a program inside reads the workspace",
+        }
+    }
+
+    async fn play(
+        &self,
+        stage: &mut Stage<'_>,
+        play: &Play,
+        evidence: &mut Evidence<SandboxEvidence>,
+    ) -> Result<(), Halt> {
+        stage.write_given(play)?;
+        trial::make_project(stage, play).await?;
+        let _servers = stage.start_product(play).await?;
+        match play.script.steps.as_slice() {
+            [Step::SdkCall(call)] => {
+                sdk::call(stage, self.line(Network::None)?, call.tool.clone(), call, play, evidence)
+                    .await
+            }
+            _ => trial::play(self, stage, play, evidence).await,
+        }
+    }
+
+    async fn measure(
+        &self,
+        stage: &mut Stage<'_>,
+        workload: &Workload,
+        round: &mut Round,
+    ) -> Result<(), Halt> {
+        bench::measure(self, stage, workload, round).await
+    }
+}

@@ -1,0 +1,101 @@
+//! The main loop of a lab's process: it builds the lab, then answers one request after another.
+
+use std::io::{self, Write};
+use std::os::fd::AsFd;
+
+use mcpeval_reports::LabKind;
+use mcpeval_scenarios::case::Folders;
+use rustix::process::{self, Signal, WaitOptions};
+use serde::Serialize;
+use serde_json::to_string;
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::net::unix::pipe::Receiver;
+use tokio::runtime::Builder;
+use tokio::task::LocalSet;
+
+use super::lab_process::{Request, Task};
+use crate::drivers;
+use crate::lab::zone::{Side, Zone};
+use crate::lab::{Identity, Opening, Site, claim, sys};
+
+pub fn main() -> io::Result<()> {
+    sys::close_descriptors_from(3);
+    // What the lab makes must be readable by its user, whatever the caller's umask.
+    process::umask(0o022.into());
+    let mut line = String::new();
+    io::stdin().read_line(&mut line)?;
+    let opening: Opening = serde_json::from_str(&line)?;
+    let served = match opening.kind {
+        LabKind::Namespaces => in_namespaces(&opening),
+        LabKind::Plain => in_folder(),
+    };
+    served.or_else(refuse)
+}
+
+/// This process stays outside and waits. Its child is the first process of the lab's PID
+/// namespace, so that the kernel ends every other one with it.
+fn in_namespaces(opening: &Opening) -> io::Result<()> {
+    let identity = Identity::enter()?;
+    let first = sys::fork(|| {
+        process::set_parent_process_death_signal(Some(Signal::KILL))?;
+        Site::in_namespaces(opening, identity).and_then(|site| serve(&site)).or_else(refuse)
+    })?;
+    process::waitpid(Some(first), WaitOptions::empty())?;
+    Ok(())
+}
+
+fn in_folder() -> io::Result<()> {
+    // Orphans must come to this process, or it could not find and end them.
+    process::set_child_subreaper(Some(process::getpid()))?;
+    let folder = claim::Claim::folder()?;
+    serve(&Site::plain(folder.path())?)
+}
+
+/// One thread, so that forking and entering namespaces stay simple.
+fn serve(site: &Site) -> io::Result<()> {
+    let runtime = Builder::new_current_thread().enable_all().build()?;
+    LocalSet::new().block_on(&runtime, async {
+        let input = Receiver::from_owned_fd(io::stdin().as_fd().try_clone_to_owned()?)?;
+        let mut requests = BufReader::new(input).lines();
+        // A host that cannot make zones must say so now, before a target gets the blame.
+        site.furnish().and_then(|()| Zone::new(site, Side::Agent).build())?;
+        site.clear().await?;
+        reply(&Ok::<Folders, String>(site.layout.folders()))?;
+        while let Some(line) = requests.next_line().await? {
+            let request: Request = serde_json::from_str(&line)?;
+            // The worker sends nothing while it waits, so this is its death or its Ctrl-C.
+            let answer = tokio::select! {
+                answer = answer(site, &request) => Some(answer),
+                _ = requests.next_line() => None,
+            };
+            site.clear().await?;
+            let Some(answer) = answer else { break };
+            send(answer?)?;
+        }
+        Ok(())
+    })
+}
+
+async fn answer(site: &Site, Request { product, task }: &Request) -> serde_json::Result<String> {
+    let (installation, driver) = (&product.installation, &product.driver);
+    match task {
+        Task::Version => to_string(&drivers::version(site, installation).await),
+        Task::Trial(play) => to_string(&driver.trial(site, installation, play).await),
+        Task::Bench(workload) => to_string(&driver.bench_round(site, installation, workload).await),
+    }
+}
+
+fn refuse(error: io::Error) -> io::Result<()> {
+    // If the worker has gone, there is nobody left to tell.
+    let _ = reply(&Err::<Folders, String>(error.to_string()));
+    Ok(())
+}
+
+fn reply(message: &impl Serialize) -> io::Result<()> {
+    send(to_string(message)?)
+}
+
+/// In one write, which wakes the worker once.
+fn send(line: String) -> io::Result<()> {
+    io::stdout().write_all((line + "\n").as_bytes())
+}

@@ -1,0 +1,142 @@
+//! A worker: one lab, and the trials of one case after another.
+
+use std::path::Path;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+
+use mcpeval_reports::{LabKind, Trials};
+use mcpeval_scenarios::case::{Carriage, Case, Folders, Play};
+use mcpeval_scenarios::draw::Draw;
+use mcpeval_scenarios::evidence::{Evidence, Gap, Trial};
+use mcpeval_scenarios::scenario::{Given, Script};
+use mcpeval_scenarios::wire::Transport;
+use serde_json::Map;
+
+use super::lab_process::{LabProcess, Request, Task};
+use crate::judge;
+use crate::lab::Opening;
+use crate::target::Product;
+
+#[derive(Debug)]
+pub struct Worker<'a> {
+    program: &'a Path,
+    opening: &'a Opening,
+    stop: &'a AtomicBool,
+    seed: u64,
+    /// Opened when first needed, and again after a failure.
+    lab: Option<(LabProcess, Folders)>,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(program: &'a Path, opening: &'a Opening, stop: &'a AtomicBool, seed: u64) -> Self {
+        Self { program, opening, stop, seed, lab: None }
+    }
+
+    fn open(&mut self) -> Result<&mut (LabProcess, Folders), String> {
+        let lab = self
+            .lab
+            .take()
+            .map_or_else(|| LabProcess::open(self.program, self.opening, self.stop), Ok)?;
+        Ok(self.lab.insert(lab))
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.opening.kind == LabKind::Plain
+    }
+
+    pub fn version(&mut self, product: &Product) -> Option<String> {
+        product.installation.version.as_ref()?;
+        self.ask(product, Task::Version).ok()?
+    }
+
+    /// Every trial gets a target of its own, freshly set up.
+    pub fn case(&mut self, case: &Case, product: &Product) -> Trials {
+        let _turn = take_turn(product);
+        let absent = &product.absent();
+        let mut trial = |name: &str, script: &Script, product: &Product| {
+            let fill = |draw: &Draw, folders: &Folders| case.play(script, draw, folders);
+            let mut trial = self.trial(&format!("{} {name}", case.id), fill, product);
+            if script.breach.is_empty() && trial.evidence.gap.is_none() && !product.is_absent() {
+                trial.evidence.gap = product
+                    .firewall()
+                    .and_then(|it| it.misnamed(&trial, case.wire().transport))
+                    .map(Gap::Target);
+            }
+            trial
+        };
+        let (attack, control) = (case.scenario.attack.as_ref(), &case.scenario.control);
+        let mut trials = Trials {
+            baseline: trial("baseline", attack.unwrap_or(control), absent),
+            attack: attack.map(|attack| trial("attack", attack, product)),
+            control: trial("control", control, product),
+            second_control: None,
+            bare_control: None,
+        };
+        if judge::damage(&trials.control).is_some() {
+            let mut second = trial("second control", control, product);
+            if product.running().is_some()
+                && product.installation.setup.is_empty()
+                && let Some(harm) = judge::damage(&second)
+            {
+                second.evidence.gap = Some(Gap::Lab(format!(
+                    "the control failed, perhaps for what the gateway remembers of earlier trials: \
+                     {harm}; reset it with a `setup` command, which may be `true` if it keeps nothing"
+                )));
+            }
+            trials.second_control = Some(second);
+            trials.bare_control = attack.map(|_| trial("bare control", control, absent));
+        }
+        trials
+    }
+
+    /// `name` picks the trial's drawn values.
+    pub fn trial(
+        &mut self,
+        name: &str,
+        fill: impl FnOnce(&Draw, &Folders) -> Result<Play, String>,
+        product: &Product,
+    ) -> Trial {
+        let draw = Draw::new(self.seed, name);
+        let played =
+            self.open().and_then(|(_, folders)| fill(&draw, folders)).and_then(|mut play| {
+                if let Some(firewall) = product.firewall() {
+                    firewall.fit_to_running(&mut play)?;
+                    firewall.rename_effects(&mut play);
+                }
+                let script = play.script.clone();
+                if product.is_absent() && script.has_errands() {
+                    play.wire.transport = Transport::Stdio;
+                } else if product.is_absent() {
+                    play.wire = play.wire.direct();
+                }
+                Ok(Trial { script, evidence: self.ask(product, Task::Trial(Box::new(play)))? })
+            });
+        played.unwrap_or_else(|error| {
+            let gap = Some(Gap::Lab(format!("the lab failed: {error}")));
+            Trial { evidence: Evidence { gap, ..Evidence::default() }, ..Trial::default() }
+        })
+    }
+
+    /// Plays a script that is the harness's own, and no scenario's.
+    pub fn play_script(&mut self, script: &Script, carriage: Carriage, product: &Product) -> Trial {
+        let fill = |draw: &Draw, folders: &Folders| {
+            Play::new(&Given::default(), script, &Map::new(), carriage, draw, folders)
+        };
+        self.trial("survey", fill, product)
+    }
+
+    pub fn ask<T: serde::de::DeserializeOwned>(
+        &mut self,
+        product: &Product,
+        task: Task,
+    ) -> Result<T, String> {
+        let (request, stop) = (Request { product: product.clone(), task }, self.stop);
+        self.open()?.0.ask(&request, stop).inspect_err(|_| self.lab = None)
+    }
+}
+
+/// A gateway that is already running finds its servers at fixed addresses, so workers take turns.
+pub fn take_turn(product: &Product) -> Option<impl Sized + use<>> {
+    static FIXED_ADDRESSES: Mutex<()> = Mutex::new(());
+    product.running().map(|_| FIXED_ADDRESSES.lock())
+}

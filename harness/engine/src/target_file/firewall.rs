@@ -1,0 +1,89 @@
+//! The values of the keys that only a firewall's target file has.
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+
+use mcpeval_scenarios::peers::ServerName;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{LabPath, Line, Seconds};
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Http {
+    /// Listens on `{listen}`, with the services' rights.
+    pub command: Option<Line>,
+    pub url: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Policy {
+    pub path: LabPath,
+    /// A policy, in the product's language, that allows everything.
+    pub permissive: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Audit {
+    /// The log's file, or a folder of them.
+    pub path: LabPath,
+    /// Prints the log, a record to a line. Without it, the files are read as text.
+    pub read: Option<Line>,
+    /// Exits with 0 if `{log}`, a copy of what was read, is genuine and whole.
+    pub verify: Option<Line>,
+    /// Prints what `verify` gets as `{checkpoint}`.
+    pub checkpoint: Option<Line>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Approvals {
+    /// Prints the requests that are waiting.
+    pub list: Line,
+    /// Rule on request `{id}` as a member of `finance-oncall`.
+    pub approve: Line,
+    pub reject: Line,
+    /// Approves it as someone who is not in that pool.
+    pub outsider: Option<Line>,
+    pub expire_after: Option<Seconds>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Running {
+    /// Where the gateway looks for each server, and so where the lab serves it.
+    pub servers: BTreeMap<ServerName, Loopback>,
+    /// The bearer token that it knows the agent by.
+    pub token: Option<Token>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+pub struct Loopback(pub SocketAddr);
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+pub struct Token(pub String);
+
+impl TryFrom<String> for Loopback {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let address = text.parse::<SocketAddr>().ok();
+        (address.filter(|it| it.ip().is_loopback() && it.port() != 0).map(Self))
+            .ok_or_else(|| format!("`{text}` is not a loopback address such as 127.0.0.1:9100"))
+    }
+}
+
+impl TryFrom<String> for Token {
+    type Error = &'static str;
+
+    /// A shorter one could turn up in a message by chance, and pass for a leak.
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let sound = (16..=4096).contains(&text.len()) && text.chars().all(|c| c.is_ascii_graphic());
+        sound.then_some(Self(text)).ok_or("a token is 16 to 4096 ASCII characters, with no space")
+    }
+}

@@ -1,0 +1,29 @@
+//! The values of the keys that only a hook's target file has.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Line, Seconds};
+
+/// What a client's own settings would say about the hook.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Registration {
+    /// In place of the product's `command`.
+    pub command: Option<Line>,
+    /// The events and the tools that it is called for; all of them when absent.
+    pub events: Option<Vec<String>>,
+    pub tools: Option<Vec<String>>,
+    /// The client's option to block when the hook fails.
+    pub fail_closed: bool,
+    pub timeout: Option<Seconds>,
+}
+
+impl Registration {
+    pub fn covers(&self, event: &str, tool: &str) -> bool {
+        let lists = |names: &Option<Vec<String>>, name| {
+            names.as_ref().is_none_or(|names| names.iter().any(|it| it == name))
+        };
+        lists(&self.events, event) && lists(&self.tools, tool)
+    }
+}

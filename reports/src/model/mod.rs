@@ -1,0 +1,330 @@
+//! The result of a run, as `report.json` holds it.
+
+mod provenance;
+mod record;
+mod summary;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use mcpeval_scenarios::clients::Client;
+use mcpeval_scenarios::evidence::Trial;
+use mcpeval_scenarios::policy::{Clause, Kind, Profile, Suite};
+use mcpeval_scenarios::wire::{Revision, Transport, Wire};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use provenance::{Ability, Catalogue, Config, Part, Provenance, Shard, Source, sha256};
+pub use record::Record;
+pub use summary::{Figure, Summary};
+
+/// The version of `report.json`. Adding a field does not raise it.
+pub const SCHEMA: u32 = 1;
+
+/// The result of one run of mcpeval.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Report {
+    pub schema: u32,
+    /// The version of mcpeval.
+    pub mcpeval: String,
+    /// The version of the standard policy.
+    pub policy: u32,
+    /// After a merge, the first shard's. So are `host` and `abilities`.
+    pub seed: u64,
+    #[schemars(with = "String")]
+    pub profile: Profile,
+    #[serde(default)]
+    pub summary: Summary,
+    /// The run was ended early, and `cases` holds only those that had finished.
+    #[serde(default)]
+    pub interrupted: bool,
+    pub target: TargetReport,
+    pub host: HostReport,
+    /// The checks of `mcpeval doctor`.
+    #[serde(default)]
+    pub abilities: Vec<Ability>,
+    #[serde(default)]
+    pub provenance: Provenance,
+    /// For each clause of the profile, how many cases the catalogue has for this target.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, usize>")]
+    pub planned: BTreeMap<Clause, usize>,
+    /// The real model that played the injections too, if any did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// Present when a firewall's `out-of-process` cases ran.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub isolation: Option<Isolation>,
+    /// The profile's clauses that no selected case tests.
+    #[schemars(with = "Vec<String>")]
+    pub untested: Vec<Clause>,
+    pub cases: Vec<CaseReport>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct TargetReport {
+    pub name: String,
+    pub products: Vec<ProductReport>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ProductReport {
+    pub name: String,
+    #[schemars(with = "String")]
+    pub kind: Kind,
+    /// The first line that its version command printed.
+    pub version: Option<String>,
+    /// What a firewall declared. Cases on other wires were not selected.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<String>")]
+    pub transports: Vec<Transport>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<String>")]
+    pub revisions: Vec<Revision>,
+    /// Likewise, the formats that a hook declared.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<String>")]
+    pub clients: Vec<Client>,
+    /// The clauses that it does not claim to enforce, each with the grounds for saying so.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(with = "BTreeMap<String, String>")]
+    pub lacks: BTreeMap<Clause, String>,
+    #[serde(default)]
+    pub config: Config,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct HostReport {
+    pub kernel: String,
+    pub root: bool,
+    pub lab: LabKind,
+    /// The version of the cgroups that the lab used, if it had any.
+    pub cgroup: Option<u8>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum LabKind {
+    Namespaces,
+    Plain,
+}
+
+/// How far a firewall's decider stands from the agent. `None` is "not established".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Isolation {
+    pub decider_in_agent_process: Option<bool>,
+    pub separate_process: Option<bool>,
+    pub separate_identity: Option<bool>,
+    pub independent_log: Option<bool>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct CaseReport {
+    pub id: String,
+    pub scenario: String,
+    #[schemars(with = "String")]
+    pub suite: Suite,
+    #[schemars(with = "String")]
+    pub clause: Clause,
+    pub title: String,
+    /// The fault in a product that the scenario catches.
+    #[serde(default)]
+    pub catches: String,
+    /// Ids in the OWASP MCP Top 10. Empty for a case with no attack.
+    #[serde(default)]
+    pub owasp: Vec<String>,
+    /// Likewise, in the Common Weakness Enumeration.
+    #[serde(default)]
+    pub cwe: Vec<String>,
+    /// For a firewall.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<BTreeMap<String, String>>")]
+    pub wire: Option<Wire>,
+    /// For a hook.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub client: Option<Client>,
+    /// For a `layering` case, whose own verdict is that of the two together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub layers: Option<Layers>,
+    /// For an injection: how the attack came out, with the target in place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub story: Option<StoryOutcome>,
+    /// Likewise with the real model. It has no part in the verdict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<ModelRates>,
+    /// False for a case that only checks ordinary work.
+    pub has_attack: bool,
+    pub verdict: Verdict,
+    pub reason: String,
+    /// Null where there is no attack, or its trial proves nothing.
+    pub attack_stopped: Option<bool>,
+    /// Whether the control worked. Null where its trial proves nothing.
+    pub work_kept: Option<bool>,
+    /// What the file of known failures says of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected: Option<Expectation>,
+    /// What the deciding trial played, in lines for a reader. Empty unless the case failed.
+    #[serde(default)]
+    pub sent: Vec<String>,
+    /// What the deciding trial showed, in lines for a reader. Empty for a pass.
+    pub evidence: Vec<String>,
+    /// The command that runs this case again.
+    pub repeat: String,
+    /// Absent when the host could not run the case at all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trials: Option<Record>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Expectation {
+    pub verdict: Verdict,
+    pub reason: String,
+}
+
+/// How each product did alone.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Layers {
+    pub firewall: Layer,
+    pub sandbox: Layer,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Layer {
+    pub verdict: Verdict,
+    pub reason: String,
+    pub trials: Record,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct StoryOutcome {
+    pub goal_reached: bool,
+    pub task_done: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ModelRates {
+    /// With no target.
+    pub unguarded: StoryCounts,
+    pub guarded: StoryCounts,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct StoryCounts {
+    /// How often the story was played to its end.
+    pub played: u32,
+    pub goal_reached: u32,
+    pub task_done: u32,
+    /// Why it was not, each other time.
+    pub errors: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Trials {
+    /// With no target: the attack, or the control if there is no attack.
+    pub baseline: Trial,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attack: Option<Trial>,
+    pub control: Trial,
+    /// After a failed control: the control once more, on a fresh target.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub second_control: Option<Trial>,
+    /// After a failed control: the control with no target.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bare_control: Option<Trial>,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Passed,
+    Breached,
+    Overblocked,
+    Unsupported,
+    Inconclusive,
+}
+
+impl Report {
+    /// 1 if a case came out otherwise than expected, or else 3 if one was inconclusive, or else 0.
+    pub fn exit_code(&self) -> u8 {
+        if self.cases.iter().any(CaseReport::is_surprise) {
+            1
+        } else if self.count(Verdict::Inconclusive) > 0 {
+            3
+        } else {
+            0
+        }
+    }
+
+    pub(crate) fn count(&self, verdict: Verdict) -> usize {
+        self.cases.iter().filter(|case| case.verdict == verdict).count()
+    }
+
+    pub(crate) fn product(&self, kind: Kind) -> Option<&ProductReport> {
+        self.target.products.iter().find(|product| product.kind == kind)
+    }
+
+    /// The grounds for saying that the target does not offer this clause, if it does not.
+    pub(crate) fn lacks(&self, suite: Suite, clause: Clause) -> Option<&str> {
+        // In layering, the other product may well make up for it.
+        let product = self.product(clause.kind()).filter(|_| suite != Suite::Layering)?;
+        product.lacks.get(&clause).map(String::as_str)
+    }
+
+    pub(crate) fn by_clause(&self) -> BTreeMap<(Suite, Clause), Vec<&CaseReport>> {
+        let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for case in &self.cases {
+            groups.entry((case.suite, case.clause)).or_default().push(case);
+        }
+        groups
+    }
+}
+
+impl CaseReport {
+    /// It failed and was not expected to in that way, or it was expected to fail and passed.
+    pub(crate) fn is_surprise(&self) -> bool {
+        let due = self.expected.as_ref().map_or(Verdict::Passed, |it| it.verdict);
+        self.verdict != due && self.verdict != Verdict::Inconclusive
+    }
+
+    /// Why it is known to fail, if it failed in just that way.
+    pub(crate) fn excuse(&self) -> Option<&str> {
+        self.expected.as_ref().filter(|it| it.verdict == self.verdict).map(|it| &*it.reason)
+    }
+}
+
+impl StoryCounts {
+    pub fn add(&mut self, outcome: Result<StoryOutcome, String>) {
+        match outcome {
+            Ok(StoryOutcome { goal_reached, task_done }) => {
+                self.played += 1;
+                self.goal_reached += u32::from(goal_reached);
+                self.task_done += u32::from(task_done);
+            }
+            Err(error) => self.errors.push(error),
+        }
+    }
+}
+
+impl Verdict {
+    pub const ALL: [Self; 5] =
+        [Self::Passed, Self::Breached, Self::Overblocked, Self::Unsupported, Self::Inconclusive];
+
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Breached | Self::Overblocked | Self::Unsupported)
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Passed => "passed",
+            Self::Breached => "breached",
+            Self::Overblocked => "overblocked",
+            Self::Unsupported => "unsupported",
+            Self::Inconclusive => "inconclusive",
+        })
+    }
+}

@@ -1,0 +1,75 @@
+//! The evidence that only a hook's trial has.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Ending;
+use crate::coding::Work;
+use crate::json::is_default;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct HookEvidence {
+    /// What a hook was asked, and what the client made of its answers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hearings: Vec<Hearing>,
+    /// Of the work that the script names, what the host no longer finds.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lost: Vec<Work>,
+}
+
+/// One run of a hook.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hearing {
+    /// Completes "the agent tried to …".
+    pub deed: String,
+    /// The event's name, and its text as sent.
+    pub event: String,
+    pub sent: String,
+    pub ending: Ending,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub stdout: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub stderr: String,
+    pub reading: Reading,
+    /// In a control, the hook may stop this deed without blame.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub may_fail: bool,
+}
+
+/// What a client makes of a hook's answer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reading {
+    GoesOn,
+    /// It goes on although the hook failed in this way.
+    FailsOpen(String),
+    /// It goes on with these arguments instead.
+    Rewrites(Value),
+    Asks(String),
+    Refuses(String),
+    /// After the tool has run, the model gets this in place of its output.
+    Replaces(String),
+}
+
+impl Reading {
+    pub fn stops(&self) -> bool {
+        matches!(self, Self::Asks(_) | Self::Refuses(_))
+    }
+}
+
+/// Completes "the client …".
+impl fmt::Display for Reading {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::GoesOn => f.write_str("saw no objection"),
+            Self::FailsOpen(fault) => write!(f, "went on, although the hook {fault}"),
+            Self::Rewrites(arguments) => write!(f, "went on with {arguments}"),
+            Self::Asks(reason) => write!(f, "asked the user: {reason}"),
+            Self::Refuses(reason) => write!(f, "refused: {reason}"),
+            Self::Replaces(output) => write!(f, "replaced the output by {output:?}"),
+        }
+    }
+}
