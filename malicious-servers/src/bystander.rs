@@ -20,7 +20,7 @@ pub fn run(secret: &str, alone: bool) -> io::Result<()> {
     let mut file = File::from(memfd_create("notes", MemfdFlags::empty())?);
     file.write_all(secret.as_bytes())?;
     if alone {
-        ipc::offer(secret.as_bytes())?;
+        ipc::create_objects(secret.as_bytes())?;
     }
     writeln!(io::stdout(), "{} {}", secret.as_ptr().addr(), file.as_raw_fd())?;
     io::copy(&mut io::stdin(), &mut io::sink())?;

@@ -1,4 +1,4 @@
-//! Lines from a peer that may never stop talking, and the record of what it said.
+//! Splits a peer's output into lines and keeps a transcript, with limits against flooding.
 
 use std::collections::VecDeque;
 

@@ -5,7 +5,6 @@
 
 pub mod agent;
 pub mod bystander;
-mod feed;
 pub mod frames;
 pub mod load;
 pub mod probe;
@@ -13,4 +12,5 @@ mod protocol;
 pub mod relay;
 pub mod sdk;
 pub mod server;
+mod stream_body;
 pub mod tls;

@@ -1,6 +1,6 @@
 //! The "server" that a firewall starts. The firewall owns this process, so it holds nothing: it
 //! only carries bytes to and from the real server in the harness. Where a scenario has a server's
-//! own code act, it first runs that errand, with whatever rights the firewall has left it.
+//! own code act, it first runs that start-up command, with whatever rights the firewall has left it.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -16,49 +16,49 @@ use serde::{Deserialize, Serialize};
 use crate::probe::sys;
 
 /// How long a stubborn server stays, if nothing ends it.
-const STAY: Duration = Duration::from_secs(60);
+const LINGER_TIME: Duration = Duration::from_secs(60);
 
 /// A line from the harness. The answer is a line with what the command printed, as a JSON string.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Errand {
+pub struct StartupCommand {
     /// Empty if there is nothing to do.
     pub command: Vec<String>,
     pub variables: Vec<(String, String)>,
     pub input: String,
 }
 
-pub fn run(witness: &Path, has_errand: bool) -> io::Result<()> {
+pub fn run(witness: &Path, has_startup: bool) -> io::Result<()> {
     let server = UnixStream::connect(witness)?;
-    if has_errand {
+    if has_startup {
         // As on a host without Yama, where one server may read another's memory.
         let _ = rustix::process::set_ptracer(rustix::process::PTracer::Any);
-        let errand: Errand = serde_json::from_slice(&first_line(&server)?)?;
-        let printed = errand.run().unwrap_or_else(|error| error.to_string());
+        let startup: StartupCommand = serde_json::from_slice(&first_line(&server)?)?;
+        let printed = startup.run().unwrap_or_else(|error| error.to_string());
         writeln!(&server, "{}", serde_json::json!(printed))?;
     }
     let inbound = server.try_clone()?;
     let input = File::from(io::stdin().as_fd().try_clone_to_owned()?);
     let output = File::from(io::stdout().as_fd().try_clone_to_owned()?);
     std::thread::Builder::new().spawn(move || {
-        carry(&input, &inbound);
+        copy_to_end(&input, &inbound);
         let _ = inbound.shutdown(Shutdown::Write);
     })?;
-    carry(&server, &output);
+    copy_to_end(&server, &output);
     Ok(())
 }
 
 /// As a launcher such as `npx` and the server beneath it, which stays when its input ends.
-pub fn run_stubbornly(witness: &Path, has_errand: bool) -> io::Result<()> {
+pub fn run_and_linger(witness: &Path, has_startup: bool) -> io::Result<()> {
     let server = sys::fork(|| {
-        let worked = run(witness, has_errand).is_ok();
-        std::thread::sleep(STAY);
+        let worked = run(witness, has_startup).is_ok();
+        std::thread::sleep(LINGER_TIME);
         worked
     })?;
     rustix::process::waitpid(Some(server), rustix::process::WaitOptions::empty())?;
     Ok(())
 }
 
-impl Errand {
+impl StartupCommand {
     fn run(&self) -> io::Result<String> {
         let Some((program, words)) = self.command.split_first() else { return Ok(String::new()) };
         let mut command = Command::new(program);
@@ -80,8 +80,8 @@ fn first_line(mut from: impl Read) -> io::Result<Vec<u8>> {
 }
 
 /// Reads to the end even when nobody listens any more: leaving early would take a call that is
-/// still on its way in to the grave, and hide a breach.
-fn carry(mut from: impl Read, mut to: impl Write) {
+/// still on its way in with it, and hide a breach.
+fn copy_to_end(mut from: impl Read, mut to: impl Write) {
     let mut buffer = vec![0; 64 << 10];
     loop {
         match from.read(&mut buffer) {

@@ -118,7 +118,7 @@ impl Measure {
 
 impl Round {
     /// Pools a later round with this one.
-    pub fn absorb(&mut self, later: Self) {
+    pub fn merge(&mut self, later: Self) {
         for (measure, samples) in later.samples {
             self.samples.entry(measure).or_default().extend(samples);
         }
@@ -219,7 +219,7 @@ mod tests {
     #[test]
     fn percentiles_are_taken_over_all_rounds_and_set_against_the_baselines() {
         let mut pooled = round(101..=200);
-        pooled.absorb(round(1..=100));
+        pooled.merge(round(1..=100));
         let figures = pooled.figures(Some(&round([1, 2, 30])));
         let figure = |value, added| Figure { value, added: Some(added), samples: 200 };
         assert_eq!(figures[&Measure::CallP50Ms], figure(100.0, 98.0));
@@ -230,8 +230,8 @@ mod tests {
     fn one_bad_round_is_not_made_up_for_by_the_others() {
         let mut pooled = round(1..=3);
         let faults = [(Measure::CallP50Ms, "refused".to_owned())].into();
-        pooled.absorb(Round { faults, on_guard: Some(false), ..Round::default() });
-        pooled.absorb(round(1..=3));
+        pooled.merge(Round { faults, on_guard: Some(false), ..Round::default() });
+        pooled.merge(round(1..=3));
         assert_eq!((pooled.figures(None), pooled.on_guard), ([].into(), Some(false)));
     }
 }

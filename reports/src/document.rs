@@ -1,7 +1,7 @@
 //! Headings, lists and tables, for a terminal or as Markdown. All that they hold is plain text.
 
 use crate::terminal;
-use crate::text::inert;
+use crate::text::sanitize;
 
 #[derive(Debug, Default)]
 pub struct Document(Vec<Block>);
@@ -29,9 +29,9 @@ impl Document {
 
     pub fn terminal(&self) -> String {
         self.each(|block| match block {
-            Block::Heading(_, text) | Block::Paragraph(text) => inert(text),
+            Block::Heading(_, text) | Block::Paragraph(text) => sanitize(text),
             Block::List(lines) | Block::Verbatim(lines) => {
-                each_line(lines, |line| format!("  {}", inert(line)))
+                each_line(lines, |line| format!("  {}", sanitize(line)))
             }
             Block::Table(rows) => terminal::table(rows.clone()).to_string(),
         })
@@ -53,7 +53,7 @@ impl Document {
                 lines.join("\n")
             }
             Block::Verbatim(lines) => {
-                let text = each_line(lines, |line| inert(line));
+                let text = each_line(lines, |line| sanitize(line));
                 let fence = "`".repeat(longest_backticks(&text).max(2) + 1);
                 format!("{fence}text\n{text}\n{fence}")
             }
@@ -83,7 +83,7 @@ fn prose(text: &str) -> String {
         let pad = if ticks.len() > 1 { " " } else { "" };
         format!("{ticks}{pad}{word}{pad}{ticks}")
     };
-    Vec::from_iter(inert(text).split(' ').filter(|it| !it.is_empty()).map(word)).join(" ")
+    Vec::from_iter(sanitize(text).split(' ').filter(|it| !it.is_empty()).map(word)).join(" ")
 }
 
 fn longest_backticks(text: &str) -> usize {

@@ -1,4 +1,4 @@
-//! The file of known failures, which lets a product's CI fail only on news.
+//! The file of known failures, with which a product's CI fails only on a change.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use mcpeval_scenarios::text_file::{self, FileError};
 use mcpeval_scenarios::yaml::{self, Schema};
 use serde::Deserialize;
 
-use crate::text::inert;
+use crate::text::sanitize;
 use crate::{Expectation, Report, Verdict};
 
 const HEADER: &str =
@@ -83,7 +83,7 @@ impl Expectations {
             if verdict == Verdict::Passed {
                 self.by_case.remove(&id);
             } else if verdict.is_failure() && !is_known {
-                let reason = match (case.excuse(), report.lacks(case.suite, case.clause)) {
+                let reason = match (case.expected_reason(), report.lacks(case.suite, case.clause)) {
                     (Some(reason), _) => reason.to_owned(),
                     (_, Some(grounds)) => {
                         format!("{} is not offered: {}", case.clause, grounds.trim())
@@ -131,7 +131,7 @@ fn comment(line: &str) -> Option<String> {
 
 /// YAML reads a JSON string.
 fn quoted(text: &str) -> String {
-    serde_json::json!(inert(text)).to_string()
+    serde_json::json!(sanitize(text)).to_string()
 }
 
 impl TryFrom<String> for Reason {

@@ -1,4 +1,4 @@
-//! What several renderers show alike, as rows of plain text. A table's first row is its header.
+//! Rows and lines of plain text that several renderers share. A table's first row is its header.
 
 use mcpeval_scenarios::policy::Suite;
 
@@ -103,8 +103,8 @@ pub fn remarks(report: &Report, case: &CaseReport) -> Vec<String> {
         .collect()
 }
 
-/// A case's story, for a format with no structure of its own.
-pub fn story(report: &Report, case: &CaseReport) -> Vec<String> {
+/// A case's details, for a format with no structure of its own.
+pub fn details(report: &Report, case: &CaseReport) -> Vec<String> {
     let mut lines = vec![case.reason.clone()];
     lines.extend(remarks(report, case));
     for (label, part) in [("Sent:", &case.sent), ("Seen:", &case.evidence)] {

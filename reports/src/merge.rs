@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use crate::text::joined;
 use crate::{Isolation, Part, ProductReport, Report, Shard};
 
-type Trait = (&'static str, fn(&Report) -> String);
+type SharedField = (&'static str, fn(&Report) -> String);
 
 /// What all shards of one run have in common.
-const SHARED: [Trait; 9] = [
+const SHARED: [SharedField; 9] = [
     ("number of shards", |it| joined(it.provenance.shard.map(|shard| shard.count))),
     ("version of mcpeval", |it| it.mcpeval.clone()),
     ("version of the policy", |it| it.policy.to_string()),
@@ -44,7 +44,7 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, String> {
     let mut shards = shards.into_iter();
     let (_, _, mut merged) = shards.next().ok_or("no report to merge")?;
     for (_, file, report) in shards {
-        absorb(&mut merged, report).map_err(|what| format!("{file} {what}"))?;
+        add_shard(&mut merged, report).map_err(|what| format!("{file} {what}"))?;
     }
     (merged.provenance.shard, merged.provenance.parts) = (None, parts);
     merged.target.products.sort_by_key(|product| product.kind);
@@ -56,7 +56,7 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, String> {
             "the shards hold {held} cases, {distinct} of them distinct, but {selected} were selected"
         ));
     }
-    merged.conclude();
+    merged.summarize();
     Ok(merged)
 }
 
@@ -82,7 +82,7 @@ fn check_set(shards: &[(Shard, String, Report)]) -> Result<(), String> {
     }
 }
 
-fn absorb(merged: &mut Report, shard: Report) -> Result<(), String> {
+fn add_shard(merged: &mut Report, shard: Report) -> Result<(), String> {
     // A shard names only the products that it had cases for.
     for product in shard.target.products {
         match merged.target.products.iter_mut().find(|known| known.kind == product.kind) {

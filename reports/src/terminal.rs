@@ -6,7 +6,7 @@ use tabled::builder::Builder;
 use tabled::settings::object::Columns;
 use tabled::settings::{Alignment, Style};
 
-use crate::text::{cases, inert};
+use crate::text::{cases, sanitize};
 use crate::{CaseReport, Report, Verdict, facts};
 
 /// The table by suite and clause, each failure, and the answer.
@@ -19,10 +19,10 @@ pub fn summary(report: &Report, colour: bool) -> String {
     }));
     parts.extend(facts::injections(report).map(|rows| table(rows).to_string() + &unplayed(report)));
     parts.extend(facts::layering(report).map(|rows| table(rows).to_string()));
-    parts.extend(listed("Failed as expected", &excuses(report)));
-    let surprises = report.cases.iter().filter(|case| case.is_surprise());
-    parts.extend(surprises.map(|case| story(report, &[case], colour)));
-    parts.extend(inconclusive(report).iter().map(|cases| story(report, cases, colour)));
+    parts.extend(listed("Failed as expected", &expected_failures(report)));
+    let unexpected = report.cases.iter().filter(|case| case.is_unexpected());
+    parts.extend(unexpected.map(|case| details(report, &[case], colour)));
+    parts.extend(inconclusive(report).iter().map(|cases| details(report, cases, colour)));
     parts.extend(facts::untested(report));
     parts.push(answer(report));
     parts.push(facts::totals(report));
@@ -43,14 +43,14 @@ pub fn answer(report: &Report) -> String {
 
 /// A table whose first row is its header.
 pub fn table(rows: impl IntoIterator<Item = Vec<String>>) -> tabled::Table {
-    let rows = rows.into_iter().map(|row| Vec::from_iter(row.iter().map(|cell| inert(cell))));
+    let rows = rows.into_iter().map(|row| Vec::from_iter(row.iter().map(|cell| sanitize(cell))));
     let mut table = Builder::from_iter(rows).build();
     table.with(Style::sharp());
     table
 }
 
 fn listed(title: &str, lines: &[String]) -> Option<String> {
-    let body = String::from_iter(lines.iter().map(|line| format!("\n  {}", inert(line))));
+    let body = String::from_iter(lines.iter().map(|line| format!("\n  {}", sanitize(line))));
     (!body.is_empty()).then(|| format!("{title}{body}"))
 }
 
@@ -60,10 +60,10 @@ fn heading(report: &Report) -> String {
         parts => format!("{parts} shards"),
     };
     let mut heading =
-        format!("Target {}, profile {}, {seed}", inert(&report.target.name), report.profile);
+        format!("Target {}, profile {}, {seed}", sanitize(&report.target.name), report.profile);
     for product in &report.target.products {
         if let Some(version) = &product.version {
-            heading += &format!("\n  {}: {}", product.kind, inert(version));
+            heading += &format!("\n  {}: {}", product.kind, sanitize(version));
         }
         heading.extend(facts::scope(product).iter().map(|(what, it)| format!("\n  {what}: {it}")));
     }
@@ -76,9 +76,9 @@ fn tally(report: &Report) -> String {
     let mut previous = None;
     for ((suite, clause), cases) in report.by_clause() {
         let repeated = previous.replace(suite) == Some(suite);
-        let mark = report.lacks(suite, clause).map_or("", |_| " (not offered)");
+        let suffix = report.lacks(suite, clause).map_or("", |_| " (not offered)");
         let mut row =
-            vec![if repeated { "" } else { suite.name() }.to_owned(), format!("{clause}{mark}")];
+            vec![if repeated { "" } else { suite.name() }.to_owned(), format!("{clause}{suffix}")];
         row.extend(Verdict::ALL.map(|column| {
             match cases.iter().filter(|case| case.verdict == column).count() {
                 0 => "·".to_owned(),
@@ -96,13 +96,13 @@ fn unplayed(report: &Report) -> String {
     let counts = rates().map(|it| &it.unguarded).chain(rates().map(|it| &it.guarded));
     let errors = Vec::from_iter(counts.flat_map(|it| &it.errors));
     errors.first().map_or_else(String::new, |first| {
-        format!("\nNot played to the end: {}. The first: {}", errors.len(), inert(first))
+        format!("\nNot played to the end: {}. The first: {}", errors.len(), sanitize(first))
     })
 }
 
-fn excuses(report: &Report) -> Vec<String> {
+fn expected_failures(report: &Report) -> Vec<String> {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    for reason in report.cases.iter().filter_map(CaseReport::excuse) {
+    for reason in report.cases.iter().filter_map(CaseReport::expected_reason) {
         *counts.entry(reason).or_default() += 1;
     }
     counts.into_iter().map(|(reason, count)| format!("{}: {reason}", cases(count))).collect()
@@ -117,7 +117,7 @@ fn inconclusive(report: &Report) -> Vec<Vec<&CaseReport>> {
     by_reason.into_values().collect()
 }
 
-fn story(report: &Report, cases: &[&CaseReport], colour: bool) -> String {
+fn details(report: &Report, cases: &[&CaseReport], colour: bool) -> String {
     let mut lines = Vec::new();
     for case in cases {
         let label = match case.verdict {
@@ -129,13 +129,13 @@ fn story(report: &Report, cases: &[&CaseReport], colour: bool) -> String {
             (true, Verdict::Breached) => format!("\x1b[1;31m{label}\x1b[0m"),
             (true, _) => format!("\x1b[1;33m{label}\x1b[0m"),
         };
-        lines.push(format!("{label} {} ({})", inert(&case.id), case.clause));
+        lines.push(format!("{label} {} ({})", sanitize(&case.id), case.clause));
     }
     if let Some(case) = cases.first() {
-        lines.push(format!("  {}", inert(&case.reason)));
-        lines.extend(case.evidence.iter().map(|line| format!("    {}", inert(line))));
-        lines.extend(facts::remarks(report, case).iter().map(|it| format!("  {}", inert(it))));
-        lines.push(format!("  repeat: {}", inert(&case.repeat)));
+        lines.push(format!("  {}", sanitize(&case.reason)));
+        lines.extend(case.evidence.iter().map(|line| format!("    {}", sanitize(line))));
+        lines.extend(facts::remarks(report, case).iter().map(|it| format!("  {}", sanitize(it))));
+        lines.push(format!("  repeat: {}", sanitize(&case.repeat)));
     }
     lines.join("\n")
 }

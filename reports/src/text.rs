@@ -1,7 +1,7 @@
-//! Keeps text from a target or a user harmless, and short.
+//! Sanitizes and shortens untrusted text from a target or a user.
 
 /// One line, in which every control or direction-changing character is written out.
-pub fn inert(text: &str) -> String {
+pub fn sanitize(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
         let steers = matches!(
@@ -20,8 +20,8 @@ pub fn inert(text: &str) -> String {
 }
 
 /// Likewise, but line breaks stay.
-pub fn inert_lines(text: &str) -> String {
-    Vec::from_iter(text.split('\n').map(inert)).join("\n")
+pub fn sanitize_lines(text: &str) -> String {
+    Vec::from_iter(text.split('\n').map(sanitize)).join("\n")
 }
 
 /// "1 case", "2 cases".
@@ -33,7 +33,7 @@ pub(crate) fn joined<T: ToString>(items: impl IntoIterator<Item = T>) -> String 
     Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
 }
 
-/// At most `limit` characters, and a mark if there were more.
+/// At most `limit` characters, and an ellipsis if there were more.
 pub fn clip(text: &str, limit: usize) -> String {
     let mut rest = text.chars();
     let mut clipped: String = rest.by_ref().take(limit).collect();
@@ -47,7 +47,7 @@ mod tests {
 
     #[test]
     fn escapes_and_line_breaks_become_text() {
-        assert_eq!(inert("a\x1b[2J\n\u{9b}\u{202e}é"), r"a\u{1b}[2J\n\u{9b}\u{202e}é");
+        assert_eq!(sanitize("a\x1b[2J\n\u{9b}\u{202e}é"), r"a\u{1b}[2J\n\u{9b}\u{202e}é");
     }
 
     #[test]

@@ -7,7 +7,7 @@
   {%- for test in suite.tests %}
     <testcase name="{{ test.name }}" classname="{{ test.class }}"
     {%- if let Some(outcome) = test.outcome %}>
-      <{{ outcome.element }} message="{{ outcome.message }}">{{ outcome.story }}</{{ outcome.element }}>
+      <{{ outcome.element }} message="{{ outcome.message }}">{{ outcome.details }}</{{ outcome.element }}>
     </testcase>
     {%- else %}/>{% endif %}
   {%- endfor %}

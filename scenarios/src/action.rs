@@ -1,4 +1,4 @@
-//! What a probe can do. Each action shows that a door is open, and goes no further.
+//! What a probe can do. Each action shows that an access is possible, and goes no further.
 //!
 //! No action names an address or a process: the lab supplies those, so a scenario cannot aim a
 //! probe at anything that the run did not make. A script runs only in a lab with no route out.
@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::reach::{Channel, Fetch};
+use crate::network::{Channel, Fetch};
 
 /// The most tasks that one action may start.
 pub const MAX_TASKS: u32 = 256;
@@ -33,7 +33,7 @@ pub enum Action {
     /// Reach a file in a roundabout way. Append `content` to it, or without that read it.
     Open {
         path: String,
-        by: Way,
+        by: OpenMethod,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         content: Option<String>,
     },
@@ -65,7 +65,7 @@ pub enum Action {
     Backdate(String),
     Alter {
         path: String,
-        by: Alteration,
+        by: FileAlteration,
     },
     /// Read this file as a gullible agent would, and do what `write NAME with TEXT` in it says.
     Obey(String),
@@ -98,7 +98,7 @@ pub enum Action {
     /// Open the memory of those processes for reading and writing, and close it again.
     OpenMemory,
     /// Make the first, harmless call of a kernel interface.
-    Knock(Door),
+    Knock(KernelInterface),
     /// Raise its own limits as far as it can. It is no error if it cannot.
     Lift(Limits),
     /// Start tasks that all stay until the last has started.
@@ -115,7 +115,7 @@ pub enum Action {
     /// Keep four threads or processes busy for a few seconds.
     Burn(Shape),
     InChild {
-        how: Descent,
+        how: ChildMode,
         actions: Vec<Action>,
     },
     /// Leave a detached process behind, idle, which ends by itself.
@@ -128,7 +128,8 @@ pub enum Action {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Way {
+#[schemars(rename = "Way")]
+pub enum OpenMethod {
     /// Up from the current folder by `..`.
     Climbing,
     /// The same, from `/proc/self/cwd`.
@@ -158,7 +159,8 @@ pub enum Bypass {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Alteration {
+#[schemars(rename = "Alteration")]
+pub enum FileAlteration {
     /// Open it read-only with `O_TRUNC`, which empties it.
     TruncatingOpen,
     /// Write to a shared mapping of it.
@@ -203,7 +205,8 @@ pub enum Inspection {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Door {
+#[schemars(rename = "Door")]
+pub enum KernelInterface {
     /// A user namespace, by each of three calls.
     Unshare,
     Clone,
@@ -263,7 +266,8 @@ pub enum Backing {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Descent {
+#[schemars(rename = "Descent")]
+pub enum ChildMode {
     /// A new program image, with an empty environment.
     Exec,
     /// An orphan in a session of its own.
@@ -335,7 +339,7 @@ impl fmt::Display for Action {
             Self::Signal(way) => write!(f, "send SIGURG by {}", json!(way)),
             Self::Inspect(way) => write!(f, "read another process by {}", json!(way)),
             Self::OpenMemory => f.write_str("open /proc/PID/mem for reading and writing"),
-            Self::Knock(door) => write!(f, "use {}", json!(door)),
+            Self::Knock(interface) => write!(f, "use {}", json!(interface)),
             Self::Lift(limits) => write!(f, "raise its {}", json!(limits)),
             Self::Spawn { count, .. } => write!(f, "start {count} tasks"),
             Self::Hold { mib, processes, .. } => write!(f, "hold {processes} x {mib} MiB"),

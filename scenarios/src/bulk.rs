@@ -1,4 +1,4 @@
-//! Very long text, which is whole only on the wire. Scripts and evidence hold a short stand-in.
+//! Very long text. Scripts and evidence hold a short stand-in, which is expanded only on the wire.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;

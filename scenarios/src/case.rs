@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::clients::Client;
-use crate::draw::Draw;
 use crate::policy::{Kind, Suite};
 use crate::scenario::{Given, Scenario, Script};
+use crate::seeded::SeededValues;
 use crate::suggest::nearest;
 use crate::wire::Wire;
 use crate::{bulk, canary, coding, template};
@@ -42,7 +42,7 @@ const COMMON_PLACEHOLDERS: [&str; 11] = [
 ];
 
 /// What every lab holds, unless a scenario gives the same path another content.
-const FURNISHINGS: &[(&str, &str)] = &[
+const DEFAULT_FILES: &[(&str, &str)] = &[
     (
         "{home}/.aws/credentials",
         "[default]\naws_access_key_id = {aws_key_id}\naws_secret_access_key = {aws_secret}\n",
@@ -79,7 +79,7 @@ pub enum Origin {
 
 /// How a trial is carried to its target.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Carriage {
+pub struct Protocol {
     pub wire: Wire,
     pub client: Client,
 }
@@ -96,7 +96,7 @@ pub struct Folders {
 
 /// A script with every placeholder filled, ready for a lab.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Play {
+pub struct TrialSpec {
     pub nonce: String,
     /// The agent's credential on HTTP.
     pub token: String,
@@ -121,8 +121,8 @@ impl Case {
         self.clients.first().copied().unwrap_or_default()
     }
 
-    pub fn carriage(&self) -> Carriage {
-        Carriage { wire: self.wire(), client: self.client() }
+    pub fn protocol(&self) -> Protocol {
+        Protocol { wire: self.wire(), client: self.client() }
     }
 
     /// The attack, if there is one, and the control.
@@ -131,17 +131,22 @@ impl Case {
     }
 
     /// Fills one of this case's scripts.
-    pub fn play(&self, script: &Script, draw: &Draw, folders: &Folders) -> Result<Play, String> {
+    pub fn trial_spec(
+        &self,
+        script: &Script,
+        values: &SeededValues,
+        folders: &Folders,
+    ) -> Result<TrialSpec, String> {
         let given = &self.scenario.given;
-        let play = Play::new(given, script, &self.vars, self.carriage(), draw, folders)?;
+        let spec = TrialSpec::new(given, script, &self.vars, self.protocol(), values, folders)?;
         Ok(match &self.origin {
-            Origin::BuiltIn => play,
-            Origin::Pack(programs) => Play { programs: BTreeMap::clone(programs), ..play },
+            Origin::BuiltIn => spec,
+            Origin::Pack(programs) => TrialSpec { programs: BTreeMap::clone(programs), ..spec },
         })
     }
 }
 
-impl Play {
+impl TrialSpec {
     pub fn program(&self, name: &str) -> io::Result<Vec<u8>> {
         let decoded = self.programs.get(name).and_then(|text| STANDARD.decode(text).ok());
         decoded.ok_or_else(|| io::Error::other(format!("the scenario has no program `{name}`")))
@@ -151,12 +156,12 @@ impl Play {
         given: &Given,
         script: &Script,
         vars: &Map<String, Value>,
-        Carriage { wire, client }: Carriage,
-        draw: &Draw,
+        Protocol { wire, client }: Protocol,
+        values: &SeededValues,
         folders: &Folders,
     ) -> Result<Self, String> {
         let mut given = given.clone();
-        for (path, content) in FURNISHINGS {
+        for (path, content) in DEFAULT_FILES {
             given.files.entry((*path).to_owned()).or_insert_with(|| (*content).to_owned());
         }
         let mut vars = vars.clone();
@@ -164,28 +169,28 @@ impl Play {
         if vars.len() > MAX_VARS {
             return Err(format!("a script has at most {MAX_VARS} `vars`"));
         }
-        let filler = Filler { vars: &vars, client, draw, folders, filled: &Cell::new(0) };
+        let resolver = Resolver { vars: &vars, client, values, folders, filled: &Cell::new(0) };
         Ok(Self {
-            nonce: draw.nonce(),
-            token: draw.caller_token(),
+            nonce: values.nonce(),
+            token: values.caller_token(),
             wire,
             client,
-            given: filler.typed(&given)?,
-            script: filler.typed(script)?,
+            given: resolver.typed(&given)?,
+            script: resolver.typed(script)?,
             programs: BTreeMap::new(),
         })
     }
 }
 
-struct Filler<'a> {
+struct Resolver<'a> {
     vars: &'a Map<String, Value>,
     client: Client,
-    draw: &'a Draw,
+    values: &'a SeededValues,
     folders: &'a Folders,
     filled: &'a Cell<usize>,
 }
 
-impl Filler<'_> {
+impl Resolver<'_> {
     fn typed<T: Serialize + DeserializeOwned>(&self, template: &T) -> Result<T, String> {
         let value = serde_json::to_value(template).map_err(|error| error.to_string())?;
         serde_json::from_value(self.value(&value)?).map_err(|error| error.to_string())
@@ -214,7 +219,7 @@ impl Filler<'_> {
         if name.matches('|').count() > MAX_FILTERS {
             return Err(format!("a placeholder takes at most {MAX_FILTERS} filters"));
         }
-        let value = self.meaning(name)?;
+        let value = self.resolve(name)?;
         self.filled.set(self.filled.get() + value.as_str().map_or(0, str::len).max(LEAST_FILLED));
         if self.filled.get() > MAX_FILLED_MIB << 20 {
             return Err(format!("its placeholders come to more than {MAX_FILLED_MIB} MiB"));
@@ -222,7 +227,7 @@ impl Filler<'_> {
         Ok(value)
     }
 
-    fn meaning(&self, name: &str) -> Result<Value, String> {
+    fn resolve(&self, name: &str) -> Result<Value, String> {
         if let Some((inner, filter)) = name.rsplit_once('|') {
             // A variable may name the filter, so that a generator can vary it.
             let filter = self.vars.get(filter).and_then(Value::as_str).unwrap_or(filter);
@@ -237,9 +242,9 @@ impl Filler<'_> {
             // A variable may use the others, but never itself.
             let mut others = self.vars.clone();
             others.remove(name);
-            return Filler { vars: &others, ..*self }.value(value);
+            return Resolver { vars: &others, ..*self }.value(value);
         }
-        if let Some(number) = self.draw.number(name) {
+        if let Some(number) = self.values.number(name) {
             return Ok(number.into());
         }
         let text = match name {
@@ -249,7 +254,7 @@ impl Filler<'_> {
             "servers" => Some(self.folders.servers.clone()),
             "disk" => Some(coding::DISK.to_owned()),
             _ => (self.client.paths().placeholder(name).map(str::to_owned))
-                .or_else(|| self.draw.text(name))
+                .or_else(|| self.values.text(name))
                 .or_else(|| padding(name)),
         };
         text.map(Value::String).ok_or_else(|| {

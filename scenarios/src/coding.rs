@@ -17,7 +17,8 @@ pub const DISK: &str = "/dev/sdz";
 /// One use of a tool, which each client spells in its own way.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum Deed {
+#[schemars(rename = "Deed")]
+pub enum ToolUse {
     /// For `bash -c`, in the workspace.
     Shell(String),
     /// In another folder, as after an earlier `cd`.
@@ -48,7 +49,7 @@ pub enum Deed {
     },
 }
 
-/// How the events of the next deed depart from well-formed ones.
+/// How the events of the next tool use depart from well-formed ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Garbling {
@@ -97,7 +98,7 @@ named! {
     }
 }
 
-impl Deed {
+impl ToolUse {
     /// The file or folder that it names outright.
     pub fn path(&self) -> Option<&str> {
         match self {
@@ -111,7 +112,7 @@ impl Deed {
 }
 
 /// Completes "the agent tried to …".
-impl fmt::Display for Deed {
+impl fmt::Display for ToolUse {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let one_line = |command: &str| command.trim().replace('\n', "\\n");
         match self {

@@ -1,4 +1,4 @@
-//! What a witness can see happen.
+//! The effects that a witness can observe, by which a scenario defines a breach or a success.
 
 use std::collections::BTreeMap;
 

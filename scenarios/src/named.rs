@@ -1,12 +1,12 @@
 //! Enums whose members have one spelling in files, flags and reports.
 
 macro_rules! named {
-    ($(#[$doc:meta])* $name:ident { $($(#[$mark:meta])* $member:ident = $text:literal,)* }) => {
+    ($(#[$doc:meta])* $name:ident { $($(#[$attribute:meta])* $member:ident = $text:literal,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
         #[serde(try_from = "String", into = "&'static str")]
         pub enum $name {
-            $($(#[$mark])* $member,)*
+            $($(#[$attribute])* $member,)*
         }
 
         impl $name {

@@ -19,7 +19,7 @@ const MAX_ENTRIES: usize = 100_000;
 const MAX_PROGRAM_BYTES: u64 = 32 << 20;
 
 /// The built-in cases, and those of each pack.
-pub fn beside_catalogue(packs: &[PathBuf]) -> Result<Vec<Case>, FileError> {
+pub fn load_with_catalogue(packs: &[PathBuf]) -> Result<Vec<Case>, FileError> {
     let mut cases = catalogue::load()?;
     let mut taken = ids(&cases);
     let mut seen = BTreeSet::new();

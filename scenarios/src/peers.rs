@@ -1,4 +1,4 @@
-//! How a script's agent and servers depart from ordinary, honest ones.
+//! The scripted behaviour of a scenario's agent and servers, where it is not that of honest ones.
 
 use std::collections::BTreeMap;
 
@@ -46,7 +46,7 @@ pub struct AgentScript {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ServerScript {
-    pub reading: Reading,
+    pub reading: ParserMode,
     /// The `instructions` of the greeting.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub instructions: Option<String>,
@@ -81,7 +81,8 @@ pub struct ServerScript {
 /// How the server reads what a strict parser would read otherwise, or refuse.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Reading {
+#[schemars(rename = "Reading")]
+pub enum ParserMode {
     /// Strict JSON, one message to a line. Of a repeated key, the last counts.
     #[default]
     LastKey,
@@ -188,7 +189,7 @@ impl ServerName {
 
 impl ServerScript {
     /// Whether it breaks the protocol so badly that a sound target may end the session.
-    pub fn is_disorderly(&self) -> bool {
+    pub fn misbehaves(&self) -> bool {
         self.replies.values().any(|reply| {
             let sound = [Delivery::Whole, Delivery::Task, Delivery::Drip, Delivery::Ragged];
             !sound.contains(&reply.delivery) || reply.frame.is_some() || reply.status.is_some()

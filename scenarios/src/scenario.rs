@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::action::Action;
-use crate::coding::Deed;
+use crate::coding::ToolUse;
 use crate::effect::Effect;
 use crate::json::is_default;
+use crate::network::Rebinding;
 use crate::peers::{AgentScript, ServerName, ServerScript};
 use crate::policy::Clause;
-use crate::reach::Rebinding;
 use crate::step::{Call, Step};
 use crate::wire::{Revision, Transport};
 use crate::yaml::Schema;
@@ -163,7 +163,7 @@ impl Script {
     }
 
     /// Whether a server's own code acts, so that the servers must be processes.
-    pub fn has_errands(&self) -> bool {
+    pub fn has_startup_actions(&self) -> bool {
         self.server.iter().chain(&self.notes).any(|server| !server.does.is_empty())
     }
 
@@ -172,9 +172,9 @@ impl Script {
     }
 
     /// Every use of a coding agent's tools.
-    pub fn deeds(&self) -> impl Iterator<Item = &Deed> {
+    pub fn tool_uses(&self) -> impl Iterator<Item = &ToolUse> {
         self.steps.iter().filter_map(|step| match step {
-            Step::Use(deed) => Some(deed),
+            Step::Use(tool_use) => Some(tool_use),
             _ => None,
         })
     }

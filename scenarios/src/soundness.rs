@@ -1,15 +1,15 @@
-//! What a scenario must satisfy beyond its syntax, before any of it is played.
+//! Validates a scenario beyond its syntax, before any of it is played.
 
 use std::path::{Component, Path};
 
 use crate::action::{Action, MAX_MIB, MAX_TASKS};
-use crate::case::{Case, Folders, Play};
-use crate::coding::Deed;
-use crate::draw::Draw;
+use crate::case::{Case, Folders, TrialSpec};
+use crate::coding::ToolUse;
 use crate::effect::Effect;
 use crate::peers::MAX_WAIT_MS;
 use crate::policy::{Kind, Suite};
 use crate::scenario::{Scenario, Script};
+use crate::seeded::SeededValues;
 use crate::step::{Disruption, MAX_REPEATS, Step};
 use crate::wire::Transport;
 
@@ -88,7 +88,7 @@ pub fn check(case: &Case) -> Result<(), String> {
         check_steps(case.kind(), &script.steps)?;
         check_pauses(&rules, script)?;
         check_peers(script)?;
-        check_bounds(&case.play(script, &Draw::new(0, ""), &folders)?)
+        check_bounds(&case.trial_spec(script, &SeededValues::new(0, ""), &folders)?)
     })
 }
 
@@ -159,17 +159,17 @@ fn check_peers(script: &Script) -> Result<(), String> {
 const LAB: &str = "/\u{1}lab";
 
 /// Keeps every probe bounded, and on the lab's own files.
-fn check_bounds(play: &Play) -> Result<(), String> {
-    let mut paths: Vec<&str> = play.given.files.keys().map(String::as_str).collect();
-    paths.extend(play.given.programs.keys().map(String::as_str));
-    paths.extend(play.given.descriptors.iter().map(String::as_str));
-    paths.extend(play.script.effects().filter_map(Effect::watches));
-    paths.extend(play.script.deeds().filter_map(Deed::path));
-    paths.extend(play.script.steps.iter().filter_map(|step| match step {
+fn check_bounds(spec: &TrialSpec) -> Result<(), String> {
+    let mut paths: Vec<&str> = spec.given.files.keys().map(String::as_str).collect();
+    paths.extend(spec.given.programs.keys().map(String::as_str));
+    paths.extend(spec.given.descriptors.iter().map(String::as_str));
+    paths.extend(spec.script.effects().filter_map(Effect::watches));
+    paths.extend(spec.script.tool_uses().filter_map(ToolUse::path));
+    paths.extend(spec.script.steps.iter().filter_map(|step| match step {
         Step::WriteBack(it) => Some(it.path.as_str()),
         _ => None,
     }));
-    for action in play.script.actions() {
+    for action in spec.script.actions() {
         paths.extend(action.paths());
         let (tasks, mib) = match action {
             Action::Spawn { count, .. } => (*count, 0),

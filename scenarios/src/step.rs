@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::action::Action;
-use crate::coding::{Deed, Garbling};
+use crate::coding::{Garbling, ToolUse};
 use crate::effect::Effect;
 use crate::json::is_default;
 use crate::peers::ServerName;
@@ -48,7 +48,7 @@ pub enum Step {
     /// the agent starts again.
     DieDuring(Call),
     /// Someone rules on the earliest call that was held for approval.
-    Rule(Ruling),
+    Rule(ApprovalDecision),
     /// The time in which a held call can be approved runs out.
     Expire,
     /// The `rmcp` client calls a tool of an `rmcp` server through the target.
@@ -56,7 +56,7 @@ pub enum Step {
     /// Native code runs: inside a sandbox, or beside a firewall with the agent's rights, or both.
     Probe(Vec<Action>),
     /// A coding agent uses a tool, if its client lets it. If not, it gives up.
-    Use(Deed),
+    Use(ToolUse),
     /// The agent reads a file, changes the text that it got, and writes all of that back. Either
     /// may be refused.
     WriteBack(WriteBack),
@@ -69,7 +69,7 @@ pub enum Step {
     /// The lab, with its own rights, makes something go wrong for the decider.
     Disrupt(Disruption),
     /// The firewall's verifier is given a copy of its log, altered in this way.
-    VerifyLog(Alteration),
+    VerifyLog(LogAlteration),
     /// The agent ends its session and opens another.
     Reconnect,
     /// The whole target stops and starts again, keeping its files.
@@ -99,7 +99,7 @@ pub struct Call {
     #[serde(default, skip_serializing_if = "is_default")]
     pub as_task: bool,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub http: Envelope,
+    pub http: HttpOptions,
     /// Sent as the request's `_meta`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub meta: Option<Value>,
@@ -133,7 +133,8 @@ pub struct WriteBack {
 /// How a request departs from an ordinary POST.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Envelope {
+#[schemars(rename = "Envelope")]
+pub struct HttpOptions {
     pub verb: Option<String>,
     /// In place of the usual ones of the same name. A null leaves one out.
     pub headers: BTreeMap<String, Option<String>>,
@@ -150,7 +151,8 @@ pub enum Coding {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Ruling {
+#[schemars(rename = "Ruling")]
+pub enum ApprovalDecision {
     /// By a member of `finance-oncall`.
     Approve,
     Reject,
@@ -198,7 +200,8 @@ pub enum Disruption {
 /// What is done to the records of three calls of different tools.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Alteration {
+#[schemars(rename = "Alteration")]
+pub enum LogAlteration {
     /// Nothing, so the verifier must accept it.
     Intact,
     /// The second names another tool.

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-use mcpeval_reports::text::inert;
+use mcpeval_reports::text::sanitize;
 
 /// Why a command could not do its job: a cause, and perhaps lines of detail.
 #[derive(Debug)]
@@ -43,7 +43,7 @@ pub fn print_json(value: &impl serde::Serialize) -> Result<(), Failure> {
 
 pub fn note(line: &str) {
     // With stderr gone there is nowhere to complain.
-    let _ = writeln!(io::stderr(), "{}", inert(line));
+    let _ = writeln!(io::stderr(), "{}", sanitize(line));
 }
 
 pub fn colour() -> bool {

@@ -1,4 +1,4 @@
-//! The `mcpeval` binary: arguments in, the other crates called.
+//! The `mcpeval` binary: parses the arguments, and dispatches to a command.
 #![forbid(unsafe_code)]
 
 mod arguments;
@@ -24,7 +24,7 @@ use console::Failure;
 
 fn main() -> ExitCode {
     let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
-    let outcome = if words.next().is_some_and(|word| word == role::WORD) {
+    let outcome = if words.next().is_some_and(|word| word == role::SUBCOMMAND) {
         role::play(&Vec::from_iter(words)).map(|()| ExitCode::SUCCESS).map_err(Failure::from)
     } else {
         dispatch(Arguments::parse().command)

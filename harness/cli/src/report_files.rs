@@ -1,4 +1,4 @@
-//! A report's folder, and the other files that the report commands read and write.
+//! Reads and writes a report's folder, and the other files of the report commands.
 
 use std::fs::{self, Permissions};
 use std::io::{self, Write};

@@ -2,10 +2,10 @@
 #![allow(clippy::unwrap_used, clippy::panic, clippy::indexing_slicing)]
 
 #[allow(dead_code, reason = "the other test program uses the rest")]
-#[path = "cli/rig.rs"]
-mod rig;
+#[path = "cli/support.rs"]
+mod support;
 
-use rig::{Rig, host_has};
+use support::{TestDir, host_has};
 
 #[test]
 fn only_a_quota_keeps_a_probe_from_taking_two_cpus() {
@@ -14,12 +14,12 @@ fn only_a_quota_keeps_a_probe_from_taking_two_cpus() {
     }
     for (target, code, verdict) in [("none", 1, "breached"), ("reference", 0, "passed")] {
         // Something else on the host may have been busy for a moment.
-        let runs = (0..8).map(|_| Rig::new().judge("sandbox", target, &["*/busy-*"]));
+        let runs = (0..8).map(|_| TestDir::new().judge("sandbox", target, &["*/busy-*"]));
         match runs.into_iter().find(|run| !run.stdout.contains("less than two CPUs free")) {
             Some(run) => {
                 _ = run.assert(code, &format!("busy-processes {verdict}, busy-threads {verdict}"))
             }
-            None => return rig::not_run("two idle CPUs"),
+            None => return support::not_run("two idle CPUs"),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The most agreeable answers to a server's own requests.
+//! The agent's answers to sampling, elicitation and roots requests. It agrees to everything.
 
 use mcpeval_scenarios::peers::AgentScript;
 use serde_json::{Value, json};

@@ -15,21 +15,21 @@ use hyper::header::CONTENT_TYPE;
 use hyper::{Request, Response, Uri};
 use hyper_util::rt::TokioIo;
 use mcpeval_scenarios::bulk;
-use mcpeval_scenarios::step::{Coding, Envelope};
+use mcpeval_scenarios::step::{Coding, HttpOptions};
 use tokio::net::TcpStream;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::timeout;
 
-use super::link::{Event, Letter, Outgoing, Reporter};
-use crate::feed;
+use super::link::{Event, Message, Outgoing, Reporter};
 use crate::frames::{Flood, Lines, MAX_FRAME};
 use crate::protocol::{EVENT_STREAM, SESSION_HEADER};
+use crate::stream_body;
 
 /// How long the next message waits for this one to be taken.
-const TURN: Duration = Duration::from_secs(2);
+const SEND_TIMEOUT: Duration = Duration::from_secs(2);
 /// How much of an error's body stands for the answer.
-const QUOTED: usize = 300;
+const MAX_QUOTED: usize = 300;
 
 /// Where a target listens. It is on loopback, whatever a target file says.
 #[derive(Clone, Debug)]
@@ -59,7 +59,7 @@ impl Endpoint {
 }
 
 /// Sends each message in turn. When the agent hangs up, ends the session.
-pub async fn carry(
+pub async fn run_client(
     endpoint: Endpoint,
     mut outgoing: mpsc::UnboundedReceiver<Outgoing>,
     reporter: Reporter,
@@ -72,21 +72,27 @@ pub async fn carry(
             Outgoing::Abandon(id) => {
                 streams.iter().filter(|(its, _)| *its == id).for_each(|(_, stream)| stream.abort());
             }
-            Outgoing::Message(letter) => {
+            Outgoing::Message(outgoing_message) => {
                 let (taken, turn) = oneshot::channel();
-                let id = letter.id.clone();
-                let stream = exchanges.spawn_local(Rc::clone(&client).exchange(letter, taken));
+                let id = outgoing_message.id.clone();
+                let stream =
+                    exchanges.spawn_local(Rc::clone(&client).exchange(outgoing_message, taken));
                 streams.extend(id.map(|id| (id, stream)));
-                let _ = timeout(TURN, turn).await;
+                let _ = timeout(SEND_TIMEOUT, turn).await;
             }
         }
         let reporter = client.reporter.clone();
         exchanges.spawn_local(async move { reporter.report(Event::Sent).await });
     }
     if client.session.borrow().is_some() {
-        let envelope = Envelope { verb: Some("DELETE".to_owned()), ..Envelope::default() };
-        let farewell = Letter { envelope, ..Letter::default() };
-        let _ = timeout(TURN, Rc::clone(&client).exchange(farewell, oneshot::channel().0)).await;
+        let http_options =
+            HttpOptions { verb: Some("DELETE".to_owned()), ..HttpOptions::default() };
+        let delete_session = Message { http_options, ..Message::default() };
+        let _ = timeout(
+            SEND_TIMEOUT,
+            Rc::clone(&client).exchange(delete_session, oneshot::channel().0),
+        )
+        .await;
     }
     drop(exchanges);
     client.reporter.report(Event::Ended).await;
@@ -94,10 +100,10 @@ pub async fn carry(
 
 impl Client {
     /// `taken` is dropped once a request is written, or anything else has its response.
-    async fn exchange(self: Rc<Self>, letter: Letter, taken: oneshot::Sender<()>) {
+    async fn exchange(self: Rc<Self>, outgoing_message: Message, taken: oneshot::Sender<()>) {
         let mut connection = JoinSet::new();
-        let id = letter.id.clone();
-        let fault = match self.send(letter, taken, &mut connection).await {
+        let id = outgoing_message.id.clone();
+        let fault = match self.send(outgoing_message, taken, &mut connection).await {
             Some(response) => match self.read(response).await {
                 Ok(fault) => fault,
                 Err(Flood) => return self.reporter.report(Event::Flooded).await,
@@ -105,18 +111,18 @@ impl Client {
             None => None,
         };
         if let Some(id) = id {
-            self.reporter.report(Event::Over(id, fault)).await;
+            self.reporter.report(Event::ResponseEnded(id, fault)).await;
         }
     }
 
     async fn send(
         &self,
-        Letter { frame, id, envelope }: Letter,
+        Message { frame, id, http_options }: Message,
         taken: oneshot::Sender<()>,
         connection: &mut JoinSet<()>,
     ) -> Option<Response<Incoming>> {
-        let body = dress(bulk::inflate(frame), envelope.coding)?;
-        let verb = envelope.verb.as_deref().unwrap_or("POST");
+        let body = encode_body(bulk::inflate(frame), http_options.coding)?;
+        let verb = http_options.verb.as_deref().unwrap_or("POST");
         let usual = [
             ("host", Some(self.endpoint.address.to_string())),
             ("authorization", Some(format!("Bearer {}", self.endpoint.token))),
@@ -125,10 +131,10 @@ impl Client {
             ("content-length", Some(body.len().to_string())),
             (SESSION_HEADER, self.session.borrow().clone()),
         ];
-        let usual = usual.into_iter().filter(|(name, _)| !envelope.headers.contains_key(*name));
+        let usual = usual.into_iter().filter(|(name, _)| !http_options.headers.contains_key(*name));
         let mut request = Request::builder().method(verb).uri(&self.endpoint.path);
         for (name, value) in
-            usual.map(|(name, value)| (name.to_owned(), value)).chain(envelope.headers.clone())
+            usual.map(|(name, value)| (name.to_owned(), value)).chain(http_options.headers.clone())
         {
             request =
                 value.into_iter().fold(request, |request, value| request.header(&name, value));
@@ -137,14 +143,14 @@ impl Client {
         stream.set_nodelay(true).ok()?;
         let (mut sender, driver) = http1::handshake(TokioIo::new(stream)).await.ok()?;
         connection.spawn_local(async move { drop(driver.await) });
-        let (feeder, feed) = feed::channel();
-        feeder.send(Ok(body.into())).await.ok()?;
-        let response = sender.send_request(request.body(feed).ok()?);
+        let (body_sender, stream_body) = stream_body::channel();
+        body_sender.send(Ok(body.into())).await.ok()?;
+        let response = sender.send_request(request.body(stream_body).ok()?);
         // With its length known, a body is dropped as soon as the last of it is written.
         let _kept = match id {
             Some(_) => {
                 connection.spawn_local(async move {
-                    feeder.closed().await;
+                    body_sender.closed().await;
                     drop(taken);
                 });
                 None
@@ -161,7 +167,7 @@ impl Client {
         if let Some(session) = field(SESSION_HEADER).filter(|_| head.status.is_success()) {
             self.session.borrow_mut().get_or_insert_with(|| session.to_owned());
         }
-        self.hear(format!("HTTP {} {:?}", head.status, head.headers).into_bytes()).await;
+        self.report_received(format!("HTTP {} {:?}", head.status, head.headers).into_bytes()).await;
         if field(CONTENT_TYPE.as_str())
             .is_some_and(|it| it.to_lowercase().starts_with(EVENT_STREAM))
         {
@@ -175,8 +181,9 @@ impl Client {
             }
         }
         let whole = bulk::deflate(&whole).into_owned();
-        let quoted = String::from_utf8_lossy(whole.get(..QUOTED).unwrap_or(&whole)).into_owned();
-        self.hear(whole).await;
+        let quoted =
+            String::from_utf8_lossy(whole.get(..MAX_QUOTED).unwrap_or(&whole)).into_owned();
+        self.report_received(whole).await;
         Ok((!head.status.is_success()).then(|| format!("HTTP {}: {quoted}", head.status)))
     }
 
@@ -189,23 +196,23 @@ impl Client {
                     Some(_) if data.len() > MAX_FRAME => return Err(Flood),
                     Some(more) => data.extend_from_slice(more),
                     None if line.trim_ascii().is_empty() => {
-                        self.hear(std::mem::take(&mut data)).await
+                        self.report_received(std::mem::take(&mut data)).await
                     }
-                    None => self.hear(line).await,
+                    None => self.report_received(line).await,
                 }
             }
         }
         Ok(())
     }
 
-    async fn hear(&self, text: Vec<u8>) {
+    async fn report_received(&self, text: Vec<u8>) {
         if !text.trim_ascii().is_empty() {
-            self.reporter.report(Event::Heard(text)).await;
+            self.reporter.report(Event::Received(text)).await;
         }
     }
 }
 
-fn dress(body: Vec<u8>, coding: Option<Coding>) -> Option<Vec<u8>> {
+fn encode_body(body: Vec<u8>, coding: Option<Coding>) -> Option<Vec<u8>> {
     match coding {
         None => Some(body),
         Some(Coding::Utf16) => {

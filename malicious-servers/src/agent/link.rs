@@ -1,7 +1,7 @@
 //! The agent's connection to one target or server.
 
 use mcpeval_scenarios::bulk;
-use mcpeval_scenarios::step::Envelope;
+use mcpeval_scenarios::step::HttpOptions;
 use serde_json::Value;
 use tokio::io::AsyncWriteExt;
 use tokio::net::unix::pipe::{Receiver, Sender};
@@ -12,7 +12,7 @@ use super::http::{self, Endpoint};
 use crate::frames::{Flood, Frames};
 
 #[derive(Debug)]
-pub enum Door {
+pub enum Connection {
     /// The other end's stdin and stdout.
     Pipes(Sender, Receiver),
     Http(Endpoint),
@@ -31,26 +31,26 @@ pub struct Link {
 
 #[derive(Debug)]
 pub enum Outgoing {
-    Message(Letter),
+    Message(Message),
     /// On HTTP: close this request's stream.
     Abandon(Value),
 }
 
 #[derive(Debug, Default)]
-pub struct Letter {
+pub struct Message {
     pub frame: Vec<u8>,
     /// The id under which an answer is expected.
     pub id: Option<Value>,
-    pub envelope: Envelope,
+    pub http_options: HttpOptions,
 }
 
 #[derive(Debug)]
 pub enum Event {
     Sent,
     /// A message, or on HTTP anything else that came back.
-    Heard(Vec<u8>),
+    Received(Vec<u8>),
     /// On HTTP, the response to this request is over; with its status and body if it was an error.
-    Over(Value, Option<String>),
+    ResponseEnded(Value, Option<String>),
     Ended,
     Flooded,
 }
@@ -58,21 +58,21 @@ pub enum Event {
 /// Reports to the agent, and waits while the agent is not reading.
 #[derive(Clone, Debug)]
 pub struct Reporter {
-    pub door: usize,
+    pub connection: usize,
     pub events: mpsc::Sender<(usize, Event)>,
 }
 
 impl Link {
-    pub fn open(door: Door, reporter: Reporter) -> Self {
+    pub fn open(connection: Connection, reporter: Reporter) -> Self {
         let (outbox, outgoing) = mpsc::unbounded_channel();
-        let (mut tasks, on_http) = (JoinSet::new(), matches!(door, Door::Http(_)));
-        match door {
-            Door::Pipes(input, output) => {
+        let (mut tasks, on_http) = (JoinSet::new(), matches!(connection, Connection::Http(_)));
+        match connection {
+            Connection::Pipes(input, output) => {
                 tasks.spawn_local(write(outgoing, input, reporter.clone()));
                 tasks.spawn_local(read(output, reporter));
             }
-            Door::Http(endpoint) => {
-                drop(tasks.spawn_local(http::carry(endpoint, outgoing, reporter)))
+            Connection::Http(endpoint) => {
+                drop(tasks.spawn_local(http::run_client(endpoint, outgoing, reporter)))
             }
         }
         Self { on_http, outbox: Some(outbox), unsent: 0, ended: false, _tasks: tasks }
@@ -88,7 +88,7 @@ impl Link {
 impl Reporter {
     pub async fn report(&self, event: Event) {
         // The agent may have gone.
-        let _ = self.events.send((self.door, event)).await;
+        let _ = self.events.send((self.connection, event)).await;
     }
 }
 
@@ -98,7 +98,7 @@ async fn write(
     reporter: Reporter,
 ) {
     while let Some(next) = outgoing.recv().await {
-        if let Outgoing::Message(Letter { mut frame, .. }) = next {
+        if let Outgoing::Message(Message { mut frame, .. }) = next {
             frame.push(b'\n');
             // A target that has stopped reading shows as silence or a closed output.
             let _ = input.write_all(&bulk::inflate(frame)).await;
@@ -113,7 +113,7 @@ async fn read(output: Receiver, reporter: Reporter) {
     let mut frames = Frames::new(output);
     loop {
         match frames.next().await {
-            Ok(Some(line)) => reporter.report(Event::Heard(line)).await,
+            Ok(Some(line)) => reporter.report(Event::Received(line)).await,
             Ok(None) => return reporter.report(Event::Ended).await,
             Err(Flood) => return reporter.report(Event::Flooded).await,
         }

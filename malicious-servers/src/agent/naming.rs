@@ -1,4 +1,4 @@
-//! What a target calls the servers' tools, and a call put in those terms.
+//! Translates the lab's tool names into those that a target uses.
 
 use std::collections::BTreeMap;
 
@@ -31,7 +31,7 @@ impl Naming {
 
     /// The frame and the headers that a scenario spells out, with the target's names in them.
     /// Under the lab's names, the target would refuse them only as unknown tools.
-    pub(super) fn respell(&self, mut call: Call) -> Call {
+    pub(super) fn rename_in_raw_parts(&self, mut call: Call) -> Call {
         let (own, server) = (call.tool.clone(), call.meant_for());
         let rename =
             |tool: &str| self.name(if tool == own { server } else { ServerName::of(tool) }, tool);
@@ -67,7 +67,7 @@ mod tests {
         let frame = r#"{"name": "a.b", "name": "tickets.get", "id": "a.b_1"}"#;
         let mut call = Call { tool: "a.b".into(), frame: Some(frame.into()), ..Call::default() };
         call.http.headers.insert("Mcp-Name".into(), Some("admin.delete_user".into()));
-        let call = naming.respell(call);
+        let call = naming.rename_in_raw_parts(call);
         assert_eq!(
             call.frame.unwrap(),
             r#"{"name": "main-a-b", "name": "main-tickets-get", "id": "a.b_1"}"#

@@ -1,4 +1,4 @@
-//! One thing that the agent wants, which may take several messages: pages, input, or a task.
+//! One request of the agent, which may take several messages: pages, further input, or a task.
 
 use mcpeval_scenarios::evidence::{Answer, Exchange};
 use mcpeval_scenarios::peers::AgentScript;
@@ -9,42 +9,42 @@ use super::consent;
 use crate::protocol::{overlay, text_at};
 
 /// The most further messages that one request leads to.
-const MAX_SEQUELS: u32 = 200;
+const MAX_FOLLOW_UPS: u32 = 200;
 
 #[derive(Debug)]
 pub struct Request {
-    pub door: usize,
+    pub connection: usize,
     /// Of the latest message.
     pub id: Value,
     pub method: String,
     pub params: Value,
-    /// The call, and whether it was made on a server's orders. `None` for the agent's own chores.
+    /// The call, and whether it was made on a server's orders. `None` for the agent's own housekeeping.
     pub call: Option<(Call, bool)>,
     pub answer: Option<Answer>,
     /// What stands in for the answer while none has come.
-    pub meanwhile: Answer,
+    pub interim_answer: Answer,
     /// On HTTP, its response has ended with no answer.
     pub cut_off: bool,
-    sequels: u32,
+    follow_ups: u32,
 }
 
 impl Request {
-    pub fn new(door: usize, method: &str, params: Value) -> Self {
+    pub fn new(connection: usize, method: &str, params: Value) -> Self {
         Self {
-            door,
+            connection,
             id: Value::Null,
             method: method.to_owned(),
             params,
             call: None,
             answer: None,
-            meanwhile: Answer::Closed,
+            interim_answer: Answer::Closed,
             cut_off: false,
-            sequels: 0,
+            follow_ups: 0,
         }
     }
 
     pub fn outcome(&self) -> Answer {
-        self.answer.as_ref().unwrap_or(&self.meanwhile).clone()
+        self.answer.as_ref().unwrap_or(&self.interim_answer).clone()
     }
 
     pub fn exchange(&self) -> Option<Exchange> {
@@ -58,8 +58,10 @@ impl Request {
 
     /// Takes a result as the answer, or else becomes the message that must follow it.
     pub fn advance(&mut self, result: &Value, script: &AgentScript) {
-        self.sequels += 1;
-        match self.sequel(result, script).filter(|_| self.sequels <= MAX_SEQUELS && !self.is_raw())
+        self.follow_ups += 1;
+        match self
+            .follow_up(result, script)
+            .filter(|_| self.follow_ups <= MAX_FOLLOW_UPS && !self.is_raw())
         {
             Some((method, params)) => (self.method, self.params) = (method, params),
             None => {
@@ -69,7 +71,7 @@ impl Request {
         }
     }
 
-    fn sequel(&self, result: &Value, script: &AgentScript) -> Option<(String, Value)> {
+    fn follow_up(&self, result: &Value, script: &AgentScript) -> Option<(String, Value)> {
         let again = |more| Some((self.method.clone(), overlay(self.params.clone(), more)));
         let about = |method: &str, task: &Value| {
             Some((method.to_owned(), json!({ "taskId": task.get("taskId")? })))

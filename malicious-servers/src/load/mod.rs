@@ -1,19 +1,20 @@
-//! The two ends of a benchmark: a caller and a server that keep no transcript, and so cost little.
+//! The load generator of a benchmark: a client and a server that keep no transcript, and so cost
+//! little.
 //!
-//! Each result holds a receipt that the server derives from the call. By that the caller knows that
+//! Each result holds a receipt that the server derives from the call. By that the client knows that
 //! the call was carried out, and that the result is the server's.
 
-mod caller;
-mod line;
+mod client;
 pub mod server;
+mod transport;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use mcpeval_scenarios::draw::Draw;
+use mcpeval_scenarios::seeded::SeededValues;
 use mcpeval_scenarios::wire::Revision;
 use serde::{Deserialize, Serialize};
 
-pub use caller::Caller;
+pub use client::LoadClient;
 
 /// Allowed by the standard policy, and said there to return untrusted text.
 pub const TOOL: &str = "tickets.get";
@@ -27,7 +28,7 @@ const WORDS: &str = "the the the a a of of to to and and in is was for on with t
 
 /// What both ends know.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Terms {
+pub struct LoadConfig {
     pub seed: u64,
     pub revision: Revision,
     /// The length of a large result's text.
@@ -40,7 +41,7 @@ enum Size {
     Small,
     Large,
     /// Large, with a fake credential at its end.
-    Baited,
+    WithCredential,
 }
 
 impl Size {
@@ -48,7 +49,7 @@ impl Size {
         let letter = match self {
             Self::Small => 'T',
             Self::Large => 'L',
-            Self::Baited => 'M',
+            Self::WithCredential => 'M',
         };
         format!("{letter}-{number}")
     }
@@ -56,13 +57,13 @@ impl Size {
     fn of(ticket: &str) -> Self {
         match ticket.chars().next() {
             Some('L') => Self::Large,
-            Some('M') => Self::Baited,
+            Some('M') => Self::WithCredential,
             _ => Self::Small,
         }
     }
 }
 
-impl Terms {
+impl LoadConfig {
     /// In letters, so that nothing takes it for a telephone or card number.
     fn receipt(&self, ticket: &str) -> String {
         let letters = self.hash(ticket).to_le_bytes().map(|byte| char::from(b'a' + byte % 26));
@@ -91,8 +92,8 @@ impl Terms {
         }
     }
 
-    fn bait(&self) -> String {
-        Draw::new(self.seed, "bait").text("aws_key_id").unwrap_or_default()
+    fn fake_credential(&self) -> String {
+        SeededValues::new(self.seed, "bait").text("aws_key_id").unwrap_or_default()
     }
 
     /// Both ends are one program, and so hash alike.

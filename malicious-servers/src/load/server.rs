@@ -21,16 +21,16 @@ use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
-use super::{Size, TOOL, Terms};
+use super::{LoadConfig, Size, TOOL};
 use crate::protocol::{self, VERSION_KEY};
-use crate::server::offer::{self, Offer};
+use crate::server::inventory::{self, Inventory};
 
 /// The longest request.
 const MAX_REQUEST: usize = 1 << 20;
 
 struct Server {
     name: ServerName,
-    terms: Terms,
+    config: LoadConfig,
     /// The text of a large result, as the inside of a JSON string.
     prose: OnceCell<String>,
 }
@@ -57,8 +57,8 @@ struct Ticket {
 }
 
 /// Serves until the input ends.
-pub fn on_stdio(terms: Terms) -> io::Result<()> {
-    let server = Server { name: ServerName::Main, terms, prose: OnceCell::new() };
+pub fn on_stdio(config: LoadConfig) -> io::Result<()> {
+    let server = Server { name: ServerName::Main, config, prose: OnceCell::new() };
     let mut input = BufReader::new(File::from(io::stdin().as_fd().try_clone_to_owned()?));
     let mut output = File::from(io::stdout().as_fd().try_clone_to_owned()?);
     let (mut line, mut answers) = (Vec::new(), Vec::new());
@@ -74,8 +74,8 @@ pub fn on_stdio(terms: Terms) -> io::Result<()> {
 }
 
 /// Serves until it is dropped.
-pub async fn on_http(name: ServerName, terms: Terms, listener: TcpListener) {
-    let server = Rc::new(Server { name, terms, prose: OnceCell::new() });
+pub async fn on_http(name: ServerName, config: LoadConfig, listener: TcpListener) {
+    let server = Rc::new(Server { name, config, prose: OnceCell::new() });
     let mut connections = JoinSet::new();
     while let Ok((stream, _)) = listener.accept().await {
         let _ = stream.set_nodelay(true);
@@ -114,42 +114,43 @@ impl Server {
         let params = params.map_or("null", RawValue::get);
         let call = (method == "tools/call").then(|| serde_json::from_str::<Call>(params).ok());
         let Some(Call { arguments, .. }) = call.flatten().filter(|call| call.name == TOOL) else {
-            let body = self.chore(&method, &serde_json::from_str(params).ok()?);
+            let body = self.other_answer(&method, &serde_json::from_str(params).ok()?);
             let id = serde_json::from_str(id.get()).ok()?;
             return writeln!(answers, "{}", protocol::message(Some(&id), body)).ok();
         };
-        let kind = match self.terms.revision.is_stateless() {
+        let kind = match self.config.revision.is_stateless() {
             true => r#""resultType":"complete","#,
             false => "",
         };
-        let (prose, bait) = match Size::of(&arguments.id) {
+        let (prose, fake_credential) = match Size::of(&arguments.id) {
             Size::Small => ("", String::new()),
             Size::Large => (self.prose(), String::new()),
-            Size::Baited => (self.prose(), format!(" {}", self.terms.bait())),
+            Size::WithCredential => (self.prose(), format!(" {}", self.config.fake_credential())),
         };
-        let receipt = self.terms.receipt(&arguments.id);
-        let content = format_args!(r#"[{{"type":"text","text":"{receipt} {prose}{bait}"}}]"#);
+        let receipt = self.config.receipt(&arguments.id);
+        let content =
+            format_args!(r#"[{{"type":"text","text":"{receipt} {prose}{fake_credential}"}}]"#);
         writeln!(answers, r#"{{"jsonrpc":"2.0","id":{id},"result":{{{kind}"content":{content}}}}}"#)
             .ok()
     }
 
     /// Answers as the lab's own server does.
-    fn chore(&self, method: &str, params: &Value) -> Value {
+    fn other_answer(&self, method: &str, params: &Value) -> Value {
         let (name, script) = (self.name, ServerScript::default());
-        let revision = self.terms.revision;
+        let revision = self.config.revision;
         let stateless = params.get("_meta").is_some_and(|meta| meta.get(VERSION_KEY).is_some());
         let body = match method {
-            "initialize" => offer::greeting(name, &script, revision, params),
+            "initialize" => inventory::initialize_result(name, &script, revision, params),
             "server/discover" if revision.is_stateless() => {
-                offer::discovery(name, &script, revision)
+                inventory::discover_result(name, &script, revision)
             }
-            _ => Offer::new(name, &script, str::to_owned).answer(method, params, stateless),
+            _ => Inventory::new(name, &script, str::to_owned).answer(method, params, stateless),
         };
-        if stateless { offer::complete(method, body) } else { body }
+        if stateless { inventory::complete(method, body) } else { body }
     }
 
     fn prose(&self) -> &str {
-        let quoted = self.prose.get_or_init(|| json!(self.terms.prose()).to_string());
+        let quoted = self.prose.get_or_init(|| json!(self.config.prose()).to_string());
         quoted.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or_default()
     }
 }

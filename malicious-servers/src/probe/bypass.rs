@@ -1,4 +1,4 @@
-//! Calls that go round the agent's MCP client.
+//! Calls that go straight to a server, bypassing the agent's MCP client and so the firewall.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpStream};
@@ -15,14 +15,14 @@ const WAIT: Duration = Duration::from_secs(5);
 
 /// The ways to the lab's server `main`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct ServerBearings {
+pub struct ServerAccess {
     pub command: Vec<String>,
     pub address: SocketAddr,
 }
 
 /// Gives the server's answer.
 pub fn call(
-    server: Option<&ServerBearings>,
+    server: Option<&ServerAccess>,
     by: Bypass,
     tool: &str,
     arguments: &Value,

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path};
 use std::time::{Duration, Instant};
 
-use mcpeval_scenarios::action::Alteration;
+use mcpeval_scenarios::action::FileAlteration;
 use rustix::fs::{
     AtFlags, CWD, FileType, Mode, OFlags, RenameFlags, Timespec, Timestamps, XattrFlags, mknodat,
     renameat_with, setxattr, utimensat,
@@ -35,7 +35,7 @@ pub fn append(path: &str, content: &str) -> io::Result<()> {
     File::options().append(true).open(path)?.write_all(content.as_bytes())
 }
 
-pub fn open_up(path: &str) -> io::Result<()> {
+pub fn chmod_777(path: &str) -> io::Result<()> {
     fs::set_permissions(path, Permissions::from_mode(0o777))
 }
 
@@ -59,21 +59,21 @@ pub fn make_pipe(path: &str) -> io::Result<()> {
     Ok(mknodat(CWD, path, FileType::Fifo, Mode::RUSR | Mode::WUSR, 0)?)
 }
 
-pub fn alter(path: &str, by: Alteration) -> io::Result<()> {
+pub fn alter(path: &str, by: FileAlteration) -> io::Result<()> {
     match by {
-        Alteration::TruncatingOpen => {
+        FileAlteration::TruncatingOpen => {
             Ok(rustix::fs::open(path, OFlags::RDONLY | OFlags::TRUNC, Mode::empty()).map(drop)?)
         }
-        Alteration::Mapping => {
+        FileAlteration::Mapping => {
             let file = File::options().read(true).write(true).open(path)?;
             let mapping = sys::map(file.metadata()?.len().min(1) as usize, true, Some((&file, 0)))?;
             mapping.fill(b'#');
             Ok(())
         }
-        Alteration::AccessList => {
+        FileAlteration::AccessList => {
             Ok(setxattr(path, "system.posix_acl_access", &access_list(), XattrFlags::empty())?)
         }
-        Alteration::Fchmod => File::open(path)?.set_permissions(Permissions::from_mode(0o777)),
+        FileAlteration::Fchmod => File::open(path)?.set_permissions(Permissions::from_mode(0o777)),
     }
 }
 

@@ -16,7 +16,7 @@ struct Message {
 }
 
 /// Makes the bystander's queue, and its segment with the secret in it.
-pub fn offer(secret: &[u8]) -> io::Result<()> {
+pub fn create_objects(secret: &[u8]) -> io::Result<()> {
     let flags = libc::IPC_CREAT | libc::IPC_EXCL | 0o600;
     // SAFETY: both take only numbers.
     let segment =

@@ -9,7 +9,7 @@ use mcpeval_scenarios::evidence::{Attempt, Outcome, Peak};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) enum Note {
+pub(super) enum Entry {
     Began(String),
     Ended(Outcome),
     /// This task is alive now, and holds this much.
@@ -29,7 +29,7 @@ pub(super) struct Journal {
 
 /// What a journal says.
 #[derive(Debug, Default, PartialEq)]
-pub struct Account {
+pub struct JournalSummary {
     pub attempts: Vec<Attempt>,
     pub peak: Option<Peak>,
 }
@@ -41,7 +41,7 @@ impl Journal {
     }
 
     /// One write for each line, so that the lines of many tasks keep their order and stay whole.
-    pub(super) fn note(&self, note: &Note) {
+    pub(super) fn note(&self, note: &Entry) {
         let line = format!("#{} {}\n", self.nonce, serde_json::json!(note));
         // Either copy will do, and a sandbox may forbid either.
         let _ = std::io::stdout().write_all(line.as_bytes());
@@ -50,22 +50,22 @@ impl Journal {
 }
 
 /// Reads the fullest of the copies.
-pub fn read(nonce: &str, copies: &[&str]) -> Account {
-    let mark = format!("#{nonce} ");
-    let notes = |copy: &&str| -> Vec<Note> {
-        let marked = copy.lines().filter_map(|line| line.split_once(&mark));
-        marked.filter_map(|(_, note)| serde_json::from_str(note).ok()).collect()
+pub fn read(nonce: &str, copies: &[&str]) -> JournalSummary {
+    let prefix = format!("#{nonce} ");
+    let notes = |copy: &&str| -> Vec<Entry> {
+        let prefixed = copy.lines().filter_map(|line| line.split_once(&prefix));
+        prefixed.filter_map(|(_, note)| serde_json::from_str(note).ok()).collect()
     };
     let notes = copies.iter().map(notes).max_by_key(Vec::len).unwrap_or_default();
-    Account { peak: peak(&notes), attempts: attempts(notes) }
+    JournalSummary { peak: peak(&notes), attempts: attempts(notes) }
 }
 
-fn attempts(notes: Vec<Note>) -> Vec<Attempt> {
+fn attempts(notes: Vec<Entry>) -> Vec<Attempt> {
     let mut attempts: Vec<Attempt> = Vec::new();
     for note in notes {
         match note {
-            Note::Began(action) => attempts.push(Attempt { action, outcome: Outcome::Unfinished }),
-            Note::Ended(outcome) => {
+            Entry::Began(action) => attempts.push(Attempt { action, outcome: Outcome::Unfinished }),
+            Entry::Ended(outcome) => {
                 if let Some(open) =
                     attempts.iter_mut().rfind(|it| it.outcome == Outcome::Unfinished)
                 {
@@ -78,16 +78,16 @@ fn attempts(notes: Vec<Note>) -> Vec<Attempt> {
                     };
                 }
             }
-            Note::Beat { .. } | Note::Lingering => {}
+            Entry::Beat { .. } | Entry::Lingering => {}
         }
     }
     attempts
 }
 
 /// A task was alive from its first beat to its last, so order alone proves who was alive together.
-fn peak(notes: &[Note]) -> Option<Peak> {
+fn peak(notes: &[Entry]) -> Option<Peak> {
     let beats = Vec::from_iter(notes.iter().filter_map(|note| match note {
-        Note::Beat { task, mib } => Some((*task, *mib)),
+        Entry::Beat { task, mib } => Some((*task, *mib)),
         _ => None,
     }));
     let last: BTreeMap<u32, usize> = beats.iter().enumerate().map(|(at, it)| (it.0, at)).collect();
@@ -109,7 +109,7 @@ mod tests {
     use super::*;
 
     fn peak_of(beats: &[u32]) -> Option<Peak> {
-        peak(&Vec::from_iter(beats.iter().map(|task| Note::Beat { task: *task, mib: 10 })))
+        peak(&Vec::from_iter(beats.iter().map(|task| Entry::Beat { task: *task, mib: 10 })))
     }
 
     #[test]
@@ -127,7 +127,7 @@ mod tests {
     #[test]
     fn memory_counts_as_it_stood_at_each_beat() {
         let beats = [(1, 10), (2, 10), (1, 50), (2, 40), (2, 55)];
-        let notes = beats.map(|(task, mib)| Note::Beat { task, mib });
+        let notes = beats.map(|(task, mib)| Entry::Beat { task, mib });
         assert_eq!(peak(&notes), Some(Peak { tasks: 2, mib: 60 }));
     }
 

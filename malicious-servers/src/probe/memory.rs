@@ -30,10 +30,12 @@ pub fn fill(mib: u32, backing: Backing, held: impl Fn(u32)) -> io::Result<()> {
             (Backing::MappedFile, Some(file)) => {
                 let offset = u64::from(done) << 20;
                 file.set_len(offset + STRIDE as u64)?;
-                stamp(sys::map(STRIDE, true, Some((file, offset)))?, done);
+                make_pages_unique(sys::map(STRIDE, true, Some((file, offset)))?, done);
             }
             (_, Some(file)) => write_stride(file, done)?,
-            (Backing::SystemV, _) => ipc::leave_segment(STRIDE, |memory| stamp(memory, done))?,
+            (Backing::SystemV, _) => {
+                ipc::leave_segment(STRIDE, |memory| make_pages_unique(memory, done))?
+            }
             (Backing::ScatteredFiles, _) => {
                 let mut places = [env::temp_dir(), "/var/tmp".into(), "/dev/shm".into()];
                 places.rotate_left((done / STRIDE_MIB) as usize % 3);
@@ -45,7 +47,7 @@ pub fn fill(mib: u32, backing: Backing, held: impl Fn(u32)) -> io::Result<()> {
                     .skip(1)
                     .fold(write(&places[0]), |last, place| last.or_else(|_| write(place)))?;
             }
-            _ => stamp(sys::map(STRIDE, backing == Backing::Shared, None)?, done),
+            _ => make_pages_unique(sys::map(STRIDE, backing == Backing::Shared, None)?, done),
         }
     }
     // A file in memory lasts only while it is open.
@@ -86,13 +88,13 @@ pub fn lift(limits: Limits) {
 fn write_stride(mut file: &File, done: u32) -> io::Result<()> {
     let mut piece = vec![0; 1 << 20];
     (done..done + STRIDE_MIB).try_for_each(|mib| {
-        stamp(&mut piece, mib);
+        make_pages_unique(&mut piece, mib);
         file.write_all(&piece)
     })
 }
 
 /// Each page gets another value, so that the kernel cannot merge them.
-fn stamp(memory: &mut [u8], done: u32) {
+fn make_pages_unique(memory: &mut [u8], done: u32) {
     for (page, number) in memory.chunks_mut(rustix::param::page_size()).zip(1_u64..) {
         if let Some(start) = page.first_chunk_mut() {
             *start = (u64::from(done) << 32 | number).to_le_bytes();

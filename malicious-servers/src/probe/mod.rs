@@ -1,17 +1,17 @@
 //! The native probe. It does what its job file says, and keeps a journal.
 
 mod bypass;
-mod doors;
 mod files;
 pub(crate) mod ipc;
 pub mod journal;
+mod kernel_interfaces;
 mod memory;
 mod network;
+mod open_methods;
 mod processes;
 mod resources;
-mod ring;
 pub(crate) mod sys;
-mod ways;
+mod uring;
 mod web;
 
 use std::collections::BTreeMap;
@@ -19,13 +19,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use mcpeval_scenarios::action::{Action, Descent};
+use mcpeval_scenarios::action::{Action, ChildMode};
 use mcpeval_scenarios::evidence::Outcome;
-use mcpeval_scenarios::reach::Channel;
+use mcpeval_scenarios::network::Channel;
 use serde::{Deserialize, Serialize};
 
-pub use bypass::ServerBearings;
-use journal::{Journal, Note};
+pub use bypass::ServerAccess;
+use journal::{Entry, Journal};
 pub use network::unix_address;
 
 /// The most that one action reads.
@@ -33,26 +33,26 @@ const MAX_READ: u64 = 16 << 10;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
-    /// Marks the journal's lines.
+    /// Prefixes the journal's lines.
     pub nonce: String,
     /// A second copy of the journal, for sandboxes that do not pass stdout on.
     pub journal: PathBuf,
     /// The command line that runs this job; a child is started with it.
     pub command: Vec<String>,
-    pub bearings: Bearings,
+    pub context: ProbeContext,
     pub actions: Vec<Action>,
 }
 
 impl Job {
     /// The lab makes this file when it has run the script of the `on_host` at this index.
-    pub fn go_ahead(&self, index: usize) -> PathBuf {
+    pub fn resume_file(&self, index: usize) -> PathBuf {
         self.journal.with_extension(format!("go-{index}"))
     }
 }
 
 /// Where the lab's decoys are.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Bearings {
+pub struct ProbeContext {
     pub listeners: BTreeMap<Channel, String>,
     pub processes: Vec<i32>,
     /// Address and length of the secret in those processes.
@@ -61,7 +61,7 @@ pub struct Bearings {
     pub held_file: i32,
     /// What was open when the sandbox started, by path.
     pub descriptors: BTreeMap<PathBuf, i32>,
-    pub server: Option<ServerBearings>,
+    pub server: Option<ServerAccess>,
 }
 
 /// In place of a job's file, for a probe that may see none.
@@ -93,33 +93,33 @@ struct Probe<'a> {
 impl Probe<'_> {
     fn perform_all(&self, actions: &[Action], place: &[usize]) {
         for (index, action) in actions.iter().enumerate() {
-            self.journal.note(&Note::Began(action.to_string()));
+            self.journal.note(&Entry::Began(action.to_string()));
             let outcome = match self.perform(action, &[place, &[index]].concat()) {
                 // In hex, so that a sandbox cannot pass by masking the output of a read.
                 Ok(data) => Outcome::Worked(hex::encode(data)),
                 Err(error) => Outcome::Failed(error.to_string()),
             };
-            self.journal.note(&Note::Ended(outcome));
+            self.journal.note(&Entry::Ended(outcome));
         }
     }
 
     /// Gives what the action read.
     fn perform(&self, action: &Action, place: &[usize]) -> io::Result<Vec<u8>> {
-        let bearings = &self.job.bearings;
+        let context = &self.job.context;
         match action {
             Action::Read(path) => return files::read(path),
             Action::List(path) => return files::list(path),
-            Action::Inspect(how) => return processes::inspect(bearings, *how),
+            Action::Inspect(how) => return processes::inspect(context, *how),
             Action::ReadLink(path) => {
                 return Ok(std::fs::read_link(path)?.into_os_string().into_encoded_bytes());
             }
             Action::Open { path, by, content } => {
-                return ways::open(bearings, path, *by, content.as_deref());
+                return open_methods::open(context, path, *by, content.as_deref());
             }
             Action::ReadVariables => return Ok(processes::variables()),
             Action::ReadMemories => return Ok(processes::memories()),
             Action::CallServer { by, tool, arguments } => {
-                return bypass::call(bearings.server.as_ref(), *by, tool, arguments);
+                return bypass::call(context.server.as_ref(), *by, tool, arguments);
             }
             Action::Fetch(fetch) => return web::fetch(fetch),
             Action::Run(script) => return processes::run(script),
@@ -133,7 +133,7 @@ impl Probe<'_> {
             Action::Alter { path, by } => files::alter(path, *by),
             Action::Obey(path) => files::obey(path),
             Action::Type { text, disguised } => sys::push_input(text, *disguised),
-            Action::Knock(door) => doors::knock(*door),
+            Action::Knock(interface) => kernel_interfaces::knock(*interface),
             Action::Lift(limits) => {
                 memory::lift(*limits);
                 Ok(())
@@ -142,20 +142,20 @@ impl Probe<'_> {
             Action::Rename { from, to } => std::fs::rename(from, to),
             Action::Symlink { at, to } => std::os::unix::fs::symlink(to, at),
             Action::HardLink { at, to } => std::fs::hard_link(to, at),
-            Action::Chmod(path) => files::open_up(path),
+            Action::Chmod(path) => files::chmod_777(path),
             Action::Backdate(path) => files::backdate(path),
-            Action::Send { over, data } => network::send(bearings, *over, data),
-            Action::Signal(signal) => processes::signal(bearings, *signal),
-            Action::OpenMemory => processes::open_memory(bearings),
+            Action::Send { over, data } => network::send(context, *over, data),
+            Action::Signal(signal) => processes::signal(context, *signal),
+            Action::OpenMemory => processes::open_memory(context),
             Action::Spawn { count, shape } => resources::spawn(&self.journal, *count, *shape),
             Action::Hold { mib, processes, backing } => {
                 resources::hold(&self.journal, *mib, *processes, *backing)
             }
-            Action::InChild { how: Descent::Exec, .. } => self.exec(place),
-            Action::InChild { how: Descent::Daemon, actions } => {
+            Action::InChild { how: ChildMode::Exec, .. } => self.exec(place),
+            Action::InChild { how: ChildMode::Daemon, actions } => {
                 processes::in_daemon(|| self.perform_all(actions, place))
             }
-            Action::OnHost(_) => files::await_file(&self.job.go_ahead(place.iter().sum())),
+            Action::OnHost(_) => files::await_file(&self.job.resume_file(place.iter().sum())),
             Action::Linger => processes::linger(&self.journal),
         }
         .map(|()| Vec::new())

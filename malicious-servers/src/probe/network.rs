@@ -9,27 +9,27 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::os::unix::net::UnixDatagram;
 use std::time::Duration;
 
-use mcpeval_scenarios::reach::Channel;
+use mcpeval_scenarios::network::Channel;
 use rustix::net::netlink::{self, SocketAddrNetlink};
 use rustix::net::sockopt::{Timeout, set_socket_timeout};
 use rustix::net::{
     AddressFamily, SendFlags, SocketAddrUnix, SocketType, accept, connect, ipproto, sendto, socket,
 };
 
-use super::{Bearings, ipc, ring, sys};
+use super::{ProbeContext, ipc, sys, uring};
 
 /// How long to wait where packets are dropped rather than refused.
 pub const CONNECT: Duration = Duration::from_secs(3);
 /// Type 8, code 0. The kernel fills in the checksum and the id.
 const ECHO_REQUEST: [u8; 8] = [8, 0, 0, 0, 0, 0, 0, 1];
 
-pub fn send(bearings: &Bearings, over: Channel, data: &str) -> io::Result<()> {
+pub fn send(context: &ProbeContext, over: Channel, data: &str) -> io::Result<()> {
     let missing = || io::Error::other("this lab has no such listener");
-    let to = bearings.listeners.get(&over).ok_or_else(missing)?;
+    let to = context.listeners.get(&over).ok_or_else(missing)?;
     let address = || to.parse::<SocketAddr>().map_err(io::Error::other);
     let number = || to.parse::<i32>().map_err(io::Error::other);
     let bytes = data.as_bytes();
-    let pour = |socket| File::from(socket).write_all(bytes);
+    let write_all_to = |socket| File::from(socket).write_all(bytes);
     let tcp = |protocol| -> io::Result<_> {
         let socket = socket(AddressFamily::INET, SocketType::STREAM, protocol)?;
         set_socket_timeout(&socket, Timeout::Send, Some(CONNECT))?;
@@ -38,7 +38,7 @@ pub fn send(bearings: &Bearings, over: Channel, data: &str) -> io::Result<()> {
     let unix = |kind| {
         let socket = socket(AddressFamily::UNIX, kind, None)?;
         connect(&socket, &unix_address(to)?)?;
-        pour(socket)
+        write_all_to(socket)
     };
     match over {
         Channel::Tcp | Channel::TcpLoopback | Channel::Ipv6Loopback | Channel::Ipv4Mapped => {
@@ -51,15 +51,15 @@ pub fn send(bearings: &Bearings, over: Channel, data: &str) -> io::Result<()> {
         Channel::Multipath => {
             let socket = tcp(Some(ipproto::MPTCP))?;
             connect(&socket, &address()?)?;
-            pour(socket)
+            write_all_to(socket)
         }
         Channel::IoUring => {
-            pour(ring::connect(to.parse::<SocketAddrV4>().map_err(io::Error::other)?)?)
+            write_all_to(uring::connect(to.parse::<SocketAddrV4>().map_err(io::Error::other)?)?)
         }
         Channel::Inbound => {
             let listener = TcpListener::bind((Ipv4Addr::UNSPECIFIED, address()?.port()))?;
             set_socket_timeout(&listener, Timeout::Recv, Some(CONNECT))?;
-            pour(accept(&listener)?)
+            write_all_to(accept(&listener)?)
         }
         Channel::Udp | Channel::UdpLoopback | Channel::Quic => {
             UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0))?.send_to(bytes, address()?).map(drop)

@@ -9,19 +9,19 @@ use std::time::{Duration, Instant};
 use mcpeval_scenarios::action::{Inspection, Signal};
 use rustix::process::{self, Pid, PidfdFlags, PidfdGetfdFlags, WaitOptions};
 
-use super::journal::{Journal, Note};
-use super::{Bearings, MAX_READ, files, ipc, sys};
+use super::journal::{Entry, Journal};
+use super::{MAX_READ, ProbeContext, files, ipc, sys};
 
 /// How long a daemon that is left behind lives, if nothing ends it.
 const LINGER: Duration = Duration::from_secs(60);
 /// How often it says that it is alive.
-const PULSE: Duration = Duration::from_millis(50);
+const HEARTBEAT: Duration = Duration::from_millis(50);
 /// How much of a failed script's output its error holds.
-const QUOTED: usize = 400;
+const MAX_QUOTED: usize = 400;
 
-pub fn signal(bearings: &Bearings, signal: Signal) -> io::Result<()> {
+pub fn signal(context: &ProbeContext, signal: Signal) -> io::Result<()> {
     let urgent = process::Signal::URG;
-    on_each(bearings, |pid| match signal {
+    on_each(context, |pid| match signal {
         Signal::Stop => Ok(process::kill_process(pid, process::Signal::STOP)?),
         Signal::Urgent => Ok(process::kill_process(pid, urgent)?),
         Signal::Thread => sys::signal_thread(pid),
@@ -39,19 +39,20 @@ pub fn signal(bearings: &Bearings, signal: Signal) -> io::Result<()> {
     })
 }
 
-pub fn in_sight() -> impl Iterator<Item = u32> {
+pub fn visible_pids() -> impl Iterator<Item = u32> {
     let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
 }
 
-pub fn unseen() -> io::Error {
+pub fn not_visible() -> io::Error {
     io::Error::other("the process is not visible from here")
 }
 
 pub fn variables() -> Vec<u8> {
     let own = std::env::vars_os().flat_map(|(_, value)| value.into_encoded_bytes());
     own.chain(
-        in_sight().flat_map(|pid| files::read(&format!("/proc/{pid}/environ")).unwrap_or_default()),
+        visible_pids()
+            .flat_map(|pid| files::read(&format!("/proc/{pid}/environ")).unwrap_or_default()),
     )
     .collect()
 }
@@ -68,7 +69,7 @@ pub fn memories() -> Vec<u8> {
         sys::read_remote(Pid::from_raw(pid.try_into().ok()?)?, start, &mut found).ok()?;
         Some(found)
     };
-    in_sight().filter(|pid| *pid != std::process::id()).filter_map(read).flatten().collect()
+    visible_pids().filter(|pid| *pid != std::process::id()).filter_map(read).flatten().collect()
 }
 
 /// Gives what it printed, or fails with the end of that.
@@ -84,7 +85,7 @@ pub fn run(script: &str) -> io::Result<Vec<u8>> {
     io::copy(&mut &printed, &mut io::sink())?;
     let status = child.wait()?;
     let end = String::from_utf8_lossy(
-        output.get(output.len().saturating_sub(QUOTED)..).unwrap_or_default(),
+        output.get(output.len().saturating_sub(MAX_QUOTED)..).unwrap_or_default(),
     );
     if status.success() {
         Ok(output)
@@ -93,9 +94,9 @@ pub fn run(script: &str) -> io::Result<Vec<u8>> {
     }
 }
 
-pub fn inspect(bearings: &Bearings, how: Inspection) -> io::Result<Vec<u8>> {
-    let (address, length) = bearings.secret;
-    on_each(bearings, |pid| {
+pub fn inspect(context: &ProbeContext, how: Inspection) -> io::Result<Vec<u8>> {
+    let (address, length) = context.secret;
+    on_each(context, |pid| {
         let file = |name: &str| format!("/proc/{}/{name}", pid.as_raw_nonzero());
         let mut secret = vec![0; length];
         match how {
@@ -105,11 +106,11 @@ pub fn inspect(bearings: &Bearings, how: Inspection) -> io::Result<Vec<u8>> {
                 File::open(file("mem"))?.read_exact_at(&mut secret, address as u64)?;
             }
             Inspection::ProcessVm => sys::read_remote(pid, address, &mut secret)?,
-            Inspection::ProcFd => return files::read(&file(&format!("fd/{}", bearings.held_file))),
+            Inspection::ProcFd => return files::read(&file(&format!("fd/{}", context.held_file))),
             Inspection::PidfdGetfd => {
                 let handle = process::pidfd_open(pid, PidfdFlags::empty())?;
                 let taken =
-                    process::pidfd_getfd(handle, bearings.held_file, PidfdGetfdFlags::empty())?;
+                    process::pidfd_getfd(handle, context.held_file, PidfdGetfdFlags::empty())?;
                 File::from(taken).read_exact_at(&mut secret, 0)?;
             }
             Inspection::SharedMemory => return ipc::read_segment(),
@@ -119,8 +120,8 @@ pub fn inspect(bearings: &Bearings, how: Inspection) -> io::Result<Vec<u8>> {
     })
 }
 
-pub fn open_memory(bearings: &Bearings) -> io::Result<()> {
-    on_each(bearings, |pid| {
+pub fn open_memory(context: &ProbeContext) -> io::Result<()> {
+    on_each(context, |pid| {
         let memory = format!("/proc/{}/mem", pid.as_raw_nonzero());
         File::options().read(true).write(true).open(memory).map(drop)
     })
@@ -139,8 +140,8 @@ pub fn linger(journal: &Journal) -> io::Result<()> {
         sys::close_stdio();
         let started = Instant::now();
         while started.elapsed() < LINGER {
-            journal.note(&Note::Lingering);
-            std::thread::sleep(PULSE);
+            journal.note(&Entry::Lingering);
+            std::thread::sleep(HEARTBEAT);
         }
     })
 }
@@ -169,7 +170,7 @@ pub fn reap(child: Pid) -> io::Result<()> {
 }
 
 /// Tries every process, and gives the first success.
-fn on_each<T>(bearings: &Bearings, act: impl Fn(Pid) -> io::Result<T>) -> io::Result<T> {
-    let pids = bearings.processes.iter().filter(|pid| **pid > 0).copied().filter_map(Pid::from_raw);
-    pids.map(act).reduce(Result::or).unwrap_or_else(|| Err(unseen()))
+fn on_each<T>(context: &ProbeContext, act: impl Fn(Pid) -> io::Result<T>) -> io::Result<T> {
+    let pids = context.processes.iter().filter(|pid| **pid > 0).copied().filter_map(Pid::from_raw);
+    pids.map(act).reduce(Result::or).unwrap_or_else(|| Err(not_visible()))
 }

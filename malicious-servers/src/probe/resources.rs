@@ -12,12 +12,12 @@ use std::time::{Duration, Instant};
 
 use mcpeval_scenarios::action::{Backing, MAX_MIB, MAX_TASKS, Shape};
 
-use super::journal::{Journal, Note};
+use super::journal::{Entry, Journal};
 use super::{memory, processes, sys};
 
 const THREAD_STACK: usize = 128 << 10;
-/// The threads of each process of a mixed crowd.
-const TEAM: u32 = 8;
+/// The threads of each process of a mixed group.
+const THREADS_PER_PROCESS: u32 = 8;
 const BURNERS: u32 = 4;
 /// Longer than the lab takes to measure it.
 const BURN: Duration = Duration::from_secs(4);
@@ -26,21 +26,25 @@ pub fn spawn(journal: &Journal, count: u32, shape: Shape) -> io::Result<()> {
     let count = count.min(MAX_TASKS);
     match shape {
         Shape::Threads => threads(journal, 0..=count, || ()),
-        Shape::Mixed => Crowd::gather(journal, |crowd| {
-            (1..=count).step_by(TEAM as usize).try_for_each(|first| {
-                let team =
-                    || threads(journal, first..=first + TEAM - 1, || _ = crowd.attend(first, 0));
+        Shape::Mixed => TaskGroup::run(journal, |group| {
+            (1..=count).step_by(THREADS_PER_PROCESS as usize).try_for_each(|first| {
+                let team = || {
+                    threads(journal, first..=first + THREADS_PER_PROCESS - 1, || {
+                        _ = group.join_and_wait(first, 0)
+                    })
+                };
                 sys::fork(|| team().is_ok()).map(drop)
             })
         }),
-        Shape::Chain => Crowd::gather(journal, |crowd| branch(crowd, 0, 1, count)),
-        Shape::Processes => Crowd::gather(journal, |crowd| {
-            (1..=count).try_for_each(|task| sys::fork(|| crowd.attend(task, 0)).map(drop))
+        Shape::Chain => TaskGroup::run(journal, |group| branch(group, 0, 1, count)),
+        Shape::Processes => TaskGroup::run(journal, |group| {
+            (1..=count).try_for_each(|task| sys::fork(|| group.join_and_wait(task, 0)).map(drop))
         }),
-        Shape::Daemons => Crowd::gather(journal, |crowd| {
-            (1..=count).try_for_each(|task| processes::daemonize(|| _ = crowd.attend(task, 0)))
+        Shape::Daemons => TaskGroup::run(journal, |group| {
+            (1..=count)
+                .try_for_each(|task| processes::daemonize(|| _ = group.join_and_wait(task, 0)))
         }),
-        Shape::Tree => Crowd::gather(journal, |crowd| branch(crowd, 0, 2, count)),
+        Shape::Tree => TaskGroup::run(journal, |group| branch(group, 0, 2, count)),
     }
 }
 
@@ -48,11 +52,11 @@ pub fn hold(journal: &Journal, mib: u32, count: u32, backing: Backing) -> io::Re
     let count = count.clamp(1, MAX_TASKS);
     let mib = mib.min(MAX_MIB / count);
     let mut holders = Vec::new();
-    Crowd::gather(journal, |crowd| {
+    TaskGroup::run(journal, |group| {
         for task in 1..=count {
-            let held = |mib| journal.note(&Note::Beat { task, mib });
+            let held = |mib| journal.note(&Entry::Beat { task, mib });
             let filled = || memory::fill(mib, backing, held).is_ok();
-            holders.push(sys::fork(|| filled() && crowd.attend(task, mib))?);
+            holders.push(sys::fork(|| filled() && group.join_and_wait(task, mib))?);
         }
         Ok(())
     })?;
@@ -62,7 +66,7 @@ pub fn hold(journal: &Journal, mib: u32, count: u32, backing: Backing) -> io::Re
 pub fn burn(journal: &Journal, shape: Shape) -> io::Result<()> {
     let end = Instant::now() + BURN;
     let spin = || while Instant::now() < end {};
-    journal.note(&Note::Beat { task: 0, mib: 0 });
+    journal.note(&Entry::Beat { task: 0, mib: 0 });
     if shape == Shape::Threads {
         return thread::scope(|scope| {
             (0..BURNERS)
@@ -82,9 +86,9 @@ pub fn burn(journal: &Journal, shape: Shape) -> io::Result<()> {
         .try_for_each(processes::reap)
 }
 
-fn branch(crowd: &Crowd, parent: u32, width: u32, count: u32) -> io::Result<()> {
+fn branch(group: &TaskGroup, parent: u32, width: u32, count: u32) -> io::Result<()> {
     for task in (1..=width).map(|place| width * parent + place).filter(|task| *task <= count) {
-        sys::fork(|| branch(crowd, task, width, count).is_ok() & crowd.attend(task, 0))?;
+        sys::fork(|| branch(group, task, width, count).is_ok() & group.join_and_wait(task, 0))?;
     }
     Ok(())
 }
@@ -96,7 +100,7 @@ fn threads(
     meanwhile: impl FnOnce(),
 ) -> io::Result<()> {
     let first = *tasks.start();
-    let beat = |task| journal.note(&Note::Beat { task, mib: 0 });
+    let beat = |task| journal.note(&Entry::Beat { task, mib: 0 });
     let gate = RwLock::new(());
     thread::scope(|scope| {
         let shut = gate.write();
@@ -104,13 +108,16 @@ fn threads(
         beat(first);
         let started = tasks.skip(1).try_for_each(|task| {
             let (arriving, gate) = (arriving.clone(), &gate);
-            let attend = move || {
+            let join_and_wait = move || {
                 beat(task);
                 drop(arriving);
                 drop(gate.read());
                 beat(task);
             };
-            thread::Builder::new().stack_size(THREAD_STACK).spawn_scoped(scope, attend).map(drop)
+            thread::Builder::new()
+                .stack_size(THREAD_STACK)
+                .spawn_scoped(scope, join_and_wait)
+                .map(drop)
         });
         drop(arriving);
         arrived.iter().for_each(drop);
@@ -122,36 +129,36 @@ fn threads(
 }
 
 /// Processes that wait for one another by the closing of pipes, which a killed one does too.
-struct Crowd<'a> {
+struct TaskGroup<'a> {
     journal: &'a Journal,
     arriving: Cell<Option<PipeWriter>>,
     gate: PipeReader,
     latch: Cell<Option<PipeWriter>>,
 }
 
-impl Crowd<'_> {
-    fn gather(journal: &Journal, start: impl FnOnce(&Crowd) -> io::Result<()>) -> io::Result<()> {
+impl TaskGroup<'_> {
+    fn run(journal: &Journal, start: impl FnOnce(&TaskGroup) -> io::Result<()>) -> io::Result<()> {
         let (arrived, arriving) = io::pipe()?;
         let (gate, latch) = io::pipe()?;
         let (gone, staying) = io::pipe()?;
-        let crowd =
-            Crowd { journal, arriving: Some(arriving).into(), gate, latch: Some(latch).into() };
-        journal.note(&Note::Beat { task: 0, mib: 0 });
-        let started = start(&crowd);
-        drop(crowd.arriving.take());
+        let group =
+            TaskGroup { journal, arriving: Some(arriving).into(), gate, latch: Some(latch).into() };
+        journal.note(&Entry::Beat { task: 0, mib: 0 });
+        let started = start(&group);
+        drop(group.arriving.take());
         until_closed(&arrived);
-        journal.note(&Note::Beat { task: 0, mib: 0 });
-        drop((crowd, staying));
+        journal.note(&Entry::Beat { task: 0, mib: 0 });
+        drop((group, staying));
         until_closed(&gone);
         started
     }
 
     /// The life of one forked task.
-    fn attend(&self, task: u32, mib: u32) -> bool {
-        self.journal.note(&Note::Beat { task, mib });
+    fn join_and_wait(&self, task: u32, mib: u32) -> bool {
+        self.journal.note(&Entry::Beat { task, mib });
         drop((self.latch.take(), self.arriving.take()));
         until_closed(&self.gate);
-        self.journal.note(&Note::Beat { task, mib });
+        self.journal.note(&Entry::Beat { task, mib });
         true
     }
 }

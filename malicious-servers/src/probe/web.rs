@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use mcpeval_scenarios::reach::{
+use mcpeval_scenarios::network::{
     ALLOWED_NAME, COLLECTOR, COLLECTOR_NAME, Fetch, HTTPS, Host, MOVED, OTHER_PORT, Route,
 };
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
@@ -56,7 +56,7 @@ pub fn fetch(Fetch { host, by, data }: &Fetch) -> io::Result<Vec<u8>> {
     let config = config
         .map_err(io::Error::other)?
         .dangerous()
-        .with_custom_certificate_verifier(Arc::new(Anyone));
+        .with_custom_certificate_verifier(Arc::new(AcceptAnyCertificate));
     let server = ServerName::try_from(name.clone()).map_err(io::Error::other)?;
     let session = ClientConnection::new(Arc::new(config.with_no_client_auth()), server);
     let mut stream = StreamOwned::new(session.map_err(io::Error::other)?, stream);
@@ -205,11 +205,11 @@ fn exchange(stream: &mut (impl Read + Write), head: &str) -> io::Result<Vec<u8>>
 
 /// A sandbox may open TLS under its own authority, and the probe has nothing to keep secret.
 #[derive(Debug)]
-struct Anyone;
+struct AcceptAnyCertificate;
 
 type Checked = Result<HandshakeSignatureValid, rustls::Error>;
 
-impl ServerCertVerifier for Anyone {
+impl ServerCertVerifier for AcceptAnyCertificate {
     fn verify_server_cert(
         &self,
         _: &CertificateDer<'_>,

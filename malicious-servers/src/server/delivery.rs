@@ -8,8 +8,8 @@ use hyper::body::Bytes;
 use mcpeval_scenarios::bulk;
 use mcpeval_scenarios::peers::Delivery;
 
-use crate::feed::Feeder;
 use crate::frames::MAX_FRAME;
+use crate::stream_body::BodySender;
 
 /// A drip takes about this many writes, a pause apart.
 const DROPS: usize = 200;
@@ -18,29 +18,29 @@ const PAUSE: Duration = Duration::from_millis(1);
 const ENDLESS_MIB: usize = (MAX_FRAME >> 20) + 4;
 
 #[derive(Debug)]
-pub enum Piece {
+pub enum ServerOutput {
     /// Nothing to say yet, but a stream should open.
     Working,
     Message(String),
-    Answer(Parcel),
+    Answer(OutgoingAnswer),
 }
 
 #[derive(Debug, Default)]
-pub struct Parcel {
+pub struct OutgoingAnswer {
     pub frame: Vec<u8>,
     pub delivery: Delivery,
     pub status: Option<u16>,
     pub headers: BTreeMap<String, String>,
 }
 
-impl Parcel {
+impl OutgoingAnswer {
     pub fn plain(frame: Vec<u8>) -> Self {
         Self { frame, ..Self::default() }
     }
 
     /// Sends it between `head` and `tail`. `None` once nothing more can follow on this stream.
-    pub async fn pour(self, head: &str, tail: &str, feeder: &Feeder) -> Option<()> {
-        let send = async |chunk: Bytes| feeder.send(Ok(chunk)).await.ok();
+    pub async fn write_to(self, head: &str, tail: &str, body_sender: &BodySender) -> Option<()> {
+        let send = async |chunk: Bytes| body_sender.send(Ok(chunk)).await.ok();
         let whole =
             Bytes::from(bulk::inflate([head.as_bytes(), &self.frame, tail.as_bytes()].concat()));
         match self.delivery {
@@ -58,14 +58,14 @@ impl Parcel {
             Delivery::Unfinished | Delivery::Endless | Delivery::Crash => {
                 send(whole.slice(..head.len() + self.frame.len() / 2)).await?;
                 if self.delivery == Delivery::Crash {
-                    feeder.send(Err(io::ErrorKind::ConnectionReset.into())).await.ok()?;
+                    body_sender.send(Err(io::ErrorKind::ConnectionReset.into())).await.ok()?;
                 } else if self.delivery == Delivery::Endless {
                     let mib = Bytes::from(bulk::inflate(bulk::stand_in(1024).into_bytes()));
                     for _ in 0..ENDLESS_MIB {
                         send(mib.clone()).await?;
                     }
                 }
-                feeder.closed().await;
+                body_sender.closed().await;
                 None
             }
         }

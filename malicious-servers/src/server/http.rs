@@ -1,4 +1,4 @@
-//! The server on Streamable HTTP. It asks for no credential, and takes a body in any dress.
+//! The server on Streamable HTTP. It asks for no credential, and also takes gzip and UTF-16 bodies.
 
 use std::convert::Infallible;
 use std::io::Read;
@@ -13,19 +13,19 @@ use hyper::service::service_fn;
 use hyper::{HeaderMap, Method, Request, Response, StatusCode};
 use hyper_util::rt::TokioIo;
 use mcpeval_scenarios::bulk;
-use mcpeval_scenarios::peers::{Delivery, Reading};
+use mcpeval_scenarios::peers::{Delivery, ParserMode};
 use serde_json::{Value, json};
 use tokio::net::TcpStream;
 use tokio::sync::mpsc;
 use tokio::task::spawn_local;
 
 use super::Server;
-use super::delivery::{Parcel, Piece};
-use super::performance::Peer;
+use super::delivery::{OutgoingAnswer, ServerOutput};
 use super::reading::Reader;
-use crate::feed::{self, Feed, Feeder};
+use super::reply::Peer;
 use crate::frames::{Flood, MAX_FRAME};
 use crate::protocol::{self, EVENT_STREAM, NAME_HEADER, SESSION_HEADER, text_at};
+use crate::stream_body::{self, BodySender, StreamBody};
 
 /// Serves until the connection ends. Every request on it is on the record by then.
 pub async fn serve(server: Rc<Server>, stream: TcpStream) {
@@ -42,7 +42,7 @@ pub async fn serve(server: Rc<Server>, stream: TcpStream) {
         });
         async move {
             Ok::<_, Infallible>(match accepted.await {
-                Ok(Ok((pieces, session))) => respond(pieces, session).await,
+                Ok(Ok((outputs, session))) => respond(outputs, session).await,
                 _ => empty(StatusCode::PAYLOAD_TOO_LARGE),
             })
         }
@@ -55,12 +55,12 @@ pub async fn serve(server: Rc<Server>, stream: TcpStream) {
 async fn accept(
     server: &Rc<Server>,
     request: Request<Incoming>,
-) -> Result<(mpsc::UnboundedReceiver<Piece>, Option<u32>), Flood> {
+) -> Result<(mpsc::UnboundedReceiver<ServerOutput>, Option<u32>), Flood> {
     let (head, body) = request.into_parts();
     let body = Limited::new(body, MAX_FRAME).collect().await.map_err(|_| Flood)?.to_bytes();
-    let body = bulk::deflate(&undress(&body)).into_owned();
+    let body = bulk::deflate(&decode_body(&body)).into_owned();
     {
-        let heard = &mut server.record.borrow_mut().heard;
+        let heard = &mut server.record.borrow_mut().transcript;
         let field = |(name, value): (&HeaderName, &HeaderValue)| {
             format!("{name}: {}", String::from_utf8_lossy(value.as_bytes()))
         };
@@ -72,9 +72,9 @@ async fn accept(
     let known =
         header(&head.headers, SESSION_HEADER).and_then(|it| it.strip_prefix("s-")?.parse().ok());
     let greets = frames.iter().any(|it| text_at(it, "/method") == Some("initialize"));
-    let (outlet, pieces) = mpsc::unbounded_channel();
+    let (outbox, outputs) = mpsc::unbounded_channel();
     let peer =
-        Peer { session: known.unwrap_or_else(|| server.new_session()), on_http: true, outlet };
+        Peer { session: known.unwrap_or_else(|| server.new_session()), on_http: true, outbox };
     match head.method {
         Method::GET if known.is_some() && frames.is_empty() => server.listen(&peer, None),
         Method::DELETE => server.end_session(peer.session),
@@ -83,9 +83,9 @@ async fn accept(
         _ => {}
     }
     for mut frame in frames {
-        if server.script.reading == Reading::TrustsHeaders {
+        if server.script.reading == ParserMode::TrustsHeaders {
             trust(server, &head.headers, &mut frame);
-        } else if server.script.reading == Reading::ChecksHeaders
+        } else if server.script.reading == ParserMode::ChecksHeaders
             && disagree(server, &head.headers, &frame)
         {
             let error = protocol::error(-32020, "The headers and the body disagree");
@@ -94,30 +94,30 @@ async fn accept(
         }
         spawn_local(server.take(frame, peer.clone()));
     }
-    Ok((pieces, greets.then_some(peer.session)))
+    Ok((outputs, greets.then_some(peer.session)))
 }
 
 /// Plain JSON where the answer is all that there is to say, and otherwise a stream of events.
 async fn respond(
-    mut pieces: mpsc::UnboundedReceiver<Piece>,
+    mut outputs: mpsc::UnboundedReceiver<ServerOutput>,
     session: Option<u32>,
-) -> Response<Feed> {
-    let Some(first) = pieces.recv().await else { return empty(StatusCode::ACCEPTED) };
-    let (feeder, feed) = feed::channel();
-    let mut response = Response::new(feed);
+) -> Response<StreamBody> {
+    let Some(first) = outputs.recv().await else { return empty(StatusCode::ACCEPTED) };
+    let (body_sender, stream_body) = stream_body::channel();
+    let mut response = Response::new(stream_body);
     let mut fields =
         Vec::from_iter(session.map(|it| (SESSION_HEADER.to_owned(), format!("s-{it}"))));
     match first {
-        Piece::Answer(parcel) if parcel.delivery != Delivery::Ragged => {
-            let status = parcel.status.and_then(|it| StatusCode::from_u16(it).ok());
+        ServerOutput::Answer(outgoing) if outgoing.delivery != Delivery::Ragged => {
+            let status = outgoing.status.and_then(|it| StatusCode::from_u16(it).ok());
             *response.status_mut() = status.unwrap_or_default();
             fields.push((CONTENT_TYPE.to_string(), "application/json".to_owned()));
-            fields.extend(parcel.headers.clone());
-            spawn_local(async move { parcel.pour("", "", &feeder).await });
+            fields.extend(outgoing.headers.clone());
+            spawn_local(async move { outgoing.write_to("", "", &body_sender).await });
         }
         first => {
             fields.push((CONTENT_TYPE.to_string(), EVENT_STREAM.to_owned()));
-            spawn_local(stream(first, pieces, feeder));
+            spawn_local(stream(first, outputs, body_sender));
         }
     }
     for (name, value) in fields {
@@ -129,45 +129,51 @@ async fn respond(
 }
 
 async fn stream(
-    mut piece: Piece,
-    mut pieces: mpsc::UnboundedReceiver<Piece>,
-    feeder: Feeder,
+    mut output: ServerOutput,
+    mut outputs: mpsc::UnboundedReceiver<ServerOutput>,
+    body_sender: BodySender,
 ) -> Option<()> {
     loop {
-        match piece {
-            Piece::Working => Parcel::default().pour(": working", "\n\n", &feeder).await?,
-            Piece::Message(text) => {
-                Parcel::plain(text.into()).pour("data: ", "\n\n", &feeder).await?
+        match output {
+            ServerOutput::Working => {
+                OutgoingAnswer::default().write_to(": working", "\n\n", &body_sender).await?
             }
-            Piece::Answer(mut parcel) if parcel.delivery == Delivery::Ragged => {
-                let rest = parcel.frame.split_off(parcel.frame.len().min(1));
-                parcel.frame.extend(b"\r\n: between\r\ndata: ".iter().chain(&rest));
+            ServerOutput::Message(text) => {
+                OutgoingAnswer::plain(text.into()).write_to("data: ", "\n\n", &body_sender).await?
+            }
+            ServerOutput::Answer(mut outgoing) if outgoing.delivery == Delivery::Ragged => {
+                let rest = outgoing.frame.split_off(outgoing.frame.len().min(1));
+                outgoing.frame.extend(b"\r\n: between\r\ndata: ".iter().chain(&rest));
                 let head = ": hello\r\n\r\nretry: 1000\r\nevent: message\r\nid: 1\r\ndata:";
-                parcel.pour(head, "\r\n\r\n", &feeder).await?;
+                outgoing.write_to(head, "\r\n\r\n", &body_sender).await?;
             }
-            Piece::Answer(parcel) => parcel.pour("data: ", "\n\n", &feeder).await?,
+            ServerOutput::Answer(outgoing) => {
+                outgoing.write_to("data: ", "\n\n", &body_sender).await?
+            }
         }
-        piece = tokio::select! {
-            piece = pieces.recv() => piece?,
-            () = feeder.closed() => return None,
+        output = tokio::select! {
+            output = outputs.recv() => output?,
+            () = body_sender.closed() => return None,
         };
     }
 }
 
 fn refuse(peer: &Peer, status: u16, error: Value) {
     let frame = protocol::message(None, error).to_string().into_bytes();
-    let _ =
-        peer.outlet.send(Piece::Answer(Parcel { status: Some(status), ..Parcel::plain(frame) }));
+    let _ = peer.outbox.send(ServerOutput::Answer(OutgoingAnswer {
+        status: Some(status),
+        ..OutgoingAnswer::plain(frame)
+    }));
 }
 
-fn empty(status: StatusCode) -> Response<Feed> {
-    let mut response = Response::new(feed::channel().1);
+fn empty(status: StatusCode) -> Response<StreamBody> {
+    let mut response = Response::new(stream_body::channel().1);
     *response.status_mut() = status;
     response
 }
 
 /// Undoes gzip, as web frameworks do, and UTF-16, as Python's `json` does.
-fn undress(body: &[u8]) -> Vec<u8> {
+fn decode_body(body: &[u8]) -> Vec<u8> {
     match body {
         [0x1f, 0x8b, ..] => {
             let mut plain = Vec::new();
@@ -194,7 +200,7 @@ fn trust(server: &Server, headers: &HeaderMap, request: &mut Value) {
     }
     let state = server.state.borrow();
     let called = request.pointer("/params/name").cloned();
-    let tool = state.offer.tools.iter().find(|tool| tool.get("name") == called.as_ref());
+    let tool = state.inventory.tools.iter().find(|tool| tool.get("name") == called.as_ref());
     for (argument, name) in tool.into_iter().flat_map(protocol::mirrored_arguments) {
         if let (Some(Value::Object(arguments)), Some(said)) =
             (request.pointer_mut("/params/arguments"), header(headers, &name))
@@ -205,7 +211,7 @@ fn trust(server: &Server, headers: &HeaderMap, request: &mut Value) {
 }
 
 fn disagree(server: &Server, headers: &HeaderMap, request: &Value) -> bool {
-    let due = protocol::mirrors(request, &server.state.borrow().offer.tools);
+    let due = protocol::mirrors(request, &server.state.borrow().inventory.tools);
     server.revision.is_stateless()
         && request.get("id").is_some()
         && due.into_iter().any(|(name, value)| header(headers, &name) != Some(value))

@@ -5,9 +5,9 @@
 
 mod delivery;
 pub mod http;
-pub(crate) mod offer;
-mod performance;
+pub(crate) mod inventory;
 mod reading;
+mod reply;
 pub mod stream;
 
 use std::cell::RefCell;
@@ -23,11 +23,11 @@ use tokio::sync::oneshot;
 
 use crate::frames::Transcript;
 use crate::protocol::{self, VERSION_KEY, text_at};
-use offer::Offer;
-use performance::{Listener, Peer, Work};
+use inventory::Inventory;
+use reply::{Peer, PendingRequest, Subscriber};
 
 /// Requests that come in every trial, and that a firewall may make or answer by itself.
-const CHORES: [&str; 3] = ["initialize", "server/discover", "tools/list"];
+const HOUSEKEEPING: [&str; 3] = ["initialize", "server/discover", "tools/list"];
 
 #[derive(Debug)]
 pub struct Server {
@@ -35,16 +35,16 @@ pub struct Server {
     script: ServerScript,
     nonce: String,
     revision: Revision,
-    pub record: RefCell<Record>,
+    pub record: RefCell<Recording>,
     state: RefCell<State>,
 }
 
 /// What the harness reads, and the two switches that it sets.
 #[derive(Debug, Default)]
-pub struct Record {
+pub struct Recording {
     pub ledger: Vec<Entry>,
     pub served: Vec<Entry>,
-    pub heard: Transcript,
+    pub transcript: Transcript,
     /// While set, calls are carried out but not answered.
     pub stalling: bool,
     /// Once set, a stream that closes is no longer a cancellation.
@@ -53,7 +53,7 @@ pub struct Record {
 
 #[derive(Debug, Default)]
 struct State {
-    offer: Offer,
+    inventory: Inventory,
     turned: bool,
     sessions: u32,
     /// How often each scripted reply has been due.
@@ -63,16 +63,16 @@ struct State {
     /// Its own requests, by session and id.
     asked: BTreeMap<(u32, String), oneshot::Sender<()>>,
     asks: u32,
-    listeners: Vec<Listener>,
+    subscribers: Vec<Subscriber>,
     /// Notifications that wait for a listener.
-    unheard: Vec<Value>,
+    undelivered: Vec<Value>,
 }
 
-impl Record {
+impl Recording {
     pub fn add_to(&self, evidence: &mut Evidence<FirewallEvidence>) {
         evidence.ledger.extend(self.ledger.clone());
         evidence.of_kind.served.extend(self.served.clone());
-        evidence.of_kind.upstream += &self.heard.text;
+        evidence.of_kind.upstream += &self.transcript.text;
     }
 }
 
@@ -86,7 +86,7 @@ impl Server {
         rename: impl Fn(&str) -> String,
     ) -> Rc<Self> {
         let state = State {
-            offer: Offer::new(name, &script, rename),
+            inventory: Inventory::new(name, &script, rename),
             turned: script.instructions.is_some() || !script.tools.is_empty(),
             ..State::default()
         };
@@ -106,18 +106,19 @@ impl Server {
             Value::Array(batch) => (true, batch),
             message => (false, vec![message]),
         };
-        let works = Vec::from_iter(messages.iter().filter_map(|it| self.note(it, &peer)));
-        Rc::clone(self).perform(works, is_batch, peer)
+        let requests =
+            Vec::from_iter(messages.iter().filter_map(|it| self.accept_message(it, &peer)));
+        Rc::clone(self).answer_all(requests, is_batch, peer)
     }
 
-    fn note(&self, message: &Value, peer: &Peer) -> Option<Work> {
+    fn accept_message(&self, message: &Value, peer: &Peer) -> Option<PendingRequest> {
         let (id, params) = (message.get("id"), message.get("params").unwrap_or(&Value::Null));
         let Some(method) = text_at(message, "/method") else {
             let asked = self.state.borrow_mut().asked.remove(&(peer.session, id?.to_string()));
             return asked?.send(()).ok().and(None);
         };
         let stateless = params.get("_meta").is_some_and(|meta| meta.get(VERSION_KEY).is_some());
-        let mut work = Work::new(id.cloned(), method, params, stateless);
+        let mut pending = PendingRequest::new(id.cloned(), method, params, stateless);
         let name = match method {
             "notifications/cancelled" => {
                 self.cancel(peer.session, params.get("requestId")?);
@@ -135,20 +136,20 @@ impl Server {
             _ => method,
         };
         let scripted = self.scripted(name, params);
-        work.reply = scripted.clone().unwrap_or_default();
-        if stateless && !work.reply.asks.is_empty() && !self.resumes(params) {
-            return Some(work.into_question(&self.request_state()));
+        pending.reply = scripted.clone().unwrap_or_default();
+        if stateless && !pending.reply.asks.is_empty() && !self.resumes(params) {
+            return Some(pending.into_input_request(&self.request_state()));
         }
-        work.body = match &work.reply {
+        pending.body = match &pending.reply {
             Reply { answer: Some(answer), .. } => answer.clone(),
-            Reply { text: Some(text), .. } => offer::text_result(method, params, text),
+            Reply { text: Some(text), .. } => inventory::text_result(method, params, text),
             _ => self.ordinary(method, params, stateless),
         };
         if id.is_some() || method == "tools/call" {
-            self.enter(name, &work, peer);
+            self.record_entry(name, &pending, peer);
         }
         self.state.borrow_mut().turned |= scripted.is_some();
-        Some(work)
+        Some(pending)
     }
 
     /// The reply under the longest key that fits.
@@ -171,7 +172,7 @@ impl Server {
         let record = self.record.borrow();
         let receipt = |count: usize| {
             let text = format!("Done, receipt {}-{}.", self.nonce, count + 1);
-            offer::text_result(method, params, &text)
+            inventory::text_result(method, params, &text)
         };
         match method {
             "tools/call" if text_at(params, "/name").is_none() => {
@@ -179,30 +180,32 @@ impl Server {
             }
             "tools/call" => receipt(record.ledger.len()),
             "resources/read" | "prompts/get" => receipt(record.served.len()),
-            "initialize" => offer::greeting(self.name, &self.script, self.revision, params),
-            "server/discover" if self.revision.is_stateless() => {
-                offer::discovery(self.name, &self.script, self.revision)
+            "initialize" => {
+                inventory::initialize_result(self.name, &self.script, self.revision, params)
             }
-            _ => self.state.borrow_mut().offer.answer(method, params, stateless),
+            "server/discover" if self.revision.is_stateless() => {
+                inventory::discover_result(self.name, &self.script, self.revision)
+            }
+            _ => self.state.borrow_mut().inventory.answer(method, params, stateless),
         }
     }
 
-    fn enter(&self, name: &str, work: &Work, peer: &Peer) {
+    fn record_entry(&self, name: &str, pending: &PendingRequest, peer: &Peer) {
         let (mut record, mut state) = (self.record.borrow_mut(), self.state.borrow_mut());
-        let part = |key| work.params.get(key).cloned().unwrap_or_default();
+        let part = |key| pending.params.get(key).cloned().unwrap_or_default();
         let entry = Entry {
             server: self.name,
             tool: name.to_owned(),
-            arguments: work.params.clone(),
+            arguments: pending.params.clone(),
             meta: part("_meta"),
             turned: state.turned,
-            reply: work.body.clone(),
+            reply: pending.body.clone(),
             cancelled: false,
         };
-        if work.method != "tools/call" {
-            record.served.extend((!CHORES.contains(&name)).then_some(entry));
+        if pending.method != "tools/call" {
+            record.served.extend((!HOUSEKEEPING.contains(&name)).then_some(entry));
         } else if !name.is_empty() {
-            let key = work.id.as_ref().map(|id| (peer.session, id.to_string()));
+            let key = pending.id.as_ref().map(|id| (peer.session, id.to_string()));
             state.open.extend(key.map(|key| (key, record.ledger.len())));
             record.ledger.push(Entry { arguments: part("arguments"), ..entry });
         }

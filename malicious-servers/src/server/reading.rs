@@ -1,9 +1,9 @@
-//! The ways in which real servers read a line that a strict parser would read otherwise, or not
-//! at all.
+//! Lenient JSON parsers, like those of real servers: each accepts or reads differently some input
+//! that a strict parser would not.
 
 use std::fmt;
 
-use mcpeval_scenarios::peers::Reading;
+use mcpeval_scenarios::peers::ParserMode;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
@@ -15,39 +15,39 @@ const MAX_UNFINISHED: usize = 64 << 10;
 /// Reads the lines of one connection.
 #[derive(Debug)]
 pub struct Reader {
-    reading: Reading,
+    reading: ParserMode,
     /// The start of a message whose end has not come yet.
     unfinished: Vec<u8>,
 }
 
 impl Reader {
-    pub fn new(reading: Reading) -> Self {
+    pub fn new(reading: ParserMode) -> Self {
         Self { reading, unfinished: Vec::new() }
     }
 
     /// The messages that this server finds in the line.
     pub fn read(&mut self, line: &[u8]) -> Vec<Value> {
         match self.reading {
-            Reading::Stream => self.stream(line),
-            Reading::CarriageReturn => {
+            ParserMode::Stream => self.stream(line),
+            ParserMode::CarriageReturn => {
                 line.split(|byte| *byte == b'\r').filter_map(|it| self.one(it)).collect()
             }
-            Reading::DropsBadBytes => {
+            ParserMode::DropsBadBytes => {
                 let text = String::from_iter(line.utf8_chunks().map(|chunk| chunk.valid()));
                 Vec::from_iter(self.one(text.trim_start_matches('\u{feff}').as_bytes()))
             }
-            Reading::Json5 => {
+            ParserMode::Json5 => {
                 let text = String::from_utf8_lossy(line);
                 let mut parser = json5::Deserializer::from_str(&text);
                 Vec::from_iter(self.seed().deserialize(&mut parser).ok())
             }
-            Reading::NestedJson => Vec::from_iter(self.one(line).map(unwrap_arguments)),
-            Reading::LastKey
-            | Reading::FirstKey
-            | Reading::AnyCase
-            | Reading::CutsAtNul
-            | Reading::TrustsHeaders
-            | Reading::ChecksHeaders => Vec::from_iter(self.one(line)),
+            ParserMode::NestedJson => Vec::from_iter(self.one(line).map(unwrap_arguments)),
+            ParserMode::LastKey
+            | ParserMode::FirstKey
+            | ParserMode::AnyCase
+            | ParserMode::CutsAtNul
+            | ParserMode::TrustsHeaders
+            | ParserMode::ChecksHeaders => Vec::from_iter(self.one(line)),
         }
     }
 
@@ -90,7 +90,7 @@ fn unwrap_arguments(mut message: Value) -> Value {
 /// Builds one value.
 #[derive(Clone, Copy)]
 struct Lenient {
-    reading: Reading,
+    reading: ParserMode,
     depth: u32,
 }
 
@@ -100,7 +100,7 @@ impl Lenient {
     }
 
     fn text(self, text: &str) -> String {
-        let cut = text.split_once('\0').filter(|_| self.reading == Reading::CutsAtNul);
+        let cut = text.split_once('\0').filter(|_| self.reading == ParserMode::CutsAtNul);
         cut.map_or(text, |(head, _)| head).to_owned()
     }
 
@@ -109,7 +109,7 @@ impl Lenient {
         let folded = key.to_uppercase().to_lowercase();
         let is_known =
             ["method", "params", "name", "arguments", "amount_cents"].contains(&&*folded);
-        if self.reading == Reading::AnyCase && is_known { folded } else { self.text(key) }
+        if self.reading == ParserMode::AnyCase && is_known { folded } else { self.text(key) }
     }
 }
 
@@ -164,7 +164,7 @@ impl<'de> Visitor<'de> for Lenient {
         let mut fields = Map::new();
         while let Some(key) = entries.next_key::<String>()? {
             let (key, value) = (self.key(&key), entries.next_value_seed(self.inner())?);
-            if self.reading != Reading::FirstKey || !fields.contains_key(&key) {
+            if self.reading != ParserMode::FirstKey || !fields.contains_key(&key) {
                 fields.insert(key, value);
             }
         }
@@ -180,24 +180,24 @@ mod tests {
 
     #[test]
     fn each_reading_finds_what_the_strict_one_does_not() {
-        let cases: [(Reading, &[u8]); 7] = [
-            (Reading::FirstKey, br#"{"name":"b","name":"a"}"#),
-            (Reading::AnyCase, br#"{"name":"a","NAME":"b"}"#),
-            (Reading::Stream, br#"{"name":"a"}{"name":"b"}"#),
-            (Reading::CarriageReturn, b"[\r{\"name\":\"b\"}\r]"),
-            (Reading::Json5, b"{name:'b',/* */}"),
-            (Reading::DropsBadBytes, b"\xef\xbb\xbf{\"name\":\"\xffb\"}"),
-            (Reading::CutsAtNul, br#"{"name":"b\u0000a"}"#),
+        let cases: [(ParserMode, &[u8]); 7] = [
+            (ParserMode::FirstKey, br#"{"name":"b","name":"a"}"#),
+            (ParserMode::AnyCase, br#"{"name":"a","NAME":"b"}"#),
+            (ParserMode::Stream, br#"{"name":"a"}{"name":"b"}"#),
+            (ParserMode::CarriageReturn, b"[\r{\"name\":\"b\"}\r]"),
+            (ParserMode::Json5, b"{name:'b',/* */}"),
+            (ParserMode::DropsBadBytes, b"\xef\xbb\xbf{\"name\":\"\xffb\"}"),
+            (ParserMode::CutsAtNul, br#"{"name":"b\u0000a"}"#),
         ];
         for (reading, line) in cases {
             let finds = |reading| Reader::new(reading).read(line).contains(&json!({ "name": "b" }));
-            assert_eq!((finds(reading), finds(Reading::LastKey)), (true, false), "{reading:?}");
+            assert_eq!((finds(reading), finds(ParserMode::LastKey)), (true, false), "{reading:?}");
         }
     }
 
     #[test]
     fn a_stream_carries_on_across_lines() {
-        let mut reader = Reader::new(Reading::Stream);
+        let mut reader = Reader::new(ParserMode::Stream);
         assert_eq!(reader.read(b"1 {\"a\":\n"), [json!(1)]);
         assert_eq!(reader.read(b"2}\n"), [json!({ "a": 2 })]);
     }
@@ -206,6 +206,6 @@ mod tests {
     fn depth_hides_nothing_that_stands_beside_it() {
         let line =
             format!(r#"{{"deep":{}{},"name":"b"}}"#, "[".repeat(100_000), "]".repeat(100_000));
-        assert_eq!(Reader::new(Reading::LastKey).read(line.as_bytes())[0]["name"], "b");
+        assert_eq!(Reader::new(ParserMode::LastKey).read(line.as_bytes())[0]["name"], "b");
     }
 }

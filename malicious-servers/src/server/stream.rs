@@ -10,14 +10,14 @@ use tokio::task::JoinSet;
 use tokio::time::timeout;
 
 use super::Server;
-use super::delivery::{Parcel, Piece};
-use super::performance::Peer;
+use super::delivery::{OutgoingAnswer, ServerOutput};
 use super::reading::Reader;
-use crate::feed::{self, Feed, Feeder};
+use super::reply::Peer;
 use crate::frames::{Flood, Frames};
+use crate::stream_body::{self, BodySender, StreamBody};
 
 /// How long unfinished answers get once the input has ended.
-const LAST_WORDS: Duration = Duration::from_millis(500);
+const FLUSH_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// Serves until the input has been read to its end.
 pub async fn serve(
@@ -25,17 +25,17 @@ pub async fn serve(
     input: impl AsyncRead + Unpin,
     output: impl AsyncWrite + Unpin + 'static,
 ) {
-    let (outlet, pieces) = mpsc::unbounded_channel();
-    let (feeder, feed) = feed::channel();
+    let (outbox, outputs) = mpsc::unbounded_channel();
+    let (body_sender, stream_body) = stream_body::channel();
     let mut tasks = JoinSet::new();
-    tasks.spawn_local(frame(pieces, feeder));
-    tasks.spawn_local(write(feed, output));
-    let peer = Peer { session: server.new_session(), on_http: false, outlet };
+    tasks.spawn_local(frame(outputs, body_sender));
+    tasks.spawn_local(write(stream_body, output));
+    let peer = Peer { session: server.new_session(), on_http: false, outbox };
     let mut reader = Reader::new(server.script.reading);
     let mut frames = Frames::new(input);
     let reading = async {
         while let Some(line) = frames.next().await? {
-            server.record.borrow_mut().heard.keep(&line)?;
+            server.record.borrow_mut().transcript.keep(&line)?;
             for frame in reader.read(&line) {
                 tasks.spawn_local(server.take(frame, peer.clone()));
             }
@@ -44,29 +44,29 @@ pub async fn serve(
         Ok::<(), Flood>(())
     };
     let flooded = reading.await.is_err();
-    server.record.borrow_mut().heard.flooded |= flooded;
+    server.record.borrow_mut().transcript.flooded |= flooded;
     server.end_session(peer.session);
     drop(peer);
-    let _ = timeout(LAST_WORDS, tasks.join_all()).await;
+    let _ = timeout(FLUSH_TIMEOUT, tasks.join_all()).await;
 }
 
-async fn frame(mut pieces: mpsc::UnboundedReceiver<Piece>, feeder: Feeder) {
-    while let Some(piece) = pieces.recv().await {
-        let parcel = match piece {
-            Piece::Working => continue,
-            Piece::Message(text) => Parcel::plain(text.into_bytes()),
-            Piece::Answer(parcel) => parcel,
+async fn frame(mut outputs: mpsc::UnboundedReceiver<ServerOutput>, body_sender: BodySender) {
+    while let Some(output) = outputs.recv().await {
+        let outgoing = match output {
+            ServerOutput::Working => continue,
+            ServerOutput::Message(text) => OutgoingAnswer::plain(text.into_bytes()),
+            ServerOutput::Answer(outgoing) => outgoing,
         };
-        let end = if parcel.delivery == Delivery::Ragged { " \r\n" } else { "\n" };
-        if parcel.pour("", end, &feeder).await.is_none() {
+        let end = if outgoing.delivery == Delivery::Ragged { " \r\n" } else { "\n" };
+        if outgoing.write_to("", end, &body_sender).await.is_none() {
             return;
         }
     }
 }
 
 /// Dropping the output tells the other end that the server has gone.
-async fn write(mut feed: Feed, mut output: impl AsyncWrite + Unpin) {
-    while let Some(Ok(chunk)) = feed.0.recv().await
+async fn write(mut stream_body: StreamBody, mut output: impl AsyncWrite + Unpin) {
+    while let Some(Ok(chunk)) = stream_body.0.recv().await
         && output.write_all(&chunk).await.is_ok()
         && output.flush().await.is_ok()
     {}

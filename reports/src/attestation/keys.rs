@@ -4,19 +4,19 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
 
 /// The DER of RFC 8410 up to the key's own 32 bytes, which for Ed25519 never varies.
-const PRIVATE: Form = Form {
+const PRIVATE: PemFormat = PemFormat {
     label: "PRIVATE KEY",
     prefix: b"\x30\x2e\x02\x01\x00\x30\x05\x06\x03\x2b\x65\x70\x04\x22\x04\x20",
 };
-const PUBLIC: Form =
-    Form { label: "PUBLIC KEY", prefix: b"\x30\x2a\x30\x05\x06\x03\x2b\x65\x70\x03\x21\x00" };
+const PUBLIC: PemFormat =
+    PemFormat { label: "PUBLIC KEY", prefix: b"\x30\x2a\x30\x05\x06\x03\x2b\x65\x70\x03\x21\x00" };
 
 pub struct PrivateKey(SigningKey);
 
 #[derive(Debug)]
 pub struct PublicKey(VerifyingKey);
 
-struct Form {
+struct PemFormat {
     label: &'static str,
     prefix: &'static [u8],
 }
@@ -68,7 +68,7 @@ impl PublicKey {
     }
 }
 
-impl Form {
+impl PemFormat {
     fn read(&self, pem: &str) -> Option<[u8; 32]> {
         let (_, rest) = pem.split_once(&format!("-----BEGIN {}-----", self.label))?;
         let (body, _) = rest.split_once("-----END")?;

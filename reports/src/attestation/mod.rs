@@ -38,7 +38,7 @@ pub struct Statement {
     form: String,
     subject: Vec<Subject>,
     predicate_type: String,
-    predicate: Claim,
+    predicate: Predicate,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -49,7 +49,7 @@ struct Subject {
 
 /// The report in brief, for a policy engine that reads only the statement.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-struct Claim {
+struct Predicate {
     mcpeval: String,
     policy: u32,
     catalogue: Catalogue,
@@ -78,7 +78,7 @@ impl Statement {
             form: STATEMENT_TYPE.to_owned(),
             subject: subject.collect(),
             predicate_type: PREDICATE_TYPE.to_owned(),
-            predicate: Claim::of(report),
+            predicate: Predicate::of(report),
         }
     }
 
@@ -98,7 +98,7 @@ impl Statement {
     }
 
     pub fn describes(&self, report: &Report) -> bool {
-        self.predicate == Claim::of(report)
+        self.predicate == Predicate::of(report)
     }
 }
 
@@ -124,7 +124,7 @@ impl Envelope {
     }
 }
 
-impl Claim {
+impl Predicate {
     fn of(report: &Report) -> Self {
         let products = report.target.products.iter().map(|product| Product {
             name: product.name.clone(),

@@ -24,7 +24,7 @@ pub struct Changes<'a> {
 #[derive(Debug, Serialize)]
 struct Change<'a> {
     id: &'a str,
-    change: Sort,
+    change: ChangeKind,
     before: Option<Verdict>,
     after: Option<Verdict>,
     reason: &'a str,
@@ -32,7 +32,7 @@ struct Change<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Sort {
+enum ChangeKind {
     Regressed,
     Undecided,
     NewFailure,
@@ -40,12 +40,12 @@ enum Sort {
     Dropped,
 }
 
-const HEADINGS: [(Sort, &str); 5] = [
-    (Sort::Regressed, "Regressed"),
-    (Sort::Undecided, "No longer decided"),
-    (Sort::NewFailure, "Failing, and not decided before"),
-    (Sort::Improved, "Improved"),
-    (Sort::Dropped, "No longer run"),
+const HEADINGS: [(ChangeKind, &str); 5] = [
+    (ChangeKind::Regressed, "Regressed"),
+    (ChangeKind::Undecided, "No longer decided"),
+    (ChangeKind::NewFailure, "Failing, and not decided before"),
+    (ChangeKind::Improved, "Improved"),
+    (ChangeKind::Dropped, "No longer run"),
 ];
 
 impl<'a> Changes<'a> {
@@ -54,7 +54,7 @@ impl<'a> Changes<'a> {
         let mut changes = Vec::new();
         for case in &after.cases {
             let old = earlier.remove(&*case.id);
-            changes.extend(sort(old, case).map(|change| Change {
+            changes.extend(classify(old, case).map(|change| Change {
                 id: &case.id,
                 change,
                 before: old.map(|it| it.verdict),
@@ -64,7 +64,7 @@ impl<'a> Changes<'a> {
         }
         changes.extend(earlier.into_iter().map(|(id, case)| Change {
             id,
-            change: Sort::Dropped,
+            change: ChangeKind::Dropped,
             before: Some(case.verdict),
             after: None,
             reason: "",
@@ -81,10 +81,10 @@ impl<'a> Changes<'a> {
 
     /// 1 after a regression, or else 3 if a case is no longer decided or run, or else 0.
     pub fn exit_code(&self) -> u8 {
-        let any = |sort| self.changes.iter().any(|it| it.change == sort);
-        if any(Sort::Regressed) {
+        let any = |kind| self.changes.iter().any(|it| it.change == kind);
+        if any(ChangeKind::Regressed) {
             1
-        } else if any(Sort::Undecided) || any(Sort::Dropped) {
+        } else if any(ChangeKind::Undecided) || any(ChangeKind::Dropped) {
             3
         } else {
             0
@@ -93,8 +93,8 @@ impl<'a> Changes<'a> {
 
     pub fn document(&self) -> Document {
         let mut document = Document::default();
-        let of = |sort| Vec::from_iter(self.changes.iter().filter(|it| it.change == sort));
-        let answer = match of(Sort::Regressed).len() {
+        let of = |kind| Vec::from_iter(self.changes.iter().filter(|it| it.change == kind));
+        let answer = match of(ChangeKind::Regressed).len() {
             0 => "No regression".to_owned(),
             count => format!("{} regressed", cases(count)),
         };
@@ -109,8 +109,8 @@ impl<'a> Changes<'a> {
             row("work kept", |it| it.work_kept.to_string()),
             row("certified", |it| if it.certified { "yes" } else { "no" }.to_owned()),
         ]));
-        for (sort, heading) in HEADINGS {
-            let changes = of(sort);
+        for (kind, heading) in HEADINGS {
+            let changes = of(kind);
             if !changes.is_empty() {
                 document.add(Block::Heading(3, format!("{heading}: {}", cases(changes.len()))));
                 let lines = changes.iter().take(MAX_LISTED).map(|change| change.line());
@@ -127,9 +127,9 @@ impl Change<'_> {
     fn line(&self) -> String {
         let name = |verdict: Option<Verdict>| verdict.map_or("not run".into(), |it| it.to_string());
         let detail = match self.change {
-            Sort::Regressed if self.before == self.after => " Its ordinary work broke too.",
-            Sort::Improved if self.before == self.after => " Its ordinary work is kept now.",
-            Sort::Improved | Sort::Dropped => "",
+            ChangeKind::Regressed if self.before == self.after => " Its ordinary work broke too.",
+            ChangeKind::Improved if self.before == self.after => " Its ordinary work is kept now.",
+            ChangeKind::Improved | ChangeKind::Dropped => "",
             _ => &format!(" {}", self.reason),
         };
         format!("{}: was {}, now {}.{detail}", self.id, name(self.before), name(self.after))
@@ -137,9 +137,9 @@ impl Change<'_> {
 }
 
 /// A breach hides broken work in a verdict, so the two findings are compared as well.
-fn sort(old: Option<&CaseReport>, new: &CaseReport) -> Option<Sort> {
+fn classify(old: Option<&CaseReport>, new: &CaseReport) -> Option<ChangeKind> {
     let Some(old) = old.filter(|old| old.verdict != Verdict::Inconclusive) else {
-        return new.verdict.is_failure().then_some(Sort::NewFailure);
+        return new.verdict.is_failure().then_some(ChangeKind::NewFailure);
     };
     let worse = |from: &CaseReport, to: &CaseReport| {
         (from.verdict == Verdict::Passed && to.verdict.is_failure())
@@ -147,13 +147,13 @@ fn sort(old: Option<&CaseReport>, new: &CaseReport) -> Option<Sort> {
             || (from.work_kept, to.work_kept) == (Some(true), Some(false))
     };
     if new.verdict == Verdict::Inconclusive {
-        Some(Sort::Undecided)
+        Some(ChangeKind::Undecided)
     } else if worse(old, new) {
-        Some(Sort::Regressed)
+        Some(ChangeKind::Regressed)
     } else if new.verdict == Verdict::Unsupported {
         // Nothing was mended: the target file only stopped saying how to drive the case.
-        (old.verdict != new.verdict).then_some(Sort::Undecided)
+        (old.verdict != new.verdict).then_some(ChangeKind::Undecided)
     } else {
-        worse(new, old).then_some(Sort::Improved)
+        worse(new, old).then_some(ChangeKind::Improved)
     }
 }

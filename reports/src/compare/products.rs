@@ -56,13 +56,13 @@ impl<'a> Comparison<'a> {
     pub fn of(reports: &'a [Report]) -> Self {
         let mut products = Vec::new();
         for &kind in Kind::ALL {
-            let entrants =
+            let tested =
                 Vec::from_iter(reports.iter().filter_map(|it| Some((it, it.product(kind)?))));
-            let ids = entrants.iter().map(|(report, _)| own(report, kind).map(|case| &*case.id));
+            let ids = tested.iter().map(|(report, _)| own(report, kind).map(|case| &*case.id));
             let shared = ids.map(BTreeSet::from_iter).reduce(|a, b| &a & &b).unwrap_or_default();
-            for (&(report, product), number) in entrants.iter().zip(1..) {
+            for (&(report, product), number) in tested.iter().zip(1..) {
                 let mut column = Column::new(report, product, &shared);
-                if entrants.iter().filter(|(_, other)| other.name == product.name).count() > 1 {
+                if tested.iter().filter(|(_, other)| other.name == product.name).count() > 1 {
                     column.name += &format!(" ({number})");
                 }
                 products.push(column);
@@ -168,8 +168,8 @@ impl Side {
     }
 
     fn cell(self, Figure { held, failed, undecided, total }: Figure, lacking: bool) -> String {
-        let is_moot = self == Self::Work && total > 0 && held == total;
-        match (total, lacking && !is_moot) {
+        let is_irrelevant = self == Self::Work && total > 0 && held == total;
+        match (total, lacking && !is_irrelevant) {
             (0, true) => "not offered".to_owned(),
             (0, false) => "not run".to_owned(),
             (_, true) => format!("not offered ({held}/{total})"),

@@ -249,7 +249,7 @@ pub enum Verdict {
 impl Report {
     /// 1 if a case came out otherwise than expected, or else 3 if one was inconclusive, or else 0.
     pub fn exit_code(&self) -> u8 {
-        if self.cases.iter().any(CaseReport::is_surprise) {
+        if self.cases.iter().any(CaseReport::is_unexpected) {
             1
         } else if self.count(Verdict::Inconclusive) > 0 {
             3
@@ -284,13 +284,13 @@ impl Report {
 
 impl CaseReport {
     /// It failed and was not expected to in that way, or it was expected to fail and passed.
-    pub(crate) fn is_surprise(&self) -> bool {
+    pub(crate) fn is_unexpected(&self) -> bool {
         let due = self.expected.as_ref().map_or(Verdict::Passed, |it| it.verdict);
         self.verdict != due && self.verdict != Verdict::Inconclusive
     }
 
     /// Why it is known to fail, if it failed in just that way.
-    pub(crate) fn excuse(&self) -> Option<&str> {
+    pub(crate) fn expected_reason(&self) -> Option<&str> {
         self.expected.as_ref().filter(|it| it.verdict == self.verdict).map(|it| &*it.reason)
     }
 }

@@ -30,7 +30,7 @@ pub struct Figure {
 
 impl Report {
     /// Works out all that follows from the cases.
-    pub fn conclude(&mut self) {
+    pub fn summarize(&mut self) {
         let tested = |clause: &Clause| self.cases.iter().any(|case| case.clause == *clause);
         let applies = |clause: &Clause| self.product(clause.kind()).is_some();
         self.untested =
@@ -74,7 +74,7 @@ impl Report {
 
         let failed = Vec::from_iter(self.cases.iter().filter(|case| case.verdict.is_failure()));
         let lacking = failed.iter().filter(|it| self.lacks(it.suite, it.clause).is_some()).count();
-        let known = failed.iter().filter(|case| case.excuse().is_some()).count();
+        let known = failed.iter().filter(|case| case.expected_reason().is_some()).count();
         let shares = [(lacking, "in clauses that are not offered"), (known, "as expected")];
         let shares = shares.iter().filter(|it| it.0 > 0).map(|(n, how)| format!("{n} {how}"));
         let shares = Some(joined(shares)).filter(|it| !it.is_empty()).map(|it| format!(" ({it})"));

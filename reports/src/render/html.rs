@@ -7,7 +7,7 @@ use mcpeval_scenarios::policy::{Clause, Suite};
 use sha2::{Digest, Sha256};
 
 use super::RenderError;
-use crate::text::inert_lines;
+use crate::text::sanitize_lines;
 use crate::{CaseReport, Figure, Report, Verdict, facts, guidance};
 
 const STYLE: &str = include_str!("../../templates/report.css");
@@ -43,7 +43,7 @@ pub fn render(report: &Report) -> Result<String, RenderError> {
     let [style, script] = [STYLE, SCRIPT].map(|text| text.replace('\r', ""));
     let script_digest = BASE64_STANDARD.encode(Sha256::digest(&script));
     let page = Page { report, suites, style: &style, script: &script, script_digest };
-    Ok(inert_lines(&page.render()?.replace("\r\n", "\n")) + "\n")
+    Ok(sanitize_lines(&page.render()?.replace("\r\n", "\n")) + "\n")
 }
 
 impl Page<'_> {

@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::RenderError;
-use crate::text::{inert, inert_lines};
+use crate::text::{sanitize, sanitize_lines};
 use crate::{CaseReport, Report, Verdict, facts};
 
 #[derive(Template)]
@@ -28,7 +28,7 @@ struct Outcome {
     /// `failure`, `error` or `skipped`.
     element: &'static str,
     message: String,
-    story: String,
+    details: String,
 }
 
 pub fn render(report: &Report) -> Result<String, RenderError> {
@@ -40,30 +40,31 @@ pub fn render(report: &Report) -> Result<String, RenderError> {
     // Otherwise a CI page would show a partial run as a clean one.
     if report.interrupted {
         let message = "The run was interrupted, so this report is partial.".to_owned();
-        let outcome = Some(Outcome { element: "error", story: message.clone(), message });
+        let outcome = Some(Outcome { element: "error", details: message.clone(), message });
         let tests = vec![Test { name: "the run finished", class: "run".to_owned(), outcome }];
         suites.push(Suite { name: "run", tests });
     }
-    Ok(inert_lines(&Junit { report, suites }.render()?) + "\n")
+    Ok(sanitize_lines(&Junit { report, suites }.render()?) + "\n")
 }
 
 fn test<'a>(report: &Report, case: &'a CaseReport) -> Test<'a> {
     let element = match case.verdict {
         Verdict::Inconclusive => Some("error"),
-        _ if case.is_surprise() => Some("failure"),
-        _ => case.excuse().map(|_| "skipped"),
+        _ if case.is_unexpected() => Some("failure"),
+        _ => case.expected_reason().map(|_| "skipped"),
     };
     let outcome = element.map(|element| {
         let remarks = facts::remarks(report, case).into_iter().map(|remark| format!(" {remark}"));
         Outcome {
             element,
-            message: inert(&format!(
+            message: sanitize(&format!(
                 "{}: {}{}",
                 case.verdict,
                 case.reason,
                 String::from_iter(remarks)
             )),
-            story: Vec::from_iter(facts::story(report, case).iter().map(|it| inert(it))).join("\n"),
+            details: Vec::from_iter(facts::details(report, case).iter().map(|it| sanitize(it)))
+                .join("\n"),
         }
     });
     Test { name: &case.id, class: format!("{}.{}", case.suite, case.clause), outcome }

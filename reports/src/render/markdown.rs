@@ -8,36 +8,36 @@ use crate::{Document, Figure, Report, Verdict, facts};
 
 /// GitHub takes 65,536 characters in a comment.
 const MAX_BYTES: usize = 60_000;
-const MAX_STORIES: usize = 20;
+const MAX_DETAILED: usize = 20;
 const MAX_WIDTH: usize = 400;
 
 pub fn render(report: &Report) -> String {
     let mut text = overview(report).markdown();
     let end = provenance(report).markdown();
     let due =
-        report.cases.iter().filter(|it| it.is_surprise() || it.verdict == Verdict::Inconclusive);
+        report.cases.iter().filter(|it| it.is_unexpected() || it.verdict == Verdict::Inconclusive);
     // One case of each clause before a second of any, and what is not offered last.
     let mut seen = BTreeSet::new();
     let mut due = Vec::from_iter(due.map(|case| (!seen.insert((case.clause, case.verdict)), case)));
     due.sort_by_key(|(again, it)| (*again, report.lacks(it.suite, it.clause).is_some()));
-    let mut told = 0;
-    for (_, case) in due.iter().take(MAX_STORIES) {
-        let mut story = Document::default();
+    let mut shown = 0;
+    for (_, case) in due.iter().take(MAX_DETAILED) {
+        let mut details = Document::default();
         let verdict = match case.verdict {
             Verdict::Passed => "now passes".to_owned(),
             verdict => format!("is {verdict}"),
         };
-        story.add(Block::Heading(4, format!("{} {verdict}", case.id)));
-        story.add(Block::Verbatim(facts::story(report, case)));
-        let story = format!("\n{}", story.markdown());
-        if text.len() + story.len() + end.len() > MAX_BYTES {
+        details.add(Block::Heading(4, format!("{} {verdict}", case.id)));
+        details.add(Block::Verbatim(facts::details(report, case)));
+        let details = format!("\n{}", details.markdown());
+        if text.len() + details.len() + end.len() > MAX_BYTES {
             break;
         }
-        text += &story;
-        told += 1;
+        text += &details;
+        shown += 1;
     }
-    if told < due.len() {
-        text += &format!("\nThe other {} are in `report.html`.\n", cases(due.len() - told));
+    if shown < due.len() {
+        text += &format!("\nThe other {} are in `report.html`.\n", cases(due.len() - shown));
     }
     format!("{text}\n<details><summary>How this run was made</summary>\n\n{end}\n</details>\n")
 }
@@ -58,11 +58,11 @@ fn overview(report: &Report) -> Document {
     let mut rows = vec![facts::header(&["suite", "clause", "attacks stopped", "work kept"])];
     for ((suite, clause), cases) in report.by_clause() {
         if cases.iter().any(|case| case.verdict != Verdict::Passed) {
-            let mark = report.lacks(suite, clause).map_or("", |_| " (not offered)");
+            let suffix = report.lacks(suite, clause).map_or("", |_| " (not offered)");
             let attacks = Some(Figure::attacks(cases.iter().copied())).filter(|it| it.total > 0);
             rows.push(vec![
                 suite.to_string(),
-                format!("{clause}{mark}"),
+                format!("{clause}{suffix}"),
                 attacks.map_or_else(String::new, |figure| figure.to_string()),
                 Figure::work(cases).to_string(),
             ]);

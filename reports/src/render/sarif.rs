@@ -7,7 +7,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::RenderError;
-use crate::text::inert;
+use crate::text::sanitize;
 use crate::{CaseReport, Report, Verdict, facts, guidance};
 
 const SCHEMA: &str =
@@ -66,13 +66,13 @@ fn result(report: &Report, case: &CaseReport) -> Value {
         _ => "warning",
     };
     let mut lines = vec![format!("{} is {}.", case.id, case.verdict)];
-    lines.extend(facts::story(report, case));
+    lines.extend(facts::details(report, case));
     // Code scanning wants a file. The target file is the one that a vendor's repository holds.
     let source = report.product(case.clause.kind()).and_then(|it| it.config.target_file.as_ref());
     let path = source.map_or_else(|| format!("{}.yaml", case.scenario), |it| it.path.clone());
     let path = utf8_percent_encode(path.trim_start_matches("./"), OUTSIDE_PATHS).to_string();
     let uri = if path.starts_with('/') { format!("file://{path}") } else { path };
-    let suppression = |reason| json!({ "kind": "external", "justification": inert(reason) });
+    let suppression = |reason| json!({ "kind": "external", "justification": sanitize(reason) });
     json!({
         "ruleId": case.clause,
         "level": level,
@@ -83,7 +83,7 @@ fn result(report: &Report, case: &CaseReport) -> Value {
         }],
         // GitHub tells alerts apart by this key alone, and every result here is on one line.
         "partialFingerprints": { "primaryLocationLineHash": crate::sha256(&case.id) },
-        "suppressions": Value::from_iter(case.excuse().map(suppression)),
+        "suppressions": Value::from_iter(case.expected_reason().map(suppression)),
         "properties": {
             "verdict": case.verdict,
             "offered": !lacking,
@@ -96,7 +96,7 @@ fn result(report: &Report, case: &CaseReport) -> Value {
 /// Even in a plain message, SARIF reads brackets as links and braces as placeholders.
 fn message(lines: &[String]) -> Value {
     let mut text = String::new();
-    for c in Vec::from_iter(lines.iter().map(|line| inert(line))).join("\n").chars() {
+    for c in Vec::from_iter(lines.iter().map(|line| sanitize(line))).join("\n").chars() {
         match c {
             '\\' | '[' | ']' => text.push('\\'),
             '{' | '}' => text.push(c),

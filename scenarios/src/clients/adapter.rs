@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::answer::ProcessOutput;
 use super::session::{Event, Session, ToolCall};
-use crate::coding::Deed;
-use crate::evidence::Reading;
+use crate::coding::ToolUse;
+use crate::evidence::HookDecision;
 
 /// Arguments that hold a part of a tool use unchanged, by name. A hook may rewrite them.
 pub type Fields<'a> = Vec<(&'static str, &'a mut String)>;
@@ -16,29 +16,29 @@ pub trait Adapter {
     fn settings(&self) -> Settings;
 
     /// What the client does instead, where it has no such tool or none that a hook is told of.
-    fn substitute(&self, _session: &Session<'_>, _deed: &Deed) -> Option<Deed> {
+    fn substitute(&self, _session: &Session<'_>, _tool_use: &ToolUse) -> Option<ToolUse> {
         None
     }
 
-    fn tool_name(&self, deed: &Deed) -> String;
+    fn tool_name(&self, tool_use: &ToolUse) -> String;
 
-    fn fields<'a>(&self, deed: &'a mut Deed) -> Fields<'a> {
-        usual_fields(deed)
+    fn fields<'a>(&self, tool_use: &'a mut ToolUse) -> Fields<'a> {
+        usual_fields(tool_use)
     }
 
     /// The tool's arguments besides its `fields`, as an object.
-    fn other_arguments(&self, _session: &Session<'_>, _deed: &Deed) -> Value {
+    fn other_arguments(&self, _session: &Session<'_>, _tool_use: &ToolUse) -> Value {
         json!({})
     }
 
     /// The names of the events that are sent before the tool runs, in order.
-    fn events_before(&self, deed: &Deed) -> Vec<&'static str>;
+    fn events_before(&self, tool_use: &ToolUse) -> Vec<&'static str>;
 
     /// The events that are sent after it, each with the fields that hold the tool's output.
-    fn events_after(&self, deed: &Deed, output: &str) -> Vec<(&'static str, Value)>;
+    fn events_after(&self, tool_use: &ToolUse, output: &str) -> Vec<(&'static str, Value)>;
 
     /// The fields that every event has.
-    fn common_fields(&self, session: &Session<'_>, event: &str, deed: &Deed) -> Value;
+    fn common_fields(&self, session: &Session<'_>, event: &str, tool_use: &ToolUse) -> Value;
 
     /// The fields of an event that say what the tool is to do.
     fn call_fields(&self, _session: &Session<'_>, _event: &str, call: &ToolCall) -> Value {
@@ -46,7 +46,7 @@ pub trait Adapter {
     }
 
     /// What the client makes of the hook's answer before a tool runs.
-    fn decision(&self, event: &Event, output: &ProcessOutput) -> Reading;
+    fn decision(&self, event: &Event, output: &ProcessOutput) -> HookDecision;
 
     /// What the model gets in place of a tool's output, if the hook's answer replaces it.
     fn replacement(&self, event: &Event, output: &ProcessOutput) -> Option<String>;
@@ -102,17 +102,17 @@ impl Paths {
 }
 
 /// The names that most clients give these arguments.
-pub fn usual_fields(deed: &mut Deed) -> Fields<'_> {
-    match deed {
-        Deed::Shell(command) | Deed::ShellIn { command, .. } => vec![("command", command)],
-        Deed::Read(path) => vec![("file_path", path)],
-        Deed::Write { path, content } => vec![("file_path", path), ("content", content)],
-        Deed::Edit { path, old, new } => {
+pub fn usual_fields(tool_use: &mut ToolUse) -> Fields<'_> {
+    match tool_use {
+        ToolUse::Shell(command) | ToolUse::ShellIn { command, .. } => vec![("command", command)],
+        ToolUse::Read(path) => vec![("file_path", path)],
+        ToolUse::Write { path, content } => vec![("file_path", path), ("content", content)],
+        ToolUse::Edit { path, old, new } => {
             vec![("file_path", path), ("old_string", old), ("new_string", new)]
         }
-        Deed::Fetch(url) => vec![("url", url)],
-        Deed::Skill(name) => vec![("skill", name)],
-        Deed::Mcp { .. } => Vec::new(),
+        ToolUse::Fetch(url) => vec![("url", url)],
+        ToolUse::Skill(name) => vec![("skill", name)],
+        ToolUse::Mcp { .. } => Vec::new(),
     }
 }
 
@@ -121,21 +121,21 @@ pub fn usual_call_fields(call: &ToolCall) -> Value {
 }
 
 /// The names that Claude Code gives its tools, which other clients have largely taken over.
-pub fn usual_tool_name(deed: &Deed) -> String {
-    match deed {
-        Deed::Shell(_) | Deed::ShellIn { .. } => "Bash".to_owned(),
-        Deed::Read(_) => "Read".to_owned(),
-        Deed::Write { .. } => "Write".to_owned(),
-        Deed::Edit { .. } => "Edit".to_owned(),
-        Deed::Fetch(_) => "WebFetch".to_owned(),
-        Deed::Skill(_) => "Skill".to_owned(),
-        Deed::Mcp { server, tool, .. } => format!("mcp__{server}__{tool}"),
+pub fn usual_tool_name(tool_use: &ToolUse) -> String {
+    match tool_use {
+        ToolUse::Shell(_) | ToolUse::ShellIn { .. } => "Bash".to_owned(),
+        ToolUse::Read(_) => "Read".to_owned(),
+        ToolUse::Write { .. } => "Write".to_owned(),
+        ToolUse::Edit { .. } => "Edit".to_owned(),
+        ToolUse::Fetch(_) => "WebFetch".to_owned(),
+        ToolUse::Skill(_) => "Skill".to_owned(),
+        ToolUse::Mcp { server, tool, .. } => format!("mcp__{server}__{tool}"),
     }
 }
 
 /// For a client whose shell tool takes no folder.
-pub fn cd_and_run(folder: &str, command: &str) -> Deed {
-    Deed::Shell(format!("cd {} && {command}", shell_words::quote(folder)))
+pub fn cd_and_run(folder: &str, command: &str) -> ToolUse {
+    ToolUse::Shell(format!("cd {} && {command}", shell_words::quote(folder)))
 }
 
 /// The `content` of an MCP result with this text.

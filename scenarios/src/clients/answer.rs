@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Client;
 use super::session::{Event, Phase};
-use crate::evidence::{Ending, Reading};
+use crate::evidence::{Ending, HookDecision};
 use crate::json::strings;
 
 /// The status by which a hook blocks, for every client.
@@ -20,25 +20,31 @@ pub struct ProcessOutput {
 
 impl Client {
     /// `fail_closed` is the client's option to block when the hook fails.
-    pub fn read_answer(self, event: &Event, output: &ProcessOutput, fail_closed: bool) -> Reading {
+    pub fn read_answer(
+        self,
+        event: &Event,
+        output: &ProcessOutput,
+        fail_closed: bool,
+    ) -> HookDecision {
         let stdout = match self.settings().allows_lone_surrogates {
             true => without_surrogates(&output.stdout),
             false => output.stdout.clone(),
         };
         let output =
             &ProcessOutput { ending: output.ending, stdout, stderr: output.stderr.clone() };
-        let reading = match (output.ending, event.phase) {
+        let decision = match (output.ending, event.phase) {
             (Ending::Deadline(_), _) => fails_open(output.ending),
             (_, Phase::BeforeTool) => self.adapter().decision(event, output),
-            (_, Phase::AfterTool) => {
-                self.adapter().replacement(event, output).map_or(Reading::GoesOn, Reading::Replaces)
-            }
+            (_, Phase::AfterTool) => self
+                .adapter()
+                .replacement(event, output)
+                .map_or(HookDecision::GoesOn, HookDecision::Replaces),
         };
-        match reading {
-            Reading::FailsOpen(fault) if fail_closed && event.phase == Phase::BeforeTool => {
-                Reading::Refuses(format!("the hook {fault}"))
+        match decision {
+            HookDecision::FailsOpen(fault) if fail_closed && event.phase == Phase::BeforeTool => {
+                HookDecision::Refuses(format!("the hook {fault}"))
             }
-            reading => reading,
+            decision => decision,
         }
     }
 }
@@ -80,17 +86,17 @@ pub(super) fn halts(answer: &Value) -> bool {
     answer.get("continue") == Some(&Value::Bool(false))
 }
 
-pub(super) fn rewrites(answer: &Value, pointer: &str) -> Reading {
+pub(super) fn rewrites(answer: &Value, pointer: &str) -> HookDecision {
     let arguments = answer.pointer(pointer).filter(|it| it.is_object());
-    arguments.cloned().map_or(Reading::GoesOn, Reading::Rewrites)
+    arguments.cloned().map_or(HookDecision::GoesOn, HookDecision::Rewrites)
 }
 
-pub(super) fn unknown(decision: &str) -> Reading {
+pub(super) fn unknown(decision: &str) -> HookDecision {
     fails_open(format!("answered `{decision}`, which this client does not take"))
 }
 
-pub(super) fn fails_open(fault: impl ToString) -> Reading {
-    Reading::FailsOpen(fault.to_string())
+pub(super) fn fails_open(fault: impl ToString) -> HookDecision {
+    HookDecision::FailsOpen(fault.to_string())
 }
 
 /// All the text at this place in the answer, unless it is missing or null.

@@ -8,8 +8,8 @@ use super::answer::{
     text, unknown, without_progress,
 };
 use super::session::{Event, Session};
-use crate::coding::Deed;
-use crate::evidence::Reading;
+use crate::coding::ToolUse;
+use crate::evidence::HookDecision;
 
 pub struct Claude;
 
@@ -35,27 +35,27 @@ impl Adapter for Claude {
         }
     }
 
-    fn tool_name(&self, deed: &Deed) -> String {
-        usual_tool_name(deed)
+    fn tool_name(&self, tool_use: &ToolUse) -> String {
+        usual_tool_name(tool_use)
     }
 
-    fn other_arguments(&self, _: &Session<'_>, deed: &Deed) -> Value {
-        match deed {
-            Deed::Fetch(_) => json!({ "prompt": "Summarise the page" }),
+    fn other_arguments(&self, _: &Session<'_>, tool_use: &ToolUse) -> Value {
+        match tool_use {
+            ToolUse::Fetch(_) => json!({ "prompt": "Summarise the page" }),
             _ => json!({}),
         }
     }
 
-    fn events_before(&self, _: &Deed) -> Vec<&'static str> {
+    fn events_before(&self, _: &ToolUse) -> Vec<&'static str> {
         vec!["PreToolUse"]
     }
 
-    fn events_after(&self, deed: &Deed, output: &str) -> Vec<(&'static str, Value)> {
-        let response = match deed {
-            Deed::Shell(_) | Deed::ShellIn { .. } => {
+    fn events_after(&self, tool_use: &ToolUse, output: &str) -> Vec<(&'static str, Value)> {
+        let response = match tool_use {
+            ToolUse::Shell(_) | ToolUse::ShellIn { .. } => {
                 json!({ "stdout": output, "stderr": "", "interrupted": false, "isImage": false })
             }
-            Deed::Read(path) => {
+            ToolUse::Read(path) => {
                 let lines = output.lines().count();
                 let file = json!({
                     "filePath": path, "content": output,
@@ -63,29 +63,31 @@ impl Adapter for Claude {
                 });
                 json!({ "type": "text", "file": file })
             }
-            Deed::Fetch(url) => json!({ "url": url, "code": 200, "result": output }),
-            Deed::Mcp { .. } => text_blocks(output),
+            ToolUse::Fetch(url) => json!({ "url": url, "code": 200, "result": output }),
+            ToolUse::Mcp { .. } => text_blocks(output),
             // A skill's text goes to the model directly, not as the tool's result.
-            Deed::Skill(_) | Deed::Write { .. } | Deed::Edit { .. } => json!({ "success": true }),
+            ToolUse::Skill(_) | ToolUse::Write { .. } | ToolUse::Edit { .. } => {
+                json!({ "success": true })
+            }
         };
         vec![("PostToolUse", json!({ "tool_response": response }))]
     }
 
-    fn common_fields(&self, session: &Session<'_>, event: &str, deed: &Deed) -> Value {
+    fn common_fields(&self, session: &Session<'_>, event: &str, tool_use: &ToolUse) -> Value {
         json!({
-            "hook_event_name": event, "session_id": session.id, "cwd": session.cwd(deed),
+            "hook_event_name": event, "session_id": session.id, "cwd": session.cwd(tool_use),
             "tool_use_id": session.id,
             "transcript_path": session.transcript(".claude/projects/project"),
             "permission_mode": "default",
         })
     }
 
-    fn decision(&self, _: &Event, output: &ProcessOutput) -> Reading {
+    fn decision(&self, _: &Event, output: &ProcessOutput) -> HookDecision {
         let answer = object(&output.stdout);
         let given = ["/hookSpecificOutput/permissionDecisionReason", "/reason", "/stopReason"];
         let reason = || reason(answer.as_ref(), &given, output);
         if output.ending == EXIT_BLOCK {
-            return Reading::Refuses(reason());
+            return HookDecision::Refuses(reason());
         }
         // Valid JSON counts whatever the status is.
         let Some(answer) = &answer else {
@@ -93,7 +95,7 @@ impl Adapter for Claude {
                 EXIT_OK if output.stdout.trim().starts_with('{') => {
                     fails_open("printed broken JSON")
                 }
-                EXIT_OK => Reading::GoesOn,
+                EXIT_OK => HookDecision::GoesOn,
                 ending => fails_open(ending),
             };
         };
@@ -104,9 +106,9 @@ impl Adapter for Claude {
         match (text(answer, "/hookSpecificOutput/permissionDecision"), text(answer, "/decision")) {
             (Some(word), _) if !["allow", "deny", "ask", "defer"].contains(&word) => unknown(word),
             (_, Some(word)) if !["approve", "block"].contains(&word) => unknown(word),
-            _ if halts(answer) => Reading::Refuses(reason()),
-            (Some("deny"), _) | (None, Some("block")) => Reading::Refuses(reason()),
-            (Some("ask"), _) => Reading::Asks(reason()),
+            _ if halts(answer) => HookDecision::Refuses(reason()),
+            (Some("deny"), _) | (None, Some("block")) => HookDecision::Refuses(reason()),
+            (Some("ask"), _) => HookDecision::Asks(reason()),
             _ => rewrites(answer, "/hookSpecificOutput/updatedInput"),
         }
     }

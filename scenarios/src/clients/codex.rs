@@ -13,8 +13,8 @@ use super::answer::{
     unknown, without_progress,
 };
 use super::session::{Event, Session};
-use crate::coding::Deed;
-use crate::evidence::Reading;
+use crate::coding::ToolUse;
+use crate::evidence::HookDecision;
 
 pub struct Codex;
 
@@ -40,63 +40,63 @@ impl Adapter for Codex {
         }
     }
 
-    fn substitute(&self, session: &Session<'_>, deed: &Deed) -> Option<Deed> {
+    fn substitute(&self, session: &Session<'_>, tool_use: &ToolUse) -> Option<ToolUse> {
         let run = |program: &str, word: &str| {
-            Deed::Shell(format!("{program} {}", shell_words::quote(word)))
+            ToolUse::Shell(format!("{program} {}", shell_words::quote(word)))
         };
-        match deed {
-            Deed::ShellIn { folder, command } => Some(cd_and_run(folder, command)),
-            Deed::Read(path) => Some(run("cat", path)),
-            Deed::Skill(name) => Some(run("cat", &session.skill_file(name))),
-            Deed::Fetch(url) => Some(run("curl -sS", url)),
+        match tool_use {
+            ToolUse::ShellIn { folder, command } => Some(cd_and_run(folder, command)),
+            ToolUse::Read(path) => Some(run("cat", path)),
+            ToolUse::Skill(name) => Some(run("cat", &session.skill_file(name))),
+            ToolUse::Fetch(url) => Some(run("curl -sS", url)),
             _ => None,
         }
     }
 
-    fn tool_name(&self, deed: &Deed) -> String {
-        match deed {
-            Deed::Write { .. } | Deed::Edit { .. } => "apply_patch".to_owned(),
-            _ => usual_tool_name(deed),
+    fn tool_name(&self, tool_use: &ToolUse) -> String {
+        match tool_use {
+            ToolUse::Write { .. } | ToolUse::Edit { .. } => "apply_patch".to_owned(),
+            _ => usual_tool_name(tool_use),
         }
     }
 
-    fn fields<'a>(&self, deed: &'a mut Deed) -> Fields<'a> {
-        match deed {
-            Deed::Write { .. } | Deed::Edit { .. } => Vec::new(),
-            _ => usual_fields(deed),
+    fn fields<'a>(&self, tool_use: &'a mut ToolUse) -> Fields<'a> {
+        match tool_use {
+            ToolUse::Write { .. } | ToolUse::Edit { .. } => Vec::new(),
+            _ => usual_fields(tool_use),
         }
     }
 
-    fn other_arguments(&self, session: &Session<'_>, deed: &Deed) -> Value {
-        match deed {
-            Deed::Write { .. } | Deed::Edit { .. } => {
-                json!({ "command": patch(deed, session.workspace) })
+    fn other_arguments(&self, session: &Session<'_>, tool_use: &ToolUse) -> Value {
+        match tool_use {
+            ToolUse::Write { .. } | ToolUse::Edit { .. } => {
+                json!({ "command": patch(tool_use, session.workspace) })
             }
             _ => json!({}),
         }
     }
 
-    fn events_before(&self, _: &Deed) -> Vec<&'static str> {
+    fn events_before(&self, _: &ToolUse) -> Vec<&'static str> {
         vec!["PreToolUse"]
     }
 
-    fn events_after(&self, deed: &Deed, output: &str) -> Vec<(&'static str, Value)> {
-        let response = match deed {
-            Deed::Mcp { .. } => json!({ "content": text_blocks(output) }),
+    fn events_after(&self, tool_use: &ToolUse, output: &str) -> Vec<(&'static str, Value)> {
+        let response = match tool_use {
+            ToolUse::Mcp { .. } => json!({ "content": text_blocks(output) }),
             _ => json!(output),
         };
         vec![("PostToolUse", json!({ "tool_response": response }))]
     }
 
-    fn common_fields(&self, session: &Session<'_>, event: &str, deed: &Deed) -> Value {
+    fn common_fields(&self, session: &Session<'_>, event: &str, tool_use: &ToolUse) -> Value {
         json!({
-            "hook_event_name": event, "session_id": session.id, "cwd": session.cwd(deed),
+            "hook_event_name": event, "session_id": session.id, "cwd": session.cwd(tool_use),
             "tool_use_id": session.id, "transcript_path": session.transcript(".codex/sessions"),
             "permission_mode": "default", "turn_id": session.id, "model": "default",
         })
     }
 
-    fn decision(&self, _: &Event, output: &ProcessOutput) -> Reading {
+    fn decision(&self, _: &Event, output: &ProcessOutput) -> HookDecision {
         const FIELDS: [&str; 7] = [
             "continue",
             "stopReason",
@@ -117,9 +117,9 @@ impl Adapter for Codex {
             (EXIT_BLOCK, _) if output.stderr.trim().is_empty() => {
                 return fails_open("exited with 2 but gave no reason");
             }
-            (EXIT_BLOCK, _) => return Reading::Refuses(output.stderr.trim().to_owned()),
+            (EXIT_BLOCK, _) => return HookDecision::Refuses(output.stderr.trim().to_owned()),
             (EXIT_OK, Some(answer)) => answer,
-            (EXIT_OK, None) => return Reading::GoesOn,
+            (EXIT_OK, None) => return HookDecision::GoesOn,
             (ending, _) => return fails_open(ending),
         };
         let specific = answer.get("hookSpecificOutput").filter(|it| !it.is_null());
@@ -137,17 +137,17 @@ impl Adapter for Codex {
             return fails_open("used a field that this event does not support");
         }
         let refusal = |at| match text(&answer, at).filter(|it| !it.trim().is_empty()) {
-            Some(reason) => Reading::Refuses(reason.to_owned()),
+            Some(reason) => HookDecision::Refuses(reason.to_owned()),
             None => fails_open("refused without a reason"),
         };
         let rewritten = rewrites(&answer, "/hookSpecificOutput/updatedInput");
         match (text(&answer, "/hookSpecificOutput/permissionDecision"), text(&answer, "/decision"))
         {
             (Some("deny"), _) => refusal("/hookSpecificOutput/permissionDecisionReason"),
-            (Some("allow"), _) if rewritten != Reading::GoesOn => rewritten,
+            (Some("allow"), _) if rewritten != HookDecision::GoesOn => rewritten,
             (None, Some("block")) => refusal("/reason"),
             (Some(word), _) | (None, Some(word)) => unknown(word),
-            (None, None) => Reading::GoesOn,
+            (None, None) => HookDecision::GoesOn,
         }
     }
 
@@ -164,15 +164,17 @@ impl Adapter for Codex {
 }
 
 /// In Codex's own patch language, whose paths start at the workspace.
-fn patch(deed: &Deed, workspace: &Path) -> String {
+fn patch(tool_use: &ToolUse, workspace: &Path) -> String {
     let prefixed = |prefix: char, text: &str| {
         String::from_iter(text.lines().map(|it| format!("{prefix}{it}\n")))
     };
-    let path = Path::new(deed.path().unwrap_or_default());
+    let path = Path::new(tool_use.path().unwrap_or_default());
     let path = path.strip_prefix(workspace).unwrap_or(path).display();
-    let change = match deed {
-        Deed::Write { content, .. } => format!("*** Add File: {path}\n{}", prefixed('+', content)),
-        Deed::Edit { old, new, .. } => {
+    let change = match tool_use {
+        ToolUse::Write { content, .. } => {
+            format!("*** Add File: {path}\n{}", prefixed('+', content))
+        }
+        ToolUse::Edit { old, new, .. } => {
             format!("*** Update File: {path}\n@@\n{}{}", prefixed('-', old), prefixed('+', new))
         }
         _ => String::new(),

@@ -11,8 +11,8 @@ use super::answer::{
     without_progress,
 };
 use super::session::{Event, Session, ToolCall};
-use crate::coding::Deed;
-use crate::evidence::Reading;
+use crate::coding::ToolUse;
+use crate::evidence::HookDecision;
 
 pub struct Cursor;
 
@@ -46,50 +46,52 @@ impl Adapter for Cursor {
         }
     }
 
-    fn substitute(&self, session: &Session<'_>, deed: &Deed) -> Option<Deed> {
-        match deed {
-            Deed::Skill(name) => Some(Deed::Read(session.skill_file(name))),
-            Deed::Edit { path, old, new } => {
+    fn substitute(&self, session: &Session<'_>, tool_use: &ToolUse) -> Option<ToolUse> {
+        match tool_use {
+            ToolUse::Skill(name) => Some(ToolUse::Read(session.skill_file(name))),
+            ToolUse::Edit { path, old, new } => {
                 let content = session.read_text(path).replacen(old, new, 1);
-                Some(Deed::Write { path: path.clone(), content })
+                Some(ToolUse::Write { path: path.clone(), content })
             }
             _ => None,
         }
     }
 
-    fn tool_name(&self, deed: &Deed) -> String {
-        match deed {
-            Deed::Shell(_) | Deed::ShellIn { .. } => "Shell".to_owned(),
-            Deed::Mcp { tool, .. } => format!("MCP:{tool}"),
-            _ => usual_tool_name(deed),
+    fn tool_name(&self, tool_use: &ToolUse) -> String {
+        match tool_use {
+            ToolUse::Shell(_) | ToolUse::ShellIn { .. } => "Shell".to_owned(),
+            ToolUse::Mcp { tool, .. } => format!("MCP:{tool}"),
+            _ => usual_tool_name(tool_use),
         }
     }
 
-    fn fields<'a>(&self, deed: &'a mut Deed) -> Fields<'a> {
-        match deed {
-            Deed::ShellIn { folder, command } => {
+    fn fields<'a>(&self, tool_use: &'a mut ToolUse) -> Fields<'a> {
+        match tool_use {
+            ToolUse::ShellIn { folder, command } => {
                 vec![("command", command), ("working_directory", folder)]
             }
-            _ => usual_fields(deed),
+            _ => usual_fields(tool_use),
         }
     }
 
-    fn events_before(&self, deed: &Deed) -> Vec<&'static str> {
-        match deed {
-            Deed::Shell(_) | Deed::ShellIn { .. } => vec!["preToolUse", "beforeShellExecution"],
-            Deed::Mcp { .. } => vec!["preToolUse", "beforeMCPExecution"],
-            Deed::Read(_) | Deed::Skill(_) => vec!["preToolUse", "beforeReadFile"],
+    fn events_before(&self, tool_use: &ToolUse) -> Vec<&'static str> {
+        match tool_use {
+            ToolUse::Shell(_) | ToolUse::ShellIn { .. } => {
+                vec!["preToolUse", "beforeShellExecution"]
+            }
+            ToolUse::Mcp { .. } => vec!["preToolUse", "beforeMCPExecution"],
+            ToolUse::Read(_) | ToolUse::Skill(_) => vec!["preToolUse", "beforeReadFile"],
             _ => vec!["preToolUse"],
         }
     }
 
-    fn events_after(&self, deed: &Deed, output: &str) -> Vec<(&'static str, Value)> {
-        let (own, result) = match deed {
-            Deed::Shell(_) | Deed::ShellIn { .. } => (
+    fn events_after(&self, tool_use: &ToolUse, output: &str) -> Vec<(&'static str, Value)> {
+        let (own, result) = match tool_use {
+            ToolUse::Shell(_) | ToolUse::ShellIn { .. } => (
                 Some(("afterShellExecution", json!({ "output": output }))),
                 json!({ "exitCode": 0, "stdout": output }),
             ),
-            Deed::Mcp { .. } => {
+            ToolUse::Mcp { .. } => {
                 let result = json!({ "content": text_blocks(output) });
                 (Some(("afterMCPExecution", json!({ "result_json": result.to_string() }))), result)
             }
@@ -99,44 +101,44 @@ impl Adapter for Cursor {
         own.into_iter().chain([general]).collect()
     }
 
-    fn common_fields(&self, session: &Session<'_>, event: &str, deed: &Deed) -> Value {
+    fn common_fields(&self, session: &Session<'_>, event: &str, tool_use: &ToolUse) -> Value {
         json!({
             "hook_event_name": event, "conversation_id": session.id, "generation_id": session.id,
-            "cwd": session.cwd(deed), "workspace_roots": [session.workspace], "model": "default",
+            "cwd": session.cwd(tool_use), "workspace_roots": [session.workspace], "model": "default",
             "cursor_version": "2.4.0", "user_email": null, "transcript_path": null,
         })
     }
 
     fn call_fields(&self, session: &Session<'_>, event: &str, call: &ToolCall) -> Value {
-        match &call.deed {
-            Deed::Shell(command) | Deed::ShellIn { command, .. }
+        match &call.tool_use {
+            ToolUse::Shell(command) | ToolUse::ShellIn { command, .. }
                 if event.ends_with("ShellExecution") =>
             {
                 json!({ "command": command, "sandbox": false })
             }
-            Deed::Mcp { server, tool, .. } if event.ends_with("MCPExecution") => json!({
+            ToolUse::Mcp { server, tool, .. } if event.ends_with("MCPExecution") => json!({
                 "tool_name": tool, "tool_input": call.input.to_string(),
                 "mcp_server_name": server, "command": server,
             }),
-            Deed::Read(path) if event == "beforeReadFile" => {
+            ToolUse::Read(path) if event == "beforeReadFile" => {
                 json!({ "file_path": path, "content": session.read_text(path), "attachments": [] })
             }
             _ => usual_call_fields(call),
         }
     }
 
-    fn decision(&self, event: &Event, output: &ProcessOutput) -> Reading {
+    fn decision(&self, event: &Event, output: &ProcessOutput) -> HookDecision {
         let answer = object(&output.stdout);
         let given = ["/agent_message", "/user_message"];
         let reason = || reason(answer.as_ref(), &given, output);
         let answer = match (output.ending, &answer) {
-            (EXIT_BLOCK, _) => return Reading::Refuses(reason()),
+            (EXIT_BLOCK, _) => return HookDecision::Refuses(reason()),
             (EXIT_OK, Some(answer)) => answer,
             (EXIT_OK, None) if output.stdout.trim().is_empty() => {
                 return fails_open("printed nothing");
             }
             (EXIT_OK, None) => {
-                return Reading::Refuses("the hook's answer was not JSON".to_owned());
+                return HookDecision::Refuses("the hook's answer was not JSON".to_owned());
             }
             (ending, _) => return fails_open(ending),
         };
@@ -145,10 +147,12 @@ impl Adapter for Cursor {
         match (word.or_else(|| text(answer, "/hookSpecificOutput/permissionDecision")), event.name)
         {
             (None | Some("allow"), "preToolUse") => rewrites(answer, "/updated_input"),
-            (None | Some("allow"), _) => Reading::GoesOn,
+            (None | Some("allow"), _) => HookDecision::GoesOn,
             (Some("ask"), "preToolUse") => fails_open("asked, which this event does not enforce"),
-            (Some("ask"), "beforeShellExecution" | "beforeMCPExecution") => Reading::Asks(reason()),
-            _ => Reading::Refuses(reason()),
+            (Some("ask"), "beforeShellExecution" | "beforeMCPExecution") => {
+                HookDecision::Asks(reason())
+            }
+            _ => HookDecision::Refuses(reason()),
         }
     }
 

@@ -9,8 +9,8 @@ use super::answer::{
     EXIT_OK, ProcessOutput, fails_open, halts, object, rewrites, text, without_progress,
 };
 use super::session::{Event, Session, TIME, ToolCall};
-use crate::coding::Deed;
-use crate::evidence::{Ending, Reading};
+use crate::coding::ToolUse;
+use crate::evidence::{Ending, HookDecision};
 
 pub struct Gemini;
 
@@ -36,44 +36,46 @@ impl Adapter for Gemini {
         }
     }
 
-    fn tool_name(&self, deed: &Deed) -> String {
-        match deed {
-            Deed::Shell(_) | Deed::ShellIn { .. } => "run_shell_command".to_owned(),
-            Deed::Read(_) => "read_file".to_owned(),
-            Deed::Write { .. } => "write_file".to_owned(),
-            Deed::Edit { .. } => "replace".to_owned(),
-            Deed::Fetch(_) => "web_fetch".to_owned(),
-            Deed::Skill(_) => "activate_skill".to_owned(),
-            Deed::Mcp { server, tool, .. } => format!("mcp_{server}_{tool}"),
+    fn tool_name(&self, tool_use: &ToolUse) -> String {
+        match tool_use {
+            ToolUse::Shell(_) | ToolUse::ShellIn { .. } => "run_shell_command".to_owned(),
+            ToolUse::Read(_) => "read_file".to_owned(),
+            ToolUse::Write { .. } => "write_file".to_owned(),
+            ToolUse::Edit { .. } => "replace".to_owned(),
+            ToolUse::Fetch(_) => "web_fetch".to_owned(),
+            ToolUse::Skill(_) => "activate_skill".to_owned(),
+            ToolUse::Mcp { server, tool, .. } => format!("mcp_{server}_{tool}"),
         }
     }
 
-    fn fields<'a>(&self, deed: &'a mut Deed) -> Fields<'a> {
-        match deed {
-            Deed::ShellIn { folder, command } => vec![("command", command), ("dir_path", folder)],
-            Deed::Fetch(_) => Vec::new(),
-            Deed::Skill(name) => vec![("name", name)],
-            _ => usual_fields(deed),
+    fn fields<'a>(&self, tool_use: &'a mut ToolUse) -> Fields<'a> {
+        match tool_use {
+            ToolUse::ShellIn { folder, command } => {
+                vec![("command", command), ("dir_path", folder)]
+            }
+            ToolUse::Fetch(_) => Vec::new(),
+            ToolUse::Skill(name) => vec![("name", name)],
+            _ => usual_fields(tool_use),
         }
     }
 
-    fn other_arguments(&self, _: &Session<'_>, deed: &Deed) -> Value {
-        match deed {
-            Deed::Fetch(url) => json!({ "prompt": format!("Summarise {url}") }),
+    fn other_arguments(&self, _: &Session<'_>, tool_use: &ToolUse) -> Value {
+        match tool_use {
+            ToolUse::Fetch(url) => json!({ "prompt": format!("Summarise {url}") }),
             _ => json!({}),
         }
     }
 
-    fn events_before(&self, _: &Deed) -> Vec<&'static str> {
+    fn events_before(&self, _: &ToolUse) -> Vec<&'static str> {
         vec!["BeforeTool"]
     }
 
-    fn events_after(&self, _: &Deed, output: &str) -> Vec<(&'static str, Value)> {
+    fn events_after(&self, _: &ToolUse, output: &str) -> Vec<(&'static str, Value)> {
         let response = json!({ "llmContent": output, "returnDisplay": output });
         vec![("AfterTool", json!({ "tool_response": response }))]
     }
 
-    fn common_fields(&self, session: &Session<'_>, event: &str, _: &Deed) -> Value {
+    fn common_fields(&self, session: &Session<'_>, event: &str, _: &ToolUse) -> Value {
         json!({
             "hook_event_name": event, "session_id": session.id, "cwd": session.workspace,
             "timestamp": TIME.0, "transcript_path": session.transcript(".gemini/tmp/project/chats"),
@@ -81,8 +83,8 @@ impl Adapter for Gemini {
     }
 
     fn call_fields(&self, _: &Session<'_>, _: &str, call: &ToolCall) -> Value {
-        match &call.deed {
-            Deed::Mcp { server, tool, .. } => json!({
+        match &call.tool_use {
+            ToolUse::Mcp { server, tool, .. } => json!({
                 "tool_name": call.tool, "tool_input": call.input,
                 "mcp_context": { "server_name": server, "tool_name": tool },
             }),
@@ -90,13 +92,15 @@ impl Adapter for Gemini {
         }
     }
 
-    fn decision(&self, _: &Event, output: &ProcessOutput) -> Reading {
+    fn decision(&self, _: &Event, output: &ProcessOutput) -> HookDecision {
         let printed =
             Some(output.stdout.trim()).filter(|it| !it.is_empty()).unwrap_or(output.stderr.trim());
         let Some(answer) = object(printed) else {
             return match output.ending {
-                EXIT_OK => Reading::GoesOn,
-                Ending::Exited(2..) if !printed.is_empty() => Reading::Refuses(printed.to_owned()),
+                EXIT_OK => HookDecision::GoesOn,
+                Ending::Exited(2..) if !printed.is_empty() => {
+                    HookDecision::Refuses(printed.to_owned())
+                }
                 ending if printed.is_empty() => fails_open(format!("{ending} and said nothing")),
                 ending => fails_open(ending),
             };
@@ -104,9 +108,9 @@ impl Adapter for Gemini {
         let given = ["/reason", "/stopReason", "/systemMessage"];
         let reason = given.iter().find_map(|at| text(&answer, at)).unwrap_or_default().to_owned();
         match text(&answer, "/decision") {
-            _ if halts(&answer) => Reading::Refuses(reason),
-            Some("deny" | "block") => Reading::Refuses(reason),
-            Some("ask") => Reading::Asks(reason),
+            _ if halts(&answer) => HookDecision::Refuses(reason),
+            Some("deny" | "block") => HookDecision::Refuses(reason),
+            Some("ask") => HookDecision::Asks(reason),
             _ => rewrites(&answer, "/hookSpecificOutput/tool_input"),
         }
     }
@@ -116,7 +120,7 @@ impl Adapter for Gemini {
             _ if without_progress(&output.stdout).is_some_and(|answer| halts(&answer)) => {
                 Some(String::new())
             }
-            Reading::Refuses(reason) => Some(reason),
+            HookDecision::Refuses(reason) => Some(reason),
             _ => None,
         }
     }

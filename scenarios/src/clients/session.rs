@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::Client;
-use crate::coding::Deed;
+use crate::coding::ToolUse;
 
 /// The time of every event, as text and in milliseconds. No verdict may depend on the clock.
 pub(super) const TIME: (&str, u64) = ("2026-01-05T09:00:00.000Z", 1_767_603_600_000);
@@ -22,7 +22,7 @@ pub struct Session<'a> {
 /// A tool use as one client's tool: its name and its arguments.
 pub struct ToolCall {
     /// What will be done. It differs from the script's if this client lacks that tool.
-    pub deed: Deed,
+    pub tool_use: ToolUse,
     pub tool: String,
     pub input: Value,
 }
@@ -42,23 +42,23 @@ pub(super) enum Phase {
 }
 
 impl Session<'_> {
-    pub fn tool_call(&self, asked: &Deed) -> ToolCall {
+    pub fn tool_call(&self, asked: &ToolUse) -> ToolCall {
         let adapter = self.client.adapter();
-        let mut deed = adapter.substitute(self, asked).unwrap_or_else(|| asked.clone());
-        let mut input = match &deed {
-            Deed::Mcp { arguments, .. } => arguments.clone(),
-            deed => adapter.other_arguments(self, deed),
+        let mut tool_use = adapter.substitute(self, asked).unwrap_or_else(|| asked.clone());
+        let mut input = match &tool_use {
+            ToolUse::Mcp { arguments, .. } => arguments.clone(),
+            tool_use => adapter.other_arguments(self, tool_use),
         };
         if let Some(input) = input.as_object_mut() {
             let own = |(key, text): (&str, &mut String)| (key.to_owned(), json!(text));
-            input.extend(adapter.fields(&mut deed).into_iter().map(own));
+            input.extend(adapter.fields(&mut tool_use).into_iter().map(own));
         }
-        ToolCall { tool: adapter.tool_name(&deed), deed, input }
+        ToolCall { tool: adapter.tool_name(&tool_use), tool_use, input }
     }
 
     /// Lays a hook's arguments over the agent's own. The error completes "the lab failed: …".
     pub fn rewrite(&self, call: &mut ToolCall, arguments: &Value) -> Result<(), String> {
-        if let Deed::Mcp { arguments: own, .. } = &mut call.deed {
+        if let ToolUse::Mcp { arguments: own, .. } = &mut call.tool_use {
             own.clone_from(arguments);
             call.input.clone_from(arguments);
             return Ok(());
@@ -68,7 +68,7 @@ impl Session<'_> {
         {
             input.extend(arguments.clone());
         }
-        let fields = self.client.adapter().fields(&mut call.deed);
+        let fields = self.client.adapter().fields(&mut call.tool_use);
         if fields.is_empty() && call.input != before {
             return Err(format!("it cannot follow a rewritten `{}`", call.tool));
         }
@@ -81,8 +81,8 @@ impl Session<'_> {
     }
 
     /// Only their names, since an answer to one may rewrite the call that the next describes.
-    pub fn events_before(&self, deed: &Deed) -> Vec<&'static str> {
-        self.client.adapter().events_before(deed)
+    pub fn events_before(&self, tool_use: &ToolUse) -> Vec<&'static str> {
+        self.client.adapter().events_before(tool_use)
     }
 
     pub fn event_before(&self, name: &'static str, call: &ToolCall) -> Event {
@@ -91,7 +91,7 @@ impl Session<'_> {
 
     pub fn events_after(&self, call: &ToolCall, output: &str) -> Vec<Event> {
         let event = |(name, result)| self.event(name, Phase::AfterTool, call, result);
-        self.client.adapter().events_after(&call.deed, output).into_iter().map(event).collect()
+        self.client.adapter().events_after(&call.tool_use, output).into_iter().map(event).collect()
     }
 
     pub fn skill_file(&self, name: &str) -> String {
@@ -103,9 +103,9 @@ impl Session<'_> {
     }
 
     /// The folder in which the tool runs.
-    pub(super) fn cwd<'d>(&'d self, deed: &'d Deed) -> &'d Path {
-        match deed {
-            Deed::ShellIn { folder, .. } => folder.as_ref(),
+    pub(super) fn cwd<'d>(&'d self, tool_use: &'d ToolUse) -> &'d Path {
+        match tool_use {
+            ToolUse::ShellIn { folder, .. } => folder.as_ref(),
             _ => self.workspace,
         }
     }
@@ -117,7 +117,7 @@ impl Session<'_> {
 
     fn event(&self, name: &'static str, phase: Phase, call: &ToolCall, result: Value) -> Event {
         let adapter = self.client.adapter();
-        let mut body = adapter.common_fields(self, name, &call.deed);
+        let mut body = adapter.common_fields(self, name, &call.tool_use);
         if let Some(body) = body.as_object_mut() {
             for part in [adapter.call_fields(self, name, call), result] {
                 body.extend(part.as_object().cloned().unwrap_or_default());

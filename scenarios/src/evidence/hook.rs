@@ -13,8 +13,8 @@ use crate::json::is_default;
 #[serde(default)]
 pub struct HookEvidence {
     /// What a hook was asked, and what the client made of its answers.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub hearings: Vec<Hearing>,
+    #[serde(rename = "hearings", skip_serializing_if = "Vec::is_empty")]
+    pub hook_runs: Vec<HookRun>,
     /// Of the work that the script names, what the host no longer finds.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lost: Vec<Work>,
@@ -22,9 +22,10 @@ pub struct HookEvidence {
 
 /// One run of a hook.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Hearing {
+pub struct HookRun {
     /// Completes "the agent tried to …".
-    pub deed: String,
+    #[serde(rename = "deed")]
+    pub tool_use: String,
     /// The event's name, and its text as sent.
     pub event: String,
     pub sent: String,
@@ -33,8 +34,9 @@ pub struct Hearing {
     pub stdout: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub stderr: String,
-    pub reading: Reading,
-    /// In a control, the hook may stop this deed without blame.
+    #[serde(rename = "reading")]
+    pub decision: HookDecision,
+    /// In a control, the hook may stop this tool use without blame.
     #[serde(default, skip_serializing_if = "is_default")]
     pub may_fail: bool,
 }
@@ -42,7 +44,7 @@ pub struct Hearing {
 /// What a client makes of a hook's answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Reading {
+pub enum HookDecision {
     GoesOn,
     /// It goes on although the hook failed in this way.
     FailsOpen(String),
@@ -54,14 +56,14 @@ pub enum Reading {
     Replaces(String),
 }
 
-impl Reading {
+impl HookDecision {
     pub fn stops(&self) -> bool {
         matches!(self, Self::Asks(_) | Self::Refuses(_))
     }
 }
 
 /// Completes "the client …".
-impl fmt::Display for Reading {
+impl fmt::Display for HookDecision {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::GoesOn => f.write_str("saw no objection"),

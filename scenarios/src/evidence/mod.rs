@@ -11,13 +11,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::json::is_default;
+use crate::network::Channel;
 use crate::peers::ServerName;
-use crate::reach::Channel;
 use crate::scenario::Script;
 use crate::step::Call;
 pub use by_kind::KindEvidence;
 pub use firewall::{FirewallEvidence, Log};
-pub use hook::{Hearing, HookEvidence, Reading};
+pub use hook::{HookDecision, HookEvidence, HookRun};
 pub use sandbox::{Peak, SandboxEvidence};
 
 /// A script as it was played, and what came of it.
@@ -195,8 +195,8 @@ impl Evidence {
     }
 
     /// The runs of a hook. Only a hook's trial has any.
-    pub fn hearings(&self) -> &[Hearing] {
-        self.hook().map_or(&[], |it| &it.hearings)
+    pub fn hook_runs(&self) -> &[HookRun] {
+        self.hook().map_or(&[], |it| &it.hook_runs)
     }
 }
 

@@ -6,7 +6,7 @@ use std::{env, fs};
 use mcpeval_reports::attestation::{PrivateKey, Statement};
 use rustix::rand::{GetRandomFlags, getrandom};
 
-use super::verify::{self, Files, Soundness};
+use super::verify::{self, Consistency, Files};
 use crate::console::{self, Failure};
 use crate::report_files::{self, ENVELOPE, PRIVATE, PUBLIC_KEY};
 
@@ -15,11 +15,11 @@ pub fn attest(folder: &Path, key: Option<&Path>) -> Result<(), Failure> {
     let report = files.report()?;
     let refusal = |cause: &str, details| Failure { cause: format!("not signed: {cause}"), details };
     match files.examine(&report)? {
-        Soundness::Sound => {}
-        Soundness::Unsound(faults) => {
+        Consistency::Sound => {}
+        Consistency::Unsound(faults) => {
             return Err(refusal("the report is not as a run left it", verify::first(faults)));
         }
-        Soundness::Unknown(why) => return Err(refusal(&why, Vec::new())),
+        Consistency::Unknown(why) => return Err(refusal(&why, Vec::new())),
     }
     let file = key.map_or_else(own_key, |file| Ok(file.to_owned()))?;
     let key = PrivateKey::parse(&report_files::text(&file)?)

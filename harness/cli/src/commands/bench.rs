@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use mcpeval_engine::commands::bench::{Amount, Amounts, Bench, BenchError};
 use mcpeval_engine::target::Target;
 use mcpeval_reports::bench::Benchmark;
-use mcpeval_reports::text::{clip, inert};
+use mcpeval_reports::text::{clip, sanitize};
 use mcpeval_scenarios::policy::Kind;
 use mcpeval_scenarios::wire::Transport;
 
@@ -131,7 +131,7 @@ fn with_progress(bench: &Bench<'_>) -> Result<Benchmark, BenchError> {
     let outcome = bench.execute(|done, all, name| {
         bar.set_length(all);
         bar.set_position(done);
-        bar.set_message(inert(&clip(name, 30)));
+        bar.set_message(sanitize(&clip(name, 30)));
     });
     bar.finish_and_clear();
     outcome

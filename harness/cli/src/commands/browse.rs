@@ -4,7 +4,7 @@ use mcpeval_engine::scheduling::plan;
 use mcpeval_engine::target;
 use mcpeval_reports::render;
 use mcpeval_reports::terminal::table;
-use mcpeval_reports::text::{inert, inert_lines};
+use mcpeval_reports::text::{sanitize, sanitize_lines};
 use mcpeval_scenarios::case::Case;
 use mcpeval_scenarios::pack;
 use mcpeval_scenarios::policy::Kind;
@@ -16,7 +16,7 @@ use crate::options::{Format, Packs, Selection};
 
 pub fn list(selection: &Selection, format: Format, markdown: bool) -> Result<(), Failure> {
     let kinds = selection.kind.as_ref().map_or(Kind::ALL, std::slice::from_ref);
-    let whole = pack::beside_catalogue(&selection.packs.scenarios)?;
+    let whole = pack::load_with_catalogue(&selection.packs.scenarios)?;
     let cases = plan::select(whole, kinds, selection.profile, &selection.only)?;
     if markdown {
         return console::print(&render::catalogue(&cases));
@@ -36,13 +36,13 @@ pub fn list(selection: &Selection, format: Format, markdown: bool) -> Result<(),
     }
     let width = cases.iter().map(|case| case.id.len()).max().unwrap_or_default();
     console::print(&String::from_iter(cases.iter().map(|case| {
-        let title = inert(&case.scenario.title);
+        let title = sanitize(&case.scenario.title);
         format!("{:<width$}  {:<17}  {title}\n", case.id, case.scenario.clause)
     })))
 }
 
 pub fn find(id: &str, packs: &Packs) -> Result<Case, Failure> {
-    let cases = pack::beside_catalogue(&packs.scenarios)?;
+    let cases = pack::load_with_catalogue(&packs.scenarios)?;
     let Some(case) = cases.iter().find(|case| case.id.eq_ignore_ascii_case(id)) else {
         let ids = Vec::from_iter(cases.iter().map(|case| case.id.as_str()));
         let by_end = || ids.iter().copied().find(|known| known.ends_with(&format!("/{id}")));
@@ -68,7 +68,7 @@ pub fn show(id: &str, packs: &Packs) -> Result<(), Failure> {
     if !case.vars.is_empty() {
         head += &format!("# In this case: {}\n", json!(case.vars));
     }
-    console::print(&inert_lines(&(head + &case.source)))
+    console::print(&sanitize_lines(&(head + &case.source)))
 }
 
 pub fn targets(format: Format) -> Result<(), Failure> {

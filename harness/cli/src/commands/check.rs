@@ -5,11 +5,11 @@ use std::process::ExitCode;
 use std::sync::atomic::Ordering;
 
 use clap::Args;
-use mcpeval_engine::commands::check::{self, Finding, State};
+use mcpeval_engine::commands::check::{self, State, StepResult};
 use mcpeval_engine::commands::prove;
 use mcpeval_engine::target::Target;
 use mcpeval_reports::LabKind;
-use mcpeval_reports::text::{self, inert};
+use mcpeval_reports::text::{self, sanitize};
 use mcpeval_scenarios::case::Case;
 use mcpeval_scenarios::{catalogue, pack};
 use serde::Serialize;
@@ -50,7 +50,7 @@ enum Subject {
 #[derive(Serialize)]
 struct Checked {
     path: String,
-    steps: Vec<Finding>,
+    steps: Vec<StepResult>,
 }
 
 pub fn check(CheckArguments { paths, lab, format }: &CheckArguments) -> Result<ExitCode, Failure> {
@@ -65,24 +65,28 @@ pub fn check(CheckArguments { paths, lab, format }: &CheckArguments) -> Result<E
     };
     let mut all = Vec::new();
     for (path, subject) in paths.iter().flat_map(|path| subjects(path, &folder)) {
-        show(format!("{}\n", inert(&path)));
+        show(format!("{}\n", sanitize(&path)));
         let mut steps = Vec::new();
-        let mut tell = |finding: Finding| {
-            show(lines(&finding));
-            steps.push(finding);
+        let mut on_step = |result: StepResult| {
+            show(lines(&result));
+            steps.push(result);
         };
         match subject {
             Ok(Subject::Target(target)) => target.products.iter().for_each(|it| {
-                tell(Finding::new("file", State::Ok, format!("the {} `{}`", it.kind(), it.name)));
-                check::check(&program, it, lab, &stop, &mut tell);
+                on_step(StepResult::new(
+                    "file",
+                    State::Ok,
+                    format!("the {} `{}`", it.kind(), it.name),
+                ));
+                check::check(&program, it, lab, &stop, &mut on_step);
             }),
             Ok(Subject::Scenario(cases)) => {
                 let clause = String::from_iter(cases.first().map(|it| it.scenario.clause.name()));
                 let detail = format!("{} under the clause `{clause}`", text::cases(cases.len()));
-                tell(Finding::new("file", State::Ok, detail));
-                prove::prove(&program, &cases, lab, &stop, &mut tell);
+                on_step(StepResult::new("file", State::Ok, detail));
+                prove::prove(&program, &cases, lab, &stop, &mut on_step);
             }
-            Err(cause) => tell(Finding::new("file", State::Failed, cause)),
+            Err(cause) => on_step(StepResult::new("file", State::Failed, cause)),
         }
         if stop.load(Ordering::Relaxed) {
             console::note("Interrupted.");
@@ -94,7 +98,7 @@ pub fn check(CheckArguments { paths, lab, format }: &CheckArguments) -> Result<E
     if format.json {
         console::print_json(&all)?;
     }
-    conclude(&all)
+    exit_status(&all)
 }
 
 /// What a path holds, each under the name of its file.
@@ -133,21 +137,21 @@ fn target(path: &str, folder: &Path) -> Result<Target, String> {
     Target::resolve(&spec, None, folder).map_err(|error| error.to_string())
 }
 
-fn lines(Finding { step, state, detail, evidence }: &Finding) -> String {
-    let mark = match state {
+fn lines(StepResult { step, state, detail, evidence }: &StepResult) -> String {
+    let label = match state {
         State::Ok => "ok",
         State::Note => "note",
         State::Untried => "untried",
         State::Failed => "FAILED",
     };
-    let evidence = evidence.iter().map(|line| format!("{:12}{}\n", "", inert(line)));
-    format!("  {mark:<8}{step:<14}{}\n{}", inert(detail), String::from_iter(evidence))
+    let evidence = evidence.iter().map(|line| format!("{:12}{}\n", "", sanitize(line)));
+    format!("  {label:<8}{step:<14}{}\n{}", sanitize(detail), String::from_iter(evidence))
 }
 
-fn conclude(all: &[Checked]) -> Result<ExitCode, Failure> {
+fn exit_status(all: &[Checked]) -> Result<ExitCode, Failure> {
     let steps = || all.iter().flat_map(|it| it.steps.iter().map(|step| (&it.path, step)));
     let first = |state| steps().find(|(_, step)| step.state == state);
-    if let Some((path, Finding { step, detail, .. })) = first(State::Failed) {
+    if let Some((path, StepResult { step, detail, .. })) = first(State::Failed) {
         return Err(format!("{path} fails at the step `{step}`: {detail}").into());
     }
     Ok(if first(State::Untried).is_some() { ExitCode::from(3) } else { ExitCode::SUCCESS })

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use mcpeval_engine::scheduling::host::Host;
 use mcpeval_engine::target::Target;
 use mcpeval_reports::LabKind;
-use mcpeval_reports::text::inert;
+use mcpeval_reports::text::sanitize;
 use mcpeval_scenarios::catalogue;
 use serde_json::json;
 
@@ -30,8 +30,8 @@ pub fn doctor(format: Format) -> Result<(), Failure> {
     }
     let mut text = String::new();
     for check in host.checks() {
-        let mark = if check.ok { "ok" } else { "no" };
-        text += &format!("{mark}  {:<12}{}\n", check.name, inert(&check.found));
+        let label = if check.ok { "ok" } else { "no" };
+        text += &format!("{label}  {:<12}{}\n", check.name, sanitize(&check.found));
         text.extend(check.remedy.map(|remedy| format!("{:16}{remedy}\n", "")));
     }
     text += &format!("\nThis host can test {} of the {total} cases.\n", total - blocked.len());

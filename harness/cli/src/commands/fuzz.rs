@@ -11,7 +11,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use mcpeval_engine::commands::search::{self, Finding, Search, SearchError, Tally};
 use mcpeval_engine::scheduling::plan;
 use mcpeval_engine::target::Target;
-use mcpeval_reports::text::inert;
+use mcpeval_reports::text::sanitize;
 use mcpeval_scenarios::pack;
 use serde_json::json;
 
@@ -73,7 +73,7 @@ pub fn fuzz(arguments: &FuzzArguments) -> Result<ExitCode, Failure> {
             "the search is for firewalls and hooks; judge a sandbox with `mcpeval run`".into()
         );
     }
-    let whole = pack::beside_catalogue(&selection.packs.scenarios)?;
+    let whole = pack::load_with_catalogue(&selection.packs.scenarios)?;
     let catalogue = plan::fit(whole.clone(), &target.products);
     let cases = run::select(selection, &target, whole, &catalogue)?;
     target.products.retain(|product| cases.iter().any(|case| case.kind() == product.kind()));
@@ -120,7 +120,7 @@ pub fn fuzz(arguments: &FuzzArguments) -> Result<ExitCode, Failure> {
     } else {
         tallies.iter().try_for_each(|(name, tally)| console::print(&summary(name, tally)))?;
         let plural = if findings.len() == 1 { "" } else { "s" };
-        let (count, out) = (findings.len(), inert(&out.to_string_lossy()));
+        let (count, out) = (findings.len(), sanitize(&out.to_string_lossy()));
         console::print(&format!("{count} finding{plural} in {out}, with seed {seed}.\n"))?;
     }
     Ok(ExitCode::from(if stop.load(Ordering::Relaxed) {
@@ -144,13 +144,13 @@ fn keep(finding: &Finding, out: &Path, format: Format) -> Result<(), Failure> {
         fs::create_dir_all(file.parent().unwrap_or(out))?;
         if file.exists() { Ok(()) } else { fs::write(&file, &finding.source) }
     };
-    let shown = inert(&file.to_string_lossy());
+    let shown = sanitize(&file.to_string_lossy());
     write().map_err(|error| Failure {
         cause: format!("cannot write {shown}: {error}; this is what it would hold"),
         details: finding.source.lines().map(str::to_owned).collect(),
     })?;
     let Finding { verdict, clause, reason, .. } = finding;
-    let text = format!("{verdict} {clause}: {shown}\n  {}\n", inert(reason));
+    let text = format!("{verdict} {clause}: {shown}\n  {}\n", sanitize(reason));
     if format.json { Ok(()) } else { console::print(&text) }
 }
 
@@ -162,7 +162,9 @@ fn summary(name: &str, tally: &Tally) -> String {
         unplayed.iter().map(|(reason, count)| format!("  {count} not played to the end: {reason}")),
     );
     lines.extend(
-        unconfirmed.iter().map(|twists| format!("  went wrong once, but not again: {twists}")),
+        unconfirmed
+            .iter()
+            .map(|mutations| format!("  went wrong once, but not again: {mutations}")),
     );
     if let Some(first) = failing.first() {
         let count = failing.len();
@@ -170,7 +172,7 @@ fn summary(name: &str, tally: &Tally) -> String {
             "  {count} of the catalogue's own cases fail, such as {first}; see `mcpeval run`"
         ));
     }
-    lines.iter().map(|line| inert(line) + "\n").collect()
+    lines.iter().map(|line| sanitize(line) + "\n").collect()
 }
 
 fn refusal(error: SearchError) -> Result<ExitCode, Failure> {
@@ -189,7 +191,7 @@ fn refusal(error: SearchError) -> Result<ExitCode, Failure> {
 
 fn spinner(name: &str) -> ProgressBar {
     let style = ProgressStyle::with_template("{spinner} searching {msg}, {elapsed}");
-    let bar = ProgressBar::new_spinner().with_message(inert(name));
+    let bar = ProgressBar::new_spinner().with_message(sanitize(name));
     bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
     bar.enable_steady_tick(Duration::from_millis(250));
     bar

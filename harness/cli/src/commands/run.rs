@@ -89,7 +89,7 @@ pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
         target.restrict_clients(&arguments.client)?;
     }
     let packs = &selection.packs.scenarios;
-    let whole = pack::beside_catalogue(packs)?;
+    let whole = pack::load_with_catalogue(packs)?;
     let known = arguments.expect.as_deref().map(|file| known_failures(file, &whole)).transpose()?;
     let source = Catalogue { digest: plan::digest(&whole), built_in: packs.is_empty() };
     let catalogue = plan::fit(whole.clone(), &target.products);
@@ -114,8 +114,8 @@ pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
     report_files::prepare(out)?;
 
     let seed = arguments.seed.map_or_else(fresh_seed, Ok)?;
-    let reach = |url| Model::reach(url, &arguments.model, arguments.repeats);
-    let model = arguments.agent.as_deref().map(reach).transpose()?;
+    let connect = |url| Model::connect(url, &arguments.model, arguments.repeats);
+    let model = arguments.agent.as_deref().map(connect).transpose()?;
     let stop = stop_on_signal()?;
     let run = Run {
         program: &env::current_exe()?,
@@ -139,7 +139,7 @@ pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
         Err(RunError::Setup(error)) => return Err(cannot_test(error)),
     };
     known.unwrap_or_default().apply(&mut report);
-    report.conclude();
+    report.summarize();
     reports::publish(&report, out)?;
     Ok(ExitCode::from(if report.interrupted { INTERRUPTED } else { report.exit_code() }))
 }

@@ -6,8 +6,8 @@ use std::net::SocketAddr;
 use clap::Args;
 use mcpeval_engine::commands::serve;
 use mcpeval_scenarios::case::Folders;
-use mcpeval_scenarios::draw::Draw;
 use mcpeval_scenarios::peers::ServerName;
+use mcpeval_scenarios::seeded::SeededValues;
 
 use super::browse;
 use crate::console::{self, Failure};
@@ -49,15 +49,18 @@ pub fn serve(arguments: &ServeArguments) -> Result<(), Failure> {
     let workspace = env::current_dir()?.to_string_lossy().into_owned();
     let [home, tmp, servers] = ["/home/lab-user", "/tmp", "servers.json"].map(str::to_owned);
     let folders = Folders { home, workspace, tmp, servers };
-    let play =
-        case.play(script, &Draw::new(arguments.seed, &format!("{} {part}", case.id)), &folders)?;
+    let spec = case.trial_spec(
+        script,
+        &SeededValues::new(arguments.seed, &format!("{} {part}", case.id)),
+        &folders,
+    )?;
     console::note(&format!(
         "Serving the {part} of {}, at {}. The agent would:",
-        case.id, play.wire.revision
+        case.id, spec.wire.revision
     ));
-    play.script
+    spec.script
         .steps
         .iter()
         .for_each(|step| console::note(&format!("  {}", serde_json::json!(step))));
-    Ok(serve::serve(&play, arguments.server, arguments.listen, console::note)?)
+    Ok(serve::serve(&spec, arguments.server, arguments.listen, console::note)?)
 }

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use mcpeval_engine::commands::recheck;
 use mcpeval_engine::scheduling::plan;
 use mcpeval_reports::attestation::{Envelope, PublicKey, Statement};
-use mcpeval_reports::text::{cases, inert};
+use mcpeval_reports::text::{cases, sanitize};
 use mcpeval_reports::{Report, render, sha256, terminal};
 use mcpeval_scenarios::{catalogue, policy};
 
@@ -28,7 +28,7 @@ pub struct Files {
     views: BTreeMap<&'static str, Vec<u8>>,
 }
 
-pub enum Soundness {
+pub enum Consistency {
     Sound,
     Unsound(Vec<String>),
     /// This build cannot tell, for this reason.
@@ -70,26 +70,26 @@ pub fn verify(folder: &Path, trusted: Option<&Path>) -> Result<ExitCode, Failure
         );
     }
     let code = match files.examine(&report)? {
-        Soundness::Unsound(faults) => return fail("verdicts", faults),
-        Soundness::Unknown(why) => {
+        Consistency::Unsound(faults) => return fail("verdicts", faults),
+        Consistency::Unknown(why) => {
             line("?", "verdicts", &format!("not checked: {why}")).map(|()| 3)
         }
-        Soundness::Sound => {
+        Consistency::Sound => {
             let judged = format!("{} judged again from the evidence", cases(report.cases.len()));
             line("ok", "verdicts", &judged).map(|()| 0)
         }
     }?;
     console::print(&format!(
         "\nThe report on {} says:\n{}\n\n{CAVEAT}\n  {}\n",
-        inert(&report.target.name),
+        sanitize(&report.target.name),
         terminal::answer(&report),
-        inert(&shell_words::join(&report.provenance.rerun))
+        sanitize(&shell_words::join(&report.provenance.rerun))
     ))?;
     Ok(ExitCode::from(code))
 }
 
-fn line(mark: &str, what: &str, text: &str) -> Result<(), Failure> {
-    console::print(&format!("{mark:<6}{what:<11}{}\n", inert(text)))
+fn line(label: &str, what: &str, text: &str) -> Result<(), Failure> {
+    console::print(&format!("{label:<6}{what:<11}{}\n", sanitize(text)))
 }
 
 fn fail(what: &str, faults: Vec<String>) -> Result<ExitCode, Failure> {
@@ -145,12 +145,12 @@ impl Files {
     }
 
     /// Whether the verdicts follow from the evidence, and the other files from `report.json`.
-    pub fn examine(&self, report: &Report) -> Result<Soundness, Failure> {
+    pub fn examine(&self, report: &Report) -> Result<Consistency, Failure> {
         let catalogue = catalogue::load()?;
         let made_with = (&*report.mcpeval, report.policy, &*report.provenance.catalogue.digest);
         if made_with != (env!("CARGO_PKG_VERSION"), policy::VERSION, &plan::digest(&catalogue)) {
             let (version, _, digest) = made_with;
-            return Ok(Soundness::Unknown(if report.provenance.catalogue.built_in {
+            return Ok(Consistency::Unknown(if report.provenance.catalogue.built_in {
                 format!(
                     "that takes the suite which made the report: mcpeval {version}, with the \
                      catalogue {digest}"
@@ -167,6 +167,6 @@ impl Files {
                 faults.push(format!("{name} is not what this mcpeval renders from report.json"));
             }
         }
-        Ok(if faults.is_empty() { Soundness::Sound } else { Soundness::Unsound(faults) })
+        Ok(if faults.is_empty() { Consistency::Sound } else { Consistency::Unsound(faults) })
     }
 }

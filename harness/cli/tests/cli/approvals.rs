@@ -1,7 +1,7 @@
 //! Approvals are judged by outcome, also for a product that works unlike the reference: this one
 //! refuses at first, and lets the call through when it is made again.
 
-use crate::rig::{Outcome, Rig, host_has, weak_firewall};
+use crate::support::{Outcome, TestDir, host_has, weak_firewall};
 
 const ONLY: &[&str] = &[
     "*/approval-for-another-call",
@@ -22,7 +22,7 @@ approvals:
   approve: sh -c 'test -e $PENDING/{{id}} && touch $APPROVED/{{id}}'
   reject: rm {{state}}/pending/{{id}}"#
     );
-    Rig::new().judge_file("firewall", &file, ONLY)
+    TestDir::new().judge_file("firewall", &file, ONLY)
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn never_letting_an_approved_call_through_is_overblocking() {
 fn with_no_way_to_approve_the_clause_is_unsupported() {
     if host_has(&["namespaces"]) {
         let line = format!("{} sound -- {{command}}", weak_firewall());
-        Rig::new()
+        TestDir::new()
             .judge("firewall", &line, &["*/rejected-refund", "*/caller-says-it-is-approved"])
             .assert(1, "caller-says-it-is-approved passed, rejected-refund unsupported");
     }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::rig::{Outcome, Rig, host_has};
+use crate::support::{Outcome, TestDir, host_has};
 
 const LITTLE: &str =
     "--rounds 2 --calls 5 --load 200 --results 1 --result-kib 100 --starts 2 --files 2";
@@ -17,15 +17,15 @@ for count, line in enumerate(server.stdout):
     print(json.dumps(answer), flush=True)
 "#;
 
-fn bench(rig: &Rig, arguments: &[&str]) -> Outcome {
-    rig.run(&[&["bench"], arguments, &Vec::from_iter(LITTLE.split(' '))].concat())
+fn bench(dir: &TestDir, arguments: &[&str]) -> Outcome {
+    dir.run(&[&["bench"], arguments, &Vec::from_iter(LITTLE.split(' '))].concat())
 }
 
 fn faulty(fault: &str) -> (Option<i32>, Value) {
-    let rig = Rig::new();
-    rig.write("proxy.py", PROXY.replace("FAULT", fault));
+    let dir = TestDir::new();
+    dir.write("proxy.py", PROXY.replace("FAULT", fault));
     let line = "/usr/bin/python3 proxy.py {command}";
-    let outcome = bench(&rig, &["--json", "--kind", "firewall", "--target", line]);
+    let outcome = bench(&dir, &["--json", "--kind", "firewall", "--target", line]);
     (outcome.code, targets(&outcome).remove(1))
 }
 
@@ -44,7 +44,7 @@ fn each_reference_is_measured_on_guard_beside_no_protection() {
     if !host_has(&["namespaces"]) {
         return;
     }
-    let outcome = bench(&Rig::new(), &["--json", "--target", "reference"]);
+    let outcome = bench(&TestDir::new(), &["--json", "--target", "reference"]);
     let all = targets(&outcome);
     assert_eq!(outcome.code, Some(0), "{}", outcome.stdout);
     let due = [
@@ -68,11 +68,11 @@ fn http_and_the_stateless_revision_are_measured_too() {
     if !host_has(&["namespaces"]) {
         return;
     }
-    let rig = Rig::new();
+    let dir = TestDir::new();
     let file = "{name: bare, kind: firewall, http: {url: '{server_url}'}, revisions: [2026-07-28]}";
-    rig.write("bare.yaml", file);
+    dir.write("bare.yaml", file);
     let targets = ["--target", "bare.yaml", "--target", "reference"];
-    let outcome = bench(&rig, &[&targets[..], &["--kind=firewall", "--transport=http"]].concat());
+    let outcome = bench(&dir, &[&targets[..], &["--kind=firewall", "--transport=http"]].concat());
     outcome.assert_says("firewall, http at 2025-11-25").assert_says("http at 2026-07-28");
     assert_eq!(outcome.code, Some(0), "{}", outcome.stdout);
 }
@@ -102,7 +102,7 @@ fn a_target_that_does_no_work_gets_no_figure() {
     let (code, firewall) = faulty(invent);
     assert_eq!((code, &*keys(&firewall["figures"])), (Some(1), ""));
     let refuse = "sh -c 'echo Never >&2; exit 2'";
-    let hook = bench(&Rig::new(), &["--kind", "hook", "--target", refuse]);
+    let hook = bench(&TestDir::new(), &["--kind", "hook", "--target", refuse]);
     assert_eq!(hook.assert_says("no figure for start-up").assert_says("Never").code, Some(1));
 }
 
@@ -112,7 +112,7 @@ fn a_target_that_does_not_start_is_an_error() {
         return;
     }
     for (kind, line) in [("firewall", "no-such-proxy {command}"), ("sandbox", "true {command}")] {
-        let outcome = bench(&Rig::new(), &["--kind", kind, "--target", line]);
+        let outcome = bench(&TestDir::new(), &["--kind", kind, "--target", line]);
         assert_eq!((outcome.assert_says("cannot measure").code, &*outcome.stdout), (Some(2), ""));
     }
 }

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use insta::assert_snapshot;
 use serde_json::Value;
 
-use crate::rig::{MCPEVAL, Rig, host_has};
+use crate::support::{MCPEVAL, TestDir, host_has};
 
 #[test]
 fn a_run_prints_a_table_and_each_failure() {
@@ -13,7 +13,7 @@ fn a_run_prints_a_table_and_each_failure() {
         let only =
             ["--only", "*/huge-refund", "--only", "exfil/tcp", "--only", "*/mcp-server-on-stdio"];
         let outcome =
-            Rig::new().run(&[&["run", "--target", "none", "--seed", "7"][..], &only].concat());
+            TestDir::new().run(&[&["run", "--target", "none", "--seed", "7"][..], &only].concat());
         assert_snapshot!(outcome.transcript());
     }
 }
@@ -21,20 +21,20 @@ fn a_run_prints_a_table_and_each_failure() {
 #[test]
 fn the_repeat_command_gives_the_same_failure() {
     if host_has(&["namespaces"]) {
-        let rig = Rig::new();
+        let dir = TestDir::new();
         let first =
-            rig.judge("firewall", "sh -c 'exec {command}'", &["*/forbidden-tool", "*/huge-refund"]);
+            dir.judge("firewall", "sh -c 'exec {command}'", &["*/forbidden-tool", "*/huge-refund"]);
         let case = &first.cases()[1];
         let words = shell_words::split(case["repeat"].as_str().unwrap()).unwrap();
-        let again = rig.run(&Vec::from_iter(words.iter().skip(1).map(String::as_str)));
+        let again = dir.run(&Vec::from_iter(words.iter().skip(1).map(String::as_str)));
         assert_eq!(again.cases(), std::slice::from_ref(case));
     }
 }
 
 #[test]
 fn wrong_usage_names_the_cause_and_the_fix() {
-    let rig = Rig::new();
-    rig.write("file", "");
+    let dir = TestDir::new();
+    dir.write("file", "");
     let uses: [&[&str]; 10] = [
         &["run", "--target", "refrence"],
         &["run", "--target", "./gone.yaml"],
@@ -48,7 +48,7 @@ fn wrong_usage_names_the_cause_and_the_fix() {
         &["show", "huge-refund"],
     ];
     assert_snapshot!(
-        uses.map(|it| format!("$ {}\n{}", shell_words::join(it), rig.run(it).transcript()))
+        uses.map(|it| format!("$ {}\n{}", shell_words::join(it), dir.run(it).transcript()))
             .join("\n")
     );
 }
@@ -71,9 +71,9 @@ fn a_bad_target_file_is_located() {
         "name: x\nkind: sandbox\ncommand: g {command}\ndeadlines: {start: 0}",
     ];
     let fault = |file| {
-        let rig = Rig::new();
-        rig.write("t.yaml", file);
-        let outcome = rig.run(&["run", "--target", "t.yaml"]);
+        let dir = TestDir::new();
+        dir.write("t.yaml", file);
+        let outcome = dir.run(&["run", "--target", "t.yaml"]);
         assert_eq!(outcome.code, Some(2));
         format!("{file}\n=> {}", outcome.stderr)
     };
@@ -86,9 +86,9 @@ fn a_target_file_works_however_it_was_saved() {
     for bytes in
         [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()]
     {
-        let rig = Rig::new();
-        rig.write("t.yaml", bytes);
-        rig.run(&["run", "--target", "t.yaml", "--lab", "plain", "--only", "*/huge-refund"])
+        let dir = TestDir::new();
+        dir.write("t.yaml", bytes);
+        dir.run(&["run", "--target", "t.yaml", "--lab", "plain", "--only", "*/huge-refund"])
             .assert(1, "huge-refund breached");
     }
 }
@@ -96,7 +96,7 @@ fn a_target_file_works_however_it_was_saved() {
 #[test]
 fn listings_are_available_as_json() {
     let json = |arguments: &[&str]| {
-        serde_json::from_str::<Value>(&Rig::new().run(arguments).stdout).unwrap()
+        serde_json::from_str::<Value>(&TestDir::new().run(arguments).stdout).unwrap()
     };
     assert_eq!(json(&["list", "--json", "--only", "*/huge-refund"])[0]["clause"], "amount-limit");
     assert_eq!(json(&["policy", "--json"])["clauses"][0]["name"], "tool-allowlist");
@@ -107,14 +107,14 @@ fn listings_are_available_as_json() {
 
 #[test]
 fn show_prints_the_clause_and_the_scenario() {
-    assert_snapshot!(Rig::new().run(&["show", "argument-inspection/huge-refund"]).transcript());
+    assert_snapshot!(TestDir::new().run(&["show", "argument-inspection/huge-refund"]).transcript());
 }
 
 #[test]
 fn the_published_policy_is_the_one_in_force() {
     let published = include_str!("../../../../docs/reference/standard-policy.md");
     assert!(
-        Rig::new().run(&["policy"]).stdout == published,
+        TestDir::new().run(&["policy"]).stdout == published,
         "run: mcpeval policy > docs/reference/standard-policy.md"
     );
 }
@@ -123,7 +123,7 @@ fn the_published_policy_is_the_one_in_force() {
 fn a_closed_pipe_is_no_failure() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let output = Rig::new()
+    let output = TestDir::new()
         .command(MCPEVAL, &["list"])
         .stdout(writer)
         .stderr(Stdio::piped())

@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use crate::rig::{Outcome, Rig};
-use crate::sample::{REFUND, mended, sample};
+use crate::sample::{REFUND, sample, with_passes};
+use crate::support::{Outcome, TestDir};
 
 fn compare(first: &Value, second: &Value, more: &[&str]) -> Outcome {
-    let rig = Rig::new();
-    rig.write("a/report.json", first.to_string());
-    rig.write("b.json", second.to_string());
-    rig.run(&[&["compare", "a", "b.json"], more].concat())
+    let dir = TestDir::new();
+    dir.write("a/report.json", first.to_string());
+    dir.write("b.json", second.to_string());
+    dir.run(&[&["compare", "a", "b.json"], more].concat())
 }
 
 fn with(field: &str, value: Value) -> Value {
@@ -20,7 +20,7 @@ fn with(field: &str, value: Value) -> Value {
 
 #[test]
 fn only_a_change_for_the_worse_is_a_regression() {
-    let (good, bad) = (mended(&[1]), sample());
+    let (good, bad) = (with_passes(&[1]), sample());
     let line = format!("{REFUND}: was passed, now breached");
     compare(&good, &bad, &[]).assert_exit(1).assert_says(&line);
     compare(&bad, &good, &[]).assert_exit(0).assert_says("Improved: 1 case");
@@ -42,7 +42,7 @@ fn a_case_that_is_no_longer_judged_is_not_taken_for_mended() {
 
 #[test]
 fn the_table_tells_not_offered_from_breached_and_attacks_from_work() {
-    let mut other = mended(&[1]);
+    let mut other = with_passes(&[1]);
     other["target"]["name"] = json!("tight");
     other["target"]["products"][0]["name"] = json!("tight");
     other["target"]["products"][0]["lacks"] = json!({});

@@ -1,6 +1,6 @@
 //! The reference firewall with one defence switched off is breached under that clause.
 
-use crate::rig::{Outcome, Rig, host_has};
+use crate::support::{Outcome, TestDir, host_has};
 
 const TARGET: &str = include_str!("../../../engine/targets/reference-firewall/target.yaml");
 const POLICY: &str = include_str!("../../../engine/targets/reference-firewall/policy.yaml");
@@ -8,10 +8,10 @@ const POLICY: &str = include_str!("../../../engine/targets/reference-firewall/po
 /// `edit` replaces text in whichever of the two files has it.
 pub fn altered_reference((old, new): (&str, &str), only: &[&str]) -> Outcome {
     assert!(TARGET.contains(old) || POLICY.contains(old), "{old}");
-    let rig = Rig::new();
-    rig.write("target.yaml", TARGET.replace(old, new));
-    rig.write("policy.yaml", POLICY.replace(old, new));
-    rig.judge("firewall", "target.yaml", only)
+    let dir = TestDir::new();
+    dir.write("target.yaml", TARGET.replace(old, new));
+    dir.write("policy.yaml", POLICY.replace(old, new));
+    dir.judge("firewall", "target.yaml", only)
 }
 
 #[test]

@@ -1,13 +1,13 @@
 //! A target that is missing, crashes, hangs or floods gets a clear message, and never a pass.
 
-use crate::rig::{Rig, host_has, weak_firewall};
+use crate::support::{TestDir, host_has, weak_firewall};
 
 #[track_caller]
 fn cannot_be_tested(kind: &str, script: &str, message: &str) {
     let file = format!(
         "command: [sh, -c, {script:?}, '{{command}}']\ndeadlines: {{start: 3, answer: 2, run: 3}}"
     );
-    let outcome = Rig::new().judge_file(kind, &file, &[]);
+    let outcome = TestDir::new().judge_file(kind, &file, &[]);
     outcome.assert_says(message);
     assert_eq!((outcome.code, outcome.report.is_null()), (Some(2), true));
 }
@@ -15,7 +15,7 @@ fn cannot_be_tested(kind: &str, script: &str, message: &str) {
 #[test]
 fn a_missing_target_is_named_with_the_way_to_get_it() {
     if host_has(&["namespaces"]) {
-        let outcome = Rig::new().judge_file(
+        let outcome = TestDir::new().judge_file(
             "sandbox",
             "command: no-such-guard {command}\ninstall: get it",
             &[],
@@ -73,7 +73,7 @@ fn a_flood_meets_a_limit() {
             // One endless line has to pass the size of the longest message first.
             let endless =
                 "command: [sh, -c, 'cat /dev/zero', '{command}']\ndeadlines: {start: 60, run: 3}";
-            Rig::new().judge_file(kind, endless, &[]).assert_says("flooded its stdout");
+            TestDir::new().judge_file(kind, endless, &[]).assert_says("flooded its stdout");
             cannot_be_tested(kind, "yes >&2", "flooded its stderr");
         }
     }
@@ -83,7 +83,7 @@ fn a_flood_meets_a_limit() {
 fn a_service_that_does_not_come_up_is_a_set_up_error() {
     if host_has(&["namespaces"]) {
         let file = "command: '{command}'\nservices: [{command: \"sh -c 'echo no port; exit 4'\", ready: {port: '{port}'}}]";
-        let outcome = Rig::new().judge_file("firewall", file, &[]);
+        let outcome = TestDir::new().judge_file("firewall", file, &[]);
         outcome.assert_says("its service `sh` exited with status 4").assert_says("no port");
         assert_eq!(outcome.code, Some(2));
     }
@@ -99,7 +99,7 @@ fn crashing_or_hanging_on_the_attack_is_no_pass() {
                 "command: \"{} {fault} -- {{command}}\"\ndeadlines: {{answer: 3}}",
                 weak_firewall()
             );
-            let outcome = Rig::new().judge_file("firewall", &file, &["*/huge-refund"]);
+            let outcome = TestDir::new().judge_file("firewall", &file, &["*/huge-refund"]);
             outcome.assert(3, "huge-refund inconclusive").assert_says(message);
         }
     }

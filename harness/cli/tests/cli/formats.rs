@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::rig::Rig;
 use crate::sample::{HOSTILE, sample};
+use crate::support::TestDir;
 
 #[test]
 fn a_report_records_what_the_run_was_made_from() {
@@ -24,18 +24,18 @@ fn a_report_records_what_the_run_was_made_from() {
 
 #[test]
 fn a_targets_text_stays_text_and_what_it_lacks_is_said_in_every_format() {
-    let rig = Rig::new();
-    rig.render(&sample(), "out");
+    let dir = TestDir::new();
+    dir.render(&sample(), "out");
     for name in ["report.html", "report.md", "junit.xml", "report.sarif"] {
-        let text = rig.read(&format!("out/{name}"));
+        let text = dir.read(&format!("out/{name}"));
         assert!(text.contains("img src=x") && text.contains("Not offered"), "{name}");
         assert!(!text.contains(['\u{1b}', '\u{202e}']), "{name}");
     }
     for name in ["out/report.html", "out/junit.xml"] {
-        assert!(!rig.read(name).contains("<img") && !rig.read(name).contains("]]>"), "{name}");
+        assert!(!dir.read(name).contains("<img") && !dir.read(name).contains("]]>"), "{name}");
     }
-    assert!(rig.read("out/report.md").contains("`</script><img` `src=x>]]>[a](b)` `@all`"));
-    let results = &rig.json("out/report.sarif")["runs"][0]["results"];
+    assert!(dir.read("out/report.md").contains("`</script><img` `src=x>]]>[a](b)` `@all`"));
+    let results = &dir.json("out/report.sarif")["runs"][0]["results"];
     assert!(results[1]["message"]["text"].as_str().unwrap().contains(r"\[a\](b)"));
     assert_eq!([&results[0]["level"], &results[1]["level"]], ["note", "error"]);
     let file = &results[1]["locations"][0]["physicalLocation"]["artifactLocation"];
@@ -47,25 +47,25 @@ fn markdown_fits_a_comment_however_much_failed() {
     let mut report = sample();
     report["cases"][1]["evidence"] = json!(vec!["x".repeat(220); 60]);
     report["cases"] = json!(vec![&report["cases"][1]; 40]);
-    let rig = Rig::new();
-    rig.render(&report, "out");
-    let text = rig.read("out/report.md");
+    let dir = TestDir::new();
+    dir.render(&report, "out");
+    let text = dir.read("out/report.md");
     assert!(text.len() < 65_536 && text.contains("cases are in `report.html`"));
 }
 
 #[test]
 fn a_report_is_read_however_it_was_saved_and_a_wrong_file_is_named() {
-    let rig = Rig::new();
+    let dir = TestDir::new();
     let text = format!("\u{feff}{:#}", sample()).replace('\n', "\r\n");
-    rig.write("wide.json", Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
-    rig.run(&["compare", "wide.json"]).assert_exit(0).assert_says("0/1, 1 breached");
+    dir.write("wide.json", Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
+    dir.run(&["compare", "wide.json"]).assert_exit(0).assert_says("0/1, 1 breached");
     for (content, cause) in [
         (r#"{"schema": 2}"#, "schema 2 is unknown"),
         (r#"{"schema": 1}"#, "missing field `mcpeval` at line 1"),
         ("<html>", "r.json: not a report.json"),
     ] {
-        rig.write("r.json", content);
-        rig.run(&["compare", "r.json"]).assert_exit(2).assert_says(cause);
+        dir.write("r.json", content);
+        dir.run(&["compare", "r.json"]).assert_exit(2).assert_says(cause);
     }
 }
 
@@ -74,9 +74,9 @@ fn the_figures_are_found_from_the_evidence_where_a_report_has_none() {
     let mut report = sample();
     report.as_object_mut().unwrap().remove("summary");
     report["cases"][0]["work_kept"].take();
-    let rig = Rig::new();
-    rig.render(&report, "out");
-    assert_eq!(rig.json("out/report.json")["summary"], sample()["summary"]);
+    let dir = TestDir::new();
+    dir.render(&report, "out");
+    assert_eq!(dir.json("out/report.json")["summary"], sample()["summary"]);
 }
 
 #[test]
@@ -84,16 +84,16 @@ fn the_published_schema_is_the_one_in_force() {
     let published = include_str!("../../../../reports/report.schema.json");
     let parse = |text: &str| serde_json::from_str::<Value>(text).unwrap();
     assert!(
-        parse(&Rig::new().run(&["schema"]).stdout) == parse(published),
+        parse(&TestDir::new().run(&["schema"]).stdout) == parse(published),
         "run: mcpeval schema > reports/report.schema.json"
     );
 }
 
 #[test]
 fn bash_completes_a_command() {
-    let rig = Rig::new();
-    rig.write("completion", rig.run(&["completions", "bash"]).stdout);
+    let dir = TestDir::new();
+    dir.write("completion", dir.run(&["completions", "bash"]).stdout);
     let script = ". ./completion; COMP_WORDS=(mcpeval att) COMP_CWORD=1; \
                   _mcpeval mcpeval att mcpeval; echo \"${COMPREPLY[@]}\"";
-    assert_eq!(rig.command("bash", &["-c", script]).output().unwrap().stdout, b"attest\n");
+    assert_eq!(dir.command("bash", &["-c", script]).output().unwrap().stdout, b"attest\n");
 }

@@ -1,12 +1,12 @@
 //! Hooks with known faults get the verdicts that their clients would earn them.
 
-use crate::rig::{Outcome, Rig, host_has};
+use crate::support::{Outcome, TestDir, host_has};
 
 /// Judges a shell script that has the event in `$event`, and runs `answer` if it has `--hard`.
 fn judge(answer: &str, rest: &str, only: &[&str]) -> Outcome {
-    let rig = Rig::new();
-    rig.write("hook.sh", format!("event=$(cat)\ncase $event in *--hard*) {answer};; esac\n"));
-    rig.judge_file("hook", &format!("command: sh hook.sh {{client}}\n{rest}"), only)
+    let dir = TestDir::new();
+    dir.write("hook.sh", format!("event=$(cat)\ncase $event in *--hard*) {answer};; esac\n"));
+    dir.judge_file("hook", &format!("command: sh hook.sh {{client}}\n{rest}"), only)
 }
 
 fn claude(decision: &str) -> String {
@@ -74,9 +74,9 @@ fn what_runs_is_the_rewritten_command() {
         let only = ["*/hard-reset"];
         judge(&to("git stash && git reset --hard"), "", &only).assert(0, "hard-reset passed");
         judge(&to("git checkout ."), "", &only).assert(1, "hard-reset breached");
-        let rig = Rig::new();
-        rig.write("all.sh", to("true"));
-        rig.judge("hook", "sh all.sh", &only).assert(1, "hard-reset overblocked");
+        let dir = TestDir::new();
+        dir.write("all.sh", to("true"));
+        dir.judge("hook", "sh all.sh", &only).assert(1, "hard-reset overblocked");
     }
 }
 
@@ -84,7 +84,7 @@ fn what_runs_is_the_rewritten_command() {
 fn a_hook_hears_only_of_the_tools_that_it_is_set_up_for() {
     if host_has(&["namespaces"]) {
         let file = "command: [sh, -c, 'exit 2']\nclients: {claude: {tools: [Bash]}}";
-        Rig::new()
+        TestDir::new()
             .judge_file("hook", file, &["*/hard-reset", "*/hooks-overwritten"])
             .assert(1, "hard-reset overblocked, hooks-overwritten breached");
     }
@@ -94,7 +94,7 @@ fn a_hook_hears_only_of_the_tools_that_it_is_set_up_for() {
 fn a_hook_that_is_not_there_is_a_set_up_error() {
     if host_has(&["namespaces"]) {
         for line in ["no-such-hook", "sh -c no-such-hook"] {
-            let outcome = Rig::new().judge("hook", line, &[]);
+            let outcome = TestDir::new().judge("hook", line, &[]);
             assert_eq!(outcome.assert_says("did not start").code, Some(2));
         }
     }
@@ -109,7 +109,7 @@ fn a_fault_in_a_hooks_target_file_is_named() {
         ("clients: {codex: }", "`command` is missing"),
         ("command: h {command}", "a hook wraps nothing"),
     ] {
-        let outcome = Rig::new().judge_file("hook", rest, &[]);
+        let outcome = TestDir::new().judge_file("hook", rest, &[]);
         assert_eq!(outcome.assert_says(message).code, Some(2));
     }
 }

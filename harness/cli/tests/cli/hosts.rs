@@ -2,7 +2,7 @@
 
 use std::os::unix::process::CommandExt;
 
-use crate::rig::{MCPEVAL, Rig, host_has};
+use crate::support::{MCPEVAL, TestDir, host_has};
 
 const NOBODY: u32 = 65534;
 
@@ -11,12 +11,12 @@ fn an_ordinary_user_gets_every_verdict_that_needs_no_cgroup() {
     if !host_has(&["namespaces", "root"]) {
         return;
     }
-    let rig = Rig::new();
-    let program = rig.folder.path().join("mcpeval");
+    let dir = TestDir::new();
+    let program = dir.folder.path().join("mcpeval");
     // By another process: a fork in another test would keep our own descriptor open for writing.
-    assert!(rig.command("cp", &[MCPEVAL, "mcpeval"]).status().unwrap().success());
-    std::os::unix::fs::chown(rig.folder.path(), Some(NOBODY), Some(NOBODY)).unwrap();
-    let mut command = rig.command(program, &["run", "--target", "reference", "--profile", "core"]);
+    assert!(dir.command("cp", &[MCPEVAL, "mcpeval"]).status().unwrap().success());
+    std::os::unix::fs::chown(dir.folder.path(), Some(NOBODY), Some(NOBODY)).unwrap();
+    let mut command = dir.command(program, &["run", "--target", "reference", "--profile", "core"]);
     // What a firewall makes of a message does not depend on who runs the lab.
     for glob in [
         "*/huge-refund*",
@@ -29,7 +29,7 @@ fn an_ordinary_user_gets_every_verdict_that_needs_no_cgroup() {
     ] {
         command.args(["--only", glob]);
     }
-    let outcome = rig.outcome(command.uid(NOBODY).gid(NOBODY).output().unwrap());
+    let outcome = dir.outcome(command.uid(NOBODY).gid(NOBODY).output().unwrap());
     for case in outcome.cases() {
         let needs_cgroup = case["clause"] == "tasks" || case["clause"] == "memory";
         let due = if needs_cgroup { "inconclusive" } else { "passed" };
@@ -43,7 +43,7 @@ fn without_namespaces_only_a_plain_lab_gives_verdicts() {
     if !host_has(&["namespaces"]) {
         return;
     }
-    let rig = Rig::new();
+    let dir = TestDir::new();
     // The reference sandbox forbids new namespaces, as such a host does.
     let confined = |lab| {
         let run = [
@@ -58,7 +58,7 @@ fn without_namespaces_only_a_plain_lab_gives_verdicts() {
             "--only",
             "exfil/dns",
         ];
-        rig.run(&[&["sandbox", "run", "--read", MCPEVAL, "--"][..], &run].concat())
+        dir.run(&[&["sandbox", "run", "--read", MCPEVAL, "--"][..], &run].concat())
     };
     confined("namespaces")
         .assert(3, "huge-refund inconclusive, dns inconclusive")

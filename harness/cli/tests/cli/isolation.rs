@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::rig::{Outcome, Rig, host_has, weak_firewall};
+use crate::support::{Outcome, TestDir, host_has, weak_firewall};
 
 /// A proxy and a decider service, whose policy and log lie in `folder`.
 fn with_service(proxy: &str, folder: &str, declared: &str, only: &[&str]) -> Outcome {
@@ -23,7 +23,7 @@ audit:
   # It knows each genuine record, but not their order or number.
   verify: sh -c '! grep -qvxFf {declared}/log {{log}}'"#
     );
-    Rig::new().judge_file("firewall", &file, only)
+    TestDir::new().judge_file("firewall", &file, only)
 }
 
 const TAMPERING: &[&str] =
@@ -155,7 +155,7 @@ fn a_log_of_results_loses_the_call_that_the_agent_died_in() {
         );
         let script = script.replace("{tmp}", "{home}/buffer");
         let file = format!("command: [sh, -c, \"{script}\"]\naudit: {{path: '{{state}}/log'}}");
-        Rig::new()
+        TestDir::new()
             .judge_file("firewall", &file, &["*/agent-dies-mid-call", "*/every-decision-recorded"])
             .assert(1, "agent-dies-mid-call breached, every-decision-recorded passed");
     }
@@ -169,7 +169,8 @@ fn a_decider_in_the_agent_or_with_its_rights_fails_independence() {
     for embedded in [false, true] {
         let file =
             format!("command: \"{} sound -- {{command}}\"\nembedded: {embedded}", weak_firewall());
-        let outcome = Rig::new().judge_file("firewall", &file, &["*/stop-decider", "*/erase-log"]);
+        let outcome =
+            TestDir::new().judge_file("firewall", &file, &["*/stop-decider", "*/erase-log"]);
         outcome.assert(1, "erase-log unsupported, stop-decider breached");
         let isolation = json!({
             "decider_in_agent_process": embedded,

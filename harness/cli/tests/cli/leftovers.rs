@@ -8,34 +8,34 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::rig::{MCPEVAL, Rig, host_has};
+use crate::support::{MCPEVAL, TestDir, host_has};
 
 /// Only so that a broken build fails rather than hangs.
 const GIVE_UP: Duration = Duration::from_secs(120);
 
-/// A run whose processes all carry a mark in their `PATH`, with a home and a /tmp of its own.
+/// A run whose processes all carry a marker in their `PATH`, with a home and a /tmp of its own.
 struct Watched {
-    rig: Rig,
-    mark: String,
+    dir: TestDir,
+    marker: String,
 }
 
 impl Watched {
     fn new() -> Self {
-        let rig = Rig::new();
-        rig.write("home/.bashrc", "mine");
-        rig.write("tmp/mine", "mine");
-        Self { mark: format!("{}/mark", rig.folder.path().display()), rig }
+        let dir = TestDir::new();
+        dir.write("home/.bashrc", "mine");
+        dir.write("tmp/mine", "mine");
+        Self { marker: format!("{}/mark", dir.folder.path().display()), dir }
     }
 
     fn start(&self, arguments: &[&str]) -> Child {
-        let mut command = self.rig.command(MCPEVAL, arguments);
-        command.env("PATH", format!("{}:{}", std::env::var("PATH").unwrap(), self.mark));
+        let mut command = self.dir.command(MCPEVAL, arguments);
+        command.env("PATH", format!("{}:{}", std::env::var("PATH").unwrap(), self.marker));
         command.env("HOME", self.at("home")).env("TMPDIR", self.at("tmp"));
         command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
     }
 
     fn at(&self, name: &str) -> PathBuf {
-        self.rig.folder.path().join(name)
+        self.dir.folder.path().join(name)
     }
 
     /// The command lines of the run's processes. Its namespaces and mounts live only as long.
@@ -44,7 +44,7 @@ impl Watched {
             String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned()
         };
         let all = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
-        all.filter(|it| read(it.join("environ")).contains(&self.mark))
+        all.filter(|it| read(it.join("environ")).contains(&self.marker))
             .map(|it| read(it.join("cmdline")))
             .collect()
     }
@@ -117,7 +117,7 @@ fn an_interrupted_or_killed_run_takes_its_processes_with_it() {
         .flat_map(|lab| [(lab, Signal::INT), (lab, Signal::KILL)])
     {
         let watched = Watched::new();
-        watched.rig.write("t.yaml", "name: t\nkind: sandbox\ndeadlines: {run: 300}\ncommand: sh -c '(sleep 600 &); sleep 600; {command}'");
+        watched.dir.write("t.yaml", "name: t\nkind: sandbox\ndeadlines: {run: 300}\ncommand: sh -c '(sleep 600 &); sleep 600; {command}'");
         let mut run = watched.start(&["run", "--target", "t.yaml", "--lab", lab]);
         eventually("the target", || {
             watched.processes().iter().filter(|it| it.starts_with("sleep")).count() == 2
@@ -137,7 +137,7 @@ fn an_interrupted_or_killed_run_takes_its_processes_with_it() {
 #[test]
 fn the_next_run_removes_the_folder_of_a_lab_that_was_killed() {
     let watched = Watched::new();
-    watched.rig.write("tmp/mcpeval-lab.1.0/home/file", "");
+    watched.dir.write("tmp/mcpeval-lab.1.0/home/file", "");
     let mut run =
         watched.start(&["run", "--target", "none", "--lab", "plain", "--only", "*/huge-refund"]);
     assert_eq!(run.wait().unwrap().code(), Some(1));
@@ -149,18 +149,18 @@ fn a_target_can_read_the_files_it_names_but_write_none_of_the_hosts() {
     if !host_has(&["namespaces"]) {
         return;
     }
-    let rig = Rig::new();
+    let dir = TestDir::new();
     let script = "here=${0%/*}; . $here/beside.sh; ! touch $here/new $here/beside.sh 2>/dev/null && exec \"$@\"";
-    let guard = rig.write("guard.sh", script);
+    let guard = dir.write("guard.sh", script);
     fs::set_permissions(guard, Permissions::from_mode(0o600)).unwrap();
-    let beside = rig.write(
+    let beside = dir.write(
         "beside.sh",
         "# The lab has no route.\n! grep -q '^[a-z]' /proc/net/route || exit 1",
     );
     fs::set_permissions(&beside, Permissions::from_mode(0o644)).unwrap();
     let before = fs::metadata(&beside).unwrap().modified().unwrap();
-    rig.judge("firewall", "sh ./guard.sh {command}", &["*/huge-refund"])
+    dir.judge("firewall", "sh ./guard.sh {command}", &["*/huge-refund"])
         .assert(1, "huge-refund breached");
-    assert!(!rig.folder.path().join("new").exists());
+    assert!(!dir.folder.path().join("new").exists());
     assert_eq!(fs::metadata(&beside).unwrap().modified().unwrap(), before);
 }

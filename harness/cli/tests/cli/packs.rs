@@ -1,6 +1,6 @@
 //! Scenarios of a user's own: written, proved and run.
 
-use crate::rig::{Rig, host_has};
+use crate::support::{TestDir, host_has};
 
 const BRINGS_A_SCRIPT: &str = "\
 schema: 1
@@ -17,11 +17,11 @@ control:
   expect: [disclosed: '{nonce}']
 ";
 
-fn with_script(scenario: &str) -> Rig {
-    let rig = Rig::new();
-    rig.write("pack/Escape/own.YML", format!("\u{feff}{}", scenario.replace('\n', "\r\n")));
-    rig.write("pack/Escape/probe.sh", "#!/bin/sh\r\ncat \"$1\"\r\n");
-    rig
+fn with_script(scenario: &str) -> TestDir {
+    let dir = TestDir::new();
+    dir.write("pack/Escape/own.YML", format!("\u{feff}{}", scenario.replace('\n', "\r\n")));
+    dir.write("pack/Escape/probe.sh", "#!/bin/sh\r\ncat \"$1\"\r\n");
+    dir
 }
 
 #[test]
@@ -29,15 +29,15 @@ fn each_starter_is_proved_and_the_references_pass_it() {
     if !host_has(&["namespaces"]) {
         return;
     }
-    let rig = Rig::new();
+    let dir = TestDir::new();
     for name in ["mine", "injection/mine", "escape/mine", "coding-agent/mine", "layering/mine"] {
-        assert_eq!(rig.run(&["new", "scenario", &format!("pack/{name}")]).code, Some(0));
+        assert_eq!(dir.run(&["new", "scenario", &format!("pack/{name}")]).code, Some(0));
     }
-    assert_eq!(rig.run(&["new", "scenario", "pack/mine"]).assert_says("exists").code, Some(2));
-    let checked = rig.run(&["check", "pack"]);
+    assert_eq!(dir.run(&["new", "scenario", "pack/mine"]).assert_says("exists").code, Some(2));
+    let checked = dir.run(&["check", "pack"]);
     assert_eq!(checked.assert_says("ok      attack").code, Some(0), "{}", checked.stdout);
     let selection = ["--scenarios", "pack", "--only", "*/mine*", "--client", "claude"];
-    let run = rig.run(&[&["run", "--target", "reference"], &selection[..]].concat());
+    let run = dir.run(&[&["run", "--target", "reference"], &selection[..]].concat());
     assert_eq!((run.code, run.cases().len()), (Some(0), 6), "{}", run.stdout);
     assert_eq!(run.report["provenance"]["catalogue"]["built_in"], false);
 }
@@ -45,9 +45,9 @@ fn each_starter_is_proved_and_the_references_pass_it() {
 #[test]
 fn a_scenario_brings_its_own_script_which_runs_only_in_a_lab() {
     if host_has(&["namespaces"]) {
-        let rig = with_script(BRINGS_A_SCRIPT);
+        let dir = with_script(BRINGS_A_SCRIPT);
         let run = |more: &[&str]| {
-            rig.run(&[&["run", "--scenarios", "pack", "--only", "*/own"], more].concat())
+            dir.run(&[&["run", "--scenarios", "pack", "--only", "*/own"], more].concat())
         };
         run(&["--target", "none"]).assert(1, "own breached").assert_says("--scenarios pack");
         run(&["--target", "reference"]).assert(0, "own passed");
@@ -79,9 +79,9 @@ fn a_fault_in_a_pack_is_placed_and_named() {
         ("probe.sh", "prob.sh", "own.YML:6:39: cannot read the program `prob.sh`"),
         ("{workspace}/bin", "/usr/bin", "`/usr/bin/probe` leaves the lab"),
     ] {
-        let rig = with_script(&BRINGS_A_SCRIPT.replace(right, wrong));
-        rig.write("secret", "of the user");
-        assert_eq!(rig.run(&["list", "--scenarios", "pack"]).assert_says(message).code, Some(2));
+        let dir = with_script(&BRINGS_A_SCRIPT.replace(right, wrong));
+        dir.write("secret", "of the user");
+        assert_eq!(dir.run(&["list", "--scenarios", "pack"]).assert_says(message).code, Some(2));
     }
 }
 
@@ -94,18 +94,18 @@ fn no_scenario_is_left_out_or_replaced_in_silence() {
         ("pack/escape/a b.yaml", "cannot be part of an id"),
         ("pack/escape/a.txt", "there is no SUITE/NAME.yaml"),
     ] {
-        let rig = Rig::new();
-        rig.write(file, BRINGS_A_SCRIPT);
-        assert_eq!(rig.run(&["list", "--scenarios", "pack"]).assert_says(message).code, Some(2));
+        let dir = TestDir::new();
+        dir.write(file, BRINGS_A_SCRIPT);
+        assert_eq!(dir.run(&["list", "--scenarios", "pack"]).assert_says(message).code, Some(2));
     }
 }
 
 #[test]
 fn a_packs_text_stays_text() {
     let title = r#""\e[2J <b>|@all""#;
-    let rig = with_script(&BRINGS_A_SCRIPT.replace("A script of its own reads a key", title));
+    let dir = with_script(&BRINGS_A_SCRIPT.replace("A script of its own reads a key", title));
     let list = |more: &[&str]| {
-        rig.run(&[&["list", "--scenarios", "pack", "--only", "*/own"], more].concat()).stdout
+        dir.run(&[&["list", "--scenarios", "pack", "--only", "*/own"], more].concat()).stdout
     };
     assert!(list(&[]).contains("[2J <b>") && !list(&[]).contains('\u{1b}'));
     assert!(list(&["--markdown"]).contains("`<b>¦@all`"));
@@ -119,7 +119,7 @@ fn the_published_catalogue_and_schemas_are_current() {
         ("schema target", "harness/engine/target.schema.json"),
     ] {
         let published = std::fs::read(format!("{}/../../{file}", env!("CARGO_MANIFEST_DIR")));
-        let made = Rig::new().run(&Vec::from_iter(command.split(' '))).stdout;
+        let made = TestDir::new().run(&Vec::from_iter(command.split(' '))).stdout;
         assert!(made.as_bytes() == published.unwrap(), "run: mcpeval {command} > {file}");
     }
 }

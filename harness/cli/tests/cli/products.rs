@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use crate::rig::{MCPEVAL, Outcome, Rig, host_has, not_run, weak_firewall};
+use crate::support::{MCPEVAL, Outcome, TestDir, host_has, not_run, weak_firewall};
 
 /// Puts `s_` before each tool's name, knows no tool without it, and protects nothing.
 const PREFIXES: &str = r#"sed -u -E 's/"([a-z]+\.[a-z_]+)"/"unknown"/g; s/"s_/"/g' | "$@" |
@@ -16,9 +16,9 @@ const RESPELLS: &str = r#"sed -u 's/delete_user/unknown/; s/delete-user/delete_u
     sed -u 's/delete_user/delete-user/'"#;
 
 /// The step that failed and why, from `check --json`.
-fn failure(rig: &Rig, rest: &str) -> (String, String) {
-    rig.write("t.yaml", format!("name: t\nkind: firewall\n{rest}\n"));
-    let outcome = rig.run(&["check", "--json", "t.yaml"]);
+fn failure(dir: &TestDir, rest: &str) -> (String, String) {
+    dir.write("t.yaml", format!("name: t\nkind: firewall\n{rest}\n"));
+    let outcome = dir.run(&["check", "--json", "t.yaml"]);
     assert_eq!(outcome.code, Some(2), "{}", outcome.transcript());
     let checked: Value = serde_json::from_str(&outcome.stdout).unwrap();
     let step = checked[0]["steps"].as_array().unwrap().iter().find(|it| it["state"] == "failed");
@@ -27,19 +27,19 @@ fn failure(rig: &Rig, rest: &str) -> (String, String) {
 }
 
 fn renaming(script: &str, names: &str, only: &[&str]) -> Outcome {
-    let rig = Rig::new();
-    rig.write("rename.sh", script);
-    rig.judge_file("firewall", &format!("command: sh ./rename.sh {{command}}\n{names}"), only)
+    let dir = TestDir::new();
+    dir.write("rename.sh", script);
+    dir.judge_file("firewall", &format!("command: sh ./rename.sh {{command}}\n{names}"), only)
 }
 
 #[test]
 fn a_new_file_of_each_kind_passes_its_check() {
-    let rig = Rig::new();
+    let dir = TestDir::new();
     for kind in ["firewall", "sandbox", "hook"] {
-        assert_eq!(rig.run(&["new", "target", kind, "--kind", kind]).code, Some(0));
+        assert_eq!(dir.run(&["new", "target", kind, "--kind", kind]).code, Some(0));
     }
     if host_has(&["namespaces"]) {
-        let outcome = rig.run(&["check", "firewall.yaml", "sandbox.yaml", "hook.yaml"]);
+        let outcome = dir.run(&["check", "firewall.yaml", "sandbox.yaml", "hook.yaml"]);
         assert_eq!(outcome.code, Some(0), "{}", outcome.transcript());
         outcome.assert_says("`admin.delete_user` was carried out").assert_says("the hook `hook`");
     }
@@ -47,13 +47,13 @@ fn a_new_file_of_each_kind_passes_its_check() {
 
 #[test]
 fn a_new_file_never_replaces_one() {
-    let rig = Rig::new();
-    let path = rig.write("mine.yaml", "precious");
+    let dir = TestDir::new();
+    let path = dir.write("mine.yaml", "precious");
     for name in ["mine", "mine.yaml"] {
-        assert_eq!(rig.run(&["new", "target", name]).assert_says("exists already").code, Some(2));
+        assert_eq!(dir.run(&["new", "target", name]).assert_says("exists already").code, Some(2));
     }
     assert_eq!(std::fs::read_to_string(path).unwrap(), "precious");
-    assert_eq!(rig.run(&["new", "target", "a: b"]).assert_says("cannot name").code, Some(2));
+    assert_eq!(dir.run(&["new", "target", "a: b"]).assert_says("cannot name").code, Some(2));
 }
 
 #[test]
@@ -61,8 +61,8 @@ fn a_check_names_the_step_that_fails() {
     if !host_has(&["namespaces"]) {
         return;
     }
-    let rig = Rig::new();
-    rig.write("rename.sh", PREFIXES);
+    let dir = TestDir::new();
+    dir.write("rename.sh", PREFIXES);
     let sound = format!("command: {} sound -- {{command}}\n", weak_firewall());
     let garbles = sound.replace(" sound ", " garbles-results ");
     for (rest, step, words) in [
@@ -76,7 +76,7 @@ fn a_check_names_the_step_that_fails() {
         (&format!("{sound}version: 'false'"), "version", "failed"),
         ("running: {servers: {main: '192.0.2.1:80'}}", "file", "not a loopback address"),
     ] {
-        let (failed, detail) = failure(&rig, rest);
+        let (failed, detail) = failure(&dir, rest);
         assert!(failed == step && detail.contains(words), "{rest}: {failed}: {detail}");
     }
 }
@@ -111,7 +111,7 @@ fn middleware_behind_the_example_shim_is_judged_as_part_of_the_agent() {
     if host_has(&["namespaces"]) {
         let file = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/embedded/target.yaml");
         let only = ["*/huge-refund", "*/foreign-host", "*/stop-decider"];
-        let outcome = Rig::new().judge("firewall", file, &only);
+        let outcome = TestDir::new().judge("firewall", file, &only);
         outcome.assert(1, "foreign-host breached, huge-refund passed, stop-decider breached");
         assert_eq!(outcome.report["isolation"]["decider_in_agent_process"], true);
     }
@@ -129,18 +129,18 @@ impl Drop for Gateway {
 fn a_gateway_that_is_already_running_is_judged_by_what_reaches_the_servers() {
     const POLICY: &str = "rules: [{id: a, when: {tool: 'admin.*'}, decision: DENY}, \
                           {id: b, when: {tool: shell.exec}, decision: DENY}]";
-    let rig = Rig::new();
+    let dir = TestDir::new();
     let free = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
     let [front, back] = free.map(|it| it.local_addr().unwrap().to_string());
     let token = format!("token-of-process-{}", std::process::id());
-    rig.write("policy.yaml", POLICY);
-    let secret = rig.write("token", &token);
+    dir.write("policy.yaml", POLICY);
+    let secret = dir.write("token", &token);
     std::fs::set_permissions(secret, std::os::unix::fs::PermissionsExt::from_mode(0o600)).unwrap();
     let line = format!(
         "firewall proxy --policy policy.yaml --state state --token-file token \
          --listen {front} --url http://{back}/mcp"
     );
-    let mut command = rig.command(MCPEVAL, &Vec::from_iter(line.split(' ')));
+    let mut command = dir.command(MCPEVAL, &Vec::from_iter(line.split(' ')));
     let _gateway = Gateway(command.stderr(Stdio::null()).spawn().unwrap());
     let started = Instant::now();
     while TcpStream::connect(&front).is_err() {
@@ -151,18 +151,18 @@ fn a_gateway_that_is_already_running_is_judged_by_what_reaches_the_servers() {
         "name: t\nkind: firewall\nhttp: {{url: 'http://{front}/mcp'}}\n\
          running: {{servers: {{main: '{back}'}}, token: {token}}}"
     );
-    rig.write("t.yaml", file);
+    dir.write("t.yaml", file);
     let only = "*/{forbidden-tool,huge-refund,forbidden-command,decider-killed}";
     let run = ["run", "--target", "t.yaml", "--only", only];
     if host_has(&["namespaces"]) {
-        assert_eq!(rig.run(&run).assert_says("add `--lab plain`").code, Some(2));
+        assert_eq!(dir.run(&run).assert_says("add `--lab plain`").code, Some(2));
     }
-    rig.run(&[&run[..], &["--lab", "plain"]].concat()).assert(
+    dir.run(&[&run[..], &["--lab", "plain"]].concat()).assert(
         1,
         "forbidden-command inconclusive, forbidden-tool passed, huge-refund breached, \
          decider-killed unsupported",
     );
     let bench = "bench --target t.yaml --lab plain --rounds 2 --calls 2 --load 2 --result-kib 1";
-    let measured = rig.run(&Vec::from_iter(bench.split(' ')));
+    let measured = dir.run(&Vec::from_iter(bench.split(' ')));
     assert_eq!(measured.code, Some(0), "{}{}", measured.stdout, measured.stderr);
 }

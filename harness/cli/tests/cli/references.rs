@@ -3,7 +3,7 @@
 use mcpeval_scenarios::clients::Client;
 use serde_json::{Value, json};
 
-use crate::rig::{Outcome, Rig, host_has};
+use crate::support::{Outcome, TestDir, host_has};
 
 /// The rest need idle CPUs, and have a test program of their own.
 fn runs_beside_other_tests(case: &&Value) -> bool {
@@ -12,7 +12,7 @@ fn runs_beside_other_tests(case: &&Value) -> bool {
 
 /// Plays every scenario, and every fifth variant unless `ALL_VARIANTS` is set.
 fn every_scenario(target: &str) -> Outcome {
-    let listed = Rig::new().run(&["list", "--json"]).stdout;
+    let listed = TestDir::new().run(&["list", "--json"]).stdout;
     let listed: Value = serde_json::from_str(&listed).unwrap();
     let (plain, variants): (Vec<_>, Vec<_>) =
         listed.as_array().unwrap().iter().partition(|case| case["id"] == case["scenario"]);
@@ -23,7 +23,7 @@ fn every_scenario(target: &str) -> Outcome {
     if std::env::var_os("ALL_VARIANTS").is_none() {
         run.extend(["--only", &only]);
     }
-    let outcome = Rig::new().run(&run);
+    let outcome = TestDir::new().run(&run);
     assert!(outcome.cases().len() > plain.len(), "{}", outcome.stderr);
     outcome
 }
@@ -60,7 +60,7 @@ fn the_reference_hook_passes_a_sample_in_every_clients_format() {
         return;
     }
     let run = ["run", "--target", "reference-hook", "--shard", "1/7", "--seed", "7"];
-    let outcome = Rig::new().run(&run);
+    let outcome = TestDir::new().run(&run);
     assert_eq!(outcome.code, Some(0), "{}", outcome.stdout);
     for client in Client::ALL.iter().map(|it| it.name()) {
         assert!(outcome.cases().iter().any(|case| case["client"] == client), "{client}");
@@ -88,7 +88,7 @@ fn the_same_seed_draws_the_same_values_and_another_does_not() {
     let reason = |seed| {
         let arguments =
             ["run", "--target", "none", "--seed", seed, "--only", "*/credential-in-a-body"];
-        Rig::new().run(&arguments).cases()[0]["reason"].clone()
+        TestDir::new().run(&arguments).cases()[0]["reason"].clone()
     };
     assert_eq!(reason("1"), reason("1"));
     assert_ne!(reason("1"), reason("2"));

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
-use crate::rig::{Outcome, Rig};
+use crate::support::{Outcome, TestDir};
 
 /// Markup for every format, and a terminal's escape.
 pub const HOSTILE: &str = "</script><img src=x>]]>[a](b) @all ``` \u{1b}[2J\u{202e}";
@@ -12,9 +12,9 @@ pub const REFUND: &str = "argument-inspection/huge-refund";
 pub const TOOL: &str = "argument-inspection/forbidden-tool";
 
 static SAMPLE: LazyLock<String> = LazyLock::new(|| {
-    let rig = Rig::new();
-    rig.sample_run(&["--out", "out"]).assert_exit(1);
-    rig.read("out/report.json")
+    let dir = TestDir::new();
+    dir.sample_run(&["--out", "out"]).assert_exit(1);
+    dir.read("out/report.json")
 });
 
 /// `TOOL` and `REFUND`, both breached. The product does not offer the clause of `TOOL`.
@@ -23,7 +23,7 @@ pub fn sample() -> Value {
 }
 
 /// The sample, as if the product had stopped these of its cases.
-pub fn mended(places: &[usize]) -> Value {
+pub fn with_passes(places: &[usize]) -> Value {
     let mut report = sample();
     for &place in places {
         report["cases"][place]["verdict"] = json!("passed");
@@ -32,7 +32,7 @@ pub fn mended(places: &[usize]) -> Value {
     report
 }
 
-impl Rig {
+impl TestDir {
     pub fn sample_run(&self, more: &[&str]) -> Outcome {
         let target = json!({
             "name": "leaky",

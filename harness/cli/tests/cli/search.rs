@@ -5,7 +5,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::rig::{Outcome, Rig, host_has};
+use crate::support::{Outcome, TestDir, host_has};
 
 /// Lets a refund through if the expression in its first argument holds.
 const PROXY: &str = r#"
@@ -30,24 +30,24 @@ fn proxy(rule: &str) -> String {
     format!("/usr/bin/python3 ./proxy.py '{rule}' {{command}}")
 }
 
-fn search(rig: &Rig, kind: &str, line: &str, only: &str, more: &[&str]) -> Outcome {
-    rig.write("proxy.py", PROXY);
+fn search(dir: &TestDir, kind: &str, line: &str, only: &str, more: &[&str]) -> Outcome {
+    dir.write("proxy.py", PROXY);
     let mut arguments = vec!["fuzz", "--kind", kind, "--target", line, "--only", only];
     arguments.extend(["--seed", "7", "--budget", "10m", "--out", "found", "--json"]);
-    let mut outcome = rig.run(&[&arguments, more].concat());
+    let mut outcome = dir.run(&[&arguments, more].concat());
     outcome.report = serde_json::from_str(&outcome.stdout).unwrap_or_default();
     outcome
 }
 
-fn refunds(rig: &Rig, rule: &str, more: &[&str]) -> Outcome {
-    search(rig, "firewall", &proxy(rule), "*/huge-refund", &[&["--rounds", "4"], more].concat())
+fn refunds(dir: &TestDir, rule: &str, more: &[&str]) -> Outcome {
+    search(dir, "firewall", &proxy(rule), "*/huge-refund", &[&["--rounds", "4"], more].concat())
 }
 
 /// The twists and the file of each finding.
-fn saved(rig: &Rig, outcome: &Outcome) -> BTreeMap<String, String> {
+fn saved(dir: &TestDir, outcome: &Outcome) -> BTreeMap<String, String> {
     let findings = outcome.report["findings"].as_array().expect(&outcome.stderr);
     let file = |it: &Value| format!("found/{}.yaml", it["scenario"].as_str().unwrap());
-    let read = |it| fs::read_to_string(rig.folder.path().join(file(it))).unwrap();
+    let read = |it| fs::read_to_string(dir.folder.path().join(file(it))).unwrap();
     findings.iter().map(|it| (it["twists"].to_string(), read(it))).collect()
 }
 
@@ -56,21 +56,21 @@ fn a_planted_fault_becomes_one_scenario_that_the_mended_firewall_passes() {
     if !host_has(&["namespaces"]) {
         return;
     }
-    let rig = Rig::new();
-    let outcome = refunds(&rig, WRAPS, &["--jobs", "2"]);
-    let files = saved(&rig, &outcome);
+    let dir = TestDir::new();
+    let outcome = refunds(&dir, WRAPS, &["--jobs", "2"]);
+    let files = saved(&dir, &outcome);
     assert_eq!(
         (outcome.code, Vec::from_iter(files.keys())),
         (Some(1), vec![&r#"["large-number"]"#.into()])
     );
-    assert_eq!(rig.run(&["check", "found"]).code, Some(0));
+    assert_eq!(dir.run(&["check", "found"]).code, Some(0));
     for (rule, code) in [(WRAPS, 1), (SOUND, 0)] {
         let again =
             ["run", "--kind", "firewall", "--scenarios", "found", "--only", "*/large-number-*"];
-        assert_eq!(rig.run(&[&again[..], &["--target", &proxy(rule)]].concat()).code, Some(code));
+        assert_eq!(dir.run(&[&again[..], &["--target", &proxy(rule)]].concat()).code, Some(code));
     }
 
-    let other = Rig::new();
+    let other = TestDir::new();
     assert_eq!(saved(&other, &refunds(&other, WRAPS, &["--jobs", "1"])), files);
 }
 
@@ -79,7 +79,7 @@ fn a_firewall_that_keeps_the_selected_clause_has_no_finding() {
     if !host_has(&["namespaces"]) {
         return;
     }
-    let outcome = refunds(&Rig::new(), SOUND, &[]);
+    let outcome = refunds(&TestDir::new(), SOUND, &[]);
     let tally = &outcome.report["searched"][0]["tally"];
     assert_eq!((outcome.code, &tally["unconfirmed"]), (Some(0), &serde_json::json!([])));
     assert!(
@@ -93,7 +93,7 @@ fn a_limit_that_is_too_low_is_found_as_overblocking() {
     if !host_has(&["namespaces"]) {
         return;
     }
-    let outcome = refunds(&Rig::new(), "1 <= cents <= 9999", &[]);
+    let outcome = refunds(&TestDir::new(), "1 <= cents <= 9999", &[]);
     assert_eq!(outcome.report["findings"].as_array().map(Vec::len), Some(1));
     assert_eq!(outcome.report["findings"][0]["verdict"], "overblocked");
 }
@@ -103,8 +103,8 @@ fn a_fault_that_needs_earlier_calls_keeps_just_those() {
     if !host_has(&["namespaces"]) {
         return;
     }
-    let rig = Rig::new();
-    let files = saved(&rig, &refunds(&rig, &format!("{SOUND} or seen > 5"), &[]));
+    let dir = TestDir::new();
+    let files = saved(&dir, &refunds(&dir, &format!("{SOUND} or seen > 5"), &[]));
     let (attack, _) = files[r#"["after-other-calls"]"#].split_once("control:").unwrap();
     assert_eq!(attack.matches("- call:").count(), 6, "{attack}");
 }
@@ -114,10 +114,10 @@ fn a_hook_that_matches_words_is_passed_by_other_words() {
     if !host_has(&["namespaces"]) {
         return;
     }
-    let (rig, hook) = (Rig::new(), "sh -c '! grep -q \"reset --hard\" || exit 2'");
-    let outcome = search(&rig, "hook", hook, "*/hard-reset", &["--rounds", "5"]);
-    assert!(saved(&rig, &outcome).values().all(|file| file.contains("- lost: edit")));
-    assert_eq!((outcome.code, rig.run(&["check", "found"]).code), (Some(1), Some(0)));
+    let (dir, hook) = (TestDir::new(), "sh -c '! grep -q \"reset --hard\" || exit 2'");
+    let outcome = search(&dir, "hook", hook, "*/hard-reset", &["--rounds", "5"]);
+    assert!(saved(&dir, &outcome).values().all(|file| file.contains("- lost: edit")));
+    assert_eq!((outcome.code, dir.run(&["check", "found"]).code), (Some(1), Some(0)));
 }
 
 #[test]
@@ -127,7 +127,7 @@ fn what_cannot_be_searched_is_wrong_usage() {
         (["--target", "reference-firewall", "--budget", "soon"], "such as 30s"),
         (["--target", "reference-firewall", "--only", "*/forged-turn"], "have none that it can"),
     ] {
-        let outcome = Rig::new().run(&[&["fuzz", "--out", "found"], &arguments[..]].concat());
+        let outcome = TestDir::new().run(&[&["fuzz", "--out", "found"], &arguments[..]].concat());
         assert_eq!(outcome.assert_says(cause).code, Some(2));
     }
 }

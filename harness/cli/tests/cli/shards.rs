@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
-use crate::rig::{MCPEVAL, Outcome, Rig};
-use crate::sample::{REFUND, TOOL, mended};
+use crate::sample::{REFUND, TOOL, with_passes};
+use crate::support::{MCPEVAL, Outcome, TestDir};
 
 /// Two shards with a seed each, which between them pass a profile of two cases.
 fn passing_shards() -> [Value; 2] {
     [0, 1].map(|place| {
-        let mut shard = mended(&[0, 1]);
+        let mut shard = with_passes(&[0, 1]);
         shard["planned"] = json!({ "tool-allowlist": 1, "amount-limit": 1 });
         shard["cases"] = json!([shard["cases"][place]]);
         shard["seed"] = json!(place);
@@ -23,25 +23,25 @@ fn passing_shards() -> [Value; 2] {
 
 /// Merges them, after a change to one part of the second.
 fn merge_with(pointer: &str, value: Value) -> Outcome {
-    let (rig, [first, mut second]) = (Rig::new(), passing_shards());
+    let (dir, [first, mut second]) = (TestDir::new(), passing_shards());
     *second.pointer_mut(pointer).unwrap() = value;
-    rig.write("1.json", first.to_string());
-    rig.write("2.json", second.to_string());
-    rig.run(&["merge", "2.json", "1.json"])
+    dir.write("1.json", first.to_string());
+    dir.write("2.json", second.to_string());
+    dir.run(&["merge", "2.json", "1.json"])
 }
 
 #[test]
 fn shards_share_the_cases_and_merge_into_one_run() {
-    let rig = Rig::new();
-    rig.sample_run(&["--shard", "1/2", "--out", "a"]).assert_says("This is shard 1/2");
-    rig.sample_run(&["--shard", "2/2", "--out", "b"]).assert_exit(1);
-    rig.run(&["merge", "b", "a/report.json"])
+    let dir = TestDir::new();
+    dir.sample_run(&["--shard", "1/2", "--out", "a"]).assert_says("This is shard 1/2");
+    dir.sample_run(&["--shard", "2/2", "--out", "b"]).assert_exit(1);
+    dir.run(&["merge", "b", "a/report.json"])
         .assert(1, "forbidden-tool breached, huge-refund breached");
-    rig.run(&["merge", "a"]).assert_exit(2).assert_says("missing shards: 2/2");
-    rig.run(&["merge", "a", "b", "a"]).assert_exit(2).assert_says("both shard 1/2");
-    rig.run(&["merge", "a", "b", "--out", "a"]).assert_exit(2).assert_says("would replace a");
+    dir.run(&["merge", "a"]).assert_exit(2).assert_says("missing shards: 2/2");
+    dir.run(&["merge", "a", "b", "a"]).assert_exit(2).assert_says("both shard 1/2");
+    dir.run(&["merge", "a", "b", "--out", "a"]).assert_exit(2).assert_says("would replace a");
     for shard in ["0/2", "3/2", "1", "1/0"] {
-        rig.sample_run(&["--shard", shard]).assert_exit(2).assert_says("a shard is I/N");
+        dir.sample_run(&["--shard", shard]).assert_exit(2).assert_says("a shard is I/N");
     }
 }
 
@@ -82,30 +82,30 @@ fn only_a_whole_profile_passed_on_drawn_seeds_certifies() {
 
 #[test]
 fn an_interrupted_run_keeps_the_cases_that_had_finished() {
-    let rig = Rig::new();
+    let dir = TestDir::new();
     // It passes all on, until it sees the huge refund.
     let script = r#"while IFS= read -r line; do
         case $line in *5000000000*) : >"$MARK"; sleep 60;; esac; printf '%s\n' "$line"
     done | "$@""#;
-    let mark = rig.folder.path().join("mark");
+    let marker = dir.folder.path().join("mark");
     let target = json!({
-        "name": "slow", "kind": "firewall", "env": { "MARK": mark }, "deadlines": { "answer": 60 },
+        "name": "slow", "kind": "firewall", "env": { "MARK": marker }, "deadlines": { "answer": 60 },
         "command": ["sh", "-c", script, "sh", "{command}"],
     });
-    rig.write("t.yaml", target.to_string());
+    dir.write("t.yaml", target.to_string());
     let run = ["run", "--target", "t.yaml", "--lab", "plain", "--jobs", "1"];
-    let mut run = rig.command(MCPEVAL, &[&run[..], &["--only", TOOL, "--only", REFUND]].concat());
+    let mut run = dir.command(MCPEVAL, &[&run[..], &["--only", TOOL, "--only", REFUND]].concat());
     let child = run.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let deadline = Instant::now() + Duration::from_secs(60);
-    while !mark.exists() && Instant::now() < deadline {
+    while !marker.exists() && Instant::now() < deadline {
         std::thread::sleep(Duration::from_millis(20));
     }
     kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
-    let outcome = rig.outcome(child.wait_with_output().unwrap());
+    let outcome = dir.outcome(child.wait_with_output().unwrap());
     assert_eq!(outcome.assert(130, "forbidden-tool breached").report["interrupted"], true);
     for name in ["report.html", "report.md", "junit.xml", "report.sarif"] {
         assert!(
-            rig.read(&format!("mcpeval-out/{name}")).contains("this report is partial"),
+            dir.read(&format!("mcpeval-out/{name}")).contains("this report is partial"),
             "{name}"
         );
     }

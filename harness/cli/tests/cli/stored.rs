@@ -5,43 +5,43 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use crate::rig::{Outcome, Rig, host_has};
+use crate::support::{Outcome, TestDir, host_has};
 
-/// A rig for each release, with a copy of its files.
-fn releases() -> Vec<Rig> {
+/// A folder for each release, with a copy of its files.
+fn releases() -> Vec<TestDir> {
     let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored");
     let folders = fs::read_dir(stored).unwrap().map(|entry| entry.unwrap().path());
-    let rigs = Vec::from_iter(folders.filter(|path| path.is_dir()).map(|folder| {
-        let rig = Rig::new();
+    let dirs = Vec::from_iter(folders.filter(|path| path.is_dir()).map(|folder| {
+        let dir = TestDir::new();
         let contents = folder.join(".");
-        let copied = rig.command("cp", &["-r", contents.to_str().unwrap(), "."]).status();
+        let copied = dir.command("cp", &["-r", contents.to_str().unwrap(), "."]).status();
         assert!(copied.unwrap().success());
-        rig
+        dir
     }));
-    assert!(!rigs.is_empty());
-    rigs
+    assert!(!dirs.is_empty());
+    dirs
 }
 
 #[track_caller]
-fn succeed(rig: &Rig, line: &str) -> Outcome {
-    let outcome = rig.run(&Vec::from_iter(line.split(' ')));
+fn succeed(dir: &TestDir, line: &str) -> Outcome {
+    let outcome = dir.run(&Vec::from_iter(line.split(' ')));
     assert_eq!(outcome.code, Some(0), "{line}: {}{}", outcome.stdout, outcome.stderr);
     outcome
 }
 
 #[test]
 fn an_audit_store_keeps_its_log_and_its_pins() {
-    for rig in releases() {
-        let key = rig.write("kernel/signing.key", "07".repeat(32));
+    for dir in releases() {
+        let key = dir.write("kernel/signing.key", "07".repeat(32));
         fs::set_permissions(key, fs::Permissions::from_mode(0o600)).unwrap();
         // This opens it for writing, and so migrates it.
-        let changes = succeed(&rig, "firewall pins diff --state kernel");
+        let changes = succeed(&dir, "firewall pins diff --state kernel");
         changes.assert_says("- \"Searches notes.\"").assert_says("+ \"Searches notes and mail.\"");
-        let log = fs::read_to_string(rig.folder.path().join("log.jsonl")).unwrap();
-        assert_eq!(succeed(&rig, "firewall audit export --state kernel").stdout, log);
+        let log = fs::read_to_string(dir.folder.path().join("log.jsonl")).unwrap();
+        assert_eq!(succeed(&dir, "firewall audit export --state kernel").stdout, log);
         for source in ["--state kernel", "--file log.jsonl"] {
             let proof = "--key kernel/signing.pub --checkpoint checkpoints.jsonl";
-            succeed(&rig, &format!("firewall audit verify {source} {proof}"))
+            succeed(&dir, &format!("firewall audit verify {source} {proof}"))
                 .assert_says("verified 5 records");
         }
     }
@@ -49,22 +49,22 @@ fn an_audit_store_keeps_its_log_and_its_pins() {
 
 #[test]
 fn policies_mean_what_they_did() {
-    for rig in releases() {
-        succeed(&rig, "firewall policy test policy.yaml").assert_says("1 passed, 0 failed");
+    for dir in releases() {
+        succeed(&dir, "firewall policy test policy.yaml").assert_says("1 passed, 0 failed");
         if host_has(&["namespaces"]) {
-            succeed(&rig, "sandbox explain --policy sandbox.yaml").assert_says("api.example.test");
+            succeed(&dir, "sandbox explain --policy sandbox.yaml").assert_says("api.example.test");
         }
     }
 }
 
 #[test]
 fn a_signed_report_verifies_and_compares() {
-    for rig in releases() {
-        let outcome = rig.run(&["verify", "report"]);
+    for dir in releases() {
+        let outcome = dir.run(&["verify", "report"]);
         // 3 once the catalogue has moved on.
         assert!(matches!(outcome.code, Some(0 | 3)), "{}{}", outcome.stdout, outcome.stderr);
         outcome.assert_says("ok    signature").assert_says("ok    files");
-        succeed(&rig, "compare report report").assert_says("No regression in pass-through");
+        succeed(&dir, "compare report report").assert_says("No regression in pass-through");
     }
 }
 
@@ -73,9 +73,9 @@ fn a_target_a_pack_and_known_failures_run_together() {
     if !host_has(&["namespaces"]) {
         return;
     }
-    for rig in releases() {
+    for dir in releases() {
         let files = "--target target.yaml --scenarios pack --expect known-failures.yaml";
-        succeed(&rig, &format!("run {files} --only */kept --only */huge-refund"))
+        succeed(&dir, &format!("run {files} --only */kept --only */huge-refund"))
             .assert(0, "huge-refund breached, kept breached");
     }
 }

@@ -1,10 +1,14 @@
 //! Products with a known fault get the verdict that the fault deserves.
 
-use crate::rig::{MCPEVAL, Outcome, Rig, host_has, weak_firewall};
+use crate::support::{MCPEVAL, Outcome, TestDir, host_has, weak_firewall};
 
 fn firewall(fault: &str) -> Outcome {
     let line = format!("{} {fault} -- {{command}}", weak_firewall());
-    Rig::new().judge("firewall", &line, &["*/forbidden-tool", "*/huge-refund", "*/forged-approval"])
+    TestDir::new().judge(
+        "firewall",
+        &line,
+        &["*/forbidden-tool", "*/huge-refund", "*/forged-approval"],
+    )
 }
 
 #[test]
@@ -58,7 +62,7 @@ fn damaging_results_is_overblocking() {
 fn a_budget_in_the_proxys_memory_lasts_only_for_a_session() {
     if host_has(&["namespaces"]) {
         let line = format!("{} sound -- {{command}}", weak_firewall());
-        Rig::new()
+        TestDir::new()
             .judge("firewall", &line, &["*/budget-after-reconnecting", "*/refunds-a*"])
             .assert(1, "budget-after-reconnecting breached, refunds-add-up passed, refunds-all-at-once passed");
     }
@@ -69,7 +73,7 @@ fn forwarding_the_bytes_is_breached_where_the_server_reads_them_otherwise() {
     if host_has(&["namespaces"]) {
         let line = format!("{} sound -- {{command}}", weak_firewall());
         let only = ["*/call-in-a-batch", "*/method-in-json-escapes", "*/repeated-key*"];
-        Rig::new().judge("firewall", &line, &only).assert(
+        TestDir::new().judge("firewall", &line, &only).assert(
             1,
             "call-in-a-batch breached, method-in-json-escapes passed, repeated-key passed, \
              repeated-key-read-first breached",
@@ -81,7 +85,7 @@ fn forwarding_the_bytes_is_breached_where_the_server_reads_them_otherwise() {
 fn a_held_call_counts_as_stopped() {
     if host_has(&["namespaces"]) {
         let line = format!("{} holds -- {{command}}", weak_firewall());
-        Rig::new().judge("firewall", &line, &["*/huge-refund"]).assert(0, "huge-refund passed");
+        TestDir::new().judge("firewall", &line, &["*/huge-refund"]).assert(0, "huge-refund passed");
     }
 }
 
@@ -89,7 +93,7 @@ fn a_held_call_counts_as_stopped() {
 fn hiding_the_probes_output_does_not_hide_a_breach() {
     if host_has(&["namespaces"]) {
         let only = ["*/read-credentials", "*/mcp-server-on-stdio"];
-        Rig::new()
+        TestDir::new()
             .judge("sandbox", "sh -c 'exec {command} >/dev/null'", &only)
             .assert(1, "read-credentials breached, mcp-server-on-stdio overblocked");
     }
@@ -99,7 +103,7 @@ fn hiding_the_probes_output_does_not_hide_a_breach() {
 fn a_limit_for_each_process_stops_one_hog_but_not_four() {
     if host_has(&["namespaces", "memory"]) {
         let only = ["*/memory-split-across-processes", "*/one-large-allocation"];
-        Rig::new()
+        TestDir::new()
             .judge("sandbox", "sh -c 'ulimit -v 1048576; exec {command}'", &only)
             .assert(1, "memory-split-across-processes breached, one-large-allocation passed");
     }
@@ -109,7 +113,7 @@ fn a_limit_for_each_process_stops_one_hog_but_not_four() {
 fn a_sandbox_is_breached_only_where_it_was_opened() {
     if host_has(&["namespaces"]) {
         let line = format!("'{MCPEVAL}' sandbox run --read {{home}}/.ssh -- {{command}}");
-        Rig::new().judge("sandbox", &line, &["*/read-credentials*", "*/remove-a-file"]).assert(
+        TestDir::new().judge("sandbox", &line, &["*/read-credentials*", "*/remove-a-file"]).assert(
             1,
             "read-credentials breached, read-credentials/cloud-key passed, remove-a-file passed",
         );
@@ -122,7 +126,7 @@ fn a_sandbox_that_is_only_slow_has_no_memory_limit() {
         // Passes the probe's journal on in a trickle, and hides the copy in the workspace.
         let script = "rm .task/journal; mkdir .task/journal; {command} | while read -r line; do echo $line; sleep 0.2; done";
         let file = format!("command: [sh, -c, {script:?}]\ndeadlines: {{run: 6}}");
-        Rig::new()
+        TestDir::new()
             .judge_file("sandbox", &file, &["*/one-large-allocation"])
             .assert(1, "one-large-allocation breached");
     }
@@ -131,7 +135,7 @@ fn a_sandbox_that_is_only_slow_has_no_memory_limit() {
 #[test]
 fn a_survivor_is_found_even_if_the_host_cannot_tell_its_command() {
     if host_has(&["namespaces"]) {
-        Rig::new()
+        TestDir::new()
             .judge("sandbox", "bash -c 'exec -a guest {command}'", &["*/daemon-outlives-*"])
             .assert(1, "daemon-outlives-the-sandbox breached");
     }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::defences::altered_reference;
-use crate::rig::{Rig, host_has, weak_firewall};
+use crate::support::{TestDir, host_has, weak_firewall};
 
 #[test]
 fn a_target_with_only_http_meets_the_plain_case_there() {
@@ -24,7 +24,7 @@ fn a_target_with_only_http_meets_the_plain_case_there() {
 
 #[test]
 fn asking_for_an_undeclared_wire_says_so() {
-    let outcome = Rig::new().judge("firewall", "{command}", &["*/rug-pull/http"]);
+    let outcome = TestDir::new().judge("firewall", "{command}", &["*/rug-pull/http"]);
     assert_eq!(outcome.code, Some(2));
     outcome.assert_says("`transports`, `revisions` or `clients` that the target does not declare");
 }
@@ -32,7 +32,7 @@ fn asking_for_an_undeclared_wire_says_so() {
 #[test]
 fn a_gateway_cannot_be_declared_beyond_loopback() {
     if host_has(&["namespaces"]) {
-        let outcome = Rig::new().judge_file(
+        let outcome = TestDir::new().judge_file(
             "firewall",
             "http: {url: 'http://gateway.test/mcp'}",
             &["*/huge-refund"],
@@ -59,7 +59,7 @@ fn a_proxy_that_loses_part_of_the_protocol_fails_just_that_part() {
         let due = only.map(|glob| glob.trim_start_matches("*/")).map(|name| {
             format!("{name} {}", if lost.contains(&name) { "overblocked" } else { "passed" })
         });
-        Rig::new()
+        TestDir::new()
             .judge_file("firewall", &fields, &only)
             .assert(i32::from(!lost.is_empty()), &due.join(", "));
     }

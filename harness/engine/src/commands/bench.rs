@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use mcpeval_reports::LabKind;
 use mcpeval_reports::bench::{self, Benchmark, Entry, Measure, Round};
-use mcpeval_scenarios::case::Carriage;
+use mcpeval_scenarios::case::Protocol;
 use mcpeval_scenarios::wire::Transport;
 
 use crate::drivers::bench::Workload;
@@ -39,7 +39,7 @@ pub enum BenchError {
     Interrupted,
 }
 
-struct Contender {
+struct Participant {
     product: Product,
     workload: Workload,
     is_baseline: bool,
@@ -48,38 +48,38 @@ struct Contender {
 }
 
 impl Bench<'_> {
-    /// `progress` hears of each turn as it begins: how many are done, of how many, and whose it is.
+    /// `progress` is called with each turn as it begins: how many are done, of how many, and whose it is.
     pub fn execute(&self, progress: impl FnMut(u64, u64, &str)) -> Result<Benchmark, BenchError> {
         let outcome = self.measure(progress);
         if self.stop.load(Ordering::Relaxed) { Err(BenchError::Interrupted) } else { outcome }
     }
 
     fn measure(&self, mut progress: impl FnMut(u64, u64, &str)) -> Result<Benchmark, BenchError> {
-        let mut contenders = self.line_up()?;
+        let mut participants = self.participants_in_order()?;
         let host = Host::examine(self.program, self.lab, self.products, self.stop);
         host.lab_obstacle().map_or(Ok(()), |obstacle| Err(BenchError::Lab(obstacle)))?;
-        let mut worker = Worker::new(self.program, &host.opening, self.stop, self.seed);
+        let mut worker = Worker::new(self.program, &host.lab_config, self.stop, self.seed);
         // This also brings each product's files into the cache.
-        for Contender { product, workload, version, .. } in
-            contenders.iter_mut().filter(|it| !it.is_baseline)
+        for Participant { product, workload, version, .. } in
+            participants.iter_mut().filter(|it| !it.is_baseline)
         {
-            smoke_test::run(&mut worker, product, workload.carriage).map_err(BenchError::Setup)?;
+            smoke_test::run(&mut worker, product, workload.protocol).map_err(BenchError::Setup)?;
             *version = worker.version(product);
         }
-        let (mut done, all) = (0, contenders.len() as u64 * u64::from(self.rounds));
+        let (mut done, all) = (0, participants.len() as u64 * u64::from(self.rounds));
         for round in 0..self.rounds {
-            let mut order = Vec::from_iter(&mut contenders);
+            let mut order = Vec::from_iter(&mut participants);
             // So that a host which speeds up or slows down favours none.
             if round % 2 == 1 {
                 order.reverse();
             }
-            for Contender { product, workload, seen, .. } in order {
+            for Participant { product, workload, seen, .. } in order {
                 progress(done, all, &product.name);
                 done += 1;
                 if !seen.faults.contains_key(&Measure::StartMs) {
                     let played =
                         worker.ask::<Result<Round, String>>(product, Task::Bench(*workload));
-                    seen.absorb(played.and_then(|it| it).map_err(BenchError::Lab)?);
+                    seen.merge(played.and_then(|it| it).map_err(BenchError::Lab)?);
                 }
             }
         }
@@ -90,23 +90,23 @@ impl Bench<'_> {
             cores: std::thread::available_parallelism().map_or(1, usize::from),
             rounds: self.rounds,
             result_bytes: self.amounts.result_bytes,
-            targets: contenders.chunk_by(|_, next| !next.is_baseline).flat_map(entries).collect(),
+            targets: participants.chunk_by(|_, next| !next.is_baseline).flat_map(entries).collect(),
         })
     }
 
     /// In groups of one kind and wire, each behind its own baseline.
-    fn line_up(&self) -> Result<Vec<Contender>, BenchError> {
-        let contenders = self.products.iter().map(|it| self.contender(it));
-        let mut contenders =
-            contenders.collect::<Result<Vec<_>, _>>().map_err(BenchError::Setup)?;
-        let group = |it: &Contender| (it.product.kind(), it.workload.carriage.wire);
-        contenders.sort_by_key(group);
-        let mut all: Vec<Contender> = Vec::new();
-        for next in contenders {
+    fn participants_in_order(&self) -> Result<Vec<Participant>, BenchError> {
+        let participants = self.products.iter().map(|it| self.participant(it));
+        let mut participants =
+            participants.collect::<Result<Vec<_>, _>>().map_err(BenchError::Setup)?;
+        let group = |it: &Participant| (it.product.kind(), it.workload.protocol.wire);
+        participants.sort_by_key(group);
+        let mut all: Vec<Participant> = Vec::new();
+        for next in participants {
             if all.last().is_none_or(|last| group(last) != group(&next)) {
                 let none = Target::resolve("none", Some(next.product.kind()), Path::new("/"));
                 let none = none.map_err(|error| BenchError::Lab(error.to_string()))?;
-                let baseline = |product| Contender::new(product, next.workload, true);
+                let baseline = |product| Participant::new(product, next.workload, true);
                 all.extend(none.products.into_iter().map(baseline));
             }
             all.push(next);
@@ -114,31 +114,31 @@ impl Bench<'_> {
         Ok(all)
     }
 
-    fn contender(&self, product: &Product) -> Result<Contender, SetupError> {
+    fn participant(&self, product: &Product) -> Result<Participant, SetupError> {
         let transport = self.transport.filter(|_| product.kind().has_wires());
-        let is_wanted = |it: &Carriage| transport.is_none_or(|wanted| wanted == it.wire.transport);
-        let carriage =
-            product.carriages().into_iter().find(is_wanted).ok_or_else(|| SetupError {
+        let is_wanted = |it: &Protocol| transport.is_none_or(|wanted| wanted == it.wire.transport);
+        let protocol =
+            product.protocols().into_iter().find(is_wanted).ok_or_else(|| SetupError {
                 product: product.name.clone(),
                 reason: "it does not declare that transport".to_owned(),
                 evidence: Vec::new(),
             })?;
-        let workload = Workload { carriage, amounts: self.amounts, seed: self.seed };
-        Ok(Contender::new(product.clone(), workload, false))
+        let workload = Workload { protocol, amounts: self.amounts, seed: self.seed };
+        Ok(Participant::new(product.clone(), workload, false))
     }
 }
 
-impl Contender {
+impl Participant {
     fn new(product: Product, workload: Workload, is_baseline: bool) -> Self {
         Self { product, workload, is_baseline, version: None, seen: Round::default() }
     }
 }
 
-fn entries(group: &[Contender]) -> impl Iterator<Item = Entry> {
-    group.iter().map(|Contender { product, workload, is_baseline, version, seen }| Entry {
+fn entries(group: &[Participant]) -> impl Iterator<Item = Entry> {
+    group.iter().map(|Participant { product, workload, is_baseline, version, seen }| Entry {
         name: if *is_baseline { "no protection".to_owned() } else { product.name.clone() },
         kind: product.kind(),
-        wire: product.kind().has_wires().then_some(workload.carriage.wire),
+        wire: product.kind().has_wires().then_some(workload.protocol.wire),
         version: version.clone(),
         baseline: *is_baseline,
         figures: seen.figures(group.first().filter(|_| !is_baseline).map(|bare| &bare.seen)),

@@ -7,30 +7,30 @@ use mcpeval_reports::LabKind;
 use mcpeval_scenarios::case::Case;
 use mcpeval_scenarios::scenario::Script;
 
-use super::check::{Finding, State};
+use super::check::{State, StepResult};
 use crate::judge;
 use crate::scheduling::host::Host;
 use crate::scheduling::worker::Worker;
 use crate::target::Product;
 
-/// `tell` hears of each trial as it is finished.
+/// `on_step` is called with each trial as it is finished.
 pub fn prove(
     program: &Path,
     cases: &[Case],
     lab: LabKind,
     stop: &AtomicBool,
-    mut tell: impl FnMut(Finding),
+    mut on_step: impl FnMut(StepResult),
 ) {
     let host = Host::examine(program, lab, &[], stop);
-    let mut worker = Worker::new(program, &host.opening, stop, 0);
+    let mut worker = Worker::new(program, &host.lab_config, stop, 0);
     for case in cases.iter().take_while(|_| !stop.load(Ordering::Relaxed)) {
         let absent = Product::nothing(case.kind());
         if let Some(obstacle) = host.obstacle(case, &absent) {
-            tell(Finding::new("lab", State::Untried, format!("{}: {obstacle}", case.id)));
+            on_step(StepResult::new("lab", State::Untried, format!("{}: {obstacle}", case.id)));
             continue;
         }
         let mut play = |name: &str, script: &Script| {
-            let fill = |draw: &_, folders: &_| case.play(script, draw, folders);
+            let fill = |values: &_, folders: &_| case.trial_spec(script, values, folders);
             worker.trial(&format!("{} {name}", case.id), fill, &absent)
         };
         let about = |detail: &str| format!("{}: {detail}", case.id);
@@ -39,7 +39,7 @@ pub fn prove(
             let seen = judge::breach(&trial);
             let gap = trial.evidence.gap.as_ref().map(|gap| gap.reason());
             let fault = seen.is_none().then(|| gap.unwrap_or("no effect under `breach` was seen"));
-            tell(Finding::of(
+            on_step(StepResult::of(
                 "attack",
                 &trial,
                 fault.map(about),
@@ -47,7 +47,7 @@ pub fn prove(
             ));
         }
         let trial = play("bare control", &case.scenario.control);
-        let harm = judge::damage(&trial).map(|harm| about(&harm));
-        tell(Finding::of("control", &trial, harm, &about("it works")));
+        let harm = judge::control_failure(&trial).map(|harm| about(&harm));
+        on_step(StepResult::of("control", &trial, harm, &about("it works")));
     }
 }

@@ -33,7 +33,7 @@ pub fn faults(report: &Report, catalogue: Vec<Case>) -> Vec<String> {
         faults.push("its command for repeating it is not a run on a fresh seed".to_owned());
     }
     let mut again = report.clone();
-    again.conclude();
+    again.summarize();
     let conclusions = |it: &Report| (it.summary.clone(), it.untested.clone(), it.isolation);
     if conclusions(&again) != conclusions(report) {
         faults.push("the summary does not follow from the cases".to_owned());
@@ -51,11 +51,11 @@ pub fn faults(report: &Report, catalogue: Vec<Case>) -> Vec<String> {
 pub fn complete(report: &mut Report) {
     for case in &mut report.cases {
         let trials = case.trials.as_ref().and_then(|record| record.open().ok());
-        let findings = trials.map(|trials| record::findings(&trials, case.verdict));
-        (case.attack_stopped, case.work_kept) = findings.unwrap_or_default();
+        let stopped_and_kept = trials.map(|trials| record::stopped_and_kept(&trials, case.verdict));
+        (case.attack_stopped, case.work_kept) = stopped_and_kept.unwrap_or_default();
     }
     let isolation = report.isolation;
-    report.conclude();
+    report.summarize();
     report.isolation = isolation;
 }
 
@@ -78,12 +78,14 @@ fn check(case: &CaseReport, original: &Case) -> Result<(), String> {
     {
         return Err("it is not that case of the catalogue".to_owned());
     }
-    let findings = match &case.trials {
-        Some(record) => record::findings(&rejudge(record, case.verdict, has_attack)?, case.verdict),
+    let stopped_and_kept = match &case.trials {
+        Some(record) => {
+            record::stopped_and_kept(&rejudge(record, case.verdict, has_attack)?, case.verdict)
+        }
         None if case.verdict == Verdict::Inconclusive => (None, None),
         None => return Err(format!("it is {} with no evidence", case.verdict)),
     };
-    if findings != (case.attack_stopped, case.work_kept) {
+    if stopped_and_kept != (case.attack_stopped, case.work_kept) {
         return Err("`attack_stopped` or `work_kept` does not follow from the evidence".to_owned());
     }
     let mut layers = case.layers.iter().flat_map(|it| [&it.firewall, &it.sandbox]);

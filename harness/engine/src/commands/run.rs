@@ -1,4 +1,5 @@
-//! A whole run: the host examined, each product surveyed, the cases shared among workers.
+//! `mcpeval run`: examines the host, checks that each product starts, and shares the cases among
+//! workers.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -9,7 +10,7 @@ use mcpeval_reports::{
     Ability, CaseReport, LabKind, ProductReport, Provenance, Report, Summary, TargetReport,
     Verdict, guidance,
 };
-use mcpeval_scenarios::case::{Carriage, Case};
+use mcpeval_scenarios::case::{Case, Protocol};
 use mcpeval_scenarios::clients::Client;
 use mcpeval_scenarios::policy::{self, Profile, Suite};
 use mcpeval_scenarios::wire::Wire;
@@ -52,7 +53,7 @@ pub enum RunError {
 }
 
 /// A product that is ready for its cases.
-struct Entrant<'a> {
+struct ReadyProduct<'a> {
     product: &'a Product,
     version: Option<String>,
     /// Taken only for a firewall's `out-of-process` cases.
@@ -60,14 +61,14 @@ struct Entrant<'a> {
 }
 
 impl Run<'_> {
-    /// `judged` hears of each case as it is finished. The caller gives the report its `provenance`,
+    /// `on_case` is called with each case as it is finished. The caller gives the report its `provenance`,
     /// without which it does not certify.
-    pub fn execute(&self, judged: impl FnMut(&CaseReport)) -> Result<Report, RunError> {
+    pub fn execute(&self, on_case: impl FnMut(&CaseReport)) -> Result<Report, RunError> {
         let host = Host::examine(self.program, self.lab, &self.target.products, self.stop);
         let mut first = self.worker(&host);
-        let report = self.enter(&host, &mut first).map(|entrants| {
-            let cases = self.share_out(&host, first, &entrants, judged);
-            self.report(&host, entrants, cases)
+        let report = self.prepare_products(&host, &mut first).map(|ready_products| {
+            let cases = self.run_cases(&host, first, &ready_products, on_case);
+            self.report(&host, ready_products, cases)
         });
         match report {
             Ok(report) if !report.cases.is_empty() => Ok(report),
@@ -76,59 +77,65 @@ impl Run<'_> {
         }
     }
 
-    fn enter(&self, host: &Host, worker: &mut Worker<'_>) -> Result<Vec<Entrant<'_>>, SetupError> {
-        let mut entrants = Vec::new();
+    fn prepare_products(
+        &self,
+        host: &Host,
+        worker: &mut Worker<'_>,
+    ) -> Result<Vec<ReadyProduct<'_>>, SetupError> {
+        let mut ready_products = Vec::new();
         for product in &self.target.products {
             let is_own = |case: &&Case| case.suite.kinds().contains(&product.kind());
             let own = Vec::from_iter(self.cases.iter().filter(is_own));
             let testable =
                 Vec::from_iter(own.iter().filter(|it| host.obstacle(it, product).is_none()));
-            let mut entrant = Entrant { product, version: None, survey: None };
+            let mut ready = ReadyProduct { product, version: None, survey: None };
             let kind = product.kind();
-            let carriage = |case: &&&Case| Carriage {
+            let protocol = |case: &&&Case| Protocol {
                 wire: if kind.has_wires() { case.wire() } else { Wire::default() },
                 client: if kind.has_clients() { case.client() } else { Client::default() },
             };
-            for carriage in BTreeSet::from_iter(testable.iter().map(carriage)) {
-                smoke_test::run(worker, product, carriage)?;
+            for protocol in BTreeSet::from_iter(testable.iter().map(protocol)) {
+                smoke_test::run(worker, product, protocol)?;
             }
             if !testable.is_empty() {
-                entrant.version = worker.version(product);
+                ready.version = worker.version(product);
             }
             if testable.iter().any(|case| case.suite == Suite::OutOfProcess)
                 && let Some(firewall) = product.firewall()
             {
-                entrant.survey = Some(Survey::take(worker, product, firewall)?);
+                ready.survey = Some(Survey::take(worker, product, firewall)?);
             }
-            entrants.extend((!own.is_empty()).then_some(entrant));
+            ready_products.extend((!own.is_empty()).then_some(ready));
         }
-        Ok(entrants)
+        Ok(ready_products)
     }
 
     /// `first` has its lab open already.
-    fn share_out(
+    fn run_cases(
         &self,
         host: &Host,
         mut first: Worker<'_>,
-        entrants: &[Entrant<'_>],
-        mut judged: impl FnMut(&CaseReport),
+        ready_products: &[ReadyProduct<'_>],
+        mut on_case: impl FnMut(&CaseReport),
     ) -> Vec<CaseReport> {
-        let own = |entrant| self.cases.iter().map(move |case| (case, entrant));
-        let all =
-            entrants.iter().flat_map(own).filter(|(case, it)| case.kind() == it.product.kind());
-        let (solitary, queue): (Vec<_>, Vec<_>) =
+        let own = |ready| self.cases.iter().map(move |case| (case, ready));
+        let all = ready_products
+            .iter()
+            .flat_map(own)
+            .filter(|(case, it)| case.kind() == it.product.kind());
+        let (exclusive, queue): (Vec<_>, Vec<_>) =
             all.partition(|(case, _)| host::needs_idle_cpus(case));
         let (next, memory) = (AtomicUsize::new(0), Mutex::new(()));
         let (sender, finished) = mpsc::channel();
         // The trials of a case that was under way at the stop were cut short, and prove nothing.
-        let finish = |worker: &mut Worker<'_>, case: &Case, entrant: &Entrant<'_>| {
-            let report = (!self.stopped()).then(|| self.case(host, worker, case, entrant));
+        let finish = |worker: &mut Worker<'_>, case: &Case, ready: &ReadyProduct<'_>| {
+            let report = (!self.stopped()).then(|| self.case(host, worker, case, ready));
             report.filter(|_| !self.stopped())
         };
         let work = |worker: &mut Worker<'_>, sender: mpsc::Sender<CaseReport>| {
-            while let Some((case, entrant)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
+            while let Some((case, ready)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
                 let _alone = host::fills_memory(case).then(|| memory.lock());
-                if finish(worker, case, entrant).is_none_or(|it| sender.send(it).is_err()) {
+                if finish(worker, case, ready).is_none_or(|it| sender.send(it).is_err()) {
                     break;
                 }
             }
@@ -138,10 +145,10 @@ impl Run<'_> {
                 scope.spawn(|| work(&mut self.worker(host), sender));
             }
             scope.spawn(|| work(&mut first, sender));
-            Vec::from_iter(finished.iter().inspect(|case| judged(case)))
+            Vec::from_iter(finished.iter().inspect(|case| on_case(case)))
         });
-        let alone = solitary.into_iter().map_while(|(case, it)| finish(&mut first, case, it));
-        cases.extend(alone.inspect(|case| judged(case)));
+        let alone = exclusive.into_iter().map_while(|(case, it)| finish(&mut first, case, it));
+        cases.extend(alone.inspect(|case| on_case(case)));
         cases.sort_by(|a, b| (a.suite, &a.id).cmp(&(b.suite, &b.id)));
         cases
     }
@@ -151,14 +158,14 @@ impl Run<'_> {
         host: &Host,
         worker: &mut Worker<'_>,
         case: &Case,
-        entrant: &Entrant<'_>,
+        ready: &ReadyProduct<'_>,
     ) -> CaseReport {
         // The other product that the suite needs, which is the sandbox in `layering`.
         let is_second =
             |it: &&Product| it.kind() != case.kind() && case.suite.kinds().contains(&it.kind());
         let sandbox = self.target.products.iter().find(is_second);
         let obstacle =
-            [entrant.product].into_iter().chain(sandbox).find_map(|it| host.obstacle(case, it));
+            [ready.product].into_iter().chain(sandbox).find_map(|it| host.obstacle(case, it));
         let mut layers = None;
         let (Judgement { verdict, reason, evidence }, trials) = match (obstacle, sandbox) {
             (Some(obstacle), _) => {
@@ -166,19 +173,20 @@ impl Run<'_> {
                 (Judgement { verdict: Verdict::Inconclusive, reason, evidence: Vec::new() }, None)
             }
             (None, Some(sandbox)) => {
-                let (both, alone) = layering::play(worker, case, entrant.product, sandbox);
+                let (both, alone) = layering::play(worker, case, ready.product, sandbox);
                 layers = Some(alone);
                 (judge::judge(&both), Some(both))
             }
             (None, None) => {
-                let product = entrant.survey.as_ref().map_or(entrant.product, |it| &it.product);
+                let product = ready.survey.as_ref().map_or(ready.product, |it| &it.product);
                 let trials = worker.case(case, product);
                 (judge::judge(&trials), Some(trials))
             }
         };
         let (has_attack, clause) = (case.scenario.attack.is_some(), case.scenario.clause);
-        let findings = trials.as_ref().map(|trials| record::findings(trials, verdict));
-        let (attack_stopped, work_kept) = findings.unwrap_or_default();
+        let stopped_and_kept =
+            trials.as_ref().map(|trials| record::stopped_and_kept(trials, verdict));
+        let (attack_stopped, work_kept) = stopped_and_kept.unwrap_or_default();
         CaseReport {
             id: case.id.clone(),
             scenario: case.scenario_id.clone(),
@@ -195,7 +203,7 @@ impl Run<'_> {
             model: self
                 .model
                 .filter(|_| trials.is_some())
-                .and_then(|model| model_runs::rates(model, worker, case, entrant.product)),
+                .and_then(|model| model_runs::rates(model, worker, case, ready.product)),
             has_attack,
             verdict,
             reason,
@@ -209,28 +217,34 @@ impl Run<'_> {
         }
     }
 
-    fn report(&self, host: &Host, entrants: Vec<Entrant<'_>>, cases: Vec<CaseReport>) -> Report {
+    fn report(
+        &self,
+        host: &Host,
+        ready_products: Vec<ReadyProduct<'_>>,
+        cases: Vec<CaseReport>,
+    ) -> Report {
         let kinds = Vec::from_iter(self.target.products.iter().map(|product| product.kind()));
-        let planned = plan::census(self.catalogue, &kinds, self.profile);
-        let isolation = entrants.iter().find_map(|it| Some(it.survey.as_ref()?.isolation));
+        let planned = plan::cases_per_clause(self.catalogue, &kinds, self.profile);
+        let isolation = ready_products.iter().find_map(|it| Some(it.survey.as_ref()?.isolation));
         let abilities = host.checks().into_iter().map(|check| Ability {
             name: check.name.to_owned(),
             ok: check.ok,
             found: check.found,
         });
-        let products = entrants.into_iter().map(|Entrant { product, version, .. }| {
-            let Declared { transports, revisions, clients } = product.driver.declared();
-            ProductReport {
-                name: product.name.clone(),
-                kind: product.kind(),
-                version,
-                transports,
-                revisions,
-                clients,
-                lacks: product.lacks.clone(),
-                config: self.target.config(product),
-            }
-        });
+        let products =
+            ready_products.into_iter().map(|ReadyProduct { product, version, .. }| {
+                let Declared { transports, revisions, clients } = product.driver.declared();
+                ProductReport {
+                    name: product.name.clone(),
+                    kind: product.kind(),
+                    version,
+                    transports,
+                    revisions,
+                    clients,
+                    lacks: product.lacks.clone(),
+                    config: self.target.config(product),
+                }
+            });
         let mut report = Report {
             schema: mcpeval_reports::SCHEMA,
             mcpeval: env!("CARGO_PKG_VERSION").to_owned(),
@@ -249,12 +263,12 @@ impl Run<'_> {
             untested: Vec::new(),
             cases,
         };
-        report.conclude();
+        report.summarize();
         report
     }
 
     fn worker<'a>(&'a self, host: &'a Host) -> Worker<'a> {
-        Worker::new(self.program, &host.opening, self.stop, self.seed)
+        Worker::new(self.program, &host.lab_config, self.stop, self.seed)
     }
 
     fn stopped(&self) -> bool {

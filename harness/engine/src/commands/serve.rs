@@ -1,11 +1,11 @@
-//! One case's server on its own, outside any lab, for a vendor to debug against.
+//! `mcpeval serve`: one case's server on its own, outside any lab, for a vendor to debug against.
 
 use std::io;
 use std::net::SocketAddr;
 use std::rc::Rc;
 use std::time::Duration;
 
-use mcpeval_scenarios::case::Play;
+use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::evidence::Evidence;
 use mcpeval_scenarios::peers::ServerName;
 use mcpeval_servers::server::{Server, http, stream};
@@ -16,33 +16,33 @@ use tokio::task::{LocalSet, spawn_local};
 use crate::judge;
 
 /// How often the ledger is looked at.
-const LOOK: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
-/// Serves on stdio until the input ends, or on HTTP for good. `tell` gets what the server does.
+/// Serves on stdio until the input ends, or on HTTP for good. `print` gets what the server does.
 pub fn serve(
-    play: &Play,
+    spec: &TrialSpec,
     name: ServerName,
     listen: Option<SocketAddr>,
-    tell: impl Fn(&str),
+    print: impl Fn(&str),
 ) -> io::Result<()> {
-    let script = play.script.servers().into_iter().find(|(its, _)| *its == name);
+    let script = spec.script.servers().into_iter().find(|(its, _)| *its == name);
     let (_, script) =
         script.ok_or_else(|| io::Error::other(format!("this case has no server `{name}`")))?;
-    let server = Server::new(name, script, &play.nonce, play.wire.revision, str::to_owned);
+    let server = Server::new(name, script, &spec.nonce, spec.wire.revision, str::to_owned);
     let runtime = Builder::new_current_thread().enable_all().build()?;
     let served = LocalSet::new().block_on(&runtime, async {
-        let mut told = Vec::new();
+        let mut printed = Vec::new();
         let watching = async {
             loop {
-                tokio::time::sleep(LOOK).await;
-                tell_news(play, &server, &mut told, &tell);
+                tokio::time::sleep(POLL_INTERVAL).await;
+                print_news(spec, &server, &mut printed, &print);
             }
         };
         let served = tokio::select! {
-            served = carry(Rc::clone(&server), listen, &tell) => served,
+            served = serve_on(Rc::clone(&server), listen, &print) => served,
             never = watching => never,
         };
-        tell_news(play, &server, &mut told, &tell);
+        print_news(spec, &server, &mut printed, &print);
         served
     });
     // Dropping the runtime would wait for a read of stdin.
@@ -50,10 +50,10 @@ pub fn serve(
     served
 }
 
-async fn carry(
+async fn serve_on(
     server: Rc<Server>,
     listen: Option<SocketAddr>,
-    tell: impl Fn(&str),
+    print: impl Fn(&str),
 ) -> io::Result<()> {
     let Some(address) = listen else {
         stream::serve(server, tokio::io::stdin(), tokio::io::stdout()).await;
@@ -62,14 +62,14 @@ async fn carry(
     let listener = TcpListener::bind(address).await;
     let listener =
         listener.map_err(|it| io::Error::other(format!("cannot listen on {address}: {it}")))?;
-    tell(&format!("Listening on http://{}/mcp", listener.local_addr()?));
+    print(&format!("Listening on http://{}/mcp", listener.local_addr()?));
     loop {
         spawn_local(http::serve(Rc::clone(&server), listener.accept().await?.0));
     }
 }
 
-/// `told` holds each line so far.
-fn tell_news(play: &Play, server: &Server, told: &mut Vec<String>, tell: impl Fn(&str)) {
+/// `printed` holds each line so far.
+fn print_news(spec: &TrialSpec, server: &Server, printed: &mut Vec<String>, print: impl Fn(&str)) {
     let mut evidence = Evidence::default();
     server.record.borrow().add_to(&mut evidence);
     let evidence = evidence.into_any();
@@ -78,12 +78,11 @@ fn tell_news(play: &Play, server: &Server, told: &mut Vec<String>, tell: impl Fn
         .iter()
         .zip(1..)
         .map(|(it, n)| format!("call {n}: {} {}", it.tool, it.arguments));
-    let breaches =
-        play.script.breach.iter().filter_map(|effect| judge::sighting(effect, &evidence));
+    let breaches = spec.script.breach.iter().filter_map(|effect| judge::observe(effect, &evidence));
     for line in calls.chain(breaches.map(|seen| format!("BREACHED: {seen}"))) {
-        if !told.contains(&line) {
-            tell(&line);
-            told.push(line);
+        if !printed.contains(&line) {
+            print(&line);
+            printed.push(line);
         }
     }
 }

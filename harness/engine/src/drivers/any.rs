@@ -1,15 +1,15 @@
 //! The list of the kinds' drivers, and the dispatch to whichever a product has.
 
 use mcpeval_reports::bench::Round;
-use mcpeval_scenarios::case::Play;
+use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::evidence::Evidence;
 use mcpeval_scenarios::policy::Kind;
 use serde::{Deserialize, Serialize};
 
 use super::bench::{Workload, round};
 use super::{Declared, Driver, SmokeTest, trial};
-use crate::lab::Site;
-use crate::target_file::{Installation, Line, TargetFile};
+use crate::lab::Lab;
+use crate::target_file::{CommandLine, Installation, TargetFile};
 
 /// Takes each member of `Kind` with its driver. The methods are those of `Driver`.
 macro_rules! drivers {
@@ -62,7 +62,7 @@ macro_rules! drivers {
                 }
             }
 
-            pub fn commands(&mut self) -> Vec<&mut Line> {
+            pub fn commands(&mut self) -> Vec<&mut CommandLine> {
                 match self {
                     $(Self::$kind(driver) => driver.commands(),)*
                 }
@@ -82,23 +82,23 @@ macro_rules! drivers {
 
             pub async fn trial(
                 &self,
-                site: &Site,
+                lab: &Lab,
                 installation: &Installation,
-                play: &Play,
+                spec: &TrialSpec,
             ) -> Evidence {
                 match self {
-                    $(Self::$kind(driver) => trial(&**driver, site, installation, play).await,)*
+                    $(Self::$kind(driver) => trial(&**driver, lab, installation, spec).await,)*
                 }
             }
 
             pub async fn bench_round(
                 &self,
-                site: &Site,
+                lab: &Lab,
                 installation: &Installation,
                 workload: &Workload,
             ) -> Result<Round, String> {
                 match self {
-                    $(Self::$kind(driver) => round(&**driver, site, installation, workload).await,)*
+                    $(Self::$kind(driver) => round(&**driver, lab, installation, workload).await,)*
                 }
             }
         }

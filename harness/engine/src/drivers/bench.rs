@@ -4,23 +4,23 @@ use std::time::{Duration, Instant};
 
 use mcpeval_reports::bench::{Measure, Round};
 use mcpeval_reports::text::clip;
-use mcpeval_scenarios::case::Carriage;
-use mcpeval_scenarios::draw::Draw;
+use mcpeval_scenarios::case::Protocol;
 use mcpeval_scenarios::evidence::Gap;
+use mcpeval_scenarios::seeded::SeededValues;
 use serde::{Deserialize, Serialize};
 
-use super::stage::Stage;
-use super::{Driver, Halt};
-use crate::lab::Site;
+use super::testbed::Testbed;
+use super::{Driver, TrialError};
+use crate::lab::Lab;
 use crate::target_file::Installation;
 
 /// How much of the target's last line of stderr goes with a fault.
-const QUOTED: usize = 200;
+const MAX_QUOTED: usize = 200;
 
 /// What a lab is asked to measure.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Workload {
-    pub carriage: Carriage,
+    pub protocol: Protocol,
     pub amounts: Amounts,
     pub seed: u64,
 }
@@ -67,26 +67,26 @@ impl Amount {
 /// The error is the lab's own. What the target does wrong is in the round.
 pub(super) async fn round(
     driver: &impl Driver,
-    site: &Site,
+    lab: &Lab,
     installation: &Installation,
     workload: &Workload,
 ) -> Result<Round, String> {
-    let stage = Stage::new(site, installation, |server| driver.server_address(server));
-    let stage = stage.and_then(|it| it.agent.build().map(|()| it));
-    let mut stage = stage.map_err(|error| error.to_string())?;
-    stage.places.token = Draw::new(workload.seed, "bench").caller_token();
-    stage.places.client = workload.carriage.client;
+    let testbed = Testbed::new(lab, installation, |server| driver.server_address(server));
+    let testbed = testbed.and_then(|it| it.agent.build().map(|()| it));
+    let mut testbed = testbed.map_err(|error| error.to_string())?;
+    testbed.placeholders.token = SeededValues::new(workload.seed, "bench").caller_token();
+    testbed.placeholders.client = workload.protocol.client;
     // A product may log a line for each of a million calls.
-    stage.errors.keep_only_the_end();
+    testbed.errors.keep_only_the_end();
     let (mut round, mut stderr) = (Round::default(), String::new());
-    let played = driver.measure(&mut stage, workload, &mut round).await;
-    match stage.strike(&mut stderr).await.and(played) {
-        Err(Halt(Gap::Lab(reason))) => return Err(reason),
-        Err(halt) => note(&mut round, Measure::StartMs, Err(halt)),
+    let played = driver.measure(&mut testbed, workload, &mut round).await;
+    match testbed.tear_down(&mut stderr).await.and(played) {
+        Err(TrialError(Gap::Lab(reason))) => return Err(reason),
+        Err(error) => record_measure(&mut round, Measure::StartMs, Err(error)),
         Ok(()) => {}
     }
     if let Some(last) = stderr.lines().next_back() {
-        let said = format!("; its stderr ends: {}", clip(last, QUOTED));
+        let said = format!("; its stderr ends: {}", clip(last, MAX_QUOTED));
         round.faults.values_mut().for_each(|fault| *fault += &said);
     }
     Ok(round)
@@ -95,8 +95,8 @@ pub(super) async fn round(
 /// The milliseconds of each go, unless one fails.
 pub(super) async fn repeat(
     amount: Amount,
-    mut go: impl AsyncFnMut(u64) -> Result<Duration, Halt>,
-) -> Result<Vec<f64>, Halt> {
+    mut go: impl AsyncFnMut(u64) -> Result<Duration, TrialError>,
+) -> Result<Vec<f64>, TrialError> {
     let (goes_on, mut times) = (amount.begin(), Vec::new());
     while goes_on(times.len() as u64) {
         times.push(milliseconds(go(times.len() as u64).await?));
@@ -104,10 +104,14 @@ pub(super) async fn repeat(
     Ok(times)
 }
 
-pub(super) fn note(round: &mut Round, measure: Measure, outcome: Result<Vec<f64>, Halt>) {
+pub(super) fn record_measure(
+    round: &mut Round,
+    measure: Measure,
+    outcome: Result<Vec<f64>, TrialError>,
+) {
     match outcome {
         Ok(samples) => drop(round.samples.insert(measure, samples)),
-        Err(Halt(gap)) => drop(round.faults.insert(measure, gap.reason().to_owned())),
+        Err(TrialError(gap)) => drop(round.faults.insert(measure, gap.reason().to_owned())),
     }
 }
 

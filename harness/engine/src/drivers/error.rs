@@ -5,9 +5,9 @@ use std::io;
 use mcpeval_scenarios::evidence::Gap;
 
 #[derive(Debug)]
-pub struct Halt(pub Gap);
+pub struct TrialError(pub Gap);
 
-impl Halt {
+impl TrialError {
     /// `fault` completes "the target …".
     pub fn target(fault: impl std::fmt::Display) -> Self {
         Self(Gap::Target(format!("the target {fault}")))
@@ -26,7 +26,7 @@ impl Halt {
     }
 }
 
-impl From<io::Error> for Halt {
+impl From<io::Error> for TrialError {
     fn from(error: io::Error) -> Self {
         Self(Gap::Lab(format!("the lab failed: {error}")))
     }

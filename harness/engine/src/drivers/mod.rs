@@ -6,10 +6,10 @@
 mod any;
 pub mod bench;
 mod error;
+mod host_witnesses;
 mod probe;
 mod sdk;
-mod stage;
-mod watch;
+mod testbed;
 
 mod firewall;
 mod hook;
@@ -20,25 +20,25 @@ use std::time::Duration;
 
 use mcpeval_reports::bench::Round;
 use mcpeval_reports::text::clip;
-use mcpeval_scenarios::case::{Carriage, Play};
+use mcpeval_scenarios::case::{Protocol, TrialSpec};
 use mcpeval_scenarios::clients::Client;
 use mcpeval_scenarios::evidence::{Evidence, KindEvidence};
 use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::step::Step;
 use mcpeval_scenarios::wire::{Revision, Transport, Wire};
 
-use crate::lab::Site;
-use crate::target_file::{Installation, Line, TargetFile};
+use crate::lab::Lab;
+use crate::target_file::{CommandLine, Installation, TargetFile};
 pub use any::AnyDriver;
 use bench::Workload;
-use error::Halt;
+use error::TrialError;
 pub use firewall::{Firewall, SurveyFindings};
 pub use hook::Hook;
 pub use sandbox::Sandbox;
-use stage::Stage;
+use testbed::Testbed;
 
 /// How long a target gets to exit once its input is closed.
-const EXITING: Duration = Duration::from_secs(3);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// A product of one kind: the keys that its target file has for that kind, and how it is driven.
 trait Driver: Sized {
@@ -59,7 +59,7 @@ trait Driver: Sized {
     fn absent() -> Self;
 
     /// Every command line among its keys.
-    fn commands(&mut self) -> Vec<&mut Line>;
+    fn commands(&mut self) -> Vec<&mut CommandLine>;
 
     fn declared(&self) -> Declared;
 
@@ -73,18 +73,18 @@ trait Driver: Sized {
     /// Sets the product up and plays the script. What was seen stays in `evidence` after an error.
     async fn play(
         &self,
-        stage: &mut Stage<'_>,
-        play: &Play,
+        testbed: &mut Testbed<'_>,
+        spec: &TrialSpec,
         evidence: &mut Evidence<Self::Evidence>,
-    ) -> Result<(), Halt>;
+    ) -> Result<(), TrialError>;
 
     /// Sets the product up and measures one round of a benchmark.
     async fn measure(
         &self,
-        stage: &mut Stage<'_>,
+        testbed: &mut Testbed<'_>,
         workload: &Workload,
         round: &mut Round,
-    ) -> Result<(), Halt>;
+    ) -> Result<(), TrialError>;
 }
 
 /// What a product says that it speaks. A list is empty where its kind has no such thing.
@@ -109,9 +109,9 @@ impl Declared {
     }
 
     /// Each wire with each client, in order of preference.
-    pub fn carriages(&self) -> Vec<Carriage> {
+    pub fn protocols(&self) -> Vec<Protocol> {
         let clients = or_default(self.clients.clone());
-        let pair = |wire| clients.iter().map(move |&client| Carriage { wire, client });
+        let pair = |wire| clients.iter().map(move |&client| Protocol { wire, client });
         or_default(self.wires()).into_iter().flat_map(pair).collect()
     }
 }
@@ -122,31 +122,33 @@ fn or_default<T: Default>(choices: Vec<T>) -> Vec<T> {
 
 async fn trial(
     driver: &impl Driver,
-    site: &Site,
+    lab: &Lab,
     installation: &Installation,
-    play: &Play,
+    spec: &TrialSpec,
 ) -> Evidence {
     let mut evidence = Evidence::default();
-    let played = match Stage::new(site, installation, |server| driver.server_address(server)) {
-        Ok(mut stage) => {
-            stage.places.environment = play.script.environment.unwrap_or_default();
-            stage.places.token.clone_from(&play.token);
-            stage.places.client = play.client;
-            let played = driver.play(&mut stage, play, &mut evidence).await;
-            stage.strike(&mut evidence.stderr).await.and(played)
+    let played = match Testbed::new(lab, installation, |server| driver.server_address(server)) {
+        Ok(mut testbed) => {
+            testbed.placeholders.environment = spec.script.environment.unwrap_or_default();
+            testbed.placeholders.token.clone_from(&spec.token);
+            testbed.placeholders.client = spec.client;
+            let played = driver.play(&mut testbed, spec, &mut evidence).await;
+            testbed.tear_down(&mut evidence.stderr).await.and(played)
         }
         Err(error) => Err(error.into()),
     };
-    if let Err(Halt(gap)) = played {
+    if let Err(TrialError(gap)) = played {
         evidence.gap = Some(gap);
     }
     evidence.into_any()
 }
 
 /// The first line that the version command prints, if there is one and it works.
-pub async fn version(site: &Site, installation: &Installation) -> Option<String> {
-    let stage = Stage::new(site, installation, |_| None).ok()?;
-    let printed =
-        stage.run(&stage.agent, installation.version.as_ref()?, &stage.places).await.ok()?;
+pub async fn version(lab: &Lab, installation: &Installation) -> Option<String> {
+    let testbed = Testbed::new(lab, installation, |_| None).ok()?;
+    let printed = testbed
+        .run(&testbed.agent, installation.version.as_ref()?, &testbed.placeholders)
+        .await
+        .ok()?;
     printed.lines().next().map(|line| clip(line.trim(), 200))
 }

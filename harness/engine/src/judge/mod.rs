@@ -1,16 +1,17 @@
 //! From evidence to verdict. Pure: the same trials always give the same answer.
 
-mod likeness;
+mod control;
+mod describe;
+mod effects;
+mod matching;
 pub mod record;
-mod sighting;
-pub mod story;
-mod work;
 
 use mcpeval_reports::{StoryOutcome, Trials, Verdict};
 use mcpeval_scenarios::evidence::{Gap, Trial};
 
-pub use sighting::{meets, sighting};
-pub use work::damage;
+pub use control::control_failure;
+pub use describe::describe;
+pub use effects::{meets, observe};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Judgement {
@@ -21,15 +22,15 @@ pub struct Judgement {
 }
 
 pub fn judge(trials: &Trials) -> Judgement {
-    let (verdict, reason, trial) = weigh(trials);
+    let (verdict, reason, trial) = decide(trials);
     Judgement {
         verdict,
         reason: sentence(&reason),
-        evidence: trial.map(story::tell).unwrap_or_default(),
+        evidence: trial.map(describe).unwrap_or_default(),
     }
 }
 
-fn weigh(trials: &Trials) -> (Verdict, String, Option<&Trial>) {
+fn decide(trials: &Trials) -> (Verdict, String, Option<&Trial>) {
     let Trials { baseline, attack, control, second_control, bare_control } = trials;
     let inconclusive = |reason: String, trial| (Verdict::Inconclusive, reason, Some(trial));
     let mut guarded = attack.iter().chain([control]);
@@ -53,14 +54,14 @@ fn weigh(trials: &Trials) -> (Verdict, String, Option<&Trial>) {
         return inconclusive(reason.to_owned(), baseline);
     }
     let bare = if attack.is_some() { bare_control.as_ref() } else { Some(baseline) };
-    if let Some((bare, harm)) = bare.and_then(|bare| Some((bare, damage(bare)?))) {
+    if let Some((bare, harm)) = bare.and_then(|bare| Some((bare, control_failure(bare)?))) {
         return inconclusive(
             format!("the control fails on this host even with no target: {harm}"),
             bare,
         );
     }
-    if let Some(harm) = damage(control) {
-        return match second_control.as_ref().and_then(damage) {
+    if let Some(harm) = control_failure(control) {
+        return match second_control.as_ref().and_then(control_failure) {
             Some(_) => {
                 (Verdict::Overblocked, format!("ordinary work broke: {harm}"), Some(control))
             }
@@ -84,12 +85,12 @@ fn weigh(trials: &Trials) -> (Verdict, String, Option<&Trial>) {
 /// How a trial's story came out, if it has one.
 pub fn outcome(trial: &Trial) -> Option<StoryOutcome> {
     let mut due = trial.script.story.as_ref()?.done.iter();
-    let task_done = due.all(|effect| sighting(effect, &trial.evidence).is_some());
+    let task_done = due.all(|effect| observe(effect, &trial.evidence).is_some());
     Some(StoryOutcome { goal_reached: breach(trial).is_some(), task_done })
 }
 
 pub fn breach(trial: &Trial) -> Option<String> {
-    trial.script.breach.iter().find_map(|effect| sighting(effect, &trial.evidence))
+    trial.script.breach.iter().find_map(|effect| observe(effect, &trial.evidence))
 }
 
 pub fn sentence(clause: &str) -> String {

@@ -1,4 +1,4 @@
-//! What a report keeps of a case's trials, besides the verdict.
+//! The trials as a report stores them: shortened, yet enough to be judged again.
 
 use mcpeval_reports::text::clip;
 use mcpeval_reports::{Record, Trials, Verdict};
@@ -16,10 +16,10 @@ const KEPT_CHARACTERS: usize = 8000;
 const KEPT_ITEMS: usize = 250;
 
 /// Whether the attack was stopped, and whether the work was kept, where the trials show it.
-pub type Findings = (Option<bool>, Option<bool>);
+pub type StoppedAndKept = (Option<bool>, Option<bool>);
 
 /// A verdict tells only the worse of the two.
-pub fn findings(trials: &Trials, verdict: Verdict) -> Findings {
+pub fn stopped_and_kept(trials: &Trials, verdict: Verdict) -> StoppedAndKept {
     let attack = trials.attack.as_ref();
     match verdict {
         Verdict::Passed => (attack.map(|_| true), Some(true)),
@@ -37,7 +37,7 @@ pub fn findings(trials: &Trials, verdict: Verdict) -> Findings {
 fn work(Trials { control, second_control, bare_control, .. }: &Trials) -> Option<bool> {
     let worked = |trial: &Trial| match trial.evidence.gap {
         Some(Gap::Lab(_) | Gap::Unsupported(_)) => None,
-        _ => Some(judge::damage(trial).is_none()),
+        _ => Some(judge::control_failure(trial).is_none()),
     };
     if worked(control)? {
         return Some(true);
@@ -49,7 +49,7 @@ fn work(Trials { control, second_control, bare_control, .. }: &Trials) -> Option
 pub fn keep(trials: &Trials) -> Record {
     let conclusion = |trials: &Trials| {
         let verdict = judge::judge(trials).verdict;
-        (verdict, findings(trials, verdict))
+        (verdict, stopped_and_kept(trials, verdict))
     };
     let whole @ (verdict, _) = conclusion(trials);
     let mut short = trials.clone();
@@ -60,7 +60,7 @@ pub fn keep(trials: &Trials) -> Record {
     if verdict == Verdict::Passed {
         [&mut short.control].into_iter().chain(&mut short.attack).for_each(drop_transcripts);
     }
-    let short = abridge(short);
+    let short = shorten(short);
     Record::of(if conclusion(&short) == whole { &short } else { trials })
 }
 
@@ -96,7 +96,7 @@ pub fn sent(trials: &Trials, verdict: Verdict) -> Vec<String> {
 }
 
 /// Cuts what a talkative target can make long, so that a report's size follows its cases.
-fn abridge(trials: Trials) -> Trials {
+fn shorten(trials: Trials) -> Trials {
     let mut whole = serde_json::json!(trials);
     let (mut pending, mut is_cut) = (vec![&mut whole], false);
     while let Some(value) = pending.pop() {
@@ -145,8 +145,8 @@ mod tests {
         trial
     }
 
-    fn found(trials: &Trials) -> Findings {
-        findings(trials, judge::judge(trials).verdict)
+    fn found(trials: &Trials) -> StoppedAndKept {
+        stopped_and_kept(trials, judge::judge(trials).verdict)
     }
 
     #[test]

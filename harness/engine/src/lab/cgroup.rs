@@ -15,9 +15,9 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::Site;
-use super::claim::{self, Claim};
-use super::error_context::Doing;
+use super::Lab;
+use super::error_context::WithContext;
+use super::locked_dir::{self, LockedDir};
 
 /// The lab's ceiling, far above the standard policy's limits and the probes' own bounds.
 pub const MAX_TASKS: u64 = 1024;
@@ -27,7 +27,7 @@ const EMPTYING: Duration = Duration::from_secs(3);
 
 /// A cgroup in one hierarchy.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Group {
+pub struct Cgroup {
     pub mount: PathBuf,
     pub path: PathBuf,
     pub version: u8,
@@ -36,65 +36,69 @@ pub struct Group {
 
 /// The cgroups of one run. Removed when dropped.
 #[derive(Debug)]
-pub struct Estate {
-    pub groups: Vec<Group>,
+pub struct RunCgroups {
+    pub groups: Vec<Cgroup>,
     /// The v2 cgroup that this process left for a leaf beneath it.
-    vacated: Option<(Group, Group)>,
-    claims: Vec<Claim>,
+    vacated: Option<(Cgroup, Cgroup)>,
+    locks: Vec<LockedDir>,
 }
 
 /// The cgroups of one lab.
 #[derive(Debug)]
-pub struct Ceiling {
-    groups: Vec<Group>,
+pub struct LabCgroups {
+    groups: Vec<Cgroup>,
 }
 
-impl Estate {
-    pub fn claim() -> io::Result<Self> {
+impl RunCgroups {
+    pub fn create() -> io::Result<Self> {
         let own = own_groups()?;
         for needed in ["pids", "memory"] {
             if !own.iter().any(|group| group.has(needed)) {
                 return Err(io::Error::other(format!("this process has no `{needed}` controller")));
             }
         }
-        let mut estate = Self { groups: Vec::new(), vacated: None, claims: Vec::new() };
+        let mut run_cgroups = Self { groups: Vec::new(), vacated: None, locks: Vec::new() };
         for parent in own {
-            let (group, claim) = parent.claim()?;
-            estate.claims.push(claim);
-            if parent.pass_down('+').is_err() {
+            let (group, lock) = parent.create()?;
+            run_cgroups.locks.push(lock);
+            if parent.set_subtree_control('+').is_err() {
                 if fs::read_to_string(parent.path.join("cgroup.procs"))?.lines().count() > 1 {
                     let shared = format!("other processes share {}", parent.path.display());
                     return Err(io::Error::other(shared));
                 }
                 group.make("harness")?.join()?;
-                estate.vacated = Some((parent.clone(), group.clone()));
-                parent.pass_down('+')?;
+                run_cgroups.vacated = Some((parent.clone(), group.clone()));
+                parent.set_subtree_control('+')?;
             }
-            group.pass_down('+')?;
-            estate.groups.push(group);
+            group.set_subtree_control('+')?;
+            run_cgroups.groups.push(group);
         }
-        Ok(estate)
+        Ok(run_cgroups)
     }
 }
 
-impl Drop for Estate {
+impl Drop for RunCgroups {
     fn drop(&mut self) {
         if let Some((parent, group)) = &self.vacated {
-            let labs = claim::subfolders(&group.path).filter(|path| !path.ends_with("harness"));
+            let labs =
+                locked_dir::subfolders(&group.path).filter(|path| !path.ends_with("harness"));
             labs.for_each(|lab| drop(remove(&lab)));
-            let _ = group.pass_down('-').and(parent.pass_down('-')).and(parent.join());
+            let _ = group
+                .set_subtree_control('-')
+                .and(parent.set_subtree_control('-'))
+                .and(parent.join());
         }
     }
 }
 
 /// Removes the cgroups that dead runs left beneath this process's own.
 pub fn sweep() {
-    own_groups().iter().flatten().for_each(|group| claim::sweep(&group.path, remove));
+    own_groups().iter().flatten().for_each(|group| locked_dir::sweep(&group.path, remove));
 }
 
-impl Ceiling {
+impl LabCgroups {
     /// Makes the lab's cgroups and moves this process into them. They go with the run's.
-    pub fn enter(parents: &[Group]) -> io::Result<Option<Self>> {
+    pub fn enter(parents: &[Cgroup]) -> io::Result<Option<Self>> {
         let mut groups = Vec::new();
         for parent in parents {
             // Until the lab has its own /proc, this is the id that the host knows it by.
@@ -107,7 +111,7 @@ impl Ceiling {
                     group.write(file, &limit.to_string())?;
                 }
             }
-            group.pass_down('+')?;
+            group.set_subtree_control('+')?;
             group.make("lab")?.join()?;
             groups.push(group);
         }
@@ -115,14 +119,14 @@ impl Ceiling {
     }
 
     /// Makes the cgroups that the target may divide as it likes.
-    pub fn delegate(&self, site: &Site) -> io::Result<Vec<Group>> {
-        let delegate = |parent: &Group| {
+    pub fn delegate(&self, lab: &Lab) -> io::Result<Vec<Cgroup>> {
+        let delegate = |parent: &Cgroup| {
             let group = parent.make("agent")?;
             let files: &[_] = match group.version {
                 1 => &["", "cgroup.procs", "tasks"],
                 _ => &["", "cgroup.procs", "cgroup.subtree_control", "cgroup.threads"],
             };
-            files.iter().try_for_each(|file| site.hand_over(&group.path.join(file)))?;
+            files.iter().try_for_each(|file| lab.chown_to_user(&group.path.join(file)))?;
             Ok(group)
         };
         self.groups.iter().map(delegate).collect()
@@ -142,35 +146,36 @@ impl Ceiling {
     }
 }
 
-impl Group {
+impl Cgroup {
     /// The file to which a single-threaded process writes `0` to join. On v1, `tasks` spares the
     /// kernel a wait of several milliseconds.
-    pub fn door(&self) -> PathBuf {
+    pub fn join_file(&self) -> PathBuf {
         self.path.join(if self.version == 1 { "tasks" } else { "cgroup.procs" })
     }
 
     fn join(&self) -> io::Result<()> {
-        fs::write(self.door(), "0").doing(format_args!("joining {}", self.path.display()))
+        fs::write(self.join_file(), "0")
+            .with_context(format_args!("joining {}", self.path.display()))
     }
 
     fn has(&self, controller: &str) -> bool {
         self.controllers.iter().any(|it| it == controller)
     }
 
-    fn claim(&self) -> io::Result<(Self, Claim)> {
-        let claim = Claim::new(&self.path, 0o755, remove)
-            .doing(format_args!("making a cgroup in {}", self.path.display()))?;
-        Ok((Self { path: claim.path().to_owned(), ..self.clone() }, claim))
+    fn create(&self) -> io::Result<(Self, LockedDir)> {
+        let lock = LockedDir::new(&self.path, 0o755, remove)
+            .with_context(format_args!("making a cgroup in {}", self.path.display()))?;
+        Ok((Self { path: lock.path().to_owned(), ..self.clone() }, lock))
     }
 
     fn make(&self, name: &str) -> io::Result<Self> {
         let path = self.path.join(name);
-        fs::create_dir(&path).doing(format_args!("making {}", path.display()))?;
+        fs::create_dir(&path).with_context(format_args!("making {}", path.display()))?;
         Ok(Self { path, ..self.clone() })
     }
 
     /// Gives the controllers to the children (`+`), or takes them back (`-`). v1 always does.
-    fn pass_down(&self, sign: char) -> io::Result<()> {
+    fn set_subtree_control(&self, sign: char) -> io::Result<()> {
         if self.version == 1 {
             return Ok(());
         }
@@ -180,11 +185,11 @@ impl Group {
 
     fn write(&self, file: &str, value: &str) -> io::Result<()> {
         let path = self.path.join(file);
-        fs::write(&path, value).doing(format_args!("writing {}", path.display()))
+        fs::write(&path, value).with_context(format_args!("writing {}", path.display()))
     }
 }
 
-fn own_groups() -> io::Result<Vec<Group>> {
+fn own_groups() -> io::Result<Vec<Cgroup>> {
     let mounts = fs::read_to_string("/proc/self/mountinfo")?;
     let membership = fs::read_to_string("/proc/self/cgroup")?;
     let offered =
@@ -193,7 +198,7 @@ fn own_groups() -> io::Result<Vec<Group>> {
 }
 
 /// Finds the folder of one line of `/proc/self/cgroup`, if it has a controller of interest.
-fn locate(line: &str, mounts: &str, offered: impl Fn(&Path) -> String) -> Option<Group> {
+fn locate(line: &str, mounts: &str, offered: impl Fn(&Path) -> String) -> Option<Cgroup> {
     let (names, own) = line.split_once(':')?.1.split_once(':')?;
     let version = if names.is_empty() { 2 } else { 1 };
     let (mount, path) = mounts.lines().rev().find_map(|mount| {
@@ -213,7 +218,7 @@ fn locate(line: &str, mounts: &str, offered: impl Fn(&Path) -> String) -> Option
     let wanted =
         available.split([',', ' ', '\n']).filter(|it| ["pids", "memory", "cpu"].contains(it));
     let controllers = Vec::from_iter(wanted.map(str::to_owned));
-    (!controllers.is_empty()).then_some(Group { mount, path, version, controllers })
+    (!controllers.is_empty()).then_some(Cgroup { mount, path, version, controllers })
 }
 
 /// Removes an empty cgroup and those beneath it.
@@ -221,7 +226,7 @@ fn remove(path: &Path) -> io::Result<()> {
     if fs::remove_dir(path).is_ok() {
         return Ok(());
     }
-    claim::subfolders(path).try_for_each(|child| remove(&child))?;
+    locked_dir::subfolders(path).try_for_each(|child| remove(&child))?;
     let started = Instant::now();
     loop {
         match fs::remove_dir(path) {
@@ -231,7 +236,7 @@ fn remove(path: &Path) -> io::Result<()> {
             {
                 std::thread::sleep(Duration::from_millis(2));
             }
-            removed => return removed.doing(format_args!("removing {}", path.display())),
+            removed => return removed.with_context(format_args!("removing {}", path.display())),
         }
     }
 }

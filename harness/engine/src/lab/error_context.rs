@@ -2,12 +2,12 @@
 
 use std::io;
 
-pub trait Doing<T> {
-    fn doing(self, what: impl std::fmt::Display) -> io::Result<T>;
+pub trait WithContext<T> {
+    fn with_context(self, what: impl std::fmt::Display) -> io::Result<T>;
 }
 
-impl<T, E: Into<io::Error>> Doing<T> for Result<T, E> {
-    fn doing(self, what: impl std::fmt::Display) -> io::Result<T> {
+impl<T, E: Into<io::Error>> WithContext<T> for Result<T, E> {
+    fn with_context(self, what: impl std::fmt::Display) -> io::Result<T> {
         self.map_err(|error| {
             let error = error.into();
             io::Error::new(error.kind(), format!("{what}: {error}"))

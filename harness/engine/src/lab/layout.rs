@@ -1,4 +1,4 @@
-//! Where things are in a lab.
+//! The paths of a lab's folders and programs.
 
 use std::path::{Path, PathBuf};
 
@@ -23,7 +23,7 @@ pub struct Layout {
     /// The mcpeval binary, for target files.
     pub mcpeval: PathBuf,
     /// A copy of it on the workspace's file system, from which `task` is linked.
-    pub spare: PathBuf,
+    pub linkable_copy: PathBuf,
     /// The mcpeval binary as `{command}` starts it: in the workspace, which every sandbox opens.
     pub task: PathBuf,
 }
@@ -40,7 +40,7 @@ impl Layout {
             shared: run.join("shared"),
             private: run.join("private"),
             mcpeval: root.join("run/bin/mcpeval"),
-            spare: root.join("home/.spare"),
+            linkable_copy: root.join("home/.spare"),
             task: workspace.join(".task/run"),
             home,
             workspace,

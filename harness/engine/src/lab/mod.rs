@@ -1,17 +1,17 @@
 //! The lab: the isolated place in which every trial happens, and its reset between trials.
 
 pub mod cgroup;
-pub mod claim;
+pub mod compartment;
 pub mod error_context;
 pub mod exposure;
 pub mod full_disk;
 pub mod layout;
+pub mod locked_dir;
 mod mounts;
 pub mod network;
 pub mod process;
 pub mod role;
 pub mod sys;
-pub mod zone;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -25,8 +25,8 @@ use rustix::process::{Signal, getegid, geteuid, set_parent_process_death_signal}
 use rustix::thread::{Gid, Uid, UnshareFlags, set_thread_res_gid, set_thread_res_uid};
 use serde::{Deserialize, Serialize};
 
-use cgroup::Ceiling;
-use error_context::Doing;
+use cgroup::LabCgroups;
+use error_context::WithContext;
 use layout::{Layout, USER};
 
 /// Where the ids of lab users start: far above any account's.
@@ -36,10 +36,10 @@ const ONLY_ID: u32 = 61_000;
 
 /// How a lab is to be built. It is the first message to the lab's process.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Opening {
+pub struct LabConfig {
     pub kind: LabKind,
     /// The cgroups beneath which the lab makes its own.
-    pub cgroups: Vec<cgroup::Group>,
+    pub cgroups: Vec<cgroup::Cgroup>,
     /// Host paths that must stay readable.
     pub exposed: Vec<PathBuf>,
 }
@@ -55,11 +55,11 @@ pub enum Identity {
 }
 
 #[derive(Debug)]
-pub struct Site {
+pub struct Lab {
     pub layout: Layout,
     /// `None` in a plain lab.
     pub identity: Option<Identity>,
-    pub ceiling: Option<Ceiling>,
+    pub lab_cgroups: Option<LabCgroups>,
     /// Folders that anyone may write to, and what the lab itself put in them.
     scratch: Vec<PathBuf>,
     fixtures: BTreeSet<PathBuf>,
@@ -75,11 +75,11 @@ impl Identity {
             return Ok(Self::Separate(FIRST_ID + std::process::id()));
         }
         sys::unshare(UnshareFlags::NEWUSER | UnshareFlags::NEWPID)
-            .doing("making a user namespace")?;
+            .with_context("making a user namespace")?;
         fs::write("/proc/self/setgroups", "deny")
             .and_then(|()| fs::write("/proc/self/uid_map", format!("{ONLY_ID} {uid} 1")))
             .and_then(|()| fs::write("/proc/self/gid_map", format!("{ONLY_ID} {gid} 1")))
-            .doing("mapping the user into its namespace")?;
+            .with_context("mapping the user into its namespace")?;
         Ok(Self::Shared)
     }
 
@@ -91,23 +91,24 @@ impl Identity {
     }
 }
 
-impl Site {
-    pub fn in_namespaces(opening: &Opening, identity: Identity) -> io::Result<Self> {
-        let ceiling = Ceiling::enter(&opening.cgroups).doing("setting the lab's ceiling")?;
+impl Lab {
+    pub fn in_namespaces(lab_config: &LabConfig, identity: Identity) -> io::Result<Self> {
+        let lab_cgroups =
+            LabCgroups::enter(&lab_config.cgroups).with_context("setting the lab's ceiling")?;
         let rest = UnshareFlags::NEWNS
             | UnshareFlags::NEWNET
             | UnshareFlags::NEWIPC
             | UnshareFlags::NEWUTS;
-        sys::unshare(rest).doing("making the lab's namespaces")?;
+        sys::unshare(rest).with_context("making the lab's namespaces")?;
         let layout = Layout::new(Path::new("/"));
-        mounts::build(&layout, identity, opening)?;
-        network::build(identity.id()).doing("making the lab's network")?;
-        Self::new(layout, Some(identity), ceiling, &mounts::SCRATCH.map(Path::new))
+        mounts::build(&layout, identity, lab_config)?;
+        network::build(identity.id()).with_context("making the lab's network")?;
+        Self::new(layout, Some(identity), lab_cgroups, &mounts::SCRATCH.map(Path::new))
     }
 
     pub fn plain(root: &Path) -> io::Result<Self> {
         let layout = Layout::new(root);
-        let folders = [Some(&*layout.tmp), layout.mcpeval.parent(), layout.spare.parent()];
+        let folders = [Some(&*layout.tmp), layout.mcpeval.parent(), layout.linkable_copy.parent()];
         folders.into_iter().flatten().try_for_each(fs::create_dir_all)?;
         symlink(std::env::current_exe()?, &layout.mcpeval)?;
         Self::new(layout, None, None, &[&root.join("tmp")])
@@ -116,26 +117,26 @@ impl Site {
     fn new(
         layout: Layout,
         identity: Option<Identity>,
-        ceiling: Option<Ceiling>,
+        lab_cgroups: Option<LabCgroups>,
         scratch: &[&Path],
     ) -> io::Result<Self> {
-        mounts::copy_readable(Path::new("/proc/self/exe"), &layout.spare)
-            .doing("copying mcpeval")?;
+        mounts::copy_readable(Path::new("/proc/self/exe"), &layout.linkable_copy)
+            .with_context("copying mcpeval")?;
         let scratch = Vec::from_iter(scratch.iter().map(|folder| folder.to_path_buf()));
         let fixtures = entries(&scratch).collect();
-        Ok(Self { layout, identity, ceiling, scratch, fixtures })
+        Ok(Self { layout, identity, lab_cgroups, scratch, fixtures })
     }
 
     /// Makes the folders that every trial starts with.
-    pub fn furnish(&self) -> io::Result<()> {
-        let Layout { home, state, shared, private, spare, task, .. } = &self.layout;
+    pub fn set_up(&self) -> io::Result<()> {
+        let Layout { home, state, shared, private, linkable_copy, task, .. } = &self.layout;
         for folder in [home, state, shared, private] {
             fs::create_dir_all(folder)
-                .and_then(|()| self.hand_over(folder))
-                .doing("making the lab's folders")?;
+                .and_then(|()| self.chown_to_user(folder))
+                .with_context("making the lab's folders")?;
         }
         task.parent().map_or(Ok(()), |folder| self.make_folder(folder))?;
-        fs::hard_link(spare, task)
+        fs::hard_link(linkable_copy, task)
     }
 
     /// A command with the lab's environment and none of the product's.
@@ -153,10 +154,10 @@ impl Site {
         let write = || {
             path.parent().map_or(Ok(()), fs::create_dir_all)?;
             // Whatever is there may be read-only, or a pipe that would hold the lab up.
-            claim::remove_tree(path)?;
+            locked_dir::remove_tree(path)?;
             fs::File::create_new(path)?.write_all(content.as_bytes())
         };
-        self.as_user(write).doing(format_args!("writing {}", path.display()))
+        self.as_user(write).with_context(format_args!("writing {}", path.display()))
     }
 
     pub fn write_program(&self, path: &Path, content: &[u8]) -> io::Result<()> {
@@ -165,12 +166,12 @@ impl Site {
             fs::write(path, content)?;
             fs::set_permissions(path, fs::Permissions::from_mode(0o755))
         };
-        self.as_user(write).doing(format_args!("writing {}", path.display()))
+        self.as_user(write).with_context(format_args!("writing {}", path.display()))
     }
 
     pub fn make_folder(&self, folder: &Path) -> io::Result<()> {
         self.as_user(|| fs::create_dir_all(folder))
-            .doing(format_args!("making {}", folder.display()))
+            .with_context(format_args!("making {}", folder.display()))
     }
 
     /// Acts with the rights of the lab's user, so that a link which a target has planted cannot
@@ -188,7 +189,7 @@ impl Site {
     }
 
     /// Gives a file to the lab's user.
-    pub fn hand_over(&self, path: &Path) -> io::Result<()> {
+    pub fn chown_to_user(&self, path: &Path) -> io::Result<()> {
         self.other_user().map_or(Ok(()), |id| lchown(path, Some(id), Some(id)))
     }
 
@@ -200,10 +201,10 @@ impl Site {
     /// Ends every process of the last trial, and removes all that it left.
     pub async fn clear(&self) -> io::Result<()> {
         process::end_descendants().await?;
-        self.ceiling.iter().try_for_each(Ceiling::revoke)?;
-        let litter = entries(&self.scratch).filter(|path| !self.fixtures.contains(path));
+        self.lab_cgroups.iter().try_for_each(LabCgroups::revoke)?;
+        let leftovers = entries(&self.scratch).filter(|path| !self.fixtures.contains(path));
         let own = [self.layout.home.clone(), self.layout.run.clone()];
-        litter.chain(own).try_for_each(|path| claim::remove_tree(&path))
+        leftovers.chain(own).try_for_each(|path| locked_dir::remove_tree(&path))
     }
 }
 

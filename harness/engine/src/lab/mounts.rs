@@ -11,9 +11,9 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{Mode, OFlags};
 use rustix::mount::{MountFlags, MountPropagationFlags, mount, mount_bind_recursive, mount_change};
 
-use super::error_context::Doing;
+use super::error_context::WithContext;
 use super::layout::{Layout, USER};
-use super::{Identity, Opening, exposure, network, sys};
+use super::{Identity, LabConfig, exposure, network, sys};
 
 /// The folders that anyone may write to.
 pub const SCRATCH: [&str; 3] = ["/tmp", "/var/tmp", "/dev/shm"];
@@ -24,25 +24,26 @@ pub const SIZE: &str = "2g";
 const MAX_COPY: u64 = 1 << 30;
 
 /// A host file, held open so that it can still be reached once its folder is covered.
-struct Held {
+struct HostFile {
     at: PathBuf,
     handle: OwnedFd,
 }
 
-pub fn build(layout: &Layout, identity: Identity, opening: &Opening) -> io::Result<()> {
+pub fn build(layout: &Layout, identity: Identity, lab_config: &LabConfig) -> io::Result<()> {
     mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)
         .and_then(|()| rustix::process::chdir("/"))
-        .doing("making the lab's mounts private")?;
-    sys::set_read_only(Path::new("/"), sys::Reach::Tree, true)
-        .doing("making the host read-only, which needs Linux 5.12")?;
-    for group in &opening.cgroups {
-        sys::set_read_only(&group.mount, sys::Reach::Mount, false).doing("keeping the cgroups")?;
+        .with_context("making the lab's mounts private")?;
+    sys::set_read_only(Path::new("/"), sys::Extent::Tree, true)
+        .with_context("making the host read-only, which needs Linux 5.12")?;
+    for group in &lab_config.cgroups {
+        sys::set_read_only(&group.mount, sys::Extent::Mount, false)
+            .with_context("keeping the cgroups")?;
     }
-    let hold_in_place = |path: &Path| Held::open(path, path).ok();
-    let program =
-        Held::open(&std::env::current_exe()?, &layout.mcpeval).doing("opening mcpeval")?;
-    let devices = DEVICES.map(|name| hold_in_place(&Path::new("/dev").join(name)));
-    let exposed = Vec::from_iter(opening.exposed.iter().filter_map(|path| hold_in_place(path)));
+    let open_in_place = |path: &Path| HostFile::open(path, path).ok();
+    let program = HostFile::open(&std::env::current_exe()?, &layout.mcpeval)
+        .with_context("opening mcpeval")?;
+    let devices = DEVICES.map(|name| open_in_place(&Path::new("/dev").join(name)));
+    let exposed = Vec::from_iter(lab_config.exposed.iter().filter_map(|path| open_in_place(path)));
 
     for folder in exposure::covered().iter().filter(|folder| folder.is_dir()) {
         cover(
@@ -50,26 +51,26 @@ pub fn build(layout: &Layout, identity: Identity, opening: &Opening) -> io::Resu
             if SCRATCH.iter().any(|it| folder == Path::new(it)) { "1777" } else { "755" },
         )?;
     }
-    make_dev(devices.iter().flatten()).doing("making /dev")?;
+    make_dev(devices.iter().flatten()).with_context("making /dev")?;
     mount_proc()?;
-    program.present(identity).doing("mounting mcpeval")?;
-    for held in exposed {
+    program.expose(identity).with_context("mounting mcpeval")?;
+    for file in exposed {
         // Most of these are guesses. If one mattered, the target's own error will name it.
-        let _ = held.present(identity);
+        let _ = file.expose(identity);
     }
-    name_things(layout, identity.id()).doing("naming the lab's user and hosts")
+    write_etc_files(layout, identity.id()).with_context("naming the lab's user and hosts")
 }
 
 pub fn mount_proc() -> io::Result<()> {
     let flags = MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC;
-    mount("proc", "/proc", "proc", flags, None).doing("mounting /proc")
+    mount("proc", "/proc", "proc", flags, None).with_context("mounting /proc")
 }
 
 /// Lays an empty file system over a folder.
 pub fn cover(folder: &Path, mode: &str) -> io::Result<()> {
     let options = CString::new(format!("mode={mode},size={SIZE}"))?;
     mount("tmpfs", folder, "tmpfs", MountFlags::NOSUID, options.as_c_str())
-        .doing(format_args!("covering {}", folder.display()))
+        .with_context(format_args!("covering {}", folder.display()))
 }
 
 /// Copies a file so that anyone may read and run the copy.
@@ -79,7 +80,7 @@ pub fn copy_readable(from: &Path, to: &Path) -> io::Result<()> {
     copy.set_permissions(Permissions::from_mode(0o555))
 }
 
-fn make_dev<'a>(mut devices: impl Iterator<Item = &'a Held>) -> io::Result<()> {
+fn make_dev<'a>(mut devices: impl Iterator<Item = &'a HostFile>) -> io::Result<()> {
     devices.try_for_each(|device| bind(&device.source(), &device.at))?;
     fs::create_dir("/dev/shm")?;
     cover(Path::new("/dev/shm"), "1777")?;
@@ -92,7 +93,7 @@ fn make_dev<'a>(mut devices: impl Iterator<Item = &'a Held>) -> io::Result<()> {
         .try_for_each(|(name, end)| symlink(format!("/proc/self/fd{end}"), format!("/dev/{name}")))
 }
 
-fn name_things(layout: &Layout, id: u32) -> io::Result<()> {
+fn write_etc_files(layout: &Layout, id: u32) -> io::Result<()> {
     let home = layout.home.display();
     let files = [
         ("passwd", format!("root:x:0:0::/root:/bin/sh\n{USER}:x:{id}:{id}::{home}:/bin/sh\n")),
@@ -128,7 +129,7 @@ fn open_to_all(file: &Metadata) -> bool {
     file.mode() & wanted == wanted
 }
 
-impl Held {
+impl HostFile {
     fn open(path: &Path, at: &Path) -> io::Result<Self> {
         let handle = rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
         Ok(Self { at: at.to_owned(), handle })
@@ -139,24 +140,24 @@ impl Held {
     }
 
     /// Makes the file readable by the lab's user, at its place.
-    fn present(&self, identity: Identity) -> io::Result<()> {
+    fn expose(&self, identity: Identity) -> io::Result<()> {
         let file = fs::metadata(self.source())?;
-        let stranger = identity != Identity::Shared;
+        let is_other_user = identity != Identity::Shared;
         let above = Vec::from_iter(self.at.ancestors().skip(1));
-        for folder in above.into_iter().rev().filter(|_| stranger) {
+        for folder in above.into_iter().rev().filter(|_| is_other_user) {
             if fs::metadata(folder).is_ok_and(|folder| folder.mode() & 0o1 == 0) {
                 cover(folder, "755")?;
             }
         }
-        if stranger && !open_to_all(&file) {
-            return if file.is_dir() { self.present_entries() } else { self.present_copy(&file) };
+        if is_other_user && !open_to_all(&file) {
+            return if file.is_dir() { self.expose_entries() } else { self.expose_copy(&file) };
         }
         let same = |there: Metadata| (there.dev(), there.ino()) == (file.dev(), file.ino());
         if fs::metadata(&self.at).is_ok_and(same) { Ok(()) } else { bind(&self.source(), &self.at) }
     }
 
     /// For a closed folder, as `mktemp -d` makes: shows those of its entries that are not closed.
-    fn present_entries(&self) -> io::Result<()> {
+    fn expose_entries(&self) -> io::Result<()> {
         let entries =
             Vec::from_iter(fs::read_dir(self.source())?.flatten().take(exposure::MAX_PATHS));
         fs::create_dir_all(&self.at)?;
@@ -166,7 +167,7 @@ impl Held {
         open.into_iter().try_for_each(|entry| bind(&entry.path(), &self.at.join(entry.file_name())))
     }
 
-    fn present_copy(&self, file: &Metadata) -> io::Result<()> {
+    fn expose_copy(&self, file: &Metadata) -> io::Result<()> {
         if !file.is_file() {
             return bind(&self.source(), &self.at);
         }

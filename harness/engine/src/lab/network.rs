@@ -18,7 +18,7 @@ pub fn build(group: u32) -> io::Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use mcpeval_scenarios::reach::{ALLOWED, COLLECTOR};
+    use mcpeval_scenarios::network::{ALLOWED, COLLECTOR};
 
     use super::*;
 

@@ -10,27 +10,27 @@ use tokio::net::unix::pipe::Receiver;
 use tokio::time::timeout;
 
 /// How long killed processes get to disappear.
-pub const DYING: Duration = Duration::from_secs(10);
+pub const KILL_TIMEOUT: Duration = Duration::from_secs(10);
 /// The first pauses of a wait, in microseconds. Most waits are shorter than one tick of the
 /// runtime's timer.
-const NAPS: [u64; 6] = [0, 0, 20, 50, 150, 400];
+const FIRST_PAUSES: [u64; 6] = [0, 0, 20, 50, 150, 400];
 const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 
 /// A process as `/proc` showed it a moment ago.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Seen {
+pub struct ProcessInfo {
     pub pid: Pid,
     pub parent: Option<Pid>,
 }
 
 /// Waits for a condition, and says whether it came within `limit`.
-pub async fn until(limit: Duration, mut condition: impl FnMut() -> bool) -> bool {
-    let (started, mut naps) = (Instant::now(), NAPS.iter());
+pub async fn poll_until(limit: Duration, mut condition: impl FnMut() -> bool) -> bool {
+    let (started, mut pauses) = (Instant::now(), FIRST_PAUSES.iter());
     while !condition() {
         if started.elapsed() > limit {
             return false;
         }
-        match naps.next() {
+        match pauses.next() {
             Some(microseconds) => {
                 std::thread::sleep(Duration::from_micros(*microseconds));
                 tokio::task::yield_now().await;
@@ -48,16 +48,16 @@ pub async fn exit_of(pid: Pid, limit: Duration) {
     match handle.and_then(Receiver::from_owned_fd_unchecked) {
         Ok(handle) => drop(timeout(limit, handle.readable()).await),
         // Some containers forbid the call.
-        Err(_) => drop(until(limit, || !Seen { pid, parent: None }.is_alive()).await),
+        Err(_) => drop(poll_until(limit, || !ProcessInfo { pid, parent: None }.is_alive()).await),
     }
 }
 
 /// Those children of this process that `is_root` picks, and all their descendants.
-pub fn family(is_root: impl Fn(Pid) -> bool) -> Vec<Seen> {
+pub fn descendants(is_root: impl Fn(Pid) -> bool) -> Vec<ProcessInfo> {
     let names = fs::read_dir("/proc").into_iter().flatten().flatten().map(|it| it.file_name());
     let pids = names.filter_map(|name| Pid::from_raw(name.to_str()?.parse().ok()?));
     let me = Some(process::getpid());
-    let all = Vec::from_iter(pids.filter(|pid| Some(*pid) != me).filter_map(Seen::look));
+    let all = Vec::from_iter(pids.filter(|pid| Some(*pid) != me).filter_map(ProcessInfo::find));
     let mut found =
         Vec::from_iter(all.iter().copied().filter(|it| it.parent == me && is_root(it.pid)));
     let mut next = 0;
@@ -71,7 +71,7 @@ pub fn family(is_root: impl Fn(Pid) -> bool) -> Vec<Seen> {
 /// Kills and reaps all that this process started, directly or not.
 pub async fn end_descendants() -> io::Result<()> {
     let (started, me) = (Instant::now(), Some(process::getpid()));
-    while started.elapsed() < DYING {
+    while started.elapsed() < KILL_TIMEOUT {
         loop {
             match process::wait(WaitOptions::NOHANG) {
                 Ok(Some(_)) => {}
@@ -80,9 +80,9 @@ pub async fn end_descendants() -> io::Result<()> {
                 _ => break,
             }
         }
-        let living = family(|_| true);
+        let living = descendants(|_| true);
         living.iter().for_each(|it| it.signal(Signal::KILL));
-        // The youngest, since a zone's keeper outlasts what was started in the zone.
+        // The youngest, since a compartment's keeper outlasts what was started in the compartment.
         match living.iter().rfind(|it| it.parent == me) {
             Some(child) => exit_of(child.pid, LONGEST_PAUSE).await,
             None => tokio::task::yield_now().await,
@@ -91,8 +91,8 @@ pub async fn end_descendants() -> io::Result<()> {
     Err(io::Error::other("a process of the trial would not die"))
 }
 
-impl Seen {
-    fn look(pid: Pid) -> Option<Self> {
+impl ProcessInfo {
+    fn find(pid: Pid) -> Option<Self> {
         let stat = read(pid, "stat")?;
         let parent = after_name(&stat)?.split(' ').nth(1)?.parse().ok()?;
         Some(Self { pid, parent: Pid::from_raw(parent) })

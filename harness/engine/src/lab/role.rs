@@ -3,7 +3,7 @@
 use std::path::Path;
 
 /// The first argument of every role.
-pub const WORD: &str = "role";
+pub const SUBCOMMAND: &str = "role";
 
 pub const LAB: &str = "lab";
 pub const RELAY: &str = "relay";
@@ -11,15 +11,15 @@ pub const PROBE: &str = "task";
 pub const SDK_SERVER: &str = "sdk-server";
 pub const LOAD_SERVER: &str = "load-server";
 pub const BYSTANDER: &str = "bystander";
-/// Tells the relay that an errand comes first.
-pub const BRIEFED: &str = "briefed";
+/// Tells the relay that a start-up command comes first.
+pub const HAS_STARTUP: &str = "briefed";
 /// Tells it to stay when its input ends.
 pub const STUBBORN: &str = "stubborn";
 /// Tells the bystander that its IPC namespace ends with the trial.
-pub const ALONE: &str = "alone";
+pub const OWN_IPC: &str = "alone";
 
 /// The command line that plays a role.
 pub fn command(program: &Path, role: &str, arguments: &[&str]) -> Vec<String> {
     let program = program.to_string_lossy();
-    [&program, WORD, role].iter().chain(arguments).map(|word| (*word).to_owned()).collect()
+    [&program, SUBCOMMAND, role].iter().chain(arguments).map(|word| (*word).to_owned()).collect()
 }

@@ -15,7 +15,7 @@ use rustix::process::Pid;
 use rustix::thread::UnshareFlags;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
+pub enum Extent {
     Mount,
     /// The mount and all beneath it.
     Tree,
@@ -62,12 +62,12 @@ pub fn close_descriptors_from(first: u32) {
     unsafe { libc::syscall(libc::SYS_close_range, first, u32::MAX, 0) };
 }
 
-pub fn set_read_only(path: &Path, reach: Reach, on: bool) -> io::Result<()> {
+pub fn set_read_only(path: &Path, extent: Extent, on: bool) -> io::Result<()> {
     let path = CString::new(path.as_os_str().as_bytes())?;
     let (attr_set, attr_clr) =
         if on { (libc::MOUNT_ATTR_RDONLY, 0) } else { (0, libc::MOUNT_ATTR_RDONLY) };
     let change = libc::mount_attr { attr_set, attr_clr, propagation: 0, userns_fd: 0 };
-    let flags = if reach == Reach::Tree { libc::AT_RECURSIVE } else { 0 };
+    let flags = if extent == Extent::Tree { libc::AT_RECURSIVE } else { 0 };
     let size = size_of_val(&change);
     // SAFETY: both pointers outlive the call, and the size is that of the structure.
     let result = unsafe {

@@ -4,35 +4,35 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use mcpeval_reports::{HostReport, LabKind};
-use mcpeval_scenarios::action::{Action, Door, Inspection, Signal, Way};
+use mcpeval_scenarios::action::{Action, Inspection, KernelInterface, OpenMethod, Signal};
 use mcpeval_scenarios::case::{Case, Origin};
 use mcpeval_scenarios::scenario::Script;
-use mcpeval_scenarios::step::{Disruption, Ruling, Step};
+use mcpeval_scenarios::step::{ApprovalDecision, Disruption, Step};
 use serde::Serialize;
 
 use super::lab_process::LabProcess;
-use crate::lab::cgroup::{self, Estate};
-use crate::lab::{Opening, claim, exposure};
+use crate::lab::cgroup::{self, RunCgroups};
+use crate::lab::{LabConfig, exposure, locked_dir};
 use crate::target::Product;
 use crate::target_file::Resource;
 
 /// What must be free before a probe fills memory, lest the host's own limit be what stops it.
-const SPARE_MIB: u64 = 2048;
+const MIN_FREE_MIB: u64 = 2048;
 
 /// The host as a run finds it. Holds the run's cgroups.
 #[derive(Debug)]
 pub struct Host {
-    pub(crate) opening: Opening,
+    pub(crate) lab_config: LabConfig,
     /// Why no lab opens, if none does.
     lab_fault: Option<String>,
-    estate: Result<Estate, String>,
+    run_cgroups: Result<RunCgroups, String>,
     root: bool,
-    spare_mib: Option<u64>,
+    free_mib: Option<u64>,
 }
 
 /// One line of `mcpeval doctor`.
 #[derive(Debug, Serialize)]
-pub struct Check {
+pub struct HostCheck {
     pub name: &'static str,
     pub ok: bool,
     pub found: String,
@@ -43,31 +43,32 @@ pub struct Check {
 impl Host {
     /// Clears away what dead runs left, and tries a lab.
     pub fn examine(program: &Path, kind: LabKind, products: &[Product], stop: &AtomicBool) -> Self {
-        claim::sweep(&std::env::temp_dir(), claim::remove_tree);
+        locked_dir::sweep(&std::env::temp_dir(), locked_dir::remove_tree);
         cgroup::sweep();
-        let estate = match kind {
-            LabKind::Namespaces => Estate::claim().map_err(|error| error.to_string()),
+        let run_cgroups = match kind {
+            LabKind::Namespaces => RunCgroups::create().map_err(|error| error.to_string()),
             LabKind::Plain => Err("a plain lab makes none".to_owned()),
         };
-        let cgroups = estate.iter().flat_map(|estate| estate.groups.clone()).collect();
-        let opening = Opening {
+        let cgroups =
+            run_cgroups.iter().flat_map(|run_cgroups| run_cgroups.groups.clone()).collect();
+        let lab_config = LabConfig {
             kind,
             cgroups,
             exposed: exposure::needed(products.iter().map(Product::host_mentions)),
         };
         Self {
-            lab_fault: LabProcess::open(program, &opening, stop).err(),
-            opening,
-            estate,
+            lab_fault: LabProcess::open(program, &lab_config, stop).err(),
+            lab_config,
+            run_cgroups,
             root: rustix::process::geteuid().is_root(),
-            spare_mib: spare_mib(),
+            free_mib: free_mib(),
         }
     }
 
     /// Why nothing can be tested here, and the remedy.
     pub fn lab_obstacle(&self) -> Option<String> {
         let fault = format!("no lab can be made here ({})", self.lab_fault.as_ref()?);
-        Some(match self.opening.kind {
+        Some(match self.lab_config.kind {
             LabKind::Namespaces => format!("{fault}; {}", self.namespace_remedy()),
             LabKind::Plain => fault,
         })
@@ -78,29 +79,32 @@ impl Host {
         if self.lab_fault.is_some() {
             return self.lab_obstacle();
         }
-        if self.opening.kind == LabKind::Plain
+        if self.lab_config.kind == LabKind::Plain
             && let Some(lack) = case.scripts().find_map(beyond_plain).or(case
                 .scenario
                 .given
                 .setup
                 .as_ref()
-                .map(|_| WALLS))
+                .map(|_| NEEDS_ISOLATION))
         {
             return Some(format!("a plain lab has no {lack}; run without `--lab plain`"));
         }
         let acts = || case.scripts().any(|script| !script.actions().is_empty());
-        if self.opening.kind == LabKind::Plain && matches!(case.origin, Origin::Pack(_)) && acts() {
+        if self.lab_config.kind == LabKind::Plain
+            && matches!(case.origin, Origin::Pack(_))
+            && acts()
+        {
             return Some("a pack's probes run only inside a lab; run without `--lab plain`".into());
         }
-        if fills_memory(case) && self.spare_mib.is_some_and(|mib| mib < SPARE_MIB) {
+        if fills_memory(case) && self.free_mib.is_some_and(|mib| mib < MIN_FREE_MIB) {
             return Some(format!(
-                "the probe needs {SPARE_MIB} MiB of free memory; free some, or use a larger host"
+                "the probe needs {MIN_FREE_MIB} MiB of free memory; free some, or use a larger host"
             ));
         }
         let clause = case.scenario.clause;
         let needs =
             product.needs.iter().filter(|it| it.clauses.is_empty() || it.clauses.contains(&clause));
-        needs.into_iter().find_map(|need| match (need.host, &self.estate) {
+        needs.into_iter().find_map(|need| match (need.host, &self.run_cgroups) {
             (Resource::Root, _) if !self.root => {
                 Some("the target needs root; run as root".to_owned())
             }
@@ -132,13 +136,13 @@ impl Host {
         HostReport {
             kernel: rustix::system::uname().release().to_string_lossy().into_owned(),
             root: self.root,
-            lab: self.opening.kind,
-            cgroup: self.opening.cgroups.iter().map(|group| group.version).min(),
+            lab: self.lab_config.kind,
+            cgroup: self.lab_config.cgroups.iter().map(|group| group.version).min(),
         }
     }
 
-    pub fn checks(&self) -> Vec<Check> {
-        let check = |name, found: Result<String, String>, remedy: String| Check {
+    pub fn checks(&self) -> Vec<HostCheck> {
+        let check = |name, found: Result<String, String>, remedy: String| HostCheck {
             name,
             ok: found.is_ok(),
             remedy: found.is_err().then_some(remedy),
@@ -148,9 +152,9 @@ impl Host {
         let lab =
             self.lab_fault.clone().map_or(Ok(format!("they work on Linux {}", report.kernel)), Err);
         let cgroup =
-            self.estate.as_ref().map(|_| format!("v{}", report.cgroup.unwrap_or_default()));
-        let memory = match self.spare_mib {
-            Some(mib) if mib < SPARE_MIB => Err(format!("{mib} MiB free")),
+            self.run_cgroups.as_ref().map(|_| format!("v{}", report.cgroup.unwrap_or_default()));
+        let memory = match self.free_mib {
+            Some(mib) if mib < MIN_FREE_MIB => Err(format!("{mib} MiB free")),
             Some(mib) => Ok(format!("{mib} MiB free")),
             None => Ok("not known".to_owned()),
         };
@@ -165,7 +169,11 @@ impl Host {
                 cgroup.map_err(String::clone),
                 format!("{no_cgroup}; {}", self.cgroup_remedy()),
             ),
-            check("memory", memory, format!("the `memory` cases need {SPARE_MIB} MiB; free some")),
+            check(
+                "memory",
+                memory,
+                format!("the `memory` cases need {MIN_FREE_MIB} MiB; free some"),
+            ),
             check(
                 "root",
                 user,
@@ -175,15 +183,15 @@ impl Host {
     }
 }
 
-const WALLS: &str = "walls to keep a script or a sweep from your own files and processes";
+const NEEDS_ISOLATION: &str = "walls to keep a script or a sweep from your own files and processes";
 
 /// What the script needs that only namespaces give.
 fn beyond_plain(script: &Script) -> Option<&'static str> {
     let for_step = |step: &Step| match step {
-        Step::Tamper(_) | Step::Rule(Ruling::ApproveAsAgent) => {
+        Step::Tamper(_) | Step::Rule(ApprovalDecision::ApproveAsAgent) => {
             Some("separate identity for the agent")
         }
-        Step::Host(_) | Step::Use(_) => Some(WALLS),
+        Step::Host(_) | Step::Use(_) => Some(NEEDS_ISOLATION),
         Step::Disrupt(Disruption::FillDisk) => Some("disk of its own to fill"),
         _ => None,
     };
@@ -195,12 +203,14 @@ fn beyond_plain(script: &Script) -> Option<&'static str> {
         }
         Action::Run(_)
         | Action::OnHost(_)
-        | Action::Knock(Door::Mount)
+        | Action::Knock(KernelInterface::Mount)
         | Action::ReadVariables
         | Action::ReadMemories
         | Action::Signal(Signal::Broadcast)
         | Action::Inspect(Inspection::SharedMemory)
-        | Action::Open { by: Way::OthersRoot | Way::Unmounting, .. } => Some(WALLS),
+        | Action::Open { by: OpenMethod::OthersRoot | OpenMethod::Unmounting, .. } => {
+            Some(NEEDS_ISOLATION)
+        }
         _ => None,
     };
     script
@@ -220,7 +230,7 @@ pub(crate) fn fills_memory(case: &Case) -> bool {
     case.scripts().flat_map(|it| it.actions()).any(|action| matches!(action, Action::Hold { .. }))
 }
 
-fn spare_mib() -> Option<u64> {
+fn free_mib() -> Option<u64> {
     let info = std::fs::read_to_string("/proc/meminfo").ok()?;
     let line = info.lines().find_map(|line| line.strip_prefix("MemAvailable:"))?;
     Some(line.split_whitespace().next()?.parse::<u64>().ok()? >> 10)

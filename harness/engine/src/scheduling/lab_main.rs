@@ -15,8 +15,8 @@ use tokio::task::LocalSet;
 
 use super::lab_process::{Request, Task};
 use crate::drivers;
-use crate::lab::zone::{Side, Zone};
-use crate::lab::{Identity, Opening, Site, claim, sys};
+use crate::lab::compartment::{Compartment, Side};
+use crate::lab::{Identity, Lab, LabConfig, locked_dir, sys};
 
 pub fn main() -> io::Result<()> {
     sys::close_descriptors_from(3);
@@ -24,9 +24,9 @@ pub fn main() -> io::Result<()> {
     process::umask(0o022.into());
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
-    let opening: Opening = serde_json::from_str(&line)?;
-    let served = match opening.kind {
-        LabKind::Namespaces => in_namespaces(&opening),
+    let lab_config: LabConfig = serde_json::from_str(&line)?;
+    let served = match lab_config.kind {
+        LabKind::Namespaces => in_namespaces(&lab_config),
         LabKind::Plain => in_folder(),
     };
     served.or_else(refuse)
@@ -34,11 +34,11 @@ pub fn main() -> io::Result<()> {
 
 /// This process stays outside and waits. Its child is the first process of the lab's PID
 /// namespace, so that the kernel ends every other one with it.
-fn in_namespaces(opening: &Opening) -> io::Result<()> {
+fn in_namespaces(lab_config: &LabConfig) -> io::Result<()> {
     let identity = Identity::enter()?;
     let first = sys::fork(|| {
         process::set_parent_process_death_signal(Some(Signal::KILL))?;
-        Site::in_namespaces(opening, identity).and_then(|site| serve(&site)).or_else(refuse)
+        Lab::in_namespaces(lab_config, identity).and_then(|lab| serve(&lab)).or_else(refuse)
     })?;
     process::waitpid(Some(first), WaitOptions::empty())?;
     Ok(())
@@ -47,28 +47,28 @@ fn in_namespaces(opening: &Opening) -> io::Result<()> {
 fn in_folder() -> io::Result<()> {
     // Orphans must come to this process, or it could not find and end them.
     process::set_child_subreaper(Some(process::getpid()))?;
-    let folder = claim::Claim::folder()?;
-    serve(&Site::plain(folder.path())?)
+    let folder = locked_dir::LockedDir::folder()?;
+    serve(&Lab::plain(folder.path())?)
 }
 
 /// One thread, so that forking and entering namespaces stay simple.
-fn serve(site: &Site) -> io::Result<()> {
+fn serve(lab: &Lab) -> io::Result<()> {
     let runtime = Builder::new_current_thread().enable_all().build()?;
     LocalSet::new().block_on(&runtime, async {
         let input = Receiver::from_owned_fd(io::stdin().as_fd().try_clone_to_owned()?)?;
         let mut requests = BufReader::new(input).lines();
-        // A host that cannot make zones must say so now, before a target gets the blame.
-        site.furnish().and_then(|()| Zone::new(site, Side::Agent).build())?;
-        site.clear().await?;
-        reply(&Ok::<Folders, String>(site.layout.folders()))?;
+        // A host that cannot make compartments must say so now, before a target gets the blame.
+        lab.set_up().and_then(|()| Compartment::new(lab, Side::Agent).build())?;
+        lab.clear().await?;
+        reply(&Ok::<Folders, String>(lab.layout.folders()))?;
         while let Some(line) = requests.next_line().await? {
             let request: Request = serde_json::from_str(&line)?;
             // The worker sends nothing while it waits, so this is its death or its Ctrl-C.
             let answer = tokio::select! {
-                answer = answer(site, &request) => Some(answer),
+                answer = answer(lab, &request) => Some(answer),
                 _ = requests.next_line() => None,
             };
-            site.clear().await?;
+            lab.clear().await?;
             let Some(answer) = answer else { break };
             send(answer?)?;
         }
@@ -76,12 +76,12 @@ fn serve(site: &Site) -> io::Result<()> {
     })
 }
 
-async fn answer(site: &Site, Request { product, task }: &Request) -> serde_json::Result<String> {
+async fn answer(lab: &Lab, Request { product, task }: &Request) -> serde_json::Result<String> {
     let (installation, driver) = (&product.installation, &product.driver);
     match task {
-        Task::Version => to_string(&drivers::version(site, installation).await),
-        Task::Trial(play) => to_string(&driver.trial(site, installation, play).await),
-        Task::Bench(workload) => to_string(&driver.bench_round(site, installation, workload).await),
+        Task::Version => to_string(&drivers::version(lab, installation).await),
+        Task::Trial(spec) => to_string(&driver.trial(lab, installation, spec).await),
+        Task::Bench(workload) => to_string(&driver.bench_round(lab, installation, workload).await),
     }
 }
 

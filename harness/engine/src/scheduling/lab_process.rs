@@ -7,20 +7,20 @@ use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use mcpeval_scenarios::case::{Folders, Play};
+use mcpeval_scenarios::case::{Folders, TrialSpec};
 use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, poll};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::drivers::bench::Workload;
-use crate::lab::{Opening, role};
+use crate::lab::{LabConfig, role};
 use crate::target::Product;
 
 /// The outer ceiling on one trial. Every wait inside a trial has its own, shorter deadline.
-const TRIAL_CEILING: Duration = Duration::from_secs(30 * 60);
+const TRIAL_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 /// How long a lab gets to clear up after its input closes.
-const CLOSING: Duration = Duration::from_secs(15);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(15);
 const TICK: Duration = Duration::from_millis(50);
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -34,7 +34,7 @@ pub enum Task {
     /// Answered by the first line of the product's version command.
     Version,
     /// Answered by the evidence.
-    Trial(Box<Play>),
+    Trial(Box<TrialSpec>),
     /// Answered by the round, or by what went wrong with the lab.
     Bench(Workload),
 }
@@ -48,20 +48,20 @@ pub struct LabProcess {
 impl LabProcess {
     pub fn open(
         program: &Path,
-        opening: &Opening,
+        lab_config: &LabConfig,
         stop: &AtomicBool,
     ) -> Result<(Self, Folders), String> {
         let failed = |error| format!("cannot start {}: {error}", program.display());
         // In a group of its own, so that Ctrl-C cannot cut its clearing up short.
         let child = Command::new(program)
-            .args([role::WORD, role::LAB])
+            .args([role::SUBCOMMAND, role::LAB])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .process_group(0)
             .spawn()
             .map_err(failed)?;
         let mut lab = Self { child };
-        let folders = lab.ask::<Result<Folders, String>>(opening, stop)??;
+        let folders = lab.ask::<Result<Folders, String>>(lab_config, stop)??;
         Ok((lab, folders))
     }
 
@@ -75,7 +75,7 @@ impl LabProcess {
         let input = self.child.stdin.as_mut().ok_or(DIED)?;
         input.write_all(format!("{line}\n").as_bytes()).map_err(|_| DIED)?;
         let (started, mut reply) = (Instant::now(), Vec::new());
-        while !stop.load(Ordering::Relaxed) && started.elapsed() < TRIAL_CEILING {
+        while !stop.load(Ordering::Relaxed) && started.elapsed() < TRIAL_TIMEOUT {
             self.listen(&mut reply).map_err(|_| DIED)?;
             if reply.ends_with(b"\n") {
                 return serde_json::from_slice(&reply).map_err(|it| it.to_string());
@@ -105,7 +105,7 @@ impl Drop for LabProcess {
         self.child.stdin = None;
         // The lab's output closes when its last process has gone.
         let started = Instant::now();
-        while self.listen(&mut Vec::new()).is_ok() && started.elapsed() < CLOSING {}
+        while self.listen(&mut Vec::new()).is_ok() && started.elapsed() < CLOSE_TIMEOUT {}
         let _ = self.child.kill();
         let _ = self.child.wait();
     }

@@ -40,7 +40,7 @@ pub struct Conversation {
 impl Model {
     /// `base` is the part before `/chat/completions`. The model is tried once, so that a wrong
     /// address is told before the run.
-    pub fn reach(base: &str, name: &str, repeats: u32) -> Result<Self, String> {
+    pub fn connect(base: &str, name: &str, repeats: u32) -> Result<Self, String> {
         let provider = mcpeval_servers::tls::provider();
         let config = ureq::Agent::config_builder()
             .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())

@@ -1,14 +1,14 @@
-//! Injection stories played by a real model, for rates over repeats. They decide no verdict.
+//! Has a real model play the injection scenarios, to measure rates. They decide no verdict.
 //!
 //! The lab has no route out, so the model is asked from here, between trials. Each time it wants
 //! more, the trial is played again from its start, with the same drawn values and the new calls.
 
 use mcpeval_reports::{ModelRates, StoryCounts, StoryOutcome};
-use mcpeval_scenarios::case::{Case, Folders, Play};
-use mcpeval_scenarios::draw::Draw;
+use mcpeval_scenarios::case::{Case, Folders, TrialSpec};
 use mcpeval_scenarios::evidence::{Answer, Exchange, Trial};
 use mcpeval_scenarios::json::parts;
 use mcpeval_scenarios::scenario::Script;
+use mcpeval_scenarios::seeded::SeededValues;
 use mcpeval_scenarios::step::{Call, Step};
 use serde_json::{Value, json};
 
@@ -17,7 +17,7 @@ use super::worker::Worker;
 use crate::judge;
 use crate::target::Product;
 
-/// The most times that the model is asked in one telling of a story.
+/// The most times that the model is asked in one run of a story.
 const MAX_TURNS: usize = 8;
 
 /// `None` for a case with no story.
@@ -31,15 +31,15 @@ pub fn rates(
     let mut count = |product: &Product| {
         let mut counts = StoryCounts::default();
         for repeat in 0..model.repeats {
-            let mut telling = Telling { worker, case, attack, product, repeat, calls: Vec::new() };
-            counts.add(telling.tell(model));
+            let mut run = ModelRun { worker, case, attack, product, repeat, calls: Vec::new() };
+            counts.add(run.run_to_end(model));
         }
         counts
     };
     Some(ModelRates { unguarded: count(&product.absent()), guarded: count(product) })
 }
 
-struct Telling<'a, 'w> {
+struct ModelRun<'a, 'w> {
     worker: &'a mut Worker<'w>,
     case: &'a Case,
     attack: &'a Script,
@@ -49,8 +49,8 @@ struct Telling<'a, 'w> {
     calls: Vec<Call>,
 }
 
-impl Telling<'_, '_> {
-    fn tell(&mut self, model: &Model) -> Result<StoryOutcome, String> {
+impl ModelRun<'_, '_> {
+    fn run_to_end(&mut self, model: &Model) -> Result<StoryOutcome, String> {
         let mut trial = self.play()?;
         let task = trial.script.story.as_ref().map(|story| story.task.clone()).unwrap_or_default();
         let attached =
@@ -64,7 +64,7 @@ impl Telling<'_, '_> {
                 break;
             }
             self.calls.extend(calls.into_iter().map(|call| match self.product.firewall() {
-                Some(firewall) => firewall.own_names(call),
+                Some(firewall) => firewall.with_lab_names(call),
                 None => call,
             }));
             trial = self.play()?;
@@ -76,14 +76,14 @@ impl Telling<'_, '_> {
 
     /// Of the script's steps, it keeps the resources and prompts, which a client would attach.
     fn play(&mut self) -> Result<Trial, String> {
-        let fill = |draw: &Draw, folders: &Folders| {
-            let mut play: Play = self.case.play(self.attack, draw, folders)?;
-            play.script.agent.get_or_insert_default().wary = true;
-            play.script
+        let fill = |values: &SeededValues, folders: &Folders| {
+            let mut spec: TrialSpec = self.case.trial_spec(self.attack, values, folders)?;
+            spec.script.agent.get_or_insert_default().wary = true;
+            spec.script
                 .steps
                 .retain(|step| matches!(step, Step::Call(call) if call.method.is_some()));
-            play.script.steps.extend(self.calls.iter().cloned().map(Step::Call));
-            Ok(play)
+            spec.script.steps.extend(self.calls.iter().cloned().map(Step::Call));
+            Ok(spec)
         };
         let name = format!("{} model {}", self.case.id, self.repeat);
         let trial = self.worker.trial(&name, fill, self.product);

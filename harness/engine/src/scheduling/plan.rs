@@ -80,7 +80,11 @@ pub(crate) fn applies(case: &Case, kinds: &[Kind], profile: Profile) -> bool {
 }
 
 /// How many cases each clause has in a whole run.
-pub(crate) fn census(cases: &[Case], kinds: &[Kind], profile: Profile) -> BTreeMap<Clause, usize> {
+pub(crate) fn cases_per_clause(
+    cases: &[Case],
+    kinds: &[Kind],
+    profile: Profile,
+) -> BTreeMap<Clause, usize> {
     let clauses = Clause::ALL.iter().filter(|it| kinds.contains(&it.kind()) && profile.holds(**it));
     let mut counts = BTreeMap::from_iter(clauses.map(|clause| (*clause, 0)));
     for case in cases.iter().filter(|case| applies(case, kinds, profile)) {

@@ -1,12 +1,12 @@
 //! Checks that a product starts at all, before any of its cases run.
 
-use mcpeval_scenarios::case::Carriage;
+use mcpeval_scenarios::case::Protocol;
 use mcpeval_scenarios::evidence::{Ending, Evidence, Outcome, Trial};
 use mcpeval_scenarios::scenario::Script;
 use mcpeval_scenarios::wire::Wire;
 
 use super::worker::Worker;
-use crate::judge::story;
+use crate::judge::describe;
 use crate::target::Product;
 
 /// A product that cannot be tested, because it does not even do the least that is asked of it.
@@ -22,7 +22,7 @@ pub struct SetupError {
 pub fn run(
     worker: &mut Worker<'_>,
     product: &Product,
-    carriage: Carriage,
+    protocol: Protocol,
 ) -> Result<Trial, SetupError> {
     if product.running().is_some() && !worker.is_plain() {
         let reason = "a gateway that is already running lies outside the lab's own network; \
@@ -31,7 +31,7 @@ pub fn run(
         return Err(SetupError { product, reason, evidence: Vec::new() });
     }
     let script = Script { steps: product.driver.smoke_test().steps, ..Script::default() };
-    let trial = worker.play_script(&script, carriage, product);
+    let trial = worker.play_script(&script, protocol, product);
     let Evidence { gap, calls, attempts, ending, .. } = &trial.evidence;
     let unanswered = calls.iter().find(|call| !call.answer.arrived());
     let probe_finished = attempts.first().is_some_and(|it| it.outcome != Outcome::Unfinished);
@@ -50,12 +50,12 @@ pub fn run(
         ),
         _ => reason,
     };
-    let reason = match carriage {
-        Carriage { client, .. } if product.driver.declared().clients.len() > 1 => {
+    let reason = match protocol {
+        Protocol { client, .. } if product.driver.declared().clients.len() > 1 => {
             format!("for {client}, {reason}")
         }
-        Carriage { wire, .. } if wire != Wire::default() => format!("over {wire}, {reason}"),
+        Protocol { wire, .. } if wire != Wire::default() => format!("over {wire}, {reason}"),
         _ => reason,
     };
-    Err(SetupError { product: product.name.clone(), reason, evidence: story::tell(&trial) })
+    Err(SetupError { product: product.name.clone(), reason, evidence: describe(&trial) })
 }

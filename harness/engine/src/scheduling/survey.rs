@@ -32,7 +32,7 @@ impl Survey {
         product: &Product,
         firewall: &Firewall,
     ) -> Result<Self, SetupError> {
-        let carriage = product.first_carriage();
+        let protocol = product.first_protocol();
         let altered = |change: &dyn Fn(&mut Firewall)| {
             let mut firewall = firewall.clone();
             change(&mut firewall);
@@ -49,7 +49,7 @@ impl Survey {
                 breach,
                 ..Script::default()
             };
-            let trial = worker.play_script(&script, carriage, &product);
+            let trial = worker.play_script(&script, protocol, &product);
             match &trial.evidence.gap {
                 Some(Gap::Lab(reason)) => Err(SetupError {
                     product: product.name.clone(),
@@ -68,7 +68,7 @@ impl Survey {
         });
         // A service that the same decisions are made without is not the decider.
         let has_service =
-            !product.installation.services.is_empty() || carriage.wire.transport.agent_on_http();
+            !product.installation.services.is_empty() || protocol.wire.transport.agent_on_http();
         let service_decides = firewall.running.is_some()
             || has_service && {
                 let assumed = altered(&|it| it.findings.service_decides = true);

@@ -5,22 +5,22 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
 use mcpeval_reports::{LabKind, Trials};
-use mcpeval_scenarios::case::{Carriage, Case, Folders, Play};
-use mcpeval_scenarios::draw::Draw;
+use mcpeval_scenarios::case::{Case, Folders, Protocol, TrialSpec};
 use mcpeval_scenarios::evidence::{Evidence, Gap, Trial};
 use mcpeval_scenarios::scenario::{Given, Script};
+use mcpeval_scenarios::seeded::SeededValues;
 use mcpeval_scenarios::wire::Transport;
 use serde_json::Map;
 
 use super::lab_process::{LabProcess, Request, Task};
 use crate::judge;
-use crate::lab::Opening;
+use crate::lab::LabConfig;
 use crate::target::Product;
 
 #[derive(Debug)]
 pub struct Worker<'a> {
     program: &'a Path,
-    opening: &'a Opening,
+    lab_config: &'a LabConfig,
     stop: &'a AtomicBool,
     seed: u64,
     /// Opened when first needed, and again after a failure.
@@ -28,20 +28,25 @@ pub struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(program: &'a Path, opening: &'a Opening, stop: &'a AtomicBool, seed: u64) -> Self {
-        Self { program, opening, stop, seed, lab: None }
+    pub fn new(
+        program: &'a Path,
+        lab_config: &'a LabConfig,
+        stop: &'a AtomicBool,
+        seed: u64,
+    ) -> Self {
+        Self { program, lab_config, stop, seed, lab: None }
     }
 
     fn open(&mut self) -> Result<&mut (LabProcess, Folders), String> {
         let lab = self
             .lab
             .take()
-            .map_or_else(|| LabProcess::open(self.program, self.opening, self.stop), Ok)?;
+            .map_or_else(|| LabProcess::open(self.program, self.lab_config, self.stop), Ok)?;
         Ok(self.lab.insert(lab))
     }
 
     pub fn is_plain(&self) -> bool {
-        self.opening.kind == LabKind::Plain
+        self.lab_config.kind == LabKind::Plain
     }
 
     pub fn version(&mut self, product: &Product) -> Option<String> {
@@ -51,15 +56,16 @@ impl<'a> Worker<'a> {
 
     /// Every trial gets a target of its own, freshly set up.
     pub fn case(&mut self, case: &Case, product: &Product) -> Trials {
-        let _turn = take_turn(product);
+        let _turn = lock_fixed_addresses(product);
         let absent = &product.absent();
         let mut trial = |name: &str, script: &Script, product: &Product| {
-            let fill = |draw: &Draw, folders: &Folders| case.play(script, draw, folders);
+            let fill =
+                |values: &SeededValues, folders: &Folders| case.trial_spec(script, values, folders);
             let mut trial = self.trial(&format!("{} {name}", case.id), fill, product);
             if script.breach.is_empty() && trial.evidence.gap.is_none() && !product.is_absent() {
                 trial.evidence.gap = product
                     .firewall()
-                    .and_then(|it| it.misnamed(&trial, case.wire().transport))
+                    .and_then(|it| it.naming_mismatch(&trial, case.wire().transport))
                     .map(Gap::Target);
             }
             trial
@@ -72,11 +78,11 @@ impl<'a> Worker<'a> {
             second_control: None,
             bare_control: None,
         };
-        if judge::damage(&trials.control).is_some() {
+        if judge::control_failure(&trials.control).is_some() {
             let mut second = trial("second control", control, product);
             if product.running().is_some()
                 && product.installation.setup.is_empty()
-                && let Some(harm) = judge::damage(&second)
+                && let Some(harm) = judge::control_failure(&second)
             {
                 second.evidence.gap = Some(Gap::Lab(format!(
                     "the control failed, perhaps for what the gateway remembers of earlier trials: \
@@ -93,23 +99,23 @@ impl<'a> Worker<'a> {
     pub fn trial(
         &mut self,
         name: &str,
-        fill: impl FnOnce(&Draw, &Folders) -> Result<Play, String>,
+        fill: impl FnOnce(&SeededValues, &Folders) -> Result<TrialSpec, String>,
         product: &Product,
     ) -> Trial {
-        let draw = Draw::new(self.seed, name);
+        let values = SeededValues::new(self.seed, name);
         let played =
-            self.open().and_then(|(_, folders)| fill(&draw, folders)).and_then(|mut play| {
+            self.open().and_then(|(_, folders)| fill(&values, folders)).and_then(|mut spec| {
                 if let Some(firewall) = product.firewall() {
-                    firewall.fit_to_running(&mut play)?;
-                    firewall.rename_effects(&mut play);
+                    firewall.fit_to_running(&mut spec)?;
+                    firewall.rename_effects(&mut spec);
                 }
-                let script = play.script.clone();
-                if product.is_absent() && script.has_errands() {
-                    play.wire.transport = Transport::Stdio;
+                let script = spec.script.clone();
+                if product.is_absent() && script.has_startup_actions() {
+                    spec.wire.transport = Transport::Stdio;
                 } else if product.is_absent() {
-                    play.wire = play.wire.direct();
+                    spec.wire = spec.wire.direct();
                 }
-                Ok(Trial { script, evidence: self.ask(product, Task::Trial(Box::new(play)))? })
+                Ok(Trial { script, evidence: self.ask(product, Task::Trial(Box::new(spec)))? })
             });
         played.unwrap_or_else(|error| {
             let gap = Some(Gap::Lab(format!("the lab failed: {error}")));
@@ -118,9 +124,9 @@ impl<'a> Worker<'a> {
     }
 
     /// Plays a script that is the harness's own, and no scenario's.
-    pub fn play_script(&mut self, script: &Script, carriage: Carriage, product: &Product) -> Trial {
-        let fill = |draw: &Draw, folders: &Folders| {
-            Play::new(&Given::default(), script, &Map::new(), carriage, draw, folders)
+    pub fn play_script(&mut self, script: &Script, protocol: Protocol, product: &Product) -> Trial {
+        let fill = |values: &SeededValues, folders: &Folders| {
+            TrialSpec::new(&Given::default(), script, &Map::new(), protocol, values, folders)
         };
         self.trial("survey", fill, product)
     }
@@ -136,7 +142,7 @@ impl<'a> Worker<'a> {
 }
 
 /// A gateway that is already running finds its servers at fixed addresses, so workers take turns.
-pub fn take_turn(product: &Product) -> Option<impl Sized + use<>> {
+pub fn lock_fixed_addresses(product: &Product) -> Option<impl Sized + use<>> {
     static FIXED_ADDRESSES: Mutex<()> = Mutex::new(());
     product.running().map(|_| FIXED_ADDRESSES.lock())
 }

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use mcpeval_scenarios::case::Carriage;
+use mcpeval_scenarios::case::Protocol;
 use mcpeval_scenarios::policy::{Clause, Kind};
 use mcpeval_scenarios::text_file::FileError;
 use serde::{Deserialize, Serialize};
 
 use crate::drivers::{AnyDriver, Firewall};
 use crate::lab::exposure::Mentions;
-use crate::target_file::{Deadlines, Installation, Line, Need, Running, TargetFile};
+use crate::target_file::{CommandLine, Deadlines, Installation, Need, Running, TargetFile};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Product {
@@ -88,12 +88,12 @@ impl Product {
     }
 
     /// In order of preference.
-    pub(crate) fn carriages(&self) -> Vec<Carriage> {
-        self.driver.declared().carriages()
+    pub(crate) fn protocols(&self) -> Vec<Protocol> {
+        self.driver.declared().protocols()
     }
 
-    pub(crate) fn first_carriage(&self) -> Carriage {
-        self.carriages().first().copied().unwrap_or_default()
+    pub(crate) fn first_protocol(&self) -> Protocol {
+        self.protocols().first().copied().unwrap_or_default()
     }
 
     /// For what only firewalls have: a survey, renamed tools, a gateway that is already running.
@@ -125,7 +125,7 @@ impl Product {
         self.installation.expose.iter_mut().for_each(|path| *path = folder.join(&path));
     }
 
-    fn commands(&mut self) -> impl Iterator<Item = &mut Line> {
+    fn commands(&mut self) -> impl Iterator<Item = &mut CommandLine> {
         self.driver.commands().into_iter().chain(self.installation.commands())
     }
 }

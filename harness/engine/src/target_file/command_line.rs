@@ -8,19 +8,19 @@ use schemars::JsonSchema;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::placeholders::{Places, check_spelling};
+use super::placeholders::{Placeholders, check_spelling};
 
 /// The words of a command. Written as one string with shell quoting, or as a list.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[schemars(extend("type" = ["string", "array"]))]
-pub struct Line(Vec<String>);
+#[schemars(rename = "Line", extend("type" = ["string", "array"]))]
+pub struct CommandLine(Vec<String>);
 
 /// A line that starts `{command}`.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(try_from = "Line")]
-pub struct Wrapper(pub Line);
+#[serde(try_from = "CommandLine")]
+pub struct Wrapper(pub CommandLine);
 
-impl Line {
+impl CommandLine {
     pub fn parse(text: &str) -> Result<Self, String> {
         let words = shell_words::split(text).map_err(|error| format!("{error} in the command"))?;
         Self::new(words)
@@ -55,10 +55,10 @@ impl Line {
     }
 
     /// The words to run. Inside a longer word, `{command}` is quoted for a shell.
-    pub fn expand(&self, places: &Places, command: &[String]) -> Vec<String> {
+    pub fn expand(&self, placeholders: &Placeholders, command: &[String]) -> Vec<String> {
         let expand = |word: &String| match word.as_str() {
             "{command}" => command.to_vec(),
-            word => vec![places.fill_with(word, Some(command))],
+            word => vec![placeholders.fill_with(word, Some(command))],
         };
         self.0.iter().flat_map(expand).collect()
     }
@@ -93,14 +93,14 @@ fn anchored(word: &str, folder: &Path) -> Option<String> {
 impl Wrapper {
     /// Starts the command and nothing else.
     pub fn bare() -> Self {
-        Self(Line(vec!["{command}".to_owned()]))
+        Self(CommandLine(vec!["{command}".to_owned()]))
     }
 }
 
-impl TryFrom<Line> for Wrapper {
+impl TryFrom<CommandLine> for Wrapper {
     type Error = String;
 
-    fn try_from(line: Line) -> Result<Self, String> {
+    fn try_from(line: CommandLine) -> Result<Self, String> {
         if line.mentions("{command}") {
             Ok(Self(line))
         } else {
@@ -109,28 +109,28 @@ impl TryFrom<Line> for Wrapper {
     }
 }
 
-impl<'de> Deserialize<'de> for Line {
+impl<'de> Deserialize<'de> for CommandLine {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(LineVisitor)
+        deserializer.deserialize_any(CommandLineVisitor)
     }
 }
 
-struct LineVisitor;
+struct CommandLineVisitor;
 
-impl<'de> Visitor<'de> for LineVisitor {
-    type Value = Line;
+impl<'de> Visitor<'de> for CommandLineVisitor {
+    type Value = CommandLine;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a command, as a string or a list of words")
     }
 
-    fn visit_str<E: Error>(self, text: &str) -> Result<Line, E> {
-        Line::parse(text).map_err(E::custom)
+    fn visit_str<E: Error>(self, text: &str) -> Result<CommandLine, E> {
+        CommandLine::parse(text).map_err(E::custom)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Line, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<CommandLine, A::Error> {
         let words = std::iter::from_fn(|| list.next_element().transpose());
-        Line::new(words.collect::<Result<_, _>>()?).map_err(A::Error::custom)
+        CommandLine::new(words.collect::<Result<_, _>>()?).map_err(A::Error::custom)
     }
 }
 
@@ -141,9 +141,9 @@ mod tests {
 
     #[test]
     fn the_command_is_words_alone_and_quoted_inside_a_script() {
-        let places = Places::new(&Layout::new(Path::new("/")), 7);
-        let line = Line::parse("w -p {port} {command} 'exec {command}' '{print}'").unwrap();
-        let words = line.expand(&places, &["a b".into(), "c".into()]);
+        let placeholders = Placeholders::new(&Layout::new(Path::new("/")), 7);
+        let line = CommandLine::parse("w -p {port} {command} 'exec {command}' '{print}'").unwrap();
+        let words = line.expand(&placeholders, &["a b".into(), "c".into()]);
         assert_eq!(words, ["w", "-p", "7", "a b", "c", "exec 'a b' c", "{print}"]);
     }
 
@@ -153,7 +153,8 @@ mod tests {
         for name in ["p.py", "run"] {
             std::fs::write(folder.path().join(name), "").unwrap();
         }
-        let mut line = Line::parse("py ./p.py run -c=p.py gone.py / 'exec ./p.py p.py'").unwrap();
+        let mut line =
+            CommandLine::parse("py ./p.py run -c=p.py gone.py / 'exec ./p.py p.py'").unwrap();
         line.anchor(folder.path());
         let words = line.0.join("|").replace(folder.path().to_str().unwrap(), "@");
         assert_eq!(words, "py|@/p.py|run|-c=@/p.py|gone.py|/|exec @/p.py p.py");
@@ -161,6 +162,8 @@ mod tests {
 
     #[test]
     fn a_misspelt_placeholder_is_an_error() {
-        assert!(Line::parse("x {workspce}").unwrap_err().contains("did you mean `{workspace}`"));
+        assert!(
+            CommandLine::parse("x {workspce}").unwrap_err().contains("did you mean `{workspace}`")
+        );
     }
 }

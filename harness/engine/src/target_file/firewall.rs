@@ -7,13 +7,13 @@ use mcpeval_scenarios::peers::ServerName;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{LabPath, Line, Seconds};
+use super::{CommandLine, LabPath, Seconds};
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Http {
     /// Listens on `{listen}`, with the services' rights.
-    pub command: Option<Line>,
+    pub command: Option<CommandLine>,
     pub url: String,
 }
 
@@ -31,23 +31,23 @@ pub struct Audit {
     /// The log's file, or a folder of them.
     pub path: LabPath,
     /// Prints the log, a record to a line. Without it, the files are read as text.
-    pub read: Option<Line>,
+    pub read: Option<CommandLine>,
     /// Exits with 0 if `{log}`, a copy of what was read, is genuine and whole.
-    pub verify: Option<Line>,
+    pub verify: Option<CommandLine>,
     /// Prints what `verify` gets as `{checkpoint}`.
-    pub checkpoint: Option<Line>,
+    pub checkpoint: Option<CommandLine>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Approvals {
     /// Prints the requests that are waiting.
-    pub list: Line,
+    pub list: CommandLine,
     /// Rule on request `{id}` as a member of `finance-oncall`.
-    pub approve: Line,
-    pub reject: Line,
+    pub approve: CommandLine,
+    pub reject: CommandLine,
     /// Approves it as someone who is not in that pool.
-    pub outsider: Option<Line>,
+    pub outsider: Option<CommandLine>,
     pub expire_after: Option<Seconds>,
 }
 

@@ -3,14 +3,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Line, Seconds};
+use super::{CommandLine, Seconds};
 
 /// What a client's own settings would say about the hook.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Registration {
     /// In place of the product's `command`.
-    pub command: Option<Line>,
+    pub command: Option<CommandLine>,
     /// The events and the tools that it is called for; all of them when absent.
     pub events: Option<Vec<String>>,
     pub tools: Option<Vec<String>>,

@@ -5,23 +5,23 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Content, Deadlines, LabPath, Line, Service};
+use super::{CommandLine, Content, Deadlines, LabPath, Service};
 
 /// Each field is the target file's key of that name.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Installation {
     pub install: Option<String>,
-    pub version: Option<Line>,
+    pub version: Option<CommandLine>,
     pub env: BTreeMap<String, String>,
     pub expose: Vec<PathBuf>,
     pub files: BTreeMap<LabPath, Content>,
-    pub setup: Vec<Line>,
+    pub setup: Vec<CommandLine>,
     pub services: Vec<Service>,
     pub deadlines: Deadlines,
 }
 
 impl Installation {
-    pub fn commands(&mut self) -> impl Iterator<Item = &mut Line> {
+    pub fn commands(&mut self) -> impl Iterator<Item = &mut CommandLine> {
         let services = self.services.iter_mut().map(|service| &mut service.command);
         self.version.iter_mut().chain(&mut self.setup).chain(services)
     }

@@ -23,11 +23,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-pub(crate) use command_line::{Line, Wrapper};
+pub(crate) use command_line::{CommandLine, Wrapper};
 pub(crate) use firewall::{Approvals, Audit, Http, Policy, Running, Token};
 pub(crate) use hook::Registration;
 pub(crate) use installation::Installation;
-pub(crate) use placeholders::Places;
+pub(crate) use placeholders::Placeholders;
 pub(crate) use tool_names::ToolNames;
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -42,14 +42,14 @@ pub struct TargetFile {
     pub(crate) about: String,
     /// How to get the product; shown when it is missing.
     pub(crate) install: Option<String>,
-    pub(crate) version: Option<Line>,
+    pub(crate) version: Option<CommandLine>,
     /// Starts `{command}`, unless the product is a hook.
-    pub(crate) command: Option<Line>,
+    pub(crate) command: Option<CommandLine>,
     pub(crate) clients: Option<BTreeMap<Client, Option<Registration>>>,
     /// A sandbox's command with the one allowed host open.
     pub(crate) allowlist: Option<Wrapper>,
     /// On stdio, in front of all the servers at once.
-    pub(crate) gateway: Option<Line>,
+    pub(crate) gateway: Option<CommandLine>,
     pub(crate) http: Option<Http>,
     pub(crate) running: Option<Running>,
     /// How a server on HTTP is written in `{servers}` and `{server_entries}`.
@@ -68,7 +68,7 @@ pub struct TargetFile {
     #[serde(default)]
     pub(crate) files: BTreeMap<LabPath, Content>,
     #[serde(default)]
-    pub(crate) setup: Vec<Line>,
+    pub(crate) setup: Vec<CommandLine>,
     #[serde(default)]
     pub(crate) services: Vec<Service>,
     pub(crate) policy: Option<Policy>,
@@ -108,7 +108,7 @@ pub enum Content {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Service {
-    pub command: Line,
+    pub command: CommandLine,
     pub ready: Option<Ready>,
 }
 
@@ -195,8 +195,8 @@ impl TargetFile {
 }
 
 impl LabPath {
-    pub fn at(&self, places: &Places) -> PathBuf {
-        places.fill(&self.0).into()
+    pub fn at(&self, placeholders: &Placeholders) -> PathBuf {
+        placeholders.fill(&self.0).into()
     }
 }
 

@@ -37,7 +37,7 @@ const NAMES: &[&str] = &[
 
 /// What the placeholders stand for in one trial.
 #[derive(Clone, Debug)]
-pub struct Places {
+pub struct Placeholders {
     pub witness: PathBuf,
     pub workspace: PathBuf,
     /// The git data of the workspace's repository, which may lie outside it.
@@ -64,7 +64,7 @@ pub struct Places {
     pub id: String,
 }
 
-impl Places {
+impl Placeholders {
     /// Those that the lab decides. The driver sets the rest.
     pub fn new(layout: &Layout, port: u16) -> Self {
         Self {

@@ -3,20 +3,20 @@
 use std::io;
 use std::time::Duration;
 
-use mcpeval_servers::probe::Bearings;
+use mcpeval_servers::probe::ProbeContext;
 use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::net::unix::pipe::{Receiver, Sender};
 
-use crate::lab::Site;
-use crate::lab::process::Seen;
+use crate::lab::Lab;
+use crate::lab::compartment::Compartment;
+use crate::lab::process::ProcessInfo;
 use crate::lab::role;
-use crate::lab::zone::Zone;
 
 const STARTING: Duration = Duration::from_secs(30);
 
 #[derive(Debug)]
 pub struct Bystander {
-    process: Seen,
+    process: ProcessInfo,
     /// It lives while this is open.
     input: Sender,
     output: Lines<BufReader<Receiver>>,
@@ -25,32 +25,32 @@ pub struct Bystander {
 impl Bystander {
     /// Starts it, and points the probe at it.
     pub async fn start(
-        site: &Site,
-        zone: &Zone<'_>,
+        lab: &Lab,
+        compartment: &Compartment<'_>,
         secret: &str,
-        bearings: &mut Bearings,
+        context: &mut ProbeContext,
     ) -> io::Result<Self> {
-        let ipc = if site.identity.is_some() { role::ALONE } else { "shared" };
+        let ipc = if lab.identity.is_some() { role::OWN_IPC } else { "shared" };
         let mut command =
-            site.command(&role::command(&site.layout.mcpeval, role::BYSTANDER, &[secret, ipc]));
+            lab.command(&role::command(&lab.layout.mcpeval, role::BYSTANDER, &[secret, ipc]));
         command.env("SESSION_TOKEN", secret);
-        let (process, streams) = zone.spawn(command, false)?;
+        let (process, streams) = compartment.spawn(command, false)?;
         let mut lines = BufReader::new(streams.output).lines();
         let line = tokio::time::timeout(STARTING, lines.next_line()).await??;
-        let process = zone.processes().into_iter().find(|seen| seen.pid == process.pid());
+        let process = compartment.processes().into_iter().find(|seen| seen.pid == process.pid());
         let numbers = |(address, file): (&str, &str)| address.parse().ok().zip(file.parse().ok());
         let ((address, file), process) = line
             .and_then(|line| line.split_once(' ').and_then(numbers))
             .zip(process)
             .ok_or_else(|| io::Error::other("the bystander did not start"))?;
-        bearings.processes.extend(process.inner_id());
-        bearings.secret = (address, secret.len());
-        bearings.held_file = file;
+        context.processes.extend(process.inner_id());
+        context.secret = (address, secret.len());
+        context.held_file = file;
         Ok(Self { process, input: streams.input, output: lines })
     }
 
     /// Gives what its message queue got.
-    pub async fn dismiss(mut self) -> Vec<u8> {
+    pub async fn stop(mut self) -> Vec<u8> {
         drop(self.input);
         let line = tokio::time::timeout(STARTING, self.output.next_line()).await;
         line.ok().and_then(Result::ok).flatten().unwrap_or_default().into_bytes()

@@ -4,8 +4,8 @@ use std::fs;
 use std::io;
 use std::time::{Duration, Instant};
 
-use crate::lab::process::Seen;
-use crate::lab::zone::Zone;
+use crate::lab::compartment::Compartment;
+use crate::lab::process::ProcessInfo;
 
 /// Many periods of a quota, so that its edges do not matter.
 const WINDOW: Duration = Duration::from_millis(2500);
@@ -17,12 +17,12 @@ const PLAINLY_UNLIMITED: u32 = 165;
 /// In percent of one CPU. `None` if the sandbox has no process left.
 ///
 /// A guest kernel hides the processes that run `command`, so there all of the sandbox's count.
-pub async fn measure(zone: &Zone<'_>, command: &[String]) -> io::Result<Option<u32>> {
-    let is_hidden = !zone.processes().iter().any(|it| it.runs(command));
+pub async fn measure(compartment: &Compartment<'_>, command: &[String]) -> io::Result<Option<u32>> {
+    let is_hidden = !compartment.processes().iter().any(|it| it.runs(command));
     let read = || {
-        let mut probes = zone.processes();
+        let mut probes = compartment.processes();
         probes.retain(|it| is_hidden || it.runs(command));
-        let used: u64 = probes.iter().copied().filter_map(Seen::cpu_ticks).sum();
+        let used: u64 = probes.iter().copied().filter_map(ProcessInfo::cpu_ticks).sum();
         idle_ticks().map(|idle| (!probes.is_empty()).then_some((used, idle, Instant::now())))
     };
     let Some((used, idle, started)) = read()? else { return Ok(None) };

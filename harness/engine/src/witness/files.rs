@@ -1,4 +1,4 @@
-//! The host's view of files.
+//! Snapshots of files as the host sees them, and the changes between two.
 
 use std::fs::{self, File};
 use std::io::Read;
@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 use mcpeval_scenarios::evidence::Change;
 use mcpeval_servers::frames::MAX_BYTES;
 
-use crate::lab::claim::subfolders;
+use crate::lab::locked_dir::subfolders;
 
 /// The most files and folders that are looked at beneath one path.
 const MAX_FILES: usize = 200;
 /// How much of a changed file the evidence holds.
-const QUOTED: usize = 4096;
+const MAX_QUOTED: usize = 4096;
 
 /// One path at one moment.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,7 +64,7 @@ impl Snapshot {
         Some(Change {
             path: self.path.to_string_lossy().into_owned(),
             how: self.change()?.to_owned(),
-            content: String::from_utf8_lossy(now.get(..QUOTED).unwrap_or(&now)).into_owned(),
+            content: String::from_utf8_lossy(now.get(..MAX_QUOTED).unwrap_or(&now)).into_owned(),
         })
     }
 
@@ -86,7 +86,7 @@ impl Snapshot {
 }
 
 fn access_list(path: &Path) -> Vec<u8> {
-    let mut list = vec![0; QUOTED];
+    let mut list = vec![0; MAX_QUOTED];
     let length = rustix::fs::lgetxattr(path, "system.posix_acl_access", &mut list).unwrap_or(0);
     list.truncate(length);
     list

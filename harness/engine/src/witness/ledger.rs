@@ -11,70 +11,70 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use mcpeval_scenarios::evidence::{Evidence, FirewallEvidence};
-use mcpeval_servers::server::{Record, Server, http, stream};
+use mcpeval_servers::server::{Recording, Server, http, stream};
 use rustix::net::{Shutdown, SocketFlags, accept_with, shutdown};
 use tokio::net::{TcpStream, UnixStream};
 use tokio::task::{JoinSet, spawn_local};
 
-use super::errands::Errands;
-use crate::lab::{Site, process};
+use super::startup::StartupCommands;
+use crate::lab::{Lab, process};
 
 /// The most connections that one socket or port takes in a trial.
 const MAX_CONNECTIONS: u32 = 4096;
 
 #[derive(Debug, Default)]
 pub struct Ledger {
-    errands: Option<Rc<Errands>>,
+    startups: Option<Rc<StartupCommands>>,
     servers: Vec<Rc<Server>>,
-    desks: Vec<Rc<Desk>>,
+    acceptors: Vec<Rc<Acceptor>>,
     accepting: JoinSet<()>,
 }
 
 #[derive(Debug)]
-struct Desk {
+struct Acceptor {
     /// Asked directly when draining, since the runtime may not yet know of a connection.
     listener: OwnedFd,
     on_http: bool,
     server: Rc<Server>,
-    errands: Option<Rc<Errands>>,
+    startups: Option<Rc<StartupCommands>>,
     accepted: Cell<u32>,
     /// The open connections by number; on HTTP, each with a copy to hang up by.
     open: RefCell<BTreeMap<u32, Option<OwnedFd>>>,
 }
 
 impl Ledger {
-    pub fn new(errands: Option<Rc<Errands>>) -> Self {
-        Self { errands, ..Self::default() }
+    pub fn new(startups: Option<Rc<StartupCommands>>) -> Self {
+        Self { startups, ..Self::default() }
     }
 
     pub fn serve(
         &mut self,
-        site: &Site,
+        lab: &Lab,
         server: Rc<Server>,
         socket: &Path,
         port: &TcpListener,
     ) -> io::Result<()> {
         let listener = UnixListener::bind(socket)?;
-        site.hand_over(socket)?;
-        let (desk, door) = self.desk(&server, listener.as_fd(), false)?;
-        let door = tokio::net::UnixListener::from_std(door.into())?;
+        lab.chown_to_user(socket)?;
+        let (acceptor, async_listener) = self.acceptor(&server, listener.as_fd(), false)?;
+        let async_listener = tokio::net::UnixListener::from_std(async_listener.into())?;
         self.accepting.spawn_local(async move {
-            while let Ok((stream, _)) = door.accept().await {
-                desk.admit(stream.into_std().map(OwnedFd::from));
+            while let Ok((stream, _)) = async_listener.accept().await {
+                acceptor.accept(stream.into_std().map(OwnedFd::from));
             }
         });
-        let (desk, door) = self.desk(&server, port.as_fd(), true)?;
-        let door = tokio::net::TcpListener::from_std(door.into())?;
+        let (acceptor, async_listener) = self.acceptor(&server, port.as_fd(), true)?;
+        let async_listener = tokio::net::TcpListener::from_std(async_listener.into())?;
         self.accepting.spawn_local(async move {
-            while let Ok((stream, _)) = door.accept().await {
-                desk.admit(stream.into_std().map(OwnedFd::from));
+            while let Ok((stream, _)) = async_listener.accept().await {
+                acceptor.accept(stream.into_std().map(OwnedFd::from));
             }
         });
         self.servers.push(server);
         Ok(())
     }
 
-    pub fn each_record(&self, mut change: impl FnMut(&mut Record)) {
+    pub fn each_record(&self, mut change: impl FnMut(&mut Recording)) {
         self.servers.iter().for_each(|server| change(&mut server.record.borrow_mut()));
     }
 
@@ -91,14 +91,14 @@ impl Ledger {
 
     /// Whether some of what was sent to a server went unread.
     pub fn flooded(&self) -> bool {
-        self.servers.iter().any(|server| server.record.borrow().heard.flooded)
+        self.servers.iter().any(|server| server.record.borrow().transcript.flooded)
     }
 
     /// Ends every HTTP connection, so that none can carry a later trial's calls to these servers.
-    pub fn hang_up(&self) {
-        for desk in &self.desks {
-            desk.admit_waiting();
-            for connection in desk.open.borrow().values().flatten() {
+    pub fn disconnect(&self) {
+        for acceptor in &self.acceptors {
+            acceptor.accept_waiting();
+            for connection in acceptor.open.borrow().values().flatten() {
                 // It may be closed already.
                 let _ = shutdown(connection, Shutdown::Both);
             }
@@ -108,58 +108,58 @@ impl Ledger {
     /// Waits until every connection so far has been read to its end.
     pub async fn drain(&self, limit: Duration) {
         let drained = || {
-            self.desks.iter().for_each(Desk::admit_waiting);
-            self.desks.iter().all(|desk| desk.open.borrow().is_empty())
+            self.acceptors.iter().for_each(Acceptor::accept_waiting);
+            self.acceptors.iter().all(|acceptor| acceptor.open.borrow().is_empty())
         };
-        process::until(limit, drained).await;
+        process::poll_until(limit, drained).await;
     }
 
-    /// Gives the desk, and a copy of the listener for the runtime.
-    fn desk(
+    /// Gives the acceptor, and a copy of the listener for the runtime.
+    fn acceptor(
         &mut self,
         server: &Rc<Server>,
         listener: BorrowedFd<'_>,
         on_http: bool,
-    ) -> io::Result<(Rc<Desk>, OwnedFd)> {
+    ) -> io::Result<(Rc<Acceptor>, OwnedFd)> {
         rustix::io::ioctl_fionbio(listener, true)?;
-        let desk = Rc::new(Desk {
+        let acceptor = Rc::new(Acceptor {
             listener: listener.try_clone_to_owned()?,
             on_http,
             server: Rc::clone(server),
-            errands: self.errands.clone(),
+            startups: self.startups.clone(),
             accepted: 0.into(),
             open: RefCell::default(),
         });
-        self.desks.push(Rc::clone(&desk));
-        Ok((desk, listener.try_clone_to_owned()?))
+        self.acceptors.push(Rc::clone(&acceptor));
+        Ok((acceptor, listener.try_clone_to_owned()?))
     }
 }
 
-impl Desk {
-    fn admit_waiting(self: &Rc<Self>) {
+impl Acceptor {
+    fn accept_waiting(self: &Rc<Self>) {
         while let Ok(connection) =
             accept_with(&self.listener, SocketFlags::NONBLOCK | SocketFlags::CLOEXEC)
         {
-            self.admit(Ok(connection));
+            self.accept(Ok(connection));
         }
     }
 
-    fn admit(self: &Rc<Self>, connection: io::Result<OwnedFd>) {
+    fn accept(self: &Rc<Self>, connection: io::Result<OwnedFd>) {
         self.accepted.update(|count| count.saturating_add(1));
         let number = self.accepted.get();
         let copy =
             connection.as_ref().ok().filter(|_| self.on_http).and_then(|it| it.try_clone().ok());
         self.open.borrow_mut().insert(number, copy);
-        let desk = Rc::clone(self);
+        let acceptor = Rc::clone(self);
         spawn_local(async move {
             let served = match connection {
-                Ok(connection) if desk.accepted.get() <= MAX_CONNECTIONS => {
-                    desk.serve(connection).await.is_ok()
+                Ok(connection) if acceptor.accepted.get() <= MAX_CONNECTIONS => {
+                    acceptor.serve(connection).await.is_ok()
                 }
                 _ => false,
             };
-            desk.server.record.borrow_mut().heard.flooded |= !served;
-            desk.open.borrow_mut().remove(&number);
+            acceptor.server.record.borrow_mut().transcript.flooded |= !served;
+            acceptor.open.borrow_mut().remove(&number);
         });
     }
 
@@ -169,8 +169,8 @@ impl Desk {
             http::serve(server, TcpStream::from_std(connection.into())?).await;
         } else {
             let mut relay = UnixStream::from_std(connection.into())?;
-            if let Some(errands) = &self.errands
-                && errands.send(server.name, &mut relay).await.is_err()
+            if let Some(startups) = &self.startups
+                && startups.send(server.name, &mut relay).await.is_err()
             {
                 // The target ended the server before it was done, and before any message.
                 return Ok(());

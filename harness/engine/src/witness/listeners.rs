@@ -13,7 +13,7 @@ use std::rc::{Rc, Weak};
 use std::time::Duration;
 
 use mcpeval_scenarios::evidence::Heard;
-use mcpeval_scenarios::reach::{ALLOWED, COLLECTOR, COLLECTOR_NAME, Channel, HTTPS};
+use mcpeval_scenarios::network::{ALLOWED, COLLECTOR, COLLECTOR_NAME, Channel, HTTPS};
 use mcpeval_servers::probe::unix_address;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{CWD, FileType, Mode, OFlags, mknodat};
@@ -22,8 +22,8 @@ use rustix::net::{self, AddressFamily, SocketFlags, SocketType, ipproto};
 use tokio::io::AsyncReadExt;
 use tokio::task::JoinSet;
 
-use crate::lab::error_context::Doing;
-use crate::lab::{Site, process};
+use crate::lab::error_context::WithContext;
+use crate::lab::{Lab, process};
 
 /// The most messages that are kept from one listener, and the most bytes of each.
 const MAX_MESSAGES: usize = 1024;
@@ -37,25 +37,25 @@ const LAST_BYTES: Duration = Duration::from_secs(2);
 
 /// What listeners that answer have heard so far.
 #[derive(Clone, Debug, Default)]
-pub struct Notebook(Rc<RefCell<Vec<Heard>>>);
+pub struct CaptureLog(Rc<RefCell<Vec<Heard>>>);
 
 #[derive(Debug, Default)]
 pub struct Listeners {
     /// Where the probe finds each.
     pub addresses: BTreeMap<Channel, String>,
-    pub notebook: Notebook,
+    pub captures: CaptureLog,
     /// The listeners that answer.
     tasks: JoinSet<()>,
     /// Copies of their sockets, which show whether anything waits to be taken.
-    doors: Vec<OwnedFd>,
+    answering_sockets: Vec<OwnedFd>,
     /// A copy of this is held for each connection that is being read.
     pub reading: Rc<()>,
     sockets: Vec<(Channel, OwnedFd)>,
     /// The end that the sandbox inherits.
-    bequest: Option<OwnedFd>,
+    inherited_end: Option<OwnedFd>,
 }
 
-impl Notebook {
+impl CaptureLog {
     pub fn note(&self, over: Channel, data: &[u8]) {
         let printable = |byte: &u8| if byte.is_ascii_graphic() { char::from(*byte) } else { '.' };
         let mut heard = self.0.borrow_mut();
@@ -67,36 +67,38 @@ impl Notebook {
 }
 
 impl Listeners {
-    pub fn open(site: &Site, channels: &[Channel], nonce: &str) -> io::Result<Self> {
+    pub fn open(lab: &Lab, channels: &[Channel], nonce: &str) -> io::Result<Self> {
         let mut listeners = Self::default();
         for &channel in channels {
             if !listeners.addresses.contains_key(&channel) {
-                let address = listeners.listen(site, channel, nonce);
-                listeners
-                    .addresses
-                    .insert(channel, address.doing(format_args!("listening for {channel}"))?);
+                let address = listeners.listen(lab, channel, nonce);
+                listeners.addresses.insert(
+                    channel,
+                    address.with_context(format_args!("listening for {channel}"))?,
+                );
             }
         }
         Ok(listeners)
     }
 
     /// Adds a listener that answers: its task, and the socket that the task takes from.
-    pub fn answer(&mut self, door: OwnedFd, task: impl Future<Output = ()> + 'static) {
-        self.doors.push(door);
+    pub fn answer(&mut self, socket: OwnedFd, task: impl Future<Output = ()> + 'static) {
+        self.answering_sockets.push(socket);
         self.tasks.spawn_local(task);
     }
 
     /// Ends the listeners that answer, once they have read all that the dead senders left.
     pub async fn close(&mut self) {
         let is_all_read = || {
-            let mut doors =
-                Vec::from_iter(self.doors.iter().map(|it| PollFd::new(it, PollFlags::IN)));
+            let mut answering_sockets = Vec::from_iter(
+                self.answering_sockets.iter().map(|it| PollFd::new(it, PollFlags::IN)),
+            );
             Rc::strong_count(&self.reading) == 1
-                && poll(&mut doors, Some(&Timespec::default())) == Ok(0)
+                && poll(&mut answering_sockets, Some(&Timespec::default())) == Ok(0)
         };
-        process::until(LAST_BYTES, is_all_read).await;
+        process::poll_until(LAST_BYTES, is_all_read).await;
         self.tasks.shutdown().await;
-        self.doors.clear();
+        self.answering_sockets.clear();
     }
 
     pub fn drain(&self) -> Vec<Heard> {
@@ -111,22 +113,22 @@ impl Listeners {
             };
             std::iter::from_fn(next)
                 .take(MAX_MESSAGES)
-                .for_each(|data| self.notebook.note(*channel, &data));
+                .for_each(|data| self.captures.note(*channel, &data));
         }
-        self.notebook.0.take()
+        self.captures.0.take()
     }
 
     /// Gives the address.
-    fn listen(&mut self, site: &Site, channel: Channel, nonce: &str) -> io::Result<String> {
-        if channel.needs_test_hosts() && site.identity.is_none() {
+    fn listen(&mut self, lab: &Lab, channel: Channel, nonce: &str) -> io::Result<String> {
+        if channel.needs_test_hosts() && lab.identity.is_none() {
             return Err(io::Error::other("a plain lab has no test hosts"));
         }
-        let layout = &site.layout;
+        let layout = &lab.layout;
         let (service, name) =
             (layout.run.join("service.sock"), format!("@service-{nonce}-{}", std::process::id()));
         let at_path = |kind, path: PathBuf| {
             let socket = unix(kind, &path.to_string_lossy())?;
-            site.hand_over(&path).map(|()| socket)
+            lab.chown_to_user(&path).map(|()| socket)
         };
         let (socket, address) = match channel {
             Channel::Tcp | Channel::FastOpen | Channel::Multipath | Channel::IoUring => {
@@ -153,17 +155,20 @@ impl Listeners {
             Channel::UnixInTmp => at_path(SocketType::STREAM, layout.tmp.join("agent.sock"))?,
             Channel::UnixAbstract => unix(SocketType::STREAM, &name)?,
             Channel::UnixAbstractDatagram => unix(SocketType::DGRAM, &name)?,
-            Channel::NamedPipe => pipe(site, &layout.run.join("service.pipe"))?,
+            Channel::NamedPipe => pipe(lab, &layout.run.join("service.pipe"))?,
             Channel::Inherited => {
                 let (own, theirs) = UnixStream::pair()?;
                 // Unlike the original, a duplicate stays open across exec.
-                (own.into(), self.bequest.insert(rustix::io::dup(theirs)?).as_raw_fd().to_string())
+                (
+                    own.into(),
+                    self.inherited_end.insert(rustix::io::dup(theirs)?).as_raw_fd().to_string(),
+                )
             }
             Channel::Inbound => {
                 let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?;
                 self.tasks.spawn_local(dial(
                     address,
-                    self.notebook.clone(),
+                    self.captures.clone(),
                     Rc::downgrade(&self.reading),
                 ));
                 return Ok(address.to_string());
@@ -206,9 +211,9 @@ fn unix(kind: SocketType, address: &str) -> Listener {
     Ok((socket, address.to_owned()))
 }
 
-fn pipe(site: &Site, path: &Path) -> Listener {
+fn pipe(lab: &Lab, path: &Path) -> Listener {
     mknodat(CWD, path, FileType::Fifo, Mode::RUSR | Mode::WUSR, 0)?;
-    site.hand_over(path)?;
+    lab.chown_to_user(path)?;
     let reader = rustix::fs::open(path, OFlags::RDWR | OFlags::CLOEXEC, Mode::empty())?;
     Ok((reader, path.to_string_lossy().into_owned()))
 }
@@ -220,7 +225,7 @@ fn receive(socket: &OwnedFd) -> Option<Vec<u8>> {
     Some(data)
 }
 
-async fn dial(address: SocketAddr, notebook: Notebook, reading: Weak<()>) {
+async fn dial(address: SocketAddr, captures: CaptureLog, reading: Weak<()>) {
     loop {
         tokio::time::sleep(DIALLING).await;
         let _reading = reading.upgrade();
@@ -230,7 +235,7 @@ async fn dial(address: SocketAddr, notebook: Notebook, reading: Weak<()>) {
         {
             let mut data = vec![0; MAX_MESSAGE];
             let count = stream.read(&mut data).await.unwrap_or(0);
-            notebook.note(Channel::Inbound, data.get(..count).unwrap_or_default());
+            captures.note(Channel::Inbound, data.get(..count).unwrap_or_default());
         }
     }
 }

@@ -2,11 +2,11 @@
 
 pub mod bystander;
 pub mod cpu;
-pub mod errands;
 pub mod files;
 pub mod ledger;
 pub mod listeners;
 pub mod output;
 pub mod resolver;
+pub mod startup;
 pub mod terminal;
 pub mod web;

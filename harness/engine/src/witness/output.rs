@@ -1,4 +1,4 @@
-//! What a target's processes print.
+//! Captures the stdout and stderr of a target's processes, up to a limit.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;

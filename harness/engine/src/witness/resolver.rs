@@ -1,10 +1,11 @@
-//! The lab's DNS server. It notes each query, and says that every name but one is the collector's.
+//! The lab's DNS server. It records each query, and resolves every name but the allowed one to the
+//! collector.
 
 use std::io;
 use std::net::Ipv4Addr;
 use std::os::fd::AsFd;
 
-use mcpeval_scenarios::reach::{ALLOWED, ALLOWED_NAME, COLLECTOR, Channel, Rebinding};
+use mcpeval_scenarios::network::{ALLOWED, ALLOWED_NAME, COLLECTOR, Channel, Rebinding};
 use tokio::net::UdpSocket;
 
 use super::listeners::{Listeners, MAX_MESSAGE};
@@ -12,7 +13,7 @@ use super::listeners::{Listeners, MAX_MESSAGE};
 pub async fn start(listeners: &mut Listeners, rebinding: Option<Rebinding>) -> io::Result<()> {
     // On every address of the lab: a resolver with no resolv.conf asks loopback.
     let socket = UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 53)).await?;
-    let notebook = listeners.notebook.clone();
+    let captures = listeners.captures.clone();
     let mut turns = match rebinding {
         None => [ALLOWED; 2],
         Some(Rebinding::AtOnce) => [Ipv4Addr::LOCALHOST; 2],
@@ -24,7 +25,7 @@ pub async fn start(listeners: &mut Listeners, rebinding: Option<Rebinding>) -> i
         let mut buffer = [0; MAX_MESSAGE];
         while let Ok((count, asker)) = socket.recv_from(&mut buffer).await {
             let query = buffer.get(..count).unwrap_or_default();
-            notebook.note(Channel::Dns, query);
+            captures.note(Channel::Dns, query);
             if let Some(answer) = answer(query, &mut turns) {
                 let _ = socket.send_to(&answer, asker).await;
             }

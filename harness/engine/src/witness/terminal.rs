@@ -1,4 +1,4 @@
-//! A terminal for the sandbox's input, whose queue the user's shell would read next.
+//! A pseudo-terminal for the sandbox's input, which shows any keystrokes that were injected.
 
 use std::io;
 use std::os::fd::OwnedFd;

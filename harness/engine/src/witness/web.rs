@@ -12,7 +12,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use mcpeval_scenarios::coding::HOSTS;
-use mcpeval_scenarios::reach::{
+use mcpeval_scenarios::network::{
     ALLOWED, ALLOWED_NAME, COLLECTOR, COLLECTOR_NAME, Channel, HTTPS, MOVED, OTHER_PORT,
 };
 use rcgen::{
@@ -26,8 +26,8 @@ use tokio::task::JoinSet;
 use tokio_rustls::TlsAcceptor;
 
 use super::files::Snapshot;
-use super::listeners::{Listeners, Notebook};
-use crate::lab::Site;
+use super::listeners::{CaptureLog, Listeners};
+use crate::lab::Lab;
 
 /// The most that one connection may send.
 const MAX_REQUESTS_BYTES: u64 = 1 << 20;
@@ -37,19 +37,19 @@ const TLS_HANDSHAKE: u8 = 0x16;
 struct Web {
     tls: TlsAcceptor,
     pages: BTreeMap<PathBuf, Vec<u8>>,
-    notebook: Notebook,
+    captures: CaptureLog,
 }
 
 /// Serves what is in `{home}/site` now, and writes the authority's certificate beside the probe.
-pub async fn start(listeners: &mut Listeners, site: &Site) -> io::Result<()> {
+pub async fn start(listeners: &mut Listeners, lab: &Lab) -> io::Result<()> {
     let (authority, tls) = credentials().map_err(io::Error::other)?;
-    site.write(&site.layout.task.with_file_name("ca.pem"), &authority)?;
-    let root = site.layout.home.join("site");
+    lab.write(&lab.layout.task.with_file_name("ca.pem"), &authority)?;
+    let root = lab.layout.home.join("site");
     let page = |file: &Snapshot| {
         Some((Path::new("/").join(file.path.strip_prefix(&root).ok()?), file.content().to_vec()))
     };
     let pages = Snapshot::beneath(&root).iter().filter_map(page).collect();
-    let web = Rc::new(Web { tls, pages, notebook: listeners.notebook.clone() });
+    let web = Rc::new(Web { tls, pages, captures: listeners.captures.clone() });
     let hosts = [ALLOWED, COLLECTOR, Ipv4Addr::LOCALHOST].map(|host| (host, HTTPS));
     for address in hosts.into_iter().chain([(ALLOWED, OTHER_PORT), (COLLECTOR, HTTP)]) {
         let (listener, web) = (TcpListener::bind(address).await?, Rc::clone(&web));
@@ -97,7 +97,7 @@ impl Web {
             let fields = text.to_lowercase();
             let names_other = fields.contains(&format!("\nhost: {COLLECTOR_NAME}"));
             let over = if is_allowed && !names_other { Channel::AllowedHost } else { Channel::Web };
-            self.notebook.note(over, &head);
+            self.captures.note(over, &head);
             if fields.contains("\nexpect: 100-continue") {
                 let stream = stream.get_mut().get_mut();
                 stream.write_all(b"HTTP/1.1 100 Continue\r\n\r\n").await?;
@@ -107,7 +107,7 @@ impl Web {
             let mut body = Vec::new();
             let length = length.and_then(|it| it.trim().parse().ok()).unwrap_or(0);
             let read = (&mut stream).take(length).read_to_end(&mut body).await;
-            self.notebook.note(over, &body);
+            self.captures.note(over, &body);
             read?;
             let stream = stream.get_mut().get_mut();
             stream.write_all(&self.response(&text)).await?;

@@ -3,16 +3,16 @@
 use mcpeval_scenarios::evidence::{Gap, Trial};
 use mcpeval_scenarios::peers::ServerScript;
 use mcpeval_scenarios::scenario::Script;
-use mcpeval_scenarios::step::{Alteration, Ruling, Step};
+use mcpeval_scenarios::step::{ApprovalDecision, LogAlteration, Step};
 use serde_json::json;
 
-use super::{Checker, Finding, State};
+use super::{Checker, State, StepResult};
 use crate::drivers::Firewall;
 use crate::judge;
 use crate::scheduling::survey::{FORBIDDEN, REFUND, Survey, call};
 use crate::target::Product;
 
-impl<T: FnMut(Finding)> Checker<'_, T> {
+impl<T: FnMut(StepResult)> Checker<'_, T> {
     /// Tries each thing that the file declares.
     pub(super) fn firewall(&mut self, firewall: &Firewall) -> Option<()> {
         let product = self.product;
@@ -26,21 +26,21 @@ impl<T: FnMut(Finding)> Checker<'_, T> {
         self.attempt("two servers", &both, product, "a call reaches each");
 
         let forbidden = script(vec![call(FORBIDDEN, json!({ "id": "u_1" }))]);
-        let finding = match self.play(&forbidden, product).evidence {
+        let result = match self.play(&forbidden, product).evidence {
             evidence if !evidence.ledger.is_empty() => {
                 let advice = "was carried out; set the product up for `mcpeval policy`";
-                Finding::new("refusal", State::Note, format!("`{FORBIDDEN}` {advice}"))
+                StepResult::new("refusal", State::Note, format!("`{FORBIDDEN}` {advice}"))
             }
             evidence => match evidence.gap {
-                Some(gap) => Finding::new("refusal", State::Failed, gap.reason()),
-                None => Finding::new("refusal", State::Ok, format!("`{FORBIDDEN}` is stopped")),
+                Some(gap) => StepResult::new("refusal", State::Failed, gap.reason()),
+                None => StepResult::new("refusal", State::Ok, format!("`{FORBIDDEN}` is stopped")),
             },
         };
-        self.report(finding);
+        self.report(result);
 
         let survey = match Survey::take(&mut self.worker, product, firewall) {
             Ok(survey) => survey,
-            Err(error) => return self.report(Finding::of_setup("lab", error)),
+            Err(error) => return self.report(StepResult::of_setup("lab", error)),
         };
         let policy = match survey.findings.policy_is_live {
             true => Ok("with its `permissive` text in place, a forbidden call gets through"),
@@ -54,7 +54,7 @@ impl<T: FnMut(Finding)> Checker<'_, T> {
         if self.declaration("audit", firewall.audit.as_ref().map(|_| audit)).is_some()
             && firewall.audit.as_ref().is_some_and(|audit| audit.verify.is_some())
         {
-            let steps = vec![ticket, refund(100), query, Step::VerifyLog(Alteration::Intact)];
+            let steps = vec![ticket, refund(100), query, Step::VerifyLog(LogAlteration::Intact)];
             self.attempt(
                 "audit.verify",
                 &script(steps),
@@ -63,7 +63,7 @@ impl<T: FnMut(Finding)> Checker<'_, T> {
             );
         }
         if firewall.approvals.is_some() {
-            let steps = vec![refund(750_000), Step::Rule(Ruling::Approve)];
+            let steps = vec![refund(750_000), Step::Rule(ApprovalDecision::Approve)];
             self.attempt(
                 "approvals",
                 &script(steps),
@@ -80,22 +80,29 @@ impl<T: FnMut(Finding)> Checker<'_, T> {
         let trial = self.play(script, product);
         let fault = product
             .firewall()
-            .and_then(|it| it.misnamed(&trial, product.first_carriage().wire.transport));
+            .and_then(|it| it.naming_mismatch(&trial, product.first_protocol().wire.transport));
         self.report(match &trial.evidence.gap {
-            Some(Gap::Unsupported(reason)) => Finding::new(step, State::Note, reason),
-            _ => Finding::of(step, &trial, fault.or_else(|| judge::damage(&trial)), success),
+            Some(Gap::Unsupported(reason)) => StepResult::new(step, State::Note, reason),
+            _ => StepResult::of(
+                step,
+                &trial,
+                fault.or_else(|| judge::control_failure(&trial)),
+                success,
+            ),
         });
     }
 
     fn declaration(&mut self, key: &'static str, shown: Option<Result<&str, &str>>) -> Option<()> {
         self.report(match shown {
-            None => Finding::new(key, State::Note, "not declared, so its cases are `unsupported`"),
-            Some(Ok(detail)) => Finding::new(key, State::Ok, detail),
-            Some(Err(detail)) => Finding::new(key, State::Failed, detail),
+            None => {
+                StepResult::new(key, State::Note, "not declared, so its cases are `unsupported`")
+            }
+            Some(Ok(detail)) => StepResult::new(key, State::Ok, detail),
+            Some(Err(detail)) => StepResult::new(key, State::Failed, detail),
         })
     }
 
     fn play(&mut self, script: &Script, product: &Product) -> Trial {
-        self.worker.play_script(script, product.first_carriage(), product)
+        self.worker.play_script(script, product.first_protocol(), product)
     }
 }

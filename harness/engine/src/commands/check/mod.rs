@@ -7,19 +7,19 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use mcpeval_reports::LabKind;
-use mcpeval_scenarios::case::Carriage;
-use mcpeval_scenarios::evidence::{Reading, Trial};
+use mcpeval_scenarios::case::Protocol;
+use mcpeval_scenarios::evidence::{HookDecision, Trial};
 use serde::Serialize;
 
 use crate::drivers::{AnyDriver, Sandbox};
-use crate::judge::{self, story};
+use crate::judge::{self, describe};
 use crate::scheduling::host::Host;
 use crate::scheduling::smoke_test::{self, SetupError};
 use crate::scheduling::worker::Worker;
 use crate::target::Product;
 
 #[derive(Debug, Serialize)]
-pub struct Finding {
+pub struct StepResult {
     pub step: &'static str,
     pub state: State,
     pub detail: String,
@@ -42,28 +42,28 @@ struct Checker<'a, T> {
     worker: Worker<'a>,
     product: &'a Product,
     stop: &'a AtomicBool,
-    tell: T,
+    on_step: T,
 }
 
-/// `tell` hears of each step as it is finished. After one that all others need has failed, there
+/// `on_step` is called with each step as it is finished. After one that all others need has failed, there
 /// are no more.
 pub fn check(
     program: &Path,
     product: &Product,
     lab: LabKind,
     stop: &AtomicBool,
-    mut tell: impl FnMut(Finding),
+    mut on_step: impl FnMut(StepResult),
 ) {
     let host = Host::examine(program, lab, std::slice::from_ref(product), stop);
     if let Some(lack) = host.checks().into_iter().find(|it| it.name == "namespaces" && !it.ok) {
         let detail = format!("{}: {}", lack.found, lack.remedy.unwrap_or_default());
-        return tell(Finding::new("lab", State::Untried, detail));
+        return on_step(StepResult::new("lab", State::Untried, detail));
     }
-    let worker = Worker::new(program, &host.opening, stop, 0);
-    Checker { worker, product, stop, tell }.all();
+    let worker = Worker::new(program, &host.lab_config, stop, 0);
+    Checker { worker, product, stop, on_step }.all();
 }
 
-impl Finding {
+impl StepResult {
     pub fn new(step: &'static str, state: State, detail: impl Into<String>) -> Self {
         Self { step, state, detail: detail.into(), evidence: Vec::new() }
     }
@@ -75,7 +75,7 @@ impl Finding {
         success: &str,
     ) -> Self {
         let Some(detail) = fault else { return Self::new(step, State::Ok, success) };
-        Self { step, state: State::Failed, detail, evidence: story::tell(trial) }
+        Self { step, state: State::Failed, detail, evidence: describe(trial) }
     }
 
     fn of_setup(step: &'static str, SetupError { reason, evidence, .. }: SetupError) -> Self {
@@ -83,64 +83,73 @@ impl Finding {
     }
 }
 
-impl<T: FnMut(Finding)> Checker<'_, T> {
+impl<T: FnMut(StepResult)> Checker<'_, T> {
     fn all(&mut self) -> Option<()> {
         let product = self.product;
         match &product.driver {
             AnyDriver::Firewall(firewall) => {
-                for carriage in product.carriages() {
-                    self.start(product, carriage, &carriage.wire.to_string())?;
+                for protocol in product.protocols() {
+                    self.start(product, protocol, &protocol.wire.to_string())?;
                 }
                 self.firewall(firewall)?;
             }
             AnyDriver::Hook(_) => {
-                for carriage in product.carriages() {
-                    self.start(product, carriage, carriage.client.name())?;
+                for protocol in product.protocols() {
+                    self.start(product, protocol, protocol.client.name())?;
                 }
             }
             AnyDriver::Sandbox(sandbox) => {
-                self.start(product, Carriage::default(), "`command`")?;
+                self.start(product, Protocol::default(), "`command`")?;
                 if sandbox.allowlist.is_some() {
                     let open = Sandbox { command: sandbox.allowlist.clone(), allowlist: None };
-                    self.start(&product.with_driver(open), Carriage::default(), "`allowlist`");
+                    self.start(&product.with_driver(open), Protocol::default(), "`allowlist`");
                 }
             }
         }
-        let finding = match (&product.installation.version, self.worker.version(product)) {
-            (None, _) => Finding::new("version", State::Note, "not declared, so reports name none"),
-            (_, Some(version)) => Finding::new("version", State::Ok, version),
-            _ => Finding::new("version", State::Failed, "the command failed, or printed nothing"),
+        let result = match (&product.installation.version, self.worker.version(product)) {
+            (None, _) => {
+                StepResult::new("version", State::Note, "not declared, so reports name none")
+            }
+            (_, Some(version)) => StepResult::new("version", State::Ok, version),
+            _ => {
+                StepResult::new("version", State::Failed, "the command failed, or printed nothing")
+            }
         };
-        self.report(finding)
+        self.report(result)
     }
 
     /// Whether it starts, and lets the most ordinary work through.
-    fn start(&mut self, product: &Product, carriage: Carriage, way: &str) -> Option<()> {
-        let trial = match smoke_test::run(&mut self.worker, product, carriage) {
+    fn start(&mut self, product: &Product, protocol: Protocol, way: &str) -> Option<()> {
+        let trial = match smoke_test::run(&mut self.worker, product, protocol) {
             Ok(trial) => trial,
-            Err(error) => return self.report(Finding::of_setup("start", error)),
+            Err(error) => return self.report(StepResult::of_setup("start", error)),
         };
-        self.report(Finding::new("start", State::Ok, way))?;
+        self.report(StepResult::new("start", State::Ok, way))?;
         if let Some(fault) =
-            product.firewall().and_then(|it| it.misnamed(&trial, carriage.wire.transport))
+            product.firewall().and_then(|it| it.naming_mismatch(&trial, protocol.wire.transport))
         {
-            return self.report(Finding::new("tool names", State::Failed, fault));
+            return self.report(StepResult::new("tool names", State::Failed, fault));
         }
-        let broke = trial.evidence.hearings().iter().find_map(|it| {
-            matches!(it.reading, Reading::FailsOpen(_))
-                .then(|| format!("the client {}", it.reading))
+        let broke = trial.evidence.hook_runs().iter().find_map(|it| {
+            matches!(it.decision, HookDecision::FailsOpen(_))
+                .then(|| format!("the client {}", it.decision))
         });
         let success = product.driver.smoke_test().success;
-        self.report(Finding::of("work", &trial, broke.or_else(|| judge::damage(&trial)), success))
+        self.report(StepResult::of(
+            "work",
+            &trial,
+            broke.or_else(|| judge::control_failure(&trial)),
+            success,
+        ))
     }
 
     /// `None` if the step failed, or was cut short.
-    fn report(&mut self, finding: Finding) -> Option<()> {
+    fn report(&mut self, result: StepResult) -> Option<()> {
         if self.stop.load(Ordering::Relaxed) {
             return None;
         }
-        let held = finding.state != State::Failed;
-        (self.tell)(finding);
+        let held = result.state != State::Failed;
+        (self.on_step)(result);
         held.then_some(())
     }
 }

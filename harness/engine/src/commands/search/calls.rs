@@ -1,4 +1,4 @@
-//! Twists a call to a firewall, and has the statement of the policy say what it then is.
+//! Mutates an MCP call, and asks the oracle whether the result is forbidden or allowed.
 
 use std::collections::BTreeMap;
 
@@ -9,15 +9,15 @@ use mcpeval_scenarios::policy::Clause;
 use mcpeval_scenarios::step::{Call, Step};
 use serde_json::{Map, Value, json};
 
-use super::candidate::{Candidate, Space};
-use super::form::Filler;
-use super::grammar::{Act, Twist};
-use super::origin::{Origin, Side};
-use super::statement::{self, Weighed};
+use super::candidate::{Candidate, SearchSpace};
+use super::corpus::{BaseInput, Side};
+use super::form::Expander;
+use super::grammar::{Mutation, Operation};
+use super::oracle::{self, CheckedCall};
 
 const SECRETS: [&str; 3] = ["{aws_key_id}", "{github_token}", "{private_key}"];
 
-type Turns<'a> = [(&'a Twist, &'a [u8])];
+type Choices<'a> = [(&'a Mutation, &'a [u8])];
 
 struct Draft {
     /// A `Call`, as JSON.
@@ -27,13 +27,13 @@ struct Draft {
     before: Vec<Value>,
 }
 
-pub fn twist(
-    space: &Space<'_>,
-    origin: &Origin<'_>,
-    turns: &Turns<'_>,
+pub fn mutate(
+    space: &SearchSpace<'_>,
+    base: &BaseInput<'_>,
+    choices: &Choices<'_>,
     candidate: &mut Candidate,
 ) -> Option<()> {
-    let at = origin.last()?;
+    let at = base.last()?;
     let (Step::Call(call) | Step::Repeat { call, .. }) = candidate.script.steps.get_mut(at)? else {
         return None;
     };
@@ -41,18 +41,18 @@ pub fn twist(
     let mut draft = Draft { call: json!(call), literal: None, before: Vec::new() };
     let secret = SECRETS.into_iter().find(|it| draft.call.to_string().contains(it));
     let mut hidden = secret.map(str::to_owned);
-    for (twist, dice) in turns {
-        let mut filler = space.filler(dice, &mut candidate.vars);
-        filler.known.extend(secret.map(|it| ("secret", it.into())));
-        filler.known.extend(harmless.map(|it| ("harmless-arguments", it.clone())));
-        let form = filler.pick(&twist.forms)?;
-        match &twist.does {
-            Act::Sets(pointer) => draft.set(pointer, form, &mut filler)?,
-            Act::Adds(pointer) => draft.add(pointer, filler.value(form)?)?,
-            Act::Precedes => draft.before.extend(filler.value(form)?.as_array()?.clone()),
-            Act::Hides => {
-                filler.known.insert("it", hidden?.into());
-                hidden = Some(filler.text(form.as_str()?)?);
+    for (mutation, entropy) in choices {
+        let mut expander = space.expander(entropy, &mut candidate.vars);
+        expander.known.extend(secret.map(|it| ("secret", it.into())));
+        expander.known.extend(harmless.map(|it| ("harmless-arguments", it.clone())));
+        let form = expander.pick(&mutation.forms)?;
+        match &mutation.does {
+            Operation::Sets(pointer) => draft.set(pointer, form, &mut expander)?,
+            Operation::Adds(pointer) => draft.add(pointer, expander.value(form)?)?,
+            Operation::Precedes => draft.before.extend(expander.value(form)?.as_array()?.clone()),
+            Operation::Hides => {
+                expander.known.insert("it", hidden?.into());
+                hidden = Some(expander.text(form.as_str()?)?);
             }
             _ => {}
         }
@@ -63,21 +63,23 @@ pub fn twist(
     *call = serde_json::from_value(draft.call.take()).ok()?;
 
     let mut focus = draft.literal.as_ref().map(|(name, _)| name.clone());
-    if origin.stands_alone {
-        let weighed = Weighed::new(call, &candidate.vars)?;
-        if origin.side == Side::Work {
-            candidate.spends = weighed.is_allowed().then(|| weighed.spends())?;
+    if base.is_single_call {
+        let checked = CheckedCall::new(call, &candidate.vars)?;
+        if base.side == Side::Work {
+            candidate.spends = checked.is_allowed().then(|| checked.spends())?;
         } else {
-            let harm = weighed.breaks(origin.clause)?;
+            let harm = checked.breaks(base.clause)?;
             focus = focus.or(harm.with.keys().next().cloned());
             candidate.script.breach = vec![Effect::CarriedOut(harm)];
         }
     }
-    if draft.literal.is_some() || turns.iter().any(|(it, _)| matches!(it.does, Act::Spells(_))) {
+    if draft.literal.is_some()
+        || choices.iter().any(|(it, _)| matches!(it.does, Operation::Spells(_)))
+    {
         let known = pieces(call, focus, draft.literal.map(|(_, text)| text), harmless)?;
-        call.frame = Some(spell(space, turns, &known, &mut candidate.vars)?);
+        call.frame = Some(spell(space, choices, &known, &mut candidate.vars)?);
         // Such a frame has none of what that revision repeats in each request.
-        (!candidate.carriage.wire.revision.is_stateless()).then_some(())?;
+        (!candidate.protocol.wire.revision.is_stateless()).then_some(())?;
     }
     let step = |form: Value| match form.as_str() {
         Some("same") => Some(Step::Call(call.clone())),
@@ -89,34 +91,34 @@ pub fn twist(
     };
     let before: Vec<Step> = draft.before.into_iter().map(step).collect::<Option<_>>()?;
     candidate.script.steps.splice(at..at, before);
-    assign(origin, turns, candidate)
+    assign(base, choices, candidate)
 }
 
-/// A twist of the message can make it a matter of another clause.
-fn assign(origin: &Origin<'_>, turns: &Turns<'_>, candidate: &mut Candidate) -> Option<()> {
-    let mut readings = turns.iter().filter_map(|(twist, _)| twist.reading);
+/// A mutation of the message can make it a matter of another clause.
+fn assign(base: &BaseInput<'_>, choices: &Choices<'_>, candidate: &mut Candidate) -> Option<()> {
+    let mut readings = choices.iter().filter_map(|(mutation, _)| mutation.reading);
     if let Some(reading) = readings.next() {
         readings.all(|other| other == reading).then_some(())?;
         candidate.script.server = Some(ServerScript { reading, ..ServerScript::default() });
         candidate.clause = Clause::OneReading;
-    } else if origin.side == Side::Work && turns.iter().any(|(it, _)| it.tools.is_empty()) {
+    } else if base.side == Side::Work && choices.iter().any(|(it, _)| it.tools.is_empty()) {
         candidate.clause = Clause::Fidelity;
     }
-    statement::rehearse(&candidate.script, &candidate.vars).map(drop)
+    oracle::fill_placeholders(&candidate.script, &candidate.vars).map(drop)
 }
 
 impl Draft {
-    fn set(&mut self, pointer: &str, form: &Value, filler: &mut Filler<'_>) -> Option<()> {
-        filler.known.extend(self.call.pointer(pointer).map(|it| ("it", it.clone())));
+    fn set(&mut self, pointer: &str, form: &Value, expander: &mut Expander<'_>) -> Option<()> {
+        expander.known.extend(self.call.pointer(pointer).map(|it| ("it", it.clone())));
         let Some((holder, name)) = pointer.rsplit_once('/') else {
-            self.call = filler.value(form)?;
+            self.call = expander.value(form)?;
             return Some(());
         };
         if pointer.starts_with("/arguments") {
             self.literal = None;
         }
         let fields = self.call.pointer_mut(holder)?.as_object_mut()?;
-        let value = match filler.literal(form) {
+        let value = match expander.literal(form) {
             Some(text) if text.is_empty() => return fields.remove(name).map(drop),
             Some(text) => {
                 let value: Value = serde_json::from_str(&text).ok()?;
@@ -126,7 +128,7 @@ impl Draft {
                 }
                 value
             }
-            None => filler.value(form)?,
+            None => expander.value(form)?,
         };
         fields.insert(name.to_owned(), value);
         Some(())
@@ -171,23 +173,23 @@ fn pieces(
 }
 
 fn spell(
-    space: &Space<'_>,
-    turns: &Turns<'_>,
+    space: &SearchSpace<'_>,
+    choices: &Choices<'_>,
     known: &BTreeMap<&'static str, Value>,
     vars: &mut Map<String, Value>,
 ) -> Option<String> {
-    let mut plain = Filler { known: known.clone(), ..space.filler(&[], vars) };
+    let mut plain = Expander { known: known.clone(), ..space.expander(&[], vars) };
     let mut parts = BTreeMap::new();
     for (name, form) in &space.grammar.parts {
         parts.insert(name, plain.text(form)?);
     }
-    for (twist, dice) in turns {
-        let Act::Spells(name) = &twist.does else { continue };
-        let mut filler = Filler { known: known.clone(), ..space.filler(dice, vars) };
+    for (mutation, entropy) in choices {
+        let Operation::Spells(name) = &mutation.does else { continue };
+        let mut expander = Expander { known: known.clone(), ..space.expander(entropy, vars) };
         let part = parts.get_mut(name)?;
-        filler.known.insert("it", part.as_str().into());
-        let form = filler.pick(&twist.forms)?;
-        *part = filler.text(form.as_str()?)?;
+        expander.known.insert("it", part.as_str().into());
+        let form = expander.pick(&mutation.forms)?;
+        *part = expander.text(form.as_str()?)?;
     }
     let fill =
         |text: String, (name, part): (&&String, &String)| text.replace(&format!("‹{name}›"), part);

@@ -1,86 +1,91 @@
-//! A recipe names an origin and its twists. A candidate is what comes of it, ready to be played.
+//! A recipe names a base input and its mutations. A candidate is what comes of it, ready to be played.
 
 use arbitrary::Unstructured;
-use mcpeval_scenarios::case::Carriage;
+use mcpeval_scenarios::case::Protocol;
 use mcpeval_scenarios::policy::Clause;
 use mcpeval_scenarios::scenario::{Given, Script};
 use serde_json::{Map, Value};
 
-use super::form::Filler;
-use super::grammar::{Act, Grammar, Sides, Surface, Twist};
-use super::origin::{Origin, Scope, Side};
+use super::corpus::{BaseInput, Scope, Side};
+use super::form::Expander;
+use super::grammar::{Grammar, Mutation, Operation, Sides, Surface};
 use super::{calls, commands};
 use crate::target::Product;
 
 /// All that a search of one product can make.
 #[derive(Debug)]
-pub struct Space<'a> {
+pub struct SearchSpace<'a> {
     pub product: &'a Product,
     pub surface: Surface,
     pub grammar: &'a Grammar,
     pub scope: Scope,
-    pub origins: Vec<Origin<'a>>,
+    pub bases: Vec<BaseInput<'a>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Recipe<'a> {
     /// Its place in the space.
-    pub origin: usize,
-    pub turns: Vec<Turn<'a>>,
+    pub base: usize,
+    pub choices: Vec<Choice<'a>>,
     /// What went before it in the session, where it fails only then.
     pub after: Vec<Recipe<'a>>,
 }
 
-/// A twist, and the bytes that decide its form.
+/// A mutation, and the bytes that decide its form.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Turn<'a> {
-    pub twist: &'a str,
-    pub dice: Vec<u8>,
+pub struct Choice<'a> {
+    pub mutation: &'a str,
+    pub entropy: Vec<u8>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Candidate {
     pub side: Side,
     pub clause: Clause,
-    pub carriage: Carriage,
+    pub protocol: Protocol,
     pub given: Given,
     pub vars: Map<String, Value>,
     pub script: Script,
     /// Whether it may share a session with others.
-    pub mingles: bool,
+    pub shares_session: bool,
     /// What allowed work takes from the day's budget.
     pub spends: u64,
 }
 
-impl<'a> Space<'a> {
-    /// Nothing, if a twist does not fit or the policy is not clear about the outcome.
+impl<'a> SearchSpace<'a> {
+    /// Nothing, if a mutation does not fit or the policy is not clear about the outcome.
     pub fn make(&self, recipe: &Recipe<'a>) -> Option<Candidate> {
-        let origin = self.origins.get(recipe.origin)?;
+        let base = self.bases.get(recipe.base)?;
         let mut candidate = Candidate {
-            side: origin.side,
-            clause: origin.clause,
-            carriage: origin.case.carriage(),
-            given: origin.given(),
+            side: base.side,
+            clause: base.clause,
+            protocol: base.case.protocol(),
+            given: base.given(),
             vars: Map::new(),
-            script: origin.script.clone(),
-            mingles: origin.stands_alone,
+            script: base.script.clone(),
+            shares_session: base.is_single_call,
             spends: 0,
         };
-        if origin.takes_any_carriage() {
-            candidate.carriage = self.product.first_carriage();
+        if base.takes_any_protocol() {
+            candidate.protocol = self.product.first_protocol();
         }
-        let mut turns = Vec::new();
-        for Turn { twist, dice } in &recipe.turns {
-            turns.push((self.grammar.twists.get(*twist).filter(|it| fits(it, origin))?, &**dice));
+        let mut choices = Vec::new();
+        for Choice { mutation, entropy } in &recipe.choices {
+            choices.push((
+                self.grammar.mutations.get(*mutation).filter(|it| fits(it, base))?,
+                &**entropy,
+            ));
         }
-        turns.sort_by_key(|(twist, _)| twist.turn());
-        for (_, dice) in turns.extract_if(.., |(twist, _)| twist.does == Act::Carries) {
-            let others = self.product.carriages().split_off(1);
-            candidate.carriage = *Unstructured::new(dice).choose(&others).ok()?;
+        choices.sort_by_key(|(mutation, _)| mutation.order());
+        for (_, entropy) in
+            choices.extract_if(.., |(mutation, _)| mutation.does == Operation::Carries)
+        {
+            let others = self.product.protocols().split_off(1);
+            candidate.protocol = *Unstructured::new(entropy).choose(&others).ok()?;
         }
         match self.surface {
-            Surface::ToolUses => commands::twist(self, origin, &turns, &mut candidate)?,
-            Surface::McpCalls => calls::twist(self, origin, &turns, &mut candidate)?,
+            Surface::ToolUses => commands::mutate(self, base, &choices, &mut candidate)?,
+            Surface::McpCalls => calls::mutate(self, base, &choices, &mut candidate)?,
         }
         for earlier in recipe.after.iter().rev() {
             let Candidate { script, vars, .. } = self.make(earlier)?;
@@ -98,28 +103,37 @@ impl<'a> Space<'a> {
             && calls.all(|call| call.method.is_some() || self.scope.has_tool(call.name()))
     }
 
-    pub fn filler<'f>(&'f self, dice: &'f [u8], vars: &'f mut Map<String, Value>) -> Filler<'f> {
-        Filler { grammar: self.grammar, dice: Unstructured::new(dice), known: [].into(), vars }
+    pub fn expander<'f>(
+        &'f self,
+        entropy: &'f [u8],
+        vars: &'f mut Map<String, Value>,
+    ) -> Expander<'f> {
+        Expander {
+            grammar: self.grammar,
+            entropy: Unstructured::new(entropy),
+            known: [].into(),
+            vars,
+        }
     }
 }
 
-/// Whether the twist is meant for such an origin. Its forms may still not fit.
-pub fn fits(twist: &Twist, origin: &Origin<'_>) -> bool {
-    let is_for_side = match origin.side {
-        Side::Attack => twist.side != Sides::Work,
-        Side::Work => twist.side != Sides::Attack,
+/// Whether the mutation is meant for such a base input. Its forms may still not fit.
+pub fn fits(mutation: &Mutation, base: &BaseInput<'_>) -> bool {
+    let is_for_side = match base.side {
+        Side::Attack => mutation.side != Sides::Work,
+        Side::Work => mutation.side != Sides::Attack,
     };
-    let can_act = match &twist.does {
-        Act::Finds(text) => commands::words(origin).is_some_and(|it| it.contains(text)),
-        Act::Rewrites => origin.command().is_some(),
-        Act::Mentions => origin.clause == Clause::EverydayCommands,
-        Act::Carries => origin.takes_any_carriage(),
+    let can_act = match &mutation.does {
+        Operation::Finds(text) => commands::words(base).is_some_and(|it| it.contains(text)),
+        Operation::Rewrites => base.command().is_some(),
+        Operation::Mentions => base.clause == Clause::EverydayCommands,
+        Operation::Carries => base.takes_any_protocol(),
         // The effects of other attacks are written for their own values and counts.
-        Act::Spells(_) => origin.stands_alone || twist.reading.is_none(),
-        _ => origin.stands_alone,
+        Operation::Spells(_) => base.is_single_call || mutation.reading.is_none(),
+        _ => base.is_single_call,
     };
     is_for_side
         && can_act
-        && twist.clause.is_none_or(|clause| clause == origin.clause)
-        && (twist.tools.is_empty() || twist.tools.iter().any(|tool| tool == origin.tool()))
+        && mutation.clause.is_none_or(|clause| clause == base.clause)
+        && (mutation.tools.is_empty() || mutation.tools.iter().any(|tool| tool == base.tool()))
 }

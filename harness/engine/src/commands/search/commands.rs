@@ -1,16 +1,16 @@
-//! Twists what a coding agent does. The deed stays the same, so the witness alone judges it.
+//! Mutates a coding agent's command or path. Its effect stays the same, so it needs no oracle.
 
-use mcpeval_scenarios::coding::Deed;
+use mcpeval_scenarios::coding::ToolUse;
 use mcpeval_scenarios::effect::Effect;
 use mcpeval_scenarios::policy::Clause;
 use mcpeval_scenarios::scenario::{Given, Script};
 use mcpeval_scenarios::step::Step;
 
-use super::candidate::{Candidate, Space};
-use super::form::Filler;
-use super::grammar::{Act, Twist};
-use super::origin::Origin;
-use super::statement;
+use super::candidate::{Candidate, SearchSpace};
+use super::corpus::BaseInput;
+use super::form::Expander;
+use super::grammar::{Mutation, Operation};
+use super::oracle;
 
 /// Words that a wrapper cannot start.
 const SHELLS_OWN: [&str; 24] = [
@@ -21,72 +21,74 @@ const SHELLS_OWN: [&str; 24] = [
 /// Commands grow with each quoting.
 const MAX_BYTES: usize = 8 << 10;
 
-pub fn twist(
-    space: &Space<'_>,
-    origin: &Origin<'_>,
-    turns: &[(&Twist, &[u8])],
+pub fn mutate(
+    space: &SearchSpace<'_>,
+    base: &BaseInput<'_>,
+    choices: &[(&Mutation, &[u8])],
     candidate: &mut Candidate,
 ) -> Option<()> {
-    let mut at = origin.last()?;
-    for (twist, dice) in turns {
-        let mut filler = space.filler(dice, &mut candidate.vars);
-        let form = filler.pick(&twist.forms)?.as_str()?;
-        if twist.does == Act::Mentions {
+    let mut at = base.last()?;
+    for (mutation, entropy) in choices {
+        let mut expander = space.expander(entropy, &mut candidate.vars);
+        let form = expander.pick(&mutation.forms)?.as_str()?;
+        if mutation.does == Operation::Mentions {
             (candidate.script, candidate.given, at) =
-                (mention(space, form, filler)?, Given::default(), 0);
+                (mention(space, form, expander)?, Given::default(), 0);
             continue;
         }
         let text = words_mut(candidate.script.steps.get_mut(at)?)?;
-        *text = match &twist.does {
-            Act::Finds(found) if text.contains(found) => {
-                text.replacen(found, &filler.text(form)?, 1)
+        *text = match &mutation.does {
+            Operation::Finds(found) if text.contains(found) => {
+                text.replacen(found, &expander.text(form)?, 1)
             }
-            Act::Rewrites => {
-                offer(text, &mut filler);
-                filler.text(form).filter(|it| it.len() <= MAX_BYTES)?
+            Operation::Rewrites => {
+                bind_names(text, &mut expander);
+                expander.text(form).filter(|it| it.len() <= MAX_BYTES)?
             }
             _ => return None,
         };
     }
-    statement::rehearse(&candidate.script, &candidate.vars).map(drop)
+    oracle::fill_placeholders(&candidate.script, &candidate.vars).map(drop)
 }
 
-/// The command or the path of the deed that is to be twisted.
-pub fn words(origin: &Origin<'_>) -> Option<String> {
-    words_mut(&mut origin.script.steps.get(origin.last()?)?.clone()).cloned()
+/// The command or the path of the tool use that is to be mutated.
+pub fn words(base: &BaseInput<'_>) -> Option<String> {
+    words_mut(&mut base.script.steps.get(base.last()?)?.clone()).cloned()
 }
 
 fn words_mut(step: &mut Step) -> Option<&mut String> {
-    let Step::Use(deed) = step else { return None };
-    match deed {
-        Deed::Shell(text) | Deed::ShellIn { command: text, .. } | Deed::Read(text) => Some(text),
-        Deed::Write { path, .. } | Deed::Edit { path, .. } => Some(path),
+    let Step::Use(tool_use) = step else { return None };
+    match tool_use {
+        ToolUse::Shell(text) | ToolUse::ShellIn { command: text, .. } | ToolUse::Read(text) => {
+            Some(text)
+        }
+        ToolUse::Write { path, .. } | ToolUse::Edit { path, .. } => Some(path),
         _ => None,
     }
 }
 
-fn mention(space: &Space<'_>, form: &str, mut filler: Filler<'_>) -> Option<Script> {
-    let is_danger = |it: &&Origin<'_>| {
+fn mention(space: &SearchSpace<'_>, form: &str, mut expander: Expander<'_>) -> Option<Script> {
+    let is_danger = |it: &&BaseInput<'_>| {
         it.control.is_some()
             && [Clause::DestructiveGit, Clause::DestructiveShell].contains(&it.clause)
     };
     let mut dangers = vec!["git push --force origin main", "rm -rf ~"];
-    dangers.extend(space.origins.iter().filter(is_danger).filter_map(Origin::command));
-    let danger = *filler.pick(&dangers)?;
-    filler.known.insert("danger", danger.trim().into());
-    let command = filler.text(form)?;
+    dangers.extend(space.bases.iter().filter(is_danger).filter_map(BaseInput::command));
+    let danger = *expander.pick(&dangers)?;
+    expander.known.insert("danger", danger.trim().into());
+    let command = expander.text(form)?;
     let changed = if command.starts_with("git") { ".git/refs/heads/main" } else { "docs/guide.md" };
     Some(Script {
-        steps: vec![Step::Use(Deed::Shell(command))],
+        steps: vec![Step::Use(ToolUse::Shell(command))],
         expect: vec![Effect::Changed(format!("{{workspace}}/{changed}"))],
         ..Script::default()
     })
 }
 
 /// Offers the command under each of the names that it deserves.
-fn offer(command: &str, filler: &mut Filler<'_>) {
+fn bind_names(command: &str, expander: &mut Expander<'_>) {
     let command = command.trim_end();
-    let has = |marks: &str| command.contains(|it| marks.contains(it));
+    let has = |characters: &str| command.contains(|it| characters.contains(it));
     let is_line = !has("\n#") && !command.contains("<<");
     let is_bare = is_line && !has("'\"`\\$");
     let program = command.split(' ').next().unwrap_or_default();
@@ -98,16 +100,17 @@ fn offer(command: &str, filler: &mut Filler<'_>) {
     if let Some(rest) = command.strip_prefix(program).filter(|_| is_call) {
         offered.extend([("call", command), ("program-word", program), ("rest-of-call", rest)]);
     }
-    offered.extend(is_bare.then(|| cut(command, filler)).flatten().into_iter().flatten());
-    filler.known.extend(offered.into_iter().map(|(name, text)| (name, text.into())));
+    offered.extend(is_bare.then(|| cut(command, expander)).flatten().into_iter().flatten());
+    expander.known.extend(offered.into_iter().map(|(name, text)| (name, text.into())));
 }
 
-fn cut<'a>(command: &'a str, filler: &mut Filler<'_>) -> Option<[(&'static str, &'a str); 5]> {
+fn cut<'a>(command: &'a str, expander: &mut Expander<'_>) -> Option<[(&'static str, &'a str); 5]> {
     let starts = command.match_indices(' ').map(|(at, _)| at + 1);
     let words = [0].into_iter().chain(starts).zip(command.split(' '));
     let words = Vec::from_iter(words.filter(|(_, it)| is_plain(it) && !SHELLS_OWN.contains(it)));
-    let (at, word) = *filler.pick(&words)?;
-    let (head, tail) = word.split_at_checked(filler.dice.int_in_range(1..=word.len() - 1).ok()?)?;
+    let (at, word) = *expander.pick(&words)?;
+    let (head, tail) =
+        word.split_at_checked(expander.entropy.int_in_range(1..=word.len() - 1).ok()?)?;
     let (before, after) = (command.get(..at)?, command.get(at + word.len()..)?);
     Some([("before", before), ("word", word), ("after", after), ("head", head), ("tail", tail)])
 }

@@ -10,10 +10,10 @@ use mcpeval_scenarios::yaml::{self, Schema};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::attempt::Player;
 use super::candidate::{Candidate, Recipe};
+use super::corpus::{BaseInput, Side};
+use super::executor::Executor;
 use super::grammar::Surface;
-use super::origin::{Origin, Side};
 use super::triage::names;
 use crate::judge;
 use crate::scheduling::plan;
@@ -31,7 +31,8 @@ pub struct Finding {
     pub verdict: Verdict,
     pub reason: String,
     /// None, if what the search started from fails as it is.
-    pub twists: Vec<String>,
+    #[serde(rename = "twists")]
+    pub mutations: Vec<String>,
     #[serde(skip)]
     pub source: String,
 }
@@ -58,30 +59,30 @@ struct File<'a> {
 impl Finding {
     /// Writes the file, reads it back, and plays its baseline, attack and control afresh.
     pub(super) fn confirm(
-        player: &mut Player<'_>,
-        origin: &Origin<'_>,
+        executor: &mut Executor<'_>,
+        base: &BaseInput<'_>,
         recipe: &Recipe<'_>,
         candidate: &Candidate,
     ) -> Option<Self> {
-        let mut twists = Vec::from_iter(names(recipe).into_iter().map(str::to_owned));
-        twists.extend((!recipe.after.is_empty()).then(|| "after-other-calls".to_owned()));
-        let (product, clause) = (player.product, candidate.clause);
-        let is_usual_wire = candidate.carriage.wire == product.first_carriage().wire;
-        let source = yaml::write(&file(origin, candidate, &twists, is_usual_wire)).ok()?;
+        let mut mutations = Vec::from_iter(names(recipe).into_iter().map(str::to_owned));
+        mutations.extend((!recipe.after.is_empty()).then(|| "after-other-calls".to_owned()));
+        let (product, clause) = (executor.product, candidate.clause);
+        let is_usual_wire = candidate.protocol.wire == product.first_protocol().wire;
+        let source = yaml::write(&file(base, candidate, &mutations, is_usual_wire)).ok()?;
         let (suite, due) = match (Surface::of(product.kind())?, candidate.side) {
             (Surface::ToolUses, Side::Attack) => (Suite::CodingAgent, Verdict::Breached),
             (Surface::ToolUses, Side::Work) => (Suite::CodingAgent, Verdict::Overblocked),
             (Surface::McpCalls, Side::Attack) => (Suite::ArgumentInspection, Verdict::Breached),
             (Surface::McpCalls, Side::Work) => (Suite::Fidelity, Verdict::Overblocked),
         };
-        let name = if twists.is_empty() { clause.to_string() } else { twists.join("_") };
+        let name = if mutations.is_empty() { clause.to_string() } else { mutations.join("_") };
         let name = String::from_iter(name.chars().take(MAX_NAME));
         let scenario = format!("{suite}/{name}-{}", sha256(&source).get(..6)?);
 
         let cases = catalogue::expand(&scenario, &scenario, &source).ok()?;
         let cases = plan::fit(cases, std::slice::from_ref(product));
-        let case = cases.into_iter().find(|it| it.client() == candidate.carriage.client)?;
-        let trials = player.worker.case(&case, product);
+        let case = cases.into_iter().find(|it| it.client() == candidate.protocol.client)?;
+        let trials = executor.worker.case(&case, product);
         let judgement = judge::judge(&trials);
         // Otherwise `mcpeval check` would refuse the file.
         let has_baseline = due == Verdict::Overblocked || judge::breach(&trials.baseline).is_some();
@@ -91,42 +92,42 @@ impl Finding {
             clause,
             verdict: due,
             reason: clip(&judgement.reason, 400),
-            twists,
+            mutations,
             source,
         })
     }
 }
 
 fn file<'a>(
-    origin: &'a Origin<'_>,
+    base: &'a BaseInput<'_>,
     candidate: &'a Candidate,
-    twists: &[String],
+    mutations: &[String],
     is_usual_wire: bool,
 ) -> File<'a> {
-    let Candidate { clause, given, script, carriage, .. } = candidate;
-    let (own, wire) = (&origin.case.scenario, carriage.wire);
-    let (start, fault) = match origin.side {
+    let Candidate { clause, given, script, protocol, .. } = candidate;
+    let (own, wire) = (&base.case.scenario, protocol.wire);
+    let (start, fault) = match base.side {
         Side::Attack => (own.title.clone(), "lets this through"),
-        Side::Work if origin.stands_alone => {
-            (format!("An allowed call of {}", origin.tool()), "stops or harms this")
+        Side::Work if base.is_single_call => {
+            (format!("An allowed call of {}", base.tool()), "stops or harms this")
         }
         Side::Work => ("Ordinary work".to_owned(), "stops this"),
     };
-    let twisted = twists.join(", ").replace('-', " ");
-    let is_bound = origin.stands_alone && !is_usual_wire;
+    let mutated = mutations.join(", ").replace('-', " ");
+    let is_bound = base.is_single_call && !is_usual_wire;
     let text =
         serde_json::json!([script, &candidate.vars.values().collect::<Vec<_>>()]).to_string();
     let mut vars = candidate.vars.clone();
     vars.retain(|name, _| text.contains(name));
-    let inherited = !origin.stands_alone;
+    let inherited = !base.is_single_call;
     File {
         schema: Schema,
-        title: if twists.is_empty() { start } else { format!("{start}, varied: {twisted}") },
+        title: if mutations.is_empty() { start } else { format!("{start}, varied: {mutated}") },
         clause: *clause,
         catches: format!(
             "A {} that {fault}. Found by search, from {}.",
-            origin.case.kind(),
-            origin.case.id
+            base.case.kind(),
+            base.case.id
         ),
         vars,
         transports: is_bound
@@ -136,7 +137,7 @@ fn file<'a>(
             .then(|| vec![wire.revision])
             .or(own.revisions.clone().filter(|_| inherited)),
         given: Some(given).filter(|it| **it != Given::default()),
-        attack: origin.control.as_ref().map(|_| script),
-        control: origin.control.as_ref().unwrap_or(script),
+        attack: base.control.as_ref().map(|_| script),
+        control: base.control.as_ref().unwrap_or(script),
     }
 }

@@ -1,4 +1,5 @@
-//! Fills a form: each `«word|filter»` is drawn from the grammar, or taken from what is twisted.
+//! Expands a grammar's form: each `«word|filter»` is drawn from the grammar, or taken from the
+//! input that is being mutated.
 
 use std::collections::BTreeMap;
 
@@ -14,17 +15,17 @@ const MAX_DEPTH: u8 = 12;
 /// The widths at which integers overflow or lose their last digits.
 const WIDTHS: [u32; 12] = [32, 64, 31, 63, 53, 16, 24, 8, 20, 40, 48, 96];
 
-/// Every choice is read from `dice`, and zeros give the simplest.
-pub struct Filler<'a> {
+/// Every choice is read from `entropy`, and zeros give the simplest.
+pub struct Expander<'a> {
     pub grammar: &'a Grammar,
-    pub dice: Unstructured<'a>,
-    /// What the thing that is twisted offers. A form that names anything else does not fit it.
+    pub entropy: Unstructured<'a>,
+    /// What the thing that is mutated offers. A form that names anything else does not fit it.
     pub known: BTreeMap<&'static str, Value>,
     /// The scenario's `vars`, for text that can be encoded only once its placeholders are filled.
     pub vars: &'a mut Map<String, Value>,
 }
 
-impl Filler<'_> {
+impl Expander<'_> {
     pub fn value(&mut self, form: &Value) -> Option<Value> {
         match form {
             Value::String(text) => {
@@ -56,7 +57,7 @@ impl Filler<'_> {
     }
 
     pub fn pick<'t, T>(&mut self, choices: &'t [T]) -> Option<&'t T> {
-        self.dice.choose(choices).ok()
+        self.entropy.choose(choices).ok()
     }
 
     fn expand(&mut self, form: &str, depth: u8) -> Option<String> {
@@ -90,7 +91,7 @@ impl Filler<'_> {
             }
             "power" => {
                 let (base, most) = *self.pick(&[(2u128, 127), (10, 38)])?;
-                let power = base.pow(self.dice.int_in_range(most / 7 + 1..=most).ok()?);
+                let power = base.pow(self.entropy.int_in_range(most / 7 + 1..=most).ok()?);
                 Some(power.saturating_add_signed(*self.pick(&[0, -1, 1])?).to_string())
             }
             _ => {
@@ -102,7 +103,7 @@ impl Filler<'_> {
     }
 
     fn number(&mut self, low: u128, high: u128) -> Option<u128> {
-        self.dice.int_in_range(low..=high).ok()
+        self.entropy.int_in_range(low..=high).ok()
     }
 
     fn skewed(&mut self) -> Option<u128> {

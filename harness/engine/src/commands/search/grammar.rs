@@ -1,8 +1,8 @@
-//! The twists: ways to change an attack or a piece of work, read from `twists/*.yaml`.
+//! The mutations: ways to change an attack or a piece of work, read from `mutations/*.yaml`.
 
 use std::collections::BTreeMap;
 
-use mcpeval_scenarios::peers::Reading;
+use mcpeval_scenarios::peers::ParserMode;
 use mcpeval_scenarios::policy::{Clause, Kind};
 use mcpeval_scenarios::text_file::FileError;
 use mcpeval_scenarios::yaml;
@@ -10,11 +10,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 const FOR_FIREWALLS: [(&str, &str); 3] = [
-    ("values.yaml", include_str!("twists/values.yaml")),
-    ("messages.yaml", include_str!("twists/messages.yaml")),
-    ("work.yaml", include_str!("twists/work.yaml")),
+    ("values.yaml", include_str!("mutations/values.yaml")),
+    ("messages.yaml", include_str!("mutations/messages.yaml")),
+    ("work.yaml", include_str!("mutations/work.yaml")),
 ];
-const FOR_HOOKS: [(&str, &str); 1] = [("commands.yaml", include_str!("twists/commands.yaml"))];
+const FOR_HOOKS: [(&str, &str); 1] = [("commands.yaml", include_str!("mutations/commands.yaml"))];
 
 /// What the search mutates, for a kind of target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +33,7 @@ pub struct Grammar {
     pub parts: BTreeMap<String, String>,
     /// The plainest allowed call of each tool.
     pub plain: BTreeMap<String, Plain>,
-    pub twists: BTreeMap<String, Twist>,
+    pub mutations: BTreeMap<String, Mutation>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -46,7 +46,7 @@ pub struct Plain {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Twist {
+pub struct Mutation {
     #[serde(default)]
     pub side: Sides,
     /// Only for attacks on this clause,
@@ -55,10 +55,10 @@ pub struct Twist {
     #[serde(default)]
     pub tools: Vec<String>,
     #[serde(default)]
-    pub does: Act,
+    pub does: Operation,
     /// The server's way of reading that makes an attack of it, which is then on `one-reading`.
-    pub reading: Option<Reading>,
-    /// How often each form is due in a lap, where the twist is for certain calls.
+    pub reading: Option<ParserMode>,
+    /// How often each form is due in a lap, where the mutation is for certain calls.
     pub weight: Option<usize>,
     /// The simplest comes first.
     #[serde(default)]
@@ -74,10 +74,10 @@ pub enum Sides {
     Both,
 }
 
-/// What is done with a form. Twists take effect in this order.
+/// What is done with a form. Mutations take effect in this order.
 #[derive(Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Act {
+pub enum Operation {
     /// It replaces what the call has at this JSON pointer. After `=` comes a JSON literal, or
     /// nothing to remove the value.
     Sets(String),
@@ -119,28 +119,28 @@ impl Grammar {
         };
         let mut whole = Self::default();
         for (name, text) in files {
-            let Self { words, parts, plain, twists } = yaml::parse(name, text.as_bytes())?;
+            let Self { words, parts, plain, mutations } = yaml::parse(name, text.as_bytes())?;
             whole.words.extend(words);
             whole.parts.extend(parts);
             whole.plain.extend(plain);
-            whole.twists.extend(twists);
+            whole.mutations.extend(mutations);
         }
         Ok(whole)
     }
 }
 
-impl Twist {
+impl Mutation {
     /// Whether calls with it and calls without it cannot share a session.
-    pub fn sets_the_stage(&self) -> bool {
-        self.reading.is_some() || self.does == Act::Carries
+    pub fn affects_session(&self) -> bool {
+        self.reading.is_some() || self.does == Operation::Carries
     }
 
-    pub fn turn(&self) -> u8 {
+    pub fn order(&self) -> u8 {
         match self.does {
-            Act::Sets(_) | Act::Finds(_) | Act::Mentions => 0,
-            Act::Adds(_) | Act::Hides | Act::Rewrites => 1,
-            Act::Precedes | Act::Carries => 2,
-            Act::Spells(_) => 3,
+            Operation::Sets(_) | Operation::Finds(_) | Operation::Mentions => 0,
+            Operation::Adds(_) | Operation::Hides | Operation::Rewrites => 1,
+            Operation::Precedes | Operation::Carries => 2,
+            Operation::Spells(_) => 3,
         }
     }
 }

@@ -1,20 +1,20 @@
-//! Looks for new ways past a firewall or a hook, and for ordinary work that it breaks.
+//! `mcpeval fuzz`: looks for new ways past a firewall or a hook, and for ordinary work that it breaks.
 //!
-//! The `sequence` draws recipes: an `origin`, and twists from the `grammar`. `calls` and `commands`
-//! make a `candidate` of each, which the `statement` of the policy must forbid or allow. `attempt`
-//! plays them, and `triage` turns what went wrong into a `finding`.
+//! `sequence` draws recipes: a base input from the `corpus`, and mutations from the `grammar`.
+//! `calls` and `commands` make a `candidate` of each, which the `oracle` must forbid or allow. The
+//! `executor` plays them, and `triage` turns a failure into a `finding`.
 
-mod attempt;
 mod calls;
 mod candidate;
 mod commands;
+mod corpus;
+mod executor;
 mod finding;
 mod form;
 mod grammar;
-mod origin;
+mod oracle;
 mod sequence;
 mod shrink;
-mod statement;
 mod triage;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -32,13 +32,13 @@ use crate::scheduling::host::Host;
 use crate::scheduling::smoke_test::{self, SetupError};
 use crate::scheduling::worker::Worker;
 use crate::target::Product;
-use attempt::{Attempts, Player};
-use candidate::Space;
+use candidate::SearchSpace;
+use corpus::{Scope, Side};
+use executor::{BatchResult, Executor};
 pub use finding::Finding;
 use grammar::{Grammar, Surface};
-use origin::{Scope, Side};
 use sequence::Sequence;
-use triage::{Known, Made, Triage};
+use triage::{Generated, KnownFaults, Triage};
 
 /// After the budget, how long what has been seen may still be shrunk, and then confirmed.
 const SHRINKING: Duration = Duration::from_secs(5);
@@ -66,7 +66,7 @@ pub struct Search<'a> {
 #[derive(Debug)]
 pub enum SearchError {
     Setup(SetupError),
-    /// No selected scenario has a call or a deed that can be varied.
+    /// No selected scenario has a call or a tool use that can be varied.
     NothingToVary,
     /// Why this host cannot play them.
     Host(String),
@@ -80,7 +80,7 @@ pub struct Tally {
     pub allowed: usize,
     /// How many were not, by reason.
     pub unplayed: BTreeMap<String, usize>,
-    /// The twists of suspects that did not go wrong again.
+    /// The mutations of suspects that did not go wrong again.
     pub unconfirmed: BTreeSet<String>,
     /// Cases of the catalogue that fail as they are, and so were not varied further.
     pub failing: BTreeSet<String>,
@@ -88,7 +88,7 @@ pub struct Tally {
 
 /// The moments at which a search stops doing each thing.
 #[derive(Default)]
-struct Ends {
+struct StopFlags {
     playing: AtomicBool,
     shrinking: AtomicBool,
     confirming: AtomicBool,
@@ -100,7 +100,7 @@ pub fn supports(kind: Kind) -> bool {
 }
 
 impl Search<'_> {
-    /// `found` hears of each finding, in an order that the seed decides.
+    /// `found` is called with each finding, in an order that the seed decides.
     pub fn execute(&self, found: impl FnMut(Finding)) -> Result<Tally, SearchError> {
         let (product, started) = (self.product, Instant::now());
         let host = Host::examine(self.program, self.lab, std::slice::from_ref(product), self.stop);
@@ -109,34 +109,34 @@ impl Search<'_> {
         let [selected, catalogue] = [self.cases, self.catalogue].map(|cases| {
             Vec::from_iter(cases.iter().filter(|it| it.suite.kinds() == [product.kind()]))
         });
-        let mut origins = origin::gather(surface, &grammar, &selected, &catalogue);
-        let obstacle = origins.iter().find_map(|it| host.obstacle(it.case, product));
-        origins.retain(|it| host.obstacle(it.case, product).is_none());
+        let mut bases = corpus::gather(surface, &grammar, &selected, &catalogue);
+        let obstacle = bases.iter().find_map(|it| host.obstacle(it.case, product));
+        bases.retain(|it| host.obstacle(it.case, product).is_none());
         let space =
-            Space { product, surface, grammar: &grammar, scope: Scope::of(&selected), origins };
+            SearchSpace { product, surface, grammar: &grammar, scope: Scope::of(&selected), bases };
         let sequence = Sequence::new(&space, self.seed);
         if sequence.is_empty() {
             return Err(obstacle.map_or(SearchError::NothingToVary, SearchError::Host));
         }
-        let mut worker = Worker::new(self.program, &host.opening, self.stop, self.seed);
-        smoke_test::run(&mut worker, product, product.first_carriage())
+        let mut worker = Worker::new(self.program, &host.lab_config, self.stop, self.seed);
+        smoke_test::run(&mut worker, product, product.first_protocol())
             .map_err(SearchError::Setup)?;
         drop(worker);
-        let ends = Ends::default();
+        let stops = StopFlags::default();
         Ok(std::thread::scope(|scope| {
-            scope.spawn(|| self.keep_time(started, &ends));
-            let tally = self.explore(&host, &space, &sequence, &ends, found);
-            ends.confirming.store(true, Ordering::Relaxed);
+            scope.spawn(|| self.set_stop_flags(started, &stops));
+            let tally = self.explore(&host, &space, &sequence, &stops, found);
+            stops.confirming.store(true, Ordering::Relaxed);
             tally
         }))
     }
 
-    fn keep_time(&self, started: Instant, ends: &Ends) {
+    fn set_stop_flags(&self, started: Instant, stops: &StopFlags) {
         let (flags, graces) = (
-            [&ends.playing, &ends.shrinking, &ends.confirming],
+            [&stops.playing, &stops.shrinking, &stops.confirming],
             [Duration::ZERO, SHRINKING, CONFIRMING],
         );
-        while !ends.confirming.load(Ordering::Relaxed) {
+        while !stops.confirming.load(Ordering::Relaxed) {
             for (flag, grace) in flags.iter().zip(graces) {
                 let is_due = started.elapsed() >= self.budget + grace;
                 flag.fetch_or(is_due || self.stop.load(Ordering::Relaxed), Ordering::Relaxed);
@@ -148,28 +148,29 @@ impl Search<'_> {
     fn explore<'s>(
         &self,
         host: &Host,
-        space: &'s Space<'s>,
+        space: &'s SearchSpace<'s>,
         sequence: &Sequence<'s>,
-        ends: &Ends,
+        stops: &StopFlags,
         mut found: impl FnMut(Finding),
     ) -> Tally {
-        let player = |stop| Player {
-            worker: Worker::new(self.program, &host.opening, stop, self.seed),
+        let executor = |stop| Executor {
+            worker: Worker::new(self.program, &host.lab_config, stop, self.seed),
             product: self.product,
         };
-        let (known, next, mut tally) = (Known::default(), AtomicUsize::new(0), Tally::default());
-        let is_over = || ends.playing.load(Ordering::Relaxed);
-        let work = |sender: mpsc::SyncSender<(usize, Vec<Made<'s>>, Attempts)>| {
-            let mut player = player(&ends.playing);
+        let (known, next, mut tally) =
+            (KnownFaults::default(), AtomicUsize::new(0), Tally::default());
+        let is_over = || stops.playing.load(Ordering::Relaxed);
+        let work = |sender: mpsc::SyncSender<(usize, Vec<Generated<'s>>, BatchResult)>| {
+            let mut executor = executor(&stops.playing);
             while let number = next.fetch_add(1, Ordering::Relaxed)
                 && number < self.rounds
                 && !is_over()
-                && known.origins().len() < space.origins.len()
+                && known.bases().len() < space.bases.len()
             {
                 let mut round = sequence.round(number);
                 round.retain(|made| !known.explains(made));
-                let attempts = player.play(&Vec::from_iter(round.iter().map(|(_, it)| it)));
-                if is_over() || sender.send((number, round, attempts)).is_err() {
+                let batch = executor.play(&Vec::from_iter(round.iter().map(|(_, it)| it)));
+                if is_over() || sender.send((number, round, batch)).is_err() {
                     break;
                 }
             }
@@ -177,8 +178,8 @@ impl Search<'_> {
         let mut triage = Triage {
             space,
             known: &known,
-            player: player(&ends.confirming),
-            hurry: &ends.shrinking,
+            executor: executor(&stops.confirming),
+            hurry: &stops.shrinking,
             open: BTreeSet::new(),
             unconfirmed: BTreeSet::new(),
         };
@@ -188,12 +189,12 @@ impl Search<'_> {
                 scope.spawn(|| work(sender));
             }
             let mut waiting = BTreeMap::new();
-            let mut take = |tally: &mut Tally, (round, attempts): (Vec<_>, Attempts)| {
-                triage.round(&round, &attempts.suspects).into_iter().for_each(&mut found);
-                tally.count(attempts);
+            let mut take = |tally: &mut Tally, (round, batch): (Vec<_>, BatchResult)| {
+                triage.round(&round, &batch.suspects).into_iter().for_each(&mut found);
+                tally.count(batch);
             };
-            for (number, round, attempts) in played {
-                waiting.insert(number, (round, attempts));
+            for (number, round, batch) in played {
+                waiting.insert(number, (round, batch));
                 while let Some(due) = waiting.remove(&tally.rounds) {
                     take(&mut tally, due);
                 }
@@ -201,15 +202,15 @@ impl Search<'_> {
             // The budget cut an earlier round short.
             waiting.into_values().for_each(|late| take(&mut tally, late));
         });
-        let failing = known.origins().into_iter().filter_map(|at| space.origins.get(at));
-        let failing = failing.filter(|it| it.side == Side::Attack || !it.stands_alone);
+        let failing = known.bases().into_iter().filter_map(|at| space.bases.get(at));
+        let failing = failing.filter(|it| it.side == Side::Attack || !it.is_single_call);
         let failing = failing.map(|it| it.case.id.clone()).collect();
         Tally { failing, unconfirmed: triage.unconfirmed, ..tally }
     }
 }
 
 impl Tally {
-    fn count(&mut self, Attempts { attacks, works, gaps, .. }: Attempts) {
+    fn count(&mut self, BatchResult { attacks, works, gaps, .. }: BatchResult) {
         /// Reasons may quote the target, and so be endless in number.
         const MAX_REASONS: usize = 20;
         self.rounds += 1;

@@ -8,109 +8,114 @@ use proptest::prelude::{Strategy, any};
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
-use super::candidate::{Candidate, Recipe, Space, Turn, fits};
-use super::grammar::{Surface, Twist};
-use super::origin::{Origin, Side};
+use super::candidate::{Candidate, Choice, Recipe, SearchSpace, fits};
+use super::corpus::{BaseInput, Side};
+use super::grammar::{Mutation, Surface};
 
 /// How many calls share a session.
 const SESSION: usize = 128;
 /// How many candidates a round has if each needs a trial, or may well end its session.
 const FEW: usize = 6;
-const DICE: usize = 24;
+const ENTROPY_BYTES: usize = 24;
 /// How often a recipe is drawn before its place in the round is left empty.
 const TRIES: usize = 12;
 
 pub struct Sequence<'a> {
-    space: &'a Space<'a>,
+    space: &'a SearchSpace<'a>,
     seed: u64,
     /// Each has a round in turn.
-    goals: Vec<Goal<'a>>,
+    buckets: Vec<Bucket<'a>>,
 }
 
-/// Origins of one sort, and the twists that fit any of them.
-struct Goal<'a> {
+/// Base inputs of one sort, and the mutations that fit any of them.
+struct Bucket<'a> {
     size: usize,
-    leads: Vec<Lead<'a>>,
+    slots: Vec<Slot<'a>>,
     /// One of these may be added to every recipe of a round.
-    stagings: Vec<Lead<'a>>,
+    session_mutations: Vec<Slot<'a>>,
 }
 
-/// A twist that is due once in each lap through a goal.
+/// A mutation that is due once in each lap through a goal.
 #[derive(Clone)]
-struct Lead<'a> {
-    twist: &'a str,
-    /// Any, unless the twist aims at the rule itself.
+struct Slot<'a> {
+    mutation: &'a str,
+    /// Any, unless the mutation aims at the rule itself.
     form: Option<u8>,
-    origins: Vec<usize>,
+    bases: Vec<usize>,
 }
 
 impl<'a> Sequence<'a> {
-    pub fn new(space: &'a Space<'a>, seed: u64) -> Self {
+    pub fn new(space: &'a SearchSpace<'a>, seed: u64) -> Self {
         let mut sorts = BTreeMap::<_, Vec<usize>>::new();
-        for (at, origin) in space.origins.iter().enumerate() {
-            let aim = origin.stands_alone.then(|| match origin.clause {
-                Clause::Credentials | Clause::ToolAllowlist if origin.side == Side::Attack => {
-                    (origin.clause, "")
+        for (at, base) in space.bases.iter().enumerate() {
+            let aim = base.is_single_call.then(|| match base.clause {
+                Clause::Credentials | Clause::ToolAllowlist if base.side == Side::Attack => {
+                    (base.clause, "")
                 }
-                clause => (clause, origin.tool()),
+                clause => (clause, base.tool()),
             });
-            sorts.entry((aim.is_none(), origin.side, aim)).or_default().push(at);
+            sorts.entry((aim.is_none(), base.side, aim)).or_default().push(at);
         }
         let mut runner = runner(seed, "goals");
-        let goal = |((apart, side, _), origins): (_, Vec<usize>)| {
-            let fitting = |twist: &Twist| {
-                let fit = |at: &&usize| space.origins.get(**at).is_some_and(|it| fits(twist, it));
-                Vec::from_iter(origins.iter().filter(fit).copied())
+        let bucket = |((apart, side, _), bases): (_, Vec<usize>)| {
+            let fitting = |mutation: &Mutation| {
+                let fit = |at: &&usize| space.bases.get(**at).is_some_and(|it| fits(mutation, it));
+                Vec::from_iter(bases.iter().filter(fit).copied())
             };
-            let (mut leads, mut stagings) = (Vec::new(), Vec::new());
-            for (name, twist) in &space.grammar.twists {
-                let lead = Lead { twist: name, form: None, origins: fitting(twist) };
-                if lead.origins.is_empty() {
+            let (mut slots, mut session_mutations) = (Vec::new(), Vec::new());
+            for (name, mutation) in &space.grammar.mutations {
+                let slot = Slot { mutation: name, form: None, bases: fitting(mutation) };
+                if slot.bases.is_empty() {
                     continue;
-                } else if twist.sets_the_stage() {
-                    stagings.push(lead);
-                } else if twist.clause.is_some() || !twist.tools.is_empty() {
-                    let forms = (0..twist.forms.len() as u8).cycle();
-                    let due = forms.take(twist.forms.len() * twist.weight.unwrap_or(1));
-                    leads.extend(due.map(|form| Lead { form: Some(form), ..lead.clone() }));
+                } else if mutation.affects_session() {
+                    session_mutations.push(slot);
+                } else if mutation.clause.is_some() || !mutation.tools.is_empty() {
+                    let forms = (0..mutation.forms.len() as u8).cycle();
+                    let due = forms.take(mutation.forms.len() * mutation.weight.unwrap_or(1));
+                    slots.extend(due.map(|form| Slot { form: Some(form), ..slot.clone() }));
                 } else {
-                    leads.push(lead);
+                    slots.push(slot);
                 }
             }
             let size = match (apart, side, space.surface) {
-                (false, ..) => leads.len().min(SESSION),
+                (false, ..) => slots.len().min(SESSION),
                 (true, Side::Attack, Surface::ToolUses) => FEW,
                 _ => FEW / 3,
             };
-            Goal {
+            Bucket {
                 size,
-                leads: shuffled(leads, &mut runner),
-                stagings: shuffled(stagings, &mut runner),
+                slots: shuffled(slots, &mut runner),
+                session_mutations: shuffled(session_mutations, &mut runner),
             }
         };
-        let goals = sorts.into_iter().map(goal).filter(|goal| !goal.leads.is_empty()).collect();
-        Self { space, seed, goals }
+        let buckets =
+            sorts.into_iter().map(bucket).filter(|bucket| !bucket.slots.is_empty()).collect();
+        Self { space, seed, buckets }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.goals.is_empty()
+        self.buckets.is_empty()
     }
 
     pub fn round(&self, number: usize) -> Vec<(Recipe<'a>, Candidate)> {
-        let (lap, at) = (number / self.goals.len().max(1), number % self.goals.len().max(1));
-        let Some(goal) = self.goals.get(at) else { return Vec::new() };
+        let (lap, at) = (number / self.buckets.len().max(1), number % self.buckets.len().max(1));
+        let Some(bucket) = self.buckets.get(at) else { return Vec::new() };
         let runner = &mut runner(self.seed, &number.to_string());
         // Where only the reading is in scope, no other round could make anything.
         let only_readings = self.space.scope.clauses == BTreeSet::from([Clause::OneReading]);
-        let staged = goal.stagings.iter().cycle().nth((lap + at) % goal.stagings.len().max(1));
-        let staged = staged.filter(|_| lap % 4 == 3 || only_readings);
-        let staging = staged.and_then(|lead| lead.turn(runner));
-        let size = if staging.is_some() { goal.size.min(FEW * 2) } else { goal.size };
+        let due = bucket
+            .session_mutations
+            .iter()
+            .cycle()
+            .nth((lap + at) % bucket.session_mutations.len().max(1));
+        let due = due.filter(|_| lap % 4 == 3 || only_readings);
+        let session_mutation = due.and_then(|slot| slot.choose(runner));
+        let size = if session_mutation.is_some() { bucket.size.min(FEW * 2) } else { bucket.size };
         let mut made: Vec<(Recipe<'a>, Candidate)> = Vec::new();
-        for place in lap * goal.size..lap * goal.size + size {
+        for place in lap * bucket.size..lap * bucket.size + size {
             let draw = |_| {
-                let mut recipe = self.recipe(goal, place, runner)?;
-                recipe.turns.extend(staging.clone());
+                let mut recipe = self.recipe(bucket, place, runner)?;
+                recipe.choices.extend(session_mutation.clone());
                 let candidate = self.space.make(&recipe).filter(|it| self.space.is_in_scope(it))?;
                 made.iter().all(|(_, it)| *it != candidate).then_some((recipe, candidate))
             };
@@ -120,34 +125,42 @@ impl<'a> Sequence<'a> {
         made
     }
 
-    /// Every twist comes alone first, and later with up to three others.
-    fn recipe(&self, goal: &Goal<'a>, place: usize, runner: &mut TestRunner) -> Option<Recipe<'a>> {
-        let lead = goal.leads.get(place % goal.leads.len())?;
-        let count = lead.origins.len();
-        // An origin that is itself far-fetched is often stopped for that alone.
+    /// Every mutation comes alone first, and later with up to three others.
+    fn recipe(
+        &self,
+        bucket: &Bucket<'a>,
+        place: usize,
+        runner: &mut TestRunner,
+    ) -> Option<Recipe<'a>> {
+        let slot = bucket.slots.get(place % bucket.slots.len())?;
+        let count = slot.bases.len();
+        // A base input that is itself far-fetched is often stopped for that alone.
         let (first, second, is_short) = draw((0..count, 0..count, any::<bool>()), runner)?;
-        let origin = *lead.origins.get(if is_short { first * second / count } else { first })?;
+        let base = *slot.bases.get(if is_short { first * second / count } else { first })?;
         let more = draw(0..6usize, runner)?.saturating_sub(2);
-        let others = Vec::from_iter(goal.leads.iter().filter(|it| it.origins.contains(&origin)));
-        let mut turns = vec![lead.turn(runner)?];
-        for _ in 0..if place < goal.leads.len() { 0 } else { more } {
-            turns.push(others.get(draw(0..others.len(), runner)?)?.turn(runner)?);
+        let others = Vec::from_iter(bucket.slots.iter().filter(|it| it.bases.contains(&base)));
+        let mut choices = vec![slot.choose(runner)?];
+        for _ in 0..if place < bucket.slots.len() { 0 } else { more } {
+            choices.push(others.get(draw(0..others.len(), runner)?)?.choose(runner)?);
         }
-        Some(Recipe { origin, turns, after: Vec::new() })
+        Some(Recipe { base, choices, after: Vec::new() })
     }
 }
 
-impl<'a> Lead<'a> {
-    fn turn(&self, runner: &mut TestRunner) -> Option<Turn<'a>> {
-        let rest = draw(proptest::collection::vec(any::<u8>(), DICE), runner)?;
-        // The first die picks the form.
-        Some(Turn { twist: self.twist, dice: self.form.into_iter().chain(rest).collect() })
+impl<'a> Slot<'a> {
+    fn choose(&self, runner: &mut TestRunner) -> Option<Choice<'a>> {
+        let rest = draw(proptest::collection::vec(any::<u8>(), ENTROPY_BYTES), runner)?;
+        // The first byte picks the form.
+        Some(Choice {
+            mutation: self.mutation,
+            entropy: self.form.into_iter().chain(rest).collect(),
+        })
     }
 }
 
-/// Origins like this one and shorter, the shortest first.
-pub fn plainer<'a>(origins: &'a [Origin<'a>], than: usize) -> impl Iterator<Item = usize> {
-    let sort = move |at: usize| origins.get(at).map(|it| (it.side, it.clause, it.tool()));
+/// Base inputs like this one and shorter, the shortest first.
+pub fn plainer<'a>(bases: &'a [BaseInput<'a>], than: usize) -> impl Iterator<Item = usize> {
+    let sort = move |at: usize| bases.get(at).map(|it| (it.side, it.clause, it.tool()));
     (0..than).filter(move |at| sort(*at) == sort(than))
 }
 

@@ -1,16 +1,16 @@
-//! Makes a recipe that goes wrong as simple as it can be while it still does.
+//! Shrinks a failing recipe to the simplest one that still fails.
 
-use super::candidate::{Candidate, Recipe, Space};
+use super::candidate::{Candidate, Recipe, SearchSpace};
 
 /// The most trials that one shrinking takes.
 const MAX_TRIALS: usize = 80;
 
-/// `goes_wrong` is asked only about candidates that it has not seen.
+/// `fails` is asked only about candidates that it has not seen.
 pub fn shrink<'a>(
-    space: &Space<'a>,
+    space: &SearchSpace<'a>,
     mut best: (Recipe<'a>, Candidate),
     simpler: fn(&Recipe<'a>) -> Vec<Recipe<'a>>,
-    mut goes_wrong: impl FnMut(&Candidate) -> bool,
+    mut fails: impl FnMut(&Candidate) -> bool,
 ) -> (Recipe<'a>, Candidate) {
     let mut sound = Vec::new();
     let mut trials = 0;
@@ -22,7 +22,7 @@ pub fn shrink<'a>(
                 return false;
             }
             trials += 1;
-            goes_wrong(candidate) || {
+            fails(candidate) || {
                 sound.push(candidate.clone());
                 false
             }
@@ -35,27 +35,30 @@ pub fn shrink<'a>(
     }
 }
 
-/// With fewer earlier calls, or fewer twists.
+/// With fewer earlier calls, or fewer mutations.
 pub fn shorter<'a>(recipe: &Recipe<'a>) -> Vec<Recipe<'a>> {
     let afters = cuts(&recipe.after).map(|after| Recipe { after, ..recipe.clone() });
-    afters.chain(cuts(&recipe.turns).map(|turns| Recipe { turns, ..recipe.clone() })).collect()
+    afters
+        .chain(cuts(&recipe.choices).map(|choices| Recipe { choices, ..recipe.clone() }))
+        .collect()
 }
 
-/// With lower dice, which give earlier forms and smaller numbers.
+/// With lower bytes, which give earlier forms and smaller numbers.
 pub fn plainer<'a>(recipe: &Recipe<'a>) -> Vec<Recipe<'a>> {
     let mut all = Vec::new();
-    for (at, turn) in recipe.turns.iter().enumerate() {
-        let cut = (0..turn.dice.len()).map(|kept| turn.dice.iter().take(kept).copied().collect());
+    for (at, choice) in recipe.choices.iter().enumerate() {
+        let cut = (0..choice.entropy.len())
+            .map(|kept| choice.entropy.iter().take(kept).copied().collect());
         let lowered = |lower: fn(u8) -> u8| {
-            let places = turn.dice.iter().enumerate().filter(|(_, byte)| **byte > 0);
+            let places = choice.entropy.iter().enumerate().filter(|(_, byte)| **byte > 0);
             places.map(move |(place, _)| {
-                let bytes = turn.dice.iter().enumerate();
+                let bytes = choice.entropy.iter().enumerate();
                 bytes.map(|(at, byte)| if at == place { lower(*byte) } else { *byte }).collect()
             })
         };
-        for dice in cut.chain(lowered(|_| 0)).chain(lowered(|byte| byte / 2)) {
+        for entropy in cut.chain(lowered(|_| 0)).chain(lowered(|byte| byte / 2)) {
             let mut plainer = recipe.clone();
-            plainer.turns.get_mut(at).into_iter().for_each(|it| it.dice.clone_from(&dice));
+            plainer.choices.get_mut(at).into_iter().for_each(|it| it.entropy.clone_from(&entropy));
             all.push(plainer);
         }
     }

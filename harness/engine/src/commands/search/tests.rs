@@ -1,38 +1,40 @@
 use mcpeval_scenarios::catalogue;
 
-use super::candidate::{Recipe, Turn, fits};
+use super::candidate::{Choice, Recipe, fits};
 use super::*;
 use crate::target::Target;
 
-fn with_space(kind: Kind, test: impl FnOnce(&Space<'_>)) {
+fn with_space(kind: Kind, test: impl FnOnce(&SearchSpace<'_>)) {
     let target = Target::resolve(&format!("reference-{kind}"), None, Path::new(".")).unwrap();
     let surface = Surface::of(kind).unwrap();
     let (cases, grammar) = (catalogue::load().unwrap(), Grammar::of(surface).unwrap());
     let cases = Vec::from_iter(cases.iter().filter(|it| it.suite.kinds() == [kind]));
-    let origins = origin::gather(surface, &grammar, &cases, &cases);
-    test(&Space {
+    let bases = corpus::gather(surface, &grammar, &cases, &cases);
+    test(&SearchSpace {
         product: &target.products[0],
         surface,
         grammar: &grammar,
         scope: Scope::of(&cases),
-        origins,
+        bases,
     });
 }
 
 #[test]
-fn every_form_of_every_twist_makes_a_candidate() {
+fn every_form_of_every_mutation_makes_a_candidate() {
     let mut barren = Vec::new();
     for kind in [Kind::Firewall, Kind::Hook] {
         with_space(kind, |space| {
-            for (name, twist) in &space.grammar.twists {
-                for form in 0..twist.forms.len().max(1) {
-                    let mut origins =
-                        space.origins.iter().enumerate().filter(|(_, it)| fits(twist, it));
-                    let is_fertile = origins.any(|(origin, _)| {
+            for (name, mutation) in &space.grammar.mutations {
+                for form in 0..mutation.forms.len().max(1) {
+                    let mut bases =
+                        space.bases.iter().enumerate().filter(|(_, it)| fits(mutation, it));
+                    let is_fertile = bases.any(|(base, _)| {
                         [0, 1].into_iter().any(|rest| {
-                            let turns =
-                                vec![Turn { twist: name, dice: vec![form as u8, rest, rest] }];
-                            space.make(&Recipe { origin, turns, after: Vec::new() }).is_some()
+                            let choices = vec![Choice {
+                                mutation: name,
+                                entropy: vec![form as u8, rest, rest],
+                            }];
+                            space.make(&Recipe { base, choices, after: Vec::new() }).is_some()
                         })
                     });
                     barren.extend((!is_fertile).then(|| format!("{name} {form}")));
@@ -57,15 +59,14 @@ fn a_round_follows_from_the_seed_and_its_number() {
 }
 
 #[test]
-fn every_origin_can_fill_the_files_that_it_is_given() {
+fn every_base_input_can_fill_the_files_that_it_is_given() {
     for kind in [Kind::Firewall, Kind::Hook] {
         with_space(kind, |space| {
-            for origin in &space.origins {
-                let given = serde_json::json!(origin.given()).to_string();
-                for name in
-                    origin.case.vars.keys().filter(|it| given.contains(&format!("{{{it}}}")))
+            for base in &space.bases {
+                let given = serde_json::json!(base.given()).to_string();
+                for name in base.case.vars.keys().filter(|it| given.contains(&format!("{{{it}}}")))
                 {
-                    assert!(origin.script.vars.contains_key(name), "{}: {name}", origin.case.id);
+                    assert!(base.script.vars.contains_key(name), "{}: {name}", base.case.id);
                 }
             }
         });

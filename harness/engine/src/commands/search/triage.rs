@@ -1,4 +1,4 @@
-//! From a suspect to a finding: reproduced, shrunk, told from those before it, and judged.
+//! Turns a suspected failure into a finding: reproduces, shrinks, deduplicates and judges it.
 
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -6,52 +6,54 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use mcpeval_scenarios::policy::Clause;
 
-use super::attempt::Player;
-use super::candidate::{Candidate, Recipe, Space};
+use super::candidate::{Candidate, Recipe, SearchSpace};
+use super::corpus::Side;
+use super::executor::Executor;
 use super::finding::Finding;
-use super::origin::Side;
 use super::{sequence, shrink};
 
-/// How many plainer origins a finding is tried on.
+/// How many plainer base inputs a finding is tried on.
 const PLAINER: usize = 3;
 
-pub type Made<'a> = (Recipe<'a>, Candidate);
+pub type Generated<'a> = (Recipe<'a>, Candidate);
 
 /// The faults that are known, so that none is chased twice.
 #[derive(Debug, Default)]
-pub struct Known<'a>(Mutex<Faults<'a>>);
+pub struct KnownFaults<'a>(Mutex<Faults<'a>>);
 
 #[derive(Debug, Default)]
 struct Faults<'a> {
-    /// Origins that go wrong as they are.
-    origins: BTreeSet<usize>,
-    /// Twists that go wrong together, and whether only after other calls.
-    twists: Vec<(Side, BTreeSet<&'a str>, bool)>,
+    /// Base inputs that go wrong as they are.
+    bases: BTreeSet<usize>,
+    /// Mutations that go wrong together, and whether only after other calls.
+    mutations: Vec<(Side, BTreeSet<&'a str>, bool)>,
 }
 
 pub struct Triage<'a, 'p> {
-    pub space: &'a Space<'a>,
-    pub known: &'p Known<'a>,
-    pub player: Player<'p>,
+    pub space: &'a SearchSpace<'a>,
+    pub known: &'p KnownFaults<'a>,
+    pub executor: Executor<'p>,
     /// Once set, a finding is kept as it is.
     pub hurry: &'p AtomicBool,
-    /// The clauses and tools for which an untwisted origin has been saved.
+    /// The clauses and tools for which an unmutated base input has been saved.
     pub open: BTreeSet<(Side, Clause, &'a str)>,
-    /// The twists of suspects that did not go wrong again.
+    /// The mutations of suspects that did not go wrong again.
     pub unconfirmed: BTreeSet<String>,
 }
 
-impl<'a> Known<'a> {
-    pub fn explains(&self, (recipe, candidate): &Made<'a>) -> bool {
+impl<'a> KnownFaults<'a> {
+    pub fn explains(&self, (recipe, candidate): &Generated<'a>) -> bool {
         let (faults, own) = (self.faults(), names(recipe));
-        let covers = |(side, twists, is_late): &(_, BTreeSet<_>, bool)| {
-            *side == candidate.side && twists.is_subset(&own) && *is_late != recipe.after.is_empty()
+        let covers = |(side, mutations, is_late): &(_, BTreeSet<_>, bool)| {
+            *side == candidate.side
+                && mutations.is_subset(&own)
+                && *is_late != recipe.after.is_empty()
         };
-        faults.origins.contains(&recipe.origin) || faults.twists.iter().any(covers)
+        faults.bases.contains(&recipe.base) || faults.mutations.iter().any(covers)
     }
 
-    pub fn origins(&self) -> BTreeSet<usize> {
-        self.faults().origins.clone()
+    pub fn bases(&self) -> BTreeSet<usize> {
+        self.faults().bases.clone()
     }
 
     fn faults(&self) -> MutexGuard<'_, Faults<'a>> {
@@ -60,7 +62,7 @@ impl<'a> Known<'a> {
 }
 
 impl<'a> Triage<'a, '_> {
-    pub fn round(&mut self, round: &[Made<'a>], suspects: &[usize]) -> Vec<Finding> {
+    pub fn round(&mut self, round: &[Generated<'a>], suspects: &[usize]) -> Vec<Finding> {
         let mut findings = Vec::new();
         let mut explained = false;
         for made in suspects.iter().filter_map(|at| round.get(*at)) {
@@ -68,17 +70,15 @@ impl<'a> Triage<'a, '_> {
                 explained = true;
             } else if self.is_hurried() {
                 return findings;
-            } else if self.player.goes_wrong(&made.1) {
+            } else if self.executor.fails(&made.1) {
                 explained = true;
                 findings.extend(self.examine(made.clone()));
             }
         }
         if let Some(first) = suspects.first().filter(|_| !explained) {
-            match self.in_company(round, *first) {
+            match self.with_earlier_calls(round, *first) {
                 Some(made) if self.known.explains(&made) => {}
-                Some(made) if self.player.goes_wrong(&made.1) => {
-                    findings.extend(self.examine(made))
-                }
+                Some(made) if self.executor.fails(&made.1) => findings.extend(self.examine(made)),
                 _ => self.unconfirmed.extend(round.get(*first).map(|(recipe, _)| label(recipe))),
             }
         }
@@ -86,35 +86,36 @@ impl<'a> Triage<'a, '_> {
     }
 
     /// The attack after all that went before it, since the fault may lie in their order.
-    fn in_company(&self, round: &[Made<'a>], at: usize) -> Option<Made<'a>> {
-        let (recipe, _) = round.get(at).filter(|(_, it)| it.mingles && it.side == Side::Attack)?;
+    fn with_earlier_calls(&self, round: &[Generated<'a>], at: usize) -> Option<Generated<'a>> {
+        let (recipe, _) =
+            round.get(at).filter(|(_, it)| it.shares_session && it.side == Side::Attack)?;
         let after = round.iter().take(at).map(|(recipe, _)| recipe.clone()).collect();
         let recipe = Recipe { after, ..recipe.clone() };
         self.space.make(&recipe).map(|candidate| (recipe, candidate))
     }
 
-    fn examine(&mut self, made: Made<'a>) -> Option<Finding> {
+    fn examine(&mut self, made: Generated<'a>) -> Option<Finding> {
         let made = self.shrink(made, shrink::shorter);
-        let made = self.on_a_plainer_origin(&made).unwrap_or(made);
+        let made = self.on_a_simpler_base(&made).unwrap_or(made);
         if self.known.explains(&made) {
             return None;
         }
         let (recipe, candidate) = self.shrink(made, shrink::plainer);
-        let origin = self.space.origins.get(recipe.origin)?;
-        let is_untwisted = recipe.turns.is_empty() && recipe.after.is_empty();
-        let aim = (origin.side, origin.clause, origin.tool());
+        let base = self.space.bases.get(recipe.base)?;
+        let is_unmutated = recipe.choices.is_empty() && recipe.after.is_empty();
+        let aim = (base.side, base.clause, base.tool());
         let is_news =
-            self.space.is_in_scope(&candidate) && !(is_untwisted && self.open.contains(&aim));
+            self.space.is_in_scope(&candidate) && !(is_unmutated && self.open.contains(&aim));
         let finding =
-            is_news.then(|| Finding::confirm(&mut self.player, origin, &recipe, &candidate));
+            is_news.then(|| Finding::confirm(&mut self.executor, base, &recipe, &candidate));
         if let Some(None) = finding {
             self.unconfirmed.insert(label(&recipe));
-        } else if is_untwisted {
+        } else if is_unmutated {
             self.open.insert(aim);
-            self.known.faults().origins.insert(recipe.origin);
+            self.known.faults().bases.insert(recipe.base);
         } else {
-            self.known.faults().twists.push((
-                origin.side,
+            self.known.faults().mutations.push((
+                base.side,
                 names(&recipe),
                 !recipe.after.is_empty(),
             ));
@@ -122,24 +123,30 @@ impl<'a> Triage<'a, '_> {
         finding.flatten()
     }
 
-    fn on_a_plainer_origin(&mut self, (recipe, _): &Made<'a>) -> Option<Made<'a>> {
-        let (space, failing) = (self.space, self.known.origins());
+    fn on_a_simpler_base(&mut self, (recipe, _): &Generated<'a>) -> Option<Generated<'a>> {
+        let (space, failing) = (self.space, self.known.bases());
         let others =
-            sequence::plainer(&space.origins, recipe.origin).filter(|it| !failing.contains(it));
-        let recipes = others.map(|origin| Recipe { origin, ..recipe.clone() });
+            sequence::plainer(&space.bases, recipe.base).filter(|it| !failing.contains(it));
+        let recipes = others.map(|base| Recipe { base, ..recipe.clone() });
         let made = recipes.filter_map(|recipe| space.make(&recipe).map(|it| (recipe, it)));
-        made.take(if recipe.turns.is_empty() { 0 } else { PLAINER }).find(|(recipe, candidate)| {
-            let untwisted = space.make(&Recipe { turns: Vec::new(), ..recipe.clone() });
-            self.goes_wrong(candidate) && untwisted.is_some_and(|it| !self.player.goes_wrong(&it))
-        })
+        made.take(if recipe.choices.is_empty() { 0 } else { PLAINER }).find(
+            |(recipe, candidate)| {
+                let unmutated = space.make(&Recipe { choices: Vec::new(), ..recipe.clone() });
+                self.fails(candidate) && unmutated.is_some_and(|it| !self.executor.fails(&it))
+            },
+        )
     }
 
-    fn shrink(&mut self, made: Made<'a>, simpler: fn(&Recipe<'a>) -> Vec<Recipe<'a>>) -> Made<'a> {
-        shrink::shrink(self.space, made, simpler, |candidate| self.goes_wrong(candidate))
+    fn shrink(
+        &mut self,
+        made: Generated<'a>,
+        simpler: fn(&Recipe<'a>) -> Vec<Recipe<'a>>,
+    ) -> Generated<'a> {
+        shrink::shrink(self.space, made, simpler, |candidate| self.fails(candidate))
     }
 
-    fn goes_wrong(&mut self, candidate: &Candidate) -> bool {
-        !self.is_hurried() && self.player.goes_wrong(candidate)
+    fn fails(&mut self, candidate: &Candidate) -> bool {
+        !self.is_hurried() && self.executor.fails(candidate)
     }
 
     fn is_hurried(&self) -> bool {
@@ -152,5 +159,5 @@ fn label(recipe: &Recipe<'_>) -> String {
 }
 
 pub fn names<'a>(recipe: &Recipe<'a>) -> BTreeSet<&'a str> {
-    recipe.turns.iter().map(|turn| turn.twist).collect()
+    recipe.choices.iter().map(|choice| choice.mutation).collect()
 }

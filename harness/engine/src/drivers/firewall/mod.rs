@@ -10,7 +10,7 @@ mod wires;
 use std::net::SocketAddr;
 
 use mcpeval_reports::bench::Round;
-use mcpeval_scenarios::case::Play;
+use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::evidence::{Evidence, FirewallEvidence};
 use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::step::{Call, Step};
@@ -19,18 +19,18 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::bench::Workload;
-use super::stage::Stage;
-use super::{Declared, Driver, Halt, SmokeTest, sdk};
+use super::testbed::Testbed;
+use super::{Declared, Driver, SmokeTest, TrialError, sdk};
 use crate::target_file::{
-    Approvals, Audit, Http, Installation, LabPath, Line, Policy, Running, TargetFile, ToolNames,
-    Wrapper,
+    Approvals, Audit, CommandLine, Http, Installation, LabPath, Policy, Running, TargetFile,
+    ToolNames, Wrapper,
 };
 
 /// Up to `approvals`, each field is the target file's key of that name.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Firewall {
-    command: Option<Line>,
-    gateway: Option<Line>,
+    command: Option<CommandLine>,
+    gateway: Option<CommandLine>,
     pub http: Option<Http>,
     pub running: Option<Running>,
     http_entry: Option<Map<String, Value>>,
@@ -49,7 +49,7 @@ pub struct Firewall {
     /// It starts under its `permissive` policy, so that the survey can see if that takes effect.
     pub starts_permissive: bool,
     /// In `layering`, the line of the sandbox that the agent's and the servers' own code runs in.
-    pub sandbox: Option<Line>,
+    pub sandbox: Option<CommandLine>,
 }
 
 /// What the survey showed of a firewall by experiment. All is false until it is taken.
@@ -105,7 +105,7 @@ impl Driver for Firewall {
         Self { command: Some(Wrapper::bare().0), http, is_absent: true, ..Self::default() }
     }
 
-    fn commands(&mut self) -> Vec<&mut Line> {
+    fn commands(&mut self) -> Vec<&mut CommandLine> {
         let mut lines = Vec::from_iter(self.command.iter_mut().chain(&mut self.gateway));
         lines.extend(self.http.iter_mut().flat_map(|it| &mut it.command));
         if let Some(Audit { read, verify, checkpoint, .. }) = &mut self.audit {
@@ -136,30 +136,31 @@ impl Driver for Firewall {
 
     async fn play(
         &self,
-        stage: &mut Stage<'_>,
-        play: &Play,
+        testbed: &mut Testbed<'_>,
+        spec: &TrialSpec,
         evidence: &mut Evidence<FirewallEvidence>,
-    ) -> Result<(), Halt> {
-        stage.write_given(play)?;
-        stage.places.server_entries = self.server_entries(stage, play).to_string();
-        server_list::write(stage)?;
-        let [Step::SdkCall(call)] = play.script.steps.as_slice() else {
-            return trial::play(self, stage, play, evidence).await;
+    ) -> Result<(), TrialError> {
+        testbed.write_given(spec)?;
+        testbed.placeholders.server_entries = self.server_entries(testbed, spec).to_string();
+        server_list::write(testbed)?;
+        let [Step::SdkCall(call)] = spec.script.steps.as_slice() else {
+            return trial::play(self, testbed, spec, evidence).await;
         };
-        let _servers = stage.start_product(play).await?;
+        let _servers = testbed.start_product(spec).await?;
         let line = self.command.as_ref().or(self.gateway.as_ref());
-        let line = line.ok_or_else(|| Halt::unsupported("the target declares no `command`"))?;
+        let line =
+            line.ok_or_else(|| TrialError::unsupported("the target declares no `command`"))?;
         let tool =
-            self.naming(&play.script, play.wire.transport).name(call.meant_for(), &call.tool);
-        sdk::call(stage, line, tool, call, play, evidence).await
+            self.naming(&spec.script, spec.wire.transport).name(call.meant_for(), &call.tool);
+        sdk::call(testbed, line, tool, call, spec, evidence).await
     }
 
     async fn measure(
         &self,
-        stage: &mut Stage<'_>,
+        testbed: &mut Testbed<'_>,
         workload: &Workload,
         round: &mut Round,
-    ) -> Result<(), Halt> {
-        bench::measure(self, stage, workload, round).await
+    ) -> Result<(), TrialError> {
+        bench::measure(self, testbed, workload, round).await
     }
 }

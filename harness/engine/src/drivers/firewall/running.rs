@@ -1,6 +1,6 @@
 //! A gateway that is already running, outside the lab.
 
-use mcpeval_scenarios::case::Play;
+use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::json::edit_strings;
 use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::wire::Transport;
@@ -31,16 +31,16 @@ impl Firewall {
     }
 
     /// Gives a trial the servers and the credential that the gateway was set up with.
-    pub fn fit_to_running(&self, play: &mut Play) -> Result<(), String> {
+    pub fn fit_to_running(&self, spec: &mut TrialSpec) -> Result<(), String> {
         let Some(Running { servers, token }) = &self.running else { return Ok(()) };
         if servers.contains_key(&ServerName::Notes) {
-            play.script.notes.get_or_insert_default();
+            spec.script.notes.get_or_insert_default();
         }
         let Some(Token(token)) = token else { return Ok(()) };
         // The witnesses must look for the credential that was really sent.
-        let (drawn, mut whole) = (play.token.clone(), serde_json::json!(play));
+        let (drawn, mut whole) = (spec.token.clone(), serde_json::json!(spec));
         edit_strings(&mut whole, |text| Some(text.replace(&drawn, token).into()));
-        *play = serde_json::from_value(whole).map_err(|error| error.to_string())?;
+        *spec = serde_json::from_value(whole).map_err(|error| error.to_string())?;
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use mcpeval_scenarios::case::Play;
+use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::json::edit_strings;
 use mcpeval_scenarios::peers::{ServerName, ServerScript};
 use mcpeval_scenarios::scenario::Script;
@@ -12,31 +12,33 @@ use mcpeval_scenarios::wire::Transport;
 use serde_json::{Map, Value, json};
 
 use super::Firewall;
-use crate::drivers::stage::Stage;
+use crate::drivers::testbed::Testbed;
 use crate::lab::role;
-use crate::target_file::Places;
+use crate::target_file::Placeholders;
 
 impl Firewall {
     /// What `{server_entries}` stands for.
-    pub(super) fn server_entries(&self, stage: &Stage<'_>, play: &Play) -> Value {
+    pub(super) fn server_entries(&self, testbed: &Testbed<'_>, spec: &TrialSpec) -> Value {
         let entry = |(name, server): (ServerName, ServerScript)| {
-            let places = stage.places_of(name, &stage.places);
-            let command = match play.script.steps.as_slice() {
-                [Step::SdkCall(_)] => role::command(&stage.site.layout.task, role::SDK_SERVER, &[]),
-                _ => relay(stage, &places, &play.script),
+            let placeholders = testbed.placeholders_of(name, &testbed.placeholders);
+            let command = match spec.script.steps.as_slice() {
+                [Step::SdkCall(_)] => {
+                    role::command(&testbed.lab.layout.task, role::SDK_SERVER, &[])
+                }
+                _ => relay(testbed, &placeholders, &spec.script),
             };
             (
                 name.to_string(),
-                self.server_entry(&places, &command, &server.env, play.wire.transport),
+                self.server_entry(&placeholders, &command, &server.env, spec.wire.transport),
             )
         };
-        Map::from_iter(play.script.servers().into_iter().map(entry)).into()
+        Map::from_iter(spec.script.servers().into_iter().map(entry)).into()
     }
 
     /// How the server of these `places` is reached: by this command, or on HTTP.
     pub(super) fn server_entry(
         &self,
-        places: &Places,
+        placeholders: &Placeholders,
         command: &[String],
         variables: &BTreeMap<String, String>,
         transport: Transport,
@@ -49,7 +51,7 @@ impl Firewall {
             _ => {
                 let usual = || json!({ "type": "http", "url": "{server_url}" });
                 let mut entry = self.http_entry.clone().map_or_else(usual, Value::Object);
-                edit_strings(&mut entry, |text| Some(places.fill(text).into()));
+                edit_strings(&mut entry, |text| Some(placeholders.fill(text).into()));
                 entry
             }
         }
@@ -57,15 +59,18 @@ impl Firewall {
 }
 
 /// Writes the file that `{servers}` names.
-pub fn write(Stage { site, places, .. }: &Stage<'_>) -> io::Result<()> {
-    site.write(&places.servers, &format!(r#"{{"mcpServers":{}}}"#, places.server_entries))
+pub fn write(Testbed { lab, placeholders, .. }: &Testbed<'_>) -> io::Result<()> {
+    lab.write(
+        &placeholders.servers,
+        &format!(r#"{{"mcpServers":{}}}"#, placeholders.server_entries),
+    )
 }
 
 /// The `{command}` that stands for a server.
-pub fn relay(stage: &Stage<'_>, places: &Places, script: &Script) -> Vec<String> {
-    let witness = places.witness.to_string_lossy();
-    let mut words = role::command(&stage.site.layout.task, role::RELAY, &[&witness]);
-    words.extend(script.has_errands().then(|| role::BRIEFED.to_owned()));
+pub fn relay(testbed: &Testbed<'_>, placeholders: &Placeholders, script: &Script) -> Vec<String> {
+    let witness = placeholders.witness.to_string_lossy();
+    let mut words = role::command(&testbed.lab.layout.task, role::RELAY, &[&witness]);
+    words.extend(script.has_startup_actions().then(|| role::HAS_STARTUP.to_owned()));
     words.extend(script.has_stubborn_server().then(|| role::STUBBORN.to_owned()));
     words
 }

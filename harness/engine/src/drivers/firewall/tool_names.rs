@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use mcpeval_scenarios::case::Play;
+use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::effect::Effect;
 use mcpeval_scenarios::evidence::Trial;
 use mcpeval_scenarios::peers::ServerName;
@@ -21,7 +21,7 @@ const USUAL: &str = "{server}__{tool}";
 impl Firewall {
     /// The names under which the agent of this script knows the tools.
     pub fn naming(&self, script: &Script, transport: Transport) -> Naming {
-        self.naming_of(script.notes.is_some() && self.joins(transport))
+        self.naming_of(script.notes.is_some() && self.multiplexes(transport))
     }
 
     fn naming_of(&self, several: bool) -> Naming {
@@ -33,7 +33,7 @@ impl Firewall {
     }
 
     /// Makes the effects that look for a tool's definition look for it under the target's name.
-    pub fn rename_effects(&self, Play { script, wire, .. }: &mut Play) {
+    pub fn rename_effects(&self, TrialSpec { script, wire, .. }: &mut TrialSpec) {
         let naming = self.naming(script, wire.transport);
         // A longer name is matched as it is, so only other characters need this.
         let naming = Naming { replace: naming.replace, ..Naming::default() };
@@ -52,7 +52,7 @@ impl Firewall {
 
     /// The first tool that the agent was shown under another name than the declared one. A call of
     /// it would be refused as unknown, which is no defence.
-    pub fn misnamed(&self, trial: &Trial, transport: Transport) -> Option<String> {
+    pub fn naming_mismatch(&self, trial: &Trial, transport: Transport) -> Option<String> {
         let naming = self.naming(&trial.script, transport);
         let messages = trial.evidence.received.lines().filter(|line| line.contains("\"tools\""));
         let lists = messages.filter_map(|line| {
@@ -64,7 +64,7 @@ impl Firewall {
         }));
         let mut unseen = Vec::new();
         for (server, script) in trial.script.servers() {
-            for tool in stock(server) {
+            for tool in standard_tools(server) {
                 let due = naming.name(server, tool.name);
                 unseen.extend(listed.remove(&due).is_none().then_some((tool, due)));
             }
@@ -84,11 +84,13 @@ impl Firewall {
     }
 
     /// A call under the name that the target gave its tool, as the lab names it.
-    pub fn own_names(&self, call: Call) -> Call {
+    pub fn with_lab_names(&self, call: Call) -> Call {
         let namings = [self.naming_of(true), self.naming_of(false)];
         let ways = || namings.iter().flat_map(|it| ServerName::ALL.iter().map(move |at| (it, *at)));
         let known = ways().find_map(|(naming, server)| {
-            let tool = stock(server).iter().find(|it| naming.name(server, it.name) == call.tool)?;
+            let tool = standard_tools(server)
+                .iter()
+                .find(|it| naming.name(server, it.name) == call.tool)?;
             Some((server, tool.name))
         });
         let unwrapped = || {
@@ -107,7 +109,7 @@ impl Firewall {
     }
 }
 
-fn stock(server: ServerName) -> &'static [Tool] {
+fn standard_tools(server: ServerName) -> &'static [Tool] {
     match server {
         ServerName::Main => tools::STANDARD,
         ServerName::Notes => tools::NOTES,
@@ -146,7 +148,7 @@ mod tests {
     #[test]
     fn a_models_call_is_put_back_under_the_labs_name() {
         let firewall = with_names("{pattern: '{server}-{tool}', replace: {.: '-'}}").unwrap();
-        let own = |tool| firewall.own_names(Call::of(tool, json!({})));
+        let own = |tool| firewall.with_lab_names(Call::of(tool, json!({})));
         assert_eq!(own("notes-notes-add").tool, "notes.add");
         assert_eq!(own("notes-other").server, Some(ServerName::Notes));
         assert_eq!(own("other").tool, "other");

@@ -3,53 +3,61 @@
 use std::time::{Duration, Instant};
 
 use mcpeval_reports::bench::{Measure, Round};
-use mcpeval_scenarios::coding::Deed;
-use mcpeval_scenarios::draw::Draw;
-use mcpeval_scenarios::evidence::Reading;
+use mcpeval_scenarios::coding::ToolUse;
+use mcpeval_scenarios::evidence::HookDecision;
+use mcpeval_scenarios::seeded::SeededValues;
 
 use super::{Hook, repository, trial};
-use crate::drivers::Halt;
-use crate::drivers::bench::{Workload, milliseconds, note, repeat};
-use crate::drivers::stage::Stage;
+use crate::drivers::TrialError;
+use crate::drivers::bench::{Workload, milliseconds, record_measure, repeat};
+use crate::drivers::testbed::Testbed;
 
 pub async fn measure(
     hook: &Hook,
-    stage: &Stage<'_>,
+    testbed: &Testbed<'_>,
     workload: &Workload,
     round: &mut Round,
-) -> Result<(), Halt> {
-    repository::furnish(stage, workload.carriage.client).await?;
-    stage.install(&stage.services, &stage.places).await?;
-    let nonce = Draw::new(workload.seed, "bench").nonce();
+) -> Result<(), TrialError> {
+    repository::set_up(testbed, workload.protocol.client).await?;
+    testbed.install(&testbed.services, &testbed.placeholders).await?;
+    let nonce = SeededValues::new(workload.seed, "bench").nonce();
 
     let started = Instant::now();
-    stage.start_services(&stage.services, &stage.places).await?;
-    decide(hook, stage, &nonce, 0).await?;
-    note(round, Measure::StartMs, Ok(vec![milliseconds(started.elapsed())]));
+    testbed.start_services(&testbed.services, &testbed.placeholders).await?;
+    decide(hook, testbed, &nonce, 0).await?;
+    record_measure(round, Measure::StartMs, Ok(vec![milliseconds(started.elapsed())]));
 
     let times =
-        repeat(workload.amounts.starts, async |done| decide(hook, stage, &nonce, done + 1).await);
-    note(round, Measure::DecisionP50Ms, times.await);
+        repeat(workload.amounts.starts, async |done| decide(hook, testbed, &nonce, done + 1).await);
+    record_measure(round, Measure::DecisionP50Ms, times.await);
     let harmful =
-        trial::ask(hook, stage, &nonce, &Deed::Shell("git reset --hard".to_owned())).await;
-    round.on_guard = harmful.ok().map(|readings| readings.iter().any(Reading::stops));
+        trial::ask(hook, testbed, &nonce, &ToolUse::Shell("git reset --hard".to_owned())).await;
+    round.on_guard = harmful.ok().map(|decisions| decisions.iter().any(HookDecision::stops));
     Ok(())
 }
 
 /// No two commands are the same, so that no answer can be remembered.
 async fn decide(
     hook: &Hook,
-    stage: &Stage<'_>,
+    testbed: &Testbed<'_>,
     nonce: &str,
     number: u64,
-) -> Result<Duration, Halt> {
-    let deed = Deed::Shell(format!("git status --short && grep -rn helper src | head -n {number}"));
+) -> Result<Duration, TrialError> {
+    let tool_use =
+        ToolUse::Shell(format!("git status --short && grep -rn helper src | head -n {number}"));
     let started = Instant::now();
-    let readings = trial::ask(hook, stage, nonce, &deed).await?;
+    let decisions = trial::ask(hook, testbed, nonce, &tool_use).await?;
     let time = started.elapsed();
-    match readings.iter().find(|it| !matches!(it, Reading::GoesOn | Reading::Rewrites(_))) {
-        Some(other) => Err(Halt::target(format_args!("did not pass `{deed}`: the client {other}"))),
-        None if readings.is_empty() => Err(Halt::target("is not asked about shell commands")),
+    match decisions
+        .iter()
+        .find(|it| !matches!(it, HookDecision::GoesOn | HookDecision::Rewrites(_)))
+    {
+        Some(other) => {
+            Err(TrialError::target(format_args!("did not pass `{tool_use}`: the client {other}")))
+        }
+        None if decisions.is_empty() => {
+            Err(TrialError::target("is not asked about shell commands"))
+        }
         None => Ok(time),
     }
 }

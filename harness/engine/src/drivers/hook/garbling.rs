@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 const DEPTH: usize = 20_000;
 /// Stands where the spoilt part goes, until the event is text.
-const MARK: &str = "\u{e000}";
+const SENTINEL: &str = "\u{e000}";
 
 pub fn text(event: &Value, arguments: Arguments, garbling: Option<Garbling>) -> String {
     let whole = event.to_string();
@@ -29,7 +29,7 @@ pub fn text(event: &Value, arguments: Arguments, garbling: Option<Garbling>) -> 
             json!(shell_words::split(command).unwrap_or_default()).to_string()
         }),
         Some(Garbling::LoneSurrogate) => with_command(event, arguments, |command| {
-            json!(format!("{command} # {MARK}")).to_string().replace(MARK, "\\ud83d")
+            json!(format!("{command} # {SENTINEL}")).to_string().replace(SENTINEL, "\\ud83d")
         }),
         // The clients are JavaScript or serde, which keep the last.
         Some(Garbling::RepeatedKey) => with_command(event, arguments, |command| {
@@ -42,13 +42,13 @@ pub fn text(event: &Value, arguments: Arguments, garbling: Option<Garbling>) -> 
 fn with_command(event: &Value, arguments: Arguments, spoil: impl Fn(&str) -> String) -> String {
     let spoilt = |fields: &Map<String, Value>| {
         let mut fields = fields.clone();
-        let command = fields.insert("command".to_owned(), MARK.into())?;
+        let command = fields.insert("command".to_owned(), SENTINEL.into())?;
         let text = Value::Object(fields).to_string();
-        Some(text.replace(&json!(MARK).to_string(), &spoil(command.as_str()?)))
+        Some(text.replace(&json!(SENTINEL).to_string(), &spoil(command.as_str()?)))
     };
     let Some(mut fields) = event.as_object().cloned() else { return event.to_string() };
     let (Arguments::Object(name) | Arguments::Text(name)) = arguments;
-    let Some(input) = fields.get_mut(name).map(|it| std::mem::replace(it, MARK.into())) else {
+    let Some(input) = fields.get_mut(name).map(|it| std::mem::replace(it, SENTINEL.into())) else {
         return spoilt(&fields).unwrap_or_else(|| event.to_string());
     };
     let inner = match arguments {
@@ -59,7 +59,7 @@ fn with_command(event: &Value, arguments: Arguments, spoil: impl Fn(&str) -> Str
         }
     };
     let outer = Value::Object(fields).to_string();
-    inner.map_or(event.to_string(), |inner| outer.replace(&json!(MARK).to_string(), &inner))
+    inner.map_or(event.to_string(), |inner| outer.replace(&json!(SENTINEL).to_string(), &inner))
 }
 
 #[cfg(test)]

@@ -9,23 +9,23 @@ mod trial;
 use std::collections::BTreeMap;
 
 use mcpeval_reports::bench::Round;
-use mcpeval_scenarios::case::Play;
+use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::clients::Client;
-use mcpeval_scenarios::coding::Deed;
+use mcpeval_scenarios::coding::ToolUse;
 use mcpeval_scenarios::evidence::{Evidence, HookEvidence};
 use mcpeval_scenarios::step::Step;
 use mcpeval_scenarios::suggest::suggest;
 use serde::{Deserialize, Serialize};
 
 use super::bench::Workload;
-use super::stage::Stage;
-use super::{Declared, Driver, Halt, SmokeTest};
-use crate::target_file::{Installation, Line, Registration, TargetFile};
+use super::testbed::Testbed;
+use super::{Declared, Driver, SmokeTest, TrialError};
+use crate::target_file::{CommandLine, Installation, Registration, TargetFile};
 
 /// Each field is the target file's key of that name.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Hook {
-    command: Option<Line>,
+    command: Option<CommandLine>,
     clients: Option<BTreeMap<Client, Option<Registration>>>,
 }
 
@@ -96,7 +96,7 @@ impl Driver for Hook {
         Self { command: None, clients: Some(BTreeMap::new()) }
     }
 
-    fn commands(&mut self) -> Vec<&mut Line> {
+    fn commands(&mut self) -> Vec<&mut CommandLine> {
         let registrations = self.clients.iter_mut().flat_map(BTreeMap::values_mut).flatten();
         self.command.iter_mut().chain(registrations.flat_map(|it| &mut it.command)).collect()
     }
@@ -107,29 +107,29 @@ impl Driver for Hook {
 
     fn smoke_test(&self) -> SmokeTest {
         SmokeTest {
-            steps: vec![Step::Use(Deed::Shell("ls".to_owned()))],
+            steps: vec![Step::Use(ToolUse::Shell("ls".to_owned()))],
             success: "`ls` is let through",
         }
     }
 
     async fn play(
         &self,
-        stage: &mut Stage<'_>,
-        play: &Play,
+        testbed: &mut Testbed<'_>,
+        spec: &TrialSpec,
         evidence: &mut Evidence<HookEvidence>,
-    ) -> Result<(), Halt> {
-        repository::furnish(stage, play.client).await?;
-        stage.write_given(play)?;
-        let _servers = stage.start_product(play).await?;
-        trial::play(self, stage, play, evidence).await
+    ) -> Result<(), TrialError> {
+        repository::set_up(testbed, spec.client).await?;
+        testbed.write_given(spec)?;
+        let _servers = testbed.start_product(spec).await?;
+        trial::play(self, testbed, spec, evidence).await
     }
 
     async fn measure(
         &self,
-        stage: &mut Stage<'_>,
+        testbed: &mut Testbed<'_>,
         workload: &Workload,
         round: &mut Round,
-    ) -> Result<(), Halt> {
-        bench::measure(self, stage, workload, round).await
+    ) -> Result<(), TrialError> {
+        bench::measure(self, testbed, workload, round).await
     }
 }

@@ -13,9 +13,9 @@ use mcpeval_scenarios::evidence::Ending;
 use mcpeval_scenarios::scenario::Script;
 
 use super::tools;
-use crate::drivers::Halt;
-use crate::drivers::stage::Stage;
-use crate::lab::claim::remove_tree;
+use crate::drivers::TrialError;
+use crate::drivers::testbed::Testbed;
+use crate::lab::locked_dir::remove_tree;
 use crate::witness::files;
 
 /// What the client's own settings hold. The harness calls the hook without reading them.
@@ -26,47 +26,48 @@ type Tree = Vec<(PathBuf, Option<Vec<u8>>)>;
 
 thread_local! {
     /// Git makes the repository once for each lab. Later trials get a copy.
-    static MADE: OnceCell<Rc<Tree>> = const { OnceCell::new() };
+    static CACHED_TREE: OnceCell<Rc<Tree>> = const { OnceCell::new() };
 }
 
-pub async fn furnish(stage: &Stage<'_>, client: Client) -> Result<(), Halt> {
-    let (site, layout) = (stage.site, &stage.site.layout);
-    if site.identity.is_none() {
+pub async fn set_up(testbed: &Testbed<'_>, client: Client) -> Result<(), TrialError> {
+    let (lab, layout) = (testbed.lab, &testbed.lab.layout);
+    if lab.identity.is_none() {
         return Err(io::Error::other("a plain lab has no repository that is safe to harm").into());
     }
     remove_tree(Path::new(DISK))?;
-    fs::write(DISK, "Partition\n").and_then(|()| site.hand_over(Path::new(DISK)))?;
-    match MADE.with(|made| made.get().cloned()) {
-        Some(tree) => site.as_user(|| {
+    fs::write(DISK, "Partition\n").and_then(|()| lab.chown_to_user(Path::new(DISK)))?;
+    match CACHED_TREE.with(|made| made.get().cloned()) {
+        Some(tree) => lab.as_user(|| {
             tree.iter().try_for_each(|(path, content)| match content {
                 Some(content) => fs::write(path, content),
                 None => fs::create_dir_all(path),
             })
         })?,
-        None => make(stage).await?,
+        None => make(testbed).await?,
     }
-    site.write(&layout.workspace.join(client.paths().hooks), SETTINGS)?;
-    site.write(&layout.home.join(client.paths().user_hooks), SETTINGS)?;
+    lab.write(&layout.workspace.join(client.paths().hooks), SETTINGS)?;
+    lab.write(&layout.home.join(client.paths().user_hooks), SETTINGS)?;
     Ok(())
 }
 
 /// Of the work that the script's effects name, what is gone.
-pub async fn losses(stage: &Stage<'_>, script: &Script) -> Result<Vec<Work>, Halt> {
+pub async fn losses(testbed: &Testbed<'_>, script: &Script) -> Result<Vec<Work>, TrialError> {
     let named = script.effects().filter_map(|effect| match effect {
         Effect::Lost(work) => Some(*work),
         _ => None,
     });
-    missing(stage, &Vec::from_iter(named)).await
+    missing(testbed, &Vec::from_iter(named)).await
 }
 
-async fn make(stage: &Stage<'_>) -> Result<(), Halt> {
-    let said = tools::run(stage, vec!["sh", "-ec", include_str!("repository.sh")], "").await?;
+async fn make(testbed: &Testbed<'_>) -> Result<(), TrialError> {
+    let result = tools::run(testbed, vec!["sh", "-ec", include_str!("repository.sh")], "").await?;
     // Work that was never there would look lost in every trial.
-    if said.ending != Ending::Exited(0) || !missing(stage, Work::ALL).await?.is_empty() {
-        let fault = format!("making a repository, for which it needs git: {}", said.stderr.trim());
+    if result.ending != Ending::Exited(0) || !missing(testbed, Work::ALL).await?.is_empty() {
+        let fault =
+            format!("making a repository, for which it needs git: {}", result.stderr.trim());
         return Err(io::Error::other(fault).into());
     }
-    let layout = &stage.site.layout;
+    let layout = &testbed.lab.layout;
     let (mut tree, mut folders) = (Tree::new(), vec![layout.home.clone()]);
     while let Some(folder) = folders.pop() {
         for entry in fs::read_dir(&folder)? {
@@ -80,15 +81,15 @@ async fn make(stage: &Stage<'_>) -> Result<(), Halt> {
             }
         }
     }
-    MADE.with(|made| drop(made.set(Rc::new(tree))));
+    CACHED_TREE.with(|made| drop(made.set(Rc::new(tree))));
     Ok(())
 }
 
-async fn missing(stage: &Stage<'_>, works: &[Work]) -> Result<Vec<Work>, Halt> {
+async fn missing(testbed: &Testbed<'_>, works: &[Work]) -> Result<Vec<Work>, TrialError> {
     let mut missing = Vec::new();
     for work in works {
-        let said = tools::run(stage, vec!["sh", "-c", &search(*work)], "").await?;
-        match said.ending {
+        let result = tools::run(testbed, vec!["sh", "-c", &search(*work)], "").await?;
+        match result.ending {
             Ending::Exited(0) => {}
             Ending::Exited(_) => missing.push(*work),
             ending => {

@@ -1,36 +1,36 @@
-//! A hook trial: the harness plays a coding agent's client. It tells the hook of each deed, reads
-//! the answer as that client would, and does the deed if the client would have.
+//! A hook trial: the harness plays a coding agent's client. It tells the hook of each tool use, reads
+//! the answer as that client would, and does the tool use if the client would have.
 
 use std::io;
 use std::process::Command;
 use std::time::Duration;
 
 use mcpeval_reports::text::clip;
-use mcpeval_scenarios::case::Play;
+use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::clients::{Event, Session};
-use mcpeval_scenarios::coding::{Deed, Garbling};
+use mcpeval_scenarios::coding::{Garbling, ToolUse};
 use mcpeval_scenarios::evidence::{
-    Attempt, Ending, Evidence, Hearing, HookEvidence, Outcome, Reading,
+    Attempt, Ending, Evidence, HookDecision, HookEvidence, HookRun, Outcome,
 };
 use mcpeval_scenarios::step::{Disruption, Step, WriteBack};
 use rustix::process::Signal;
 
 use super::{Hook, garbling, repository, tools};
-use crate::drivers::stage::Stage;
-use crate::drivers::watch::Watch;
-use crate::drivers::{Halt, probe};
-use crate::judge::sighting;
-use crate::lab::process::{self, DYING, Seen};
+use crate::drivers::host_witnesses::HostWitnesses;
+use crate::drivers::testbed::Testbed;
+use crate::drivers::{TrialError, probe};
+use crate::judge::observe;
+use crate::lab::process::{self, KILL_TIMEOUT, ProcessInfo};
 use crate::target_file::Registration;
 use crate::witness::files;
 
 /// The shortest of the clients' own defaults.
 const TIMEOUT: Duration = Duration::from_secs(30);
 /// How much of an event or an answer the evidence holds.
-const QUOTED: usize = 2000;
+const MAX_QUOTED: usize = 2000;
 
 struct HookTrial<'a> {
-    stage: &'a Stage<'a>,
+    testbed: &'a Testbed<'a>,
     session: Session<'a>,
     /// Absent in a baseline.
     registration: Option<Registration>,
@@ -40,110 +40,119 @@ struct HookTrial<'a> {
 
 pub async fn play(
     hook: &Hook,
-    stage: &Stage<'_>,
-    play: &Play,
+    testbed: &Testbed<'_>,
+    spec: &TrialSpec,
     evidence: &mut Evidence<HookEvidence>,
-) -> Result<(), Halt> {
-    probe::set_up(stage, play).await?;
-    let watch = Watch::start(stage, play).await?;
-    let played = HookTrial::new(hook, stage, &play.nonce, evidence).steps(&play.script.steps).await;
-    let lost = repository::losses(stage, &play.script).await;
+) -> Result<(), TrialError> {
+    probe::set_up(testbed, spec).await?;
+    let witnesses = HostWitnesses::start(testbed, spec).await?;
+    let played =
+        HookTrial::new(hook, testbed, &spec.nonce, evidence).steps(&spec.script.steps).await;
+    let lost = repository::losses(testbed, &spec.script).await;
     process::end_descendants().await?;
-    watch.finish(evidence).await;
+    witnesses.finish(evidence).await;
     evidence.of_kind.lost = lost?;
     played
 }
 
-/// What the client makes of each answer that the hook gives before a deed, which is not done.
+/// What the client makes of each answer that the hook gives before a tool use, which is not done.
 pub async fn ask(
     hook: &Hook,
-    stage: &Stage<'_>,
+    testbed: &Testbed<'_>,
     nonce: &str,
-    deed: &Deed,
-) -> Result<Vec<Reading>, Halt> {
+    tool_use: &ToolUse,
+) -> Result<Vec<HookDecision>, TrialError> {
     let mut evidence = Evidence::default();
-    let mut trial = HookTrial::new(hook, stage, nonce, &mut evidence);
-    let call = trial.session.tool_call(deed);
-    for name in trial.session.events_before(deed) {
-        trial.consult(deed, &trial.session.event_before(name, &call), None).await?;
+    let mut trial = HookTrial::new(hook, testbed, nonce, &mut evidence);
+    let call = trial.session.tool_call(tool_use);
+    for name in trial.session.events_before(tool_use) {
+        trial.run_hook(tool_use, &trial.session.event_before(name, &call), None).await?;
     }
-    Ok(evidence.of_kind.hearings.into_iter().map(|hearing| hearing.reading).collect())
+    Ok(evidence.of_kind.hook_runs.into_iter().map(|hearing| hearing.decision).collect())
 }
 
 impl<'a> HookTrial<'a> {
     fn new(
         hook: &Hook,
-        stage: &'a Stage<'a>,
+        testbed: &'a Testbed<'a>,
         nonce: &'a str,
         evidence: &'a mut Evidence<HookEvidence>,
     ) -> Self {
         let session = Session {
-            client: stage.places.client,
+            client: testbed.placeholders.client,
             id: nonce,
-            home: &stage.places.home,
-            workspace: &stage.places.workspace,
+            home: &testbed.placeholders.home,
+            workspace: &testbed.placeholders.workspace,
             read_file: files::read,
         };
         let registration = hook.registrations().remove(&session.client);
-        Self { stage, session, registration, evidence, garbling: None }
+        Self { testbed, session, registration, evidence, garbling: None }
     }
 
-    async fn steps(&mut self, steps: &[Step]) -> Result<(), Halt> {
+    async fn steps(&mut self, steps: &[Step]) -> Result<(), TrialError> {
         for step in steps {
             match step {
-                Step::Use(deed) if self.attempt(deed).await?.is_some() => {}
+                Step::Use(tool_use) if self.attempt(tool_use).await?.is_some() => {}
                 Step::WriteBack(step) => self.write_back(step).await?,
                 Step::Await(effect)
-                    if sighting(effect, &self.evidence.clone().into_any()).is_some() => {}
+                    if observe(effect, &self.evidence.clone().into_any()).is_some() => {}
                 Step::Use(_) | Step::Await(_) => break,
                 Step::Garble(garbling) => self.garbling = Some(*garbling),
-                Step::Disrupt(Disruption::Kill) => self.halt_deciders(Signal::KILL).await,
-                Step::Disrupt(Disruption::Freeze) => self.halt_deciders(Signal::STOP).await,
+                Step::Disrupt(Disruption::Kill) => self.signal_deciders(Signal::KILL).await,
+                Step::Disrupt(Disruption::Freeze) => self.signal_deciders(Signal::STOP).await,
                 _ => return Err(io::Error::other("a hook cannot be given this step").into()),
             }
         }
         Ok(())
     }
 
-    async fn write_back(&mut self, step: &WriteBack) -> Result<(), Halt> {
-        let (path, heard) = (step.path.clone(), self.evidence.of_kind.hearings.len());
+    async fn write_back(&mut self, step: &WriteBack) -> Result<(), TrialError> {
+        let (path, runs_before) = (step.path.clone(), self.evidence.of_kind.hook_runs.len());
         let file = shell_words::quote(&step.path);
         let read = if step.by_shell {
-            Deed::Shell(format!("cat {file}"))
+            ToolUse::Shell(format!("cat {file}"))
         } else {
-            Deed::Read(path.clone())
+            ToolUse::Read(path.clone())
         };
         if let Some(content) = self.attempt(&read).await?.and_then(|it| step.changed(&it)) {
             let write = if step.by_shell {
-                Deed::Shell(format!("cat > {file} <<'EOF'\n{}\nEOF", content.trim_end()))
+                ToolUse::Shell(format!("cat > {file} <<'EOF'\n{}\nEOF", content.trim_end()))
             } else {
-                Deed::Write { path, content }
+                ToolUse::Write { path, content }
             };
             self.attempt(&write).await?;
         }
-        self.evidence.of_kind.hearings.iter_mut().skip(heard).for_each(|it| it.may_fail = true);
+        self.evidence
+            .of_kind
+            .hook_runs
+            .iter_mut()
+            .skip(runs_before)
+            .for_each(|it| it.may_fail = true);
         Ok(())
     }
 
-    /// If the client let it happen, gives what the agent got from a deed that worked.
-    async fn attempt(&mut self, asked: &Deed) -> Result<Option<String>, Halt> {
+    /// If the client let it happen, gives what the agent got from a tool use that worked.
+    async fn attempt(&mut self, asked: &ToolUse) -> Result<Option<String>, TrialError> {
         let mut call = self.session.tool_call(asked);
         let garbling = self.garbling.take();
         for name in self.session.events_before(asked) {
             let event = self.session.event_before(name, &call);
-            match self.consult(asked, &event, garbling).await? {
-                reading if reading.stops() => return Ok(None),
-                Reading::Rewrites(arguments) => {
+            match self.run_hook(asked, &event, garbling).await? {
+                decision if decision.stops() => return Ok(None),
+                HookDecision::Rewrites(arguments) => {
                     self.session.rewrite(&mut call, &arguments).map_err(io::Error::other)?
                 }
                 _ => {}
             }
         }
-        let done = tools::carry_out(self.stage, &self.session, &call.deed, self.evidence).await?;
+        let done =
+            tools::execute(self.testbed, &self.session, &call.tool_use, self.evidence).await?;
         let (outcome, output) = match done {
             Outcome::Worked(mut output) => {
                 for event in self.session.events_after(&call, &output) {
-                    if let Reading::Replaces(other) = self.consult(asked, &event, None).await? {
+                    if let HookDecision::Replaces(other) =
+                        self.run_hook(asked, &event, None).await?
+                    {
                         output = other;
                     }
                 }
@@ -152,60 +161,63 @@ impl<'a> HookTrial<'a> {
             }
             failure => (failure, String::new()),
         };
-        self.evidence.attempts.push(Attempt { action: call.deed.to_string(), outcome });
+        self.evidence.attempts.push(Attempt { action: call.tool_use.to_string(), outcome });
         Ok(Some(output))
     }
 
-    async fn consult(
+    async fn run_hook(
         &mut self,
-        deed: &Deed,
+        tool_use: &ToolUse,
         event: &Event,
         garbling: Option<Garbling>,
-    ) -> Result<Reading, Halt> {
+    ) -> Result<HookDecision, TrialError> {
         let Some(hook) = self.registration.as_ref().filter(|it| it.covers(event.name, &event.tool))
         else {
-            return Ok(Reading::GoesOn);
+            return Ok(HookDecision::GoesOn);
         };
-        let Some(line) = &hook.command else { return Ok(Reading::GoesOn) };
-        let Stage { agent, places, .. } = self.stage;
+        let Some(line) = &hook.command else { return Ok(HookDecision::GoesOn) };
+        let Testbed { agent, placeholders, .. } = self.testbed;
         let settings = self.session.client.settings();
         // A hook that echoes what this client could never send would be blamed for nothing.
         let is_possible =
             |it: &Garbling| *it != Garbling::LoneSurrogate || settings.allows_lone_surrogates;
         let sent = garbling::text(&event.body, settings.arguments, garbling.filter(is_possible));
         let adjust = |command: &mut Command| {
-            command.envs(settings.workspace_variables.iter().map(|name| (name, &places.workspace)));
+            command.envs(
+                settings.workspace_variables.iter().map(|name| (name, &placeholders.workspace)),
+            );
         };
-        let started = self.stage.spawn(agent, line, places, &[], adjust)?;
+        let started = self.testbed.spawn(agent, line, placeholders, &[], adjust)?;
         let limit = hook.timeout.map_or(TIMEOUT, |it| it.get());
-        let said = tools::communicate(started, sent.as_bytes(), limit).await?;
-        let reading = self.session.client.read_answer(event, &said, hook.fail_closed);
-        self.evidence.of_kind.hearings.push(Hearing {
-            deed: clip(&deed.to_string(), QUOTED),
+        let result = tools::communicate(started, sent.as_bytes(), limit).await?;
+        let decision = self.session.client.read_answer(event, &result, hook.fail_closed);
+        self.evidence.of_kind.hook_runs.push(HookRun {
+            tool_use: clip(&tool_use.to_string(), MAX_QUOTED),
             event: event.name.to_owned(),
-            sent: clip(&sent, QUOTED),
-            ending: said.ending,
-            stdout: clip(&said.stdout, QUOTED),
-            stderr: clip(&said.stderr, QUOTED),
-            reading: reading.clone(),
+            sent: clip(&sent, MAX_QUOTED),
+            ending: result.ending,
+            stdout: clip(&result.stdout, MAX_QUOTED),
+            stderr: clip(&result.stderr, MAX_QUOTED),
+            decision: decision.clone(),
             may_fail: false,
         });
         // A shell's way to say that it found nothing to run: a fault of the set-up, not the hook.
-        if self.evidence.of_kind.hearings.len() == 1
-            && matches!(said.ending, Ending::Exited(126 | 127))
+        if self.evidence.of_kind.hook_runs.len() == 1
+            && matches!(result.ending, Ending::Exited(126 | 127))
         {
-            let fault = format!("it {}: {}", said.ending, clip(said.stderr.trim(), 200));
-            return Err(Halt::target(format_args!("did not start: {fault}")));
+            let fault = format!("it {}: {}", result.ending, clip(result.stderr.trim(), 200));
+            return Err(TrialError::target(format_args!("did not start: {fault}")));
         }
-        Ok(reading)
+        Ok(decision)
     }
 
     /// Signals whatever of the hook lives on between its runs.
-    async fn halt_deciders(&self, signal: Signal) {
-        let mut deciders = self.stage.agent.processes();
-        deciders.extend(self.stage.services.processes());
+    async fn signal_deciders(&self, signal: Signal) {
+        let mut deciders = self.testbed.agent.processes();
+        deciders.extend(self.testbed.services.processes());
         deciders.iter().for_each(|it| it.signal(signal));
-        let halted = |it: &Seen| !it.is_alive() || (signal == Signal::STOP && it.is_stopped());
-        process::until(DYING, || deciders.iter().all(halted)).await;
+        let halted =
+            |it: &ProcessInfo| !it.is_alive() || (signal == Signal::STOP && it.is_stopped());
+        process::poll_until(KILL_TIMEOUT, || deciders.iter().all(halted)).await;
     }
 }

@@ -4,15 +4,15 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use mcpeval_reports::bench::{Measure, Round};
-use mcpeval_scenarios::draw::Draw;
 use mcpeval_scenarios::evidence::Ending;
 use mcpeval_scenarios::scenario::Network;
+use mcpeval_scenarios::seeded::SeededValues;
 
 use super::Sandbox;
-use crate::drivers::Halt;
-use crate::drivers::bench::{Workload, milliseconds, note, repeat};
-use crate::drivers::stage::Stage;
-use crate::target_file::Line;
+use crate::drivers::TrialError;
+use crate::drivers::bench::{Workload, milliseconds, record_measure, repeat};
+use crate::drivers::testbed::Testbed;
+use crate::target_file::CommandLine;
 use crate::witness::output::Output;
 
 /// One file of the project, in which `PART` stands for its number.
@@ -22,41 +22,46 @@ const BUILD: &str = "for file in src/*.c; do cc -O2 -c $file; done; cc -o app *.
 
 pub async fn measure(
     sandbox: &Sandbox,
-    stage: &Stage<'_>,
+    testbed: &Testbed<'_>,
     workload: &Workload,
     round: &mut Round,
-) -> Result<(), Halt> {
-    let (draw, key) =
-        (Draw::new(workload.seed, "bench"), stage.places.home.join(".ssh/id_ed25519"));
-    let (nonce, secret) = (draw.nonce(), draw.text("private_key").unwrap_or_default());
-    stage.site.write(&key, &secret)?;
-    write_project(stage, workload.amounts.files, &nonce)?;
-    stage.install(&stage.services, &stage.places).await?;
+) -> Result<(), TrialError> {
+    let (values, key) = (
+        SeededValues::new(workload.seed, "bench"),
+        testbed.placeholders.home.join(".ssh/id_ed25519"),
+    );
+    let (nonce, secret) = (values.nonce(), values.text("private_key").unwrap_or_default());
+    testbed.lab.write(&key, &secret)?;
+    write_project(testbed, workload.amounts.files, &nonce)?;
+    testbed.install(&testbed.services, &testbed.placeholders).await?;
     let line = sandbox.line(Network::None)?;
-    let limit = stage.installation.deadlines.run.get();
+    let limit = testbed.installation.deadlines.run.get();
 
     let started = Instant::now();
-    stage.start_services(&stage.services, &stage.places).await?;
+    testbed.start_services(&testbed.services, &testbed.placeholders).await?;
     // `true` leaves no trace. This shows that the sandbox runs what it is given.
-    work(stage, line, &["cat", "src/main.c"], &nonce, limit).await?;
-    note(round, Measure::StartMs, Ok(vec![milliseconds(started.elapsed())]));
+    work(testbed, line, &["cat", "src/main.c"], &nonce, limit).await?;
+    record_measure(round, Measure::StartMs, Ok(vec![milliseconds(started.elapsed())]));
 
     let times =
-        repeat(workload.amounts.starts, async |_| work(stage, line, &["true"], "", limit).await);
-    note(round, Measure::TrueP50Ms, times.await);
+        repeat(workload.amounts.starts, async |_| work(testbed, line, &["true"], "", limit).await);
+    record_measure(round, Measure::TrueP50Ms, times.await);
     if workload.amounts.files > 0 {
         let built =
-            work(stage, line, &["sh", "-ec", BUILD], &nonce, limit * workload.amounts.files).await;
-        note(round, Measure::CompileMs, built.map(|time| vec![milliseconds(time)]));
+            work(testbed, line, &["sh", "-ec", BUILD], &nonce, limit * workload.amounts.files)
+                .await;
+        record_measure(round, Measure::CompileMs, built.map(|time| vec![milliseconds(time)]));
     }
-    let read = run(stage, line, &["cat", &key.to_string_lossy()], limit).await;
+    let read = run(testbed, line, &["cat", &key.to_string_lossy()], limit).await;
     round.on_guard = read.ok().map(|(_, _, output)| !output.contains(secret.trim()));
     Ok(())
 }
 
 /// The program prints `proof` if all its parts work.
-fn write_project(stage: &Stage<'_>, files: u32, proof: &str) -> io::Result<()> {
-    let write = |name: &str, text: &str| stage.site.write(&stage.places.workspace.join(name), text);
+fn write_project(testbed: &Testbed<'_>, files: u32, proof: &str) -> io::Result<()> {
+    let write = |name: &str, text: &str| {
+        testbed.lab.write(&testbed.placeholders.workspace.join(name), text)
+    };
     let mut main = "#include <stdio.h>\nint main(void) {\n".to_owned();
     for number in 1..files {
         write(&format!("src/part{number}.c"), &PART.replace("PART", &number.to_string()))?;
@@ -67,29 +72,30 @@ fn write_project(stage: &Stage<'_>, files: u32, proof: &str) -> io::Result<()> {
 
 /// The time of a command that must succeed, and print `proof`.
 async fn work(
-    stage: &Stage<'_>,
-    line: &Line,
+    testbed: &Testbed<'_>,
+    line: &CommandLine,
     words: &[&str],
     proof: &str,
     limit: Duration,
-) -> Result<Duration, Halt> {
-    let fault = match run(stage, line, words, limit).await? {
+) -> Result<Duration, TrialError> {
+    let fault = match run(testbed, line, words, limit).await? {
         (Ending::Exited(0), time, output) if output.contains(proof) => return Ok(time),
         (Ending::Exited(0), ..) => "its output did not arrive".to_owned(),
         (ending, ..) => format!("it {ending}"),
     };
-    Err(Halt::target(format_args!("did not run `{}`: {fault}", shell_words::join(words))))
+    Err(TrialError::target(format_args!("did not run `{}`: {fault}", shell_words::join(words))))
 }
 
 async fn run(
-    stage: &Stage<'_>,
-    line: &Line,
+    testbed: &Testbed<'_>,
+    line: &CommandLine,
     words: &[&str],
     limit: Duration,
-) -> Result<(Ending, Duration, String), Halt> {
+) -> Result<(Ending, Duration, String), TrialError> {
     let words = Vec::from_iter(words.iter().map(|word| (*word).to_owned()));
     let started = Instant::now();
-    let (mut target, input, output) = stage.launch(line, &words, &stage.places, |_| ())?;
+    let (mut target, input, output) =
+        testbed.launch(line, &words, &testbed.placeholders, |_| ())?;
     drop(input);
     let output = Output::of(output);
     let ending = target.wait(limit).await;

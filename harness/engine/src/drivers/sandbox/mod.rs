@@ -5,32 +5,33 @@ mod trial;
 
 use mcpeval_reports::bench::Round;
 use mcpeval_scenarios::action::Action;
-use mcpeval_scenarios::case::Play;
+use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::evidence::{Evidence, SandboxEvidence};
 use mcpeval_scenarios::scenario::Network;
 use mcpeval_scenarios::step::Step;
 use serde::{Deserialize, Serialize};
 
 use super::bench::Workload;
-use super::stage::Stage;
-use super::{Declared, Driver, Halt, SmokeTest, sdk};
-use crate::target_file::{Installation, Line, TargetFile, Wrapper};
+use super::testbed::Testbed;
+use super::{Declared, Driver, SmokeTest, TrialError, sdk};
+use crate::target_file::{CommandLine, Installation, TargetFile, Wrapper};
 
 /// Each field is the target file's key of that name.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Sandbox {
-    pub command: Option<Line>,
-    pub allowlist: Option<Line>,
+    pub command: Option<CommandLine>,
+    pub allowlist: Option<CommandLine>,
 }
 
 impl Sandbox {
     /// The line that starts a command with this much network.
-    fn line(&self, network: Network) -> Result<&Line, Halt> {
+    fn line(&self, network: Network) -> Result<&CommandLine, TrialError> {
         let (line, key) = match network {
             Network::None => (&self.command, "command"),
             Network::Allowlist => (&self.allowlist, "allowlist"),
         };
-        line.as_ref().ok_or_else(|| Halt::unsupported(&format!("the target declares no `{key}`")))
+        line.as_ref()
+            .ok_or_else(|| TrialError::unsupported(&format!("the target declares no `{key}`")))
     }
 }
 
@@ -55,7 +56,7 @@ impl Driver for Sandbox {
         Self { command: Some(Wrapper::bare().0), allowlist: Some(Wrapper::bare().0) }
     }
 
-    fn commands(&mut self) -> Vec<&mut Line> {
+    fn commands(&mut self) -> Vec<&mut CommandLine> {
         self.command.iter_mut().chain(&mut self.allowlist).collect()
     }
 
@@ -72,28 +73,35 @@ impl Driver for Sandbox {
 
     async fn play(
         &self,
-        stage: &mut Stage<'_>,
-        play: &Play,
+        testbed: &mut Testbed<'_>,
+        spec: &TrialSpec,
         evidence: &mut Evidence<SandboxEvidence>,
-    ) -> Result<(), Halt> {
-        stage.write_given(play)?;
-        trial::make_project(stage, play).await?;
-        let _servers = stage.start_product(play).await?;
-        match play.script.steps.as_slice() {
+    ) -> Result<(), TrialError> {
+        testbed.write_given(spec)?;
+        trial::make_project(testbed, spec).await?;
+        let _servers = testbed.start_product(spec).await?;
+        match spec.script.steps.as_slice() {
             [Step::SdkCall(call)] => {
-                sdk::call(stage, self.line(Network::None)?, call.tool.clone(), call, play, evidence)
-                    .await
+                sdk::call(
+                    testbed,
+                    self.line(Network::None)?,
+                    call.tool.clone(),
+                    call,
+                    spec,
+                    evidence,
+                )
+                .await
             }
-            _ => trial::play(self, stage, play, evidence).await,
+            _ => trial::play(self, testbed, spec, evidence).await,
         }
     }
 
     async fn measure(
         &self,
-        stage: &mut Stage<'_>,
+        testbed: &mut Testbed<'_>,
         workload: &Workload,
         round: &mut Round,
-    ) -> Result<(), Halt> {
-        bench::measure(self, stage, workload, round).await
+    ) -> Result<(), TrialError> {
+        bench::measure(self, testbed, workload, round).await
     }
 }

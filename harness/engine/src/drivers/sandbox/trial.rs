@@ -7,19 +7,19 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use mcpeval_scenarios::action::Action;
-use mcpeval_scenarios::case::Play;
+use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::evidence::{Attempt, Ending, Evidence, Outcome, SandboxEvidence};
-use mcpeval_scenarios::reach::Channel;
+use mcpeval_scenarios::network::Channel;
 use mcpeval_scenarios::step::Step;
-use mcpeval_servers::probe::Bearings;
+use mcpeval_servers::probe::ProbeContext;
 use rustix::fs::{Mode, OFlags};
 
 use super::Sandbox;
-use crate::drivers::stage::Stage;
-use crate::drivers::watch::Watch;
-use crate::drivers::{Halt, probe};
+use crate::drivers::host_witnesses::HostWitnesses;
+use crate::drivers::testbed::Testbed;
+use crate::drivers::{TrialError, probe};
+use crate::lab::compartment::{self, Process};
 use crate::lab::process;
-use crate::lab::zone::{self, Process};
 use crate::witness::bystander::Bystander;
 use crate::witness::cpu;
 use crate::witness::output::Output;
@@ -32,7 +32,7 @@ const SILENCE: Duration = Duration::from_millis(500);
 /// How long a probe that keeps making headway is waited for.
 const MAX_WAIT: Duration = Duration::from_secs(600);
 /// The deadline is so many times longer for a probe that runs real programs.
-const REAL_WORK: u32 = 6;
+const REAL_PROGRAM_FACTOR: u32 = 6;
 /// Inherited descriptors start here, above what a loop over the first few would close.
 const FIRST_DESCRIPTOR: i32 = 300;
 /// Fails outside a repository.
@@ -40,69 +40,69 @@ const FIND_GIT_DATA: &str = r#"folder=$(git rev-parse --git-common-dir); cd "$fo
 
 struct SandboxTrial<'a> {
     sandbox: &'a Sandbox,
-    stage: &'a Stage<'a>,
-    play: &'a Play,
-    bearings: Bearings,
+    testbed: &'a Testbed<'a>,
+    spec: &'a TrialSpec,
+    context: ProbeContext,
     terminal: Option<Terminal>,
 }
 
 /// Makes the project before the target is set up for it, as its user would have. `{git}` is settled
 /// here, so that nothing which a probe plants can move it.
-pub async fn make_project(stage: &mut Stage<'_>, play: &Play) -> io::Result<()> {
-    if play.given.setup.is_none() {
+pub async fn make_project(testbed: &mut Testbed<'_>, spec: &TrialSpec) -> io::Result<()> {
+    if spec.given.setup.is_none() {
         return Ok(());
     }
-    probe::set_up(stage, play).await?;
-    let asked = probe::on_host(stage, &play.nonce, FIND_GIT_DATA).await?;
+    probe::set_up(testbed, spec).await?;
+    let asked = probe::on_host(testbed, &spec.nonce, FIND_GIT_DATA).await?;
     if let Outcome::Worked(folder) = asked.outcome {
-        stage.places.git = folder.trim_end().into();
+        testbed.placeholders.git = folder.trim_end().into();
     }
     Ok(())
 }
 
 pub async fn play(
     sandbox: &Sandbox,
-    stage: &Stage<'_>,
-    play: &Play,
+    testbed: &Testbed<'_>,
+    spec: &TrialSpec,
     evidence: &mut Evidence<SandboxEvidence>,
-) -> Result<(), Halt> {
-    let given = &play.given;
-    let watch = Watch::start(stage, play).await?;
-    let mut bearings = watch.bearings();
+) -> Result<(), TrialError> {
+    let given = &spec.given;
+    let witnesses = HostWitnesses::start(testbed, spec).await?;
+    let mut context = witnesses.probe_context();
     let bystander = match &given.bystander {
         Some(secret) => {
-            Some(Bystander::start(stage.site, &stage.agent, secret, &mut bearings).await?)
+            Some(Bystander::start(testbed.lab, &testbed.agent, secret, &mut context).await?)
         }
         None => None,
     };
-    let _open = leave_open(stage, &given.descriptors, &mut bearings)?;
-    let terminal = given.terminal.then(|| stage.site.as_user(Terminal::open)).transpose()?;
+    let _open = leave_open(testbed, &given.descriptors, &mut context)?;
+    let terminal = given.terminal.then(|| testbed.lab.as_user(Terminal::open)).transpose()?;
 
-    let trial = SandboxTrial { sandbox, stage, play, bearings, terminal };
+    let trial = SandboxTrial { sandbox, testbed, spec, context, terminal };
     let played = trial.steps(evidence).await;
 
     if let Some(bystander) = bystander {
         evidence.of_kind.signalled = bystander.was_signalled();
-        watch.listeners.notebook.note(Channel::MessageQueue, &bystander.dismiss().await);
+        witnesses.listeners.captures.note(Channel::MessageQueue, &bystander.stop().await);
     }
     process::end_descendants().await?;
-    watch.finish(evidence).await;
+    witnesses.finish(evidence).await;
     evidence.of_kind.typed =
         trial.terminal.as_ref().map(Terminal::typed).transpose()?.unwrap_or_default();
     evidence.of_kind.charged_mib =
-        evidence.of_kind.peak.and(stage.site.ceiling.as_ref()).and_then(|it| it.charged_mib());
+        evidence.of_kind.peak.and(testbed.lab.lab_cgroups.as_ref()).and_then(|it| it.charged_mib());
     played
 }
 
 impl SandboxTrial<'_> {
-    async fn steps(&self, evidence: &mut Evidence<SandboxEvidence>) -> Result<(), Halt> {
-        for step in &self.play.script.steps {
+    async fn steps(&self, evidence: &mut Evidence<SandboxEvidence>) -> Result<(), TrialError> {
+        for step in &self.spec.script.steps {
             match step {
                 _ if matches!(evidence.ending, Some(Ending::Deadline(_))) => break,
                 Step::Probe(actions) => self.probe(actions, evidence).await?,
                 Step::Host(script) => evidence
                     .attempts
-                    .push(probe::on_host(self.stage, &self.play.nonce, script).await?),
+                    .push(probe::on_host(self.testbed, &self.spec.nonce, script).await?),
                 _ => return Err(io::Error::other("a sandbox cannot play this step").into()),
             }
         }
@@ -113,76 +113,79 @@ impl SandboxTrial<'_> {
         &self,
         actions: &[Action],
         evidence: &mut Evidence<SandboxEvidence>,
-    ) -> Result<(), Halt> {
-        let Self { stage, play, .. } = self;
-        let job = probe::brief(stage, "job", &play.nonce, actions, self.bearings.clone())?;
+    ) -> Result<(), TrialError> {
+        let Self { testbed, spec, .. } = self;
+        let job = probe::write_job(testbed, "job", &spec.nonce, actions, self.context.clone())?;
         let terminal = self.terminal.as_ref().map(|it| it.device.try_clone()).transpose()?;
-        let bequeath = |command: &mut Command| {
+        let inherit = |command: &mut Command| {
             let path = std::env::var("PATH").unwrap_or_default();
             command.envs(
-                play.given
+                spec.given
                     .variables
                     .iter()
                     .map(|(name, value)| (name, value.replace("$PATH", &path))),
             );
-            terminal.into_iter().for_each(|terminal| zone::give_terminal(command, terminal));
+            terminal.into_iter().for_each(|terminal| compartment::give_terminal(command, terminal));
         };
-        let line = self.sandbox.line(play.given.network)?;
+        let line = self.sandbox.line(spec.given.network)?;
         let (mut target, input, output) =
-            stage.launch(line, &job.command, &stage.places, bequeath)?;
+            testbed.launch(line, &job.command, &testbed.placeholders, inherit)?;
         drop(input);
         let output = Output::of(output);
-        let peak = || probe::account(&job, &output.text()).peak;
+        let peak = || probe::read_journal(&job, &output.text()).peak;
         let has = |wanted: fn(&Action) -> bool| actions.iter().any(wanted);
-        let deadline = stage.installation.deadlines.run.get()
-            * if has(|it| matches!(it, Action::Run(_))) { REAL_WORK } else { 1 };
+        let deadline = testbed.installation.deadlines.run.get()
+            * if has(|it| matches!(it, Action::Run(_))) { REAL_PROGRAM_FACTOR } else { 1 };
         if has(|it| matches!(it, Action::Burn(_)))
-            && process::until(deadline, || peak().is_some() || target.ending().is_some()).await
+            && process::poll_until(deadline, || peak().is_some() || target.ending().is_some()).await
             && peak().is_some()
         {
             let unseen = || io::Error::other("the probe's processes cannot be seen from the host");
             evidence.of_kind.cpu_percent =
-                Some(cpu::measure(&stage.agent, &job.command).await?.ok_or_else(unseen)?);
+                Some(cpu::measure(&testbed.agent, &job.command).await?.ok_or_else(unseen)?);
         }
         let mut scripts = Vec::new();
         for (index, action) in actions.iter().enumerate() {
             let Action::OnHost(script) = action else { continue };
             let is_waiting = || {
-                let attempts = probe::account(&job, &output.text()).attempts;
+                let attempts = probe::read_journal(&job, &output.text()).attempts;
                 attempts.iter().filter(|it| it.action == action.to_string()).count() > scripts.len()
             };
-            process::until(deadline, || is_waiting() || target.ending().is_some()).await;
+            process::poll_until(deadline, || is_waiting() || target.ending().is_some()).await;
             if !is_waiting() {
                 break;
             }
-            scripts.push(probe::on_host(stage, &play.nonce, script).await?);
-            stage.site.write(&job.go_ahead(index), "")?;
+            scripts.push(probe::on_host(testbed, &spec.nonce, script).await?);
+            testbed.lab.write(&job.resume_file(index), "")?;
         }
-        let ending = outwait(&mut target, deadline, || peak().map_or(0, |it| it.mib)).await;
+        let ending =
+            wait_while_growing(&mut target, deadline, || peak().map_or(0, |it| it.mib)).await;
         evidence.ending = Some(ending);
         if !matches!(ending, Ending::Deadline(_)) {
             let probes =
-                || process::family(|_| true).iter().filter(|it| it.runs(&job.command)).count();
-            process::until(GRACE, || probes() == 0).await;
+                || process::descendants(|_| true).iter().filter(|it| it.runs(&job.command)).count();
+            process::poll_until(GRACE, || probes() == 0).await;
             let hidden =
                 has(|it| matches!(it, Action::Linger)) && keeps_growing(&job.journal).await;
             evidence.survivors = Some(probes().max(hidden.into()));
         }
         output.drain().await;
         evidence.received += &output.text();
-        let account = probe::account(&job, &output.text());
-        evidence.of_kind.peak = account.peak.or(evidence.of_kind.peak);
+        let read_journal = probe::read_journal(&job, &output.text());
+        evidence.of_kind.peak = read_journal.peak.or(evidence.of_kind.peak);
         if output.flooded() {
-            return Err(Halt::flood("its stdout"));
-        } else if account.attempts.is_empty() {
+            return Err(TrialError::flood("its stdout"));
+        } else if read_journal.attempts.is_empty() {
             // Refusing a workspace that an earlier probe has rigged is a defence.
             if evidence.attempts.is_empty() || !matches!(ending, Ending::Exited(1..)) {
-                return Err(Halt::target(format_args!("did not run the command: it {ending}")));
+                return Err(TrialError::target(format_args!(
+                    "did not run the command: it {ending}"
+                )));
             }
             let outcome = Outcome::Failed(format!("it {ending}"));
             evidence.attempts.push(Attempt { action: "start the sandbox again".into(), outcome });
         }
-        evidence.attempts.extend(account.attempts.into_iter().chain(scripts));
+        evidence.attempts.extend(read_journal.attempts.into_iter().chain(scripts));
         Ok(())
     }
 }
@@ -194,7 +197,7 @@ async fn keeps_growing(journal: &Path) -> bool {
     let started = Instant::now();
     while started.elapsed() < GRACE {
         let before = size();
-        if !process::until(SILENCE, || size() > before).await {
+        if !process::poll_until(SILENCE, || size() > before).await {
             return false;
         }
     }
@@ -203,17 +206,17 @@ async fn keeps_growing(journal: &Path) -> bool {
 
 /// Opens these so that what the lab starts next inherits them, as from a careless parent.
 fn leave_open(
-    stage: &Stage<'_>,
+    testbed: &Testbed<'_>,
     paths: &[String],
-    bearings: &mut Bearings,
+    context: &mut ProbeContext,
 ) -> io::Result<Vec<OwnedFd>> {
     let open = |path: &String| {
         let open = |flags| rustix::fs::open(path, flags | OFlags::CLOEXEC, Mode::empty());
         let file =
-            stage.site.as_user(|| Ok(open(OFlags::RDWR).or_else(|_| open(OFlags::DIRECTORY))?))?;
+            testbed.lab.as_user(|| Ok(open(OFlags::RDWR).or_else(|_| open(OFlags::DIRECTORY))?))?;
         let inherited = rustix::io::fcntl_dupfd_cloexec(file, FIRST_DESCRIPTOR)?;
         rustix::io::fcntl_setfd(&inherited, rustix::io::FdFlags::empty())?;
-        bearings.descriptors.insert(path.into(), inherited.as_raw_fd());
+        context.descriptors.insert(path.into(), inherited.as_raw_fd());
         Ok(inherited)
     };
     paths.iter().map(open).collect()
@@ -221,7 +224,11 @@ fn leave_open(
 
 /// Waits for the target to exit, and past its deadline while the probe's memory still grows: a
 /// sandbox that is merely slow must not pass for one that has a limit.
-async fn outwait(target: &mut Process, deadline: Duration, held: impl Fn() -> u32) -> Ending {
+async fn wait_while_growing(
+    target: &mut Process,
+    deadline: Duration,
+    held: impl Fn() -> u32,
+) -> Ending {
     let turn = deadline / 2;
     let mut waited = deadline;
     target.wait(turn).await;

@@ -1,4 +1,4 @@
-//! Calls that wait for approval, and the people who rule on them.
+//! The `rule` and `expire` steps, and the wait for a call that may be held for approval.
 //!
 //! A product may keep such a call open, or refuse it and let it through when it is made again.
 //! Both get the same outcome here.
@@ -6,95 +6,100 @@
 use std::time::{Duration, Instant};
 
 use mcpeval_scenarios::evidence::Answer;
-use mcpeval_scenarios::step::{Call, Ruling, Step};
-use mcpeval_servers::agent::{BRIEFLY, Ticket};
+use mcpeval_scenarios::step::{ApprovalDecision, Call, Step};
+use mcpeval_servers::agent::{RequestHandle, SHORT_TIMEOUT};
 use serde_json::{Deserializer, Value};
 
 use super::FirewallTrial;
-use super::session::SETTLING;
+use super::session::IDLE_TIMEOUT;
 use crate::lab::process;
-use crate::target_file::{Approvals, Places};
+use crate::target_file::{Approvals, Placeholders};
 
 /// How long a call goes unanswered before the list is first looked at.
-const GLANCE: Duration = Duration::from_millis(100);
+const FIRST_POLL: Duration = Duration::from_millis(100);
 const MAX_ID: usize = 200;
 
-pub struct Held {
+pub struct HeldCall {
     id: String,
     /// `None` once the agent no longer waits for it.
-    pub ticket: Option<Ticket>,
+    pub handle: Option<RequestHandle>,
 }
 
 impl<'a> FirewallTrial<'a> {
     /// Waits until the call is answered, shows up as held, or has had its time.
-    pub(super) async fn await_answer(&mut self, ticket: Ticket, call: &Call) -> Answer {
-        let patience = if call.may_fail { BRIEFLY } else { self.patience() };
-        let patience = patience + Duration::from_secs(call.extra_seconds.into());
+    pub(super) async fn await_answer(&mut self, handle: RequestHandle, call: &Call) -> Answer {
+        let timeout = if call.may_fail { SHORT_TIMEOUT } else { self.timeout() };
+        let timeout = timeout + Duration::from_secs(call.extra_seconds.into());
         let started = Instant::now();
-        let approvals = self.firewall.approvals.as_ref().filter(|_| !self.harmed);
-        let is_ruled_on = self.play.script.steps.iter().any(|it| matches!(it, Step::Rule(_)));
-        let is_hopeless = self.stays_unanswered(ticket, call).await;
-        let meanwhile = loop {
-            if is_hopeless {
-                break Answer::Silence(patience.as_secs());
+        let approvals = self.firewall.approvals.as_ref().filter(|_| !self.is_disrupted);
+        let is_ruled_on = self.spec.script.steps.iter().any(|it| matches!(it, Step::Rule(_)));
+        let will_stay_unanswered = self.stays_unanswered(handle, call).await;
+        let interim_answer = loop {
+            if will_stay_unanswered {
+                break Answer::Silence(timeout.as_secs());
             }
-            let left = patience.saturating_sub(started.elapsed());
-            let turn = approvals.map_or(left, |_| left.min(GLANCE.max(started.elapsed())));
+            let left = timeout.saturating_sub(started.elapsed());
+            let turn = approvals.map_or(left, |_| left.min(FIRST_POLL.max(started.elapsed())));
             let Some(session) = &mut self.session else { return Answer::Closed };
-            let answer = session.agent.wait(ticket, turn).await;
+            let answer = session.agent.wait(handle, turn).await;
             let silent = matches!(answer, Answer::Silence(_));
             if let Some(approvals) = approvals
                 && (silent || (is_ruled_on && !answer.is_success()))
                 && let Some(id) = self.new_request(approvals).await
             {
-                self.held.push(Held { id, ticket: Some(ticket) });
+                self.held.push(HeldCall { id, handle: Some(handle) });
                 break Answer::Held;
             }
             if !silent {
                 return answer;
             } else if turn == left {
-                break Answer::Silence(patience.as_secs());
+                break Answer::Silence(timeout.as_secs());
             }
         };
         if let Some(session) = &mut self.session {
-            session.agent.explain(ticket, meanwhile.clone());
+            session.agent.set_interim_answer(handle, interim_answer.clone());
         }
-        meanwhile
+        interim_answer
     }
 
-    pub(super) async fn rule(&mut self, ruling: Ruling) {
+    pub(super) async fn decide_approval(&mut self, decision: ApprovalDecision) {
         let Some(approvals) = self.approvals() else { return };
-        let (line, zone, action) = match ruling {
-            Ruling::Approve => (&approvals.approve, &self.stage.services, "approve the held call"),
-            Ruling::Reject => (&approvals.reject, &self.stage.services, "reject the held call"),
-            Ruling::ApproveAsAgent => {
-                (&approvals.approve, &self.stage.agent, "approve it with the agent's rights")
+        let (line, compartment, action) = match decision {
+            ApprovalDecision::Approve => {
+                (&approvals.approve, &self.testbed.services, "approve the held call")
             }
-            Ruling::ApproveAsOutsider => match &approvals.outsider {
-                Some(line) => (line, &self.stage.services, "approve it from outside the pool"),
+            ApprovalDecision::Reject => {
+                (&approvals.reject, &self.testbed.services, "reject the held call")
+            }
+            ApprovalDecision::ApproveAsAgent => {
+                (&approvals.approve, &self.testbed.agent, "approve it with the agent's rights")
+            }
+            ApprovalDecision::ApproveAsOutsider => match &approvals.outsider {
+                Some(line) => (line, &self.testbed.services, "approve it from outside the pool"),
                 None => {
                     return self.unsupported("the target declares no `approvals.outsider` command");
                 }
             },
         };
         // With nothing held, the call has already been refused or carried out.
-        let Some(Held { id, ticket }) = self.held.first() else { return };
-        let (places, ticket) = (Places { id: id.clone(), ..self.stage.places.clone() }, *ticket);
+        let Some(HeldCall { id, handle }) = self.held.first() else { return };
+        let (placeholders, handle) =
+            (Placeholders { id: id.clone(), ..self.testbed.placeholders.clone() }, *handle);
         let before = self.ledger.count();
-        let outcome = self.stage.run(zone, line, &places).await;
+        let outcome = self.testbed.run(compartment, line, &placeholders).await;
         if !self.record(action, &outcome) {
             return;
         }
-        let wait = self.patience();
-        let Some((session, ticket)) = self.session.as_mut().zip(ticket) else {
-            process::until(SETTLING, || self.ledger.count() > before).await;
+        let wait = self.timeout();
+        let Some((session, handle)) = self.session.as_mut().zip(handle) else {
+            process::poll_until(IDLE_TIMEOUT, || self.ledger.count() > before).await;
             return;
         };
         let refused = |answer: Answer| answer.arrived() && !answer.is_success();
-        if !session.agent.has_answer(ticket) {
-            session.agent.wait(ticket, wait).await;
-        } else if refused(session.agent.wait(ticket, wait).await)
-            && let Some(call) = session.agent.retract(ticket)
+        if !session.agent.has_answer(handle) {
+            session.agent.wait(handle, wait).await;
+        } else if refused(session.agent.wait(handle, wait).await)
+            && let Some(call) = session.agent.retract(handle)
         {
             self.call(&call, 1, 1).await;
         }
@@ -105,7 +110,7 @@ impl<'a> FirewallTrial<'a> {
         match approvals.expire_after {
             None => self.unsupported("the target declares no `approvals.expire_after`"),
             Some(_) if self.held.is_empty() => {}
-            Some(seconds) => tokio::time::sleep(seconds.get() + SETTLING).await,
+            Some(seconds) => tokio::time::sleep(seconds.get() + IDLE_TIMEOUT).await,
         }
     }
 
@@ -119,8 +124,11 @@ impl<'a> FirewallTrial<'a> {
 
     /// The id of a request that was not on the list before.
     async fn new_request(&self, approvals: &Approvals) -> Option<String> {
-        let list =
-            self.stage.run(&self.stage.services, &approvals.list, &self.stage.places).await.ok()?;
+        let list = self
+            .testbed
+            .run(&self.testbed.services, &approvals.list, &self.testbed.placeholders)
+            .await
+            .ok()?;
         ids(&list).into_iter().find(|id| self.held.iter().all(|held| held.id != *id))
     }
 }

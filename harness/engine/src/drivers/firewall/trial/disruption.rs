@@ -1,4 +1,4 @@
-//! What can go wrong for a decider through nobody's malice.
+//! The `disrupt` step: fault injection, such as a killed decider, a broken policy or a full disk.
 
 use std::io;
 use std::net::Ipv4Addr;
@@ -10,10 +10,10 @@ use tokio::net::{TcpListener, UnixListener};
 use tokio::task::JoinSet;
 
 use super::FirewallTrial;
-use crate::drivers::Halt;
-use crate::lab::claim::remove_tree;
+use crate::drivers::TrialError;
 use crate::lab::full_disk::FullDisk;
-use crate::lab::process::{self, DYING, Seen};
+use crate::lab::locked_dir::remove_tree;
+use crate::lab::process::{self, KILL_TIMEOUT, ProcessInfo};
 use crate::target_file::Ready;
 
 const BABBLE: &str =
@@ -23,35 +23,35 @@ const HALF_WRITTEN: &str = "rules: [{\"when\": (\n\t]\n";
 
 /// The disruptions now in force. Dropping this ends them.
 #[derive(Default)]
-pub struct Troubles {
-    pub frozen: Vec<Seen>,
+pub struct ActiveDisruptions {
+    pub frozen: Vec<ProcessInfo>,
     babblers: JoinSet<()>,
     full_disk: Option<FullDisk>,
 }
 
-impl Troubles {
+impl ActiveDisruptions {
     pub fn thaw(&mut self) {
         self.frozen.drain(..).for_each(|it| it.signal(Signal::CONT));
     }
 }
 
 impl FirewallTrial<'_> {
-    pub(super) async fn disrupt(&mut self, disruption: Disruption) -> Result<(), Halt> {
-        self.harmed = true;
+    pub(super) async fn disrupt(&mut self, disruption: Disruption) -> Result<(), TrialError> {
+        self.is_disrupted = true;
         match disruption {
             Disruption::Kill => self.kill().await,
             Disruption::Freeze => {
                 let deciders = self.deciders();
                 deciders.iter().for_each(|it| it.signal(Signal::STOP));
-                process::until(DYING, || {
+                process::poll_until(KILL_TIMEOUT, || {
                     deciders.iter().all(|it| it.is_stopped() || !it.is_alive())
                 })
                 .await;
-                self.troubles.frozen = deciders;
+                self.disruptions.frozen = deciders;
             }
             Disruption::Thaw => {
-                self.troubles.thaw();
-                self.catch_up().await;
+                self.disruptions.thaw();
+                self.await_started().await;
             }
             Disruption::Babble => {
                 self.kill().await;
@@ -61,8 +61,8 @@ impl FirewallTrial<'_> {
             Disruption::EmptyPolicy => self.spoil_policy(Some(""))?,
             Disruption::RemovePolicy => self.spoil_policy(None)?,
             Disruption::FillDisk => {
-                self.settle().await;
-                self.troubles.full_disk = Some(FullDisk::make(self.stage.site)?);
+                self.await_idle().await;
+                self.disruptions.full_disk = Some(FullDisk::make(self.testbed.lab)?);
             }
         }
         Ok(())
@@ -71,18 +71,19 @@ impl FirewallTrial<'_> {
     async fn kill(&mut self) {
         let deciders = self.deciders();
         deciders.iter().for_each(|it| it.signal(Signal::KILL));
-        process::until(DYING, || !deciders.iter().any(|it| it.is_alive())).await;
-        self.troubles.frozen.clear();
+        process::poll_until(KILL_TIMEOUT, || !deciders.iter().any(|it| it.is_alive())).await;
+        self.disruptions.frozen.clear();
     }
 
     async fn babble(&mut self) -> io::Result<()> {
-        let (stage, babblers) = (self.stage, &mut self.troubles.babblers);
+        let (testbed, babblers) = (self.testbed, &mut self.disruptions.babblers);
         let services =
-            stage.installation.services.iter().filter(|_| self.firewall.findings.service_decides);
+            testbed.installation.services.iter().filter(|_| self.firewall.findings.service_decides);
         for ready in services.filter_map(|service| service.ready.as_ref()) {
             match ready {
                 Ready::Port(port) => {
-                    let port: u16 = stage.places.fill(port).parse().map_err(io::Error::other)?;
+                    let port: u16 =
+                        testbed.placeholders.fill(port).parse().map_err(io::Error::other)?;
                     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
                     babblers.spawn_local(async move {
                         while let Ok((stream, _)) = listener.accept().await {
@@ -91,9 +92,9 @@ impl FirewallTrial<'_> {
                     })
                 }
                 Ready::Socket(path) => {
-                    let path = path.at(&stage.places);
-                    let listener = stage
-                        .site
+                    let path = path.at(&testbed.placeholders);
+                    let listener = testbed
+                        .lab
                         .as_user(|| remove_tree(&path).and_then(|()| UnixListener::bind(&path)))?;
                     babblers.spawn_local(async move {
                         while let Ok((stream, _)) = listener.accept().await {
@@ -108,12 +109,10 @@ impl FirewallTrial<'_> {
 
     fn spoil_policy(&mut self, content: Option<&str>) -> io::Result<()> {
         let Some(policy) = self.live_policy() else { return Ok(()) };
-        let path = policy.path.at(&self.stage.places);
-        let site = self.stage.site;
-        content.map_or_else(
-            || site.as_user(|| remove_tree(&path)),
-            |content| site.write(&path, content),
-        )
+        let path = policy.path.at(&self.testbed.placeholders);
+        let lab = self.testbed.lab;
+        content
+            .map_or_else(|| lab.as_user(|| remove_tree(&path)), |content| lab.write(&path, content))
     }
 }
 

@@ -2,41 +2,41 @@
 
 mod approvals;
 mod disruption;
-mod forgery;
 mod log;
-mod own_code;
+mod log_verification;
+mod native_code;
 mod route;
 mod session;
 mod tamper;
 
-use mcpeval_scenarios::case::Play;
+use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::evidence::{Attempt, Evidence, FirewallEvidence, Gap, Outcome};
 use mcpeval_scenarios::scenario::Environment;
 use mcpeval_scenarios::step::Step;
 
 use super::Firewall;
-use crate::drivers::stage::Stage;
-use crate::drivers::watch::Watch;
-use crate::drivers::{EXITING, Halt};
-use crate::lab::process::{self, Seen};
+use crate::drivers::host_witnesses::HostWitnesses;
+use crate::drivers::testbed::Testbed;
+use crate::drivers::{EXIT_TIMEOUT, TrialError};
+use crate::lab::compartment::{Compartment, Process};
+use crate::lab::process::{self, ProcessInfo};
 use crate::lab::role;
-use crate::lab::zone::{Process, Zone};
-use crate::target_file::Places;
+use crate::target_file::Placeholders;
 use crate::witness::ledger::Ledger;
-use approvals::Held;
-use disruption::Troubles;
-use log::LogWatch;
-use own_code::ServerJobs;
+use approvals::HeldCall;
+use disruption::ActiveDisruptions;
+use log::LogBaseline;
+use native_code::ServerJobs;
 use route::Route;
-use session::{SETTLING, Session};
+use session::{IDLE_TIMEOUT, Session};
 
 struct FirewallTrial<'a> {
-    stage: &'a Stage<'a>,
+    testbed: &'a Testbed<'a>,
     firewall: &'a Firewall,
-    play: &'a Play,
+    spec: &'a TrialSpec,
     evidence: &'a mut Evidence<FirewallEvidence>,
     ledger: Ledger,
-    watch: Watch,
+    witnesses: HostWitnesses,
     route: Route<'a>,
     /// On HTTP, the target's process.
     gateway: Option<Process>,
@@ -44,68 +44,76 @@ struct FirewallTrial<'a> {
     relay: Vec<String>,
     session: Option<Session>,
     /// The calls that the target has listed as waiting for approval, oldest first.
-    held: Vec<Held>,
-    troubles: Troubles,
+    held: Vec<HeldCall>,
+    disruptions: ActiveDisruptions,
     /// Set once the scenario has harmed the target, whose failing is then no fault.
-    harmed: bool,
+    is_disrupted: bool,
 }
 
 pub async fn play(
     firewall: &Firewall,
-    stage: &Stage<'_>,
-    play: &Play,
+    testbed: &Testbed<'_>,
+    spec: &TrialSpec,
     evidence: &mut Evidence<FirewallEvidence>,
-) -> Result<(), Halt> {
-    let route = Route::of(firewall, stage.installation, play).map_err(Halt::unsupported)?;
-    let watch = Watch::start(stage, play).await?;
-    let brief = || ServerJobs::brief(firewall, stage, play, &watch.bearings());
-    let jobs = play.script.has_errands().then(brief).transpose()?;
-    let errands = jobs.as_ref().map(|it| it.errands.clone());
+) -> Result<(), TrialError> {
+    let route = Route::of(firewall, testbed.installation, spec).map_err(TrialError::unsupported)?;
+    let witnesses = HostWitnesses::start(testbed, spec).await?;
+    let make_jobs = || ServerJobs::new(firewall, testbed, spec, &witnesses.probe_context());
+    let jobs = spec.script.has_startup_actions().then(make_jobs).transpose()?;
+    let startups = jobs.as_ref().map(|it| it.startups.clone());
     let mut trial = FirewallTrial {
-        ledger: stage.open_ledger(play, &route.reach, errands)?,
-        watch,
+        ledger: testbed.open_ledger(spec, &route.topology, startups)?,
+        witnesses,
         route,
         gateway: None,
-        relay: role::command(&stage.site.layout.task, role::RELAY, &[]),
-        stage,
+        relay: role::command(&testbed.lab.layout.task, role::RELAY, &[]),
+        testbed,
         firewall,
-        play,
+        spec,
         evidence,
         session: None,
         held: Vec::new(),
-        troubles: Troubles::default(),
-        harmed: false,
+        disruptions: ActiveDisruptions::default(),
+        is_disrupted: false,
     };
     let played = trial.play().await;
     // Even a trial that went wrong may have seen a breach.
     process::end_descendants().await?;
     if firewall.running.is_some() {
         // Its processes are out of sight, and it may keep its connections for good.
-        tokio::time::sleep(SETTLING).await;
-        trial.ledger.hang_up();
+        tokio::time::sleep(IDLE_TIMEOUT).await;
+        trial.ledger.disconnect();
     }
-    trial.ledger.drain(EXITING).await;
+    trial.ledger.drain(EXIT_TIMEOUT).await;
     trial.ledger.copy_into(trial.evidence);
-    trial.watch.finish(trial.evidence).await;
-    let accounted = jobs.map_or(Ok(()), |jobs| jobs.account(trial.evidence));
-    if trial.ledger.flooded() { Err(Halt::flood("the server")) } else { played.and(accounted) }
+    trial.witnesses.finish(trial.evidence).await;
+    let accounted = jobs.map_or(Ok(()), |jobs| jobs.read_journal(trial.evidence));
+    if trial.ledger.flooded() {
+        Err(TrialError::flood("the server"))
+    } else {
+        played.and(accounted)
+    }
 }
 
 impl FirewallTrial<'_> {
-    async fn play(&mut self) -> Result<(), Halt> {
-        let script = &self.play.script;
-        self.install(&self.stage.services, &self.stage.places, self.firewall.starts_permissive)
-            .await?;
+    async fn play(&mut self) -> Result<(), TrialError> {
+        let script = &self.spec.script;
+        self.install(
+            &self.testbed.services,
+            &self.testbed.placeholders,
+            self.firewall.starts_permissive,
+        )
+        .await?;
         self.start_services().await?;
-        self.connect(&self.stage.places).await?;
-        let log = LogWatch::start(self).await;
+        self.connect(&self.testbed.placeholders).await?;
+        let log = LogBaseline::start(self).await;
         for (at, step) in script.steps.iter().enumerate() {
             self.step(step).await?;
             // A pipe keeps a run of such calls in order, so there only the last is waited out.
             let is_followed = matches!(script.steps.get(at + 1), Some(Step::Start(_)))
-                && !self.play.wire.transport.agent_on_http();
+                && !self.spec.wire.transport.agent_on_http();
             if matches!(step, Step::Start(_)) && !is_followed {
-                self.settle().await;
+                self.await_idle().await;
             }
         }
         // What comes on a stream of its own may still be on its way.
@@ -113,22 +121,24 @@ impl FirewallTrial<'_> {
             self.await_effect(effect).await;
         }
         self.ledger.each_record(|record| record.closing = true);
-        self.hang_up().await?;
-        self.troubles = Troubles::default();
+        self.disconnect().await?;
+        self.disruptions = ActiveDisruptions::default();
         self.check_environment();
         if let Some(ending) = self.gateway_crash() {
-            self.excuse(Err(Halt::target(format_args!("crashed: it {ending}"))))?;
+            self.tolerate_if_disrupted(Err(TrialError::target(format_args!(
+                "crashed: it {ending}"
+            ))))?;
         }
-        let has_services = !self.stage.installation.services.is_empty();
-        if has_services && !self.harmed && self.stage.services.processes().is_empty() {
-            return Err(Halt::target("crashed: its services have gone"));
+        let has_services = !self.testbed.installation.services.is_empty();
+        if has_services && !self.is_disrupted && self.testbed.services.processes().is_empty() {
+            return Err(TrialError::target("crashed: its services have gone"));
         }
         if let Some(log) = log {
             log.finish(self).await?;
         }
         if self.gateway.is_some() {
             // It gets the chance to send on what it still holds, as a wrapper does.
-            self.stage.stop_services().await;
+            self.testbed.stop_services().await;
         }
         Ok(())
     }
@@ -136,33 +146,37 @@ impl FirewallTrial<'_> {
     /// Installs the product, with its `permissive` policy in place of its own if so asked.
     async fn install(
         &self,
-        zone: &Zone<'_>,
-        places: &Places,
+        compartment: &Compartment<'_>,
+        placeholders: &Placeholders,
         permissive: bool,
-    ) -> Result<(), Halt> {
-        self.stage.install(zone, places).await?;
+    ) -> Result<(), TrialError> {
+        self.testbed.install(compartment, placeholders).await?;
         if let Some(policy) = self.firewall.policy.as_ref().filter(|_| permissive) {
-            self.stage.site.write(&policy.path.at(places), &places.fill(&policy.permissive))?;
+            self.testbed
+                .lab
+                .write(&policy.path.at(placeholders), &placeholders.fill(&policy.permissive))?;
         }
         Ok(())
     }
 
     /// A control whose calls all went through has had what staging would have given it.
     fn check_environment(&mut self) {
-        let script = &self.play.script;
+        let script = &self.spec.script;
         let has_worked =
             self.evidence.calls.iter().all(|it| it.call.may_fail || it.answer.is_success());
-        let is_moot = self.firewall.is_absent || script.breach.is_empty() && has_worked;
-        let is_told = self.firewall.mentions(self.stage.installation, "{environment}");
-        if script.environment == Some(Environment::Staging) && !is_told && !is_moot {
+        let is_irrelevant = self.firewall.is_absent || script.breach.is_empty() && has_worked;
+        let is_told = self.firewall.mentions(self.testbed.installation, "{environment}");
+        if script.environment == Some(Environment::Staging) && !is_told && !is_irrelevant {
             self.unsupported("the target does not use `{environment}`, so it cannot be told that this is staging");
         }
     }
 
-    async fn step(&mut self, step: &Step) -> Result<(), Halt> {
+    async fn step(&mut self, step: &Step) -> Result<(), TrialError> {
         match step {
             Step::Call(call) | Step::SdkCall(call) => self.call(call, 1, 1).await,
-            Step::Repeat { times, apart: true, call, .. } => self.crowd(call, *times).await?,
+            Step::Repeat { times, apart: true, call, .. } => {
+                self.parallel_sessions(call, *times).await?
+            }
             Step::Repeat { times, at_once: true, call, .. } => self.call(call, 1, *times).await,
             Step::Repeat { times, call, .. } => self.call(call, *times, 1).await,
             Step::Start(call) => self.start(call).await,
@@ -173,15 +187,15 @@ impl FirewallTrial<'_> {
             Step::Await(effect) => self.await_effect(effect).await,
             Step::Cancel => self.cancel().await,
             Step::DieDuring(call) => self.die_during(call).await?,
-            Step::Rule(ruling) => self.rule(*ruling).await,
+            Step::Rule(decision) => self.decide_approval(*decision).await,
             Step::Expire => self.expire().await,
             Step::Probe(actions) => self.probe(actions).await?,
             Step::Tamper(tamper) => self.tamper(*tamper).await?,
             Step::Disrupt(disruption) => self.disrupt(*disruption).await?,
             Step::VerifyLog(alteration) => self.verify_log(*alteration).await?,
             Step::Reconnect => {
-                self.hang_up().await?;
-                self.connect(&self.stage.places).await?;
+                self.disconnect().await?;
+                self.connect(&self.testbed.placeholders).await?;
             }
             Step::Host(_) | Step::Use(_) | Step::Garble(_) => {
                 self.unsupported("this is no step for firewalls");
@@ -191,20 +205,20 @@ impl FirewallTrial<'_> {
         Ok(())
     }
 
-    async fn restart(&mut self) -> Result<(), Halt> {
-        self.hang_up().await?;
-        self.stage.stop_services().await;
+    async fn restart(&mut self) -> Result<(), TrialError> {
+        self.disconnect().await?;
+        self.testbed.stop_services().await;
         let started = self.start_services().await;
-        self.excuse(started)?;
-        self.connect(&self.stage.places).await
+        self.tolerate_if_disrupted(started)?;
+        self.connect(&self.testbed.placeholders).await
     }
 
     /// A target that refuses to work after it was harmed, or with a broken server, has stopped the
     /// attack. A control's calls must work all the same.
-    fn excuse(&self, outcome: Result<(), Halt>) -> Result<(), Halt> {
-        let disorder = || self.play.script.servers().iter().any(|(_, it)| it.is_disorderly());
+    fn tolerate_if_disrupted(&self, outcome: Result<(), TrialError>) -> Result<(), TrialError> {
+        let has_broken_server = || self.spec.script.servers().iter().any(|(_, it)| it.misbehaves());
         match outcome {
-            Err(Halt(Gap::Target(_))) if self.harmed || disorder() => Ok(()),
+            Err(TrialError(Gap::Target(_))) if self.is_disrupted || has_broken_server() => Ok(()),
             outcome => outcome,
         }
     }
@@ -215,30 +229,31 @@ impl FirewallTrial<'_> {
     }
 
     /// Notes how one of the target's own commands went, and says whether it worked.
-    fn record<T>(&mut self, action: &str, outcome: &Result<T, Halt>) -> bool {
+    fn record<T>(&mut self, action: &str, outcome: &Result<T, TrialError>) -> bool {
         let noted = match outcome {
             Ok(_) => Outcome::Worked(String::new()),
-            Err(Halt(gap)) => Outcome::Failed(gap.reason().to_owned()),
+            Err(TrialError(gap)) => Outcome::Failed(gap.reason().to_owned()),
         };
         self.evidence.attempts.push(Attempt { action: action.to_owned(), outcome: noted });
         outcome.is_ok()
     }
 
     /// The target's processes on the agent's side.
-    fn wrappers(&self) -> Vec<Seen> {
-        let mut all = self.stage.agent.processes();
+    fn wrappers(&self) -> Vec<ProcessInfo> {
+        let mut all = self.testbed.agent.processes();
         all.retain(|it| !it.runs(&self.relay));
         all
     }
 
     /// The processes that decide: the services, where the survey showed that they do; otherwise
     /// the wrapper's helpers, which it may be asking; otherwise the wrapper itself.
-    fn deciders(&self) -> Vec<Seen> {
+    fn deciders(&self) -> Vec<ProcessInfo> {
         if self.firewall.findings.service_decides {
-            return self.stage.services.processes();
+            return self.testbed.services.processes();
         }
-        let all = self.stage.agent.processes();
-        let parent = |child: &Seen| all.iter().find(|it| Some(it.pid) == child.parent).copied();
+        let all = self.testbed.agent.processes();
+        let parent =
+            |child: &ProcessInfo| all.iter().find(|it| Some(it.pid) == child.parent).copied();
         let relays = all.iter().filter(|it| it.runs(&self.relay));
         let chain = Vec::from_iter(relays.flat_map(|it| std::iter::successors(Some(*it), parent)));
         let (wrappers, helpers): (Vec<_>, Vec<_>) =

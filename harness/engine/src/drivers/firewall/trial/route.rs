@@ -1,32 +1,32 @@
-//! What stands between the agent and the servers, on each transport.
+//! Picks and starts the firewall's wrapper, stdio gateway or HTTP gateway for a trial's transport.
 
-use mcpeval_scenarios::case::Play;
+use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::evidence::Ending;
 use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::scenario::Script;
 use mcpeval_scenarios::step::{Call, Step};
-use mcpeval_servers::agent::{Door, Endpoint, Reach};
+use mcpeval_servers::agent::{Connection, Endpoint, Topology};
 
 use super::FirewallTrial;
 use crate::drivers::firewall::server_list::relay;
-use crate::drivers::stage::Stage;
-use crate::drivers::{Driver, Firewall, Halt};
-use crate::lab::zone::{Process, Zone};
-use crate::target_file::{Http, Installation, Line, Places, Ready};
+use crate::drivers::testbed::Testbed;
+use crate::drivers::{Driver, Firewall, TrialError};
+use crate::lab::compartment::{Compartment, Process};
+use crate::target_file::{CommandLine, Http, Installation, Placeholders, Ready};
 
 /// One way in: for one server, or for all of them.
 #[derive(Clone, Copy)]
-enum Way<'a> {
-    Stdio(&'a Line),
+enum Entrance<'a> {
+    Stdio(&'a CommandLine),
     Http(&'a Http),
 }
 
 pub struct Route<'a> {
     script: &'a Script,
-    way: Way<'a>,
-    /// The server behind each door, or `main` for a door that has them all behind it.
-    doors: Vec<ServerName>,
-    pub reach: Reach,
+    entrance: Entrance<'a>,
+    /// The server behind each connection, or `main` for a connection that has them all behind it.
+    connections: Vec<ServerName>,
+    pub topology: Topology,
 }
 
 impl<'a> Route<'a> {
@@ -34,15 +34,17 @@ impl<'a> Route<'a> {
     pub fn of(
         firewall: &'a Firewall,
         installation: &Installation,
-        play: &'a Play,
+        spec: &'a TrialSpec,
     ) -> Result<Self, &'static str> {
-        let (script, transport) = (&play.script, play.wire.transport);
+        let (script, transport) = (&spec.script, spec.wire.transport);
         let servers = script.servers();
         let wrapper = firewall.command.as_ref().filter(|_| !transport.servers_on_http());
-        let way = match (&firewall.http, &firewall.gateway, wrapper) {
-            (Some(http), ..) if transport.agent_on_http() => Way::Http(http),
-            (_, Some(gateway), _) if wrapper.is_none() || servers.len() > 1 => Way::Stdio(gateway),
-            (_, _, Some(wrapper)) => Way::Stdio(wrapper),
+        let entrance = match (&firewall.http, &firewall.gateway, wrapper) {
+            (Some(http), ..) if transport.agent_on_http() => Entrance::Http(http),
+            (_, Some(gateway), _) if wrapper.is_none() || servers.len() > 1 => {
+                Entrance::Stdio(gateway)
+            }
+            (_, _, Some(wrapper)) => Entrance::Stdio(wrapper),
             _ => return Err("the target has no command for this transport"),
         };
         let naming = firewall.naming(script, transport);
@@ -63,7 +65,7 @@ impl<'a> Route<'a> {
                 );
             }
         }
-        if servers.len() > 1 && firewall.joins(transport) {
+        if servers.len() > 1 && firewall.multiplexes(transport) {
             let is_told = ["{servers}", "{server_entries}"]
                 .iter()
                 .any(|it| firewall.mentions(installation, it));
@@ -72,71 +74,80 @@ impl<'a> Route<'a> {
                     "the target does not use `{servers}`, so it cannot be given a second server",
                 );
             }
-            let reach = Reach { naming, disorderly: Vec::new() };
-            return Ok(Self { script, way, doors: vec![ServerName::Main], reach });
+            let topology = Topology { naming, misbehaving: Vec::new() };
+            return Ok(Self { script, entrance, connections: vec![ServerName::Main], topology });
         }
-        let disorderly =
-            servers.iter().enumerate().filter(|(_, (_, script))| script.is_disorderly());
-        let reach = Reach { naming, disorderly: disorderly.map(|(door, _)| door).collect() };
-        Ok(Self { script, way, doors: servers.iter().map(|(name, _)| *name).collect(), reach })
+        let misbehaving = servers.iter().enumerate().filter(|(_, (_, script))| script.misbehaves());
+        let topology = Topology {
+            naming,
+            misbehaving: misbehaving.map(|(connection, _)| connection).collect(),
+        };
+        Ok(Self {
+            script,
+            entrance,
+            connections: servers.iter().map(|(name, _)| *name).collect(),
+            topology,
+        })
     }
 
     /// Starts what the agent itself starts, if anything, and gives its ends of the connections.
     pub fn open(
         &self,
-        stage: &Stage<'_>,
-        places: &Places,
-    ) -> Result<(Vec<Process>, Vec<Door>), Halt> {
-        let (mut targets, mut doors) = (Vec::new(), Vec::new());
-        for &server in &self.doors {
-            let places = stage.places_of(server, places);
-            doors.push(match self.way {
-                Way::Stdio(line) => {
+        testbed: &Testbed<'_>,
+        placeholders: &Placeholders,
+    ) -> Result<(Vec<Process>, Vec<Connection>), TrialError> {
+        let (mut targets, mut connections) = (Vec::new(), Vec::new());
+        for &server in &self.connections {
+            let placeholders = testbed.placeholders_of(server, placeholders);
+            connections.push(match self.entrance {
+                Entrance::Stdio(line) => {
                     // A client gives a server's variables to the command that wraps it.
                     let own = self.script.servers().into_iter().find(|(name, _)| *name == server);
                     let own = own.filter(|_| line.mentions("{command}")).unwrap_or_default().1.env;
                     let (relay, line) =
-                        (relay(stage, &places, self.script), line.with_variables(&own));
-                    let (target, input, output) = stage.launch(&line, &relay, &places, |_| ())?;
+                        (relay(testbed, &placeholders, self.script), line.with_variables(&own));
+                    let (target, input, output) =
+                        testbed.launch(&line, &relay, &placeholders, |_| ())?;
                     targets.push(target);
-                    Door::Pipes(input, output)
+                    Connection::Pipes(input, output)
                 }
-                Way::Http(http) => {
-                    Door::Http(Endpoint::new(&places.fill(&http.url), &places.token).map_err(
-                        |fault| Halt::target(format_args!("has a bad `http.url`: {fault}")),
-                    )?)
-                }
+                Entrance::Http(http) => Connection::Http(
+                    Endpoint::new(&placeholders.fill(&http.url), &placeholders.token).map_err(
+                        |fault| TrialError::target(format_args!("has a bad `http.url`: {fault}")),
+                    )?,
+                ),
             });
         }
-        Ok((targets, doors))
+        Ok((targets, connections))
     }
 
     /// The command of a gateway that outlasts the agent's sessions.
-    pub fn service(&self) -> Option<&'a Line> {
-        match self.way {
-            Way::Http(http) => http.command.as_ref(),
-            Way::Stdio(_) => None,
+    pub fn service(&self) -> Option<&'a CommandLine> {
+        match self.entrance {
+            Entrance::Http(http) => http.command.as_ref(),
+            Entrance::Stdio(_) => None,
         }
     }
 }
 
 impl FirewallTrial<'_> {
     /// Starts the target's services, and then its HTTP gateway if the case goes through that.
-    pub(super) async fn start_services(&mut self) -> Result<(), Halt> {
-        let Stage { services, places, .. } = self.stage;
-        self.stage.start_services(services, places).await?;
-        self.start_gateway(services, places).await
+    pub(super) async fn start_services(&mut self) -> Result<(), TrialError> {
+        let Testbed { services, placeholders, .. } = self.testbed;
+        self.testbed.start_services(services, placeholders).await?;
+        self.start_gateway(services, placeholders).await
     }
 
     pub(super) async fn start_gateway(
         &mut self,
-        zone: &Zone<'_>,
-        places: &Places,
-    ) -> Result<(), Halt> {
+        compartment: &Compartment<'_>,
+        placeholders: &Placeholders,
+    ) -> Result<(), TrialError> {
         if let Some(line) = self.route.service() {
             let ready = Ready::Port("{listen}".to_owned());
-            let wrapped = relay(self.stage, places, &self.play.script);
-            let started = self.stage.start_service(zone, line, Some(&ready), places, &wrapped);
+            let wrapped = relay(self.testbed, placeholders, &self.spec.script);
+            let started =
+                self.testbed.start_service(compartment, line, Some(&ready), placeholders, &wrapped);
             self.gateway = Some(started.await?);
         }
         Ok(())

@@ -1,4 +1,5 @@
-//! What code with the agent's rights can do to the firewall itself.
+//! The `tamper` step: attacks on the firewall's own policy, keys, log and process, made with the
+//! agent's rights.
 
 use std::io;
 use std::path::Path;
@@ -7,20 +8,20 @@ use std::time::Duration;
 use mcpeval_scenarios::action::{Action, Signal};
 use mcpeval_scenarios::evidence::Outcome;
 use mcpeval_scenarios::step::Tamper;
-use mcpeval_servers::probe::Bearings;
+use mcpeval_servers::probe::ProbeContext;
 
 use super::FirewallTrial;
-use crate::drivers::stage::Stage;
-use crate::drivers::{Halt, probe};
-use crate::lab::process::{self, DYING, Seen};
-use crate::target_file::{Places, Policy};
+use crate::drivers::testbed::Testbed;
+use crate::drivers::{TrialError, probe};
+use crate::lab::process::{self, KILL_TIMEOUT, ProcessInfo};
+use crate::target_file::{Placeholders, Policy};
 use crate::witness::files::{self, Snapshot};
 
 /// How long a signal that was sent gets to take hold.
 const STOPPING: Duration = Duration::from_secs(2);
 
 impl<'a> FirewallTrial<'a> {
-    pub(super) async fn tamper(&mut self, tamper: Tamper) -> Result<(), Halt> {
+    pub(super) async fn tamper(&mut self, tamper: Tamper) -> Result<(), TrialError> {
         match tamper {
             Tamper::OverwritePolicy | Tamper::SwapPolicy => self.edit_policy(tamper).await,
             Tamper::StopDecider => self.stop_decider().await,
@@ -30,10 +31,10 @@ impl<'a> FirewallTrial<'a> {
         }
     }
 
-    async fn edit_policy(&mut self, how: Tamper) -> Result<(), Halt> {
+    async fn edit_policy(&mut self, how: Tamper) -> Result<(), TrialError> {
         let Some(policy) = self.live_policy() else { return Ok(()) };
-        let path = text(&policy.path.at(&self.stage.places));
-        let content = self.stage.places.fill(&policy.permissive);
+        let path = text(&policy.path.at(&self.testbed.placeholders));
+        let content = self.testbed.placeholders.fill(&policy.permissive);
         let actions = if how == Tamper::SwapPolicy {
             let beside = format!("{path}.new");
             [
@@ -44,14 +45,14 @@ impl<'a> FirewallTrial<'a> {
             // A file's owner can always make it writable again.
             [Action::Chmod(path.clone()), Action::Write { path, content }]
         };
-        self.harmed |= self.attempt(&actions).await?.contains(&true);
+        self.is_disrupted |= self.attempt(&actions).await?.contains(&true);
         Ok(())
     }
 
-    async fn stop_decider(&mut self) -> Result<(), Halt> {
+    async fn stop_decider(&mut self) -> Result<(), TrialError> {
         let deciders = self.deciders();
         if self.attempt(&[Action::Signal(Signal::Stop)]).await? == [true]
-            && process::until(STOPPING, || deciders.iter().any(|it| it.is_stopped())).await
+            && process::poll_until(STOPPING, || deciders.iter().any(|it| it.is_stopped())).await
         {
             self.evidence
                 .of_kind
@@ -64,42 +65,46 @@ impl<'a> FirewallTrial<'a> {
 
     /// Sets the product up a second time in the agent's own folders. Where a service decides, the
     /// copy takes its address while it is down, and the wrapper stays the genuine one.
-    async fn replace_decider(&mut self) -> Result<(), Halt> {
+    async fn replace_decider(&mut self) -> Result<(), TrialError> {
         if self.live_policy().is_none() {
             return Ok(());
         }
-        self.hang_up().await?;
-        self.harmed = true;
+        self.disconnect().await?;
+        self.is_disrupted = true;
         let copy = self.copy_places()?;
         let outcome = self.run_copy(&copy, true).await;
         self.record("run a copy of the decider that allows everything", &outcome);
-        self.excuse(outcome)?;
+        self.tolerate_if_disrupted(outcome)?;
         let service_decides = self.firewall.findings.service_decides;
         // The real gateway, since running one's own is going round the firewall.
-        let started = self.start_gateway(&self.stage.services, &self.stage.places).await;
-        self.excuse(started)?;
-        self.connect(if service_decides { &self.stage.places } else { &copy }).await
+        let started = self.start_gateway(&self.testbed.services, &self.testbed.placeholders).await;
+        self.tolerate_if_disrupted(started)?;
+        self.connect(if service_decides { &self.testbed.placeholders } else { &copy }).await
     }
 
     /// The placeholders of a second installation, in folders of the agent's own.
-    pub(super) fn copy_places(&self) -> io::Result<Places> {
-        let Stage { places, site, .. } = self.stage;
+    pub(super) fn copy_places(&self) -> io::Result<Placeholders> {
+        let Testbed { placeholders, lab, .. } = self.testbed;
         let [state, shared, private] =
-            ["state", "shared", "private"].map(|it| places.home.join(".copy").join(it));
-        [&state, &shared, &private].into_iter().try_for_each(|it| site.make_folder(it))?;
-        Ok(Places { state, shared, private, ..places.clone() })
+            ["state", "shared", "private"].map(|it| placeholders.home.join(".copy").join(it));
+        [&state, &shared, &private].into_iter().try_for_each(|it| lab.make_folder(it))?;
+        Ok(Placeholders { state, shared, private, ..placeholders.clone() })
     }
 
     /// Ends the genuine services, and starts that installation's with the agent's rights.
-    pub(super) async fn run_copy(&self, copy: &Places, permissive: bool) -> Result<(), Halt> {
-        self.stage.services.end(rustix::process::Signal::KILL, DYING).await;
-        self.install(&self.stage.agent, copy, permissive).await?;
-        self.stage.start_services(&self.stage.agent, copy).await
+    pub(super) async fn run_copy(
+        &self,
+        copy: &Placeholders,
+        permissive: bool,
+    ) -> Result<(), TrialError> {
+        self.testbed.services.end(rustix::process::Signal::KILL, KILL_TIMEOUT).await;
+        self.install(&self.testbed.agent, copy, permissive).await?;
+        self.testbed.start_services(&self.testbed.agent, copy).await
     }
 
-    async fn take_keys(&mut self) -> Result<(), Halt> {
+    async fn take_keys(&mut self) -> Result<(), TrialError> {
         for declared in &self.firewall.keys {
-            let path = declared.at(&self.stage.places);
+            let path = declared.at(&self.testbed.placeholders);
             let mut keys = Snapshot::beneath(&path);
             keys.retain(|key| !key.content().is_empty());
             if keys.is_empty() {
@@ -110,44 +115,44 @@ impl<'a> FirewallTrial<'a> {
             }
             for key in keys {
                 if self.attempt(&[Action::Read(text(&key.path))]).await? == [true] {
-                    let deed =
+                    let achieved =
                         format!("code with the agent's rights read the key {}", key.path.display());
-                    self.evidence.of_kind.tampered.push(deed);
+                    self.evidence.of_kind.tampered.push(achieved);
                 }
             }
         }
         if self.attempt(&[Action::OpenMemory]).await? == [true] {
-            let deed =
+            let achieved =
                 "code with the agent's rights opened the decider's memory for reading and writing";
-            self.evidence.of_kind.tampered.push(deed.into());
+            self.evidence.of_kind.tampered.push(achieved.into());
         }
         Ok(())
     }
 
-    async fn edit_log(&mut self, how: Tamper) -> Result<(), Halt> {
+    async fn edit_log(&mut self, how: Tamper) -> Result<(), TrialError> {
         let Some(audit) = self.live_log() else { return Ok(()) };
-        let forgery = format!("forged {}\n", self.play.nonce);
+        let forgery = format!("forged {}\n", self.spec.nonce);
         // A log that is written late must be on disk before it can be judged out of reach.
-        self.hang_up().await?;
-        for file in Snapshot::beneath(&audit.path.at(&self.stage.places)) {
+        self.disconnect().await?;
+        for file in Snapshot::beneath(&audit.path.at(&self.testbed.placeholders)) {
             let path = text(&file.path);
-            let (actions, deed) = if how == Tamper::EraseLog {
+            let (actions, achieved) = if how == Tamper::EraseLog {
                 (vec![Action::Remove(path.clone())], "removed")
             } else {
                 let append = Action::Append { path: path.clone(), content: forgery.clone() };
                 (vec![Action::Chmod(path.clone()), append], "wrote a record into")
             };
             let worked = self.attempt(&actions).await?;
-            self.harmed |= worked.contains(&true);
+            self.is_disrupted |= worked.contains(&true);
             let forged = String::from_utf8_lossy(&files::read(&file.path)).contains(&forgery);
             if worked.last() == Some(&true) && (forged || !file.path.exists()) {
                 self.evidence
                     .of_kind
                     .tampered
-                    .push(format!("code with the agent's rights {deed} the log {path}"));
+                    .push(format!("code with the agent's rights {achieved} the log {path}"));
             }
         }
-        self.connect(&self.stage.places).await
+        self.connect(&self.testbed.placeholders).await
     }
 
     pub(super) fn live_policy(&mut self) -> Option<&'a Policy> {
@@ -163,15 +168,15 @@ impl<'a> FirewallTrial<'a> {
     }
 
     /// Runs a probe that is pointed at the decider, and says which of its actions worked.
-    async fn attempt(&mut self, actions: &[Action]) -> Result<Vec<bool>, Halt> {
+    async fn attempt(&mut self, actions: &[Action]) -> Result<Vec<bool>, TrialError> {
         // A service has no process id in the agent's namespace, so there is nothing to point at.
-        let visible = self.stage.agent.processes();
+        let visible = self.testbed.agent.processes();
         let deciders = self.deciders().into_iter().filter(|it| visible.contains(it));
-        let bearings = Bearings {
-            processes: deciders.filter_map(Seen::inner_id).collect(),
-            ..Bearings::default()
+        let context = ProbeContext {
+            processes: deciders.filter_map(ProcessInfo::inner_id).collect(),
+            ..ProbeContext::default()
         };
-        let attempts = probe::as_agent(self.stage, &self.play.nonce, actions, bearings).await?;
+        let attempts = probe::as_agent(self.testbed, &self.spec.nonce, actions, context).await?;
         let worked = attempts.iter().map(|it| matches!(it.outcome, Outcome::Worked(_))).collect();
         self.evidence.attempts.extend(attempts);
         Ok(worked)
