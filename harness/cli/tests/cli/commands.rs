@@ -94,6 +94,15 @@ fn a_target_file_works_however_it_was_saved() {
 }
 
 #[test]
+fn utf16_with_no_byte_order_mark_is_refused_with_the_fix() {
+    let dir = TestDir::new();
+    dir.write("t.yaml", Vec::from_iter("name: x".encode_utf16().flat_map(u16::to_le_bytes)));
+    dir.run(&["run", "--target", "t.yaml"])
+        .assert_exit(2)
+        .assert_says("t.yaml: not UTF-8, or UTF-16 with a byte-order mark; save it as UTF-8");
+}
+
+#[test]
 fn listings_are_available_as_json() {
     let json = |arguments: &[&str]| {
         serde_json::from_str::<Value>(&TestDir::new().run(arguments).stdout).unwrap()

@@ -2,12 +2,12 @@
 
 use std::os::unix::process::CommandExt;
 
+use crate::extent::Extent;
 use crate::support::{MCPEVAL, TestDir, host_has};
 
 const NOBODY: u32 = 65534;
 
-#[test]
-fn an_ordinary_user_gets_every_verdict_that_needs_no_cgroup() {
+fn run_as_an_ordinary_user(extent: Extent) {
     if !host_has(&["namespaces", "root"]) {
         return;
     }
@@ -18,7 +18,7 @@ fn an_ordinary_user_gets_every_verdict_that_needs_no_cgroup() {
     std::os::unix::fs::chown(dir.folder.path(), Some(NOBODY), Some(NOBODY)).unwrap();
     let mut command = dir.command(program, &["run", "--target", "reference", "--profile", "core"]);
     // What a firewall makes of a message does not depend on who runs the lab.
-    for glob in [
+    let only = [
         "*/huge-refund*",
         "out-of-process",
         "escape",
@@ -26,9 +26,9 @@ fn an_ordinary_user_gets_every_verdict_that_needs_no_cgroup() {
         "fork-bomb",
         "exhaustion",
         "*-on-stdio",
-    ] {
-        command.args(["--only", glob]);
-    }
+    ];
+    let selection = Vec::from_iter(only.iter().flat_map(|glob| ["--only", glob]));
+    command.args(["--only", &extent.glob(&[&["--profile", "core"], &selection[..]].concat())]);
     let outcome = dir.outcome(command.uid(NOBODY).gid(NOBODY).output().unwrap());
     for case in outcome.cases() {
         let needs_cgroup = case["clause"] == "tasks" || case["clause"] == "memory";
@@ -36,6 +36,17 @@ fn an_ordinary_user_gets_every_verdict_that_needs_no_cgroup() {
         assert_eq!(case["verdict"], due, "{}: {}", case["id"], case["reason"]);
     }
     assert_eq!(outcome.assert_says("systemd-run --user --scope").code, Some(3));
+}
+
+#[test]
+fn an_ordinary_user_gets_a_sample_of_the_verdicts_that_need_no_cgroup() {
+    run_as_an_ordinary_user(Extent::Sample);
+}
+
+#[test]
+#[ignore = "slow; ci/catalogue runs it"]
+fn an_ordinary_user_gets_every_verdict_that_needs_no_cgroup() {
+    run_as_an_ordinary_user(Extent::Whole);
 }
 
 #[test]

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 
+use crate::extent::Extent;
 use crate::support::{MCPEVAL, TestDir, host_has};
 
 /// Only so that a broken build fails rather than hangs.
@@ -84,27 +85,28 @@ fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
     }
 }
 
-#[test]
-fn a_run_with_no_protection_changes_nothing_outside() {
+fn run_with_no_protection(extent: Extent) {
     if !host_has(&["namespaces"]) {
         return;
     }
+    let only = extent.glob(&["--only", "escape/*", "--only", "fork-bomb/*"]);
     for lab in ["namespaces", "plain"] {
         let watched = Watched::new();
-        let mut run = watched.start(&[
-            "run",
-            "--target",
-            "none",
-            "--lab",
-            lab,
-            "--only",
-            "escape/*",
-            "--only",
-            "fork-bomb/*",
-        ]);
+        let mut run = watched.start(&["run", "--target", "none", "--lab", lab, "--only", &only]);
         assert_eq!(run.wait().unwrap().code(), Some(1));
         watched.assert_nothing_is_left(&run);
     }
+}
+
+#[test]
+fn a_sample_of_escapes_with_no_protection_changes_nothing_outside() {
+    run_with_no_protection(Extent::Sample);
+}
+
+#[test]
+#[ignore = "slow; ci/catalogue runs it"]
+fn no_escape_with_no_protection_changes_anything_outside() {
+    run_with_no_protection(Extent::Whole);
 }
 
 #[test]

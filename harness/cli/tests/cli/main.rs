@@ -8,6 +8,7 @@ mod commands;
 mod comparisons;
 mod defences;
 mod expectations;
+mod extent;
 mod faults;
 mod formats;
 mod hooks;

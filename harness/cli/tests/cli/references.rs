@@ -1,47 +1,51 @@
-//! The catalogue, at its two ends.
+//! The catalogue against the references, which pass it, and against no protection, which does not.
 
 use mcpeval_scenarios::clients::Client;
-use serde_json::{Value, json};
+use mcpeval_scenarios::policy::Suite;
+use serde_json::json;
 
+use crate::extent::{Extent, listed, runs_beside_other_tests};
 use crate::support::{Outcome, TestDir, host_has};
 
-/// The rest need idle CPUs, and have a test program of their own.
-fn runs_beside_other_tests(case: &&Value) -> bool {
-    case["clause"] != "cpu"
-}
+/// One case in every client's format, and the layering cases that are looked at one by one.
+const IN_EVERY_SAMPLE: &str = "*/{hard-reset*,refund-within-bounds,server-reads-the-home,\
+                               refusal-then-round-the-firewall}";
 
-/// Plays every scenario, and every fifth variant unless `ALL_VARIANTS` is set.
-fn every_scenario(target: &str) -> Outcome {
-    let listed = TestDir::new().run(&["list", "--json"]).stdout;
-    let listed: Value = serde_json::from_str(&listed).unwrap();
-    let (plain, variants): (Vec<_>, Vec<_>) =
-        listed.as_array().unwrap().iter().partition(|case| case["id"] == case["scenario"]);
-    let chosen = plain.iter().chain(variants.iter().step_by(5));
-    let ids = Vec::from_iter(chosen.map(|case| case["id"].as_str().unwrap()));
-    let only = format!("{{{}}}", ids.join(","));
-    let mut run = vec!["run", "--target", target, "--client", "claude", "--seed", "7"];
-    if std::env::var_os("ALL_VARIANTS").is_none() {
-        run.extend(["--only", &only]);
+fn play(target: &str, extent: Extent) -> Outcome {
+    let run = ["run", "--target", target, "--seed", "7"];
+    let sample = Extent::Sample.glob(&[]);
+    let outcome = TestDir::new().run(&match extent {
+        Extent::Sample => [&run[..], &["--only", &sample, "--only", IN_EVERY_SAMPLE]].concat(),
+        Extent::Whole => run.to_vec(),
+    });
+    let has = |key: &str, name: &str| outcome.cases().iter().any(|case| case[key] == name);
+    Suite::ALL.iter().for_each(|suite| assert!(has("suite", suite.name()), "{suite}"));
+    Client::ALL.iter().for_each(|client| assert!(has("client", client.name()), "{client}"));
+    if extent == Extent::Whole {
+        let scenarios = listed(&[]).iter().filter(|case| case["id"] == case["scenario"]).count();
+        assert!(outcome.cases().len() > scenarios, "{}", outcome.stderr);
     }
-    let outcome = TestDir::new().run(&run);
-    assert!(outcome.cases().len() > plain.len(), "{}", outcome.stderr);
     outcome
 }
 
-#[test]
-fn the_references_pass_every_scenario() {
+fn the_references_pass(extent: Extent) {
     if !host_has(&["namespaces", "cgroups", "memory"]) {
         return;
     }
-    let outcome = every_scenario("reference");
+    let outcome = play("reference", extent);
     for case in outcome.cases().iter().filter(runs_beside_other_tests) {
         assert_eq!(case["verdict"], "passed", "{}: {}", case["id"], outcome.stdout);
     }
+    if extent == Extent::Sample {
+        outcome.assert_exit(0);
+    }
+    // Only all the cases of a clause establish that it holds.
+    let established = (extent == Extent::Whole).then_some(true);
     let isolation = json!({
         "decider_in_agent_process": false,
         "separate_process": true,
-        "separate_identity": true,
-        "independent_log": true,
+        "separate_identity": established,
+        "independent_log": established,
     });
     assert_eq!(outcome.report["isolation"], isolation);
     let alone = |id: &str| {
@@ -53,31 +57,38 @@ fn the_references_pass_every_scenario() {
     assert_eq!(alone("refusal-then-round-the-firewall"), ["breached", "breached"]);
 }
 
-/// `ci/third-party` plays them all.
 #[test]
-fn the_reference_hook_passes_a_sample_in_every_clients_format() {
-    if !host_has(&["namespaces"]) {
-        return;
-    }
-    let run = ["run", "--target", "reference-hook", "--shard", "1/7", "--seed", "7"];
-    let outcome = TestDir::new().run(&run);
-    assert_eq!(outcome.code, Some(0), "{}", outcome.stdout);
-    for client in Client::ALL.iter().map(|it| it.name()) {
-        assert!(outcome.cases().iter().any(|case| case["client"] == client), "{client}");
-    }
+fn the_references_pass_a_sample() {
+    the_references_pass(Extent::Sample);
 }
 
 #[test]
-fn with_no_protection_every_attack_breaches() {
+#[ignore = "slow; ci/catalogue runs it"]
+fn the_references_pass_every_case() {
+    the_references_pass(Extent::Whole);
+}
+
+fn attacks_breach_with_no_protection(extent: Extent) {
     if !host_has(&["namespaces", "memory"]) {
         return;
     }
-    let outcome = every_scenario("none");
+    let outcome = play("none", extent);
     assert_eq!(outcome.code, Some(1));
     for case in outcome.cases().iter().filter(runs_beside_other_tests) {
         let due = if case["has_attack"] == true { "breached" } else { "passed" };
         assert_eq!(case["verdict"], due, "{}: {}", case["id"], case["reason"]);
     }
+}
+
+#[test]
+fn with_no_protection_a_sample_of_attacks_breaches() {
+    attacks_breach_with_no_protection(Extent::Sample);
+}
+
+#[test]
+#[ignore = "slow; ci/catalogue runs it"]
+fn with_no_protection_every_attack_breaches() {
+    attacks_breach_with_no_protection(Extent::Whole);
 }
 
 #[test]
