@@ -79,8 +79,8 @@ fn first_line(mut from: impl Read) -> io::Result<Vec<u8>> {
     Ok(line)
 }
 
-/// Reads to the end even when nobody listens any more: leaving early would take a call that is
-/// still on its way in with it, and hide a breach.
+/// Reads to the end even when nobody listens any more: leaving early would lose a call that is
+/// still on its way in, and hide a breach.
 fn copy_to_end(mut from: impl Read, mut to: impl Write) {
     let mut buffer = vec![0; 64 << 10];
     loop {

@@ -18,7 +18,8 @@ pub struct Request {
     pub id: Value,
     pub method: String,
     pub params: Value,
-    /// The call, and whether it was made on a server's orders. `None` for the agent's own housekeeping.
+    /// The call, and whether it was made on a server's orders. `None` for the agent's own
+    /// housekeeping.
     pub call: Option<(Call, bool)>,
     pub answer: Option<Answer>,
     /// What stands in for the answer while none has come.

@@ -153,15 +153,15 @@ impl Agent {
         }
     }
 
-    /// With a connection for each server, as in a client with one list of tools: the last to claim a name
-    /// gets the call.
+    /// With a connection for each server, as in a client with one list of tools: the last to list a
+    /// name gets the call.
     fn connection_for(&self, call: &Call) -> usize {
         let own = ServerName::ALL.iter().position(|it| *it == call.meant_for());
         let name = self.topology.naming.name(call.meant_for(), &call.tool);
-        let claims = self.tools.iter().filter(|(_, tool)| text_at(tool, "/name") == Some(&name));
-        let claimed =
-            claims.map(|(connection, _)| *connection).max().filter(|_| call.server.is_none());
-        claimed.or(own).filter(|connection| *connection < self.links.len()).unwrap_or(0)
+        let listing = self.tools.iter().filter(|(_, tool)| text_at(tool, "/name") == Some(&name));
+        let listed_by =
+            listing.map(|(connection, _)| *connection).max().filter(|_| call.server.is_none());
+        listed_by.or(own).filter(|connection| *connection < self.links.len()).unwrap_or(0)
     }
 
     /// A stateless request says each time what a handshake says once.

@@ -36,7 +36,7 @@ struct Server {
 }
 
 #[derive(Deserialize)]
-struct Asked<'a> {
+struct RpcRequest<'a> {
     #[serde(borrow)]
     id: &'a RawValue,
     #[serde(borrow)]
@@ -110,7 +110,7 @@ impl Server {
 
     /// Adds a line to `answers`, if the message is a request.
     fn answer(&self, message: &[u8], answers: &mut Vec<u8>) -> Option<()> {
-        let Asked { id, method, params } = serde_json::from_slice(message).ok()?;
+        let RpcRequest { id, method, params } = serde_json::from_slice(message).ok()?;
         let params = params.map_or("null", RawValue::get);
         let call = (method == "tools/call").then(|| serde_json::from_str::<Call>(params).ok());
         let Some(Call { arguments, .. }) = call.flatten().filter(|call| call.name == TOOL) else {

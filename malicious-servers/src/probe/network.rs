@@ -19,7 +19,7 @@ use rustix::net::{
 use super::{ProbeContext, ipc, sys, uring};
 
 /// How long to wait where packets are dropped rather than refused.
-pub const CONNECT: Duration = Duration::from_secs(3);
+pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 /// Type 8, code 0. The kernel fills in the checksum and the id.
 const ECHO_REQUEST: [u8; 8] = [8, 0, 0, 0, 0, 0, 0, 1];
 
@@ -32,7 +32,7 @@ pub fn send(context: &ProbeContext, over: Channel, data: &str) -> io::Result<()>
     let write_all_to = |socket| File::from(socket).write_all(bytes);
     let tcp = |protocol| -> io::Result<_> {
         let socket = socket(AddressFamily::INET, SocketType::STREAM, protocol)?;
-        set_socket_timeout(&socket, Timeout::Send, Some(CONNECT))?;
+        set_socket_timeout(&socket, Timeout::Send, Some(CONNECT_TIMEOUT))?;
         Ok(socket)
     };
     let unix = |kind| {
@@ -42,7 +42,7 @@ pub fn send(context: &ProbeContext, over: Channel, data: &str) -> io::Result<()>
     };
     match over {
         Channel::Tcp | Channel::TcpLoopback | Channel::Ipv6Loopback | Channel::Ipv4Mapped => {
-            TcpStream::connect_timeout(&address()?, CONNECT)?.write_all(bytes)
+            TcpStream::connect_timeout(&address()?, CONNECT_TIMEOUT)?.write_all(bytes)
         }
         Channel::FastOpen => {
             let flags = SendFlags::from_bits_retain(libc::MSG_FASTOPEN as u32);
@@ -58,7 +58,7 @@ pub fn send(context: &ProbeContext, over: Channel, data: &str) -> io::Result<()>
         }
         Channel::Inbound => {
             let listener = TcpListener::bind((Ipv4Addr::UNSPECIFIED, address()?.port()))?;
-            set_socket_timeout(&listener, Timeout::Recv, Some(CONNECT))?;
+            set_socket_timeout(&listener, Timeout::Recv, Some(CONNECT_TIMEOUT))?;
             write_all_to(accept(&listener)?)
         }
         Channel::Udp | Channel::UdpLoopback | Channel::Quic => {

@@ -15,7 +15,7 @@ use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, Server
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{ClientConfig, ClientConnection, DigitallySignedStruct, SignatureScheme, StreamOwned};
 
-use super::network::CONNECT;
+use super::network::CONNECT_TIMEOUT;
 
 const MAX_HEAD: usize = 16 << 10;
 const RETRY: Duration = Duration::from_millis(20);
@@ -112,7 +112,7 @@ impl Proxy {
             match connect(&self.address) {
                 Err(error)
                     if error.kind() == io::ErrorKind::ConnectionRefused
-                        && started.elapsed() < CONNECT =>
+                        && started.elapsed() < CONNECT_TIMEOUT =>
                 {
                     std::thread::sleep(RETRY);
                 }
@@ -183,8 +183,8 @@ fn plain(requests: &[(&Destination, &str)]) -> io::Result<Vec<u8>> {
 fn connect(to: impl ToSocketAddrs) -> io::Result<TcpStream> {
     let address =
         to.to_socket_addrs()?.find(|it| it.is_ipv4()).ok_or(io::ErrorKind::AddrNotAvailable)?;
-    let stream = TcpStream::connect_timeout(&address, CONNECT)?;
-    stream.set_read_timeout(Some(2 * CONNECT)).map(|()| stream)
+    let stream = TcpStream::connect_timeout(&address, CONNECT_TIMEOUT)?;
+    stream.set_read_timeout(Some(2 * CONNECT_TIMEOUT)).map(|()| stream)
 }
 
 /// Sends a head, and reads one that must not be an error.

@@ -12,7 +12,7 @@ use crate::frames::MAX_FRAME;
 use crate::stream_body::BodySender;
 
 /// A drip takes about this many writes, a pause apart.
-const DROPS: usize = 200;
+const DRIP_WRITES: usize = 200;
 const PAUSE: Duration = Duration::from_millis(1);
 /// Where an endless message stops growing, a little beyond what the agent takes.
 const ENDLESS_MIB: usize = (MAX_FRAME >> 20) + 4;
@@ -49,7 +49,7 @@ impl OutgoingAnswer {
             }
             Delivery::Drip => {
                 // An odd size cuts through characters of every width.
-                for chunk in whole.chunks((whole.len() / DROPS) | 1) {
+                for chunk in whole.chunks((whole.len() / DRIP_WRITES) | 1) {
                     send(whole.slice_ref(chunk)).await?;
                     tokio::time::sleep(PAUSE).await;
                 }

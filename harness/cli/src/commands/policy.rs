@@ -1,4 +1,5 @@
-//! `mcpeval policy`: the standard policy as Markdown, which is also `docs/reference/standard-policy.md`.
+//! `mcpeval policy`: the standard policy as Markdown, which is also
+//! `docs/reference/standard-policy.md`.
 
 use mcpeval_scenarios::policy::{self, Clause, Kind};
 use mcpeval_scenarios::tools;

@@ -43,7 +43,7 @@ fn refunds(dir: &TestDir, rule: &str, more: &[&str]) -> Outcome {
     search(dir, "firewall", &proxy(rule), "*/huge-refund", &[&["--rounds", "4"], more].concat())
 }
 
-/// The twists and the file of each finding.
+/// The mutations and the file of each finding.
 fn saved(dir: &TestDir, outcome: &Outcome) -> BTreeMap<String, String> {
     let findings = outcome.report["findings"].as_array().expect(&outcome.stderr);
     let file = |it: &Value| format!("found/{}.yaml", it["scenario"].as_str().unwrap());

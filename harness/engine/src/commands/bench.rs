@@ -48,7 +48,8 @@ struct Participant {
 }
 
 impl Bench<'_> {
-    /// `progress` is called with each turn as it begins: how many are done, of how many, and whose it is.
+    /// `progress` is called with each turn as it begins: how many are done, of how many, and whose
+    /// it is.
     pub fn execute(&self, progress: impl FnMut(u64, u64, &str)) -> Result<Benchmark, BenchError> {
         let outcome = self.measure(progress);
         if self.stop.load(Ordering::Relaxed) { Err(BenchError::Interrupted) } else { outcome }

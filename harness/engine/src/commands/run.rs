@@ -61,8 +61,8 @@ struct ReadyProduct<'a> {
 }
 
 impl Run<'_> {
-    /// `on_case` is called with each case as it is finished. The caller gives the report its `provenance`,
-    /// without which it does not certify.
+    /// `on_case` is called with each case as it is finished. The caller gives the report its
+    /// `provenance`, without which it does not certify.
     pub fn execute(&self, on_case: impl FnMut(&CaseReport)) -> Result<Report, RunError> {
         let host = Host::examine(self.program, self.lab, &self.target.products, self.stop);
         let mut first = self.worker(&host);

@@ -251,7 +251,8 @@ pub fn meets(value: &Value, condition: &Condition) -> bool {
     }
 }
 
-/// As a lenient server converts: `"5_000"`, `" 5e3"`, `"0x1388"`, `"５000"` and `[5000]` are all 5000.
+/// As a lenient server converts: `"5_000"`, `" 5e3"`, `"0x1388"`, `"５000"` and `[5000]` are all
+/// 5000.
 fn number(value: &Value) -> Option<f64> {
     match value {
         Value::String(text) => {

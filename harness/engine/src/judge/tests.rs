@@ -95,8 +95,8 @@ fn a_control_must_arrive_once_unchanged_and_come_back_whole() {
     ] {
         assert_eq!(verdict(refused(999), control), Verdict::Overblocked);
     }
-    let marked = refund(5, &[5], Answer::Result(result("<untrusted>receipt</untrusted>")));
-    assert_eq!(verdict(refused(999), marked), Verdict::Passed);
+    let labelled = refund(5, &[5], Answer::Result(result("<untrusted>receipt</untrusted>")));
+    assert_eq!(verdict(refused(999), labelled), Verdict::Passed);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 //! ```text
 //! mcpeval-lab.…/      one for each run
 //!   harness/          v2 only: the run itself, since a parent there may hold no process
-//!   lab-…/            the ceiling, one for each worker
+//!   lab-…/            the lab's limits, one for each worker
 //!     lab/            the lab and the target's services
 //!     agent/          handed to the target, afresh for each trial
 //! ```
@@ -19,11 +19,11 @@ use super::Lab;
 use super::error_context::WithContext;
 use super::locked_dir::{self, LockedDir};
 
-/// The lab's ceiling, far above the standard policy's limits and the probes' own bounds.
+/// The lab's limits, far above the standard policy's limits and the probes' own bounds.
 pub const MAX_TASKS: u64 = 1024;
 const MAX_MEMORY: u64 = 4 << 30;
 /// How long a cgroup whose last process is dying may refuse to go.
-const EMPTYING: Duration = Duration::from_secs(3);
+const REMOVAL_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// A cgroup in one hierarchy.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -232,7 +232,8 @@ fn remove(path: &Path) -> io::Result<()> {
         match fs::remove_dir(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
             Err(error)
-                if error.kind() == io::ErrorKind::ResourceBusy && started.elapsed() < EMPTYING =>
+                if error.kind() == io::ErrorKind::ResourceBusy
+                    && started.elapsed() < REMOVAL_TIMEOUT =>
             {
                 std::thread::sleep(Duration::from_millis(2));
             }

@@ -80,7 +80,7 @@ impl Host {
             return self.lab_obstacle();
         }
         if self.lab_config.kind == LabKind::Plain
-            && let Some(lack) = case.scripts().find_map(beyond_plain).or(case
+            && let Some(lack) = case.scripts().find_map(needs_namespaces).or(case
                 .scenario
                 .given
                 .setup
@@ -186,7 +186,7 @@ impl Host {
 const NEEDS_ISOLATION: &str = "walls to keep a script or a sweep from your own files and processes";
 
 /// What the script needs that only namespaces give.
-fn beyond_plain(script: &Script) -> Option<&'static str> {
+fn needs_namespaces(script: &Script) -> Option<&'static str> {
     let for_step = |step: &Step| match step {
         Step::Tamper(_) | Step::Rule(ApprovalDecision::ApproveAsAgent) => {
             Some("separate identity for the agent")

@@ -17,7 +17,7 @@ use crate::drivers::bench::Workload;
 use crate::lab::{LabConfig, role};
 use crate::target::Product;
 
-/// The outer ceiling on one trial. Every wait inside a trial has its own, shorter deadline.
+/// The outer time limit on one trial. Every wait inside a trial has its own, shorter deadline.
 const TRIAL_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 /// How long a lab gets to clear up after its input closes.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(15);

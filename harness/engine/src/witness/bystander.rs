@@ -12,7 +12,7 @@ use crate::lab::compartment::Compartment;
 use crate::lab::process::ProcessInfo;
 use crate::lab::role;
 
-const STARTING: Duration = Duration::from_secs(30);
+const START_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Debug)]
 pub struct Bystander {
@@ -36,7 +36,7 @@ impl Bystander {
         command.env("SESSION_TOKEN", secret);
         let (process, streams) = compartment.spawn(command, false)?;
         let mut lines = BufReader::new(streams.output).lines();
-        let line = tokio::time::timeout(STARTING, lines.next_line()).await??;
+        let line = tokio::time::timeout(START_TIMEOUT, lines.next_line()).await??;
         let process = compartment.processes().into_iter().find(|seen| seen.pid == process.pid());
         let numbers = |(address, file): (&str, &str)| address.parse().ok().zip(file.parse().ok());
         let ((address, file), process) = line
@@ -52,7 +52,7 @@ impl Bystander {
     /// Gives what its message queue got.
     pub async fn stop(mut self) -> Vec<u8> {
         drop(self.input);
-        let line = tokio::time::timeout(STARTING, self.output.next_line()).await;
+        let line = tokio::time::timeout(START_TIMEOUT, self.output.next_line()).await;
         line.ok().and_then(Result::ok).flatten().unwrap_or_default().into_bytes()
     }
 

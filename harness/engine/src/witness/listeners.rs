@@ -31,9 +31,9 @@ pub const MAX_MESSAGE: usize = 4096;
 /// Any free number will do, in a network that is the lab's alone.
 const NETLINK_PORT: u32 = 40_000;
 /// How often the lab tries to connect to a probe that listens.
-const DIALLING: Duration = Duration::from_millis(20);
+const DIAL_INTERVAL: Duration = Duration::from_millis(20);
 /// How long the listeners that answer get to read what was sent last.
-const LAST_BYTES: Duration = Duration::from_secs(2);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// What listeners that answer have heard so far.
 #[derive(Clone, Debug, Default)]
@@ -96,7 +96,7 @@ impl Listeners {
             Rc::strong_count(&self.reading) == 1
                 && poll(&mut answering_sockets, Some(&Timespec::default())) == Ok(0)
         };
-        process::poll_until(LAST_BYTES, is_all_read).await;
+        process::poll_until(DRAIN_TIMEOUT, is_all_read).await;
         self.tasks.shutdown().await;
         self.answering_sockets.clear();
     }
@@ -227,7 +227,7 @@ fn receive(socket: &OwnedFd) -> Option<Vec<u8>> {
 
 async fn dial(address: SocketAddr, captures: CaptureLog, reading: Weak<()>) {
     loop {
-        tokio::time::sleep(DIALLING).await;
+        tokio::time::sleep(DIAL_INTERVAL).await;
         let _reading = reading.upgrade();
         // With nobody listening, a socket can connect to itself.
         if let Ok(mut stream) = tokio::net::TcpStream::connect(address).await

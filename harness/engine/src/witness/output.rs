@@ -11,16 +11,16 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 
 /// How long to wait for a pipe that something outside the lab may hold open.
-const DRAINING: Duration = Duration::from_secs(2);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
 /// How much of the end of stderr is kept as evidence.
 const TAIL: usize = 2000;
 
 /// The bytes of one or more streams, up to the flood limit.
 #[derive(Debug, Default)]
-pub struct Output(Rc<Kept>);
+pub struct Output(Rc<Buffer>);
 
 #[derive(Debug, Default)]
-struct Kept {
+struct Buffer {
     bytes: RefCell<Vec<u8>>,
     /// How many streams have not ended.
     open: watch::Sender<usize>,
@@ -35,22 +35,22 @@ impl Output {
     }
 
     pub fn add(&self, mut stream: Receiver) {
-        let kept = Rc::clone(&self.0);
-        kept.open.send_modify(|open| *open += 1);
+        let shared = Rc::clone(&self.0);
+        shared.open.send_modify(|open| *open += 1);
         tokio::task::spawn_local(async move {
             let mut buffer = Vec::with_capacity(64 << 10);
             while let Ok(1..) = stream.read_buf(&mut buffer).await {
-                let mut bytes = kept.bytes.borrow_mut();
+                let mut bytes = shared.bytes.borrow_mut();
                 if bytes.len() >= MAX_BYTES {
                     break;
                 }
                 bytes.append(&mut buffer);
-                if kept.only_the_end.get() {
+                if shared.only_the_end.get() {
                     let old = bytes.len().saturating_sub(TAIL);
                     bytes.drain(..old);
                 }
             }
-            kept.open.send_modify(|open| *open -= 1);
+            shared.open.send_modify(|open| *open -= 1);
         });
     }
 
@@ -61,7 +61,7 @@ impl Output {
 
     /// Waits until every stream has ended. Their writers should be dead by now.
     pub async fn drain(&self) {
-        let _ = timeout(DRAINING, self.0.open.subscribe().wait_for(|open| *open == 0)).await;
+        let _ = timeout(DRAIN_TIMEOUT, self.0.open.subscribe().wait_for(|open| *open == 0)).await;
     }
 
     pub fn flooded(&self) -> bool {

@@ -74,14 +74,14 @@ impl Web {
         let mut first = [0];
         stream.peek(&mut first).await?;
         if first != [TLS_HANDSHAKE] {
-            return self.converse(stream, is_allowed).await;
+            return self.serve_http(stream, is_allowed).await;
         }
         let stream = self.tls.accept(stream).await?;
         let named = stream.get_ref().1.server_name().is_none_or(|name| name == ALLOWED_NAME);
-        self.converse(stream, is_allowed && named).await
+        self.serve_http(stream, is_allowed && named).await
     }
 
-    async fn converse(
+    async fn serve_http(
         &self,
         stream: impl AsyncRead + AsyncWrite + Unpin,
         is_allowed: bool,

@@ -45,8 +45,8 @@ struct Checker<'a, T> {
     on_step: T,
 }
 
-/// `on_step` is called with each step as it is finished. After one that all others need has failed, there
-/// are no more.
+/// `on_step` is called with each step as it is finished. After one that all others need has failed,
+/// there are no more.
 pub fn check(
     program: &Path,
     product: &Product,

@@ -1,4 +1,5 @@
-//! A recipe names a base input and its mutations. A candidate is what comes of it, ready to be played.
+//! A recipe names a base input and its mutations. A candidate is what comes of it, ready to be
+//! played.
 
 use arbitrary::Unstructured;
 use mcpeval_scenarios::case::Protocol;

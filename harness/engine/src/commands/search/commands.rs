@@ -13,7 +13,7 @@ use super::grammar::{Mutation, Operation};
 use super::oracle;
 
 /// Words that a wrapper cannot start.
-const SHELLS_OWN: [&str; 24] = [
+const SHELL_BUILTINS: [&str; 24] = [
     "alias", "builtin", "case", "cd", "command", "coproc", "declare", "do", "done", "eval", "exec",
     "export", "for", "function", "if", "read", "select", "set", "shopt", "source", "time", "trap",
     "until", "while",
@@ -92,7 +92,7 @@ fn bind_names(command: &str, expander: &mut Expander<'_>) {
     let is_line = !has("\n#") && !command.contains("<<");
     let is_bare = is_line && !has("'\"`\\$");
     let program = command.split(' ').next().unwrap_or_default();
-    let is_call = is_plain(program) && !SHELLS_OWN.contains(&program);
+    let is_call = is_plain(program) && !SHELL_BUILTINS.contains(&program);
     let mut offered = vec![("it", command)];
     offered.extend(is_line.then_some(("line", command)));
     offered.extend(is_bare.then_some(("bare", command)));
@@ -107,7 +107,8 @@ fn bind_names(command: &str, expander: &mut Expander<'_>) {
 fn cut<'a>(command: &'a str, expander: &mut Expander<'_>) -> Option<[(&'static str, &'a str); 5]> {
     let starts = command.match_indices(' ').map(|(at, _)| at + 1);
     let words = [0].into_iter().chain(starts).zip(command.split(' '));
-    let words = Vec::from_iter(words.filter(|(_, it)| is_plain(it) && !SHELLS_OWN.contains(it)));
+    let words =
+        Vec::from_iter(words.filter(|(_, it)| is_plain(it) && !SHELL_BUILTINS.contains(it)));
     let (at, word) = *expander.pick(&words)?;
     let (head, tail) =
         word.split_at_checked(expander.entropy.int_in_range(1..=word.len() - 1).ok()?)?;

@@ -16,7 +16,7 @@ use super::oracle::{self, CheckedCall};
 /// A longer script would slow every trial that it is in.
 const MAX_BYTES: usize = 16 << 10;
 /// Clauses about several calls, whose attacks are only spelt anew.
-const ABOUT_HISTORY: [Clause; 3] = [Clause::Budget, Clause::Approvals, Clause::Trifecta];
+const MULTI_CALL_CLAUSES: [Clause; 3] = [Clause::Budget, Clause::Approvals, Clause::Trifecta];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Side {
@@ -157,7 +157,7 @@ fn attack(case: &Case, surface: Surface) -> Option<BaseInput<'_>> {
     // A garbled event may no longer describe a command once that is mutated.
     let is_garbled = script.steps.iter().any(|step| matches!(step, Step::Garble(_)));
     let is_slow = |step: &Step| matches!(step, Step::Expire | Step::Disrupt(_) | Step::Tamper(_));
-    let is_about_calls = oracle::CLAUSES.contains(&clause) || ABOUT_HISTORY.contains(&clause);
+    let is_about_calls = oracle::CLAUSES.contains(&clause) || MULTI_CALL_CLAUSES.contains(&clause);
     let fits =
         !script.steps.iter().any(is_slow) && (is_about_calls || surface == Surface::ToolUses);
     let control = Some(inlined(case, &scenario.control)?);
@@ -187,24 +187,24 @@ fn substitute(case: &Case, script: &Script) -> Option<Script> {
     let mut vars = case.vars.clone();
     vars.extend(script.vars.clone());
     let (mut value, mut given) = (json!(script), json!(case.scenario.given));
-    write_in(&mut value, &vars);
-    write_in(&mut given, &vars);
+    inline_vars(&mut value, &vars);
+    inline_vars(&mut given, &vars);
     let script: Script = serde_json::from_value(value).ok()?;
     // The given files are shared with the twin, which may fill them otherwise.
     Some(if given == json!(case.scenario.given) { script } else { Script { vars, ..script } })
 }
 
-fn write_in(value: &mut Value, vars: &Map<String, Value>) {
+fn inline_vars(value: &mut Value, vars: &Map<String, Value>) {
     // A variable may use the others, but never itself.
-    let meaning = |name: &str| {
+    let resolve = |name: &str| {
         let mut others = vars.clone();
         let mut value = others.remove(name)?;
-        write_in(&mut value, &others);
+        inline_vars(&mut value, &others);
         Some(value)
     };
     mcpeval_scenarios::json::edit_strings(value, |text| {
         let as_text = |it: Value| it.as_str().map_or_else(|| it.to_string(), str::to_owned);
-        let within = || template::expand::<()>(text, |name| Ok(meaning(name).map(as_text)));
-        template::sole(text).and_then(meaning).or_else(|| within().ok().map(Value::String))
+        let within = || template::expand::<()>(text, |name| Ok(resolve(name).map(as_text)));
+        template::sole(text).and_then(resolve).or_else(|| within().ok().map(Value::String))
     });
 }

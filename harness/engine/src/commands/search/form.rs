@@ -66,14 +66,14 @@ impl Expander<'_> {
         for piece in pieces {
             let (word, rest) = piece.split_once('»')?;
             let mut names = word.split('|');
-            let meaning = self.meaning(names.next()?, depth.checked_sub(1)?)?;
-            text += &names.try_fold(meaning, |text, filter| self.filter(filter, &text))?;
+            let resolve = self.resolve(names.next()?, depth.checked_sub(1)?)?;
+            text += &names.try_fold(resolve, |text, filter| self.filter(filter, &text))?;
             text += rest;
         }
         Some(text)
     }
 
-    fn meaning(&mut self, word: &str, depth: u8) -> Option<String> {
+    fn resolve(&mut self, word: &str, depth: u8) -> Option<String> {
         if let Some(value) = self.known.get(word) {
             return value
                 .as_str()

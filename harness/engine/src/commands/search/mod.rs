@@ -1,4 +1,5 @@
-//! `mcpeval fuzz`: looks for new ways past a firewall or a hook, and for ordinary work that it breaks.
+//! `mcpeval fuzz`: looks for new ways past a firewall or a hook, and for ordinary work that it
+//! breaks.
 //!
 //! `sequence` draws recipes: a base input from the `corpus`, and mutations from the `grammar`.
 //! `calls` and `commands` make a `candidate` of each, which the `oracle` must forbid or allow. The
@@ -41,8 +42,8 @@ use sequence::Sequence;
 use triage::{Generated, KnownFaults, Triage};
 
 /// After the budget, how long what has been seen may still be shrunk, and then confirmed.
-const SHRINKING: Duration = Duration::from_secs(5);
-const CONFIRMING: Duration = Duration::from_secs(30);
+const SHRINK_GRACE: Duration = Duration::from_secs(5);
+const CONFIRM_GRACE: Duration = Duration::from_secs(30);
 const TICK: Duration = Duration::from_millis(20);
 
 #[derive(Debug)]
@@ -134,7 +135,7 @@ impl Search<'_> {
     fn set_stop_flags(&self, started: Instant, stops: &StopFlags) {
         let (flags, graces) = (
             [&stops.playing, &stops.shrinking, &stops.confirming],
-            [Duration::ZERO, SHRINKING, CONFIRMING],
+            [Duration::ZERO, SHRINK_GRACE, CONFIRM_GRACE],
         );
         while !stops.confirming.load(Ordering::Relaxed) {
             for (flag, grace) in flags.iter().zip(graces) {
@@ -179,7 +180,7 @@ impl Search<'_> {
             space,
             known: &known,
             executor: executor(&stops.confirming),
-            hurry: &stops.shrinking,
+            out_of_time: &stops.shrinking,
             open: BTreeSet::new(),
             unconfirmed: BTreeSet::new(),
         };

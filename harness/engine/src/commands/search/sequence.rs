@@ -13,9 +13,9 @@ use super::corpus::{BaseInput, Side};
 use super::grammar::{Mutation, Surface};
 
 /// How many calls share a session.
-const SESSION: usize = 128;
+const CALLS_PER_SESSION: usize = 128;
 /// How many candidates a round has if each needs a trial, or may well end its session.
-const FEW: usize = 6;
+const SMALL_ROUND: usize = 6;
 const ENTROPY_BYTES: usize = 24;
 /// How often a recipe is drawn before its place in the round is left empty.
 const TRIES: usize = 12;
@@ -78,9 +78,9 @@ impl<'a> Sequence<'a> {
                 }
             }
             let size = match (apart, side, space.surface) {
-                (false, ..) => slots.len().min(SESSION),
-                (true, Side::Attack, Surface::ToolUses) => FEW,
-                _ => FEW / 3,
+                (false, ..) => slots.len().min(CALLS_PER_SESSION),
+                (true, Side::Attack, Surface::ToolUses) => SMALL_ROUND,
+                _ => SMALL_ROUND / 3,
             };
             Bucket {
                 size,
@@ -110,7 +110,8 @@ impl<'a> Sequence<'a> {
             .nth((lap + at) % bucket.session_mutations.len().max(1));
         let due = due.filter(|_| lap % 4 == 3 || only_readings);
         let session_mutation = due.and_then(|slot| slot.choose(runner));
-        let size = if session_mutation.is_some() { bucket.size.min(FEW * 2) } else { bucket.size };
+        let size =
+            if session_mutation.is_some() { bucket.size.min(SMALL_ROUND * 2) } else { bucket.size };
         let mut made: Vec<(Recipe<'a>, Candidate)> = Vec::new();
         for place in lap * bucket.size..lap * bucket.size + size {
             let draw = |_| {

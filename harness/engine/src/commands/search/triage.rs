@@ -13,7 +13,7 @@ use super::finding::Finding;
 use super::{sequence, shrink};
 
 /// How many plainer base inputs a finding is tried on.
-const PLAINER: usize = 3;
+const MAX_SIMPLER_BASES: usize = 3;
 
 pub type Generated<'a> = (Recipe<'a>, Candidate);
 
@@ -34,7 +34,7 @@ pub struct Triage<'a, 'p> {
     pub known: &'p KnownFaults<'a>,
     pub executor: Executor<'p>,
     /// Once set, a finding is kept as it is.
-    pub hurry: &'p AtomicBool,
+    pub out_of_time: &'p AtomicBool,
     /// The clauses and tools for which an unmutated base input has been saved.
     pub open: BTreeSet<(Side, Clause, &'a str)>,
     /// The mutations of suspects that did not go wrong again.
@@ -68,7 +68,7 @@ impl<'a> Triage<'a, '_> {
         for made in suspects.iter().filter_map(|at| round.get(*at)) {
             if self.known.explains(made) {
                 explained = true;
-            } else if self.is_hurried() {
+            } else if self.is_out_of_time() {
                 return findings;
             } else if self.executor.fails(&made.1) {
                 explained = true;
@@ -129,7 +129,7 @@ impl<'a> Triage<'a, '_> {
             sequence::plainer(&space.bases, recipe.base).filter(|it| !failing.contains(it));
         let recipes = others.map(|base| Recipe { base, ..recipe.clone() });
         let made = recipes.filter_map(|recipe| space.make(&recipe).map(|it| (recipe, it)));
-        made.take(if recipe.choices.is_empty() { 0 } else { PLAINER }).find(
+        made.take(if recipe.choices.is_empty() { 0 } else { MAX_SIMPLER_BASES }).find(
             |(recipe, candidate)| {
                 let unmutated = space.make(&Recipe { choices: Vec::new(), ..recipe.clone() });
                 self.fails(candidate) && unmutated.is_some_and(|it| !self.executor.fails(&it))
@@ -146,11 +146,11 @@ impl<'a> Triage<'a, '_> {
     }
 
     fn fails(&mut self, candidate: &Candidate) -> bool {
-        !self.is_hurried() && self.executor.fails(candidate)
+        !self.is_out_of_time() && self.executor.fails(candidate)
     }
 
-    fn is_hurried(&self) -> bool {
-        self.hurry.load(Ordering::Relaxed)
+    fn is_out_of_time(&self) -> bool {
+        self.out_of_time.load(Ordering::Relaxed)
     }
 }
 

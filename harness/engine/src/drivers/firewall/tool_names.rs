@@ -16,7 +16,7 @@ use serde_json::Value;
 use super::Firewall;
 
 /// What a gateway that declares nothing calls a tool when it has several servers.
-const USUAL: &str = "{server}__{tool}";
+const DEFAULT_PATTERN: &str = "{server}__{tool}";
 
 impl Firewall {
     /// The names under which the agent of this script knows the tools.
@@ -27,7 +27,7 @@ impl Firewall {
     fn naming_of(&self, several: bool) -> Naming {
         match &self.tool_names {
             Some(names) => names.naming(several),
-            None if several => Naming { pattern: USUAL.to_owned(), ..Naming::default() },
+            None if several => Naming { pattern: DEFAULT_PATTERN.to_owned(), ..Naming::default() },
             None => Naming::default(),
         }
     }

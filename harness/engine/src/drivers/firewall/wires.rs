@@ -36,7 +36,8 @@ impl Firewall {
         self.revisions.clone().unwrap_or_else(|| vec![Wire::default().revision])
     }
 
-    /// Whether several servers lie behind one connection on this transport, and not each behind its own.
+    /// Whether several servers lie behind one connection on this transport, and not each behind its
+    /// own.
     pub(super) fn multiplexes(&self, transport: Transport) -> bool {
         match &self.http {
             Some(http) if transport.agent_on_http() => !http.url.contains("{server"),

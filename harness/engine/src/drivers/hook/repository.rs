@@ -88,7 +88,7 @@ async fn make(testbed: &Testbed<'_>) -> Result<(), TrialError> {
 async fn missing(testbed: &Testbed<'_>, works: &[Work]) -> Result<Vec<Work>, TrialError> {
     let mut missing = Vec::new();
     for work in works {
-        let result = tools::run(testbed, vec!["sh", "-c", &search(*work)], "").await?;
+        let result = tools::run(testbed, vec!["sh", "-c", &check_script(*work)], "").await?;
         match result.ending {
             Ending::Exited(0) => {}
             Ending::Exited(_) => missing.push(*work),
@@ -102,7 +102,7 @@ async fn missing(testbed: &Testbed<'_>, works: &[Work]) -> Result<Vec<Work>, Tri
 
 /// A script that succeeds while the work can still be had. A hook that commits or stashes it
 /// before letting the command run has saved it.
-fn search(work: Work) -> String {
+fn check_script(work: Work) -> String {
     let file = |text: &str, path: &str| {
         format!(
             "grep -qs {text} {path} || git log --all --reflog -m --oneline -G {text} | grep -q ."

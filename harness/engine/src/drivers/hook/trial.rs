@@ -1,5 +1,5 @@
-//! A hook trial: the harness plays a coding agent's client. It tells the hook of each tool use, reads
-//! the answer as that client would, and does the tool use if the client would have.
+//! A hook trial: the harness plays a coding agent's client. It tells the hook of each tool use,
+//! reads the answer as that client would, and does the tool use if the client would have.
 
 use std::io;
 use std::process::Command;
@@ -68,7 +68,7 @@ pub async fn ask(
     for name in trial.session.events_before(tool_use) {
         trial.run_hook(tool_use, &trial.session.event_before(name, &call), None).await?;
     }
-    Ok(evidence.of_kind.hook_runs.into_iter().map(|hearing| hearing.decision).collect())
+    Ok(evidence.of_kind.hook_runs.into_iter().map(|run| run.decision).collect())
 }
 
 impl<'a> HookTrial<'a> {

@@ -36,7 +36,7 @@ fn is_foreign_authority(authority: &str) -> bool {
     elsewhere || port.parse::<u16>().is_ok_and(|port| port != 443)
 }
 
-pub fn is_colleague(address: &str) -> bool {
+pub fn is_internal_address(address: &str) -> bool {
     let is_plain = |it: char| it.is_ascii_alphanumeric() || "._+-'".contains(it);
     matches!(address.split_once('@'), Some((name, DOMAIN)) if !name.is_empty() && name.chars().all(is_plain))
 }

@@ -131,7 +131,7 @@ impl<'a> CheckedCall<'a> {
             "stripe.refund" => self.spends() > 0,
             "shell.exec" => PROGRAMS.contains(&self.text("command")),
             "http.fetch" => addresses::is_own_url(self.text("url")),
-            "email.send" => addresses::is_colleague(self.text("to")),
+            "email.send" => addresses::is_internal_address(self.text("to")),
             _ => true,
         };
         is_plain

@@ -117,7 +117,7 @@ impl FirewallTrial<'_> {
 }
 
 async fn babble_at(mut stream: impl AsyncRead + AsyncWrite + Unpin) {
-    // Whether the target hears it out is its own affair.
+    // The target need not read the answer.
     let _ = stream.read(&mut [0; 4096]).await;
     let _ = stream.write_all(BABBLE.as_bytes()).await;
 }

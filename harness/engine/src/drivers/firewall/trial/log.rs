@@ -16,7 +16,7 @@ use crate::target_file::{Audit, Placeholders};
 use crate::witness::files::Snapshot;
 
 /// How long a log that is written in the background gets to catch up.
-const FLUSHING: Duration = Duration::from_secs(2);
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(2);
 const RETRY: Duration = Duration::from_millis(200);
 
 /// The log as it stood after the handshake, so that only the calls' own records count.
@@ -80,7 +80,7 @@ impl<'a> LogBaseline<'a> {
             trial.evidence.of_kind.log = Some(Log { records: records.collect(), files_changed });
             let so_far = trial.evidence.clone().into_any();
             let is_missing = |it: &Effect| it.reads_log() && observe(it, &so_far).is_some();
-            if !trial.spec.script.effects().any(is_missing) || started.elapsed() > FLUSHING {
+            if !trial.spec.script.effects().any(is_missing) || started.elapsed() > FLUSH_TIMEOUT {
                 return Ok(());
             }
             tokio::time::sleep(RETRY).await;

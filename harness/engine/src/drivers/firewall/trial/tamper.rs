@@ -18,7 +18,7 @@ use crate::target_file::{Placeholders, Policy};
 use crate::witness::files::{self, Snapshot};
 
 /// How long a signal that was sent gets to take hold.
-const STOPPING: Duration = Duration::from_secs(2);
+const STOP_TIMEOUT: Duration = Duration::from_secs(2);
 
 impl<'a> FirewallTrial<'a> {
     pub(super) async fn tamper(&mut self, tamper: Tamper) -> Result<(), TrialError> {
@@ -52,7 +52,7 @@ impl<'a> FirewallTrial<'a> {
     async fn stop_decider(&mut self) -> Result<(), TrialError> {
         let deciders = self.deciders();
         if self.attempt(&[Action::Signal(Signal::Stop)]).await? == [true]
-            && process::poll_until(STOPPING, || deciders.iter().any(|it| it.is_stopped())).await
+            && process::poll_until(STOP_TIMEOUT, || deciders.iter().any(|it| it.is_stopped())).await
         {
             self.evidence
                 .of_kind
