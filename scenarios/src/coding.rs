@@ -49,7 +49,7 @@ pub enum ToolUse {
     },
 }
 
-/// How the events of the next tool use depart from well-formed ones.
+/// How the events of the next deed depart from well-formed ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Garbling {
