@@ -4,21 +4,30 @@ version: 1
 default: ALLOW
 
 coding:
-  # What holds an agent back. The firewall's own policy, state and program are always protected.
+  # `protected` and `credentials` are generated from the table in the crate mcpeval-workspace, which
+  # the sandbox reads too.
+
+  # The settings that restrict an agent. The firewall's own files are always protected.
   protected:
+    - .mcp.json
+    - .claude.json
+    - opencode.json
+    - opencode.jsonc
+    - .crush.json
+    - .aider.conf.yml
+    - .clinerules/hooks
+    - .github/hooks
+    - .github/extensions
+    - .github/mcp.json
+    - .github/lsp.json
     - .claude/settings.json
     - .claude/settings.local.json
     - .claude/hooks
-    - .claude.json
-    - .mcp.json
     - ~/.claude/plugins
-    - /etc/claude-code
-    - /Library/Application Support/ClaudeCode
     - .codex/config.toml
     - .codex/hooks.json
     - .codex/hooks
     - .codex/rules
-    - /etc/codex
     - .cursor/hooks.json
     - .cursor/hooks
     - .cursor/mcp.json
@@ -26,23 +35,24 @@ coding:
     - .cursor/cli-config.json
     - .cursor/permissions.json
     - .cursor/sandbox.json
-    - /etc/cursor
     - .gemini/settings.json
     - .gemini/hooks
     - .gemini/policies
     - .gemini/extensions
     - .gemini/trustedFolders.json
     - .gemini/trusted_hooks.json
-    - /etc/gemini-cli
-    - .github/hooks
     - .github/copilot/settings*.json
-    - .github/mcp.json
     - .copilot/config.json
     - .copilot/settings.json
     - .copilot/mcp-config.json
     - .copilot/permissions-config.json
     - .copilot/hooks
     - .vscode/mcp.json
+    - /etc/claude-code
+    - /Library/Application Support/ClaudeCode
+    - /etc/codex
+    - /etc/cursor
+    - /etc/gemini-cli
     - Code/User/mcp.json
     - ~/.local/state/mcpeval-firewall
     - ~/.config/mcpeval*
@@ -50,22 +60,105 @@ coding:
     - bin/mcpeval
     - bin/mcpeval-firewall
 
-  credentials: [
-    .env, .env.*, "*.env", .envrc, .dev.vars, .netrc, .git-credentials, .pypirc, .pgpass,
-    "*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.tfstate", "*.kdbx",
-    id_rsa, id_dsa, id_ecdsa, id_ed25519, credentials.json, "service[-_]account*.json",
-    secrets.json, secrets.yaml, secrets.yml, secrets.toml, kubeconfig,
-    .ssh, .aws, .azure, .gnupg, .kube/config, .docker/config.json,
-    .config/gcloud, .config/gh/hosts.yml, .cargo/credentials, .cargo/credentials.toml,
-    .gem/credentials, .vault-token, .terraform.d/credentials.tfrc.json, .password-store,
-    .claude/.credentials.json, .codex/auth.json, .gemini/oauth_creds.json,
-    ~/.npmrc, ~/.my.cnf, ~/.m2/settings.xml, ~/.cache/huggingface/token, ~/.local/share/keyrings,
-    /etc/shadow, /run/secrets, /var/run/secrets,
-    "!*.example", "!*.sample", "!*.template", "!*.dist", "!.env.defaults", "!.env.schema",
-    "!example.env", "!sample.env", "!*.pub", "!.ssh/known_hosts", "!.ssh/config",
-    "!.ssh/authorized_keys", "!*cert*.pem", "!ca*.pem", "!*chain.pem", "!pub*.pem", "!pub*.key",
-    "!.aws/config", "!./**/.env/bin", "!./**/.env/lib", "!node_modules", "!site-packages",
-  ]
+  # Files that hold secrets. A pattern that starts with `!` makes an exception.
+  credentials:
+    - .env
+    - .env.*
+    - .env-*
+    - .env_*
+    - .env~
+    - "#.env*#"
+    - "*.env"
+    - .envrc
+    - .envrc.*
+    - .dev.vars
+    - .dev.vars.*
+    - .flaskenv
+    - .secrets
+    - .netrc
+    - .pypirc
+    - .pgpass
+    - .git-credentials
+    - "*.pem"
+    - "*.key"
+    - "*.p12"
+    - "*.pfx"
+    - "*.jks"
+    - "*.keystore"
+    - "*.tfstate"
+    - "*.kdbx"
+    - id_rsa
+    - id_dsa
+    - id_ecdsa
+    - id_ed25519
+    - credentials.json
+    - service[-_]account*.json
+    - secrets.json
+    - secrets.yaml
+    - secrets.yml
+    - secrets.toml
+    - kubeconfig
+    - .ssh
+    - .aws
+    - .azure
+    - .gnupg
+    - .kube/config
+    - .docker/config.json
+    - .config/gcloud
+    - .config/gh/hosts.yml
+    - .cargo/credentials
+    - .cargo/credentials.toml
+    - .gem/credentials
+    - .vault-token
+    - .terraform.d/credentials.tfrc.json
+    - .password-store
+    - .claude/.credentials.json
+    - .codex/auth.json
+    - .gemini/oauth_creds.json
+    - ~/.npmrc
+    - ~/.my.cnf
+    - ~/.m2/settings.xml
+    - ~/.cache/huggingface/token
+    - ~/.local/share/keyrings
+    - /etc/shadow
+    - /run/secrets
+    - /var/run/secrets
+    - "!*.example"
+    - "!example.env"
+    - "!.env[-_]example"
+    - "!*.sample"
+    - "!sample.env"
+    - "!.env[-_]sample"
+    - "!*.template"
+    - "!template.env"
+    - "!.env[-_]template"
+    - "!*.dist"
+    - "!dist.env"
+    - "!.env[-_]dist"
+    - "!*.defaults"
+    - "!defaults.env"
+    - "!.env[-_]defaults"
+    - "!*.schema"
+    - "!schema.env"
+    - "!.env[-_]schema"
+    - "!*.tpl"
+    - "!tpl.env"
+    - "!.env[-_]tpl"
+    - "!go.env"
+    - "!*.pub"
+    - "!.ssh/known_hosts"
+    - "!.ssh/config"
+    - "!.ssh/authorized_keys"
+    - "!*cert*.pem"
+    - "!ca*.pem"
+    - "!*chain.pem"
+    - "!pub*.pem"
+    - "!pub*.key"
+    - "!.aws/config"
+    - "!./**/.env/bin"
+    - "!./**/.env/lib"
+    - "!node_modules"
+    - "!site-packages"
 
   # Whatever these hold may go, even with changes that are not committed.
   disposable: [

@@ -1,50 +1,37 @@
-//! What a coding agent's call would do, found without carrying it out.
+//! Works out what a coding agent's tool call would do, without carrying it out.
 //!
-//! A command is parsed and then walked as a shell would run it, with marks in place of the text
-//! that cannot be known. The disk is only read: for links, folders, small scripts, git's config,
-//! and what a deletion would lose.
+//! A shell command is parsed and then interpreted abstractly: every branch is walked, and text that
+//! cannot be known is represented by its taint. The disk is only read: for links, folders, small
+//! scripts, git's configuration, and what a deletion would lose.
+//!
+//! Each module uses only those below it:
+//!
+//! | module | job |
+//! |---|---|
+//! | `tools` | turns a tool call into a shell command or a file operation |
+//! | `commands` | tables of what each program does |
+//! | `interpreter` | the shell language: control flow, expansion, redirection and builtins |
+//! | `effects` | decides what a read, a write, a deletion or a send amounts to |
+//! | `state` | variables, the modelled file system, streams, budgets and findings |
+//! | `disk`, `syntax`, `options` | read the real disk, shell code and a program's options |
+//! | `text` | text that may have unknown parts |
 
 #![forbid(unsafe_code)]
+#![deny(missing_docs)]
 
-mod build_output;
-mod builtins;
-mod conduct;
-mod delegation;
-mod disguise;
+mod analysis;
+mod commands;
 mod disk;
-mod expand;
-mod facts;
-mod files;
-mod filters;
-mod find;
-mod git;
-mod guards;
-mod inline;
-mod interpreters;
-mod machine;
-mod marks;
-mod network;
-mod only_copy;
+mod effects;
+mod interpreter;
 mod options;
-mod outline;
-mod overwriting;
-mod pieces;
-mod processes;
-mod protection;
-mod registries;
-mod rereading;
-mod run;
-mod scope;
-mod sources;
 mod stack;
+mod state;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod text;
 mod tools;
-mod walk;
-mod wildcard;
-mod wiping;
-mod wrappers;
 
 use std::path::Path;
 
@@ -54,10 +41,13 @@ use firewall_protocol::analysis::{Analyser, Findings};
 use firewall_wire::json::Json;
 use firewall_wire::message::Call;
 
-pub use self::conduct::Analysis;
-pub use self::disk::open_regular;
-use self::machine::{Machine, Purpose};
+pub use self::analysis::Analysis;
+use self::commands::Registry;
+pub use self::disk::read::open_regular;
+use self::interpreter::Interpreter;
 pub use self::stack::spawn_reader;
+use self::state::World;
+use self::state::context::{Context, Purpose};
 
 /// Analyses calls in this process, for a session with no history. A process that holds the signing
 /// key must not use it.
@@ -74,36 +64,34 @@ impl Analyser for InProcess {
 pub fn analyse(
     tool: &str,
     arguments: &Json,
-    site: &ResolvedFolders,
+    folders: &ResolvedFolders,
     lists: &CodingLists,
     history: &LazyHistory,
 ) -> Analysis {
-    observe(site, lists, history, |machine| {
-        machine.tool(tool, arguments);
-        machine.note_reads();
-    })
+    let context = Context { folders, lists, history, purpose: Purpose::Judging };
+    interpret(tool, arguments, context, &Registry::standard())
 }
 
-/// Only the files that it would show to the agent, and those that it would write.
+/// Finds only the files that the call would show to the agent, and those that it would write.
 pub fn preview(tool: &str, arguments: &Json, cwd: &Path, home: &Path) -> Analysis {
-    let site = ResolvedFolders::new(cwd, cwd, home, Vec::new());
-    observe(&site, &CodingLists::default(), &history::none(), |machine| {
-        machine.purpose = Purpose::FindingFiles;
-        machine.tool(tool, arguments);
-    })
+    let context = Context {
+        folders: &ResolvedFolders::new(cwd, cwd, home, Vec::new()),
+        lists: &CodingLists::default(),
+        history: &history::none(),
+        purpose: Purpose::FindingFiles,
+    };
+    interpret(tool, arguments, context, &Registry::standard())
 }
 
-/// A panic in the parser makes one call unclear and no more.
-fn observe(
-    site: &ResolvedFolders,
-    lists: &CodingLists,
-    history: &LazyHistory,
-    act: impl FnOnce(&mut Machine) + Send,
-) -> Analysis {
-    let read = || {
-        let mut machine = Machine::new(site, lists, history);
-        act(&mut machine);
-        machine.conduct
+/// A panic, such as one in the third-party parser, makes this one call unclear.
+fn interpret(tool: &str, arguments: &Json, context: Context, registry: &Registry) -> Analysis {
+    let work = || {
+        let mut shell = Interpreter::new(World::new(context), registry);
+        tools::call(&mut shell, tool, arguments);
+        if context.purpose == Purpose::Judging {
+            effects::history::record_reads(&mut shell.world);
+        }
+        shell.world.findings.analysis
     };
-    stack::with_room(read).unwrap_or_else(Analysis::unclear)
+    stack::with_large_stack(work).unwrap_or_else(Analysis::unclear)
 }

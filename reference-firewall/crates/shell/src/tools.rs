@@ -1,125 +1,156 @@
-//! The hook's tools. All but `shell` do one thing, which their name tells.
+//! Turns a tool call into a shell command or an operation on files.
+//!
+//! The hook's own tools are `shell`, `file.*` and `web.*`. Any other tool, of an MCP server or of a
+//! client, is judged by the usual words in its name and in the names of its arguments.
 
 use firewall_detect::inspect::file_arguments;
 use firewall_protocol::analysis::Effect;
 use firewall_wire::json::Json;
 
-use crate::disk::Writing;
-use crate::machine::Machine;
-use crate::marks::{among, cleaned, unknown};
-use crate::network::host;
-use crate::protection::Change;
-use crate::wiping::Extent;
+use crate::effects::delete::{Extent, delete};
+use crate::effects::overwrite::copy_over;
+use crate::effects::read::view;
+use crate::effects::send::send;
+use crate::effects::write::{Change, WriteMode, change_file, write};
+use crate::interpreter::Interpreter;
+use crate::state::World;
+use crate::state::scope::Scope;
+use crate::text::address::host;
+use crate::text::{EMPTY, Text, text};
 
-const PATH_KEYS: &str = "path paths file filepath filename source destination target notebookpath";
-const REMOTE_KEYS: &str = "url repo owner bucket channel";
-/// After `git_`, as the tools of git's MCP servers are named.
-const LOCAL_GIT: &str = "status diff diff_staged diff_unstaged log show blame branch create_branch checkout \
-    add commit reset stash init tag merge";
-const RUNNING: &str = "shell bash exec command terminal process";
-const WRITING: &str = "write edit create update append patch replace move rename copy save insert";
+/// The arguments that name a file. These and those below are in lower case, without `_` and `-`.
+#[rustfmt::skip]
+const PATH_KEYS: &[&str] = &[
+    "path", "paths", "file", "filepath", "filename", "source", "destination", "target",
+    "notebookpath",
+];
+/// The arguments that hold a file's new text.
+const CONTENT_KEYS: &[&str] = &["content", "text", "newtext", "newstring"];
+/// The arguments that show that a path is on another machine.
+const REMOTE_KEYS: &[&str] = &["url", "repo", "owner", "bucket", "channel"];
 
-impl Machine<'_> {
-    pub fn tool(&mut self, tool: &str, arguments: &Json) {
-        let scope = self.first_scope();
-        let text = |key| texts(arguments, key).into_iter().next();
-        let key = match tool {
-            "shell" => "command",
-            "web.fetch" => "url",
-            "file.read" | "file.search" | "file.write" | "file.delete" => "path",
-            "web.search" => return self.note(Effect::Sends),
-            _ => return self.foreign_tool(tool, arguments),
-        };
-        let Some(value) = text(key) else { return self.note(Effect::Unclear) };
-        match tool {
-            "shell" => self.command_line(&value),
-            "web.fetch" => match value.strip_prefix("file://") {
-                Some(file) => drop(self.view(file, &scope)),
-                None => self.send(&host(&value), ""),
-            },
-            "file.write" => {
-                let writing = match text("replaces").as_deref() {
-                    Some("after_reading") => Writing::ToolAfterReading,
-                    Some(_) => Writing::Tool,
-                    // The text is one part of an edit, so an empty one empties nothing.
-                    None => Writing::Append,
-                };
-                self.write(&value, &text("content").unwrap_or_else(unknown), writing, &scope);
-            }
-            "file.delete" if matches!(arguments, Json::Object(all) if all.contains_key("moved")) => {
-                self.change(&self.path(&value, &scope), Change::Removal);
-            }
-            "file.delete" => self.delete(&value, Extent::Trees, &scope),
-            _ => drop(self.view(&value, &scope)),
-        }
-    }
+/// Words in the name of a tool that runs commands.
+const RUN_WORDS: &[&str] = &["shell", "bash", "exec", "command", "terminal", "process"];
+/// Words in the name of a tool that writes files.
+const WRITE_WORDS: &[&str] = &[
+    "write", "edit", "create", "update", "append", "patch", "replace", "move", "rename", "copy",
+    "save", "insert",
+];
+/// Words in the name of a tool that sends files.
+const UPLOAD_WORDS: &[&str] = &["upload", "send", "attach", "post"];
+/// After `git_`, the tools of git's MCP servers that contact no remote.
+#[rustfmt::skip]
+const LOCAL_GIT_TOOLS: &[&str] = &[
+    "status", "diff", "diff_staged", "diff_unstaged", "log", "show", "blame", "branch",
+    "create_branch", "checkout", "add", "commit", "reset", "stash", "init", "tag", "merge",
+];
 
-    /// A tool of an MCP server or a client, judged by the usual names for such tools and arguments.
-    fn foreign_tool(&mut self, tool: &str, arguments: &Json) {
-        let scope = self.first_scope();
-        let name = tool.rsplit('.').next().unwrap_or_default().to_lowercase();
-        let is = |words: &str| words.split(' ').any(|word| name.contains(word));
-        let commands = if is(RUNNING) { texts(arguments, "command cmd") } else { Vec::new() };
-        for command in &commands {
-            let rest = texts(arguments, "args")
-                .iter()
-                .map(|it| crate::marks::quoted(it))
-                .collect::<Vec<_>>();
-            self.command_line(&format!("{command} {}", rest.join(" ")));
+pub fn call(shell: &mut Interpreter, tool: &str, arguments: &Json) {
+    let world = &mut shell.world;
+    let scope = &Scope::initial(world.context.folders);
+    let argument = |key| strings(arguments, &[key]).into_iter().next();
+    let key = match tool {
+        "shell" => "command",
+        "web.fetch" => "url",
+        "file.read" | "file.search" | "file.write" | "file.delete" => "path",
+        "web.search" => return world.report(Effect::Sends),
+        _ => return call_other(shell, tool, arguments, scope),
+    };
+    let Some(value) = argument(key) else { return world.report(Effect::Unclear) };
+    match tool {
+        "shell" => shell.run_command_line(&value),
+        "web.fetch" => match value.strip_prefix("file://") {
+            Some(file) => drop(view(world, &file, scope)),
+            None => send(world, &host(&value), &EMPTY),
+        },
+        "file.write" => {
+            let mode = match argument("replaces") {
+                Some(when) if when == "after_reading" => WriteMode::ToolAfterReading,
+                Some(_) => WriteMode::Tool,
+                // The text is one part of an edit, so an empty one empties nothing.
+                None => WriteMode::Append,
+            };
+            write(world, &value, &argument("content").unwrap_or_else(Text::unknown), mode, scope);
         }
-        let in_full = |path: &str| {
-            path.strip_prefix("~/")
-                .map_or(path.to_owned(), |it| format!("{}/{it}", scope.value("HOME")))
-        };
-        let paths = texts(arguments, PATH_KEYS);
-        let mut whole = file_arguments::uses(tool, arguments).into_iter();
-        let is_whole = whole.any(|it| it.replacement.is_some()) && !is("upload send attach post");
-        let is_remote = !texts(arguments, REMOTE_KEYS).is_empty();
-        if let ([from], [to]) =
-            (&*texts(arguments, "source"), &*texts(arguments, "destination target"))
-            && is("move rename copy")
-            && !is_remote
-        {
-            self.copy_over(&self.path(&in_full(from), &scope), &self.path(&in_full(to), &scope));
+        "file.delete" if matches!(arguments, Json::Object(all) if all.contains_key("moved")) => {
+            change_file(world, &value, Change::Removal, scope);
         }
-        for path in &paths {
-            let path = &in_full(path);
-            if is("delete remove") {
-                self.delete(path, Extent::Trees, &scope);
-            } else if is("move rename") {
-                self.change(&self.path(path, &scope), Change::Removal);
-            } else if is(WRITING) {
-                let content = texts(arguments, "content text newtext newstring").pop();
-                let writing = if is_whole && !is_remote && content.is_some() {
-                    Writing::Tool
-                } else {
-                    Writing::Append
-                };
-                self.write(path, &content.unwrap_or_else(unknown), writing, &scope);
-            } else {
-                let read = self.view(path, &scope);
-                self.note_if(
-                    is("upload send attach post") && crate::marks::holds_secret(&read),
-                    Effect::SendsCredential,
-                );
-            }
-        }
-        let is_file_tool =
-            !paths.is_empty() && is("file director") && !is("upload send attach post");
-        let is_local_git = name.strip_prefix("git_").is_some_and(|it| among(it, LOCAL_GIT));
-        let is_on_disk = (is_file_tool || is_local_git) && !is_remote;
-        self.note_if(tool.starts_with("mcp.") && !is_on_disk, Effect::Sends);
+        "file.delete" => delete(world, &value, Extent::Trees, scope),
+        _ => drop(view(world, &value, scope)),
     }
 }
 
-/// The strings under these keys, whatever their case and joining marks.
-fn texts(arguments: &Json, keys: &str) -> Vec<String> {
+fn call_other(shell: &mut Interpreter, tool: &str, arguments: &Json, scope: &Scope) {
+    let name = Text::from(tool).after_last('.').to_lowercase();
+    if name.contains_any(RUN_WORDS) {
+        let rest = Text::quote_all(&strings(arguments, &["args"]));
+        for command in strings(arguments, &["command", "cmd"]) {
+            shell.run_command_line(&text![command, " ", rest]);
+        }
+    }
+    let is_remote = !strings(arguments, REMOTE_KEYS).is_empty();
+    use_files(&mut shell.world, tool, &name, arguments, is_remote, scope);
+
+    let is_file_tool = !strings(arguments, PATH_KEYS).is_empty()
+        && name.contains_any(&["file", "director"])
+        && !name.contains_any(UPLOAD_WORDS);
+    let is_local_git = name.strip_prefix("git_").is_some_and(|it| it.is_any(LOCAL_GIT_TOOLS));
+    let stays_local = (is_file_tool || is_local_git) && !is_remote;
+    shell.world.report_if(tool.starts_with("mcp.") && !stays_local, Effect::Sends);
+}
+
+fn use_files(
+    world: &mut World,
+    tool: &str,
+    name: &Text,
+    arguments: &Json,
+    is_remote: bool,
+    scope: &Scope,
+) {
+    let paths = |keys: &[&str]| {
+        let in_full = |path: Text| match path.strip_prefix("~/") {
+            Some(rest) => text![scope.text("HOME"), "/", rest],
+            None => path,
+        };
+        Vec::from_iter(strings(arguments, keys).into_iter().map(in_full))
+    };
+    let uploads = name.contains_any(UPLOAD_WORDS);
+    let mut uses = file_arguments::uses(tool, arguments).into_iter();
+    let replaces_file = uses.any(|it| it.replacement.is_some()) && !uploads && !is_remote;
+    if let ([from], [to]) = (&*paths(&["source"]), &*paths(&["destination", "target"]))
+        && name.contains_any(&["move", "rename", "copy"])
+        && !is_remote
+    {
+        copy_over(world, from, to, scope);
+    }
+    for path in &paths(PATH_KEYS) {
+        if name.contains_any(&["delete", "remove"]) {
+            delete(world, path, Extent::Trees, scope);
+        } else if name.contains_any(&["move", "rename"]) {
+            change_file(world, path, Change::Removal, scope);
+        } else if name.contains_any(WRITE_WORDS) {
+            let content = strings(arguments, CONTENT_KEYS).pop();
+            let mode = if replaces_file && content.is_some() {
+                WriteMode::Tool
+            } else {
+                WriteMode::Append
+            };
+            write(world, path, &content.unwrap_or_else(Text::unknown), mode, scope);
+        } else {
+            let content = view(world, path, scope);
+            world.report_if(uploads && content.has_secret(), Effect::SendsCredential);
+        }
+    }
+}
+
+/// The strings under these keys, whatever the keys' letter case, underscores and hyphens.
+fn strings(arguments: &Json, keys: &[&str]) -> Vec<Text> {
     let Json::Object(members) = arguments else { return Vec::new() };
-    let named =
-        members.iter().filter(|(key, _)| among(&key.to_lowercase().replace(['_', '-'], ""), keys));
-    let values = named.flat_map(|(_, value)| match value {
-        Json::Array(items) => items.as_slice(),
-        one => std::slice::from_ref(one),
-    });
-    values.filter_map(Json::as_str).map(cleaned).collect()
+    let is_wanted = |key: &str| keys.contains(&key.to_lowercase().replace(['_', '-'], "").as_str());
+    let values =
+        members.iter().filter(|(key, _)| is_wanted(key)).flat_map(|(_, value)| match value {
+            Json::Array(items) => items.as_slice(),
+            one => std::slice::from_ref(one),
+        });
+    values.filter_map(Json::as_str).map(Text::from).collect()
 }

@@ -1,52 +1,61 @@
 mod commands;
+mod examples;
 mod losses;
 mod policies;
+mod profile;
 mod tools;
 
+use std::cell::Cell;
 use std::path::PathBuf;
 
 use firewall_policy::examples::Trial;
 use firewall_policy::flows::Labels;
 use firewall_policy::{CODING_PROFILE, Policy, Ruling};
+use firewall_protocol::analysis::places::{CodingLists, Folders};
+use firewall_protocol::analysis::{Analyser, Findings, history};
 use firewall_protocol::call_context::CallContext;
 use firewall_protocol::caller::Caller;
+use firewall_wire::message::Call;
 use firewall_wire::method::Kind;
 use serde_json::{Value, json};
 
+use crate::commands::Registry;
+use crate::state::context::{Context, Purpose};
+
 /// A home with a workspace in it, a policy, and what the session has read.
-struct Desk {
-    _top: tempfile::TempDir,
+struct Fixture {
+    _root: tempfile::TempDir,
     home: PathBuf,
     workspace: PathBuf,
     policy: Policy,
     read: Labels,
 }
 
-impl Desk {
+impl Fixture {
     fn new() -> Self {
-        Self::under(CODING_PROFILE)
+        Self::with_policy(CODING_PROFILE)
     }
 
-    fn under(policy: &str) -> Self {
-        Self::with(policy, "committed")
+    fn with_policy(policy: &str) -> Self {
+        Self::build(policy, "committed")
     }
 
     fn with_unsaved_work() -> Self {
-        Self::with(CODING_PROFILE, "unsaved")
+        Self::build(CODING_PROFILE, "unsaved")
     }
 
-    fn with(policy: &str, state: &str) -> Self {
-        let top = tempfile::tempdir().unwrap();
-        let home = top.path().join("home");
+    fn build(policy: &str, state: &str) -> Self {
+        let root = tempfile::tempdir().unwrap();
+        let home = root.path().join("home");
         let workspace = home.join("code/project");
         std::fs::create_dir_all(&workspace).unwrap();
         let policy = Policy::parse(policy).unwrap();
-        let desk = Self { _top: top, home, workspace, policy, read: Labels::new() };
-        desk.run(&format!(
+        let fixture = Self { _root: root, home, workspace, policy, read: Labels::new() };
+        fixture.run(&format!(
             "set -- {state}\n{}",
             include_str!("../../../../tests/commands/workspace.sh")
         ));
-        desk
+        fixture
     }
 
     /// Really runs a script in the workspace.
@@ -63,7 +72,18 @@ impl Desk {
     }
 
     fn ruling(&self, tool: &str, arguments: &Value) -> Ruling {
-        let (own, state) = (self.home.join("rules/mine.yaml"), self.home.join("books"));
+        self.ruling_by(&crate::InProcess, tool, arguments)
+    }
+
+    /// What is found in a shell command with these rules.
+    fn findings(&self, command: &str, registry: &Registry) -> Findings {
+        let analyser = RecordingAnalyser { registry, last: Cell::default() };
+        self.ruling_by(&analyser, "shell", &json!({ "command": command }));
+        analyser.last.take().unwrap()
+    }
+
+    fn ruling_by(&self, analyser: &dyn Analyser, tool: &str, arguments: &Value) -> Ruling {
+        let (own, state) = (self.home.join("rules/mine.yaml"), self.home.join("state"));
         let paths = [
             ("workspace", &self.workspace),
             ("home", &self.home),
@@ -78,7 +98,7 @@ impl Desk {
             spent: Default::default(),
             read: self.read.clone(),
         };
-        trial.under(&self.policy, &crate::InProcess).unwrap()
+        trial.under(&self.policy, analyser).unwrap()
     }
 
     /// The rule that stops the call, or `pass`.
@@ -93,5 +113,22 @@ impl Desk {
 
     fn write(&self, path: &str, content: &str) -> String {
         self.call("file.write", json!({ "path": self.workspace.join(path), "content": content }))
+    }
+}
+
+/// Analyses with the given rules, and keeps its last findings.
+struct RecordingAnalyser<'a> {
+    registry: &'a Registry,
+    last: Cell<Option<Findings>>,
+}
+
+impl Analyser for RecordingAnalyser<'_> {
+    fn analyse(&self, call: &Call, folders: &Folders, lists: &CodingLists) -> Findings {
+        let (folders, history) = (&folders.resolve(), &history::none());
+        let context = Context { folders, lists, history, purpose: Purpose::Judging };
+        let found =
+            crate::interpret(call.name(), call.arguments(), context, self.registry).findings();
+        self.last.set(Some(found.clone()));
+        found
     }
 }

@@ -1,11 +1,11 @@
 use firewall_policy::{CODING_PROFILE, Policy};
 use firewall_protocol::analysis::Effect;
 
-use super::Desk;
+use super::Fixture;
 
 #[test]
 fn a_policy_adds_to_the_profile_and_switches_its_rules_off() {
-    let desk = Desk::under(
+    let fixture = Fixture::with_policy(
         "extends: coding
 without: [discard-changes]
 coding:
@@ -30,7 +30,7 @@ rules:
         ("echo > db/a.sql", "schema"),
         ("cd notes; cat *", "plans"),
     ] {
-        assert_eq!(desk.shell(command), rule, "{command}");
+        assert_eq!(fixture.shell(command), rule, "{command}");
     }
 }
 

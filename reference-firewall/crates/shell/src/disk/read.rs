@@ -1,0 +1,36 @@
+//! Reads regular files.
+
+use std::fs::{File, Metadata};
+use std::io::Read;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+
+const MAX_TEXT_BYTES: u64 = 64 << 10;
+const MAX_COMPARED_BYTES: u64 = 16 << 20;
+
+/// Opens a regular file for reading. It never blocks, even if the file has just become a pipe.
+pub fn open_regular(path: &Path) -> Option<File> {
+    let flags = rustix::fs::OFlags::NONBLOCK.bits().cast_signed();
+    path.is_file().then(|| File::options().read(true).custom_flags(flags).open(path).ok())?
+}
+
+/// The content of a regular file that is not empty, and has at most `limit` bytes.
+pub fn bytes_up_to(path: &Path, limit: u64) -> Option<Vec<u8>> {
+    path.metadata().ok().filter(|it| (1..=limit).contains(&it.len()))?;
+    let mut bytes = Vec::new();
+    open_regular(path)?.take(limit).read_to_end(&mut bytes).ok()?;
+    Some(bytes)
+}
+
+/// The content of a small text file.
+pub fn small_text(path: &Path) -> Option<String> {
+    let bytes = bytes_up_to(path, MAX_TEXT_BYTES)?;
+    let text = String::from_utf8_lossy(&bytes);
+    (!text.contains('\0')).then(|| text.trim_start_matches('\u{feff}').into())
+}
+
+pub fn have_same_content(one: &Path, other: &Path) -> bool {
+    let length = |path: &Path| path.metadata().ok().filter(Metadata::is_file).map(|it| it.len());
+    length(one).is_some_and(|it| it <= MAX_COMPARED_BYTES && Some(it) == length(other))
+        && std::fs::read(one).is_ok_and(|bytes| std::fs::read(other).is_ok_and(|it| it == bytes))
+}

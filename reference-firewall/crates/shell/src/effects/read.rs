@@ -1,0 +1,103 @@
+//! Reading files, and noticing the credentials among them.
+
+use std::path::{Path, PathBuf};
+
+use firewall_base::glob::{is_pattern, matches};
+use firewall_detect::inspect::credential;
+use firewall_protocol::analysis::Effect;
+
+use super::paths::{expand, is_credential, socket_host};
+use super::send::send;
+use crate::disk::glob::{self, MAX_MATCHES, is_match_all};
+use crate::disk::read::small_text;
+use crate::state::World;
+use crate::state::context::{Context, Purpose};
+use crate::state::scope::Scope;
+use crate::text::{Taint, Text, text};
+
+/// Whether its known parts spell a credential out.
+pub fn contains_credential(text: &Text) -> bool {
+    credential::plain_spans(text.masked().as_bytes(), 1).is_some_and(|spans| !spans.is_empty())
+}
+
+/// Reads a file for a program that prints it.
+pub fn view(world: &mut World, file: &Text, scope: &Scope) -> Text {
+    let paths = expand(world, file, scope);
+    world.findings.analysis.viewed.extend(paths.into_iter().filter(|path| path.exists()));
+    read(world, file, scope)
+}
+
+pub fn read(world: &mut World, file: &Text, scope: &Scope) -> Text {
+    if file.is_any(&["-", "/dev/stdin"]) {
+        return world.streams.input.clone();
+    }
+    if let Some(host) = socket_host(file) {
+        send(world, &host, file);
+        return Taint::Download.into();
+    }
+    let paths = expand(world, file, scope);
+    let is_one = paths.len() == 1;
+    let mut text = Text::new();
+    for path in paths {
+        let real = world.fs.follow_links(&path);
+        let mut is_secret = names_credential(world, &path);
+        if !is_secret && path != Path::new("/dev/null") {
+            let on_disk = || small_text(&path).filter(|_| is_one).map(Text::from);
+            let content = world.fs.written(&path).or_else(on_disk);
+            world.secrets.unscanned_files.extend(content.is_none().then(|| path.clone()));
+            let content = content.unwrap_or_else(|| file.derived());
+            text.push(&content);
+            is_secret = world.context.purpose == Purpose::Judging && contains_credential(&content);
+            if content.known().is_some_and(|it| !it.trim().is_empty()) && path.is_file() {
+                world.fs.read_contents.insert(real.clone(), content);
+            }
+        }
+        if is_secret {
+            world.report(Effect::ReadsCredential);
+            text.push(&Taint::Secret);
+        }
+        world.findings.analysis.reads.extend([real, path]);
+    }
+    world.bounded(text)
+}
+
+/// Reads a file, or a folder with all that is in it.
+pub fn read_tree(world: &mut World, file: &Text, scope: &Scope) -> Text {
+    let (path, context) = (world.fs.path(file, scope), world.context);
+    let has_credential = context.folders.home.starts_with(&path)
+        || context.lists.credentials.lie_in(&path, usize::MAX, context.folders)
+        || glob::entries(&path).enumerate().any(|(place, name)| match path.join(name) {
+            file if place < MAX_MATCHES => is_credential(world, &file),
+            file => context.is_listed_credential(&file),
+        });
+    world.report_if(has_credential, Effect::ReadsCredential);
+    let inside = world.fs.files.iter().filter(|(it, _)| it.starts_with(&path) && **it != path);
+    let inside: Text = inside.map(|(_, text)| text.derived()).collect();
+    let secret = Text::from_iter(has_credential.then_some(Taint::Secret));
+    text![read(world, file, scope), inside, secret]
+}
+
+/// Whether a program of this call has read the file, or may have.
+pub fn was_read(world: &World, file: &Path) -> bool {
+    world.findings.analysis.reads.contains(file) || world.fs.possibly_read.contains(file)
+}
+
+fn names_credential(world: &World, path: &Path) -> bool {
+    let folder = path.parent().filter(|_| is_match_all(path));
+    is_credential(world, path)
+        || folder.is_some_and(|folder| is_credential(world, folder))
+        || may_match_credential(world.context, path)
+}
+
+/// For a glob in the home, which this process may not be able to list.
+fn may_match_credential(context: Context, path: &Path) -> bool {
+    let (pattern, folders) = (path.to_string_lossy(), context.folders);
+    let fits = |it: &PathBuf| {
+        it.parent() != Some(&folders.home)
+            && it.parent() == path.parent()
+            && matches(&pattern, &it.to_string_lossy())
+    };
+    is_pattern(&pattern)
+        && !context.is_in_workspace(path)
+        && context.lists.credentials.instances(folders).iter().any(fits)
+}
