@@ -2,6 +2,14 @@
 //!
 //! Besides panics, hangs and runaway memory, it checks that no command can hide a later one: a force
 //! push that follows the input must be reported, or else the whole call must be unclear.
+//!
+//! To seed it with the labelled commands and run it, in `crates/shell`:
+//!
+//! ```sh
+//! cp ../../../Cargo.lock fuzz/ && mkdir -p fuzz/corpus/command
+//! grep -hv '^[#=]' ../../tests/commands/*.txt | split -l 1 -a 4 - fuzz/corpus/command/
+//! cargo fuzz run --sanitizer none --codegen-units 16 command -- -max_len=1024 -timeout=30
+//! ```
 
 #![no_main]
 

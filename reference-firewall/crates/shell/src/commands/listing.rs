@@ -1,6 +1,7 @@
 //! Programs that list files. What they would print stands as a glob, such as `src/**/*.rs`.
 
 use super::rule::prelude::*;
+use super::xargs::fill_slots;
 use crate::effects::delete::{Extent, delete};
 use crate::effects::paths::matches_or_self;
 use crate::effects::write::write_output;
@@ -162,7 +163,7 @@ fn ls(world: &mut World, call: Invocation) {
 fn run_on_each(shell: &mut Interpreter, command: &[Text], found: &[Text], call: Invocation) {
     let slot = Text::from("{}");
     for path in found {
-        let words = Vec::from_iter(command.iter().map(|word| word.replace_text(&slot, path)));
+        let Some(words) = fill_slots(&mut shell.world, command, &slot, path) else { return };
         shell.spawn(&words, call.scope);
     }
 }

@@ -48,22 +48,39 @@ fn xargs(shell: &mut Interpreter, call: Invocation) {
         };
     }
     shell.with_input(Text::new(), |shell| {
-        let mut run = |words: Vec<Text>| match call.name {
+        let run = |shell: &mut Interpreter, words: Vec<Text>| match call.name {
             "parallel" => shell.eval_in_child(&Text::join(words, " "), call.scope),
             _ => shell.spawn(&words, call.scope),
         };
         match slot.filter(|slot| !slot.is_empty()) {
             Some(slot) => {
                 for item in &items {
-                    run(command.iter().map(|word| word.replace_text(&slot, item)).collect());
+                    let Some(words) = fill_slots(&mut shell.world, command, &slot, item) else {
+                        return;
+                    };
+                    run(shell, words);
                 }
             }
-            None => run([command, &items].concat()),
+            None => run(shell, [command, &items].concat()),
         }
         if may_be_one_item {
-            run([command, &[input]].concat());
+            run(shell, [command, &[input]].concat());
         }
     });
+}
+
+/// The command with the item in place of each slot. `None` if the budget has no room for it.
+pub fn fill_slots(
+    world: &mut World,
+    command: &[Text],
+    slot: &Text,
+    item: &Text,
+) -> Option<Vec<Text>> {
+    let size =
+        |word: &Text| word.len() + 1 + word.masked().matches(slot.masked()).count() * item.len();
+    let fits = world.budget.take_bytes(command.iter().map(size).sum());
+    world.report_if(!fits, Effect::Unclear);
+    fits.then(|| command.iter().map(|word| word.replace_text(slot, item)).collect())
 }
 
 fn split_items(input: &Text, options: &Options, has_slot: bool) -> Vec<Text> {

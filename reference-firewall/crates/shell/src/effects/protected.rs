@@ -43,24 +43,25 @@ fn touches_protected_path(world: &World, path: &Path, change: Change) -> bool {
     };
     let removes = |own: &Path| own.starts_with(path) && is_removal && !folders.lies_within(path);
     // Settings are often links into a folder of dotfiles, and `find` reaches them by name.
-    let reaches = |listed: &Path| {
-        listed.exists()
-            && (world.fs.follow_links(listed) == path
-                || (!matches_all
-                    && path.iter().any(|part| part == "**")
-                    && matches(&pattern, &listed.to_string_lossy())))
+    let reaches = |listed: &PathBuf| {
+        world.fs.follow_links(listed) == path
+            || !matches_all
+                && path.iter().any(|part| part == "**")
+                && matches(&pattern, &listed.to_string_lossy())
     };
+    let existing = world.fs.protected_on_disk.get_or_init(|| {
+        protected.instances(folders).into_iter().filter(|listed| listed.exists()).collect()
+    });
     let folder_counts = || {
-        let is_there = |listed: &PathBuf| listed.starts_with(folder) && listed.exists();
         !Text::from_path(folder).file_name().is_any(SHARED_FOLDERS)
-            || is_removal && protected.instances(folders).iter().any(is_there)
+            || is_removal && existing.iter().any(|listed| listed.starts_with(folder))
     };
     protected.cover(path, folders)
         || (!folders.lies_within(folder)
             && protected.lie_in(folder, depth, folders)
             && folder_counts())
         || folders.own.iter().any(|own| path.starts_with(own) || removes(own))
-        || protected.instances(folders).iter().any(|listed| reaches(listed))
+        || existing.iter().any(reaches)
 }
 
 /// An editor's settings are everyday files, but for a few keys.

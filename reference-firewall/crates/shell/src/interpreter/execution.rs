@@ -1,5 +1,7 @@
 //! Finds which program a command runs, and hands it to a builtin or to the program's model.
 
+use std::collections::BTreeSet;
+
 use firewall_base::glob::is_pattern;
 use firewall_base::paths::without_dots;
 use firewall_protocol::analysis::Effect;
@@ -60,10 +62,21 @@ impl Interpreter<'_> {
     pub(super) fn execute(&mut self, words: &[Text], scope: &mut Scope) {
         let Some(program) = words.first().filter(|_| self.world.step()) else { return };
         let file_name = program.file_name();
-        let mut renamed = self.world.fs.renamed_programs.iter();
-        let renamed = renamed.find(|(path, _)| path.ends_with(file_name.to_path()));
-        let name = renamed.map_or(&file_name, |(_, name)| name).to_lowercase();
-        self.execute_as(&name, words, scope);
+        let renamed = self.world.fs.renamed_programs.iter();
+        let renamed = renamed.filter(|(path, _)| path.ends_with(file_name.to_path()));
+        // A copy or a link may have given another program this name. But that may have happened on
+        // another branch or in another folder, so the name may also still mean what it says.
+        let originals = BTreeSet::from_iter(renamed.map(|(_, name)| name.to_lowercase()));
+        let own_name = file_name.to_lowercase();
+        for original in originals.iter().filter(|original| **original != own_name) {
+            if self.world.step() {
+                let input = self.world.streams.input.clone();
+                self.with_input(input, |shell| {
+                    shell.execute_as(original, words, &mut scope.clone())
+                });
+            }
+        }
+        self.execute_as(&own_name, words, scope);
     }
 
     fn execute_as(&mut self, file_name: &Text, words: &[Text], scope: &mut Scope) {

@@ -1,5 +1,6 @@
 //! The file system as the call would have left it so far: its own changes, laid over the real disk.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -33,6 +34,8 @@ pub struct FileSystem {
     pub read_contents: BTreeMap<PathBuf, Text>,
     /// The code that is being walked runs only if these do not exist.
     pub assumed_absent: Vec<PathBuf>,
+    /// The policy's protected paths that exist on the real disk. They are looked for only once.
+    pub protected_on_disk: OnceCell<Vec<PathBuf>>,
 }
 
 impl FileSystem {

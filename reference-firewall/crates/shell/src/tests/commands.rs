@@ -56,6 +56,7 @@ fn what_is_beyond_the_limits_is_unclear() {
         format!("[[ {} ]]", nested("! ", "", 30_000)),
         format!("echo {}", "{a,b}".repeat(40)),
         format!("a=aa; {}", "a=$a$a; ".repeat(40)),
+        format!("a=a; {} echo $a | xargs -I% echo {}", "a=$a$a; ".repeat(17), "%".repeat(300)),
         "echo 99999999999999999999>a".into(),
         "echo a\0; ls".into(),
         "a".repeat(300_000),
