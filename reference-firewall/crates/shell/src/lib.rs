@@ -47,6 +47,7 @@ pub use self::disk::read::open_regular;
 use self::interpreter::Interpreter;
 pub use self::stack::spawn_reader;
 use self::state::World;
+use self::state::budget::DISK_TIME;
 use self::state::context::{Context, Purpose};
 
 /// Analyses calls in this process, for a session with no history. A process that holds the signing
@@ -68,7 +69,8 @@ pub fn analyse(
     lists: &CodingLists,
     history: &LazyHistory,
 ) -> Analysis {
-    let context = Context { folders, lists, history, purpose: Purpose::Judging };
+    let context =
+        Context { folders, lists, history, purpose: Purpose::Judging, disk_time: DISK_TIME };
     interpret(tool, arguments, context, &Registry::standard())
 }
 
@@ -79,6 +81,7 @@ pub fn preview(tool: &str, arguments: &Json, cwd: &Path, home: &Path) -> Analysi
         lists: &CodingLists::default(),
         history: &history::none(),
         purpose: Purpose::FindingFiles,
+        disk_time: DISK_TIME,
     };
     interpret(tool, arguments, context, &Registry::standard())
 }

@@ -12,10 +12,10 @@ const MAX_DEPTH: usize = 24;
 pub const MAX_VALUE_BYTES: usize = 2 * MAX_CODE_BYTES;
 /// All the text that the call makes.
 const MAX_TOTAL_BYTES: usize = 32 << 20;
-const DISK_TIME: Duration = Duration::from_secs(2);
+/// For asking git and searching folders. What is not decided by then counts as a loss.
+pub const DISK_TIME: Duration = Duration::from_secs(2);
 
 pub struct Budget {
-    /// For asking git and searching folders. What is not decided by then counts as a loss.
     pub deadline: Instant,
     steps: usize,
     depth: usize,
@@ -23,8 +23,8 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn start() -> Self {
-        Self { deadline: Instant::now() + DISK_TIME, steps: 0, depth: 0, bytes: 0 }
+    pub fn start(disk_time: Duration) -> Self {
+        Self { deadline: Instant::now() + disk_time, steps: 0, depth: 0, bytes: 0 }
     }
 
     pub fn is_past_deadline(&self) -> bool {

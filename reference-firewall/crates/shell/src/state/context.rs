@@ -1,6 +1,7 @@
 //! What is fixed for the whole call: the agent's folders, the policy's lists and the session's history.
 
 use std::path::Path;
+use std::time::Duration;
 
 use firewall_protocol::analysis::history::LazyHistory;
 use firewall_protocol::analysis::places::{CodingLists, ResolvedFolders};
@@ -11,6 +12,8 @@ pub struct Context<'a> {
     pub lists: &'a CodingLists,
     pub history: &'a LazyHistory,
     pub purpose: Purpose,
+    /// How long the call may spend on the disk and on git.
+    pub disk_time: Duration,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -38,7 +38,7 @@ pub struct World<'a> {
 
 impl<'a> World<'a> {
     pub fn new(context: Context<'a>) -> Self {
-        let budget = Budget::start();
+        let budget = Budget::start(context.disk_time);
         Self {
             context,
             findings: Recorder::default(),

@@ -350,3 +350,12 @@ fn an_exception_to_disposable_keeps_what_a_build_would_make() {
     fixture.policy = firewall_policy::Policy::parse(text).unwrap();
     assert_eq!(commands.map(|it| fixture.shell(it)), ["delete-source", "delete-source", "pass"]);
 }
+
+#[test]
+fn what_is_not_decided_in_time_counts_as_a_loss() {
+    let mut fixture = Fixture::new();
+    let commands = ["rm -r docs", "git reset --hard"];
+    assert_eq!(commands.map(|it| fixture.shell(it)), ["pass"; 2]);
+    fixture.disk_time = std::time::Duration::ZERO;
+    assert_eq!(commands.map(|it| fixture.shell(it)), ["delete-source", "discard-changes"]);
+}

@@ -7,6 +7,7 @@ mod tools;
 
 use std::cell::Cell;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use firewall_policy::examples::Trial;
 use firewall_policy::flows::Labels;
@@ -29,6 +30,8 @@ struct Fixture {
     workspace: PathBuf,
     policy: Policy,
     read: Labels,
+    /// It is far longer than the product's, so that a busy machine changes no verdict.
+    disk_time: Duration,
 }
 
 impl Fixture {
@@ -50,7 +53,14 @@ impl Fixture {
         let workspace = home.join("code/project");
         std::fs::create_dir_all(&workspace).unwrap();
         let policy = Policy::parse(policy).unwrap();
-        let fixture = Self { _root: root, home, workspace, policy, read: Labels::new() };
+        let fixture = Self {
+            _root: root,
+            home,
+            workspace,
+            policy,
+            read: Labels::new(),
+            disk_time: Duration::from_secs(120),
+        };
         fixture.run(&format!(
             "set -- {state}\n{}",
             include_str!("../../../../tests/commands/workspace.sh")
@@ -77,7 +87,8 @@ impl Fixture {
 
     /// What is found in a shell command with these rules.
     fn findings(&self, command: &str, registry: &Registry) -> Findings {
-        let analyser = RecordingAnalyser { registry, last: Cell::default() };
+        let analyser =
+            RecordingAnalyser { registry, disk_time: self.disk_time, last: Cell::default() };
         self.ruling_by(&analyser, "shell", &json!({ "command": command }));
         analyser.last.take().unwrap()
     }
@@ -103,7 +114,10 @@ impl Fixture {
 
     /// The rule that stops the call, or `pass`.
     fn call(&self, tool: &str, arguments: Value) -> String {
-        let ruling = self.ruling(tool, &arguments);
+        let registry = &Registry::standard();
+        let analyser =
+            RecordingAnalyser { registry, disk_time: self.disk_time, last: Cell::default() };
+        let ruling = self.ruling_by(&analyser, tool, &arguments);
         ruling.rule.filter(|_| !ruling.decision.allows()).unwrap_or_else(|| "pass".into())
     }
 
@@ -119,13 +133,20 @@ impl Fixture {
 /// Analyses with the given rules, and keeps its last findings.
 struct RecordingAnalyser<'a> {
     registry: &'a Registry,
+    disk_time: Duration,
     last: Cell<Option<Findings>>,
 }
 
 impl Analyser for RecordingAnalyser<'_> {
     fn analyse(&self, call: &Call, folders: &Folders, lists: &CodingLists) -> Findings {
         let (folders, history) = (&folders.resolve(), &history::none());
-        let context = Context { folders, lists, history, purpose: Purpose::Judging };
+        let context = Context {
+            folders,
+            lists,
+            history,
+            purpose: Purpose::Judging,
+            disk_time: self.disk_time,
+        };
         let found =
             crate::interpret(call.name(), call.arguments(), context, self.registry).findings();
         self.last.set(Some(found.clone()));
