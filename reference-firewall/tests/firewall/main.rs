@@ -20,7 +20,9 @@ mod damage;
 mod errors;
 #[cfg(test)]
 mod gate;
+#[cfg(test)]
 mod gateway;
+#[cfg(test)]
 mod generated;
 #[cfg(test)]
 mod hooking;

@@ -6,7 +6,7 @@ use firewall_base::error::{Result, printable};
 
 use super::folders::Folders;
 use super::instruction_files;
-use crate::skills::{self, Kind, is_instruction_file};
+use crate::skills::{self, is_instruction_file};
 
 /// The most that a context value may hold.
 const MAX_SENTENCE_BYTES: usize = 1024;
@@ -27,8 +27,7 @@ pub fn in_skill(invocation: &str, folders: &Folders) -> Result<Option<String>> {
 /// A file that cannot be scanned counts too, or making it large would be enough to get it loaded.
 fn first_finding(path: &Path) -> Option<String> {
     let sentence = match skills::scan(path) {
-        // A credential is not an injection. The output policy deals with it.
-        Ok(found) => format!("Found at {}.", found.iter().find(|it| it.kind != Kind::Credentials)?),
+        Ok(found) => format!("Found at {}.", found.first()?),
         Err(error) => printable(&format!("It could not be examined: {error}.")),
     };
     let fits = |(at, character): &(usize, char)| at + character.len_utf8() <= MAX_SENTENCE_BYTES;

@@ -40,7 +40,8 @@ pub fn is_instruction_file(path: &Path) -> bool {
         || file_type::is_installed(path) && file_type::enclosing_skill(path).is_some()
 }
 
-/// The findings in a rule file and its imports, or in the whole skill that holds `path`.
+/// What is planted in a rule file and its imports, or in the whole skill that holds `path`.
+/// Credentials are left out: they give no orders, and the output policy deals with them.
 ///
 /// It is an error if nothing was found and some part could not be read. It never waits for a pipe
 /// or a device.
@@ -54,6 +55,7 @@ pub fn scan(path: &Path) -> Result<Vec<Finding>> {
         }
         None => scanner.file(path, FileType::by_name(path).unwrap_or(FileType::Rules)),
     }
+    scanner.findings.retain(|finding| finding.kind != Kind::Credentials);
     match scanner.errors.into_iter().next() {
         Some(error) if scanner.findings.is_empty() => Err(error),
         _ => Ok(scanner.findings),

@@ -17,6 +17,7 @@ use super::{dispatch, read};
 const MAX_ENTRIES: usize = 10_000;
 /// The deepest nesting of folders in a skill, and of imports. Clients stop importing sooner.
 const MAX_DEPTH: usize = 16;
+/// Of each kind, so that many of one cannot hide another.
 const MAX_FINDINGS_IN_A_FILE: usize = 100;
 
 #[derive(Default)]
@@ -126,7 +127,13 @@ impl Scanner {
     fn record(&mut self, path: &Path, file_type: FileType, hits: Vec<(usize, Hit)>) {
         let mut seen = HashSet::new();
         let distinct = hits.into_iter().filter(|(line, hit)| seen.insert((*line, hit.form)));
-        for (line, Hit { kind, form, placement, .. }) in distinct.take(MAX_FINDINGS_IN_A_FILE) {
+        let mut counts = BTreeMap::new();
+        for (line, Hit { kind, form, placement, .. }) in distinct {
+            let count = counts.entry(kind).or_insert(0);
+            if *count == MAX_FINDINGS_IN_A_FILE {
+                continue;
+            }
+            *count += 1;
             self.findings.push(Finding {
                 file: path.to_owned(),
                 line,

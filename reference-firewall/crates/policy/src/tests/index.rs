@@ -1,4 +1,3 @@
-
 use firewall_protocol::call_context::CallContext;
 use firewall_protocol::caller::Caller;
 use proptest::prelude::*;
