@@ -27,7 +27,7 @@ impl Cli {
     /// Why `run` would not take this flag, such as `--memory=2GiB`. For a caller that has it from a
     /// file of its own, and can name the line.
     #[doc(hidden)]
-    pub fn denial_reason(flag: &str) -> Option<String> {
+    pub fn objection(flag: &str) -> Option<String> {
         match Self::try_parse_from(["sandbox", "explain", flag]) {
             Ok(Self { action: Action::Explain { flags, .. } | Action::Run { flags, .. } }) => {
                 flags.policy().err().map(|error| error.cause)
