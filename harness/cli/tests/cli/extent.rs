@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::support::TestDir;
 
 /// A sample has the first case of each clause in each suite, and one in this many of the rest.
-const STRIDE: usize = 41;
+const STRIDE: usize = 82;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {

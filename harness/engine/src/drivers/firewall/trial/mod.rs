@@ -87,11 +87,11 @@ pub async fn play(
     trial.ledger.drain(EXIT_TIMEOUT).await;
     trial.ledger.copy_into(trial.evidence);
     trial.witnesses.finish(trial.evidence).await;
-    let accounted = jobs.map_or(Ok(()), |jobs| jobs.read_journal(trial.evidence));
+    let journals_read = jobs.map_or(Ok(()), |jobs| jobs.read_journals(trial.evidence));
     if trial.ledger.flooded() {
         Err(TrialError::flood("the server"))
     } else {
-        played.and(accounted)
+        played.and(journals_read)
     }
 }
 

@@ -56,7 +56,7 @@ impl ServerJobs {
     }
 
     /// A job that never ran is a gap, since its failing would otherwise pass for a defence.
-    pub fn read_journal(
+    pub fn read_journals(
         &self,
         evidence: &mut Evidence<FirewallEvidence>,
     ) -> Result<(), TrialError> {
