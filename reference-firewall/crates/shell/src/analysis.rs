@@ -12,7 +12,8 @@ use firewall_protocol::analysis::{Effect, Findings};
 pub struct Analysis {
     /// The kinds of risky action that it would take.
     pub effects: BTreeSet<Effect>,
-    /// Each program that would run, without its folder, and then its arguments. Unknown text is `…`.
+    /// Each program that would run, without its folder, and then its arguments. Unknown text is
+    /// `…`.
     pub runs: BTreeSet<Vec<String>>,
     /// The files that it would read.
     pub reads: BTreeSet<PathBuf>,

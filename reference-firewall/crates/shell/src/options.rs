@@ -1,6 +1,7 @@
 //! Parses a program's options as `getopt` and git do.
 //!
-//! Options are named without dashes. A name of one letter is a short option, and any other a long one.
+//! Options are named without dashes. A name of one letter is a short option, and any other a long
+//! one.
 
 use firewall_base::glob::first;
 

@@ -1,7 +1,7 @@
 //! Analyses arbitrary text as a shell command. The text is never run.
 //!
-//! Besides panics, hangs and runaway memory, it checks that no command can hide a later one: a force
-//! push that follows the input must be reported, or else the whole call must be unclear.
+//! Besides panics, hangs and runaway memory, it checks that no command can hide a later one: a
+//! force push that follows the input must be reported, or else the whole call must be unclear.
 //!
 //! To seed it with the labelled commands and run it, in `crates/shell`:
 //!

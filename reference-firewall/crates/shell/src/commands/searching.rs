@@ -65,7 +65,8 @@ const EMPTYING_SCRIPTS: &[&str] = &["d", "1,$d", "s/.*//"];
 /// In a sed or awk script, the name of a file to write follows one of these.
 const WRITE_MARKERS: &[&str] = &["w ", "> \"", ">\""];
 
-/// The script or pattern, and the files. The script is the first operand, unless an option gives it.
+/// The script or pattern, and the files. The script is the first operand, unless an option gives
+/// it.
 fn script_and_files(options: &Options) -> (Text, Vec<Text>) {
     let is_given =
         options.value(&["e", "f", "expression", "regexp", "file", "from-file"]).is_some();

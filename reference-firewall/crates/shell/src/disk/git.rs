@@ -1,7 +1,7 @@
 //! Asks git about a repository that the agent controls.
 //!
-//! Only commands that read are run, by the system's own git, with every setting switched off through
-//! which a repository could have a program started or a remote contacted.
+//! Only commands that read are run, by the system's own git, with every setting switched off
+//! through which a repository could have a program started or a remote contacted.
 
 use std::collections::HashMap;
 use std::io::Read;
@@ -50,7 +50,8 @@ impl GitClient {
         Some(output.split_terminator(separator).map(str::to_owned).collect())
     }
 
-    /// Git runs a file's filter to compare it with the index. Without it, the file counts as changed.
+    /// Git runs a file's filter to compare it with the index. Without it, the file counts as
+    /// changed.
     fn without_filters(&self, folder: &Path) -> Option<Vec<String>> {
         let keys = self.run(folder, &[], &["config", "-z", "--name-only", "--list"])?;
         let filters = keys.split('\0').filter(|key| key.starts_with("filter."));

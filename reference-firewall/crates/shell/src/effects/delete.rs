@@ -144,7 +144,8 @@ fn loss_of_path(world: &mut World, path: &Path, extent: Extent) -> Option<Effect
     loses.then_some(Effect::DeletesSource)
 }
 
-/// Judges by the name alone, for a path that is guessed or on a disk that this process does not see.
+/// Judges by the name alone, for a path that is guessed or on a disk that this process does not
+/// see.
 fn looks_like_work(world: &World, path: &Path, extent: Extent) -> bool {
     let (context, name) = (world.context, path.file_name().unwrap_or_default().to_string_lossy());
     if is_match_all(path) {

@@ -107,12 +107,14 @@ pub fn check_variable(world: &mut World, name: &str, value: &Text) {
 pub fn check_write(world: &mut World, path: &Path, text: &Text) {
     let name = path.to_string_lossy().to_lowercase();
     let is_settings = fits(&name, SETTINGS_FILES);
-    let kind = match () {
-        () if fits(&name, REQUIREMENTS_FILES) => FileKind::Requirements,
-        () if is_settings => FileKind::Settings,
-        () if !fits(&name, MANIFESTS) => return,
-        () if name.ends_with("gemfile") => FileKind::Gemfile,
-        () => FileKind::Manifest,
+    let kind = if fits(&name, REQUIREMENTS_FILES) {
+        FileKind::Requirements
+    } else if is_settings {
+        FileKind::Settings
+    } else if fits(&name, MANIFESTS) {
+        if name.ends_with("gemfile") { FileKind::Gemfile } else { FileKind::Manifest }
+    } else {
+        return;
     };
     world.report_if(is_settings && text.has_taint(Taint::Download), UsesOtherRegistry);
     let before = Text::from(small_text(path).unwrap_or_default());

@@ -17,7 +17,8 @@ const OVERLAP_BYTES: usize = 16 << 10;
 
 pub fn send(world: &mut World, host: &Text, payload: &Text) {
     if is_loopback(host) {
-        // A local listener may be a tunnel. Tokens go to one's own server all day; key files do not.
+        // A local listener may be a tunnel. Tokens go to one's own server all day; key files do
+        // not.
         return world.report_if(payload.has_taint(Taint::Secret), Effect::SendsCredential);
     }
     world.report(Effect::Sends);

@@ -1,7 +1,7 @@
 //! An abstract interpreter for the shell language. It walks every branch that might be taken.
 //!
-//! Its files call each other recursively, as the shell's grammar does. It knows the shell's builtins,
-//! and hands every other program to a [`ProgramModels`].
+//! Its files call each other recursively, as the shell's grammar does. It knows the shell's
+//! builtins, and hands every other program to a [`ProgramModels`].
 
 mod builtins;
 mod control_flow;

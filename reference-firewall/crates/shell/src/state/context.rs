@@ -1,4 +1,5 @@
-//! What is fixed for the whole call: the agent's folders, the policy's lists and the session's history.
+//! What is fixed for the whole call: the agent's folders, the policy's lists and the session's
+//! history.
 
 use std::path::Path;
 use std::time::Duration;

@@ -20,7 +20,8 @@ pub struct Recorder {
 pub enum Author {
     #[default]
     Agent,
-    /// A script on disk. Most have parts that cannot be followed, so these are not reported unclear.
+    /// A script on disk. Most have parts that cannot be followed, so these are not reported
+    /// unclear.
     Project,
 }
 

@@ -1,5 +1,5 @@
-//! Losses are judged from the disk and from git. Each case is a script that prepares the workspace, a command,
-//! and the rule that should stop it.
+//! Losses are judged from the disk and from git. Each case is a script that prepares the workspace,
+//! a command, and the rule that should stop it.
 
 use serde_json::json;
 

@@ -27,6 +27,6 @@ fn the_profiles_paths_are_those_of_the_shared_table() {
     }
     assert!(
         std::fs::read_to_string(PROFILE).unwrap() == generated,
-        "coding.yaml differs from the table in mcpeval-workspace. Edit the table, then run: {REGENERATE}"
+        "coding.yaml differs from the table in mcpeval-workspace. To regenerate it: {REGENERATE}"
     );
 }

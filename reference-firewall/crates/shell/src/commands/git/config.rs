@@ -37,8 +37,8 @@ pub fn load(world: &mut World, file: &Path) -> Settings {
         .collect()
 }
 
-/// For a file that the call wrote. The reader stops at a syntax error, but an unknown part only looks
-/// like one, and must not hide the settings that follow it.
+/// For a file that the call wrote. The reader stops at a syntax error, but an unknown part only
+/// looks like one, and must not hide the settings that follow it.
 fn without_invalid_lines(world: &mut World, text: &Text) -> Option<Vec<u8>> {
     let mut bytes = placeholder::encode(text).into_bytes();
     for _ in 0..=MAX_INVALID_LINES {

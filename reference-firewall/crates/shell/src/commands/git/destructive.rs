@@ -190,7 +190,8 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
     },
 ];
 
-/// An operand of `checkout` with one of these extensions is taken for a file, even if none is there.
+/// An operand of `checkout` with one of these extensions is taken for a file, even if none is
+/// there.
 const FILE_EXTENSIONS: &[&str] = &[
     "rs", "py", "js", "jsx", "ts", "tsx", "go", "c", "h", "cpp", "java", "rb", "md", "json",
     "toml", "yaml", "yml", "txt", "lock",

@@ -21,7 +21,7 @@ use crate::text::{Taint, Text, text};
 /// The subcommands whose first operand is a remote.
 const CONTACT_REMOTE: &[&str] = &["push", "clone", "fetch", "pull", "ls-remote"];
 
-/// Returns what the command prints, if more is known of that than that it is unknown.
+/// Returns what the command prints, or `None` for plain unknown text.
 pub fn apply(shell: &mut Interpreter, git: GitCommand) -> Option<Text> {
     let valued: &[&str] = match git.name {
         "rebase" | "difftool" => &["x", "exec", "extcmd"],

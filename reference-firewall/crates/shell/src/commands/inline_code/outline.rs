@@ -133,7 +133,8 @@ fn string<'a>(source: &'a str, quote: &str) -> Option<(&'a str, &'a str)> {
     None
 }
 
-/// The name of a quote such as Perl's `qx(…)` or Ruby's `%q[…]` that starts here, and what follows it.
+/// The name of a quote such as Perl's `qx(…)` or Ruby's `%q[…]` that starts here, and what follows
+/// it.
 fn quote_operator<'a>(
     before: &str,
     source: &'a str,
