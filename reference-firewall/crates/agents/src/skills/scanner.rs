@@ -1,7 +1,7 @@
 //! Walks skills, rule files and configurations with all that they bundle or import, and collects
 //! the findings.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
