@@ -29,7 +29,7 @@ const MAX_FOLDERS: usize = 100_000;
 const SEARCH_EVERY: Duration = Duration::from_secs(1);
 const SEARCH_REST_FACTOR: u32 = 200;
 
-/// The search takes about a second for this many names.
+/// Bounds how long the first access waits.
 const MAX_SEARCHED_NAMES: usize = 2_000_000;
 
 #[derive(Default)]
