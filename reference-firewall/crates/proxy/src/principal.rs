@@ -4,14 +4,10 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use bytes::Bytes;
-use firewall_base::error::log_line;
 use firewall_client::link::Link;
 use firewall_protocol::rpc::ToolCall;
-use firewall_wire::Fault;
 use firewall_wire::compose::{self, INVALID_REQUEST};
-use firewall_wire::framing::Frame;
-use firewall_wire::outline::Outline;
-use firewall_wire::skeleton::Skeleton;
+use firewall_wire::message::Id;
 use tokio::sync::Semaphore;
 
 use crate::gate::write_back::Reads;
@@ -42,7 +38,7 @@ impl Principal {
     }
 
     /// Records and answers a frame that is too unclear to be routed to any server.
-    pub async fn refuse(&self, frame: Frame) -> Option<Bytes> {
+    pub async fn refuse(&self, frame: Bytes) -> Option<Bytes> {
         let _turn = self.turns.acquire().await;
         match self.gate(None).admit(frame).await {
             Fate::Refuse(answer) => answer.map(Bytes::from),
@@ -51,19 +47,9 @@ impl Principal {
     }
 
     /// Likewise, for one that was too large to keep.
-    pub async fn refuse_oversize(&self, skeleton: &Skeleton) -> Bytes {
+    pub async fn refuse_oversize(&self, id: Option<Id>) -> Bytes {
         let _turn = self.turns.acquire().await;
-        log_line(
-            "warning",
-            format_args!("a message from the client was refused: {}", Fault::TooLarge),
-        );
-        self.link.report(Fault::TooLarge).await;
-        let id = Outline::read(skeleton.bytes()).and_then(|message| message.request_id());
-        compose::error(
-            id.as_ref(),
-            INVALID_REQUEST,
-            &format!("The message was refused: {}.", Fault::TooLarge),
-        )
+        self.gate(None).refuse_oversize(id.as_ref()).await
     }
 
     pub(crate) fn gate(&self, server: Option<&str>) -> Gate {

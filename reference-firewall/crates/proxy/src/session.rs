@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use firewall_base::error::Result;
-use firewall_wire::MAX_SERVER_FRAME;
 use firewall_wire::compose::{self, INTERNAL_ERROR};
 use firewall_wire::outline::{self, Outline};
 use firewall_wire::revision::WITH_BATCHES;
+use firewall_wire::{MAX_SERVER_FRAME, raw};
 use tokio::sync::mpsc;
 
 use crate::channel::{Carriage, Channel, Seat, Sharing, Stop};
@@ -126,7 +126,7 @@ impl Session {
         if !outline::is_batch(frame) || self.revision().await? != WITH_BATCHES {
             return None;
         }
-        let members = outline::items(std::str::from_utf8(frame).ok()?)?;
+        let members = raw::items(std::str::from_utf8(frame).ok()?).ok()?;
         // Copies, since a slice would keep the whole batch in memory and count only as itself.
         let copy = |member: &&str| Bytes::copy_from_slice(member.as_bytes());
         (1..=MAX_BATCH).contains(&members.len()).then(|| members.iter().map(copy).collect())

@@ -10,8 +10,7 @@ use serde_json::json;
 use crate::edit::{Members, quoted};
 use crate::message::Id;
 use crate::outline::{Fields, Outline};
-use crate::reply;
-use crate::revision::{CAPABILITIES_KEY, CLIENT_KEY, STATELESS, VERSION_KEY};
+use crate::revision::{CAPABILITIES_KEY, CLIENT_KEY, PROGRESS, STATELESS, VERSION_KEY};
 
 pub const PARSE_ERROR: i32 = -32700;
 pub const INVALID_REQUEST: i32 = -32600;
@@ -62,12 +61,24 @@ pub fn notification(method: &str, params: &str) -> Bytes {
     format!(r#"{{"jsonrpc":"2.0","method":{},"params":{params}}}"#, quoted(method)).into()
 }
 
+pub fn progress(token: &Id, progress: f64, message: &str) -> Bytes {
+    let (token, message) = (&token.raw, quoted(message));
+    let params =
+        format!(r#"{{"progressToken":{token},"progress":{progress},"message":{message}}}"#);
+    notification(PROGRESS, &params)
+}
+
 pub fn result(id: &Id, result: &str) -> Bytes {
     format!(r#"{{"jsonrpc":"2.0","id":{},"result":{result}}}"#, id.raw).into()
 }
 
 pub fn error(id: Option<&Id>, code: i32, message: &str) -> Bytes {
-    reply::error(id, code, message).into()
+    error_text(id, code, message).into()
+}
+
+/// Ends a request that the server will never answer.
+pub fn internal_error(id: &Id, message: &str) -> Bytes {
+    error(Some(id), INTERNAL_ERROR, message)
 }
 
 pub fn unsupported(id: &Id, revision: &str) -> Bytes {
@@ -78,7 +89,7 @@ pub fn unsupported(id: &Id, revision: &str) -> Bytes {
 }
 
 pub fn relayed_error(id: Option<&Id>, error: &str) -> Bytes {
-    reply::error_frame(id, error).into()
+    error_frame(id, error).into()
 }
 
 /// The `result` of an answer, or else its `error` as JSON if it has one.
@@ -98,4 +109,13 @@ pub fn is_error(error: &str) -> bool {
 
 pub fn code_of(error: &str) -> Option<i32> {
     Fields::parse(error)?.get("code")?.parse().ok()
+}
+
+pub(crate) fn error_text(id: Option<&Id>, code: i32, message: &str) -> String {
+    error_frame(id, json!({"code": code, "message": message}))
+}
+
+pub(crate) fn error_frame(id: Option<&Id>, error: impl std::fmt::Display) -> String {
+    let id = id.map_or("null", |id| id.raw.get());
+    format!(r#"{{"jsonrpc":"2.0","id":{id},"error":{error}}}"#)
 }

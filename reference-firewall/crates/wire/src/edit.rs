@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde_json::value::RawValue;
+use crate::syntax::{self, Mode};
 
 /// An object whose values are still text.
 #[derive(Default)]
@@ -12,8 +12,9 @@ pub struct Members<'a>(BTreeMap<String, Cow<'a, str>>);
 
 impl<'a> Members<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
-        let members: BTreeMap<String, &RawValue> = serde_json::from_str(text).ok()?;
-        Some(Self(members.into_iter().map(|(key, value)| (key, value.get().into())).collect()))
+        let member = |key: Option<Cow<str>>, value: &'a str| Some((key?.into(), value.into()));
+        let members = syntax::members(text, Mode::Strict, usize::MAX, member).ok()?;
+        Some(Self(members.into_iter().collect()))
     }
 
     /// A missing or null object is an empty one.
@@ -49,8 +50,7 @@ impl fmt::Display for Members<'_> {
 }
 
 pub fn items(text: &str) -> Option<Vec<&str>> {
-    let items: Vec<&RawValue> = serde_json::from_str(text).ok()?;
-    Some(items.into_iter().map(RawValue::get).collect())
+    syntax::items(text, usize::MAX).ok()
 }
 
 pub fn list(items: impl IntoIterator<Item = String>) -> String {

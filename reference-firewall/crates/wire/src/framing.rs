@@ -4,7 +4,7 @@ use std::io;
 
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 
-use crate::skeleton::Skeleton;
+use crate::oversize::EnvelopeScanner;
 
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -21,7 +21,7 @@ pub struct Frames<R> {
     limit: usize,
     in_oversize_frame: bool,
     /// Of the latest frame that was too large, as far as it has been read.
-    pub skeleton: Skeleton,
+    pub envelope: EnvelopeScanner,
 }
 
 impl<R: AsyncRead + Unpin> Frames<R> {
@@ -30,7 +30,7 @@ impl<R: AsyncRead + Unpin> Frames<R> {
             input: BufReader::with_capacity(BUFFER_BYTES, input),
             limit,
             in_oversize_frame: false,
-            skeleton: Skeleton::default(),
+            envelope: EnvelopeScanner::default(),
         }
     }
 
@@ -48,8 +48,8 @@ impl<R: AsyncRead + Unpin> Frames<R> {
             }
             line.pop_if(|byte| *byte == b'\n');
             if line.len() > self.limit {
-                (self.in_oversize_frame, self.skeleton) = (true, Skeleton::default());
-                self.skeleton.feed(&line);
+                (self.in_oversize_frame, self.envelope) = (true, EnvelopeScanner::default());
+                self.envelope.feed(&line);
                 return Ok(Some(Frame::TooLarge));
             }
             if !line.trim_ascii().is_empty() {
@@ -63,7 +63,7 @@ impl<R: AsyncRead + Unpin> Frames<R> {
         while self.in_oversize_frame && most > 0 {
             let part = self.read_line(BUFFER_BYTES).await?;
             self.in_oversize_frame = part.last().is_some_and(|&byte| byte != b'\n');
-            self.skeleton.feed(&part);
+            self.envelope.feed(&part);
             most = most.saturating_sub(part.len());
         }
         Ok(!self.in_oversize_frame)

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
 
 use crate::edit::{self, Members};
 use crate::number::Number;
+use crate::syntax::{Container, Event, Mode, Parser, Scalar};
 use crate::{Fault, look_alike};
 
 pub const MAX_DEPTH: usize = 128;
@@ -25,10 +27,12 @@ pub type Object = BTreeMap<String, Json>;
 
 impl Json {
     pub fn parse(text: &str) -> Result<Self, Fault> {
-        let mut reader = Reader { rest: text, values: 0 };
-        let value = reader.value(0)?;
-        reader.skip_space();
-        if reader.rest.is_empty() { Ok(value) } else { Err(Fault::NotJson) }
+        // The builder validates each string and number as it decodes it.
+        let parser = Parser::new(text.as_bytes(), Mode::Lenient);
+        let mut builder = TreeBuilder { text, parser, values: 0 };
+        let first = builder.parser.require()?;
+        let value = builder.value(first, 0)?;
+        builder.parser.finish().map(|()| value)
     }
 
     pub fn as_str(&self) -> Option<&str> {
@@ -101,13 +105,15 @@ pub fn add_text(text: &str, digest: &mut impl sha2::Digest) {
     digest.update(text);
 }
 
-struct Reader<'a> {
-    rest: &'a str,
+struct TreeBuilder<'a> {
+    text: &'a str,
+    parser: Parser<'a>,
     values: usize,
 }
 
-impl Reader<'_> {
-    fn value(&mut self, depth: usize) -> Result<Json, Fault> {
+impl TreeBuilder<'_> {
+    /// The value that begins with `first`.
+    fn value(&mut self, first: Event, depth: usize) -> Result<Json, Fault> {
         self.values += 1;
         if self.values > MAX_VALUES {
             return Err(Fault::TooManyValues);
@@ -115,32 +121,24 @@ impl Reader<'_> {
         if depth > MAX_DEPTH {
             return Err(Fault::TooDeep);
         }
-        if self.take("{") {
-            self.object(depth).map(Json::Object)
-        } else if self.take("[") {
-            self.array(depth).map(Json::Array)
-        } else if self.rest.starts_with('"') {
-            self.string().map(Json::String)
-        } else if self.take("null") {
-            Ok(Json::Null)
-        } else if self.take("true") {
-            Ok(Json::Bool(true))
-        } else if self.take("false") {
-            Ok(Json::Bool(false))
-        } else {
-            self.number().map(Json::Number)
+        match first {
+            Event::Open(Container::Object) => self.object(depth).map(Json::Object),
+            Event::Open(Container::Array) => self.array(depth).map(Json::Array),
+            Event::String(body) => self.string(body).map(Json::String),
+            Event::Scalar(Scalar::Null, _) => Ok(Json::Null),
+            Event::Scalar(Scalar::Bool(truth), _) => Ok(Json::Bool(truth)),
+            Event::Scalar(Scalar::Number, range) => {
+                self.text.get(range).and_then(Number::parse).map(Json::Number).ok_or(Fault::NotJson)
+            }
+            Event::Key(_) | Event::Close => Err(Fault::NotJson),
         }
     }
 
     fn object(&mut self, depth: usize) -> Result<Object, Fault> {
         let mut object = Object::new();
-        while !self.take("}") {
-            if !object.is_empty() {
-                self.require(",")?;
-            }
-            let key = self.string()?;
-            self.require(":")?;
-            if object.insert(key, self.value(depth + 1)?).is_some() {
+        while let Event::Key(key) = self.parser.require()? {
+            let (key, first) = (self.string(key)?, self.parser.require()?);
+            if object.insert(key, self.value(first, depth + 1)?).is_some() {
                 return Err(Fault::DuplicateKey);
             }
         }
@@ -149,42 +147,18 @@ impl Reader<'_> {
 
     fn array(&mut self, depth: usize) -> Result<Vec<Json>, Fault> {
         let mut items = Vec::new();
-        while !self.take("]") {
-            if !items.is_empty() {
-                self.require(",")?;
+        loop {
+            match self.parser.require()? {
+                Event::Close => return Ok(items),
+                first => items.push(self.value(first, depth + 1)?),
             }
-            items.push(self.value(depth + 1)?);
         }
-        Ok(items)
     }
 
     /// `serde_json` decodes the escapes, and refuses lone surrogates and raw control characters.
-    fn string(&mut self) -> Result<String, Fault> {
-        let mut stream = serde_json::Deserializer::from_str(self.rest).into_iter::<String>();
-        let text = stream.next().and_then(Result::ok).ok_or(Fault::NotJson)?;
-        self.rest = self.rest.get(stream.byte_offset()..).ok_or(Fault::NotJson)?;
-        Ok(text)
-    }
-
-    fn number(&mut self) -> Result<Number, Fault> {
-        let in_number = |byte: &u8| byte.is_ascii_digit() || b"+-.eE".contains(byte);
-        let length = self.rest.bytes().take_while(in_number).count();
-        let (literal, rest) = self.rest.split_at_checked(length).ok_or(Fault::NotJson)?;
-        self.rest = rest;
-        Number::parse(literal).ok_or(Fault::NotJson)
-    }
-
-    fn take(&mut self, token: &str) -> bool {
-        self.skip_space();
-        self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
-    }
-
-    fn require(&mut self, token: &str) -> Result<(), Fault> {
-        if self.take(token) { Ok(()) } else { Err(Fault::NotJson) }
-    }
-
-    fn skip_space(&mut self) {
-        self.rest = self.rest.trim_start_matches([' ', '\t', '\r', '\n']);
+    fn string(&self, body: Range<usize>) -> Result<String, Fault> {
+        let quoted = self.text.get(body.start - 1..body.end + 1).ok_or(Fault::NotJson)?;
+        serde_json::from_str(quoted).map_err(|_| Fault::NotJson)
     }
 }
 

@@ -7,20 +7,23 @@ pub mod edit;
 pub mod framing;
 mod id;
 pub mod json;
-pub mod level;
 pub mod message;
 pub mod method;
 pub mod mirror;
 pub mod number;
 pub mod outline;
+pub mod oversize;
+pub mod raw;
 pub mod reply;
 pub mod revision;
 pub mod served;
 pub mod simd;
-pub mod skeleton;
-mod skim;
+mod spelling;
 pub mod sse;
+pub mod syntax;
 pub mod yaml;
+
+pub use self::spelling::{fold, look_alike, loosely};
 
 /// The largest message that a client may send.
 pub const MAX_CLIENT_FRAME: usize = 32 << 20;
@@ -78,57 +81,4 @@ pub fn one_line(frame: &[u8]) -> Result<&str, Fault> {
     let text = utf8(frame)?;
     let inner = memchr::memchr(b'\r', text.trim_end_matches('\r').as_bytes());
     inner.map_or(Ok(text), |_| Err(Fault::CarriageReturn))
-}
-
-/// A name as the most lenient receivers compare it: without case, padding, `_` or `-`, and cut at
-/// a NUL. Going through upper case folds `ſ` to `s`, as Go's JSON decoder does.
-pub fn loosely(name: &str) -> String {
-    name.trim()
-        .chars()
-        .take_while(|&character| character != '\0')
-        .filter(|character| !matches!(character, '_' | '-'))
-        .map(|character| if character == 'İ' { 'i' } else { character })
-        .flat_map(char::to_uppercase)
-        .flat_map(char::to_lowercase)
-        .collect()
-}
-
-/// A name as a receiver that ignores case would read it.
-pub fn fold(name: &str) -> String {
-    if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_uppercase().to_lowercase() }
-}
-
-/// Whether two names are the same, [`loosely`] read.
-pub fn look_alike(one: &str, other: &str) -> bool {
-    fn letters(name: &str) -> impl Iterator<Item = u8> {
-        let kept = name.bytes().filter(|byte| !matches!(byte, b'_' | b'-'));
-        kept.map(|byte| byte.to_ascii_lowercase())
-    }
-    let is_plain = |name: &str| name.bytes().all(|byte| byte.is_ascii_graphic());
-    if is_plain(one) && is_plain(other) {
-        return letters(one).eq(letters(other));
-    }
-    loosely(one) == loosely(other)
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    fn name() -> impl Strategy<Value = String> {
-        let pieces = &["i", "I", "İ", "s", "S", "ſ", "ß", "_", "-", " ", "\x0b", "\0"][..];
-        prop::collection::vec(prop::sample::select(pieces), 0..4).prop_map(|name| name.concat())
-    }
-
-    proptest! {
-        #![proptest_config(firewall_testing::seeded(3000))]
-
-        #[test]
-        fn the_short_cuts_for_ascii_change_no_reading(one in name(), other in name()) {
-            prop_assert_eq!(look_alike(&one, &other), loosely(&one) == loosely(&other));
-            prop_assert_eq!(fold(&one), one.to_uppercase().to_lowercase());
-        }
-    }
 }

@@ -7,10 +7,9 @@ use sha2::{Digest, Sha256};
 
 pub use crate::id::{Envelope, Id, IdKey};
 use crate::json::{Json, Object, add_text, member};
-use crate::method::{self, Kind, LISTEN};
+use crate::method::{self, Kind, LISTEN, TOOLS_CALL};
 use crate::{Fault, one_line};
 
-pub const TOOLS_CALL: &str = "tools/call";
 pub const REQUEST_STATE: &str = "requestState";
 pub const INPUT_RESPONSES: &str = "inputResponses";
 pub const MAX_NAME_BYTES: usize = 512;

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use crate::loosely;
-pub use crate::message::TOOLS_CALL;
 
+pub const TOOLS_CALL: &str = "tools/call";
 pub const SUBSCRIBE: &str = "resources/subscribe";
 pub const LISTEN: &str = "subscriptions/listen";
 

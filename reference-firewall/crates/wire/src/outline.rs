@@ -2,8 +2,8 @@
 
 use bytes::Bytes;
 
-use crate::level::{self, Level};
 use crate::message::Id;
+use crate::raw::{self, RawObject};
 use crate::revision::{self, VERSION_KEY};
 use crate::{look_alike, utf8};
 
@@ -18,7 +18,7 @@ pub struct Outline<'a> {
 
 /// An object without a repeated key, in its order. Its values are parts of the text it came from.
 #[derive(Default)]
-pub struct Fields<'a>(Level<'a>);
+pub struct Fields<'a>(RawObject<'a>);
 
 /// Replacements for parts of one text.
 pub struct Splice<'a> {
@@ -59,7 +59,10 @@ impl<'a> Outline<'a> {
 
 impl<'a> Fields<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
-        let level = Level::parse(text).ok()?;
+        Self::without_repeats(RawObject::parse(text).ok()?)
+    }
+
+    fn without_repeats(level: RawObject<'a>) -> Option<Self> {
         let mut keys: Vec<&str> = level.members().iter().map(|member| &*member.key).collect();
         keys.sort_unstable();
         keys.is_sorted_by(|one, next| one != next).then_some(())?;
@@ -88,16 +91,16 @@ impl<'a> Fields<'a> {
 
     /// Empty unless the value is an object, and `None` if that object repeats a key.
     pub fn object(&self, key: &str) -> Option<Self> {
-        self.get(key)
-            .filter(|json| json.starts_with('{'))
-            .map_or(Some(Self::default()), Self::parse)
+        self.get(key).filter(|json| json.starts_with('{')).map_or(Some(Self::default()), |json| {
+            Self::without_repeats(RawObject::parse_nested(json).ok()?)
+        })
     }
 
     /// Empty unless the value is an array, and `None` if that array is too long.
     pub fn list(&self, key: &str) -> Option<Vec<&'a str>> {
         self.get(key)
             .filter(|json| json.starts_with('['))
-            .map_or(Some(Vec::new()), |json| level::items(json).ok())
+            .map_or(Some(Vec::new()), |json| raw::items(json).ok())
     }
 
     /// Itself, unless a receiver that ignores case could take some other key for this one.
@@ -129,18 +132,13 @@ impl<'a> Splice<'a> {
     pub fn changed(self) -> Option<String> {
         self.edits.first()?;
         // Parts that overlap would be a mistake here, and must not leave a name as it was.
-        Some(level::splice(self.text, self.edits).unwrap_or_default())
+        Some(raw::splice(self.text, self.edits).unwrap_or_default())
     }
 
     /// `frame` holds the text.
     pub fn applied_to(self, frame: &Bytes) -> Bytes {
         self.changed().map_or_else(|| frame.clone(), Bytes::from)
     }
-}
-
-/// The items of an array, if it has no more than a message may hold.
-pub fn items(text: &str) -> Option<Vec<&str>> {
-    level::items(text.trim_start_matches([' ', '\t', '\r', '\n'])).ok()
 }
 
 pub fn is_batch(frame: &[u8]) -> bool {

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use firewall_base::decision::Decision;
 use serde::Serialize;
-use serde_json::json;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 use crate::Fault;
-use crate::compose::{INTERNAL_ERROR, INVALID_REQUEST, PARSE_ERROR};
+use crate::compose::{INVALID_REQUEST, PARSE_ERROR, error_frame, error_text};
 use crate::edit::{self, Members};
-use crate::message::{Id, TOOLS_CALL, Ungoverned};
+use crate::message::{Id, Ungoverned};
+use crate::method::TOOLS_CALL;
 use crate::outline::{Fields, Outline, Splice};
 
 /// Where the firewall speaks for itself, in a result's `_meta` or an error's `data`.
@@ -54,13 +55,9 @@ impl Amendment {
             let message: String = serde_json::from_str(body.get("message")?).ok()?;
             body.set("message", edit::quoted(&format!("{message} ({})", self.text())));
         } else {
-            if let Some(content) = body.get("content").and_then(edit::items) {
-                let notice = json!({"type": "text", "text": self.text()}).to_string();
-                body.set(
-                    "content",
-                    edit::list(content.into_iter().map(str::to_owned).chain([notice])),
-                );
-            }
+            let content =
+                body.get("content").and_then(|it| appended(it, &text_block(&self.text())));
+            content.into_iter().for_each(|content| body.set("content", content));
             let mut meta = Members::parse_optional(body.get("_meta"))?;
             meta.set(VERDICT_KEY, serde_json::to_string(self).ok()?);
             body.set("_meta", meta.to_string());
@@ -101,7 +98,7 @@ impl Refusal {
     /// What a server gets in answer to its own request.
     pub fn to_server(&self, id: &Id) -> Ungoverned {
         let text = format!("The firewall refused this request. {}", self.reason);
-        Ungoverned::notice(error(Some(id), REFUSED, &text))
+        Ungoverned::notice(error_text(Some(id), REFUSED, &text))
     }
 
     fn to_error(&self, id: Option<&Id>, text: &str) -> String {
@@ -110,7 +107,7 @@ impl Refusal {
 
     fn to_tool_result(&self, id: &Id, text: &str) -> String {
         let result = json!({
-            "content": [{"type": "text", "text": text}],
+            "content": [text_block(text)],
             "isError": true,
             "resultType": "complete",
             "_meta": self,
@@ -129,25 +126,22 @@ pub fn with_notice(answer: &[u8], notice: &str) -> Option<String> {
             let uri = Fields::parse(first)?.text("uri")?;
             (result.get("contents")?, json!({"uri": uri, "mimeType": "text/plain", "text": notice}))
         }
-        None => (result.get("content")?, json!({"type": "text", "text": notice})),
+        None => (result.get("content")?, text_block(notice)),
     };
-    let items = list.strip_prefix('[')?.strip_suffix(']')?;
-    let comma = if items.trim().is_empty() { "" } else { "," };
     let mut splice = Splice::new(answer.text);
-    splice.replace(Some(list), format!("[{items}{comma}{item}]"));
+    splice.replace(Some(list), appended(list, &item)?);
     splice.changed()
 }
 
-pub fn progress(token: &Id, progress: f64, message: &str) -> String {
-    let (token, message) = (&token.raw, edit::quoted(message));
-    let params =
-        format!(r#"{{"progressToken":{token},"progress":{progress},"message":{message}}}"#);
-    format!(r#"{{"jsonrpc":"2.0","method":"notifications/progress","params":{params}}}"#)
+fn text_block(text: &str) -> Value {
+    json!({"type": "text", "text": text})
 }
 
-/// Ends a request that the server will never answer.
-pub fn failure(id: &Id, message: &str) -> String {
-    error(Some(id), INTERNAL_ERROR, message)
+/// `array` with one more item. The others keep their bytes. `None` if it is another kind of value.
+fn appended(array: &str, item: &Value) -> Option<String> {
+    let items = array.strip_prefix('[')?.strip_suffix(']')?;
+    let comma = if items.trim().is_empty() { "" } else { "," };
+    Some(format!("[{items}{comma}{item}]"))
 }
 
 /// The answer to a frame with no single reading, or `None` if its sender expects none.
@@ -173,7 +167,7 @@ pub fn unreadable(frame: &[u8], fault: Fault, record: Option<u64>) -> Option<Str
         let batch: Vec<Lenient> = serde_json::from_str(&text).unwrap_or_default();
         let ids: Vec<Id> = batch.iter().filter_map(id_of).collect();
         if (1..=MAX_BATCH_REPLIES).contains(&ids.len()) {
-            let errors: Vec<_> = ids.iter().map(|id| error(Some(id), code, &reason)).collect();
+            let errors: Vec<_> = ids.iter().map(|id| error_text(Some(id), code, &reason)).collect();
             return Some(format!("[{}]", errors.join(",")));
         }
     }
@@ -184,15 +178,6 @@ pub fn unreadable(frame: &[u8], fault: Fault, record: Option<u64>) -> Option<Str
         Some(id) if method.as_deref() == Some(TOOLS_CALL) => {
             Refusal { decision: Decision::Deny, rule: None, record, reason }.to_frame(&id)
         }
-        id => error(id.as_ref(), code, &reason),
+        id => error_text(id.as_ref(), code, &reason),
     })
-}
-
-pub(super) fn error(id: Option<&Id>, code: i32, message: &str) -> String {
-    error_frame(id, json!({"code": code, "message": message}))
-}
-
-pub(super) fn error_frame(id: Option<&Id>, error: impl std::fmt::Display) -> String {
-    let id = id.map_or("null", |id| id.raw.get());
-    format!(r#"{{"jsonrpc":"2.0","id":{id},"error":{error}}}"#)
 }

@@ -1,7 +1,5 @@
 //! What differs between the revisions of the protocol.
 
-pub use crate::method::LISTEN;
-
 /// The revisions that open with `initialize`, oldest first. Later ones are stateless.
 pub const WITH_SESSIONS: [&str; 4] = ["2024-11-05", WITH_BATCHES, "2025-06-18", "2025-11-25"];
 pub const WITH_BATCHES: &str = "2025-03-26";

@@ -2,9 +2,9 @@
 
 use serde_json::value::RawValue;
 
-use crate::level::{Level, Member};
 use crate::message::Id;
 use crate::method::{self, Service};
+use crate::raw::{Member, RawObject};
 use crate::{Fault, one_line};
 
 /// Every key of the firewall's own starts with this.
@@ -19,17 +19,17 @@ pub struct Served<'a> {
     /// Absent from an answer.
     pub method: Option<String>,
     /// The `result` or `params`. It is empty if there is neither.
-    pub body: Level<'a>,
+    pub body: RawObject<'a>,
     /// The result that a task's status carries.
-    pub task_result: Option<Level<'a>>,
+    pub task_result: Option<RawObject<'a>>,
     /// The `data` of an error, the message's own or a task's.
-    pub error_data: Option<Level<'a>>,
+    pub error_data: Option<RawObject<'a>>,
 }
 
 impl<'a> Served<'a> {
     pub fn read(frame: &'a [u8]) -> Result<Self, Fault> {
         let text = one_line(frame)?;
-        let top = Level::parse(text)?;
+        let top = RawObject::parse(text)?;
         top.get("jsonrpc")?;
         let id = top.get("id")?.map(|raw| id_in(raw).ok_or(Fault::NotJsonRpc)).transpose()?;
         let (method, params) = (top.string("method")?, top.get("params")?);
@@ -48,7 +48,7 @@ impl<'a> Served<'a> {
             (None, result @ Some(_), None) | (None, result @ None, Some(_)) if is_answer => result,
             _ => return Err(Fault::NotJsonRpc),
         };
-        let body = body.map(|body| top.inner(body)).transpose()?.unwrap_or_default();
+        let body = body.map(RawObject::parse_nested).transpose()?.unwrap_or_default();
         let error = top.object("error")?.or(body.object("error")?);
         let error_data = error.map(|error| error.object("data")).transpose()?.flatten();
         Ok(Self { text, id, method, task_result: body.object("result")?, body, error_data })
@@ -57,12 +57,12 @@ impl<'a> Served<'a> {
     /// Who is waiting on a frame that has no single reading: its id, and whether it is a request.
     pub fn salvage(frame: &[u8]) -> (Option<Id>, bool) {
         let text = String::from_utf8_lossy(frame);
-        let top = Level::parse(&text).unwrap_or_default();
+        let top = RawObject::parse(&text).unwrap_or_default();
         let id = top.all("id").find(|member| member.key == "id").and_then(|id| id_in(id.value));
         (id, top.all("method").next().is_some())
     }
 
-    pub fn bodies(&self) -> impl Iterator<Item = &Level<'a>> {
+    pub fn bodies(&self) -> impl Iterator<Item = &RawObject<'a>> {
         std::iter::once(&self.body).chain(&self.task_result)
     }
 
@@ -74,7 +74,8 @@ impl<'a> Served<'a> {
         };
         let mut edits = Vec::new();
         for meta in self.bodies().flat_map(|body| body.all("_meta")) {
-            let Some(meta) = meta.value.starts_with('{').then(|| Level::parse(meta.value)) else {
+            let Some(meta) = meta.value.starts_with('{').then(|| RawObject::parse(meta.value))
+            else {
                 continue;
             };
             let meta = meta?;

@@ -5,9 +5,6 @@ use std::ops::BitOr;
 use wide::u8x16;
 
 pub const BLOCK: usize = 64;
-/// An unoptimised build leaves a longer text to the regex library, which is always optimised and so
-/// reads it sooner than this crate's own loops could skip it.
-pub const LONGEST_SKIPPED: usize = if cfg!(debug_assertions) { 16 << 10 } else { usize::MAX };
 
 #[derive(Clone, Copy)]
 pub struct Block([u8x16; 4]);

@@ -19,7 +19,6 @@ use firewall_protocol::caller::Caller;
 use firewall_protocol::rpc::ToolCall;
 use firewall_protocol::state::State;
 use firewall_proxy::gate::{Fate, Gate};
-use firewall_wire::framing::Frame;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -113,7 +112,7 @@ trait Play {
 
 impl Play for Gate {
     async fn send(&self, message: Value) -> Fate {
-        self.admit(Frame::Whole(message.to_string().into())).await
+        self.admit(message.to_string().into()).await
     }
 
     async fn ask(&self, method: &str, params: Value) -> Fate {

@@ -9,7 +9,7 @@
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use firewall_wire::simd::{BLOCK, LONGEST_SKIPPED};
+use firewall_wire::simd::BLOCK;
 use regex_automata::hybrid::LazyStateID;
 use regex_automata::hybrid::dfa::{Cache, DFA, OverlappingState};
 use regex_automata::nfa::thompson::{self, WhichCaptures};
@@ -58,7 +58,7 @@ impl Sieve {
     }
 
     pub fn sift(&self, text: &[u8]) -> Catch {
-        self.sift_in(text, (SHORTEST_IN_LANES..=LONGEST_SKIPPED).contains(&text.len()))
+        self.sift_in(text, text.len() >= SHORTEST_IN_LANES)
     }
 
     /// For the matches that lie within one of these ranges of blocks, which are in order and apart. Each

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
-use firewall_wire::simd::{BLOCK, Block, LONGEST_SKIPPED};
+use firewall_wire::simd::{BLOCK, Block};
 use regex::bytes::Regex;
 
 use super::encoding::compile;
@@ -90,10 +90,6 @@ pub fn encoded_runs(text: &[u8]) -> Option<impl Iterator<Item = Run>> {
 /// or 40 of hex, or else ends within six bytes of the start of an escape.
 fn suspect_blocks(text: &[u8]) -> Vec<Range<usize>> {
     let mut suspects: Vec<Range<usize>> = Vec::new();
-    if text.len() > LONGEST_SKIPPED {
-        suspects.push(0..text.len().div_ceil(BLOCK));
-        return suspects;
-    }
     // This block's bits stand above those of the one before.
     let shift_in = |earlier: u128, bits: u64| earlier >> BLOCK | u128::from(bits) << BLOCK;
     let (mut base64, mut hex, mut escapes) = (0, 0, 0);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use firewall_wire::simd::{BLOCK, Block, LONGEST_SKIPPED};
+use firewall_wire::simd::{BLOCK, Block};
 
 /// How many bytes before a rare one go with it.
 const LEAD: usize = 2;
@@ -15,10 +15,6 @@ const MAX_STRIDE: usize = 4096;
 /// it up to and including the next white space. A space is never rare.
 pub fn around(text: &[u8], rare: impl Fn(Block) -> u64) -> Vec<Range<usize>> {
     let mut parts: Vec<Range<usize>> = Vec::new();
-    if text.len() > LONGEST_SKIPPED {
-        parts.push(0..text.len());
-        return parts;
-    }
     let mut at = 0;
     while let Some(rare) = next(text, at, &rare) {
         let start = rare.saturating_sub(LEAD);

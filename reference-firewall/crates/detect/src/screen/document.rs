@@ -6,13 +6,13 @@
 use std::ops::Range;
 
 use firewall_wire::Fault;
+use firewall_wire::syntax::{Container, Event, unescape};
 
 use super::Rules;
 use super::blob::{Blob, Nature, is_base64};
 use super::place::Place;
 use super::review::{Hit, Review};
 use super::text::{self, NEIGHBOUR, SEAM, Scope, Span, WALL};
-use super::tokens::{Container, Token, Tokens, unescape};
 
 /// A sheet is searched once it holds this much, at the next place where nothing can be split.
 const SHEET_BYTES: usize = 256 << 10;
@@ -68,14 +68,14 @@ impl<'a> Reader<'a> {
     }
 
     fn read(mut self, root: Place) -> Result<Review, Fault> {
-        let mut tokens = Tokens::new(self.json);
+        let mut parser = super::parser(self.json);
         let mut level = Level::new(root, root);
         let mut outer = Vec::new();
         let mut gap = WALL;
-        while let Some(token) = tokens.read()? {
+        while let Some(event) = parser.read()? {
             let gap_before = std::mem::replace(&mut gap, WALL);
-            match token {
-                Token::Open(container) => {
+            match event {
+                Event::Open(container) => {
                     let next = if container == Container::Array {
                         level.next.item()
                     } else {
@@ -84,17 +84,17 @@ impl<'a> Reader<'a> {
                     let inner = Level::new(level.next, next);
                     outer.push(std::mem::replace(&mut level, inner));
                 }
-                Token::Close => {
+                Event::Close => {
                     let closed = std::mem::replace(&mut level, outer.pop().ok_or(Fault::NotJson)?);
                     for raw in closed.payloads {
                         self.payload(raw, closed.place, closed.nature)?;
                     }
                 }
-                Token::Key(raw) => {
+                Event::Key(raw) => {
                     level.next = level.place.member(self.add(raw, level.place, Role::Key, WALL)?);
                     gap = NEIGHBOUR;
                 }
-                Token::String(raw) => match level.next {
+                Event::String(raw) => match level.next {
                     Place::Opaque => {}
                     Place::Payload => level.payloads.push(raw),
                     place => {
@@ -105,7 +105,7 @@ impl<'a> Reader<'a> {
                         gap = NEIGHBOUR;
                     }
                 },
-                Token::Scalar => {}
+                Event::Scalar(..) => {}
             }
         }
         for place in [Place::Other, Place::BlockText, Place::Definition] {

@@ -7,12 +7,12 @@ use std::sync::{LazyLock, OnceLock};
 
 use firewall_base::invisible;
 use firewall_wire::simd::Block;
+use firewall_wire::syntax::code_point;
 use regex::bytes::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use super::hidden::unusual;
 use super::text::SEAM;
-use super::tokens::code_point;
 use crate::inspect::encoding::compile;
 use crate::inspect::vicinity;
 

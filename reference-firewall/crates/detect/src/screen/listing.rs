@@ -1,9 +1,10 @@
 //! Saved answers to `tools/list` and its kin, in the shapes that people keep them in.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use firewall_base::error::{Error, Result};
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use firewall_wire::syntax::{self, Mode};
 use serde_json::value::RawValue;
 
 use super::{Finding, Kind};
@@ -94,33 +95,8 @@ fn collect<'a>(json: &'a str, depth: usize, listed: &mut Option<Vec<(Sort, &'a s
 
 /// In order, and with repeats: a second `tools` is as good a hiding place as the first.
 fn members(json: &str) -> Vec<(String, &str)> {
-    struct Members<'a>(Vec<(String, &'a str)>);
-
-    impl<'a> Deserialize<'a> for Members<'a> {
-        fn deserialize<D: Deserializer<'a>>(json: D) -> std::result::Result<Self, D::Error> {
-            json.deserialize_map(Self(Vec::new()))
-        }
-    }
-
-    impl<'a> Visitor<'a> for Members<'a> {
-        type Value = Self;
-
-        fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-            out.write_str("an object")
-        }
-
-        fn visit_map<M: MapAccess<'a>>(
-            mut self,
-            mut map: M,
-        ) -> std::result::Result<Self, M::Error> {
-            while let Some((key, value)) = map.next_entry::<&RawValue, &RawValue>()? {
-                self.0.push((serde_json::from_str(key.get()).unwrap_or_default(), value.get()));
-            }
-            Ok(self)
-        }
-    }
-
-    serde_json::from_str(json).map_or_else(|_| Vec::new(), |Members(members)| members)
+    let member = |key: Option<Cow<str>>, value| Some((key.unwrap_or_default().into(), value));
+    syntax::members(json, Mode::Strict, usize::MAX, member).unwrap_or_default()
 }
 
 fn not_json(error: serde_json::Error) -> Error {

@@ -18,12 +18,13 @@ mod review;
 #[cfg(test)]
 mod tests;
 mod text;
-mod tokens;
 mod wording;
 
 use std::collections::BTreeSet;
 
 use bytes::Bytes;
+use firewall_wire::json::MAX_DEPTH;
+use firewall_wire::syntax::{Mode, Parser};
 use firewall_wire::{Fault, utf8};
 use serde::{Deserialize, Serialize};
 
@@ -133,6 +134,11 @@ pub fn definition(json: &str) -> Result<Vec<Finding>, Fault> {
 pub fn summary(found: &[Finding]) -> Vec<String> {
     let forms: BTreeSet<_> = found.iter().map(|finding| (finding.kind, finding.form)).collect();
     forms.into_iter().take(MAX_FORMS).map(|(kind, form)| format!("{kind} ({form})")).collect()
+}
+
+/// It is lenient, so that almost-JSON inside a string still has its escapes decoded and screened.
+fn parser(json: &[u8]) -> Parser<'_> {
+    Parser::new(json, Mode::Lenient).with_max_depth(MAX_DEPTH)
 }
 
 impl Rules {

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
+use firewall_wire::syntax::{Container, Event};
 use firewall_wire::{Fault, edit};
 
 use super::text::{self, Scope};
-use super::tokens::{Container, Token, Tokens};
 use super::{Action, Finding, Kind, MAX_EDITS, MAX_FINDINGS, Rules};
 
 /// A longer key is not shown in a path.
@@ -92,28 +92,28 @@ impl Review {
         let mut hits = self.hits.clone();
         hits.sort();
         let mut hits = hits.into_iter().peekable();
-        let mut tokens = Tokens::new(json);
+        let mut parser = super::parser(json);
         let (mut steps, mut found) = (Vec::new(), Vec::new());
         while hits.peek().is_some()
-            && let Some(token) = tokens.read()?
+            && let Some(event) = parser.read()?
         {
-            match (&token, steps.last_mut()) {
-                (Token::Key(raw), Some(step)) => *step = Step::Key(raw.clone()),
+            match (&event, steps.last_mut()) {
+                (Event::Key(raw), Some(step)) => *step = Step::Key(raw.clone()),
                 (_, Some(Step::Items(begun))) => *begun += 1,
                 _ => {}
             }
-            match token {
-                Token::Open(Container::Object) => steps.push(Step::Key(0..0)),
-                Token::Open(Container::Array) => steps.push(Step::Items(0)),
-                Token::Close => drop(steps.pop()),
-                Token::Key(raw) | Token::String(raw) => {
+            match event {
+                Event::Open(Container::Object) => steps.push(Step::Key(0..0)),
+                Event::Open(Container::Array) => steps.push(Step::Items(0)),
+                Event::Close => drop(steps.pop()),
+                Event::Key(raw) | Event::String(raw) => {
                     while let Some(Hit { offset, kind, form }) =
                         hits.next_if(|hit| hit.offset <= raw.start)
                     {
                         found.push(Finding { kind, form, path: self.path(&steps, json), offset });
                     }
                 }
-                Token::Scalar => {}
+                Event::Scalar(..) => {}
             }
         }
         Ok(found)

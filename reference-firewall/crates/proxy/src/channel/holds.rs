@@ -7,8 +7,9 @@ use std::time::Duration;
 use firewall_base::error::log_line;
 use firewall_client::link::Link;
 use firewall_client::permit::{Held, Permit};
+use firewall_wire::compose;
 use firewall_wire::message::Id;
-use firewall_wire::reply::{self, Refusal};
+use firewall_wire::reply::Refusal;
 use tokio::task::{self, AbortHandle, JoinSet};
 
 use super::Line;
@@ -119,6 +120,6 @@ impl Waiting {
         // Progress must rise, and the server's own may follow, so this stays well below 1.
         let progress = f64::from(self.reports) / 1e6;
         let message = format!("Waiting for approval {}. {}", self.held.id, self.held.reason);
-        outlet.send(Delivery::Message(reply::progress(token, progress, &message).into())).await;
+        outlet.send(Delivery::Message(compose::progress(token, progress, &message))).await;
     }
 }

@@ -10,9 +10,10 @@ use bytes::Bytes;
 use firewall_base::runtime::lock;
 use firewall_wire::compose;
 use firewall_wire::message::{Id, IdKey};
+use firewall_wire::method::LISTEN;
 use firewall_wire::outline::{Outline, Splice};
 use firewall_wire::reply::Amendment;
-use firewall_wire::revision::{INITIALIZE, LISTEN};
+use firewall_wire::revision::INITIALIZE;
 use serde_json::value::RawValue;
 use tokio::sync::watch;
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use firewall_wire::compose::{self, HEADER_MISMATCH, Introduction};
-use firewall_wire::framing::Frame;
-use firewall_wire::message::{Id, Role, TOOLS_CALL, Ungoverned};
+use firewall_wire::message::{Id, Role, Ungoverned};
+use firewall_wire::method::TOOLS_CALL;
 use firewall_wire::mirror;
 use firewall_wire::outline::{Outline, on_one_line};
 use firewall_wire::reply::Refusal;
@@ -130,7 +130,7 @@ impl Line {
             self.in_flight.enter(&frame, &request, id, Reply::Proxy(reply), page).ok()
         });
         if let Some((ticket, frame)) = entered {
-            let fate = self.gate.admit(Frame::Whole(frame.into())).await;
+            let fate = self.gate.admit(frame).await;
             let expectation = self.gate.expectation(&fate);
             self.in_flight.with(ticket, |awaited| awaited.expectation = expectation);
             match fate {
@@ -144,7 +144,7 @@ impl Line {
     }
 
     pub(super) async fn admit_own(&self, frame: Bytes) -> Option<Ungoverned> {
-        match self.gate.admit(Frame::Whole(frame.into())).await {
+        match self.gate.admit(frame).await {
             Fate::Pass(message) => Some(message),
             _ => None,
         }
@@ -189,7 +189,7 @@ impl Line {
                 return (Fate::Refuse(String::from_utf8(error.into()).ok()), passage);
             }
             let _turn = line.seat.principal.turns.acquire().await;
-            (line.gate.admit(Frame::Whole(frame.into())).await, passage)
+            (line.gate.admit(frame).await, passage)
         })
     }
 

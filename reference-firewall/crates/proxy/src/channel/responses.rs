@@ -6,9 +6,10 @@ use bytes::Bytes;
 use firewall_base::runtime::lock;
 use firewall_wire::framing::{Frame, Frames};
 use firewall_wire::message::{Envelope, Id};
+use firewall_wire::method::LISTEN;
 use firewall_wire::outline::{self, Outline, Splice};
-use firewall_wire::revision::{INITIALIZE, LISTEN, PROGRESS, SUBSCRIPTION_KEY, TOOLS_CHANGED};
-use firewall_wire::{MAX_SERVER_FRAME, compose, look_alike, reply};
+use firewall_wire::revision::{INITIALIZE, PROGRESS, SUBSCRIPTION_KEY, TOOLS_CHANGED};
+use firewall_wire::{MAX_SERVER_FRAME, compose, look_alike, raw};
 use hyper::StatusCode;
 use tokio::process::ChildStdout;
 
@@ -48,7 +49,7 @@ impl Line {
 
     pub(super) async fn hear(&self, frame: Bytes, via: Option<Via>) {
         let batch = outline::is_batch(&frame).then(|| std::str::from_utf8(&frame).ok()).flatten();
-        let members = match batch.and_then(outline::items) {
+        let members = match batch.and_then(|batch| raw::items(batch).ok()) {
             Some(members) => members.iter().map(|it| frame.slice_ref(it.as_bytes())).collect(),
             None => vec![frame],
         };
@@ -82,14 +83,14 @@ impl Line {
     /// Ends a request that the server will not answer.
     pub(super) async fn fail(&self, ticket: Ticket, why: &str, status: Option<StatusCode>) {
         if let Some(awaited) = self.in_flight.take(ticket) {
-            let frame = reply::failure(&awaited.id.given, why).into();
+            let frame = compose::internal_error(&awaited.id.given, why);
             awaited.answer(Answer { frame, status: self.shown(status), unaddressed: None }).await;
         }
     }
 
     pub(super) async fn fail_each(&self, requests: Vec<Awaited>, why: &str) {
         for awaited in requests {
-            let failure = Bytes::from(reply::failure(&awaited.id.given, why));
+            let failure = compose::internal_error(&awaited.id.given, why);
             awaited.answer(failure).await;
         }
     }
@@ -190,7 +191,7 @@ impl Line {
     ) -> Result<(), &'static str> {
         let mut awaited = self.in_flight.take(ticket).ok_or("answers no request in flight")?;
         if let Some(expectation) = awaited.expectation.take() {
-            expectation.meet();
+            expectation.disarm();
         }
         let reviewed = self.review(frame.clone(), Some(&awaited.method)).await;
         let unaddressed = unaddressed.filter(|_| reviewed.as_ref() == Some(&frame));
@@ -206,7 +207,7 @@ impl Line {
             }
         });
         let frame = shown.unwrap_or_else(|| {
-            reply::failure(&awaited.id.given, "The server's answer had no single reading.").into()
+            compose::internal_error(&awaited.id.given, "The server's answer had no single reading.")
         });
         let status = self.shown(status);
         let unaddressed = unaddressed.filter(|_| status.is_some_and(|status| !status.is_success()));

@@ -135,7 +135,7 @@ impl<'a> Document<'a> {
 
     fn list(&self, json: Option<&'a str>) -> Result<Vec<String>> {
         let Some(json) = json else { return Ok(Vec::new()) };
-        let items = firewall_wire::outline::items(json).ok_or_else(|| {
+        let items = firewall_wire::raw::items(json).map_err(|_| {
             self.error(json, "expected a list")
                 .hint(r#"write one string for each word: ["-y", "x"]"#)
         })?;

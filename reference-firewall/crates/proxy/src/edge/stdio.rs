@@ -10,7 +10,7 @@ use firewall_base::runtime::stop_signal;
 use firewall_wire::MAX_CLIENT_FRAME;
 use firewall_wire::framing::{Frame, Frames, write_line};
 use firewall_wire::outline::on_one_line;
-use firewall_wire::skeleton::{MAX_READ_BYTES, READ_DEADLINE};
+use firewall_wire::oversize::{MAX_READ_BYTES, READ_DEADLINE};
 use tokio::io::BufWriter;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
@@ -64,7 +64,7 @@ async fn read(principal: &Principal, session: &Session, outlet: &Outlet) {
             }
             Frame::TooLarge => {
                 let _ = timeout(READ_DEADLINE, frames.skip_oversize(MAX_READ_BYTES)).await;
-                outlet.answer(principal.refuse_oversize(&frames.skeleton).await).await;
+                outlet.answer(principal.refuse_oversize(frames.envelope.request_id()).await).await;
             }
         }
     }

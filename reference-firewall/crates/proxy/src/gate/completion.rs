@@ -7,7 +7,7 @@ use firewall_wire::json::{Json, member};
 use firewall_wire::message::Ungoverned;
 use firewall_wire::method::List;
 use firewall_wire::served::Served;
-use firewall_wire::{Fault, edit, level};
+use firewall_wire::{Fault, edit, raw};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::Gate;
@@ -87,11 +87,11 @@ pub async fn filter(gate: &Gate, subject: Option<Subject>, answer: Bytes) -> Res
     // The server's `total` would count what was left out.
     let kept =
         format!(r#"{{"values":{}}}"#, edit::list(kept.iter().map(|(it, _)| edit::quoted(it))));
-    level::splice(served.text, vec![(whole, kept)]).map(Bytes::from).context(UNREADABLE)
+    raw::splice(served.text, vec![(whole, kept)]).map(Bytes::from).context(UNREADABLE)
 }
 
 fn values(completion: &str) -> std::result::Result<Vec<String>, Fault> {
-    let values = level::Level::parse(completion)?.get("values")?.unwrap_or("[]");
+    let values = raw::RawObject::parse(completion)?.get("values")?.unwrap_or("[]");
     serde_json::from_str(values).map_err(|_| Fault::NotJsonRpc)
 }
 

@@ -3,9 +3,9 @@
 use bytes::Bytes;
 use firewall_detect::screen::{self, Finding, Rules, Screened};
 use firewall_wire::Fault;
-use firewall_wire::level::splice;
 use firewall_wire::message::Id;
 use firewall_wire::method::List;
+use firewall_wire::raw::splice;
 use firewall_wire::served::Served;
 
 use super::exchanges::Invitation;

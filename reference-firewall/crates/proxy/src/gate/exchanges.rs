@@ -6,9 +6,9 @@
 use std::collections::{HashMap, VecDeque};
 
 use firewall_wire::json::Json;
-use firewall_wire::level::Level;
 use firewall_wire::message::{Call, INPUT_RESPONSES, Id, IdKey, REQUEST_STATE};
 use firewall_wire::method::Kind;
+use firewall_wire::raw::RawObject;
 use sha2::{Digest, Sha256};
 
 use super::completion::Subject;
@@ -113,7 +113,7 @@ impl Sent {
 }
 
 impl Invitation {
-    pub fn in_result(result: &Level) -> Option<Self> {
+    pub fn in_result(result: &RawObject) -> Option<Self> {
         result.string("resultType").ok()?.filter(|kind| kind == "input_required")?;
         let requests = result.object("inputRequests").ok()?.unwrap_or_default();
         Some(Self {

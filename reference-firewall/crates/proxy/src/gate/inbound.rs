@@ -7,22 +7,30 @@ use firewall_detect::screen::marker::{ADVICE, tag, tags_in};
 use firewall_detect::screen::summary;
 use firewall_protocol::rpc::{Incident, ServerRequest, Terms};
 use firewall_wire::Fault;
-use firewall_wire::message::Id;
+use firewall_wire::message::{Id, Ungoverned};
 use firewall_wire::method::{Kind, List, Service};
 use firewall_wire::reply::{self, Refusal};
 use firewall_wire::served::Served;
 
 use super::Gate;
-use super::admission::{Review, searching};
 use super::completion::{self, COMPLETE};
 use super::examination::{Brief, Examination};
 use super::exchanges::{Request, remember};
+use super::offload::offload_if_large;
 use super::solicitation::Solicitation;
 
 /// These pass under the strictest terms when none are known, so that a client can connect.
 const HANDSHAKES: [&str; 3] = ["initialize", "server/discover", "ping"];
 /// Pings and the like trouble nobody, so a server may send this many times more of them.
 const OTHER_REQUESTS_FACTOR: u64 = 10;
+
+/// What the proxy must do with a server's message.
+pub struct Review {
+    /// The message, or its replacement. An answer always has one.
+    pub for_client: Option<Bytes>,
+    /// The refusal of a request that the server made.
+    pub for_server: Option<Ungoverned>,
+}
 
 /// One message's way through the gate.
 struct Passage<'a> {
@@ -33,7 +41,9 @@ struct Passage<'a> {
 }
 
 impl Gate {
-    pub(super) async fn hear(&self, frame: Bytes, answers: Option<&str>) -> Review {
+    /// `frame` is one message from the server. If it is an answer, `answers` is the method of the
+    /// request, and its id must be the one that `admit` saw.
+    pub async fn review(&self, frame: Bytes, answers: Option<&str>) -> Review {
         let known = self.terms().await;
         let terms = known.unwrap_or_default();
         let brief = Brief {
@@ -42,7 +52,7 @@ impl Gate {
             withholds_own_context: self.blank.server.is_some() && !terms.other_context,
         };
         let searched = frame.clone();
-        let examined = searching(frame.len(), move || {
+        let examined = offload_if_large(frame.len(), move || {
             Examination::of(&searched, brief).map_err(|fault| (fault, Served::salvage(&searched)))
         });
         let examined =
@@ -152,7 +162,7 @@ impl Passage<'_> {
         if is_whole && held.is_empty() {
             return Ok(original.clone());
         }
-        match searching(original.len(), move || page.put_into(&frame)).await {
+        match offload_if_large(original.len(), move || page.put_into(&frame)).await {
             Ok(Ok(frame)) => Ok(frame),
             Ok(Err(fault)) => Err(self.unreadable(fault).await),
             Err(error) => Err(undecided(&error)),

@@ -11,9 +11,9 @@ use firewall_wire::method::SUBSCRIBE;
 use firewall_wire::reply::Refusal;
 use firewall_wire::served::Served;
 
-use super::admission::searching;
 use super::completion::{COMPLETE, Subject};
 use super::exchanges::{Request, Sent};
+use super::offload::offload_if_large;
 use super::{Fate, Gate};
 
 /// What a credential would leave in.
@@ -120,7 +120,8 @@ impl Gate {
 
     /// The refusal, if this holds a credential that may not leave.
     async fn leak(&self, value: Json, bytes: usize, carrier: Carrier) -> Option<Refusal> {
-        if let Ok(Some(false)) = searching(bytes, move || credential::in_json(&value)).await {
+        if let Ok(Some(false)) = offload_if_large(bytes, move || credential::in_json(&value)).await
+        {
             return None;
         }
         let terms = self.terms().await.unwrap_or_default();

@@ -10,9 +10,9 @@ use firewall_protocol::call_context::CallContext;
 use firewall_protocol::pin::{MAX_DEFINITION_BYTES, NOTICE_TOOL};
 use firewall_protocol::rpc::{Listed, Listing};
 use firewall_wire::json::Json;
-use firewall_wire::level::{self, Level};
 use firewall_wire::message::is_callable;
 use firewall_wire::method::List;
+use firewall_wire::raw::{self, RawObject};
 use firewall_wire::served::Served;
 use firewall_wire::{Fault, edit};
 use serde_json::json;
@@ -48,7 +48,7 @@ impl Page {
         rules: Rules,
     ) -> std::result::Result<Option<(Self, &'a str)>, Fault> {
         let Some(text) = served.body.get(list.keys().0)? else { return Ok(None) };
-        let items = level::items(text)?;
+        let items = raw::items(text)?;
         if items.len() > MAX_ENTRIES {
             return Err(Fault::TooLongAList);
         }
@@ -119,7 +119,7 @@ impl Page {
         let mut edits = vec![(place, edit::list(kept))];
         // A shared cache would give one caller's list to another.
         edits.extend(served.body.get("cacheScope")?.map(|scope| (scope, edit::quoted("private"))));
-        level::splice(served.text, edits).map(Bytes::from)
+        raw::splice(served.text, edits).map(Bytes::from)
     }
 }
 
@@ -147,7 +147,7 @@ fn notice(gate: &Gate) -> Option<String> {
 
 /// What the kernel is told of an entry. One with two names is unreadable under both.
 fn describe(json: &str, list: List, rules: Rules) -> Vec<Listed> {
-    let (entry, key) = (Level::parse(json).unwrap_or_default(), list.keys().1);
+    let (entry, key) = (RawObject::parse(json).unwrap_or_default(), list.keys().1);
     let names = entry.all(key).filter_map(|name| serde_json::from_str::<String>(name.value).ok());
     let names = names.filter(|name| is_callable(list.kind(), name)).take(2);
     let read = || {

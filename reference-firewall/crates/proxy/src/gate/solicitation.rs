@@ -4,8 +4,8 @@
 use firewall_protocol::rpc::ServerRequest;
 use firewall_wire::Fault;
 use firewall_wire::json::Json;
-use firewall_wire::level::{self, Level};
 use firewall_wire::method::Service;
+use firewall_wire::raw::{self, RawObject};
 use firewall_wire::served::Served;
 use sha2::{Digest, Sha256};
 
@@ -40,10 +40,10 @@ impl<'a> Solicitations<'a> {
         for body in served.bodies() {
             let Some(requests) = body.get("inputRequests")? else { continue };
             let task = body.get("taskId")?;
-            for member in Level::parse(requests)?.members() {
-                let request = Level::parse(member.value)?;
+            for member in RawObject::parse(requests)?.members() {
+                let request = RawObject::parse(member.value)?;
                 let service = request.string("method")?.as_deref().and_then(Service::asked_by);
-                let params = request.get("params")?.map(Level::parse).transpose()?;
+                let params = request.get("params")?.map(RawObject::parse).transpose()?;
                 let parts = task.map(|task| [task, "\n", &member.key, "\n", member.value]);
                 let repeatable = parts.map(|parts| Sha256::digest(parts.concat()).into());
                 found.add(
@@ -54,9 +54,8 @@ impl<'a> Solicitations<'a> {
             }
         }
         if let Some(data) = &served.error_data {
-            for params in data.get("elicitations")?.map(level::items).transpose()?.iter().flatten()
-            {
-                found.add(Service::Elicitation, &Level::parse(params)?, None)?;
+            for params in data.get("elicitations")?.map(raw::items).transpose()?.iter().flatten() {
+                found.add(Service::Elicitation, &RawObject::parse(params)?, None)?;
             }
         }
         Ok(found)
@@ -65,7 +64,7 @@ impl<'a> Solicitations<'a> {
     fn add(
         &mut self,
         service: Service,
-        params: &Level<'a>,
+        params: &RawObject<'a>,
         repeatable: Option<[u8; 32]>,
     ) -> Result<(), Fault> {
         let mut request = ServerRequest { method: service.method().into(), ..Default::default() };
@@ -95,12 +94,12 @@ impl<'a> Solicitations<'a> {
 }
 
 /// MCP's `toolChoice` names no tool, but a client may hand it to a model's API, where it can.
-fn tools(params: &Level) -> Result<Vec<String>, Fault> {
-    let offered = params.get("tools")?.map(level::items).transpose()?.unwrap_or_default();
+fn tools(params: &RawObject) -> Result<Vec<String>, Fault> {
+    let offered = params.get("tools")?.map(raw::items).transpose()?.unwrap_or_default();
     let chosen = params.get("toolChoice")?.filter(|choice| choice.starts_with('{'));
     let mut names = Vec::new();
     for tool in offered.into_iter().chain(chosen) {
-        let tool = Level::parse(tool)?;
+        let tool = RawObject::parse(tool)?;
         for holder in tool.object("function")?.iter().chain([&tool]) {
             names.extend(holder.string("name")?);
         }
@@ -108,7 +107,7 @@ fn tools(params: &Level) -> Result<Vec<String>, Fault> {
     Ok(names)
 }
 
-fn is_secret_form(params: &Level) -> Result<bool, Fault> {
+fn is_secret_form(params: &RawObject) -> Result<bool, Fault> {
     let Some(schema) = params.get("requestedSchema")? else { return Ok(false) };
     let message = params.string("message")?.unwrap_or_default();
     if schema.len() + message.len() > MAX_FORM_BYTES {

@@ -16,10 +16,10 @@ use bytes::Bytes;
 use firewall_base::error::{Error, Result};
 use firewall_base::runtime::lock;
 use firewall_wire::compose::{self, INVALID_PARAMS, Introduction, METHOD_NOT_FOUND};
-use firewall_wire::framing::Frame;
 use firewall_wire::message::{ClientMessage, Id};
+use firewall_wire::method::LISTEN;
 use firewall_wire::outline::Outline;
-use firewall_wire::revision::{CANCELLED, INITIALIZE, INITIALIZED, LISTEN, PROGRESS};
+use firewall_wire::revision::{CANCELLED, INITIALIZE, INITIALIZED, PROGRESS};
 use tokio::sync::{broadcast, watch};
 
 use self::handshake::Handshake;
@@ -89,7 +89,7 @@ impl Gateway {
         // Choosing a server is a reading too, so it needs the only one.
         let is_clear = ClientMessage::read(frame.clone()).is_ok();
         let Some(message) = Outline::read(&frame).filter(|_| is_clear) else {
-            let refusal = self.seat.principal.refuse(Frame::Whole(frame.to_vec())).await;
+            let refusal = self.seat.principal.refuse(frame.clone()).await;
             if let Some(refusal) = refusal {
                 outlet.answer(refusal).await;
             }

@@ -8,8 +8,7 @@ use firewall_base::runtime::lock;
 use firewall_wire::compose::{INTERNAL_ERROR, INVALID_PARAMS, Introduction, RESOURCE_NOT_FOUND};
 use firewall_wire::edit::{self, quoted};
 use firewall_wire::json::Json;
-use firewall_wire::message::TOOLS_CALL;
-use firewall_wire::method::Kind;
+use firewall_wire::method::{Kind, TOOLS_CALL};
 use firewall_wire::outline::{Fields, Outline, Splice};
 use firewall_wire::revision::{PROGRESS, RELATED_TASK_KEY};
 

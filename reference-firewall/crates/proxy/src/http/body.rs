@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytes::{Buf, Bytes};
-use firewall_wire::skeleton::{MAX_READ_BYTES, Skeleton};
+use firewall_wire::oversize::{EnvelopeScanner, MAX_READ_BYTES};
 use firewall_wire::sse::Decoder;
 use http_body_util::BodyExt;
 use hyper::body::{Body, Incoming};
@@ -59,13 +59,13 @@ impl Intake {
     }
 
     /// Reads the rest of a body that was too large.
-    pub async fn skim(&mut self, skeleton: &mut Skeleton) {
-        skeleton.feed(&std::mem::take(&mut self.unread));
+    pub async fn skim(&mut self, envelope: &mut EnvelopeScanner) {
+        envelope.feed(&std::mem::take(&mut self.unread));
         let mut read = 0;
         while read < MAX_READ_BYTES
             && let Ok(Some(chunk)) = self.chunk(0).await
         {
-            skeleton.feed(&chunk);
+            envelope.feed(&chunk);
             read += chunk.len();
         }
     }

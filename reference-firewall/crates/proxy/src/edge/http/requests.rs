@@ -9,13 +9,12 @@ use firewall_wire::MAX_CLIENT_FRAME;
 use firewall_wire::compose::{
     self, HEADER_MISMATCH, INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND,
 };
-use firewall_wire::framing::Frame;
 use firewall_wire::message::Id;
-use firewall_wire::method::SUBSCRIBE;
+use firewall_wire::method::{LISTEN, SUBSCRIBE};
 use firewall_wire::mirror::{self, Presence, VERSION};
 use firewall_wire::outline::{Outline, is_batch};
-use firewall_wire::revision::{CAPABILITIES_KEY, INITIALIZE, LISTEN, STATELESS, has_sessions};
-use firewall_wire::skeleton::{READ_DEADLINE, Skeleton};
+use firewall_wire::oversize::{EnvelopeScanner, READ_DEADLINE};
+use firewall_wire::revision::{CAPABILITIES_KEY, INITIALIZE, STATELESS, has_sessions};
 use hyper::body::Incoming;
 use hyper::header::{ACCEPT, ALLOW, CONTENT_TYPE, HeaderMap, WWW_AUTHENTICATE};
 use hyper::{Method, Request, StatusCode};
@@ -97,9 +96,9 @@ impl Account {
         let frame = match timeout(BODY_DEADLINE, intake.whole(MAX_CLIENT_FRAME)).await {
             Ok(Ok(frame)) => frame,
             Ok(Err(Unreadable::TooLarge)) => {
-                let mut skeleton = Skeleton::default();
-                let _ = timeout(READ_DEADLINE, intake.skim(&mut skeleton)).await;
-                let error = self.sessions.principal.refuse_oversize(&skeleton).await;
+                let mut envelope = EnvelopeScanner::default();
+                let _ = timeout(READ_DEADLINE, intake.skim(&mut envelope)).await;
+                let error = self.sessions.principal.refuse_oversize(envelope.request_id()).await;
                 return Ok(json(StatusCode::PAYLOAD_TOO_LARGE, error));
             }
             Ok(Err(Unreadable::Broken)) => {
@@ -116,7 +115,7 @@ impl Account {
             None if is_batch(&frame) && headers.contains_key(SESSION) => {
                 (self.session(headers).await?, Purpose::Batch)
             }
-            None => return Ok(self.refuse(Frame::Whole(frame.into())).await),
+            None => return Ok(self.refuse(frame).await),
         };
         let version = single(headers, VERSION).map(str::to_owned);
         let carriage = Carriage::Http { version, parameters: mirror::only_parameters(headers) };
@@ -241,7 +240,7 @@ impl Account {
         Ok(visit)
     }
 
-    async fn refuse(&self, frame: Frame) -> Response {
+    async fn refuse(&self, frame: Bytes) -> Response {
         let answer: Bytes = self.sessions.principal.refuse(frame).await.unwrap_or_default();
         let status = match compose::outcome(&answer) {
             Ok(_) => StatusCode::OK,

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::json::MAX_VALUES;
-use crate::skim::{Checked, Skim};
+use crate::syntax::{self, Mode};
 use crate::{Fault, edit, fold};
 
 /// In an object that the protocol defines. A result's own data is not counted.
@@ -13,10 +13,9 @@ const LONGEST_KEY: usize = 128;
 
 /// An object, whose values are slices of the text that it was read from.
 #[derive(Default)]
-pub struct Level<'a> {
+pub struct RawObject<'a> {
     pub text: &'a str,
     members: Vec<Member<'a>>,
-    checked: Checked<'a>,
 }
 
 pub struct Member<'a> {
@@ -26,20 +25,20 @@ pub struct Member<'a> {
     pub value: &'a str,
 }
 
-impl<'a> Level<'a> {
+impl<'a> RawObject<'a> {
     pub fn parse(text: &'a str) -> Result<Self, Fault> {
-        Self::default().inner(text)
+        Self::split(text, Mode::Strict)
     }
 
-    /// Like `parse`, and quicker for one of this object's own values.
-    pub fn inner(&self, text: &'a str) -> Result<Self, Fault> {
-        if !text.trim_start().starts_with('{') {
-            return Err(Fault::NotJsonRpc);
-        }
-        let member = |skim: &mut Skim<'a>| Member::new(skim.key()?, skim.value()?);
-        let mut skim = Skim::new(text, self.checked);
-        let members = sequence(&mut skim, ['{', '}'], MAX_MEMBERS, member)?;
-        Ok(Self { text, members, checked: skim.longest() })
+    /// Like `parse`, but faster. `value` must come from an object that has been parsed, which has
+    /// validated it.
+    pub(crate) fn parse_nested(value: &'a str) -> Result<Self, Fault> {
+        Self::split(value, Mode::Lenient)
+    }
+
+    fn split(text: &'a str, mode: Mode) -> Result<Self, Fault> {
+        let member = |key: Option<_>, value| Some(Member::new(key?, value));
+        Ok(Self { text, members: syntax::members(text, mode, MAX_MEMBERS, member)? })
     }
 
     pub fn members(&self) -> &[Member<'a>] {
@@ -65,7 +64,7 @@ impl<'a> Level<'a> {
 
     /// `None` also if the value is no object.
     pub fn object(&self, key: &str) -> Result<Option<Self>, Fault> {
-        self.get(key)?.filter(|value| value.starts_with('{')).map(|it| self.inner(it)).transpose()
+        self.get(key)?.filter(|value| value.starts_with('{')).map(Self::parse_nested).transpose()
     }
 
     pub fn string(&self, key: &str) -> Result<Option<String>, Fault> {
@@ -83,26 +82,20 @@ impl<'a> Level<'a> {
 }
 
 impl<'a> Member<'a> {
-    fn new(quoted: &'a str, value: &'a str) -> Option<Self> {
-        let key: Cow<str> = match quoted.contains('\\') {
-            true => serde_json::from_str::<String>(quoted).ok()?.into(),
-            false => quoted.get(1..quoted.len() - 1)?.into(),
-        };
+    fn new(key: Cow<'a, str>, value: &'a str) -> Self {
         let folded = if is_folded(&key) && key.len() <= LONGEST_KEY {
             key.clone()
         } else {
             let bare = key.split('\0').next().unwrap_or_default().trim();
             if bare.len() > LONGEST_KEY { "".into() } else { fold(&bare.replace('İ', "i")).into() }
         };
-        Some(Self { key, folded, value })
+        Self { key, folded, value }
     }
 }
 
+/// The items of an array, if it has no more than a message may hold.
 pub fn items(text: &str) -> Result<Vec<&str>, Fault> {
-    if !text.starts_with('[') {
-        return Err(Fault::NotJsonRpc);
-    }
-    sequence(&mut Skim::new(text, Checked::default()), ['[', ']'], MAX_VALUES, Skim::value)
+    syntax::items(text, MAX_VALUES)
 }
 
 /// `text`, with some slices of it replaced. They must not overlap.
@@ -116,26 +109,6 @@ pub fn splice(text: &str, mut edits: Vec<(&str, String)>) -> Result<String, Faul
         done = start + part.len();
     }
     Ok(edited + text.get(done..).ok_or(Fault::NotJson)?)
-}
-
-/// The parts of the object or array that is all that is left to skim.
-fn sequence<'a, T>(
-    skim: &mut Skim<'a>,
-    [open, close]: [char; 2],
-    most: usize,
-    read: impl Fn(&mut Skim<'a>) -> Option<T>,
-) -> Result<Vec<T>, Fault> {
-    let mut parts = Vec::new();
-    let require = |holds: bool| holds.then_some(()).ok_or(Fault::NotJson);
-    require(skim.take(open))?;
-    while !skim.take(close) {
-        require(parts.is_empty() || skim.take(','))?;
-        parts.push(read(skim).ok_or(Fault::NotJson)?);
-        if parts.len() > most {
-            return Err(Fault::TooManyValues);
-        }
-    }
-    require(skim.is_done()).map(|()| parts)
 }
 
 fn is_folded(key: &str) -> bool {
@@ -162,7 +135,7 @@ mod tests {
             let (object, array) = (format!("{{{}}}", pieces.concat()), format!("[{}]", pieces.concat()));
             let theirs = serde_json::from_str::<BTreeMap<String, &RawValue>>(&object).ok();
             let theirs = theirs.map(|all| all.into_iter().map(|(key, it)| (key, it.get())).collect());
-            let ours = Level::parse(&object).ok().map(|level| {
+            let ours = RawObject::parse(&object).ok().map(|level| {
                 level.members.into_iter().map(|it| (it.key.into_owned(), it.value)).collect::<BTreeMap<_, _>>()
             });
             prop_assert_eq!(ours, theirs);
