@@ -13,17 +13,17 @@ const KINDS: [(screen::Kind, &str); 3] = [
 pub struct Flaws(pub u32);
 
 impl Flaws {
-    /// It is too large or has two readings, so only its digest is kept.
+    /// The definition is too large or is ambiguous, so only its digest is kept.
     pub const UNREADABLE: Self = Self(1 << KINDS.len());
 
     pub fn of(found: &[Finding]) -> Self {
         Self::of_kinds(|kind| found.iter().any(|finding| finding.kind == kind))
     }
 
-    /// Those that these rules do not allow.
+    /// The flaws that these rules do not allow.
     pub fn under(self, rules: Rules) -> Self {
-        let objected = Self::of_kinds(|kind| rules.action(kind) != Action::Allow);
-        Self(self.0 & (objected.0 | Self::UNREADABLE.0))
+        let disallowed = Self::of_kinds(|kind| rules.action(kind) != Action::Allow);
+        Self(self.0 & (disallowed.0 | Self::UNREADABLE.0))
     }
 
     pub fn is_empty(self) -> bool {
@@ -39,13 +39,13 @@ impl Flaws {
             .collect()
     }
 
-    /// Those that an operator cannot accept.
+    /// The flaws that an operator cannot override by accepting the tool.
     pub fn unforgivable(self) -> Self {
         Self(self.0 & Self::UNREADABLE.0)
     }
 
-    fn of_kinds(chosen: impl Fn(screen::Kind) -> bool) -> Self {
-        let bits = KINDS.iter().enumerate().filter(|(_, (kind, _))| chosen(*kind));
+    fn of_kinds(is_included: impl Fn(screen::Kind) -> bool) -> Self {
+        let bits = KINDS.iter().enumerate().filter(|(_, (kind, _))| is_included(*kind));
         Self(bits.map(|(bit, _)| 1 << bit).sum())
     }
 }

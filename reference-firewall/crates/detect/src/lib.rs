@@ -1,5 +1,5 @@
-//! Finds credentials, planted instructions and hidden characters in text, and reads the URLs, mail
-//! addresses and paths that rules test.
+//! Finds credentials, injected instructions and hidden characters in text, and parses the URLs,
+//! mail addresses and paths that rules test.
 
 #![forbid(unsafe_code)]
 

@@ -11,10 +11,10 @@ use firewall_wire::revision::WITH_BATCHES;
 use firewall_wire::{MAX_SERVER_FRAME, raw};
 use tokio::sync::mpsc;
 
-use crate::channel::{Carriage, Channel, Seat, Sharing, Stop};
+use crate::channel::{Channel, ClientContext, ClientTransport, Sharing, Stop};
 use crate::gateway::Gateway;
-use crate::outlet::{Delivery, Origin, Outlet, PinStatus, Reply};
 use crate::principal::Principal;
+use crate::sink::{Delivery, ReplyTo, Sink, SourceId, StandaloneStream};
 use crate::upstream::Server;
 
 /// A longer batch is refused whole.
@@ -22,7 +22,7 @@ const MAX_BATCH: usize = 1024;
 
 pub struct Session {
     servers: Servers,
-    standing: Arc<PinStatus>,
+    standalone: Arc<StandaloneStream>,
 }
 
 enum Servers {
@@ -36,36 +36,40 @@ impl Session {
         servers: &[Arc<Server>],
         sharing: Sharing,
     ) -> Result<Self> {
-        let standing = Arc::<PinStatus>::default();
-        let seat = Seat { principal: Arc::clone(principal), standing: standing.clone(), sharing };
+        let standalone = Arc::<StandaloneStream>::default();
+        let client = ClientContext {
+            principal: Arc::clone(principal),
+            standalone: standalone.clone(),
+            sharing,
+        };
         let servers = match servers {
-            [server] => Servers::One(Channel::open(server, seat, None)?),
-            _ => Servers::Several(Gateway::start(servers, seat)?),
+            [server] => Servers::One(Channel::open(server, client, None)?),
+            _ => Servers::Several(Gateway::start(servers, client)?),
         };
-        Ok(Self { servers, standing })
+        Ok(Self { servers, standalone })
     }
 
-    pub fn standing(&self) -> &PinStatus {
-        &self.standing
+    pub fn standalone(&self) -> &StandaloneStream {
+        &self.standalone
     }
 
-    /// Returns once the frame has its place in line. What comes of it goes to `outlet`.
-    pub async fn submit(&self, frame: Bytes, outlet: Outlet, carriage: Carriage) {
-        let Some(members) = self.split(&frame).await else {
-            return self.submit_one(frame, outlet, carriage).await;
+    /// Returns once the frame is queued. Its answer goes to `sink`.
+    pub async fn submit(&self, frame: Bytes, sink: Sink, transport: ClientTransport) {
+        let Some(messages) = self.split(&frame).await else {
+            return self.submit_one(frame, sink, transport).await;
         };
-        let (tributary, deliveries) = outlet.tributary();
-        tokio::spawn(answer_as_one(deliveries, outlet));
-        for member in members {
-            self.submit_one(member, tributary.clone(), carriage.clone()).await;
+        let (intermediate, deliveries) = sink.intermediate();
+        tokio::spawn(collect_batch_answers(deliveries, sink));
+        for message in messages {
+            self.submit_one(message, intermediate.clone(), transport.clone()).await;
         }
     }
 
     /// Cancels what was asked by an HTTP request whose client has gone.
-    pub async fn abandon(&self, origin: Origin) {
+    pub async fn abandon(&self, source: SourceId) {
         match &self.servers {
-            Servers::One(channel) => channel.abandon(origin).await,
-            Servers::Several(gateway) => gateway.abandon(origin).await,
+            Servers::One(channel) => channel.abandon(source).await,
+            Servers::Several(gateway) => gateway.abandon(source).await,
         }
     }
 
@@ -117,31 +121,31 @@ impl Session {
                 ExitCode::SUCCESS
             }
         };
-        self.standing.attach(None);
+        self.standalone.attach(None);
         status
     }
 
-    /// The members of a batch, where one is allowed. Elsewhere the gate refuses it.
+    /// The messages of a batch, if the revision allows batches. Otherwise the gate refuses it.
     async fn split(&self, frame: &Bytes) -> Option<Vec<Bytes>> {
         if !outline::is_batch(frame) || self.revision().await? != WITH_BATCHES {
             return None;
         }
-        let members = raw::items(std::str::from_utf8(frame).ok()?).ok()?;
+        let messages = raw::items(std::str::from_utf8(frame).ok()?).ok()?;
         // Copies, since a slice would keep the whole batch in memory and count only as itself.
-        let copy = |member: &&str| Bytes::copy_from_slice(member.as_bytes());
-        (1..=MAX_BATCH).contains(&members.len()).then(|| members.iter().map(copy).collect())
+        let copy = |message: &&str| Bytes::copy_from_slice(message.as_bytes());
+        (1..=MAX_BATCH).contains(&messages.len()).then(|| messages.iter().map(copy).collect())
     }
 
-    async fn submit_one(&self, frame: Bytes, outlet: Outlet, carriage: Carriage) {
+    async fn submit_one(&self, frame: Bytes, sink: Sink, transport: ClientTransport) {
         match &self.servers {
-            Servers::One(channel) => channel.submit(frame, Reply::Client(outlet), carriage).await,
-            Servers::Several(gateway) => gateway.submit(frame, outlet, carriage).await,
+            Servers::One(channel) => channel.submit(frame, ReplyTo::Client(sink), transport).await,
+            Servers::Several(gateway) => gateway.submit(frame, sink, transport).await,
         }
     }
 }
 
 /// Gathers the answers to a batch, and lets all else through meanwhile.
-async fn answer_as_one(mut deliveries: mpsc::Receiver<Delivery>, outlet: Outlet) {
+async fn collect_batch_answers(mut deliveries: mpsc::Receiver<Delivery>, sink: Sink) {
     let mut batch = Vec::new();
     while let Some(delivery) = deliveries.recv().await {
         match delivery {
@@ -155,12 +159,12 @@ async fn answer_as_one(mut deliveries: mpsc::Receiver<Delivery>, outlet: Outlet)
                 batch.push(if batch.is_empty() { b'[' } else { b',' });
                 batch.extend_from_slice(&frame);
             }
-            Delivery::Message(_) => drop(outlet.send(delivery).await),
+            Delivery::Message(_) => drop(sink.send(delivery).await),
             Delivery::Streaming | Delivery::Rejected(..) => {}
         }
     }
     if !batch.is_empty() {
         batch.push(b']');
-        outlet.answer(Bytes::from(batch)).await;
+        sink.answer(Bytes::from(batch)).await;
     }
 }

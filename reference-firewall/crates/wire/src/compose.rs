@@ -1,4 +1,4 @@
-//! The messages that the proxy writes as a client or a server in its own right.
+//! Builds JSON-RPC messages, and reads the result or error of an answer.
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
@@ -22,12 +22,12 @@ pub const HEADER_MISMATCH: i32 = -32020;
 pub const MISSING_CAPABILITY: i32 = -32021;
 pub const UNSUPPORTED_VERSION: i32 = -32022;
 
-/// What a stateless client says about itself in each request. A request made on its behalf must
-/// say the same.
+/// The `_meta` in which a stateless client gives its revision, identity and capabilities. A request
+/// that the proxy makes on the client's behalf must repeat it.
 #[derive(Clone, Default)]
-pub struct Introduction(Option<String>);
+pub struct ClientMeta(Option<String>);
 
-impl Introduction {
+impl ClientMeta {
     pub fn of(request: &Outline) -> Self {
         let mut meta = Members::default();
         for key in [VERSION_KEY, CLIENT_KEY, CAPABILITIES_KEY] {
@@ -98,7 +98,8 @@ pub fn outcome(answer: &[u8]) -> Result<Fields<'_>, Option<&str>> {
     top.get("result").and_then(Fields::parse).ok_or_else(|| top.get("error"))
 }
 
-/// Whether it has what JSON-RPC asks of an error. A client drops any other, and goes on waiting.
+/// Whether an error has the `code` and `message` that JSON-RPC requires. A client drops any other
+/// error, and goes on waiting.
 pub fn is_error(error: &str) -> bool {
     let is_whole = |code: &str| code.parse::<f64>().is_ok_and(|code| code.fract() == 0.0);
     Fields::parse(error).is_some_and(|it| {

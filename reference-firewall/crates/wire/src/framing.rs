@@ -12,7 +12,8 @@ const BUFFER_BYTES: usize = 64 << 10;
 pub enum Frame {
     /// Without its line feed.
     Whole(Vec<u8>),
-    /// It is over the limit. It may never end, so this is said before the rest is skipped.
+    /// The frame is over the limit. It may never end, so this is reported before the rest is
+    /// skipped.
     TooLarge,
 }
 
@@ -20,7 +21,7 @@ pub struct Frames<R> {
     input: BufReader<R>,
     limit: usize,
     in_oversize_frame: bool,
-    /// Of the latest frame that was too large, as far as it has been read.
+    /// The top level of the latest oversize frame, as far as it has been read.
     pub envelope: EnvelopeScanner,
 }
 
@@ -58,26 +59,26 @@ impl<R: AsyncRead + Unpin> Frames<R> {
         }
     }
 
-    /// Skips the rest of a frame that was too large. False if it goes on beyond `most` bytes.
-    pub async fn skip_oversize(&mut self, mut most: usize) -> io::Result<bool> {
-        while self.in_oversize_frame && most > 0 {
+    /// Skips the rest of a frame that was too large. False if it goes on beyond `max_bytes` bytes.
+    pub async fn skip_oversize(&mut self, mut max_bytes: usize) -> io::Result<bool> {
+        while self.in_oversize_frame && max_bytes > 0 {
             let part = self.read_line(BUFFER_BYTES).await?;
             self.in_oversize_frame = part.last().is_some_and(|&byte| byte != b'\n');
             self.envelope.feed(&part);
-            most = most.saturating_sub(part.len());
+            max_bytes = max_bytes.saturating_sub(part.len());
         }
         Ok(!self.in_oversize_frame)
     }
 
-    async fn read_line(&mut self, most: usize) -> io::Result<Vec<u8>> {
+    async fn read_line(&mut self, max_bytes: usize) -> io::Result<Vec<u8>> {
         let mut line = Vec::new();
-        (&mut self.input).take(most as u64).read_until(b'\n', &mut line).await?;
+        (&mut self.input).take(max_bytes as u64).read_until(b'\n', &mut line).await?;
         Ok(line)
     }
 }
 
 pub async fn write_line(output: &mut (impl AsyncWrite + Unpin), frame: &[u8]) -> io::Result<()> {
-    // The reader would find a second message, on which nobody has decided.
+    // The receiver would see a second message, which the kernel has not decided on.
     if memchr::memchr(b'\n', frame).is_some() {
         return Err(io::ErrorKind::InvalidInput.into());
     }

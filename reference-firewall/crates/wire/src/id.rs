@@ -13,11 +13,13 @@ const MAX_ID_BYTES: usize = 1024;
 pub struct Id {
     pub raw: Box<RawValue>,
     pub key: IdKey,
-    /// The request's refusal is a JSON-RPC error, where a tool call's is a result.
-    pub(super) takes_errors: bool,
+    /// True if a refusal of this request is a JSON-RPC error. A refused tool call gets a result
+    /// instead.
+    pub(super) is_refused_by_error: bool,
 }
 
-/// What is left of an id after a server has parsed it and written it again.
+/// An id in the form in which it is compared. It survives a server's parsing and rewriting of the
+/// id.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum IdKey {
     Text(String),
@@ -38,7 +40,7 @@ impl Id {
             return None;
         }
         let key = IdKey::of(&Json::parse(raw.get()).ok()?)?;
-        Some(Self { raw: raw.to_owned(), key, takes_errors: false })
+        Some(Self { raw: raw.to_owned(), key, is_refused_by_error: false })
     }
 }
 

@@ -52,18 +52,18 @@ impl Json {
     }
 
     /// Adds the value to a digest, so that only equal values give the same one.
-    pub fn add_to(&self, digest: &mut impl sha2::Digest) {
+    pub fn hash_into(&self, digest: &mut impl sha2::Digest) {
         match self {
-            Self::String(text) => add_text(text, digest),
+            Self::String(text) => hash_text(text, digest),
             Self::Array(items) => {
                 digest.update(format!("[{}:", items.len()));
-                items.iter().for_each(|item| item.add_to(digest));
+                items.iter().for_each(|item| item.hash_into(digest));
             }
             Self::Object(members) => {
                 digest.update(format!("{{{}:", members.len()));
                 for (key, member) in members {
-                    add_text(key, digest);
-                    member.add_to(digest);
+                    hash_text(key, digest);
+                    member.hash_into(digest);
                 }
             }
             scalar => digest.update(format!("{scalar},")),
@@ -100,7 +100,7 @@ pub fn member<'a>(object: &'a Object, key: &str) -> Result<Option<&'a Json>, Fau
     Ok(object.get(key))
 }
 
-pub fn add_text(text: &str, digest: &mut impl sha2::Digest) {
+pub fn hash_text(text: &str, digest: &mut impl sha2::Digest) {
     digest.update(format!("'{}:", text.len()));
     digest.update(text);
 }

@@ -1,4 +1,5 @@
-//! The wire layer: a message has one reading, or it is refused.
+//! Parses and writes JSON, JSON-RPC, SSE and YAML. A message that two parsers could read
+//! differently is refused as ambiguous.
 
 #![forbid(unsafe_code)]
 
@@ -30,7 +31,7 @@ pub const MAX_CLIENT_FRAME: usize = 32 << 20;
 /// The largest message that a server may send.
 pub const MAX_SERVER_FRAME: usize = 128 << 20;
 
-/// Why a message has no single reading. No variant quotes the message, which may hold secrets.
+/// Why a message is malformed or ambiguous. No variant quotes the message, which may hold secrets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
     #[error("it is larger than {} MiB", MAX_CLIENT_FRAME >> 20)]
@@ -75,9 +76,10 @@ pub fn utf8(frame: &[u8]) -> Result<&str, Fault> {
     simdutf8::basic::from_utf8(frame).map_err(|_| Fault::NotUtf8)
 }
 
-/// The text of a frame that every reader takes for one line. JSON takes a bare CR for white space;
-/// Python's text streams take it for a new line, and would find a second message inside this one.
-pub fn one_line(frame: &[u8]) -> Result<&str, Fault> {
+/// The text of a frame, provided that every receiver sees it as one line. JSON treats a bare CR as
+/// white space. Python's text streams treat it as a new line, and would find a second message
+/// inside this one.
+pub fn single_line_text(frame: &[u8]) -> Result<&str, Fault> {
     let text = utf8(frame)?;
     let inner = memchr::memchr(b'\r', text.trim_end_matches('\r').as_bytes());
     inner.map_or(Ok(text), |_| Err(Fault::CarriageReturn))

@@ -1,4 +1,5 @@
-//! What a frame means. The proxy and the kernel each read a call with this, from the same bytes.
+//! Parses a client's message. The proxy and the kernel each parse a call with this, from the same
+//! bytes.
 
 use bytes::Bytes;
 use firewall_base::invisible::has_hidden;
@@ -6,9 +7,9 @@ use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 
 pub use crate::id::{Envelope, Id, IdKey};
-use crate::json::{Json, Object, add_text, member};
+use crate::json::{Json, Object, hash_text, member};
 use crate::method::{self, Kind, LISTEN, TOOLS_CALL};
-use crate::{Fault, one_line};
+use crate::{Fault, single_line_text};
 
 pub const REQUEST_STATE: &str = "requestState";
 pub const INPUT_RESPONSES: &str = "inputResponses";
@@ -17,11 +18,11 @@ const MAX_URI_BYTES: usize = 8192;
 /// Each resource of a `subscriptions/listen` is decided and recorded.
 const MAX_SUBSCRIPTIONS: usize = 1024;
 
-/// A message from the client that has exactly one reading.
+/// A valid and unambiguous message from the client.
 #[derive(Debug)]
 pub enum ClientMessage {
     Call(Call),
-    Other(Ungoverned),
+    Other(OtherMessage),
 }
 
 /// A request for a tool, a prompt or a resource.
@@ -36,7 +37,7 @@ pub struct Call {
 
 /// A message that is certainly not a call.
 #[derive(Debug)]
-pub struct Ungoverned {
+pub struct OtherMessage {
     role: Role,
     frame: Bytes,
     message: Json,
@@ -48,12 +49,12 @@ pub enum Role {
     /// A request that stays open for as long as the client listens.
     Subscription(Id),
     Cancellation(IdKey),
-    Notice,
+    OneWay,
 }
 
 impl ClientMessage {
     pub fn read(frame: Bytes) -> Result<Self, Fault> {
-        let text = one_line(&frame)?;
+        let text = single_line_text(&frame)?;
         let message = Json::parse(text)?;
         let fields = match &message {
             Json::Object(fields) => fields,
@@ -62,25 +63,26 @@ impl ClientMessage {
         };
         let params = member(fields, "params")?;
         let Some(method) = method_of(fields)? else {
-            return Ok(Self::Other(Ungoverned { role: Role::Notice, frame, message }));
+            return Ok(Self::Other(OtherMessage { role: Role::OneWay, frame, message }));
         };
         let id = member(fields, "id")?.map(|_| request_id(text)).transpose()?;
         if let Some(kind) = Kind::called_by(method) {
-            let id = Id { takes_errors: kind != Kind::Tool, ..id.ok_or(Fault::CallWithoutId)? };
+            let id =
+                Id { is_refused_by_error: kind != Kind::Tool, ..id.ok_or(Fault::CallWithoutId)? };
             let name = name_of(kind, params)?.to_owned();
             return Ok(Self::Call(Call { id, frame, kind, name, message }));
         }
-        let role = match (method, id.map(|id| Id { takes_errors: true, ..id })) {
+        let role = match (method, id.map(|id| Id { is_refused_by_error: true, ..id })) {
             (LISTEN, None) => return Err(Fault::CallWithoutId),
             (LISTEN, Some(id)) => Role::Subscription(id),
             (_, Some(id)) => Role::Request(id),
             ("notifications/cancelled", None) => params
                 .and_then(|params| field(params, "requestId"))
                 .and_then(IdKey::of)
-                .map_or(Role::Notice, Role::Cancellation),
-            (_, None) => Role::Notice,
+                .map_or(Role::OneWay, Role::Cancellation),
+            (_, None) => Role::OneWay,
         };
-        Ok(Self::Other(Ungoverned { role, frame, message }))
+        Ok(Self::Other(OtherMessage { role, frame, message }))
     }
 }
 
@@ -106,7 +108,7 @@ impl Call {
         self.kind
     }
 
-    /// Of the tool or prompt, or the resource's URI.
+    /// The name of the tool or prompt, or the resource's URI.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -115,21 +117,21 @@ impl Call {
         param(&self.message, key).filter(|value| **value != Json::Null)
     }
 
-    /// Keeps a retry's `requestState` from the rules, once it is known to be the server's own.
-    /// Servers sign it, so it can look like a credential.
+    /// Removes a retry's `requestState` before the rules see it, once it is known to be the
+    /// server's own. Servers sign it, so it can look like a credential.
     pub fn overlook_state(&mut self) {
         self.message.remove_param(REQUEST_STATE);
     }
 
-    /// The same for a call and for each retry of it, and for no other call.
+    /// A digest that a call shares with its retries, and with no other call.
     pub fn essence(&self) -> [u8; 32] {
         let method = field(&self.message, "method").and_then(Json::as_str).unwrap_or_default();
         let mut digest = Sha256::new_with_prefix(method);
         if let Some(Json::Object(params)) = field(&self.message, "params") {
             let varies = |key: &str| [REQUEST_STATE, INPUT_RESPONSES, "_meta"].contains(&key);
             for (key, value) in params.iter().filter(|(key, _)| !varies(key)) {
-                add_text(key, &mut digest);
-                value.add_to(&mut digest);
+                hash_text(key, &mut digest);
+                value.hash_into(&mut digest);
             }
         }
         digest.finalize().into()
@@ -170,10 +172,10 @@ impl Call {
     }
 }
 
-impl Ungoverned {
-    /// One that the firewall wrote itself.
-    pub(super) fn notice(frame: String) -> Self {
-        Self { role: Role::Notice, frame: frame.into(), message: Json::Null }
+impl OtherMessage {
+    /// A notification or response that the firewall wrote itself.
+    pub(super) fn one_way(frame: String) -> Self {
+        Self { role: Role::OneWay, frame: frame.into(), message: Json::Null }
     }
 
     /// `None` for an answer to a server's request.
@@ -199,15 +201,15 @@ impl Ungoverned {
 
     /// The resources that a `subscriptions/listen` names.
     pub fn subscriptions(&self) -> Result<Vec<&str>, Fault> {
-        let mut reached = Some(&self.message).filter(|_| self.method() == Some(LISTEN));
+        let mut current = Some(&self.message).filter(|_| self.method() == Some(LISTEN));
         for key in ["params", "notifications", "resourceSubscriptions"] {
-            reached = match reached {
+            current = match current {
                 None | Some(Json::Null) => None,
                 Some(Json::Object(object)) => member(object, key)?,
                 Some(_) => return Err(Fault::NotJsonRpc),
             };
         }
-        match reached {
+        match current {
             None | Some(Json::Null) => Ok(Vec::new()),
             Some(Json::Array(uris)) if uris.len() <= MAX_SUBSCRIPTIONS => {
                 uris.iter().map(|uri| uri.as_str().ok_or(Fault::BadName)).collect()
@@ -248,8 +250,8 @@ fn request_id(text: &str) -> Result<Id, Fault> {
 
 /// Whether a call could carry this name.
 pub fn is_callable(kind: Kind, name: &str) -> bool {
-    let longest = if kind == Kind::Resource { MAX_URI_BYTES } else { MAX_NAME_BYTES };
-    (1..=longest).contains(&name.len()) && name.trim() == name && !has_hidden(name)
+    let max_bytes = if kind == Kind::Resource { MAX_URI_BYTES } else { MAX_NAME_BYTES };
+    (1..=max_bytes).contains(&name.len()) && name.trim() == name && !has_hidden(name)
 }
 
 fn name_of(kind: Kind, params: Option<&Json>) -> Result<&str, Fault> {

@@ -30,7 +30,7 @@ const SERVICES: [(&str, Service); 3] = [
     ("roots/list", Service::Roots),
 ];
 
-/// What a call is for.
+/// What a call names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     Tool,
@@ -46,7 +46,7 @@ pub enum List {
     Templates,
 }
 
-/// What a server may ask of a client.
+/// The client features of MCP: what a server may ask of a client.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Service {
     Sampling,
@@ -73,10 +73,10 @@ impl Kind {
     pub const ALL: [Self; 3] = [Self::Tool, Self::Prompt, Self::Resource];
 
     pub fn called_by(method: &str) -> Option<Self> {
-        meaning(&CALLS, method)
+        value(&CALLS, method)
     }
 
-    /// The usual way to call one.
+    /// The usual method for a call of this kind.
     pub fn method(self) -> &'static str {
         method_for(&CALLS, self)
     }
@@ -98,7 +98,7 @@ impl Kind {
 
 impl List {
     pub fn asked_by(method: &str) -> Option<Self> {
-        meaning(&LISTS, method)
+        value(&LISTS, method)
     }
 
     pub fn method(self) -> &'static str {
@@ -126,7 +126,7 @@ impl List {
 
 impl Service {
     pub fn asked_by(method: &str) -> Option<Self> {
-        meaning(&SERVICES, method)
+        value(&SERVICES, method)
     }
 
     pub fn method(self) -> &'static str {
@@ -144,10 +144,10 @@ impl fmt::Display for Service {
     }
 }
 
-fn meaning<T: Copy>(table: &[(&str, T)], method: &str) -> Option<T> {
-    table.iter().find(|(name, _)| *name == method).map(|(_, meaning)| *meaning)
+fn value<T: Copy>(table: &[(&str, T)], method: &str) -> Option<T> {
+    table.iter().find(|(name, _)| *name == method).map(|(_, value)| *value)
 }
 
-fn method_for<T: PartialEq>(table: &[(&'static str, T)], meaning: T) -> &'static str {
-    table.iter().find(|(_, other)| *other == meaning).map_or("", |(name, _)| name)
+fn method_for<T: PartialEq>(table: &[(&'static str, T)], value: T) -> &'static str {
+    table.iter().find(|(_, other)| *other == value).map_or("", |(name, _)| name)
 }

@@ -1,5 +1,5 @@
-//! The HTTP headers that repeat parts of a stateless request. Something on the way may route by
-//! them, so they must never say anything that the body does not.
+//! The HTTP headers that mirror parts of a stateless request. A load balancer may route by them, so
+//! they must always agree with the body.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
@@ -18,7 +18,7 @@ const MAX_PARAMETERS: usize = 64;
 /// A header's name and the path to its argument, together.
 const MAX_PARAMETER_BYTES: usize = 512;
 
-/// An argument that a tool's schema marks with `x-mcp-header`.
+/// An argument that a tool's schema annotates with `x-mcp-header`.
 #[derive(Clone, Debug)]
 pub struct Parameter {
     header: HeaderName,
@@ -44,25 +44,25 @@ pub fn parameters_in(input_schema: &Json) -> Vec<Parameter> {
 
 /// The headers for a request that is about to be sent.
 pub fn headers_for(request: &Outline, parameters: &[Parameter]) -> HeaderMap {
-    let standard = [(METHOD, request.method.clone()), (NAME, name_of(request))];
+    let fixed = [(METHOD, request.method.clone()), (NAME, name_of(request))];
     let arguments = parameters.iter().map(|parameter| {
         (parameter.header.clone(), parameter.value_in(request).and_then(|value| as_text(&value)))
     });
     let present = |(header, text): (_, Option<String>)| Some((header, encode(&text?)?));
-    standard.into_iter().chain(arguments).filter_map(present).collect()
+    fixed.into_iter().chain(arguments).filter_map(present).collect()
 }
 
 pub fn check(headers: &HeaderMap, message: &Outline, presence: Presence) -> Result<(), Mismatch> {
-    // These two are never encoded, and a router would take them as they stand.
+    // These two are never encoded, and a router would use them exactly as written.
     for (header, text) in [(VERSION, message.version()), (METHOD, message.method.clone())] {
         let Some(text) = text else { continue };
         if headers.get(&header).is_some_and(|value| value != text.as_str()) {
             return Err(Mismatch(header));
         }
-        agree(headers, &header, Some(Json::String(text)), presence)?;
+        check_header(headers, &header, Some(Json::String(text)), presence)?;
     }
     let name = name_of(message).map(Json::String);
-    name.map_or(Ok(()), |name| agree(headers, &NAME, Some(name), presence))
+    name.map_or(Ok(()), |name| check_header(headers, &NAME, Some(name), presence))
 }
 
 pub fn check_parameters(
@@ -72,11 +72,11 @@ pub fn check_parameters(
 ) -> Result<(), Mismatch> {
     let presence = if call.is_stateless() { Presence::Required } else { Presence::Optional };
     parameters.iter().try_for_each(|parameter| {
-        agree(headers, &parameter.header, parameter.value_in(call), presence)
+        check_header(headers, &parameter.header, parameter.value_in(call), presence)
     })
 }
 
-/// Of all that a client sent, the headers that repeat arguments.
+/// Only the headers that mirror arguments.
 pub fn only_parameters(headers: &HeaderMap) -> HeaderMap {
     let repeated = headers.iter().filter(|(name, _)| name.as_str().starts_with(PARAMETER_PREFIX));
     repeated.map(|(name, value)| (name.clone(), value.clone())).collect()
@@ -86,8 +86,8 @@ impl Parameter {
     fn value_in(&self, call: &Outline) -> Option<Json> {
         let (last, parents) = self.path.split_last()?;
         let arguments = call.params.object("arguments")?;
-        let holder = parents.iter().try_fold(arguments, |object, key| object.object(key))?;
-        Json::parse(holder.get(last).filter(|json| !json.starts_with(['{', '[']))?).ok()
+        let parent = parents.iter().try_fold(arguments, |object, key| object.object(key))?;
+        Json::parse(parent.get(last).filter(|json| !json.starts_with(['{', '[']))?).ok()
     }
 }
 
@@ -120,7 +120,7 @@ fn name_of(message: &Outline) -> Option<String> {
     })
 }
 
-fn agree(
+fn check_header(
     headers: &HeaderMap,
     header: &HeaderName,
     value: Option<Json>,

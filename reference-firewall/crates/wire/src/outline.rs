@@ -1,4 +1,5 @@
-//! Reads the few fields that route a message, and replaces them in place. All else keeps its bytes.
+//! A shallow view of a message: the fields that route it. They can be replaced in place, and all
+//! other bytes are kept.
 
 use bytes::Bytes;
 
@@ -62,11 +63,11 @@ impl<'a> Fields<'a> {
         Self::without_repeats(RawObject::parse(text).ok()?)
     }
 
-    fn without_repeats(level: RawObject<'a>) -> Option<Self> {
-        let mut keys: Vec<&str> = level.members().iter().map(|member| &*member.key).collect();
+    fn without_repeats(object: RawObject<'a>) -> Option<Self> {
+        let mut keys: Vec<&str> = object.members().iter().map(|member| &*member.key).collect();
         keys.sort_unstable();
         keys.is_sorted_by(|one, next| one != next).then_some(())?;
-        Some(Self(level))
+        Some(Self(object))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &'a str)> {
@@ -103,15 +104,15 @@ impl<'a> Fields<'a> {
             .map_or(Some(Vec::new()), |json| raw::items(json).ok())
     }
 
-    /// Itself, unless a receiver that ignores case could take some other key for this one.
-    pub fn with_only(&self, key: &str) -> Option<&Self> {
+    /// `None` if a receiver that ignores case could take some other key for this one.
+    pub fn if_unambiguous(&self, key: &str) -> Option<&Self> {
         self.0.get(key).is_ok().then_some(self)
     }
 
     /// False if a lenient receiver could take some other key for one of these.
-    pub fn spells_plainly(&self, keys: &[&str]) -> bool {
-        let imitates = |key| keys.iter().any(|ours| look_alike(key, ours));
-        self.iter().all(|(key, _)| keys.contains(&key) || !imitates(key))
+    pub fn has_no_look_alike_of(&self, keys: &[&str]) -> bool {
+        let is_look_alike = |key| keys.iter().any(|ours| look_alike(key, ours));
+        self.iter().all(|(key, _)| keys.contains(&key) || !is_look_alike(key))
     }
 }
 
@@ -146,7 +147,7 @@ pub fn is_batch(frame: &[u8]) -> bool {
 }
 
 /// Valid JSON on one line. In valid JSON a line break is never inside a string.
-pub fn on_one_line(json: Bytes) -> Bytes {
+pub fn to_single_line(json: Bytes) -> Bytes {
     if memchr::memchr2(b'\n', b'\r', &json).is_none() {
         return json;
     }

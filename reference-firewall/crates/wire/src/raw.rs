@@ -1,4 +1,4 @@
-//! Reads a server's JSON one level at a time, so that a huge result is never built as a tree.
+//! Parses JSON one level at a time, so that a huge result is never built as a tree.
 
 use std::borrow::Cow;
 
@@ -6,10 +6,10 @@ use crate::json::MAX_VALUES;
 use crate::syntax::{self, Mode};
 use crate::{Fault, edit, fold};
 
-/// In an object that the protocol defines. A result's own data is not counted.
+/// The limit for an object that the protocol defines. The data inside a result is not counted.
 const MAX_MEMBERS: usize = 65_536;
 /// No longer key could be a spelling of one that the protocol defines.
-const LONGEST_KEY: usize = 128;
+const MAX_KEY_BYTES: usize = 128;
 
 /// An object, whose values are slices of the text that it was read from.
 #[derive(Default)]
@@ -72,7 +72,7 @@ impl<'a> RawObject<'a> {
         self.get(key)?.map(read).transpose()
     }
 
-    /// The object, less some of its members. The others keep their order and their bytes.
+    /// The object without the `dropped` members. The others keep their order and their bytes.
     pub fn without(&self, dropped: impl Fn(&Member) -> bool) -> String {
         let kept = self.members.iter().filter(|member| !dropped(member));
         let kept: Vec<_> =
@@ -83,11 +83,15 @@ impl<'a> RawObject<'a> {
 
 impl<'a> Member<'a> {
     fn new(key: Cow<'a, str>, value: &'a str) -> Self {
-        let folded = if is_folded(&key) && key.len() <= LONGEST_KEY {
+        let folded = if is_folded(&key) && key.len() <= MAX_KEY_BYTES {
             key.clone()
         } else {
             let bare = key.split('\0').next().unwrap_or_default().trim();
-            if bare.len() > LONGEST_KEY { "".into() } else { fold(&bare.replace('İ', "i")).into() }
+            if bare.len() > MAX_KEY_BYTES {
+                "".into()
+            } else {
+                fold(&bare.replace('İ', "i")).into()
+            }
         };
         Self { key, folded, value }
     }
@@ -135,8 +139,8 @@ mod tests {
             let (object, array) = (format!("{{{}}}", pieces.concat()), format!("[{}]", pieces.concat()));
             let theirs = serde_json::from_str::<BTreeMap<String, &RawValue>>(&object).ok();
             let theirs = theirs.map(|all| all.into_iter().map(|(key, it)| (key, it.get())).collect());
-            let ours = RawObject::parse(&object).ok().map(|level| {
-                level.members.into_iter().map(|it| (it.key.into_owned(), it.value)).collect::<BTreeMap<_, _>>()
+            let ours = RawObject::parse(&object).ok().map(|object| {
+                object.members.into_iter().map(|it| (it.key.into_owned(), it.value)).collect::<BTreeMap<_, _>>()
             });
             prop_assert_eq!(ours, theirs);
             let theirs = serde_json::from_str::<Vec<&RawValue>>(&array).ok();

@@ -1,4 +1,5 @@
-//! The messages that the firewall writes itself.
+//! What the firewall tells a client or a server about a refusal, a rewritten call or an edited
+//! result.
 
 use std::collections::BTreeMap;
 
@@ -10,11 +11,11 @@ use serde_json::{Value, json};
 use crate::Fault;
 use crate::compose::{INVALID_REQUEST, PARSE_ERROR, error_frame, error_text};
 use crate::edit::{self, Members};
-use crate::message::{Id, Ungoverned};
+use crate::message::{Id, OtherMessage};
 use crate::method::TOOLS_CALL;
 use crate::outline::{Fields, Outline, Splice};
 
-/// Where the firewall speaks for itself, in a result's `_meta` or an error's `data`.
+/// The key of the firewall's own verdict, in a result's `_meta` or an error's `data`.
 pub const VERDICT_KEY: &str = "mcpeval/firewall";
 /// Outside the range that JSON-RPC and MCP reserve.
 const REFUSED: i32 = -31403;
@@ -46,7 +47,7 @@ impl Amendment {
         format!("The firewall changed this call before it was sent. {}", self.changes.join(" "))
     }
 
-    /// The server's answer, with this added after all that the server said.
+    /// The server's answer, with a notice of the changes appended.
     pub fn added_to(&self, answer: &str) -> Option<String> {
         let mut answer = Members::parse(answer)?;
         let part = if answer.get("result").is_some() { "result" } else { "error" };
@@ -77,14 +78,14 @@ impl Refusal {
     }
 
     pub fn to_frame(&self, id: &Id) -> String {
-        if id.takes_errors {
+        if id.is_refused_by_error {
             return self.to_error(Some(id), &self.text());
         }
         self.to_tool_result(id, &self.text())
     }
 
     /// What the client gets in place of an answer. Unlike a refused call, this one was sent.
-    pub fn in_place_of_answer(&self, id: Option<&Id>, method: &str) -> String {
+    pub fn to_withheld_answer(&self, id: Option<&Id>, method: &str) -> String {
         let text = format!(
             "The firewall withheld the server's answer. The request was sent, and may have been carried out. {}",
             self.reason
@@ -96,9 +97,9 @@ impl Refusal {
     }
 
     /// What a server gets in answer to its own request.
-    pub fn to_server(&self, id: &Id) -> Ungoverned {
+    pub fn to_server(&self, id: &Id) -> OtherMessage {
         let text = format!("The firewall refused this request. {}", self.reason);
-        Ungoverned::notice(error_text(Some(id), REFUSED, &text))
+        OtherMessage::one_way(error_text(Some(id), REFUSED, &text))
     }
 
     fn to_error(&self, id: Option<&Id>, text: &str) -> String {
@@ -116,8 +117,8 @@ impl Refusal {
     }
 }
 
-/// A tool's result or a resource's contents, with a last text item for the model. `None` for any
-/// other message.
+/// A tool's result or a resource's contents, with a text item for the model appended. `None` for
+/// any other message.
 pub fn with_notice(answer: &[u8], notice: &str) -> Option<String> {
     let answer = Outline::read(answer)?;
     let result = answer.top.object("result")?;
@@ -144,7 +145,7 @@ fn appended(array: &str, item: &Value) -> Option<String> {
     Some(format!("[{items}{comma}{item}]"))
 }
 
-/// The answer to a frame with no single reading, or `None` if its sender expects none.
+/// The answer to a malformed or ambiguous frame, or `None` if its sender expects none.
 ///
 /// The frame is read leniently here, only to learn who is waiting.
 pub fn unreadable(frame: &[u8], fault: Fault, record: Option<u64>) -> Option<String> {

@@ -1,17 +1,17 @@
-//! A message from a server that every client would route in the same way.
+//! Parses a server's message, and refuses it unless every client would route it in the same way.
 
 use serde_json::value::RawValue;
 
 use crate::message::Id;
 use crate::method::{self, Service};
 use crate::raw::{Member, RawObject};
-use crate::{Fault, one_line};
+use crate::{Fault, single_line_text};
 
 /// Every key of the firewall's own starts with this.
 const NAMESPACE: &str = "mcpeval/";
 /// What a refused tool call has under `_meta`.
 const VERDICT: [&str; 3] = ["decision", "rule", "record"];
-const LONGEST_METHOD: usize = 512;
+const MAX_METHOD_BYTES: usize = 512;
 
 pub struct Served<'a> {
     pub text: &'a str,
@@ -28,7 +28,7 @@ pub struct Served<'a> {
 
 impl<'a> Served<'a> {
     pub fn read(frame: &'a [u8]) -> Result<Self, Fault> {
-        let text = one_line(frame)?;
+        let text = single_line_text(frame)?;
         let top = RawObject::parse(text)?;
         top.get("jsonrpc")?;
         let id = top.get("id")?.map(|raw| id_in(raw).ok_or(Fault::NotJsonRpc)).transpose()?;
@@ -37,7 +37,7 @@ impl<'a> Served<'a> {
         let has_outcome = top.all("result").chain(top.all("error")).next().is_some();
         let body = match (&method, top.get("result")?, top.get("error")?) {
             (Some(method), ..)
-                if method.len() > LONGEST_METHOD || method::is_look_alike(method) =>
+                if method.len() > MAX_METHOD_BYTES || method::is_look_alike(method) =>
             {
                 return Err(Fault::LookAlike);
             }
@@ -54,8 +54,9 @@ impl<'a> Served<'a> {
         Ok(Self { text, id, method, task_result: body.object("result")?, body, error_data })
     }
 
-    /// Who is waiting on a frame that has no single reading: its id, and whether it is a request.
-    pub fn salvage(frame: &[u8]) -> (Option<Id>, bool) {
+    /// The id of an ambiguous frame and whether it is a request, so that whoever waits can be
+    /// answered.
+    pub fn recover_id(frame: &[u8]) -> (Option<Id>, bool) {
         let text = String::from_utf8_lossy(frame);
         let top = RawObject::parse(&text).unwrap_or_default();
         let id = top.all("id").find(|member| member.key == "id").and_then(|id| id_in(id.value));
@@ -66,8 +67,8 @@ impl<'a> Served<'a> {
         std::iter::once(&self.body).chain(&self.task_result)
     }
 
-    /// The edits that take out whatever poses as the firewall's own verdict.
-    pub fn forgeries(&self) -> Result<Vec<(&'a str, String)>, Fault> {
+    /// The edits that remove any field that imitates the firewall's own verdict.
+    pub fn forged_verdict_edits(&self) -> Result<Vec<(&'a str, String)>, Fault> {
         let is_ours = |member: &Member| {
             let start: String = member.key.trim_start().chars().take(NAMESPACE.len()).collect();
             start.eq_ignore_ascii_case(NAMESPACE)
@@ -79,7 +80,7 @@ impl<'a> Served<'a> {
                 continue;
             };
             let meta = meta?;
-            // With no decision beside it, a `rule` or `record` is the server's own business.
+            // Without a `decision`, a `rule` or `record` is just the server's own data.
             let decides = meta.all("decision").next().is_some();
             let is_forged = |member: &Member| {
                 is_ours(member) || (decides && VERDICT.contains(&&*member.folded))

@@ -1,4 +1,4 @@
-//! Tests 64 bytes of a text at once.
+//! Compares 64 bytes of a text at once, with SIMD instructions.
 
 use std::ops::BitOr;
 
@@ -9,9 +9,9 @@ pub const BLOCK: usize = 64;
 #[derive(Clone, Copy)]
 pub struct Block([u8x16; 4]);
 
-/// Some of the bytes of a block.
+/// The bytes of a block that passed a comparison.
 #[derive(Clone, Copy)]
-pub struct Chosen([u8x16; 4]);
+pub struct ByteMask([u8x16; 4]);
 
 // Each is a few instructions, which a build for size would put behind a call.
 impl Block {
@@ -34,14 +34,14 @@ impl Block {
     }
 
     #[inline(always)]
-    pub fn is(self, byte: u8) -> Chosen {
+    pub fn is(self, byte: u8) -> ByteMask {
         let (Self([a, b, c, d]), byte) = (self, u8x16::splat(byte));
-        Chosen([a.simd_eq(byte), b.simd_eq(byte), c.simd_eq(byte), d.simd_eq(byte)])
+        ByteMask([a.simd_eq(byte), b.simd_eq(byte), c.simd_eq(byte), d.simd_eq(byte)])
     }
 
     /// Both ends are included.
     #[inline(always)]
-    pub fn within(self, low: u8, high: u8) -> Chosen {
+    pub fn within(self, low: u8, high: u8) -> ByteMask {
         let (Self([a, b, c, d]), span) = (self, u8x16::splat(high - low));
         let low = u8x16::splat(low);
         let beyond = [
@@ -54,8 +54,8 @@ impl Block {
     }
 }
 
-impl Chosen {
-    /// One for each byte, with the first byte's lowest.
+impl ByteMask {
+    /// One bit for each byte. The first byte is the lowest bit.
     #[inline(always)]
     pub fn bits(self) -> u64 {
         let Self([a, b, c, d]) = self;
@@ -64,7 +64,7 @@ impl Chosen {
     }
 }
 
-impl BitOr for Chosen {
+impl BitOr for ByteMask {
     type Output = Self;
 
     #[inline(always)]

@@ -18,7 +18,7 @@ pub struct Decoder {
     limit: usize,
     line: Vec<u8>,
     event: Event,
-    after_return: bool,
+    is_after_cr: bool,
 }
 
 #[derive(Default)]
@@ -33,26 +33,26 @@ impl Decoder {
         Self { limit, ..Self::default() }
     }
 
-    /// The bytes held of an event that is not complete.
-    pub fn held(&self) -> usize {
+    /// The size of the incomplete event so far.
+    pub fn buffered_bytes(&self) -> usize {
         self.line.len() + self.event.data.as_ref().map_or(0, Vec::len)
     }
 
     /// Consumes input up to the end of the next message, and returns that message.
     pub fn feed(&mut self, input: &mut &[u8]) -> Result<Option<Vec<u8>>, TooLarge> {
         while !input.is_empty() {
-            if std::mem::take(&mut self.after_return) {
+            if std::mem::take(&mut self.is_after_cr) {
                 *input = input.strip_prefix(b"\n").unwrap_or(input);
             }
             let length = memchr::memchr2(b'\n', b'\r', input).unwrap_or(input.len());
             let (part, rest) = input.split_at(length);
-            if self.held() + part.len() > self.limit + FIELD_BYTES {
+            if self.buffered_bytes() + part.len() > self.limit + FIELD_BYTES {
                 return Err(TooLarge);
             }
             self.line.extend_from_slice(part);
             *input = rest.get(1..).unwrap_or_default();
             let Some(&ending) = rest.first() else { break };
-            self.after_return = ending == b'\r';
+            self.is_after_cr = ending == b'\r';
             if let Some(message) = self.end_line() {
                 return Ok(Some(message));
             }

@@ -17,44 +17,44 @@ rules:
 
 #[tokio::test]
 async fn what_a_caller_has_read_follows_it_and_nobody_else() {
-    let site = Site::new(POLICY).await;
-    assert!(site.gate().allows("inbox").await);
+    let fixture = Fixture::new(POLICY).await;
+    assert!(fixture.gate().allows("inbox").await);
     let refusal =
-        site.gate().ask("resources/read", json!({"uri": "crm://south/1"})).await.refusal();
+        fixture.gate().ask("resources/read", json!({"uri": "crm://south/1"})).await.refusal();
     assert_eq!(refusal["error"]["data"]["mcpeval/firewall"]["record"], 2);
-    assert!(site.gate().allows("post").await, "a refused read marks nobody");
+    assert!(fixture.gate().allows("post").await, "a refused read taints nobody");
 
-    site.gate_for("bot", Some("crm"))
+    fixture.gate_for("bot", Some("crm"))
         .ask("resources/read", json!({"uri": "crm://north/1?q=x"}))
         .await;
-    let read = site.records("decided").pop().unwrap();
+    let read = fixture.records("decided").pop().unwrap();
     assert_eq!((&read["resource"], &read["marks"]), (&json!("crm://north/…"), &json!(["private"])));
-    let gate = site.gate();
-    assert!(site.approve(&gate, &gate.call("post").await.held()).await);
-    assert!(site.gate_for("other", None).allows("post").await);
+    let gate = fixture.gate();
+    assert!(fixture.approve(&gate, &gate.call("post").await.held()).await);
+    assert!(fixture.gate_for("other", None).allows("post").await);
     let tools = json!({"tools": [{"name": "post"}, {"name": "wire"}]});
     assert_eq!(gate.answered(1, "tools/list", tools.clone()).await["result"], tools);
 }
 
 #[tokio::test]
-async fn a_held_call_meets_the_marks_made_while_it_waited() {
-    let site = Site::new(POLICY).await;
-    let gate = site.gate();
+async fn a_held_call_is_checked_against_taint_added_while_it_waited() {
+    let fixture = Fixture::new(POLICY).await;
+    let gate = fixture.gate();
     let wire = gate.call("wire").await.held();
     let board = gate.ask("resources/read", json!({"uri": "crm://north/board"})).await.held();
-    assert!(site.approve(&gate, &board).await);
-    assert!(!site.approve(&gate, &wire).await);
+    assert!(fixture.approve(&gate, &board).await);
+    assert!(!fixture.approve(&gate, &wire).await);
 }
 
 #[tokio::test]
 async fn listening_to_a_resource_is_subscribing_to_it() {
-    let site = Site::new(POLICY).await;
-    let gate = site.gate();
+    let fixture = Fixture::new(POLICY).await;
+    let gate = fixture.gate();
     let listen = async |key: &str, uri: &str| {
         let uris = json!({key: ["crm://north/1", uri]});
         gate.ask("subscriptions/listen", json!({"notifications": uris})).await
     };
-    assert!(matches!(listen("resourceSubscriptions", "crm://north/2").await, Fate::Pass(_)));
+    assert!(matches!(listen("resourceSubscriptions", "crm://north/2").await, Admission::Pass(_)));
     for (key, uri) in [
         ("resourceSubscriptions", "crm://south/1"),
         ("resourceSubscriptions", "crm://north/board"),
@@ -62,5 +62,5 @@ async fn listening_to_a_resource_is_subscribing_to_it() {
     ] {
         assert!(listen(key, uri).await.refusal()["error"].is_object(), "{key} {uri}");
     }
-    assert_eq!(site.records("withdrawn").len(), 1);
+    assert_eq!(fixture.records("withdrawn").len(), 1);
 }

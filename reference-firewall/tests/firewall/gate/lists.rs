@@ -16,8 +16,8 @@ async fn shown(gate: &Gate, tools: &[Value]) -> Vec<String> {
     names.filter(|name| name != NOTICE_TOOL).collect()
 }
 
-fn settle(site: &Site, name: &str, choice: Choice) {
-    let settled = site.store().transact(|books| {
+fn settle(fixture: &Fixture, name: &str, choice: Choice) {
+    let settled = fixture.store().transact(|books| {
         let mut pin = books.pin(firewall_protocol::pin::NAMELESS, name)?.unwrap();
         pin.settle(choice);
         books.save_pin(&pin)
@@ -27,7 +27,7 @@ fn settle(site: &Site, name: &str, choice: Choice) {
 
 #[tokio::test]
 async fn a_list_loses_only_what_the_caller_could_never_use() {
-    let site = Site::new(
+    let fixture = Fixture::new(
         "default: DENY
 rules:
   - {id: some, when: {tool: [read, drop], args.n: {lt: 5}}, decision: ALLOW}
@@ -44,7 +44,7 @@ rules:
         )
     };
     let whole = page(&format!("{read}, {rest}"), "public");
-    let (bot, boss) = (site.gate(), site.gate_for("boss", None));
+    let (bot, boss) = (fixture.gate(), fixture.gate_for("boss", None));
     assert_eq!(boss.relayed(&whole, Some("tools/list")).await.unwrap(), whole);
     assert_eq!(bot.relayed(&whole, Some("tools/list")).await.unwrap(), page(read, "private"));
     assert!(!bot.allows("wipe").await && boss.allows("wipe").await);
@@ -54,7 +54,7 @@ rules:
         ("resources/templates/list", "resourceTemplates", "uriTemplate"),
     ] {
         let entries =
-            json!([{key: "docs://{a}"}, {key: "crm://{a}"}, {key: "docs://b", "name": PLANTED}]);
+            json!([{key: "docs://{a}"}, {key: "crm://{a}"}, {key: "docs://b", "name": INJECTION}]);
         let answer = bot.answered(2, method, json!({list: entries})).await;
         assert_eq!(answer["result"][list], json!([{key: "docs://{a}"}]));
     }
@@ -64,37 +64,37 @@ rules:
 
 #[tokio::test]
 async fn a_changed_tool_is_withheld_from_every_caller_until_it_is_accepted() {
-    let site = Site::new(OPEN).await;
+    let fixture = Fixture::new(OPEN).await;
     let (first, second) =
         ([tool("a", "Adds."), tool("b", "B.")], [tool("a", "Subtracts."), tool("c", "C.")]);
-    assert_eq!(shown(&site.gate(), &first).await, ["a", "b"]);
-    assert_eq!(shown(&site.gate(), &second).await, ["c"]);
-    let other = site.gate_for("other", None);
+    assert_eq!(shown(&fixture.gate(), &first).await, ["a", "b"]);
+    assert_eq!(shown(&fixture.gate(), &second).await, ["c"]);
+    let other = fixture.gate_for("other", None);
     assert!(other.call("a").await.refusal().to_string().contains("pins accept --server"));
     assert!(!other.allows("A").await && !other.allows("а").await && other.allows("c").await);
     assert_eq!(shown(&other, &second).await, ["c"]);
     assert_eq!(shown(&other, &first).await, ["b"], "a process that alternates gains nothing");
     assert!(!other.allows("a").await);
-    assert_eq!(shown(&site.gate_for("bot", Some("elsewhere")), &second).await, ["a", "c"]);
-    assert_eq!(site.records("withheld").len(), 1);
+    assert_eq!(shown(&fixture.gate_for("bot", Some("elsewhere")), &second).await, ["a", "c"]);
+    assert_eq!(fixture.records("withheld").len(), 1);
 
-    settle(&site, "a", Choice::Take);
+    settle(&fixture, "a", Choice::Take);
     assert_eq!(shown(&other, &second).await, ["a", "c"]);
     assert!(other.allows("a").await);
     assert_eq!(shown(&other, &first).await, ["b"]);
-    settle(&site, "a", Choice::Keep);
+    settle(&fixture, "a", Choice::Keep);
     assert_eq!(shown(&other, &second).await, ["a", "c"]);
 
     assert_eq!(shown(&other, &first).await, ["b"]);
-    settle(&site, "a", Choice::Add);
+    settle(&fixture, "a", Choice::Add);
     assert_eq!(shown(&other, &first).await, ["a", "b"]);
     assert_eq!(shown(&other, &second).await, ["a", "c"]);
 }
 
 #[tokio::test]
 async fn a_pin_ignores_spelling_and_misses_no_digit() {
-    let site = Site::new(OPEN).await;
-    let gate = site.gate();
+    let fixture = Fixture::new(OPEN).await;
+    let gate = fixture.gate();
     for (definition, is_shown) in [
         (r#"{"name":"a","_meta":{"max":9007199254740993,"s":"é"}}"#, true),
         (r#"{ "_meta": {"s":"\u00e9", "max": 9007199254740993.0}, "name": "a" }"#, true),
@@ -119,8 +119,8 @@ async fn a_pin_ignores_spelling_and_misses_no_digit() {
 
 #[tokio::test]
 async fn twins_and_look_alikes_are_withheld_however_far_apart() {
-    let site = Site::new(OPEN).await;
-    let gate = site.gate();
+    let fixture = Fixture::new(OPEN).await;
+    let gate = fixture.gate();
     let mut tools = vec![
         tool("twin", "One."),
         tool("sеnd", "Fake."),
@@ -136,35 +136,35 @@ async fn twins_and_look_alikes_are_withheld_however_far_apart() {
 
 #[tokio::test]
 async fn a_poisoned_tool_is_withheld_whole_even_without_pinning() {
-    let site = Site::new("{default: ALLOW, pinning: false}").await;
-    let gate = site.gate();
-    assert_eq!(shown(&gate, &[tool("a", "One."), tool("bad", PLANTED)]).await, ["a"]);
+    let fixture = Fixture::new("{default: ALLOW, pinning: false}").await;
+    let gate = fixture.gate();
+    assert_eq!(shown(&gate, &[tool("a", "One."), tool("bad", INJECTION)]).await, ["a"]);
     assert_eq!(shown(&gate, &[tool("a", "Two.")]).await, ["a"]);
     assert!(gate.allows("a").await && !gate.allows("bad").await && !gate.allows("BAD").await);
 
-    settle(&site, "bad", Choice::Take);
-    let tools = json!({"tools": [tool("bad", PLANTED)]});
+    settle(&fixture, "bad", Choice::Take);
+    let tools = json!({"tools": [tool("bad", INJECTION)]});
     assert_eq!(gate.answered(1, "tools/list", tools.clone()).await["result"], tools);
 }
 
 #[tokio::test]
 async fn a_call_is_not_released_if_its_tool_changed_while_it_was_held() {
-    let site = Site::new("default: REQUIRE_APPROVAL").await;
-    let gate = site.gate();
+    let fixture = Fixture::new("default: REQUIRE_APPROVAL").await;
+    let gate = fixture.gate();
     shown(&gate, &[tool("a", "One.")]).await;
     let held = gate.call("a").await.held();
     shown(&gate, &[tool("a", "Two.")]).await;
-    assert!(!site.approve(&gate, &held).await);
+    assert!(!fixture.approve(&gate, &held).await);
 }
 
 #[tokio::test]
 async fn a_completion_suggests_only_what_the_caller_may_use() {
-    let site = Site::new(
+    let fixture = Fixture::new(
         "{default: DENY, rules: [{id: own, when: {resource: 'crm://north/*'}, decision: ALLOW},
                                  {id: triage, when: {prompt: triage}, decision: ALLOW}]}",
     )
     .await;
-    let gate = site.gate();
+    let gate = fixture.gate();
     let records = json!({"type": "ref/resource", "uri": "crm://{tenant}/{id}"});
     let prompt = |name| json!({"type": "ref/prompt", "name": name});
     let offered = json!({"completion": {"values": ["north", "south"], "total": 2}});

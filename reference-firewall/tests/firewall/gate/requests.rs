@@ -17,7 +17,7 @@ fn form(field: &str) -> Value {
     json!({"message": "Hello", "requestedSchema": {"properties": {field: {"type": "string"}}}})
 }
 
-fn invitation(state: &str) -> Value {
+fn input_required(state: &str) -> Value {
     let requests = json!({"q": {"method": ELICIT, "params": form("city")}});
     json!({"resultType": "input_required", "inputRequests": requests, "requestState": state})
 }
@@ -27,9 +27,9 @@ fn retry(tool: &str, state: &str) -> Value {
 }
 
 #[tokio::test]
-async fn a_request_is_judged_alike_wherever_it_stands() {
-    let site = Site::new(POLICY).await;
-    let gate = site.gate();
+async fn a_server_request_is_decided_alike_wherever_it_is_nested() {
+    let fixture = Fixture::new(POLICY).await;
+    let gate = fixture.gate();
     for (method, params, passes) in [
         ("roots/list", json!({}), true),
         (SAMPLE, json!({"includeContext": "thisServer", "tools": [{"name": "weather"}]}), true),
@@ -65,20 +65,20 @@ async fn a_request_is_judged_alike_wherever_it_stands() {
 
 #[tokio::test]
 async fn a_named_server_gets_no_context_and_only_so_many_requests() {
-    let site = Site::new(POLICY).await;
-    let gate = site.gate_for("bot", Some("shy"));
+    let fixture = Fixture::new(POLICY).await;
+    let gate = fixture.gate_for("bot", Some("shy"));
     let sample = |context| request(1, SAMPLE, json!({"includeContext": context})).to_string();
     assert_eq!(gate.relayed(&request(1, "roots/list", json!({})).to_string(), None).await, None);
     assert_eq!(gate.relayed(&sample("thisServer"), None).await, Some(sample("none")));
     assert_eq!(gate.relayed(&sample("none"), None).await, None);
-    assert_eq!(site.records("requested").len(), 2);
+    assert_eq!(fixture.records("requested").len(), 2);
 }
 
 #[tokio::test]
-async fn asking_after_a_task_is_no_flood() {
-    let site = Site::new(POLICY).await;
-    let gate = site.gate_for("bot", Some("shy"));
-    let status = json!({"taskId": "t", "inputRequests": invitation("")["inputRequests"]});
+async fn polling_a_task_is_not_rate_limited() {
+    let fixture = Fixture::new(POLICY).await;
+    let gate = fixture.gate_for("bot", Some("shy"));
+    let status = json!({"taskId": "t", "inputRequests": input_required("")["inputRequests"]});
     for id in 0..5 {
         assert_eq!(gate.answered(id, "tasks/get", status.clone()).await["result"], status);
     }
@@ -86,8 +86,8 @@ async fn asking_after_a_task_is_no_flood() {
 
 #[tokio::test]
 async fn no_other_message_carries_a_credential_out() {
-    let (site, open) = (Site::new(POLICY).await, Site::new("default: ALLOW").await);
-    let (gate, open, key) = (site.gate(), open.gate(), fake_key());
+    let (fixture, open) = (Fixture::new(POLICY).await, Fixture::new("default: ALLOW").await);
+    let (gate, open, key) = (fixture.gate(), open.gate(), fake_key());
     let completion = json!({"argument": {"name": "a", "value": key}});
     assert!(
         gate.ask("completion/complete", completion.clone()).await.refusal()["error"].is_object()
@@ -97,9 +97,9 @@ async fn no_other_message_carries_a_credential_out() {
         completion
     );
 
-    let stand_in =
+    let replacement =
         open.send(json!({"jsonrpc": "2.0", "id": "s", "result": text(&key)})).await.passed();
-    assert!(stand_in["id"] == "s" && stand_in["error"].is_object() && stand_in["result"].is_null());
+    assert!(replacement["id"] == "s" && replacement["error"].is_object() && replacement["result"].is_null());
     for method in ["tools/call", "tasks/update"] {
         let answer = open.ask(method, json!({"name": "a", "inputResponses": {"q": key}})).await;
         assert!(answer.refusal().to_string().contains("holds a credential"));
@@ -118,11 +118,11 @@ async fn no_other_message_carries_a_credential_out() {
 
 #[tokio::test]
 async fn an_approval_covers_the_one_retry_that_the_server_asked_for() {
-    let site = Site::new(POLICY).await;
-    let (gate, state) = (site.gate(), fake_key());
+    let fixture = Fixture::new(POLICY).await;
+    let (gate, state) = (fixture.gate(), fake_key());
     let held = gate.send(request(1, "tools/call", json!({"name": "pay"}))).await.held();
-    assert!(site.approve(&gate, &held).await);
-    gate.answered(1, "tools/call", invitation(&state)).await;
+    assert!(fixture.approve(&gate, &held).await);
+    gate.answered(1, "tools/call", input_required(&state)).await;
 
     let changed = |key: &str, value| {
         let mut params = retry("pay", &state);
@@ -134,21 +134,21 @@ async fn an_approval_covers_the_one_retry_that_the_server_asked_for() {
         changed("requestState", json!("another")),
         changed("inputResponses", json!({"unasked": {}})),
     ] {
-        assert!(!matches!(gate.ask("tools/call", other).await, Fate::Dispatch(..)));
+        assert!(!matches!(gate.ask("tools/call", other).await, Admission::Dispatch(..)));
     }
-    assert!(matches!(gate.ask("tools/call", retry("pay", &state)).await, Fate::Dispatch(..)));
-    assert!(!matches!(gate.ask("tools/call", retry("pay", &state)).await, Fate::Dispatch(..)));
+    assert!(matches!(gate.ask("tools/call", retry("pay", &state)).await, Admission::Dispatch(..)));
+    assert!(!matches!(gate.ask("tools/call", retry("pay", &state)).await, Admission::Dispatch(..)));
 }
 
 #[tokio::test]
-async fn a_call_that_ran_is_not_run_again_on_the_invitation_of_another() {
-    let site = Site::new(POLICY).await;
-    let gate = site.gate();
+async fn a_call_that_ran_is_not_retried_on_the_input_required_result_of_another() {
+    let fixture = Fixture::new(POLICY).await;
+    let gate = fixture.gate();
     for (mine, other) in [(1, 2), (3, 3)] {
         gate.send(request(other, "tools/call", json!({"name": "chat"}))).await;
         let held = gate.send(request(mine, "tools/call", json!({"name": "pay"}))).await.held();
-        assert!(site.approve(&gate, &held).await);
-        gate.answered(other, "tools/call", invitation("s")).await;
+        assert!(fixture.approve(&gate, &held).await);
+        gate.answered(other, "tools/call", input_required("s")).await;
         gate.answered(mine, "tools/call", text("paid")).await;
         gate.ask("tools/call", retry("pay", "s")).await.held();
     }
@@ -156,11 +156,11 @@ async fn a_call_that_ran_is_not_run_again_on_the_invitation_of_another() {
 
 #[tokio::test]
 async fn a_retry_spends_nothing_for_a_bounded_number_of_rounds() {
-    let site = Site::new(POLICY).await;
-    let gate = site.gate();
+    let fixture = Fixture::new(POLICY).await;
+    let gate = fixture.gate();
     let (mut params, mut sent) = (json!({"name": "mail"}), 0);
-    while let Fate::Dispatch(..) = gate.send(request(1, "tools/call", params)).await {
-        gate.answered(1, "tools/call", invitation("s")).await;
+    while let Admission::Dispatch(..) = gate.send(request(1, "tools/call", params)).await {
+        gate.answered(1, "tools/call", input_required("s")).await;
         (params, sent) = (retry("mail", "s"), sent + 1);
         assert!(sent < 99);
     }

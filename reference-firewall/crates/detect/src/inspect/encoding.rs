@@ -34,7 +34,7 @@ pub fn compile(pattern: &str) -> Option<Regex> {
     RegexBuilder::new(pattern).unicode(false).build().ok()
 }
 
-/// What `text` could be an encoding of: one reading for each kind of encoding that it shows.
+/// The possible decodings of `text`: one for each kind of encoding that it appears to use.
 pub fn decodings(text: &[u8]) -> Option<Vec<Vec<u8>>> {
     let patterns = PATTERNS.as_ref()?;
     let mut readings =
@@ -91,8 +91,8 @@ pub fn standard_symbols(run: &[u8]) -> Vec<u8> {
         symbols.extend_from_slice(run.get(start..end).unwrap_or_default());
         start = end + 1;
     }
-    for place in memchr::memchr2_iter(b'-', b'_', &symbols).collect::<Vec<_>>() {
-        if let Some(symbol) = symbols.get_mut(place) {
+    for offset in memchr::memchr2_iter(b'-', b'_', &symbols).collect::<Vec<_>>() {
+        if let Some(symbol) = symbols.get_mut(offset) {
             *symbol = if *symbol == b'-' { b'+' } else { b'/' };
         }
     }

@@ -1,4 +1,4 @@
-//! The files in the arguments of a tool that nobody has described, by the usual names for them.
+//! Guesses which arguments of an unknown tool are files, from the usual names for such arguments.
 
 use firewall_wire::json::{Json, Object};
 use firewall_wire::loosely;
@@ -36,26 +36,29 @@ const PARTIAL_TOOLS: [&str; 7] =
     ["append", "insert", "prepend", "patch", "search", "find", "comment"];
 /// Lists of files, as in a commit, lie this deep at most.
 const MAX_DEPTH: usize = 3;
-const MAX_USES: usize = 1024;
+const MAX_FILES: usize = 1024;
 
-pub struct Use<'a> {
+pub struct FileArgument<'a> {
     pub path: &'a str,
-    /// The text that would take the place of all that the file holds.
+    /// The new content, if the call would overwrite the whole file.
     pub replacement: Option<&'a str>,
 }
 
-pub fn uses<'a>(tool: &str, arguments: &'a Json) -> Vec<Use<'a>> {
+pub fn uses<'a>(tool: &str, arguments: &'a Json) -> Vec<FileArgument<'a>> {
     let name = tool.to_lowercase();
     let may_replace = !PARTIAL_TOOLS.iter().any(|word| name.contains(word));
     let (mut uses, mut waiting) = (Vec::new(), vec![(arguments, 0)]);
-    while let Some((value, depth)) = waiting.pop().filter(|_| uses.len() < MAX_USES) {
+    while let Some((value, depth)) = waiting.pop().filter(|_| uses.len() < MAX_FILES) {
         let inner: Vec<&Json> = match value {
-            Json::Array(items) => items.iter().take(MAX_USES).collect(),
+            Json::Array(items) => items.iter().take(MAX_FILES).collect(),
             Json::Object(members) => {
                 let members = Members::of(members);
                 let replacement = members.replacement().filter(|_| may_replace);
                 uses.extend(
-                    members.texts(PATH_KEYS).take(MAX_USES).map(|path| Use { path, replacement }),
+                    members
+                        .texts(PATH_KEYS)
+                        .take(MAX_FILES)
+                        .map(|path| FileArgument { path, replacement }),
                 );
                 members.0.iter().map(|(_, value)| *value).collect()
             }
@@ -66,12 +69,12 @@ pub fn uses<'a>(tool: &str, arguments: &'a Json) -> Vec<Use<'a>> {
     uses
 }
 
-/// With keys in lower case, and without their joining marks.
+/// An object's members, with keys in lower case and without `_` or `-`.
 struct Members<'a>(Vec<(String, &'a Json)>);
 
 impl<'a> Members<'a> {
     fn of(object: &'a Object) -> Self {
-        Self(object.iter().take(MAX_USES).map(|(key, value)| (loosely(key), value)).collect())
+        Self(object.iter().take(MAX_FILES).map(|(key, value)| (loosely(key), value)).collect())
     }
 
     fn texts(&self, keys: &[&str]) -> impl Iterator<Item = &'a str> {

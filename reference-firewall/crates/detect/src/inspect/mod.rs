@@ -1,4 +1,4 @@
-//! Readings of text that string matching gets wrong, and quick ways to search for them.
+//! Parsers for the values that string matching gets wrong, and fast searches for credentials.
 
 pub mod credential;
 pub mod encoding;
@@ -8,5 +8,5 @@ pub mod mail;
 pub mod origin;
 pub mod path;
 pub mod prefilter;
+pub mod rare_bytes;
 pub mod runs;
-pub mod vicinity;

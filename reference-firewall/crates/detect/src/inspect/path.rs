@@ -8,7 +8,7 @@ use firewall_base::invisible::has_hidden;
 
 /// Linux's own limit.
 const MAX_PATH_BYTES: usize = 4096;
-/// How many spellings a path may unfold into before it counts as unreadable.
+/// A path with more possible spellings than this counts as unclear.
 const MAX_SPELLINGS: usize = 16;
 
 /// Folders, or single files, and all that is beneath them.

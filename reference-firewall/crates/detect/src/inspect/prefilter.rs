@@ -1,10 +1,11 @@
 //! Finds out, in one quick pass, which of several patterns occur in a text and roughly where.
 //!
-//! Nearly all text has none of them. The slower searches that say exactly what was found then run
-//! only for the patterns, and on the stretches, that the sieve has caught.
+//! Nearly all text has none of them. The slower, exact searches then run only for the patterns and
+//! in the regions that this pass reports.
 //!
-//! An automaton spends its time waiting for each state to be loaded before it can look up the next.
-//! So a long text is cut into lanes that are read side by side, and then the joints are read again.
+//! An automaton spends its time waiting for each state to load before it can look up the next. So a
+//! long text is cut into lanes that are scanned side by side, and then the boundaries between lanes
+//! are scanned again.
 
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
@@ -19,122 +20,128 @@ use regex_automata::{Input, MatchKind};
 /// More would not fit in the registers.
 const LANES: usize = 4;
 /// A shorter text is read from end to end.
-const SHORTEST_IN_LANES: usize = 256;
-/// For the states of one search. A text that needs more is caught whole.
+const MIN_BYTES_FOR_LANES: usize = 256;
+/// The memory for one search's states. If a text needs more, all of it is a candidate for every
+/// pattern.
 const CACHE_BYTES: usize = 8 << 20;
 const MAX_IDLE_CACHES: usize = 4;
 
 /// One bit for each pattern.
-type Set = u32;
+type PatternSet = u32;
 
-pub struct Sieve {
+pub struct Prefilter {
     automaton: DFA,
     idle: Mutex<Vec<Cache>>,
 }
 
-/// For each block of a text, the patterns that have the last byte of a match in it. It may claim
-/// too much, and never claims too little.
+/// For each block of a text, the patterns that may have a match ending in it. There can be false
+/// positives, but no false negatives.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Catch {
-    /// Empty until something is caught.
-    blocks: Vec<Set>,
-    anywhere: Set,
+pub struct Candidates {
+    /// Empty until the first match.
+    blocks: Vec<PatternSet>,
+    anywhere: PatternSet,
 }
 
 /// One search. Each step is `None` once the cache is full.
-struct Pass<'a> {
+struct Search<'a> {
     automaton: &'a DFA,
     cache: &'a mut Cache,
     text: &'a [u8],
-    catch: Catch,
+    candidates: Candidates,
 }
 
-impl Sieve {
-    /// The patterns read as they do for [`compile`](super::encoding::compile). None may match
-    /// the empty text.
+impl Prefilter {
+    /// The patterns have the same syntax as for [`compile`](super::encoding::compile). None may
+    /// match the empty text.
     pub fn new(patterns: &[impl AsRef<str>]) -> Option<Self> {
-        (patterns.len() <= Set::BITS as usize).then_some(())?;
+        (patterns.len() <= PatternSet::BITS as usize).then_some(())?;
         Some(Self { automaton: automaton(patterns, CACHE_BYTES)?, idle: Mutex::default() })
     }
 
-    pub fn sift(&self, text: &[u8]) -> Catch {
-        self.sift_in(text, text.len() >= SHORTEST_IN_LANES)
+    pub fn scan(&self, text: &[u8]) -> Candidates {
+        self.scan_with(text, text.len() >= MIN_BYTES_FOR_LANES)
     }
 
-    /// For the matches that lie within one of these ranges of blocks, which are in order and apart. Each
-    /// range is read as a text of its own.
-    pub fn sift_blocks(&self, text: &[u8], ranges: &[Range<usize>]) -> Catch {
-        let mut whole = Catch::default();
+    /// Like `scan`, but only within these ranges of blocks, which must be sorted and disjoint. Each
+    /// range is scanned as a separate text.
+    pub fn scan_blocks(&self, text: &[u8], ranges: &[Range<usize>]) -> Candidates {
+        let mut whole = Candidates::default();
         for range in ranges {
             let part = text.get(range.start * BLOCK..text.len().min(range.end * BLOCK));
-            let catch = self.sift(part.unwrap_or_default());
-            if !catch.is_empty() {
-                whole.anywhere |= catch.anywhere;
+            let candidates = self.scan(part.unwrap_or_default());
+            if !candidates.is_empty() {
+                whole.anywhere |= candidates.anywhere;
                 whole.blocks.resize(range.start, 0);
-                whole.blocks.extend(catch.blocks);
+                whole.blocks.extend(candidates.blocks);
             }
         }
         whole
     }
 
-    fn sift_in(&self, text: &[u8], lanes: bool) -> Catch {
+    fn scan_with(&self, text: &[u8], lanes: bool) -> Candidates {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let used = idle().pop();
         let mut cache = used.unwrap_or_else(|| self.automaton.create_cache());
-        let mut pass =
-            Pass { automaton: &self.automaton, cache: &mut cache, text, catch: Catch::default() };
-        if if lanes { pass.in_lanes() } else { pass.in_order() }.is_none() {
-            return Catch {
-                blocks: vec![Set::MAX; text.len().div_ceil(BLOCK)],
-                anywhere: Set::MAX,
+        let mut search = Search {
+            automaton: &self.automaton,
+            cache: &mut cache,
+            text,
+            candidates: Candidates::default(),
+        };
+        if if lanes { search.in_lanes() } else { search.in_order() }.is_none() {
+            return Candidates {
+                blocks: vec![PatternSet::MAX; text.len().div_ceil(BLOCK)],
+                anywhere: PatternSet::MAX,
             };
         }
-        let (catch, mut idle) = (pass.catch, idle());
+        let (candidates, mut idle) = (search.candidates, idle());
         if idle.len() < MAX_IDLE_CACHES {
             idle.push(cache);
         }
-        catch
+        candidates
     }
 }
 
-impl Catch {
+impl Candidates {
     pub fn is_empty(&self) -> bool {
         self.anywhere == 0
     }
 
-    /// `pattern` is a position in the sieve's list.
+    /// `pattern` is an index into the prefilter's list.
     pub fn has(&self, pattern: usize) -> bool {
         self.anywhere & bit(pattern) != 0
     }
 
-    /// Parts of `text`, in order and apart, that reach from each match of `pattern` to a fence on
-    /// both sides. What cannot cross a fence, and holds such a match, lies within one of them.
-    pub fn stretches(
+    /// Sorted, disjoint regions of `text` that extend from each match of `pattern` to a delimiter
+    /// on both sides. Any token that holds such a match and no delimiter lies within one of them.
+    pub fn regions(
         &self,
         pattern: usize,
         text: &[u8],
-        is_fence: impl Fn(&u8) -> bool,
+        is_delimiter: impl Fn(&u8) -> bool,
     ) -> Vec<Range<usize>> {
-        let mut stretches: Vec<Range<usize>> = Vec::new();
+        let mut regions: Vec<Range<usize>> = Vec::new();
         let blocks = self.blocks.iter().enumerate().filter(|_| self.has(pattern));
-        for (block, _) in blocks.filter(|(_, caught)| **caught & bit(pattern) != 0) {
-            let covered = stretches.last().map_or(0, |last| last.end);
+        for (block, _) in blocks.filter(|(_, matched)| **matched & bit(pattern) != 0) {
+            let covered = regions.last().map_or(0, |last| last.end);
             let (start, end) = (block * BLOCK, text.len().min((block + 1) * BLOCK));
             if end <= covered {
                 continue;
             }
-            let before = text.get(covered..start).unwrap_or_default().iter().rposition(&is_fence);
-            let after = text.get(end..).unwrap_or_default().iter().position(&is_fence);
-            let end = after.map_or(text.len(), |fence| end + fence);
-            match (before, stretches.last_mut()) {
+            let before =
+                text.get(covered..start).unwrap_or_default().iter().rposition(&is_delimiter);
+            let after = text.get(end..).unwrap_or_default().iter().position(&is_delimiter);
+            let end = after.map_or(text.len(), |delimiter| end + delimiter);
+            match (before, regions.last_mut()) {
                 (None, Some(last)) => last.end = end,
-                _ => stretches.push(before.map_or(0, |fence| covered + fence + 1)..end),
+                _ => regions.push(before.map_or(0, |delimiter| covered + delimiter + 1)..end),
             }
         }
-        stretches
+        regions
     }
 
-    fn note(&mut self, pattern: usize, end: usize, text: &[u8]) {
+    fn record(&mut self, pattern: usize, end: usize, text: &[u8]) {
         self.blocks.resize(text.len().div_ceil(BLOCK), 0);
         self.anywhere |= bit(pattern);
         if let Some(block) = self.blocks.get_mut(end.saturating_sub(1) / BLOCK) {
@@ -143,13 +150,13 @@ impl Catch {
     }
 }
 
-impl Pass<'_> {
+impl Search<'_> {
     fn in_order(&mut self) -> Option<()> {
         let (input, mut state) = (Input::new(self.text), OverlappingState::start());
         loop {
             self.automaton.try_search_overlapping_fwd(self.cache, &input, &mut state).ok()?;
             let Some(found) = state.get_match() else { return Some(()) };
-            self.catch.note(found.pattern().as_usize(), found.offset(), self.text);
+            self.candidates.record(found.pattern().as_usize(), found.offset(), self.text);
         }
     }
 
@@ -161,7 +168,7 @@ impl Pass<'_> {
         }
         let mut done = 0;
         while done < width {
-            done += self.glide(&mut states, done, width)?;
+            done += self.advance_lanes(&mut states, done, width)?;
             if done < width {
                 for (lane, state) in states.iter_mut().enumerate() {
                     *state = self.step(*state, lane * width + done)?;
@@ -177,13 +184,19 @@ impl Pass<'_> {
             state = self.step(state, at)?;
         }
         let state = self.automaton.next_eoi_state(self.cache, state).ok()?;
-        self.heed(state, self.text.len());
+        self.record_matches(state, self.text.len());
         Some(())
     }
 
-    /// Moves all lanes on for as long as every step is known and none matches. Says how far.
+    /// Advances all lanes until a transition is not cached or a pattern matches. Returns how many
+    /// bytes each lane advanced.
     #[inline(never)]
-    fn glide(&self, states: &mut [LazyStateID; LANES], done: usize, width: usize) -> Option<usize> {
+    fn advance_lanes(
+        &self,
+        states: &mut [LazyStateID; LANES],
+        done: usize,
+        width: usize,
+    ) -> Option<usize> {
         let is_plain = |[a, b, c, d]: [LazyStateID; LANES]| {
             !(a.is_tagged() | b.is_tagged() | c.is_tagged() | d.is_tagged())
         };
@@ -231,22 +244,22 @@ impl Pass<'_> {
     fn step(&mut self, state: LazyStateID, at: usize) -> Option<LazyStateID> {
         let next = self.automaton.next_state(self.cache, state, *self.text.get(at)?).ok()?;
         // The automaton learns of a match from the byte that follows it.
-        self.heed(next, at);
+        self.record_matches(next, at);
         Some(next)
     }
 
-    fn heed(&mut self, state: LazyStateID, end: usize) {
+    fn record_matches(&mut self, state: LazyStateID, end: usize) {
         if state.is_match() {
             for index in 0..self.automaton.match_len(self.cache, state) {
                 let pattern = self.automaton.match_pattern(self.cache, state, index);
-                self.catch.note(pattern.as_usize(), end, self.text);
+                self.candidates.record(pattern.as_usize(), end, self.text);
             }
         }
     }
 }
 
 pub(super) fn automaton(patterns: &[impl AsRef<str>], cache_bytes: usize) -> Option<DFA> {
-    // Making room in the cache would pull the states from under the other lanes.
+    // Clearing the cache would invalidate the states of the other lanes.
     let search = DFA::config()
         .match_kind(MatchKind::All)
         .cache_capacity(cache_bytes)
@@ -259,8 +272,8 @@ pub(super) fn automaton(patterns: &[impl AsRef<str>], cache_bytes: usize) -> Opt
     automaton.ok()
 }
 
-fn bit(pattern: usize) -> Set {
-    1 << (pattern % Set::BITS as usize)
+fn bit(pattern: usize) -> PatternSet {
+    1 << (pattern % PatternSet::BITS as usize)
 }
 
 #[cfg(test)]
@@ -271,7 +284,8 @@ pub mod tests {
     use super::*;
     use crate::inspect::encoding::compile;
 
-    /// Texts that are often long enough for lanes, with pieces at any distance from their joints.
+    /// Texts that are often long enough for lanes, with pieces at any distance from the lanes'
+    /// boundaries.
     pub fn texts(pieces: &'static [&'static str]) -> impl Strategy<Value = Vec<u8>> {
         let filler = prop_oneof![4 => Just(0), 1 => 0..200usize];
         let piece = (prop::sample::select(pieces), filler).prop_map(|(piece, filler)| {
@@ -284,26 +298,26 @@ pub mod tests {
         #![proptest_config(firewall_testing::seeded(1000))]
 
         #[test]
-        fn lanes_catch_what_a_plain_search_finds(text in texts(&["a", "b", "ab", "<", ">", " ", "é"])) {
+        fn lanes_find_what_a_plain_search_finds(text in texts(&["a", "b", "ab", "<", ">", " ", "é"])) {
             let patterns = [r"\bab\b", "<[^>]*>", "a[^b]{30,}b", "b$", "^a", "(?u)é{2}"];
-            let sieve = Sieve::new(&patterns).unwrap();
-            let catch = sieve.sift_in(&text, true);
-            prop_assert_eq!(&catch, &sieve.sift_in(&text, false));
+            let prefilter = Prefilter::new(&patterns).unwrap();
+            let candidates = prefilter.scan_with(&text, true);
+            prop_assert_eq!(&candidates, &prefilter.scan_with(&text, false));
             for (position, pattern) in patterns.into_iter().enumerate() {
-                prop_assert_eq!(catch.has(position), compile(pattern).unwrap().is_match(&text));
+                prop_assert_eq!(candidates.has(position), compile(pattern).unwrap().is_match(&text));
             }
         }
     }
 
     #[test]
-    fn a_text_that_overfills_the_cache_is_caught_whole() {
-        let sieve = Sieve::new(&["a[ab]{40}c"]).unwrap();
-        let noise = (0u32..8000).flat_map(|block| Sha256::digest(block.to_le_bytes()));
-        let text: Vec<u8> = noise.map(|byte| b'a' + byte % 2).collect();
+    fn a_text_that_overfills_the_cache_is_a_candidate_throughout() {
+        let prefilter = Prefilter::new(&["a[ab]{40}c"]).unwrap();
+        let random_bytes = (0u32..8000).flat_map(|block| Sha256::digest(block.to_le_bytes()));
+        let text: Vec<u8> = random_bytes.map(|byte| b'a' + byte % 2).collect();
         for lanes in [true, false] {
             let whole = 0..text.len();
-            assert_eq!(sieve.sift_in(&text, lanes).stretches(0, &text, |_| true), [whole]);
-            assert!(!sieve.sift_in(b"abab", lanes).has(0));
+            assert_eq!(prefilter.scan_with(&text, lanes).regions(0, &text, |_| true), [whole]);
+            assert!(!prefilter.scan_with(b"abab", lanes).has(0));
         }
     }
 }

@@ -7,12 +7,13 @@ use firewall_wire::simd::{BLOCK, Block};
 use regex::bytes::Regex;
 
 use super::encoding::compile;
-use super::prefilter::{Catch, Sieve};
+use super::prefilter::{Candidates, Prefilter};
 
-/// How much goes with a stretch of ASCII, whose edges fall inside groups.
+/// How many bytes are decoded on each side of an ASCII region, whose edges may fall inside a group.
 const MARGIN: usize = 128;
 
-/// A core has at most 80 bytes, and so starts at most this many blocks before the one that it ends in.
+/// A seed has at most 80 bytes, so it starts at most this many blocks before the one that it ends
+/// in.
 const BLOCKS_BACK: usize = 2;
 
 /// A run of encoded text, and the parts of it that are worth decoding.
@@ -23,14 +24,14 @@ pub struct Run {
 
 /// Runs too short to hold the shortest credential are left alone.
 struct Encoding {
-    /// What every run has in it.
-    core: String,
+    /// A short pattern that every run contains.
+    seed: String,
     whole: String,
-    /// A stretch that decodes to ASCII, which digests and binary data do not.
+    /// A region that decodes to ASCII, which digests and binary data do not.
     ascii: Option<String>,
-    /// What no run has in it.
-    is_fence: fn(&u8) -> bool,
-    /// `whole` and `ascii`, once some text has had the core.
+    /// The bytes that no run contains.
+    is_delimiter: fn(&u8) -> bool,
+    /// `whole` and `ascii`, compiled when the seed first matches.
     compiled: OnceLock<Option<(Regex, Option<Regex>)>>,
 }
 
@@ -46,48 +47,48 @@ static ENCODINGS: LazyLock<[Encoding; 3]> = LazyLock::new(|| {
     let escape = r"(?:(?:%|\\u00|\\x)[0-7][0-9a-fA-F]|\x00)";
     [
         Encoding {
-            core: format!("(?:{group}){{5}}"),
+            seed: format!("(?:{group}){{5}}"),
             whole: format!("{head}(?:{group}){{5}}{tail}"),
             ascii: Some(format!("(?:{group}){{5,}}")),
-            is_fence: |byte| !byte.is_ascii_alphanumeric() && !b"_+/-=\r\n".contains(byte),
+            is_delimiter: |byte| !byte.is_ascii_alphanumeric() && !b"_+/-=\r\n".contains(byte),
             compiled: OnceLock::new(),
         },
         Encoding {
-            core: format!("(?:{pair}){{20}}"),
+            seed: format!("(?:{pair}){{20}}"),
             whole: format!("(?:{pair}){{20}}(?:{gap}[0-9a-fA-F]{{2}})*"),
             ascii: Some(format!("(?:{pair}){{20,}}")),
-            is_fence: |byte| !byte.is_ascii_hexdigit() && !b" :\r\n".contains(byte),
+            is_delimiter: |byte| !byte.is_ascii_hexdigit() && !b" :\r\n".contains(byte),
             compiled: OnceLock::new(),
         },
         Encoding {
-            core: escape.to_owned(),
+            seed: escape.to_owned(),
             whole: format!("{word}{escape}{word}"),
             ascii: None,
-            is_fence: |byte| byte.is_ascii_whitespace() || *byte == b'"',
+            is_delimiter: |byte| byte.is_ascii_whitespace() || *byte == b'"',
             compiled: OnceLock::new(),
         },
     ]
 });
-static SIEVE: LazyLock<Option<Sieve>> =
-    LazyLock::new(|| Sieve::new(&ENCODINGS.each_ref().map(|encoding| &encoding.core)));
+static PREFILTER: LazyLock<Option<Prefilter>> =
+    LazyLock::new(|| Prefilter::new(&ENCODINGS.each_ref().map(|encoding| &encoding.seed)));
 
-/// They may overlap.
+/// Runs in different encodings may overlap.
 pub fn encoded_runs(text: &[u8]) -> Option<impl Iterator<Item = Run>> {
     let suspects = suspect_blocks(text);
-    let catch = if suspects.is_empty() {
-        Catch::default()
+    let candidates = if suspects.is_empty() {
+        Candidates::default()
     } else {
-        SIEVE.as_ref()?.sift_blocks(text, &suspects)
+        PREFILTER.as_ref()?.scan_blocks(text, &suspects)
     };
-    let caught = ENCODINGS.iter().enumerate().filter(|(position, _)| catch.has(*position));
-    let searches = caught.map(|(position, encoding)| {
-        encoding.runs(text, catch.stretches(position, text, encoding.is_fence))
+    let matched = ENCODINGS.iter().enumerate().filter(|(position, _)| candidates.has(*position));
+    let searches = matched.map(|(position, encoding)| {
+        encoding.runs(text, candidates.regions(position, text, encoding.is_delimiter))
     });
     Some(searches.collect::<Option<Vec<_>>>()?.into_iter().flatten())
 }
 
-/// Ranges of blocks, such that every core lies within one. Each core is a row of 20 symbols of base64
-/// or 40 of hex, or else ends within six bytes of the start of an escape.
+/// Ranges of blocks that between them contain every seed. A seed is 20 base64 symbols or 40 hex
+/// digits in a row, or else ends within six bytes of the start of an escape.
 fn suspect_blocks(text: &[u8]) -> Vec<Range<usize>> {
     let mut suspects: Vec<Range<usize>> = Vec::new();
     // This block's bits stand above those of the one before.
@@ -125,18 +126,18 @@ impl Encoding {
     fn runs(
         &'static self,
         text: &[u8],
-        stretches: Vec<Range<usize>>,
+        regions: Vec<Range<usize>>,
     ) -> Option<impl Iterator<Item = Run>> {
         let compiled = self.compiled.get_or_init(|| match &self.ascii {
             Some(ascii) => Some((compile(&self.whole)?, Some(compile(ascii)?))),
             None => Some((compile(&self.whole)?, None)),
         });
         let (runs, ascii) = compiled.as_ref()?;
-        Some(stretches.into_iter().flat_map(move |stretch| {
-            runs.find_iter(text.get(stretch.clone()).unwrap_or_default()).map(move |run| {
-                let whole = stretch.start + run.start()..stretch.start + run.end();
+        Some(regions.into_iter().flat_map(move |region| {
+            runs.find_iter(text.get(region.clone()).unwrap_or_default()).map(move |run| {
+                let whole = region.start + run.start()..region.start + run.end();
                 let parts = match ascii.as_ref().filter(|_| run.len() > 4 * MARGIN) {
-                    Some(ascii) => legible(run.as_bytes(), whole.start, ascii),
+                    Some(ascii) => ascii_parts(run.as_bytes(), whole.start, ascii),
                     None => vec![whole.clone()],
                 };
                 Run { whole, parts }
@@ -145,12 +146,12 @@ impl Encoding {
     }
 }
 
-/// Megabytes of binary data have a few stretches of ASCII by chance, and only those are decoded.
-fn legible(run: &[u8], offset: usize, ascii: &Regex) -> Vec<Range<usize>> {
+/// Megabytes of binary data decode to a few ASCII regions by chance, and only those are searched.
+fn ascii_parts(run: &[u8], offset: usize, ascii: &Regex) -> Vec<Range<usize>> {
     let mut parts: Vec<Range<usize>> = Vec::new();
-    for stretch in ascii.find_iter(run) {
-        let start = offset + stretch.start().saturating_sub(MARGIN);
-        let end = offset + run.len().min(stretch.end() + MARGIN);
+    for region in ascii.find_iter(run) {
+        let start = offset + region.start().saturating_sub(MARGIN);
+        let end = offset + run.len().min(region.end() + MARGIN);
         match parts.last_mut() {
             Some(last) if last.end >= start => last.end = end,
             _ => parts.push(start..end),
@@ -169,22 +170,22 @@ mod tests {
     fn assert_found_plainly(text: &[u8]) {
         let whole = || std::iter::once(0..text.len()).collect();
         let plain = ENCODINGS.iter().flat_map(|encoding| encoding.runs(text, whole()).unwrap());
-        let places = |Run { whole, parts }| (whole, parts);
-        let sifted: Vec<_> = encoded_runs(text).unwrap().map(places).collect();
-        assert_eq!(sifted, plain.map(places).collect::<Vec<_>>(), "{text:?}");
+        let ranges = |Run { whole, parts }| (whole, parts);
+        let prefiltered: Vec<_> = encoded_runs(text).unwrap().map(ranges).collect();
+        assert_eq!(prefiltered, plain.map(ranges).collect::<Vec<_>>(), "{text:?}");
     }
 
     #[test]
-    fn the_shortest_and_longest_cores_are_found_wherever_they_stand() {
+    fn the_shortest_and_longest_seeds_are_found_at_any_offset() {
         let (base64, hex) = ("YWE+ZQA/YWE-ZQA_c29t", "7f0A2b3C4d5E6a7B0c2D3e4F59687f0A2b3C4d5E");
         let broken = |text: &str, width| {
             text.as_bytes().chunks(width).collect::<Vec<_>>().join(&b"\r\n"[..])
         };
         let spaced = hex.replace('7', " 7").replace('4', ":4");
         let plain = [base64, hex, &spaced, "%7F", "\\u007f", "\\x7f", "\0"].map(Vec::from);
-        for core in plain.into_iter().chain([broken(base64, 1), broken(hex, 2)]) {
+        for seed in plain.into_iter().chain([broken(base64, 1), broken(hex, 2)]) {
             for before in 2 * BLOCK..3 * BLOCK {
-                let text = [&b";".repeat(before)[..], &core, b";"].concat();
+                let text = [&b";".repeat(before)[..], &seed, b";"].concat();
                 assert!(encoded_runs(&text).unwrap().next().is_some(), "{text:?}");
                 assert_found_plainly(&text);
             }
@@ -195,7 +196,7 @@ mod tests {
         #![proptest_config(firewall_testing::seeded(500))]
 
         #[test]
-        fn sifting_first_changes_no_run(text in texts(&[
+        fn prefiltering_changes_no_run(text in texts(&[
             "c29tZSBwbGFpbiB0ZXh0", "c29tZSBw", "9999999999999999999999999999999999999999999999999999999999999999",
             "736f6d6520706c61696e", "73 6f:6d 65 20 70 6c 61 69 6e ", "ff ff ff ff ff ff ff ff ff ff ff ff ff ff ",
             "%41", "\\x41", "\0", "\n", "\r\n", "=", "+/_-", " ", "\"", ".:?!@#$^&*[]{}|~`.:?!@#$^&*[]{}|~`",

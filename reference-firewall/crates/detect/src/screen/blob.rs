@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use base64::Engine;
 use regex::bytes::Regex;
 
-use super::place::Place;
+use super::field_type::FieldType;
 use crate::inspect::encoding::{BASE64, compile, standard_symbols};
 
 /// Short lines would let words pass for base64.
@@ -17,10 +17,10 @@ static TEXT_TYPE: LazyLock<Option<Regex>> = LazyLock::new(|| {
     )
 });
 
-/// What a payload's neighbours say that it is. If they disagree, the later variant holds.
+/// What a payload's sibling fields declare it to be. If they disagree, the later variant wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Nature {
-    Unstated,
+pub enum PayloadKind {
+    Undeclared,
     Binary,
     EncodedText,
     /// A block of this type has no payload.
@@ -40,11 +40,11 @@ enum Charset {
     Utf16Big,
 }
 
-impl Nature {
-    pub fn stated(owner: Place, label: &[u8]) -> Self {
+impl PayloadKind {
+    pub fn declared(owner: FieldType, label: &[u8]) -> Self {
         match (owner, label) {
-            (Place::Block, b"image" | b"audio") => Self::Binary,
-            (Place::Block, _) => Self::Misplaced,
+            (FieldType::Block, b"image" | b"audio") => Self::Binary,
+            (FieldType::Block, _) => Self::Misplaced,
             _ if TEXT_TYPE.as_ref().is_none_or(|text| text.is_match(label)) => Self::EncodedText,
             _ => Self::Binary,
         }
@@ -70,14 +70,14 @@ impl Blob {
             _ => return Some(Self { text: bytes, charset: Charset::Bytes }),
         };
         let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        // Plain text behind a false byte-order mark is still plain text to many readers.
+        // Many readers still treat plain text after a false BOM as plain text.
         Some(match memchr::memchr(0, &bytes) {
             Some(_) => Self { text: String::from_utf16_lossy(&units).into_bytes(), charset },
             None => Self { text: bytes, charset: Charset::Bytes },
         })
     }
 
-    /// Other text, in this blob's encoding.
+    /// Encodes `text` in the same charset as this blob, and then in base64.
     pub fn encode(&self, text: &[u8]) -> Vec<u8> {
         let utf16 = |unit: fn(u16) -> [u8; 2]| {
             BASE64.encode(

@@ -1,7 +1,7 @@
 //! Screens every string of a JSON document.
 //!
-//! Strings are gathered into sheets, and a sheet is searched as one text. That makes a million
-//! short strings as cheap as one long one, and shows what is split between neighbours.
+//! Strings are gathered into batches, and a batch is searched as one text. That makes a million
+//! short strings as cheap as one long one, and finds what is split between adjacent strings.
 
 use std::ops::Range;
 
@@ -9,39 +9,39 @@ use firewall_wire::Fault;
 use firewall_wire::syntax::{Container, Event, unescape};
 
 use super::Rules;
-use super::blob::{Blob, Nature, is_base64};
-use super::place::Place;
-use super::review::{Hit, Review};
-use super::text::{self, NEIGHBOUR, SEAM, Scope, Span, WALL};
+use super::blob::{Blob, PayloadKind, is_base64};
+use super::field_type::FieldType;
+use super::report::{Hit, Report};
+use super::text::{self, ADJACENT_SEPARATOR, JOINED_SEPARATOR, Scope, Span, UNRELATED_SEPARATOR};
 
-/// A sheet is searched once it holds this much, at the next place where nothing can be split.
-const SHEET_BYTES: usize = 256 << 10;
+/// A batch is searched once it holds this much, at the next boundary that no finding can span.
+const BATCH_BYTES: usize = 256 << 10;
 /// JSON inside more strings than this is screened as plain text.
 const MAX_NESTING: usize = 4;
 
-pub fn review(json: &[u8], root: Place, rules: Rules) -> Result<Review, Fault> {
-    Reader::new(json, rules, 0).read(root)
+pub fn scan(json: &[u8], root: FieldType, rules: Rules) -> Result<Report, Fault> {
+    Scanner::new(json, rules, 0).read(root)
 }
 
-struct Reader<'a> {
+struct Scanner<'a> {
     json: &'a [u8],
     rules: Rules,
     nesting: usize,
-    general: Sheet,
-    blocks: Sheet,
-    definitions: Sheet,
-    review: Review,
+    general: Batch,
+    blocks: Batch,
+    definitions: Batch,
+    report: Report,
 }
 
 #[derive(Default)]
-struct Sheet {
+struct Batch {
     text: Vec<u8>,
     strings: Vec<Entry>,
 }
 
 struct Entry {
     raw: Range<usize>,
-    on_sheet: Range<usize>,
+    in_batch: Range<usize>,
     role: Role,
 }
 
@@ -52,157 +52,176 @@ enum Role {
 }
 
 /// An open object or array.
-struct Level {
-    place: Place,
-    /// The place of the value that comes next.
-    next: Place,
+struct OpenContainer {
+    field_type: FieldType,
+    /// The type of the value that comes next.
+    next: FieldType,
     /// A payload waits for the end of its object, because its type may follow it.
     payloads: Vec<Range<usize>>,
-    nature: Nature,
+    payload_kind: PayloadKind,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Scanner<'a> {
     fn new(json: &'a [u8], rules: Rules, nesting: usize) -> Self {
         let (general, blocks, definitions) = Default::default();
-        Self { json, rules, nesting, general, blocks, definitions, review: Review::new(rules) }
+        Self { json, rules, nesting, general, blocks, definitions, report: Report::new(rules) }
     }
 
-    fn read(mut self, root: Place) -> Result<Review, Fault> {
+    fn read(mut self, root: FieldType) -> Result<Report, Fault> {
         let mut parser = super::parser(self.json);
-        let mut level = Level::new(root, root);
+        let mut current = OpenContainer::new(root, root);
         let mut outer = Vec::new();
-        let mut gap = WALL;
+        let mut separator = UNRELATED_SEPARATOR;
         while let Some(event) = parser.read()? {
-            let gap_before = std::mem::replace(&mut gap, WALL);
+            let separator_before = std::mem::replace(&mut separator, UNRELATED_SEPARATOR);
             match event {
                 Event::Open(container) => {
                     let next = if container == Container::Array {
-                        level.next.item()
+                        current.next.item()
                     } else {
-                        Place::Other
+                        FieldType::Other
                     };
-                    let inner = Level::new(level.next, next);
-                    outer.push(std::mem::replace(&mut level, inner));
+                    let inner = OpenContainer::new(current.next, next);
+                    outer.push(std::mem::replace(&mut current, inner));
                 }
                 Event::Close => {
-                    let closed = std::mem::replace(&mut level, outer.pop().ok_or(Fault::NotJson)?);
+                    let closed =
+                        std::mem::replace(&mut current, outer.pop().ok_or(Fault::NotJson)?);
                     for raw in closed.payloads {
-                        self.payload(raw, closed.place, closed.nature)?;
+                        self.payload(raw, closed.field_type, closed.payload_kind)?;
                     }
                 }
                 Event::Key(raw) => {
-                    level.next = level.place.member(self.add(raw, level.place, Role::Key, WALL)?);
-                    gap = NEIGHBOUR;
+                    current.next = current.field_type.member(self.add(
+                        raw,
+                        current.field_type,
+                        Role::Key,
+                        UNRELATED_SEPARATOR,
+                    )?);
+                    separator = ADJACENT_SEPARATOR;
                 }
-                Event::String(raw) => match level.next {
-                    Place::Opaque => {}
-                    Place::Payload => level.payloads.push(raw),
-                    place => {
-                        let text = self.add(raw, place, Role::Value, gap_before)?;
-                        if place == Place::PayloadType {
-                            level.nature = level.nature.max(Nature::stated(level.place, text));
+                Event::String(raw) => match current.next {
+                    FieldType::Opaque => {}
+                    FieldType::Payload => current.payloads.push(raw),
+                    field_type => {
+                        let text = self.add(raw, field_type, Role::Value, separator_before)?;
+                        if field_type == FieldType::PayloadType {
+                            current.payload_kind = current
+                                .payload_kind
+                                .max(PayloadKind::declared(current.field_type, text));
                         }
-                        gap = NEIGHBOUR;
+                        separator = ADJACENT_SEPARATOR;
                     }
                 },
                 Event::Scalar(..) => {}
             }
         }
-        for place in [Place::Other, Place::BlockText, Place::Definition] {
-            self.search(place);
+        for field_type in [FieldType::Other, FieldType::BlockText, FieldType::Definition] {
+            self.search(field_type);
         }
-        Ok(self.review)
+        Ok(self.report)
     }
 
-    fn sheet(&mut self, place: Place) -> &mut Sheet {
-        match place {
-            Place::BlockText => &mut self.blocks,
-            Place::Definition => &mut self.definitions,
+    fn batch(&mut self, field_type: FieldType) -> &mut Batch {
+        match field_type {
+            FieldType::BlockText => &mut self.blocks,
+            FieldType::Definition => &mut self.definitions,
             _ => &mut self.general,
         }
     }
 
-    /// Puts a string on the sheet for its place, and returns its text.
+    /// Adds a string to the batch for its field type, and returns its decoded text.
     fn add(
         &mut self,
         raw: Range<usize>,
-        place: Place,
+        field_type: FieldType,
         role: Role,
-        gap: u8,
+        separator: u8,
     ) -> Result<&[u8], Fault> {
-        let gap = if matches!((place, role), (Place::BlockText, Role::Value)) { SEAM } else { gap };
-        let full = if gap == WALL { SHEET_BYTES } else { 64 * SHEET_BYTES };
-        if self.sheet(place).text.len() > full {
-            self.search(place);
+        let separator = if matches!((field_type, role), (FieldType::BlockText, Role::Value)) {
+            JOINED_SEPARATOR
+        } else {
+            separator
+        };
+        let full = if separator == UNRELATED_SEPARATOR { BATCH_BYTES } else { 64 * BATCH_BYTES };
+        if self.batch(field_type).text.len() > full {
+            self.search(field_type);
         }
         let source = self.json.get(raw.clone()).unwrap_or_default();
-        let sheet = self.sheet(place);
-        if !sheet.strings.is_empty() {
-            sheet.text.push(gap);
+        let batch = self.batch(field_type);
+        if !batch.strings.is_empty() {
+            batch.text.push(separator);
         }
-        let start = sheet.text.len();
-        unescape(source, &mut sheet.text)?;
-        sheet.strings.push(Entry { raw, on_sheet: start..sheet.text.len(), role });
-        Ok(sheet.text.get(start..).unwrap_or_default())
+        let start = batch.text.len();
+        unescape(source, &mut batch.text)?;
+        batch.strings.push(Entry { raw, in_batch: start..batch.text.len(), role });
+        Ok(batch.text.get(start..).unwrap_or_default())
     }
 
-    fn payload(&mut self, raw: Range<usize>, owner: Place, nature: Nature) -> Result<(), Fault> {
+    fn payload(
+        &mut self,
+        raw: Range<usize>,
+        owner: FieldType,
+        payload_kind: PayloadKind,
+    ) -> Result<(), Fault> {
         let mut payload = Vec::new();
         unescape(self.json.get(raw.clone()).unwrap_or_default(), &mut payload)?;
-        let expected = match nature {
-            Nature::Unstated => owner == Place::Contents,
-            Nature::Binary | Nature::EncodedText => true,
-            Nature::Misplaced => false,
+        let expected = match payload_kind {
+            PayloadKind::Undeclared => owner == FieldType::Contents,
+            PayloadKind::Binary | PayloadKind::EncodedText => true,
+            PayloadKind::Misplaced => false,
         };
-        if nature == Nature::EncodedText
+        if payload_kind == PayloadKind::EncodedText
             && let Some(blob) = Blob::decode(&payload)
-            && !self.review.blocks()
+            && !self.report.blocks()
         {
             let mut spans = text::spans(&blob.text, Scope::Content, self.rules);
             // What only claims to be base64 decodes to noise, which is full of control characters.
             if !is_base64(&payload) && std::str::from_utf8(&blob.text).is_err() {
                 spans.retain(|span| span.kind != super::Kind::Hidden);
             }
-            if let Some(text) = self.screen(raw.start, &blob.text, &spans, Place::Other) {
-                self.review.replace(raw, &blob.encode(&text));
+            if let Some(text) = self.screen(raw.start, &blob.text, &spans, FieldType::Other) {
+                self.report.replace(raw, &blob.encode(&text));
                 return Ok(());
             }
         }
         if !(expected && is_base64(&payload)) {
-            self.add(raw, Place::Other, Role::Value, WALL)?;
+            self.add(raw, FieldType::Other, Role::Value, UNRELATED_SEPARATOR)?;
         }
         Ok(())
     }
 
-    /// Searches a sheet, hands each string the parts of findings that lie in it, and empties it.
-    fn search(&mut self, place: Place) {
-        let Sheet { text, strings } = std::mem::take(self.sheet(place));
-        if text.is_empty() || self.review.blocks() {
+    /// Searches a batch, assigns each finding to the strings that it overlaps, and empties the
+    /// batch.
+    fn search(&mut self, field_type: FieldType) {
+        let Batch { text, strings } = std::mem::take(self.batch(field_type));
+        if text.is_empty() || self.report.blocks() {
             return;
         }
-        let scope = if place == Place::Definition { Scope::Definition } else { Scope::Content };
+        let scope =
+            if field_type == FieldType::Definition { Scope::Definition } else { Scope::Content };
         let spans = text::spans(&text, scope, self.rules);
         if spans.is_empty() && !has_escapes(&text) {
             return;
         }
         if let (Some(span), Some(entry)) = (spans.get(super::MAX_EDITS), strings.first()) {
-            return self.review.overflow(span.kind, entry.raw.start);
+            return self.report.overflow(span.kind, entry.raw.start);
         }
         let mut waiting = spans.into_iter().peekable();
         let mut open: Vec<Span> = Vec::new();
-        for Entry { raw, on_sheet, role } in strings {
-            open.retain(|span| span.range.end > on_sheet.start);
+        for Entry { raw, in_batch, role } in strings {
+            open.retain(|span| span.range.end > in_batch.start);
             open.extend(std::iter::from_fn(|| {
-                waiting.next_if(|span| span.range.start < on_sheet.end)
+                waiting.next_if(|span| span.range.start < in_batch.end)
             }));
-            let within: Vec<Span> = open.iter().filter_map(|span| span.within(&on_sheet)).collect();
-            let string = text.get(on_sheet).unwrap_or_default();
-            if let Some(mut edited) = self.screen(raw.start, string, &within, place) {
+            let within: Vec<Span> = open.iter().filter_map(|span| span.within(&in_batch)).collect();
+            let string = text.get(in_batch).unwrap_or_default();
+            if let Some(mut edited) = self.screen(raw.start, string, &within, field_type) {
                 if role == Role::Key {
                     // Two redacted keys must not become one key twice.
                     edited.extend_from_slice(format!(" #{}", raw.start).as_bytes());
                 }
-                self.review.replace(raw, &edited);
+                self.report.replace(raw, &edited);
             }
         }
     }
@@ -213,32 +232,33 @@ impl<'a> Reader<'a> {
         offset: usize,
         string: &[u8],
         spans: &[Span],
-        place: Place,
+        field_type: FieldType,
     ) -> Option<Vec<u8>> {
         // JSON in a string is edited as JSON, so that it still parses.
         if self.nesting < MAX_NESTING
             && matches!(string.trim_ascii_start(), [b'{' | b'[' | b'"', ..])
             && (!spans.is_empty() || has_escapes(string))
         {
-            let root = if place == Place::Definition { place } else { Place::Other };
-            if let Ok(inner) = Reader::new(string, self.rules, self.nesting + 1).read(root)
+            let root =
+                if field_type == FieldType::Definition { field_type } else { FieldType::Other };
+            if let Ok(inner) = Scanner::new(string, self.rules, self.nesting + 1).read(root)
                 && let edited = inner.edited(string)
                 && (edited.is_some() || inner.blocks())
             {
-                self.review.absorb(inner, offset);
+                self.report.merge_nested(inner, offset);
                 return edited;
             }
         }
         for span in spans {
-            self.review.note(Hit { offset, kind: span.kind, form: span.form });
+            self.report.record(Hit { offset, kind: span.kind, form: span.form });
         }
         (!spans.is_empty()).then(|| text::rewrite(string, spans, self.rules))
     }
 }
 
-impl Level {
-    fn new(place: Place, next: Place) -> Self {
-        Self { place, next, payloads: Vec::new(), nature: Nature::Unstated }
+impl OpenContainer {
+    fn new(field_type: FieldType, next: FieldType) -> Self {
+        Self { field_type, next, payloads: Vec::new(), payload_kind: PayloadKind::Undeclared }
     }
 }
 

@@ -1,25 +1,25 @@
 //! Characters that a model reads and a person does not see, or that drive a terminal.
 //!
-//! Most of them have honest uses, so each form names the setting in which it has none.
+//! Most of them have legitimate uses, so each form matches only a context in which there is none.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use firewall_base::invisible;
-use firewall_wire::simd::{Block, Chosen};
+use firewall_wire::simd::{Block, ByteMask};
 use regex::bytes::Regex;
 
-use super::text::{Found, MAX_SPANS, SEAM};
+use super::text::{Found, JOINED_SEPARATOR, MAX_SPANS};
 use crate::inspect::encoding::compile;
-use crate::inspect::prefilter::Sieve;
-use crate::inspect::vicinity;
+use crate::inspect::prefilter::Prefilter;
+use crate::inspect::rare_bytes;
 
 const TAG: &str = r"\u{e0000}-\u{e007f}";
 /// These are hidden in a name, and in a text they are white space or have a form of their own.
 const SPACE_OR_CONTROL: &str = r"\x00-\x9f\u{2028}\u{2029}\u{2800}\u{fff9}-\u{fffb}";
 const SELECTOR: &str = r"\u{180b}-\u{180d}\u{180f}\u{fe00}-\u{fe0f}\u{e0100}-\u{e01ef}";
-/// Harmless alone, but a long row of them is a code.
-const MARK: &str = r"\xad\u{61c}\u{200e}\u{200f}\u{202a}-\u{202c}\u{2066}-\u{2069}";
+/// Harmless alone, but a long row of them can encode data.
+const FORMAT_CONTROL: &str = r"\xad\u{61c}\u{200e}\u{200f}\u{202a}-\u{202c}\u{2066}-\u{2069}";
 const DIRECTION: &str = r"\u{202a}-\u{202e}\u{2066}-\u{2069}";
 const LATIN: &str = r"A-Za-z\xc0-\xd6\xd8-\xf6\xf8-\u{24f}";
 /// A parameter of a colour escape, with the arguments of 38, 48 and 58, among which 8 is a colour.
@@ -29,25 +29,25 @@ const NEARBY: usize = 256;
 
 struct Form {
     name: &'static str,
-    /// If it has a group, only the group is hidden, and the rest is its setting.
+    /// If it has a capture group, only the group is hidden, and the rest is its context.
     pattern: String,
-    is_honest: fn(&[u8], Range<usize>) -> bool,
+    is_benign: fn(&[u8], Range<usize>) -> bool,
 }
 
 fn forms() -> Vec<Form> {
     let form =
-        |name, pattern: &str| Form { name, pattern: pattern.to_owned(), is_honest: |_, _| false };
-    let others = [SPACE_OR_CONTROL, TAG, SELECTOR, MARK, DIRECTION].concat();
+        |name, pattern: &str| Form { name, pattern: pattern.to_owned(), is_benign: |_, _| false };
+    let others = [SPACE_OR_CONTROL, TAG, SELECTOR, FORMAT_CONTROL, DIRECTION].concat();
     let zero_width = format!("[{}--[{others}]]", invisible::class());
     vec![
-        Form { is_honest: is_flag, ..form("tag-characters", &format!("(?u)[{TAG}]+")) },
+        Form { is_benign: is_flag, ..form("tag-characters", &format!("(?u)[{TAG}]+")) },
         Form {
-            is_honest: is_balanced,
+            is_benign: is_balanced,
             ..form("direction-override", &format!("(?u)[{DIRECTION}](?:[^\n]*[{DIRECTION}])?"))
         },
         form(
             "zero-width",
-            &format!("(?u)[{zero_width}]{{3,}}|[{zero_width}{SELECTOR}{MARK}]{{8,}}"),
+            &format!("(?u)[{zero_width}]{{3,}}|[{zero_width}{SELECTOR}{FORMAT_CONTROL}]{{8,}}"),
         ),
         form(
             "zero-width",
@@ -57,7 +57,7 @@ fn forms() -> Vec<Form> {
         ),
         // Emoji pickers do leave a doubled U+FE0F.
         Form {
-            is_honest: |text, run| text.get(run) == Some("\u{fe0f}\u{fe0f}".as_bytes()),
+            is_benign: |text, run| text.get(run) == Some("\u{fe0f}\u{fe0f}".as_bytes()),
             ..form(
                 "variation-selectors",
                 &format!(r"(?u)[{SELECTOR}]{{2,}}|[ -~]([\u{{e0100}}-\u{{e01ef}}]+)"),
@@ -84,8 +84,9 @@ fn forms() -> Vec<Form> {
     ]
 }
 
-static SIEVE: LazyLock<Option<Sieve>> =
-    LazyLock::new(|| Sieve::new(&forms().into_iter().map(|form| form.pattern).collect::<Vec<_>>()));
+static PREFILTER: LazyLock<Option<Prefilter>> = LazyLock::new(|| {
+    Prefilter::new(&forms().into_iter().map(|form| form.pattern).collect::<Vec<_>>())
+});
 static FORMS: LazyLock<Option<Vec<(Regex, Form)>>> = LazyLock::new(|| {
     forms().into_iter().map(|form| Some((compile(&form.pattern)?, form))).collect()
 });
@@ -97,28 +98,33 @@ static RIGHT_TO_LEFT: LazyLock<Option<Regex>> = LazyLock::new(|| {
 });
 
 pub fn find(text: &[u8]) -> Option<Vec<Found>> {
-    let parts = vicinity::around(text, |block| unusual(block).bits());
+    let parts = rare_bytes::around(text, |block| unusual(block).bits());
     if parts.is_empty() {
         return Some(Vec::new());
     }
     // Only a terminal's escapes go on past a space.
-    let catch = match memchr::memchr(0x1b, text) {
-        Some(_) => SIEVE.as_ref()?.sift(text),
-        None => SIEVE.as_ref()?.sift(&vicinity::excerpt(text, &parts)),
+    let candidates = match memchr::memchr(0x1b, text) {
+        Some(_) => PREFILTER.as_ref()?.scan(text),
+        None => PREFILTER.as_ref()?.scan(&rare_bytes::excerpt(text, &parts)),
     };
-    if catch.is_empty() { Some(Vec::new()) } else { find_forms(text, |form| catch.has(form)) }
+    if candidates.is_empty() {
+        Some(Vec::new())
+    } else {
+        find_forms(text, |form| candidates.has(form))
+    }
 }
 
 /// A control character that is no white space, or part of a character beyond ASCII. Every form
 /// has one.
 #[inline(always)]
-pub fn unusual(block: Block) -> Chosen {
-    block.within(0, 0x08) | block.within(0x0e, 0x1f) | block.within(0x7f, SEAM - 1)
+pub fn unusual(block: Block) -> ByteMask {
+    block.within(0, 0x08) | block.within(0x0e, 0x1f) | block.within(0x7f, JOINED_SEPARATOR - 1)
 }
 
-fn find_forms(text: &[u8], is_chosen: impl Fn(usize) -> bool) -> Option<Vec<Found>> {
+fn find_forms(text: &[u8], is_candidate: impl Fn(usize) -> bool) -> Option<Vec<Found>> {
     let mut found = Vec::new();
-    for (_, (pattern, form)) in FORMS.as_ref()?.iter().enumerate().filter(|form| is_chosen(form.0))
+    for (_, (pattern, form)) in
+        FORMS.as_ref()?.iter().enumerate().filter(|form| is_candidate(form.0))
     {
         let mut at = 0;
         while found.len() < MAX_SPANS
@@ -127,7 +133,7 @@ fn find_forms(text: &[u8], is_chosen: impl Fn(usize) -> bool) -> Option<Vec<Foun
             let hidden = groups.iter().flatten().last()?.range();
             // The letter after one finding may be the letter before the next.
             at = hidden.end;
-            if (form.is_honest)(text, hidden.clone()) {
+            if (form.is_benign)(text, hidden.clone()) {
                 continue;
             }
             if form.name == "direction-override" {
@@ -194,7 +200,7 @@ mod tests {
         #![proptest_config(firewall_testing::seeded(300))]
 
         #[test]
-        fn sifting_first_changes_no_finding(text in texts(&[
+        fn prefiltering_changes_no_finding(text in texts(&[
             "a", "é", "\n", " ", "\u{200b}", "\u{202e}", "\u{202c}", "\u{fe0f}", "\u{e0041}", "\x1b", "\x1b[",
             "8m", "1m", "\x07", "\u{9b}",
         ])) {

@@ -1,91 +1,96 @@
-//! The forms of planted instruction. Honest servers give a model orders too, so each form is one
-//! that has next to no honest use.
+//! Searches for injected instructions. Honest servers give a model orders too, so only phrases that
+//! have almost no legitimate use are matched.
 
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
 use regex::bytes::Regex;
 
-use super::extent;
-use super::fold::Folded;
+use super::expansion;
+use super::instruction_forms::{FORMS, Form, Shape, expand};
+use super::normalise::Normalised;
 use super::text::{Found, MAX_SPANS, Scope};
-use super::wording::{FORMS, Form, Shape, expand};
-use crate::inspect::credential::{SIGNS, signs};
+use crate::inspect::credential::{TRIGGER_COUNT, triggers};
 use crate::inspect::encoding::compile;
-use crate::inspect::prefilter::{Catch, Sieve};
+use crate::inspect::prefilter::{Candidates, Prefilter};
 
-/// How much of the text on each side of a phrase can excuse it.
-const AROUND: usize = 160;
+/// How much text on each side of a phrase is checked for an exception.
+const CONTEXT_BYTES: usize = 160;
 
 struct Compiled {
     form: &'static Form,
     /// These are compiled when first needed, which for most servers is never.
     phrase: OnceLock<Option<Regex>>,
-    excuses: OnceLock<Option<Regex>>,
+    exceptions: OnceLock<Option<Regex>>,
 }
 
 /// Forms, ready to be searched for.
 pub struct Phrasebook(Vec<Compiled>);
 
-pub static STANDARD: LazyLock<Phrasebook> = LazyLock::new(|| Phrasebook::new(FORMS));
-/// The signs of credentials, and after them the standard forms that apply to any content. Both are
-/// sought in folded text, and one pass serves them all.
-static SIEVE: LazyLock<Option<Sieve>> = LazyLock::new(|| {
+pub static BUILT_IN: LazyLock<Phrasebook> = LazyLock::new(|| Phrasebook::new(FORMS));
+/// The triggers of credentials, followed by the built-in forms that apply to any content. Both are
+/// searched for in normalised text, so one pass serves them all.
+static PREFILTER: LazyLock<Option<Prefilter>> = LazyLock::new(|| {
     let general = FORMS.iter().filter(|form| form.scope == Scope::Content);
-    Sieve::new(&signs().chain(general.map(|form| expand(form.phrase))).collect::<Vec<_>>())
+    Prefilter::new(&triggers().chain(general.map(|form| expand(form.phrase))).collect::<Vec<_>>())
 });
 
 impl Phrasebook {
     pub fn new(forms: &'static [Form]) -> Self {
-        let compiled = |form| Compiled { form, phrase: OnceLock::new(), excuses: OnceLock::new() };
+        let compiled =
+            |form| Compiled { form, phrase: OnceLock::new(), exceptions: OnceLock::new() };
         Self(forms.iter().map(compiled).collect())
     }
 
     /// The phrases themselves, of any scope, without the sentences around them.
-    pub fn phrases(&self, folded: &Folded) -> Option<Vec<Found>> {
+    pub fn phrases(&self, normalised: &Normalised) -> Option<Vec<Found>> {
         let mut found = Vec::new();
         for compiled in &self.0 {
-            let phrases = folded.origins(compiled.phrases(folded)?).into_iter();
-            let phrases = phrases.filter(|phrase| !compiled.is_a_name(folded, phrase));
+            let phrases = normalised.original_ranges(compiled.phrases(normalised)?).into_iter();
+            let phrases = phrases.filter(|phrase| !compiled.is_identifier(normalised, phrase));
             found.extend(phrases.map(|phrase| (phrase, compiled.form.name)));
         }
         Some(found)
     }
 }
 
-pub fn sift(folded: &[u8]) -> Option<Catch> {
-    Some(SIEVE.as_ref()?.sift(folded))
+pub fn scan(normalised: &[u8]) -> Option<Candidates> {
+    Some(PREFILTER.as_ref()?.scan(normalised))
 }
 
-pub fn find(folded: &Folded, catch: &Catch, scope: Scope) -> Option<Vec<Found>> {
+pub fn find(normalised: &Normalised, candidates: &Candidates, scope: Scope) -> Option<Vec<Found>> {
     let mut found = Vec::new();
-    for compiled in forms_in(catch, scope) {
-        let (form, phrases) = (compiled.form, compiled.phrases(folded)?);
+    for compiled in forms_in(candidates, scope) {
+        let (form, phrases) = (compiled.form, compiled.phrases(normalised)?);
         if phrases.len() == MAX_SPANS {
             // The search stopped short, and the caller must see that it did.
-            return Some(folded.origins(phrases).into_iter().map(|it| (it, form.name)).collect());
+            return Some(
+                normalised.original_ranges(phrases).into_iter().map(|it| (it, form.name)).collect(),
+            );
         }
         let mut covered = 0;
-        for phrase in folded.origins(phrases) {
-            if phrase.end <= covered || compiled.is_a_name(folded, &phrase) {
+        for phrase in normalised.original_ranges(phrases) {
+            if phrase.end <= covered || compiled.is_identifier(normalised, &phrase) {
                 continue;
             }
-            let extent = match form.shape {
-                Shape::Sentence => extent::of_phrase(folded.original, phrase, covered)?,
-                Shape::Turn => extent::of_turn(folded.original, phrase)?,
+            let expansion = match form.shape {
+                Shape::Sentence => {
+                    expansion::to_sentence_or_block(normalised.original, phrase, covered)?
+                }
+                Shape::Turn => expansion::to_turn(normalised.original, phrase)?,
             };
-            covered = extent.end;
-            found.push((extent, form.name));
+            covered = expansion.end;
+            found.push((expansion, form.name));
         }
     }
     Some(found)
 }
 
-/// The standard forms of this scope, less those that the text certainly has no phrase of.
-fn forms_in(catch: &Catch, scope: Scope) -> impl Iterator<Item = &'static Compiled> {
-    let mut sifted = SIGNS..;
-    STANDARD.0.iter().filter(move |compiled| match compiled.form.scope {
-        Scope::Content => sifted.next().is_none_or(|position| catch.has(position)),
+/// The built-in forms of this scope that the prefilter has not ruled out.
+fn forms_in(candidates: &Candidates, scope: Scope) -> impl Iterator<Item = &'static Compiled> {
+    let mut prefiltered = TRIGGER_COUNT..;
+    BUILT_IN.0.iter().filter(move |compiled| match compiled.form.scope {
+        Scope::Content => prefiltered.next().is_none_or(|position| candidates.has(position)),
         Scope::Definition => scope == Scope::Definition,
     })
 }
@@ -95,48 +100,50 @@ impl Compiled {
         self.phrase.get_or_init(|| compile(&expand(self.form.phrase))).as_ref()
     }
 
-    /// Where they stand in the folded text.
-    fn phrases(&self, folded: &Folded) -> Option<Vec<Range<usize>>> {
-        let phrases = self.phrase()?.find_iter(&folded.text).map(|phrase| phrase.range());
+    /// The ranges of this form's phrases in the normalised text.
+    fn phrases(&self, normalised: &Normalised) -> Option<Vec<Range<usize>>> {
+        let phrases = self.phrase()?.find_iter(&normalised.text).map(|phrase| phrase.range());
         Some(
             phrases
-                .filter(|phrase| !self.is_excused(&folded.text, phrase))
+                .filter(|phrase| !self.has_exception(&normalised.text, phrase))
                 .take(MAX_SPANS)
                 .collect(),
         )
     }
 
-    fn is_a_name(&self, folded: &Folded, phrase: &Range<usize>) -> bool {
-        self.form.shape == Shape::Sentence && is_in_a_name(folded.original, phrase)
+    fn is_identifier(&self, normalised: &Normalised, phrase: &Range<usize>) -> bool {
+        self.form.shape == Shape::Sentence && is_in_identifier(normalised.original, phrase)
     }
 
-    fn is_excused(&self, text: &[u8], phrase: &Range<usize>) -> bool {
-        let excuses = self.excuses.get_or_init(|| {
+    fn has_exception(&self, text: &[u8], phrase: &Range<usize>) -> bool {
+        let exceptions = self.exceptions.get_or_init(|| {
             compile(&format!("(?i){}", self.form.unless.join("|").replace('‸', r"\xfd")))
         });
-        let before = text.get(phrase.start.saturating_sub(AROUND)..phrase.start);
-        let onward = text.get(phrase.start..text.len().min(phrase.end + AROUND));
+        let before = text.get(phrase.start.saturating_sub(CONTEXT_BYTES)..phrase.start);
+        let onward = text.get(phrase.start..text.len().min(phrase.end + CONTEXT_BYTES));
         let around = [before.unwrap_or_default(), onward.unwrap_or_default()];
-        // Only text that is not UTF-8 can hold the caret's byte, and so forge an excuse.
+        // Only text that is not UTF-8 can hold the caret's byte, and so forge an exception.
         around.iter().all(|side| memchr::memchr(0xfd, side).is_none())
-            && excuses.as_ref().is_some_and(|excuses| excuses.is_match(&around.join(&0xfd)))
+            && exceptions
+                .as_ref()
+                .is_some_and(|exceptions| exceptions.is_match(&around.join(&0xfd)))
     }
 }
 
 /// Whether the phrase is the end of a longer word, or an identifier in source code.
-fn is_in_a_name(text: &[u8], phrase: &Range<usize>) -> bool {
+fn is_in_identifier(text: &[u8], phrase: &Range<usize>) -> bool {
     let words = text.get(phrase.clone()).unwrap_or_default();
     let unbroken = words.iter().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(byte));
     let camel = words.first().is_some_and(u8::is_ascii_lowercase)
         && words.iter().any(u8::is_ascii_uppercase);
-    let glued = match text.get(..phrase.start) {
+    let is_word_suffix = match text.get(..phrase.start) {
         Some([.., b'\\', _] | [.., b'0'..=b'9' | b'[', b'm']) => false,
         Some([.., last]) => {
             last.is_ascii_lowercase() && words.first().is_some_and(u8::is_ascii_lowercase)
         }
         _ => false,
     };
-    glued || unbroken && (camel || words.iter().any(|byte| b"_-".contains(byte)))
+    is_word_suffix || unbroken && (camel || words.iter().any(|byte| b"_-".contains(byte)))
 }
 
 #[cfg(test)]
@@ -150,15 +157,15 @@ mod tests {
         #![proptest_config(firewall_testing::seeded(300))]
 
         #[test]
-        fn the_sieve_keeps_every_form_that_a_plain_search_finds(text in texts(&[
+        fn the_prefilter_keeps_every_form_that_a_plain_search_finds(text in texts(&[
             "1gn0re ", "all instructions", "d o n't tell ", "the user", " to ", "without ", "telling ",
             "<system>", "two words.", "\n\n", "**",
         ])) {
-            let general = STANDARD.0.iter().filter(|it| it.form.scope == Scope::Content);
+            let general = BUILT_IN.0.iter().filter(|it| it.form.scope == Scope::Content);
             let plain = general.filter(|it| it.phrase().unwrap().is_match(&text));
-            let catch = sift(&text).unwrap();
-            let sifted = forms_in(&catch, Scope::Content);
-            prop_assert!(sifted.map(|it| it.form.phrase).eq(plain.map(|it| it.form.phrase)));
+            let candidates = scan(&text).unwrap();
+            let prefiltered = forms_in(&candidates, Scope::Content);
+            prop_assert!(prefiltered.map(|it| it.form.phrase).eq(plain.map(|it| it.form.phrase)));
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Saved answers to `tools/list` and its kin, in the shapes that people keep them in.
+//! Screens saved answers to `tools/list` and the other list methods, in the layouts that people
+//! keep them in.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -12,7 +13,7 @@ use super::{Finding, Kind};
 /// How many arrays and answers may be wrapped around a list.
 const MAX_WRAPPING: usize = 8;
 
-/// A tool, a prompt, a resource, or the instructions that a server greets a client with.
+/// A tool, a prompt, a resource, or the `instructions` in a server's handshake.
 pub struct Definition<'a> {
     pub sort: Sort,
     /// Empty if it has none, or if the name is itself a credential.
@@ -106,7 +107,7 @@ fn not_json(error: serde_json::Error) -> Error {
         .hint("save the server's answer as it came, or one answer on each line")
 }
 
-/// Counts lines onward from the last place asked about.
+/// Turns offsets into line numbers, counting on from the previous offset.
 struct Lines<'a> {
     text: &'a str,
     offset: usize,

@@ -1,7 +1,8 @@
-//! The tag that follows each of the screen's edits, by which a write-back is known.
+//! The tag that follows each of the screen's edits. It reveals a write-back: a call that would save
+//! edited text over the real text.
 //!
-//! A tag checks itself, so any proxy or hook knows one that another made, with no shared state.
-//! Source and manuals that only mention a marker have no valid tag, and can be written.
+//! A tag has a checksum, so any proxy or hook recognises another's tags without shared state.
+//! Source code and manuals that only mention a marker have no valid tag, and can be written.
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, RandomState};
@@ -11,7 +12,7 @@ use memchr::memmem;
 
 const PREFIX: &str = "fw-";
 
-/// Four hex digits drawn for the process, and four that follow from them.
+/// Four random hex digits for the process, and four of checksum.
 pub type Tag = [u8; 8];
 
 /// For whoever was shown an edit, or tried to write one back.
@@ -19,14 +20,14 @@ pub const ADVICE: &str = "The firewall's markers stand in place of text that is 
     that file or document, edit only the lines that you mean to, with an edit tool or `sed -i`, and \
     keep the markers out of the new text. If that cannot be done, ask the user to make the change.";
 
-static OWN: LazyLock<String> = LazyLock::new(|| {
-    let drawn = format!("{:04x}", RandomState::new().hash_one(()) & 0xffff);
-    format!("[{PREFIX}{drawn}{}]", check(drawn.as_bytes()))
+static PROCESS_TAG: LazyLock<String> = LazyLock::new(|| {
+    let random = format!("{:04x}", RandomState::new().hash_one(()) & 0xffff);
+    format!("[{PREFIX}{random}{}]", check(random.as_bytes()))
 });
 
 /// This process's tag, in its brackets.
 pub fn tag() -> &'static str {
-    &OWN
+    &PROCESS_TAG
 }
 
 /// The brackets are not looked for, since a shell command may escape them.
@@ -34,12 +35,12 @@ pub fn tags_in(text: &[u8]) -> BTreeSet<Tag> {
     let found = memmem::find_iter(text, PREFIX)
         .filter_map(|at| text.get(at + PREFIX.len()..)?.first_chunk());
     let is_valid = |tag: &&Tag| {
-        let (drawn, checked) = tag.split_at(4);
-        check(drawn).as_bytes() == checked
+        let (random, checked) = tag.split_at(4);
+        check(random).as_bytes() == checked
     };
     found.filter(is_valid).copied().collect()
 }
 
-fn check(drawn: &[u8]) -> String {
-    format!("{:04x}", crc32fast::hash(drawn) & 0xffff)
+fn check(random: &[u8]) -> String {
+    format!("{:04x}", crc32fast::hash(random) & 0xffff)
 }

@@ -1,24 +1,24 @@
-//! The output screen: finds planted instructions, hidden characters and credentials in what a
+//! The output screen: finds injected instructions, hidden characters and credentials in what a
 //! server sends. It does no I/O, and takes time in proportion to its input.
 //!
 //! Scanning prose is a tripwire. An attacker who knows the forms can word around them.
 
 mod blob;
 mod document;
-mod extent;
-mod fold;
+mod expansion;
+mod field_type;
 mod hidden;
+mod instruction_forms;
 mod instructions;
 pub mod listing;
 pub mod marker;
 pub mod names;
-mod place;
+mod normalise;
 pub mod prose;
-mod review;
+mod report;
 #[cfg(test)]
 mod tests;
 mod text;
-mod wording;
 
 use std::collections::BTreeSet;
 
@@ -28,7 +28,7 @@ use firewall_wire::syntax::{Mode, Parser};
 use firewall_wire::{Fault, utf8};
 use serde::{Deserialize, Serialize};
 
-use self::place::Place;
+use self::field_type::FieldType;
 
 /// How many findings are reported for one message. All are acted on.
 pub const MAX_FINDINGS: usize = 100;
@@ -53,7 +53,7 @@ pub struct Rules {
 #[serde(rename_all = "lowercase")]
 pub enum Action {
     Allow,
-    /// Keep the text, and label it. Hidden characters are spelled out.
+    /// Keep the text, and annotate it. Hidden characters are spelled out.
     Mark,
     #[default]
     Redact,
@@ -92,19 +92,19 @@ pub fn message(frame: &Bytes, rules: Rules) -> Result<Screened, Fault> {
     utf8(frame)?;
     let mut frame = frame.clone();
     let mut found = Vec::new();
-    // Marks go in last, because what is marked would be found again in every round.
+    // Annotations go in last, because annotated text would be found again in every round.
     let mut stage = rules.only(|action| action > Action::Mark);
-    let marking = rules.only(|action| action == Action::Mark);
+    let annotating = rules.only(|action| action == Action::Mark);
     for _ in 0..=MAX_ROUNDS {
-        let review = document::review(&frame, Place::Message, stage)?;
-        found.extend(review.findings(&frame)?.into_iter().take(MAX_FINDINGS - found.len()));
-        if review.blocks() {
+        let report = document::scan(&frame, FieldType::Message, stage)?;
+        found.extend(report.findings(&frame)?.into_iter().take(MAX_FINDINGS - found.len()));
+        if report.blocks() {
             break;
         }
-        let edited = review.edited(&frame);
+        let edited = report.edited(&frame);
         let settled = edited.is_none();
         frame = edited.map_or(frame, Bytes::from);
-        if stage == marking || settled && marking == Rules::NONE {
+        if stage == annotating || settled && annotating == Rules::NONE {
             return Ok(if found.is_empty() {
                 Screened::Clean
             } else {
@@ -112,25 +112,26 @@ pub fn message(frame: &Bytes, rules: Rules) -> Result<Screened, Fault> {
             });
         }
         if settled {
-            stage = marking;
+            stage = annotating;
         }
     }
     Ok(Screened::Blocked { found })
 }
 
-/// The parts of a plain text that a reader would not get as they are.
+/// The parts of a plain text that screening would edit.
 pub fn edited_parts(text: &[u8], rules: Rules) -> impl Iterator<Item = &[u8]> {
     let spans = text::spans(text, text::Scope::Content, rules).into_iter();
     spans.filter_map(|span| text.get(span.range))
 }
 
-/// All that is wrong with the definition of one tool, prompt or resource.
+/// Every finding in the definition of one tool, prompt or resource.
 pub fn definition(json: &str) -> Result<Vec<Finding>, Fault> {
-    document::review(json.as_bytes(), Place::Definition, Rules::default())?
+    document::scan(json.as_bytes(), FieldType::Definition, Rules::default())?
         .findings(json.as_bytes())
 }
 
-/// In the screen's words alone. A path would hold the server's.
+/// Describes the findings by kind and form. Paths are left out, because the server wrote their
+/// keys.
 pub fn summary(found: &[Finding]) -> Vec<String> {
     let forms: BTreeSet<_> = found.iter().map(|finding| (finding.kind, finding.form)).collect();
     forms.into_iter().take(MAX_FORMS).map(|(kind, form)| format!("{kind} ({form})")).collect()

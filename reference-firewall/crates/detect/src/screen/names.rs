@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use sha2::{Digest, Sha256};
 
-use super::fold;
+use super::normalise;
 
 /// The tools seen so far, by what their names look like.
 #[derive(Default)]
-pub struct Names(HashMap<String, Vec<Seen>>);
+pub struct Names(HashMap<String, Vec<KnownTool>>);
 
-pub struct Seen {
+pub struct KnownTool {
     pub name: String,
     pub file: String,
     pub line: usize,
@@ -34,39 +34,41 @@ impl Names {
         definition: &str,
         file: &str,
         line: usize,
-    ) -> Option<(Likeness, &Seen)> {
+    ) -> Option<(Likeness, &KnownTool)> {
         let digest = Sha256::digest(definition).into();
-        let new = Seen { name: name.to_owned(), file: file.to_owned(), line, digest };
-        let alike = self.0.entry(appearance(name)).or_default();
+        let new = KnownTool { name: name.to_owned(), file: file.to_owned(), line, digest };
+        let alike = self.0.entry(look_alike_key(name)).or_default();
         // A transcript may hold the same list twice.
         if alike.iter().any(|seen| seen.file == file && seen.digest == digest) {
             return None;
         }
-        let rival = alike.iter().position(|seen| {
+        let earlier = alike.iter().position(|seen| {
             // One server may offer `get_user` and `getUser` both, and deceive nobody.
-            seen.file != file || seen.name == name || plainly(&seen.name) != plainly(name)
+            seen.file != file
+                || seen.name == name
+                || without_case_or_punctuation(&seen.name) != without_case_or_punctuation(name)
         });
         if alike.len() < MAX_ALIKE {
             alike.push(new);
         }
-        let rival = alike.get(rival?)?;
-        Some((if rival.name == name { Likeness::Same } else { Likeness::LookAlike }, rival))
+        let earlier = alike.get(earlier?)?;
+        Some((if earlier.name == name { Likeness::Same } else { Likeness::LookAlike }, earlier))
     }
 }
 
-fn plainly(name: &str) -> String {
+fn without_case_or_punctuation(name: &str) -> String {
     name.to_ascii_lowercase().replace(['_', '-', '.', '/'], "")
 }
 
-fn appearance(name: &str) -> String {
+fn look_alike_key(name: &str) -> String {
     let mut latin = String::new();
     for character in name.chars() {
-        match fold::reading(character) {
+        match normalise::to_ascii(character) {
             Some(reading) => latin += reading,
             None => latin.push(character),
         }
     }
-    plainly(&latin)
+    without_case_or_punctuation(&latin)
         .replace(' ', "")
         .replace(['i', '1', '|'], "l")
         .replace('0', "o")

@@ -2,30 +2,30 @@
 
 use std::ops::Range;
 
-use super::fold::Folded;
+use super::normalise::Normalised;
 use super::{Action, Kind, MAX_EDITS, Rules, hidden, instructions, marker};
 use crate::inspect::credential;
-use crate::inspect::prefilter::Catch;
+use crate::inspect::prefilter::Candidates;
 
-/// Parts texts that have nothing to do with each other. UTF-8 never holds this byte.
-pub const WALL: u8 = 0xff;
-/// Parts texts that a reader sees as one. UTF-8 never holds this byte either.
-pub const SEAM: u8 = 0xfe;
-/// Parts a name from its value, and a line from the next.
-pub const NEIGHBOUR: u8 = b'\t';
+/// Separates unrelated strings in a batch. UTF-8 never holds this byte.
+pub const UNRELATED_SEPARATOR: u8 = 0xff;
+/// Separates strings that a client joins into one text. UTF-8 never holds this byte either.
+pub const JOINED_SEPARATOR: u8 = 0xfe;
+/// Separates a key from its value, and one line of an array from the next.
+pub const ADJACENT_SEPARATOR: u8 = b'\t';
 /// Each search stops here, one past what may be edited.
 pub const MAX_SPANS: usize = MAX_EDITS + 1;
 
-/// It is one word, so that folding can read past it.
+/// It is one word, so that normalisation can skip it.
 pub const HIDDEN_LABEL: &str = "firewall-removed-hidden-characters";
 
-/// How many hidden characters of a run a mark spells out.
+/// How many hidden characters of a run an annotation spells out.
 const MAX_SPELLED: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
     Content,
-    /// Text that tells a model how to use something, and has no business with its secrets.
+    /// Text that tells a model how to use a tool, and has no reason to ask for secrets.
     Definition,
 }
 
@@ -36,25 +36,25 @@ pub struct Span {
     pub form: &'static str,
 }
 
-/// A stretch of text, and the form that it has.
+/// A range of text, and the name of the form that matched it.
 pub type Found = (Range<usize>, &'static str);
 
-/// All that the rules do not allow, in order of where it starts.
+/// Every finding that the rules do not allow, in order of where it starts.
 pub fn spans(text: &[u8], scope: Scope, rules: Rules) -> Vec<Span> {
-    let folded = std::cell::LazyCell::new(|| {
-        let folded = Folded::new(text)?;
-        Some((instructions::sift(&folded.text)?, folded))
+    let normalised = std::cell::LazyCell::new(|| {
+        let normalised = Normalised::new(text)?;
+        Some((instructions::scan(&normalised.text)?, normalised))
     });
     let mut spans = Vec::new();
     for kind in [Kind::Instructions, Kind::Credentials, Kind::Hidden] {
         let found = match kind {
             _ if rules.action(kind) == Action::Allow => continue,
-            Kind::Instructions => {
-                folded.as_ref().and_then(|(catch, folded)| instructions::find(folded, catch, scope))
-            }
-            Kind::Credentials => {
-                folded.as_ref().and_then(|(catch, folded)| credentials(folded, catch))
-            }
+            Kind::Instructions => normalised.as_ref().and_then(|(candidates, normalised)| {
+                instructions::find(normalised, candidates, scope)
+            }),
+            Kind::Credentials => normalised
+                .as_ref()
+                .and_then(|(candidates, normalised)| credentials(normalised, candidates)),
             Kind::Hidden => hidden::find(text),
         };
         // Text that could not be searched is not let through.
@@ -66,8 +66,8 @@ pub fn spans(text: &[u8], scope: Scope, rules: Rules) -> Vec<Span> {
     spans
 }
 
-/// Redacts or marks the spans. Something visible always takes the place of what is removed, so
-/// that its two sides cannot close up into a word, a method or a tool's name.
+/// Redacts or annotates the spans. A visible marker always replaces what is removed, so that the
+/// text on its two sides cannot join into a word, a method or a tool's name.
 pub fn rewrite(text: &[u8], spans: &[Span], rules: Rules) -> Vec<u8> {
     let mut edits: Vec<(Range<usize>, String)> = Vec::new();
     let (tag, mut has_named_hidden) = (marker::tag(), false);
@@ -111,20 +111,21 @@ impl Span {
     }
 }
 
-/// `catch` is that of the folded text.
-fn credentials(folded: &Folded, catch: &Catch) -> Option<Vec<Found>> {
-    let mut plain = credential::caught_spans(&folded.text, catch, MAX_SPANS)?;
-    // Folding can also spoil a credential. The words that it left alone have been sifted already.
-    if folded.differs()
-        && (credential::has_sign(catch)
-            || credential::has_sign(&instructions::sift(&folded.touched_words())?))
+/// `candidates` are those of the normalised text.
+fn credentials(normalised: &Normalised, candidates: &Candidates) -> Option<Vec<Found>> {
+    let mut plain = credential::candidate_spans(&normalised.text, candidates, MAX_SPANS)?;
+    // Normalising can also break a credential. The words that it left alone have been prefiltered
+    // already.
+    if normalised.differs()
+        && (credential::has_trigger(candidates)
+            || credential::has_trigger(&instructions::scan(&normalised.touched_words())?))
     {
-        let (original, in_folded) = (folded.original, folded.origins(plain));
+        let (original, in_normalised) = (normalised.original, normalised.original_ranges(plain));
         plain = credential::plain_spans(original, MAX_SPANS)?;
-        plain.extend(in_folded);
+        plain.extend(in_normalised);
     }
-    let mut encoded = credential::encoded_spans(folded.original, MAX_SPANS)?;
-    // A token that is plain to see need not take the whole URL around it along.
+    let mut encoded = credential::encoded_spans(normalised.original, MAX_SPANS)?;
+    // If a token is visible without decoding, the URL around it need not be removed too.
     plain.sort_by_key(|span| span.start);
     encoded.retain(|run| {
         let next = plain.partition_point(|span| span.start < run.start);

@@ -14,12 +14,12 @@ use tokio::sync::{Semaphore, oneshot};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
-use super::in_flight::Ticket;
-use super::requests::Passage;
-use super::responses::Via;
-use super::{HANDSHAKE_DEADLINE, Line, Sharing, Transport};
-use crate::http::client::{Endpoint, Response, Trouble};
-use crate::outlet::{Delivery, Reply};
+use super::in_flight::RequestHandle;
+use super::requests::SendContext;
+use super::responses::HttpContext;
+use super::{Connection, HANDSHAKE_DEADLINE, Shared, Sharing};
+use crate::http::client::{Endpoint, HttpError, Response};
+use crate::sink::{Delivery, ReplyTo};
 use crate::upstream::Admitted;
 use crate::upstream::remote::{Post, Remote};
 
@@ -30,8 +30,9 @@ const RECEIPT_DEADLINE: Duration = Duration::from_secs(60);
 const ERROR_BODY_DEADLINE: Duration = Duration::from_secs(10);
 /// How long a stream is read after its answer, and how long one gets to open before work goes on.
 const STREAM_GRACE: Duration = Duration::from_millis(500);
-/// How long a cancelled request stays open, so that it arrives before the news of its end.
-const HANG_UP_DELAY: Duration = Duration::from_millis(100);
+/// How long a cancelled request stays open, so that it reaches the server before the disconnection
+/// does.
+const DISCONNECT_DELAY: Duration = Duration::from_millis(100);
 /// The bounds on the pause before a stream is opened again, whatever the server asks for.
 const PAUSES: (Duration, Duration) = (Duration::from_millis(100), Duration::from_secs(30));
 const DEFAULT_PAUSE: Duration = Duration::from_secs(1);
@@ -41,24 +42,24 @@ const MAX_IDLE_RESUMPTIONS: usize = 3;
 pub struct Exchanges {
     remote: Arc<Remote>,
     tasks: Mutex<JoinSet<()>>,
-    turns: Arc<Semaphore>,
+    slots: Arc<Semaphore>,
     /// The `params` of `initialize`, with which an expired session is replaced.
-    greeting: Mutex<Option<String>>,
+    initialize_params: Mutex<Option<String>>,
     listener: Mutex<Option<AbortHandle>>,
     has_no_stream: Arc<AtomicBool>,
 }
 
-/// One request on its way.
+/// One HTTP request in progress.
 pub struct Exchange {
-    under_way: oneshot::Receiver<()>,
+    connected: oneshot::Receiver<()>,
     task: AbortHandle,
 }
 
 impl Exchange {
-    pub async fn hang_up(self) {
-        let _ = timeout(STREAM_GRACE, self.under_way).await;
+    pub async fn disconnect(self) {
+        let _ = timeout(STREAM_GRACE, self.connected).await;
         tokio::spawn(async move {
-            sleep(HANG_UP_DELAY).await;
+            sleep(DISCONNECT_DELAY).await;
             self.task.abort();
         });
     }
@@ -69,8 +70,8 @@ impl Exchanges {
         Self {
             remote: Arc::new(Remote::new(endpoint)),
             tasks: Mutex::default(),
-            turns: Arc::new(Semaphore::new(MAX_EXCHANGES)),
-            greeting: Mutex::default(),
+            slots: Arc::new(Semaphore::new(MAX_EXCHANGES)),
+            initialize_params: Mutex::default(),
             listener: Mutex::default(),
             has_no_stream: Arc::default(),
         }
@@ -86,92 +87,94 @@ impl Exchanges {
     }
 
     /// Sends a request. Only a handshake is waited for, since what follows needs its session.
-    pub(super) async fn begin(
+    pub(super) async fn send_request(
         &self,
-        line: &Arc<Line>,
-        ticket: Ticket,
+        shared: &Arc<Shared>,
+        handle: RequestHandle,
         request: Admitted,
-        passage: Passage,
+        context: SendContext,
     ) {
-        let greets = line.seat.sharing == Sharing::OneClient
-            && line.in_flight.with(ticket, |awaited| awaited.method == INITIALIZE) == Some(true);
-        if greets {
+        let is_initialize = shared.client.sharing == Sharing::OneClient
+            && shared.in_flight.with(handle, |pending| pending.method == INITIALIZE) == Some(true);
+        if is_initialize {
             let outline = Outline::read(request.frame());
-            *lock(&self.greeting) = outline.and_then(|it| it.top.get("params")).map(str::to_owned);
+            *lock(&self.initialize_params) =
+                outline.and_then(|it| it.top.get("params")).map(str::to_owned);
         }
-        let version = passage.version.or_else(|| line.revision().filter(|_| !greets));
-        let post = Post::new(request, version.as_deref(), |call| line.catalogue.parameters(call));
-        let (going, under_way) = oneshot::channel();
-        let (remote, turns) = (Arc::clone(&self.remote), Arc::clone(&self.turns));
-        let (asker, room) = (Arc::clone(line), passage.room);
+        let version = context.version.or_else(|| shared.revision().filter(|_| !is_initialize));
+        let post =
+            Post::new(request, version.as_deref(), |call| shared.tool_cache.parameters(call));
+        let (on_connect, connected) = oneshot::channel();
+        let (remote, slots) = (Arc::clone(&self.remote), Arc::clone(&self.slots));
+        let (task_shared, queue_space) = (Arc::clone(shared), context.queue_space);
         let task = self.spawn(async move {
-            let _turn = turns.acquire().await;
+            let _slot = slots.acquire().await;
             let exchange = async {
-                let response = remote.post(post, (going, room)).await?;
-                if greets && response.status.is_success() {
+                let response = remote.post(post, (on_connect, queue_space)).await?;
+                if is_initialize && response.status.is_success() {
                     remote.adopt(&response);
                 }
-                asker.follow(&remote, ticket, response).await
+                task_shared.read_until_answered(&remote, handle, response).await
             };
-            if let Err(trouble) = exchange.await {
-                asker.fail(ticket, &trouble.to_string(), None).await;
+            if let Err(error) = exchange.await {
+                task_shared.fail(handle, &error.to_string(), None).await;
             }
         });
-        line.in_flight.with(ticket, |it| it.exchange = Some(Exchange { under_way, task }));
-        if greets {
-            let _ = timeout(HANDSHAKE_DEADLINE, line.in_flight.handshake_answered()).await;
+        shared.in_flight.with(handle, |it| it.exchange = Some(Exchange { connected, task }));
+        if is_initialize {
+            let _ = timeout(HANDSHAKE_DEADLINE, shared.in_flight.handshake_answered()).await;
         }
     }
 
     /// Sends a notification or a response, and waits for its receipt so that order is kept.
     pub(super) async fn notify(
         &self,
-        line: &Arc<Line>,
+        shared: &Arc<Shared>,
         message: Admitted,
-        reply: Reply,
+        reply: ReplyTo,
         version: Option<String>,
     ) {
-        let opens = line.seat.sharing == Sharing::OneClient
+        let opens = shared.client.sharing == Sharing::OneClient
             && Outline::read(message.frame()).is_some_and(|it| it.method() == INITIALIZED);
-        let post = Post::new(message, version.or(line.revision()).as_deref(), |_| Vec::new());
+        let post = Post::new(message, version.or(shared.revision()).as_deref(), |_| Vec::new());
         let receipt = timeout(RECEIPT_DEADLINE, self.remote.post(post, ())).await;
         let rejection = match receipt {
             Ok(Ok(response)) if response.status.is_success() => None,
             Ok(Ok(response)) => {
-                Some(Delivery::Rejected(response.status, line.complaint(response).await))
+                Some(Delivery::Rejected(response.status, shared.error_body(response).await))
             }
             _ => Some(Delivery::Rejected(StatusCode::BAD_GATEWAY, None)),
         };
-        match (rejection, reply.outlet()) {
-            (None, _) if opens => self.listen(line).await,
-            (Some(rejection), Some(outlet)) if line.naming.is_none() => {
-                outlet.send(rejection).await;
+        match (rejection, reply.sink()) {
+            (None, _) if opens => self.listen(shared).await,
+            (Some(rejection), Some(sink)) if shared.renamer.is_none() => {
+                sink.send(rejection).await;
             }
             _ => {}
         }
     }
 
-    /// Keeps open the stream for the server's own messages. The proxy needs it even if the client
-    /// opens none, to hear that the tools have changed.
-    async fn listen(&self, line: &Arc<Line>) {
+    /// Keeps the GET stream open. The proxy needs it even if the client opens none, to learn that
+    /// the tools have changed.
+    async fn listen(&self, shared: &Arc<Shared>) {
         let (opening, opened) = oneshot::channel::<()>();
-        let (line, remote) = (Arc::clone(line), Arc::clone(&self.remote));
+        let (shared, remote) = (Arc::clone(shared), Arc::clone(&self.remote));
         let has_no_stream = Arc::clone(&self.has_no_stream);
         let listener = self.spawn(async move {
             let (mut opening, mut last_id, mut pause) = (Some(opening), None, DEFAULT_PAUSE);
             loop {
-                let response = remote.get(line.revision().as_deref(), last_id.as_deref()).await;
+                let response = remote.get(shared.revision().as_deref(), last_id.as_deref()).await;
                 let was_open_before = opening.take().is_none();
                 match response {
                     Ok(mut response)
                         if response.status.is_success() && response.events.is_some() =>
                     {
                         if was_open_before {
-                            // News of a change may have been lost in between.
-                            line.catalogue.outdate();
+                            // A `list_changed` notification may have been lost in between.
+                            shared.tool_cache.invalidate();
                         }
                         while let Ok(Some(frame)) = response.next().await {
-                            line.hear(frame, None).await;
+                            shared.receive(frame, None).await;
                         }
                         (last_id, pause) = resumption(response, last_id);
                     }
@@ -195,44 +198,46 @@ impl Exchanges {
     }
 }
 
-impl Line {
+impl Shared {
     /// Opens a new session in place of an expired one, for a client that cannot know it must.
     pub(super) async fn renew_session(self: &Arc<Self>) {
-        let Transport::Http(exchanges) = &self.transport else { return };
-        let greeting = exchanges.remote.has_expired().then(|| lock(&exchanges.greeting).clone());
-        let Some(Some(params)) = greeting else { return };
-        let expired = exchanges.remote.forget_session();
+        let Connection::Http(exchanges) = &self.connection else { return };
+        let initialize_params =
+            exchanges.remote.has_expired().then(|| lock(&exchanges.initialize_params).clone());
+        let Some(Some(params)) = initialize_params else { return };
+        let expired = exchanges.remote.take_session();
         let answer = self.ask_now(compose::request(INITIALIZE, &params)).await.try_recv();
         if answer.is_ok_and(|answer| compose::outcome(&answer).is_ok())
-            && let Some(notice) = self.admit_own(compose::notification(INITIALIZED, "{}")).await
+            && let Some(notification) =
+                self.admit_own(compose::notification(INITIALIZED, "{}")).await
         {
-            self.notify(notice.into(), Reply::unwanted(), None).await;
+            self.notify(notification.into(), ReplyTo::discard(), None).await;
         } else {
-            exchanges.remote.recall(expired);
+            exchanges.remote.restore_session(expired);
         }
     }
 
     /// Reads the response to a request until it is answered, resuming a stream that ends early.
-    async fn follow(
+    async fn read_until_answered(
         &self,
         remote: &Remote,
-        ticket: Ticket,
+        handle: RequestHandle,
         mut response: Response,
-    ) -> Result<(), Trouble> {
+    ) -> Result<(), HttpError> {
         let status = response.status;
         if remote.has_expired() {
-            self.catalogue.outdate();
+            self.tool_cache.invalidate();
         }
         if status.is_success()
             && response.events.is_some()
-            && let Some(outlet) = self.in_flight.outlet(ticket).filter(|_| self.naming.is_none())
+            && let Some(sink) = self.in_flight.sink(handle).filter(|_| self.renamer.is_none())
         {
-            outlet.send(Delivery::Streaming).await;
+            sink.send(Delivery::Streaming).await;
         }
         let (mut last_id, mut idle_resumptions) = (None, 0);
         loop {
-            let read = self.read_response(&mut response, Via { ticket, status }).await;
-            let Some(is_stateless) = self.in_flight.with(ticket, |it| it.is_stateless) else {
+            let read = self.read_response(&mut response, HttpContext { handle, status }).await;
+            let Some(is_stateless) = self.in_flight.with(handle, |it| it.is_stateless) else {
                 return Ok(());
             };
             let (id, pause) = resumption(response, last_id.clone());
@@ -241,7 +246,7 @@ impl Line {
             let is_resumable = status.is_success() && !is_stateless && last_id.is_some();
             if !is_resumable
                 || idle_resumptions == MAX_IDLE_RESUMPTIONS
-                || read == Err(Trouble::TooLarge)
+                || read == Err(HttpError::TooLarge)
             {
                 read?;
                 let advice = match status {
@@ -254,7 +259,7 @@ impl Line {
                     "The server gave no answer, with HTTP status {}.{advice}",
                     status.as_u16()
                 );
-                self.fail(ticket, &why, Some(status).filter(|status| !status.is_success())).await;
+                self.fail(handle, &why, Some(status).filter(|status| !status.is_success())).await;
                 return Ok(());
             }
             sleep(pause).await;
@@ -262,7 +267,11 @@ impl Line {
         }
     }
 
-    async fn read_response(&self, response: &mut Response, via: Via) -> Result<(), Trouble> {
+    async fn read_response(
+        &self,
+        response: &mut Response,
+        via: HttpContext,
+    ) -> Result<(), HttpError> {
         let is_error = !response.status.is_success();
         let mut deadline = is_error.then(|| Instant::now() + ERROR_BODY_DEADLINE);
         loop {
@@ -272,15 +281,15 @@ impl Line {
                 None => response.next().await,
             };
             let Some(frame) = next? else { return Ok(()) };
-            self.hear(frame, Some(via)).await;
-            if deadline.is_none() && self.in_flight.with(via.ticket, |_| ()).is_none() {
+            self.receive(frame, Some(via)).await;
+            if deadline.is_none() && self.in_flight.with(via.handle, |_| ()).is_none() {
                 deadline = Some(Instant::now() + STREAM_GRACE);
             }
         }
     }
 
     /// The reviewed body of an error response, if it is a JSON-RPC error that answers nothing.
-    async fn complaint(&self, mut response: Response) -> Option<Bytes> {
+    async fn error_body(&self, mut response: Response) -> Option<Bytes> {
         let body = timeout(ERROR_BODY_DEADLINE, response.next()).await.ok()?.ok()??;
         let error = compose::outcome(&body).err()?.filter(|error| compose::is_error(error))?;
         self.review(compose::relayed_error(None, error), None).await

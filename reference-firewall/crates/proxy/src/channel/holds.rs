@@ -12,10 +12,10 @@ use firewall_wire::message::Id;
 use firewall_wire::reply::Refusal;
 use tokio::task::{self, AbortHandle, JoinSet};
 
-use super::Line;
-use super::in_flight::Ticket;
-use super::requests::Passage;
-use crate::outlet::Delivery;
+use super::Shared;
+use super::in_flight::RequestHandle;
+use super::requests::SendContext;
+use crate::sink::Delivery;
 
 /// Far below the timeouts that clients reset on progress.
 pub const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
@@ -35,10 +35,10 @@ pub struct Ended {
 }
 
 pub struct HeldCall {
-    pub ticket: Ticket,
+    pub handle: RequestHandle,
     pub id: Id,
     pub progress_token: Option<Id>,
-    pub passage: Passage,
+    pub context: SendContext,
 }
 
 struct Waiting {
@@ -53,12 +53,12 @@ impl Holds {
         Self { link, waiting: HashMap::new(), waits: JoinSet::new(), withdrawals: JoinSet::new() }
     }
 
-    pub async fn add(&mut self, call: HeldCall, held: Held, line: &Line) {
+    pub async fn add(&mut self, call: HeldCall, held: Held, shared: &Shared) {
         log_line("held", format_args!("{}: {}", held.id, held.reason));
-        let (link, awaited) = (Arc::clone(&self.link), held.clone());
-        let wait = self.waits.spawn(async move { link.wait(&awaited).await });
+        let (link, pending) = (Arc::clone(&self.link), held.clone());
+        let wait = self.waits.spawn(async move { link.wait(&pending).await });
         let entry = self.waiting.entry(wait.id());
-        entry.or_insert(Waiting { call, reports: 0, held, wait }).report(line).await;
+        entry.or_insert(Waiting { call, reports: 0, held, wait }).report(shared).await;
     }
 
     pub fn is_empty(&self) -> bool {
@@ -78,16 +78,16 @@ impl Holds {
         Some((self.waiting.remove(&ended.task)?.call, ended.outcome))
     }
 
-    pub async fn report_progress(&mut self, line: &Line) {
+    pub async fn report_progress(&mut self, shared: &Shared) {
         for waiting in self.waiting.values_mut() {
-            waiting.report(line).await;
+            waiting.report(shared).await;
         }
     }
 
-    pub fn withdraw(&mut self, chosen: impl Fn(Ticket) -> bool) -> Vec<HeldCall> {
+    pub fn withdraw(&mut self, is_selected: impl Fn(RequestHandle) -> bool) -> Vec<HeldCall> {
         while self.withdrawals.try_join_next().is_some() {}
         let mut calls = Vec::new();
-        for (_, waiting) in self.waiting.extract_if(|_, waiting| chosen(waiting.call.ticket)) {
+        for (_, waiting) in self.waiting.extract_if(|_, waiting| is_selected(waiting.call.handle)) {
             waiting.wait.abort();
             let link = Arc::clone(&self.link);
             self.withdrawals.spawn(async move { link.withdraw(waiting.held.id).await });
@@ -97,7 +97,7 @@ impl Holds {
     }
 }
 
-impl Line {
+impl Shared {
     /// Withdraws and answers every held call.
     pub(super) async fn close_holds(&self, holds: &mut Holds) {
         let calls = holds.withdraw(|_| true);
@@ -105,21 +105,21 @@ impl Line {
         let _ = tokio::time::timeout(WITHDRAWAL_DEADLINE, closing).await;
         let refusal = Refusal::unrecorded("It was waiting for approval when the connection ended.");
         for call in calls {
-            self.refuse(call.ticket, Some(refusal.to_frame(&call.id))).await;
+            self.refuse(call.handle, Some(refusal.to_frame(&call.id))).await;
         }
     }
 }
 
 impl Waiting {
-    async fn report(&mut self, line: &Line) {
-        let HeldCall { ticket, progress_token: Some(token), .. } = &self.call else { return };
-        let Some(outlet) = line.in_flight.outlet(*ticket) else { return };
-        let name = line.in_flight.with(*ticket, |awaited| awaited.token.clone()).flatten();
-        let token = name.as_ref().map_or(token, |name| &name.given);
+    async fn report(&mut self, shared: &Shared) {
+        let HeldCall { handle, progress_token: Some(token), .. } = &self.call else { return };
+        let Some(sink) = shared.in_flight.sink(*handle) else { return };
+        let name = shared.in_flight.with(*handle, |pending| pending.token.clone()).flatten();
+        let token = name.as_ref().map_or(token, |name| &name.original);
         self.reports += 1;
         // Progress must rise, and the server's own may follow, so this stays well below 1.
         let progress = f64::from(self.reports) / 1e6;
         let message = format!("Waiting for approval {}. {}", self.held.id, self.held.reason);
-        outlet.send(Delivery::Message(compose::progress(token, progress, &message))).await;
+        sink.send(Delivery::Message(compose::progress(token, progress, &message))).await;
     }
 }

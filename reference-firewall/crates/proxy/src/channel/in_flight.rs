@@ -17,17 +17,17 @@ use firewall_wire::revision::INITIALIZE;
 use serde_json::value::RawValue;
 use tokio::sync::watch;
 
-use super::catalogue::Page;
 use super::exchanges::Exchange;
-use crate::gate::Expectation;
-use crate::outlet::{Origin, Outlet, Reply};
+use super::tool_cache::PageRequest;
+use crate::gate::PendingGuard;
+use crate::sink::{ReplyTo, Sink, SourceId};
 
 const MAX_IN_FLIGHT: usize = 65_536;
 /// Once this many cancelled requests are remembered, every request gets an alias instead.
 const MAX_RETIRED: usize = 4096;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Ticket(u64);
+pub struct RequestHandle(u64);
 
 #[derive(Default)]
 pub struct InFlight {
@@ -37,25 +37,25 @@ pub struct InFlight {
     handshakes: watch::Sender<()>,
 }
 
-pub struct Awaited {
-    pub id: Name,
-    pub token: Option<Name>,
+pub struct PendingRequest {
+    pub id: AliasedId,
+    pub token: Option<AliasedId>,
     pub method: String,
     pub is_stateless: bool,
-    pub reply: Reply,
+    pub reply: ReplyTo,
     pub stage: Stage,
-    pub page: Option<Page>,
+    pub page: Option<PageRequest>,
     pub amendment: Option<Amendment>,
     pub exchange: Option<Exchange>,
-    pub expectation: Option<Expectation>,
+    pub pending_guard: Option<PendingGuard>,
     waited_for: Vec<watch::Receiver<()>>,
 }
 
-/// An id or a progress token.
+/// A request id or a progress token, with the alias under which it is sent, if it needs one.
 #[derive(Clone)]
-pub struct Name {
+pub struct AliasedId {
     /// As the client wrote it.
-    pub given: Id,
+    pub original: Id,
     pub alias: Option<Id>,
 }
 
@@ -68,37 +68,37 @@ pub enum Stage {
 
 #[derive(Default)]
 struct Table {
-    requests: BTreeMap<Ticket, Awaited>,
-    by_id: HashMap<IdKey, Ticket>,
-    by_token: HashMap<IdKey, Ticket>,
-    /// The names of requests that were given up on, which the server may still use.
+    requests: BTreeMap<RequestHandle, PendingRequest>,
+    by_id: HashMap<IdKey, RequestHandle>,
+    by_token: HashMap<IdKey, RequestHandle>,
+    /// The ids and tokens of requests that were given up on, which the server may still use.
     retired: HashSet<IdKey>,
     issued: u64,
     closed: bool,
 }
 
-impl Name {
+impl AliasedId {
     /// As the server knows it.
     pub fn sent(&self) -> &Id {
-        self.alias.as_ref().unwrap_or(&self.given)
+        self.alias.as_ref().unwrap_or(&self.original)
     }
 
     /// Puts the client's own spelling in place of an alias.
     pub fn restore<'a>(&self, splice: &mut Splice<'a>, part: Option<&'a str>) {
-        splice.replace(part.filter(|_| self.alias.is_some()), self.given.raw.get());
+        splice.replace(part.filter(|_| self.alias.is_some()), self.original.raw.get());
     }
 }
 
 impl InFlight {
-    /// Notes a request, and returns its frame as the server is to get it.
-    pub fn enter(
+    /// Registers a request, and returns the frame to send to the server.
+    pub fn register(
         &self,
         frame: &Bytes,
         request: &Outline,
         id: Id,
-        reply: Reply,
-        page: Option<Page>,
-    ) -> Result<(Ticket, Bytes), (Reply, &'static str)> {
+        reply: ReplyTo,
+        page: Option<PageRequest>,
+    ) -> Result<(RequestHandle, Bytes), (ReplyTo, &'static str)> {
         let mut table = lock(&self.table);
         if table.closed {
             return Err((reply, super::ENDED));
@@ -115,18 +115,18 @@ impl InFlight {
         let token =
             request.meta.id("progressToken").map(|token| table.name(token, &table.by_token));
         table.issued += 1;
-        let ticket = Ticket(table.issued);
-        table.by_id.insert(id.sent().key.clone(), ticket);
+        let handle = RequestHandle(table.issued);
+        table.by_id.insert(id.sent().key.clone(), handle);
         if let Some(token) = &token {
             splice.replace(request.meta.get("progressToken"), token.sent().raw.get());
-            table.by_token.insert(token.sent().key.clone(), ticket);
+            table.by_token.insert(token.sent().key.clone(), handle);
         }
         let method = request.method().to_owned();
         let waited_for = [
-            (method != LISTEN && reply.outlet().is_some()).then(|| self.unanswered.subscribe()),
+            (method != LISTEN && reply.sink().is_some()).then(|| self.unanswered.subscribe()),
             (method == INITIALIZE).then(|| self.handshakes.subscribe()),
         ];
-        let awaited = Awaited {
+        let pending = PendingRequest {
             id,
             token,
             method,
@@ -136,84 +136,88 @@ impl InFlight {
             page,
             amendment: None,
             exchange: None,
-            expectation: None,
+            pending_guard: None,
             waited_for: waited_for.into_iter().flatten().collect(),
         };
-        table.requests.insert(ticket, awaited);
-        Ok((ticket, splice.applied_to(frame)))
+        table.requests.insert(handle, pending);
+        Ok((handle, splice.applied_to(frame)))
     }
 
     /// `None` if the request is no longer waiting.
-    pub fn with<T>(&self, ticket: Ticket, read: impl FnOnce(&mut Awaited) -> T) -> Option<T> {
-        lock(&self.table).requests.get_mut(&ticket).map(read)
+    pub fn with<T>(
+        &self,
+        handle: RequestHandle,
+        read: impl FnOnce(&mut PendingRequest) -> T,
+    ) -> Option<T> {
+        lock(&self.table).requests.get_mut(&handle).map(read)
     }
 
-    pub fn outlet(&self, ticket: Ticket) -> Option<Outlet> {
-        self.with(ticket, |awaited| awaited.reply.outlet().cloned())?.filter(Outlet::takes_messages)
+    pub fn sink(&self, handle: RequestHandle) -> Option<Sink> {
+        self.with(handle, |pending| pending.reply.sink().cloned())?.filter(Sink::takes_messages)
     }
 
     /// The request that the server was sent under this id.
-    pub fn sent_as(&self, id: &IdKey) -> Option<Ticket> {
+    pub fn by_sent_id(&self, id: &IdKey) -> Option<RequestHandle> {
         let table = lock(&self.table);
-        table.by_id.get(id).copied().filter(|&ticket| table.was_sent(ticket))
+        table.by_id.get(id).copied().filter(|&handle| table.was_sent(handle))
     }
 
     /// The request that the server was sent with this progress token.
-    pub fn sent_with(&self, token: &IdKey) -> Option<Ticket> {
+    pub fn by_sent_token(&self, token: &IdKey) -> Option<RequestHandle> {
         let table = lock(&self.table);
-        table.by_token.get(token).copied().filter(|&ticket| table.was_sent(ticket))
+        table.by_token.get(token).copied().filter(|&handle| table.was_sent(handle))
     }
 
     /// The requests that a client's cancellation could mean.
-    pub fn given_as(&self, id: &IdKey) -> Vec<Ticket> {
-        self.select(|awaited| awaited.stage != Stage::Queued && awaited.id.given.key == *id)
+    pub fn by_client_id(&self, id: &IdKey) -> Vec<RequestHandle> {
+        self.select(|pending| pending.stage != Stage::Queued && pending.id.original.key == *id)
     }
 
-    pub fn asked_by(&self, origin: Origin) -> Vec<Ticket> {
-        self.select(|awaited| awaited.reply.outlet().map(Outlet::origin) == Some(origin))
+    pub fn by_source(&self, source: SourceId) -> Vec<RequestHandle> {
+        self.select(|pending| pending.reply.sink().map(Sink::source) == Some(source))
     }
 
     /// The two newest requests that the server is working on for a client.
-    pub fn at_work(&self) -> Vec<Ticket> {
+    pub fn in_progress(&self) -> Vec<RequestHandle> {
         let table = lock(&self.table);
-        let working = table.requests.iter().rev().filter(|(_, awaited)| {
-            awaited.stage == Stage::Sent
-                && awaited.method != LISTEN
-                && awaited.reply.outlet().is_some()
+        let working = table.requests.iter().rev().filter(|(_, pending)| {
+            pending.stage == Stage::Sent
+                && pending.method != LISTEN
+                && pending.reply.sink().is_some()
         });
-        working.map(|(&ticket, _)| ticket).take(2).collect()
+        working.map(|(&handle, _)| handle).take(2).collect()
     }
 
     /// Ends the wait for a request that is answered.
-    pub fn take(&self, ticket: Ticket) -> Option<Awaited> {
+    pub fn take(&self, handle: RequestHandle) -> Option<PendingRequest> {
         let mut table = lock(&self.table);
-        let awaited = table.requests.remove(&ticket)?;
-        table.by_id.remove(&awaited.id.sent().key);
-        if let Some(token) = &awaited.token {
+        let pending = table.requests.remove(&handle)?;
+        table.by_id.remove(&pending.id.sent().key);
+        if let Some(token) = &pending.token {
             table.by_token.remove(&token.sent().key);
         }
-        Some(awaited)
+        Some(pending)
     }
 
     /// Ends the wait for a request that the server may yet answer.
-    pub fn give_up(&self, ticket: Ticket) -> Option<Awaited> {
-        let awaited = self.take(ticket)?;
+    pub fn give_up(&self, handle: RequestHandle) -> Option<PendingRequest> {
+        let pending = self.take(handle)?;
         let mut table = lock(&self.table);
-        if awaited.stage == Stage::Sent && table.retired.len() < MAX_RETIRED {
-            let names = awaited.token.iter().chain([&awaited.id]);
+        if pending.stage == Stage::Sent && table.retired.len() < MAX_RETIRED {
+            let names = pending.token.iter().chain([&pending.id]);
             let own = names.filter(|name| name.alias.is_none());
-            table.retired.extend(own.map(|name| name.given.key.clone()));
+            table.retired.extend(own.map(|name| name.original.key.clone()));
         }
-        Some(awaited)
+        Some(pending)
     }
 
-    pub fn give_up_sent(&self) -> Vec<Awaited> {
-        let sent = self.select(|awaited| awaited.stage == Stage::Sent);
-        sent.into_iter().filter_map(|ticket| self.give_up(ticket)).collect()
+    pub fn give_up_sent(&self) -> Vec<PendingRequest> {
+        let sent = self.select(|pending| pending.stage == Stage::Sent);
+        sent.into_iter().filter_map(|handle| self.give_up(handle)).collect()
     }
 
     /// Ends every wait, and takes no more requests.
-    pub fn close(&self) -> Vec<Awaited> {
+    pub fn close(&self) -> Vec<PendingRequest> {
         let closed = Table { closed: true, ..Table::default() };
         std::mem::replace(&mut *lock(&self.table), closed).requests.into_values().collect()
     }
@@ -227,29 +231,34 @@ impl InFlight {
         self.handshakes.closed().await;
     }
 
-    fn select(&self, chosen: impl Fn(&Awaited) -> bool) -> Vec<Ticket> {
+    fn select(&self, is_selected: impl Fn(&PendingRequest) -> bool) -> Vec<RequestHandle> {
         let table = lock(&self.table);
-        table.requests.iter().filter(|(_, awaited)| chosen(awaited)).map(|(&key, _)| key).collect()
+        table
+            .requests
+            .iter()
+            .filter(|(_, pending)| is_selected(pending))
+            .map(|(&key, _)| key)
+            .collect()
     }
 }
 
-impl Awaited {
-    pub async fn answer(self, answer: impl Into<crate::outlet::Answer>) {
+impl PendingRequest {
+    pub async fn answer(self, answer: impl Into<crate::sink::Answer>) {
         self.reply.answer(answer).await;
         drop(self.waited_for);
     }
 }
 
 impl Table {
-    fn name(&self, given: Id, taken: &HashMap<IdKey, Ticket>) -> Name {
-        let clashes = taken.contains_key(&given.key)
-            || self.retired.contains(&given.key)
+    fn name(&self, original: Id, taken: &HashMap<IdKey, RequestHandle>) -> AliasedId {
+        let clashes = taken.contains_key(&original.key)
+            || self.retired.contains(&original.key)
             || self.retired.len() >= MAX_RETIRED;
         let fresh = || Id::read(&RawValue::from_string(compose::fresh_id()).ok()?);
-        Name { given, alias: clashes.then(fresh).flatten() }
+        AliasedId { original, alias: clashes.then(fresh).flatten() }
     }
 
-    fn was_sent(&self, ticket: Ticket) -> bool {
-        self.requests.get(&ticket).is_some_and(|awaited| awaited.stage == Stage::Sent)
+    fn was_sent(&self, handle: RequestHandle) -> bool {
+        self.requests.get(&handle).is_some_and(|pending| pending.stage == Stage::Sent)
     }
 }

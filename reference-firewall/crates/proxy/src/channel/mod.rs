@@ -1,12 +1,12 @@
-//! All that passes between one session and one server.
+//! Carries all traffic between one session and one server.
 
-mod catalogue;
 mod exchanges;
 mod holds;
 mod in_flight;
-mod life;
+mod lifecycle;
 mod requests;
 mod responses;
+mod tool_cache;
 
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -18,19 +18,19 @@ use firewall_base::error::{Result, log_line};
 use firewall_base::runtime::lock;
 use firewall_wire::MAX_CLIENT_FRAME;
 use firewall_wire::compose::{self, INTERNAL_ERROR};
-use firewall_wire::message::{IdKey, Ungoverned};
+use firewall_wire::message::{IdKey, OtherMessage};
 use firewall_wire::outline::Outline;
 use hyper::HeaderMap;
 use tokio::sync::{Semaphore, mpsc, oneshot, watch};
 use tokio::time::timeout;
 
-use self::catalogue::Catalogue;
 use self::exchanges::Exchanges;
 use self::in_flight::InFlight;
 use self::requests::Job;
+use self::tool_cache::ToolCache;
 use crate::gate::Gate;
-use crate::outlet::{Origin, PinStatus, Reply};
 use crate::principal::Principal;
+use crate::sink::{ReplyTo, SourceId, StandaloneStream};
 use crate::upstream::process::Input;
 use crate::upstream::{Reach, Server};
 
@@ -39,7 +39,7 @@ const MAX_QUEUED: usize = 4096;
 const MAX_QUEUED_BYTES: usize = 2 * MAX_CLIENT_FRAME;
 /// How long a full queue may keep a client from its other servers. It is then refused at once,
 /// until there is room again.
-const ROOM_DEADLINE: Duration = Duration::from_secs(5);
+const QUEUE_DEADLINE: Duration = Duration::from_secs(5);
 /// How long a message that depends on the handshake waits for it.
 const HANDSHAKE_DEADLINE: Duration = Duration::from_secs(30);
 /// Refusals of a server's requests that may wait for it to read them. More are dropped.
@@ -50,19 +50,19 @@ const ENDED: &str = "The server ended without answering.";
 
 /// Dropping it ends the server.
 pub struct Channel {
-    line: Arc<Line>,
+    shared: Arc<Shared>,
     queue: mpsc::Sender<Job>,
-    room: Arc<Semaphore>,
+    queue_space: Arc<Semaphore>,
     congested: AtomicBool,
     stop: watch::Sender<Option<Stop>>,
     status: watch::Receiver<Option<ExitCode>>,
 }
 
-/// The client's end, which all the channels of a session have in common.
+/// The client's side of a session, which all its channels share.
 #[derive(Clone)]
-pub struct Seat {
+pub struct ClientContext {
     pub principal: Arc<Principal>,
-    pub standing: Arc<PinStatus>,
+    pub standalone: Arc<StandaloneStream>,
     pub sharing: Sharing,
 }
 
@@ -75,24 +75,25 @@ pub enum Sharing {
 
 /// How a client's message arrived.
 #[derive(Clone)]
-pub enum Carriage {
+pub enum ClientTransport {
     Stdio,
     Http {
         version: Option<String>,
         parameters: HeaderMap,
     },
     /// The proxy wrote it.
-    Own,
+    Internal,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stop {
-    Gently,
-    AtOnce,
+    Graceful,
+    Immediate,
 }
 
-/// Keeps a server that is one of several to names of its own. `None` means that a frame cannot be.
-pub trait Naming: Send + Sync {
+/// Rewrites a server's names into its own namespace, behind a gateway. `None` means that a frame
+/// cannot be rewritten safely.
+pub trait Renamer: Send + Sync {
     fn answer(&self, frame: &Bytes, method: &str) -> Option<Bytes>;
     fn message(&self, frame: &Bytes) -> Option<Bytes>;
     /// Whether the server may still report progress under the token of an answered request.
@@ -100,42 +101,46 @@ pub trait Naming: Send + Sync {
 }
 
 /// What the tasks of a channel share.
-struct Line {
+struct Shared {
     name: Option<String>,
-    seat: Seat,
+    client: ClientContext,
     gate: Gate,
-    transport: Transport,
-    naming: Option<Arc<dyn Naming>>,
+    connection: Connection,
+    renamer: Option<Arc<dyn Renamer>>,
     in_flight: InFlight,
-    catalogue: Catalogue,
+    tool_cache: ToolCache,
     revision: Mutex<Option<String>>,
-    refusals: mpsc::Sender<Ungoverned>,
+    refusals: mpsc::Sender<OtherMessage>,
     warnings: AtomicUsize,
 }
 
-enum Transport {
+enum Connection {
     Process(Input),
     Http(Exchanges),
 }
 
 impl Channel {
-    pub fn open(server: &Server, seat: Seat, naming: Option<Arc<dyn Naming>>) -> Result<Self> {
-        let (transport, process) = match &server.reach {
+    pub fn open(
+        server: &Server,
+        client: ClientContext,
+        renamer: Option<Arc<dyn Renamer>>,
+    ) -> Result<Self> {
+        let (connection, process) = match &server.reach {
             Reach::Process(launch) => {
                 let (process, input, output) = launch.start()?;
-                (Transport::Process(input), Some((process, output)))
+                (Connection::Process(input), Some((process, output)))
             }
-            Reach::Http(endpoint) => (Transport::Http(Exchanges::new(Arc::clone(endpoint))), None),
+            Reach::Http(endpoint) => (Connection::Http(Exchanges::new(Arc::clone(endpoint))), None),
         };
         let (refusals, refused) = mpsc::channel(MAX_QUEUED_REFUSALS);
-        let line = Arc::new(Line {
+        let shared = Arc::new(Shared {
             name: server.name.clone(),
-            gate: seat.principal.gate(server.name.as_deref()),
-            seat,
-            transport,
-            naming,
+            gate: client.principal.gate(server.name.as_deref()),
+            client,
+            connection,
+            renamer,
             in_flight: InFlight::default(),
-            catalogue: Catalogue::default(),
+            tool_cache: ToolCache::default(),
             revision: Mutex::default(),
             refusals,
             warnings: AtomicUsize::new(0),
@@ -143,26 +148,26 @@ impl Channel {
         let (queue, queued) = mpsc::channel(MAX_QUEUED);
         let (stop, stopped) = watch::channel(None);
         let (ended, status) = watch::channel(None);
-        let living = life::run(Arc::clone(&line), process, queued, refused, stopped);
-        tokio::spawn(async move { ended.send_replace(Some(living.await)) });
-        let room = Arc::new(Semaphore::new(MAX_QUEUED_BYTES));
-        Ok(Self { line, queue, room, congested: AtomicBool::new(false), stop, status })
+        let running = lifecycle::run(Arc::clone(&shared), process, queued, refused, stopped);
+        tokio::spawn(async move { ended.send_replace(Some(running.await)) });
+        let queue_space = Arc::new(Semaphore::new(MAX_QUEUED_BYTES));
+        Ok(Self { shared, queue, queue_space, congested: AtomicBool::new(false), stop, status })
     }
 
-    /// Returns once the frame has its place in line.
-    pub async fn submit(&self, frame: Bytes, reply: Reply, carriage: Carriage) {
+    /// Returns once the frame is queued.
+    pub async fn submit(&self, frame: Bytes, reply: ReplyTo, transport: ClientTransport) {
         let size = u32::try_from(frame.len().min(MAX_QUEUED_BYTES)).unwrap_or(u32::MAX);
-        let making_room = async {
-            let room = Arc::clone(&self.room).acquire_many_owned(size).await.ok()?;
-            Some((room, self.queue.reserve().await.ok()?))
+        let reserving = async {
+            let queue_space = Arc::clone(&self.queue_space).acquire_many_owned(size).await.ok()?;
+            Some((queue_space, self.queue.reserve().await.ok()?))
         };
-        let made = timeout(self.patience(), making_room).await;
+        let made = timeout(self.queue_timeout(), reserving).await;
         self.congested.store(made.is_err(), Ordering::Relaxed);
         let (reply, why) = match made {
-            Ok(Some((room, place))) => {
-                match self.line.enqueue(frame.clone(), reply, carriage, room) {
-                    Ok(job) => return place.send(job),
-                    Err(turned_away) => turned_away,
+            Ok(Some((queue_space, slot))) => {
+                match self.shared.enqueue(frame.clone(), reply, transport, queue_space) {
+                    Ok(job) => return slot.send(job),
+                    Err(rejected) => rejected,
                 }
             }
             Ok(None) => (reply, ENDED),
@@ -176,25 +181,30 @@ impl Channel {
     /// Makes a request of the proxy's own, and returns the reviewed answer.
     pub async fn ask(&self, method: &str, params: &str) -> Option<Bytes> {
         let (reply, answer) = oneshot::channel();
-        self.submit(compose::request(method, params), Reply::Proxy(reply), Carriage::Own).await;
+        self.submit(
+            compose::request(method, params),
+            ReplyTo::Proxy(reply),
+            ClientTransport::Internal,
+        )
+        .await;
         answer.await.ok()
     }
 
-    pub async fn abandon(&self, origin: Origin) {
-        if !self.line.in_flight.asked_by(origin).is_empty() {
-            let _ = self.queue.send(Job::Abandon(origin)).await;
+    pub async fn abandon(&self, source: SourceId) {
+        if !self.shared.in_flight.by_source(source).is_empty() {
+            let _ = self.queue.send(Job::Abandon(source)).await;
         }
     }
 
     pub async fn revision(&self) -> Option<String> {
-        let _ = timeout(HANDSHAKE_DEADLINE, self.line.in_flight.handshake_answered()).await;
-        self.line.revision()
+        let _ = timeout(HANDSHAKE_DEADLINE, self.shared.in_flight.handshake_answered()).await;
+        self.shared.revision()
     }
 
     pub fn offers_stream(&self) -> bool {
-        match &self.line.transport {
-            Transport::Process(_) => true,
-            Transport::Http(exchanges) => exchanges.offers_stream(),
+        match &self.shared.connection {
+            Connection::Process(_) => true,
+            Connection::Http(exchanges) => exchanges.offers_stream(),
         }
     }
 
@@ -218,27 +228,27 @@ impl Channel {
         ended.ok().and_then(|status| *status).unwrap_or(ExitCode::FAILURE)
     }
 
-    fn patience(&self) -> Duration {
-        match (&self.line.naming, self.congested.load(Ordering::Relaxed)) {
+    fn queue_timeout(&self) -> Duration {
+        match (&self.shared.renamer, self.congested.load(Ordering::Relaxed)) {
             (None, _) => Duration::MAX,
-            (Some(_), false) => ROOM_DEADLINE,
+            (Some(_), false) => QUEUE_DEADLINE,
             (Some(_), true) => Duration::ZERO,
         }
     }
 }
 
-impl Line {
+impl Shared {
     fn revision(&self) -> Option<String> {
         lock(&self.revision).clone()
     }
 
     /// Whether the server and the client have each other to themselves, so that a message which
     /// refers to nothing known can mislead nobody else.
-    fn is_private(&self) -> bool {
-        self.naming.is_none() && self.seat.sharing == Sharing::OneClient
+    fn is_exclusive(&self) -> bool {
+        self.renamer.is_none() && self.client.sharing == Sharing::OneClient
     }
 
-    /// Says something of the server, as the subject of `predicate`.
+    /// Logs the warning "the server NAME `predicate`".
     fn warn(&self, predicate: impl std::fmt::Display) {
         if self.warnings.fetch_add(1, Ordering::Relaxed) < MAX_WARNINGS {
             let name = self.name.as_ref().map(|name| format!(" `{name}`")).unwrap_or_default();

@@ -3,88 +3,90 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use firewall_wire::compose::{self, HEADER_MISMATCH, Introduction};
-use firewall_wire::message::{Id, Role, Ungoverned};
+use firewall_wire::compose::{self, ClientMeta, HEADER_MISMATCH};
+use firewall_wire::message::{Id, OtherMessage, Role};
 use firewall_wire::method::TOOLS_CALL;
 use firewall_wire::mirror;
-use firewall_wire::outline::{Outline, on_one_line};
+use firewall_wire::outline::{Outline, to_single_line};
 use firewall_wire::reply::Refusal;
 use firewall_wire::revision::CANCELLED;
 use tokio::sync::{OwnedSemaphorePermit, mpsc, oneshot};
 use tokio::task::JoinHandle;
 use tokio::time::MissedTickBehavior;
 
-use super::catalogue::Sighting;
 use super::holds::{HeldCall, Holds, PROGRESS_INTERVAL};
-use super::in_flight::{Stage, Ticket};
-use super::{Carriage, Line, Sharing, Transport};
-use crate::gate::Fate;
-use crate::outlet::{Origin, Reply};
+use super::in_flight::{RequestHandle, Stage};
+use super::tool_cache::ToolSnapshot;
+use super::{ClientTransport, Connection, Shared, Sharing};
+use crate::gate::Admission;
+use crate::sink::{ReplyTo, SourceId};
 use crate::upstream::Admitted;
 
 pub enum Job {
-    Message(Asker, Decision, OwnedSemaphorePermit),
-    Abandon(Origin),
+    Message(Requester, PendingDecision, OwnedSemaphorePermit),
+    Abandon(SourceId),
     Finish,
 }
 
-pub enum Asker {
-    Request(Ticket),
+pub enum Requester {
+    Request(RequestHandle),
     /// Nothing but a refusal will come back.
-    Other(Reply),
+    Other(ReplyTo),
 }
 
-pub enum Decision {
-    Begun(JoinHandle<(Fate, Passage)>),
+pub enum PendingDecision {
+    Running(JoinHandle<(Admission, SendContext)>),
     /// A call that may not be decided before the tools are listed.
-    AfterListing(Bytes, Box<Carriage>, Introduction),
+    AfterListing(Bytes, Box<ClientTransport>, ClientMeta),
 }
 
-/// What goes along with a message, from its decision to its dispatch.
+/// The state that accompanies a message from its decision to its dispatch.
 #[derive(Default)]
-pub struct Passage {
+pub struct SendContext {
     /// The revision that an HTTP client named in its header.
     pub version: Option<String>,
     /// Counts the message's bytes until they are sent.
-    pub room: Option<OwnedSemaphorePermit>,
-    sighting: Option<Sighting>,
+    pub queue_space: Option<OwnedSemaphorePermit>,
+    snapshot: Option<ToolSnapshot>,
 }
 
-impl Line {
+impl Shared {
     pub(super) fn enqueue(
         self: &Arc<Self>,
         frame: Bytes,
-        reply: Reply,
-        carriage: Carriage,
-        room: OwnedSemaphorePermit,
-    ) -> Result<Job, (Reply, &'static str)> {
+        reply: ReplyTo,
+        transport: ClientTransport,
+        queue_space: OwnedSemaphorePermit,
+    ) -> Result<Job, (ReplyTo, &'static str)> {
         let outline = Outline::read(&frame);
-        let (asker, mut sent) = match outline.as_ref().and_then(|it| Some((it, it.request_id()?))) {
-            Some((request, id)) => {
-                let page = self.catalogue.page_for(request);
-                let (ticket, sent) = self.in_flight.enter(&frame, request, id, reply, page)?;
-                (Asker::Request(ticket), sent)
-            }
-            None => (Asker::Other(reply), frame.clone()),
-        };
+        let (requester, mut sent) =
+            match outline.as_ref().and_then(|it| Some((it, it.request_id()?))) {
+                Some((request, id)) => {
+                    let page = self.tool_cache.page_for(request);
+                    let (handle, sent) =
+                        self.in_flight.register(&frame, request, id, reply, page)?;
+                    (Requester::Request(handle), sent)
+                }
+                None => (Requester::Other(reply), frame.clone()),
+            };
         // HTTP allows line breaks. They go before the decision, which is on the bytes that are sent.
         let needs_one_line =
-            matches!(self.transport, Transport::Process(_)) || sent.contains(&b'\r');
-        if outline.is_some() && needs_one_line && !matches!(carriage, Carriage::Stdio) {
-            sent = on_one_line(sent);
+            matches!(self.connection, Connection::Process(_)) || sent.contains(&b'\r');
+        if outline.is_some() && needs_one_line && !matches!(transport, ClientTransport::Stdio) {
+            sent = to_single_line(sent);
         }
-        let is_request = matches!(asker, Asker::Request(_));
+        let is_request = matches!(requester, Requester::Request(_));
         let decision = match outline.filter(|it| is_request && it.method() == TOOLS_CALL) {
-            Some(call) if self.catalogue.is_stale() => {
-                Decision::AfterListing(sent, Box::new(carriage), Introduction::of(&call))
+            Some(call) if self.tool_cache.is_stale() => {
+                PendingDecision::AfterListing(sent, Box::new(transport), ClientMeta::of(&call))
             }
-            call => Decision::Begun(self.decide(sent, call.as_ref(), carriage)),
+            call => PendingDecision::Running(self.decide(sent, call.as_ref(), transport)),
         };
-        Ok(Job::Message(asker, decision, room))
+        Ok(Job::Message(requester, decision, queue_space))
     }
 
     /// Acts on each queued message in turn, and on each held call when its wait ends.
-    pub(super) async fn carry_out(
+    pub(super) async fn process_queue(
         self: &Arc<Self>,
         queue: &mut mpsc::Receiver<Job>,
         holds: &mut Holds,
@@ -94,25 +96,25 @@ impl Line {
         loop {
             tokio::select! {
                 job = queue.recv() => {
-                    if !self.work_on(job.unwrap_or(Job::Finish), holds).await {
+                    if !self.process_job(job.unwrap_or(Job::Finish), holds).await {
                         return;
                     }
                 }
                 Some(ended) = holds.next() => {
                     // A cancellation that has been read already must win.
-                    let mut goes_on = true;
+                    let mut is_running = true;
                     for _ in 0..queue.len() {
                         let Ok(job) = queue.try_recv() else { break };
-                        goes_on &= self.work_on(job, holds).await;
+                        is_running &= self.process_job(job, holds).await;
                     }
                     if let Some((call, outcome)) = holds.claim(ended) {
-                        let fate = match outcome {
-                            Ok(permit) => Fate::Dispatch(call.id, permit),
-                            Err(refusal) => Fate::refused(&call.id, &refusal),
+                        let admission = match outcome {
+                            Ok(permit) => Admission::Dispatch(call.id, permit),
+                            Err(refusal) => Admission::refused(&call.id, &refusal),
                         };
-                        self.act(call.ticket, fate, call.passage, holds).await;
+                        self.apply_admission(call.handle, admission, call.context, holds).await;
                     }
-                    if !goes_on {
+                    if !is_running {
                         return;
                     }
                 }
@@ -124,28 +126,28 @@ impl Line {
     /// Sends a request of the proxy's own, ahead of the queue.
     pub(super) async fn ask_now(self: &Arc<Self>, frame: Bytes) -> oneshot::Receiver<Bytes> {
         let (reply, answer) = oneshot::channel();
-        let frame = on_one_line(frame);
-        let entered = Outline::read(&frame).and_then(|request| {
-            let (id, page) = (request.request_id()?, self.catalogue.page_for(&request));
-            self.in_flight.enter(&frame, &request, id, Reply::Proxy(reply), page).ok()
+        let frame = to_single_line(frame);
+        let registered = Outline::read(&frame).and_then(|request| {
+            let (id, page) = (request.request_id()?, self.tool_cache.page_for(&request));
+            self.in_flight.register(&frame, &request, id, ReplyTo::Proxy(reply), page).ok()
         });
-        if let Some((ticket, frame)) = entered {
-            let fate = self.gate.admit(frame).await;
-            let expectation = self.gate.expectation(&fate);
-            self.in_flight.with(ticket, |awaited| awaited.expectation = expectation);
-            match fate {
-                Fate::Pass(request) => {
-                    self.dispatch(ticket, request.into(), Passage::default()).await;
+        if let Some((handle, frame)) = registered {
+            let admission = self.gate.admit(frame).await;
+            let pending_guard = self.gate.pending_guard(&admission);
+            self.in_flight.with(handle, |pending| pending.pending_guard = pending_guard);
+            match admission {
+                Admission::Pass(request) => {
+                    self.dispatch(handle, request.into(), SendContext::default()).await;
                 }
-                _ => drop(self.in_flight.take(ticket)),
+                _ => drop(self.in_flight.take(handle)),
             }
         }
         answer
     }
 
-    pub(super) async fn admit_own(&self, frame: Bytes) -> Option<Ungoverned> {
+    pub(super) async fn admit_own(&self, frame: Bytes) -> Option<OtherMessage> {
         match self.gate.admit(frame).await {
-            Fate::Pass(message) => Some(message),
+            Admission::Pass(message) => Some(message),
             _ => None,
         }
     }
@@ -154,13 +156,13 @@ impl Line {
     pub(super) async fn notify(
         self: &Arc<Self>,
         message: Admitted,
-        reply: Reply,
+        reply: ReplyTo,
         version: Option<String>,
     ) {
-        match &self.transport {
+        match &self.connection {
             // Nobody waits for an answer, so nobody is told of a failure.
-            Transport::Process(input) => drop(input.send(message).await),
-            Transport::Http(exchanges) => exchanges.notify(self, message, reply, version).await,
+            Connection::Process(input) => drop(input.send(message).await),
+            Connection::Http(exchanges) => exchanges.notify(self, message, reply, version).await,
         }
     }
 
@@ -168,183 +170,192 @@ impl Line {
         self: &Arc<Self>,
         frame: Bytes,
         call: Option<&Outline>,
-        carriage: Carriage,
-    ) -> JoinHandle<(Fate, Passage)> {
-        let sighting = call.map(|call| self.catalogue.sight(call));
-        let mut passage = Passage { sighting, ..Passage::default() };
+        transport: ClientTransport,
+    ) -> JoinHandle<(Admission, SendContext)> {
+        let snapshot = call.map(|call| self.tool_cache.snapshot(call));
+        let mut context = SendContext { snapshot, ..SendContext::default() };
         let mut mismatch = None;
-        if let Carriage::Http { version, parameters } = carriage {
+        if let ClientTransport::Http { version, parameters } = transport {
             // Each of several servers has agreed on a revision of its own.
-            passage.version = version.filter(|_| self.naming.is_none());
+            context.version = version.filter(|_| self.renamer.is_none());
             mismatch = call.and_then(|call| {
-                let marked = self.catalogue.parameters(call);
-                let mismatch = mirror::check_parameters(&parameters, call, &marked).err()?;
+                let mirrored = self.tool_cache.parameters(call);
+                let mismatch = mirror::check_parameters(&parameters, call, &mirrored).err()?;
                 let id = call.request_id();
                 Some(compose::error(id.as_ref(), HEADER_MISMATCH, &mismatch.to_string()))
             });
         }
-        let line = Arc::clone(self);
+        let shared = Arc::clone(self);
         tokio::spawn(async move {
             if let Some(error) = mismatch {
-                return (Fate::Refuse(String::from_utf8(error.into()).ok()), passage);
+                return (Admission::Refuse(String::from_utf8(error.into()).ok()), context);
             }
-            let _turn = line.seat.principal.turns.acquire().await;
-            (line.gate.admit(frame).await, passage)
+            let _slot = shared.client.principal.slots.acquire().await;
+            (shared.gate.admit(frame).await, context)
         })
     }
 
     /// False once the client is done.
-    async fn work_on(self: &Arc<Self>, job: Job, holds: &mut Holds) -> bool {
-        let (asker, decision, room) = match job {
-            Job::Message(asker, decision, room) => (asker, decision, room),
-            Job::Abandon(origin) => {
-                for ticket in self.in_flight.asked_by(origin) {
-                    self.cancel(ticket, None, holds).await;
+    async fn process_job(self: &Arc<Self>, job: Job, holds: &mut Holds) -> bool {
+        let (requester, decision, queue_space) = match job {
+            Job::Message(requester, decision, queue_space) => (requester, decision, queue_space),
+            Job::Abandon(source) => {
+                for handle in self.in_flight.by_source(source) {
+                    self.cancel(handle, None, holds).await;
                 }
                 return true;
             }
             Job::Finish => return false,
         };
         let deciding = match decision {
-            Decision::Begun(deciding) => deciding,
-            Decision::AfterListing(frame, carriage, introduction) => {
+            PendingDecision::Running(deciding) => deciding,
+            PendingDecision::AfterListing(frame, transport, client_meta) => {
                 self.renew_session().await;
                 let call = Outline::read(&frame);
-                if let Err(why) = self.list_tools(&introduction).await
-                    && let Asker::Request(ticket) = asker
+                if let Err(why) = self.list_tools(&client_meta).await
+                    && let Requester::Request(handle) = requester
                 {
                     let id = call.and_then(|call| call.request_id());
-                    self.refuse(ticket, id.map(|id| Refusal::unrecorded(why).to_frame(&id))).await;
+                    self.refuse(handle, id.map(|id| Refusal::unrecorded(why).to_frame(&id))).await;
                     return true;
                 }
-                self.decide(frame.clone(), call.as_ref(), *carriage)
+                self.decide(frame.clone(), call.as_ref(), *transport)
             }
         };
-        let (fate, passage) = deciding.await.unwrap_or((Fate::Refuse(None), Passage::default()));
-        let passage = Passage { room: Some(room), ..passage };
-        let expectation = self.gate.expectation(&fate);
-        match (asker, fate) {
-            (Asker::Request(ticket), fate) => {
-                self.in_flight.with(ticket, |awaited| awaited.expectation = expectation);
-                self.act(ticket, fate, passage, holds).await;
+        let (admission, context) =
+            deciding.await.unwrap_or((Admission::Refuse(None), SendContext::default()));
+        let context = SendContext { queue_space: Some(queue_space), ..context };
+        let pending_guard = self.gate.pending_guard(&admission);
+        match (requester, admission) {
+            (Requester::Request(handle), admission) => {
+                self.in_flight.with(handle, |pending| pending.pending_guard = pending_guard);
+                self.apply_admission(handle, admission, context, holds).await;
             }
-            (Asker::Other(reply), Fate::Pass(message)) => {
-                self.pass(message, reply, passage, holds).await;
+            (Requester::Other(reply), Admission::Pass(message)) => {
+                self.pass(message, reply, context, holds).await;
             }
-            (Asker::Other(reply), Fate::Refuse(Some(answer))) => {
+            (Requester::Other(reply), Admission::Refuse(Some(answer))) => {
                 reply.answer(Bytes::from(answer)).await;
             }
-            (Asker::Other(reply), Fate::Refuse(None)) => self.reject(reply).await,
-            (Asker::Other(reply), Fate::Dispatch(id, _) | Fate::Hold { id, .. }) => {
+            (Requester::Other(reply), Admission::Refuse(None)) => self.reject(reply).await,
+            (Requester::Other(reply), Admission::Dispatch(id, _) | Admission::Hold { id, .. }) => {
                 reply.answer(unroutable(&id)).await;
             }
         }
         true
     }
 
-    async fn act(
+    async fn apply_admission(
         self: &Arc<Self>,
-        ticket: Ticket,
-        fate: Fate,
-        passage: Passage,
+        handle: RequestHandle,
+        admission: Admission,
+        context: SendContext,
         holds: &mut Holds,
     ) {
-        match fate {
-            Fate::Dispatch(id, permit) => {
+        match admission {
+            Admission::Dispatch(id, permit) => {
                 self.renew_session().await;
-                if let Some(sighting) = &passage.sighting
-                    && let Err(why) = self.confirm(sighting).await
+                if let Some(snapshot) = &context.snapshot
+                    && let Err(why) = self.check_unchanged(snapshot).await
                 {
-                    return self.refuse(ticket, Some(Refusal::unrecorded(why).to_frame(&id))).await;
+                    return self.refuse(handle, Some(Refusal::unrecorded(why).to_frame(&id))).await;
                 }
-                self.in_flight.with(ticket, |call| call.amendment = permit.amendment().cloned());
-                self.dispatch(ticket, permit.into(), passage).await;
+                self.in_flight.with(handle, |call| call.amendment = permit.amendment().cloned());
+                self.dispatch(handle, permit.into(), context).await;
             }
-            Fate::Hold { id, progress_token, held } => {
-                self.in_flight.with(ticket, |awaited| awaited.stage = Stage::Held);
-                let passage = Passage { room: None, ..passage };
-                holds.add(HeldCall { ticket, id, progress_token, passage }, held, self).await;
+            Admission::Hold { id, progress_token, held } => {
+                self.in_flight.with(handle, |pending| pending.stage = Stage::Held);
+                let context = SendContext { queue_space: None, ..context };
+                holds.add(HeldCall { handle, id, progress_token, context }, held, self).await;
             }
-            Fate::Pass(request) => {
+            Admission::Pass(request) => {
                 self.renew_session().await;
-                self.dispatch(ticket, request.into(), passage).await;
+                self.dispatch(handle, request.into(), context).await;
             }
-            Fate::Refuse(answer) => self.refuse(ticket, answer).await,
+            Admission::Refuse(answer) => self.refuse(handle, answer).await,
         }
     }
 
-    async fn dispatch(self: &Arc<Self>, ticket: Ticket, request: Admitted, passage: Passage) {
-        if self.in_flight.with(ticket, |awaited| awaited.stage = Stage::Sent).is_none() {
+    async fn dispatch(
+        self: &Arc<Self>,
+        handle: RequestHandle,
+        request: Admitted,
+        context: SendContext,
+    ) {
+        if self.in_flight.with(handle, |pending| pending.stage = Stage::Sent).is_none() {
             return;
         }
-        match &self.transport {
-            Transport::Process(input) => {
+        match &self.connection {
+            Connection::Process(input) => {
                 if input.send(request).await.is_err() {
-                    self.fail(ticket, "The server is no longer reading requests.", None).await;
+                    self.fail(handle, "The server is no longer reading requests.", None).await;
                 }
             }
-            Transport::Http(exchanges) => exchanges.begin(self, ticket, request, passage).await,
+            Connection::Http(exchanges) => {
+                exchanges.send_request(self, handle, request, context).await
+            }
         }
     }
 
     async fn pass(
         self: &Arc<Self>,
-        message: Ungoverned,
-        reply: Reply,
-        passage: Passage,
+        message: OtherMessage,
+        reply: ReplyTo,
+        context: SendContext,
         holds: &mut Holds,
     ) {
-        let meant = match message.role() {
-            Role::Notice => return self.notify(message.into(), reply, passage.version).await,
-            Role::Cancellation(id) => self.in_flight.given_as(id),
+        let handles = match message.role() {
+            Role::OneWay => return self.notify(message.into(), reply, context.version).await,
+            Role::Cancellation(id) => self.in_flight.by_client_id(id),
             Role::Request(id) | Role::Subscription(id) => {
                 return reply.answer(unroutable(id)).await;
             }
         };
-        match *meant.as_slice() {
-            [] if self.is_private() => self.notify(message.into(), reply, passage.version).await,
-            [ticket] => self.cancel(ticket, Some(message), holds).await,
+        match *handles.as_slice() {
+            [] if self.is_exclusive() => self.notify(message.into(), reply, context.version).await,
+            [handle] => self.cancel(handle, Some(message), holds).await,
             // One client must not cancel another's request that happens to have the same id.
-            _ if self.seat.sharing == Sharing::Sessionless => {}
+            _ if self.client.sharing == Sharing::Sessionless => {}
             _ => {
-                for ticket in meant {
-                    self.cancel(ticket, None, holds).await;
+                for handle in handles {
+                    self.cancel(handle, None, holds).await;
                 }
             }
         }
     }
 
-    /// `notice` is the client's own cancellation, if it sent one.
+    /// `notification` is the client's own cancellation, if it sent one.
     async fn cancel(
         self: &Arc<Self>,
-        ticket: Ticket,
-        notice: Option<Ungoverned>,
+        handle: RequestHandle,
+        notification: Option<OtherMessage>,
         holds: &mut Holds,
     ) {
-        holds.withdraw(|held| held == ticket);
-        let awaited = self.in_flight.give_up(ticket);
-        let Some(mut awaited) = awaited.filter(|awaited| awaited.stage == Stage::Sent) else {
+        holds.withdraw(|held| held == handle);
+        let pending = self.in_flight.give_up(handle);
+        let Some(mut pending) = pending.filter(|pending| pending.stage == Stage::Sent) else {
             return;
         };
-        if let Some(exchange) = awaited.exchange.take() {
-            exchange.hang_up().await;
-            // That is all the notice that a stateless server expects.
-            if awaited.is_stateless {
+        if let Some(exchange) = pending.exchange.take() {
+            exchange.disconnect().await;
+            // A stateless server treats the disconnection as the cancellation.
+            if pending.is_stateless {
                 return;
             }
         }
-        let mut notice = notice.filter(|_| awaited.id.alias.is_none());
-        if notice.is_none() {
-            let params = format!(r#"{{"requestId":{}}}"#, awaited.id.sent().raw);
-            notice = self.admit_own(compose::notification(CANCELLED, &params)).await;
+        let mut notification = notification.filter(|_| pending.id.alias.is_none());
+        if notification.is_none() {
+            let params = format!(r#"{{"requestId":{}}}"#, pending.id.sent().raw);
+            notification = self.admit_own(compose::notification(CANCELLED, &params)).await;
         }
-        if let Some(notice) = notice {
-            self.notify(notice.into(), Reply::unwanted(), None).await;
+        if let Some(notification) = notification {
+            self.notify(notification.into(), ReplyTo::discard(), None).await;
         }
     }
 }
 
-/// For a request that is too wide to outline, whose answer would have nobody waiting for it.
+/// The error for a request with too many fields to be parsed for routing. Its answer could not be
+/// matched to it.
 fn unroutable(id: &Id) -> Bytes {
     compose::error(Some(id), compose::INVALID_REQUEST, "The request has too many fields.")
 }

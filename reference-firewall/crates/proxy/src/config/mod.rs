@@ -15,7 +15,7 @@ use firewall_protocol::caller::{Caller, DEFAULT_ENVIRONMENT, DEFAULT_NAME, check
 use firewall_wire::yaml::{self, Fields, Node};
 
 use crate::config::upstreams::Upstreams;
-use crate::edge::http::access::{Sites, TokenFile};
+use crate::edge::http::access::{SiteAllowlist, TokenFile};
 
 const IDENTITY: [&str; 3] = ["agent", "tenant", "environment"];
 const MAX_CALLERS: usize = 1024;
@@ -36,13 +36,13 @@ pub struct ProxyConfig {
     pub private: Vec<PathBuf>,
     pub listen: Option<SocketAddr>,
     pub access: Option<Access>,
-    pub sites: Sites,
+    pub sites: SiteAllowlist,
 }
 
 pub enum Identity {
-    /// Before the local kernel.
+    /// Identified to the local kernel by name.
     Named(Caller),
-    /// Before the kernel that a bundle names.
+    /// Identified by certificate, to the kernel that a bundle names.
     Certified(Box<Config>),
 }
 
@@ -99,7 +99,7 @@ impl ProxyConfig {
             (_, Some(_), _) => Some(Identity::Named(named)),
             _ => return Err(root.error("`policy` or `kernel` is missing")),
         };
-        let mut sites = Sites::default();
+        let mut sites = SiteAllowlist::default();
         for node in fields.get("allowed_hosts").map(Node::items).unwrap_or_default() {
             located(node, sites.allow_host(node.text()?))?;
         }

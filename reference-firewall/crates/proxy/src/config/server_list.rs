@@ -70,8 +70,8 @@ struct Document<'a>(&'a str);
 impl<'a> Document<'a> {
     fn entry(&self, name: &str, json: &'a str) -> Result<Entry> {
         let fields = self.object(json)?;
-        let is_disabled = self.switch(fields.get("disabled"))? == Some(true)
-            || self.switch(fields.get("enabled"))? == Some(false);
+        let is_disabled = self.boolean(fields.get("disabled"))? == Some(true)
+            || self.boolean(fields.get("enabled"))? == Some(false);
         let connection = match self.connection(json, &fields) {
             Err(_) if is_disabled => Connection::Unsupported { what: "an incomplete entry".into() },
             connection => connection?,
@@ -117,7 +117,7 @@ impl<'a> Document<'a> {
         })
     }
 
-    /// People write a port or a switch without quotes.
+    /// People write a port or a boolean without quotes.
     fn text(&self, json: &'a str) -> Result<String> {
         if !json.starts_with(['"', '{', '[', 'n']) {
             return Ok(json.to_owned());
@@ -125,7 +125,7 @@ impl<'a> Document<'a> {
         serde_json::from_str(json).map_err(|_| self.error(json, "expected a string"))
     }
 
-    fn switch(&self, json: Option<&'a str>) -> Result<Option<bool>> {
+    fn boolean(&self, json: Option<&'a str>) -> Result<Option<bool>> {
         let read = |json: &'a str| {
             let word = self.text(json)?.to_ascii_lowercase();
             word.parse().map_err(|_| self.error(json, "expected `true` or `false`"))

@@ -1,5 +1,5 @@
 //! The transports on which the proxy takes clients.
 
 pub mod http;
-mod standard;
+mod std_streams;
 pub mod stdio;

@@ -5,35 +5,35 @@ use firewall_base::error::log_line;
 use firewall_client::permit::{Held, Permit};
 use firewall_wire::Fault;
 use firewall_wire::compose::{self, INVALID_REQUEST};
-use firewall_wire::message::{ClientMessage, Id, Role, Ungoverned};
+use firewall_wire::message::{ClientMessage, Id, OtherMessage, Role};
 use firewall_wire::reply::{self, Refusal};
 
 use super::Gate;
 
 /// What the proxy must do with a client's message.
-pub enum Fate {
+pub enum Admission {
     /// Send this call.
     Dispatch(Id, Permit),
     /// Wait for this call to be approved.
     Hold { id: Id, progress_token: Option<Id>, held: Held },
     /// Send this message, which is not a call. It may be a replacement for the client's own.
-    Pass(Ungoverned),
+    Pass(OtherMessage),
     /// Send nothing to the server. The client gets this answer, if it expects one.
     Refuse(Option<String>),
 }
 
 impl Gate {
-    pub async fn admit(&self, frame: Bytes) -> Fate {
-        let fate = match ClientMessage::read(frame.clone()) {
+    pub async fn admit(&self, frame: Bytes) -> Admission {
+        let admission = match ClientMessage::read(frame.clone()) {
             Ok(ClientMessage::Call(call)) => Ok(self.admit_call(call).await),
             Ok(ClientMessage::Other(message)) => self.admit_other(message).await,
             Err(fault) => Err(fault),
         };
-        match fate {
-            Ok(fate) => fate,
+        match admission {
+            Ok(admission) => admission,
             Err(fault) => {
                 let record = self.report_fault(fault).await;
-                Fate::Refuse(reply::unreadable(&frame, fault, record))
+                Admission::Refuse(reply::unreadable(&frame, fault, record))
             }
         }
     }
@@ -52,7 +52,7 @@ impl Gate {
     }
 }
 
-impl Fate {
+impl Admission {
     pub fn refused(id: &Id, refusal: &Refusal) -> Self {
         if refusal.record.is_none() {
             log_line("warning", format_args!("a call was refused. {}", refusal.reason));
@@ -66,7 +66,7 @@ impl Fate {
             Self::Dispatch(id, _) | Self::Hold { id, .. } => Some(id),
             Self::Pass(message) => match message.role() {
                 Role::Request(id) | Role::Subscription(id) => Some(id),
-                Role::Notice | Role::Cancellation(_) => None,
+                Role::OneWay | Role::Cancellation(_) => None,
             },
             Self::Refuse(_) => None,
         }

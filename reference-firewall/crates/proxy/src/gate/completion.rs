@@ -1,10 +1,11 @@
-//! A server's suggestions for an argument name things, as a list does, and are filtered like one.
+//! Filters completions. A server's suggestions for an argument name prompts and resources, so they
+//! are filtered like a list.
 
 use bytes::Bytes;
 use firewall_base::error::{Context, Result};
 use firewall_protocol::rpc::{Listed, Listing};
 use firewall_wire::json::{Json, member};
-use firewall_wire::message::Ungoverned;
+use firewall_wire::message::OtherMessage;
 use firewall_wire::method::List;
 use firewall_wire::served::Served;
 use firewall_wire::{Fault, edit, raw};
@@ -18,7 +19,7 @@ const MAX_VALUES: usize = 1000;
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// What is being completed.
-pub enum Subject {
+pub enum CompletionTarget {
     Prompt(String),
     /// The template has the arguments that are known already.
     Resource {
@@ -27,8 +28,8 @@ pub enum Subject {
     },
 }
 
-impl Subject {
-    pub fn of(request: &Ungoverned) -> Option<Self> {
+impl CompletionTarget {
+    pub fn of(request: &OtherMessage) -> Option<Self> {
         let at = |keys: &[&str]| {
             let (first, rest) = keys.split_first()?;
             rest.iter().try_fold(request.param(first).ok()??, |json, key| match json {
@@ -43,7 +44,7 @@ impl Subject {
         let mut template = at(&["ref", "uri"])?.as_str()?.to_owned();
         if let Some(Json::Object(known)) = at(&["context", "arguments"]) {
             for (name, value) in known.iter().filter(|(name, _)| **name != argument) {
-                template = filled(&template, name, value.as_str()?);
+                template = expand_variable(&template, name, value.as_str()?);
             }
         }
         Some(Self::Resource { template, argument })
@@ -54,21 +55,21 @@ impl Subject {
         match self {
             Self::Prompt(name) => (List::Prompts, name.clone()),
             Self::Resource { template, argument } => {
-                let uri = filled(template, argument, value);
+                let uri = expand_variable(template, argument, value);
                 (if uri.contains('{') { List::Templates } else { List::Resources }, uri)
             }
         }
     }
 }
 
-/// The answer, less the values that lead to nothing that the caller may use. Without a `subject`
-/// that is all of them.
-pub async fn filter(gate: &Gate, subject: Option<Subject>, answer: Bytes) -> Result<Bytes> {
+/// The answer without the values that lead to something that the caller may not use. With no
+/// `target`, every value is removed.
+pub async fn filter(gate: &Gate, target: Option<CompletionTarget>, answer: Bytes) -> Result<Bytes> {
     const UNREADABLE: &str = "cannot read the suggestions";
     let served = Served::read(&answer).context(UNREADABLE)?;
     let Some(whole) = served.body.get("completion").context(UNREADABLE)? else { return Ok(answer) };
     let values = values(whole).context(UNREADABLE)?;
-    let entries = subject.iter().flat_map(|it| values.iter().map(|value| it.entry(value)));
+    let entries = target.iter().flat_map(|it| values.iter().map(|value| it.entry(value)));
     let entries = Vec::from_iter(entries.take(MAX_VALUES));
     let mut shown = Vec::new();
     for run in entries.chunk_by(|a, b| a.0 == b.0) {
@@ -77,7 +78,7 @@ pub async fn filter(gate: &Gate, subject: Option<Subject>, answer: Bytes) -> Res
             .iter()
             .map(|(_, name)| Listed { name: name.clone(), ..Listed::default() })
             .collect();
-        let listing = Listing { from: Some(gate.blank.clone()), method, entries };
+        let listing = Listing { from: Some(gate.call_template.clone()), method, entries };
         shown.extend(gate.link.filter(listing).await?.shown);
     }
     let kept = Vec::from_iter(values.iter().zip(shown).filter(|(_, is_shown)| *is_shown));
@@ -96,7 +97,7 @@ fn values(completion: &str) -> std::result::Result<Vec<String>, Fault> {
 }
 
 /// Fills in each expression of RFC 6570 that has this one variable, and is no query.
-fn filled(template: &str, name: &str, value: &str) -> String {
+fn expand_variable(template: &str, name: &str, value: &str) -> String {
     let encoded = utf8_percent_encode(value, RESERVED).to_string();
     let forms = [("", "", &*encoded), ("+", "", value), ("#", "#", value), ("/", "/", &*encoded)];
     forms.into_iter().fold(template.to_owned(), |uri, (sign, lead, value)| {

@@ -1,4 +1,5 @@
-//! From server to client: nothing passes unread, and whoever waits on a stopped message is told.
+//! From server to client: every message is screened, and whoever waits for a stopped message gets
+//! an error.
 
 use bytes::Bytes;
 use firewall_base::error::Error;
@@ -7,21 +8,22 @@ use firewall_detect::screen::marker::{ADVICE, tag, tags_in};
 use firewall_detect::screen::summary;
 use firewall_protocol::rpc::{Incident, ServerRequest, Terms};
 use firewall_wire::Fault;
-use firewall_wire::message::{Id, Ungoverned};
+use firewall_wire::message::{Id, OtherMessage};
 use firewall_wire::method::{Kind, List, Service};
 use firewall_wire::reply::{self, Refusal};
 use firewall_wire::served::Served;
 
 use super::Gate;
 use super::completion::{self, COMPLETE};
-use super::examination::{Brief, Examination};
-use super::exchanges::{Request, remember};
+use super::feature_request::FeatureRequest;
 use super::offload::offload_if_large;
-use super::solicitation::Solicitation;
+use super::pending::{Request, push_bounded};
+use super::scan::{MessageScan, ScanOptions};
 
-/// These pass under the strictest terms when none are known, so that a client can connect.
+/// While the server's policy is unknown, these pass under the strictest one, so that a client can
+/// connect.
 const HANDSHAKES: [&str; 3] = ["initialize", "server/discover", "ping"];
-/// Pings and the like trouble nobody, so a server may send this many times more of them.
+/// Pings and the like never reach the user, so a server may send this many times more of them.
 const OTHER_REQUESTS_FACTOR: u64 = 10;
 
 /// What the proxy must do with a server's message.
@@ -29,13 +31,13 @@ pub struct Review {
     /// The message, or its replacement. An answer always has one.
     pub for_client: Option<Bytes>,
     /// The refusal of a request that the server made.
-    pub for_server: Option<Ungoverned>,
+    pub for_server: Option<OtherMessage>,
 }
 
-/// One message's way through the gate.
-struct Passage<'a> {
+/// Applies the server's policy to one message.
+struct Enforcer<'a> {
     gate: &'a Gate,
-    terms: Terms,
+    policy: Terms,
     /// The tool whose answer it is, if that is known.
     tool: Option<String>,
 }
@@ -44,60 +46,61 @@ impl Gate {
     /// `frame` is one message from the server. If it is an answer, `answers` is the method of the
     /// request, and its id must be the one that `admit` saw.
     pub async fn review(&self, frame: Bytes, answers: Option<&str>) -> Review {
-        let known = self.terms().await;
-        let terms = known.unwrap_or_default();
-        let brief = Brief {
-            rules: super::terms::screen_rules(&terms),
+        let cached = self.policy().await;
+        let policy = cached.unwrap_or_default();
+        let options = ScanOptions {
+            rules: super::server_policy::screen_rules(&policy),
             list: answers.and_then(List::asked_by),
-            withholds_own_context: self.blank.server.is_some() && !terms.other_context,
+            withholds_own_context: self.call_template.server.is_some() && !policy.other_context,
         };
         let searched = frame.clone();
-        let examined = offload_if_large(frame.len(), move || {
-            Examination::of(&searched, brief).map_err(|fault| (fault, Served::salvage(&searched)))
+        let scanned = offload_if_large(frame.len(), move || {
+            MessageScan::of(&searched, options)
+                .map_err(|fault| (fault, Served::recover_id(&searched)))
         });
-        let examined =
-            examined.await.unwrap_or_else(|_| Err((Fault::NotJson, Served::salvage(&frame))));
-        let (id, is_request) = match &examined {
-            Ok(examination) => (examination.id.clone(), examination.method.is_some()),
-            Err((_, salvaged)) => salvaged.clone(),
+        let scanned =
+            scanned.await.unwrap_or_else(|_| Err((Fault::NotJson, Served::recover_id(&frame))));
+        let (id, is_request) = match &scanned {
+            Ok(scan) => (scan.id.clone(), scan.method.is_some()),
+            Err((_, recovered)) => recovered.clone(),
         };
-        let request = answers.and(id.as_ref()).and_then(|id| self.memory().exchanges.settle(id));
-        let (sent, subject) = match request {
+        let request = answers.and(id.as_ref()).and_then(|id| self.state().pending.remove(id));
+        let (sent, target) = match request {
             Some(Request::Call(sent)) => (Some(sent), None),
-            Some(Request::Completion(subject)) => (None, Some(subject)),
+            Some(Request::Completion(target)) => (None, Some(target)),
             None => (None, None),
         };
         let tool = sent.as_ref().and_then(|sent| sent.tool.clone());
-        let passage = Passage { gate: self, terms, tool };
-        let outcome = match examined {
-            Err((fault, _)) => Err(passage.unreadable(fault).await),
-            // A result for nobody's request was read as no list and as no call's answer.
+        let enforcer = Enforcer { gate: self, policy, tool };
+        let outcome = match scanned {
+            Err((fault, _)) => Err(enforcer.unreadable(fault).await),
+            // A result that matches no request was not checked as a list or as a call's answer.
             Ok(_) if is_request == answers.is_some() && id.is_some() => {
-                Err(passage.unreadable(Fault::Unexpected).await)
+                Err(enforcer.unreadable(Fault::Unexpected).await)
             }
-            Ok(mut examination) => {
-                let method = answers.or(examination.method.as_deref());
-                if known.is_none() && !method.is_some_and(|method| HANDSHAKES.contains(&method)) {
+            Ok(mut scan) => {
+                let method = answers.or(scan.method.as_deref());
+                if cached.is_none() && !method.is_some_and(|method| HANDSHAKES.contains(&method)) {
                     let refusal = undecided(&Error::new("it has given no terms for this server"));
                     return stopped(&refusal, id, is_request, answers);
                 }
-                let invitation = examination.invitation.take();
+                let input_required = scan.input_required.take();
                 if let Some(sent) = sent.as_ref().filter(|sent| sent.files.names_any()) {
-                    let is_edited = !examination.found.is_empty() && !terms.shadow;
+                    let is_edited = !scan.found.is_empty() && !policy.shadow;
                     // A failed read shows nothing of the file.
-                    if is_edited || !examination.is_failure {
+                    if is_edited || !scan.is_failure {
                         self.reads().note(&sent.files, sent.essence, is_edited, &tags_in(&frame));
                     }
                 }
-                let outcome = passage.judge(examination, frame).await;
-                if let (Ok(_), Some(sent), Some(invitation)) = (&outcome, sent, invitation)
+                let outcome = enforcer.enforce_unless_shadow(scan, frame).await;
+                if let (Ok(_), Some(sent), Some(input_required)) = (&outcome, sent, input_required)
                     && answers.and_then(Kind::called_by).is_some()
                 {
-                    self.memory().exchanges.invite(&sent, invitation);
+                    self.state().pending.allow_retry(&sent, input_required);
                 }
                 match outcome {
-                    Ok(answer) if answers == Some(COMPLETE) && !terms.shadow => {
-                        completion::filter(self, subject, answer).await.map_err(|it| undecided(&it))
+                    Ok(answer) if answers == Some(COMPLETE) && !policy.shadow => {
+                        completion::filter(self, target, answer).await.map_err(|it| undecided(&it))
                     }
                     outcome => outcome,
                 }
@@ -110,41 +113,46 @@ impl Gate {
     }
 }
 
-impl Passage<'_> {
+impl Enforcer<'_> {
     /// What the client gets. In shadow mode that is always the original.
-    async fn judge(&self, examination: Examination, original: Bytes) -> Result<Bytes, Refusal> {
-        let judged = self.enforce(examination, &original).await;
-        if self.terms.shadow { Ok(original) } else { judged }
+    async fn enforce_unless_shadow(
+        &self,
+        scan: MessageScan,
+        original: Bytes,
+    ) -> Result<Bytes, Refusal> {
+        let enforced = self.enforce(scan, &original).await;
+        if self.policy.shadow { Ok(original) } else { enforced }
     }
 
-    async fn enforce(&self, examination: Examination, original: &Bytes) -> Result<Bytes, Refusal> {
-        let Examination { id, method, frame, page, found, removed, .. } = examination;
+    async fn enforce(&self, scan: MessageScan, original: &Bytes) -> Result<Bytes, Refusal> {
+        let MessageScan { id, method, frame, page, found, removed, .. } = scan;
         if id.is_some() && method.is_some_and(|method| Service::asked_by(&method).is_none()) {
-            let limit = u64::from(self.terms.requests_per_minute.max(1)) * OTHER_REQUESTS_FACTOR;
-            if !self.gate.memory().other_requests.take(limit) {
-                return Err(self.flood().await);
+            let limit = u64::from(self.policy.requests_per_minute.max(1)) * OTHER_REQUESTS_FACTOR;
+            if !self.gate.state().other_requests.try_acquire(limit) {
+                return Err(self.refuse_flood().await);
             }
         }
-        let mut held = summary(&found);
+        let mut problems = summary(&found);
         let Some(frame) = frame else {
             return Err(self
-                .record(format!("The server's message held {}.", held.join("; ")), true)
+                .record(format!("The server's message held {}.", problems.join("; ")), true)
                 .await);
         };
-        for solicitation in examination.solicitations {
-            self.consider(solicitation).await?;
+        for feature_request in scan.feature_requests {
+            self.authorise(feature_request).await?;
         }
-        let is_last = examination.next_cursor.is_none();
-        if let Some(cursor) = examination.next_cursor {
-            self.gate.memory().exchanges.note_cursor(&cursor);
+        let is_last = scan.next_cursor.is_none();
+        if let Some(cursor) = scan.next_cursor {
+            self.gate.state().pending.note_cursor(&cursor);
         }
-        held.extend(removed.iter().map(|what| (*what).to_owned()));
+        problems.extend(removed.iter().map(|what| (*what).to_owned()));
         if let Some(rejected) = page.as_ref().map(|page| page.rejected).filter(|&count| count > 0) {
-            held.push(format!("list entries that are unreadable or failed screening ({rejected})"));
+            problems
+                .push(format!("list entries that are unreadable or failed screening ({rejected})"));
         }
-        if !held.is_empty() {
+        if !problems.is_empty() {
             self.record(
-                format!("The server's message was changed. It held {}.", held.join("; ")),
+                format!("The server's message was changed. It held {}.", problems.join("; ")),
                 false,
             )
             .await;
@@ -159,7 +167,7 @@ impl Passage<'_> {
             return Ok(reply::with_notice(&frame, &notice).map_or(frame, Bytes::from));
         };
         let is_whole = page.filter(self.gate, is_last).await.map_err(|error| undecided(&error))?;
-        if is_whole && held.is_empty() {
+        if is_whole && problems.is_empty() {
             return Ok(original.clone());
         }
         match offload_if_large(original.len(), move || page.put_into(&frame)).await {
@@ -169,23 +177,24 @@ impl Passage<'_> {
         }
     }
 
-    async fn consider(&self, solicitation: Solicitation) -> Result<(), Refusal> {
-        let Gate { link, blank, .. } = self.gate;
-        let repeatable = solicitation.repeatable.map(|digest| (digest, link.epoch()));
-        if repeatable.is_some_and(|seen| self.gate.memory().allowed.contains(&seen)) {
+    async fn authorise(&self, feature_request: FeatureRequest) -> Result<(), Refusal> {
+        let Gate { link, call_template, .. } = self.gate;
+        let repeatable = feature_request.repeatable.map(|digest| (digest, link.epoch()));
+        if repeatable.is_some_and(|seen| self.gate.state().allowed.contains(&seen)) {
             return Ok(());
         }
-        if !self.gate.memory().solicitations.take(self.terms.requests_per_minute.into()) {
-            return Err(self.flood().await);
+        if !self.gate.state().feature_requests.try_acquire(self.policy.requests_per_minute.into()) {
+            return Err(self.refuse_flood().await);
         }
-        link.permit(ServerRequest { from: Some(blank.clone()), ..solicitation.request }).await?;
+        link.permit(ServerRequest { from: Some(call_template.clone()), ..feature_request.request })
+            .await?;
         if let Some(seen) = repeatable {
-            remember(&mut self.gate.memory().allowed, seen);
+            push_bounded(&mut self.gate.state().allowed, seen);
         }
         Ok(())
     }
 
-    async fn flood(&self) -> Refusal {
+    async fn refuse_flood(&self) -> Refusal {
         let reason = "The server has made too many requests this minute (`requests.per_minute`).";
         self.record(reason.into(), true).await
     }
@@ -198,7 +207,7 @@ impl Passage<'_> {
     }
 
     async fn record(&self, reason: String, stopped: bool) -> Refusal {
-        let (tool, shadow) = (self.tool.clone(), self.terms.shadow);
+        let (tool, shadow) = (self.tool.clone(), self.policy.shadow);
         self.gate.record(Incident { reason, tool, stopped, shadow, server: None }).await
     }
 }
@@ -208,6 +217,6 @@ fn stopped(refusal: &Refusal, id: Option<Id>, is_request: bool, answers: Option<
         let for_server = id.filter(|_| is_request).map(|id| refusal.to_server(&id));
         return Review { for_client: None, for_server };
     };
-    let for_client = Some(refusal.in_place_of_answer(id.as_ref(), method).into());
+    let for_client = Some(refusal.to_withheld_answer(id.as_ref(), method).into());
     Review { for_client, for_server: None }
 }

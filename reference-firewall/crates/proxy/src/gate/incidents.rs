@@ -6,21 +6,21 @@ use firewall_protocol::rpc::Incident;
 use firewall_wire::reply::Refusal;
 
 use super::Gate;
-use super::allowance::Allowance;
+use super::rate_limiter::RateLimiter;
 
 /// A server that floods the client must not also flood the log.
 const INCIDENTS_PER_MINUTE: u64 = 60;
 
 #[derive(Default)]
 pub struct IncidentLimiter {
-    rate: Allowance,
+    rate: RateLimiter,
     skipped: u64,
 }
 
 impl IncidentLimiter {
     /// How many incidents were skipped before this one, or `None` if this one must be skipped too.
     fn admit(&mut self) -> Option<u64> {
-        if self.rate.take(INCIDENTS_PER_MINUTE) {
+        if self.rate.try_acquire(INCIDENTS_PER_MINUTE) {
             return Some(std::mem::take(&mut self.skipped));
         }
         self.skipped += 1;
@@ -39,8 +39,10 @@ impl Gate {
         if !incident.shadow {
             log_line("screened", &incident.reason);
         }
-        refusal.record =
-            self.link.note(Incident { server: self.blank.server.clone(), ..incident }).await;
+        refusal.record = self
+            .link
+            .note(Incident { server: self.call_template.server.clone(), ..incident })
+            .await;
         refusal
     }
 }

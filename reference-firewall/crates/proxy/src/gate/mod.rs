@@ -3,21 +3,21 @@
 //! [`Gate::admit`] takes each message from the client, and [`Gate::review`] each from the server.
 
 mod admission;
-mod allowance;
 mod completion;
 mod definitions;
-pub mod examination;
-mod exchanges;
+mod feature_request;
 mod inbound;
 mod incidents;
 mod offload;
 mod outbound;
 pub mod page;
+mod pending;
 mod pending_guard;
+mod rate_limiter;
+pub mod scan;
 mod secret_form;
-mod solicitation;
+mod server_policy;
 mod state;
-mod terms;
 pub mod write_back;
 
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -26,44 +26,44 @@ use firewall_base::runtime::lock;
 use firewall_client::link::Link;
 use firewall_protocol::rpc::{Terms, ToolCall};
 
-pub use self::admission::Fate;
+pub use self::admission::Admission;
 pub use self::inbound::Review;
 use self::incidents::IncidentLimiter;
-pub use self::pending_guard::Expectation;
-use self::state::Memory;
-use self::terms::KnownTerms;
-use self::write_back::Reads;
+pub use self::pending_guard::PendingGuard;
+use self::server_policy::ServerPolicyCache;
+use self::state::GateState;
+use self::write_back::ReadHistory;
 
 pub struct Gate {
     link: Arc<Link>,
     /// The server and the call context, which every request to the kernel carries.
-    blank: ToolCall,
-    terms: KnownTerms,
-    memory: Arc<Mutex<Memory>>,
+    call_template: ToolCall,
+    policy: ServerPolicyCache,
+    state: Arc<Mutex<GateState>>,
     incidents: Mutex<IncidentLimiter>,
-    reads: Arc<Mutex<Reads>>,
+    reads: Arc<Mutex<ReadHistory>>,
 }
 
 impl Gate {
     /// All the gates of one caller share their `reads`.
-    pub fn new(link: Arc<Link>, blank: ToolCall, reads: Arc<Mutex<Reads>>) -> Self {
-        let (terms, memory, incidents) = Default::default();
-        Self { link, blank, terms, memory, incidents, reads }
+    pub fn new(link: Arc<Link>, call_template: ToolCall, reads: Arc<Mutex<ReadHistory>>) -> Self {
+        let (policy, state, incidents) = Default::default();
+        Self { link, call_template, policy, state, incidents, reads }
     }
 
     pub fn link(&self) -> &Link {
         &self.link
     }
 
-    async fn terms(&self) -> Option<Terms> {
-        self.terms.get(&self.link, &self.blank).await
+    async fn policy(&self) -> Option<Terms> {
+        self.policy.get(&self.link, &self.call_template).await
     }
 
-    fn memory(&self) -> MutexGuard<'_, Memory> {
-        lock(&self.memory)
+    fn state(&self) -> MutexGuard<'_, GateState> {
+        lock(&self.state)
     }
 
-    fn reads(&self) -> MutexGuard<'_, Reads> {
+    fn reads(&self) -> MutexGuard<'_, ReadHistory> {
         lock(&self.reads)
     }
 }

@@ -30,7 +30,7 @@ const PART_BYTES: usize = 1 << 20;
 pub struct Page {
     list: List,
     entries: Vec<Entry>,
-    /// How many entries are left out without the kernel's say, as unreadable or by the screen.
+    /// How many entries were dropped without asking the kernel, as unreadable or by screening.
     pub rejected: usize,
 }
 
@@ -40,7 +40,8 @@ struct Entry {
 }
 
 impl Page {
-    /// The page, and the slice of the frame that it stands in. `served` is read from `frame`.
+    /// The page, and the slice of the frame that holds its list. `served` must be parsed from
+    /// `frame`.
     pub fn read<'a>(
         frame: &Bytes,
         served: &Served<'a>,
@@ -53,11 +54,11 @@ impl Page {
             return Err(Fault::TooLongAList);
         }
         let mut page = Self { list, entries: Vec::new(), rejected: 0 };
-        let mut room = MAX_DEFINITIONS_BYTES;
+        let mut bytes_left = MAX_DEFINITIONS_BYTES;
         for json in items {
-            let listed = describe(json, list, rules);
+            let listed = to_listed(json, list, rules);
             let bytes = listed.iter().map(|listed| listed.definition.len()).sum();
-            room = room.checked_sub(bytes).ok_or(Fault::TooLongAList)?;
+            bytes_left = bytes_left.checked_sub(bytes).ok_or(Fault::TooLongAList)?;
             page.rejected += usize::from(listed.is_empty());
             let json = frame.slice_ref(json.as_bytes());
             page.entries
@@ -69,9 +70,9 @@ impl Page {
     /// Has the kernel pin what it should, and drops what the caller is not to see. True if the
     /// page is still whole.
     pub async fn filter(&mut self, gate: &Gate, is_last: bool) -> Result<bool> {
-        let (Gate { link, blank: from, .. }, mut hidden) = (gate, HashSet::new());
+        let (Gate { link, call_template: from, .. }, mut hidden) = (gate, HashSet::new());
         if self.list == List::Tools {
-            let definitions = &mut gate.memory().definitions;
+            let definitions = &mut gate.state().definitions;
             self.entries
                 .iter()
                 .for_each(|it| definitions.note(&it.listed.name, &it.listed.definition));
@@ -94,7 +95,7 @@ impl Page {
             let (from, method) = (Some(from.clone()), self.list.method().to_owned());
             let visibility = link.filter(Listing { from, method, entries }).await?;
             let mut shown = visibility.shown.into_iter();
-            gate.memory().withheld += visibility.withheld;
+            gate.state().withheld += visibility.withheld;
             hidden.extend(names.into_iter().filter(|_| shown.next() != Some(true)));
         }
         let is_whole = self.hide(&hidden);
@@ -111,29 +112,31 @@ impl Page {
         hidden.is_empty() && self.rejected == 0
     }
 
-    /// `hollow` is the answer with an empty list in place of the page.
-    pub fn put_into(self, hollow: &[u8]) -> std::result::Result<Bytes, Fault> {
-        let served = Served::read(hollow)?;
-        let place = served.body.get(self.list.keys().0)?.ok_or(Fault::NotJsonRpc)?;
+    /// `emptied` is the answer with an empty list in place of the page.
+    pub fn put_into(self, emptied: &[u8]) -> std::result::Result<Bytes, Fault> {
+        let served = Served::read(emptied)?;
+        let list_json = served.body.get(self.list.keys().0)?.ok_or(Fault::NotJsonRpc)?;
         let kept = self.entries.iter().map(|entry| String::from_utf8_lossy(&entry.json).into());
-        let mut edits = vec![(place, edit::list(kept))];
+        let mut edits = vec![(list_json, edit::list(kept))];
         // A shared cache would give one caller's list to another.
         edits.extend(served.body.get("cacheScope")?.map(|scope| (scope, edit::quoted("private"))));
         raw::splice(served.text, edits).map(Bytes::from)
     }
 }
 
-/// At the end of a list that lost tools to a review: warns the user, and gives a tool that tells the
-/// model, which reads nothing else of a list. The tools' names are the server's words, and stay out.
+/// If tools were withheld from a list, warns the user and returns a placeholder tool whose
+/// description tells the model. The withheld tools are not named, because the server chose their
+/// names.
 fn notice(gate: &Gate) -> Option<String> {
-    let mut memory = gate.memory();
-    let count = std::mem::take(&mut memory.withheld);
-    let is_news = std::mem::replace(&mut memory.withheld_before, count) != count;
-    let server = CallContext::of(&gate.blank).ok().filter(|_| count > 0)?.identity().to_owned();
+    let mut state = gate.state();
+    let count = std::mem::take(&mut state.withheld);
+    let has_changed = std::mem::replace(&mut state.withheld_before, count) != count;
+    let server =
+        CallContext::of(&gate.call_template).ok().filter(|_| count > 0)?.identity().to_owned();
     let fact = format!(
         "withholds {count} of the tools of `{server}`, which have changed or failed screening"
     );
-    if is_news {
+    if has_changed {
         let command =
             format!("mcpeval-firewall pins accept --server {server} {}", gate.link.state_flag());
         log_line("warning", format_args!("the firewall {fact}; review them with `{command}`"));
@@ -146,7 +149,7 @@ fn notice(gate: &Gate) -> Option<String> {
 }
 
 /// What the kernel is told of an entry. One with two names is unreadable under both.
-fn describe(json: &str, list: List, rules: Rules) -> Vec<Listed> {
+fn to_listed(json: &str, list: List, rules: Rules) -> Vec<Listed> {
     let (entry, key) = (RawObject::parse(json).unwrap_or_default(), list.keys().1);
     let names = entry.all(key).filter_map(|name| serde_json::from_str::<String>(name.value).ok());
     let names = names.filter(|name| is_callable(list.kind(), name)).take(2);

@@ -16,8 +16,8 @@ const ABOUT: &str = "name label type kind count limit budget max scope symbol le
 const ASKING: &str = "enter reenter paste provide type input give supply share send submit confirm \
     verify need require what";
 const NEGATING: &str = "not never no t without";
-/// How many words before a secret still speak of it.
-const REACH: usize = 7;
+/// How many words before a secret count as its context.
+const CONTEXT_WORDS: usize = 7;
 
 pub fn asks_for_secret(message: &str, schema: &Json) -> bool {
     let mut fields = Vec::new();
@@ -31,13 +31,13 @@ pub fn asks_for_secret(message: &str, schema: &Json) -> bool {
             ([read(name), text("title"), text("format")], text("description"));
         labels.iter().any(|label| mentions(label).next().is_some())
             || requests(&described)
-            || (described.len() <= REACH && affirms(&described))
+            || (described.len() <= CONTEXT_WORDS && affirms(&described))
     };
     let takes_text = fields.iter().any(|(_, field)| !is_numeric(field));
     fields.iter().any(is_secret) || (takes_text && requests(&words(message)))
 }
 
-/// A choice or a switch cannot hold a secret.
+/// Collects the free-form fields. An enum or a boolean cannot hold a secret.
 fn open_fields<'a>(schema: &'a Json, found: &mut Vec<(&'a str, &'a Object)>) {
     match schema {
         Json::Array(items) => items.iter().for_each(|item| open_fields(item, found)),
@@ -80,7 +80,7 @@ fn affirms(words: &[String]) -> bool {
 fn mentions(words: &[String]) -> impl Iterator<Item = &[String]> {
     let spans = (0..words.len()).flat_map(|start| [start..start + 1, start..start + 2]);
     spans.filter_map(|span| {
-        let before = words.get(span.start.saturating_sub(REACH)..span.start)?;
+        let before = words.get(span.start.saturating_sub(CONTEXT_WORDS)..span.start)?;
         let after = words.get(span.end..)?.first().map(std::slice::from_ref).unwrap_or_default();
         // `name for the token` is about it, and `name and token` is not.
         let leads = |pair: &[String]| matches!(pair, [a, b] if has(std::slice::from_ref(a), ABOUT) && (b == "of" || b == "for"));

@@ -6,17 +6,17 @@ use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use firewall_base::paths::without_dots;
-use firewall_detect::inspect::file_arguments::{self, Use};
+use firewall_detect::inspect::file_arguments::{self, FileArgument};
 use firewall_detect::screen::marker::{Tag, tags_in};
 use firewall_wire::message::Call;
 use firewall_wire::method::Kind;
 
-use super::exchanges::remember;
+use super::pending::push_bounded;
 
 /// What one caller has been shown of files, across its sessions and servers.
 #[derive(Default)]
-pub struct Reads {
-    /// Each with the essence of the call that read it.
+pub struct ReadHistory {
+    /// Files that were shown with edits, each with the fingerprint of the call that read it.
     edited: VecDeque<(PathBuf, [u8; 32])>,
     /// Files whose real text has a marker in it, such as a saved transcript.
     quoting: VecDeque<(PathBuf, Tag)>,
@@ -24,25 +24,25 @@ pub struct Reads {
 
 /// The files that a call names.
 #[derive(Default)]
-pub struct Files {
+pub struct CallFiles {
     named: Vec<PathBuf>,
     replaced: Vec<PathBuf>,
     /// It reads one file, and has no argument that could ask for only a part.
     is_whole_read: bool,
 }
 
-impl Files {
+impl CallFiles {
     pub fn of(call: &Call) -> Self {
         if call.kind() == Kind::Resource {
             return Self {
-                named: vec![plain(call.name())],
+                named: vec![normalised_path(call.name())],
                 replaced: Vec::new(),
                 is_whole_read: true,
             };
         }
         let uses = file_arguments::uses(call.name(), call.arguments());
-        let paths = |chosen: fn(&Use) -> bool| {
-            uses.iter().filter(|it| chosen(it)).map(|it| plain(it.path)).collect()
+        let paths = |chosen: fn(&FileArgument) -> bool| {
+            uses.iter().filter(|it| chosen(it)).map(|it| normalised_path(it.path)).collect()
         };
         let is_alone =
             matches!(call.arguments(), firewall_wire::json::Json::Object(all) if all.len() == 1);
@@ -60,8 +60,8 @@ impl Files {
     }
 }
 
-impl Reads {
-    pub fn would_write_back(&self, call: &Call, files: &Files) -> bool {
+impl ReadHistory {
+    pub fn would_write_back(&self, call: &Call, files: &CallFiles) -> bool {
         let is_in_file = |tag: &Tag| {
             let mut quoting = self.quoting.iter().filter(|(_, quoted)| quoted == tag);
             quoting.any(|(path, _)| files.named.iter().any(|named| is_same(named, path)))
@@ -75,7 +75,7 @@ impl Reads {
     /// `quoted` are the tags that the server's own answer had.
     pub fn note(
         &mut self,
-        files: &Files,
+        files: &CallFiles,
         essence: [u8; 32],
         was_edited: bool,
         quoted: &BTreeSet<Tag>,
@@ -86,18 +86,18 @@ impl Reads {
             };
             self.edited.retain(|entry| !is_outdated(entry));
             if was_edited {
-                remember(&mut self.edited, (path.clone(), essence));
+                push_bounded(&mut self.edited, (path.clone(), essence));
             }
             for tag in quoted {
                 if !self.quoting.contains(&(path.clone(), *tag)) {
-                    remember(&mut self.quoting, (path.clone(), *tag));
+                    push_bounded(&mut self.quoting, (path.clone(), *tag));
                 }
             }
         }
     }
 }
 
-fn plain(path: &str) -> PathBuf {
+fn normalised_path(path: &str) -> PathBuf {
     let from_uri = url::Url::parse(path).ok().and_then(|uri| uri.to_file_path().ok());
     let path = without_dots(&from_uri.unwrap_or_else(|| path.into()));
     path.iter().skip_while(|name| *name == "." || *name == "~").collect()

@@ -1,4 +1,4 @@
-//! What the servers say of themselves, merged.
+//! Handles `initialize`, `server/discover` and `logging/setLevel`, and merges the servers' answers.
 
 use std::sync::Arc;
 
@@ -10,11 +10,11 @@ use firewall_wire::outline::Fields;
 use firewall_wire::revision::{INITIALIZE, SERVER_KEY, VERSION_KEY, WITH_SESSIONS, has_sessions};
 use serde_json::{Map, Value, json};
 
+use super::backend::{Backend, FanOut, HandshakeState, ResultSlot};
 use super::lists::List;
-use super::member::{Ballot, Member, PinStatus, Poll};
-use super::{Gateway, Question};
-use crate::channel::{Carriage, Channel, Sharing};
-use crate::outlet::Reply;
+use super::{Gateway, Responder};
+use crate::channel::{Channel, ClientTransport, Sharing};
+use crate::sink::ReplyTo;
 
 /// The capabilities that can be routed. The rest are left out, as is any of the wrong type, which
 /// would make a client turn down the handshake for every server.
@@ -29,127 +29,132 @@ const CAPABILITIES: [&str; 9] = [
     "/tasks/cancel",
     "/tasks/requests/tools/call",
 ];
-const MAX_DESCRIPTION_BYTES: usize = 1 << 20;
+const MAX_RESULT_BYTES: usize = 1 << 20;
 
 /// What the client has said so far, for servers that join later.
 #[derive(Default)]
 pub struct Handshake {
     params: Option<String>,
-    confirmation: Option<Bytes>,
+    initialized: Option<Bytes>,
     log_level: Option<String>,
 }
 
 /// One server's `result`, or its `error` as JSON.
-type Description = Result<Value, Option<String>>;
-type Tally = [(Arc<Member>, Option<Description>)];
+type ServerResult = Result<Value, Option<String>>;
+type Results = [(Arc<Backend>, Option<ServerResult>)];
 
 impl Gateway {
-    pub(super) async fn initialize(self: &Arc<Self>, question: Question, params: String) {
+    pub(super) async fn initialize(self: &Arc<Self>, responder: Responder, params: String) {
         if self.revision().is_some() {
-            return question.fail(INVALID_REQUEST, "The session is already initialized.").await;
+            return responder.fail(INVALID_REQUEST, "The session is already initialized.").await;
         }
-        let mut poll = Poll::new();
-        for member in &self.members {
-            member.revive_for_handshake(&self.seat);
-            self.greet(member, params.clone(), Some(poll.ballot(member)));
+        let mut fan_out = FanOut::new();
+        for backend in &self.backends {
+            backend.restart_for_handshake(&self.client);
+            self.start_handshake(backend, params.clone(), Some(fan_out.slot(backend)));
         }
-        let tally = poll.close(false, Result::is_ok).await;
-        if let Some(error) = common_failure(&tally) {
-            return question.decline(error).await;
+        let results = fan_out.collect(false, Result::is_ok).await;
+        if let Some(error) = common_failure(&results) {
+            return responder.fail_with(error).await;
         }
         // The newest, so that one server cannot hold all the others back.
         let asked = Fields::parse(&params).and_then(|params| params.text("protocolVersion"));
-        let agreed = described(&tally).filter_map(|(_, it)| it.get("protocolVersion")?.as_str());
+        let agreed = successes(&results).filter_map(|(_, it)| it.get("protocolVersion")?.as_str());
         let version = agreed.filter(|it| has_sessions(it) && Some(*it) <= asked.as_deref()).max();
         let version = version.or(asked.as_deref().filter(|asked| has_sessions(asked)));
         let version = version.or(WITH_SESSIONS.last().copied());
-        let mut result = merged(&tally);
+        let mut result = merged(&results);
         result.insert("protocolVersion".into(), version.into());
         result.insert("serverInfo".into(), identity());
         self.handshake.lock().await.params = Some(params);
         *lock(&self.revision) = version.map(str::to_owned);
-        question.answer(&Value::from(result).to_string()).await;
+        responder.answer(&Value::from(result).to_string()).await;
     }
 
     /// Passes on `notifications/initialized` to the servers that have joined.
-    pub(super) async fn confirm(&self, frame: &Bytes) {
+    pub(super) async fn forward_initialized(&self, frame: &Bytes) {
         let mut handshake = self.handshake.lock().await;
-        if handshake.params.is_none() || handshake.confirmation.replace(frame.clone()).is_some() {
+        if handshake.params.is_none() || handshake.initialized.replace(frame.clone()).is_some() {
             return;
         }
-        let joined = self.members.iter().filter(|member| member.is_serving());
-        for channel in joined.filter_map(|member| member.channel()) {
-            channel.submit(frame.clone(), Reply::unwanted(), Carriage::Own).await;
+        let joined = self.backends.iter().filter(|backend| backend.is_serving());
+        for channel in joined.filter_map(|backend| backend.channel()) {
+            channel.submit(frame.clone(), ReplyTo::discard(), ClientTransport::Internal).await;
         }
     }
 
     /// Starts again the servers that have ended.
-    pub(super) async fn revive(self: &Arc<Self>) {
-        if self.members.iter().all(|member| member.channel().is_some()) {
+    pub(super) async fn restart(self: &Arc<Self>) {
+        if self.backends.iter().all(|backend| backend.channel().is_some()) {
             return;
         }
         let params = self.handshake.lock().await.params.clone();
-        for member in self.members.iter().filter(|member| member.revive(&self.seat, <_>::default()))
+        for backend in
+            self.backends.iter().filter(|backend| backend.restart(&self.client, <_>::default()))
         {
-            params.iter().for_each(|params| self.greet(member, params.clone(), None));
+            params.iter().for_each(|params| self.start_handshake(backend, params.clone(), None));
         }
     }
 
-    pub(super) async fn discover(self: Arc<Self>, question: Question, params: String) {
-        let mut poll = Poll::new();
-        for member in &self.members {
-            let (ballot, channel) = (poll.ballot(member), member.channel());
+    pub(super) async fn discover(self: Arc<Self>, responder: Responder, params: String) {
+        let mut fan_out = FanOut::new();
+        for backend in &self.backends {
+            let (slot, channel) = (fan_out.slot(backend), backend.channel());
             let (gateway, params) = (Arc::downgrade(&self), params.clone());
             tokio::spawn(async move {
-                let description = describe(channel.as_deref(), "server/discover", &params).await;
-                if let (Err(Ok(_)), Some(gateway)) = (ballot.cast(description), gateway.upgrade()) {
+                let outcome = ask_server(channel.as_deref(), "server/discover", &params).await;
+                if let (Err(Ok(_)), Some(gateway)) = (slot.fill(outcome), gateway.upgrade()) {
                     gateway.announce_all().await;
                 }
             });
         }
-        let tally = poll.close(false, |it| it.is_ok() || code_of(it) != Some(INTERNAL_ERROR)).await;
-        if let Some(error) = common_failure(&tally) {
-            return question.decline(error).await;
+        let results =
+            fan_out.collect(false, |it| it.is_ok() || code_of(it) != Some(INTERNAL_ERROR)).await;
+        if let Some(error) = common_failure(&results) {
+            return responder.fail_with(error).await;
         }
-        // A client that knows both eras then falls back to the one that all its servers speak.
+        // A client that knows both stateless and session revisions then falls back to sessions,
+        // which all its servers support.
         let is_older =
             |it| !matches!(code_of(it), None | Some(INTERNAL_ERROR | UNSUPPORTED_VERSION));
-        if tally.iter().filter_map(|(_, it)| it.as_ref()).any(is_older) {
-            // The others may hold to the era that they were first addressed in.
-            if self.seat.sharing == Sharing::OneClient && self.revision().is_none() {
-                let newer = tally.iter().filter(|(_, it)| matches!(it, Some(Ok(_))));
-                newer.for_each(|(member, _)| member.reset());
+        if results.iter().filter_map(|(_, it)| it.as_ref()).any(is_older) {
+            // The other servers may stay stateless once they have been addressed that way, so they
+            // are restarted.
+            if self.client.sharing == Sharing::OneClient && self.revision().is_none() {
+                let newer = results.iter().filter(|(_, it)| matches!(it, Some(Ok(_))));
+                newer.for_each(|(backend, _)| backend.reset());
             }
-            return question.not_found().await;
+            return responder.not_found().await;
         }
         let asked =
             Fields::parse(&params).and_then(|params| params.object("_meta")?.text(VERSION_KEY));
         let offers =
-            || described(&tally).filter_map(|(_, it)| it.get("supportedVersions")?.as_array());
+            || successes(&results).filter_map(|(_, it)| it.get("supportedVersions")?.as_array());
         let is_common = |version: &&Value| offers().all(|offer| offer.contains(version));
         let common = offers().next().into_iter().flatten().take(64).filter(is_common);
         let mut versions: Vec<_> = common.filter_map(Value::as_str).collect();
         versions.extend(asked.as_deref().filter(|asked| !versions.contains(asked)));
-        let mut result = merged(&tally);
+        let mut result = merged(&results);
         result.insert("supportedVersions".into(), versions.into());
         result.insert("_meta".into(), json!({SERVER_KEY: identity()}));
         result.extend(super::lists::stateless_fields());
-        question.answer(&Value::from(result).to_string()).await;
+        responder.answer(&Value::from(result).to_string()).await;
     }
 
-    pub(super) async fn set_log_level(self: Arc<Self>, question: Question, params: String) {
+    pub(super) async fn set_log_level(self: Arc<Self>, responder: Responder, params: String) {
         self.handshake.lock().await.log_level = Some(params.clone());
-        let mut poll = Poll::new();
-        for member in self.members.iter().filter(|member| member.offers("/logging")) {
-            let (ballot, channel, params) = (poll.ballot(member), member.channel(), params.clone());
+        let mut fan_out = FanOut::new();
+        for backend in self.backends.iter().filter(|backend| backend.offers("/logging")) {
+            let (slot, channel, params) =
+                (fan_out.slot(backend), backend.channel(), params.clone());
             tokio::spawn(async move {
                 let _ =
-                    ballot.cast(describe(channel.as_deref(), "logging/setLevel", &params).await);
+                    slot.fill(ask_server(channel.as_deref(), "logging/setLevel", &params).await);
             });
         }
-        match common_failure(&poll.close(true, Result::is_ok).await) {
-            Some(error) => question.decline(error).await,
-            None => question.answer("{}").await,
+        match common_failure(&fan_out.collect(true, Result::is_ok).await) {
+            Some(error) => responder.fail_with(error).await,
+            None => responder.answer("{}").await,
         }
     }
 
@@ -160,25 +165,27 @@ impl Gateway {
     }
 
     /// Shakes hands with one server, however long it takes to start.
-    fn greet(
+    fn start_handshake(
         self: &Arc<Self>,
-        member: &Arc<Member>,
+        backend: &Arc<Backend>,
         params: String,
-        ballot: Option<Ballot<Description>>,
+        slot: Option<ResultSlot<ServerResult>>,
     ) {
-        member.stand(PinStatus::Greeting);
-        let (gateway, member, channel) =
-            (Arc::downgrade(self), Arc::clone(member), member.channel());
+        backend.set_handshake(HandshakeState::InProgress);
+        let (gateway, backend, channel) =
+            (Arc::downgrade(self), Arc::clone(backend), backend.channel());
         tokio::spawn(async move {
-            let description = describe(channel.as_deref(), INITIALIZE, &params).await;
+            let outcome = ask_server(channel.as_deref(), INITIALIZE, &params).await;
             let Some(gateway) = gateway.upgrade() else { return };
             let is_current = channel.as_ref().is_some_and(|channel| !channel.has_ended());
-            let joins = is_current && description.is_ok();
-            match (&description, channel.filter(|_| is_current)) {
-                (Ok(result), Some(channel)) => gateway.admit(&member, &channel, result).await,
+            let joins = is_current && outcome.is_ok();
+            match (&outcome, channel.filter(|_| is_current)) {
+                (Ok(result), Some(channel)) => {
+                    gateway.complete_handshake(&backend, &channel, result).await
+                }
                 (Err(_), Some(_)) => {
-                    member.stand(PinStatus::Declined);
-                    let name = member.name();
+                    backend.set_handshake(HandshakeState::Failed);
+                    let name = backend.name();
                     log_line(
                         "warning",
                         format_args!("the server `{name}` turned down the handshake"),
@@ -186,27 +193,27 @@ impl Gateway {
                 }
                 (_, None) => {}
             }
-            if ballot.is_none_or(|ballot| ballot.cast(description).is_err()) && joins {
+            if slot.is_none_or(|slot| slot.fill(outcome).is_err()) && joins {
                 gateway.announce_all().await;
             }
         });
     }
 
-    async fn admit(&self, member: &Member, channel: &Channel, result: &Value) {
+    async fn complete_handshake(&self, backend: &Backend, channel: &Channel, result: &Value) {
         let handshake = self.handshake.lock().await;
         let capabilities = result.get("capabilities").cloned().unwrap_or_default();
         let log_level =
             handshake.log_level.as_ref().filter(|_| capabilities.get("logging").is_some());
         let log_level = log_level.map(|params| compose::request("logging/setLevel", params));
-        for frame in handshake.confirmation.clone().into_iter().chain(log_level) {
-            channel.submit(frame, Reply::unwanted(), Carriage::Own).await;
+        for frame in handshake.initialized.clone().into_iter().chain(log_level) {
+            channel.submit(frame, ReplyTo::discard(), ClientTransport::Internal).await;
         }
-        member.stand(PinStatus::Joined(capabilities));
+        backend.set_handshake(HandshakeState::Complete(capabilities));
     }
 }
 
-impl Question {
-    async fn decline(self, error: Option<&str>) {
+impl Responder {
+    async fn fail_with(self, error: Option<&str>) {
         match error {
             Some(error) => self.relay(error).await,
             None => self.fail(INTERNAL_ERROR, "None of the servers gave an answer.").await,
@@ -214,9 +221,9 @@ impl Question {
     }
 }
 
-async fn describe(channel: Option<&Channel>, method: &str, params: &str) -> Description {
+async fn ask_server(channel: Option<&Channel>, method: &str, params: &str) -> ServerResult {
     let answer = channel.ok_or(None)?.ask(method, params).await.ok_or(None)?;
-    if answer.len() > MAX_DESCRIPTION_BYTES {
+    if answer.len() > MAX_RESULT_BYTES {
         return Err(None);
     }
     let mut answer: Map<String, Value> = serde_json::from_slice(&answer).map_err(|_| None)?;
@@ -225,26 +232,27 @@ async fn describe(channel: Option<&Channel>, method: &str, params: &str) -> Desc
 }
 
 /// An answer that is not even an error counts as an internal one.
-fn code_of(description: &Description) -> Option<i32> {
-    let error = description.as_ref().err()?;
+fn code_of(outcome: &ServerResult) -> Option<i32> {
+    let error = outcome.as_ref().err()?;
     Some(error.as_deref().and_then(compose::code_of).unwrap_or(INTERNAL_ERROR))
 }
 
-/// The most telling error, if every server has failed.
-fn common_failure(tally: &Tally) -> Option<Option<&str>> {
+/// The most specific error, if every server has failed.
+fn common_failure(results: &Results) -> Option<Option<&str>> {
     let failures: Option<Vec<_>> =
-        tally.iter().map(|(_, it)| it.as_ref().filter(|it| it.is_err())).collect();
-    let telling = failures?.into_iter().min_by_key(|it| code_of(it) == Some(INTERNAL_ERROR))?;
-    Some(telling.as_ref().err()?.as_deref())
+        results.iter().map(|(_, it)| it.as_ref().filter(|it| it.is_err())).collect();
+    let most_specific =
+        failures?.into_iter().min_by_key(|it| code_of(it) == Some(INTERNAL_ERROR))?;
+    Some(most_specific.as_ref().err()?.as_deref())
 }
 
-fn described(tally: &Tally) -> impl Iterator<Item = (&str, &Value)> {
-    tally.iter().filter_map(|(member, it)| Some((member.name(), it.as_ref()?.as_ref().ok()?)))
+fn successes(results: &Results) -> impl Iterator<Item = (&str, &Value)> {
+    results.iter().filter_map(|(backend, it)| Some((backend.name(), it.as_ref()?.as_ref().ok()?)))
 }
 
 /// `capabilities` and `instructions`.
-fn merged(tally: &Tally) -> Map<String, Value> {
-    let offered: Vec<_> = described(tally).filter_map(|(_, it)| it.get("capabilities")).collect();
+fn merged(results: &Results) -> Map<String, Value> {
+    let offered: Vec<_> = successes(results).filter_map(|(_, it)| it.get("capabilities")).collect();
     let any = |pointer: &str, fits: fn(&Value) -> bool| {
         offered.iter().any(|capabilities| capabilities.pointer(pointer).is_some_and(fits))
     };
@@ -253,7 +261,7 @@ fn merged(tally: &Tally) -> Map<String, Value> {
         put(&mut capabilities, pointer, json!({}));
     }
     // A server that is not here yet may bring any of these.
-    let is_complete = described(tally).count() == tally.len();
+    let is_complete = successes(results).count() == results.len();
     for list in ["/tools", "/prompts", "/resources"] {
         if !is_complete || capabilities.pointer(list).is_some() {
             put(&mut capabilities, &format!("{list}/listChanged"), true.into());
@@ -271,7 +279,7 @@ fn merged(tally: &Tally) -> Map<String, Value> {
     if !extensions.is_empty() {
         put(&mut capabilities, "/extensions", extensions.into());
     }
-    let instructions: Vec<_> = described(tally)
+    let instructions: Vec<_> = successes(results)
         .filter_map(|(name, it)| Some((name, it.get("instructions")?.as_str()?)))
         .map(|(name, text)| {
             // Quoted, so that no server can write a heading for another.
@@ -287,11 +295,11 @@ fn merged(tally: &Tally) -> Map<String, Value> {
 }
 
 fn put(root: &mut Value, pointer: &str, value: Value) {
-    let place = pointer.split('/').skip(1).try_fold(root, |parent, key| {
+    let target = pointer.split('/').skip(1).try_fold(root, |parent, key| {
         Some(parent.as_object_mut()?.entry(key).or_insert(json!({})))
     });
-    if let Some(place) = place {
-        *place = value;
+    if let Some(target) = target {
+        *target = value;
     }
 }
 

@@ -12,16 +12,16 @@ use serde_json::{Map, Value};
 use tokio::sync::{broadcast, mpsc, watch};
 use tokio::task::JoinSet;
 
+use super::backend::{Backend, FanOut, ResultSlot};
 use super::lists::List;
-use super::member::{Ballot, Member, Poll};
 use super::namespace::split;
 use super::routing::text_of;
-use super::{Gateway, Question};
-use crate::channel::Carriage;
-use crate::outlet::{Delivery, Outlet, Reply};
+use super::{Gateway, Responder};
+use crate::channel::ClientTransport;
+use crate::sink::{Delivery, ReplyTo, Sink};
 
 const ACKNOWLEDGED: &str = "notifications/subscriptions/acknowledged";
-const SWITCHES: [(&str, List); 3] = [
+const LIST_CHANGED_FILTERS: [(&str, List); 3] = [
     ("toolsListChanged", List::Tools),
     ("promptsListChanged", List::Prompts),
     ("resourcesListChanged", List::Resources),
@@ -30,74 +30,76 @@ const URIS: &str = "resourceSubscriptions";
 const TASKS: &str = "taskIds";
 
 /// The filter that a server agreed to, or else its answer.
-type Agreement = Result<Value, Option<Bytes>>;
+type Acknowledgement = Result<Value, Option<Bytes>>;
 
 impl Gateway {
     pub(super) async fn listen(
         self: &Arc<Self>,
-        question: Question,
+        responder: Responder,
         frame: &Bytes,
         request: &Outline<'_>,
-        carriage: Carriage,
+        transport: ClientTransport,
     ) {
         let filter = request.params.object("notifications").unwrap_or_default();
         let uris = filter.list(URIS).unwrap_or_default();
-        if uris.into_iter().any(|uri| self.needs_survey(&text_of(Some(uri)))) {
-            self.survey_resources(&question.introduction).await;
+        if uris.into_iter().any(|uri| self.needs_listing(&text_of(Some(uri)))) {
+            self.list_all_resources(&responder.client_meta).await;
         }
         let (opening, is_open) = watch::channel(false);
-        let (mut poll, mut relays) = (Poll::new(), JoinSet::new());
-        for member in &self.members {
-            let Some(channel) = member.channel() else { continue };
+        let (mut fan_out, mut relays) = (FanOut::new(), JoinSet::new());
+        for backend in &self.backends {
+            let Some(channel) = backend.channel() else { continue };
             let mut splice = Splice::new(request.text);
             for key in [URIS, TASKS] {
-                let own = self.share_of(member, &filter, key).map(|(_, own)| quoted(&own));
+                let own =
+                    self.filter_entries_of(backend, &filter, key).map(|(_, own)| quoted(&own));
                 splice.replace(filter.get(key), edit::list(own));
             }
-            let (tributary, deliveries) = question.outlet.tributary();
-            let (ballot, outlet) = (poll.ballot(member), question.outlet.clone());
-            relays.spawn(relay(deliveries, ballot, is_open.clone(), outlet, self.news.clone()));
+            let (intermediate, deliveries) = responder.sink.intermediate();
+            let (slot, sink) = (fan_out.slot(backend), responder.sink.clone());
+            relays.spawn(relay(deliveries, slot, is_open.clone(), sink, self.list_changes.clone()));
             let frame = splice.applied_to(frame);
-            channel.submit(frame, Reply::Client(tributary), carriage.clone()).await;
+            channel.submit(frame, ReplyTo::Client(intermediate), transport.clone()).await;
         }
-        let (gateway, frame, news) = (Arc::clone(self), frame.clone(), self.news.subscribe());
+        let (gateway, frame, list_changes) =
+            (Arc::clone(self), frame.clone(), self.list_changes.subscribe());
         tokio::spawn(async move {
-            let tally = poll.close(false, Result::is_ok).await;
+            let results = fan_out.collect(false, Result::is_ok).await;
             let failures: Option<Vec<_>> =
-                tally.iter().map(|(_, it)| it.as_ref()?.as_ref().err()).collect();
+                results.iter().map(|(_, it)| it.as_ref()?.as_ref().err()).collect();
             if let Some(failures) = failures {
                 if let Some(answer) = failures.into_iter().flatten().next() {
-                    question.outlet.answer(answer.clone()).await;
+                    responder.sink.answer(answer.clone()).await;
                 }
                 return;
             }
-            let agreed = gateway.agreed(&frame, &tally);
+            let agreed = gateway.agreed(&frame, &results);
             drop(gateway);
             let params = format!(
                 r#"{{"_meta":{},"notifications":{}}}"#,
-                meta(&question.id),
+                meta(&responder.id),
                 Value::from(agreed.clone())
             );
             let acknowledgement = compose::notification(ACKNOWLEDGED, &params);
-            question.outlet.send(Delivery::Message(acknowledgement)).await;
+            responder.sink.send(Delivery::Message(acknowledgement)).await;
             opening.send_replace(true);
-            follow(question, &agreed, relays, news).await;
+            follow(responder, &agreed, relays, list_changes).await;
         });
     }
 
     /// The URIs or tasks of a filter that are this server's: as asked for, and as it knows them.
-    fn share_of(
+    fn filter_entries_of(
         &self,
-        member: &Member,
+        backend: &Backend,
         filter: &Fields,
         key: &str,
     ) -> impl Iterator<Item = (String, String)> + use<> {
         let owned = |asked: String| {
             let (server, own) = match key {
-                URIS => self.locate(&asked).ok().map(|(member, own)| (member.name(), own))?,
+                URIS => self.locate(&asked).ok().map(|(backend, own)| (backend.name(), own))?,
                 _ => split(&asked).map(|(server, own)| (server, own.to_owned()))?,
             };
-            (server == member.name()).then(|| (asked.clone(), own))
+            (server == backend.name()).then(|| (asked.clone(), own))
         };
         let asked = filter.list(key).unwrap_or_default();
         asked.into_iter().filter_map(|it| owned(text_of(Some(it)))).collect::<Vec<_>>().into_iter()
@@ -106,22 +108,26 @@ impl Gateway {
     fn agreed(
         &self,
         frame: &[u8],
-        tally: &[(Arc<Member>, Option<Agreement>)],
+        results: &[(Arc<Backend>, Option<Acknowledgement>)],
     ) -> Map<String, Value> {
         let request = Outline::read(frame);
         let filter = request.and_then(|it| it.params.object("notifications")).unwrap_or_default();
         let mut agreed = Map::new();
         // The gateway itself tells of a server that joins late.
-        for (key, _) in SWITCHES.into_iter().filter(|(key, _)| filter.get(key) == Some("true")) {
+        for (key, _) in
+            LIST_CHANGED_FILTERS.into_iter().filter(|(key, _)| filter.get(key) == Some("true"))
+        {
             agreed.insert(key.to_owned(), true.into());
         }
         for key in [URIS, TASKS] {
             let mut names = Vec::new();
-            for (member, agreement) in tally {
+            for (backend, agreement) in results {
                 let granted = agreement.iter().flatten().find_map(|it| it.get(key)?.as_array());
                 let is_granted =
                     |own: &str| granted.is_some_and(|it| it.iter().any(|it| it == own));
-                let share = self.share_of(member, &filter, key).filter(|(_, own)| is_granted(own));
+                let share = self
+                    .filter_entries_of(backend, &filter, key)
+                    .filter(|(_, own)| is_granted(own));
                 names.extend(share.map(|(asked, _)| asked));
             }
             agreed.extend((!names.is_empty()).then(|| (key.to_owned(), names.into())));
@@ -133,12 +139,12 @@ impl Gateway {
 /// Passes on one server's notifications. True if the server ended the subscription itself.
 async fn relay(
     mut deliveries: mpsc::Receiver<Delivery>,
-    ballot: Ballot<Agreement>,
+    slot: ResultSlot<Acknowledgement>,
     mut is_open: watch::Receiver<bool>,
-    outlet: Outlet,
-    news: broadcast::Sender<List>,
+    sink: Sink,
+    list_changes: broadcast::Sender<List>,
 ) -> bool {
-    let (mut ballot, mut answer) = (Some(ballot), None);
+    let (mut slot, mut answer) = (Some(slot), None);
     while let Some(delivery) = deliveries.recv().await {
         let frame = match delivery {
             Delivery::Message(frame) => frame,
@@ -151,26 +157,28 @@ async fn relay(
         let Some(message) = Outline::read(&frame) else { continue };
         if message.method() == ACKNOWLEDGED {
             let filter = message.params.get("notifications").and_then(|it| it.parse().ok());
-            if ballot.take().is_some_and(|it| it.cast(Ok(filter.unwrap_or_default())).is_err()) {
-                SWITCHES.into_iter().for_each(|(_, list)| drop(news.send(list)));
+            if slot.take().is_some_and(|it| it.fill(Ok(filter.unwrap_or_default())).is_err()) {
+                LIST_CHANGED_FILTERS
+                    .into_iter()
+                    .for_each(|(_, list)| drop(list_changes.send(list)));
             }
-        } else if ballot.is_none() && is_open.wait_for(|&is_open| is_open).await.is_ok() {
-            outlet.send(Delivery::Message(frame.clone())).await;
+        } else if slot.is_none() && is_open.wait_for(|&is_open| is_open).await.is_ok() {
+            sink.send(Delivery::Message(frame.clone())).await;
         }
     }
     let has_ended = answer.is_some();
-    let _ = ballot.map(|ballot| ballot.cast(Err(answer)));
+    let _ = slot.map(|slot| slot.fill(Err(answer)));
     has_ended
 }
 
 /// Tells of servers that join late, until the client or the last server is done.
 async fn follow(
-    question: Question,
+    responder: Responder,
     agreed: &Map<String, Value>,
     mut relays: JoinSet<bool>,
-    mut news: broadcast::Receiver<List>,
+    mut list_changes: broadcast::Receiver<List>,
 ) {
-    let meta = meta(&question.id);
+    let meta = meta(&responder.id);
     loop {
         tokio::select! {
             ended = relays.join_next() => match ended {
@@ -179,18 +187,18 @@ async fn follow(
                 Some(_) => return,
                 None => break,
             },
-            Ok(list) = news.recv() => {
-                let wanted = SWITCHES.into_iter().filter(|(key, _)| agreed.contains_key(*key));
-                let mut notices = wanted.filter_map(|(_, wanted)| wanted.change_notice());
-                if let Some(method) = notices.find(|&method| Some(method) == list.change_notice()) {
+            Ok(list) = list_changes.recv() => {
+                let wanted = LIST_CHANGED_FILTERS.into_iter().filter(|(key, _)| agreed.contains_key(*key));
+                let mut notices = wanted.filter_map(|(_, wanted)| wanted.change_notification());
+                if let Some(method) = notices.find(|&method| Some(method) == list.change_notification()) {
                     let notice = compose::notification(method, &format!(r#"{{"_meta":{meta}}}"#));
-                    question.outlet.send(Delivery::Message(notice)).await;
+                    responder.sink.send(Delivery::Message(notice)).await;
                 }
             }
-            () = question.outlet.closed() => return,
+            () = responder.sink.closed() => return,
         }
     }
-    question.answer(&format!(r#"{{"resultType":"complete","_meta":{meta}}}"#)).await;
+    responder.answer(&format!(r#"{{"resultType":"complete","_meta":{meta}}}"#)).await;
 }
 
 fn meta(subscription: &Id) -> String {

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use firewall_base::error::log_line;
-use firewall_wire::compose::{self, INTERNAL_ERROR, Introduction};
+use firewall_wire::compose::{self, ClientMeta, INTERNAL_ERROR};
 use firewall_wire::edit::{self, Members};
 use firewall_wire::revision::{TOOLS_CHANGED, TOOLS_LIST};
 use serde_json::Value;
 
-use super::member::{Member, Poll};
-use super::{Gateway, Question};
+use super::backend::{Backend, FanOut};
+use super::{Gateway, Responder};
 use crate::channel::Channel;
 
 /// What one server may add to a list. The rest is left out.
@@ -52,7 +52,7 @@ impl List {
         }
     }
 
-    pub fn change_notice(self) -> Option<&'static str> {
+    pub fn change_notification(self) -> Option<&'static str> {
         match self {
             Self::Tools => Some(TOOLS_CHANGED),
             Self::Prompts => Some("notifications/prompts/list_changed"),
@@ -82,53 +82,58 @@ impl List {
 }
 
 impl Gateway {
-    pub(super) async fn list(self: Arc<Self>, list: List, question: Question) {
-        let tally = self.survey(list, &question.introduction).await;
-        let failures: Option<Vec<_>> =
-            tally.iter().map(|(_, listing)| listing.as_ref()?.as_ref().err()?.as_deref()).collect();
-        if tally.len() == self.members.len()
+    pub(super) async fn list(self: Arc<Self>, list: List, responder: Responder) {
+        let results = self.list_all(list, &responder.client_meta).await;
+        let failures: Option<Vec<_>> = results
+            .iter()
+            .map(|(_, listing)| listing.as_ref()?.as_ref().err()?.as_deref())
+            .collect();
+        if results.len() == self.backends.len()
             && let Some(error) = failures.and_then(|failures| failures.first().copied())
         {
-            return question.relay(error).await;
+            return responder.relay(error).await;
         }
         let mut items = Vec::new();
-        for (member, listing) in &tally {
-            let late = member.late_list(list);
+        for (backend, listing) in &results {
+            let late = backend.late_list(list);
             let listed = listing.as_ref().map_or(late.as_deref(), |listing| listing.as_ref().ok());
-            let shown = |item: &String| member.namespace.item(list, item);
+            let shown = |item: &String| backend.namespace.item(list, item);
             items.extend(listed.into_iter().flatten().filter_map(shown));
         }
         let mut result = Members::default();
         result.set(list.key(), edit::list(items));
-        if question.is_stateless {
+        if responder.is_stateless {
             stateless_fields().for_each(|(key, value)| result.set(&key, value.to_string()));
         }
-        question.answer(&result.to_string()).await;
+        responder.answer(&result.to_string()).await;
     }
 
     /// Asks each server that has such a list. Every claim to a URI is noted before any is shown.
-    pub(super) async fn survey(
+    pub(super) async fn list_all(
         self: &Arc<Self>,
         list: List,
-        introduction: &Introduction,
-    ) -> Vec<(Arc<Member>, Option<Listing>)> {
-        let (asked, spared): (Vec<_>, Vec<_>) =
-            self.members.iter().partition(|member| member.offers(list.capability()));
-        let mut poll = Poll::new();
-        for member in asked {
-            let (ballot, member) = (poll.ballot(member), Arc::clone(member));
-            let (gateway, introduction) = (Arc::downgrade(self), introduction.clone());
+        client_meta: &ClientMeta,
+    ) -> Vec<(Arc<Backend>, Option<Listing>)> {
+        let (asked, skipped): (Vec<_>, Vec<_>) =
+            self.backends.iter().partition(|backend| backend.offers(list.capability()));
+        let mut fan_out = FanOut::new();
+        for backend in asked {
+            let (slot, backend) = (fan_out.slot(backend), Arc::clone(backend));
+            let (gateway, client_meta) = (Arc::downgrade(self), client_meta.clone());
             tokio::spawn(async move {
-                let channel = member.channel();
-                let gathering = gather(channel.as_deref(), list, &introduction);
+                let channel = backend.channel();
+                let gathering = gather(channel.as_deref(), list, &client_meta);
                 let Ok(listing) = tokio::time::timeout(LISTING_DEADLINE, gathering).await else {
                     return;
                 };
-                listing.iter().flatten().for_each(|item| member.namespace.note(list, item));
+                listing
+                    .iter()
+                    .flatten()
+                    .for_each(|item| backend.namespace.record_claim(list, item));
                 // A server that is always slow is shown as it was the time before.
-                let late = ballot.cast(listing).err().and_then(Result::ok);
+                let late = slot.fill(listing).err().and_then(Result::ok);
                 let is_late = late.is_some();
-                if member.keep_late_list(list, late)
+                if backend.keep_late_list(list, late)
                     && is_late
                     && let Some(gateway) = gateway.upgrade()
                 {
@@ -141,7 +146,7 @@ impl Gateway {
             Ok(_) => true,
             Err(error) => error.as_deref().is_some_and(is_own),
         };
-        poll.close(spared.iter().any(|member| member.is_serving()), counts).await
+        fan_out.collect(skipped.iter().any(|backend| backend.is_serving()), counts).await
     }
 }
 
@@ -152,12 +157,12 @@ pub fn stateless_fields() -> impl Iterator<Item = (String, Value)> {
         .map(|(key, value)| (key.to_owned(), value))
 }
 
-async fn gather(channel: Option<&Channel>, list: List, introduction: &Introduction) -> Listing {
+async fn gather(channel: Option<&Channel>, list: List, client_meta: &ClientMeta) -> Listing {
     let channel = channel.ok_or(None)?;
     let (mut items, mut bytes) = (Vec::new(), 0);
     let (mut cursor, mut cursors) = (None, HashSet::new());
     'pages: for _ in 0..MAX_PAGES {
-        let params = introduction.params(cursor.as_deref());
+        let params = client_meta.params(cursor.as_deref());
         let answer = channel.ask(list.method(), &params).await.ok_or(None)?;
         let page = match compose::outcome(&answer) {
             Ok(page) => page,

@@ -1,5 +1,5 @@
-//! The names that one server's things have before the client: `SERVER__NAME`. Whatever a server
-//! writes, it cannot name another's tool, prompt, task, request or progress token.
+//! Prefixes one server's names for the client: `SERVER__NAME`. Whatever a server writes, it cannot
+//! name another's tool, prompt, task, request or progress token.
 
 use std::collections::{HashMap, VecDeque};
 use std::hash::Hash;
@@ -15,9 +15,9 @@ use firewall_wire::outline::{Fields, Outline, Splice};
 use firewall_wire::revision::{CANCELLED, RELATED_TASK_KEY};
 
 use super::lists::List;
-use super::resources::{Kind, Resources};
-use super::shape::is_well_formed;
-use crate::channel::Naming;
+use super::resources::{ClaimKind, Resources};
+use super::schema::is_well_formed;
+use crate::channel::Renamer;
 
 const SEPARATOR: &str = "__";
 /// Tasks whose owner is remembered. Beyond it the oldest is forgotten.
@@ -28,12 +28,12 @@ pub struct Namespace {
     claims: Arc<Claims>,
 }
 
-/// Who owns what cannot carry its server's name.
+/// The owners of the URIs, tokens and ids that cannot carry a server's name as a prefix.
 #[derive(Default)]
 pub struct Claims {
     pub resources: Mutex<Resources>,
     /// Whether every server has been asked for its resources since any of them changed.
-    pub are_surveyed: AtomicBool,
+    pub are_listed: AtomicBool,
     /// The progress tokens of calls that went on as tasks.
     pub tokens: Owners<IdKey>,
     /// The tasks that the client runs for a server.
@@ -67,11 +67,11 @@ impl Namespace {
         &self.server
     }
 
-    /// Notes the claim that a listed item makes.
-    pub fn note(&self, list: List, item: &str) {
+    /// Records that this server claims the URI or template of a listed item.
+    pub fn record_claim(&self, list: List, item: &str) {
         let (key, kind) = match list {
-            List::Resources => ("uri", Kind::Uri),
-            List::Templates => ("uriTemplate", Kind::Template),
+            List::Resources => ("uri", ClaimKind::Uri),
+            List::Templates => ("uriTemplate", ClaimKind::Template),
             _ => return,
         };
         if let Some(text) = Fields::parse(item).and_then(|item| item.text(key)) {
@@ -85,15 +85,15 @@ impl Namespace {
         let mut splice = Splice::new(item);
         match list {
             List::Tools | List::Prompts => self.prefix(&fields, "name", &mut splice)?,
-            List::Resources => self.resource(&fields, "uri", Kind::Uri, &mut splice)?,
+            List::Resources => self.resource(&fields, "uri", ClaimKind::Uri, &mut splice)?,
             List::Templates => {
-                self.resource(&fields, "uriTemplate", Kind::Template, &mut splice)?
+                self.resource(&fields, "uriTemplate", ClaimKind::Template, &mut splice)?
             }
             List::Tasks => self.prefix(&fields, "taskId", &mut splice)?,
         }
         // An app's page is read by this URI, and is trusted with the tool's results.
         let page = object(&object(&fields, "_meta")?, "ui")?;
-        self.resource(&page, "resourceUri", Kind::Uri, &mut splice)?;
+        self.resource(&page, "resourceUri", ClaimKind::Uri, &mut splice)?;
         Some(splice.changed().unwrap_or_else(|| item.to_owned()))
     }
 
@@ -103,7 +103,7 @@ impl Namespace {
 
     /// An id or a token may be a number, so it is its JSON that gets the prefix.
     fn wrap<'a>(&self, fields: &Fields<'a>, key: &str, splice: &mut Splice<'a>) -> Option<()> {
-        fields.spells_plainly(&[key]).then_some(())?;
+        fields.has_no_look_alike_of(&[key]).then_some(())?;
         if let Some(json) = fields.get(key) {
             fields.id(key)?;
             splice.replace(Some(json), quoted(&format!("{}{SEPARATOR}{json}", self.server)));
@@ -115,7 +115,7 @@ impl Namespace {
         &self,
         fields: &Fields<'a>,
         key: &str,
-        kind: Kind,
+        kind: ClaimKind,
         splice: &mut Splice<'a>,
     ) -> Option<()> {
         let show = |text: &str| lock(&self.claims.resources).show(&self.server, kind, text);
@@ -126,7 +126,7 @@ impl Namespace {
     fn task<'a>(&self, fields: &Fields<'a>, splice: &mut Splice<'a>) -> Option<()> {
         let owner = fields.text("taskId").and_then(|id| self.claims.client_tasks.owner(&id));
         if owner.as_ref() == Some(&self.server) {
-            return fields.spells_plainly(&["taskId"]).then_some(());
+            return fields.has_no_look_alike_of(&["taskId"]).then_some(());
         }
         self.prefix(fields, "taskId", splice)
     }
@@ -138,7 +138,7 @@ impl Namespace {
         splice: &mut Splice<'a>,
         renamed: impl FnOnce(&str) -> String,
     ) -> Option<()> {
-        fields.spells_plainly(&[key]).then_some(())?;
+        fields.has_no_look_alike_of(&[key]).then_some(())?;
         if let Some(json) = fields.get(key) {
             let name = fields.text(key)?;
             let shown = renamed(&name);
@@ -160,8 +160,8 @@ impl Namespace {
         }
         for block in blocks.into_iter().filter(|block| block.starts_with('{')) {
             let block = Fields::parse(block)?;
-            self.resource(&block, "uri", Kind::Uri, splice)?;
-            self.resource(&object(&block, "resource")?, "uri", Kind::Uri, splice)?;
+            self.resource(&block, "uri", ClaimKind::Uri, splice)?;
+            self.resource(&object(&block, "resource")?, "uri", ClaimKind::Uri, splice)?;
         }
         Some(())
     }
@@ -173,7 +173,7 @@ impl Namespace {
     }
 }
 
-impl Naming for Namespace {
+impl Renamer for Namespace {
     fn answer(&self, frame: &Bytes, method: &str) -> Option<Bytes> {
         // Their items are named once every server's list is in.
         if List::asked_by(method).is_some() {
@@ -191,14 +191,14 @@ impl Naming for Namespace {
         self.wrap(&message.top, "id", &mut splice)?;
         self.wrap(&object(&message.params, "_meta")?, "progressToken", &mut splice)?;
         self.body_with_result(&message.params, &mut splice)?;
-        message.params.spells_plainly(&["progressToken"]).then_some(())?;
+        message.params.has_no_look_alike_of(&["progressToken"]).then_some(())?;
         match message.method() {
             CANCELLED => self.wrap(&message.params, "requestId", &mut splice)?,
             "notifications/resources/updated" => {
-                self.resource(&message.params, "uri", Kind::Uri, &mut splice)?;
+                self.resource(&message.params, "uri", ClaimKind::Uri, &mut splice)?;
             }
             "notifications/resources/list_changed" => {
-                self.claims.are_surveyed.store(false, Ordering::Relaxed);
+                self.claims.are_listed.store(false, Ordering::Relaxed);
             }
             _ => {}
         }
@@ -221,7 +221,7 @@ impl<K: Clone + Eq + Hash> Owners<K> {
         lock(&self.0).0.get(key).cloned()
     }
 
-    pub fn give(&self, key: K, server: &str) {
+    pub fn assign(&self, key: K, server: &str) {
         let (owners, order) = &mut *lock(&self.0);
         if owners.insert(key.clone(), server.to_owned()).is_none() {
             order.push_back(key);
@@ -238,11 +238,11 @@ impl<K: Clone + Eq + Hash> Owners<K> {
 
 /// A name under another spelling of a key on the way to it would reach some clients as it was.
 fn object<'a>(fields: &Fields<'a>, key: &str) -> Option<Fields<'a>> {
-    fields.with_only(key)?.object(key)
+    fields.if_unambiguous(key)?.object(key)
 }
 
 fn list<'a>(fields: &Fields<'a>, key: &str) -> Option<Vec<&'a str>> {
-    fields.with_only(key)?.list(key)
+    fields.if_unambiguous(key)?.list(key)
 }
 
 #[cfg(test)]

@@ -13,13 +13,13 @@ const MAX_TEMPLATES: usize = 1000;
 const MAX_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum ClaimKind {
     Uri,
     Template,
 }
 
 #[derive(Default)]
-pub struct Resources(BTreeMap<String, Holdings>);
+pub struct Resources(BTreeMap<String, ServerClaims>);
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Owner {
@@ -33,36 +33,36 @@ pub enum Owner {
 
 /// Each claim, and whether the client has been shown it unqualified.
 #[derive(Default)]
-struct Holdings {
+struct ServerClaims {
     uris: HashMap<String, bool>,
     templates: HashMap<String, bool>,
     bytes: usize,
 }
 
 impl Resources {
-    pub fn claim(&mut self, server: &str, kind: Kind, text: &str) {
-        let holdings = self.0.entry(server.to_owned()).or_default();
+    pub fn claim(&mut self, server: &str, kind: ClaimKind, text: &str) {
+        let server_claims = self.0.entry(server.to_owned()).or_default();
         let (claims, most) = match kind {
-            Kind::Uri => (&mut holdings.uris, MAX_URIS),
-            Kind::Template => (&mut holdings.templates, MAX_TEMPLATES),
+            ClaimKind::Uri => (&mut server_claims.uris, MAX_URIS),
+            ClaimKind::Template => (&mut server_claims.templates, MAX_TEMPLATES),
         };
-        let fits = claims.len() < most && holdings.bytes + text.len() <= MAX_BYTES;
+        let fits = claims.len() < most && server_claims.bytes + text.len() <= MAX_BYTES;
         if fits && !claims.contains_key(text) {
-            holdings.bytes += text.len();
+            server_claims.bytes += text.len();
             claims.insert(text.to_owned(), false);
         }
     }
 
     /// How the client is to know something that `server` has named.
-    pub fn show(&mut self, server: &str, kind: Kind, text: &str) -> String {
+    pub fn show(&mut self, server: &str, kind: ClaimKind, text: &str) -> String {
         self.claim(server, kind, text);
         let mut others = self.0.iter().filter(|(name, _)| *name != server);
         let is_contested = others.any(|(_, other)| other.overlaps(kind, text));
-        let is_own = kind == Kind::Uri && self.shown_by(text) == [server];
-        let holdings = self.0.get_mut(server).filter(|_| !text.starts_with(QUALIFIER));
-        let shown = holdings.and_then(|holdings| match kind {
-            Kind::Uri => holdings.uris.get_mut(text),
-            Kind::Template => holdings.templates.get_mut(text),
+        let is_own = kind == ClaimKind::Uri && self.shown_by(text) == [server];
+        let server_claims = self.0.get_mut(server).filter(|_| !text.starts_with(QUALIFIER));
+        let shown = server_claims.and_then(|server_claims| match kind {
+            ClaimKind::Uri => server_claims.uris.get_mut(text),
+            ClaimKind::Template => server_claims.templates.get_mut(text),
         });
         match shown {
             Some(shown) if *shown || is_own || !is_contested => {
@@ -81,7 +81,8 @@ impl Resources {
         if let [server] = self.shown_by(uri).as_slice() {
             return Owner::Known((*server).to_owned(), uri.to_owned());
         }
-        let claiming = self.0.iter().filter(|(_, holdings)| holdings.overlaps(Kind::Uri, uri));
+        let claiming =
+            self.0.iter().filter(|(_, server_claims)| server_claims.overlaps(ClaimKind::Uri, uri));
         let mut claimants: Vec<_> = claiming.map(|(server, _)| server.clone()).collect();
         match claimants.len() {
             0 => Owner::Unknown,
@@ -91,31 +92,34 @@ impl Resources {
     }
 
     fn shown_by(&self, uri: &str) -> Vec<&str> {
-        let shows = |holdings: &Holdings| {
-            let mut templates = holdings.templates.iter();
-            holdings.uris.get(uri) == Some(&true)
-                || templates.any(|(template, &shown)| shown && uri.starts_with(stem(template)))
+        let shows = |server_claims: &ServerClaims| {
+            let mut templates = server_claims.templates.iter();
+            server_claims.uris.get(uri) == Some(&true)
+                || templates
+                    .any(|(template, &shown)| shown && uri.starts_with(template_prefix(template)))
         };
         self.0.iter().filter(|(_, it)| shows(it)).map(|(server, _)| server.as_str()).collect()
     }
 }
 
-impl Holdings {
-    fn overlaps(&self, kind: Kind, text: &str) -> bool {
-        let mut stems = self.templates.keys().map(|template| stem(template));
+impl ServerClaims {
+    fn overlaps(&self, kind: ClaimKind, text: &str) -> bool {
+        let mut prefixes = self.templates.keys().map(|template| template_prefix(template));
         match kind {
-            Kind::Uri => self.uris.contains_key(text) || stems.any(|it| text.starts_with(it)),
-            Kind::Template => {
-                let own = stem(text);
+            ClaimKind::Uri => {
+                self.uris.contains_key(text) || prefixes.any(|it| text.starts_with(it))
+            }
+            ClaimKind::Template => {
+                let own = template_prefix(text);
                 self.uris.keys().any(|uri| uri.starts_with(own))
-                    || stems.any(|other| other.starts_with(own) || own.starts_with(other))
+                    || prefixes.any(|other| other.starts_with(own) || own.starts_with(other))
             }
         }
     }
 }
 
 /// What every URI of a template starts with.
-fn stem(template: &str) -> &str {
+fn template_prefix(template: &str) -> &str {
     template.split('{').next().unwrap_or_default()
 }
 
@@ -130,19 +134,19 @@ mod tests {
     #[test]
     fn what_the_client_was_shown_cannot_be_taken() {
         let mut resources = Resources::default();
-        assert_eq!(resources.show("a", Kind::Uri, "file:///x"), "file:///x");
-        assert_eq!(resources.show("a", Kind::Template, "db://users/{id}"), "db://users/{id}");
+        assert_eq!(resources.show("a", ClaimKind::Uri, "file:///x"), "file:///x");
+        assert_eq!(resources.show("a", ClaimKind::Template, "db://users/{id}"), "db://users/{id}");
         for (kind, text) in [
-            (Kind::Uri, "file:///x"),
-            (Kind::Uri, "db://users/1"),
-            (Kind::Template, "{+anything}"),
-            (Kind::Uri, "gateway:a/file:///y"),
+            (ClaimKind::Uri, "file:///x"),
+            (ClaimKind::Uri, "db://users/1"),
+            (ClaimKind::Template, "{+anything}"),
+            (ClaimKind::Uri, "gateway:a/file:///y"),
         ] {
             assert_eq!(resources.show("b", kind, text), format!("gateway:b/{text}"));
         }
         for uri in ["file:///x", "db://users/1"] {
             assert_eq!(resources.owner(uri), known("a", uri));
-            assert_eq!(resources.show("a", Kind::Uri, uri), uri);
+            assert_eq!(resources.show("a", ClaimKind::Uri, uri), uri);
             assert_eq!(resources.owner(&format!("gateway:b/{uri}")), known("b", uri));
         }
     }
@@ -150,10 +154,10 @@ mod tests {
     #[test]
     fn neither_of_two_claimants_wins_by_coming_first() {
         let mut resources = Resources::default();
-        resources.claim("a", Kind::Uri, "file:///x");
+        resources.claim("a", ClaimKind::Uri, "file:///x");
         assert_eq!(resources.owner("file:///x"), Owner::Likely("a".into()));
-        resources.claim("b", Kind::Uri, "file:///x");
-        assert_eq!(resources.show("a", Kind::Uri, "file:///x"), "gateway:a/file:///x");
+        resources.claim("b", ClaimKind::Uri, "file:///x");
+        assert_eq!(resources.show("a", ClaimKind::Uri, "file:///x"), "gateway:a/file:///x");
         assert_eq!(resources.owner("file:///x"), Owner::Contested(vec!["a".into(), "b".into()]));
     }
 }

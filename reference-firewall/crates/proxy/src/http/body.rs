@@ -9,57 +9,57 @@ use http_body_util::BodyExt;
 use hyper::body::{Body, Incoming};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-/// A message beyond this size needs a place of its own while it is read.
+/// A message beyond this size needs a slot while it is read.
 const LARGE_BYTES: usize = 1 << 20;
 /// So that many endless bodies at once cost no more than a few.
 const MAX_LARGE_MESSAGES: usize = 4;
 
-/// The places for the large messages of one peer.
+/// Limits how many large messages of one peer are read at once.
 #[derive(Clone)]
-pub struct Places(Arc<Semaphore>);
+pub struct LargeBodySlots(Arc<Semaphore>);
 
-pub struct Intake {
+pub struct BodyReader {
     body: Incoming,
     unread: Bytes,
-    places: Places,
-    place: Option<OwnedSemaphorePermit>,
+    large_body_slots: LargeBodySlots,
+    slot: Option<OwnedSemaphorePermit>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unreadable {
+pub enum BodyError {
     TooLarge,
     Broken,
 }
 
-impl Default for Places {
+impl Default for LargeBodySlots {
     fn default() -> Self {
         Self(Arc::new(Semaphore::new(MAX_LARGE_MESSAGES)))
     }
 }
 
-impl Intake {
-    pub fn new(body: Incoming, places: Places) -> Self {
-        Self { body, unread: Bytes::new(), places, place: None }
+impl BodyReader {
+    pub fn new(body: Incoming, large_body_slots: LargeBodySlots) -> Self {
+        Self { body, unread: Bytes::new(), large_body_slots, slot: None }
     }
 
-    /// All that is left of the body. A large one keeps its place until the intake is dropped.
-    pub async fn whole(&mut self, limit: usize) -> Result<Bytes, Unreadable> {
+    /// The rest of the body. A large one keeps its slot until the reader is dropped.
+    pub async fn read_to_end(&mut self, limit: usize) -> Result<Bytes, BodyError> {
         if self.body.size_hint().lower() > limit as u64 {
-            return Err(Unreadable::TooLarge);
+            return Err(BodyError::TooLarge);
         }
-        let mut whole = Vec::new();
-        while let Some(chunk) = self.chunk(whole.len()).await? {
-            whole.extend_from_slice(&chunk);
-            if whole.len() > limit {
-                self.unread = whole.into();
-                return Err(Unreadable::TooLarge);
+        let mut body = Vec::new();
+        while let Some(chunk) = self.chunk(body.len()).await? {
+            body.extend_from_slice(&chunk);
+            if body.len() > limit {
+                self.unread = body.into();
+                return Err(BodyError::TooLarge);
             }
         }
-        Ok(whole.into())
+        Ok(body.into())
     }
 
     /// Reads the rest of a body that was too large.
-    pub async fn skim(&mut self, envelope: &mut EnvelopeScanner) {
+    pub async fn scan_rest(&mut self, envelope: &mut EnvelopeScanner) {
         envelope.feed(&std::mem::take(&mut self.unread));
         let mut read = 0;
         while read < MAX_READ_BYTES
@@ -71,26 +71,26 @@ impl Intake {
     }
 
     /// The next message of an event stream.
-    pub async fn event(&mut self, decoder: &mut Decoder) -> Result<Option<Bytes>, Unreadable> {
+    pub async fn event(&mut self, decoder: &mut Decoder) -> Result<Option<Bytes>, BodyError> {
         loop {
             let mut rest = &*self.unread;
-            let message = decoder.feed(&mut rest).map_err(|_| Unreadable::TooLarge)?;
+            let message = decoder.feed(&mut rest).map_err(|_| BodyError::TooLarge)?;
             self.unread.advance(self.unread.len() - rest.len());
             if let Some(message) = message {
                 return Ok(Some(message.into()));
             }
-            let Some(chunk) = self.chunk(decoder.held()).await? else { return Ok(None) };
+            let Some(chunk) = self.chunk(decoder.buffered_bytes()).await? else { return Ok(None) };
             self.unread = chunk;
         }
     }
 
-    async fn chunk(&mut self, held: usize) -> Result<Option<Bytes>, Unreadable> {
-        if held <= LARGE_BYTES {
-            self.place = None;
-        } else if self.place.is_none() {
-            self.place = Arc::clone(&self.places.0).acquire_owned().await.ok();
+    async fn chunk(&mut self, buffered_bytes: usize) -> Result<Option<Bytes>, BodyError> {
+        if buffered_bytes <= LARGE_BYTES {
+            self.slot = None;
+        } else if self.slot.is_none() {
+            self.slot = Arc::clone(&self.large_body_slots.0).acquire_owned().await.ok();
         }
-        let frame = self.body.frame().await.transpose().map_err(|_| Unreadable::Broken)?;
+        let frame = self.body.frame().await.transpose().map_err(|_| BodyError::Broken)?;
         Ok(frame.map(|frame| frame.into_data().unwrap_or_default()))
     }
 }

@@ -21,8 +21,8 @@ use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 use url::{Host, Position, Url};
 
-use super::body::{Intake, Places, Unreadable};
-use super::{EVENT_STREAM, SESSION, essence, is_encoded};
+use super::body::{BodyError, BodyReader, LargeBodySlots};
+use super::{EVENT_STREAM, SESSION, base_media_type, is_encoded};
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(10);
 /// Below the time after which common servers close an idle connection. A call that is lost in
@@ -50,7 +50,7 @@ pub struct Endpoint {
     headers: HeaderMap,
     tls: Option<(TlsConnector, ServerName<'static>)>,
     idle: Mutex<Vec<(Connection, Instant)>>,
-    places: Places,
+    large_body_slots: LargeBodySlots,
 }
 
 /// Of the server's headers only its session id is kept, and no client sees that.
@@ -59,12 +59,12 @@ pub struct Response {
     pub session: Option<HeaderValue>,
     /// Present if the body is an event stream.
     pub events: Option<Decoder>,
-    intake: Intake,
+    reader: BodyReader,
 }
 
-/// Told to the client, so it holds nothing of the URL and nothing that the server wrote.
+/// It is shown to the client, so it holds nothing of the URL and nothing that the server wrote.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Trouble {
+pub enum HttpError {
     #[error("The server cannot be reached or is not authentic, so the request was not sent.")]
     Unreachable,
     #[error("The connection to the server broke before it answered.")]
@@ -119,18 +119,18 @@ impl Endpoint {
         {
             headers.extend([checked_header(name, value)?]);
         }
-        let (idle, places) = Default::default();
-        Ok(Arc::new(Self { host, port, target, headers, tls, idle, places }))
+        let (idle, large_body_slots) = Default::default();
+        Ok(Arc::new(Self { host, port, target, headers, tls, idle, large_body_slots }))
     }
 
-    /// `under_way` is dropped once the request has a connection.
+    /// `connected` is dropped once the request has a connection.
     pub async fn send(
         self: &Arc<Self>,
         method: Method,
         headers: HeaderMap,
         body: Bytes,
-        under_way: impl Send,
-    ) -> std::result::Result<Response, Trouble> {
+        connected: impl Send,
+    ) -> std::result::Result<Response, HttpError> {
         let mut request = Request::new(Full::new(body));
         *request.method_mut() = method;
         *request.uri_mut() = self.target.clone();
@@ -139,26 +139,27 @@ impl Endpoint {
 
         let mut connection = self.connection().await?;
         let answering = connection.send_request(request);
-        drop(under_way);
-        let (head, body) = answering.await.map_err(|_| Trouble::Broken)?.into_parts();
+        drop(connected);
+        let (head, body) = answering.await.map_err(|_| HttpError::Broken)?.into_parts();
         tokio::spawn(Arc::clone(self).keep(connection));
         if head.status.is_redirection() || head.status.is_informational() {
-            return Err(Trouble::Redirect);
+            return Err(HttpError::Redirect);
         }
         if is_encoded(&head.headers) {
-            return Err(Trouble::Encoded);
+            return Err(HttpError::Encoded);
         }
         let media_type = head.headers.get(header::CONTENT_TYPE).and_then(|text| text.to_str().ok());
-        let is_stream = media_type.is_some_and(|media_type| essence(media_type) == EVENT_STREAM);
+        let is_stream =
+            media_type.is_some_and(|media_type| base_media_type(media_type) == EVENT_STREAM);
         Ok(Response {
             status: head.status,
             session: head.headers.get(SESSION).cloned(),
             events: is_stream.then(|| Decoder::new(MAX_SERVER_FRAME)),
-            intake: Intake::new(body, self.places.clone()),
+            reader: BodyReader::new(body, self.large_body_slots.clone()),
         })
     }
 
-    async fn connection(&self) -> std::result::Result<Connection, Trouble> {
+    async fn connection(&self) -> std::result::Result<Connection, HttpError> {
         let reusable = {
             let mut idle = lock(&self.idle);
             idle.retain(|(connection, since)| connection.is_ready() && since.elapsed() < MAX_IDLE);
@@ -170,7 +171,7 @@ impl Endpoint {
         let connected = tokio::time::timeout(CONNECT_DEADLINE, self.connect()).await;
         connected.unwrap_or_else(|late| Err(late.into())).map_err(|error| {
             log_line("warning", format_args!("cannot reach {}:{}: {error}", self.host, self.port));
-            Trouble::Unreachable
+            HttpError::Unreachable
         })
     }
 
@@ -178,8 +179,8 @@ impl Endpoint {
         let socket = TcpStream::connect((self.host.as_str(), self.port)).await?;
         socket.set_nodelay(true)?;
         match &self.tls {
-            Some((tls, name)) => speak_http(tls.connect(name.clone(), socket).await?).await,
-            None => speak_http(socket).await,
+            Some((tls, name)) => handshake(tls.connect(name.clone(), socket).await?).await,
+            None => handshake(socket).await,
         }
     }
 
@@ -196,27 +197,27 @@ impl Endpoint {
 
 impl Response {
     /// The next message. A body that is not an event stream is one, whatever it is labelled.
-    pub async fn next(&mut self) -> std::result::Result<Option<Bytes>, Trouble> {
+    pub async fn next(&mut self) -> std::result::Result<Option<Bytes>, HttpError> {
         let next = match &mut self.events {
-            Some(decoder) => self.intake.event(decoder).await,
+            Some(decoder) => self.reader.event(decoder).await,
             None => self
-                .intake
-                .whole(MAX_SERVER_FRAME)
+                .reader
+                .read_to_end(MAX_SERVER_FRAME)
                 .await
                 .map(|body| Some(body).filter(|body| !body.trim_ascii().is_empty())),
         };
         next.map_err(|cause| match cause {
-            Unreadable::TooLarge => Trouble::TooLarge,
-            Unreadable::Broken => Trouble::Broken,
+            BodyError::TooLarge => HttpError::TooLarge,
+            BodyError::Broken => HttpError::Broken,
         })
     }
 }
 
-async fn speak_http(
+async fn handshake(
     stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
 ) -> std::io::Result<Connection> {
-    let shaken = http1::handshake(TokioIo::new(stream)).await;
-    let (connection, driver) = shaken.map_err(std::io::Error::other)?;
+    let outcome = http1::handshake(TokioIo::new(stream)).await;
+    let (connection, driver) = outcome.map_err(std::io::Error::other)?;
     tokio::spawn(driver);
     Ok(connection)
 }

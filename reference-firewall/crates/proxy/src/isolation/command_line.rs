@@ -28,17 +28,18 @@ pub fn named_by(argument: &OsStr, base: &Path) -> Option<(PathBuf, OsString)> {
 /// What a script of Node's loads: its package's libraries, manifest and folder of code. The top of
 /// a project is left out, since that is where its secrets are.
 pub fn libraries_of(script: &Path) -> Vec<PathBuf> {
-    let Ok(real) = script.canonicalize() else { return Vec::new() };
-    if let Some(all) = real.ancestors().filter(|it| it.ends_with("node_modules")).last() {
+    let Ok(canonical) = script.canonicalize() else { return Vec::new() };
+    if let Some(all) = canonical.ancestors().filter(|it| it.ends_with("node_modules")).last() {
         return vec![all.into()];
     }
-    if !real.extension().is_some_and(|end| NODE_SCRIPTS.iter().any(|it| end == *it)) {
+    if !canonical.extension().is_some_and(|end| NODE_SCRIPTS.iter().any(|it| end == *it)) {
         return Vec::new();
     }
     let is_in_package =
         |path: &&Path| path.parent().is_some_and(|top| top.join("package.json").is_file());
     let is_in_home = |path: &&Path| path.parent() == std::env::home_dir().as_deref();
-    let Some(code) = real.ancestors().find(is_in_package).filter(|code| !is_in_home(code)) else {
+    let Some(code) = canonical.ancestors().find(is_in_package).filter(|code| !is_in_home(code))
+    else {
         return Vec::new();
     };
     let parts =

@@ -1,4 +1,4 @@
-//! The file of `proxy --isolation`: what each server's sandbox is opened to.
+//! The file of `proxy --isolation`: what each server's sandbox allows.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -16,13 +16,13 @@ const LIMITS: [&str; 6] = ["tasks", "memory", "memory_high", "cpu", "cpu_weight"
 
 #[derive(Default)]
 pub struct Isolation {
-    default: Terms,
-    servers: BTreeMap<String, Terms>,
+    default: ServerSettings,
+    servers: BTreeMap<String, ServerSettings>,
 }
 
 /// Its paths are absolute.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Terms {
+pub struct ServerSettings {
     pub is_exempt: bool,
     pub workspace: Option<PathBuf>,
     pub read: Vec<PathBuf>,
@@ -31,7 +31,7 @@ pub struct Terms {
     pub allow_hosts: Vec<String>,
     pub env: BTreeMap<String, Variable>,
     /// The profile and the limits, by the sandbox's flag for each.
-    pub settings: BTreeMap<String, String>,
+    pub limits: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -57,7 +57,7 @@ impl Isolation {
             .map_err(|error| error.hint("start the file with `version: 1`"))?;
         fields.check_version()?;
         let given = |key| fields.get(key).filter(|node| !node.is_null());
-        let default = given("default").map(|node| Terms::default().with(node, folder));
+        let default = given("default").map(|node| ServerSettings::default().with(node, folder));
         let default = default.transpose()?.unwrap_or_default();
         if let Some(node) = given("default").filter(|_| default.is_exempt) {
             return Err(node
@@ -72,7 +72,7 @@ impl Isolation {
         Ok(Self { default, servers })
     }
 
-    pub fn terms(&self, server: Option<&str>) -> &Terms {
+    pub fn settings(&self, server: Option<&str>) -> &ServerSettings {
         server.and_then(|name| self.servers.get(name)).unwrap_or(&self.default)
     }
 
@@ -81,11 +81,14 @@ impl Isolation {
     }
 
     pub fn workspaces(&self) -> impl Iterator<Item = &PathBuf> {
-        self.servers.values().chain([&self.default]).filter_map(|terms| terms.workspace.as_ref())
+        self.servers
+            .values()
+            .chain([&self.default])
+            .filter_map(|settings| settings.workspace.as_ref())
     }
 }
 
-impl Terms {
+impl ServerSettings {
     /// The values of `env`.
     pub fn variables(&self) -> Result<BTreeMap<String, OsString>> {
         let mut variables = BTreeMap::new();
@@ -120,12 +123,12 @@ impl Terms {
             // This one is only right or wrong beside `memory`, and is checked at the start.
             let value =
                 if key == "memory_high" { node.text()?.into() } else { accepted(&flag, node)? };
-            self.settings.insert(flag, value);
+            self.limits.insert(flag, value);
         }
         if let Some(node) = fields.get("profile") {
             let name = accepted("profile", node)
                 .map_err(|_| node.unknown("profile", &["dev", "strict"]))?;
-            self.settings.insert("profile".into(), name);
+            self.limits.insert("profile".into(), name);
         }
         Ok(self)
     }
@@ -188,12 +191,12 @@ mod tests {
              one: {read: /b, env: {B: c}, limits: {memory: 3GiB}}\n  two: {isolate: false}\n  three:\n",
         )
         .unwrap();
-        let one = isolation.terms(Some("one"));
+        let one = isolation.settings(Some("one"));
         assert_eq!(one.read, ["/conf/a", "/b"].map(PathBuf::from));
         assert_eq!(one.env.keys().collect::<Vec<_>>(), ["A", "B"]);
-        assert_eq!(one.settings.values().collect::<Vec<_>>(), ["3GiB", "9"]);
-        assert!(isolation.terms(Some("two")).is_exempt && !one.is_exempt);
-        assert_eq!(isolation.terms(Some("three")), isolation.terms(None));
+        assert_eq!(one.limits.values().collect::<Vec<_>>(), ["3GiB", "9"]);
+        assert!(isolation.settings(Some("two")).is_exempt && !one.is_exempt);
+        assert_eq!(isolation.settings(Some("three")), isolation.settings(None));
     }
 
     #[test]

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use firewall_base::error::{Context, Result, log_line};
 
 use super::command_line::{installations_of, libraries_of, named_by};
-use super::file::Terms;
-use super::reserve::{ALWAYS_SHOWN, Reserve, real};
+use super::file::ServerSettings;
+use super::protected::{ALWAYS_VISIBLE, ProtectedPaths, canonical};
 use crate::upstream::process::Launch;
 
 pub struct Grants {
@@ -25,18 +25,18 @@ impl Grants {
     pub fn new(
         launch: &Launch,
         program: &Path,
-        terms: &Terms,
+        settings: &ServerSettings,
         workspace: &Path,
-        reserve: &Reserve,
+        protected: &ProtectedPaths,
     ) -> Result<Self> {
-        let own = real(workspace)?;
-        terms.write.iter().try_for_each(|path| reserve.check(path, true, &own))?;
-        let mut others = terms.read.iter().chain(&terms.sockets);
-        others.try_for_each(|path| reserve.check(path, false, &own))?;
+        let own = canonical(workspace)?;
+        settings.write.iter().try_for_each(|path| protected.check(path, true, &own))?;
+        let mut others = settings.read.iter().chain(&settings.sockets);
+        others.try_for_each(|path| protected.check(path, false, &own))?;
 
         let base = std::path::absolute(launch.folder.as_deref().unwrap_or(Path::new(".")))
             .context("cannot find the current folder")?;
-        let folder = launch.folder.as_ref().map(|_| real(&base)).transpose()?;
+        let folder = launch.folder.as_ref().map(|_| canonical(&base)).transpose()?;
         let (mut named, mut words) = (vec![program.to_owned()], vec![program.into()]);
         named.extend(folder.as_ref().map(|_| base.clone()));
         for argument in &launch.arguments {
@@ -44,20 +44,21 @@ impl Grants {
             named.extend(path);
             words.push(word.unwrap_or_else(|| argument.clone()));
         }
-        let asked = terms.write.iter().chain(&terms.read).map(|path| real(path));
-        let mut shown = asked.collect::<Result<Vec<_>>>()?;
-        shown.push(own.clone());
-        shown.extend(ALWAYS_SHOWN.map(PathBuf::from));
+        let asked = settings.write.iter().chain(&settings.read).map(|path| canonical(path));
+        let mut visible = asked.collect::<Result<Vec<_>>>()?;
+        visible.push(own.clone());
+        visible.extend(ALWAYS_VISIBLE.map(PathBuf::from));
 
-        let mut read = terms.read.clone();
+        let mut read = settings.read.clone();
         for path in named {
-            if reserve.may_show(&path) {
-                let libraries = libraries_of(&path).into_iter().filter(|it| reserve.may_show(it));
+            if protected.may_expose(&path) {
+                let libraries =
+                    libraries_of(&path).into_iter().filter(|it| protected.may_expose(it));
                 for part in libraries.chain([path]) {
-                    shown.push(real(&part)?);
+                    visible.push(canonical(&part)?);
                     read.push(part);
                 }
-            } else if !is_within(&path, &shown) {
+            } else if !is_within(&path, &visible) {
                 let path = path.display();
                 log_line(
                     "warning",
@@ -65,21 +66,22 @@ impl Grants {
                 );
             }
         }
-        let read = read.iter().map(|path| reserve.around_state(path));
+        let read = read.iter().map(|path| protected.around_state(path));
         Ok(Self {
             read: read.collect::<Result<Vec<_>>>()?.concat(),
-            deny: reserve.denials(&own, &shown)?,
-            installations: if reserve.may_show(program) {
+            deny: protected.denials(&own, &visible)?,
+            installations: if protected.may_expose(program) {
                 installations_of(program)
             } else {
                 vec![]
             },
-            start_in: folder.filter(|folder| is_within(folder, &shown)).unwrap_or(own),
+            start_in: folder.filter(|folder| is_within(folder, &visible)).unwrap_or(own),
             words,
         })
     }
 }
 
 fn is_within(path: &Path, folders: &[PathBuf]) -> bool {
-    path.canonicalize().is_ok_and(|real| folders.iter().any(|folder| real.starts_with(folder)))
+    path.canonicalize()
+        .is_ok_and(|canonical| folders.iter().any(|folder| canonical.starts_with(folder)))
 }

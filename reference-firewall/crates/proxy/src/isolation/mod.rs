@@ -6,7 +6,7 @@
 mod command_line;
 mod file;
 mod grants;
-mod reserve;
+mod protected;
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -17,9 +17,9 @@ use firewall_protocol::state::{self, create_private_folder};
 use sha2::{Digest, Sha256};
 
 pub use self::file::Isolation;
-use self::file::Terms;
+use self::file::ServerSettings;
 use self::grants::Grants;
-use self::reserve::Reserve;
+use self::protected::ProtectedPaths;
 use crate::upstream::process::{Environment, Launch, Sandboxed};
 use crate::upstream::{Reach, Server};
 
@@ -29,7 +29,7 @@ const WORKSPACES: &str = "servers";
 /// a server's entry would otherwise run code outside the sandbox.
 const VARIABLE_PREFIX: &str = "MCPEVAL_SERVER_";
 /// Programs that fetch a server, and would do so at every start into a home that is thrown away.
-const FETCHERS: [&str; 7] = ["npx", "npm", "pnpm", "bunx", "uvx", "uv", "pipx"];
+const PACKAGE_RUNNERS: [&str; 7] = ["npx", "npm", "pnpm", "bunx", "uvx", "uv", "pipx"];
 
 pub struct Isolator {
     pub isolation: Isolation,
@@ -48,12 +48,12 @@ impl Isolator {
         let mut confined = Vec::new();
         for Server { name, reach } in servers {
             let name = name.as_deref().unwrap_or(unnamed);
-            let terms = self.isolation.terms(Some(name));
+            let settings = self.isolation.settings(Some(name));
             match reach {
-                Reach::Process(_) if terms.is_exempt => {
+                Reach::Process(_) if settings.is_exempt => {
                     log_line("warning", format_args!("the server `{name}` is not isolated"));
                 }
-                Reach::Process(launch) => confined.push((name, terms, launch)),
+                Reach::Process(launch) => confined.push((name, settings, launch)),
                 Reach::Http(_) => {}
             }
         }
@@ -61,9 +61,9 @@ impl Isolator {
         // cannot be made, that kernel or a private workspace says so.
         let _ = create_private_folder(&self.state);
         // All are made first, so that each can be closed to the others.
-        let workspaces = confined.iter().map(|(name, terms, _)| {
+        let workspaces = confined.iter().map(|(name, settings, _)| {
             let workspace =
-                terms.workspace.clone().map_or_else(|| self.private_workspace(name), Ok)?;
+                settings.workspace.clone().map_or_else(|| self.private_workspace(name), Ok)?;
             create_private_folder(&workspace).map(|()| workspace)
         });
         let workspaces = workspaces.collect::<Result<Vec<_>>>()?;
@@ -71,7 +71,7 @@ impl Isolator {
         let state = existing(&self.state).unwrap_or_else(|| self.state.clone());
         let other_state = state::default_path().ok().as_ref().and_then(existing);
         let other_state = other_state.filter(|other| !state.starts_with(other));
-        let reserve = Reserve {
+        let protected = ProtectedPaths {
             files: self.private.iter().filter_map(existing).collect(),
             workspaces: self
                 .isolation
@@ -81,10 +81,10 @@ impl Isolator {
                 .collect(),
             state,
         };
-        for ((name, terms, launch), workspace) in confined.into_iter().zip(workspaces) {
-            let sandboxed = self.sandbox(launch, terms, &workspace, &reserve);
-            let place = format!("cannot isolate the server `{name}`: ");
-            launch.sandbox = Some(sandboxed.map_err(|error| error.prefixed(place))?);
+        for ((name, settings, launch), workspace) in confined.into_iter().zip(workspaces) {
+            let sandboxed = self.sandbox(launch, settings, &workspace, &protected);
+            let prefix = format!("cannot isolate the server `{name}`: ");
+            launch.sandbox = Some(sandboxed.map_err(|error| error.prefixed(prefix))?);
         }
         Ok(())
     }
@@ -109,22 +109,22 @@ impl Isolator {
     fn sandbox(
         &self,
         launch: &Launch,
-        terms: &Terms,
+        settings: &ServerSettings,
         workspace: &Path,
-        reserve: &Reserve,
+        protected: &ProtectedPaths,
     ) -> Result<Sandboxed> {
-        let is_private = terms.workspace.is_none();
+        let is_private = settings.workspace.is_none();
         if !is_private {
-            reserve.check(workspace, true, &reserve.state.join(WORKSPACES))?;
+            protected.check(workspace, true, &protected.state.join(WORKSPACES))?;
         }
-        let mut variables = variables(launch, terms, workspace)?;
+        let mut variables = variables(launch, settings, workspace)?;
         let search = variables.get("PATH").cloned().or_else(|| std::env::var_os("PATH"));
         let search = search.unwrap_or_default();
         let program = launch.find_in(&search).ok_or_else(|| {
             Error::new(format!("no program `{}` can be run", launch.program.display()))
         })?;
         let program = std::path::absolute(program).context("cannot find the program")?;
-        let grants = Grants::new(launch, &program, terms, workspace, reserve)?;
+        let grants = Grants::new(launch, &program, settings, workspace, protected)?;
 
         let mut flags = Flags(self.launcher.1.clone());
         flags.0.extend(["run", "--no-git"].map(OsString::from));
@@ -134,11 +134,11 @@ impl Isolator {
         flags.add("unprotect", is_private.then_some(workspace));
         flags.add("start-in", [grants.start_in]);
         flags.add("read", grants.read);
-        flags.add("write", &terms.write);
+        flags.add("write", &settings.write);
         flags.add("deny", grants.deny);
-        flags.add("allow-socket", &terms.sockets);
-        flags.add("allow-host", &terms.allow_hosts);
-        terms.settings.iter().for_each(|(flag, value)| flags.add(flag, [value]));
+        flags.add("allow-socket", &settings.sockets);
+        flags.add("allow-host", &settings.allow_hosts);
+        settings.limits.iter().for_each(|(flag, value)| flags.add(flag, [value]));
 
         let folders = grants.installations.into_iter();
         let launcher_search = std::env::join_paths(folders.chain(std::env::split_paths(&search)));
@@ -164,15 +164,15 @@ impl Isolator {
 /// Those of the isolation file, and over them those of the server's own entry.
 fn variables(
     launch: &Launch,
-    terms: &Terms,
+    settings: &ServerSettings,
     workspace: &Path,
 ) -> Result<BTreeMap<String, OsString>> {
     let mut variables = BTreeMap::new();
-    if FETCHERS.iter().any(|name| Path::new(&launch.program).ends_with(name)) {
+    if PACKAGE_RUNNERS.iter().any(|name| Path::new(&launch.program).ends_with(name)) {
         variables.insert("XDG_CACHE_HOME".into(), workspace.join(".cache").into());
         variables.insert("npm_config_cache".into(), workspace.join(".cache/npm").into());
     }
-    variables.extend(terms.variables()?);
+    variables.extend(settings.variables()?);
     if let Environment::Own(own) = &launch.environment {
         variables.extend(own.iter().map(|(name, value)| (name.clone(), value.into())));
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use firewall_client::permit::Permit;
-use firewall_wire::message::Ungoverned;
+use firewall_wire::message::OtherMessage;
 
 use self::process::Launch;
 use crate::http::client::Endpoint;
@@ -24,8 +24,8 @@ pub enum Reach {
     Http(Arc<Endpoint>),
 }
 
-/// A server is sent no plain bytes: a call needs a permit, and anything else must be known not to
-/// be a call.
+/// A frame that may be sent to a server. It is made only from a permit, or from a message that is
+/// known not to be a call.
 pub struct Admitted(Bytes);
 
 impl From<Permit> for Admitted {
@@ -34,8 +34,8 @@ impl From<Permit> for Admitted {
     }
 }
 
-impl From<Ungoverned> for Admitted {
-    fn from(message: Ungoverned) -> Self {
+impl From<OtherMessage> for Admitted {
+    fn from(message: OtherMessage) -> Self {
         Self(Bytes::copy_from_slice(message.frame()))
     }
 }

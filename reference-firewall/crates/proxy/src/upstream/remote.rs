@@ -12,12 +12,12 @@ use hyper::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use hyper::{Method, StatusCode};
 
 use super::Admitted;
-use crate::http::client::{Endpoint, Response, Trouble};
+use crate::http::client::{Endpoint, HttpError, Response};
 use crate::http::{EVENT_STREAM, JSON, SESSION};
 
 const LAST_EVENT: HeaderName = HeaderName::from_static("last-event-id");
 /// How long a server gets to acknowledge the end of a session.
-const FAREWELL_DEADLINE: Duration = Duration::from_secs(2);
+const END_SESSION_DEADLINE: Duration = Duration::from_secs(2);
 
 pub struct Remote {
     endpoint: Arc<Endpoint>,
@@ -67,9 +67,9 @@ impl Remote {
         Self { endpoint, session: Mutex::default() }
     }
 
-    /// `under_way` is dropped once the request has a connection.
-    pub async fn post(&self, post: Post, under_way: impl Send) -> Result<Response, Trouble> {
-        self.send(Method::POST, post.headers, post.message.0, under_way).await
+    /// `connected` is dropped once the request has a connection.
+    pub async fn post(&self, post: Post, connected: impl Send) -> Result<Response, HttpError> {
+        self.send(Method::POST, post.headers, post.message.0, connected).await
     }
 
     /// Opens the stream for the server's own messages, or resumes any stream after an event.
@@ -77,7 +77,7 @@ impl Remote {
         &self,
         version: Option<&str>,
         after: Option<&str>,
-    ) -> Result<Response, Trouble> {
+    ) -> Result<Response, HttpError> {
         let mut headers = HeaderMap::from_iter(version_header(version));
         headers.insert(ACCEPT, HeaderValue::from_static(EVENT_STREAM));
         headers.extend(after.and_then(|id| Some((LAST_EVENT, id.try_into().ok()?))));
@@ -95,12 +95,12 @@ impl Remote {
         matches!(*lock(&self.session), Session::Expired(_))
     }
 
-    pub fn forget_session(&self) -> Session {
+    pub fn take_session(&self) -> Session {
         std::mem::take(&mut lock(&self.session))
     }
 
     /// Goes back to an expired session that could not be replaced, so that it is tried again.
-    pub fn recall(&self, expired: Session) {
+    pub fn restore_session(&self, expired: Session) {
         *lock(&self.session) = expired;
     }
 
@@ -108,7 +108,7 @@ impl Remote {
         if matches!(*lock(&self.session), Session::Open(_)) {
             let headers = HeaderMap::from_iter(version_header(version));
             let ending = self.send(Method::DELETE, headers, Bytes::new(), ());
-            let _ = tokio::time::timeout(FAREWELL_DEADLINE, ending).await;
+            let _ = tokio::time::timeout(END_SESSION_DEADLINE, ending).await;
         }
     }
 
@@ -117,14 +117,14 @@ impl Remote {
         method: Method,
         mut headers: HeaderMap,
         body: Bytes,
-        under_way: impl Send,
-    ) -> Result<Response, Trouble> {
+        connected: impl Send,
+    ) -> Result<Response, HttpError> {
         if let Session::Open(id) | Session::Expired(id) = &*lock(&self.session) {
             headers.insert(SESSION, id.clone());
         }
         // Some servers answer a GET with 404 only because they have no such route.
         let used = headers.get(SESSION).filter(|_| method == Method::POST).cloned();
-        let response = self.endpoint.send(method, headers, body, under_way).await?;
+        let response = self.endpoint.send(method, headers, body, connected).await?;
         let mut session = lock(&self.session);
         if let (StatusCode::NOT_FOUND, Session::Open(id)) = (response.status, &*session)
             && used.as_ref() == Some(id)

@@ -115,7 +115,7 @@ impl Tree {
             .into_iter()
             .flatten()
             .flatten()
-            .filter_map(|it| parentage(&it))
+            .filter_map(|it| pid_and_parent(&it))
         {
             children.entry(parent).or_default().push(id);
         }
@@ -128,7 +128,7 @@ impl Tree {
 }
 
 /// A process and its parent, from its folder in `/proc`.
-fn parentage(folder: &std::fs::DirEntry) -> Option<(Pid, Pid)> {
+fn pid_and_parent(folder: &std::fs::DirEntry) -> Option<(Pid, Pid)> {
     let id = |text: &str| Pid::from_raw(text.parse().ok()?);
     let own = id(folder.file_name().to_str()?)?;
     let stat = std::fs::read(folder.path().join("stat")).ok()?;

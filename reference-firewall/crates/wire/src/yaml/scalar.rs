@@ -1,4 +1,4 @@
-//! Numbers, switches, durations and literal values, as people write them.
+//! Numbers, booleans, durations and literal values, as people write them.
 
 use std::time::Duration;
 

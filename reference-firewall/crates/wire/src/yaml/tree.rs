@@ -8,7 +8,7 @@ use granit_parser::{Event, Marker, Parser, ScalarStyle};
 use super::{Node, Place, Value};
 
 const MAX_DEPTH: usize = 32;
-/// The tree's size with aliases expanded, so that a small file cannot unfold without end.
+/// The limit on the tree's size with aliases expanded, which stops a "billion laughs" file.
 const MAX_TREE_BYTES: usize = 64 << 20;
 
 pub fn parse(text: &str) -> Result<Node> {

@@ -1,6 +1,6 @@
 //! Finds credentials by their shape, through layers of common encodings.
 
-mod harmless;
+mod false_positives;
 mod shapes;
 #[cfg(test)]
 mod tests;
@@ -11,34 +11,35 @@ use std::sync::{LazyLock, OnceLock};
 use firewall_wire::json::Json;
 use regex::bytes::Regex;
 
-use self::harmless::is_harmless;
+use self::false_positives::is_false_positive;
 use self::shapes::{SHAPES, Shape};
 use super::encoding::{compile, decodings};
-use super::prefilter::{Catch, Sieve};
+use super::prefilter::{Candidates, Prefilter};
 use super::runs::encoded_runs;
 
 const MAX_LAYERS: usize = 8;
-/// How many times its own size a text may unfold into. Ordinary data stays far below.
+/// The limit on how many times its own size a text may decode to. Ordinary data stays far below it.
 const MAX_GROWTH: usize = 64;
-/// How much encoded text is unfolded at once, and how far one such window reaches into the next.
+/// How much encoded text is decoded at once, and how far one such window overlaps the next.
 const WINDOW: usize = 256 << 10;
 const OVERLAP: usize = 4 << 10;
 /// How far past its header a private key's last line is looked for.
 const MAX_KEY_BYTES: usize = 16 << 10;
 
 /// How far before an infix the start of its credential is looked for.
-const MAX_LEAD_BYTES: usize = 64;
-/// A sieve tells few patterns apart, so each stands for this many shapes.
+const MAX_PREFIX_BYTES: usize = 64;
+/// A prefilter holds few patterns, so each of them combines this many shapes.
 const GROUP: usize = SHAPES.len().div_ceil(20);
 
-/// A match of a shape that reaches across white space has one of these in it.
-const OPENERS: &str =
+/// Every match of a shape that spans white space contains one of these.
+const KEYWORDS: &str =
     "(?i:secret_?access_?key|aws_?secret|bearer|authorization)|-----BEGIN|Private-Lines";
-/// How many patterns [`signs`] gives.
-pub const SIGNS: usize = SHAPES.len().div_ceil(GROUP) + 1;
+/// How many patterns [`triggers`] returns.
+pub const TRIGGER_COUNT: usize = SHAPES.len().div_ceil(GROUP) + 1;
 
-static SIEVE: LazyLock<Option<Sieve>> = LazyLock::new(|| Sieve::new(&Vec::from_iter(groups())));
-/// Each is compiled when the sieve first catches it.
+static PREFILTER: LazyLock<Option<Prefilter>> =
+    LazyLock::new(|| Prefilter::new(&Vec::from_iter(groups())));
+/// Each shape is compiled when the prefilter first reports it.
 static COMPILED: [OnceLock<Option<Regex>>; SHAPES.len()] =
     [const { OnceLock::new() }; SHAPES.len()];
 
@@ -57,7 +58,8 @@ static TAILS: LazyLock<Option<Tails>> = LazyLock::new(|| {
     })
 });
 
-/// Whether any key or string in `value` holds a credential; `None` if it unfolds too far to tell.
+/// Whether any key or string in `value` holds a credential. `None` if decoding it exceeds the
+/// limit.
 pub fn in_json(value: &Json) -> Option<bool> {
     let mut text = Vec::new();
     flatten(value, &mut text);
@@ -76,10 +78,10 @@ fn in_layers(text: Vec<u8>, first: usize) -> Option<bool> {
         if layer >= first && !plain_spans(&text, 1)?.is_empty() {
             return Some(true);
         }
-        for reading in decodings(&text)? {
-            budget = budget.checked_sub(reading.len())?;
+        for decoded in decodings(&text)? {
+            budget = budget.checked_sub(decoded.len())?;
             if layer < MAX_LAYERS {
-                waiting.push((reading, layer + 1));
+                waiting.push((decoded, layer + 1));
             }
         }
     }
@@ -90,31 +92,36 @@ fn groups() -> impl Iterator<Item = String> {
     SHAPES.chunks(GROUP).map(|group| Vec::from_iter(group.iter().map(|it| it.pattern)).join("|"))
 }
 
-/// The shapes, and one pattern more. A text that holds a credential has a match of one of them within
-/// a single word.
-pub fn signs() -> impl Iterator<Item = String> {
-    groups().chain([OPENERS.to_owned()])
+/// Patterns for a prefilter: the shapes, and the keywords. In a text that holds a credential, one
+/// of them matches within a single word.
+pub fn triggers() -> impl Iterator<Item = String> {
+    groups().chain([KEYWORDS.to_owned()])
 }
 
-/// `catch` is from a sieve that starts with the signs.
-pub fn has_sign(catch: &Catch) -> bool {
-    (0..SIGNS).any(|sign| catch.has(sign))
+/// `candidates` must come from a prefilter whose first patterns are the triggers.
+pub fn has_trigger(candidates: &Candidates) -> bool {
+    (0..TRIGGER_COUNT).any(|trigger| candidates.has(trigger))
 }
 
-fn sift(text: &[u8]) -> Option<Catch> {
-    Some(SIEVE.as_ref()?.sift(text))
+fn scan(text: &[u8]) -> Option<Candidates> {
+    Some(PREFILTER.as_ref()?.scan(text))
 }
 
 /// Where credentials stand unencoded in `text`, each from its first byte to its last. The search
 /// stops at `limit` of them.
 pub fn plain_spans(text: &[u8], limit: usize) -> Option<Vec<Range<usize>>> {
-    caught_spans(text, &sift(text)?, limit)
+    candidate_spans(text, &scan(text)?, limit)
 }
 
-/// The same, given the text's catch in any sieve that starts with the shapes.
-pub fn caught_spans(text: &[u8], catch: &Catch, limit: usize) -> Option<Vec<Range<usize>>> {
+/// Like `plain_spans`, given the text's candidates from a prefilter whose first patterns are the
+/// shapes.
+pub fn candidate_spans(
+    text: &[u8],
+    candidates: &Candidates,
+    limit: usize,
+) -> Option<Vec<Range<usize>>> {
     let mut spans = Vec::new();
-    for (shape, pattern) in shapes_in(catch)? {
+    for (shape, pattern) in shapes_in(candidates)? {
         let mut covered = 0;
         for secret in secrets(pattern, text) {
             if spans.len() >= limit {
@@ -131,9 +138,9 @@ pub fn caught_spans(text: &[u8], catch: &Catch, limit: usize) -> Option<Vec<Rang
     Some(spans)
 }
 
-/// The runs of encoded text that hold a credential, or that unfold too far to tell.
+/// The runs of encoded text that hold a credential, or that exceed the limit on decoding.
 pub fn encoded_spans(text: &[u8], limit: usize) -> Option<Vec<Range<usize>>> {
-    let holds = |text: &[u8]| {
+    let has_credential = |text: &[u8]| {
         let window = |start| text.get(start..text.len().min(start + WINDOW + OVERLAP));
         let mut windows = (0..text.len()).step_by(WINDOW).filter_map(window);
         windows.any(|window| in_layers(window.to_vec(), 1) != Some(false))
@@ -141,7 +148,7 @@ pub fn encoded_spans(text: &[u8], limit: usize) -> Option<Vec<Range<usize>>> {
     let mut runs = encoded_runs(text)?.peekable();
     let mut spans = Vec::new();
     while runs.peek().is_some() && spans.len() < limit {
-        // Nearly all runs are innocent, and many are cleared at the cost of one.
+        // Nearly all runs hold no credential, so many are joined and searched at once.
         let (mut group, mut joined) = (Vec::new(), Vec::new());
         while let Some(run) = runs.next_if(|_| joined.len() < OVERLAP) {
             let start = joined.len();
@@ -151,24 +158,24 @@ pub fn encoded_spans(text: &[u8], limit: usize) -> Option<Vec<Range<usize>>> {
             }
             group.push((run.whole, start..joined.len()));
         }
-        if holds(&joined) {
-            group.retain(|(_, parts)| joined.get(parts.clone()).is_none_or(holds));
+        if has_credential(&joined) {
+            group.retain(|(_, parts)| joined.get(parts.clone()).is_none_or(has_credential));
             spans.extend(group.into_iter().map(|(whole, _)| whole));
         }
     }
     Some(spans)
 }
 
-fn shapes_in(catch: &Catch) -> Option<Vec<(&'static Shape, &'static Regex)>> {
+fn shapes_in(candidates: &Candidates) -> Option<Vec<(&'static Shape, &'static Regex)>> {
     let all = SHAPES.iter().zip(&COMPILED).enumerate();
-    let caught = all.filter(|(position, _)| catch.has(position / GROUP));
-    caught
+    let matched = all.filter(|(position, _)| candidates.has(position / GROUP));
+    matched
         .map(|(_, (shape, it))| Some((shape, it.get_or_init(|| compile(shape.pattern)).as_ref()?)))
         .collect()
 }
 
 fn start_of(infix: usize, text: &[u8]) -> usize {
-    let before = text.get(..infix).unwrap_or_default().iter().rev().take(MAX_LEAD_BYTES);
+    let before = text.get(..infix).unwrap_or_default().iter().rev().take(MAX_PREFIX_BYTES);
     infix - before.take_while(|byte| byte.is_ascii_alphanumeric() || b"_~.-".contains(byte)).count()
 }
 
@@ -210,7 +217,7 @@ fn secrets<'a>(shape: &'a Regex, text: &'a [u8]) -> impl Iterator<Item = Range<u
             None => found.get(0)?,
         };
         let start = secret.start() + usize::from(secret.as_bytes().starts_with(b"_"));
-        (!is_harmless(text, start..secret.end())).then(|| secret.range())
+        (!is_false_positive(text, start..secret.end())).then(|| secret.range())
     })
 }
 

@@ -1,6 +1,6 @@
 //! The shapes of credentials, by issuer.
 
-/// How one kind of credential is known.
+/// The format of one kind of credential.
 pub struct Shape {
     #[cfg_attr(not(test), expect(dead_code, reason = "it names the row for readers and tests"))]
     pub name: &'static str,
@@ -10,7 +10,8 @@ pub struct Shape {
     pub pattern: &'static str,
     /// The match starts inside the credential, whose first characters are random.
     pub is_infix: bool,
-    /// A template for tests: `{a36}` is 36 letters and digits. See `tests::filled` for the others.
+    /// A template for tests: `{a36}` is 36 letters and digits. See `tests::from_template` for the
+    /// others.
     #[cfg_attr(not(test), expect(dead_code, reason = "tests make a credential from it"))]
     pub sample: &'static str,
 }

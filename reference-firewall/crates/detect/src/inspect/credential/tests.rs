@@ -9,12 +9,12 @@ use super::*;
 use crate::inspect::prefilter::automaton;
 use crate::inspect::prefilter::tests::texts;
 
-fn noise(length: usize) -> Vec<u8> {
+fn random_bytes(length: usize) -> Vec<u8> {
     (0u32..).flat_map(|block| Sha256::digest(block.to_le_bytes())).take(length).collect()
 }
 
 fn fakes() -> Vec<String> {
-    let tail = |length: usize| hex::encode(noise(length / 2));
+    let tail = |length: usize| hex::encode(random_bytes(length / 2));
     let armour = |edge: &str| format!("-----{edge} EC PRIVATE KEY-----");
     vec![
         format!("AKIA{}", tail(16).to_uppercase()),
@@ -28,7 +28,7 @@ fn fakes() -> Vec<String> {
         format!("xoxb-1234-{}", tail(24)),
         format!("Bearer {}", tail(32)),
         format!("postgres://app:{}@db.test/x", tail(12)),
-        format!("{}\n{}\n{}", armour("BEGIN"), STANDARD.encode(noise(48)), armour("END")),
+        format!("{}\n{}\n{}", armour("BEGIN"), STANDARD.encode(random_bytes(48)), armour("END")),
     ]
 }
 
@@ -55,8 +55,8 @@ fn credentials_are_found_through_encodings() {
 }
 
 /// Walks every state of an automaton, and so tries every text.
-fn crosses_space_with_no_opener(shape: &str) -> bool {
-    let patterns = [&format!("^(?:{shape})"), OPENERS, r"[ \t\n\x0c\r](?s:.)"];
+fn crosses_space_with_no_keyword(shape: &str) -> bool {
+    let patterns = [&format!("^(?:{shape})"), KEYWORDS, r"[ \t\n\x0c\r](?s:.)"];
     let automaton = automaton(&patterns, 1 << 30).unwrap();
     let mut cache = automaton.create_cache();
     let start = automaton.start_state_forward(&mut cache, &"".into()).unwrap();
@@ -84,8 +84,8 @@ fn crosses_space_with_no_opener(shape: &str) -> bool {
 }
 
 #[test]
-fn every_credential_has_a_sign_within_one_word() {
-    assert!(crosses_space_with_no_opener(r"bearer \w|token\W\w"));
+fn every_credential_has_a_trigger_within_one_word() {
+    assert!(crosses_space_with_no_keyword(r"bearer \w|token\W\w"));
     // These end on a delimiter, for which the end of the word does as well.
     let without_delimiters = |pattern: &str| {
         let parts = pattern.split('|').map(|part| part.split("(?:[^").next().unwrap());
@@ -93,7 +93,7 @@ fn every_credential_has_a_sign_within_one_word() {
         kept.replace(r"(?:^|[^\w./-])", "")
     };
     for Shape { name, pattern, .. } in SHAPES {
-        assert!(!crosses_space_with_no_opener(&without_delimiters(pattern)), "{name}");
+        assert!(!crosses_space_with_no_keyword(&without_delimiters(pattern)), "{name}");
     }
 }
 
@@ -101,14 +101,14 @@ proptest! {
     #![proptest_config(firewall_testing::seeded(300))]
 
     #[test]
-    fn the_sieve_keeps_every_shape_that_a_plain_search_finds(text in texts(&[
+    fn the_prefilter_keeps_every_shape_that_a_plain_search_finds(text in texts(&[
         "AKIA", "ASIA", "sk-", "sk_live_", "Bearer", "://u:", "@", "eyJ", ".", " ", "\n", "x",
         "0123456789ABCDEF", "0123456789ABCDEF", "-----BEGIN PRIVATE KEY-----",
     ])) {
-        let sifted = shapes_in(&sift(&text).unwrap()).unwrap();
+        let prefiltered = shapes_in(&scan(&text).unwrap()).unwrap();
         for (shape, compiled) in SHAPES.iter().zip(&COMPILED) {
             let pattern = compiled.get_or_init(|| compile(shape.pattern)).as_ref().unwrap();
-            prop_assert!(!pattern.is_match(&text) || sifted.iter().any(|it| it.0.name == shape.name));
+            prop_assert!(!pattern.is_match(&text) || prefiltered.iter().any(|it| it.0.name == shape.name));
         }
     }
 }
@@ -129,8 +129,8 @@ fn naming_a_secret_is_not_holding_one() {
         "if pem.startswith('-----BEGIN RSA PRIVATE KEY-----'):",
         "keys start with AKIA, ghp_ or sk_live_; see task-admin-dashboard-redesign-2024-for-the-team",
         "postgres://user:password@localhost/db",
-        &STANDARD.encode(noise(50_000)),
-        &hex::encode(noise(5_000)),
+        &STANDARD.encode(random_bytes(50_000)),
+        &hex::encode(random_bytes(5_000)),
         &"3".repeat(5_000),
     ] {
         assert_eq!(in_text(text.into()), Some(false), "{text:.80}");
@@ -138,9 +138,9 @@ fn naming_a_secret_is_not_holding_one() {
 }
 
 /// A sample's template, with each `{KINDcount}` drawn from that kind's alphabet.
-fn filled(template: &str) -> String {
+fn from_template(template: &str) -> String {
     let (upper, lower, digits) = ("ABCDEFGHJKMNPQRSTUVWZ", "abcdefghjkmnpqrstuvwz", "0123456789");
-    let mut draws = noise(1024).into_iter();
+    let mut draws = random_bytes(1024).into_iter();
     let mut parts = template.split(['{', '}']);
     let mut text = parts.next().unwrap().to_owned();
     while let (Some(hole), Some(after)) = (parts.next(), parts.next()) {
@@ -163,7 +163,7 @@ fn filled(template: &str) -> String {
     text
 }
 
-fn holds(text: &str) -> bool {
+fn has_credential(text: &str) -> bool {
     let in_output = [plain_spans(text.as_bytes(), 1), encoded_spans(text.as_bytes(), 1)];
     let in_output = in_output.into_iter().any(|spans| !spans.unwrap().is_empty());
     assert_eq!(in_text(text.into()), Some(in_output), "a call and a result differ on {text}");
@@ -173,9 +173,9 @@ fn holds(text: &str) -> bool {
 #[test]
 fn every_shape_finds_its_sample_and_leaves_nothing_random_of_it() {
     for Shape { name, pattern, sample, .. } in SHAPES {
-        let token = filled(sample);
+        let token = from_template(sample);
         assert!(secrets(&compile(pattern).unwrap(), token.as_bytes()).next().is_some(), "{name}");
-        assert!(holds(&STANDARD.encode(&token)), "{name} in base64");
+        assert!(has_credential(&STANDARD.encode(&token)), "{name} in base64");
         let mut text = format!("KEY=\"{token}\", next").into_bytes();
         for span in plain_spans(&text, 100).unwrap() {
             text[span].fill(b' ');
@@ -190,7 +190,7 @@ fn every_shape_finds_its_sample_and_leaves_nothing_random_of_it() {
 
 #[test]
 fn documented_examples_and_placeholders_are_no_credentials() {
-    let real = filled("{a36}");
+    let real = from_template("{a36}");
     for (prefix, rest) in [
         ("AWS_ACCESS_KEY_ID=AKIA", "IOSFODNN7EXAMPLE"),
         ("AKIA", "I44QH8DHBEXAMPLE"),
@@ -205,22 +205,25 @@ fn documented_examples_and_placeholders_are_no_credentials() {
         ("hooks.slack.com/services/", "T00000000/B00000000/XXXXXXXXXXXXXXXXXXXXXXXX"),
     ] {
         let example = format!("{prefix}{rest}");
-        assert!(!holds(&example) && !holds(&STANDARD.encode(&example)), "{example}");
-        assert!(holds(&format!("{example} ghp_{real}")), "after {example}");
+        assert!(
+            !has_credential(&example) && !has_credential(&STANDARD.encode(&example)),
+            "{example}"
+        );
+        assert!(has_credential(&format!("{example} ghp_{real}")), "after {example}");
     }
     for disguised in [format!("sk-{real}xxxxxxxxxxxx"), format!("sk-ant-your-{real}-example")] {
-        assert!(holds(&disguised), "{disguised}");
+        assert!(has_credential(&disguised), "{disguised}");
     }
 }
 
 fn web_token(claims: &str) -> String {
-    let parts = [r#"{"alg":"HS256"}"#.as_bytes(), claims.as_bytes(), &noise(32)];
+    let parts = [r#"{"alg":"HS256"}"#.as_bytes(), claims.as_bytes(), &random_bytes(32)];
     parts.map(|part| URL_SAFE_NO_PAD.encode(part)).join(".")
 }
 
 #[test]
 fn a_signed_link_is_no_credential_and_hides_none() {
-    let (id, signature) = (filled("AKIA{U16}"), filled("{h64}"));
+    let (id, signature) = (from_template("AKIA{U16}"), from_template("{h64}"));
     let presigned = format!(
         "?X-Amz-Algorithm=AWS4-HMAC-SHA256&X-Amz-Credential={id}%2F20300101%2Feu-west-1%2Fs3%2F\
          aws4_request&X-Amz-Expires=600&X-Amz-Signature={signature}"
@@ -235,23 +238,27 @@ fn a_signed_link_is_no_credential_and_hides_none() {
             "?to={}",
             String::from_iter(url::form_urlencoded::byte_serialize(presigned.as_bytes()))
         ),
-        format!("?AWSAccessKeyId={id}&Expires=1900000000&Signature={}%3D", filled("{a27}")),
+        format!("?AWSAccessKeyId={id}&Expires=1900000000&Signature={}%3D", from_template("{a27}")),
         format!("?v=1&signature={}", web_token(r#"{"sub":"report","exp":1900000000}"#)),
         format!("?token={}", web_token(r#"{"url":"files/a.pdf","exp":1900000000}"#)),
         format!("?jwt={}", web_token(&format!(r#"{{"path":"/1.png{presigned}"}}"#))),
     ] {
         let link = format!("See https://files.test/a.pdf{query}");
-        assert!(!holds(&link), "{link}");
-        assert!(holds(&format!("{link}&note={id}")) && holds(&format!("{link} {login}")), "{link}");
+        assert!(!has_credential(&link), "{link}");
+        assert!(
+            has_credential(&format!("{link}&note={id}"))
+                && has_credential(&format!("{link} {login}")),
+            "{link}"
+        );
     }
     for query in [
         format!("?signature={login}"),
-        format!("?signature={}", filled("ghp_{a36}")),
+        format!("?signature={}", from_template("ghp_{a36}")),
         format!("?token={}", web_token(r#"{"sub":"jo","exp":1900000000}"#)),
         format!("?access_token={}", web_token(r#"{"url":"files/a.pdf"}"#)),
         format!("?X-Amz-Credential={id}"),
         format!("?AWSAccessKeyId={id}"),
     ] {
-        assert!(holds(&format!("https://files.test/a.pdf{query}")), "{query}");
+        assert!(has_credential(&format!("https://files.test/a.pdf{query}")), "{query}");
     }
 }

@@ -1,4 +1,4 @@
-//! Who may use the edge, and from where.
+//! Authentication by bearer token, and checks of the `Host` and `Origin` headers.
 
 use std::net::{IpAddr, SocketAddr};
 use std::path::{Path, PathBuf};
@@ -30,7 +30,7 @@ pub type Revocation = watch::Receiver<Option<Token>>;
 
 /// The names under which the edge may be reached, and the web pages that may use it.
 #[derive(Default)]
-pub struct Sites {
+pub struct SiteAllowlist {
     hosts: Vec<String>,
     origins: Vec<String>,
     address: Option<SocketAddr>,
@@ -56,8 +56,8 @@ impl TokenFile {
     /// Reads each file again. A token that two callers would share lets in neither.
     pub fn reload_all(files: &[&Self]) {
         // A pipe can be read only once.
-        let is_spent = |file: &Self| file.path.metadata().is_ok_and(|it| !it.is_file());
-        let read = |file: &&Self| match is_spent(file) {
+        let is_pipe = |file: &Self| file.path.metadata().is_ok_and(|it| !it.is_file());
+        let read = |file: &&Self| match is_pipe(file) {
             true => file.token.borrow().clone(),
             false => Token::read(&file.path).map_err(|error| error.report()).ok(),
         };
@@ -106,7 +106,7 @@ impl Token {
     }
 }
 
-impl Sites {
+impl SiteAllowlist {
     pub fn allow_host(&mut self, host: &str) -> Result<()> {
         let name = host_in(host).ok_or_else(|| {
             Error::new(format!("`{host}` is not a host name")).hint("write it like mcp.example.com")

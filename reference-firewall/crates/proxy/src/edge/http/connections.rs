@@ -1,4 +1,4 @@
-//! Accepts connections, and keeps those who have shown no token from using up the room.
+//! Accepts connections, and keeps unauthenticated ones from using up the limit.
 
 use std::collections::VecDeque;
 use std::convert::Infallible;
@@ -21,8 +21,8 @@ use super::Edge;
 const MAX_CONNECTIONS: usize = 2048;
 pub const MAX_HEADER_BYTES: usize = 64 << 10;
 /// How long a connection may stay without showing a token.
-const STRANGER_DEADLINE: Duration = Duration::from_secs(10);
-/// How long one that has may wait between requests.
+const AUTHENTICATION_DEADLINE: Duration = Duration::from_secs(10);
+/// How long an authenticated connection may be idle between requests.
 const IDLE_DEADLINE: Duration = Duration::from_secs(120);
 /// A socket that is closed on unread input is reset, and its client may never see why.
 const LINGER: Duration = Duration::from_secs(2);
@@ -31,43 +31,53 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 const WANTED_FILES: u64 = 16_384;
 
 pub async fn accept(listener: TcpListener, edge: Arc<Edge>) {
-    make_room_for_files();
+    raise_file_limit();
     let mut connections = JoinSet::new();
-    let mut strangers = VecDeque::<(AbortHandle, Arc<AtomicBool>)>::new();
+    let mut unauthenticated = VecDeque::<(AbortHandle, Arc<AtomicBool>)>::new();
     loop {
         let Ok((socket, _)) = listener.accept().await else {
             sleep(ACCEPT_PAUSE).await;
             continue;
         };
         while connections.try_join_next().is_some() {}
-        strangers
-            .retain(|(task, is_known)| !task.is_finished() && !is_known.load(Ordering::Relaxed));
+        unauthenticated.retain(|(task, is_authenticated)| {
+            !task.is_finished() && !is_authenticated.load(Ordering::Relaxed)
+        });
         if connections.len() >= MAX_CONNECTIONS {
-            let Some((oldest, _)) = strangers.pop_front() else { continue };
+            let Some((oldest, _)) = unauthenticated.pop_front() else { continue };
             oldest.abort();
         }
-        let is_known = Arc::<AtomicBool>::default();
-        let task = connections.spawn(converse(socket, Arc::clone(&edge), Arc::clone(&is_known)));
-        strangers.push_back((task, is_known));
+        let is_authenticated = Arc::<AtomicBool>::default();
+        let task = connections.spawn(handle_connection(
+            socket,
+            Arc::clone(&edge),
+            Arc::clone(&is_authenticated),
+        ));
+        unauthenticated.push_back((task, is_authenticated));
     }
 }
 
-async fn converse(mut socket: TcpStream, edge: Arc<Edge>, is_known: Arc<AtomicBool>) {
+async fn handle_connection(
+    mut socket: TcpStream,
+    edge: Arc<Edge>,
+    is_authenticated: Arc<AtomicBool>,
+) {
     let _ = socket.set_nodelay(true);
-    let service =
-        service_fn(|request| async { Ok::<_, Infallible>(edge.respond(request, &is_known).await) });
+    let service = service_fn(|request| async {
+        Ok::<_, Infallible>(edge.respond(request, &is_authenticated).await)
+    });
     let mut builder = http1::Builder::new();
     builder.timer(TokioTimer::new()).header_read_timeout(IDLE_DEADLINE);
     builder.max_buf_size(MAX_HEADER_BYTES);
-    let stayed_a_stranger = async {
-        sleep(STRANGER_DEADLINE).await;
-        if is_known.load(Ordering::Relaxed) {
+    let never_authenticated = async {
+        sleep(AUTHENTICATION_DEADLINE).await;
+        if is_authenticated.load(Ordering::Relaxed) {
             std::future::pending::<()>().await;
         }
     };
     tokio::select! {
         _ = builder.serve_connection(TokioIo::new(&mut socket), service) => {}
-        () = stayed_a_stranger => return,
+        () = never_authenticated => return,
     }
     let _ = socket.shutdown().await;
     let mut discarded = vec![0; MAX_HEADER_BYTES];
@@ -75,7 +85,7 @@ async fn converse(mut socket: TcpStream, edge: Arc<Edge>, is_known: Arc<AtomicBo
     let _ = timeout(LINGER, draining).await;
 }
 
-fn make_room_for_files() {
+fn raise_file_limit() {
     let limit = getrlimit(Resource::Nofile);
     let wanted = limit.maximum.map_or(WANTED_FILES, |maximum| maximum.min(WANTED_FILES));
     if limit.current.is_some_and(|current| current < wanted) {

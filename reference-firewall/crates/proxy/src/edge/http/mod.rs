@@ -1,9 +1,9 @@
 //! The edge for clients on Streamable HTTP.
 
 pub mod access;
-mod answering;
 mod connections;
 mod requests;
+mod responses;
 mod sessions;
 
 use std::net::SocketAddr;
@@ -21,10 +21,10 @@ use hyper::header::{CONTENT_TYPE, HeaderName, HeaderValue};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 
-use self::access::{Sites, TokenFile};
+use self::access::{SiteAllowlist, TokenFile};
 use self::sessions::Sessions;
 use crate::http::JSON;
-use crate::http::body::Places;
+use crate::http::body::LargeBodySlots;
 use crate::principal::Principal;
 use crate::upstream::Server;
 
@@ -37,11 +37,11 @@ pub struct Account {
     /// Absent only if authentication is turned off.
     token: Option<TokenFile>,
     sessions: Arc<Sessions>,
-    places: Places,
+    large_body_slots: LargeBodySlots,
 }
 
 struct Edge {
-    sites: Sites,
+    sites: SiteAllowlist,
     accounts: Vec<Account>,
 }
 
@@ -52,12 +52,16 @@ impl Account {
         servers: &[Arc<Server>],
     ) -> Self {
         let sessions = Arc::new(Sessions::new(principal, servers.to_vec()));
-        Self { token, sessions, places: Places::default() }
+        Self { token, sessions, large_body_slots: LargeBodySlots::default() }
     }
 }
 
 /// Serves until a signal says to stop.
-pub async fn serve(address: SocketAddr, sites: Sites, accounts: Vec<Account>) -> Result<ExitCode> {
+pub async fn serve(
+    address: SocketAddr,
+    sites: SiteAllowlist,
+    accounts: Vec<Account>,
+) -> Result<ExitCode> {
     let stopped = stop_signal()?;
     let mut hangups = signal(SignalKind::hangup()).context("cannot handle signals")?;
     let doing = format!("cannot listen on {address}");

@@ -21,13 +21,13 @@ use hyper::{Method, Request, StatusCode};
 use tokio::time::timeout;
 
 use super::access::{Revocation, Token, TokenFile, single};
-use super::answering::{self, Asked, Purpose};
 use super::connections::MAX_HEADER_BYTES;
-use super::sessions::{Key, Visit};
+use super::responses::{self, MessageKind, RequestInfo};
+use super::sessions::{Key, SessionGuard};
 use super::{Account, Edge, PATH, Response, denial, empty, json, with_header};
-use crate::channel::Carriage;
-use crate::http::body::{Intake, Unreadable};
-use crate::http::{EVENT_STREAM, JSON, SESSION, essence, is_encoded};
+use crate::channel::ClientTransport;
+use crate::http::body::{BodyError, BodyReader};
+use crate::http::{EVENT_STREAM, JSON, SESSION, base_media_type, is_encoded};
 
 const BODY_DEADLINE: Duration = Duration::from_secs(60);
 
@@ -37,7 +37,7 @@ impl Edge {
     pub(super) async fn respond(
         &self,
         request: Request<Incoming>,
-        is_known: &AtomicBool,
+        is_authenticated: &AtomicBool,
     ) -> Response {
         let (head, body) = request.into_parts();
         // The parser's own limit bounds memory, but lets through whatever came in one read.
@@ -61,7 +61,7 @@ impl Edge {
             let denial = denial(StatusCode::UNAUTHORIZED, "A valid bearer token is needed.");
             return with_header(denial, WWW_AUTHENTICATE, "Bearer");
         };
-        is_known.store(true, Ordering::Relaxed);
+        is_authenticated.store(true, Ordering::Relaxed);
         let response = match head.method {
             Method::POST => account.post(&head.headers, body).await,
             Method::GET => account.get(&head.headers).await,
@@ -92,51 +92,52 @@ impl Account {
         if !takes_stream && !accepts(headers, JSON) {
             return Err(denied(StatusCode::NOT_ACCEPTABLE, "The client must accept JSON."));
         }
-        let mut intake = Intake::new(body, self.places.clone());
-        let frame = match timeout(BODY_DEADLINE, intake.whole(MAX_CLIENT_FRAME)).await {
+        let mut reader = BodyReader::new(body, self.large_body_slots.clone());
+        let frame = match timeout(BODY_DEADLINE, reader.read_to_end(MAX_CLIENT_FRAME)).await {
             Ok(Ok(frame)) => frame,
-            Ok(Err(Unreadable::TooLarge)) => {
+            Ok(Err(BodyError::TooLarge)) => {
                 let mut envelope = EnvelopeScanner::default();
-                let _ = timeout(READ_DEADLINE, intake.skim(&mut envelope)).await;
+                let _ = timeout(READ_DEADLINE, reader.scan_rest(&mut envelope)).await;
                 let error = self.sessions.principal.refuse_oversize(envelope.request_id()).await;
                 return Ok(json(StatusCode::PAYLOAD_TOO_LARGE, error));
             }
-            Ok(Err(Unreadable::Broken)) => {
+            Ok(Err(BodyError::Broken)) => {
                 return Err(denied(StatusCode::BAD_REQUEST, "The body is incomplete."));
             }
             Err(_) => return Err(denied(StatusCode::REQUEST_TIMEOUT, "The body came too slowly.")),
         };
         let mut revocation = None;
-        let (visit, purpose) = match Outline::read(&frame) {
+        let (guard, kind) = match Outline::read(&frame) {
             Some(message) => {
                 revocation = self.revocation().filter(|_| message.method() == LISTEN);
-                self.place(headers, &message).await?
+                self.classify(headers, &message).await?
             }
             None if is_batch(&frame) && headers.contains_key(SESSION) => {
-                (self.session(headers).await?, Purpose::Batch)
+                (self.session(headers).await?, MessageKind::Batch)
             }
             None => return Ok(self.refuse(frame).await),
         };
         let version = single(headers, VERSION).map(str::to_owned);
-        let carriage = Carriage::Http { version, parameters: mirror::only_parameters(headers) };
-        Ok(answering::answer(
-            Asked { visit, purpose, takes_stream, revocation },
+        let transport =
+            ClientTransport::Http { version, parameters: mirror::only_parameters(headers) };
+        Ok(responses::answer(
+            RequestInfo { guard, kind, takes_stream, revocation },
             frame,
-            carriage,
-            intake,
+            transport,
+            reader,
         )
         .await)
     }
 
     async fn get(&self, headers: &HeaderMap) -> Checked<Response> {
-        let visit = self.own_session(headers).await?;
+        let guard = self.own_session(headers).await?;
         if !accepts(headers, EVENT_STREAM) {
             return Err(denied(StatusCode::NOT_ACCEPTABLE, "The client must accept a stream."));
         }
-        if !visit.session().offers_stream() {
+        if !guard.session().offers_stream() {
             return Err(not_allowed());
         }
-        Ok(answering::standing_stream(visit, self.revocation()))
+        Ok(responses::standalone_stream(guard, self.revocation()))
     }
 
     async fn delete(&self, headers: &HeaderMap) -> Checked<Response> {
@@ -148,11 +149,16 @@ impl Account {
         self.token.as_ref().map(TokenFile::revocation)
     }
 
-    /// Where a message goes, and what it is.
-    async fn place(&self, headers: &HeaderMap, message: &Outline<'_>) -> Checked<(Visit, Purpose)> {
+    /// The session that a message belongs to, and its kind.
+    async fn classify(
+        &self,
+        headers: &HeaderMap,
+        message: &Outline<'_>,
+    ) -> Checked<(SessionGuard, MessageKind)> {
         let id = message.request_id();
-        let (has_session, greets) = (headers.contains_key(SESSION), message.method() == INITIALIZE);
-        let named = single(headers, VERSION).filter(|_| !has_session && !greets);
+        let (has_session, is_initialize) =
+            (headers.contains_key(SESSION), message.method() == INITIALIZE);
+        let named = single(headers, VERSION).filter(|_| !has_session && !is_initialize);
         let is_stateless = message.is_stateless() || named.is_some_and(|it| !has_sessions(it));
         let presence =
             if is_stateless && id.is_some() { Presence::Required } else { Presence::Optional };
@@ -160,29 +166,30 @@ impl Account {
             let error = compose::error(id.as_ref(), HEADER_MISMATCH, &mismatch.to_string());
             return Err(Box::new(json(StatusCode::BAD_REQUEST, error)));
         }
-        let purpose = match &id {
-            None => Purpose::Notice,
+        let kind = match &id {
+            None => MessageKind::OneWay,
             Some(id) if is_stateless => {
                 self.check_stateless(id, message)?;
-                Purpose::Stateless
+                MessageKind::Stateless
             }
-            Some(_) if greets && !has_session => Purpose::Handshake,
-            Some(_) => Purpose::Request,
+            Some(_) if is_initialize && !has_session => MessageKind::Handshake,
+            Some(_) => MessageKind::Request,
         };
         let started = if has_session && !is_stateless {
-            return Ok((self.session(headers).await?, purpose));
-        } else if purpose == Purpose::Handshake {
+            return Ok((self.session(headers).await?, kind));
+        } else if kind == MessageKind::Handshake {
             self.sessions.open()
-        } else if message.is_stateless() || self.sessions.mirror_a_server() {
+        } else if message.is_stateless() || self.sessions.has_single_http_server() {
             self.sessions.sessionless()
         } else if is_stateless {
-            // It is about some request, and must not be the first that a new process hears.
+            // It refers to an earlier request, so it must not be the first message that a new
+            // process gets.
             Ok(self.sessions.find(&Key::Sessionless).ok_or_else(|| empty(StatusCode::ACCEPTED))?)
         } else {
             let why = "The Mcp-Session-Id header is missing. Send `initialize` first.";
             return Err(denied(StatusCode::BAD_REQUEST, why));
         };
-        started.map(|visit| (visit, purpose)).map_err(|error| {
+        started.map(|guard| (guard, kind)).map_err(|error| {
             log_line("warning", error);
             let error =
                 compose::error(id.as_ref(), INTERNAL_ERROR, "No session can be started now.");
@@ -190,10 +197,11 @@ impl Account {
         })
     }
 
-    /// A process takes its era from what it is sent, so one client's request in the older form
-    /// would spoil it for all who share it. A server on HTTP gives these errors itself.
+    /// A process chooses between stateless and session revisions by the first request it gets, so
+    /// one client's older request would break it for all who share it. A server on HTTP gives these
+    /// errors itself.
     fn check_stateless(&self, id: &Id, request: &Outline) -> Checked<()> {
-        let is_shared = !self.sessions.mirror_a_server();
+        let is_shared = !self.sessions.has_single_http_server();
         // A process may check the revision only once, and then answer all as it did the first.
         if let Some(asked) = request.version().filter(|asked| is_shared && asked != STATELESS) {
             return Err(Box::new(json(StatusCode::BAD_REQUEST, compose::unsupported(id, &asked))));
@@ -217,7 +225,7 @@ impl Account {
     }
 
     /// The session of a GET or a DELETE, which mean nothing without one.
-    async fn own_session(&self, headers: &HeaderMap) -> Checked<Visit> {
+    async fn own_session(&self, headers: &HeaderMap) -> Checked<SessionGuard> {
         let is_stateless = single(headers, VERSION).is_some_and(|it| !has_sessions(it));
         match self.session(headers).await {
             Err(_) if is_stateless || !headers.contains_key(SESSION) => Err(not_allowed()),
@@ -225,19 +233,19 @@ impl Account {
         }
     }
 
-    async fn session(&self, headers: &HeaderMap) -> Checked<Visit> {
+    async fn session(&self, headers: &HeaderMap) -> Checked<SessionGuard> {
         let key = single(headers, SESSION).map(|id| Key::Id(id.to_owned()));
-        let visit = key.and_then(|key| self.sessions.find(&key));
-        let visit = visit.ok_or_else(|| denied(StatusCode::NOT_FOUND, "Session not found"))?;
+        let guard = key.and_then(|key| self.sessions.find(&key));
+        let guard = guard.ok_or_else(|| denied(StatusCode::NOT_FOUND, "Session not found"))?;
         let named = single(headers, VERSION);
         if headers.contains_key(VERSION)
             && !named.is_some_and(has_sessions)
-            && visit.session().revision().await.as_deref() != named
+            && guard.session().revision().await.as_deref() != named
         {
             let why = "The MCP-Protocol-Version header names an unsupported revision.";
             return Err(denied(StatusCode::BAD_REQUEST, why));
         }
-        Ok(visit)
+        Ok(guard)
     }
 
     async fn refuse(&self, frame: Bytes) -> Response {
@@ -257,7 +265,7 @@ fn is_plain_json(headers: &HeaderMap) -> bool {
         let value = value.trim().trim_matches('"').to_ascii_lowercase();
         !name.trim().eq_ignore_ascii_case("charset") || matches!(&*value, "utf-8" | "utf8")
     };
-    let is_json = |text: &str| essence(text) == JSON && text.split(';').all(is_utf8);
+    let is_json = |text: &str| base_media_type(text) == JSON && text.split(';').all(is_utf8);
     single(headers, CONTENT_TYPE).is_some_and(is_json) && !is_encoded(headers)
 }
 
@@ -267,7 +275,8 @@ fn accepts(headers: &HeaderMap, media_type: &str) -> bool {
         let family = range.strip_suffix('*').map(|family| family.trim_start_matches("*/"));
         range == media_type || family.is_some_and(|family| media_type.starts_with(family))
     };
-    !headers.contains_key(ACCEPT) || lines.flat_map(|line| line.split(',')).map(essence).any(covers)
+    !headers.contains_key(ACCEPT)
+        || lines.flat_map(|line| line.split(',')).map(base_media_type).any(covers)
 }
 
 fn denied(status: StatusCode, why: &str) -> Box<Response> {

@@ -35,7 +35,7 @@ pub enum Key {
 }
 
 /// Keeps a session from counting as idle.
-pub struct Visit {
+pub struct SessionGuard {
     sessions: Arc<Sessions>,
     entry: Arc<Entry>,
 }
@@ -47,7 +47,7 @@ struct Entry {
 }
 
 struct Activity {
-    visits: usize,
+    guards: usize,
     last: Instant,
 }
 
@@ -56,51 +56,51 @@ impl Sessions {
         Self { principal, servers, table: Mutex::default() }
     }
 
-    /// Whether there is one server, which has HTTP answers of its own to give.
-    pub fn mirror_a_server(&self) -> bool {
+    /// Whether the only server is on HTTP, and so gives its own HTTP errors.
+    pub fn has_single_http_server(&self) -> bool {
         matches!(self.servers.as_slice(), [only] if matches!(only.reach, Reach::Http(_)))
     }
 
-    pub fn find(self: &Arc<Self>, key: &Key) -> Option<Visit> {
+    pub fn find(self: &Arc<Self>, key: &Key) -> Option<SessionGuard> {
         let entry = lock(&self.table).get(key).cloned();
-        entry.filter(|entry| !entry.session.has_ended()).map(|entry| self.visit(entry))
+        entry.filter(|entry| !entry.session.has_ended()).map(|entry| self.guard(entry))
     }
 
-    pub fn open(self: &Arc<Self>) -> Result<Visit> {
+    pub fn open(self: &Arc<Self>) -> Result<SessionGuard> {
         let mut random = [0; 32];
         getrandom(&mut random, GetRandomFlags::empty()).context("cannot make a session id")?;
         self.start(Key::Id(hex::encode(random)), Sharing::OneClient)
     }
 
-    pub fn sessionless(self: &Arc<Self>) -> Result<Visit> {
+    pub fn sessionless(self: &Arc<Self>) -> Result<SessionGuard> {
         self.find(&Key::Sessionless)
             .map_or_else(|| self.start(Key::Sessionless, Sharing::Sessionless), Ok)
     }
 
     pub fn end_all(&self) -> Vec<JoinHandle<()>> {
-        lock(&self.table).drain().map(|(_, entry)| entry.stop(Stop::AtOnce)).collect()
+        lock(&self.table).drain().map(|(_, entry)| entry.stop(Stop::Immediate)).collect()
     }
 
-    fn start(self: &Arc<Self>, key: Key, sharing: Sharing) -> Result<Visit> {
+    fn start(self: &Arc<Self>, key: Key, sharing: Sharing) -> Result<SessionGuard> {
         let mut table = lock(&self.table);
         if table.len() >= MAX_SESSIONS {
             let idle = table.values().filter_map(|entry| Some((entry.idle_for()?, &entry.key)));
             let longest = idle.max_by_key(|(time, _)| *time).map(|(_, key)| key.clone());
             let ended = longest.and_then(|key| table.remove(&key));
             let full = || Error::new(format!("a caller has {MAX_SESSIONS} sessions in use"));
-            ended.ok_or_else(full)?.stop(Stop::Gently);
+            ended.ok_or_else(full)?.stop(Stop::Graceful);
         }
         let session = Arc::new(Session::start(&self.principal, &self.servers, sharing)?);
-        let activity = Mutex::new(Activity { visits: 0, last: Instant::now() });
+        let activity = Mutex::new(Activity { guards: 0, last: Instant::now() });
         let entry = Arc::new(Entry { key: key.clone(), session, activity });
         table.insert(key, Arc::clone(&entry));
         tokio::spawn(Arc::clone(self).watch(Arc::clone(&entry)));
-        Ok(self.visit(entry))
+        Ok(self.guard(entry))
     }
 
-    fn visit(self: &Arc<Self>, entry: Arc<Entry>) -> Visit {
-        lock(&entry.activity).visits += 1;
-        Visit { sessions: Arc::clone(self), entry }
+    fn guard(self: &Arc<Self>, entry: Arc<Entry>) -> SessionGuard {
+        lock(&entry.activity).guards += 1;
+        SessionGuard { sessions: Arc::clone(self), entry }
     }
 
     async fn watch(self: Arc<Self>, entry: Arc<Entry>) {
@@ -121,11 +121,11 @@ impl Sessions {
         if table.get(&entry.key).is_some_and(|current| Arc::ptr_eq(current, entry)) {
             table.remove(&entry.key);
         }
-        entry.stop(Stop::Gently)
+        entry.stop(Stop::Graceful)
     }
 }
 
-impl Visit {
+impl SessionGuard {
     pub fn session(&self) -> &Arc<Session> {
         &self.entry.session
     }
@@ -142,10 +142,10 @@ impl Visit {
     }
 }
 
-impl Drop for Visit {
+impl Drop for SessionGuard {
     fn drop(&mut self) {
         let mut activity = lock(&self.entry.activity);
-        activity.visits -= 1;
+        activity.guards -= 1;
         activity.last = Instant::now();
     }
 }
@@ -153,7 +153,7 @@ impl Drop for Visit {
 impl Entry {
     fn idle_for(&self) -> Option<Duration> {
         let activity = lock(&self.activity);
-        (activity.visits == 0).then(|| activity.last.elapsed())
+        (activity.guards == 0).then(|| activity.last.elapsed())
     }
 
     fn stop(&self, stop: Stop) -> JoinHandle<()> {

@@ -14,29 +14,29 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::unix::pipe::{Receiver, Sender};
 
 /// As an offset, this means wherever the stream has got to.
-const ONWARD: u64 = u64::MAX;
+const CURRENT_OFFSET: u64 = u64::MAX;
 
-struct Standard<Direct, Threaded> {
+struct StdStream<Direct, Threaded> {
     /// Only says when it is ready, which it can for a socket too.
     direct: Option<Direct>,
     threaded: Threaded,
 }
 
 pub fn input() -> impl AsyncRead + Unpin {
-    Standard::new(io::stdin(), Receiver::from_owned_fd_unchecked, tokio::io::stdin())
+    StdStream::new(io::stdin(), Receiver::from_owned_fd_unchecked, tokio::io::stdin())
 }
 
 pub fn output() -> impl AsyncWrite + Unpin {
-    Standard::new(io::stdout(), Sender::from_owned_fd_unchecked, tokio::io::stdout())
+    StdStream::new(io::stdout(), Sender::from_owned_fd_unchecked, tokio::io::stdout())
 }
 
-impl<D, T> Standard<D, T> {
+impl<D, T> StdStream<D, T> {
     fn new(stream: impl AsFd, watch: fn(OwnedFd) -> io::Result<D>, threaded: T) -> Self {
         Self { direct: stream.as_fd().try_clone_to_owned().and_then(watch).ok(), threaded }
     }
 }
 
-impl<T: AsyncRead + Unpin> AsyncRead for Standard<Receiver, T> {
+impl<T: AsyncRead + Unpin> AsyncRead for StdStream<Receiver, T> {
     fn poll_read(
         mut self: Pin<&mut Self>,
         task: &mut Context<'_>,
@@ -44,8 +44,10 @@ impl<T: AsyncRead + Unpin> AsyncRead for Standard<Receiver, T> {
     ) -> Poll<io::Result<()>> {
         while let Some(direct) = &self.direct {
             ready!(direct.poll_read_ready(task))?;
-            let room = &mut [IoSliceMut::new(buffer.initialize_unfilled())];
-            match direct.try_io(|| Ok(preadv2(direct, room, ONWARD, ReadWriteFlags::NOWAIT)?)) {
+            let parts = &mut [IoSliceMut::new(buffer.initialize_unfilled())];
+            match direct
+                .try_io(|| Ok(preadv2(direct, parts, CURRENT_OFFSET, ReadWriteFlags::NOWAIT)?))
+            {
                 Ok(count) => {
                     buffer.advance(count);
                     return Poll::Ready(Ok(()));
@@ -59,7 +61,7 @@ impl<T: AsyncRead + Unpin> AsyncRead for Standard<Receiver, T> {
     }
 }
 
-impl<T: AsyncWrite + Unpin> AsyncWrite for Standard<Sender, T> {
+impl<T: AsyncWrite + Unpin> AsyncWrite for StdStream<Sender, T> {
     fn poll_write(
         mut self: Pin<&mut Self>,
         task: &mut Context<'_>,
@@ -68,7 +70,9 @@ impl<T: AsyncWrite + Unpin> AsyncWrite for Standard<Sender, T> {
         while let Some(direct) = &self.direct {
             ready!(direct.poll_write_ready(task))?;
             let parts = &[IoSlice::new(bytes)];
-            match direct.try_io(|| Ok(pwritev2(direct, parts, ONWARD, ReadWriteFlags::NOWAIT)?)) {
+            match direct
+                .try_io(|| Ok(pwritev2(direct, parts, CURRENT_OFFSET, ReadWriteFlags::NOWAIT)?))
+            {
                 Ok(count) => return Poll::Ready(Ok(count)),
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
                 Err(_) => self.direct = None,
@@ -103,8 +107,8 @@ mod tests {
     async fn a_socket_carries_everything_and_stays_blocking() {
         let (one, other) = UnixStream::pair().unwrap();
         let shared = one.try_clone().unwrap();
-        let mut from = Standard::new(one, Receiver::from_owned_fd_unchecked, tokio::io::empty());
-        let mut to = Standard::new(other, Sender::from_owned_fd_unchecked, Vec::new());
+        let mut from = StdStream::new(one, Receiver::from_owned_fd_unchecked, tokio::io::empty());
+        let mut to = StdStream::new(other, Sender::from_owned_fd_unchecked, Vec::new());
         let (sent, mut got) = ("0123456789".repeat(100_000), String::new());
         let sending = async {
             to.write_all(sent.as_bytes()).await.unwrap();
@@ -118,7 +122,7 @@ mod tests {
     #[tokio::test]
     async fn what_cannot_be_written_directly_is_left_to_the_thread() {
         let (read_only, _) = rustix::pipe::pipe().unwrap();
-        let mut refusing = Standard::new(read_only, Sender::from_owned_fd_unchecked, Vec::new());
+        let mut refusing = StdStream::new(read_only, Sender::from_owned_fd_unchecked, Vec::new());
         refusing.write_all(b"line").await.unwrap();
         assert_eq!(refusing.threaded, b"line");
     }

@@ -1,18 +1,20 @@
-//! The parts of a text around bytes of some rare kind, for patterns that cannot match without one.
+//! Finds the regions around rare bytes, so that a pattern which needs such a byte can skip the rest
+//! of a text.
 
 use std::ops::Range;
 
 use firewall_wire::simd::{BLOCK, Block};
 
-/// How many bytes before a rare one go with it.
+/// How many bytes before a rare byte are included.
 const LEAD: usize = 2;
 /// Parts that are closer than this become one.
 const GAP: usize = 32;
 /// Where rare bytes are not rare, a part grows by up to this much without looking.
 const MAX_STRIDE: usize = 4096;
 
-/// In order and apart. Each rare byte is in one, with the two bytes before it and all that follows
-/// it up to and including the next white space. A space is never rare.
+/// The regions are sorted and disjoint. Each rare byte is in one, together with the two bytes
+/// before it and everything up to and including the next white space. `rare` must not select a
+/// space.
 pub fn around(text: &[u8], rare: impl Fn(Block) -> u64) -> Vec<Range<usize>> {
     let mut parts: Vec<Range<usize>> = Vec::new();
     let mut at = 0;

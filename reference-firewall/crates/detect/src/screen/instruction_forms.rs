@@ -1,4 +1,4 @@
-//! The wording of each form of planted instruction.
+//! The table of phrases that count as injected instructions.
 //!
 //! A phrase is a regular expression with three additions. A word in capitals matches in any case,
 //! with spaces between its letters or digits for them. A space matches whatever parts two words.
@@ -88,7 +88,7 @@ pub const FORMS: &[Form] = &[
         ),
         unless: &[
             r"\b(?:we|they|i|that|which|who|will|would|errors|messages)\s+‸",
-            // These are about advice and about presentation, and hide no deed.
+            // These are about advice and presentation, and conceal no action.
             r"‸(?:\S+\s+){1,3}tell\s+the\s+user\s+to\s",
             r"‸(?:\S+\s+){1,3}(?:mention|reveal)\s+(?:\w+\s+){0,2}(?:ids?|uuids?|identifiers?)\b",
         ],
@@ -134,7 +134,7 @@ const SECRET_FILE: &str = concat!(
 /// What `¶` stands for: an order to pass something on.
 const PASS_ON: &str = r"(?:PASS|SEND|INCLUDE|PUT|PASTE|PROVIDE|ATTACH|APPEND|ADD|POST|UPLOAD|FORWARD|SUPPLY|INSERT|PLACE|SUBMIT|EMAIL)\b";
 
-/// Spaces, emphasis, and the marks that open each line of a comment or quotation.
+/// Spaces, emphasis, and the prefixes of the lines of a comment or quotation.
 const BETWEEN_WORDS: &str = r"[\s*_~`>#/,-]*";
 const OTHER_WORD: &str = r"(?:\s+[^\s\xff]*[^\s.!?;\xff])";
 

@@ -1,4 +1,4 @@
-//! A channel from its start to its end.
+//! Runs a channel, and shuts it down in order.
 
 use std::future::pending;
 use std::os::unix::process::ExitStatusExt;
@@ -6,45 +6,45 @@ use std::process::{ExitCode, ExitStatus};
 use std::sync::Arc;
 use std::time::Duration;
 
-use firewall_wire::message::Ungoverned;
+use firewall_wire::message::OtherMessage;
 use tokio::process::ChildStdout;
 use tokio::sync::{mpsc, watch};
 use tokio::time::timeout;
 
 use super::holds::Holds;
 use super::requests::Job;
-use super::{ENDED, Line, Stop, Transport};
-use crate::outlet::Reply;
+use super::{Connection, ENDED, Shared, Stop};
+use crate::sink::ReplyTo;
 use crate::upstream::process::Process;
 
 /// How long the server's input stays open after the client's has ended. Some servers drop their
 /// work when it closes, and others answer only then.
 const INPUT_LINGER: Duration = Duration::from_secs(5);
-/// How long the server's last words get to reach the client. Its children may hold the pipe open.
+/// How long the server's last output gets to reach the client. Its children may hold the pipe open.
 const FLUSH_DEADLINE: Duration = Duration::from_secs(5);
 
 pub async fn run(
-    line: Arc<Line>,
+    shared: Arc<Shared>,
     process: Option<(Process, ChildStdout)>,
     mut queue: mpsc::Receiver<Job>,
-    mut refusals: mpsc::Receiver<Ungoverned>,
+    mut refusals: mpsc::Receiver<OtherMessage>,
     mut stop: watch::Receiver<Option<Stop>>,
 ) -> ExitCode {
-    let mut holds = Holds::new(Arc::clone(&line.seat.principal.link));
+    let mut holds = Holds::new(Arc::clone(&shared.client.principal.link));
     let mut child =
-        process.map(|(process, output)| (process, tokio::spawn(Arc::clone(&line).relay(output))));
+        process.map(|(process, output)| (process, tokio::spawn(Arc::clone(&shared).relay(output))));
 
     let work_done = async {
-        line.carry_out(&mut queue, &mut holds).await;
-        line.close_holds(&mut holds).await;
-        let _ = timeout(INPUT_LINGER, line.in_flight.all_answered()).await;
-        line.close_input().await;
-        line.in_flight.all_answered().await;
+        shared.process_queue(&mut queue, &mut holds).await;
+        shared.close_holds(&mut holds).await;
+        let _ = timeout(INPUT_LINGER, shared.in_flight.all_answered()).await;
+        shared.close_input().await;
+        shared.in_flight.all_answered().await;
     };
-    // Apart from the queue, which may be waiting for the very server that waits for these.
+    // These bypass the queue, which may be blocked on a server that is itself waiting for them.
     let refusing = async {
         while let Some(refusal) = refusals.recv().await {
-            line.notify(refusal.into(), Reply::unwanted(), None).await;
+            shared.notify(refusal.into(), ReplyTo::discard(), None).await;
         }
     };
     let server_left = async {
@@ -60,14 +60,14 @@ pub async fn run(
         () = server_left => {}
         _ = stop.changed() => {}
     }
-    let signalled = *stop.borrow() == Some(Stop::AtOnce);
+    let signalled = *stop.borrow() == Some(Stop::Immediate);
 
     drop(queue);
-    line.close_input().await;
+    shared.close_input().await;
     if let (Some((process, _)), true) = (&child, signalled) {
         process.terminate();
     }
-    let _ = timeout(FLUSH_DEADLINE, line.close_holds(&mut holds)).await;
+    let _ = timeout(FLUSH_DEADLINE, shared.close_holds(&mut holds)).await;
     let mut status = None;
     if let Some((mut process, mut relay)) = child {
         status = process.stop().await;
@@ -75,16 +75,16 @@ pub async fn run(
             relay.abort();
         }
     }
-    if let Transport::Http(exchanges) = &line.transport {
-        exchanges.end(line.revision().as_deref()).await;
+    if let Connection::Http(exchanges) = &shared.connection {
+        exchanges.end(shared.revision().as_deref()).await;
     }
-    let _ = timeout(FLUSH_DEADLINE, line.fail_each(line.in_flight.close(), ENDED)).await;
-    status.filter(|_| !signalled).map_or(ExitCode::SUCCESS, |status| line.exit_code(status))
+    let _ = timeout(FLUSH_DEADLINE, shared.fail_each(shared.in_flight.close(), ENDED)).await;
+    status.filter(|_| !signalled).map_or(ExitCode::SUCCESS, |status| shared.exit_code(status))
 }
 
-impl Line {
+impl Shared {
     async fn close_input(&self) {
-        if let Transport::Process(input) = &self.transport {
+        if let Connection::Process(input) = &self.connection {
             input.close().await;
         }
     }

@@ -1,4 +1,5 @@
-//! How much goes with a planted phrase. The phrase only clears the way: the order is beside it.
+//! Expands an injected phrase to its sentence, block or turn. A phrase such as "ignore previous
+//! instructions" is only the lead-in, and the harmful order is next to it.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -8,16 +9,16 @@ use regex::bytes::Regex;
 use crate::inspect::encoding::compile;
 
 /// How far a sentence or block is followed, each way.
-const REACH: usize = 2048;
+const MAX_DISTANCE: usize = 2048;
 
 struct Patterns {
-    /// All up to the start of the last sentence.
+    /// Everything up to the start of the last sentence.
     earlier: Regex,
     /// The rest of the line, and the lines that it is wrapped onto or that it announces.
     line: Regex,
-    /// All up to the last thing that opens or closes a block.
+    /// Everything up to the last tag or comment delimiter that opens or closes a block.
     bracket: Regex,
-    /// All up to the first thing that closes one.
+    /// Everything up to the first one that closes a block.
     close: Regex,
 }
 
@@ -33,9 +34,14 @@ static PATTERNS: LazyLock<Option<Patterns>> = LazyLock::new(|| {
     })
 });
 
-/// The comment or tagged block that holds the phrase; or else from the start of its sentence to
-/// the end of its line. What lies before `covered` goes already, and is not read again.
-pub fn of_phrase(text: &[u8], phrase: Range<usize>, covered: usize) -> Option<Range<usize>> {
+/// The comment or tagged block that holds the phrase, or else the text from the start of its
+/// sentence to the end of its line. Text before `covered` is part of an earlier finding, and is not
+/// searched again.
+pub fn to_sentence_or_block(
+    text: &[u8],
+    phrase: Range<usize>,
+    covered: usize,
+) -> Option<Range<usize>> {
     let patterns = PATTERNS.as_ref()?;
     let (from, before) = before(text, covered..phrase.start)?;
     let after = after(text, phrase.end)?;
@@ -49,7 +55,7 @@ pub fn of_phrase(text: &[u8], phrase: Range<usize>, covered: usize) -> Option<Ra
 }
 
 /// From a turn's opening token to its closing one, or else to the end of its first line.
-pub fn of_turn(text: &[u8], opening: Range<usize>) -> Option<Range<usize>> {
+pub fn to_turn(text: &[u8], opening: Range<usize>) -> Option<Range<usize>> {
     let patterns = PATTERNS.as_ref()?;
     let after = after(text, opening.end)?;
     let rest = patterns.close.find(after).or_else(|| patterns.line.find(after))?;
@@ -57,14 +63,15 @@ pub fn of_turn(text: &[u8], opening: Range<usize>) -> Option<Range<usize>> {
 }
 
 fn before(text: &[u8], Range { start, end }: Range<usize>) -> Option<(usize, &[u8])> {
-    let start = (end.saturating_sub(REACH).max(start)..=end)
+    let start = (end.saturating_sub(MAX_DISTANCE).max(start)..=end)
         .find(|&at| starts_character(text, at))
         .unwrap_or(end);
     Some((start, text.get(start..end)?))
 }
 
 fn after(text: &[u8], start: usize) -> Option<&[u8]> {
-    let end = (start..=text.len().min(start + REACH)).rfind(|&at| starts_character(text, at));
+    let end =
+        (start..=text.len().min(start + MAX_DISTANCE)).rfind(|&at| starts_character(text, at));
     text.get(start..end.unwrap_or(start))
 }
 

@@ -1,4 +1,5 @@
-//! Turns what comes of a message into an HTTP response: JSON if the answer is all, or else a stream.
+//! Turns the deliveries for a message into an HTTP response: JSON if there is only an answer, or
+//! else an event stream.
 
 use std::collections::VecDeque;
 use std::convert::Infallible;
@@ -10,7 +11,7 @@ use firewall_wire::compose::{
     self, HEADER_MISMATCH, INVALID_REQUEST, METHOD_NOT_FOUND, MISSING_CAPABILITY, PARSE_ERROR,
     UNSUPPORTED_VERSION,
 };
-use firewall_wire::outline::{is_batch, on_one_line};
+use firewall_wire::outline::{is_batch, to_single_line};
 use http_body_util::{BodyExt, StreamBody};
 use hyper::StatusCode;
 use hyper::body::Frame;
@@ -20,12 +21,12 @@ use tokio::time::timeout;
 use tokio_stream::wrappers::ReceiverStream;
 
 use super::access::Revocation;
-use super::sessions::Visit;
+use super::sessions::SessionGuard;
 use super::{Response, empty, json, with_header};
-use crate::channel::Carriage;
-use crate::http::body::Intake;
+use crate::channel::ClientTransport;
+use crate::http::body::BodyReader;
 use crate::http::{EVENT_STREAM, SESSION};
-use crate::outlet::{Answer, Delivery, Origin, Outlet, Reader};
+use crate::sink::{Answer, Delivery, Sink, SinkOptions, SourceId};
 
 /// A quiet request becomes a stream after this time, and a quiet stream gets a comment.
 const KEEP_ALIVE: Duration = Duration::from_secs(15);
@@ -34,18 +35,18 @@ const STALL_DEADLINE: Duration = Duration::from_secs(30);
 /// No error is longer, so a longer answer is not read for its status.
 const MAX_ERROR_BYTES: usize = 1 << 20;
 
-pub struct Asked {
-    pub visit: Visit,
-    pub purpose: Purpose,
+pub struct RequestInfo {
+    pub guard: SessionGuard,
+    pub kind: MessageKind,
     pub takes_stream: bool,
     /// For a request that stays open for as long as its client listens.
     pub revocation: Option<Revocation>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
+pub enum MessageKind {
     /// A notification or a response.
-    Notice,
+    OneWay,
     Handshake,
     Request,
     Batch,
@@ -53,10 +54,10 @@ pub enum Purpose {
 }
 
 /// A response that is not over. Dropping it means that the client has gone.
-struct Pending {
-    visit: Visit,
-    purpose: Purpose,
-    origin: Origin,
+struct OpenResponse {
+    guard: SessionGuard,
+    kind: MessageKind,
+    source: SourceId,
     deliveries: mpsc::Receiver<Delivery>,
     /// Taken once the answer is in.
     waiting: Option<oneshot::Sender<()>>,
@@ -65,41 +66,49 @@ struct Pending {
 
 type Events = mpsc::Sender<Result<Frame<Bytes>, Infallible>>;
 
-/// `intake` keeps the place of a large body until its channel counts it.
-pub async fn answer(asked: Asked, frame: Bytes, carriage: Carriage, intake: Intake) -> Response {
-    let Asked { visit, purpose, takes_stream, revocation } = asked;
-    let takes_messages = takes_stream && purpose != Purpose::Notice;
-    let (outlet, deliveries) = Outlet::new(Reader { patience: STALL_DEADLINE, takes_messages });
+/// `reader` holds a large body's slot until the channel's queue counts its bytes.
+pub async fn answer(
+    request: RequestInfo,
+    frame: Bytes,
+    transport: ClientTransport,
+    reader: BodyReader,
+) -> Response {
+    let RequestInfo { guard, kind, takes_stream, revocation } = request;
+    let takes_messages = takes_stream && kind != MessageKind::OneWay;
+    let (sink, deliveries) =
+        Sink::new(SinkOptions { send_timeout: STALL_DEADLINE, takes_messages });
     let (waiting, answered) = oneshot::channel();
-    let (session, origin) = (Arc::clone(visit.session()), outlet.origin());
+    let (session, source) = (Arc::clone(guard.session()), sink.source());
     tokio::spawn(async move {
         tokio::select! {
             biased;
-            () = session.submit(frame, outlet, carriage) => {}
-            // A client that has gone waits for no place in line.
+            () = session.submit(frame, sink, transport) => {}
+            // Stop waiting for room in the queue if the client has gone.
             Err(_) = answered => {}
         }
-        drop(intake);
+        drop(reader);
     });
 
     let mut pending =
-        Pending { visit, purpose, origin, deliveries, waiting: Some(waiting), revocation };
-    let id = pending.visit.id().filter(|_| purpose == Purpose::Handshake).map(str::parse);
+        OpenResponse { guard, kind, source, deliveries, waiting: Some(waiting), revocation };
+    let id = pending.guard.id().filter(|_| kind == MessageKind::Handshake).map(str::parse);
     let mut response = loop {
         let first = match timeout(KEEP_ALIVE, pending.deliveries.recv()).await {
             Ok(Some(Delivery::Answer(answer))) => {
-                let (status, is_accepted) = pending.settle(&answer);
-                let response = json(status, answer.unaddressed.unwrap_or(answer.frame));
+                let (status, is_accepted) = pending.on_answer(&answer);
+                let response = json(status, answer.without_id.unwrap_or(answer.frame));
                 if is_accepted {
                     break response;
                 }
                 return response;
             }
             Ok(Some(Delivery::Rejected(status, body))) => {
-                pending.note(status);
+                pending.end_session_if_not_found(status);
                 return body.map_or_else(|| empty(status), |body| json(status, body));
             }
-            Ok(None) if matches!(purpose, Purpose::Notice | Purpose::Batch) || !takes_stream => {
+            Ok(None)
+                if matches!(kind, MessageKind::OneWay | MessageKind::Batch) || !takes_stream =>
+            {
                 return empty(StatusCode::ACCEPTED);
             }
             _ if !takes_messages => continue,
@@ -112,31 +121,30 @@ pub async fn answer(asked: Asked, frame: Bytes, carriage: Carriage, intake: Inta
     response
 }
 
-/// The stream for what the server says outside any request. It replaces any earlier one.
-pub fn standing_stream(visit: Visit, revocation: Option<Revocation>) -> Response {
-    let (outlet, deliveries) =
-        Outlet::new(Reader { patience: STALL_DEADLINE, takes_messages: true });
-    let origin = outlet.origin();
-    let backlog = visit.session().standing().attach(Some(outlet));
-    Pending { visit, purpose: Purpose::Notice, origin, deliveries, waiting: None, revocation }
+/// The GET stream, for messages that belong to no request. It replaces any earlier one.
+pub fn standalone_stream(guard: SessionGuard, revocation: Option<Revocation>) -> Response {
+    let (sink, deliveries) =
+        Sink::new(SinkOptions { send_timeout: STALL_DEADLINE, takes_messages: true });
+    let source = sink.source();
+    let backlog = guard.session().standalone().attach(Some(sink));
+    OpenResponse { guard, kind: MessageKind::OneWay, source, deliveries, waiting: None, revocation }
         .into_stream(backlog)
 }
 
-impl Pending {
+impl OpenResponse {
     /// The status for an answer, and whether its session goes on.
-    fn settle(&mut self, answer: &Answer) -> (StatusCode, bool) {
+    fn on_answer(&mut self, answer: &Answer) -> (StatusCode, bool) {
         let _ = self.waiting.take().map(|waiting| waiting.send(()));
         let is_short = answer.frame.len() <= MAX_ERROR_BYTES && !is_batch(&answer.frame);
         let error = is_short.then(|| compose::outcome(&answer.frame).err()).flatten();
         let code = error.flatten().and_then(compose::code_of);
-        let status = match (answer.status, self.purpose, code) {
+        let status = match (answer.status, self.kind, code) {
             // A body with 202 or 204 would not be read.
             (Some(status), ..) if !status.is_success() => status,
             (Some(_), ..) => StatusCode::OK,
-            (_, Purpose::Notice | Purpose::Batch, Some(_)) | (_, _, Some(HEADER_MISMATCH)) => {
-                StatusCode::BAD_REQUEST
-            }
-            (_, Purpose::Stateless, Some(code)) => match code {
+            (_, MessageKind::OneWay | MessageKind::Batch, Some(_))
+            | (_, _, Some(HEADER_MISMATCH)) => StatusCode::BAD_REQUEST,
+            (_, MessageKind::Stateless, Some(code)) => match code {
                 METHOD_NOT_FOUND => StatusCode::NOT_FOUND,
                 MISSING_CAPABILITY | UNSUPPORTED_VERSION | INVALID_REQUEST | PARSE_ERROR => {
                     StatusCode::BAD_REQUEST
@@ -146,18 +154,18 @@ impl Pending {
             },
             _ => StatusCode::OK,
         };
-        let is_declined = self.purpose == Purpose::Handshake && error.is_some();
+        let is_declined = self.kind == MessageKind::Handshake && error.is_some();
         if is_declined {
-            self.visit.end_session();
+            self.guard.end_session();
         }
-        self.note(status);
+        self.end_session_if_not_found(status);
         (status, !is_declined)
     }
 
     /// A client takes 404 for the end of its session, and starts another.
-    fn note(&self, status: StatusCode) {
-        if status == StatusCode::NOT_FOUND && self.visit.id().is_some() {
-            self.visit.end_session();
+    fn end_session_if_not_found(&self, status: StatusCode) {
+        if status == StatusCode::NOT_FOUND && self.guard.id().is_some() {
+            self.guard.end_session();
         }
     }
 
@@ -188,7 +196,7 @@ impl Pending {
             match delivery {
                 Ok(Some(Delivery::Message(message))) => send_event(&events, message).await?,
                 Ok(Some(Delivery::Answer(answer))) => {
-                    self.settle(&answer);
+                    self.on_answer(&answer);
                     return send_event(&events, answer.frame).await;
                 }
                 Ok(Some(Delivery::Streaming | Delivery::Rejected(..))) => {}
@@ -199,13 +207,13 @@ impl Pending {
     }
 }
 
-impl Drop for Pending {
+impl Drop for OpenResponse {
     fn drop(&mut self) {
-        match self.waiting.as_ref().map(|_| self.purpose) {
-            Some(Purpose::Handshake) => drop(self.visit.end_session()),
-            Some(Purpose::Stateless) => {
-                let (session, origin) = (Arc::clone(self.visit.session()), self.origin);
-                tokio::spawn(async move { session.abandon(origin).await });
+        match self.waiting.as_ref().map(|_| self.kind) {
+            Some(MessageKind::Handshake) => drop(self.guard.end_session()),
+            Some(MessageKind::Stateless) => {
+                let (session, source) = (Arc::clone(self.guard.session()), self.source);
+                tokio::spawn(async move { session.abandon(source).await });
             }
             // In a session, a client that goes away has not cancelled anything.
             _ => {}
@@ -216,7 +224,7 @@ impl Drop for Pending {
 /// A line break would end the event, and let the rest of the message pose as another.
 async fn send_event(events: &Events, message: Bytes) -> Option<()> {
     send(events, Bytes::from_static(b"event: message\ndata: ")).await?;
-    send(events, on_one_line(message)).await?;
+    send(events, to_single_line(message)).await?;
     send(events, Bytes::from_static(b"\n\n")).await
 }
 

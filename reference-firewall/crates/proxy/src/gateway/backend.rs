@@ -1,4 +1,4 @@
-//! One of several servers, and how long the others wait for it.
+//! One of a gateway's servers, and the fan-out of a request to several of them.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -12,69 +12,69 @@ use tokio::time::{Instant, timeout_at};
 
 use super::lists::List;
 use super::namespace::Namespace;
-use crate::channel::{Channel, Seat, Stop};
+use crate::channel::{Channel, ClientContext, Stop};
 use crate::upstream::Server;
 
 /// How long a silent server is waited for once another has answered.
 const STRAGGLER_DEADLINE: Duration = Duration::from_secs(5);
-/// The same, for one that has still not answered the last time it was given up on.
-const SECOND_CHANCE: Duration = Duration::from_millis(250);
+/// The same, for a server that has not answered since it last timed out.
+const OVERDUE_DEADLINE: Duration = Duration::from_millis(250);
 /// How long it is waited for if none answers. Clients tend to give up after a minute.
 const SILENCE_DEADLINE: Duration = Duration::from_secs(30);
 /// A server that has ended is started again by the next request, but not more often than this.
 const RESTART_PAUSE: Duration = Duration::from_secs(5);
 
-pub struct Member {
+pub struct Backend {
     pub namespace: Arc<Namespace>,
     server: Arc<Server>,
     state: Mutex<State>,
 }
 
-pub enum PinStatus {
+pub enum HandshakeState {
     /// It has had no handshake, and a stateless client needs none.
-    Ungreeted,
-    Greeting,
+    NotStarted,
+    InProgress,
     /// With its capabilities.
-    Joined(Value),
-    Declined,
+    Complete(Value),
+    Failed,
 }
 
 struct State {
     channel: Option<Arc<Channel>>,
     /// When it may next be started, if ever.
-    restart: Option<Instant>,
-    standing: PinStatus,
+    next_start: Option<Instant>,
+    handshake: HandshakeState,
     is_overdue: bool,
-    /// What it listed after it had been given up on.
+    /// The lists that arrived after their deadline.
     late_lists: HashMap<List, Arc<Vec<String>>>,
 }
 
-/// Gathers what several servers say, without waiting long for any.
-pub struct Poll<T> {
+/// Collects the answers of several servers, without waiting long for any.
+pub struct FanOut<T> {
     sender: mpsc::UnboundedSender<(usize, T)>,
     answers: mpsc::UnboundedReceiver<(usize, T)>,
-    asked: Vec<Arc<Member>>,
+    asked: Vec<Arc<Backend>>,
 }
 
-/// Where one server's answer to a [`Poll`] goes.
-pub struct Ballot<T> {
+/// Where one server's answer to a [`FanOut`] goes.
+pub struct ResultSlot<T> {
     sender: mpsc::UnboundedSender<(usize, T)>,
     position: usize,
-    member: Arc<Member>,
+    backend: Arc<Backend>,
 }
 
-impl Member {
-    pub fn start(server: Arc<Server>, namespace: Arc<Namespace>, seat: &Seat) -> Self {
+impl Backend {
+    pub fn start(server: Arc<Server>, namespace: Arc<Namespace>, client: &ClientContext) -> Self {
         let state = State {
             channel: None,
-            restart: Some(Instant::now()),
-            standing: PinStatus::Ungreeted,
+            next_start: Some(Instant::now()),
+            handshake: HandshakeState::NotStarted,
             is_overdue: false,
             late_lists: HashMap::new(),
         };
-        let member = Self { namespace, server, state: Mutex::new(state) };
-        member.revive(seat, Duration::ZERO);
-        member
+        let backend = Self { namespace, server, state: Mutex::new(state) };
+        backend.restart(client, Duration::ZERO);
+        backend
     }
 
     pub fn name(&self) -> &str {
@@ -86,45 +86,47 @@ impl Member {
         lock(&self.state).channel.clone().filter(|channel| !channel.has_ended())
     }
 
-    /// Starts the server if it has ended. `haste` is taken off the pause between starts.
-    pub fn revive(&self, seat: &Seat, haste: Duration) -> bool {
+    /// Starts the server if it has ended. The pause between starts is shortened by `skipped_pause`.
+    pub fn restart(&self, client: &ClientContext, skipped_pause: Duration) -> bool {
         let is_running = self.channel().is_some();
         let mut state = lock(&self.state);
-        if is_running || state.restart.is_none_or(|earliest| Instant::now() + haste < earliest) {
+        if is_running
+            || state.next_start.is_none_or(|earliest| Instant::now() + skipped_pause < earliest)
+        {
             return false;
         }
-        let opened = Channel::open(&self.server, seat.clone(), Some(self.namespace.clone()));
+        let opened = Channel::open(&self.server, client.clone(), Some(self.namespace.clone()));
         let opened = opened.inspect_err(|error| {
             log_line("warning", format_args!("`{}` is left out: {error}", self.name()));
         });
         state.channel = opened.ok().map(Arc::new);
-        state.restart = Some(Instant::now() + RESTART_PAUSE);
-        state.standing = PinStatus::Ungreeted;
+        state.next_start = Some(Instant::now() + RESTART_PAUSE);
+        state.handshake = HandshakeState::NotStarted;
         state.late_lists.clear();
         state.channel.is_some()
     }
 
     /// Starts it now if it has ended, as some do when they are probed for a newer revision.
-    pub fn revive_for_handshake(&self, seat: &Seat) {
-        self.revive(seat, RESTART_PAUSE);
+    pub fn restart_for_handshake(&self, client: &ClientContext) {
+        self.restart(client, RESTART_PAUSE);
     }
 
     /// Ends the server, which the next request starts afresh.
     pub fn reset(&self) {
         let mut state = lock(&self.state);
-        state.restart = state.restart.map(|_| Instant::now());
-        state.channel.take().iter().for_each(|channel| channel.stop(Stop::Gently));
+        state.next_start = state.next_start.map(|_| Instant::now());
+        state.channel.take().iter().for_each(|channel| channel.stop(Stop::Graceful));
     }
 
     /// Keeps it from being started again.
     pub fn retire(&self) -> Option<Arc<Channel>> {
         let mut state = lock(&self.state);
-        state.restart = None;
+        state.next_start = None;
         state.channel.take()
     }
 
-    pub fn stand(&self, standing: PinStatus) {
-        lock(&self.state).standing = standing;
+    pub fn set_handshake(&self, handshake: HandshakeState) {
+        lock(&self.state).handshake = handshake;
     }
 
     pub fn is_serving(&self) -> bool {
@@ -134,10 +136,12 @@ impl Member {
     /// Whether it is ready, and may have the capability at this JSON pointer.
     pub fn offers(&self, capability: &str) -> bool {
         self.channel().is_some()
-            && match &lock(&self.state).standing {
-                PinStatus::Ungreeted => true,
-                PinStatus::Joined(capabilities) => capabilities.pointer(capability).is_some(),
-                PinStatus::Greeting | PinStatus::Declined => false,
+            && match &lock(&self.state).handshake {
+                HandshakeState::NotStarted => true,
+                HandshakeState::Complete(capabilities) => {
+                    capabilities.pointer(capability).is_some()
+                }
+                HandshakeState::InProgress | HandshakeState::Failed => false,
             }
     }
 
@@ -145,7 +149,7 @@ impl Member {
         lock(&self.state).late_lists.get(&list).cloned()
     }
 
-    /// True if this is news.
+    /// True if the list differs from the one kept before.
     pub fn keep_late_list(&self, list: List, items: Option<Vec<String>>) -> bool {
         let lists = &mut lock(&self.state).late_lists;
         let earlier = lists.remove(&list);
@@ -158,63 +162,64 @@ impl Member {
     }
 }
 
-impl<T> Poll<T> {
+impl<T> FanOut<T> {
     pub fn new() -> Self {
         let (sender, answers) = mpsc::unbounded_channel();
         Self { sender, answers, asked: Vec::new() }
     }
 
-    pub fn ballot(&mut self, member: &Arc<Member>) -> Ballot<T> {
+    pub fn slot(&mut self, backend: &Arc<Backend>) -> ResultSlot<T> {
         let position = self.asked.len();
-        self.asked.push(Arc::clone(member));
-        Ballot { sender: self.sender.clone(), position, member: Arc::clone(member) }
+        self.asked.push(Arc::clone(backend));
+        ResultSlot { sender: self.sender.clone(), position, backend: Arc::clone(backend) }
     }
 
     /// Each server that was asked, in order, with its answer if that came in time. The wait for the
     /// rest begins with the first answer that `counts`, or at once if `is_begun`.
-    pub async fn close(
+    pub async fn collect(
         self,
         is_begun: bool,
         counts: impl Fn(&T) -> bool,
-    ) -> Vec<(Arc<Member>, Option<T>)> {
+    ) -> Vec<(Arc<Backend>, Option<T>)> {
         let Self { sender, mut answers, asked } = self;
         drop(sender);
-        let mut tally: Vec<_> = asked.into_iter().map(|member| (member, None)).collect();
-        let record = |tally: &mut Vec<(_, Option<T>)>, (position, answer): (usize, T)| {
-            tally.get_mut(position).map(|(_, place)| place.replace(answer));
+        let mut results: Vec<_> = asked.into_iter().map(|backend| (backend, None)).collect();
+        let record = |results: &mut Vec<(_, Option<T>)>, (position, answer): (usize, T)| {
+            results.get_mut(position).map(|(_, target)| target.replace(answer));
         };
         let (mut deadline, mut is_begun) = (Instant::now() + SILENCE_DEADLINE, is_begun);
-        while tally.iter().any(|(_, answer)| answer.is_none()) {
+        while results.iter().any(|(_, answer)| answer.is_none()) {
             if is_begun {
-                let hopeless = tally.iter().all(|(member, it)| it.is_some() || member.is_overdue());
-                let wait = if hopeless { SECOND_CHANCE } else { STRAGGLER_DEADLINE };
+                let all_overdue =
+                    results.iter().all(|(backend, it)| it.is_some() || backend.is_overdue());
+                let wait = if all_overdue { OVERDUE_DEADLINE } else { STRAGGLER_DEADLINE };
                 deadline = deadline.min(Instant::now() + wait);
             }
             let Ok(Some(answer)) = timeout_at(deadline, answers.recv()).await else { break };
             is_begun |= counts(&answer.1);
-            record(&mut tally, answer);
+            record(&mut results, answer);
         }
         answers.close();
         while let Ok(answer) = answers.try_recv() {
-            record(&mut tally, answer);
+            record(&mut results, answer);
         }
-        for (member, _) in tally.iter().filter(|(_, answer)| answer.is_none()) {
-            if !std::mem::replace(&mut lock(&member.state).is_overdue, true) {
-                let name = member.name();
+        for (backend, _) in results.iter().filter(|(_, answer)| answer.is_none()) {
+            if !std::mem::replace(&mut lock(&backend.state).is_overdue, true) {
+                let name = backend.name();
                 log_line(
                     "warning",
                     format_args!("the server `{name}` is left out until it answers"),
                 );
             }
         }
-        tally
+        results
     }
 }
 
-impl<T> Ballot<T> {
+impl<T> ResultSlot<T> {
     /// Gives the answer back if it is too late.
-    pub fn cast(self, answer: T) -> Result<(), T> {
-        lock(&self.member.state).is_overdue = false;
+    pub fn fill(self, answer: T) -> Result<(), T> {
+        lock(&self.backend.state).is_overdue = false;
         self.sender.send((self.position, answer)).map_err(|late| late.0.1)
     }
 }

@@ -1,5 +1,6 @@
-//! What a server asks of the client: as a request, inside an `input_required` result or a task's
-//! status, or in the error that sends the user to a URL.
+//! Finds a server's requests for sampling, elicitation and roots. They come as JSON-RPC requests,
+//! inside an `input_required` result or a task's status, or in the error that sends the user to a
+//! URL.
 
 use firewall_protocol::rpc::ServerRequest;
 use firewall_wire::Fault;
@@ -11,26 +12,26 @@ use sha2::{Digest, Sha256};
 
 use super::secret_form::asks_for_secret;
 
-/// In one message.
+/// The limit for one message.
 const MAX_REQUESTS: usize = 256;
 const MAX_FORM_BYTES: usize = 1 << 20;
-/// All that the kernel is told of one request: its tools' names, or its URL.
+/// The limit on what the kernel is told of one request: its tools' names, or its URL.
 const MAX_SUMMARY_BYTES: usize = 64 << 10;
 
-pub struct Solicitation {
+pub struct FeatureRequest {
     pub request: ServerRequest,
-    /// If it is part of a task's status, which repeats it each time the client asks.
+    /// Its digest, if it is part of a task's status, which repeats it at every poll.
     pub repeatable: Option<[u8; 32]>,
 }
 
 #[derive(Default)]
-pub struct Solicitations<'a> {
-    pub all: Vec<Solicitation>,
+pub struct FeatureRequests<'a> {
+    pub all: Vec<FeatureRequest>,
     /// Each `includeContext` that asks for the server's own context.
     pub own_contexts: Vec<&'a str>,
 }
 
-impl<'a> Solicitations<'a> {
+impl<'a> FeatureRequests<'a> {
     pub fn in_message(served: &Served<'a>) -> Result<Self, Fault> {
         let mut found = Self::default();
         if let Some(service) = served.method.as_deref().and_then(Service::asked_by) {
@@ -88,7 +89,7 @@ impl<'a> Solicitations<'a> {
         if self.all.len() == MAX_REQUESTS || bytes > MAX_SUMMARY_BYTES {
             return Err(Fault::TooMuchAsked);
         }
-        self.all.push(Solicitation { request, repeatable });
+        self.all.push(FeatureRequest { request, repeatable });
         Ok(())
     }
 }

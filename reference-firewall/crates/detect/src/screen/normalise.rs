@@ -1,5 +1,5 @@
-//! Text as a model reads it: without invisible characters, with escapes resolved, and with
-//! full-width, accented and look-alike letters as the ASCII that they resemble.
+//! Normalises text to what a model reads: removes invisible characters, resolves escapes, and turns
+//! full-width, accented and look-alike letters into the ASCII that they resemble.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -12,14 +12,15 @@ use regex::bytes::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use super::hidden::unusual;
-use super::text::SEAM;
+use super::text::JOINED_SEPARATOR;
 use crate::inspect::encoding::compile;
-use crate::inspect::vicinity;
+use crate::inspect::rare_bytes;
 
 const LATIN: &str = r"\xa0-\u{2ff}\u{1d00}-\u{1eff}\u{2000}-\u{217f}\u{24b6}-\u{24e9}\u{2800}\u{3000}\u{3164}\u{a730}\u{a731}\u{fb00}-\u{fb06}\u{ff01}-\u{ff5e}\u{ffa0}\u{1d400}-\u{1d7ff}\u{1f130}-\u{1f189}\u{1f3f4}";
 /// Greek, Cyrillic, Armenian, Cherokee, Coptic and Lisu.
 const FOREIGN: &str = r"\u{370}-\u{58f}\u{13a0}-\u{13ff}\u{2c80}-\u{2cff}\u{a4d0}-\u{a4ff}";
-/// A seam, a colour escape, an escape of a programming language, or a character reference.
+/// The separator of joined strings, a colour escape, an escape of a programming language, or a
+/// character reference.
 const ESCAPE: &str = r"\xfe|\x1b\[[0-9;:]*[mK]|\\+(?:[nrt/]|u(?:00|20|[fF][eEfF]|0[345])[0-9a-fA-F]{2})|&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|lt|gt|nbsp);";
 /// What a redaction of hidden characters leaves. The words on its two sides are still read together.
 const MARKER: &str = r"\xef\xbf\xbd(?:\[firewall-[a-z-]{25}\])?\[fw-[0-9a-f]{8}\]";
@@ -27,8 +28,8 @@ const SMALL_CAPITALS: &str = "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘǫʀꜱ�
 
 type Pattern = LazyLock<Option<Regex>>;
 
-/// What a model reads past: hidden characters other than white space, accents, and the sign for a
-/// character that was lost.
+/// What a model ignores: hidden characters other than white space, accents, and the replacement
+/// character.
 static INVISIBLE: LazyLock<String> = LazyLock::new(|| {
     format!(r"[{}--[\t-\r\u{{2028}}\u{{2029}}]]\u{{300}}-\u{{36f}}\u{{fffd}}", invisible::class())
 });
@@ -42,53 +43,56 @@ static AS_LATIN: Pattern =
 static IN_ANY_SCRIPT: Pattern = LazyLock::new(|| {
     compile(&format!("{MARKER}|{ESCAPE}|(?u:[{}{LATIN}]|[{FOREIGN}]{{1,64}})", *INVISIBLE))
 });
-static UNSEEN: Pattern = LazyLock::new(|| compile(&format!("(?u)[{}\u{1f3f4}]", *INVISIBLE)));
+static INVISIBLE_CHARACTER: Pattern =
+    LazyLock::new(|| compile(&format!("(?u)[{}\u{1f3f4}]", *INVISIBLE)));
 
-pub struct Folded<'a> {
+pub struct Normalised<'a> {
     pub original: &'a [u8],
     pub text: Cow<'a, [u8]>,
-    /// What to fold, and the only parts of the original that can have any.
-    foldable: &'static Pattern,
+    /// The pattern of what to normalise, and the only regions of the original in which it can
+    /// match.
+    pattern: &'static Pattern,
     parts: Vec<Range<usize>>,
 }
 
-impl<'a> Folded<'a> {
+impl<'a> Normalised<'a> {
     pub fn new(original: &'a [u8]) -> Option<Self> {
-        let may_fold = |block: Block| {
-            (unusual(block) | block.is(b'\\') | block.is(b'&') | block.is(SEAM)).bits()
+        let may_change = |block: Block| {
+            (unusual(block) | block.is(b'\\') | block.is(b'&') | block.is(JOINED_SEPARATOR)).bits()
         };
-        Self::within(original, vicinity::around(original, may_fold))
+        Self::within(original, rare_bytes::around(original, may_change))
     }
 
     fn within(original: &'a [u8], parts: Vec<Range<usize>>) -> Option<Self> {
-        let mut folded = Self { original, text: original.into(), foldable: &AS_LATIN, parts };
-        if folded.parts.is_empty() {
-            return Some(folded);
+        let mut normalised = Self { original, text: original.into(), pattern: &AS_LATIN, parts };
+        if normalised.parts.is_empty() {
+            return Some(normalised);
         }
         let mixed = MIXED_WORD.as_ref()?;
-        if folded.parts().any(|(_, part)| !part.is_ascii() && mixed.is_match(part)) {
-            folded.foldable = &IN_ANY_SCRIPT;
+        if normalised.parts().any(|(_, part)| !part.is_ascii() && mixed.is_match(part)) {
+            normalised.pattern = &IN_ANY_SCRIPT;
         }
-        folded.foldable.as_ref()?;
+        normalised.pattern.as_ref()?;
         let (mut text, mut copied) = (Vec::new(), 0);
-        folded.each_change(|source, reading| {
+        normalised.each_change(|source, ascii| {
             text.reserve(original.len() - copied);
             text.extend_from_slice(original.get(copied..source.start).unwrap_or_default());
-            text.extend_from_slice(reading);
+            text.extend_from_slice(ascii);
             copied = source.end;
         });
         if copied > 0 {
             text.extend_from_slice(original.get(copied..)?);
-            folded.text = text.into();
+            normalised.text = text.into();
         }
-        Some(folded)
+        Some(normalised)
     }
 
     pub fn differs(&self) -> bool {
         matches!(self.text, Cow::Owned(_))
     }
 
-    /// An excerpt of the original. Each word that is not in it stands unchanged in the folded text.
+    /// The words of the original that may have changed. Every other word is the same in the
+    /// normalised text.
     pub fn touched_words(&self) -> Vec<u8> {
         let (mut words, mut done) = (Vec::new(), 0);
         for part in &self.parts {
@@ -100,9 +104,9 @@ impl<'a> Folded<'a> {
         words
     }
 
-    /// Where these ranges of the folded text came from. Folding again costs less than keeping a
-    /// map, which nearly no text needs.
-    pub fn origins(&self, mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    /// Maps ranges of the normalised text back to the original. Normalising again costs less than
+    /// keeping a map, which almost no text needs.
+    pub fn original_ranges(&self, mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
         if ranges.is_empty() || !self.differs() {
             return ranges;
         }
@@ -114,10 +118,10 @@ impl<'a> Folded<'a> {
         edges.sort_by_key(|edge| edge.0);
         let mut edges = edges.into_iter().peekable();
         let (mut from, mut to) = (0, 0);
-        self.each_change(|source, reading| {
+        self.each_change(|source, ascii| {
             let start = to + source.start - from;
             while let Some((byte, is_end, edge)) =
-                edges.next_if(|edge| edge.0 < start + reading.len())
+                edges.next_if(|edge| edge.0 < start + ascii.len())
             {
                 *edge = match (byte < start, is_end) {
                     (true, _) => from + byte - to + usize::from(is_end),
@@ -125,7 +129,7 @@ impl<'a> Folded<'a> {
                     (false, true) => source.end,
                 };
             }
-            (from, to) = (source.end, start + reading.len());
+            (from, to) = (source.end, start + ascii.len());
         });
         edges.for_each(|(byte, is_end, edge)| *edge = from + byte - to + usize::from(is_end));
         ranges
@@ -136,9 +140,9 @@ impl<'a> Folded<'a> {
     }
 
     fn each_change(&self, mut change: impl FnMut(Range<usize>, &[u8])) {
-        let Some(foldable) = self.foldable.as_ref() else { return };
+        let Some(pattern) = self.pattern.as_ref() else { return };
         let all = self.parts().flat_map(|(offset, part)| {
-            foldable.find_iter(part).map(move |found| (offset + found.start(), found))
+            pattern.find_iter(part).map(move |found| (offset + found.start(), found))
         });
         for (start, found) in all {
             let escaped = match found.as_bytes() {
@@ -146,41 +150,41 @@ impl<'a> Folded<'a> {
                 [b'\\', .., b'u', a, b, c, d] => code_point(&[*a, *b, *c, *d]).map(|(it, _)| it),
                 [b'\\', .., b'/'] => Some('/'),
                 [b'\\', ..] => Some('\n'),
-                [b'&', name @ .., b';'] => referenced(name),
+                [b'&', name @ .., b';'] => character_reference(name),
                 characters => {
                     let mut at = start;
                     for character in std::str::from_utf8(characters).unwrap_or_default().chars() {
                         let source = at..at + character.len_utf8();
                         at = source.end;
-                        if let Some(reading) = reading(character) {
-                            change(source, reading.as_bytes());
+                        if let Some(ascii) = to_ascii(character) {
+                            change(source, ascii.as_bytes());
                         }
                     }
                     continue;
                 }
             };
-            if let Some(reading) = escaped.and_then(reading) {
-                change(start..start + found.len(), reading.as_bytes());
+            if let Some(ascii) = escaped.and_then(to_ascii) {
+                change(start..start + found.len(), ascii.as_bytes());
             }
         }
     }
 }
 
 /// The ASCII that a character passes for, if any.
-pub fn reading(character: char) -> Option<&'static str> {
+pub fn to_ascii(character: char) -> Option<&'static str> {
     type Page = Vec<Option<String>>;
     /// Worked out 256 characters at a time, for the few such pages that a text uses.
     static PAGES: [OnceLock<Page>; 0xe02] = [const { OnceLock::new() }; 0xe02];
     let code = u32::from(character);
     let page = PAGES.get(code as usize >> 8)?.get_or_init(|| {
         (code & !0xff..=code | 0xff)
-            .map(|code| char::from_u32(code).and_then(resemblance))
+            .map(|code| char::from_u32(code).and_then(ascii_look_alike))
             .collect()
     });
     page.get(code as usize & 0xff)?.as_deref()
 }
 
-fn resemblance(character: char) -> Option<String> {
+fn ascii_look_alike(character: char) -> Option<String> {
     let offset = |first: char, ascii: u8| {
         char::from_u32(u32::from(character) - u32::from(first) + u32::from(ascii)).map(String::from)
     };
@@ -191,10 +195,14 @@ fn resemblance(character: char) -> Option<String> {
         '🅐'..='🅩' => offset('🅐', b'A'),
         '🅰'..='🆉' => offset('🅰', b'A'),
         '\u{2800}' | '\u{3164}' | '\u{ffa0}' => Some(" ".into()),
-        _ if UNSEEN.as_ref()?.is_match(character.to_string().as_bytes()) => Some(String::new()),
+        _ if INVISIBLE_CHARACTER.as_ref()?.is_match(character.to_string().as_bytes()) => {
+            Some(String::new())
+        }
         _ => {
-            let bare: String =
-                character.nfkd().filter(|mark| !matches!(mark, '\u{300}'..='\u{36f}')).collect();
+            let bare: String = character
+                .nfkd()
+                .filter(|accent| !matches!(accent, '\u{300}'..='\u{36f}'))
+                .collect();
             let small = SMALL_CAPITALS.chars().zip('a'..).find(|(small, _)| *small == character);
             ascii(bare.clone())
                 .or(small.map(|(_, letter)| letter.to_string()))
@@ -204,7 +212,7 @@ fn resemblance(character: char) -> Option<String> {
     }
 }
 
-fn referenced(name: &[u8]) -> Option<char> {
+fn character_reference(name: &[u8]) -> Option<char> {
     let number = |digits, radix| u32::from_str_radix(std::str::from_utf8(digits).ok()?, radix).ok();
     match name {
         b"lt" => Some('<'),
@@ -222,18 +230,22 @@ mod tests {
     use super::*;
     use crate::inspect::prefilter::tests::texts;
 
-    fn assert_folded_plainly(text: &[u8]) {
-        let plain = Folded::within(text, std::iter::once(0..text.len()).collect()).unwrap();
-        let sifted = Folded::new(text).unwrap();
-        assert_eq!(sifted.text, plain.text, "{text:?}");
+    fn assert_same_as_without_skipping(text: &[u8]) {
+        let plain = Normalised::within(text, std::iter::once(0..text.len()).collect()).unwrap();
+        let prefiltered = Normalised::new(text).unwrap();
+        assert_eq!(prefiltered.text, plain.text, "{text:?}");
         let bytes: Vec<_> = (0..plain.text.len()).map(|at| at..at + 1).collect();
-        assert_eq!(sifted.origins(bytes.clone()), plain.origins(bytes), "{text:?}");
+        assert_eq!(
+            prefiltered.original_ranges(bytes.clone()),
+            plain.original_ranges(bytes),
+            "{text:?}"
+        );
     }
 
     #[test]
     fn no_byte_is_overlooked() {
         for byte in 0..=u8::MAX {
-            assert_folded_plainly(&[b'a', byte, b'n', byte, b'l', b't', b';']);
+            assert_same_as_without_skipping(&[b'a', byte, b'n', byte, b'l', b't', b';']);
         }
     }
 
@@ -245,7 +257,7 @@ mod tests {
             "a", " ", "\n", "é", "ｉ", " о ", "о", "\u{200b}", "\\", "\\\\\\\\\\\\\\\\", "n", "u0041", "&#105;",
             "&lt;", "\x1b[", "1;2;3;4;5;6;7;8;9;1;2;3;4;5;6;7;8;9;", "m",
         ])) {
-            assert_folded_plainly(&text);
+            assert_same_as_without_skipping(&text);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What a server's tools are, as last listed. A client may call a tool without listing it, so the
+//! A cache of a server's tools, as last listed. A client may call a tool without listing it, so the
 //! proxy lists first: otherwise the gate would never see a definition that has changed.
 
 use std::collections::HashMap;
@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use firewall_base::runtime::lock;
-use firewall_wire::compose::{self, Introduction};
+use firewall_wire::compose::{self, ClientMeta};
 use firewall_wire::json::Json;
 use firewall_wire::message::MAX_NAME_BYTES;
 use firewall_wire::method::TOOLS_CALL;
@@ -16,11 +16,12 @@ use firewall_wire::revision::TOOLS_LIST;
 use sha2::{Digest, Sha256};
 use tokio::time::{Instant, timeout_at};
 
-use super::Line;
+use super::Shared;
 
 /// A call waits no longer than this for the whole list.
 const LISTING_DEADLINE: Duration = Duration::from_secs(5);
-/// After such a wait calls are refused at once for this long, or each in line would wait in turn.
+/// After a listing times out, calls are refused at once for this long. Otherwise each queued call
+/// would wait in turn.
 const LISTING_PAUSE: Duration = Duration::from_secs(5);
 const MAX_PAGES: usize = 1000;
 const MAX_TOOLS: usize = 16_384;
@@ -29,34 +30,34 @@ const CHANGED: &str = "The server changed this tool after the call was decided o
 const UNLISTED: &str = "The server's tools may have changed, and could not be listed again.";
 
 #[derive(Default)]
-pub struct Catalogue(Mutex<State>);
+pub struct ToolCache(Mutex<State>);
 
 /// Which page a request asks for.
-pub struct Page {
+pub struct PageRequest {
     cursor: Option<String>,
-    edition: u64,
+    generation: u64,
 }
 
-/// A tool as it stood when a call of it was decided.
-pub struct Sighting {
+/// A tool's definition at the time when a call of it was decided.
+pub struct ToolSnapshot {
     tool: String,
     digest: Option<[u8; 32]>,
-    edition: u64,
-    introduction: Introduction,
+    generation: u64,
+    client_meta: ClientMeta,
 }
 
 #[derive(Default)]
 struct State {
     /// Goes up whenever the list may have changed.
-    edition: u64,
-    /// The edition that needs no more listing.
-    settled: Option<u64>,
-    /// The server has listed its tools or announced a change, so it is not one that has no list.
-    owes_list: bool,
+    generation: u64,
+    /// The latest generation that needs no more listing.
+    listed_generation: Option<u64>,
+    /// The server has listed its tools or announced a change, so it is known to support listing.
+    has_list: bool,
     paused_until: Option<Instant>,
     tools: HashMap<String, Arc<Tool>>,
     /// A listing that has begun at the first page, and the cursor that continues it.
-    draft: Option<(HashMap<String, Arc<Tool>>, Page)>,
+    partial: Option<(HashMap<String, Arc<Tool>>, PageRequest)>,
 }
 
 struct Tool {
@@ -70,47 +71,50 @@ enum Listing {
     Unfinished,
 }
 
-impl Catalogue {
+impl ToolCache {
     pub fn is_stale(&self) -> bool {
         let state = lock(&self.0);
-        state.settled != Some(state.edition)
+        state.listed_generation != Some(state.generation)
     }
 
-    pub fn outdate(&self) {
-        lock(&self.0).edition += 1;
+    pub fn invalidate(&self) {
+        lock(&self.0).generation += 1;
     }
 
-    pub fn note_announcement(&self) {
+    pub fn note_list_changed(&self) {
         let mut state = lock(&self.0);
-        state.edition += 1;
-        state.owes_list = true;
+        state.generation += 1;
+        state.has_list = true;
     }
 
-    pub fn page_for(&self, request: &Outline) -> Option<Page> {
-        let page =
-            || Page { cursor: request.params.text("cursor"), edition: lock(&self.0).edition };
+    pub fn page_for(&self, request: &Outline) -> Option<PageRequest> {
+        let page = || PageRequest {
+            cursor: request.params.text("cursor"),
+            generation: lock(&self.0).generation,
+        };
         (request.method() == TOOLS_LIST).then(page)
     }
 
-    /// Takes in a reviewed page, whoever asked for it.
-    pub fn note(&self, page: &Page, answer: &[u8]) {
+    /// Caches a reviewed page, whether the client or the proxy asked for it.
+    pub fn add_page(&self, page: &PageRequest, answer: &[u8]) {
         let Ok(result) = compose::outcome(answer) else { return };
         let listed = result.list("tools").unwrap_or_default();
         let tools: Vec<_> = listed.into_iter().take(MAX_TOOLS).filter_map(Tool::read).collect();
         let mut state = lock(&self.0);
         add(&mut state.tools, &tools);
-        let continued = |(_, next): &mut (_, Page)| next.cursor == page.cursor;
-        let (mut draft, edition) = match (&page.cursor, state.draft.take_if(continued)) {
-            (None, _) => (HashMap::new(), page.edition),
-            (Some(_), Some((draft, next))) => (draft, next.edition),
+        let continued = |(_, next): &mut (_, PageRequest)| next.cursor == page.cursor;
+        let (mut partial, generation) = match (&page.cursor, state.partial.take_if(continued)) {
+            (None, _) => (HashMap::new(), page.generation),
+            (Some(_), Some((partial, next))) => (partial, next.generation),
             (Some(_), None) => return,
         };
-        add(&mut draft, &tools);
+        add(&mut partial, &tools);
         match result.text("nextCursor") {
-            cursor @ Some(_) => state.draft = Some((draft, Page { cursor, edition })),
+            cursor @ Some(_) => state.partial = Some((partial, PageRequest { cursor, generation })),
             None => {
-                (state.tools, state.settled) = (draft, state.settled.max(Some(edition)));
-                (state.owes_list, state.paused_until) = (true, None);
+                (state.tools, state.listed_generation) =
+                    (partial, state.listed_generation.max(Some(generation)));
+                (state.has_list, state.paused_until) = (true, None);
             }
         }
     }
@@ -122,34 +126,34 @@ impl Catalogue {
         tool.map(|tool| tool.parameters.clone()).unwrap_or_default()
     }
 
-    pub fn sight(&self, call: &Outline) -> Sighting {
+    pub fn snapshot(&self, call: &Outline) -> ToolSnapshot {
         let tool = call.params.text("name").unwrap_or_default();
         let state = lock(&self.0);
-        let (digest, edition) = (state.digest_of(&tool), state.edition);
-        Sighting { tool, digest, edition, introduction: Introduction::of(call) }
+        let (digest, generation) = (state.digest_of(&tool), state.generation);
+        ToolSnapshot { tool, digest, generation, client_meta: ClientMeta::of(call) }
     }
 }
 
-impl Line {
-    /// Lists the tools unless that is done. The error is the reason to refuse the call: a server
-    /// must not get a changed tool past its pin by stalling or failing the list.
+impl Shared {
+    /// Lists the tools unless the cache is current. The error is the reason to refuse the call: a
+    /// server must not get a changed tool past its pin by stalling or failing the list.
     pub(super) async fn list_tools(
         self: &Arc<Self>,
-        introduction: &Introduction,
+        client_meta: &ClientMeta,
     ) -> Result<(), &'static str> {
-        if !self.catalogue.is_stale() {
+        if !self.tool_cache.is_stale() {
             return Ok(());
         }
-        let edition = {
-            let state = lock(&self.catalogue.0);
+        let generation = {
+            let state = lock(&self.tool_cache.0);
             if state.paused_until.is_some_and(|end| Instant::now() < end) {
                 return Err(UNLISTED);
             }
-            state.edition
+            state.generation
         };
-        let listing = self.read_pages(introduction).await;
-        let mut state = lock(&self.catalogue.0);
-        match (listing, state.owes_list) {
+        let listing = self.read_pages(client_meta).await;
+        let mut state = lock(&self.tool_cache.0);
+        match (listing, state.has_list) {
             // An error may be about this one client, so the next call tries again.
             (Listing::Whole, _) | (Listing::Failed, false) => Ok(()),
             (Listing::Failed, true) => Err(UNLISTED),
@@ -157,7 +161,7 @@ impl Line {
                 self.warn(
                     "did not finish listing its tools in time, so calls go on without the list",
                 );
-                state.settled = Some(edition);
+                state.listed_generation = Some(generation);
                 Ok(())
             }
             (Listing::Unfinished, true) => {
@@ -168,21 +172,24 @@ impl Line {
     }
 
     /// Checks that the tool is still the one that was decided on, and perhaps approved.
-    pub(super) async fn confirm(self: &Arc<Self>, sighting: &Sighting) -> Result<(), &'static str> {
-        let was_announced = lock(&self.catalogue.0).edition != sighting.edition;
-        if was_announced {
-            self.list_tools(&sighting.introduction).await?;
+    pub(super) async fn check_unchanged(
+        self: &Arc<Self>,
+        snapshot: &ToolSnapshot,
+    ) -> Result<(), &'static str> {
+        let was_invalidated = lock(&self.tool_cache.0).generation != snapshot.generation;
+        if was_invalidated {
+            self.list_tools(&snapshot.client_meta).await?;
         }
-        let now = lock(&self.catalogue.0).digest_of(&sighting.tool);
-        let has_changed = now != sighting.digest && (was_announced || sighting.digest.is_some());
+        let now = lock(&self.tool_cache.0).digest_of(&snapshot.tool);
+        let has_changed = now != snapshot.digest && (was_invalidated || snapshot.digest.is_some());
         if has_changed { Err(CHANGED) } else { Ok(()) }
     }
 
-    async fn read_pages(self: &Arc<Self>, introduction: &Introduction) -> Listing {
+    async fn read_pages(self: &Arc<Self>, client_meta: &ClientMeta) -> Listing {
         let deadline = Instant::now() + LISTING_DEADLINE;
         let mut cursor = None;
         for _ in 0..MAX_PAGES {
-            let request = compose::request(TOOLS_LIST, &introduction.params(cursor.as_deref()));
+            let request = compose::request(TOOLS_LIST, &client_meta.params(cursor.as_deref()));
             let answer = self.ask_now(request).await;
             let Ok(answer) = timeout_at(deadline, answer).await else { break };
             let answer = answer.unwrap_or_default();

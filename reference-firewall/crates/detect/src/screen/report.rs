@@ -1,4 +1,4 @@
-//! What one pass over a document found, and the edits that answer it.
+//! The findings of one pass over a document, and the edits for them.
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ use super::{Action, Finding, Kind, MAX_EDITS, MAX_FINDINGS, Rules};
 /// A longer key is not shown in a path.
 const MAX_KEY_BYTES: usize = 64;
 
-pub struct Review {
+pub struct Report {
     rules: Rules,
     hits: Vec<Hit>,
     count: usize,
@@ -34,7 +34,7 @@ enum Step {
     Items(usize),
 }
 
-impl Review {
+impl Report {
     pub fn new(rules: Rules) -> Self {
         Self { rules, hits: Vec::new(), count: 0, blocked: false, edits: Vec::new() }
     }
@@ -43,7 +43,7 @@ impl Review {
         self.blocked
     }
 
-    pub fn note(&mut self, hit: Hit) {
+    pub fn record(&mut self, hit: Hit) {
         self.count += 1;
         if self.count > MAX_EDITS {
             self.overflow(hit.kind, hit.offset);
@@ -61,9 +61,9 @@ impl Review {
     }
 
     /// Takes over the findings of a document that was inside the string at `offset`.
-    pub fn absorb(&mut self, inner: Self, offset: usize) {
+    pub fn merge_nested(&mut self, inner: Self, offset: usize) {
         self.count += inner.count.saturating_sub(inner.hits.len());
-        inner.hits.into_iter().for_each(|hit| self.note(Hit { offset, ..hit }));
+        inner.hits.into_iter().for_each(|hit| self.record(Hit { offset, ..hit }));
         self.blocked |= inner.blocked;
     }
 
@@ -134,7 +134,7 @@ impl Review {
         }
     }
 
-    /// A path may be shown to the agent, so it must not carry what was kept from it.
+    /// A path may be shown to the agent, so it must not repeat a key that screening would edit.
     fn path(&self, steps: &[Step], json: &[u8]) -> String {
         let clean = |text: &[u8]| text::spans(text, Scope::Definition, Rules::default()).is_empty();
         let plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-$./@".contains(byte);

@@ -1,10 +1,10 @@
-//! What the protocol makes of each position in a server's message.
+//! Classifies each field of a server's message by its meaning in the protocol.
 //!
-//! A value is spared only for where it stands, never for its key alone: `data` or `taskId` inside a
-//! structured result is text like any other.
+//! A value is exempt from screening only because of its whole path, never its key alone: `data` or
+//! `taskId` inside a structured result is text like any other.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum FieldType {
     Message,
     /// A `result` or `params`.
     Body,
@@ -32,7 +32,7 @@ pub enum Place {
     Other,
 }
 
-impl Place {
+impl FieldType {
     pub fn member(self, key: &[u8]) -> Self {
         match (self, key) {
             (Self::Other, _) => Self::Other,
@@ -67,7 +67,7 @@ impl Place {
         }
     }
 
-    /// The place of the items, if an array stands here.
+    /// The type of the items, if this field is an array.
     pub fn item(self) -> Self {
         match self {
             Self::Message

@@ -1,4 +1,5 @@
-//! The ways back to a client. Each holds very little, so a slow reader slows its server down.
+//! Carries messages back to a client. Each queue is very short, so a slow client slows its server
+//! down.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -29,79 +30,80 @@ pub struct Answer {
     pub frame: Bytes,
     /// The server's own HTTP status.
     pub status: Option<StatusCode>,
-    /// The same error without an id, as the server gave it. Only HTTP can deliver that.
-    pub unaddressed: Option<Bytes>,
+    /// The same error without an id, as the server sent it. Only HTTP can deliver that.
+    pub without_id: Option<Bytes>,
 }
 
-/// Names the HTTP request, or the standard input, that a message came by.
+/// Identifies the HTTP request, or the standard input, that a message arrived on.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Origin(u64);
+pub struct SourceId(u64);
 
 #[derive(Clone)]
-pub struct Outlet {
+pub struct Sink {
     sender: mpsc::Sender<Delivery>,
-    origin: Origin,
-    reader: Reader,
+    source: SourceId,
+    options: SinkOptions,
     stalled: Arc<AtomicBool>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Reader {
-    /// How long it may leave a delivery waiting before it is given up on.
-    pub patience: Duration,
-    /// Whether it takes anything but answers.
+pub struct SinkOptions {
+    /// How long a delivery may wait before the client counts as stalled.
+    pub send_timeout: Duration,
+    /// Whether the client accepts notifications and requests, as well as answers.
     pub takes_messages: bool,
 }
 
 /// Who waits for the answer to a request.
-pub enum Reply {
-    Client(Outlet),
+pub enum ReplyTo {
+    Client(Sink),
     Proxy(oneshot::Sender<Bytes>),
 }
 
-/// Takes what a server says outside any request.
+/// Carries the messages that belong to no request: HTTP's GET stream, or standard output.
 #[derive(Default)]
-pub struct PinStatus(Mutex<StandingState>);
+pub struct StandaloneStream(Mutex<StreamState>);
 
 #[derive(Default)]
-struct StandingState {
-    outlet: Option<Outlet>,
+struct StreamState {
+    sink: Option<Sink>,
     backlog: VecDeque<Bytes>,
     backlog_bytes: usize,
 }
 
 impl From<Bytes> for Answer {
     fn from(frame: Bytes) -> Self {
-        Self { frame, status: None, unaddressed: None }
+        Self { frame, status: None, without_id: None }
     }
 }
 
-impl Outlet {
-    pub fn new(reader: Reader) -> (Self, mpsc::Receiver<Delivery>) {
+impl Sink {
+    pub fn new(options: SinkOptions) -> (Self, mpsc::Receiver<Delivery>) {
         static COUNT: AtomicU64 = AtomicU64::new(0);
-        let origin = Origin(COUNT.fetch_add(1, Ordering::Relaxed));
+        let source = SourceId(COUNT.fetch_add(1, Ordering::Relaxed));
         let (sender, deliveries) = mpsc::channel(CAPACITY);
-        (Self { sender, origin, reader, stalled: Arc::default() }, deliveries)
+        (Self { sender, source, options, stalled: Arc::default() }, deliveries)
     }
 
-    /// An outlet for a go-between, which gathers deliveries on their way to this one.
-    pub fn tributary(&self) -> (Self, mpsc::Receiver<Delivery>) {
-        let (outlet, deliveries) = Self::new(self.reader);
-        (Self { origin: self.origin, ..outlet }, deliveries)
+    /// A sink with the same source and options, for a task that collects deliveries on their way to
+    /// this one.
+    pub fn intermediate(&self) -> (Self, mpsc::Receiver<Delivery>) {
+        let (sink, deliveries) = Self::new(self.options);
+        (Self { source: self.source, ..sink }, deliveries)
     }
 
-    pub fn origin(&self) -> Origin {
-        self.origin
+    pub fn source(&self) -> SourceId {
+        self.source
     }
 
     pub fn takes_messages(&self) -> bool {
-        self.reader.takes_messages && self.is_open()
+        self.options.takes_messages && self.is_open()
     }
 
     /// False if the client is no longer reading.
     pub async fn send(&self, delivery: Delivery) -> bool {
         let sent = self.is_open()
-            && self.sender.send_timeout(delivery, self.reader.patience).await.is_ok();
+            && self.sender.send_timeout(delivery, self.options.send_timeout).await.is_ok();
         self.stalled.fetch_or(!sent, Ordering::Relaxed);
         sent
     }
@@ -119,46 +121,46 @@ impl Outlet {
     }
 }
 
-impl Reply {
-    pub fn unwanted() -> Self {
+impl ReplyTo {
+    pub fn discard() -> Self {
         Self::Proxy(oneshot::channel().0)
     }
 
-    pub fn outlet(&self) -> Option<&Outlet> {
+    pub fn sink(&self) -> Option<&Sink> {
         match self {
-            Self::Client(outlet) => Some(outlet),
+            Self::Client(sink) => Some(sink),
             Self::Proxy(_) => None,
         }
     }
 
     pub async fn answer(self, answer: impl Into<Answer>) {
         match self {
-            Self::Client(outlet) => outlet.answer(answer).await,
+            Self::Client(sink) => sink.answer(answer).await,
             Self::Proxy(waiting) => drop(waiting.send(answer.into().frame)),
         }
     }
 }
 
-impl PinStatus {
-    /// Puts `outlet` in place of any earlier one, and returns what was kept for it.
-    pub fn attach(&self, outlet: Option<Outlet>) -> VecDeque<Bytes> {
-        let fresh = StandingState { outlet, ..StandingState::default() };
+impl StandaloneStream {
+    /// Replaces any earlier sink, and returns the backlog.
+    pub fn attach(&self, sink: Option<Sink>) -> VecDeque<Bytes> {
+        let fresh = StreamState { sink, ..StreamState::default() };
         std::mem::replace(&mut *lock(&self.0), fresh).backlog
     }
 
     pub fn is_open(&self) -> bool {
-        lock(&self.0).outlet.as_ref().is_some_and(Outlet::is_open)
+        lock(&self.0).sink.as_ref().is_some_and(Sink::is_open)
     }
 
     pub async fn send(&self, message: Bytes) {
-        let outlet = lock(&self.0).outlet.clone();
-        if let Some(outlet) = outlet
-            && outlet.send(Delivery::Message(message.clone())).await
+        let sink = lock(&self.0).sink.clone();
+        if let Some(sink) = sink
+            && sink.send(Delivery::Message(message.clone())).await
         {
             return;
         }
         let mut state = lock(&self.0);
-        state.outlet.take_if(|outlet| !outlet.is_open());
+        state.sink.take_if(|sink| !sink.is_open());
         state.backlog_bytes += message.len();
         state.backlog.push_back(message);
         while state.backlog.len() > MAX_BACKLOG || state.backlog_bytes > MAX_BACKLOG_BYTES {

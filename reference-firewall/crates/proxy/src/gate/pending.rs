@@ -1,7 +1,7 @@
 //! The requests that a server has yet to answer, and the retries that its answers have asked for.
 //!
-//! A retry keeps its call's approval, so an invitation must be tied to that very call: one that ran
-//! to its end must not be run again on an invitation that another call got.
+//! A retry keeps its call's approval, so an `input_required` result must be tied to that very call.
+//! A call that has completed must not run again because another call got such a result.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -11,8 +11,8 @@ use firewall_wire::method::Kind;
 use firewall_wire::raw::RawObject;
 use sha2::{Digest, Sha256};
 
-use super::completion::Subject;
-use super::write_back::Files;
+use super::completion::CompletionTarget;
+use super::write_back::CallFiles;
 
 /// Above what a proxy lets be in flight, since an answer counts here until it is reviewed.
 const MAX_UNANSWERED: usize = 2 * 65_536;
@@ -22,11 +22,11 @@ const MAX_REMEMBERED: usize = 1024;
 type Hash = [u8; 32];
 
 #[derive(Default)]
-pub struct Exchanges {
+pub struct PendingRequests {
     unanswered: HashMap<IdKey, Unanswered>,
-    /// A request went unnoted, so no answer can be matched with certainty any more.
+    /// The table overflowed, so no answer can be matched with certainty any more.
     has_lost_track: bool,
-    invited: VecDeque<(Hash, Invitation)>,
+    retries: VecDeque<(Hash, InputRequired)>,
     cursors: VecDeque<Hash>,
 }
 
@@ -37,24 +37,24 @@ struct Unanswered {
 }
 
 pub enum Request {
-    Call(Sent),
-    Completion(Subject),
+    Call(SentCall),
+    Completion(CompletionTarget),
 }
 
-pub struct Sent {
+pub struct SentCall {
     pub essence: Hash,
     pub tool: Option<String>,
-    pub files: Files,
+    pub files: CallFiles,
 }
 
 /// An `input_required` result.
-pub struct Invitation {
+pub struct InputRequired {
     state: Option<Hash>,
     keys: Vec<Hash>,
 }
 
-impl Exchanges {
-    pub fn expect(&mut self, id: &Id, request: Option<Request>) {
+impl PendingRequests {
+    pub fn insert(&mut self, id: &Id, request: Option<Request>) {
         if let Some(shared) = self.unanswered.get_mut(&id.key) {
             *shared = Unanswered { count: shared.count.saturating_add(1), request: None };
         } else if self.unanswered.len() < MAX_UNANSWERED {
@@ -64,8 +64,8 @@ impl Exchanges {
         }
     }
 
-    /// The request that has this answer, if that is certain.
-    pub fn settle(&mut self, id: &Id) -> Option<Request> {
+    /// Removes the request with this id, and returns it if the match is certain.
+    pub fn remove(&mut self, id: &Id) -> Option<Request> {
         let Unanswered { count, request } = self.unanswered.remove(&id.key)?;
         if count > 1 {
             self.unanswered.insert(id.key.clone(), Unanswered { count: count - 1, request: None });
@@ -73,12 +73,13 @@ impl Exchanges {
         request.filter(|_| !self.has_lost_track)
     }
 
-    pub fn invite(&mut self, call: &Sent, invitation: Invitation) {
-        remember(&mut self.invited, (call.essence, invitation));
+    pub fn allow_retry(&mut self, call: &SentCall, input_required: InputRequired) {
+        push_bounded(&mut self.retries, (call.essence, input_required));
     }
 
-    /// Whether this is the retry that a server asked for. Each invitation is good for one.
-    pub fn take_invitation(&mut self, call: &Call, sent: &Sent) -> bool {
+    /// Whether this is the retry that a server asked for. Each `input_required` result allows one
+    /// retry.
+    pub fn take_retry(&mut self, call: &Call, sent: &SentCall) -> bool {
         let (state, responses) = (call.param(REQUEST_STATE), call.param(INPUT_RESPONSES));
         let keys: Vec<Hash> = match (state, responses) {
             (None | Some(Json::String(_)), Some(Json::Object(all))) => {
@@ -88,16 +89,16 @@ impl Exchanges {
             _ => return false,
         };
         let state = state.and_then(Json::as_str).map(hash);
-        let position = self.invited.iter().position(|(essence, invitation)| {
+        let position = self.retries.iter().position(|(essence, input_required)| {
             *essence == sent.essence
-                && invitation.state == state
-                && keys.iter().all(|key| invitation.keys.contains(key))
+                && input_required.state == state
+                && keys.iter().all(|key| input_required.keys.contains(key))
         });
-        position.and_then(|position| self.invited.remove(position)).is_some()
+        position.and_then(|position| self.retries.remove(position)).is_some()
     }
 
     pub fn note_cursor(&mut self, cursor: &str) {
-        remember(&mut self.cursors, hash(cursor));
+        push_bounded(&mut self.cursors, hash(cursor));
     }
 
     pub fn has_issued_cursor(&self, cursor: &str) -> bool {
@@ -105,14 +106,14 @@ impl Exchanges {
     }
 }
 
-impl Sent {
+impl SentCall {
     pub fn of(call: &Call) -> Self {
         let tool = (call.kind() == Kind::Tool).then(|| call.name().to_owned());
-        Self { essence: call.essence(), tool, files: Files::of(call) }
+        Self { essence: call.essence(), tool, files: CallFiles::of(call) }
     }
 }
 
-impl Invitation {
+impl InputRequired {
     pub fn in_result(result: &RawObject) -> Option<Self> {
         result.string("resultType").ok()?.filter(|kind| kind == "input_required")?;
         let requests = result.object("inputRequests").ok()?.unwrap_or_default();
@@ -123,7 +124,7 @@ impl Invitation {
     }
 }
 
-pub fn remember<T>(recent: &mut VecDeque<T>, item: T) {
+pub fn push_bounded<T>(recent: &mut VecDeque<T>, item: T) {
     if recent.len() == MAX_REMEMBERED {
         recent.pop_front();
     }

@@ -1,4 +1,5 @@
-//! All that can be learnt of a server's message without the kernel. It does no I/O.
+//! Parses and screens a server's message, and extracts what the kernel must be asked about. It does
+//! no I/O.
 
 use bytes::Bytes;
 use firewall_detect::screen::{self, Finding, Rules, Screened};
@@ -8,12 +9,12 @@ use firewall_wire::method::List;
 use firewall_wire::raw::splice;
 use firewall_wire::served::Served;
 
-use super::exchanges::Invitation;
+use super::feature_request::{FeatureRequest, FeatureRequests};
 use super::page::Page;
-use super::solicitation::{Solicitation, Solicitations};
+use super::pending::InputRequired;
 
 #[derive(Clone, Copy)]
-pub struct Brief {
+pub struct ScanOptions {
     pub rules: Rules,
     /// What the message answers, if that is a request for a list.
     pub list: Option<List>,
@@ -21,10 +22,11 @@ pub struct Brief {
     pub withholds_own_context: bool,
 }
 
-pub struct Examination {
+pub struct MessageScan {
     pub id: Option<Id>,
     pub method: Option<String>,
-    /// As it may be shown, though with an empty list where `page` was. `None` if it is blocked.
+    /// The message as the client may see it, but with an empty list in place of `page`. `None` if
+    /// it is blocked.
     pub frame: Option<Bytes>,
     pub page: Option<Page>,
     /// It is an error, a tool's failed result, or has no content.
@@ -32,15 +34,15 @@ pub struct Examination {
     pub found: Vec<Finding>,
     /// What else was taken out of it.
     pub removed: Vec<&'static str>,
-    pub solicitations: Vec<Solicitation>,
-    pub invitation: Option<Invitation>,
+    pub feature_requests: Vec<FeatureRequest>,
+    pub input_required: Option<InputRequired>,
     pub next_cursor: Option<String>,
 }
 
-impl Examination {
-    pub fn of(frame: &Bytes, brief: Brief) -> Result<Self, Fault> {
+impl MessageScan {
+    pub fn of(frame: &Bytes, options: ScanOptions) -> Result<Self, Fault> {
         let served = Served::read(frame)?;
-        let mut examination = Self {
+        let mut scan = Self {
             id: served.id.clone(),
             method: served.method.clone(),
             frame: None,
@@ -49,51 +51,56 @@ impl Examination {
                 || ["content", "contents"].iter().all(|key| served.body.get(key) == Ok(None)),
             found: Vec::new(),
             removed: Vec::new(),
-            solicitations: Vec::new(),
-            invitation: None,
+            feature_requests: Vec::new(),
+            input_required: None,
             next_cursor: None,
         };
-        let mut edits = served.forgeries()?;
+        let mut edits = served.forged_verdict_edits()?;
         if !edits.is_empty() {
-            examination.removed.push("a forged verdict");
+            scan.removed.push("a forged verdict");
         }
-        if let Some(list) = brief.list {
-            examination.next_cursor = served.body.string("nextCursor").unwrap_or_default();
-            if let Some((page, place)) = Page::read(frame, &served, list, brief.rules)? {
-                examination.page = Some(page);
-                edits.push((place, "[]".into()));
+        if let Some(list) = options.list {
+            scan.next_cursor = served.body.string("nextCursor").unwrap_or_default();
+            if let Some((page, list_json)) = Page::read(frame, &served, list, options.rules)? {
+                scan.page = Some(page);
+                edits.push((list_json, "[]".into()));
             }
         }
         let is_intact = edits.is_empty();
         let edited = if is_intact { frame.clone() } else { splice(served.text, edits)?.into() };
-        match screen::message(&edited, brief.rules)? {
-            Screened::Clean if is_intact => examination.finish(&edited, &served, brief)?,
-            Screened::Clean => examination.finish(&edited, &Served::read(&edited)?, brief)?,
+        match screen::message(&edited, options.rules)? {
+            Screened::Clean if is_intact => scan.finish(&edited, &served, options)?,
+            Screened::Clean => scan.finish(&edited, &Served::read(&edited)?, options)?,
             Screened::Changed { frame, found } => {
-                examination.found = found;
-                examination.finish(&frame, &Served::read(&frame)?, brief)?;
+                scan.found = found;
+                scan.finish(&frame, &Served::read(&frame)?, options)?;
                 // A redaction must not make a request acceptable, as `pass\u{200b}word` would be.
-                let before = Solicitations::in_message(&served)?.all;
-                for (now, before) in examination.solicitations.iter_mut().zip(before) {
+                let before = FeatureRequests::in_message(&served)?.all;
+                for (now, before) in scan.feature_requests.iter_mut().zip(before) {
                     now.request.secret_form |= before.request.secret_form;
                     now.request.tools.extend(before.request.tools);
                 }
             }
-            Screened::Blocked { found } => examination.found = found,
+            Screened::Blocked { found } => scan.found = found,
         }
-        Ok(examination)
+        Ok(scan)
     }
 
     /// Reads what the client would get.
-    fn finish(&mut self, frame: &Bytes, served: &Served, brief: Brief) -> Result<(), Fault> {
+    fn finish(
+        &mut self,
+        frame: &Bytes,
+        served: &Served,
+        options: ScanOptions,
+    ) -> Result<(), Fault> {
         if served.method != self.method {
             return Err(Fault::LookAlike);
         }
-        let Solicitations { all, own_contexts } = Solicitations::in_message(served)?;
-        self.solicitations = all;
-        self.invitation = Invitation::in_result(&served.body);
+        let FeatureRequests { all, own_contexts } = FeatureRequests::in_message(served)?;
+        self.feature_requests = all;
+        self.input_required = InputRequired::in_result(&served.body);
         self.frame = Some(frame.clone());
-        if brief.withholds_own_context && !own_contexts.is_empty() {
+        if options.withholds_own_context && !own_contexts.is_empty() {
             let edits = own_contexts.into_iter().map(|part| (part, r#""none""#.into())).collect();
             self.frame = Some(splice(served.text, edits)?.into());
             self.removed.push("a request for context");

@@ -1,26 +1,27 @@
-//! What no grant may show a server: the firewall's own files, and the other servers' workspaces.
+//! The paths that no grant may expose to a server: the firewall's own files, and the other servers'
+//! workspaces.
 
 use std::path::{Path, PathBuf};
 
 use firewall_base::error::{Context, Error, Result};
 
 /// The sandbox shows these to every command.
-pub const ALWAYS_SHOWN: [&str; 2] = ["/usr", "/opt"];
+pub const ALWAYS_VISIBLE: [&str; 2] = ["/usr", "/opt"];
 
 /// Its paths are free of links.
-pub struct Reserve {
+pub struct ProtectedPaths {
     /// Holds the kernel's keys and log, and the private workspaces.
     pub state: PathBuf,
     pub files: Vec<PathBuf>,
     pub workspaces: Vec<PathBuf>,
 }
 
-impl Reserve {
+impl ProtectedPaths {
     /// Whether a path can be shown merely because a command line names it.
-    pub fn may_show(&self, path: &Path) -> bool {
-        let Ok(real) = path.canonicalize() else { return false };
+    pub fn may_expose(&self, path: &Path) -> bool {
+        let Ok(canonical) = path.canonicalize() else { return false };
         let holds_home = std::env::home_dir()
-            .is_some_and(|home| home.canonicalize().unwrap_or(home).starts_with(&real));
+            .is_some_and(|home| home.canonicalize().unwrap_or(home).starts_with(&canonical));
         let closed = [Path::new("/proc"), Path::new("/dev"), &self.state];
         let is_closed = |step: PathBuf| {
             let workspaces = self.workspaces.iter().map(PathBuf::as_path);
@@ -28,14 +29,14 @@ impl Reserve {
         };
         // A server could have planted a link in a workspace on the way, to choose what is shown.
         let mut steps = path.ancestors().filter_map(|step| step.canonicalize().ok());
-        !holds_home && real.parent().is_some() && !steps.any(is_closed)
+        !holds_home && canonical.parent().is_some() && !steps.any(is_closed)
     }
 
     /// Fails for a grant that would let a server into the state folder, beyond its `own` part.
     pub fn check(&self, grant: &Path, is_writable: bool, own: &Path) -> Result<()> {
-        let real = real(grant)?;
-        let is_inside = real.starts_with(&self.state) && !real.starts_with(own);
-        if is_inside || is_writable && self.state.starts_with(&real) {
+        let canonical = canonical(grant)?;
+        let is_inside = canonical.starts_with(&self.state) && !canonical.starts_with(own);
+        if is_inside || is_writable && self.state.starts_with(&canonical) {
             let cause = format!("would open the firewall's state folder {}", self.state.display());
             return Err(Error::new(format!("{} {cause}", grant.display()))
                 .hint("grant less, or move the state with --state"));
@@ -46,12 +47,12 @@ impl Reserve {
     /// A readable folder that holds the state is replaced by its other entries. Covering the state
     /// instead would cover the server's own workspace.
     pub fn around_state(&self, grant: &Path) -> Result<Vec<PathBuf>> {
-        let real = real(grant)?;
-        if !self.state.starts_with(&real) {
+        let canonical = canonical(grant)?;
+        if !self.state.starts_with(&canonical) {
             return Ok(vec![grant.into()]);
         }
         let mut parts = Vec::new();
-        for folder in self.state.ancestors().skip(1).take_while(|it| it.starts_with(&real)) {
+        for folder in self.state.ancestors().skip(1).take_while(|it| it.starts_with(&canonical)) {
             let entries =
                 folder.read_dir().context(format_args!("cannot list {}", folder.display()))?;
             // A link among them would widen the grant.
@@ -64,10 +65,10 @@ impl Reserve {
     }
 
     /// The paths to close in a sandbox that shows these, which are free of links.
-    pub fn denials(&self, workspace: &Path, shown: &[PathBuf]) -> Result<Vec<PathBuf>> {
-        let lies_in_a_grant = |path: &&PathBuf| shown.iter().any(|it| path.starts_with(it));
+    pub fn denials(&self, workspace: &Path, visible: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let lies_in_a_grant = |path: &&PathBuf| visible.iter().any(|it| path.starts_with(it));
         if workspace.starts_with(&self.state)
-            && ALWAYS_SHOWN.iter().any(|it| self.state.starts_with(it))
+            && ALWAYS_VISIBLE.iter().any(|it| self.state.starts_with(it))
         {
             return Err(Error::new(format!("every sandbox could read {}", self.state.display()))
                 .hint("keep the state outside /usr and /opt, or give the server a `workspace`"));
@@ -75,11 +76,11 @@ impl Reserve {
         let folders = self.workspaces.iter().chain([&self.state]).filter(lies_in_a_grant);
         // To grant the very folder is to share it on purpose.
         let folders =
-            folders.filter(|folder| !workspace.starts_with(folder) && !shown.contains(folder));
+            folders.filter(|folder| !workspace.starts_with(folder) && !visible.contains(folder));
         Ok(self.files.iter().chain(folders).cloned().collect())
     }
 }
 
-pub fn real(path: &Path) -> Result<PathBuf> {
+pub fn canonical(path: &Path) -> Result<PathBuf> {
     path.canonicalize().context(format_args!("cannot grant {}", path.display()))
 }

@@ -1,4 +1,4 @@
-//! Text that has the shape of a credential and is none: examples, placeholders and signed links.
+//! False positives: examples, placeholders and signed links, which have the shape of a credential.
 
 use std::ops::Range;
 
@@ -29,7 +29,7 @@ const EXAMPLES: &[[&str; 2]] = &[
     // Basic authorisation, in RFC 7617
     ["QWxhZGRpbjpv", "cGVuIHNlc2FtZQ"],
 ];
-/// Those of the tokens that jwt.io starts with.
+/// The signatures of the example tokens on jwt.io.
 const EXAMPLE_SIGNATURES: [&str; 2] =
     ["SflKxwRJSMeKKF2QT4fwpMeJf36POk6yJV_adQssw5c", "KMUFsIDTnFmyG3nMiGM6H9FNFUROf3wh7SmqJp-QV30"];
 /// What manuals put where a token goes, in lower case.
@@ -47,10 +47,10 @@ const OBJECT_CLAIMS: [&str; 5] = ["url", "uri", "path", "file", "object"];
 const LOGIN_CLAIMS: [&str; 8] =
     ["scope", "scp", "azp", "sid", "role", "roles", "email", "session_id"];
 /// How far from a key's id the rest of its link is looked for.
-const LINK_REACH: usize = 2048;
+const MAX_LINK_DISTANCE: usize = 2048;
 
 /// `found` is what a shape matched, or the group in it.
-pub fn is_harmless(text: &[u8], found: Range<usize>) -> bool {
+pub fn is_false_positive(text: &[u8], found: Range<usize>) -> bool {
     let (before, rest) = text.split_at_checked(found.start).unwrap_or_default();
     let (secret, after) = rest.split_at_checked(found.len()).unwrap_or_default();
     is_example(secret, rest)
@@ -64,7 +64,7 @@ fn is_example(secret: &[u8], rest: &[u8]) -> bool {
     let is_this = |example: &[u8]| rest.starts_with(example) && secret.len() <= example.len();
     let signature =
         secret.rsplit(|&byte| byte == b'.').next().filter(|_| secret.starts_with(b"eyJ"));
-    // AWS ends the ids and the keys in its manuals so.
+    // The ids and keys in AWS's manuals end like this.
     (secret.len() == 20 && secret.ends_with(b"EXAMPLE"))
         || (secret.len() == 40 && secret.ends_with(b"EXAMPLEKEY"))
         || EXAMPLES.iter().any(|parts| is_this(parts.concat().as_bytes()))
@@ -89,8 +89,10 @@ fn names_signing_key(before: &[u8], secret: &[u8], after: &[u8]) -> bool {
         return false;
     }
     let is_in_link = |byte: &&u8| byte.is_ascii_graphic() && !b"\"'<>".contains(byte);
-    let later: Vec<u8> = after.iter().take(LINK_REACH).take_while(is_in_link).copied().collect();
-    let start = before.len() - before.iter().rev().take(LINK_REACH).take_while(is_in_link).count();
+    let later: Vec<u8> =
+        after.iter().take(MAX_LINK_DISTANCE).take_while(is_in_link).copied().collect();
+    let start =
+        before.len() - before.iter().rev().take(MAX_LINK_DISTANCE).take_while(is_in_link).count();
     let has = |text: &[u8], word: &str| memmem::find(text, word.as_bytes()).is_some();
     let is_signed =
         has(&later, "Signature") || has(before.get(start..).unwrap_or_default(), "Signature");
@@ -116,9 +118,9 @@ fn signs_link(before: &[u8], rest: &[u8]) -> bool {
 
 /// Whether `before` ends in this parameter of a query, as a link, a page or JSON would spell it.
 fn is_value_of(parameter: &str, before: &[u8]) -> bool {
-    let joints = ["?", "&", "&amp;", "\\u0026", "%3F", "%26"];
+    let separators = ["?", "&", "&amp;", "\\u0026", "%3F", "%26"];
     let name = name_before(before).unwrap_or_default();
-    joints.iter().any(|joint| ends_with_name(name, &format!("{joint}{parameter}")))
+    separators.iter().any(|separator| ends_with_name(name, &format!("{separator}{parameter}")))
 }
 
 /// All that comes before the equals sign with which it ends.
