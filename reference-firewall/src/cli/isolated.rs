@@ -11,31 +11,43 @@ use firewall_proxy::config::ProxyConfig;
 use firewall_proxy::config::upstreams::Upstreams;
 use firewall_proxy::isolation::{Isolation, Isolator};
 use firewall_proxy::upstream::Server;
+use mcpeval_sandbox::{CANNOT_START, Policy};
 use rustix::process::{self, Signal};
 
 use super::{StateArg, this_program};
-
-/// As the sandbox has it.
-const CANNOT_START: u8 = 125;
 
 #[derive(Debug, Args)]
 pub struct IsolatedArgs {
     /// The process that this one must not outlive
     #[arg(long)]
     proxy: i32,
-    #[command(flatten)]
-    sandbox: mcpeval_sandbox::Cli,
+    /// The sandbox's encoded policy, in one or more parts
+    #[arg(long, required = true)]
+    policy: Vec<String>,
+    /// The server's program and its arguments
+    #[arg(last = true, required = true)]
+    command: Vec<OsString>,
 }
 
 impl IsolatedArgs {
     pub fn run(self) -> ExitCode {
+        match self.prepare() {
+            Ok(policy) => mcpeval_sandbox::run(policy, &self.command),
+            Err(error) => {
+                error.report();
+                ExitCode::from(CANNOT_START)
+            }
+        }
+    }
+
+    /// Ties this process's life to the proxy's, and decodes the policy.
+    fn prepare(&self) -> Result<Policy> {
         // The sandbox ends everything in it when its launcher dies.
         let is_tied = process::set_parent_process_death_signal(Some(Signal::KILL)).is_ok();
         if !is_tied || process::getppid().is_none_or(|it| it.as_raw_pid() != self.proxy) {
-            Error::new("the proxy ended before its server started").report();
-            return ExitCode::from(CANNOT_START);
+            return Err(Error::new("the proxy ended before its server started"));
         }
-        self.sandbox.run()
+        Policy::decode(&self.policy.concat()).context("cannot read the sandbox's policy")
     }
 }
 

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use firewall_base::error::{Context, Result};
 use firewall_protocol::caller::checked_name;
 use firewall_wire::yaml::{self, Node, Value};
+use mcpeval_sandbox::{HostPattern, Limit, Limits, Profile};
 
 use crate::config::variables::expand;
 
 const KEYS: [&str; 9] =
     ["workspace", "read", "write", "allow_hosts", "sockets", "env", "profile", "limits", "isolate"];
-const LIMITS: [&str; 6] = ["tasks", "memory", "memory_high", "cpu", "cpu_weight", "scratch"];
 
 #[derive(Default)]
 pub struct Isolation {
@@ -28,10 +28,10 @@ pub struct ServerSettings {
     pub read: Vec<PathBuf>,
     pub write: Vec<PathBuf>,
     pub sockets: Vec<PathBuf>,
-    pub allow_hosts: Vec<String>,
+    pub allow_hosts: Vec<HostPattern>,
     pub env: BTreeMap<String, Variable>,
-    /// The profile and the limits, by the sandbox's flag for each.
-    pub limits: BTreeMap<String, String>,
+    pub profile: Profile,
+    pub limits: Limits,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -114,22 +114,12 @@ impl ServerSettings {
         self.read.extend(fields.list("read", path)?);
         self.write.extend(fields.list("write", path)?);
         self.sockets.extend(fields.list("sockets", path)?);
-        self.allow_hosts.extend(fields.list("allow_hosts", |node| accepted("allow-host", node))?);
+        self.allow_hosts.extend(fields.list("allow_hosts", host_pattern)?);
         self.env.extend(fields.read("env", variables)?.into_iter().flatten());
-        let limits = fields.get("limits").map(|node| node.fields(&LIMITS)).transpose()?;
-        let limits = LIMITS.iter().filter_map(|key| Some((*key, limits.as_ref()?.get(key)?)));
-        for (key, node) in limits {
-            let flag = key.replace('_', "-");
-            // This one is only right or wrong beside `memory`, and is checked at the start.
-            let value =
-                if key == "memory_high" { node.text()?.into() } else { accepted(&flag, node)? };
-            self.limits.insert(flag, value);
+        if let Some(node) = fields.get("limits") {
+            set_limits(&mut self.limits, node)?;
         }
-        if let Some(node) = fields.get("profile") {
-            let name = accepted("profile", node)
-                .map_err(|_| node.unknown("profile", &["dev", "strict"]))?;
-            self.limits.insert("profile".into(), name);
-        }
+        self.profile = fields.read("profile", profile)?.unwrap_or(self.profile);
         Ok(self)
     }
 }
@@ -149,13 +139,27 @@ fn path(node: &Node, folder: &Path) -> Result<PathBuf> {
     }
 }
 
-/// A value that the sandbox takes for this flag.
-fn accepted(flag: &str, node: &Node) -> Result<String> {
-    let value = node.text()?;
-    match mcpeval_sandbox::Cli::objection(&format!("--{flag}={value}")) {
-        Some(objection) => Err(node.error(objection)),
-        None => Ok(value.to_owned()),
+fn host_pattern(node: &Node) -> Result<HostPattern> {
+    node.text()?
+        .parse()
+        .map_err(|cause| node.error(format_args!("cannot use --allow-host: {cause}")))
+}
+
+fn profile(node: &Node) -> Result<Profile> {
+    let profile = node.text().ok().and_then(|name| name.parse().ok());
+    profile.ok_or_else(|| node.unknown("profile", &["dev", "strict"]))
+}
+
+/// The sandbox checks at its start whether the limits agree with each other.
+fn set_limits(limits: &mut Limits, node: &Node) -> Result<()> {
+    let keys = Limit::ALL.map(|limit| limit.to_string());
+    let fields = node.fields(&keys.each_ref().map(String::as_str))?;
+    for (limit, key) in Limit::ALL.into_iter().zip(&keys) {
+        if let Some(value) = fields.get(key) {
+            limits.set(limit, value.text()?).map_err(|cause| value.error(cause))?;
+        }
     }
+    Ok(())
 }
 
 /// A list of names, or a mapping of names to values.
@@ -194,7 +198,9 @@ mod tests {
         let one = isolation.settings(Some("one"));
         assert_eq!(one.read, ["/conf/a", "/b"].map(PathBuf::from));
         assert_eq!(one.env.keys().collect::<Vec<_>>(), ["A", "B"]);
-        assert_eq!(one.limits.values().collect::<Vec<_>>(), ["3GiB", "9"]);
+        let mut limits = Limits::default();
+        limits.set(Limit::Memory, "3GiB").and(limits.set(Limit::Tasks, "9")).unwrap();
+        assert_eq!(one.limits, limits);
         assert!(isolation.settings(Some("two")).is_exempt && !one.is_exempt);
         assert_eq!(isolation.settings(Some("three")), isolation.settings(None));
     }

@@ -1,7 +1,8 @@
 //! Gives each stdio server a reference sandbox of its own.
 //!
-//! The proxy starts this same program again as the sandbox's launcher. What is decided here reaches
-//! it as flags, and the server's variables as variables, so that no secret is in a command line.
+//! The proxy starts this same program again as the sandbox's launcher. The launcher gets the
+//! sandbox's [`Policy`] in its arguments, and the server's variables in its environment, so that no
+//! secret is in a command line.
 
 mod command_line;
 mod file;
@@ -9,11 +10,12 @@ mod grants;
 mod protected;
 
 use std::collections::BTreeMap;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use firewall_base::error::{Context, Error, Result, log_line};
 use firewall_protocol::state::{self, create_private_folder};
+use mcpeval_sandbox::Policy;
 use sha2::{Digest, Sha256};
 
 pub use self::file::Isolation;
@@ -30,6 +32,8 @@ const WORKSPACES: &str = "servers";
 const VARIABLE_PREFIX: &str = "MCPEVAL_SERVER_";
 /// Programs that fetch a server, and would do so at every start into a home that is thrown away.
 const PACKAGE_RUNNERS: [&str; 7] = ["npx", "npm", "pnpm", "bunx", "uvx", "uv", "pipx"];
+/// Linux limits one argument to 128 KiB, and a character has up to four bytes.
+const MAX_ARGUMENT_CHARS: usize = 30_000;
 
 pub struct Isolator {
     pub isolation: Isolation,
@@ -126,19 +130,20 @@ impl Isolator {
         let program = std::path::absolute(program).context("cannot find the program")?;
         let grants = Grants::new(launch, &program, settings, workspace, protected)?;
 
-        let mut flags = Flags(self.launcher.1.clone());
-        flags.0.extend(["run", "--no-git"].map(OsString::from));
-        flags.add("env-prefix", [VARIABLE_PREFIX]);
-        flags.add("workspace", [workspace]);
-        // No editor or git on the host opens a private workspace, so it needs no search for theirs.
-        flags.add("unprotect", is_private.then_some(workspace));
-        flags.add("start-in", [grants.start_in]);
-        flags.add("read", grants.read);
-        flags.add("write", &settings.write);
-        flags.add("deny", grants.deny);
-        flags.add("allow-socket", &settings.sockets);
-        flags.add("allow-host", &settings.allow_hosts);
-        settings.limits.iter().for_each(|(flag, value)| flags.add(flag, [value]));
+        let mut policy = Policy::default();
+        policy.profile = settings.profile;
+        policy.limits = settings.limits.clone();
+        policy.workspace = Some(workspace.into());
+        // No editor or git on the host opens a private workspace, so their files need no protection.
+        policy.unprotect.extend(is_private.then(|| workspace.into()));
+        policy.read = grants.read;
+        policy.write = settings.write.clone();
+        policy.deny = grants.deny;
+        policy.allow_sockets = settings.sockets.clone();
+        policy.allow_hosts = settings.allow_hosts.clone();
+        policy.embedding.no_git = true;
+        policy.embedding.env_prefix = Some(VARIABLE_PREFIX.into());
+        policy.embedding.start_in = Some(grants.start_in);
 
         let folders = grants.installations.into_iter();
         let launcher_search = std::env::join_paths(folders.chain(std::env::split_paths(&search)));
@@ -155,7 +160,13 @@ impl Isolator {
         let path = ("PATH".into(), launcher_search.unwrap_or(search));
         Ok(Sandboxed {
             launcher: self.launcher.0.clone(),
-            arguments: [flags.0, vec!["--".into()], grants.words].concat(),
+            arguments: [
+                self.launcher.1.clone(),
+                policy_arguments(&policy),
+                vec!["--".into()],
+                grants.words,
+            ]
+            .concat(),
             variables: inherited.chain(variables).chain([path]).collect(),
         })
     }
@@ -179,15 +190,25 @@ fn variables(
     Ok(variables)
 }
 
-struct Flags(Vec<OsString>);
+/// The encoded policy, in parts that the launcher joins. A grant around the state folder can expand
+/// to thousands of paths, which would not fit in one argument.
+fn policy_arguments(policy: &Policy) -> Vec<OsString> {
+    let encoded: Vec<char> = policy.encode().chars().collect();
+    let argument = |part| format!("--policy={}", String::from_iter(part)).into();
+    encoded.chunks(MAX_ARGUMENT_CHARS).map(argument).collect()
+}
 
-impl Flags {
-    /// Joined by `=`, so that no value can be taken for a flag.
-    fn add(&mut self, name: &str, values: impl IntoIterator<Item = impl AsRef<OsStr>>) {
-        for value in values {
-            let mut flag = OsString::from(format!("--{name}="));
-            flag.push(value);
-            self.0.push(flag);
-        }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_policy_is_passed_in_arguments_that_linux_accepts() {
+        let mut policy = Policy::default();
+        policy.read = (0..1000).map(|it| format!("/{it}{}", "😀".repeat(60)).into()).collect();
+        let arguments = policy_arguments(&policy);
+        assert!(arguments.iter().all(|argument| argument.len() < 128 << 10));
+        let parts = arguments.iter().filter_map(|it| it.to_str()?.strip_prefix("--policy="));
+        assert_eq!(Policy::decode(&String::from_iter(parts)), Ok(policy));
     }
 }
