@@ -1,4 +1,4 @@
-//! What the fuzz targets share: a maker of odd messages, and a second reader to check ours against.
+//! What the fuzz targets share: a message mutator, and an independent parser to check ours against.
 
 pub mod message;
 pub mod node;

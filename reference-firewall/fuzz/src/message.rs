@@ -1,12 +1,12 @@
-//! Messages that start out sound and are then bent, so that most get past the first checks.
+//! Messages that start out valid and are then mutated, so that most get past the first checks.
 
 use arbitrary::Arbitrary;
 
 use crate::node::Node;
 use crate::text::{Spelling, Text, pick};
 
-/// Each change can double a message.
-const MAX_CHANGES: usize = 10;
+/// Each mutation can double a message.
+const MAX_MUTATIONS: usize = 10;
 const SPACES: &[&str] = &["", "", "", "", "", " ", "\t", "\n", "\r", "\r\n", "\u{a0}"];
 #[rustfmt::skip]
 const SCALARS: &[&str] = &[
@@ -22,12 +22,12 @@ pub struct Message {
     /// Every this many characters, one is written as an escape. Most values mean none.
     escapes: u8,
     /// Each with the number of the node that it is made at.
-    changes: Vec<(u8, Change)>,
+    mutations: Vec<(u8, Mutation)>,
     splices: Option<Vec<Splice>>,
 }
 
 #[derive(Arbitrary, Debug)]
-enum Change {
+enum Mutation {
     Replace(Tree),
     /// Sets a string, or adds a member or an item.
     Put(Text, Tree),
@@ -57,17 +57,17 @@ struct Splice {
 }
 
 impl Message {
-    /// One of the samples, bent.
+    /// One of the samples, mutated.
     pub fn write(&self, samples: &[&str]) -> Vec<u8> {
         let mut root = Node::read(pick(samples, self.sample)).unwrap();
-        for (target, change) in self.changes.iter().take(MAX_CHANGES) {
+        for (target, mutation) in self.mutations.iter().take(MAX_MUTATIONS) {
             let mut count = 0;
             root.visit(&mut |_| count += 1);
             let mut left = usize::from(*target) % count + 1;
             root.visit(&mut |node| {
                 left = left.wrapping_sub(1);
                 if left == 0 {
-                    change.make(node);
+                    mutation.apply(node);
                 }
             });
         }
@@ -127,16 +127,16 @@ impl Message {
     }
 }
 
-impl Change {
-    fn make(&self, node: &mut Node) {
+impl Mutation {
+    fn apply(&self, node: &mut Node) {
         let count = node.members().len().max(1);
         let nth = |index: &u8| usize::from(*index) % count;
         match (self, node) {
-            (Self::Replace(tree), node) => *node = tree.grow(),
+            (Self::Replace(tree), node) => *node = tree.build(),
             (Self::Put(key, tree), Node::Object(members)) => {
-                members.push((key.write(), tree.grow()))
+                members.push((key.write(), tree.build()))
             }
-            (Self::Put(_, tree), Node::List(items)) => items.push(tree.grow()),
+            (Self::Put(_, tree), Node::List(items)) => items.push(tree.build()),
             (Self::Put(text, _), node) => *node = Node::Text(text.write()),
             (Self::Respell(spelling), Node::Text(text)) => *text = spelling.of(text),
             (Self::Reverse, Node::Object(members)) => members.reverse(),
@@ -155,7 +155,7 @@ impl Change {
             (Self::Repeat(index, spelling, tree), Node::Object(members)) => {
                 let (key, value) = members[nth(index)].clone();
                 let key = spelling.as_ref().map_or(key.clone(), |spelling| spelling.of(&key));
-                members.push((key, tree.as_ref().map_or(value, Tree::grow)));
+                members.push((key, tree.as_ref().map_or(value, Tree::build)));
             }
             _ => {}
         }
@@ -163,7 +163,7 @@ impl Change {
 }
 
 impl Tree {
-    fn grow(&self) -> Node {
+    fn build(&self) -> Node {
         match self {
             Self::Text(text) => Node::Text(text.write()),
             Self::Scalar(index) => Node::Raw(pick(SCALARS, *index).into()),
@@ -172,9 +172,9 @@ impl Tree {
                 let power = power.map(|it| format!("e{it}")).unwrap_or_default();
                 Node::Raw(format!("{whole}{fraction}{power}"))
             }
-            Self::List(items) => Node::List(items.iter().map(Self::grow).collect()),
+            Self::List(items) => Node::List(items.iter().map(Self::build).collect()),
             Self::Object(members) => Node::Object(
-                members.iter().map(|(key, value)| (key.write(), value.grow())).collect(),
+                members.iter().map(|(key, value)| (key.write(), value.build())).collect(),
             ),
         }
     }

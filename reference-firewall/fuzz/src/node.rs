@@ -110,14 +110,14 @@ impl Node {
         self
     }
 
-    /// Children first, so that what `change` adds is not visited.
-    pub fn visit(&mut self, change: &mut impl FnMut(&mut Self)) {
+    /// Children first, so that what `mutate` adds is not visited.
+    pub fn visit(&mut self, mutate: &mut impl FnMut(&mut Self)) {
         match self {
-            Self::List(items) => items.iter_mut().for_each(|item| item.visit(change)),
-            Self::Object(members) => members.iter_mut().for_each(|(_, value)| value.visit(change)),
+            Self::List(items) => items.iter_mut().for_each(|item| item.visit(mutate)),
+            Self::Object(members) => members.iter_mut().for_each(|(_, value)| value.visit(mutate)),
             Self::Raw(_) | Self::Text(_) => {}
         }
-        change(self);
+        mutate(self);
     }
 
     fn is_null(&self) -> bool {

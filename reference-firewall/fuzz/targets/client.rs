@@ -8,12 +8,17 @@ use std::sync::LazyLock;
 use arbitrary::Arbitrary;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
-use mcpeval_firewall::fuzzing::header::{HeaderMap, HeaderValue};
-use mcpeval_firewall::fuzzing::json::Json;
-use mcpeval_firewall::fuzzing::message::{Call, ClientMessage};
-use mcpeval_firewall::fuzzing::mirror::{self, Parameter, Presence};
-use mcpeval_firewall::fuzzing::outline::{self, Outline, Splice};
-use mcpeval_firewall::fuzzing::{Bytes, Fault, Policy, edit, reply, rewritten};
+use bytes::Bytes;
+use firewall_policy::{Policy, Request};
+use firewall_protocol::analysis::NoAnalyser;
+use firewall_protocol::call_context::CallContext;
+use firewall_protocol::caller::Caller;
+use firewall_wire::json::Json;
+use firewall_wire::message::{Call, ClientMessage};
+use firewall_wire::mirror::{self, Parameter, Presence};
+use firewall_wire::outline::{self, Outline, Splice};
+use firewall_wire::{Fault, edit, raw, reply};
+use hyper::header::{HeaderMap, HeaderValue};
 use mcpeval_firewall_fuzz::message::Message;
 use mcpeval_firewall_fuzz::node::{Node, folded};
 
@@ -72,7 +77,8 @@ libfuzzer_sys::fuzz_target!(|input: Input| {
     let frame = input.message.write(SAMPLES);
     check_message(&frame, &input);
     if outline::is_batch(&frame)
-        && let Some(members) = std::str::from_utf8(&frame).ok().and_then(outline::items)
+        && let Some(members) =
+            std::str::from_utf8(&frame).ok().and_then(|text| raw::items(text).ok())
     {
         let read = members.iter().map(|member| Node::read(member).unwrap());
         assert_eq!(Node::read(&frame), Some(Node::List(read.collect())));
@@ -83,7 +89,7 @@ libfuzzer_sys::fuzz_target!(|input: Input| {
 fn check_message(frame: &[u8], input: &Input) {
     let (bytes, theirs) = (Bytes::copy_from_slice(frame), Node::read(frame));
     if Outline::read(frame).is_some() {
-        let line = outline::on_one_line(bytes.clone());
+        let line = outline::to_single_line(bytes.clone());
         assert!(!line.contains(&b'\n') && !line.contains(&b'\r'));
         assert_eq!(Node::read(&line), theirs);
     }
@@ -151,6 +157,15 @@ fn check_call(call: &Call, theirs: &Node) {
     }
     let refusal = Node::read(reply::Refusal::unrecorded("").to_frame(call.id())).unwrap();
     assert_eq!(refusal.at(&["id"]), theirs.at(&["id"]));
+}
+
+/// The frame that the policy would send in place of this call, if it would change it.
+fn rewritten(policy: &Policy, call: &Call) -> Option<Bytes> {
+    let caller = Caller::new("agent", "tenant", "environment").unwrap();
+    let context = CallContext::new(None, &Default::default()).unwrap();
+    let request = Request { caller: &caller, setting: &context, call, analyser: &NoAnalyser };
+    let ruling = policy.assess(request).conclude(&Default::default(), |_| Ok(Default::default()));
+    ruling.ok()?.rewritten
 }
 
 fn check_rewrite(call: &Call, before: &Node) {

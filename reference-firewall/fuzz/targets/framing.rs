@@ -8,15 +8,15 @@ use std::pin::{Pin, pin};
 use std::task::{Context, Poll, Waker};
 
 use arbitrary::Arbitrary;
-use mcpeval_firewall::fuzzing::framing::{Frame, Frames, write_line};
-use mcpeval_firewall::fuzzing::sse::Decoder;
+use firewall_wire::framing::{Frame, Frames, write_line};
+use firewall_wire::sse::Decoder;
 use tokio::io::{AsyncRead, ReadBuf};
 
-const MARK: &str = "\u{feff}";
+const BOM: &str = "\u{feff}";
 #[rustfmt::skip]
 const TOKENS: [&str; 16] = [
     "\n", "\n\n", "\r", "\r\n", "data:", "data: ", "data", "event: ", "message", "id: ", "retry: ",
-    ":", " ", "{}", "20", MARK,
+    ":", " ", "{}", "20", BOM,
 ];
 /// What a reader of events may hold beyond its limit, for the name of a field.
 const SLACK: usize = 16;
@@ -95,7 +95,7 @@ fn check_events(stream: &[u8], chunks: &[&[u8]], limit: usize) {
             while !chunk.is_empty() {
                 let Ok(message) = decoder.feed(&mut chunk) else { return (messages, None) };
                 messages.extend(message);
-                assert!(decoder.held() <= limit + SLACK);
+                assert!(decoder.buffered_bytes() <= limit + SLACK);
             }
         }
         (messages, Some((decoder.last_id, decoder.retry)))
@@ -105,8 +105,8 @@ fn check_events(stream: &[u8], chunks: &[&[u8]], limit: usize) {
     assert!(all.starts_with(&bounded.0) && (bounded.1.is_none() || all == bounded.0));
 
     // The reader also forgives a byte order mark on later lines, which the standard does not.
-    let text = stream.strip_prefix(MARK.as_bytes()).unwrap_or(stream);
-    if !text.windows(MARK.len()).any(|window| window == MARK.as_bytes()) {
+    let text = stream.strip_prefix(BOM.as_bytes()).unwrap_or(stream);
+    if !text.windows(BOM.len()).any(|window| window == BOM.as_bytes()) {
         assert_eq!(all, standard_events(text));
     }
 }

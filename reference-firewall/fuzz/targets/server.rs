@@ -6,10 +6,15 @@
 use std::collections::HashSet;
 
 use arbitrary::Arbitrary;
-use mcpeval_firewall::fuzzing::method::List;
-use mcpeval_firewall::fuzzing::{
-    Action, Brief, Bytes, Examination, Merged, Namespace, Naming, Page, Rules, Screened, screen,
-};
+use bytes::Bytes;
+use firewall_detect::screen::{self, Action, Rules, Screened};
+use firewall_proxy::channel::Renamer;
+use firewall_proxy::gate::page::Page;
+use firewall_proxy::gate::scan::{MessageScan, ScanOptions};
+use firewall_proxy::gateway::lists::List as Merged;
+use firewall_proxy::gateway::namespace::Namespace;
+use firewall_wire::method::List;
+use firewall_wire::served::Served;
 use mcpeval_firewall_fuzz::message::Message;
 use mcpeval_firewall_fuzz::node::{Node, folded};
 
@@ -52,13 +57,14 @@ libfuzzer_sys::fuzz_target!(|input: Input| {
     let lists = LISTS.get(usize::from(input.list % 8)).copied();
     let (list, withholds_own_context) = (lists.map(|it| it.0), input.withholds_own_context);
 
-    let Ok(examined) = Examination::of(&frame, Brief { rules, list, withholds_own_context }) else {
+    let Ok(scanned) = MessageScan::of(&frame, ScanOptions { rules, list, withholds_own_context })
+    else {
         return;
     };
     let before = Node::read(&frame).expect("what is accepted is JSON");
-    let id = examined.id.map(|id| Node::read(id.raw.get()).unwrap());
-    let method = examined.method.map(Node::Text);
-    let Some(shown) = examined.frame else { return };
+    let id = scanned.id.map(|id| Node::read(id.raw.get()).unwrap());
+    let method = scanned.method.map(Node::Text);
+    let Some(shown) = scanned.frame else { return };
     let after = Node::read(&shown).expect("what is shown is JSON");
     for message in [&before, &after] {
         assert_eq!(message.readings(&["id"]), Vec::from_iter(&id));
@@ -67,15 +73,15 @@ libfuzzer_sys::fuzz_target!(|input: Input| {
     assert!(before.repeats_a_key() || !after.repeats_a_key());
     assert!(!shown.trim_ascii_end().contains(&b'\r'));
     check_no_verdict(&after);
-    if examined.removed.is_empty() && examined.page.is_none() {
-        assert_eq!(skeleton(&before), skeleton(&after), "only strings are edited");
-        assert!(shown == frame || !examined.found.is_empty(), "an edit went unreported");
+    if scanned.removed.is_empty() && scanned.page.is_none() {
+        assert_eq!(structure(&before), structure(&after), "only strings are edited");
+        assert!(shown == frame || !scanned.found.is_empty(), "an edit went unreported");
     }
-    // What is marked stays, and is found again.
+    // Annotated text stays, and is found again.
     if ![instructions, hidden, credentials].contains(&Mark) {
-        assert_eq!(screen(&shown, rules), Ok(Screened::Clean));
+        assert_eq!(screen::message(&shown, rules), Ok(Screened::Clean));
     }
-    match examined.page.zip(lists) {
+    match scanned.page.zip(lists) {
         Some((page, lists)) => check_page(page, lists, &before, &shown),
         None => check_renaming(&shown, &after),
     }
@@ -92,9 +98,9 @@ fn check_no_verdict(message: &Node) {
     }
 }
 
-fn check_page(mut page: Page, (list, merged): (List, Merged), before: &Node, hollow: &Bytes) {
+fn check_page(mut page: Page, (list, merged): (List, Merged), before: &Node, emptied: &Bytes) {
     let is_whole = page.hide(&HashSet::from([HIDDEN.to_owned()]));
-    let Ok(filled) = page.put_into(hollow) else { return };
+    let Ok(filled) = page.put_into(emptied) else { return };
     let mut after = Node::read(&filled).unwrap();
     let body = if before.at(&["method"]).is_some() { "params" } else { "result" };
     let (field, key) = list.keys();
@@ -108,7 +114,7 @@ fn check_page(mut page: Page, (list, merged): (List, Merged), before: &Node, hol
     assert!(!is_whole || offered.iter().all(|entry| listed.items().contains(entry)));
 
     let texts = |json| serde_json::from_str::<Vec<Box<serde_json::value::RawValue>>>(json).unwrap();
-    let served = mcpeval_firewall::fuzzing::served::Served::read(&filled).unwrap();
+    let served = Served::read(&filled).unwrap();
     for entry in texts(served.body.get(field).unwrap().unwrap()) {
         let Some(renamed) = namespace.item(merged, entry.get()) else { continue };
         let renamed = Node::read(renamed).unwrap();
@@ -121,11 +127,11 @@ fn check_page(mut page: Page, (list, merged): (List, Merged), before: &Node, hol
     }
 
     assert!(after.readings(&[body, "cacheScope"]).iter().all(|it| it.text() == Some("private")));
-    let mut hollow = Node::read(hollow).unwrap();
-    for message in [&mut after, &mut hollow] {
+    let mut emptied = Node::read(emptied).unwrap();
+    for message in [&mut after, &mut emptied] {
         [field, "cacheScope"].iter().for_each(|key| message.remove(&[body], key));
     }
-    assert_eq!(after, hollow);
+    assert_eq!(after, emptied);
 }
 
 /// Behind the gateway, a server must not be able to name another's request or task.
@@ -175,7 +181,7 @@ fn check_only_names_differ(key: &str, before: &Node, after: &Node) {
 }
 
 /// The message with its keys and strings blanked.
-fn skeleton(message: &Node) -> Node {
+fn structure(message: &Node) -> Node {
     let mut message = message.clone();
     message.visit(&mut |node| match node {
         Node::Object(members) => members.iter_mut().for_each(|(key, _)| key.clear()),
