@@ -60,7 +60,7 @@ impl EnvelopeScanner {
 
     /// `None` unless the message was a request, and has been fed to its end.
     pub fn request_id(&self) -> Option<Id> {
-        Outline::read(&self.envelope)?.request_id()
+        Outline::read(&self.envelope).filter(|_| self.partial.is_none())?.request_id()
     }
 
     /// Consumes the part of `chunk` that belongs to the partial string, and returns the rest.

@@ -24,7 +24,8 @@ async fn what_a_caller_has_read_follows_it_and_nobody_else() {
     assert_eq!(refusal["error"]["data"]["mcpeval/firewall"]["record"], 2);
     assert!(fixture.gate().allows("post").await, "a refused read taints nobody");
 
-    fixture.gate_for("bot", Some("crm"))
+    fixture
+        .gate_for("bot", Some("crm"))
         .ask("resources/read", json!({"uri": "crm://north/1?q=x"}))
         .await;
     let read = fixture.records("decided").pop().unwrap();

@@ -99,7 +99,11 @@ async fn no_other_message_carries_a_credential_out() {
 
     let replacement =
         open.send(json!({"jsonrpc": "2.0", "id": "s", "result": text(&key)})).await.passed();
-    assert!(replacement["id"] == "s" && replacement["error"].is_object() && replacement["result"].is_null());
+    assert!(
+        replacement["id"] == "s"
+            && replacement["error"].is_object()
+            && replacement["result"].is_null()
+    );
     for method in ["tools/call", "tasks/update"] {
         let answer = open.ask(method, json!({"name": "a", "inputResponses": {"q": key}})).await;
         assert!(answer.refusal().to_string().contains("holds a credential"));

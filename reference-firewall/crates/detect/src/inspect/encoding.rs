@@ -37,10 +37,10 @@ pub fn compile(pattern: &str) -> Option<Regex> {
 /// The possible decodings of `text`: one for each kind of encoding that it appears to use.
 pub fn decodings(text: &[u8]) -> Option<Vec<Vec<u8>>> {
     let patterns = PATTERNS.as_ref()?;
-    let mut readings =
+    let mut decodings =
         vec![from_base64(text, patterns), from_hex(text, patterns), unescaped(text, patterns)];
-    readings.retain(|reading| !reading.is_empty() && reading != text);
-    Some(readings)
+    decodings.retain(|decoding| !decoding.is_empty() && decoding != text);
+    Some(decodings)
 }
 
 /// Percent and backslash escapes, and the NULs of ASCII written as UTF-16.
@@ -107,7 +107,7 @@ fn from_hex(text: &[u8], patterns: &Patterns) -> Vec<u8> {
         if rest.get(2..) == rest.get(..rest.len() - 2) {
             continue;
         }
-        // Each digit ends a byte in one of two readings, and begins a byte in the other.
+        // Each digit ends a byte in one of two alignments, and begins a byte in the other.
         let (mut ending, mut beginning, mut byte) = (Vec::new(), Vec::new(), None);
         while let [digit, after @ ..] = rest {
             rest = after;
@@ -122,8 +122,8 @@ fn from_hex(text: &[u8], patterns: &Patterns) -> Vec<u8> {
             }
             byte = Some(value);
         }
-        for reading in [ending, beginning] {
-            decoded.extend_from_slice(&reading);
+        for decoding in [ending, beginning] {
+            decoded.extend_from_slice(&decoding);
             decoded.push(b'\t');
         }
     }

@@ -64,7 +64,7 @@ fn look_alike_key(name: &str) -> String {
     let mut latin = String::new();
     for character in name.chars() {
         match normalise::to_ascii(character) {
-            Some(reading) => latin += reading,
+            Some(ascii) => latin += ascii,
             None => latin.push(character),
         }
     }

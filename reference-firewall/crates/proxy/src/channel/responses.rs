@@ -50,12 +50,12 @@ impl Shared {
 
     pub(super) async fn receive(&self, frame: Bytes, via: Option<HttpContext>) {
         let batch = outline::is_batch(&frame).then(|| std::str::from_utf8(&frame).ok()).flatten();
-        let members = match batch.and_then(|batch| raw::items(batch).ok()) {
-            Some(members) => members.iter().map(|it| frame.slice_ref(it.as_bytes())).collect(),
+        let messages = match batch.and_then(|batch| raw::items(batch).ok()) {
+            Some(messages) => messages.iter().map(|it| frame.slice_ref(it.as_bytes())).collect(),
             None => vec![frame],
         };
-        for member in members {
-            if let Err(why) = self.receive_one(member, via).await {
+        for message in messages {
+            if let Err(why) = self.receive_one(message, via).await {
                 self.warn(format_args!("sent a message that {why}, which was dropped"));
             }
             // Many short messages can be had without ever waiting, and other servers need a turn.

@@ -116,15 +116,20 @@ impl Iterator for Lexer<'_> {
 /// The offset of the first quote that is not escaped. `body` starts inside a string, and not in the
 /// middle of an escape.
 pub fn closing_quote(body: &[u8]) -> Option<usize> {
+    // `memchr` would start afresh at each quote, which is slow for source code or JSON in a string.
     let mut start = 0;
-    loop {
-        let rest = body.get(start..)?;
-        let quote = memchr::memchr(b'"', rest)?;
-        if !ends_in_escape(rest.get(..quote)?) {
-            return Some(start + quote);
+    while start < body.len() {
+        let mut quotes = Block::of(body.get(start..)?, 0).is(b'"').bits();
+        while quotes != 0 {
+            let quote = start + quotes.trailing_zeros() as usize;
+            if !ends_in_escape(body.get(..quote)?) {
+                return Some(quote);
+            }
+            quotes &= quotes - 1;
         }
-        start += quote + 1;
+        start += BLOCK;
     }
+    None
 }
 
 /// Whether this part of a string ends in a backslash that escapes the next byte.
