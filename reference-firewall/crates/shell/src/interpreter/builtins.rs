@@ -142,6 +142,7 @@ fn shift(count: &Text, scope: &mut Scope) {
     let all = scope.value("@");
     let count = count.known().and_then(|it| it.parse().ok()).unwrap_or(1_usize).min(MAX_SHIFT);
     match count.min(all.items().len() - 1) {
+        _ if count == 0 => {}
         0 if all.is_known() => scope.set_arguments(&[]),
         // One unknown item may stand for any number of arguments.
         0 => scope.set("@", all),

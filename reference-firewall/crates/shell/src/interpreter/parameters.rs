@@ -53,10 +53,35 @@ impl Interpreter<'_> {
             ":+" | "+" if value.is_empty() => value,
             ":+" | "+" => operand.into(),
             "" if operand.is_empty() => value,
+            "" if operand.starts_with(":") && (is_list(name) || is_list(index.masked())) => {
+                slice_items(&value, &operand, is_list(name))
+                    .unwrap_or_else(|| value.joined().obfuscated().into())
+            }
             _ => edit_value(&value, operator, &operand)
                 .unwrap_or_else(|| value.joined().obfuscated().into()),
         }
     }
+}
+
+fn is_list(name_or_index: &str) -> bool {
+    matches!(name_or_index, "@" | "*")
+}
+
+/// `:FROM` or `:FROM:COUNT`, unless a bound is negative or not known.
+fn bounds(operand: &Text) -> Option<(usize, usize)> {
+    let mut bounds = operand.masked().strip_prefix(':')?.split(':').map(|it| it.trim().parse());
+    Some((bounds.next()?.ok()?, bounds.next().unwrap_or(Ok(usize::MAX)).ok()?))
+}
+
+/// `${@:2}` and `${array[@]:1:2}` choose items. Arguments are numbered from 1.
+fn slice_items(value: &Value, operand: &Text, is_arguments: bool) -> Option<Value> {
+    // One unknown item may stand for any number of them.
+    if matches!(value.items(), [only] if !only.is_known()) {
+        return None;
+    }
+    let (from, count) = bounds(operand)?;
+    let items = value.items().iter().skip(from.checked_sub(is_arguments.into())?);
+    Some(Value::array(items.take(count).cloned()))
 }
 
 /// An array is edited as one string, with a NUL between its items.
@@ -86,9 +111,7 @@ fn edit(value: &str, operator: &str, operand: &Text) -> Option<Text> {
         },
         "//" if is_plain => Text::from(value).replace_text(&old, &new),
         "" => {
-            let mut bounds = pattern.strip_prefix(':')?.split(':').map(|it| it.trim().parse());
-            let (from, count) =
-                (bounds.next()?.ok()?, bounds.next().unwrap_or(Ok(usize::MAX)).ok()?);
+            let (from, count) = bounds(operand)?;
             value.chars().skip(from).take(count).collect()
         }
         "^^" => value.to_uppercase().into(),
