@@ -12,7 +12,7 @@ use crate::error::{Context, Result};
 use crate::host::Host;
 use crate::plan::Plan;
 use crate::plan::explain::Explanation;
-use crate::policy::{Embedding, HostPattern, Limits, Policy, Profile, VariableName};
+use crate::policy::{HostPattern, Limits, Policy, Profile, VariableName};
 use crate::{apparmor, launch, run, supervisor};
 
 /// Run a command in a Landlock, seccomp and cgroup sandbox.
@@ -24,22 +24,6 @@ pub struct Cli {
 }
 
 impl Cli {
-    /// Why `run` would not take this flag, such as `--memory=2GiB`. For a caller that has it from a
-    /// file of its own, and can name the line.
-    #[doc(hidden)]
-    pub fn objection(flag: &str) -> Option<String> {
-        match Self::try_parse_from(["sandbox", "explain", flag]) {
-            Ok(Self { action: Action::Explain { flags, .. } | Action::Run { flags, .. } }) => {
-                flags.policy().err().map(|error| error.cause)
-            }
-            Ok(Self { action: Action::Apparmor }) => None,
-            Err(error) => {
-                let cause = std::error::Error::source(&error).map(ToString::to_string);
-                cause.or_else(|| Some(error.kind().to_string()))
-            }
-        }
-    }
-
     /// Carries out the command line, and returns the status to exit with.
     ///
     /// Call it last in `main`, while the process has one thread: it forks, takes over the
@@ -129,8 +113,6 @@ struct Flags {
     #[arg(long)]
     best_effort: bool,
     #[command(flatten)]
-    embedding: Embedding,
-    #[command(flatten)]
     limits: Limits,
 }
 
@@ -157,7 +139,6 @@ impl Flags {
             policy.allow_hosts.push(HostPattern::try_from(host).context("use --allow-host")?);
         }
         policy.allow_sockets.extend(self.allow_socket);
-        policy.embedding = self.embedding;
         policy.best_effort = self.best_effort;
         Ok(policy)
     }

@@ -5,18 +5,15 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 /// Settings for a program that starts servers in the sandbox.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, clap::Args)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Embedding {
     /// Open nothing of a repository around the workspace, and none of the user's git settings.
-    #[arg(long, hide = true)]
     pub no_git: bool,
     /// Give the command each variable PREFIXNAME as NAME, so that none can act on the launcher.
-    #[arg(long, hide = true)]
     pub env_prefix: Option<String>,
     /// A granted folder to start in.
-    #[arg(long, hide = true)]
     #[serde(with = "super::encoding::optional_path")]
     pub start_in: Option<PathBuf>,
 }
