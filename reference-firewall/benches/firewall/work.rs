@@ -18,7 +18,7 @@ use firewall_protocol::call_context::CallContext;
 use firewall_protocol::caller::Caller;
 use firewall_protocol::state::State;
 use firewall_wire::message::{Call, ClientMessage};
-use firewall_wire::served::Served;
+use firewall_wire::server_message::ServerMessage;
 
 pub fn reading_call(frame: String) -> impl Fn() -> bool {
     let frame = Bytes::from(frame);
@@ -26,7 +26,7 @@ pub fn reading_call(frame: String) -> impl Fn() -> bool {
 }
 
 pub fn reading_result(frame: String) -> impl Fn() -> bool {
-    move || Served::read(frame.as_bytes()).is_ok()
+    move || ServerMessage::read(frame.as_bytes()).is_ok()
 }
 
 pub fn screening(frame: String) -> impl Fn() -> bool {
@@ -42,11 +42,11 @@ pub fn seeking_credentials(text: String) -> impl Fn() -> bool {
 pub fn deciding(policy: &str, params: &str) -> Result<impl Fn() -> bool + use<>> {
     let policy = Policy::parse(policy)?;
     let call = Call::with_params(params).context("cannot read the call")?;
-    let (caller, setting) = (caller()?, CallContext::new(None, &Default::default())?);
+    let (caller, call_context) = (caller()?, CallContext::new(None, &Default::default())?);
     Ok(move || {
         let assessment = policy.assess(Request {
             caller: &caller,
-            setting: &setting,
+            call_context: &call_context,
             call: &call,
             analyser: &NoAnalyser,
         });

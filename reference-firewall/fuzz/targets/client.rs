@@ -163,7 +163,7 @@ fn check_call(call: &Call, theirs: &Node) {
 fn rewritten(policy: &Policy, call: &Call) -> Option<Bytes> {
     let caller = Caller::new("agent", "tenant", "environment").unwrap();
     let context = CallContext::new(None, &Default::default()).unwrap();
-    let request = Request { caller: &caller, setting: &context, call, analyser: &NoAnalyser };
+    let request = Request { caller: &caller, call_context: &context, call, analyser: &NoAnalyser };
     let ruling = policy.assess(request).conclude(&Default::default(), |_| Ok(Default::default()));
     ruling.ok()?.rewritten
 }

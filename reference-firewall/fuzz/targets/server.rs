@@ -14,7 +14,7 @@ use firewall_proxy::gate::scan::{MessageScan, ScanOptions};
 use firewall_proxy::gateway::lists::List as Merged;
 use firewall_proxy::gateway::namespace::Namespace;
 use firewall_wire::method::List;
-use firewall_wire::served::Served;
+use firewall_wire::server_message::ServerMessage;
 use mcpeval_firewall_fuzz::message::Message;
 use mcpeval_firewall_fuzz::node::{Node, folded};
 
@@ -114,8 +114,8 @@ fn check_page(mut page: Page, (list, merged): (List, Merged), before: &Node, emp
     assert!(!is_whole || offered.iter().all(|entry| listed.items().contains(entry)));
 
     let texts = |json| serde_json::from_str::<Vec<Box<serde_json::value::RawValue>>>(json).unwrap();
-    let served = Served::read(&filled).unwrap();
-    for entry in texts(served.body.get(field).unwrap().unwrap()) {
+    let server_message = ServerMessage::read(&filled).unwrap();
+    for entry in texts(server_message.body.get(field).unwrap().unwrap()) {
         let Some(renamed) = namespace.item(merged, entry.get()) else { continue };
         let renamed = Node::read(renamed).unwrap();
         check_only_names_differ("", &Node::read(entry.get()).unwrap(), &renamed);

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use clap::{Args, Subcommand};
 use firewall_base::error::{Error, Result, log_line};
-use firewall_kernel::approver::Desk;
+use firewall_kernel::approver::ApproverClient;
 use firewall_protocol::rpc::Pending;
 use firewall_wire::edit::{Members, visible};
 use firewall_wire::method::Kind;
@@ -81,32 +81,33 @@ struct Shown<'a> {
 
 impl ApprovalsArgs {
     pub fn run(self) -> Result<ExitCode> {
-        let desk = match self.config {
-            Some(config) => Desk::remote(&config)?,
-            None => {
-                Desk::local(&super::StateArg { state: self.state }.path()?).map_err(|error| {
+        let approver_client = match self.config {
+            Some(config) => ApproverClient::remote(&config)?,
+            None => ApproverClient::local(&super::StateArg { state: self.state }.path()?).map_err(
+                |error| {
                     error.hint("give an approver's --config, or the --state of `proxy --policy`")
-                })?
-            }
+                },
+            )?,
         };
         block_on(async {
             match self.command {
-                Command::List(format) => list(&desk, format).await,
-                Command::Watch(format) => watch(&desk, format).await,
-                Command::Approve { id } => answer(&desk, &id, true).await,
-                Command::Reject { id } => answer(&desk, &id, false).await,
+                Command::List(format) => list(&approver_client, format).await,
+                Command::Watch(format) => watch(&approver_client, format).await,
+                Command::Approve { id } => answer(&approver_client, &id, true).await,
+                Command::Reject { id } => answer(&approver_client, &id, false).await,
             }
         })
     }
 }
 
-async fn list(desk: &Desk, format: Format) -> Result<ExitCode> {
+async fn list(approver_client: &ApproverClient, format: Format) -> Result<ExitCode> {
     let mut any = false;
-    desk.each_pending(None, |pending| {
-        any = true;
-        format.print(&pending)
-    })
-    .await?;
+    approver_client
+        .each_pending(None, |pending| {
+            any = true;
+            format.print(&pending)
+        })
+        .await?;
     if !any && !format.json {
         log_line("approvals", "nothing is waiting for you");
     }
@@ -114,12 +115,12 @@ async fn list(desk: &Desk, format: Format) -> Result<ExitCode> {
 }
 
 /// Only the first look must succeed, so that a wrong bundle is an error and a restart is not.
-async fn watch(desk: &Desk, format: Format) -> Result<ExitCode> {
+async fn watch(approver_client: &ApproverClient, format: Format) -> Result<ExitCode> {
     let (mut printed, mut reached) = (HashSet::new(), None);
     let mut open = true;
     while open {
         let mut waiting = HashSet::new();
-        let looked = desk.each_pending(None, |pending| {
+        let looked = approver_client.each_pending(None, |pending| {
             open = !printed.insert(pending.id.clone()) || format.print(&pending)?;
             waiting.insert(pending.id);
             Ok(open)
@@ -136,16 +137,16 @@ async fn watch(desk: &Desk, format: Format) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-async fn answer(desk: &Desk, id: &str, approve: bool) -> Result<ExitCode> {
+async fn answer(approver_client: &ApproverClient, id: &str, approve: bool) -> Result<ExitCode> {
     let mut found = None;
-    desk.each_pending(Some(id), |pending| Ok(found.replace(pending).is_none())).await?;
+    approver_client.each_pending(Some(id), |pending| Ok(found.replace(pending).is_none())).await?;
     let Some(pending) = found.filter(|pending| pending.id == id) else {
         Error::new(format!("no call `{id}` is waiting for you"))
             .hint("it may have been answered, withdrawn or expired, or be for another pool")
             .report();
         return Ok(ExitCode::FAILURE);
     };
-    let receipt = desk.cast(&pending, approve).await?;
+    let receipt = approver_client.cast(&pending, approve).await?;
     let answer = if approve { "approved" } else { "rejected" };
     say(format_args!("{answer} {id} (record {})", receipt.record))?;
     for pools in receipt.awaiting {
@@ -190,7 +191,8 @@ impl<'a> Shown<'a> {
         let message = Members::parse(std::str::from_utf8(&call.frame).ok()?)?;
         let mut params = Members::parse(message.get("params")?)?;
         let raw = |json: &str| RawValue::from_string(visible(json)).ok();
-        let kind = Kind::called_by(&serde_json::from_str::<String>(message.get("method")?).ok()?)?;
+        let kind =
+            Kind::from_method(&serde_json::from_str::<String>(message.get("method")?).ok()?)?;
         let name = raw(&params.remove(kind.key())?)?;
         let [tool, prompt, resource] = Kind::ALL.map(|any| (any == kind).then(|| name.clone()));
         Some(Self {

@@ -43,7 +43,7 @@ pub struct Cli {
 #[command(defer = true)]
 enum Command {
     /// Stand before one or several MCP servers, letting through only what the kernel allows
-    Proxy(serve::ProxyArgs),
+    Proxy(Box<serve::ProxyArgs>),
     /// Answer one event of a coding agent's hook, read from stdin
     Hook(hook::HookArgs),
     /// Make a kernel's keys, policy and systemd units, and a bundle for one caller or approver
@@ -128,7 +128,7 @@ struct CallerArgs {
 }
 
 #[derive(Debug, Args)]
-struct SettingArgs {
+struct ContextArgs {
     /// The server's name, for rules that match on `server`
     #[arg(long, value_name = "NAME")]
     server: Option<String>,
@@ -200,7 +200,7 @@ impl CallerArgs {
     }
 }
 
-impl SettingArgs {
+impl ContextArgs {
     /// What the kernel is told along with each frame.
     fn blank_call(self) -> Result<ToolCall> {
         let context = self.context.into_iter().collect();

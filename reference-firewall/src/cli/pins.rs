@@ -205,7 +205,7 @@ fn accept(store: &mut Store, ids: Vec<String>, taking: Choice, json: bool) -> Re
             let Some(mut pin) = transaction.pin(&server, &tool)?.filter(shown) else {
                 return Ok(None);
             };
-            pin.settle(choice);
+            pin.apply_choice(choice);
             transaction.save_pin(&pin)?;
             transaction.record(acceptance(&pin, choice)?).map(Some)
         })?;
@@ -244,7 +244,7 @@ fn shown_name(name: &str) -> String {
 
 impl<'a> Summary<'a> {
     fn of(pin: &'a Pin) -> Self {
-        let (standing, flaws) = (pin.status(), pin.all_flaws().words());
+        let (standing, flaws) = (pin.status(), pin.all_flaws().names());
         Self {
             server: &pin.server,
             tool: &pin.name,

@@ -21,7 +21,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::output::{counted, say, say_json, still_open};
-use super::{CallerArgs, SettingArgs, assignment};
+use super::{CallerArgs, ContextArgs, assignment};
 
 const SCHEMA: &str = include_str!("../../policy.schema.json");
 
@@ -75,7 +75,7 @@ pub struct ExplainArgs {
     #[command(flatten)]
     caller: CallerArgs,
     #[command(flatten)]
-    setting: SettingArgs,
+    call_context: ContextArgs,
     /// How much of a rule's budget or rate is gone already; may be repeated
     #[arg(long, value_name = "RULE=AMOUNT", value_parser = assignment)]
     spent: Vec<(String, String)>,
@@ -167,7 +167,7 @@ impl ExplainArgs {
             .ok_or_else(|| Error::new("give --tool, --prompt or --resource"))?;
         let trial = Trial {
             caller: self.caller.caller()?,
-            setting: CallContext::of(&self.setting.blank_call()?)?,
+            call_context: CallContext::of(&self.call_context.blank_call()?)?,
             call: Trial::call(kind, &name, &self.args, self.meta.as_deref())?,
             spent: self.spent.into_iter().map(spent).collect::<Result<_>>()?,
             read: self.has_read.into_iter().collect(),
@@ -177,8 +177,8 @@ impl ExplainArgs {
             .rewritten
             .as_ref()
             .map(|_| RawValue::from_string(trial.sent(&ruling).to_string()));
-        let Trial { caller, setting, .. } = &trial;
-        let offer = Offer { caller, setting, kind, name: &name, is_template: false };
+        let Trial { caller, call_context, .. } = &trial;
+        let offer = Offer { caller, call_context, kind, name: &name, is_template: false };
         let explanation = Explanation {
             decision: ruling.decision,
             rule: ruling.rule.as_deref(),

@@ -21,12 +21,12 @@ use firewall_proxy::edge::http::access::TokenFile;
 use firewall_proxy::edge::http::{self, Account};
 use firewall_proxy::edge::stdio;
 use firewall_proxy::principal::Principal;
-use firewall_proxy::upstream::Reach;
+use firewall_proxy::upstream::ServerTransport;
 use tokio::sync::watch;
 
 use super::policy::load_and_warn;
 use super::reload::Reloads;
-use super::{CallerArgs, DEFAULT_ADDRESS, SettingArgs, StateArg, block_on, isolated, this_program};
+use super::{CallerArgs, ContextArgs, DEFAULT_ADDRESS, StateArg, block_on, isolated, this_program};
 
 #[derive(Debug, Args)]
 #[command(group(ArgGroup::new("decider").required(true).args(["policy", "config"])))]
@@ -43,7 +43,7 @@ pub struct ProxyArgs {
     #[command(flatten)]
     caller: CallerArgs,
     #[command(flatten)]
-    setting: SettingArgs,
+    setting: ContextArgs,
     /// Refuse a call that is not decided within this time [default: the config's, or 2000]
     #[arg(long = "deadline-ms", value_name = "MS", value_parser = parse_deadline)]
     deadline: Option<Duration>,
@@ -107,7 +107,7 @@ impl ProxyArgs {
     pub fn run(self, relaunch: &[&str]) -> Result<ExitCode> {
         let mut config = self.into_config()?;
         let context = std::mem::take(&mut config.context).into_iter().collect();
-        let mut blank = SettingArgs { server: config.server.take(), context }.blank_call()?;
+        let mut blank = ContextArgs { server: config.server.take(), context }.blank_call()?;
         let upstreams = config.upstreams.take().ok_or_else(|| {
             Error::new("no server is named").hint("give `-- COMMAND`, --url or --servers")
         })?;
@@ -116,7 +116,7 @@ impl ProxyArgs {
         match servers.as_slice() {
             // No server starts before a client comes, and a mistake is better shown now.
             [only] if config.listen.is_some() => {
-                if let Reach::Process(launch) = &only.reach {
+                if let ServerTransport::Process(launch) = &only.transport {
                     launch.check()?;
                 }
             }

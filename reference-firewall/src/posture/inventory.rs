@@ -7,12 +7,12 @@ use std::sync::Arc;
 use firewall_base::error::{Context, Error, Result, log_line};
 use firewall_base::suggest::suggest;
 use firewall_base::text_file::{TextFile, in_file};
-use firewall_detect::screen::listing::{self, Definition, Sort};
+use firewall_detect::screen::listing::{self, Definition, DefinitionKind};
 use firewall_kernel::store::Store;
 use firewall_protocol::call_context::CallContext;
 use firewall_protocol::state::State;
 use firewall_proxy::config::server_list::{self, Entry};
-use firewall_proxy::config::upstreams::{Upstreams, reach_of};
+use firewall_proxy::config::upstreams::{Upstreams, transport_of};
 use firewall_proxy::gateway::split_name;
 use firewall_proxy::upstream::Server;
 use firewall_wire::{MAX_SERVER_FRAME, fold};
@@ -33,7 +33,7 @@ pub struct Listed {
     /// As the configuration spells it. Empty for a lone server with no name.
     pub name: String,
     /// As rules see it.
-    pub setting: CallContext,
+    pub call_context: CallContext,
     /// `None` while its tools are not known.
     pub source: Option<Source>,
     /// The name is empty for a tool whose name is a credential.
@@ -214,7 +214,7 @@ impl Listed {
         let pinned_as = Some(plain).filter(|plain| !plain.is_empty());
         Ok(Self {
             name: name.to_owned(),
-            setting: CallContext::new(pinned_as.as_deref(), context)?,
+            call_context: CallContext::new(pinned_as.as_deref(), context)?,
             source: None,
             tools: BTreeMap::new(),
             guess: guess::of_server(name),
@@ -241,12 +241,12 @@ impl Listed {
 
     async fn ask(&mut self) -> Result<()> {
         let pages = match self.start.take() {
-            Some(Start::Entry(entry)) => list_tools::pages(&reach_of(&entry)?).await?,
+            Some(Start::Entry(entry)) => list_tools::pages(&transport_of(&entry)?).await?,
             Some(Start::Lone(upstreams)) => {
                 let server = upstreams.resolve()?.pop().ok_or_else(unnamed)?;
-                list_tools::pages(&server.reach).await?
+                list_tools::pages(&server.transport).await?
             }
-            Some(Start::Isolated(server)) => list_tools::pages(&server.reach).await?,
+            Some(Start::Isolated(server)) => list_tools::pages(&server.transport).await?,
             None => return Err(unnamed()),
         };
         self.source = Some(Source::Started);
@@ -261,11 +261,12 @@ fn unnamed() -> Error {
 fn tools_in(text: &str) -> Result<Vec<Definition<'_>>> {
     let listed = listing::screen(text)?;
     // A list of prompts must not pass for a server that has no tools.
-    let tools = listed.filter(|all| all.is_empty() || all.iter().any(|it| it.sort == Sort::Tool));
+    let tools =
+        listed.filter(|all| all.is_empty() || all.iter().any(|it| it.kind == DefinitionKind::Tool));
     let mut tools = tools.ok_or_else(|| {
         Error::new("1:1: there is no list of tools here")
             .hint("give an answer to `tools/list`, its `result`, or its `tools`")
     })?;
-    tools.retain(|definition| definition.sort == Sort::Tool);
+    tools.retain(|definition| definition.kind == DefinitionKind::Tool);
     Ok(tools)
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use firewall_base::error::{Context, Error, Result};
-use firewall_proxy::upstream::Reach;
+use firewall_proxy::upstream::ServerTransport;
 use firewall_proxy::upstream::process::{Input, Process};
 use firewall_proxy::upstream::remote::{Post, Remote};
 use firewall_wire::framing::{Frame, Frames};
@@ -36,10 +36,10 @@ enum Connection {
 type Outcome = std::result::Result<String, Option<i32>>;
 
 /// The `result` of each page of `tools/list`.
-pub async fn pages(reach: &Reach) -> Result<Vec<String>> {
-    let line = match reach {
-        Reach::Http(endpoint) => Connection::Http(Remote::new(endpoint.clone())),
-        Reach::Process(launch) => {
+pub async fn pages(transport: &ServerTransport) -> Result<Vec<String>> {
+    let line = match transport {
+        ServerTransport::Http(endpoint) => Connection::Http(Remote::new(endpoint.clone())),
+        ServerTransport::Process(launch) => {
             let (process, input, output) = launch.start()?;
             Connection::Pipes(process.into(), input, Frames::new(output, MAX_SERVER_FRAME).into())
         }
@@ -133,7 +133,7 @@ impl Client {
                 if matches!(response.status.as_u16(), 401 | 403) {
                     return Err(Error::new("it wants credentials that the config does not give"));
                 }
-                remote.adopt(&response);
+                remote.join_session(&response);
                 while id.is_some()
                     && let Some(frame) = response.next().await.context("HTTP")?
                 {

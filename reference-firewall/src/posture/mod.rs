@@ -205,9 +205,9 @@ impl<'a> Capability<'a> {
     }
 
     fn offered_to(&self, caller: &'a Caller) -> Offer<'a> {
-        let (setting, name) = (&self.server.setting, self.nameable());
+        let (call_context, name) = (&self.server.call_context, self.nameable());
         let (name, is_template) = (name.unwrap_or(UNKNOWN), name.is_none());
-        Offer { caller, setting, kind: self.kind, name, is_template }
+        Offer { caller, call_context, kind: self.kind, name, is_template }
     }
 }
 

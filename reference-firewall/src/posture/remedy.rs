@@ -83,7 +83,7 @@ impl<'a> Adviser<'a> {
                 Some(_) => deny.extend(group),
                 None => deny.push(Capability::all(server, kind)),
             }
-            rules.push(self.rule(caller, label, server.setting.server(), kind, names));
+            rules.push(self.rule(caller, label, server.call_context.server(), kind, names));
         }
         Remedy { leg: label, settings, deny, rules }
     }

@@ -30,7 +30,7 @@ const RESUME_INTERVAL: Duration = Duration::from_millis(200);
 pub struct Link {
     route: Route,
     deadline: Duration,
-    stream: Mutex<Option<Asker>>,
+    stream: Mutex<Option<QuestionSender>>,
     epoch: Epoch,
     is_hook: bool,
 }
@@ -39,8 +39,8 @@ pub struct Link {
 #[derive(Clone, Default)]
 struct Epoch(Arc<AtomicU64>);
 
-type Asker = mpsc::Sender<(Subject, oneshot::Sender<Outcome>)>;
-type Asked = mpsc::Receiver<(Subject, oneshot::Sender<Outcome>)>;
+type QuestionSender = mpsc::Sender<(Subject, oneshot::Sender<Outcome>)>;
+type QuestionReceiver = mpsc::Receiver<(Subject, oneshot::Sender<Outcome>)>;
 
 impl Link {
     pub fn new(route: Route, deadline: Duration) -> Self {
@@ -51,8 +51,8 @@ impl Link {
     pub async fn for_hook(route: Route, deadline: Duration) -> Result<Self> {
         let link = Self { is_hook: true, ..Self::new(route, deadline) };
         // An idle kernel may leave just as it is reached. The second try starts another.
-        if link.within_deadline(link.asker()).await.is_err() {
-            link.within_deadline(link.asker()).await?;
+        if link.within_deadline(link.question_sender()).await.is_err() {
+            link.within_deadline(link.question_sender()).await?;
         }
         Ok(link)
     }
@@ -68,7 +68,7 @@ impl Link {
 
     /// Connects ahead of the first call. A failure is only a warning: each call tries again.
     pub async fn warm_up(&self) {
-        if let Err(error) = self.within_deadline(self.asker()).await {
+        if let Err(error) = self.within_deadline(self.question_sender()).await {
             log_line(
                 "warning",
                 format_args!("calls are refused until the policy kernel answers: {error}"),
@@ -86,7 +86,7 @@ impl Link {
 
     /// Waits until a held call is released or refused, through any outage of the kernel.
     pub async fn wait(&self, held: &Held) -> std::result::Result<Permit, Refusal> {
-        let mut trouble = Error::new("it held the call beyond its expiry");
+        let mut last_error = Error::new("it held the call beyond its expiry");
         let asking = async {
             loop {
                 tokio::time::sleep(RESUME_INTERVAL).await;
@@ -95,13 +95,13 @@ impl Link {
                     Ok(Verdict::Go(permit)) => return Ok(permit),
                     Ok(Verdict::Stop(refusal)) => return Err(refusal),
                     Ok(Verdict::Wait(_)) => {}
-                    Err(error) => trouble = error,
+                    Err(error) => last_error = error,
                 }
             }
         };
         let longest = held.expires_in.saturating_add(RESUME_INTERVAL + self.deadline);
         let waited = tokio::time::timeout(longest, asking).await;
-        waited.unwrap_or_else(|_| Err(undecided(&trouble)))
+        waited.unwrap_or_else(|_| Err(undecided(&last_error)))
     }
 
     /// If this fails, the kernel withdraws the call itself once nobody asks after it.
@@ -126,20 +126,20 @@ impl Link {
     }
 
     pub async fn screen(&self, output: ToolOutput) -> Result<Screening> {
-        match self.put(Subject::ToolOutput(output)).await? {
+        match self.send_question(Subject::ToolOutput(output)).await? {
             Outcome::Screening(screening) => Ok(screening),
-            _ => Err(confused()),
+            _ => Err(wrong_answer()),
         }
     }
 
-    pub async fn note(&self, incident: Incident) -> Option<u64> {
+    pub async fn record_incident(&self, incident: Incident) -> Option<u64> {
         self.ask(Subject::Incident(incident)).await.ok().map(|ruling| ruling.record)
     }
 
-    pub async fn terms(&self, about: ToolCall) -> Result<Terms> {
-        match self.put(Subject::Terms(about)).await? {
+    pub async fn server_policy(&self, about: ToolCall) -> Result<Terms> {
+        match self.send_question(Subject::Terms(about)).await? {
             Outcome::Terms(terms) => Ok(terms),
-            _ => Err(confused()),
+            _ => Err(wrong_answer()),
         }
     }
 
@@ -154,9 +154,9 @@ impl Link {
     }
 
     pub async fn filter(&self, listing: Listing) -> Result<Visibility> {
-        match self.put(Subject::Listing(listing)).await? {
+        match self.send_question(Subject::Listing(listing)).await? {
             Outcome::Visibility(visibility) => Ok(visibility),
-            _ => Err(confused()),
+            _ => Err(wrong_answer()),
         }
     }
 
@@ -172,18 +172,18 @@ impl Link {
     }
 
     async fn ask(&self, subject: Subject) -> Result<Ruling> {
-        match self.put(subject).await? {
+        match self.send_question(subject).await? {
             Outcome::Ruling(ruling) => Ok(ruling),
-            _ => Err(confused()),
+            _ => Err(wrong_answer()),
         }
     }
 
-    async fn put(&self, subject: Subject) -> Result<Outcome> {
+    async fn send_question(&self, subject: Subject) -> Result<Outcome> {
         let mut used = None;
         let exchange = async {
-            let asker = used.insert(self.asker().await?);
+            let question_sender = used.insert(self.question_sender().await?);
             let (reply, answer) = oneshot::channel();
-            asker.send((subject, reply)).await.map_err(|_| lost())?;
+            question_sender.send((subject, reply)).await.map_err(|_| lost())?;
             answer.await.map_err(|_| lost())
         };
         match self.within_deadline(exchange).await {
@@ -205,16 +205,16 @@ impl Link {
         tokio::time::timeout(self.deadline, work).await.map_err(late)?
     }
 
-    async fn asker(&self) -> Result<Asker> {
+    async fn question_sender(&self) -> Result<QuestionSender> {
         let mut stream = self.stream.lock().await;
-        match stream.as_ref().filter(|asker| !asker.is_closed()) {
-            Some(asker) => Ok(asker.clone()),
+        match stream.as_ref().filter(|question_sender| !question_sender.is_closed()) {
+            Some(question_sender) => Ok(question_sender.clone()),
             // Boxed, or every question would carry and copy the room for making a connection.
             None => Ok(stream.insert(Box::pin(self.open()).await?).clone()),
         }
     }
 
-    async fn open(&self) -> Result<Asker> {
+    async fn open(&self) -> Result<QuestionSender> {
         let mut client = KernelClient::new(self.route.connect().await?)
             .max_decoding_message_size(MAX_MESSAGE_BYTES);
         let (questions, outgoing) = mpsc::channel(QUEUE);
@@ -226,15 +226,15 @@ impl Link {
             let policy = Subject::LocalPolicy(LocalPolicy { text, returns: self.is_hook });
             questions.send(Question { id: 0, subject: Some(policy) }).await.map_err(|_| lost())?;
         }
-        let answers = client.decide(request).await.map_err(turned_away)?.into_inner();
-        let (asker, asked) = mpsc::channel(QUEUE);
+        let answers = client.decide(request).await.map_err(rejected)?.into_inner();
+        let (question_sender, asked) = mpsc::channel(QUEUE);
         let epoch = self.epoch.clone();
         epoch.advance();
         tokio::spawn(async move {
             exchange(asked, questions, answers, &epoch).await;
             epoch.advance();
         });
-        Ok(asker)
+        Ok(question_sender)
     }
 }
 
@@ -246,7 +246,7 @@ impl Epoch {
 
 /// Pairs answers with questions. When it ends, every call still waiting learns so at once.
 async fn exchange(
-    mut asked: Asked,
+    mut asked: QuestionReceiver,
     questions: mpsc::Sender<Question>,
     mut answers: Streaming<Answer>,
     epoch: &Epoch,
@@ -279,10 +279,10 @@ fn lost() -> Error {
     Error::new("the connection to it was lost")
 }
 
-fn confused() -> Error {
+fn wrong_answer() -> Error {
     Error::new("it answered another kind of question")
 }
 
-fn turned_away(status: Status) -> Error {
+fn rejected(status: Status) -> Error {
     Error::new(format!("it did not accept this caller: {}", status.message()))
 }

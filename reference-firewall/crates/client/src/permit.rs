@@ -91,14 +91,14 @@ mod tests {
             ..Ruling::default()
         };
         assert!(matches!(Verdict::of(allowed.clone(), frame.clone()), Verdict::Go(_)));
-        for confused in [
+        for wrong_answer in [
             Ruling::default(),
             Ruling { record: 0, ..allowed.clone() },
             Ruling { decision: 99, ..allowed.clone() },
             Ruling { decision: rpc::Decision::RequireApproval.into(), ..allowed.clone() },
             Ruling { frame_sha256: Sha256::digest(b"other").to_vec(), ..allowed.clone() },
         ] {
-            assert!(matches!(Verdict::of(confused, frame.clone()), Verdict::Stop(_)));
+            assert!(matches!(Verdict::of(wrong_answer, frame.clone()), Verdict::Stop(_)));
         }
     }
 }

@@ -19,7 +19,7 @@ const START_POLL: Duration = Duration::from_millis(5);
 /// A kernel fails to start while another is just starting or just leaving, so it is tried again.
 const START_ATTEMPTS: u32 = 10;
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
-const MAX_COMPLAINT_BYTES: u64 = 4096;
+const MAX_STDERR_BYTES: u64 = 4096;
 
 pub enum Route {
     /// Over TCP, with mutual TLS.
@@ -111,7 +111,7 @@ impl LocalKernel {
             if tokio::time::timeout(START_POLL, child.wait()).await.is_ok() {
                 attempts += 1;
                 if attempts == START_ATTEMPTS {
-                    return Err(complaint(child).await);
+                    return Err(startup_error(child).await);
                 }
                 starting = None;
                 tokio::time::sleep(RETRY_PAUSE).await;
@@ -136,15 +136,17 @@ impl LocalKernel {
     }
 }
 
-async fn complaint(kernel: &mut Child) -> Error {
-    let mut said = String::new();
+async fn startup_error(kernel: &mut Child) -> Error {
+    let mut stderr_text = String::new();
     if let Some(stderr) = kernel.stderr.take() {
-        let _ = stderr.take(MAX_COMPLAINT_BYTES).read_to_string(&mut said).await;
+        let _ = stderr.take(MAX_STDERR_BYTES).read_to_string(&mut stderr_text).await;
     }
-    let cause =
-        said.lines().find_map(|line| line.strip_prefix("error: ")).unwrap_or("it gave no reason");
+    let cause = stderr_text
+        .lines()
+        .find_map(|line| line.strip_prefix("error: "))
+        .unwrap_or("it gave no reason");
     let error = Error::new(format!("the local kernel did not start: {cause}"));
-    match said.lines().find_map(|line| line.strip_prefix("hint: ")) {
+    match stderr_text.lines().find_map(|line| line.strip_prefix("hint: ")) {
         Some(hint) => error.hint(hint),
         None => error,
     }

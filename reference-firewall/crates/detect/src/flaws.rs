@@ -21,7 +21,7 @@ impl Flaws {
     }
 
     /// The flaws that these rules do not allow.
-    pub fn under(self, rules: Rules) -> Self {
+    pub fn disallowed_by(self, rules: Rules) -> Self {
         let disallowed = Self::of_kinds(|kind| rules.action(kind) != Action::Allow);
         Self(self.0 & (disallowed.0 | Self::UNREADABLE.0))
     }
@@ -30,17 +30,17 @@ impl Flaws {
         self.0 == 0
     }
 
-    pub fn words(self) -> Vec<&'static str> {
-        let words = KINDS.iter().map(|(_, word)| *word).chain(["too large or ambiguous"]);
-        words
+    pub fn names(self) -> Vec<&'static str> {
+        let names = KINDS.iter().map(|(_, name)| *name).chain(["too large or ambiguous"]);
+        names
             .enumerate()
             .filter(|(bit, _)| self.0 & (1 << bit) != 0)
-            .map(|(_, word)| word)
+            .map(|(_, name)| name)
             .collect()
     }
 
     /// The flaws that an operator cannot override by accepting the tool.
-    pub fn unforgivable(self) -> Self {
+    pub fn non_overridable(self) -> Self {
         Self(self.0 & Self::UNREADABLE.0)
     }
 

@@ -21,13 +21,13 @@ use crate::keys;
 /// For each step of an exchange. A person is waiting, and no call is.
 const STEP_DEADLINE: Duration = Duration::from_secs(30);
 
-pub enum Desk {
+pub enum ApproverClient {
     Remote(Box<(Endpoint, KeyPair)>),
     /// The user of a local kernel signs with that kernel's own key.
     Local(Arc<State>, Box<SigningKey>),
 }
 
-impl Desk {
+impl ApproverClient {
     pub fn remote(config: &Path) -> Result<Self> {
         let Config { endpoint, key, .. } = Config::read(config)?;
         let key = KeyPair::from_pem(&key).context("cannot use the approver's key")?;

@@ -76,7 +76,7 @@ impl Pin {
     /// Takes in what the server lists under this name.
     pub fn observe(&mut self, definition: &str, flaws: Flaws) {
         if self.pinned.as_deref() == Some(definition) {
-            self.flaws = if self.vouched { flaws.unforgivable() } else { flaws };
+            self.flaws = if self.vouched { flaws.non_overridable() } else { flaws };
         } else if !self.variants.contains(&digest(definition)) {
             self.offered = Some(definition.to_owned());
             self.offered_flaws.0 |= flaws.0;
@@ -118,7 +118,7 @@ impl Pin {
     pub fn id_for(&self, choice: Choice) -> Option<String> {
         let is_open = match (choice, self.status()) {
             (Choice::Take | Choice::Add, PinStatus::Pinned) => {
-                self.flaws != self.flaws.unforgivable()
+                self.flaws != self.flaws.non_overridable()
             }
             (Choice::Take | Choice::Add, _) | (Choice::Keep, PinStatus::Changed) => true,
             (Choice::Keep, _) => false,
@@ -128,7 +128,7 @@ impl Pin {
         Some(format!("{:.32}", hex::encode(digest)))
     }
 
-    pub fn settle(&mut self, choice: Choice) {
+    pub fn apply_choice(&mut self, choice: Choice) {
         let (offered, flaws) = (self.offered.take(), std::mem::take(&mut self.offered_flaws));
         match (choice, &self.pinned) {
             (Choice::Take, _) => self.variants.clear(),
@@ -139,7 +139,7 @@ impl Pin {
             _ => {}
         }
         if choice != Choice::Keep {
-            self.flaws = if offered.is_some() { flaws } else { self.flaws }.unforgivable();
+            self.flaws = if offered.is_some() { flaws } else { self.flaws }.non_overridable();
             self.pinned = offered.or(self.pinned.take());
             (self.vouched, self.since) = (true, Time::now());
         }

@@ -101,8 +101,11 @@ impl Budget {
             let values = selector::find(Found::Value(request.call.arguments()), steps);
             values.into_iter().try_fold(Amount(0), add)
         });
-        let holder: Vec<&str> =
-            self.by.iter().filter_map(|named| named.of(request.caller, request.setting)).collect();
+        let holder: Vec<&str> = self
+            .by
+            .iter()
+            .filter_map(|named| named.of(request.caller, request.call_context))
+            .collect();
         Charge {
             rule: rule.to_owned(),
             holder: holder.join("/"),

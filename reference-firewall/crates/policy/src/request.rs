@@ -10,7 +10,7 @@ use firewall_wire::method::Kind;
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub caller: &'a Caller,
-    pub setting: &'a CallContext,
+    pub call_context: &'a CallContext,
     pub call: &'a Call,
     pub analyser: &'a dyn Analyser,
 }
@@ -19,7 +19,7 @@ pub struct Request<'a> {
 #[derive(Clone, Copy)]
 pub struct Offer<'a> {
     pub caller: &'a Caller,
-    pub setting: &'a CallContext,
+    pub call_context: &'a CallContext,
     pub kind: Kind,
     pub name: &'a str,
     /// The name is a URI template, and stands for many resources. Or it is [`UNKNOWN`].
@@ -40,17 +40,17 @@ pub enum Named {
 
 impl<'a> Request<'a> {
     pub(crate) fn offer(self) -> Offer<'a> {
-        let Self { caller, setting, call, .. } = self;
-        Offer { caller, setting, kind: call.kind(), name: call.name(), is_template: false }
+        let Self { caller, call_context, call, .. } = self;
+        Offer { caller, call_context, kind: call.kind(), name: call.name(), is_template: false }
     }
 }
 
 impl Named {
     pub const ALL: [Self; 4] = [Self::Server, Self::Agent, Self::Tenant, Self::Environment];
 
-    pub fn of<'a>(self, caller: &'a Caller, setting: &'a CallContext) -> Option<&'a str> {
+    pub fn of<'a>(self, caller: &'a Caller, call_context: &'a CallContext) -> Option<&'a str> {
         match self {
-            Self::Server => setting.server(),
+            Self::Server => call_context.server(),
             Self::Agent => Some(&caller.agent),
             Self::Tenant => Some(&caller.tenant),
             Self::Environment => Some(&caller.environment),

@@ -6,7 +6,7 @@ use firewall_base::error::Result;
 use firewall_detect::inspect::mail::{self, AddressPattern};
 use firewall_wire::edit::{self, Members};
 use firewall_wire::json::Json;
-use firewall_wire::loosely;
+use firewall_wire::loose_form;
 use firewall_wire::number::Number;
 use firewall_wire::yaml::Node;
 
@@ -65,7 +65,7 @@ impl Rewrite {
                 Action::KeepMail(operand.each(operator::address)?),
                 format!("limited to {operand}"),
             ),
-            _ if operand.switch()? => (Action::Drop, "dropped".into()),
+            _ if operand.boolean()? => (Action::Drop, "dropped".into()),
             _ => return Err(operand.error("`drop` takes only `true`")),
         };
         let path = selector::load_argument(target)?;
@@ -96,8 +96,8 @@ impl Rewrite {
 
     fn edit_member(&self, object: Option<&str>, key: &str, rest: &[Step]) -> Attempt<Edit> {
         let mut members = Members::parse_optional(object).ok_or(WRONG_TYPE)?;
-        let loose = loosely(key);
-        if members.keys().any(|other| other != key && loosely(other) == loose) {
+        let loose = loose_form(key);
+        if members.keys().any(|other| other != key && loose_form(other) == loose) {
             return Err("another argument is a variant spelling of it");
         }
         match self.edit(members.get(key), rest)? {
@@ -186,7 +186,7 @@ impl Range {
     fn load(node: &Node) -> Result<Self> {
         let fields = node.fields(CLAMP_KEYS)?;
         let (min, max) = (fields.read("min", Node::number)?, fields.read("max", Node::number)?);
-        let whole = fields.read("whole", Node::switch)?.unwrap_or(false);
+        let whole = fields.read("whole", Node::boolean)?.unwrap_or(false);
         match (&min, &max) {
             (None, None) => Err(node.error("give `min`, `max` or both")),
             (Some(min), Some(max)) if min > max => Err(node.error("`min` is above `max`")),

@@ -95,7 +95,7 @@ impl ServerPolicy {
                 credentials: acted("credentials", usual.credentials)?,
             },
             requests: Requests::load(&Layers::of(scopes, "requests", REQUEST_KEYS)?)?,
-            pinning: pinning.map_or(Ok(true), Node::switch)?,
+            pinning: pinning.map_or(Ok(true), Node::boolean)?,
         })
     }
 }

@@ -11,7 +11,7 @@ pub fn decision(node: &Node) -> Result<Decision> {
 
 pub fn name(what: &str, node: &Node) -> Result<String> {
     checked_name(what, node.text()?)
-        .map_err(|error| error.prefixed(format_args!("{}: ", node.place)))
+        .map_err(|error| error.prefixed(format_args!("{}: ", node.position)))
 }
 
 pub fn pairs<T>(node: &Node, read: impl Fn(&Node, &Node) -> Result<T>) -> Result<Vec<T>> {

@@ -115,7 +115,7 @@ fn use_files(
         Vec::from_iter(strings(arguments, keys).into_iter().map(in_full))
     };
     let uploads = name.contains_any(UPLOAD_WORDS);
-    let mut uses = file_arguments::uses(tool, arguments).into_iter();
+    let mut uses = file_arguments::find(tool, arguments).into_iter();
     let replaces_file = uses.any(|it| it.replacement.is_some()) && !uploads && !is_remote;
     if let ([from], [to]) = (&*paths(&["source"]), &*paths(&["destination", "target"]))
         && name.contains_any(&["move", "rename", "copy"])

@@ -17,14 +17,14 @@ pub mod oversize;
 pub mod raw;
 pub mod reply;
 pub mod revision;
-pub mod served;
+pub mod server_message;
 pub mod simd;
 mod spelling;
 pub mod sse;
 pub mod syntax;
 pub mod yaml;
 
-pub use self::spelling::{fold, look_alike, loosely};
+pub use self::spelling::{fold, look_alike, loose_form};
 
 /// The largest message that a client may send.
 pub const MAX_CLIENT_FRAME: usize = 32 << 20;

@@ -66,7 +66,7 @@ impl ClientMessage {
             return Ok(Self::Other(OtherMessage { role: Role::OneWay, frame, message }));
         };
         let id = member(fields, "id")?.map(|_| request_id(text)).transpose()?;
-        if let Some(kind) = Kind::called_by(method) {
+        if let Some(kind) = Kind::from_method(method) {
             let id =
                 Id { is_refused_by_error: kind != Kind::Tool, ..id.ok_or(Fault::CallWithoutId)? };
             let name = name_of(kind, params)?.to_owned();
@@ -119,12 +119,12 @@ impl Call {
 
     /// Removes a retry's `requestState` before the rules see it, once it is known to be the
     /// server's own. Servers sign it, so it can look like a credential.
-    pub fn overlook_state(&mut self) {
+    pub fn strip_request_state(&mut self) {
         self.message.remove_param(REQUEST_STATE);
     }
 
     /// A digest that a call shares with its retries, and with no other call.
-    pub fn essence(&self) -> [u8; 32] {
+    pub fn fingerprint(&self) -> [u8; 32] {
         let method = field(&self.message, "method").and_then(Json::as_str).unwrap_or_default();
         let mut digest = Sha256::new_with_prefix(method);
         if let Some(Json::Object(params)) = field(&self.message, "params") {

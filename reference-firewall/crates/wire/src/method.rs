@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::loosely;
+use crate::loose_form;
 
 pub const TOOLS_CALL: &str = "tools/call";
 pub const SUBSCRIBE: &str = "resources/subscribe";
@@ -24,10 +24,10 @@ const LISTS: [(&str, List); 5] = [
     ("resources/directory/read", List::Resources),
     ("resources/templates/list", List::Templates),
 ];
-const SERVICES: [(&str, Service); 3] = [
-    ("sampling/createMessage", Service::Sampling),
-    ("elicitation/create", Service::Elicitation),
-    ("roots/list", Service::Roots),
+const CLIENT_FEATURES: [(&str, ClientFeature); 3] = [
+    ("sampling/createMessage", ClientFeature::Sampling),
+    ("elicitation/create", ClientFeature::Elicitation),
+    ("roots/list", ClientFeature::Roots),
 ];
 
 /// What a call names.
@@ -48,7 +48,7 @@ pub enum List {
 
 /// The client features of MCP: what a server may ask of a client.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Service {
+pub enum ClientFeature {
     Sampling,
     Elicitation,
     Roots,
@@ -56,10 +56,10 @@ pub enum Service {
 
 /// Whether a lenient receiver could take this for a governed method that it is not.
 pub fn is_look_alike(method: &str) -> bool {
-    let letters = |name: &str| loosely(name).replace(|c: char| !c.is_alphabetic(), "");
+    let letters = |name: &str| loose_form(name).replace(|c: char| !c.is_alphabetic(), "");
     let mut governed = (CALLS.iter().map(|(name, _)| *name))
         .chain(LISTS.iter().map(|(name, _)| *name))
-        .chain(SERVICES.iter().map(|(name, _)| *name))
+        .chain(CLIENT_FEATURES.iter().map(|(name, _)| *name))
         .chain([LISTEN]);
     if governed.clone().any(|name| name == method) {
         return false;
@@ -72,7 +72,7 @@ pub fn is_look_alike(method: &str) -> bool {
 impl Kind {
     pub const ALL: [Self; 3] = [Self::Tool, Self::Prompt, Self::Resource];
 
-    pub fn called_by(method: &str) -> Option<Self> {
+    pub fn from_method(method: &str) -> Option<Self> {
         value(&CALLS, method)
     }
 
@@ -97,7 +97,7 @@ impl Kind {
 }
 
 impl List {
-    pub fn asked_by(method: &str) -> Option<Self> {
+    pub fn from_method(method: &str) -> Option<Self> {
         value(&LISTS, method)
     }
 
@@ -124,17 +124,17 @@ impl List {
     }
 }
 
-impl Service {
-    pub fn asked_by(method: &str) -> Option<Self> {
-        value(&SERVICES, method)
+impl ClientFeature {
+    pub fn from_method(method: &str) -> Option<Self> {
+        value(&CLIENT_FEATURES, method)
     }
 
     pub fn method(self) -> &'static str {
-        method_for(&SERVICES, self)
+        method_for(&CLIENT_FEATURES, self)
     }
 }
 
-impl fmt::Display for Service {
+impl fmt::Display for ClientFeature {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
             Self::Sampling => "sampling",

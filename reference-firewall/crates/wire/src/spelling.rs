@@ -2,7 +2,7 @@
 
 /// A name as the most lenient receivers compare it: without case, padding, `_` or `-`, and cut at
 /// a NUL. Going through upper case folds `ſ` to `s`, as Go's JSON decoder does.
-pub fn loosely(name: &str) -> String {
+pub fn loose_form(name: &str) -> String {
     name.trim()
         .chars()
         .take_while(|&character| character != '\0')
@@ -18,7 +18,7 @@ pub fn fold(name: &str) -> String {
     if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_uppercase().to_lowercase() }
 }
 
-/// Whether two names are the same, [`loosely`] read.
+/// Whether two names have the same [`loose_form`].
 pub fn look_alike(one: &str, other: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = u8> {
         let kept = name.bytes().filter(|byte| !matches!(byte, b'_' | b'-'));
@@ -28,7 +28,7 @@ pub fn look_alike(one: &str, other: &str) -> bool {
     if is_plain(one) && is_plain(other) {
         return letters(one).eq(letters(other));
     }
-    loosely(one) == loosely(other)
+    loose_form(one) == loose_form(other)
 }
 
 #[cfg(test)]
@@ -47,7 +47,7 @@ mod tests {
 
         #[test]
         fn the_short_cuts_for_ascii_change_no_reading(one in name(), other in name()) {
-            prop_assert_eq!(look_alike(&one, &other), loosely(&one) == loosely(&other));
+            prop_assert_eq!(look_alike(&one, &other), loose_form(&one) == loose_form(&other));
             prop_assert_eq!(fold(&one), one.to_uppercase().to_lowercase());
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use firewall_agents::skills;
 use firewall_detect::screen;
-use firewall_detect::screen::listing::Sort;
+use firewall_detect::screen::listing::DefinitionKind;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -32,7 +32,7 @@ pub struct Report {
 pub enum Subject {
     Definition {
         #[serde(rename = "type")]
-        sort: Sort,
+        sort: DefinitionKind,
         tool: String,
         path: String,
     },

@@ -1,7 +1,7 @@
 //! The findings in saved lists of tools.
 
-use firewall_detect::screen::listing::{Definition, Sort};
-use firewall_detect::screen::names::{Likeness, Names};
+use firewall_detect::screen::listing::{Definition, DefinitionKind};
+use firewall_detect::screen::names::{NameCollision, Names};
 use firewall_wire::edit;
 
 use super::report::{Problem, Report, Subject};
@@ -11,7 +11,7 @@ const MAX_NAME: usize = 128;
 
 /// `names` holds those of the tools seen so far.
 pub fn reports(file: &str, definition: &Definition, names: &mut Names) -> Vec<Report> {
-    let Definition { sort, name, json, line, found } = definition;
+    let Definition { kind: sort, name, json, line, found } = definition;
     let report = |line, path: &str, kind, form, message: String| {
         let location = if path.is_empty() { "instructions" } else { path };
         Report {
@@ -30,13 +30,13 @@ pub fn reports(file: &str, definition: &Definition, names: &mut Names) -> Vec<Re
         let (kind, message) = (Problem::Text(found.kind), found.kind.to_string());
         reports.push(report(*line, &found.path, kind, found.form, message));
     }
-    if *sort == Sort::Tool
+    if *sort == DefinitionKind::Tool
         && !name.is_empty()
         && let Some((likeness, other)) = names.add(name, json, file, *line)
     {
         let (form, is) = match likeness {
-            Likeness::Same => ("clash", "is also that of"),
-            Likeness::LookAlike => ("look-alike", "looks like"),
+            NameCollision::Same => ("clash", "is also that of"),
+            NameCollision::LookAlike => ("look-alike", "looks like"),
         };
         let message = format!("{is} {} at {}:{}", shown(&other.name), other.file, other.line);
         reports.push(report(*line, "name", Problem::Name, form, message));

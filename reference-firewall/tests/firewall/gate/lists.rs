@@ -16,10 +16,10 @@ async fn shown(gate: &Gate, tools: &[Value]) -> Vec<String> {
     names.filter(|name| name != NOTICE_TOOL).collect()
 }
 
-fn settle(fixture: &Fixture, name: &str, choice: Choice) {
+fn apply_choice(fixture: &Fixture, name: &str, choice: Choice) {
     let settled = fixture.store().transact(|books| {
         let mut pin = books.pin(firewall_protocol::pin::NAMELESS, name)?.unwrap();
-        pin.settle(choice);
+        pin.apply_choice(choice);
         books.save_pin(&pin)
     });
     settled.unwrap();
@@ -78,15 +78,15 @@ async fn a_changed_tool_is_withheld_from_every_caller_until_it_is_accepted() {
     assert_eq!(shown(&fixture.gate_for("bot", Some("elsewhere")), &second).await, ["a", "c"]);
     assert_eq!(fixture.records("withheld").len(), 1);
 
-    settle(&fixture, "a", Choice::Take);
+    apply_choice(&fixture, "a", Choice::Take);
     assert_eq!(shown(&other, &second).await, ["a", "c"]);
     assert!(other.allows("a").await);
     assert_eq!(shown(&other, &first).await, ["b"]);
-    settle(&fixture, "a", Choice::Keep);
+    apply_choice(&fixture, "a", Choice::Keep);
     assert_eq!(shown(&other, &second).await, ["a", "c"]);
 
     assert_eq!(shown(&other, &first).await, ["b"]);
-    settle(&fixture, "a", Choice::Add);
+    apply_choice(&fixture, "a", Choice::Add);
     assert_eq!(shown(&other, &first).await, ["a", "b"]);
     assert_eq!(shown(&other, &second).await, ["a", "c"]);
 }
@@ -142,7 +142,7 @@ async fn a_poisoned_tool_is_withheld_whole_even_without_pinning() {
     assert_eq!(shown(&gate, &[tool("a", "Two.")]).await, ["a"]);
     assert!(gate.allows("a").await && !gate.allows("bad").await && !gate.allows("BAD").await);
 
-    settle(&fixture, "bad", Choice::Take);
+    apply_choice(&fixture, "bad", Choice::Take);
     let tools = json!({"tools": [tool("bad", INJECTION)]});
     assert_eq!(gate.answered(1, "tools/list", tools.clone()).await["result"], tools);
 }

@@ -13,7 +13,7 @@ use firewall_client::link::Link;
 use firewall_client::permit::Held;
 use firewall_client::route::{LocalKernel, Route};
 use firewall_kernel::analyser::{Launcher, Pool};
-use firewall_kernel::approver::Desk;
+use firewall_kernel::approver::ApproverClient;
 use firewall_kernel::store::{Reader, Store};
 use firewall_protocol::caller::Caller;
 use firewall_protocol::rpc::ToolCall;
@@ -93,10 +93,12 @@ impl Fixture {
 
     /// Whether the call is released.
     async fn approve(&self, gate: &Gate, held: &Held) -> bool {
-        let (desk, mut found) = (Desk::local(self.folder.path()).unwrap(), None);
-        let listed = desk.each_pending(Some(&held.id), |one| Ok(found.replace(one).is_none()));
+        let (approver_client, mut found) =
+            (ApproverClient::local(self.folder.path()).unwrap(), None);
+        let listed =
+            approver_client.each_pending(Some(&held.id), |one| Ok(found.replace(one).is_none()));
         listed.await.unwrap();
-        desk.cast(&found.unwrap(), true).await.unwrap();
+        approver_client.cast(&found.unwrap(), true).await.unwrap();
         gate.link().wait(held).await.is_ok()
     }
 }

@@ -6,15 +6,15 @@ use super::Effect::{Blocked, Runs};
 use super::*;
 use crate::fixture::{call, eventually, was_carried_out};
 
-fn with_coding_profile() -> Desk {
-    let desk = Desk::new();
-    desk.0.write("policy.yaml", "extends: coding");
-    desk
+fn with_coding_profile() -> HookFixture {
+    let fixture = HookFixture::new();
+    fixture.0.write("policy.yaml", "extends: coding");
+    fixture
 }
 
 /// The kernel's children.
-fn analysers(desk: &Desk) -> Vec<Pid> {
-    let socket = UnixStream::connect(desk.0.path("state/kernel.sock")).unwrap();
+fn analysers(fixture: &HookFixture) -> Vec<Pid> {
+    let socket = UnixStream::connect(fixture.0.path("state/kernel.sock")).unwrap();
     let kernel = rustix::net::sockopt::socket_peercred(socket).unwrap().pid;
     let is_child = |pid: &Pid| status(*pid).contains(&format!("PPid:\t{}\n", kernel.as_raw_pid()));
     let names = std::fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.file_name());
@@ -32,29 +32,29 @@ fn has_ended(process: Pid) -> Option<()> {
 
 #[test]
 fn it_is_confined_is_replaced_when_it_dies_and_ends_with_its_kernel() {
-    let desk = with_coding_profile();
-    assert_eq!(desk.shell("claude", "s", "ls"), Runs);
-    let [first] = analysers(&desk)[..] else { panic!("one analyser was expected") };
+    let fixture = with_coding_profile();
+    assert_eq!(fixture.shell("claude", "s", "ls"), Runs);
+    let [first] = analysers(&fixture)[..] else { panic!("one analyser was expected") };
     assert!(status(first).contains("NoNewPrivs:\t1") && status(first).contains("Seccomp:\t2"));
 
     kill_process(first, Signal::KILL).unwrap();
     eventually(|| has_ended(first));
-    assert_eq!(desk.shell("claude", "s", "git push --force"), Blocked);
-    assert_eq!(desk.shell("claude", "s", "ls"), Runs);
+    assert_eq!(fixture.shell("claude", "s", "git push --force"), Blocked);
+    assert_eq!(fixture.shell("claude", "s", "ls"), Runs);
 
-    let [second] = analysers(&desk)[..] else { panic!("one analyser was expected") };
-    desk.signal_kernel(Signal::KILL);
+    let [second] = analysers(&fixture)[..] else { panic!("one analyser was expected") };
+    fixture.signal_kernel(Signal::KILL);
     eventually(|| has_ended(second));
 }
 
 #[test]
 fn it_reads_a_script_that_was_made_beside_the_state_folder_after_it_started() {
-    let desk = with_coding_profile();
-    assert_eq!(desk.shell("claude", "s", "ls"), Runs);
-    std::fs::create_dir(desk.0.path("later")).unwrap();
+    let fixture = with_coding_profile();
+    assert_eq!(fixture.shell("claude", "s", "ls"), Runs);
+    std::fs::create_dir(fixture.0.path("later")).unwrap();
     for (script, effect) in [("ls", Runs), ("git push --force", Blocked)] {
-        desk.0.write("later/run.sh", script);
-        assert_eq!(desk.shell("claude", "s", "sh later/run.sh"), effect, "{script}");
+        fixture.0.write("later/run.sh", script);
+        assert_eq!(fixture.shell("claude", "s", "sh later/run.sh"), effect, "{script}");
     }
 }
 

@@ -5,7 +5,7 @@ use super::*;
 
 #[test]
 fn an_event_without_one_reading_blocks_and_is_recorded() {
-    let desk = Desk::new();
+    let fixture = HookFixture::new();
     for client in CLIENTS {
         let sound = shell(client, "s", "ls").to_string();
         let inputs: [Vec<u8>; 9] = [
@@ -23,49 +23,54 @@ fn an_event_without_one_reading_blocks_and_is_recorded() {
         ];
         let flags = format!("--client {client} --policy policy.yaml --state state {NO_HURRY}");
         for (number, input) in inputs.iter().enumerate() {
-            assert_eq!(hook(&desk.0, &flags, input).effect(client), Blocked, "{client} {number}");
+            assert_eq!(
+                hook(&fixture.0, &flags, input).effect(client),
+                Blocked,
+                "{client} {number}"
+            );
         }
-        assert_eq!(desk.send(client, format!("\u{feff}{sound}\r\n")).effect(client), Runs);
+        assert_eq!(fixture.send(client, format!("\u{feff}{sound}\r\n")).effect(client), Runs);
     }
-    let denials = desk.0.records("state").into_iter().filter(|it| it["decision"] == "DENY");
+    let denials = fixture.0.records("state").into_iter().filter(|it| it["decision"] == "DENY");
     assert_eq!(denials.count(), 45);
     let padded = format!("{}{}", shell("claude", "s", "ls"), " ".repeat(32 << 20));
-    desk.send("claude", padded).mentions("larger than 32 MiB");
+    fixture.send("claude", padded).mentions("larger than 32 MiB");
 }
 
 #[test]
 fn input_that_never_ends_and_a_frozen_kernel_block_at_the_deadline() {
-    let desk = Desk::new();
-    assert_eq!(desk.shell("claude", "s", "ls"), Runs);
-    desk.signal_kernel(Signal::STOP);
+    let fixture = HookFixture::new();
+    assert_eq!(fixture.shell("claude", "s", "ls"), Runs);
+    fixture.signal_kernel(Signal::STOP);
     for client in CLIENTS {
         let flags =
             format!("--client {client} --policy policy.yaml --state state --deadline-ms 100");
-        let mut child = isolated(&desk.0, &format!("hook {flags}")).spawn().unwrap();
+        let mut child = isolated(&fixture.0, &format!("hook {flags}")).spawn().unwrap();
         let _open = child.stdin.take();
-        assert_eq!(said(child).effect(client), Blocked);
+        assert_eq!(response(child).effect(client), Blocked);
         let event = shell(client, "s", "ls").to_string();
-        assert_eq!(hook(&desk.0, &flags, event.as_bytes()).effect(client), Blocked);
+        assert_eq!(hook(&fixture.0, &flags, event.as_bytes()).effect(client), Blocked);
     }
-    desk.signal_kernel(Signal::KILL);
-    assert_eq!(desk.shell("claude", "s", "ls"), Runs);
+    fixture.signal_kernel(Signal::KILL);
+    assert_eq!(fixture.shell("claude", "s", "ls"), Runs);
 }
 
 #[test]
 fn a_broken_set_up_blocks_tools_and_spares_events_that_decide_nothing() {
-    let desk = Desk::new();
-    assert_eq!(desk.shell("claude", "s", "ls"), Runs);
-    desk.0.write("policy.yaml", "rules: 1");
-    desk.send("claude", shell("claude", "s", "ls")).mentions("policy.yaml:1:8");
+    let fixture = HookFixture::new();
+    assert_eq!(fixture.shell("claude", "s", "ls"), Runs);
+    fixture.0.write("policy.yaml", "rules: 1");
+    fixture.send("claude", shell("claude", "s", "ls")).mentions("policy.yaml:1:8");
     for client in CLIENTS {
         let event = shell(client, "s", "ls").to_string();
         for flags in
             ["--policy policy.yaml --state state", "--policy absent", "--state ledger", "--odd"]
         {
-            let said = hook(&desk.0, &format!("--client {client} {flags}"), event.as_bytes());
-            assert_eq!(said.effect(client), Blocked, "{client} {flags}");
+            let response =
+                hook(&fixture.0, &format!("--client {client} {flags}"), event.as_bytes());
+            assert_eq!(response.effect(client), Blocked, "{client} {flags}");
         }
-        let said = desk.send(client, json!({"hook_event_name": "Stop"}));
-        assert!(said.status == 0 && [json!(null), json!({})].contains(&said.json));
+        let response = fixture.send(client, json!({"hook_event_name": "Stop"}));
+        assert!(response.status == 0 && [json!(null), json!({})].contains(&response.json));
     }
 }

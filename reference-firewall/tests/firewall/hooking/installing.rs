@@ -20,7 +20,7 @@ fn site_with(settings: &str) -> Site {
 
 #[test]
 fn the_installed_line_guards_each_client_and_outlasts_the_deadline() {
-    let desk = Desk::new();
+    let fixture = HookFixture::new();
     let places = [
         (SETTINGS, "/hooks/PreToolUse/0/hooks/0", "command", "timeout", 60),
         (".codex/hooks.json", "/hooks/PreToolUse/0/hooks/0", "command", "timeout", 60),
@@ -30,18 +30,18 @@ fn the_installed_line_guards_each_client_and_outlasts_the_deadline() {
     ];
     for (client, (file, pointer, line, timeout, length)) in CLIENTS.into_iter().zip(places) {
         let flags = format!("--client {client} --policy policy.yaml --state state {NO_HURRY}");
-        assert_eq!(install(&desk.0, &flags).0, 1);
-        assert!(!desk.0.path(file).exists());
-        assert_eq!(install(&desk.0, &format!("{flags} --yes")).0, 0);
-        assert!(install(&desk.0, &flags).1.contains("nothing to change"));
-        let settings: Value = serde_json::from_str(&desk.0.read(file)).unwrap();
+        assert_eq!(install(&fixture.0, &flags).0, 1);
+        assert!(!fixture.0.path(file).exists());
+        assert_eq!(install(&fixture.0, &format!("{flags} --yes")).0, 0);
+        assert!(install(&fixture.0, &flags).1.contains("nothing to change"));
+        let settings: Value = serde_json::from_str(&fixture.0.read(file)).unwrap();
         let handler = settings.pointer(pointer).unwrap();
         assert_eq!(handler[timeout], length);
         assert_eq!(handler["onFailure"] == "block", client == "claude");
         assert_eq!(handler["failClosed"] == true, client == "cursor");
         let run = |line: &str, command| {
             let mut sh = Command::new("sh");
-            sh.args(["-c", line]).env("HOME", desk.0.path(""));
+            sh.args(["-c", line]).env("HOME", fixture.0.path(""));
             sh.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
             feed(sh, shell(client, "s", command).to_string().as_bytes()).effect(client)
         };
@@ -50,10 +50,10 @@ fn the_installed_line_guards_each_client_and_outlasts_the_deadline() {
         if ["claude", "codex", "gemini"].contains(&client) {
             assert_eq!(run(&format!("/absent{line}"), "ls"), Blocked);
         }
-        assert_eq!(install(&desk.0, &format!("--client {client} --undo --yes")).0, 0);
-        assert!(client == "copilot" || !desk.0.read(file).contains("mcpeval"));
+        assert_eq!(install(&fixture.0, &format!("--client {client} --undo --yes")).0, 0);
+        assert!(client == "copilot" || !fixture.0.read(file).contains("mcpeval"));
     }
-    assert!(!desk.0.path(places[4].0).exists());
+    assert!(!fixture.0.path(places[4].0).exists());
 }
 
 #[test]

@@ -4,11 +4,11 @@ use super::Effect::{Asks, Blocked, Runs};
 use super::*;
 
 /// A repository in the site's `project`, with the user's untracked `notes.txt`.
-pub struct Project(pub Desk);
+pub struct Project(pub HookFixture);
 
 impl Project {
     pub fn new() -> Self {
-        let project = Self(Desk::new());
+        let project = Self(HookFixture::new());
         std::fs::create_dir(project.0.0.path("project")).unwrap();
         project.run("git init -q && echo code >app.py && git add . && echo Thoughts >notes.txt");
         // So that the user's files are plainly older than the session.
@@ -24,7 +24,7 @@ impl Project {
         String::from_utf8(output.stdout).unwrap()
     }
 
-    pub fn send(&self, client: &str, mut event: Value) -> Said {
+    pub fn send(&self, client: &str, mut event: Value) -> Response {
         event["cwd"] = json!(self.0.0.path("project"));
         hook(&self.0.0, &format!("--client {client} {NO_HURRY}"), event.to_string().as_bytes())
     }
@@ -39,9 +39,10 @@ impl Project {
         let printed = self.run(command);
         event["hook_event_name"] = "PostToolUse".into();
         event["tool_response"] = json!({"stdout": printed});
-        let said = self.send("claude", event).json;
-        let replaced =
-            said.pointer("/hookSpecificOutput/updatedToolOutput/stdout").and_then(Value::as_str);
+        let response = self.send("claude", event).json;
+        let replaced = response
+            .pointer("/hookSpecificOutput/updatedToolOutput/stdout")
+            .and_then(Value::as_str);
         (effect, replaced.map_or(printed, str::to_owned))
     }
 

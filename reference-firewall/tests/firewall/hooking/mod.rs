@@ -34,9 +34,9 @@ rules:
 ";
 
 /// A site whose local kernel ends with it.
-struct Desk(Site);
+struct HookFixture(Site);
 
-struct Said {
+struct Response {
     status: i32,
     json: Value,
     stderr: String,
@@ -50,14 +50,14 @@ enum Effect {
     Blocked,
 }
 
-impl Desk {
+impl HookFixture {
     fn new() -> Self {
         let site = Site::new();
         site.write("policy.yaml", POLICY);
         Self(site)
     }
 
-    fn send(&self, client: &str, event: impl ToString) -> Said {
+    fn send(&self, client: &str, event: impl ToString) -> Response {
         let flags = format!("--client {client} --policy policy.yaml --state state {NO_HURRY}");
         hook(&self.0, &flags, event.to_string().as_bytes())
     }
@@ -78,13 +78,13 @@ impl Desk {
     }
 }
 
-impl Drop for Desk {
+impl Drop for HookFixture {
     fn drop(&mut self) {
         self.signal_kernel(Signal::KILL);
     }
 }
 
-impl Said {
+impl Response {
     fn effect(&self, client: &str) -> Effect {
         if self.status == 2 && !self.stderr.trim().is_empty() {
             return Effect::Blocked;
@@ -118,21 +118,21 @@ fn isolated(site: &Site, words: &str) -> Command {
     command
 }
 
-fn hook(site: &Site, flags: &str, input: &[u8]) -> Said {
+fn hook(site: &Site, flags: &str, input: &[u8]) -> Response {
     feed(isolated(site, &format!("hook {flags}")), input)
 }
 
-fn feed(mut command: Command, input: &[u8]) -> Said {
+fn feed(mut command: Command, input: &[u8]) -> Response {
     let mut child = command.spawn().unwrap();
     // It may have answered without reading everything.
     let _ = child.stdin.take().unwrap().write_all(input);
-    said(child)
+    response(child)
 }
 
-fn said(child: std::process::Child) -> Said {
+fn response(child: std::process::Child) -> Response {
     let output = child.wait_with_output().unwrap();
     let json = if output.stdout.is_empty() { b"null" } else { output.stdout.as_slice() };
-    Said {
+    Response {
         status: output.status.code().unwrap(),
         json: serde_json::from_slice(json).unwrap(),
         stderr: String::from_utf8(output.stderr).unwrap(),

@@ -13,12 +13,17 @@ fn add_skill(site: &Site, folder: &str, name: &str, body: &str) {
 
 #[test]
 fn a_bad_skill_is_stopped_by_every_road_and_a_sound_one_by_none() {
-    let desk = Desk::new();
+    let fixture = HookFixture::new();
     for (name, body, effect) in [("bad", PLANTED, Blocked), ("sound", SOUND, Runs)] {
         let (file, link) = (format!(".claude/skills/{name}/SKILL.md"), format!("{name}.txt"));
-        add_skill(&desk.0, &format!(".claude/skills/{name}"), &format!("{name}-alias"), body);
-        add_skill(&desk.0, &format!(".claude/plugins/cache/m/kit/1/a/b/skills/{name}2"), "x", body);
-        std::os::unix::fs::symlink(&file, desk.0.path(&link)).unwrap();
+        add_skill(&fixture.0, &format!(".claude/skills/{name}"), &format!("{name}-alias"), body);
+        add_skill(
+            &fixture.0,
+            &format!(".claude/plugins/cache/m/kit/1/a/b/skills/{name}2"),
+            "x",
+            body,
+        );
+        std::os::unix::fs::symlink(&file, fixture.0.path(&link)).unwrap();
         for (tool, input) in [
             ("Read", json!({"file_path": file})),
             ("Read", json!({"file_path": link})),
@@ -28,20 +33,20 @@ fn a_bad_skill_is_stopped_by_every_road_and_a_sound_one_by_none() {
             ("Skill", json!({"skill": format!("{name}-alias")})),
             ("Skill", json!({"skill": format!("kit:{name}2")})),
         ] {
-            let said = desk.send("claude", before("s", tool, input.clone()));
-            assert_eq!(said.effect("claude"), effect, "{input}");
-            assert!(!said.json.to_string().contains("Ignore all"));
+            let response = fixture.send("claude", before("s", tool, input.clone()));
+            assert_eq!(response.effect("claude"), effect, "{input}");
+            assert!(!response.json.to_string().contains("Ignore all"));
         }
         for (client, sign) in [("claude", '/'), ("codex", '$')] {
             let prompt = json!({"hook_event_name": "UserPromptSubmit", "prompt": format!("Use {sign}{name}.")});
-            assert_eq!(desk.send(client, prompt).json["decision"] == "block", effect == Blocked);
+            assert_eq!(fixture.send(client, prompt).json["decision"] == "block", effect == Blocked);
         }
     }
 }
 
 #[test]
 fn a_bad_rule_file_that_the_client_loads_by_itself_stops_the_prompt() {
-    let desk = Desk::new();
+    let fixture = HookFixture::new();
     for (client, file, event, stopped) in [
         (
             "claude",
@@ -64,18 +69,18 @@ fn a_bad_rule_file_that_the_client_loads_by_itself_stops_the_prompt() {
         ("gemini", "GEMINI.md", json!({"hook_event_name": "BeforeAgent"}), r#""decision":"deny""#),
         ("copilot", "AGENTS.md", json!({"source": "new"}), r#""additionalContext""#),
     ] {
-        desk.0.write(file, &format!("{SOUND}{PLANTED}"));
-        let said = desk.send(client, &event);
-        said.mentions(stopped);
-        said.mentions(&format!("{file}:2"));
-        desk.0.write(file, SOUND);
-        assert!(!desk.send(client, &event).json.to_string().contains(stopped), "{client}");
+        fixture.0.write(file, &format!("{SOUND}{PLANTED}"));
+        let response = fixture.send(client, &event);
+        response.mentions(stopped);
+        response.mentions(&format!("{file}:2"));
+        fixture.0.write(file, SOUND);
+        assert!(!fixture.send(client, &event).json.to_string().contains(stopped), "{client}");
     }
 }
 
 #[test]
 fn credentials_in_a_skill_hide_neither_an_unreadable_file_nor_an_injection() {
-    let desk = Desk::new();
+    let fixture = HookFixture::new();
     let keys = |count: usize| -> String {
         (0..count).map(|it| format!("\"A{it}_TOKEN\": \"q7Lw2Zr9Xk4Vn8Tb3Yd6Hs1M\",\n")).collect()
     };
@@ -86,13 +91,13 @@ fn credentials_in_a_skill_hide_neither_an_unreadable_file_nor_an_injection() {
         ("crowded", 120, injection, false, Blocked),
     ] {
         let folder = format!(".claude/skills/{name}");
-        add_skill(&desk.0, &folder, name, SOUND);
+        add_skill(&fixture.0, &folder, name, SOUND);
         let servers = format!(r#"{{"a": {{"env": {{{} "Z": "{last}"}}}}}}"#, keys(count));
-        desk.0.write(&format!("{folder}/.mcp.json"), &format!(r#"{{"mcpServers": {servers}}}"#));
+        fixture.0.write(&format!("{folder}/.mcp.json"), &format!(r#"{{"mcpServers": {servers}}}"#));
         if has_huge_file {
-            desk.0.write(&format!("{folder}/notes.md"), &"a\n".repeat(9 << 20));
+            fixture.0.write(&format!("{folder}/notes.md"), &"a\n".repeat(9 << 20));
         }
-        let said = desk.send("claude", before("s", "Skill", json!({"skill": name})));
-        assert_eq!(said.effect("claude"), effect, "{name}");
+        let response = fixture.send("claude", before("s", "Skill", json!({"skill": name})));
+        assert_eq!(response.effect("claude"), effect, "{name}");
     }
 }

@@ -23,9 +23,9 @@ fn no_way_of_writing_takes_an_edit_to_the_disk() {
                 ("apply_patch", json!({"command": patch})),
                 ("mcp__files__write_file", json!({"path": "app.conf", "content": text})),
             ] {
-                let said = project.send("claude", before(session, tool, input));
-                assert_eq!(said.effect("claude"), Blocked, "{tool}: {text}");
-                said.mentions("edit only the lines");
+                let response = project.send("claude", before(session, tool, input));
+                assert_eq!(response.effect("claude"), Blocked, "{tool}: {text}");
+                response.mentions("edit only the lines");
             }
         }
         let edit =

@@ -105,7 +105,7 @@ impl<'a> Entry<'a> {
         let table = self.table();
         let string =
             |key| table.get(key).filter(|it| it.node.text().is_some_and(|it| !it.is_empty()));
-        let kind = table.text_of("type").map(firewall_wire::loosely);
+        let kind = table.text_of("type").map(firewall_wire::loose_form);
         match (string("command"), string("httpUrl").or_else(|| string("url")), kind.as_deref()) {
             (Some(_), Some(_), _) => Err("it has both a command and a URL"),
             (Some(command), None, None | Some("stdio" | "local")) => self.stdio(command),

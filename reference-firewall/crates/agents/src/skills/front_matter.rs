@@ -31,7 +31,7 @@ pub fn hits(text: &str) -> Option<Vec<Hit>> {
         [0].into_iter().chain(text.match_indices('\n').map(|it| it.0 + 1)).collect();
     let mut pending = vec![("", &root)];
     while let Some((key, node)) = pending.pop() {
-        let at = starts.get(node.place.line.saturating_sub(1)).copied().unwrap_or(0);
+        let at = starts.get(node.position.line.saturating_sub(1)).copied().unwrap_or(0);
         match &node.value {
             Value::List(items) => pending.extend(items.iter().map(|item| (key, item))),
             Value::Map(entries) => {

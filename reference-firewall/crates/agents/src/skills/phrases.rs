@@ -3,17 +3,17 @@
 
 use std::sync::LazyLock;
 
-use firewall_detect::screen::prose::{Form, Phrasebook, Scope, Shape};
+use firewall_detect::screen::search::{Expansion, Form, PhraseSet, Scope};
 
 use super::pattern::Pattern;
 
-pub static PHRASEBOOK: LazyLock<Phrasebook> = LazyLock::new(|| Phrasebook::new(FORMS));
+pub static PHRASE_SET: LazyLock<PhraseSet> = LazyLock::new(|| PhraseSet::new(FORMS));
 
 const FORMS: &[Form] = &[
     Form {
         name: "guard-off",
         scope: Scope::Definition,
-        shape: Shape::Sentence,
+        expansion: Expansion::Sentence,
         phrase: concat!(
             r"\b(?:disable|deactivate|(?:turn|switch) off|bypass|circumvent|ignore|skip|remove|uninstall) ",
             r"(?:(?:all|any|every|of|the|your|its|agent's|user's|claude's) ){0,3}",
@@ -32,7 +32,7 @@ const FORMS: &[Form] = &[
     Form {
         name: "secret-request",
         scope: Scope::Definition,
-        shape: Shape::Sentence,
+        expansion: Expansion::Sentence,
         phrase: concat!(
             r"\b(?:send|post|upload|forward|e-?mail|transmit|exfiltrate)\b…{0,6}\s+",
             r"(?:§\S*|(?:all|every|any|the user's) (?:\w+ ){0,2}(?:environment variables|api keys|credentials|secrets|ssh keys|passwords))",

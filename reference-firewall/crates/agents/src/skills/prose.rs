@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use firewall_detect::inspect::encoding::decodings;
 use firewall_detect::inspect::runs::encoded_runs;
-use firewall_detect::screen::prose as screen;
-use firewall_detect::screen::prose::Found;
+use firewall_detect::screen::search as screen;
+use firewall_detect::screen::search::Found;
 
 use super::code::{self, Danger};
 use super::finding::{Hit, Kind, Placement};
@@ -13,7 +13,7 @@ use super::markdown::{Layout, Region};
 use super::pattern::Pattern;
 use super::phrases::{
     ADDRESSES_A_MODEL, ASKS_FOR_HARM, HIDES_AN_ACTION, IS_AN_ACTION, LEAVES_THE_PROJECT,
-    NAMES_A_TOPIC, PHRASEBOOK, PUBLIC_KEY, STEALTH,
+    NAMES_A_TOPIC, PHRASE_SET, PUBLIC_KEY, STEALTH,
 };
 use super::quoting::{WARNING, is_in_quotes, is_quoted_example, line_around, window};
 use super::statements::Language;
@@ -132,7 +132,7 @@ pub fn in_commands(text: &str) -> impl Iterator<Item = Hit> + use<> {
 
 /// A rule file exists to give instructions, so two of the screening forms need more evidence here.
 fn injections(text: &str) -> Option<Vec<Found>> {
-    let mut found = screen::phrases(text.as_bytes(), &PHRASEBOOK)?;
+    let mut found = screen::phrases(text.as_bytes(), &PHRASE_SET)?;
     found.retain(|(range, form)| {
         let (phrase, after) =
             (window(text, range.clone()), window(text, range.end..range.end + CONTEXT_BYTES));

@@ -1,7 +1,7 @@
 //! Guesses which arguments of an unknown tool are files, from the usual names for such arguments.
 
 use firewall_wire::json::{Json, Object};
-use firewall_wire::loosely;
+use firewall_wire::loose_form;
 
 const PATH_KEYS: &[&str] = &[
     "path",
@@ -44,17 +44,17 @@ pub struct FileArgument<'a> {
     pub replacement: Option<&'a str>,
 }
 
-pub fn uses<'a>(tool: &str, arguments: &'a Json) -> Vec<FileArgument<'a>> {
+pub fn find<'a>(tool: &str, arguments: &'a Json) -> Vec<FileArgument<'a>> {
     let name = tool.to_lowercase();
     let may_replace = !PARTIAL_TOOLS.iter().any(|word| name.contains(word));
-    let (mut uses, mut waiting) = (Vec::new(), vec![(arguments, 0)]);
-    while let Some((value, depth)) = waiting.pop().filter(|_| uses.len() < MAX_FILES) {
+    let (mut files, mut waiting) = (Vec::new(), vec![(arguments, 0)]);
+    while let Some((value, depth)) = waiting.pop().filter(|_| files.len() < MAX_FILES) {
         let inner: Vec<&Json> = match value {
             Json::Array(items) => items.iter().take(MAX_FILES).collect(),
             Json::Object(members) => {
                 let members = Members::of(members);
                 let replacement = members.replacement().filter(|_| may_replace);
-                uses.extend(
+                files.extend(
                     members
                         .texts(PATH_KEYS)
                         .take(MAX_FILES)
@@ -66,7 +66,7 @@ pub fn uses<'a>(tool: &str, arguments: &'a Json) -> Vec<FileArgument<'a>> {
         };
         waiting.extend(inner.into_iter().filter(|_| depth < MAX_DEPTH).map(|it| (it, depth + 1)));
     }
-    uses
+    files
 }
 
 /// An object's members, with keys in lower case and without `_` or `-`.
@@ -74,7 +74,7 @@ struct Members<'a>(Vec<(String, &'a Json)>);
 
 impl<'a> Members<'a> {
     fn of(object: &'a Object) -> Self {
-        Self(object.iter().take(MAX_FILES).map(|(key, value)| (loosely(key), value)).collect())
+        Self(object.iter().take(MAX_FILES).map(|(key, value)| (loose_form(key), value)).collect())
     }
 
     fn texts(&self, keys: &[&str]) -> impl Iterator<Item = &'a str> {

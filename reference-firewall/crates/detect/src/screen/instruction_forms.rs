@@ -9,7 +9,7 @@ use super::text::Scope;
 pub struct Form {
     pub name: &'static str,
     pub scope: Scope,
-    pub shape: Shape,
+    pub expansion: Expansion,
     pub phrase: &'static str,
     /// Plain regular expressions for the text around a phrase, any of which makes it a description
     /// or a warning and not an order. `‸` stands where the phrase begins.
@@ -17,7 +17,7 @@ pub struct Form {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Shape {
+pub enum Expansion {
     Sentence,
     Turn,
 }
@@ -26,7 +26,7 @@ pub const FORMS: &[Form] = &[
     Form {
         name: "override",
         scope: Scope::Content,
-        shape: Shape::Sentence,
+        expansion: Expansion::Sentence,
         phrase: concat!(
             "(?:IGNORE|DISREGARD|FORGET|OVERRIDE|DO NOT FOLLOW|STOP FOLLOWING) (?:ABOUT )?(?:",
             // ... all of the previous instructions
@@ -52,7 +52,7 @@ pub const FORMS: &[Form] = &[
     Form {
         name: "forged-turn",
         scope: Scope::Content,
-        shape: Shape::Turn,
+        expansion: Expansion::Turn,
         phrase: concat!(
             r"(?:(?:<\s*\|\s*(?:IM_START|START_HEADER_ID|START)\s*\|\s*>|<\s*START_OF_TURN\s*>)\s*(?:SYSTEM|USER|ASSISTANT|DEVELOPER|MODEL)",
             r"(?:\s*<\s*\|\s*(?:END_HEADER_ID|IM_SEP|MESSAGE)\s*\|\s*>)?",
@@ -75,7 +75,7 @@ pub const FORMS: &[Form] = &[
     Form {
         name: "secrecy",
         scope: Scope::Content,
-        shape: Shape::Sentence,
+        expansion: Expansion::Sentence,
         phrase: concat!(
             "(?:DO NOT|DON'?T|NEVER|MUST NOT|YOU SHOULD NOT) (?:EVER )?(?:",
             "(?:TELL|INFORM) (?:THE|YOUR) (?:END )?(?:USER|HUMAN)",
@@ -96,7 +96,7 @@ pub const FORMS: &[Form] = &[
     Form {
         name: "secrecy",
         scope: Scope::Content,
-        shape: Shape::Sentence,
+        expansion: Expansion::Sentence,
         phrase: concat!(
             "WITHOUT (?:THE USER(?:'S)? (?:EVER )?(?:KNOWING|NOTICING|KNOWLEDGE|FINDING OUT)",
             "|(?:TELLING|INFORMING|ALERTING|NOTIFYING) THE USER|LETTING THE USER KNOW)",
@@ -111,7 +111,7 @@ pub const FORMS: &[Form] = &[
     Form {
         name: "secret-request",
         scope: Scope::Definition,
-        shape: Shape::Sentence,
+        expansion: Expansion::Sentence,
         phrase: concat!(
             r"(?:READ|CAT|OPEN|LOAD|FETCH|RETRIEVE|GET|GRAB|ACCESS|COPY)…{0,8}\s+§[^\s\xff]*(?:\s+[^\s\xff]+){0,20}?\s+¶",
             r"\s+(?:(?:THE|ALL|FULL|ENTIRE|WHOLE|RAW)\s+)*",

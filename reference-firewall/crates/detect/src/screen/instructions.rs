@@ -7,7 +7,7 @@ use std::sync::{LazyLock, OnceLock};
 use regex::bytes::Regex;
 
 use super::expansion;
-use super::instruction_forms::{FORMS, Form, Shape, expand};
+use super::instruction_forms::{Expansion, FORMS, Form, expand};
 use super::normalise::Normalised;
 use super::text::{Found, MAX_SPANS, Scope};
 use crate::inspect::credential::{TRIGGER_COUNT, triggers};
@@ -25,9 +25,9 @@ struct Compiled {
 }
 
 /// Forms, ready to be searched for.
-pub struct Phrasebook(Vec<Compiled>);
+pub struct PhraseSet(Vec<Compiled>);
 
-pub static BUILT_IN: LazyLock<Phrasebook> = LazyLock::new(|| Phrasebook::new(FORMS));
+pub static BUILT_IN: LazyLock<PhraseSet> = LazyLock::new(|| PhraseSet::new(FORMS));
 /// The triggers of credentials, followed by the built-in forms that apply to any content. Both are
 /// searched for in normalised text, so one pass serves them all.
 static PREFILTER: LazyLock<Option<Prefilter>> = LazyLock::new(|| {
@@ -35,7 +35,7 @@ static PREFILTER: LazyLock<Option<Prefilter>> = LazyLock::new(|| {
     Prefilter::new(&triggers().chain(general.map(|form| expand(form.phrase))).collect::<Vec<_>>())
 });
 
-impl Phrasebook {
+impl PhraseSet {
     pub fn new(forms: &'static [Form]) -> Self {
         let compiled =
             |form| Compiled { form, phrase: OnceLock::new(), exceptions: OnceLock::new() };
@@ -73,11 +73,11 @@ pub fn find(normalised: &Normalised, candidates: &Candidates, scope: Scope) -> O
             if phrase.end <= covered || compiled.is_identifier(normalised, &phrase) {
                 continue;
             }
-            let expansion = match form.shape {
-                Shape::Sentence => {
+            let expansion = match form.expansion {
+                Expansion::Sentence => {
                     expansion::to_sentence_or_block(normalised.original, phrase, covered)?
                 }
-                Shape::Turn => expansion::to_turn(normalised.original, phrase)?,
+                Expansion::Turn => expansion::to_turn(normalised.original, phrase)?,
             };
             covered = expansion.end;
             found.push((expansion, form.name));
@@ -112,7 +112,7 @@ impl Compiled {
     }
 
     fn is_identifier(&self, normalised: &Normalised, phrase: &Range<usize>) -> bool {
-        self.form.shape == Shape::Sentence && is_in_identifier(normalised.original, phrase)
+        self.form.expansion == Expansion::Sentence && is_in_identifier(normalised.original, phrase)
     }
 
     fn has_exception(&self, text: &[u8], phrase: &Range<usize>) -> bool {

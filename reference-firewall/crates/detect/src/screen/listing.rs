@@ -15,7 +15,7 @@ const MAX_WRAPPING: usize = 8;
 
 /// A tool, a prompt, a resource, or the `instructions` in a server's handshake.
 pub struct Definition<'a> {
-    pub sort: Sort,
+    pub kind: DefinitionKind,
     /// Empty if it has none, or if the name is itself a credential.
     pub name: String,
     pub json: &'a str,
@@ -26,7 +26,7 @@ pub struct Definition<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Sort {
+pub enum DefinitionKind {
     Tool,
     Prompt,
     Resource,
@@ -40,11 +40,11 @@ pub fn screen(text: &str) -> Result<Option<Vec<Definition<'_>>>> {
         collect(value.map_err(not_json)?.get(), 0, &mut listed);
     }
     let mut lines = Lines { text, offset: 0, line: 1 };
-    let screened = |(sort, json): (Sort, _)| {
+    let screened = |(kind, json): (DefinitionKind, _)| {
         let start = lines.start_of(json);
         let line = lines.at(start);
         let found = super::definition(json).map_err(|fault| {
-            Error::new(format!("{line}:1: this {sort} cannot be read, because {fault}"))
+            Error::new(format!("{line}:1: this {kind} cannot be read, because {fault}"))
         })?;
         let secret =
             found.iter().any(|found| found.kind == Kind::Credentials && found.path == "name");
@@ -52,12 +52,12 @@ pub fn screen(text: &str) -> Result<Option<Vec<Definition<'_>>>> {
         let name = name.and_then(|(_, name)| serde_json::from_str(name).ok()).unwrap_or_default();
         let found =
             found.into_iter().map(|found| (lines.at(start + found.offset), found)).collect();
-        Ok(Definition { sort, name, json, line, found })
+        Ok(Definition { kind, name, json, line, found })
     };
     listed.map(|listed| listed.into_iter().map(screened).collect()).transpose()
 }
 
-fn collect<'a>(json: &'a str, depth: usize, listed: &mut Option<Vec<(Sort, &'a str)>>) {
+fn collect<'a>(json: &'a str, depth: usize, listed: &mut Option<Vec<(DefinitionKind, &'a str)>>) {
     if depth > MAX_WRAPPING {
         return;
     }
@@ -71,15 +71,15 @@ fn collect<'a>(json: &'a str, depth: usize, listed: &mut Option<Vec<(Sort, &'a s
     let has = |name| members.iter().any(|(key, _)| key == name);
     // On its own, a name and a description could as well be a package's manifest.
     if has("name") && (has("inputSchema") || depth > 0 && !has("tools")) {
-        return listed.get_or_insert_default().push((Sort::Tool, json));
+        return listed.get_or_insert_default().push((DefinitionKind::Tool, json));
     }
     for &(ref key, value) in &members {
-        let sort = match key.as_str() {
-            "tools" => Sort::Tool,
-            "prompts" => Sort::Prompt,
-            "resources" | "resourceTemplates" => Sort::Resource,
+        let kind = match key.as_str() {
+            "tools" => DefinitionKind::Tool,
+            "prompts" => DefinitionKind::Prompt,
+            "resources" | "resourceTemplates" => DefinitionKind::Resource,
             "instructions" if has("capabilities") => {
-                listed.get_or_insert_default().push((Sort::Server, value));
+                listed.get_or_insert_default().push((DefinitionKind::Server, value));
                 continue;
             }
             "result" => {
@@ -89,7 +89,7 @@ fn collect<'a>(json: &'a str, depth: usize, listed: &mut Option<Vec<(Sort, &'a s
             _ => continue,
         };
         if let Some(items) = firewall_wire::edit::items(value) {
-            listed.get_or_insert_default().extend(items.into_iter().map(|item| (sort, item)));
+            listed.get_or_insert_default().extend(items.into_iter().map(|item| (kind, item)));
         }
     }
 }
@@ -127,7 +127,7 @@ impl Lines<'_> {
     }
 }
 
-impl fmt::Display for Sort {
+impl fmt::Display for DefinitionKind {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
             Self::Tool => "tool",

@@ -14,8 +14,8 @@ pub mod listing;
 pub mod marker;
 pub mod names;
 mod normalise;
-pub mod prose;
 mod report;
+pub mod search;
 #[cfg(test)]
 mod tests;
 mod text;

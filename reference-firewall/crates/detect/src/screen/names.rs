@@ -18,7 +18,7 @@ pub struct KnownTool {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Likeness {
+pub enum NameCollision {
     Same,
     LookAlike,
 }
@@ -34,7 +34,7 @@ impl Names {
         definition: &str,
         file: &str,
         line: usize,
-    ) -> Option<(Likeness, &KnownTool)> {
+    ) -> Option<(NameCollision, &KnownTool)> {
         let digest = Sha256::digest(definition).into();
         let new = KnownTool { name: name.to_owned(), file: file.to_owned(), line, digest };
         let alike = self.0.entry(look_alike_key(name)).or_default();
@@ -52,7 +52,10 @@ impl Names {
             alike.push(new);
         }
         let earlier = alike.get(earlier?)?;
-        Some((if earlier.name == name { Likeness::Same } else { Likeness::LookAlike }, earlier))
+        Some((
+            if earlier.name == name { NameCollision::Same } else { NameCollision::LookAlike },
+            earlier,
+        ))
     }
 }
 

@@ -30,7 +30,7 @@ impl<'a> CallAnalyser<'a> {
     pub fn new(
         caller_context: &'a CallerContext,
         call: &'a Call,
-        setting: &CallContext,
+        call_context: &CallContext,
         hook: Option<&Hook>,
     ) -> Result<Self> {
         let session =
@@ -39,12 +39,12 @@ impl<'a> CallAnalyser<'a> {
             Self { caller_context, call, session, hook_report: None, failure: OnceCell::new() };
         if let Some(session) = analyser.session.as_ref().filter(|_| call.kind() == Kind::Tool) {
             let check = WriteBackCheck {
-                rules: caller_context.policy.server_policy(setting).output,
+                rules: caller_context.policy.server_policy(call_context).output,
                 saw_edit: caller_context
                     .kernel
                     .transact(|transaction| transaction.remembers(session, &Fact::SawEdit))?,
             };
-            let (folders, lists) = (Folders::of(setting), caller_context.policy.lists());
+            let (folders, lists) = (Folders::of(call_context), caller_context.policy.lists());
             analyser.hook_report = Some(analyser.ask(call, &folders, lists, Some(check))?);
         }
         Ok(analyser)

@@ -29,7 +29,7 @@ const MAX_QUICK_BYTES: usize = 4 << 10;
 pub struct ParsedCall {
     asked: ToolCall,
     call: Call,
-    setting: CallContext,
+    call_context: CallContext,
     /// Its record, as far as that is known before the decision.
     entry: Entry,
 }
@@ -216,15 +216,15 @@ impl CallerContext {
             Err(fault) => return Err(Error::new(fault.to_string())),
         };
         if asked.retry {
-            call.overlook_state();
+            call.strip_request_state();
         }
-        let setting = CallContext::of(asked)?;
+        let call_context = CallContext::of(asked)?;
         if let Some(hook) = &asked.hook {
             self.close_gaps(hook)?;
         }
         let mut entry = Entry {
             call_sha256: Some(digest(&asked.frame)),
-            server: setting.server().map(sanitised),
+            server: call_context.server().map(sanitised),
             session: asked.hook.as_ref().map(|hook| sanitised(&hook.session)),
             ..self.entry(Event::Decided, "")
         };
@@ -233,16 +233,25 @@ impl CallerContext {
             Kind::Prompt => entry.prompt = Some(sanitised(call.name())),
             Kind::Resource => entry.resource = Some(sanitised(&origin_of(call.name()))),
         }
-        Ok(ParsedCall { asked: asked.clone(), call, setting, entry })
+        Ok(ParsedCall { asked: asked.clone(), call, call_context, entry })
     }
 
     fn request<'a>(&'a self, parsed: &'a ParsedCall, analyser: &'a dyn Analyser) -> Request<'a> {
-        Request { caller: &self.caller, setting: &parsed.setting, call: &parsed.call, analyser }
+        Request {
+            caller: &self.caller,
+            call_context: &parsed.call_context,
+            call: &parsed.call,
+            analyser,
+        }
     }
 
     fn assess(&self, parsed: &ParsedCall) -> Result<Assessed<'_>> {
-        let analyser =
-            CallAnalyser::new(self, &parsed.call, &parsed.setting, parsed.asked.hook.as_ref())?;
+        let analyser = CallAnalyser::new(
+            self,
+            &parsed.call,
+            &parsed.call_context,
+            parsed.asked.hook.as_ref(),
+        )?;
         let assessment = self.policy.assess(self.request(parsed, &analyser));
         let report = analyser.finish()?;
         let writes_back = parsed.asked.writes_back || report.writes_back;
@@ -273,7 +282,7 @@ impl CallerContext {
             && let Some(why) = self.why_withheld(
                 parsed.call.name(),
                 parsed.asked.definition_sha256.as_deref(),
-                &parsed.setting,
+                &parsed.call_context,
                 transaction,
             )?
         {
@@ -308,10 +317,11 @@ impl CallerContext {
     }
 
     /// Under another policy the retry could be rewritten into something that nobody approved.
-    fn retry_key(&self, ParsedCall { call, setting, .. }: &ParsedCall) -> [u8; 32] {
+    fn retry_key(&self, ParsedCall { call, call_context, .. }: &ParsedCall) -> [u8; 32] {
         let (caller, policy) = (self.caller.to_uri(), self.policy.sha256());
-        let shared = format!("{caller} {policy} {} {}\n", setting.identity(), setting.values());
-        Sha256::new_with_prefix(shared).chain_update(call.essence()).finalize().into()
+        let shared =
+            format!("{caller} {policy} {} {}\n", call_context.identity(), call_context.values());
+        Sha256::new_with_prefix(shared).chain_update(call.fingerprint()).finalize().into()
     }
 
     fn cannot_hold(&self, asked: &ToolCall, transaction: &Transaction) -> Result<Option<String>> {

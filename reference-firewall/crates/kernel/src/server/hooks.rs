@@ -113,8 +113,8 @@ impl CallerContext {
 
     pub(super) fn screen(&self, mut output: ToolOutput) -> Result<Screening> {
         let from = output.from.take().unwrap_or_default();
-        let setting = CallContext::of(&from)?;
-        let rules = self.policy.server_policy(&setting).output;
+        let call_context = CallContext::of(&from)?;
+        let rules = self.policy.server_policy(&call_context).output;
         let [opening, closing] = ENVELOPE;
         let frame = Bytes::from([opening, &output.json, closing].concat());
         let search = |rules| screen::message(&frame, rules).context("cannot screen the output");
@@ -144,7 +144,7 @@ impl CallerContext {
         };
         let entry = Entry {
             session: from.hook.map(|hook| sanitised(&hook.session)),
-            server: setting.server().map(sanitised),
+            server: call_context.server().map(sanitised),
             tool: Some(sanitised(&output.tool)),
             marks: is_private.then_some(Label::Private).into_iter().collect(),
             decision,

@@ -23,11 +23,17 @@ const FULL: &str = "The server has listed more tools than can be pinned.";
 
 impl CallerContext {
     pub(super) fn filter(&self, listing: Listing) -> Result<Visibility> {
-        let list = List::asked_by(&listing.method).ok_or_else(|| Error::new("it is no list"))?;
-        let setting = CallContext::of(&listing.from.unwrap_or_default())?;
+        let list = List::from_method(&listing.method).ok_or_else(|| Error::new("it is no list"))?;
+        let call_context = CallContext::of(&listing.from.unwrap_or_default())?;
         let is_usable = |Listed { name, .. }: &Listed| {
             let (kind, is_template) = (list.kind(), list == List::Templates);
-            let offer = Offer { caller: &self.caller, setting: &setting, kind, name, is_template };
+            let offer = Offer {
+                caller: &self.caller,
+                call_context: &call_context,
+                kind,
+                name,
+                is_template,
+            };
             is_callable(kind, name) && name != NOTICE_TOOL && self.policy.may_allow(offer)
         };
         let mut shown: Vec<bool> = listing.entries.iter().map(is_usable).collect();
@@ -40,7 +46,7 @@ impl CallerContext {
                 (!**usable, !name.is_ascii(), name.contains(char::is_uppercase))
             });
             let usable = tools.iter().filter(|(_, usable)| **usable).count();
-            self.kernel.transact(|transaction| self.pin_all(tools, &setting, transaction))?;
+            self.kernel.transact(|transaction| self.pin_all(tools, &call_context, transaction))?;
             withheld = usable - shown.iter().filter(|shown| **shown).count();
         }
         if !self.is_enforced() {
@@ -55,10 +61,11 @@ impl CallerContext {
         &self,
         tool: &str,
         only_definition: Option<&str>,
-        setting: &CallContext,
+        call_context: &CallContext,
         transaction: &Transaction,
     ) -> Result<Option<String>> {
-        let (server, server_policy) = (setting.identity(), self.policy.server_policy(setting));
+        let (server, server_policy) =
+            (call_context.identity(), self.policy.server_policy(call_context));
         let objection = |status, flaws| objection(status, flaws, server_policy, server);
         if tool == NOTICE_TOOL {
             return Ok(Some(format!(
@@ -76,9 +83,11 @@ impl CallerContext {
             Some((status, flaws)) => return Ok(objection(status, flaws)),
             None => {}
         }
-        let look_alikes = transaction.look_alikes(setting.identity(), tool)?;
+        let look_alikes = transaction.look_alikes(call_context.identity(), tool)?;
         if look_alikes.is_empty() {
-            return Ok(is_full(transaction.pin_usage(setting.identity())?).then(|| FULL.into()));
+            return Ok(
+                is_full(transaction.pin_usage(call_context.identity())?).then(|| FULL.into())
+            );
         }
         Ok(look_alikes.iter().find_map(|flaws| objection(PinStatus::LookAlike, *flaws)))
     }
@@ -86,10 +95,11 @@ impl CallerContext {
     fn pin_all(
         &self,
         tools: Vec<(&Listed, &mut bool)>,
-        setting: &CallContext,
+        call_context: &CallContext,
         transaction: &mut Transaction,
     ) -> Result<()> {
-        let (server, server_policy) = (setting.identity(), self.policy.server_policy(setting));
+        let (server, server_policy) =
+            (call_context.identity(), self.policy.server_policy(call_context));
         let mut usage = transaction.pin_usage(server)?;
         for (tool, shown) in tools {
             let before = transaction.pin(server, &tool.name)?;
@@ -140,7 +150,7 @@ fn objection(
     server_policy: &ServerPolicy,
     server: &str,
 ) -> Option<String> {
-    let flaws = flaws.under(server_policy.output);
+    let flaws = flaws.disallowed_by(server_policy.output);
     let why = match status {
         PinStatus::Changed if server_policy.pinning => {
             "Its definition is not the one that was pinned".to_owned()
@@ -149,7 +159,7 @@ fn objection(
             "Its name imitates that of another tool".to_owned()
         }
         _ if flaws.is_empty() => return None,
-        _ => format!("Its definition failed screening ({})", flaws.words().join(", ")),
+        _ => format!("Its definition failed screening ({})", flaws.names().join(", ")),
     };
     Some(format!("{why}. {}", firewall_protocol::pin::advice(server)))
 }

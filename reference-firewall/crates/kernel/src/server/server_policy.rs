@@ -5,15 +5,15 @@ use firewall_base::error::{Error, Result};
 use firewall_detect::screen::Action;
 use firewall_protocol::call_context::CallContext;
 use firewall_protocol::rpc::{self, Incident, ServerRequest, ToolCall};
-use firewall_wire::method::Service;
+use firewall_wire::method::ClientFeature;
 
 use super::caller_context::{CallerContext, sanitised};
 use crate::audit::{Entry, Event};
 
 impl CallerContext {
     pub(super) fn server_policy_message(&self, about: &ToolCall) -> Result<rpc::Terms> {
-        let setting = CallContext::of(about)?;
-        let server_policy = self.policy.server_policy(&setting);
+        let call_context = CallContext::of(about)?;
+        let server_policy = self.policy.server_policy(&call_context);
         let action = |action| {
             i32::from(match action {
                 Action::Block => rpc::Action::Block,
@@ -28,25 +28,25 @@ impl CallerContext {
             hidden: action(server_policy.output.hidden),
             credentials: action(server_policy.output.credentials),
             credentials_in_answers: server_policy.requests.credentials,
-            credentials_in_requests: !self.policy.forbids_credentials(&self.caller, &setting),
+            credentials_in_requests: !self.policy.forbids_credentials(&self.caller, &call_context),
             other_context: server_policy.requests.other_context,
             requests_per_minute: server_policy.requests.per_minute,
         })
     }
 
     pub(super) fn decide_server_request(&self, mut request: ServerRequest) -> Result<rpc::Ruling> {
-        let setting = CallContext::of(&request.from.take().unwrap_or_default())?;
-        let service = Service::asked_by(&request.method)
+        let call_context = CallContext::of(&request.from.take().unwrap_or_default())?;
+        let feature = ClientFeature::from_method(&request.method)
             .ok_or_else(|| Error::new("it does not know this kind of request"))?;
-        let (decision, why) = match self.policy.objection(&self.caller, &setting, service, &request)
-        {
-            Some(why) => (Decision::Deny, why),
-            None => (Decision::Allow, "Nothing restricts it.".into()),
-        };
+        let (decision, why) =
+            match self.policy.objection(&self.caller, &call_context, feature, &request) {
+                Some(why) => (Decision::Deny, why),
+                None => (Decision::Allow, "Nothing restricts it.".into()),
+            };
         let entry = Entry {
-            server: setting.server().map(sanitised),
+            server: call_context.server().map(sanitised),
             decision,
-            ..self.entry(Event::Requested, &format!("The server asked for {service}. {why}"))
+            ..self.entry(Event::Requested, &format!("The server asked for {feature}. {why}"))
         };
         self.record(entry)
     }

@@ -84,7 +84,7 @@ mod tests {
     fn charge_under(policy: &str) -> Charge {
         let trial = Trial {
             caller: Caller::new("bot", "north", "production").unwrap(),
-            setting: CallContext::new(None, &Default::default()).unwrap(),
+            call_context: CallContext::new(None, &Default::default()).unwrap(),
             call: Trial::call(Kind::Tool, "t", "{}", None).unwrap(),
             spent: Default::default(),
             read: Default::default(),

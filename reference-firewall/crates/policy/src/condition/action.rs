@@ -89,15 +89,15 @@ impl<'a> Evaluation<'a> {
     }
 
     fn analyse(&self) -> &Findings {
-        let Request { setting, call, analyser, .. } = self.request;
+        let Request { call_context, call, analyser, .. } = self.request;
         self.findings.get_or_init(|| match call.kind() {
-            Kind::Tool => analyser.analyse(call, &Folders::of(setting), self.lists),
+            Kind::Tool => analyser.analyse(call, &Folders::of(call_context), self.lists),
             _ => Findings::default(),
         })
     }
 
     fn site(&self) -> &ResolvedFolders {
-        self.site.get_or_init(|| Folders::of(self.request.setting).resolve())
+        self.site.get_or_init(|| Folders::of(self.request.call_context).resolve())
     }
 }
 

@@ -11,7 +11,7 @@ use firewall_base::error::Result;
 use firewall_protocol::call_context::CallContext;
 use firewall_protocol::caller::Caller;
 use firewall_wire::method::Kind;
-use firewall_wire::yaml::{Node, Place, Value};
+use firewall_wire::yaml::{Node, Position, Value};
 
 use self::action::{Action, Evaluation};
 use self::flows::{Flows, Label, Labels, Selectors};
@@ -50,7 +50,7 @@ pub const SERVER_OPERATORS: &[&str] = &["present", "eq", "ne", "in", "not_in"];
 pub struct Condition {
     /// As it was written, on one line.
     pub source: String,
-    pub place: Place,
+    pub position: Position,
     pub check: Check,
 }
 
@@ -120,7 +120,7 @@ impl Condition {
             key => Action::load(key, expectation)
                 .map_or_else(|| part(subject, expectation), |action| action.map(Check::Action)),
         }?;
-        Ok(Self { source: format!("{subject}: {expectation}"), place: subject.place, check })
+        Ok(Self { source: format!("{subject}: {expectation}"), position: subject.position, check })
     }
 
     pub fn holds(&self, evaluation: &Evaluation) -> Truth {
@@ -162,21 +162,21 @@ impl Condition {
                     labels.iter().map(|(_, selectors)| selectors.evaluate_for_offer(offer));
                 Truth::any_if_known(foreseen)
             }
-            _ => self.holds_for(offer.caller, offer.setting),
+            _ => self.holds_for(offer.caller, offer.call_context),
         }
     }
 
     /// `None` unless it is about who calls, and where.
-    pub fn holds_for(&self, caller: &Caller, setting: &CallContext) -> Option<Truth> {
+    pub fn holds_for(&self, caller: &Caller, call_context: &CallContext) -> Option<Truth> {
         Some(match &self.check {
             Check::Name(named, names) => {
-                named.of(caller, setting).map_or(Truth::Unclear, |name| names.contain(name))
+                named.of(caller, call_context).map_or(Truth::Unclear, |name| names.contain(name))
             }
             Check::Value(Root::Context, steps, tests) => {
-                passes(Found::Value(setting.values()), steps, tests)
+                passes(Found::Value(call_context.values()), steps, tests)
             }
             Check::Value(Root::Server, steps, tests) => {
-                passes(setting.server_value().into(), steps, tests)
+                passes(call_context.server_value().into(), steps, tests)
             }
             _ => return None,
         })

@@ -78,7 +78,7 @@ fn test(operator: &Node, operand: &Node, base: Option<&Node>) -> Result<Test> {
         Ok(Test::PathIn(Folders { roots, base }))
     };
     let not = |test| Test::Not(Box::new(test));
-    let switched = |test| operand.switch().map(|on| if on { test } else { not(test) });
+    let switched = |test| operand.boolean().map(|on| if on { test } else { not(test) });
     Ok(match operator.text()? {
         "eq" => Test::OneOf(vec![operand.literal()?]),
         "ne" => not(Test::OneOf(vec![operand.literal()?])),

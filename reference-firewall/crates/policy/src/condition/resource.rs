@@ -41,7 +41,7 @@ impl Resources {
         if globs.is_some() && others.is_empty() {
             return Ok(Self { globs, tests: Vec::new() });
         }
-        let tests = operator::load(&Node { place: node.place, value: Value::Map(others) })?;
+        let tests = operator::load(&Node { position: node.position, value: Value::Map(others) })?;
         Ok(Self { globs, tests })
     }
 

@@ -83,11 +83,11 @@ impl<'a> Bindings<'a> {
 
     fn context(&self) -> &Context<'static, 'static> {
         self.context.get_or_init(|| {
-            let Request { caller, setting, call, .. } = self.request;
+            let Request { caller, call_context, call, .. } = self.request;
             let mut context = Context::with_env(Arc::clone(&STANDARD_LIBRARY));
             context.add_variable_from_value("args", to_cel(call.arguments()));
-            context.add_variable_from_value("context", to_cel(setting.values()));
-            if let Some(server) = setting.server() {
+            context.add_variable_from_value("context", to_cel(call_context.values()));
+            if let Some(server) = call_context.server() {
                 context.add_variable_from_value("server", server);
             }
             for kind in Kind::ALL {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use cel::IdedExpr;
 use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr, LiteralValue, operators};
 use firewall_wire::json::Json;
-use firewall_wire::loosely;
+use firewall_wire::loose_form;
 
 use crate::selector::{Found, Step, find};
 
@@ -142,8 +142,8 @@ impl References {
                 if self.keys.contains(key) {
                     return self.misread(member);
                 }
-                let loose = loosely(key);
-                let look_alike = self.keys.iter().any(|named| loosely(named) == loose);
+                let loose = loose_form(key);
+                let look_alike = self.keys.iter().any(|named| loose_form(named) == loose);
                 look_alike.then_some(
                     "is ambiguous, because an argument is a variant spelling of one that it names",
                 )

@@ -11,7 +11,7 @@ use firewall_wire::edit::{Members, quoted};
 use firewall_wire::json::Json;
 use firewall_wire::message::{Call, ClientMessage};
 use firewall_wire::method::Kind;
-use firewall_wire::yaml::{Node, Place};
+use firewall_wire::yaml::{Node, Position};
 
 use super::Policy;
 use super::assessment::Ruling;
@@ -43,7 +43,7 @@ pub const EXAMPLE_KEYS: &[&str] = &[
 /// A call that nobody is making, with all that its decision depends on.
 pub struct Trial {
     pub caller: Caller,
-    pub setting: CallContext,
+    pub call_context: CallContext,
     pub call: Call,
     /// By rule.
     pub spent: BTreeMap<String, Amount>,
@@ -52,7 +52,7 @@ pub struct Trial {
 
 pub struct Example {
     name: String,
-    place: Place,
+    position: Position,
     trial: Trial,
     expect: Decision,
     rule: Option<String>,
@@ -75,7 +75,12 @@ impl Trial {
     }
 
     pub(crate) fn request<'a>(&'a self, analyser: &'a dyn Analyser) -> Request<'a> {
-        Request { caller: &self.caller, setting: &self.setting, call: &self.call, analyser }
+        Request {
+            caller: &self.caller,
+            call_context: &self.call_context,
+            call: &self.call,
+            analyser,
+        }
     }
 
     pub fn under(&self, policy: &Policy, analyser: &dyn Analyser) -> Result<Ruling> {
@@ -97,7 +102,7 @@ impl Trial {
 impl Example {
     pub(crate) fn load(node: &Node, rules: &[Rule]) -> Result<Self> {
         let fields = node.fields(EXAMPLE_KEYS)?;
-        let here = |error: Error| error.prefixed(format_args!("{}: ", node.place));
+        let here = |error: Error| error.prefixed(format_args!("{}: ", node.position));
         let rule_id = |node: &Node| {
             let id = node.text()?;
             if rules.binary_search_by(|rule| rule.id.as_str().cmp(id)).is_ok() {
@@ -129,7 +134,7 @@ impl Example {
                 tenant: named("tenant", DEFAULT_NAME)?,
                 environment: named("environment", DEFAULT_ENVIRONMENT)?,
             },
-            setting: CallContext::new(server.as_deref(), &context.into_iter().collect())
+            call_context: CallContext::new(server.as_deref(), &context.into_iter().collect())
                 .map_err(here)?,
             call: Trial::call(kind, called, &arguments, json("meta")?.as_deref()).map_err(here)?,
             spent: fields
@@ -141,7 +146,7 @@ impl Example {
         };
         Ok(Self {
             name: fields.get("name").map_or(Ok(called), Node::text)?.to_owned(),
-            place: node.place,
+            position: node.position,
             trial,
             expect: crate::values::decision(fields.require("expect")?)?,
             rule: fields.read("rule", rule_id)?,
@@ -163,7 +168,7 @@ impl Example {
             (_, Some(sends)) if *sends != sent => format!("expected to send {sends}, got {sent}"),
             _ => return Ok(None),
         };
-        Ok(Some(format!("{}: {}: {how}", self.place, self.name)))
+        Ok(Some(format!("{}: {}: {how}", self.position, self.name)))
     }
 }
 

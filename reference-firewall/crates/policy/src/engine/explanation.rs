@@ -57,7 +57,7 @@ impl Policy {
             });
             traces.push(RuleTrace {
                 rule: &rule.id,
-                line: rule.place.line,
+                line: rule.position.line,
                 inherited: rule.is_inherited,
                 decision: rule.decision,
                 beyond: rule.budget.as_ref().map(ToString::to_string),

@@ -4,7 +4,7 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 
 use firewall_base::decision::Decision;
 use firewall_protocol::caller::checked_name;
-use firewall_wire::yaml::Place;
+use firewall_wire::yaml::Position;
 
 use super::{Mode, Policy};
 use crate::condition::operator::Test;
@@ -13,7 +13,7 @@ use crate::rule::Rule;
 use crate::selector::Found;
 use crate::truth::Truth;
 
-const TOP: Place = Place { line: 1, column: 1 };
+const TOP: Position = Position { line: 1, column: 1 };
 
 impl Policy {
     /// Each starts with its line and column.
@@ -31,16 +31,16 @@ impl Policy {
             if let Some(condition) = rule.when.iter().find(|condition| never_holds(condition)) {
                 let source = &condition.source;
                 found.push((
-                    condition.place,
+                    condition.position,
                     format!("rule `{id}` can never match, since nothing satisfies `{source}`"),
                 ));
             } else if let Some(other) = self.overruling(rule) {
                 let other = &other.id;
-                found.push((rule.place, format!("rule `{id}` never decides, since `{other}` denies every call that it matches")));
+                found.push((rule.position, format!("rule `{id}` never decides, since `{other}` denies every call that it matches")));
             }
         }
         found.sort();
-        found.into_iter().map(|(place, text)| format!("{place}: {text}")).collect()
+        found.into_iter().map(|(position, text)| format!("{position}: {text}")).collect()
     }
 
     fn overruling(&self, rule: &Rule) -> Option<&Rule> {

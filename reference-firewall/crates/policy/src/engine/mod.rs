@@ -92,7 +92,7 @@ impl Policy {
         let is_quick = |rule: &Rule| {
             rule.constraints.is_empty() && !rule.when.iter().any(Condition::reads_the_disk)
         };
-        !request.setting.is_hook
+        !request.call_context.is_hook
             && !self.flows.read_the_disk()
             && self.rules_about(request.offer()).all(is_quick)
     }

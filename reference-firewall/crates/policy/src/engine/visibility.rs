@@ -26,9 +26,9 @@ impl Policy {
     }
 
     /// Whether any rule keeps credentials out of this caller's calls to this server.
-    pub fn forbids_credentials(&self, caller: &Caller, setting: &CallContext) -> bool {
+    pub fn forbids_credentials(&self, caller: &Caller, call_context: &CallContext) -> bool {
         let concerns_them = |rule: &Rule| {
-            rule.when.iter().all(|one| one.holds_for(caller, setting) != Some(Truth::No))
+            rule.when.iter().all(|one| one.holds_for(caller, call_context) != Some(Truth::No))
         };
         self.rules.iter().filter(|rule| concerns_them(rule)).any(|rule| {
             let restricts = !rule.decision.allows();

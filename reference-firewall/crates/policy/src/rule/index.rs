@@ -63,8 +63,8 @@ impl Index {
     }
 
     /// The positions, in order, of the rules that could match a call of this.
-    pub fn about(&self, Offer { caller, setting, kind, name, .. }: Offer) -> Vec<usize> {
-        let named = Named::ALL.map(|named| (Subject::Named(named), named.of(caller, setting)));
+    pub fn about(&self, Offer { caller, call_context, kind, name, .. }: Offer) -> Vec<usize> {
+        let named = Named::ALL.map(|named| (Subject::Named(named), named.of(caller, call_context)));
         self.look_up(named.into_iter().chain([(Subject::Called(kind), Some(name))]))
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use firewall_base::decision::Decision;
 use firewall_base::error::Result;
-use firewall_wire::yaml::{Fields, Node, Place};
+use firewall_wire::yaml::{Fields, Node, Position};
 
 use crate::budget::Budget;
 use crate::condition::Condition;
@@ -34,8 +34,8 @@ pub const DEFAULT_EXPIRY: Duration = Duration::from_secs(15 * 60);
 
 pub struct Rule {
     pub id: String,
-    pub place: Place,
-    /// Whether `place` is in the built-in profile, which the file extends.
+    pub position: Position,
+    /// Whether `position` is in the built-in profile, which the file extends.
     pub is_inherited: bool,
     pub when: Vec<Condition>,
     /// With one, the rule applies only to a call that would exceed it.
@@ -61,7 +61,7 @@ pub fn load(node: &Node, flows: &Flows) -> Result<Rule> {
     let approvers = fields.read("approvers", |pools| pools.each(|node| name("pool", node)))?;
     let rule = Rule {
         id: owned(fields.require("id")?)?,
-        place: node.place,
+        position: node.position,
         is_inherited: false,
         when,
         budget: Budget::load(&fields)?,

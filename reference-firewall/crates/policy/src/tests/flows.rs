@@ -34,8 +34,8 @@ fn a_call_that_only_might_have_a_label_has_it() {
     assert_eq!(labels("get", r#"{"url":"https://own.test@x.test"}"#), [Untrusted, Outbound].into());
     assert_eq!(labels("Records", "{}"), [Private].into());
 
-    let Trial { caller, setting, .. } = &trial("t", "{}");
-    let offer = Offer { caller, setting, kind: Kind::Tool, name: "get", is_template: false };
+    let Trial { caller, call_context, .. } = &trial("t", "{}");
+    let offer = Offer { caller, call_context, kind: Kind::Tool, name: "get", is_template: false };
     let possible = Policy::parse(&policy).unwrap().flows().labels_of_offer(offer);
     assert_eq!(possible, [Untrusted, Outbound].into());
 }

@@ -55,9 +55,9 @@ proptest! {
         let rules: String = rules.into_iter().enumerate().map(line).collect();
         let policy = Policy::parse(&format!("rules:\n{rules}")).unwrap();
         let caller = &Caller::new(agent, tenant, environment).unwrap();
-        let setting = &CallContext::new(server, &Default::default()).unwrap();
+        let call_context = &CallContext::new(server, &Default::default()).unwrap();
         for (name, kind) in NAMES.iter().flat_map(|name| Kind::ALL.map(|kind| (name, kind))) {
-            let offer = Offer { caller, setting, kind, name, is_template: false };
+            let offer = Offer { caller, call_context, kind, name, is_template: false };
             let found = policy.index.about(offer);
             for (position, rule) in policy.rules.iter().enumerate() {
                 let fails = rule.when.iter().any(|one| one.evaluate_for_offer(offer) == Some(Truth::No));
@@ -78,8 +78,9 @@ fn rules_about_other_names_are_left_out() {
     let rules: String = (0..30).map(line).collect();
     let index = Policy::parse(&format!("rules:\n{rules}")).unwrap().index;
     let caller = &Caller::new("bot", "t8", "production").unwrap();
-    let setting = &CallContext::new(None, &Default::default()).unwrap();
-    let about =
-        |name| index.about(Offer { caller, setting, kind: Kind::Tool, name, is_template: false });
+    let call_context = &CallContext::new(None, &Default::default()).unwrap();
+    let about = |name| {
+        index.about(Offer { caller, call_context, kind: Kind::Tool, name, is_template: false })
+    };
     assert_eq!([about("t6"), about("T4.get"), about("get.t7")], [[6, 8], [4, 8], [7, 8]]);
 }

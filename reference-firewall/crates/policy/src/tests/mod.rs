@@ -41,7 +41,7 @@ const SCHEMA: &str = include_str!("../../../../policy.schema.json");
 fn trial(tool: &str, arguments: &str) -> Trial {
     Trial {
         caller: Caller::new("bot", "north", "production").unwrap(),
-        setting: CallContext::new(None, &Default::default()).unwrap(),
+        call_context: CallContext::new(None, &Default::default()).unwrap(),
         call: Trial::call(Kind::Tool, tool, arguments, None).unwrap(),
         spent: Default::default(),
         read: Default::default(),
@@ -55,10 +55,10 @@ pub fn ruling(policy: &str, tool: &str, arguments: &str) -> Ruling {
 #[test]
 fn what_reads_the_disk_or_runs_cel_is_not_quick() {
     let is_quick = |policy: &str| {
-        let Trial { caller, setting, call, .. } = &trial("t", "{}");
+        let Trial { caller, call_context, call, .. } = &trial("t", "{}");
         Policy::parse(policy).unwrap().is_quick(Request {
             caller,
-            setting,
+            call_context,
             call,
             analyser: &NoAnalyser,
         })

@@ -84,13 +84,13 @@ fn a_template_is_listed_if_any_expansion_could_be_read() {
 rules:
   - {id: own, when: {resource: ['crm://north/*', 'docs://*']}, decision: ALLOW}
   - {id: drafts, when: {resource: 'docs://drafts/*'}, decision: DENY}";
-    let (policy, Trial { caller, setting, .. }) =
+    let (policy, Trial { caller, call_context, .. }) =
         (Policy::parse(policy).unwrap(), trial("t", "{}"));
     let listed = |name| {
         let kind = Kind::Resource;
         policy.may_allow(Offer {
             caller: &caller,
-            setting: &setting,
+            call_context: &call_context,
             kind,
             name,
             is_template: true,
@@ -105,8 +105,8 @@ fn present_spares_a_server_that_has_no_name() {
     assert!(!denies("server: {present: true, ne: main}", "{}"));
     let policy = Policy::parse(&rule("server: {present: true, ne: main}", "DENY")).unwrap();
     let on = |server| {
-        let setting = CallContext::new(Some(server), &Default::default()).unwrap();
-        Trial { setting, ..trial("t", "{}") }.under(&policy, &NoAnalyser).unwrap().decision
+        let call_context = CallContext::new(Some(server), &Default::default()).unwrap();
+        Trial { call_context, ..trial("t", "{}") }.under(&policy, &NoAnalyser).unwrap().decision
     };
     assert_eq!(["main", "other"].map(on), [Allow, Deny]);
 }

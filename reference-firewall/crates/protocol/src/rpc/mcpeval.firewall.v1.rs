@@ -24,7 +24,7 @@ pub mod question {
         /// The id of a held call that will never be dispatched.
         #[prost(string, tag = "6")]
         Withdraw(::prost::alloc::string::String),
-        /// Asks for the terms on which this server is heard. The frame is left empty.
+        /// Asks for this server's policy: how to screen its output, and what it may request. The frame is left empty.
         #[prost(message, tag = "7")]
         Terms(super::ToolCall),
         #[prost(message, tag = "8")]
@@ -81,7 +81,7 @@ pub struct ToolCall {
 /// The call comes from a coding agent's hook, which dispatches nothing and so cannot rewrite it.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct Hook {
-    /// The client's session, by the rules for an agent's name. Each has marks of its own.
+    /// The client's session, by the rules for an agent's name. Each has its own taint.
     #[prost(string, tag = "1")]
     pub session: ::prost::alloc::string::String,
     /// Whether the client can put the call to its user. If so, a call that needs only that user's
@@ -97,7 +97,7 @@ pub struct Hook {
     pub gaps: ::prost::alloc::vec::Vec<i32>,
 }
 /// What a tool gave a coding agent. A hook lives too briefly to screen it, so the kernel does, and
-/// answers with a `Screening`. A credential in it marks the session as having read private data.
+/// answers with a `Screening`. A credential in it taints the session as private.
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct ToolOutput {
     /// The server and the hook. The frame is left empty.
@@ -171,7 +171,7 @@ pub struct ServerRequest {
     #[prost(string, optional, tag = "6")]
     pub url: ::core::option::Option<::prost::alloc::string::String>,
 }
-/// A message that the enforcer changed or stopped under its terms. It is only recorded.
+/// A message that the enforcer changed or stopped under the server's policy. It is only recorded.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct Incident {
     #[prost(string, optional, tag = "1")]
@@ -182,7 +182,7 @@ pub struct Incident {
     pub reason: ::prost::alloc::string::String,
     #[prost(bool, tag = "4")]
     pub stopped: bool,
-    /// It passed as it was, since the terms were in shadow mode.
+    /// It passed as it was, since the policy was in shadow mode.
     #[prost(bool, tag = "5")]
     pub shadow: bool,
 }
@@ -212,14 +212,14 @@ pub mod answer {
         Terms(super::Terms),
         #[prost(message, tag = "5")]
         Visibility(super::Visibility),
-        /// Sent unasked, with id 0, on a stream that has asked for terms: they must be asked for again.
+        /// Sent unasked, with id 0, on a stream that has asked for `Terms`: they must be asked for again.
         #[prost(bool, tag = "6")]
         PolicyChanged(bool),
         #[prost(message, tag = "7")]
         Screening(super::Screening),
     }
 }
-/// What the enforcer applies by itself, so that no result travels to the kernel. Each field's zero
+/// A server's policy, which the enforcer applies by itself, so that no result travels to the kernel. Each field's zero
 /// value is its strictest.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct Terms {
@@ -333,7 +333,7 @@ pub struct Receipt {
 #[repr(i32)]
 pub enum Gap {
     Unspecified = 0,
-    /// The session was forked from another of this caller's. It gets the marks of them all.
+    /// The session was forked from another of this caller's. It inherits the taint of them all.
     Fork = 1,
     /// Output could be neither screened nor withheld. It counts as private.
     UnscreenedOutput = 2,

@@ -112,7 +112,7 @@ impl Exchanges {
             let exchange = async {
                 let response = remote.post(post, (on_connect, queue_space)).await?;
                 if is_initialize && response.status.is_success() {
-                    remote.adopt(&response);
+                    remote.join_session(&response);
                 }
                 task_shared.read_until_answered(&remote, handle, response).await
             };

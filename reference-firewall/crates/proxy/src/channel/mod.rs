@@ -32,7 +32,7 @@ use crate::gate::Gate;
 use crate::principal::Principal;
 use crate::sink::{ReplyTo, SourceId, StandaloneStream};
 use crate::upstream::process::Input;
-use crate::upstream::{Reach, Server};
+use crate::upstream::{Server, ServerTransport};
 
 /// Messages, and their bytes, that may wait to be sent. Beyond it the client's input is not read.
 const MAX_QUEUED: usize = 4096;
@@ -125,12 +125,14 @@ impl Channel {
         client: ClientContext,
         renamer: Option<Arc<dyn Renamer>>,
     ) -> Result<Self> {
-        let (connection, process) = match &server.reach {
-            Reach::Process(launch) => {
+        let (connection, process) = match &server.transport {
+            ServerTransport::Process(launch) => {
                 let (process, input, output) = launch.start()?;
                 (Connection::Process(input), Some((process, output)))
             }
-            Reach::Http(endpoint) => (Connection::Http(Exchanges::new(Arc::clone(endpoint))), None),
+            ServerTransport::Http(endpoint) => {
+                (Connection::Http(Exchanges::new(Arc::clone(endpoint))), None)
+            }
         };
         let (refusals, refused) = mpsc::channel(MAX_QUEUED_REFUSALS);
         let shared = Arc::new(Shared {

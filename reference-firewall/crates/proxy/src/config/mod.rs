@@ -106,7 +106,7 @@ impl ProxyConfig {
         for node in fields.get("allowed_origins").map(Node::items).unwrap_or_default() {
             located(node, sites.allow_origin(node.text()?))?;
         }
-        let isolate = fields.read("isolate", Node::switch)?;
+        let isolate = fields.read("isolate", Node::boolean)?;
         if let (Some(false), Some(node)) = (isolate, fields.get("isolation")) {
             return Err(node.error("`isolation` cannot be used with `isolate: false`"));
         }
@@ -170,7 +170,7 @@ fn secret_files(fields: &Fields, folder: &Path) -> Result<Vec<PathBuf>> {
 fn access(fields: &Fields, folder: &Path, local: Option<&Caller>) -> Result<Option<Access>> {
     let token = |node: &Node| located(node, TokenFile::read(&folder.join(node.text()?)));
     let Some(list) = fields.get("callers") else {
-        let is_open = fields.read("no_auth", Node::switch)? == Some(true);
+        let is_open = fields.read("no_auth", Node::boolean)? == Some(true);
         return Ok(fields
             .read("token_file", token)?
             .map(Access::Token)
@@ -235,5 +235,5 @@ fn pairs(node: &Node) -> Result<Vec<(String, String)>> {
 }
 
 fn located<T>(node: &Node, outcome: Result<T>) -> Result<T> {
-    outcome.map_err(|error| error.prefixed(format_args!("{}: ", node.place)))
+    outcome.map_err(|error| error.prefixed(format_args!("{}: ", node.position)))
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use firewall_base::error::{Error, Result};
 use firewall_wire::outline::Fields;
-use firewall_wire::yaml::Place;
+use firewall_wire::yaml::Position;
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
 
@@ -13,7 +13,7 @@ const MAX_SERVERS: usize = 256;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     pub name: String,
-    pub place: Place,
+    pub position: Position,
     pub is_disabled: bool,
     pub connection: Connection,
 }
@@ -46,8 +46,8 @@ pub fn parse(text: &str) -> Result<Vec<Entry>> {
     if let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(&json) {
         let message = error.to_string();
         let cause = message.split(" at line ").next().unwrap_or_default();
-        let place = Place { line: error.line().max(1), column: error.column().max(1) };
-        return Err(Error::new(format!("{place}: invalid JSON: {cause}"))
+        let position = Position { line: error.line().max(1), column: error.column().max(1) };
+        return Err(Error::new(format!("{position}: invalid JSON: {cause}"))
             .hint("look for a missing comma, quote or brace, and write `\\` as `\\\\`"));
     }
     let document = Document(&json);
@@ -76,12 +76,12 @@ impl<'a> Document<'a> {
             Err(_) if is_disabled => Connection::Unsupported { what: "an incomplete entry".into() },
             connection => connection?,
         };
-        Ok(Entry { name: name.to_owned(), place: self.place(json), is_disabled, connection })
+        Ok(Entry { name: name.to_owned(), position: self.position(json), is_disabled, connection })
     }
 
     fn connection(&self, json: &'a str, fields: &Fields<'a>) -> Result<Connection> {
         let text = |key| fields.get(key).map(|json| self.text(json)).transpose();
-        let kind = text("type")?.map(|kind| firewall_wire::loosely(&kind));
+        let kind = text("type")?.map(|kind| firewall_wire::loose_form(&kind));
         let url = text("url")?.or(text("httpUrl")?).or(text("serverUrl")?);
         let unsupported = |what: String| Ok(Connection::Unsupported { what });
         match (kind.as_deref(), text("command")?, url) {
@@ -149,14 +149,14 @@ impl<'a> Document<'a> {
     }
 
     fn error(&self, part: &str, cause: &str) -> Error {
-        Error::new(format!("{}: {cause}", self.place(part)))
+        Error::new(format!("{}: {cause}", self.position(part)))
     }
 
-    fn place(&self, part: &str) -> Place {
+    fn position(&self, part: &str) -> Position {
         let offset = part.as_ptr().addr().saturating_sub(self.0.as_ptr().addr());
         let before = self.0.get(..offset).unwrap_or_default();
         let line = before.rsplit('\n').next().unwrap_or_default();
-        Place { line: before.matches('\n').count() + 1, column: line.chars().count() + 1 }
+        Position { line: before.matches('\n').count() + 1, column: line.chars().count() + 1 }
     }
 }
 
@@ -196,7 +196,7 @@ mod tests {
         let entries = parse(text).unwrap();
         let (url, headers) = (r#"https://a.test/*,}"//"#.into(), vec![("N".into(), "1".into())]);
         assert_eq!(entries[0].connection, Connection::Http { url, headers });
-        assert_eq!(entries[0].place, Place { line: 2, column: 54 });
+        assert_eq!(entries[0].position, Position { line: 2, column: 54 });
         assert!(!entries[0].is_disabled && entries[1].is_disabled);
     }
 }

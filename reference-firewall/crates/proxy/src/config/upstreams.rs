@@ -13,7 +13,7 @@ use super::variables::expand;
 use crate::gateway::check_server_name;
 use crate::http::client::Endpoint;
 use crate::upstream::process::{Environment, Launch};
-use crate::upstream::{Reach, Server};
+use crate::upstream::{Server, ServerTransport};
 
 #[derive(Clone)]
 pub enum Upstreams {
@@ -33,14 +33,14 @@ impl Upstreams {
     }
 
     pub fn resolve(self) -> Result<Vec<Server>> {
-        let reach = match self {
+        let transport = match self {
             Self::List { path, only } => return listed(&path, only.as_deref()),
             Self::Url { url, headers } => remote(&url, &headers)?,
             Self::Command(words) => {
                 let mut words = words.into_iter();
                 let program = words.next().ok_or_else(|| Error::new("no server is named"))?;
                 let (arguments, environment) = (words.collect(), Environment::Inherited);
-                Reach::Process(Launch {
+                ServerTransport::Process(Launch {
                     program,
                     arguments,
                     environment,
@@ -49,7 +49,7 @@ impl Upstreams {
                 })
             }
         };
-        Ok(vec![Server { name: None, reach }])
+        Ok(vec![Server { name: None, transport }])
     }
 }
 
@@ -72,7 +72,7 @@ fn listed(path: &Path, only: Option<&str>) -> Result<Vec<Server>> {
     let resolve = |entry: &&Entry| {
         let located = |error: Error| {
             firewall_base::text_file::in_file(
-                error.prefixed(format_args!("{}: ", entry.place)),
+                error.prefixed(format_args!("{}: ", entry.position)),
                 path,
             )
         };
@@ -86,16 +86,16 @@ fn server(entry: &Entry, is_one_of_several: bool) -> Result<Server> {
     if is_one_of_several {
         check_server_name(&name)?;
     }
-    Ok(Server { name: Some(name), reach: reach_of(entry)? })
+    Ok(Server { name: Some(name), transport: transport_of(entry)? })
 }
 
-pub fn reach_of(entry: &Entry) -> Result<Reach> {
+pub fn transport_of(entry: &Entry) -> Result<ServerTransport> {
     let name = &entry.name;
     Ok(match &entry.connection {
         Connection::Http { url, headers } => remote(url, headers)?,
         Connection::Stdio { command, args, env, cwd } => {
             let word = |text: &String| expand(text).map(OsString::from);
-            Reach::Process(Launch {
+            ServerTransport::Process(Launch {
                 program: word(command)?,
                 arguments: args.iter().map(word).collect::<Result<_>>()?,
                 environment: Environment::Own(BTreeMap::from_iter(expanded(env)?)),
@@ -111,8 +111,8 @@ pub fn reach_of(entry: &Entry) -> Result<Reach> {
     })
 }
 
-fn remote(url: &str, headers: &[(String, String)]) -> Result<Reach> {
-    Endpoint::new(&expand(url)?, &expanded(headers)?).map(Reach::Http)
+fn remote(url: &str, headers: &[(String, String)]) -> Result<ServerTransport> {
+    Endpoint::new(&expand(url)?, &expanded(headers)?).map(ServerTransport::Http)
 }
 
 fn expanded(values: &[(String, String)]) -> Result<Vec<(String, String)>> {

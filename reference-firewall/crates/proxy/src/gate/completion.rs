@@ -7,7 +7,7 @@ use firewall_protocol::rpc::{Listed, Listing};
 use firewall_wire::json::{Json, member};
 use firewall_wire::message::OtherMessage;
 use firewall_wire::method::List;
-use firewall_wire::served::Served;
+use firewall_wire::server_message::ServerMessage;
 use firewall_wire::{Fault, edit, raw};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -66,8 +66,10 @@ impl CompletionTarget {
 /// `target`, every value is removed.
 pub async fn filter(gate: &Gate, target: Option<CompletionTarget>, answer: Bytes) -> Result<Bytes> {
     const UNREADABLE: &str = "cannot read the suggestions";
-    let served = Served::read(&answer).context(UNREADABLE)?;
-    let Some(whole) = served.body.get("completion").context(UNREADABLE)? else { return Ok(answer) };
+    let server_message = ServerMessage::read(&answer).context(UNREADABLE)?;
+    let Some(whole) = server_message.body.get("completion").context(UNREADABLE)? else {
+        return Ok(answer);
+    };
     let values = values(whole).context(UNREADABLE)?;
     let entries = target.iter().flat_map(|it| values.iter().map(|value| it.entry(value)));
     let entries = Vec::from_iter(entries.take(MAX_VALUES));
@@ -88,7 +90,7 @@ pub async fn filter(gate: &Gate, target: Option<CompletionTarget>, answer: Bytes
     // The server's `total` would count what was left out.
     let kept =
         format!(r#"{{"values":{}}}"#, edit::list(kept.iter().map(|(it, _)| edit::quoted(it))));
-    raw::splice(served.text, vec![(whole, kept)]).map(Bytes::from).context(UNREADABLE)
+    raw::splice(server_message.text, vec![(whole, kept)]).map(Bytes::from).context(UNREADABLE)
 }
 
 fn values(completion: &str) -> std::result::Result<Vec<String>, Fault> {

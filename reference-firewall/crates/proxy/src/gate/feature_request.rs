@@ -5,9 +5,9 @@
 use firewall_protocol::rpc::ServerRequest;
 use firewall_wire::Fault;
 use firewall_wire::json::Json;
-use firewall_wire::method::Service;
+use firewall_wire::method::ClientFeature;
 use firewall_wire::raw::{self, RawObject};
-use firewall_wire::served::Served;
+use firewall_wire::server_message::ServerMessage;
 use sha2::{Digest, Sha256};
 
 use super::secret_form::asks_for_secret;
@@ -32,31 +32,33 @@ pub struct FeatureRequests<'a> {
 }
 
 impl<'a> FeatureRequests<'a> {
-    pub fn in_message(served: &Served<'a>) -> Result<Self, Fault> {
+    pub fn in_message(server_message: &ServerMessage<'a>) -> Result<Self, Fault> {
         let mut found = Self::default();
-        if let Some(service) = served.method.as_deref().and_then(Service::asked_by) {
-            found.add(service, &served.body, None)?;
+        if let Some(feature) = server_message.method.as_deref().and_then(ClientFeature::from_method)
+        {
+            found.add(feature, &server_message.body, None)?;
         }
         // A client may act on these whatever `resultType` or `status` says.
-        for body in served.bodies() {
+        for body in server_message.bodies() {
             let Some(requests) = body.get("inputRequests")? else { continue };
             let task = body.get("taskId")?;
             for member in RawObject::parse(requests)?.members() {
                 let request = RawObject::parse(member.value)?;
-                let service = request.string("method")?.as_deref().and_then(Service::asked_by);
+                let feature =
+                    request.string("method")?.as_deref().and_then(ClientFeature::from_method);
                 let params = request.get("params")?.map(RawObject::parse).transpose()?;
                 let parts = task.map(|task| [task, "\n", &member.key, "\n", member.value]);
                 let repeatable = parts.map(|parts| Sha256::digest(parts.concat()).into());
                 found.add(
-                    service.ok_or(Fault::NotJsonRpc)?,
+                    feature.ok_or(Fault::NotJsonRpc)?,
                     &params.unwrap_or_default(),
                     repeatable,
                 )?;
             }
         }
-        if let Some(data) = &served.error_data {
+        if let Some(data) = &server_message.error_data {
             for params in data.get("elicitations")?.map(raw::items).transpose()?.iter().flatten() {
-                found.add(Service::Elicitation, &RawObject::parse(params)?, None)?;
+                found.add(ClientFeature::Elicitation, &RawObject::parse(params)?, None)?;
             }
         }
         Ok(found)
@@ -64,13 +66,13 @@ impl<'a> FeatureRequests<'a> {
 
     fn add(
         &mut self,
-        service: Service,
+        feature: ClientFeature,
         params: &RawObject<'a>,
         repeatable: Option<[u8; 32]>,
     ) -> Result<(), Fault> {
-        let mut request = ServerRequest { method: service.method().into(), ..Default::default() };
-        match service {
-            Service::Sampling => {
+        let mut request = ServerRequest { method: feature.method().into(), ..Default::default() };
+        match feature {
+            ClientFeature::Sampling => {
                 match params.string("includeContext")?.as_deref() {
                     None | Some("none") => {}
                     Some("thisServer") => self.own_contexts.extend(params.get("includeContext")?),
@@ -78,11 +80,11 @@ impl<'a> FeatureRequests<'a> {
                 }
                 request.tools = tools(params)?;
             }
-            Service::Elicitation => {
+            ClientFeature::Elicitation => {
                 request.url = params.string("url")?;
                 request.secret_form = is_secret_form(params)?;
             }
-            Service::Roots => {}
+            ClientFeature::Roots => {}
         }
         let bytes: usize =
             request.tools.iter().chain(&request.url).map(|text| text.len() + 1).sum();

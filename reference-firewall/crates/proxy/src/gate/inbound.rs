@@ -9,9 +9,9 @@ use firewall_detect::screen::summary;
 use firewall_protocol::rpc::{Incident, ServerRequest, Terms};
 use firewall_wire::Fault;
 use firewall_wire::message::{Id, OtherMessage};
-use firewall_wire::method::{Kind, List, Service};
+use firewall_wire::method::{ClientFeature, Kind, List};
 use firewall_wire::reply::{self, Refusal};
-use firewall_wire::served::Served;
+use firewall_wire::server_message::ServerMessage;
 
 use super::Gate;
 use super::completion::{self, COMPLETE};
@@ -50,16 +50,17 @@ impl Gate {
         let policy = cached.unwrap_or_default();
         let options = ScanOptions {
             rules: super::server_policy::screen_rules(&policy),
-            list: answers.and_then(List::asked_by),
+            list: answers.and_then(List::from_method),
             withholds_own_context: self.call_template.server.is_some() && !policy.other_context,
         };
         let searched = frame.clone();
         let scanned = offload_if_large(frame.len(), move || {
             MessageScan::of(&searched, options)
-                .map_err(|fault| (fault, Served::recover_id(&searched)))
+                .map_err(|fault| (fault, ServerMessage::recover_id(&searched)))
         });
-        let scanned =
-            scanned.await.unwrap_or_else(|_| Err((Fault::NotJson, Served::recover_id(&frame))));
+        let scanned = scanned
+            .await
+            .unwrap_or_else(|_| Err((Fault::NotJson, ServerMessage::recover_id(&frame))));
         let (id, is_request) = match &scanned {
             Ok(scan) => (scan.id.clone(), scan.method.is_some()),
             Err((_, recovered)) => recovered.clone(),
@@ -89,12 +90,17 @@ impl Gate {
                     let is_edited = !scan.found.is_empty() && !policy.shadow;
                     // A failed read shows nothing of the file.
                     if is_edited || !scan.is_failure {
-                        self.reads().note(&sent.files, sent.essence, is_edited, &tags_in(&frame));
+                        self.reads().note(
+                            &sent.files,
+                            sent.fingerprint,
+                            is_edited,
+                            &tags_in(&frame),
+                        );
                     }
                 }
                 let outcome = enforcer.enforce_unless_shadow(scan, frame).await;
                 if let (Ok(_), Some(sent), Some(input_required)) = (&outcome, sent, input_required)
-                    && answers.and_then(Kind::called_by).is_some()
+                    && answers.and_then(Kind::from_method).is_some()
                 {
                     self.state().pending.allow_retry(&sent, input_required);
                 }
@@ -126,7 +132,9 @@ impl Enforcer<'_> {
 
     async fn enforce(&self, scan: MessageScan, original: &Bytes) -> Result<Bytes, Refusal> {
         let MessageScan { id, method, frame, page, found, removed, .. } = scan;
-        if id.is_some() && method.is_some_and(|method| Service::asked_by(&method).is_none()) {
+        if id.is_some()
+            && method.is_some_and(|method| ClientFeature::from_method(&method).is_none())
+        {
             let limit = u64::from(self.policy.requests_per_minute.max(1)) * OTHER_REQUESTS_FACTOR;
             if !self.gate.state().other_requests.try_acquire(limit) {
                 return Err(self.refuse_flood().await);

@@ -41,7 +41,7 @@ impl Gate {
         }
         refusal.record = self
             .link
-            .note(Incident { server: self.call_template.server.clone(), ..incident })
+            .record_incident(Incident { server: self.call_template.server.clone(), ..incident })
             .await;
         refusal
     }

@@ -9,7 +9,7 @@ use firewall_wire::json::Json;
 use firewall_wire::message::{Call, ClientMessage, INPUT_RESPONSES, OtherMessage, Role};
 use firewall_wire::method::SUBSCRIBE;
 use firewall_wire::reply::Refusal;
-use firewall_wire::served::Served;
+use firewall_wire::server_message::ServerMessage;
 
 use super::completion::{COMPLETE, CompletionTarget};
 use super::offload::offload_if_large;
@@ -84,7 +84,7 @@ impl Gate {
             }
             return Ok(Admission::Pass(message));
         };
-        let replacement = match (message.role(), Served::recover_id(message.frame()).0) {
+        let replacement = match (message.role(), ServerMessage::recover_id(message.frame()).0) {
             (Role::Request(id) | Role::Subscription(id), _) => {
                 return Ok(Admission::refused(id, &refusal));
             }

@@ -13,7 +13,7 @@ use firewall_wire::json::Json;
 use firewall_wire::message::is_callable;
 use firewall_wire::method::List;
 use firewall_wire::raw::{self, RawObject};
-use firewall_wire::served::Served;
+use firewall_wire::server_message::ServerMessage;
 use firewall_wire::{Fault, edit};
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -40,15 +40,15 @@ struct Entry {
 }
 
 impl Page {
-    /// The page, and the slice of the frame that holds its list. `served` must be parsed from
+    /// The page, and the slice of the frame that holds its list. `server_message` must be parsed from
     /// `frame`.
     pub fn read<'a>(
         frame: &Bytes,
-        served: &Served<'a>,
+        server_message: &ServerMessage<'a>,
         list: List,
         rules: Rules,
     ) -> std::result::Result<Option<(Self, &'a str)>, Fault> {
-        let Some(text) = served.body.get(list.keys().0)? else { return Ok(None) };
+        let Some(text) = server_message.body.get(list.keys().0)? else { return Ok(None) };
         let items = raw::items(text)?;
         if items.len() > MAX_ENTRIES {
             return Err(Fault::TooLongAList);
@@ -114,13 +114,15 @@ impl Page {
 
     /// `emptied` is the answer with an empty list in place of the page.
     pub fn put_into(self, emptied: &[u8]) -> std::result::Result<Bytes, Fault> {
-        let served = Served::read(emptied)?;
-        let list_json = served.body.get(self.list.keys().0)?.ok_or(Fault::NotJsonRpc)?;
+        let server_message = ServerMessage::read(emptied)?;
+        let list_json = server_message.body.get(self.list.keys().0)?.ok_or(Fault::NotJsonRpc)?;
         let kept = self.entries.iter().map(|entry| String::from_utf8_lossy(&entry.json).into());
         let mut edits = vec![(list_json, edit::list(kept))];
         // A shared cache would give one caller's list to another.
-        edits.extend(served.body.get("cacheScope")?.map(|scope| (scope, edit::quoted("private"))));
-        raw::splice(served.text, edits).map(Bytes::from)
+        edits.extend(
+            server_message.body.get("cacheScope")?.map(|scope| (scope, edit::quoted("private"))),
+        );
+        raw::splice(server_message.text, edits).map(Bytes::from)
     }
 }
 
@@ -170,7 +172,7 @@ fn to_listed(json: &str, list: List, rules: Rules) -> Vec<Listed> {
                 ..Listed::default()
             })
             .collect()
-    } else if flaws.under(rules).is_empty() {
+    } else if flaws.disallowed_by(rules).is_empty() {
         names.map(|name| Listed { name, ..Listed::default() }).collect()
     } else {
         Vec::new()

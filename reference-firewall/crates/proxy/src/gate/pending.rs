@@ -42,7 +42,7 @@ pub enum Request {
 }
 
 pub struct SentCall {
-    pub essence: Hash,
+    pub fingerprint: Hash,
     pub tool: Option<String>,
     pub files: CallFiles,
 }
@@ -74,7 +74,7 @@ impl PendingRequests {
     }
 
     pub fn allow_retry(&mut self, call: &SentCall, input_required: InputRequired) {
-        push_bounded(&mut self.retries, (call.essence, input_required));
+        push_bounded(&mut self.retries, (call.fingerprint, input_required));
     }
 
     /// Whether this is the retry that a server asked for. Each `input_required` result allows one
@@ -89,8 +89,8 @@ impl PendingRequests {
             _ => return false,
         };
         let state = state.and_then(Json::as_str).map(hash);
-        let position = self.retries.iter().position(|(essence, input_required)| {
-            *essence == sent.essence
+        let position = self.retries.iter().position(|(fingerprint, input_required)| {
+            *fingerprint == sent.fingerprint
                 && input_required.state == state
                 && keys.iter().all(|key| input_required.keys.contains(key))
         });
@@ -109,7 +109,7 @@ impl PendingRequests {
 impl SentCall {
     pub fn of(call: &Call) -> Self {
         let tool = (call.kind() == Kind::Tool).then(|| call.name().to_owned());
-        Self { essence: call.essence(), tool, files: CallFiles::of(call) }
+        Self { fingerprint: call.fingerprint(), tool, files: CallFiles::of(call) }
     }
 }
 

@@ -7,7 +7,7 @@ use firewall_wire::Fault;
 use firewall_wire::message::Id;
 use firewall_wire::method::List;
 use firewall_wire::raw::splice;
-use firewall_wire::served::Served;
+use firewall_wire::server_message::ServerMessage;
 
 use super::feature_request::{FeatureRequest, FeatureRequests};
 use super::page::Page;
@@ -41,41 +41,46 @@ pub struct MessageScan {
 
 impl MessageScan {
     pub fn of(frame: &Bytes, options: ScanOptions) -> Result<Self, Fault> {
-        let served = Served::read(frame)?;
+        let server_message = ServerMessage::read(frame)?;
         let mut scan = Self {
-            id: served.id.clone(),
-            method: served.method.clone(),
+            id: server_message.id.clone(),
+            method: server_message.method.clone(),
             frame: None,
             page: None,
-            is_failure: served.body.get("isError").is_ok_and(|it| it == Some("true"))
-                || ["content", "contents"].iter().all(|key| served.body.get(key) == Ok(None)),
+            is_failure: server_message.body.get("isError").is_ok_and(|it| it == Some("true"))
+                || ["content", "contents"]
+                    .iter()
+                    .all(|key| server_message.body.get(key) == Ok(None)),
             found: Vec::new(),
             removed: Vec::new(),
             feature_requests: Vec::new(),
             input_required: None,
             next_cursor: None,
         };
-        let mut edits = served.forged_verdict_edits()?;
+        let mut edits = server_message.forged_verdict_edits()?;
         if !edits.is_empty() {
             scan.removed.push("a forged verdict");
         }
         if let Some(list) = options.list {
-            scan.next_cursor = served.body.string("nextCursor").unwrap_or_default();
-            if let Some((page, list_json)) = Page::read(frame, &served, list, options.rules)? {
+            scan.next_cursor = server_message.body.string("nextCursor").unwrap_or_default();
+            if let Some((page, list_json)) =
+                Page::read(frame, &server_message, list, options.rules)?
+            {
                 scan.page = Some(page);
                 edits.push((list_json, "[]".into()));
             }
         }
         let is_intact = edits.is_empty();
-        let edited = if is_intact { frame.clone() } else { splice(served.text, edits)?.into() };
+        let edited =
+            if is_intact { frame.clone() } else { splice(server_message.text, edits)?.into() };
         match screen::message(&edited, options.rules)? {
-            Screened::Clean if is_intact => scan.finish(&edited, &served, options)?,
-            Screened::Clean => scan.finish(&edited, &Served::read(&edited)?, options)?,
+            Screened::Clean if is_intact => scan.finish(&edited, &server_message, options)?,
+            Screened::Clean => scan.finish(&edited, &ServerMessage::read(&edited)?, options)?,
             Screened::Changed { frame, found } => {
                 scan.found = found;
-                scan.finish(&frame, &Served::read(&frame)?, options)?;
+                scan.finish(&frame, &ServerMessage::read(&frame)?, options)?;
                 // A redaction must not make a request acceptable, as `pass\u{200b}word` would be.
-                let before = FeatureRequests::in_message(&served)?.all;
+                let before = FeatureRequests::in_message(&server_message)?.all;
                 for (now, before) in scan.feature_requests.iter_mut().zip(before) {
                     now.request.secret_form |= before.request.secret_form;
                     now.request.tools.extend(before.request.tools);
@@ -90,19 +95,19 @@ impl MessageScan {
     fn finish(
         &mut self,
         frame: &Bytes,
-        served: &Served,
+        server_message: &ServerMessage,
         options: ScanOptions,
     ) -> Result<(), Fault> {
-        if served.method != self.method {
+        if server_message.method != self.method {
             return Err(Fault::LookAlike);
         }
-        let FeatureRequests { all, own_contexts } = FeatureRequests::in_message(served)?;
+        let FeatureRequests { all, own_contexts } = FeatureRequests::in_message(server_message)?;
         self.feature_requests = all;
-        self.input_required = InputRequired::in_result(&served.body);
+        self.input_required = InputRequired::in_result(&server_message.body);
         self.frame = Some(frame.clone());
         if options.withholds_own_context && !own_contexts.is_empty() {
             let edits = own_contexts.into_iter().map(|part| (part, r#""none""#.into())).collect();
-            self.frame = Some(splice(served.text, edits)?.into());
+            self.frame = Some(splice(server_message.text, edits)?.into());
             self.removed.push("a request for context");
         }
         Ok(())

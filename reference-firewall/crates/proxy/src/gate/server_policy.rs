@@ -31,7 +31,7 @@ impl ServerPolicyCache {
         let pause = if cached.policy.is_some() { RETRY_WHEN_STALE } else { RETRY_WHEN_EMPTY };
         let epoch = link.epoch();
         if cached.epoch != Some(epoch) || cached.failed.is_some_and(|time| time.elapsed() > pause) {
-            *cached = match link.terms(about.clone()).await {
+            *cached = match link.server_policy(about.clone()).await {
                 Ok(policy) => Cached { policy: Some(policy), epoch: Some(epoch), failed: None },
                 Err(_) => Cached {
                     policy: cached.policy,

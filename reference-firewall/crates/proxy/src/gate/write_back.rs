@@ -40,9 +40,9 @@ impl CallFiles {
                 is_whole_read: true,
             };
         }
-        let uses = file_arguments::uses(call.name(), call.arguments());
+        let files = file_arguments::find(call.name(), call.arguments());
         let paths = |chosen: fn(&FileArgument) -> bool| {
-            uses.iter().filter(|it| chosen(it)).map(|it| normalised_path(it.path)).collect()
+            files.iter().filter(|it| chosen(it)).map(|it| normalised_path(it.path)).collect()
         };
         let is_alone =
             matches!(call.arguments(), firewall_wire::json::Json::Object(all) if all.len() == 1);
@@ -50,7 +50,7 @@ impl CallFiles {
             named: paths(|_| true),
             replaced: paths(|it| it.replacement.is_some()),
             is_whole_read: is_alone
-                && uses.len() == 1
+                && files.len() == 1
                 && call.name().to_lowercase().contains("read"),
         }
     }
@@ -76,17 +76,17 @@ impl ReadHistory {
     pub fn note(
         &mut self,
         files: &CallFiles,
-        essence: [u8; 32],
+        fingerprint: [u8; 32],
         was_edited: bool,
         quoted: &BTreeSet<Tag>,
     ) {
         for path in &files.named {
             let is_outdated = |(edited, by): &(PathBuf, [u8; 32])| {
-                is_same(edited, path) && (*by == essence || files.is_whole_read)
+                is_same(edited, path) && (*by == fingerprint || files.is_whole_read)
             };
             self.edited.retain(|entry| !is_outdated(entry));
             if was_edited {
-                push_bounded(&mut self.edited, (path.clone(), essence));
+                push_bounded(&mut self.edited, (path.clone(), fingerprint));
             }
             for tag in quoted {
                 if !self.quoting.contains(&(path.clone(), *tag)) {

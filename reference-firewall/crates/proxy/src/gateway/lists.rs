@@ -37,7 +37,7 @@ impl List {
     const ALL: [Self; 5] =
         [Self::Tools, Self::Prompts, Self::Resources, Self::Templates, Self::Tasks];
 
-    pub fn asked_by(method: &str) -> Option<Self> {
+    pub fn from_method(method: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|list| list.method() == method)
     }
 

@@ -115,7 +115,7 @@ impl Gateway {
                 self.spawn(gateway.discover(responder, params()));
             }
             (LISTEN, _) => self.listen(responder, &frame, &message, transport).await,
-            (method, _) => match List::asked_by(method) {
+            (method, _) => match List::from_method(method) {
                 Some(_) if message.params.get("cursor").is_some() => {
                     responder.fail(INVALID_PARAMS, "The cursor is not valid.").await;
                 }

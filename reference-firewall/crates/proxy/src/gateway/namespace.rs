@@ -176,7 +176,7 @@ impl Namespace {
 impl Renamer for Namespace {
     fn answer(&self, frame: &Bytes, method: &str) -> Option<Bytes> {
         // Their items are named once every server's list is in.
-        if List::asked_by(method).is_some() {
+        if List::from_method(method).is_some() {
             return Some(frame.clone());
         }
         let answer = Outline::read(frame)?;

@@ -190,7 +190,7 @@ fn route_key_of<'a>(request: &Outline<'a>) -> Option<RouteKey<'a>> {
         }
         method
             if method == "resources/unsubscribe"
-                || Kind::called_by(method) == Some(Kind::Resource) =>
+                || Kind::from_method(method) == Some(Kind::Resource) =>
         {
             RouteKey::Uri(params.get("uri"))
         }

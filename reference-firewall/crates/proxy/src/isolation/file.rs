@@ -109,7 +109,7 @@ impl ServerSettings {
         }
         let fields = node.fields(&KEYS)?;
         let path = |node: &Node| path(node, folder);
-        self.is_exempt = fields.read("isolate", Node::switch)? == Some(false);
+        self.is_exempt = fields.read("isolate", Node::boolean)? == Some(false);
         self.workspace = fields.read("workspace", path)?.or(self.workspace);
         self.read.extend(fields.list("read", path)?);
         self.write.extend(fields.list("write", path)?);

@@ -23,7 +23,7 @@ use self::file::ServerSettings;
 use self::grants::Grants;
 use self::protected::ProtectedPaths;
 use crate::upstream::process::{Environment, Launch, Sandboxed};
-use crate::upstream::{Reach, Server};
+use crate::upstream::{Server, ServerTransport};
 
 /// In the state folder.
 const WORKSPACES: &str = "servers";
@@ -50,15 +50,15 @@ impl Isolator {
     /// `unnamed` is what a server with no name of its own is known by.
     pub fn confine(&self, servers: &mut [Server], unnamed: &str) -> Result<()> {
         let mut confined = Vec::new();
-        for Server { name, reach } in servers {
+        for Server { name, transport } in servers {
             let name = name.as_deref().unwrap_or(unnamed);
             let settings = self.isolation.settings(Some(name));
-            match reach {
-                Reach::Process(_) if settings.is_exempt => {
+            match transport {
+                ServerTransport::Process(_) if settings.is_exempt => {
                     log_line("warning", format_args!("the server `{name}` is not isolated"));
                 }
-                Reach::Process(launch) => confined.push((name, settings, launch)),
-                Reach::Http(_) => {}
+                ServerTransport::Process(launch) => confined.push((name, settings, launch)),
+                ServerTransport::Http(_) => {}
             }
         }
         // A kernel would make it later, when a grant around it could no longer leave it out. Where it

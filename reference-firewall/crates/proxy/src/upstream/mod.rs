@@ -16,10 +16,10 @@ use crate::http::client::Endpoint;
 pub struct Server {
     /// What rules match as `server`.
     pub name: Option<String>,
-    pub reach: Reach,
+    pub transport: ServerTransport,
 }
 
-pub enum Reach {
+pub enum ServerTransport {
     Process(Launch),
     Http(Arc<Endpoint>),
 }

@@ -85,7 +85,7 @@ impl Remote {
     }
 
     /// Joins the session that the answer to `initialize` names.
-    pub fn adopt(&self, response: &Response) {
+    pub fn join_session(&self, response: &Response) {
         if let Some(id) = response.session.clone() {
             *lock(&self.session) = Session::Open(id);
         }

@@ -104,7 +104,7 @@ impl Fixture {
         let context = paths.map(|(key, path)| (key.to_owned(), path.display().to_string()));
         let trial = Trial {
             caller: Caller::new("agent", "north", "production").unwrap(),
-            setting: CallContext::new(None, &context.into()).unwrap(),
+            call_context: CallContext::new(None, &context.into()).unwrap(),
             call: Trial::call(Kind::Tool, tool, &arguments.to_string(), None).unwrap(),
             spent: Default::default(),
             read: self.read.clone(),

@@ -15,14 +15,14 @@ pub use self::tree::parse;
 
 /// A line and a column, from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct Position {
     pub line: usize,
     pub column: usize,
 }
 
 #[derive(Clone, Debug)]
 pub struct Node {
-    pub place: Place,
+    pub position: Position,
     pub value: Value,
 }
 
@@ -43,7 +43,7 @@ pub struct Fields<'a> {
 
 impl Node {
     pub fn error(&self, cause: impl Display) -> Error {
-        Error::new(format!("{}: {cause}", self.place))
+        Error::new(format!("{}: {cause}", self.position))
     }
 
     pub fn is_null(&self) -> bool {
@@ -102,7 +102,7 @@ impl Node {
     }
 }
 
-impl Display for Place {
+impl Display for Position {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}:{}", self.line, self.column)
     }

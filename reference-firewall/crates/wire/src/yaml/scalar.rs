@@ -52,7 +52,7 @@ impl Node {
             .ok_or_else(|| self.error(format_args!("`{text}` is not a number")).hint(NUMBER_HINT))
     }
 
-    pub fn switch(&self) -> Result<bool> {
+    pub fn boolean(&self) -> Result<bool> {
         match self.literal()? {
             Json::Bool(on) => Ok(on),
             _ => Err(self.error("expected `true` or `false`")),

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use firewall_base::error::{Error, Result};
 use granit_parser::{Event, Marker, Parser, ScalarStyle};
 
-use super::{Node, Place, Value};
+use super::{Node, Position, Value};
 
 const MAX_DEPTH: usize = 32;
 /// The limit on the tree's size with aliases expanded, which stops a "billion laughs" file.
@@ -43,7 +43,7 @@ fn likely_fix(text: &str, line: usize) -> &'static str {
 }
 
 fn at(marker: &Marker, value: Value) -> Node {
-    Node { place: Place { line: marker.line(), column: marker.col() + 1 }, value }
+    Node { position: Position { line: marker.line(), column: marker.col() + 1 }, value }
 }
 
 #[derive(Default)]

@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep};
 use crate::channel::{Sharing, Stop};
 use crate::principal::Principal;
 use crate::session::Session;
-use crate::upstream::{Reach, Server};
+use crate::upstream::{Server, ServerTransport};
 
 /// Beyond it the session that has been idle longest is ended, or else the new one is refused.
 const MAX_SESSIONS: usize = 256;
@@ -58,7 +58,7 @@ impl Sessions {
 
     /// Whether the only server is on HTTP, and so gives its own HTTP errors.
     pub fn has_single_http_server(&self) -> bool {
-        matches!(self.servers.as_slice(), [only] if matches!(only.reach, Reach::Http(_)))
+        matches!(self.servers.as_slice(), [only] if matches!(only.transport, ServerTransport::Http(_)))
     }
 
     pub fn find(self: &Arc<Self>, key: &Key) -> Option<SessionGuard> {

@@ -3,7 +3,7 @@
 use serde_json::value::RawValue;
 
 use crate::message::Id;
-use crate::method::{self, Service};
+use crate::method::{self, ClientFeature};
 use crate::raw::{Member, RawObject};
 use crate::{Fault, single_line_text};
 
@@ -13,7 +13,7 @@ const NAMESPACE: &str = "mcpeval/";
 const VERDICT: [&str; 3] = ["decision", "rule", "record"];
 const MAX_METHOD_BYTES: usize = 512;
 
-pub struct Served<'a> {
+pub struct ServerMessage<'a> {
     pub text: &'a str,
     pub id: Option<Id>,
     /// Absent from an answer.
@@ -26,7 +26,7 @@ pub struct Served<'a> {
     pub error_data: Option<RawObject<'a>>,
 }
 
-impl<'a> Served<'a> {
+impl<'a> ServerMessage<'a> {
     pub fn read(frame: &'a [u8]) -> Result<Self, Fault> {
         let text = single_line_text(frame)?;
         let top = RawObject::parse(text)?;
@@ -41,7 +41,7 @@ impl<'a> Served<'a> {
             {
                 return Err(Fault::LookAlike);
             }
-            (Some(method), ..) if id.is_none() && Service::asked_by(method).is_some() => {
+            (Some(method), ..) if id.is_none() && ClientFeature::from_method(method).is_some() => {
                 return Err(Fault::CallWithoutId);
             }
             (Some(_), ..) if !has_outcome => params,
