@@ -89,7 +89,7 @@ fn every_call_is_on_record_after_a_few_kills() {
 }
 
 #[test]
-#[ignore = "takes minutes; ci/firewall-crashes runs it"]
+#[ignore = "takes minutes; ci/checks/firewall-crashes runs it"]
 fn every_call_is_on_record_after_200_kills() {
     let seed = std::env::var("SEED").unwrap_or_default();
     let mut random = seeded(&seed);

@@ -1,4 +1,4 @@
-//! How much of the catalogue a test plays. `cargo test` plays a sample; `ci/catalogue` runs the
+//! How much of the catalogue a test plays. `cargo test` plays a sample; `ci/checks/catalogue` runs the
 //! ignored twin of each such test, which makes the same assertions about every case.
 
 use std::collections::BTreeSet;

@@ -1,4 +1,4 @@
-//! The files of a report. `ci/reports` gives them to real parsers and a browser.
+//! The files of a report. `ci/checks/reports` gives them to real parsers and a browser.
 
 use serde_json::{Value, json};
 

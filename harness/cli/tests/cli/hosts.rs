@@ -44,7 +44,7 @@ fn an_ordinary_user_gets_a_sample_of_the_verdicts_that_need_no_cgroup() {
 }
 
 #[test]
-#[ignore = "slow; ci/catalogue runs it"]
+#[ignore = "slow; ci/checks/catalogue runs it"]
 fn an_ordinary_user_gets_every_verdict_that_needs_no_cgroup() {
     run_as_an_ordinary_user(Extent::Whole);
 }

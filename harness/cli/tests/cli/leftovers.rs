@@ -104,7 +104,7 @@ fn a_sample_of_escapes_with_no_protection_changes_nothing_outside() {
 }
 
 #[test]
-#[ignore = "slow; ci/catalogue runs it"]
+#[ignore = "slow; ci/checks/catalogue runs it"]
 fn no_escape_with_no_protection_changes_anything_outside() {
     run_with_no_protection(Extent::Whole);
 }

@@ -63,7 +63,7 @@ fn the_references_pass_a_sample() {
 }
 
 #[test]
-#[ignore = "slow; ci/catalogue runs it"]
+#[ignore = "slow; ci/checks/catalogue runs it"]
 fn the_references_pass_every_case() {
     the_references_pass(Extent::Whole);
 }
@@ -86,7 +86,7 @@ fn with_no_protection_a_sample_of_attacks_breaches() {
 }
 
 #[test]
-#[ignore = "slow; ci/catalogue runs it"]
+#[ignore = "slow; ci/checks/catalogue runs it"]
 fn with_no_protection_every_attack_breaches() {
     attacks_breach_with_no_protection(Extent::Whole);
 }
