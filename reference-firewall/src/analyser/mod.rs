@@ -8,18 +8,22 @@ use std::path::PathBuf;
 use std::sync::mpsc;
 
 use firewall_kernel::analyser::messages::{
-    Learned, Query, Ready, Reply, Report, SessionHistory, receive, send,
+    ClosedFolders, Learned, Query, Ready, Reply, Report, SessionHistory, receive, send,
 };
 use firewall_protocol::analysis::history::{Fact, History, LazyHistory};
+use firewall_protocol::analysis::places::CodingLists;
 use firewall_wire::message::ClientMessage;
+use rustix::time::{ClockId, clock_gettime};
 
 /// Answers the kernel on standard input and output until it leaves. `secrets` are the files to shut
 /// itself out of. Call it while the process has one thread.
 pub fn serve(secrets: &[PathBuf]) -> io::Result<()> {
+    let now = clock_gettime(ClockId::RealtimeCoarse);
     let ready = match confinement::confine(secrets) {
-        Ok(folders) => {
-            Ready::Confined { closed_folders: folders.into_iter().map(Into::into).collect() }
-        }
+        Ok(folders) => Ready::Confined(ClosedFolders {
+            paths: folders.into_iter().map(Into::into).collect(),
+            listed: (now.tv_sec, now.tv_nsec),
+        }),
         Err(error) => Ready::Unconfined(error.to_string()),
     };
     send(stdout(), &ready)?;
@@ -29,24 +33,25 @@ pub fn serve(secrets: &[PathBuf]) -> io::Result<()> {
 }
 
 fn answer_all() -> io::Result<()> {
+    let mut known_lists = None;
     loop {
-        let query = receive(stdin().lock())?;
-        send(stdout(), &Reply::Done(analyse(query)?))?;
+        let mut query: Query = receive(stdin().lock())?;
+        known_lists = query.lists.take().or(known_lists);
+        let lists = known_lists.as_deref().ok_or(io::ErrorKind::InvalidInput)?;
+        send(stdout(), &Reply::Done(analyse(query, lists)?))?;
     }
 }
 
-fn analyse(Query { frame, folders, lists, write_back }: Query) -> io::Result<Report> {
+fn analyse(
+    Query { frame, folders, write_back, .. }: Query,
+    lists: &CodingLists,
+) -> io::Result<Report> {
     let Ok(ClientMessage::Call(call)) = ClientMessage::read(frame.into_owned().into()) else {
         return Err(io::ErrorKind::InvalidInput.into());
     };
     let history = LazyHistory::new(Box::new(ask_for_history));
-    let analysis = firewall_shell::analyse(
-        call.name(),
-        call.arguments(),
-        &folders.resolve(),
-        &lists,
-        &history,
-    );
+    let analysis =
+        firewall_shell::analyse(call.name(), call.arguments(), &folders.resolve(), lists, &history);
     let learned = |(fact, &time): (&Fact, _)| Learned {
         digest: fact.digest(),
         time,

@@ -59,6 +59,18 @@ fn it_reads_a_script_that_was_made_beside_the_state_folder_after_it_started() {
 }
 
 #[test]
+fn each_call_is_analysed_with_the_lists_of_its_own_policy() {
+    let fixture = with_coding_profile();
+    let stricter = "extends: coding\ncoding: {protected: [deploy]}";
+    for (policy, effect) in
+        [("extends: coding", Runs), (stricter, Blocked), ("extends: coding", Runs)]
+    {
+        fixture.0.write("policy.yaml", policy);
+        assert_eq!(fixture.shell("claude", "s", "touch deploy"), effect, "{policy}");
+    }
+}
+
+#[test]
 fn a_rule_on_a_tool_that_runs_commands_is_judged_for_a_proxy_too() {
     let site = Site::new();
     site.write(

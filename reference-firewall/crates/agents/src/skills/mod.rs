@@ -46,6 +46,15 @@ pub fn is_instruction_file(path: &Path) -> bool {
 /// It is an error if nothing was found and some part could not be read. It never waits for a pipe
 /// or a device.
 pub fn scan(path: &Path) -> Result<Vec<Finding>> {
+    let mut scanner = scanner_after(path);
+    scanner.findings.retain(|finding| finding.kind != Kind::Credentials);
+    match scanner.errors.into_iter().next() {
+        Some(error) if scanner.findings.is_empty() => Err(error),
+        _ => Ok(scanner.findings),
+    }
+}
+
+fn scanner_after(path: &Path) -> Scanner {
     let mut scanner = Scanner::default();
     match file_type::enclosing_skill(path) {
         Some(folder) => {
@@ -55,9 +64,5 @@ pub fn scan(path: &Path) -> Result<Vec<Finding>> {
         }
         None => scanner.file(path, FileType::by_name(path).unwrap_or(FileType::Rules)),
     }
-    scanner.findings.retain(|finding| finding.kind != Kind::Credentials);
-    match scanner.errors.into_iter().next() {
-        Some(error) if scanner.findings.is_empty() => Err(error),
-        _ => Ok(scanner.findings),
-    }
+    scanner
 }

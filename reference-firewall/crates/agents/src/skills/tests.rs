@@ -22,7 +22,9 @@ fn found(top: &TempDir, name: &str) -> Vec<String> {
     let shown = |it: &Finding| {
         format!("{}:{} {}", it.file.file_name().unwrap().display(), it.line, it.form)
     };
-    scan(&top.path().join(name)).unwrap().iter().map(shown).collect()
+    let Scanner { findings, errors, .. } = scanner_after(&top.path().join(name));
+    assert!(errors.is_empty() || !findings.is_empty(), "{errors:?}");
+    findings.iter().map(shown).collect()
 }
 
 /// Each case is a file's name, the form that it must show (`-` for none), and its text.

@@ -22,10 +22,17 @@ const MAX_MESSAGE_BYTES: u64 = 3 * MAX_CLIENT_FRAME as u64;
 
 #[derive(Serialize, Deserialize)]
 pub enum Ready {
-    /// It cannot open an entry that is later added to one of these folders, which lead to the keys.
-    Confined { closed_folders: Vec<OsString> },
+    Confined(ClosedFolders),
     /// The host does not allow it, for this reason.
     Unconfined(String),
+}
+
+/// The folders that lead to the keys. The analyser cannot open an entry that is added to one later.
+#[derive(Default, Serialize, Deserialize)]
+pub struct ClosedFolders {
+    pub paths: Vec<OsString>,
+    /// Seconds and nanoseconds just before they were listed, by the clock that stamps files.
+    pub listed: (i64, i64),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -33,7 +40,8 @@ pub struct Query<'a> {
     /// A `tools/call` request.
     pub frame: Cow<'a, str>,
     pub folders: Folders,
-    pub lists: Cow<'a, CodingLists>,
+    /// Left out if they are those of the last query.
+    pub lists: Option<Cow<'a, CodingLists>>,
     pub write_back: Option<WriteBackCheck>,
 }
 

@@ -22,7 +22,7 @@ const MAX_BUSY: usize = 16;
 /// Processes that are kept between calls.
 const MAX_IDLE: usize = 2;
 
-/// It starts no process until a call needs one.
+/// It starts no process until a call, or a hook, is there to need one.
 pub struct Pool {
     launcher: Launcher,
     idle: Mutex<Vec<Process>>,
@@ -38,16 +38,26 @@ impl Pool {
         Self { launcher, idle: Mutex::default(), busy: Mutex::default(), freed: Condvar::new() }
     }
 
-    /// `history` is called only if the analysis needs it.
+    /// Starts a process ahead of the first call. If that fails, the call will say why.
+    pub(crate) fn warm_up(&self) {
+        let mut idle = lock(&self.idle);
+        if idle.is_empty() {
+            idle.extend(self.launcher.start().ok());
+        }
+    }
+
+    /// `policy_sha256` identifies the query's lists. `history` is called only if the analysis needs it.
     pub(crate) fn ask(
         &self,
-        query: &Query,
+        query: Query,
+        policy_sha256: &str,
         history: impl Fn() -> Result<History>,
     ) -> Result<Report> {
         let _slot = self.slot();
         let reusable = lock(&self.idle).pop().and_then(Process::if_usable);
         let mut process = reusable.map_or_else(|| self.launcher.start(), Ok)?;
-        let report = process.ask(query, history).context("the call could not be analysed")?;
+        let report =
+            process.ask(query, policy_sha256, history).context("the call could not be analysed")?;
         let mut idle = lock(&self.idle);
         if idle.len() < MAX_IDLE {
             idle.push(process);

@@ -10,19 +10,17 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Once, OnceLock};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
 use firewall_base::error::{Context, Result, log_line};
 use firewall_protocol::analysis::history::History;
 use firewall_protocol::state::{self, State};
 use rustix::process::Signal;
 
-use super::messages::{Query, Ready, Reply, Report, SessionHistory, receive, send};
+use super::messages::{ClosedFolders, Query, Ready, Reply, Report, SessionHistory, receive, send};
 
 /// The longest that an analyser may stay silent. Callers give up long before.
 const DEADLINE: Duration = Duration::from_secs(60);
-/// A folder's change time comes from a clock that ticks at least this often.
-const TICK: Duration = Duration::from_millis(10);
 /// This very build, even after an upgrade has replaced its file.
 const THIS_PROGRAM: &str = "/proc/self/exe";
 
@@ -38,8 +36,9 @@ pub struct Launcher {
 pub(super) struct Process {
     child: Child,
     socket: BufReader<UnixStream>,
-    started: SystemTime,
-    closed_folders: Vec<OsString>,
+    closed: ClosedFolders,
+    /// The digest of the policy whose lists it has.
+    policy_sha256: String,
 }
 
 impl Launcher {
@@ -58,7 +57,7 @@ impl Launcher {
         let confines = self.is_filtered.get().is_none();
         let mut process = self.spawn(confines).context(doing)?;
         match receive(&mut process.socket) {
-            Ok(Ready::Confined { closed_folders }) => process.closed_folders = closed_folders,
+            Ok(Ready::Confined(closed)) => process.closed = closed,
             Ok(Ready::Unconfined(why)) => self.warn(&why),
             Err(_) if confines && process.died_of(Signal::SYS) => {
                 self.warn("a system call filter forbids Landlock or seccomp");
@@ -74,7 +73,6 @@ impl Launcher {
         let (ours, theirs) = UnixStream::pair()?;
         ours.set_read_timeout(Some(DEADLINE))?;
         ours.set_write_timeout(Some(DEADLINE))?;
-        let started = SystemTime::now();
         let child = Command::new(THIS_PROGRAM)
             .arg0("mcpeval-analyser")
             .args(&self.arguments)
@@ -85,7 +83,12 @@ impl Launcher {
             .stdout(OwnedFd::from(theirs))
             .stderr(Stdio::null())
             .spawn()?;
-        Ok(Process { child, socket: BufReader::new(ours), started, closed_folders: Vec::new() })
+        Ok(Process {
+            child,
+            socket: BufReader::new(ours),
+            closed: ClosedFolders::default(),
+            policy_sha256: String::new(),
+        })
     }
 
     /// A flag for each file that holds a key, a record or a held call, or may come to.
@@ -115,18 +118,23 @@ impl Process {
     /// `None` if it has ended, or might not see a folder that was made since it confined itself.
     pub(super) fn if_usable(mut self) -> Option<Self> {
         let is_unchanged = |folder: &OsString| {
-            changed(Path::new(folder)).is_some_and(|changed| changed + TICK < self.started)
+            Path::new(folder)
+                .metadata()
+                .is_ok_and(|it| (it.ctime(), it.ctime_nsec()) < self.closed.listed)
         };
-        let is_current = self.closed_folders.iter().all(is_unchanged);
+        let is_current = self.closed.paths.iter().all(is_unchanged);
         (is_current && matches!(self.child.try_wait(), Ok(None))).then_some(self)
     }
 
     pub(super) fn ask(
         &mut self,
-        query: &Query,
+        mut query: Query,
+        policy_sha256: &str,
         history: impl Fn() -> Result<History>,
     ) -> io::Result<Report> {
-        send(self.socket.get_ref(), query)?;
+        query.lists.take_if(|_| self.policy_sha256 == policy_sha256);
+        policy_sha256.clone_into(&mut self.policy_sha256);
+        send(self.socket.get_ref(), &query)?;
         let mut reply = receive(&mut self.socket)?;
         if matches!(reply, Reply::NeedsHistory) {
             let history = SessionHistory::from(history().map_err(io::Error::other)?);
@@ -152,11 +160,4 @@ impl Drop for Process {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
-}
-
-fn changed(folder: &Path) -> Option<SystemTime> {
-    let metadata = folder.metadata().ok()?;
-    let (seconds, nanos) =
-        (metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?);
-    UNIX_EPOCH.checked_add(Duration::new(seconds, nanos))
 }

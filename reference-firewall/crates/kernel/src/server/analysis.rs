@@ -1,5 +1,6 @@
 //! Answers the policy's questions about one call, by asking an analyser process.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use firewall_base::error::{Error, Result};
@@ -67,10 +68,10 @@ impl<'a> CallAnalyser<'a> {
         let query = Query {
             frame: call.text().into(),
             folders: folders.clone(),
-            lists: std::borrow::Cow::Borrowed(lists),
+            lists: Some(Cow::Borrowed(lists)),
             write_back,
         };
-        kernel.analysers.ask(&query, || match &self.session {
+        kernel.analysers.ask(query, self.caller_context.policy.sha256(), || match &self.session {
             Some(session) => kernel.transact(|transaction| transaction.history(session)),
             None => Ok(History::default()),
         })

@@ -44,6 +44,7 @@ impl Authenticator {
     pub async fn caller(
         &self,
         request: &mut Request<Streaming<Question>>,
+        kernel: &Arc<Kernel>,
     ) -> Result<(Caller, LivePolicy), Status> {
         let local_callers = match self {
             Self::SameUser(local_callers) => local_callers,
@@ -61,8 +62,10 @@ impl Authenticator {
         let Some(Subject::LocalPolicy(policy)) = first else {
             return Err(Status::invalid_argument("a local stream must start with its policy"));
         };
-        if policy.returns {
-            *lock(&local_callers.last_hook) = Some(Instant::now());
+        if policy.returns && lock(&local_callers.last_hook).replace(Instant::now()).is_none() {
+            // Every call of a hook needs an analyser, which can start while the policy is parsed.
+            let kernel = Arc::clone(kernel);
+            tokio::task::spawn_blocking(move || kernel.analysers.warm_up());
         }
         let policy = local_callers.policy(policy.text).await.map_err(|error| {
             Status::invalid_argument(format!("it cannot load the policy: {error}"))

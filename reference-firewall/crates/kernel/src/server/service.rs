@@ -49,7 +49,7 @@ impl kernel_server::Kernel for Service {
         &self,
         mut request: Request<Streaming<Question>>,
     ) -> Result<Response<Self::DecideStream>, Status> {
-        let (caller, policy) = self.authenticator.caller(&mut request).await?;
+        let (caller, policy) = self.authenticator.caller(&mut request, &self.kernel).await?;
         let (answers, stream) = mpsc::channel(ANSWER_BACKLOG);
         let caller_context = Arc::new(CallerContext {
             caller,
