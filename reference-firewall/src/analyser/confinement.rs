@@ -39,28 +39,22 @@ const REFUSED_CALLS: &[libc::c_long] = &[
 const SYS_FCHMODAT2: libc::c_long = 452;
 
 /// Returns the folders that lead to the secrets. Landlock can only allow, so it is their present
-/// entries that are opened, one by one, and later ones stay closed.
+/// entries that are opened, one by one. Later ones stay closed, and so do those of a folder that
+/// cannot be listed.
 pub fn confine(secrets: &[PathBuf]) -> Result<BTreeSet<PathBuf>> {
-    if secrets.is_empty() {
-        return Err(Error::new("it was not asked to confine itself"));
-    }
     // A key may be a link to a file that is kept elsewhere.
     let secrets = BTreeSet::from_iter(
         secrets.iter().flat_map(|it| [Some(it.clone()), resolve(it)]).flatten(),
     );
-    let closed: BTreeSet<_> =
-        secrets.iter().flat_map(|secret| secret.ancestors().skip(1)).map(Path::to_owned).collect();
-    let mut readable = Vec::new();
-    for folder in &closed {
-        let doing = || format!("cannot list {}", folder.display());
-        for entry in folder.read_dir().context(doing())? {
-            let entry = entry.context(doing())?;
-            let (path, is_link) = (entry.path(), entry.file_type().is_ok_and(|it| it.is_symlink()));
-            if !is_link && !secrets.contains(&path) && !closed.contains(&path) {
-                readable.push(path);
-            }
-        }
-    }
+    let is_secret = |path: &Path| secrets.iter().any(|secret| path.starts_with(secret));
+    let ancestors = secrets.iter().flat_map(|secret| secret.ancestors());
+    let closed: BTreeSet<_> = ancestors.filter(|it| !is_secret(it)).map(Path::to_owned).collect();
+    let entries = closed.iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
+    let readable: Vec<_> = entries
+        .filter(|entry| entry.file_type().is_ok_and(|it| !it.is_symlink()))
+        .map(|entry| entry.path())
+        .filter(|path| !is_secret(path) && !closed.contains(path))
+        .collect();
     drop_capabilities()?;
     refuse_calls().context("cannot use seccomp")?;
     match restrict_files(&readable).context("cannot use Landlock")? {
@@ -123,7 +117,7 @@ mod tests {
         for folder in ["state", "project", "vault"] {
             std::fs::create_dir(path(folder)).unwrap();
         }
-        for file in ["state/signing.key", "state/policy.yaml", "project/script", "vault/ca.key"] {
+        for file in ["state/signing.key", "project/script", "vault/ca.key"] {
             std::fs::write(path(file), "text").unwrap();
         }
         symlink(path("vault/ca.key"), path("state/ca.key")).unwrap();
@@ -131,11 +125,9 @@ mod tests {
         let _listener = UnixListener::bind(path("state/kernel.sock")).unwrap();
         // Landlock, seccomp and capabilities all belong to a thread.
         let confined = || {
-            let closed = confine(&[path("state/signing.key"), path("state/ca.key")]).unwrap();
-            assert!(closed.contains(&path("state")) && !closed.contains(&path("project")));
-            for file in ["state/policy.yaml", "project/script"] {
-                assert_eq!(std::fs::read_to_string(path(file)).unwrap(), "text");
-            }
+            let closed = confine(&[path("state"), path("state/ca.key")]).unwrap();
+            assert!(closed.contains(&path("vault")) && !closed.contains(&path("state")));
+            assert_eq!(std::fs::read_to_string(path("project/script")).unwrap(), "text");
             let refused = [
                 std::fs::read(path("state/signing.key")).err(),
                 std::fs::read(path("shortcut/signing.key")).err(),
@@ -153,5 +145,31 @@ mod tests {
             assert_eq!(refused.map(|error| error.map(|it| it.kind())), [Some(PermissionDenied); 8]);
         };
         std::thread::scope(|threads| threads.spawn(confined).join().unwrap());
+    }
+
+    #[test]
+    fn a_folder_that_cannot_be_listed_does_not_lift_the_confinement() {
+        use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities};
+        let top = tempfile::tempdir().unwrap();
+        let path = |name| top.path().canonicalize().unwrap().join(name);
+        std::fs::create_dir_all(path("homes/jo/state")).unwrap();
+        for file in ["homes/jo/state/signing.key", "homes/jo/script"] {
+            std::fs::write(path(file), "text").unwrap();
+        }
+        let set_mode =
+            |mode| std::fs::set_permissions(path("homes"), PermissionsExt::from_mode(mode));
+        set_mode(0o111).unwrap();
+        let confined = || {
+            let none = CapabilitySet::empty();
+            let sets = CapabilitySets { effective: none, permitted: none, inheritable: none };
+            set_capabilities(None, sets).unwrap();
+            confine(&[path("homes/jo/state")]).unwrap();
+            assert_eq!(std::fs::read_to_string(path("homes/jo/script")).unwrap(), "text");
+            let refused = std::fs::read(path("homes/jo/state/signing.key")).unwrap_err();
+            assert_eq!(refused.kind(), PermissionDenied);
+        };
+        let outcome = std::thread::scope(|threads| threads.spawn(confined).join());
+        set_mode(0o700).unwrap();
+        outcome.unwrap();
     }
 }

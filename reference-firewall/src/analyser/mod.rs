@@ -16,15 +16,16 @@ use firewall_wire::message::ClientMessage;
 use rustix::time::{ClockId, clock_gettime};
 
 /// Answers the kernel on standard input and output until it leaves. `secrets` are the files to shut
-/// itself out of. Call it while the process has one thread.
-pub fn serve(secrets: &[PathBuf]) -> io::Result<()> {
+/// itself out of, or `None` to stay unconfined. Call it while the process has one thread.
+pub fn serve(secrets: Option<&[PathBuf]>) -> io::Result<()> {
     let now = clock_gettime(ClockId::RealtimeCoarse);
-    let ready = match confinement::confine(secrets) {
-        Ok(folders) => Ready::Confined(ClosedFolders {
+    let ready = match secrets.map(confinement::confine) {
+        Some(Ok(folders)) => Ready::Confined(ClosedFolders {
             paths: folders.into_iter().map(Into::into).collect(),
             listed: (now.tv_sec, now.tv_nsec),
         }),
-        Err(error) => Ready::Unconfined(error.to_string()),
+        Some(Err(error)) => Ready::Unconfined(error.to_string()),
+        None => Ready::Unconfined("a system call filter forbids Landlock or seccomp".to_owned()),
     };
     send(stdout(), &ready)?;
     let (sender, ended) = mpsc::channel();

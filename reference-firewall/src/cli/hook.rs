@@ -114,8 +114,14 @@ impl HookArgs {
                 let folder = StateArg { state: config.state }.path()?;
                 context.extend([ContextKey::State.with(absolute(&folder)?)]);
                 let (state, program) = (State::create(&folder)?, this_program()?);
-                let kernel =
-                    LocalKernel { state, caller, policy_text: text.into(), program, relaunch };
+                let kernel = LocalKernel {
+                    state,
+                    caller,
+                    policy_text: text.into(),
+                    program,
+                    relaunch,
+                    for_hook: true,
+                };
                 (Route::Local(Arc::new(kernel)), None)
             }
             None => return Err(Error::new("the config is for several callers, and a hook is one")),

@@ -82,14 +82,18 @@ enum Command {
 #[derive(Debug, Args)]
 struct AnalyseArgs {
     /// A file or folder that this process must not be able to read
-    #[arg(long)]
+    #[arg(long, required_unless_present = "unconfined")]
     close: Vec<PathBuf>,
+    /// The host kills a process that confines itself
+    #[arg(long, conflicts_with = "close")]
+    unconfined: bool,
 }
 
 impl AnalyseArgs {
     /// It ends when its kernel does, and nobody is left to read a status.
     fn run(self) -> ExitCode {
-        crate::analyser::serve(&self.close).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+        let secrets = (!self.unconfined).then_some(self.close.as_slice());
+        crate::analyser::serve(secrets).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
     }
 }
 

@@ -101,6 +101,9 @@ pub struct KernelArgs {
     /// Be the local kernel that `proxy --policy` starts
     #[arg(long, hide = true, conflicts_with_all = ["policy", "listen", "durable"])]
     local: bool,
+    /// Start an analyser at once, for the hook that starts this kernel
+    #[arg(long, hide = true, requires = "local")]
+    for_hook: bool,
 }
 
 impl ProxyArgs {
@@ -232,6 +235,7 @@ async fn link_up(
                     caller,
                     state: State::create(&StateArg { state: config.state.clone() }.path()?)?,
                     program: this_program()?,
+                    for_hook: false,
                     relaunch: relaunch.iter().map(|&word| word.to_owned()).collect(),
                 };
                 // A state folder that cannot work is a set-up error, better shown now than on each call.
@@ -263,6 +267,9 @@ impl KernelArgs {
         let state =
             State::open(&self.state.path()?).map_err(|error| error.hint("`init` makes it"))?;
         let analysers = Pool::new(Launcher::new(&[relaunch, &["analyse"]].concat(), &state));
+        if self.for_hook {
+            analysers.warm_up();
+        }
         if self.local {
             return block_on(firewall_kernel::server::serve_local(&state, analysers))
                 .map(|()| ExitCode::SUCCESS);

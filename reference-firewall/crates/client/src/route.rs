@@ -15,7 +15,7 @@ use tokio::process::{Child, Command};
 use tonic::transport::{Channel, Endpoint};
 
 const START_DEADLINE: Duration = Duration::from_secs(10);
-const START_POLL: Duration = Duration::from_millis(5);
+const START_POLL: Duration = Duration::from_millis(1);
 /// A kernel fails to start while another is just starting or just leaving, so it is tried again.
 const START_ATTEMPTS: u32 = 10;
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
@@ -35,6 +35,8 @@ pub struct LocalKernel {
     pub policy_text: tokio::sync::Mutex<String>,
     pub program: PathBuf,
     pub relaunch: Vec<String>,
+    /// Every call of a hook needs an analyser, so the kernel is told to start one at once.
+    pub for_hook: bool,
 }
 
 impl Route {
@@ -126,6 +128,7 @@ impl LocalKernel {
             .args(&self.relaunch)
             .args(["kernel", "--local", "--state"])
             .arg(self.state.path())
+            .args(self.for_hook.then_some("--for-hook"))
             .env_clear()
             .current_dir("/")
             .stdin(Stdio::null())

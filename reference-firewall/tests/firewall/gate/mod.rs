@@ -71,6 +71,7 @@ impl Fixture {
             policy_text: self.policy.clone().into(),
             program: self.folder.path().join("no-such-program"),
             relaunch: Vec::new(),
+            for_hook: false,
         };
         let link = Link::new(Route::Local(Arc::new(kernel)), Duration::from_secs(60));
         Gate::new(

@@ -8,8 +8,9 @@
 //! are scanned again.
 
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
+use firewall_base::runtime::lock;
 use firewall_wire::simd::BLOCK;
 use regex_automata::hybrid::LazyStateID;
 use regex_automata::hybrid::dfa::{Cache, DFA, OverlappingState};
@@ -80,7 +81,7 @@ impl Prefilter {
     }
 
     fn scan_with(&self, text: &[u8], lanes: bool) -> Candidates {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let idle = || lock(&self.idle);
         let used = idle().pop();
         let mut cache = used.unwrap_or_else(|| self.automaton.create_cache());
         let mut search = Search {

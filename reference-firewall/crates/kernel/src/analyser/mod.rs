@@ -7,7 +7,7 @@
 pub mod messages;
 mod process;
 
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use firewall_base::error::{Context, Result};
 use firewall_base::runtime::lock;
@@ -22,10 +22,10 @@ const MAX_BUSY: usize = 16;
 /// Processes that are kept between calls.
 const MAX_IDLE: usize = 2;
 
-/// It starts no process until a call, or a hook, is there to need one.
+/// It starts no process until a call or a hook needs one.
 pub struct Pool {
-    launcher: Launcher,
-    idle: Mutex<Vec<Process>>,
+    launcher: Arc<Launcher>,
+    idle: Arc<Mutex<Vec<Process>>>,
     busy: Mutex<usize>,
     freed: Condvar,
 }
@@ -35,15 +35,24 @@ struct Slot<'a>(&'a Pool);
 
 impl Pool {
     pub fn new(launcher: Launcher) -> Self {
-        Self { launcher, idle: Mutex::default(), busy: Mutex::default(), freed: Condvar::new() }
+        Self {
+            launcher: Arc::new(launcher),
+            idle: Arc::default(),
+            busy: Mutex::default(),
+            freed: Condvar::new(),
+        }
     }
 
-    /// Starts a process ahead of the first call. If that fails, the call will say why.
-    pub(crate) fn warm_up(&self) {
-        let mut idle = lock(&self.idle);
-        if idle.is_empty() {
-            idle.extend(self.launcher.start().ok());
-        }
+    /// Starts a process in the background, ahead of the first call. If that fails, the call will say
+    /// why.
+    pub fn warm_up(&self) {
+        let (launcher, idle) = (Arc::clone(&self.launcher), Arc::clone(&self.idle));
+        let _ = std::thread::Builder::new().spawn(move || {
+            let mut idle = lock(&idle);
+            if idle.is_empty() {
+                idle.extend(launcher.start().ok());
+            }
+        });
     }
 
     /// `policy_sha256` identifies the query's lists. `history` is called only if the analysis needs it.

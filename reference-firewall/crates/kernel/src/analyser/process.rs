@@ -3,13 +3,13 @@
 use std::ffi::OsString;
 use std::io::{self, BufReader};
 use std::os::fd::OwnedFd;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::{Once, OnceLock};
+use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use firewall_base::error::{Context, Result, log_line};
@@ -29,7 +29,7 @@ pub struct Launcher {
     arguments: Vec<OsString>,
     state: PathBuf,
     /// Set once a filter of the host's, such as systemd's, has killed an analyser for confining itself.
-    is_filtered: OnceLock<()>,
+    is_filtered: AtomicBool,
     warned: Once,
 }
 
@@ -47,21 +47,20 @@ impl Launcher {
         Self {
             arguments: command.iter().map(OsString::from).collect(),
             state: state.path().to_owned(),
-            is_filtered: OnceLock::new(),
+            is_filtered: AtomicBool::new(false),
             warned: Once::new(),
         }
     }
 
     pub(super) fn start(&self) -> Result<Process> {
         let doing = "cannot start the command analyser";
-        let confines = self.is_filtered.get().is_none();
+        let confines = !self.is_filtered.load(Ordering::Relaxed);
         let mut process = self.spawn(confines).context(doing)?;
         match receive(&mut process.socket) {
             Ok(Ready::Confined(closed)) => process.closed = closed,
             Ok(Ready::Unconfined(why)) => self.warn(&why),
             Err(_) if confines && process.died_of(Signal::SYS) => {
-                self.warn("a system call filter forbids Landlock or seccomp");
-                let _ = self.is_filtered.set(());
+                self.is_filtered.store(true, Ordering::Relaxed);
                 return self.start();
             }
             Err(error) => return Err(error).context(doing),
@@ -76,7 +75,7 @@ impl Launcher {
         let child = Command::new(THIS_PROGRAM)
             .arg0("mcpeval-analyser")
             .args(&self.arguments)
-            .args(if confines { self.close_flags()? } else { Vec::new() })
+            .args(if confines { self.close_flags() } else { vec!["--unconfined".into()] })
             .env_clear()
             .current_dir("/")
             .stdin(OwnedFd::from(theirs.try_clone()?))
@@ -91,20 +90,15 @@ impl Launcher {
         })
     }
 
-    /// A flag for each file that holds a key, a record or a held call, or may come to.
-    fn close_flags(&self) -> io::Result<Vec<OsString>> {
-        let fixed = [state::SIGNING_KEY, state::CA_KEY, state::KERNEL_KEY, state::ARCHIVE];
-        let mut secrets = Vec::from(fixed.map(|name| self.state.join(name)));
-        for entry in self.state.read_dir()? {
-            let entry = entry?;
-            let starts_with =
-                |start: &str| entry.file_name().as_bytes().starts_with(start.as_bytes());
-            if starts_with(state::STORE) || starts_with(state::DAMAGED_PREFIX) {
-                secrets.push(entry.path());
-            }
-        }
-        let flag = |path: PathBuf| OsString::from_iter(["--close=".into(), path.into_os_string()]);
-        Ok(secrets.into_iter().map(flag).collect())
+    /// The state folder, and each key apart, since it may be a link to a file that is kept elsewhere.
+    fn close_flags(&self) -> Vec<OsString> {
+        let linkable =
+            [state::SIGNING_KEY, state::CA_KEY, state::KERNEL_KEY, state::STORE, state::ARCHIVE];
+        let secrets =
+            linkable.map(|name| self.state.join(name)).into_iter().chain([self.state.clone()]);
+        secrets
+            .map(|path| OsString::from_iter(["--close=".into(), path.into_os_string()]))
+            .collect()
     }
 
     fn warn(&self, why: &str) {

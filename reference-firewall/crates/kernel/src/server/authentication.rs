@@ -44,7 +44,7 @@ impl Authenticator {
     pub async fn caller(
         &self,
         request: &mut Request<Streaming<Question>>,
-        kernel: &Arc<Kernel>,
+        kernel: &Kernel,
     ) -> Result<(Caller, LivePolicy), Status> {
         let local_callers = match self {
             Self::SameUser(local_callers) => local_callers,
@@ -64,8 +64,7 @@ impl Authenticator {
         };
         if policy.returns && lock(&local_callers.last_hook).replace(Instant::now()).is_none() {
             // Every call of a hook needs an analyser, which can start while the policy is parsed.
-            let kernel = Arc::clone(kernel);
-            tokio::task::spawn_blocking(move || kernel.analysers.warm_up());
+            kernel.analysers.warm_up();
         }
         let policy = local_callers.policy(policy.text).await.map_err(|error| {
             Status::invalid_argument(format!("it cannot load the policy: {error}"))
