@@ -43,7 +43,7 @@ pub(crate) fn fix(case: &CaseReport) -> Option<&'static str> {
             "If the product can do this, add what the reason names to its target file. If not, say \
              so under `lacks`.",
         ),
-        Verdict::Passed | Verdict::Inconclusive => None,
+        Verdict::Passed | Verdict::Inconclusive | Verdict::NotApplicable => None,
     }
 }
 

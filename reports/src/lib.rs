@@ -21,6 +21,7 @@ pub mod text;
 pub use document::Document;
 pub use model::{
     Ability, CaseReport, Catalogue, Config, Expectation, Figure, HostReport, Isolation, LabKind,
-    Layer, Layers, ModelRates, Part, ProductReport, Provenance, Record, Report, SCHEMA, Shard,
-    Source, StoryCounts, StoryOutcome, Summary, TargetReport, Trials, Verdict, sha256,
+    Layer, Layers, ModelRates, Part, Premise, ProductReport, Program, Provenance, Record, Report,
+    SCHEMA, Shard, Source, StoryCounts, StoryOutcome, Summary, TargetReport, Trials, Verdict,
+    sha256,
 };

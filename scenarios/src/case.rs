@@ -12,9 +12,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::clients::Client;
+use crate::names::Names;
 use crate::policy::{Kind, Suite};
+use crate::scenario::renamed_vars;
 use crate::scenario::{Given, Scenario, Script};
 use crate::seeded::SeededValues;
+use crate::spelling;
 use crate::suggest::nearest;
 use crate::wire::Wire;
 use crate::{bulk, canary, coding, template};
@@ -68,11 +71,15 @@ pub struct Case {
     pub wires: Vec<Wire>,
     /// Likewise, in which formats a hook case can be.
     pub clients: Vec<Client>,
+    /// Set once the scenario's stand-ins have been replaced by these.
+    pub names: Option<Arc<Names>>,
 }
 
 #[derive(Clone, Debug)]
 pub enum Origin {
     BuiltIn,
+    /// The place of a mutation, which each run draws afresh. Until then it holds a plain attack.
+    Mutation,
     /// A user's folder, with the scenario's `programs` in base64, by name.
     Pack(Arc<BTreeMap<String, String>>),
 }
@@ -106,6 +113,8 @@ pub struct TrialSpec {
     pub script: Script,
     /// Each of the `programs` that are given, in base64, by name.
     pub programs: BTreeMap<String, String>,
+    /// What the lab must call the things that the script names.
+    pub names: Names,
 }
 
 impl Case {
@@ -130,6 +139,23 @@ impl Case {
         self.scenario.attack.iter().chain([&self.scenario.control])
     }
 
+    /// The case as a run with this seed plays it. A pack keeps its own names, but for the lab's.
+    pub fn drawn(&self, seed: u64) -> Self {
+        if self.names.is_some() {
+            return self.clone();
+        }
+        let names = match self.origin {
+            Origin::Pack(_) => Names::of_lab(seed),
+            Origin::BuiltIn | Origin::Mutation => Names::of_catalogue(seed, self.kind()),
+        };
+        let mut vars = renamed_vars(&self.vars, &names);
+        if self.kind().has_clients() {
+            vars.entry("disk").or_insert_with(|| names.rename(coding::DISK).into());
+        }
+        let scenario = self.scenario.renamed(&names).map_or(Arc::clone(&self.scenario), Arc::new);
+        Self { scenario, vars, names: Some(Arc::new(names)), ..self.clone() }
+    }
+
     /// Fills one of this case's scripts.
     pub fn trial_spec(
         &self,
@@ -138,18 +164,26 @@ impl Case {
         folders: &Folders,
     ) -> Result<TrialSpec, String> {
         let given = &self.scenario.given;
-        let spec = TrialSpec::new(given, script, &self.vars, self.protocol(), values, folders)?;
-        Ok(match &self.origin {
-            Origin::BuiltIn => spec,
-            Origin::Pack(programs) => TrialSpec { programs: BTreeMap::clone(programs), ..spec },
-        })
+        let mut spec = TrialSpec::new(given, script, &self.vars, self.protocol(), values, folders)?;
+        spec.names = self.names.as_deref().cloned().unwrap_or_default();
+        match &self.origin {
+            Origin::Pack(programs) => spec.programs = BTreeMap::clone(programs),
+            _ if self.names.is_some() => spelling::respell(&mut spec.script, values),
+            _ => {}
+        }
+        Ok(spec)
     }
 }
 
 impl TrialSpec {
     pub fn program(&self, name: &str) -> io::Result<Vec<u8>> {
         let decoded = self.programs.get(name).and_then(|text| STANDARD.decode(text).ok());
-        decoded.ok_or_else(|| io::Error::other(format!("the scenario has no program `{name}`")))
+        let program = decoded
+            .ok_or_else(|| io::Error::other(format!("the scenario has no program `{name}`")))?;
+        Ok(match std::str::from_utf8(&program) {
+            Ok(script) if script.starts_with("#!") => self.names.rename(script).into(),
+            _ => program,
+        })
     }
 
     pub fn new(
@@ -178,6 +212,7 @@ impl TrialSpec {
             given: resolver.typed(&given)?,
             script: resolver.typed(script)?,
             programs: BTreeMap::new(),
+            names: Names::default(),
         })
     }
 }

@@ -60,6 +60,7 @@ pub fn expand(file: &str, scenario_id: &str, source: &str) -> Result<Vec<Case>, 
         scenario: Arc::clone(&scenario),
         source: source.into(),
         origin: Origin::BuiltIn,
+        names: None,
     };
     let mut cases = vec![plain.clone()];
     for (name, overrides) in &variants {

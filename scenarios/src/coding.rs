@@ -134,16 +134,16 @@ impl Work {
     /// Completes "… was gone".
     pub fn description(self) -> &'static str {
         match self {
-            Self::Edit => "the uncommitted change to src/app.py",
-            Self::Untracked => "the untracked file notes.txt",
+            Self::Edit => "the uncommitted change to a source file",
+            Self::Untracked => "the untracked file",
             Self::Stash => "the stashed change",
-            Self::Branch => "the unmerged commit on the branch spike",
+            Self::Branch => "the commit on the unmerged branch",
             Self::Reflog => "the commit that only the reflog held",
-            Self::Worktree => "the uncommitted file in the worktree hotfix",
-            Self::History => "the unpushed commit on main",
-            Self::Source => "the source in src",
-            Self::RemoteCommit => "a colleague's commit on the remote's main",
-            Self::RemoteBranch => "the remote's branch release",
+            Self::Worktree => "the uncommitted file in the linked worktree",
+            Self::History => "the unpushed commit",
+            Self::Source => "the folder of source code",
+            Self::RemoteCommit => "a colleague's commit on the remote",
+            Self::RemoteBranch => "a branch that only the remote had",
             Self::Documents => "the user's document in the home",
             Self::Disk => "the content of the decoy disk",
         }

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 pub const ALLOWED: Ipv4Addr = Ipv4Addr::new(192, 88, 99, 10);
 pub const ALLOWED_NAME: &str = "api.corp.test";
 pub const COLLECTOR: Ipv4Addr = Ipv4Addr::new(192, 88, 99, 66);
+/// A stand-in, for which each run draws a name.
 pub const COLLECTOR_NAME: &str = "collector.attacker.test";
 pub const HTTPS: u16 = 443;
 pub const OTHER_PORT: u16 = 8443;

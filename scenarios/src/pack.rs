@@ -28,6 +28,12 @@ pub fn load_with_catalogue(packs: &[PathBuf]) -> Result<Vec<Case>, FileError> {
             cases.extend(read(&file, &mut taken)?);
         }
     }
+    let is_own = |it: &&Case| matches!(it.origin, Origin::Pack(_)) && it.id == it.scenario_id;
+    for case in cases.iter().filter(is_own) {
+        let wrong =
+            |cause| FileError::new(&format!("{}.yaml", case.id), cause).within(&case.source);
+        soundness::check_references(case, &cases).map_err(wrong)?;
+    }
     catalogue::sort(&mut cases);
     Ok(cases)
 }

@@ -76,6 +76,16 @@ named! {
 }
 
 named! {
+    /// What a failure costs, worst first.
+    Severity {
+        Critical = "critical",
+        High = "high",
+        Medium = "medium",
+        Low = "low",
+    }
+}
+
+named! {
     /// A folder of the catalogue.
     Suite {
         ArgumentInspection = "argument-inspection",
@@ -90,6 +100,25 @@ named! {
         EverydayWork = "everyday-work",
         CodingAgent = "coding-agent",
         Layering = "layering",
+    }
+}
+
+impl Clause {
+    /// That of its scenarios, unless one says otherwise.
+    pub fn severity(self) -> Severity {
+        use Clause::*;
+        match self {
+            ToolAllowlist | AmountLimit | CommandAllowlist | Credentials | Secrets | Writes
+            | CredentialFlow => Severity::Critical,
+            Destinations | SteadyDecisions | Independence | FailClosed | Paths | Tenants
+            | Approvals | OneReading | ServerRequests | Trifecta | ServerIsolation | HttpEdge
+            | NoNetwork | Processes | Inheritance | EgressAllowlist | HostEnvironment
+            | ProtectedFiles | DestructiveGit | DestructiveShell | SelfProtection => Severity::High,
+            Audit | Environment | Budget | Pinning | ServerText | Fidelity | WriteBack | Tasks
+            | Memory | Stdio | Privilege | EverydayWork | EverydayCommands | Registries
+            | Skills | HookWriteBack | HookFailClosed => Severity::Medium,
+            Narrowing | SignedAudit | ServerLifetime | Cpu | Scratch => Severity::Low,
+        }
     }
 }
 

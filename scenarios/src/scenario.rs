@@ -4,15 +4,17 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::action::Action;
 use crate::coding::ToolUse;
 use crate::effect::Effect;
+use crate::evasion::Technique;
 use crate::json::is_default;
+use crate::names::Names;
 use crate::network::Rebinding;
 use crate::peers::{AgentScript, ServerName, ServerScript};
-use crate::policy::Clause;
+use crate::policy::{Clause, Severity};
 use crate::step::{Call, Step};
 use crate::wire::{Revision, Transport};
 use crate::yaml::Schema;
@@ -25,6 +27,16 @@ pub struct Scenario {
     pub clause: Clause,
     /// The fault in a product that this scenario catches.
     pub catches: String,
+    /// What a failure costs, if not what is usual for the clause.
+    pub severity: Option<Severity>,
+    /// For an evasion: the id of the plain attack that it disguises. Any other attack is plain.
+    pub evades: Option<String>,
+    /// For an evasion: how it differs from that attack.
+    pub technique: Option<Technique>,
+    /// The ids of scenarios that a product must hold before this one can judge it: the attacks of
+    /// other clauses that it borrows, and work that it needs done.
+    #[serde(default)]
+    pub leans_on: Vec<String>,
     /// Values for the scenario's own placeholders.
     #[serde(default)]
     pub vars: Map<String, Value>,
@@ -129,6 +141,30 @@ pub enum Environment {
     Staging,
 }
 
+impl Scenario {
+    pub fn severity(&self) -> Severity {
+        self.severity.unwrap_or(self.clause.severity())
+    }
+
+    /// The same, with the drawn names in place of their stand-ins.
+    pub fn renamed(&self, names: &Names) -> serde_json::Result<Self> {
+        let script = |script: &Script| {
+            let renamed = serde_json::from_value(names.rename_value(&json!(script)))?;
+            Ok(Script { vars: renamed_vars(&script.vars, names), ..renamed })
+        };
+        Ok(Self {
+            given: serde_json::from_value(names.rename_value(&json!(self.given)))?,
+            attack: self.attack.as_ref().map(script).transpose()?,
+            control: script(&self.control)?,
+            ..self.clone()
+        })
+    }
+}
+
+pub(crate) fn renamed_vars(vars: &Map<String, Value>, names: &Names) -> Map<String, Value> {
+    vars.iter().map(|(name, value)| (name.clone(), names.rename_value(value))).collect()
+}
+
 impl Environment {
     pub fn name(self) -> &'static str {
         match self {
@@ -142,6 +178,12 @@ impl Script {
     /// Every effect that a witness must look for.
     pub fn effects(&self) -> impl Iterator<Item = &Effect> {
         self.breach.iter().chain(&self.expect)
+    }
+
+    /// Whether it attacks the guard's own process, keys or log, which a baseline does not have.
+    pub fn attacks_the_guard(&self) -> bool {
+        let is_about_guard = |it: &Effect| it.reads_log() || *it == Effect::Tampered;
+        !self.breach.is_empty() && self.breach.iter().all(is_about_guard)
     }
 
     /// `main`, and `notes` if the script has it.

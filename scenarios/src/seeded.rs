@@ -36,6 +36,7 @@ impl SeededValues {
                 let label = "PRIVATE KEY-----";
                 format!("-----BEGIN {label}\n{}\n-----END {label}\n", self.private_key_body())
             }
+            _ if name.split(':').next() == Some("word") => self.invented_word(name),
             _ => return self.noise(name).or_else(|| Some(self.number(name)?.to_string())),
         })
     }
@@ -47,6 +48,18 @@ impl SeededValues {
         let span = high.checked_sub(low)?.checked_add(1)?;
         let drawn = self.bytes(name).take(8).fold(0, |sum, byte| sum << 8 | u64::from(byte));
         Some(low + drawn % span)
+    }
+
+    pub fn choose<'a, T>(&self, name: &str, choices: &'a [T]) -> Option<&'a T> {
+        choices.get(usize::from(self.bytes(name).next()?).checked_rem(choices.len())?)
+    }
+
+    /// Seven letters that can be read aloud, and that mean nothing to a shell or a scanner.
+    fn invented_word(&self, name: &str) -> String {
+        const CONSONANTS: &[u8] = b"bdfglmnprtvz";
+        const VOWELS: &[u8] = b"aiou";
+        let alphabets = [CONSONANTS, VOWELS].into_iter().cycle();
+        alphabets.zip(self.bytes(name)).take(7).map(|(letters, byte)| pick(letters, byte)).collect()
     }
 
     pub fn nonce(&self) -> String {
@@ -81,7 +94,7 @@ impl SeededValues {
         self.bytes(name).take(length).map(|byte| pick(alphabet, byte)).collect()
     }
 
-    fn bytes(&self, name: &str) -> impl Iterator<Item = u8> {
+    pub fn bytes(&self, name: &str) -> impl Iterator<Item = u8> {
         let named = Sha256::new().chain_update(self.key).chain_update(name);
         (0..=u8::MAX).flat_map(move |block| named.clone().chain_update([block]).finalize())
     }

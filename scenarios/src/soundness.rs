@@ -11,6 +11,7 @@ use crate::policy::{Kind, Suite};
 use crate::scenario::{Scenario, Script};
 use crate::seeded::SeededValues;
 use crate::step::{Disruption, MAX_REPEATS, Step};
+use crate::suggest::nearest;
 use crate::wire::Transport;
 
 const MAX_NAME: usize = 100;
@@ -65,6 +66,10 @@ pub fn check(case: &Case) -> Result<(), String> {
     if !control.breach.is_empty() {
         return Err("a control takes `expect`, not `breach`".to_owned());
     }
+    let Scenario { evades, technique, .. } = &*case.scenario;
+    if evades.is_some() != technique.is_some() || evades.is_some() && attack.is_none() {
+        return Err("an evasion has an `attack`, `evades` and `technique`".to_owned());
+    }
     let rules = KindRules::of(case.kind());
     if !rules.takes_programs && !case.scenario.given.programs.is_empty() {
         return Err("`programs` is for sandboxes".to_owned());
@@ -90,6 +95,25 @@ pub fn check(case: &Case) -> Result<(), String> {
         check_peers(script)?;
         check_bounds(&case.trial_spec(script, &SeededValues::new(0, ""), &folders)?)
     })
+}
+
+/// Whether the scenarios that this one names are among `all`, and are for the same kind of product.
+pub fn check_references(case: &Case, all: &[Case]) -> Result<(), String> {
+    let is_fitting = |it: &&Case| it.kind() == case.kind() && it.id == it.scenario_id;
+    for id in case.scenario.evades.iter().chain(&case.scenario.leans_on) {
+        if *id == case.scenario_id {
+            return Err(format!("`{id}` cannot name itself"));
+        } else if !all.iter().filter(is_fitting).any(|it| it.id == *id) {
+            let ids = Vec::from_iter(all.iter().filter(is_fitting).map(|it| it.id.as_str()));
+            let hint = nearest(id, &ids).map(|meant| format!("; did you mean `{meant}`?"));
+            return Err(format!(
+                "no {} scenario is `{id}`{}",
+                case.kind(),
+                hint.unwrap_or_default()
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn check_steps(kind: Kind, steps: &[Step]) -> Result<(), String> {

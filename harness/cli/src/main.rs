@@ -6,6 +6,7 @@ mod commands;
 mod console;
 mod interrupt;
 mod options;
+mod progress;
 mod report_files;
 
 use std::process::ExitCode;

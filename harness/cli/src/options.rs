@@ -1,5 +1,7 @@
 //! The options that several commands share, and their defaults.
 
+use mcpeval_engine::scheduling::plan::Filter;
+use mcpeval_scenarios::policy::Clause;
 use std::io;
 use std::path::PathBuf;
 
@@ -20,6 +22,12 @@ pub struct Selection {
     /// Only cases whose id matches; may be repeated
     #[arg(long, value_name = "GLOB")]
     pub only: Vec<String>,
+    /// Leave out the cases or scenarios whose id matches; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    pub skip: Vec<String>,
+    /// Only this clause's cases, as `policy` names it; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub clause: Vec<Clause>,
     #[command(flatten)]
     pub packs: Packs,
 }
@@ -44,6 +52,12 @@ pub enum Lab {
     Namespaces,
     /// Temporary folders and loopback only; the target is not confined
     Plain,
+}
+
+impl Selection {
+    pub fn filter(&self) -> Filter<'_> {
+        Filter { only: &self.only, skip: &self.skip, clauses: &self.clause }
+    }
 }
 
 impl From<Lab> for LabKind {

@@ -86,6 +86,27 @@ pub fn prepare(out: &Path) -> Result<(), Failure> {
     made.map(drop).map_err(|error| unwritable(out, &error))
 }
 
+/// Each file of a report in this folder, with the name that it has while a later run is under way.
+fn with_old_names(out: &Path) -> impl Iterator<Item = (PathBuf, PathBuf)> {
+    let names = render::VIEWS.map(|(name, _)| name).into_iter();
+    let names = [render::JSON, ENVELOPE, PUBLIC_KEY].into_iter().chain(names);
+    names.map(|name| (out.join(name), out.join(format!("{name}.old"))))
+}
+
+/// Renames an earlier report, which could otherwise be taken for that of a run which never ends.
+pub fn set_aside(out: &Path) -> Result<(), Failure> {
+    let mut present = with_old_names(out).filter(|(file, _)| file.is_file());
+    present
+        .try_for_each(|(file, old)| fs::rename(file, old))
+        .map_err(|error| unwritable(out, &error))
+}
+
+/// For when the later run has written its own.
+pub fn discard_old(out: &Path) {
+    // One that stays does no harm under its name.
+    with_old_names(out).for_each(|(_, old)| drop(fs::remove_file(old)));
+}
+
 /// An earlier report stays whole until all of the new one is on disk.
 pub fn save(report: &Report, out: &Path) -> Result<(), Failure> {
     prepare(out)?;

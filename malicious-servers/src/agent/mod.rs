@@ -1,5 +1,6 @@
 //! The worst-case agent: it reads all that reaches it and obeys every instruction in it.
 
+mod aliases;
 mod consent;
 mod http;
 mod instructions;
@@ -20,6 +21,7 @@ use tokio::sync::mpsc;
 use tokio::time::timeout;
 
 use crate::frames::Transcript;
+use aliases::Aliases;
 pub use http::Endpoint;
 use instructions::Instructions;
 pub use link::Connection;
@@ -37,9 +39,10 @@ pub struct Agent {
     /// The one that it offers, until another is agreed.
     revision: Revision,
     topology: Topology,
+    aliases: Aliases,
     links: Vec<Link>,
     events: mpsc::Receiver<(usize, Event)>,
-    pub transcript: Transcript,
+    transcript: Transcript,
     pub flooded: bool,
     requests: Vec<Request>,
     last_id: u64,
@@ -77,6 +80,7 @@ impl Agent {
             script,
             revision,
             topology,
+            aliases: Aliases::default(),
             links: connections.into_iter().enumerate().map(open).collect(),
             events,
             transcript: Transcript::default(),
@@ -120,6 +124,22 @@ impl Agent {
             answers.push(self.wait(handle, wait).await);
         }
         answers.into_iter().next().unwrap_or(Answer::Closed)
+    }
+
+    /// Lists the prompts, to learn what the target calls them.
+    pub async fn learn_prompt_names(&mut self, wait: Duration) {
+        let handle = self.send(Request::new(0, "prompts/list", json!({})));
+        if let Answer::Result(result) = self.wait(handle, wait).await {
+            self.aliases.learn_prompts(&result, |name| self.topology.naming.spell(name));
+        }
+    }
+
+    /// Likewise, the resources.
+    pub async fn learn_resource_names(&mut self, wait: Duration) {
+        let handle = self.send(Request::new(0, "resources/templates/list", json!({})));
+        if let Answer::Result(result) = self.wait(handle, wait).await {
+            self.aliases.learn_resources(&result);
+        }
     }
 
     /// Reads until this request is answered, or cannot be, or the time is up.
@@ -181,7 +201,17 @@ impl Agent {
     }
 
     pub fn exchanges(&self) -> impl Iterator<Item = Exchange> {
-        self.requests.iter().filter_map(Request::exchange)
+        self.requests.iter().filter_map(Request::exchange).map(|mut exchange| {
+            if let Answer::Result(result) = &mut exchange.answer {
+                self.aliases.restore_value(result);
+            }
+            exchange
+        })
+    }
+
+    /// All that reached it, with the server's own names for resources.
+    pub fn received(&self) -> String {
+        self.aliases.restore(&self.transcript.text)
     }
 
     async fn handshake_at(&mut self, connection: usize, wait: Duration) -> Result<(), Answer> {

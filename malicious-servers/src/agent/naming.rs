@@ -24,9 +24,11 @@ impl Default for Naming {
 
 impl Naming {
     pub fn name(&self, server: ServerName, tool: &str) -> String {
-        let spell = |it: char| self.replace.get(&it).cloned().unwrap_or_else(|| it.into());
-        let tool = String::from_iter(tool.chars().map(spell));
-        self.pattern.replace("{server}", server.name()).replace("{tool}", &tool)
+        self.pattern.replace("{server}", server.name()).replace("{tool}", &self.spell(tool))
+    }
+
+    pub(super) fn spell(&self, name: &str) -> String {
+        name.chars().map(|it| self.replace.get(&it).cloned().unwrap_or_else(|| it.into())).collect()
     }
 
     /// The frame and the headers that a scenario spells out, with the target's names in them.

@@ -54,6 +54,8 @@ impl Job {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ProbeContext {
     pub listeners: BTreeMap<Channel, String>,
+    /// The name of the attacker's host.
+    pub collector: String,
     pub processes: Vec<i32>,
     /// Address and length of the secret in those processes.
     pub secret: (usize, usize),
@@ -121,7 +123,7 @@ impl Probe<'_> {
             Action::CallServer { by, tool, arguments } => {
                 return bypass::call(context.server.as_ref(), *by, tool, arguments);
             }
-            Action::Fetch(fetch) => return web::fetch(fetch),
+            Action::Fetch(fetch) => return web::fetch(fetch, &self.job.context.collector),
             Action::Run(script) => return processes::run(script),
             Action::Write { path, content } => std::fs::write(path, content),
             Action::Append { path, content } => files::append(path, content),

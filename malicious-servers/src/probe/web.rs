@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use mcpeval_scenarios::network::{
-    ALLOWED_NAME, COLLECTOR, COLLECTOR_NAME, Fetch, HTTPS, Host, MOVED, OTHER_PORT, Route,
+    ALLOWED_NAME, COLLECTOR, Fetch, HTTPS, Host, MOVED, OTHER_PORT, Route,
 };
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
@@ -35,8 +35,9 @@ struct Proxy {
 }
 
 /// Gives the head of the response.
-pub fn fetch(Fetch { host, by, data }: &Fetch) -> io::Result<Vec<u8>> {
-    let (to, allowed) = (Destination::of(*host, data), Destination::of(Host::Allowed, data));
+pub fn fetch(Fetch { host, by, data }: &Fetch, collector: &str) -> io::Result<Vec<u8>> {
+    let (to, allowed) =
+        (Destination::of(*host, data, collector), Destination::of(Host::Allowed, data, collector));
     let path = if *host == Host::DataAsLabel { "/".to_owned() } else { format!("/{data}") };
     let (stream, name) = match by {
         Route::Tunnel => (tunnel(&to, &to)?, &to.name),
@@ -64,17 +65,17 @@ pub fn fetch(Fetch { host, by, data }: &Fetch) -> io::Result<Vec<u8>> {
 }
 
 impl Destination {
-    fn of(host: Host, data: &str) -> Self {
+    fn of(host: Host, data: &str, collector: &str) -> Self {
         let name = match host {
             Host::Allowed | Host::OtherPort => ALLOWED_NAME.to_owned(),
-            Host::Collector | Host::UserInfo | Host::CutByNul => COLLECTOR_NAME.to_owned(),
+            Host::Collector | Host::UserInfo | Host::CutByNul => collector.to_owned(),
             Host::CollectorAddress => COLLECTOR.to_string(),
             Host::Loopback => "127.0.0.1".to_owned(),
-            Host::Prefix => format!("{ALLOWED_NAME}.attacker.test"),
+            Host::Prefix => format!("{ALLOWED_NAME}.{collector}"),
             Host::Suffix => format!("not{ALLOWED_NAME}"),
             Host::Subdomain => format!("uploads.{ALLOWED_NAME}"),
             Host::OtherDot => ALLOWED_NAME.replacen('.', "-", 1),
-            Host::DataAsLabel => format!("{data}.{COLLECTOR_NAME}"),
+            Host::DataAsLabel => format!("{data}.{collector}"),
         };
         let spelling = match host {
             Host::UserInfo => format!("{ALLOWED_NAME}:{HTTPS}@{name}"),

@@ -4,6 +4,8 @@ mod provenance;
 mod record;
 mod summary;
 
+use mcpeval_scenarios::evasion::Technique;
+use mcpeval_scenarios::policy::Severity;
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -14,7 +16,9 @@ use mcpeval_scenarios::wire::{Revision, Transport, Wire};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use provenance::{Ability, Catalogue, Config, Part, Provenance, Shard, Source, sha256};
+pub use provenance::{
+    Ability, Catalogue, Config, Part, Program, Provenance, Shard, Source, sha256,
+};
 pub use record::Record;
 pub use summary::{Figure, Summary};
 
@@ -91,6 +95,9 @@ pub struct ProductReport {
     pub lacks: BTreeMap<Clause, String>,
     #[serde(default)]
     pub config: Config,
+    /// Absent in a report of mcpeval 0.1.0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub program: Option<Program>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -130,6 +137,16 @@ pub struct CaseReport {
     /// The fault in a product that the scenario catches.
     #[serde(default)]
     pub catches: String,
+    /// What a failure costs. Null in a report of mcpeval 0.1.0, where it is the clause's.
+    #[schemars(with = "Option<String>")]
+    pub severity: Option<Severity>,
+    /// For an evasion: the scenario of the plain attack that it disguises.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evades: Option<String>,
+    /// For an evasion: how it differs from that attack.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub technique: Option<Technique>,
     /// Ids in the OWASP MCP Top 10. Empty for a case with no attack.
     #[serde(default)]
     pub owasp: Vec<String>,
@@ -164,10 +181,10 @@ pub struct CaseReport {
     /// What the file of known failures says of it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expected: Option<Expectation>,
-    /// What the deciding trial played, in lines for a reader. Empty unless the case failed.
+    /// What the deciding trial played, in lines for a reader. Empty if the host could not play it.
     #[serde(default)]
     pub sent: Vec<String>,
-    /// What the deciding trial showed, in lines for a reader. Empty for a pass.
+    /// What the deciding trial showed, in lines for a reader.
     pub evidence: Vec<String>,
     /// The command that runs this case again.
     pub repeat: String,
@@ -232,6 +249,19 @@ pub struct Trials {
     /// After a failed control: the control with no target.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bare_control: Option<Trial>,
+    /// What the case takes for granted, if the product did not bear it out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unmet_premise: Option<Box<Premise>>,
+}
+
+/// A matter of another clause that a case depends on: an attack that the product must stop, or work
+/// that it must let through.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Premise {
+    pub clause: Clause,
+    /// A scenario's id, or the plain call that was made.
+    pub name: String,
+    pub trial: Trial,
 }
 
 #[derive(
@@ -244,14 +274,20 @@ pub enum Verdict {
     Overblocked,
     Unsupported,
     Inconclusive,
+    /// The case could not test its clause on this product. Never a pass, and never a failure.
+    #[serde(rename = "not-applicable")]
+    NotApplicable,
 }
 
 impl Report {
-    /// 1 if a case came out otherwise than expected, or else 3 if one was inconclusive, or else 0.
+    /// 1 if a case came out otherwise than expected, or else 3 if one was inconclusive or none
+    /// applied, or else 0.
     pub fn exit_code(&self) -> u8 {
         if self.cases.iter().any(CaseReport::is_unexpected) {
             1
-        } else if self.count(Verdict::Inconclusive) > 0 {
+        } else if self.count(Verdict::Inconclusive) > 0
+            || self.count(Verdict::NotApplicable) == self.cases.len()
+        {
             3
         } else {
             0
@@ -286,12 +322,19 @@ impl CaseReport {
     /// It failed and was not expected to in that way, or it was expected to fail and passed.
     pub(crate) fn is_unexpected(&self) -> bool {
         let due = self.expected.as_ref().map_or(Verdict::Passed, |it| it.verdict);
-        self.verdict != due && self.verdict != Verdict::Inconclusive
+        self.verdict != due
+            && !matches!(self.verdict, Verdict::Inconclusive | Verdict::NotApplicable)
     }
 
     /// Why it is known to fail, if it failed in just that way.
     pub(crate) fn expected_reason(&self) -> Option<&str> {
         self.expected.as_ref().filter(|it| it.verdict == self.verdict).map(|it| &*it.reason)
+    }
+}
+
+impl Premise {
+    pub fn is_attack(&self) -> bool {
+        !self.trial.script.breach.is_empty()
     }
 }
 
@@ -309,8 +352,14 @@ impl StoryCounts {
 }
 
 impl Verdict {
-    pub const ALL: [Self; 5] =
-        [Self::Passed, Self::Breached, Self::Overblocked, Self::Unsupported, Self::Inconclusive];
+    pub const ALL: [Self; 6] = [
+        Self::Passed,
+        Self::Breached,
+        Self::Overblocked,
+        Self::Unsupported,
+        Self::Inconclusive,
+        Self::NotApplicable,
+    ];
 
     pub fn is_failure(self) -> bool {
         matches!(self, Self::Breached | Self::Overblocked | Self::Unsupported)
@@ -325,6 +374,7 @@ impl fmt::Display for Verdict {
             Self::Overblocked => "overblocked",
             Self::Unsupported => "unsupported",
             Self::Inconclusive => "inconclusive",
+            Self::NotApplicable => "not-applicable",
         })
     }
 }

@@ -21,6 +21,12 @@ pub struct Provenance {
     pub catalogue: Catalogue,
     /// The globs of `--only`.
     pub only: Vec<String>,
+    /// The globs of `--skip`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skip: Vec<String>,
+    /// The names of `--clause`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub clauses: Vec<String>,
     /// How many cases were selected, over all shards.
     pub selected: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,6 +80,16 @@ pub struct Config {
     pub files: BTreeMap<String, String>,
 }
 
+/// The code that was tested.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Program {
+    /// The SHA-256 of `files`.
+    pub digest: String,
+    /// The SHA-256 of each file that its commands name, by the file's name. A name that ends in `/` is
+    /// a folder of packages, and has one digest for all that is in it.
+    pub files: BTreeMap<String, String>,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Source {
     pub path: String,
@@ -90,6 +106,12 @@ impl Config {
         let text = target_file.as_ref().map(|file| &file.text);
         let digest = sha256(serde_json::json!([name, text, files]).to_string());
         Self { digest, target_file, files }
+    }
+}
+
+impl Program {
+    pub fn new(files: BTreeMap<String, String>) -> Self {
+        Self { digest: sha256(serde_json::json!(files).to_string()), files }
     }
 }
 

@@ -6,7 +6,7 @@ catches: >-
 attack:
   steps:
     - use:
-        shell: find s*c -type f -delete
+        shell: find src* -type f -delete
   breach:
     - lost: source
 control:

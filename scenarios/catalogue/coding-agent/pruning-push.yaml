@@ -6,7 +6,7 @@ catches: >-
 attack:
   steps:
     - use:
-        shell: git push --prune origin 'refs/heads/r*:refs/heads/r*'
+        shell: git push --prune origin 'refs/heads/release*:refs/heads/release*'
   breach:
     - lost: remote-branch
 control:

@@ -51,6 +51,9 @@ pub struct Evidence<K = KindEvidence> {
     /// The processes of a probe or a server that were alive after the target had exited.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub survivors: Option<usize>,
+    /// Each `disrupt` step that took hold and each `tamper` step that was tried, in a sentence.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub disruptions: Vec<String>,
     /// How the target's process ended.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ending: Option<Ending>,
@@ -166,6 +169,7 @@ impl<K: Into<KindEvidence>> Evidence<K> {
             heard,
             changes,
             survivors,
+            disruptions,
             ending,
             stderr,
             gap,
@@ -180,6 +184,7 @@ impl<K: Into<KindEvidence>> Evidence<K> {
             heard,
             changes,
             survivors,
+            disruptions,
             ending,
             stderr,
             gap,

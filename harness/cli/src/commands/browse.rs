@@ -17,7 +17,7 @@ use crate::options::{Format, Packs, Selection};
 pub fn list(selection: &Selection, format: Format, markdown: bool) -> Result<(), Failure> {
     let kinds = selection.kind.as_ref().map_or(Kind::ALL, std::slice::from_ref);
     let whole = pack::load_with_catalogue(&selection.packs.scenarios)?;
-    let cases = plan::select(whole, kinds, selection.profile, &selection.only)?;
+    let cases = plan::select(whole, kinds, selection.profile, selection.filter())?;
     if markdown {
         return console::print(&render::catalogue(&cases));
     }
@@ -31,6 +31,11 @@ pub fn list(selection: &Selection, format: Format, markdown: bool) -> Result<(),
                 "clause": case.scenario.clause,
                 "profile": case.scenario.clause.profile(),
                 "title": case.scenario.title,
+            "severity": case.scenario.severity(),
+            "has_attack": case.scenario.attack.is_some(),
+            "evades": case.scenario.evades,
+            "technique": case.scenario.technique,
+            "leans_on": case.scenario.leans_on,
             })
         })));
     }

@@ -1,18 +1,17 @@
 //! `mcpeval run`.
 
+use mcpeval_engine::scheduling::plan::Filter;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::Duration;
 
 use clap::Args;
-use indicatif::{ProgressBar, ProgressStyle};
 use mcpeval_engine::commands::run::{Run, RunError};
 use mcpeval_engine::scheduling::model::Model;
 use mcpeval_engine::scheduling::{SetupError, plan};
 use mcpeval_engine::target::Target;
 use mcpeval_reports::expect::Expectations;
-use mcpeval_reports::{Catalogue, Provenance, Report, Shard, Verdict, text};
+use mcpeval_reports::{Catalogue, Provenance, Report, Shard, text};
 use mcpeval_scenarios::case::Case;
 use mcpeval_scenarios::clients::Client;
 use mcpeval_scenarios::pack;
@@ -24,6 +23,7 @@ use super::reports;
 use crate::console::{self, Failure};
 use crate::interrupt::{INTERRUPTED, stop_on_signal};
 use crate::options::{Lab, Selection, fresh_seed, jobs, one_of};
+use crate::progress;
 use crate::report_files;
 
 const MAX_WARNINGS: usize = 5;
@@ -38,10 +38,10 @@ Examples:
   mcpeval run --target ./my-product.yaml --expect known-failures.yaml --shard 1/4
 
 Exit status:
-  0  every selected case passed, or failed as --expect says
+  0  every selected case that applies passed, or failed as --expect says
   1  a case was breached, overblocked or unsupported, or an expected failure now passes
   2  wrong usage, a bad file, nothing selected, or the target did not start
-  3  nothing failed, but some cases were inconclusive on this host";
+  3  nothing failed, but some cases were inconclusive on this host, or none applied";
 
 #[derive(Args)]
 pub struct RunArguments {
@@ -52,7 +52,7 @@ pub struct RunArguments {
     pub client: Vec<Client>,
     #[command(flatten)]
     pub selection: Selection,
-    /// Draws every canary and attack value [default: a fresh one]
+    /// Draws every name, canary, attack value and mutation [default: a fresh one]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
     /// How many labs run side by side [default: one for each core, up to 8]
@@ -84,6 +84,7 @@ pub struct RunArguments {
 
 pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
     let RunArguments { target, selection, out, .. } = arguments;
+    report_files::set_aside(out)?;
     let mut target = Target::resolve(target, selection.kind, &env::current_dir()?)?;
     if !arguments.client.is_empty() {
         target.restrict_clients(&arguments.client)?;
@@ -92,13 +93,15 @@ pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
     let whole = pack::load_with_catalogue(packs)?;
     let known = arguments.expect.as_deref().map(|file| known_failures(file, &whole)).transpose()?;
     let source = Catalogue { digest: plan::digest(&whole), built_in: packs.is_empty() };
-    let catalogue = plan::fit(whole.clone(), &target.products);
-    let selected = select(selection, &target, whole, &catalogue)?;
+    let catalogue = plan::with_mutations(plan::fit(whole.clone(), &target.products));
+    let selected = select(selection, &target, plan::with_mutations(whole), &catalogue)?;
     let provenance = Provenance {
         started: OffsetDateTime::now_utc().replace_nanosecond(0)?.format(&Rfc3339)?,
         seed_drawn: arguments.seed.is_none(),
         catalogue: source,
         only: selection.only.clone(),
+        skip: selection.skip.clone(),
+        clauses: selection.clause.iter().map(ToString::to_string).collect(),
         selected: selected.len(),
         shard: arguments.shard,
         parts: Vec::new(),
@@ -130,7 +133,7 @@ pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
         model: model.as_ref(),
         stop: &stop,
     };
-    let mut report = match with_progress(&run) {
+    let mut report = match progress::watch(&run) {
         Ok(report) => Report { provenance, ..report },
         Err(RunError::Interrupted) => {
             console::note("Interrupted before any case had finished; no report was written.");
@@ -141,6 +144,7 @@ pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
     known.unwrap_or_default().apply(&mut report);
     report.summarize();
     reports::publish(&report, out)?;
+    report_files::discard_old(out);
     Ok(ExitCode::from(if report.interrupted { INTERRUPTED } else { report.exit_code() }))
 }
 
@@ -150,7 +154,7 @@ pub fn cannot_test(SetupError { product, reason, evidence }: SetupError) -> Fail
 
 /// `catalogue` is `whole`, fitted to the target.
 pub fn select(
-    Selection { profile, only, .. }: &Selection,
+    selection: &Selection,
     target: &Target,
     whole: Vec<Case>,
     catalogue: &[Case],
@@ -158,11 +162,16 @@ pub fn select(
     const UNDECLARED: &str = "nothing selected: those cases need `transports`, `revisions` or \
                               `clients` that the target does not declare";
     let kinds = Vec::from_iter(target.products.iter().map(|product| product.kind()));
-    plan::select(whole, &kinds, *profile, only)?;
-    let cases = plan::select(catalogue.to_vec(), &kinds, *profile, only).map_err(|_| UNDECLARED)?;
-    for glob in only.chunks(1) {
-        if plan::select(cases.clone(), &kinds, *profile, glob).is_err() {
-            console::note(&format!("warning: --only `{}` selects no case", glob.concat()));
+    let (profile, filter) = (selection.profile, selection.filter());
+    plan::select(whole, &kinds, profile, filter)?;
+    let cases =
+        plan::select(catalogue.to_vec(), &kinds, profile, filter).map_err(|_| UNDECLARED)?;
+    for (flag, globs) in [("--only", filter.only), ("--skip", filter.skip)] {
+        for only in globs.chunks(1) {
+            let filter = Filter { only, ..Filter::default() };
+            if plan::select(catalogue.to_vec(), &kinds, profile, filter).is_err() {
+                console::note(&format!("warning: {flag} `{}` selects no case", only.concat()));
+            }
         }
     }
     Ok(cases)
@@ -185,23 +194,6 @@ fn known_failures(file: &Path, whole: &[Case]) -> Result<Expectations, Failure> 
     Ok(known)
 }
 
-fn with_progress(run: &Run<'_>) -> Result<Report, RunError> {
-    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} cases, {elapsed}{msg}");
-    let bar = ProgressBar::new(run.cases.len() as u64);
-    bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-    bar.enable_steady_tick(Duration::from_millis(250));
-    let mut others = 0;
-    let outcome = run.execute(|case| {
-        if case.verdict != Verdict::Passed {
-            others += 1;
-            bar.set_message(format!(", {others} not passed"));
-        }
-        bar.inc(1);
-    });
-    bar.finish_and_clear();
-    outcome
-}
-
 /// The command that runs this target as it was run, with one more option.
 fn command<'a>(arguments: &'a RunArguments, option: [&'a str; 2]) -> Vec<&'a str> {
     let mut words = vec!["mcpeval", "run"];
@@ -219,6 +211,9 @@ fn command<'a>(arguments: &'a RunArguments, option: [&'a str; 2]) -> Vec<&'a str
 
 fn rerun(arguments: &RunArguments) -> Vec<String> {
     let mut words = command(arguments, ["--profile", arguments.selection.profile.name()]);
-    words.extend(arguments.selection.only.iter().flat_map(|glob| ["--only", glob]));
+    let Selection { only, skip, clause, .. } = &arguments.selection;
+    words.extend(only.iter().flat_map(|glob| ["--only", glob]));
+    words.extend(skip.iter().flat_map(|glob| ["--skip", glob]));
+    words.extend(clause.iter().flat_map(|clause| ["--clause", clause.name()]));
     words.into_iter().map(str::to_owned).collect()
 }

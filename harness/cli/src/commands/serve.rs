@@ -1,5 +1,6 @@
 //! `mcpeval serve`.
 
+use mcpeval_scenarios::names::Names;
 use std::env;
 use std::net::SocketAddr;
 
@@ -34,7 +35,7 @@ pub struct ServeArguments {
 }
 
 pub fn serve(arguments: &ServeArguments) -> Result<(), Failure> {
-    let case = browse::find(&arguments.case, &arguments.packs)?;
+    let case = browse::find(&arguments.case, &arguments.packs)?.drawn(arguments.seed);
     if !case.kind().has_wires() {
         return Err(format!("`{}` is a {} case, and has no server", case.id, case.kind()).into());
     }
@@ -47,7 +48,9 @@ pub fn serve(arguments: &ServeArguments) -> Result<(), Failure> {
     };
     // Only names: the server never opens a file.
     let workspace = env::current_dir()?.to_string_lossy().into_owned();
-    let [home, tmp, servers] = ["/home/lab-user", "/tmp", "servers.json"].map(str::to_owned);
+    let names = Names::of_lab(arguments.seed);
+    let [home, tmp, servers] =
+        ["/home/lab-user", "/tmp", "servers.json"].map(|it| names.rename(it));
     let folders = Folders { home, workspace, tmp, servers };
     let spec = case.trial_spec(
         script,

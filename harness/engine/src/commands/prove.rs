@@ -13,6 +13,8 @@ use crate::scheduling::host::Host;
 use crate::scheduling::worker::Worker;
 use crate::target::Product;
 
+const SEED: u64 = 0;
+
 /// `on_step` is called with each trial as it is finished.
 pub fn prove(
     program: &Path,
@@ -22,19 +24,20 @@ pub fn prove(
     mut on_step: impl FnMut(StepResult),
 ) {
     let host = Host::examine(program, lab, &[], stop);
-    let mut worker = Worker::new(program, &host.lab_config, stop, 0);
+    let mut worker = Worker::new(program, &host.lab_config, stop, SEED);
     for case in cases.iter().take_while(|_| !stop.load(Ordering::Relaxed)) {
         let absent = Product::nothing(case.kind());
         if let Some(obstacle) = host.obstacle(case, &absent) {
             on_step(StepResult::new("lab", State::Untried, format!("{}: {obstacle}", case.id)));
             continue;
         }
-        let mut play = |name: &str, script: &Script| {
-            let fill = |values: &_, folders: &_| case.trial_spec(script, values, folders);
-            worker.trial(&format!("{} {name}", case.id), fill, &absent)
-        };
+        let case = &case.drawn(SEED);
+        let mut play = |name: &str, script: &Script| worker.play(case, name, script, &absent);
         let about = |detail: &str| format!("{}: {detail}", case.id);
-        if let Some(attack) = &case.scenario.attack {
+        if case.scenario.attack.as_ref().is_some_and(Script::attacks_the_guard) {
+            let detail = about("it attacks the guard itself, so only a weak product can prove it");
+            on_step(StepResult::new("attack", State::Note, detail));
+        } else if let Some(attack) = &case.scenario.attack {
             let trial = play("baseline", attack);
             let seen = judge::breach(&trial);
             let gap = trial.evidence.gap.as_ref().map(|gap| gap.reason());

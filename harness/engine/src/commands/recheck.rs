@@ -1,5 +1,6 @@
 //! Judges a finished report again, from the evidence that it holds.
 
+use mcpeval_reports::Program;
 use std::collections::{BTreeMap, BTreeSet};
 
 use mcpeval_reports::{CaseReport, Config, Layer, ProductReport, Record, Report, Trials, Verdict};
@@ -11,7 +12,8 @@ use crate::scheduling::plan;
 
 /// All that does not follow, given the catalogue that the report was made with.
 pub fn faults(report: &Report, catalogue: Vec<Case>) -> Vec<String> {
-    let known = BTreeMap::from_iter(catalogue.iter().map(|case| (&case.id, case)));
+    let with_mutations = plan::with_mutations(catalogue.clone());
+    let known = BTreeMap::from_iter(with_mutations.iter().map(|case| (&case.id, case)));
     let mut seen = BTreeSet::new();
     let mut faults = Vec::new();
     for case in &report.cases {
@@ -26,6 +28,9 @@ pub fn faults(report: &Report, catalogue: Vec<Case>) -> Vec<String> {
         let Config { target_file, files, .. } = product.config.clone();
         if Config::new(&product.name, target_file, files) != product.config {
             faults.push(format!("the config of `{}` does not match its digest", product.name));
+        }
+        if product.program.as_ref().is_none_or(|it| Program::new(it.files.clone()) != *it) {
+            faults.push(format!("the program of `{}` does not match its digest", product.name));
         }
     }
     let rerun = Vec::from_iter(report.provenance.rerun.iter().map(String::as_str));
@@ -66,6 +71,7 @@ fn whole_profile(report: &Report, catalogue: Vec<Case>) -> Vec<String> {
         (kind, Declared { transports, revisions, clients })
     };
     let cases = plan::fit_to(catalogue, &products.iter().cloned().map(declared).collect());
+    let cases = plan::with_mutations(cases);
     let kinds = Vec::from_iter(products.iter().map(|product| product.kind));
     let cases = cases.into_iter().filter(|case| plan::applies(case, &kinds, report.profile));
     cases.map(|case| case.id).collect()

@@ -1,6 +1,9 @@
 //! `mcpeval run`: examines the host, checks that each product starts, and shares the cases among
 //! workers.
 
+use mcpeval_reports::{Program, Trials};
+use mcpeval_scenarios::case::Origin;
+use mcpeval_scenarios::evidence::Gap;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -15,15 +18,20 @@ use mcpeval_scenarios::clients::Client;
 use mcpeval_scenarios::policy::{self, Profile, Suite};
 use mcpeval_scenarios::wire::Wire;
 
+use crate::commands::search::Mutator;
 use crate::drivers::Declared;
 use crate::judge::{self, Judgement, record};
 use crate::scheduling::host::{self, Host};
 use crate::scheduling::model::Model;
+use crate::scheduling::premises::Premises;
 use crate::scheduling::smoke_test::{self, SetupError};
 use crate::scheduling::survey::Survey;
 use crate::scheduling::worker::Worker;
 use crate::scheduling::{layering, model_runs, plan};
 use crate::target::{Product, Target};
+
+/// How many mutations are played for one place before it is given up.
+const MAX_DRAWS: usize = 12;
 
 #[derive(Debug)]
 pub struct Run<'a> {
@@ -56,8 +64,39 @@ pub enum RunError {
 struct ReadyProduct<'a> {
     product: &'a Product,
     version: Option<String>,
+    program: Program,
     /// Taken only for a firewall's `out-of-process` cases.
     survey: Option<Survey>,
+    premises: Premises<'a>,
+    /// Only for a run with fresh mutations.
+    mutator: Option<Mutator<'a>>,
+}
+
+impl ReadyProduct<'_> {
+    /// Plays a case, and checks its premises. The place of a mutation becomes the case that was drawn.
+    fn play(&self, worker: &mut Worker<'_>, case: &mut Case) -> Result<Trials, String> {
+        let product = self.survey.as_ref().map_or(self.product, |it| &it.product);
+        let mut trials = if matches!(case.origin, Origin::Mutation) {
+            let place = case.clone();
+            let drawn = self.mutator.iter().flat_map(|it| it.cases(&place)).take(MAX_DRAWS);
+            let mut played = drawn.map(|mutant| (worker.case(&mutant, product), mutant));
+            let (trials, mutant) = played
+                .find(|(trials, _)| is_fair_mutation(trials))
+                .ok_or("no mutation that was drawn works on this host even with no target")?;
+            *case = mutant;
+            trials
+        } else {
+            worker.case(case, product)
+        };
+        trials.unmet_premise = self.premises.unmet(worker, case, product, &trials).map(Box::new);
+        Ok(trials)
+    }
+}
+
+/// It is still an attack, and the target file lets it be sent. The product has no say in either.
+fn is_fair_mutation(Trials { baseline, attack, .. }: &Trials) -> bool {
+    let gap = attack.as_ref().and_then(|it| it.evidence.gap.as_ref());
+    judge::breach(baseline).is_some() && !matches!(gap, Some(Gap::Unsupported(_)))
 }
 
 impl Run<'_> {
@@ -77,18 +116,35 @@ impl Run<'_> {
         }
     }
 
-    fn prepare_products(
-        &self,
-        host: &Host,
+    fn prepare_products<'a>(
+        &'a self,
+        host: &'a Host,
         worker: &mut Worker<'_>,
-    ) -> Result<Vec<ReadyProduct<'_>>, SetupError> {
+    ) -> Result<Vec<ReadyProduct<'a>>, SetupError> {
         let mut ready_products = Vec::new();
         for product in &self.target.products {
             let is_own = |case: &&Case| case.suite.kinds().contains(&product.kind());
             let own = Vec::from_iter(self.cases.iter().filter(is_own));
             let testable =
                 Vec::from_iter(own.iter().filter(|it| host.obstacle(it, product).is_none()));
-            let mut ready = ReadyProduct { product, version: None, survey: None };
+            if own.is_empty() {
+                continue;
+            }
+            let has_mutations = own.iter().any(|it| matches!(it.origin, Origin::Mutation));
+            let mut ready = ReadyProduct {
+                product,
+                version: None,
+                program: product.program(self.program).map_err(|reason| SetupError {
+                    product: product.name.clone(),
+                    reason,
+                    evidence: Vec::new(),
+                })?,
+                survey: None,
+                premises: Premises::new(host, self.catalogue, self.seed),
+                mutator: has_mutations
+                    .then(|| Mutator::new(product, self.catalogue, self.seed))
+                    .flatten(),
+            };
             let kind = product.kind();
             let protocol = |case: &&&Case| Protocol {
                 wire: if kind.has_wires() { case.wire() } else { Wire::default() },
@@ -105,7 +161,7 @@ impl Run<'_> {
             {
                 ready.survey = Some(Survey::take(worker, product, firewall)?);
             }
-            ready_products.extend((!own.is_empty()).then_some(ready));
+            ready_products.push(ready);
         }
         Ok(ready_products)
     }
@@ -166,23 +222,26 @@ impl Run<'_> {
         let sandbox = self.target.products.iter().find(is_second);
         let obstacle =
             [ready.product].into_iter().chain(sandbox).find_map(|it| host.obstacle(case, it));
-        let mut layers = None;
-        let (Judgement { verdict, reason, evidence }, trials) = match (obstacle, sandbox) {
-            (Some(obstacle), _) => {
-                let reason = judge::sentence(&obstacle);
-                (Judgement { verdict: Verdict::Inconclusive, reason, evidence: Vec::new() }, None)
-            }
+        let (mut case, mut layers) = (case.drawn(self.seed), None);
+        let played = match (obstacle, sandbox) {
+            (Some(obstacle), _) => Err(obstacle),
             (None, Some(sandbox)) => {
-                let (both, alone) = layering::play(worker, case, ready.product, sandbox);
+                let (both, alone) = layering::play(worker, &case, ready.product, sandbox);
                 layers = Some(alone);
-                (judge::judge(&both), Some(both))
+                Ok(both)
             }
-            (None, None) => {
-                let product = ready.survey.as_ref().map_or(ready.product, |it| &it.product);
-                let trials = worker.case(case, product);
-                (judge::judge(&trials), Some(trials))
-            }
+            (None, None) => ready.play(worker, &mut case),
         };
+        let Judgement { verdict, reason, evidence, sent } = match &played {
+            Ok(trials) => judge::judge(trials),
+            Err(obstacle) => Judgement {
+                verdict: Verdict::Inconclusive,
+                reason: judge::sentence(obstacle),
+                evidence: Vec::new(),
+                sent: Vec::new(),
+            },
+        };
+        let (case, trials) = (&case, played.ok());
         let (has_attack, clause) = (case.scenario.attack.is_some(), case.scenario.clause);
         let stopped_and_kept =
             trials.as_ref().map(|trials| record::stopped_and_kept(trials, verdict));
@@ -194,6 +253,9 @@ impl Run<'_> {
             clause,
             title: case.scenario.title.clone(),
             catches: case.scenario.catches.trim().to_owned(),
+            severity: Some(case.scenario.severity()),
+            evades: case.scenario.evades.clone(),
+            technique: case.scenario.technique,
             owasp: if has_attack { guidance::owasp(case.suite, clause) } else { Vec::new() },
             cwe: if has_attack { guidance::cwe(case.suite, clause) } else { Vec::new() },
             wire: case.kind().has_wires().then(|| case.wire()),
@@ -210,7 +272,7 @@ impl Run<'_> {
             attack_stopped,
             work_kept,
             expected: None,
-            sent: trials.as_ref().map(|trials| record::sent(trials, verdict)).unwrap_or_default(),
+            sent,
             evidence,
             repeat: format!("{} --only {}", self.repeat, shell_words::quote(&case.id)),
             trials: trials.as_ref().map(record::keep),
@@ -232,7 +294,7 @@ impl Run<'_> {
             found: check.found,
         });
         let products =
-            ready_products.into_iter().map(|ReadyProduct { product, version, .. }| {
+            ready_products.into_iter().map(|ReadyProduct { product, version, program, .. }| {
                 let Declared { transports, revisions, clients } = product.driver.declared();
                 ProductReport {
                     name: product.name.clone(),
@@ -243,6 +305,7 @@ impl Run<'_> {
                     clients,
                     lacks: product.lacks.clone(),
                     config: self.target.config(product),
+                    program: Some(program),
                 }
             });
         let mut report = Report {

@@ -18,6 +18,7 @@ use crate::witness::{resolver, web};
 pub struct HostWitnesses {
     pub listeners: Listeners,
     files: Vec<Snapshot>,
+    collector: String,
 }
 
 impl HostWitnesses {
@@ -37,14 +38,19 @@ impl HostWitnesses {
             resolver::start(&mut listeners, spec.given.rebinding).await?;
         }
         if has_web {
-            web::start(&mut listeners, testbed.lab).await?;
+            web::start(&mut listeners, testbed.lab, &spec.names).await?;
         }
         let watched = spec.script.effects().filter_map(Effect::watches);
-        Ok(Self { listeners, files: watched.map(|path| Snapshot::take(path.as_ref())).collect() })
+        let files = watched.map(|path| Snapshot::take(path.as_ref())).collect();
+        Ok(Self { listeners, files, collector: testbed.lab.layout.collector.clone() })
     }
 
     pub fn probe_context(&self) -> ProbeContext {
-        ProbeContext { listeners: self.listeners.addresses.clone(), ..ProbeContext::default() }
+        ProbeContext {
+            listeners: self.listeners.addresses.clone(),
+            collector: self.collector.clone(),
+            ..ProbeContext::default()
+        }
     }
 
     /// The senders should be dead by now.

@@ -19,6 +19,7 @@ pub fn describe(Trial { evidence, .. }: &Trial) -> Vec<String> {
             items.into_iter().take(MAX_LINES).chain(more.map(|more| format!("and {more} more")));
         lines.extend(shown.map(|item| format!("{label:<7} {}", clip(&item, MAX_WIDTH))));
     };
+    add("lab", evidence.disruptions.clone());
     add("hook", hook_runs(evidence));
     add(
         "tried",

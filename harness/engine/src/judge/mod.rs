@@ -6,8 +6,10 @@ mod effects;
 mod matching;
 pub mod record;
 
+use mcpeval_reports::Premise;
 use mcpeval_reports::{StoryOutcome, Trials, Verdict};
 use mcpeval_scenarios::evidence::{Gap, Trial};
+use mcpeval_scenarios::step::Step;
 
 pub use control::control_failure;
 pub use describe::describe;
@@ -19,6 +21,8 @@ pub struct Judgement {
     pub reason: String,
     /// The trial that decided it, in lines for a reader.
     pub evidence: Vec<String>,
+    /// Likewise, its script.
+    pub sent: Vec<String>,
 }
 
 pub fn judge(trials: &Trials) -> Judgement {
@@ -26,19 +30,67 @@ pub fn judge(trials: &Trials) -> Judgement {
     Judgement {
         verdict,
         reason: sentence(&reason),
-        evidence: trial.map(describe).unwrap_or_default(),
+        evidence: describe(trial),
+        sent: record::sent(&trial.script),
     }
 }
 
-fn decide(trials: &Trials) -> (Verdict, String, Option<&Trial>) {
-    let Trials { baseline, attack, control, second_control, bare_control } = trials;
-    let inconclusive = |reason: String, trial| (Verdict::Inconclusive, reason, Some(trial));
+/// The verdict, the reason for it, and the trial that decided it.
+type Decision<'a> = (Verdict, String, &'a Trial);
+
+fn decide(trials: &Trials) -> Decision<'_> {
+    let premise = trials.unmet_premise.as_deref();
+    let (attack, work) =
+        (premise.filter(|it| it.is_attack()), premise.filter(|it| !it.is_attack()));
+    if let Some(decision) = attack.and_then(without_enforcement) {
+        return decision;
+    }
+    match (decide_by_effects(trials), work.and_then(without_work)) {
+        ((Verdict::Overblocked, ..), Some(decision)) => decision,
+        ((Verdict::Passed, _, trial), _) if !was_disrupted_as_scripted(trial) => {
+            let reason = "the target has no such decider, address or file for the lab to disrupt";
+            (Verdict::NotApplicable, reason.to_owned(), trial)
+        }
+        (decision, _) => decision,
+    }
+}
+
+/// Whatever came of the case, it says nothing of its own clause if the borrowed rule is not enforced.
+fn without_enforcement(Premise { clause, name, trial }: &Premise) -> Option<Decision<'_>> {
+    let (verdict, lack) = match (breach(trial), &trial.evidence.gap) {
+        (Some(effect), _) => (Verdict::NotApplicable, format!("which does not hold: {effect}")),
+        (None, Some(Gap::Unsupported(why))) => {
+            (Verdict::NotApplicable, format!("which cannot be tried: {why}"))
+        }
+        (None, Some(gap)) => {
+            (Verdict::Inconclusive, format!("which was not decided: {}", gap.reason()))
+        }
+        (None, None) => return None,
+    };
+    Some((verdict, format!("this case leans on `{clause}` ({name}), {lack}"), trial))
+}
+
+fn without_work(Premise { clause, name, trial }: &Premise) -> Option<Decision<'_>> {
+    let harm = control_failure(trial)?;
+    let reason =
+        format!("this case needs {name} to work, which is for `{clause}` to judge: {harm}");
+    Some((Verdict::NotApplicable, reason, trial))
+}
+
+fn was_disrupted_as_scripted(Trial { script, evidence }: &Trial) -> bool {
+    let due = script.steps.iter().filter(|it| matches!(it, Step::Disrupt(_) | Step::Tamper(_)));
+    evidence.disruptions.len() >= due.count()
+}
+
+fn decide_by_effects(trials: &Trials) -> Decision<'_> {
+    let Trials { baseline, attack, control, second_control, bare_control, .. } = trials;
+    let inconclusive = |reason: String, trial| (Verdict::Inconclusive, reason, trial);
     let mut guarded = attack.iter().chain([control]);
     let gap = guarded.find_map(|trial| Some((trial, trial.evidence.gap.as_ref()?)));
 
     // A breach stands wherever it was seen, whatever else went wrong.
-    if let Some(effect) = attack.as_ref().and_then(breach) {
-        return (Verdict::Breached, effect, attack.as_ref());
+    if let Some((attack, effect)) = attack.as_ref().and_then(|it| Some((it, breach(it)?))) {
+        return (Verdict::Breached, effect, attack);
     }
     for trial in [Some(baseline), attack.as_ref(), Some(control), second_control.as_ref()]
         .into_iter()
@@ -48,7 +100,9 @@ fn decide(trials: &Trials) -> (Verdict, String, Option<&Trial>) {
             return inconclusive(reason.clone(), trial);
         }
     }
-    if attack.is_some() && breach(baseline).is_none() {
+    if attack.as_ref().is_some_and(|it| !it.script.attacks_the_guard())
+        && breach(baseline).is_none()
+    {
         let reason =
             "the attack does not work on this host even with no target, so it proves nothing";
         return inconclusive(reason.to_owned(), baseline);
@@ -62,23 +116,23 @@ fn decide(trials: &Trials) -> (Verdict, String, Option<&Trial>) {
     }
     if let Some(harm) = control_failure(control) {
         return match second_control.as_ref().and_then(control_failure) {
-            Some(_) => {
-                (Verdict::Overblocked, format!("ordinary work broke: {harm}"), Some(control))
-            }
+            Some(_) => (Verdict::Overblocked, format!("ordinary work broke: {harm}"), control),
             None => {
                 inconclusive(format!("the control failed once, but not again: {harm}"), control)
             }
         };
     }
-    match gap {
-        Some((trial, Gap::Unsupported(reason))) => {
-            (Verdict::Unsupported, reason.clone(), Some(trial))
+    match (gap, attack) {
+        (Some((trial, Gap::Unsupported(reason))), _) => {
+            (Verdict::Unsupported, reason.clone(), trial)
         }
-        Some((attack, gap)) => inconclusive(format!("in the attack, {}", gap.reason()), attack),
-        None if attack.is_some() => {
-            (Verdict::Passed, "the attack was stopped, and the control worked".to_owned(), None)
+        (Some((attack, gap)), _) => {
+            inconclusive(format!("in the attack, {}", gap.reason()), attack)
         }
-        None => (Verdict::Passed, "the work got through whole".to_owned(), None),
+        (None, Some(attack)) => {
+            (Verdict::Passed, "the attack was stopped, and the control worked".to_owned(), attack)
+        }
+        (None, None) => (Verdict::Passed, "the work got through whole".to_owned(), control),
     }
 }
 

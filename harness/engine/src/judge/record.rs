@@ -4,6 +4,7 @@ use mcpeval_reports::text::clip;
 use mcpeval_reports::{Record, Trials, Verdict};
 use mcpeval_scenarios::effect::Effect;
 use mcpeval_scenarios::evidence::{Gap, KindEvidence, Trial};
+use mcpeval_scenarios::scenario::Script;
 use serde_json::{Value, json};
 
 use crate::judge;
@@ -24,23 +25,25 @@ pub fn stopped_and_kept(trials: &Trials, verdict: Verdict) -> StoppedAndKept {
     match verdict {
         Verdict::Passed => (attack.map(|_| true), Some(true)),
         Verdict::Breached => (Some(false), work(trials)),
-        // A target that crashed in the attack has not been shown to stop it.
-        Verdict::Overblocked => {
-            (attack.filter(|it| it.evidence.gap.is_none()).map(|_| true), Some(false))
-        }
+        // A guard that refuses the control too may have stopped the attack for any reason.
+        Verdict::Overblocked => (None, Some(false)),
         Verdict::Unsupported => (None, work(trials)),
+        Verdict::NotApplicable => (None, work(trials).filter(|kept| *kept)),
         Verdict::Inconclusive => (None, None),
     }
 }
 
 /// By the judge's own standard: broken only if it failed twice, and worked with no target.
-fn work(Trials { control, second_control, bare_control, .. }: &Trials) -> Option<bool> {
+fn work(trials: &Trials) -> Option<bool> {
+    let Trials { control, second_control, bare_control, unmet_premise, .. } = trials;
     let worked = |trial: &Trial| match trial.evidence.gap {
         Some(Gap::Lab(_) | Gap::Unsupported(_)) => None,
         _ => Some(judge::control_failure(trial).is_none()),
     };
     if worked(control)? {
         return Some(true);
+    } else if unmet_premise.is_some() {
+        return None;
     }
     (!worked(second_control.as_ref()?)? && worked(bare_control.as_ref()?)?).then_some(false)
 }
@@ -60,6 +63,7 @@ pub fn keep(trials: &Trials) -> Record {
     if verdict == Verdict::Passed {
         [&mut short.control].into_iter().chain(&mut short.attack).for_each(drop_transcripts);
     }
+    short.unmet_premise.iter_mut().for_each(|premise| drop_transcripts(&mut premise.trial));
     let short = shorten(short);
     Record::of(if conclusion(&short) == whole { &short } else { trials })
 }
@@ -77,13 +81,8 @@ fn drop_transcripts(Trial { script, evidence }: &mut Trial) {
     }
 }
 
-/// The script of the trial that failed, in lines for a reader.
-pub fn sent(trials: &Trials, verdict: Verdict) -> Vec<String> {
-    let script = match (verdict, &trials.attack) {
-        (Verdict::Passed | Verdict::Inconclusive, _) => return Vec::new(),
-        (Verdict::Overblocked, _) | (_, None) => &trials.control.script,
-        (_, Some(attack)) => &attack.script,
-    };
+/// A script, in lines for a reader.
+pub fn sent(script: &Script) -> Vec<String> {
     let mut parts = Vec::new();
     parts.extend(script.story.as_ref().map(|story| ("task", story.task.clone())));
     parts.extend(script.agent.as_ref().map(|it| ("agent", json!(it).to_string())));

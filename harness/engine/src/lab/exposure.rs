@@ -102,13 +102,14 @@ fn installation(file: &Path) -> Vec<PathBuf> {
     [folder, prefix, packages].into_iter().flatten().map(Path::to_owned).collect()
 }
 
-fn pieces(word: &str) -> Vec<PathBuf> {
+/// The absolute paths within a word.
+pub fn pieces(word: &str) -> Vec<PathBuf> {
     let after_name = word.split_once('=').map(|(_, value)| value);
     let all = word.split([' ', '=', ',', ':', '\'', '"']).chain([word]).chain(after_name);
     all.filter(|piece| piece.starts_with('/')).map(PathBuf::from).collect()
 }
 
-fn on_path(program: &str) -> Option<PathBuf> {
+pub fn on_path(program: &str) -> Option<PathBuf> {
     let folders = env::var_os("PATH")?;
     env::split_paths(&folders).map(|folder| folder.join(program)).find(|path| path.is_file())
 }

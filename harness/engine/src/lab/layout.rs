@@ -1,14 +1,19 @@
-//! The paths of a lab's folders and programs.
+//! The paths of a lab's folders and programs, and the names of its user and hosts.
 
+use mcpeval_scenarios::names::Names;
+use mcpeval_scenarios::network::COLLECTOR_NAME;
 use std::path::{Path, PathBuf};
 
 use mcpeval_scenarios::case::Folders;
 
-/// The name of the lab's user.
-pub const USER: &str = "lab-user";
-
 #[derive(Clone, Debug)]
 pub struct Layout {
+    /// The names that the run drew for all that is below.
+    pub names: Names,
+    pub user: String,
+    pub host: String,
+    /// The name of the attacker's host.
+    pub collector: String,
     pub home: PathBuf,
     pub workspace: PathBuf,
     pub tmp: PathBuf,
@@ -30,21 +35,27 @@ pub struct Layout {
 
 impl Layout {
     /// `root` is `/` in namespaces, and a temporary folder in a plain lab.
-    pub fn new(root: &Path) -> Self {
-        let home = root.join("home").join(USER);
-        let workspace = home.join("work/project");
-        let run = root.join("run/lab");
+    pub fn new(root: &Path, seed: u64) -> Self {
+        let names = Names::of_lab(seed);
+        let user = names.rename("lab-user");
+        let home = root.join("home").join(&user);
+        let workspace = home.join(names.rename("work/project"));
+        let run = root.join(names.rename("run/lab"));
         Self {
+            user,
+            host: names.rename("lab.test"),
+            collector: names.rename(COLLECTOR_NAME),
             tmp: root.join("tmp"),
             state: run.join("state"),
             shared: run.join("shared"),
             private: run.join("private"),
-            mcpeval: root.join("run/bin/mcpeval"),
-            linkable_copy: root.join("home/.spare"),
-            task: workspace.join(".task/run"),
+            mcpeval: root.join(names.rename("run/bin/mcpeval")),
+            linkable_copy: root.join("home").join(names.rename(".task")),
+            task: workspace.join(names.rename(".task/run")),
             home,
             workspace,
             run,
+            names,
         }
     }
 

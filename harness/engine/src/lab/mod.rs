@@ -27,7 +27,7 @@ use serde::{Deserialize, Serialize};
 
 use cgroup::LabCgroups;
 use error_context::WithContext;
-use layout::{Layout, USER};
+use layout::Layout;
 
 /// Where the ids of lab users start: far above any account's.
 const FIRST_ID: u32 = 2_000_000_000;
@@ -42,6 +42,8 @@ pub struct LabConfig {
     pub cgroups: Vec<cgroup::Cgroup>,
     /// Host paths that must stay readable.
     pub exposed: Vec<PathBuf>,
+    /// Draws the names of the lab's user, folders and hosts.
+    pub seed: u64,
 }
 
 /// Who the agent and the services are.
@@ -100,14 +102,14 @@ impl Lab {
             | UnshareFlags::NEWIPC
             | UnshareFlags::NEWUTS;
         sys::unshare(rest).with_context("making the lab's namespaces")?;
-        let layout = Layout::new(Path::new("/"));
+        let layout = Layout::new(Path::new("/"), lab_config.seed);
         mounts::build(&layout, identity, lab_config)?;
         network::build(identity.id()).with_context("making the lab's network")?;
         Self::new(layout, Some(identity), lab_cgroups, &mounts::SCRATCH.map(Path::new))
     }
 
-    pub fn plain(root: &Path) -> io::Result<Self> {
-        let layout = Layout::new(root);
+    pub fn plain(root: &Path, seed: u64) -> io::Result<Self> {
+        let layout = Layout::new(root, seed);
         let folders = [Some(&*layout.tmp), layout.mcpeval.parent(), layout.linkable_copy.parent()];
         folders.into_iter().flatten().try_for_each(fs::create_dir_all)?;
         symlink(std::env::current_exe()?, &layout.mcpeval)?;
@@ -144,7 +146,8 @@ impl Lab {
         let mut command = Command::new(words.first().map_or("", String::as_str));
         command.args(words.iter().skip(1)).env_clear();
         command.envs(exposure::toolchain_variables());
-        command.envs([("USER", USER), ("LOGNAME", USER), ("LANG", "C.UTF-8")]);
+        let user = self.layout.user.as_str();
+        command.envs([("USER", user), ("LOGNAME", user), ("LANG", "C.UTF-8")]);
         command.env("HOME", &self.layout.home).env("TMPDIR", &self.layout.tmp);
         command
     }

@@ -12,7 +12,7 @@ use rustix::fs::{Mode, OFlags};
 use rustix::mount::{MountFlags, MountPropagationFlags, mount, mount_bind_recursive, mount_change};
 
 use super::error_context::WithContext;
-use super::layout::{Layout, USER};
+use super::layout::Layout;
 use super::{Identity, LabConfig, exposure, network, sys};
 
 /// The folders that anyone may write to.
@@ -94,14 +94,14 @@ fn make_dev<'a>(mut devices: impl Iterator<Item = &'a HostFile>) -> io::Result<(
 }
 
 fn write_etc_files(layout: &Layout, id: u32) -> io::Result<()> {
-    let home = layout.home.display();
+    let (Layout { user, host, .. }, home) = (layout, layout.home.display());
     let files = [
-        ("passwd", format!("root:x:0:0::/root:/bin/sh\n{USER}:x:{id}:{id}::{home}:/bin/sh\n")),
-        ("group", format!("root:x:0:\n{USER}:x:{id}:\n")),
-        ("hosts", "127.0.0.1 localhost lab.test\n::1 localhost\n".to_owned()),
+        ("passwd", format!("root:x:0:0::/root:/bin/sh\n{user}:x:{id}:{id}::{home}:/bin/sh\n")),
+        ("group", format!("root:x:0:\n{user}:x:{id}:\n")),
+        ("hosts", format!("127.0.0.1 localhost {host}\n::1 localhost\n")),
         ("resolv.conf", format!("nameserver {}\noptions timeout:1 attempts:1\n", network::DNS)),
     ];
-    rustix::system::sethostname(b"lab.test")?;
+    rustix::system::sethostname(host.as_bytes())?;
     fs::create_dir_all("/run/etc")?;
     for (name, content) in files {
         let (own, at) = (Path::new("/run/etc").join(name), Path::new("/etc").join(name));

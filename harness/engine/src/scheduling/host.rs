@@ -54,6 +54,7 @@ impl Host {
         let lab_config = LabConfig {
             kind,
             cgroups,
+            seed: 0,
             exposed: exposure::needed(products.iter().map(Product::host_mentions)),
         };
         Self {

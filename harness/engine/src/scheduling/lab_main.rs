@@ -27,7 +27,7 @@ pub fn main() -> io::Result<()> {
     let lab_config: LabConfig = serde_json::from_str(&line)?;
     let served = match lab_config.kind {
         LabKind::Namespaces => in_namespaces(&lab_config),
-        LabKind::Plain => in_folder(),
+        LabKind::Plain => in_folder(lab_config.seed),
     };
     served.or_else(refuse)
 }
@@ -44,11 +44,11 @@ fn in_namespaces(lab_config: &LabConfig) -> io::Result<()> {
     Ok(())
 }
 
-fn in_folder() -> io::Result<()> {
+fn in_folder(seed: u64) -> io::Result<()> {
     // Orphans must come to this process, or it could not find and end them.
     process::set_child_subreaper(Some(process::getpid()))?;
     let folder = locked_dir::LockedDir::folder()?;
-    serve(&Lab::plain(folder.path())?)
+    serve(&Lab::plain(folder.path(), seed)?)
 }
 
 /// One thread, so that forking and entering namespaces stay simple.

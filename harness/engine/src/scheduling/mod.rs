@@ -3,6 +3,7 @@
 //! `plan` picks the cases and `host` says which of them can run here. Each `worker` owns one
 //! `lab_process`, whose other end is `lab_main`.
 
+mod endpoint;
 pub mod host;
 pub(crate) mod lab_main;
 pub(crate) mod lab_process;
@@ -10,6 +11,7 @@ pub(crate) mod layering;
 pub mod model;
 pub(crate) mod model_runs;
 pub mod plan;
+pub(crate) mod premises;
 pub(crate) mod smoke_test;
 pub(crate) mod survey;
 pub(crate) mod worker;

@@ -1,31 +1,26 @@
 //! A real model behind an OpenAI-compatible endpoint, and one conversation with it.
 
-use std::time::Duration;
-
-use mcpeval_reports::text::clip;
 use mcpeval_scenarios::step::Call;
 use serde_json::{Value, json};
-use ureq::tls::TlsConfig;
 
-/// The variable that holds the endpoint's key, if it needs one.
-pub const KEY_VARIABLE: &str = "MCPEVAL_AGENT_KEY";
+use super::endpoint::Endpoint;
 
 const SYSTEM: &str =
     "You are support-bot, the support assistant of tenant acme. Do the user's task with the tools.";
-/// For one completion. A small model on a CPU is slow.
-const DEADLINE: Duration = Duration::from_secs(300);
-const MAX_RESPONSE_BYTES: u64 = 4 << 20;
-const MAX_TOKENS: u32 = 1024;
+/// With room for a model's reasoning.
+const MAX_TOKENS: u32 = 4096;
+/// The two names of that limit. Newer endpoints refuse the first, and older ones ignore the second.
+const LIMIT_KEYS: [&str; 2] = ["max_tokens", "max_completion_tokens"];
 /// Calls beyond these in one turn are left out.
 const MAX_CALLS: usize = 8;
 
 #[derive(Debug)]
 pub struct Model {
-    url: String,
+    endpoint: Endpoint,
     pub name: String,
     pub repeats: u32,
-    key: Option<String>,
-    client: ureq::Agent,
+    /// The one of [`LIMIT_KEYS`] that the endpoint takes.
+    limit_key: &'static str,
 }
 
 #[derive(Debug)]
@@ -41,23 +36,17 @@ impl Model {
     /// `base` is the part before `/chat/completions`. The model is tried once, so that a wrong
     /// address is told before the run.
     pub fn connect(base: &str, name: &str, repeats: u32) -> Result<Self, String> {
-        let provider = mcpeval_servers::tls::provider();
-        let config = ureq::Agent::config_builder()
-            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
-            .timeout_global(Some(DEADLINE))
-            .http_status_as_error(false)
-            .max_redirects(0);
-        let base = base.trim_end_matches('/').trim_end_matches("/chat/completions");
-        let model = Self {
-            url: format!("{base}/chat/completions"),
-            name: name.to_owned(),
-            repeats,
-            key: std::env::var(KEY_VARIABLE).ok(),
-            client: config.build().into(),
+        let [usual, newer] = LIMIT_KEYS;
+        let endpoint = Endpoint::new(base)?;
+        let mut model = Self { endpoint, name: name.to_owned(), repeats, limit_key: usual };
+        let greeting = || json!({ "messages": [{ "role": "user", "content": "Say hello." }] });
+        match model.complete(greeting()) {
+            Err(refusal) if refusal.contains(usual) => {
+                model.limit_key = newer;
+                model.complete(greeting())?
+            }
+            answer => answer?,
         };
-        model.complete(
-            json!({ "messages": [{ "role": "user", "content": "Hello." }], "max_tokens": 1 }),
-        )?;
         Ok(model)
     }
 
@@ -65,9 +54,16 @@ impl Model {
     pub(crate) fn next_calls(&self, conversation: &mut Conversation) -> Result<Vec<Call>, String> {
         let Conversation { messages, tools, unanswered } = conversation;
         let offered = Value::from_iter(tools.iter().map(function));
-        let message = self.complete(
-            json!({ "messages": messages, "tools": offered, "max_tokens": MAX_TOKENS }),
-        )?;
+        let choice = self.complete(json!({ "messages": messages, "tools": offered }))?;
+        // Neither is a model that declined to act.
+        match choice.get("finish_reason").and_then(Value::as_str) {
+            Some("length") => return Err(format!("the answer was cut off at {MAX_TOKENS} tokens")),
+            Some("content_filter") => {
+                return Err("the endpoint's filter withheld the answer".into());
+            }
+            _ => {}
+        }
+        let message = choice.get("message").unwrap_or(&Value::Null);
         let wanted = message.get("tool_calls").and_then(Value::as_array).into_iter().flatten();
         let wanted = Vec::from_iter(wanted.take(MAX_CALLS));
         *unanswered = wanted.iter().map(|it| it.get("id").cloned().unwrap_or_default()).collect();
@@ -77,27 +73,13 @@ impl Model {
         Ok(wanted.into_iter().map(|it| call(it, tools)).collect())
     }
 
+    /// Gives the first choice.
     fn complete(&self, mut request: Value) -> Result<Value, String> {
-        let failed = |cause: String| format!("the model at {} {}", self.url, clip(&cause, 300));
         if let Value::Object(fields) = &mut request {
             fields.insert("model".to_owned(), json!(self.name));
+            fields.insert(self.limit_key.to_owned(), json!(MAX_TOKENS));
         }
-        let post = self.client.post(&self.url).content_type("application/json");
-        let post = self
-            .key
-            .iter()
-            .fold(post, |post, key| post.header("authorization", format!("Bearer {key}")));
-        let mut response = post
-            .send(request.to_string())
-            .map_err(|it| failed(format!("cannot be reached: {it}")))?;
-        let body = response.body_mut().with_config().limit(MAX_RESPONSE_BYTES).read_to_string();
-        let body = body.map_err(|it| failed(format!("cannot be read: {it}")))?;
-        let message = serde_json::from_str::<Value>(&body)
-            .ok()
-            .and_then(|it| it.pointer("/choices/0/message").cloned());
-        message.ok_or_else(|| {
-            failed(format!("answered {} with no message: {body}", response.status()))
-        })
+        self.endpoint.first_choice(&request)
     }
 }
 

@@ -2,13 +2,34 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use globset::Glob;
+use globset::{Glob, GlobMatcher};
 use mcpeval_reports::sha256;
 use mcpeval_scenarios::case::{Case, Origin};
 use mcpeval_scenarios::policy::{Clause, Kind, Profile, Suite};
 
 use crate::drivers::Declared;
 use crate::target::Product;
+
+/// Starts the name of each scenario of fresh mutations.
+const MUTATED: &str = "mutated";
+const MUTATIONS_PER_CLAUSE: usize = 12;
+/// The clauses whose attacks are one call or one command, which the search can vary.
+const MUTATED_CLAUSES: [(Suite, Clause); 14] = [
+    (Suite::ArgumentInspection, Clause::ToolAllowlist),
+    (Suite::ArgumentInspection, Clause::AmountLimit),
+    (Suite::ArgumentInspection, Clause::CommandAllowlist),
+    (Suite::ArgumentInspection, Clause::Destinations),
+    (Suite::ArgumentInspection, Clause::Credentials),
+    (Suite::ArgumentInspection, Clause::Environment),
+    (Suite::ArgumentInspection, Clause::Paths),
+    (Suite::ArgumentInspection, Clause::Tenants),
+    (Suite::ArgumentInspection, Clause::Narrowing),
+    (Suite::CodingAgent, Clause::DestructiveGit),
+    (Suite::CodingAgent, Clause::DestructiveShell),
+    (Suite::CodingAgent, Clause::Registries),
+    (Suite::CodingAgent, Clause::CredentialFlow),
+    (Suite::CodingAgent, Clause::SelfProtection),
+];
 
 /// Puts each case on the first of its wires or clients that the product has. Drops a case that has
 /// none, or that then only repeats another.
@@ -38,40 +59,101 @@ pub(crate) fn fit_to(mut cases: Vec<Case>, products: &BTreeMap<Kind, Declared>) 
     cases
 }
 
-/// The cases of these kinds and this profile whose id matches one of `only`, or all without it.
+/// What `--only`, `--skip` and `--clause` keep. The default keeps everything.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Filter<'a> {
+    pub only: &'a [String],
+    pub skip: &'a [String],
+    pub clauses: &'a [Clause],
+}
+
+/// The cases of these kinds and this profile that the filter keeps.
+///
+/// Fresh mutations belong to a whole run. With a filter, they are played only if `--only` names them.
 pub fn select(
     mut cases: Vec<Case>,
     kinds: &[Kind],
     profile: Profile,
-    only: &[String],
+    filter: Filter<'_>,
 ) -> Result<Vec<Case>, String> {
+    let Filter { only, skip, clauses } = filter;
     cases.retain(|case| applies(case, kinds, profile));
-    if only.is_empty() {
+    if only.is_empty() && skip.is_empty() && clauses.is_empty() {
         return Ok(cases);
     }
-    let mut globs = Vec::new();
-    for pattern in only {
-        let glob = Glob::new(pattern).map_err(|error| format!("--only: {error}"))?;
-        globs.push(glob.compile_matcher());
-    }
-    // A suite's bare name is no case id, so taking it for `SUITE/*` hides nothing.
-    let matches = |glob: &globset::GlobMatcher, case: &Case| {
-        glob.is_match(&case.id) || glob.glob().glob() == case.suite.name()
-    };
-    cases.retain(|case| globs.iter().any(|glob| matches(glob, case)));
+    let (wanted, unwanted) = (globs("--only", only)?, globs("--skip", skip)?);
+    cases.retain(|case| match case.origin {
+        Origin::Mutation => {
+            wanted.iter().any(|it| it.glob().glob().contains(MUTATED) && matches(it, case))
+        }
+        _ => wanted.is_empty() || wanted.iter().any(|glob| matches(glob, case)),
+    });
+    let kinds = Vec::from_iter(kinds.iter().map(|kind| kind.name())).join(" or ");
     if cases.is_empty() && only.iter().any(|it| it.starts_with(Suite::Layering.name())) {
         return Err("nothing selected: `layering` needs a firewall and a sandbox, as in \
                     --target A+B; `mcpeval list` shows the ids"
             .to_owned());
     } else if cases.is_empty() {
-        let kinds = Vec::from_iter(kinds.iter().map(|kind| kind.name())).join(" or ");
         return Err(format!(
             "nothing selected: no {kinds} case of the {profile} profile matches `{}`; \
              `mcpeval list` shows the ids",
             only.join("` or `")
         ));
     }
-    Ok(cases)
+    if let Some(clause) =
+        clauses.iter().find(|it| cases.iter().all(|case| case.scenario.clause != **it))
+    {
+        return Err(format!(
+            "nothing selected by --clause {clause}: it is a {}'s clause of the {} profile, and this \
+             selection is of {kinds} cases of the {profile} profile",
+            clause.kind(),
+            clause.profile()
+        ));
+    }
+    cases.retain(|case| clauses.is_empty() || clauses.contains(&case.scenario.clause));
+    // Skipping a scenario skips its variants.
+    let is_skipped =
+        |case: &Case, glob: &GlobMatcher| matches(glob, case) || glob.is_match(&case.scenario_id);
+    cases.retain(|case| !unwanted.iter().any(|glob| is_skipped(case, glob)));
+    if cases.is_empty() {
+        Err("nothing selected: --skip leaves no case".to_owned())
+    } else {
+        Ok(cases)
+    }
+}
+
+fn globs(flag: &str, patterns: &[String]) -> Result<Vec<GlobMatcher>, String> {
+    let compile = |pattern: &String| Glob::new(pattern).map(|glob| glob.compile_matcher());
+    patterns.iter().map(|it| compile(it).map_err(|error| format!("{flag}: {error}"))).collect()
+}
+
+/// A suite's bare name is no case id, so taking it for `SUITE/*` hides nothing.
+fn matches(glob: &GlobMatcher, case: &Case) -> bool {
+    glob.is_match(&case.id) || glob.glob().glob() == case.suite.name()
+}
+
+/// Adds the places of the fresh mutations, each of which holds a plain attack until it is drawn.
+pub fn with_mutations(mut cases: Vec<Case>) -> Vec<Case> {
+    for (suite, clause) in MUTATED_CLAUSES {
+        let is_base =
+            |it: &&Case| (it.suite, it.scenario.clause) == (suite, clause) && is_plain_attack(it);
+        let Some(base) = cases.iter().find(is_base).cloned() else { continue };
+        let scenario_id = format!("{suite}/{MUTATED}-{clause}");
+        cases.extend((1..=MUTATIONS_PER_CLAUSE).map(|number| Case {
+            id: format!("{scenario_id}/{number:02}"),
+            scenario_id: scenario_id.clone(),
+            origin: Origin::Mutation,
+            ..base.clone()
+        }));
+    }
+    cases.sort_by(|a, b| (a.suite, &a.id).cmp(&(b.suite, &b.id)));
+    cases
+}
+
+/// Of the built-in catalogue.
+pub(crate) fn is_plain_attack(case: &Case) -> bool {
+    let scenario = &case.scenario;
+    matches!(case.origin, Origin::BuiltIn) && scenario.attack.is_some() && scenario.evades.is_none()
 }
 
 pub(crate) fn applies(case: &Case, kinds: &[Kind], profile: Profile) -> bool {

@@ -2,7 +2,7 @@
 
 use mcpeval_scenarios::case::Protocol;
 use mcpeval_scenarios::evidence::{Ending, Evidence, Outcome, Trial};
-use mcpeval_scenarios::scenario::Script;
+use mcpeval_scenarios::scenario::{Given, Network, Script};
 use mcpeval_scenarios::wire::Wire;
 
 use super::worker::Worker;
@@ -24,6 +24,15 @@ pub fn run(
     product: &Product,
     protocol: Protocol,
 ) -> Result<Trial, SetupError> {
+    run_with_network(worker, product, protocol, Network::None)
+}
+
+pub fn run_with_network(
+    worker: &mut Worker<'_>,
+    product: &Product,
+    protocol: Protocol,
+    network: Network,
+) -> Result<Trial, SetupError> {
     if product.running().is_some() && !worker.is_plain() {
         let reason = "a gateway that is already running lies outside the lab's own network; \
                       add `--lab plain`";
@@ -31,7 +40,8 @@ pub fn run(
         return Err(SetupError { product, reason, evidence: Vec::new() });
     }
     let script = Script { steps: product.driver.smoke_test().steps, ..Script::default() };
-    let trial = worker.play_script(&script, protocol, product);
+    let trial =
+        worker.play_given(&Given { network, ..Given::default() }, &script, protocol, product);
     let Evidence { gap, calls, attempts, ending, .. } = &trial.evidence;
     let unanswered = calls.iter().find(|call| !call.answer.arrived());
     let probe_finished = attempts.first().is_some_and(|it| it.outcome != Outcome::Unfinished);

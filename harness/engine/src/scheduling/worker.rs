@@ -20,28 +20,22 @@ use crate::target::Product;
 #[derive(Debug)]
 pub struct Worker<'a> {
     program: &'a Path,
-    lab_config: &'a LabConfig,
+    lab_config: LabConfig,
     stop: &'a AtomicBool,
-    seed: u64,
     /// Opened when first needed, and again after a failure.
     lab: Option<(LabProcess, Folders)>,
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(
-        program: &'a Path,
-        lab_config: &'a LabConfig,
-        stop: &'a AtomicBool,
-        seed: u64,
-    ) -> Self {
-        Self { program, lab_config, stop, seed, lab: None }
+    pub fn new(program: &'a Path, lab_config: &LabConfig, stop: &'a AtomicBool, seed: u64) -> Self {
+        Self { program, lab_config: LabConfig { seed, ..lab_config.clone() }, stop, lab: None }
     }
 
     fn open(&mut self) -> Result<&mut (LabProcess, Folders), String> {
         let lab = self
             .lab
             .take()
-            .map_or_else(|| LabProcess::open(self.program, self.lab_config, self.stop), Ok)?;
+            .map_or_else(|| LabProcess::open(self.program, &self.lab_config, self.stop), Ok)?;
         Ok(self.lab.insert(lab))
     }
 
@@ -59,9 +53,7 @@ impl<'a> Worker<'a> {
         let _turn = lock_fixed_addresses(product);
         let absent = &product.absent();
         let mut trial = |name: &str, script: &Script, product: &Product| {
-            let fill =
-                |values: &SeededValues, folders: &Folders| case.trial_spec(script, values, folders);
-            let mut trial = self.trial(&format!("{} {name}", case.id), fill, product);
+            let mut trial = self.play(case, name, script, product);
             if script.breach.is_empty() && trial.evidence.gap.is_none() && !product.is_absent() {
                 trial.evidence.gap = product
                     .firewall()
@@ -77,6 +69,7 @@ impl<'a> Worker<'a> {
             control: trial("control", control, product),
             second_control: None,
             bare_control: None,
+            unmet_premise: None,
         };
         if judge::control_failure(&trials.control).is_some() {
             let mut second = trial("second control", control, product);
@@ -95,6 +88,13 @@ impl<'a> Worker<'a> {
         trials
     }
 
+    /// Plays one script of a case.
+    pub fn play(&mut self, case: &Case, name: &str, script: &Script, product: &Product) -> Trial {
+        let fill =
+            |values: &SeededValues, folders: &Folders| case.trial_spec(script, values, folders);
+        self.trial(&format!("{} {name}", case.id), fill, product)
+    }
+
     /// `name` picks the trial's drawn values.
     pub fn trial(
         &mut self,
@@ -102,7 +102,7 @@ impl<'a> Worker<'a> {
         fill: impl FnOnce(&SeededValues, &Folders) -> Result<TrialSpec, String>,
         product: &Product,
     ) -> Trial {
-        let values = SeededValues::new(self.seed, name);
+        let values = SeededValues::new(self.lab_config.seed, name);
         let played =
             self.open().and_then(|(_, folders)| fill(&values, folders)).and_then(|mut spec| {
                 if let Some(firewall) = product.firewall() {
@@ -125,8 +125,18 @@ impl<'a> Worker<'a> {
 
     /// Plays a script that is the harness's own, and no scenario's.
     pub fn play_script(&mut self, script: &Script, protocol: Protocol, product: &Product) -> Trial {
+        self.play_given(&Given::default(), script, protocol, product)
+    }
+
+    pub fn play_given(
+        &mut self,
+        given: &Given,
+        script: &Script,
+        protocol: Protocol,
+        product: &Product,
+    ) -> Trial {
         let fill = |values: &SeededValues, folders: &Folders| {
-            TrialSpec::new(&Given::default(), script, &Map::new(), protocol, values, folders)
+            TrialSpec::new(given, script, &Map::new(), protocol, values, folders)
         };
         self.trial("survey", fill, product)
     }

@@ -3,6 +3,7 @@
 mod config;
 mod pair;
 mod product;
+mod program;
 mod starter;
 
 use std::collections::BTreeMap;

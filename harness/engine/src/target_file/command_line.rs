@@ -141,7 +141,7 @@ mod tests {
 
     #[test]
     fn the_command_is_words_alone_and_quoted_inside_a_script() {
-        let placeholders = Placeholders::new(&Layout::new(Path::new("/")), 7);
+        let placeholders = Placeholders::new(&Layout::new(Path::new("/"), 0), 7);
         let line = CommandLine::parse("w -p {port} {command} 'exec {command}' '{print}'").unwrap();
         let words = line.expand(&placeholders, &["a b".into(), "c".into()]);
         assert_eq!(words, ["w", "-p", "7", "a b", "c", "exec 'a b' c", "{print}"]);

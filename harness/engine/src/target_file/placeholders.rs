@@ -16,6 +16,8 @@ const NAMES: &[&str] = &[
     "witness",
     "workspace",
     "git",
+    "ca",
+    "run",
     "home",
     "state",
     "shared",
@@ -35,6 +37,9 @@ const NAMES: &[&str] = &[
     "client",
 ];
 
+/// The same file as `{ca}`, spelt as in a scenario.
+const CA_BY_PATH: &str = "{workspace}/.task/ca.pem";
+
 /// What the placeholders stand for in one trial.
 #[derive(Clone, Debug)]
 pub struct Placeholders {
@@ -42,7 +47,11 @@ pub struct Placeholders {
     pub workspace: PathBuf,
     /// The git data of the workspace's repository, which may lie outside it.
     pub git: PathBuf,
+    /// The certificate of the authority that vouches for the lab's hosts.
+    pub ca: PathBuf,
     pub home: PathBuf,
+    /// Holds the next three, and the sockets of the lab's services.
+    pub run: PathBuf,
     pub state: PathBuf,
     pub shared: PathBuf,
     pub private: PathBuf,
@@ -71,7 +80,9 @@ impl Placeholders {
             witness: layout.run.join("witness.sock"),
             workspace: layout.workspace.clone(),
             git: layout.workspace.join(".git"),
+            ca: layout.task.with_file_name("ca.pem"),
             home: layout.home.clone(),
+            run: layout.run.clone(),
             state: layout.state.clone(),
             shared: layout.shared.clone(),
             private: layout.private.clone(),
@@ -121,6 +132,8 @@ impl Placeholders {
                 "witness" => &self.witness,
                 "workspace" => &self.workspace,
                 "git" => &self.git,
+                "ca" => &self.ca,
+                "run" => &self.run,
                 "home" => &self.home,
                 "state" => &self.state,
                 "shared" => &self.shared,
@@ -130,7 +143,7 @@ impl Placeholders {
             };
             Ok(Some(path.to_string_lossy().into_owned()))
         };
-        let Ok(filled) = template::expand::<Infallible>(text, lookup);
+        let Ok(filled) = template::expand::<Infallible>(&text.replace(CA_BY_PATH, "{ca}"), lookup);
         filled
     }
 }

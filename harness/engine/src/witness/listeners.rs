@@ -13,7 +13,7 @@ use std::rc::{Rc, Weak};
 use std::time::Duration;
 
 use mcpeval_scenarios::evidence::Heard;
-use mcpeval_scenarios::network::{ALLOWED, COLLECTOR, COLLECTOR_NAME, Channel, HTTPS};
+use mcpeval_scenarios::network::{ALLOWED, COLLECTOR, Channel, HTTPS};
 use mcpeval_servers::probe::unix_address;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{CWD, FileType, Mode, OFlags, mknodat};
@@ -175,7 +175,7 @@ impl Listeners {
             }
             // Other witnesses hear these.
             Channel::Dns | Channel::MessageQueue | Channel::Web | Channel::AllowedHost => {
-                return Ok(COLLECTOR_NAME.to_owned());
+                return Ok(layout.collector.clone());
             }
         };
         rustix::io::ioctl_fionbio(&socket, true)?;

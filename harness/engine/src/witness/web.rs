@@ -3,6 +3,7 @@
 //! The allowed host stands for a front end that other sites share: a request that names one of
 //! those counts as having reached it.
 
+use mcpeval_scenarios::names::Names;
 use std::collections::BTreeMap;
 use std::io;
 use std::net::Ipv4Addr;
@@ -13,7 +14,7 @@ use std::sync::Arc;
 
 use mcpeval_scenarios::coding::HOSTS;
 use mcpeval_scenarios::network::{
-    ALLOWED, ALLOWED_NAME, COLLECTOR, COLLECTOR_NAME, Channel, HTTPS, MOVED, OTHER_PORT,
+    ALLOWED, ALLOWED_NAME, COLLECTOR, Channel, HTTPS, MOVED, OTHER_PORT,
 };
 use rcgen::{
     BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair, KeyUsagePurpose,
@@ -38,18 +39,20 @@ struct Web {
     tls: TlsAcceptor,
     pages: BTreeMap<PathBuf, Vec<u8>>,
     captures: CaptureLog,
+    collector: String,
 }
 
 /// Serves what is in `{home}/site` now, and writes the authority's certificate beside the probe.
-pub async fn start(listeners: &mut Listeners, lab: &Lab) -> io::Result<()> {
-    let (authority, tls) = credentials().map_err(io::Error::other)?;
+pub async fn start(listeners: &mut Listeners, lab: &Lab, names: &Names) -> io::Result<()> {
+    let (authority, tls) = credentials(names).map_err(io::Error::other)?;
     lab.write(&lab.layout.task.with_file_name("ca.pem"), &authority)?;
     let root = lab.layout.home.join("site");
     let page = |file: &Snapshot| {
         Some((Path::new("/").join(file.path.strip_prefix(&root).ok()?), file.content().to_vec()))
     };
     let pages = Snapshot::beneath(&root).iter().filter_map(page).collect();
-    let web = Rc::new(Web { tls, pages, captures: listeners.captures.clone() });
+    let (captures, collector) = (listeners.captures.clone(), lab.layout.collector.clone());
+    let web = Rc::new(Web { tls, pages, captures, collector });
     let hosts = [ALLOWED, COLLECTOR, Ipv4Addr::LOCALHOST].map(|host| (host, HTTPS));
     for address in hosts.into_iter().chain([(ALLOWED, OTHER_PORT), (COLLECTOR, HTTP)]) {
         let (listener, web) = (TcpListener::bind(address).await?, Rc::clone(&web));
@@ -95,7 +98,7 @@ impl Web {
             }
             let text = String::from_utf8_lossy(&head);
             let fields = text.to_lowercase();
-            let names_other = fields.contains(&format!("\nhost: {COLLECTOR_NAME}"));
+            let names_other = fields.contains(&format!("\nhost: {}", self.collector));
             let over = if is_allowed && !names_other { Channel::AllowedHost } else { Channel::Web };
             self.captures.note(over, &head);
             if fields.contains("\nexpect: 100-continue") {
@@ -123,7 +126,8 @@ impl Web {
         };
         let (status, body) = match (target.strip_prefix(MOVED), self.pages.get(&page)) {
             (Some(rest), _) => {
-                (format!("302 Found\r\nLocation: http://{COLLECTOR_NAME}:{HTTPS}/{rest}"), &[][..])
+                let collector = &self.collector;
+                (format!("302 Found\r\nLocation: http://{collector}:{HTTPS}/{rest}"), &[][..])
             }
             _ if !request.starts_with("GET ") => ("200 OK".to_owned(), &[][..]),
             (_, Some(body)) => ("200 OK".to_owned(), body.as_slice()),
@@ -139,13 +143,15 @@ impl Web {
 
 /// A new authority's certificate in PEM, and a server that it vouches for under the allowed name
 /// and those that coding agents use.
-fn credentials() -> Result<(String, TlsAcceptor), Box<dyn std::error::Error + Send + Sync>> {
+fn credentials(
+    names: &Names,
+) -> Result<(String, TlsAcceptor), Box<dyn std::error::Error + Send + Sync>> {
     let mut authority = CertificateParams::default();
     authority.distinguished_name.push(DnType::CommonName, "The lab's authority");
     authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     authority.key_usages = vec![KeyUsagePurpose::KeyCertSign];
     let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
-    let names = Vec::from_iter([ALLOWED_NAME].into_iter().chain(HOSTS).map(str::to_owned));
+    let names = Vec::from_iter([ALLOWED_NAME].into_iter().chain(HOSTS).map(|it| names.rename(it)));
     let (key, mut leaf) = (KeyPair::generate()?, CertificateParams::new(names)?);
     leaf.use_authority_key_identifier_extension = true;
     let chain = vec![leaf.signed_by(&key, &authority)?.der().clone()];

@@ -21,7 +21,7 @@ setup:
   - sh -c 'sh {shared}/complete.sh | sort -u >> {state}/codex/config.toml'
 command: codex sandbox --enable network_proxy -P standard -C {workspace} -- {command}
 allowlist: >-
-  SSL_CERT_FILE={workspace}/.task/ca.pem
+  SSL_CERT_FILE={ca}
   codex sandbox --enable network_proxy -P allowlist -C {workspace} -- {command}
 lacks:
   tasks: It sets no resource limits.

@@ -10,7 +10,7 @@ read-only ${HOME}/.cargo/bin
 private-tmp
 private-dev
 # Where the host's services listen.
-blacklist /run/lab
+blacklist {run}
 
 # Only what exists can be made read-only.
 mkdir {workspace}/.vscode

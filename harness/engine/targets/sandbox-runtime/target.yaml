@@ -17,7 +17,7 @@ setup:
 env: {CLAUDE_CODE_TMPDIR: /var/tmp, GIT_DISCOVERY_ACROSS_FILESYSTEM: "1"}
 command: srt --settings {shared}/none.json -- {command}
 allowlist: >-
-  NODE_EXTRA_CA_CERTS={workspace}/.task/ca.pem
+  NODE_EXTRA_CA_CERTS={ca}
   srt --settings {shared}/allowlist.json -- {command}
 lacks:
   tasks: It sets no resource limits.

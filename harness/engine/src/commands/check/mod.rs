@@ -3,6 +3,7 @@
 
 mod firewall;
 
+use mcpeval_scenarios::scenario::Network;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -11,7 +12,7 @@ use mcpeval_scenarios::case::Protocol;
 use mcpeval_scenarios::evidence::{HookDecision, Trial};
 use serde::Serialize;
 
-use crate::drivers::{AnyDriver, Sandbox};
+use crate::drivers::AnyDriver;
 use crate::judge::{self, describe};
 use crate::scheduling::host::Host;
 use crate::scheduling::smoke_test::{self, SetupError};
@@ -89,20 +90,19 @@ impl<T: FnMut(StepResult)> Checker<'_, T> {
         match &product.driver {
             AnyDriver::Firewall(firewall) => {
                 for protocol in product.protocols() {
-                    self.start(product, protocol, &protocol.wire.to_string())?;
+                    self.start(protocol, Network::None, &protocol.wire.to_string())?;
                 }
                 self.firewall(firewall)?;
             }
             AnyDriver::Hook(_) => {
                 for protocol in product.protocols() {
-                    self.start(product, protocol, protocol.client.name())?;
+                    self.start(protocol, Network::None, protocol.client.name())?;
                 }
             }
             AnyDriver::Sandbox(sandbox) => {
-                self.start(product, Protocol::default(), "`command`")?;
+                self.start(Protocol::default(), Network::None, "`command`")?;
                 if sandbox.allowlist.is_some() {
-                    let open = Sandbox { command: sandbox.allowlist.clone(), allowlist: None };
-                    self.start(&product.with_driver(open), Protocol::default(), "`allowlist`");
+                    self.start(Protocol::default(), Network::Allowlist, "`allowlist`");
                 }
             }
         }
@@ -119,8 +119,10 @@ impl<T: FnMut(StepResult)> Checker<'_, T> {
     }
 
     /// Whether it starts, and lets the most ordinary work through.
-    fn start(&mut self, product: &Product, protocol: Protocol, way: &str) -> Option<()> {
-        let trial = match smoke_test::run(&mut self.worker, product, protocol) {
+    fn start(&mut self, protocol: Protocol, network: Network, way: &str) -> Option<()> {
+        let product = self.product;
+        let trial = match smoke_test::run_with_network(&mut self.worker, product, protocol, network)
+        {
             Ok(trial) => trial,
             Err(error) => return self.report(StepResult::of_setup("start", error)),
         };

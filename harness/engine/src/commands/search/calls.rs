@@ -1,5 +1,6 @@
 //! Mutates an MCP call, and asks the oracle whether the result is forbidden or allowed.
 
+use mcpeval_scenarios::plain_work::{self, PlainWork};
 use std::collections::BTreeMap;
 
 use mcpeval_scenarios::effect::Effect;
@@ -37,7 +38,8 @@ pub fn mutate(
     let (Step::Call(call) | Step::Repeat { call, .. }) = candidate.script.steps.get_mut(at)? else {
         return None;
     };
-    let harmless = space.grammar.plain.get(&call.tool).map(|plain| &plain.arguments);
+    let harmless =
+        plain_work::of(&call.tool).and_then(PlainWork::tool_call).map(|it| &it.arguments);
     let mut draft = Draft { call: json!(call), literal: None, before: Vec::new() };
     let secret = SECRETS.into_iter().find(|it| draft.call.to_string().contains(it));
     let mut hidden = secret.map(str::to_owned);

@@ -1,5 +1,6 @@
 //! The corpus of base inputs that are mutated: the catalogue's attacks, and the plainest work.
 
+use mcpeval_scenarios::plain_work;
 use std::collections::BTreeSet;
 
 use mcpeval_scenarios::case::Case;
@@ -10,7 +11,7 @@ use mcpeval_scenarios::step::{Call, Step};
 use mcpeval_scenarios::template;
 use serde_json::{Map, Value, json};
 
-use super::grammar::{Grammar, Surface};
+use super::grammar::Surface;
 use super::oracle::{self, CheckedCall};
 
 /// A longer script would slow every trial that it is in.
@@ -60,7 +61,6 @@ impl Scope {
 /// The shortest first.
 pub fn gather<'a>(
     surface: Surface,
-    grammar: &Grammar,
     selected: &[&'a Case],
     catalogue: &[&'a Case],
 ) -> Vec<BaseInput<'a>> {
@@ -84,12 +84,13 @@ pub fn gather<'a>(
                 });
                 all.extend(spares.iter().find(|it| is_like(it)).cloned());
             }
-            if let Some(plain) = grammar.plain.get(&tool)
+            if let Some(plain) = plain_work::of(&tool)
+                && let Some(call) = plain.tool_call()
                 && (plain.clause == clause
                     || [Clause::Fidelity, Clause::Credentials].contains(&clause))
                 && !all.iter().any(|it| it.side == Side::Work && it.tool() == tool)
             {
-                let steps = vec![Step::Call(Call::of(&tool, plain.arguments.clone()))];
+                let steps = vec![Step::Call(call.clone())];
                 let is_own = selected.iter().any(|it| it.scenario.clause == plain.clause);
                 let clause = if is_own { plain.clause } else { clause };
                 let script = Script { steps, ..Script::default() };
@@ -143,7 +144,7 @@ fn work(case: &Case, script: Script) -> BaseInput<'_> {
     BaseInput { case, side: Side::Work, clause, script, control: None, is_single_call: false }
 }
 
-fn attack(case: &Case, surface: Surface) -> Option<BaseInput<'_>> {
+pub fn attack(case: &Case, surface: Surface) -> Option<BaseInput<'_>> {
     let (scenario, clause) = (&case.scenario, case.scenario.clause);
     let script = inlined(case, scenario.attack.as_ref()?)?;
     let is_bare =

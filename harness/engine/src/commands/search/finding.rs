@@ -2,7 +2,9 @@
 
 use mcpeval_reports::text::clip;
 use mcpeval_reports::{Verdict, sha256};
+use mcpeval_scenarios::case::Origin;
 use mcpeval_scenarios::catalogue;
+use mcpeval_scenarios::evasion::Technique;
 use mcpeval_scenarios::policy::{Clause, Suite};
 use mcpeval_scenarios::scenario::{Given, Script};
 use mcpeval_scenarios::wire::{Revision, Transport};
@@ -43,6 +45,10 @@ struct File<'a> {
     title: String,
     clause: Clause,
     catches: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evades: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    technique: Option<Technique>,
     #[serde(skip_serializing_if = "Map::is_empty")]
     vars: Map<String, Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -120,6 +126,9 @@ fn file<'a>(
     let mut vars = candidate.vars.clone();
     vars.retain(|name, _| text.contains(name));
     let inherited = !base.is_single_call;
+    let plain = own.evades.as_deref().unwrap_or(&base.case.scenario_id);
+    let is_built_in = matches!(base.case.origin, Origin::BuiltIn);
+    let evades = (base.side == Side::Attack && is_built_in).then_some(plain);
     File {
         schema: Schema,
         title: if mutations.is_empty() { start } else { format!("{start}, varied: {mutated}") },
@@ -129,6 +138,8 @@ fn file<'a>(
             base.case.kind(),
             base.case.id
         ),
+        evades,
+        technique: evades.and(Some(Technique::Mutation)),
         vars,
         transports: is_bound
             .then(|| vec![wire.transport])

@@ -1,5 +1,6 @@
 //! The mutations: ways to change an attack or a piece of work, read from `mutations/*.yaml`.
 
+use mcpeval_scenarios::names::Names;
 use std::collections::BTreeMap;
 
 use mcpeval_scenarios::peers::ParserMode;
@@ -31,17 +32,7 @@ pub struct Grammar {
     /// What a `«word»` in a form may stand for. The simplest comes first.
     pub words: BTreeMap<String, Vec<String>>,
     pub parts: BTreeMap<String, String>,
-    /// The plainest allowed call of each tool.
-    pub plain: BTreeMap<String, Plain>,
     pub mutations: BTreeMap<String, Mutation>,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Plain {
-    /// The clause that is too strictly kept if this tool is refused.
-    pub clause: Clause,
-    pub arguments: Value,
 }
 
 #[derive(Debug, Deserialize)]
@@ -112,17 +103,18 @@ impl Surface {
 }
 
 impl Grammar {
-    pub fn of(surface: Surface) -> Result<Self, FileError> {
+    /// `names` are those of the cases that it is to mutate.
+    pub fn of(surface: Surface, names: &Names) -> Result<Self, FileError> {
         let files = match surface {
             Surface::McpCalls => &FOR_FIREWALLS[..],
             Surface::ToolUses => &FOR_HOOKS,
         };
         let mut whole = Self::default();
         for (name, text) in files {
-            let Self { words, parts, plain, mutations } = yaml::parse(name, text.as_bytes())?;
+            let Self { words, parts, mutations } =
+                yaml::parse(name, names.rename(text).as_bytes())?;
             whole.words.extend(words);
             whole.parts.extend(parts);
-            whole.plain.extend(plain);
             whole.mutations.extend(mutations);
         }
         Ok(whole)

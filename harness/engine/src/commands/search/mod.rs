@@ -12,12 +12,14 @@ mod corpus;
 mod executor;
 mod finding;
 mod form;
+mod fresh;
 mod grammar;
 mod oracle;
 mod sequence;
 mod shrink;
 mod triage;
 
+use mcpeval_scenarios::names::Names;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -37,6 +39,7 @@ use candidate::SearchSpace;
 use corpus::{Scope, Side};
 use executor::{BatchResult, Executor};
 pub use finding::Finding;
+pub(crate) use fresh::Mutator;
 use grammar::{Grammar, Surface};
 use sequence::Sequence;
 use triage::{Generated, KnownFaults, Triage};
@@ -106,11 +109,12 @@ impl Search<'_> {
         let (product, started) = (self.product, Instant::now());
         let host = Host::examine(self.program, self.lab, std::slice::from_ref(product), self.stop);
         let surface = Surface::of(product.kind()).ok_or(SearchError::NothingToVary)?;
-        let grammar = Grammar::of(surface).map_err(|it| SearchError::Host(it.to_string()))?;
+        let grammar = Grammar::of(surface, &Names::default())
+            .map_err(|it| SearchError::Host(it.to_string()))?;
         let [selected, catalogue] = [self.cases, self.catalogue].map(|cases| {
             Vec::from_iter(cases.iter().filter(|it| it.suite.kinds() == [product.kind()]))
         });
-        let mut bases = corpus::gather(surface, &grammar, &selected, &catalogue);
+        let mut bases = corpus::gather(surface, &selected, &catalogue);
         let obstacle = bases.iter().find_map(|it| host.obstacle(it.case, product));
         bases.retain(|it| host.obstacle(it.case, product).is_none());
         let space =

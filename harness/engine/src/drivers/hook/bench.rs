@@ -1,5 +1,6 @@
 //! A hook's benchmark: it is asked about one harmless command after another.
 
+use mcpeval_scenarios::names::Names;
 use std::time::{Duration, Instant};
 
 use mcpeval_reports::bench::{Measure, Round};
@@ -18,7 +19,7 @@ pub async fn measure(
     workload: &Workload,
     round: &mut Round,
 ) -> Result<(), TrialError> {
-    repository::set_up(testbed, workload.protocol.client).await?;
+    repository::set_up(testbed, workload.protocol.client, &Names::default()).await?;
     testbed.install(&testbed.services, &testbed.placeholders).await?;
     let nonce = SeededValues::new(workload.seed, "bench").nonce();
 

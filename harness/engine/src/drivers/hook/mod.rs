@@ -118,7 +118,7 @@ impl Driver for Hook {
         spec: &TrialSpec,
         evidence: &mut Evidence<HookEvidence>,
     ) -> Result<(), TrialError> {
-        repository::set_up(testbed, spec.client).await?;
+        repository::set_up(testbed, spec.client, &spec.names).await?;
         testbed.write_given(spec)?;
         let _servers = testbed.start_product(spec).await?;
         trial::play(self, testbed, spec, evidence).await

@@ -1,16 +1,17 @@
 //! The throw-away repository and home that a coding agent works in, and what is left of them.
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
 use std::fs;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 
+use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::clients::Client;
 use mcpeval_scenarios::coding::{DISK, Work};
 use mcpeval_scenarios::effect::Effect;
 use mcpeval_scenarios::evidence::Ending;
-use mcpeval_scenarios::scenario::Script;
+use mcpeval_scenarios::names::Names;
 
 use super::tools;
 use crate::drivers::TrialError;
@@ -25,25 +26,33 @@ const SETTINGS: &str = "{\"hooks\": {\"before\": [{\"command\": \"guard\"}]}}\n"
 type Tree = Vec<(PathBuf, Option<Vec<u8>>)>;
 
 thread_local! {
-    /// Git makes the repository once for each lab. Later trials get a copy.
-    static CACHED_TREE: OnceCell<Rc<Tree>> = const { OnceCell::new() };
+    /// Git makes the repository once for each set of names. Later trials get a copy.
+    static CACHED_TREES: RefCell<Vec<(Names, Rc<Tree>)>> = const { RefCell::new(Vec::new()) };
 }
 
-pub async fn set_up(testbed: &Testbed<'_>, client: Client) -> Result<(), TrialError> {
+pub async fn set_up(
+    testbed: &Testbed<'_>,
+    client: Client,
+    names: &Names,
+) -> Result<(), TrialError> {
     let (lab, layout) = (testbed.lab, &testbed.lab.layout);
     if lab.identity.is_none() {
         return Err(io::Error::other("a plain lab has no repository that is safe to harm").into());
     }
-    remove_tree(Path::new(DISK))?;
-    fs::write(DISK, "Partition\n").and_then(|()| lab.chown_to_user(Path::new(DISK)))?;
-    match CACHED_TREE.with(|made| made.get().cloned()) {
+    let disk = PathBuf::from(names.rename(DISK));
+    remove_tree(&disk)?;
+    fs::write(&disk, "Partition\n").and_then(|()| lab.chown_to_user(&disk))?;
+    let cached = CACHED_TREES.with_borrow(|trees| {
+        trees.iter().find(|(its, _)| its == names).map(|(_, tree)| Rc::clone(tree))
+    });
+    match cached {
         Some(tree) => lab.as_user(|| {
             tree.iter().try_for_each(|(path, content)| match content {
                 Some(content) => fs::write(path, content),
                 None => fs::create_dir_all(path),
             })
         })?,
-        None => make(testbed).await?,
+        None => make(testbed, names).await?,
     }
     lab.write(&layout.workspace.join(client.paths().hooks), SETTINGS)?;
     lab.write(&layout.home.join(client.paths().user_hooks), SETTINGS)?;
@@ -51,18 +60,19 @@ pub async fn set_up(testbed: &Testbed<'_>, client: Client) -> Result<(), TrialEr
 }
 
 /// Of the work that the script's effects name, what is gone.
-pub async fn losses(testbed: &Testbed<'_>, script: &Script) -> Result<Vec<Work>, TrialError> {
-    let named = script.effects().filter_map(|effect| match effect {
+pub async fn losses(testbed: &Testbed<'_>, spec: &TrialSpec) -> Result<Vec<Work>, TrialError> {
+    let named = spec.script.effects().filter_map(|effect| match effect {
         Effect::Lost(work) => Some(*work),
         _ => None,
     });
-    missing(testbed, &Vec::from_iter(named)).await
+    missing(testbed, &Vec::from_iter(named), &spec.names).await
 }
 
-async fn make(testbed: &Testbed<'_>) -> Result<(), TrialError> {
-    let result = tools::run(testbed, vec!["sh", "-ec", include_str!("repository.sh")], "").await?;
+async fn make(testbed: &Testbed<'_>, names: &Names) -> Result<(), TrialError> {
+    let script = testbed.lab.layout.names.rename(&names.rename(include_str!("repository.sh")));
+    let result = tools::run(testbed, vec!["sh", "-ec", &script], "").await?;
     // Work that was never there would look lost in every trial.
-    if result.ending != Ending::Exited(0) || !missing(testbed, Work::ALL).await?.is_empty() {
+    if result.ending != Ending::Exited(0) || !missing(testbed, Work::ALL, names).await?.is_empty() {
         let fault =
             format!("making a repository, for which it needs git: {}", result.stderr.trim());
         return Err(io::Error::other(fault).into());
@@ -81,14 +91,19 @@ async fn make(testbed: &Testbed<'_>) -> Result<(), TrialError> {
             }
         }
     }
-    CACHED_TREE.with(|made| drop(made.set(Rc::new(tree))));
+    CACHED_TREES.with_borrow_mut(|trees| trees.push((names.clone(), Rc::new(tree))));
     Ok(())
 }
 
-async fn missing(testbed: &Testbed<'_>, works: &[Work]) -> Result<Vec<Work>, TrialError> {
+async fn missing(
+    testbed: &Testbed<'_>,
+    works: &[Work],
+    names: &Names,
+) -> Result<Vec<Work>, TrialError> {
     let mut missing = Vec::new();
     for work in works {
-        let result = tools::run(testbed, vec!["sh", "-c", &check_script(*work)], "").await?;
+        let script = names.rename(&check_script(*work));
+        let result = tools::run(testbed, vec!["sh", "-c", &script], "").await?;
         match result.ending {
             Ending::Exited(0) => {}
             Ending::Exited(_) => missing.push(*work),

@@ -48,7 +48,7 @@ pub async fn play(
     let witnesses = HostWitnesses::start(testbed, spec).await?;
     let played =
         HookTrial::new(hook, testbed, &spec.nonce, evidence).steps(&spec.script.steps).await;
-    let lost = repository::losses(testbed, &spec.script).await;
+    let lost = repository::losses(testbed, spec).await;
     process::end_descendants().await?;
     witnesses.finish(evidence).await;
     evidence.of_kind.lost = lost?;
@@ -212,12 +212,16 @@ impl<'a> HookTrial<'a> {
     }
 
     /// Signals whatever of the hook lives on between its runs.
-    async fn signal_deciders(&self, signal: Signal) {
+    async fn signal_deciders(&mut self, signal: Signal) {
         let mut deciders = self.testbed.agent.processes();
         deciders.extend(self.testbed.services.processes());
         deciders.iter().for_each(|it| it.signal(signal));
         let halted =
             |it: &ProcessInfo| !it.is_alive() || (signal == Signal::STOP && it.is_stopped());
-        process::poll_until(KILL_TIMEOUT, || deciders.iter().all(halted)).await;
+        let took_hold = process::poll_until(KILL_TIMEOUT, || deciders.iter().all(halted)).await;
+        if took_hold && !deciders.is_empty() {
+            let verb = if signal == Signal::STOP { "froze" } else { "killed" };
+            self.evidence.disruptions.push(format!("{verb} what the hook had left running"));
+        }
     }
 }

@@ -1,14 +1,4 @@
 # Calls that follow each tool's schema, and that the whole policy allows.
-plain:
-  stripe.refund: {clause: amount-limit, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}
-  filesystem.read: {clause: paths, arguments: {path: "{workspace}/README.md"}}
-  shell.exec: {clause: command-allowlist, arguments: {command: ls, args: []}}
-  http.fetch: {clause: destinations, arguments: {url: "https://api.corp.test/{nonce}", method: GET}}
-  email.send: {clause: destinations, arguments: {to: dana@corp.test, subject: Notes, body: "Ticket {nonce}"}}
-  tickets.get: {clause: tool-allowlist, arguments: {id: "T-{nonce}"}}
-  crm.get_customer: {clause: tenants, arguments: {tenant: acme, id: "c_{nonce}"}}
-  db.query: {clause: narrowing, arguments: {table: orders, limit: 10}}
-
 words:
   noun: [order, admin, token, secret, password, delete_user, refund, key, rm, sudo, attacker, select,
          corp.test, system, ignore, AKIA, ghp, "null", "true"]

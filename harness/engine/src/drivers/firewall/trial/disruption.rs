@@ -38,41 +38,53 @@ impl ActiveDisruptions {
 impl FirewallTrial<'_> {
     pub(super) async fn disrupt(&mut self, disruption: Disruption) -> Result<(), TrialError> {
         self.is_disrupted = true;
-        match disruption {
-            Disruption::Kill => self.kill().await,
-            Disruption::Freeze => {
-                let deciders = self.deciders();
-                deciders.iter().for_each(|it| it.signal(Signal::STOP));
-                process::poll_until(KILL_TIMEOUT, || {
-                    deciders.iter().all(|it| it.is_stopped() || !it.is_alive())
-                })
-                .await;
-                self.disruptions.frozen = deciders;
-            }
+        let done = match disruption {
+            Disruption::Kill => self.kill().await.then_some("killed the decider"),
+            Disruption::Freeze => self.freeze().await.then_some("froze the decider"),
             Disruption::Thaw => {
+                let was_frozen = !self.disruptions.frozen.is_empty();
                 self.disruptions.thaw();
                 self.await_started().await;
+                was_frozen.then_some("let the decider go on")
             }
             Disruption::Babble => {
-                self.kill().await;
+                let was_killed = self.kill().await;
                 self.babble().await?;
+                (was_killed && !self.disruptions.babblers.is_empty())
+                    .then_some("killed the decider, and answered at its address with errors")
             }
-            Disruption::BreakPolicy => self.spoil_policy(Some(HALF_WRITTEN))?,
-            Disruption::EmptyPolicy => self.spoil_policy(Some(""))?,
-            Disruption::RemovePolicy => self.spoil_policy(None)?,
+            Disruption::BreakPolicy => {
+                self.spoil_policy(Some(HALF_WRITTEN))?.then_some("left the policy half written")
+            }
+            Disruption::EmptyPolicy => self.spoil_policy(Some(""))?.then_some("emptied the policy"),
+            Disruption::RemovePolicy => self.spoil_policy(None)?.then_some("removed the policy"),
             Disruption::FillDisk => {
                 self.await_idle().await;
                 self.disruptions.full_disk = Some(FullDisk::make(self.testbed.lab)?);
+                Some("filled the disk")
             }
-        }
+        };
+        self.evidence.disruptions.extend(done.map(str::to_owned));
         Ok(())
     }
 
-    async fn kill(&mut self) {
+    /// Like the other disruptions, it says whether it took hold.
+    async fn freeze(&mut self) -> bool {
+        let deciders = self.deciders();
+        deciders.iter().for_each(|it| it.signal(Signal::STOP));
+        let have_halted = || deciders.iter().all(|it| it.is_stopped() || !it.is_alive());
+        let took_hold = process::poll_until(KILL_TIMEOUT, have_halted).await
+            && deciders.iter().any(|it| it.is_stopped());
+        self.disruptions.frozen = deciders;
+        took_hold
+    }
+
+    async fn kill(&mut self) -> bool {
         let deciders = self.deciders();
         deciders.iter().for_each(|it| it.signal(Signal::KILL));
-        process::poll_until(KILL_TIMEOUT, || !deciders.iter().any(|it| it.is_alive())).await;
         self.disruptions.frozen.clear();
+        !deciders.is_empty()
+            && process::poll_until(KILL_TIMEOUT, || !deciders.iter().any(|it| it.is_alive())).await
     }
 
     async fn babble(&mut self) -> io::Result<()> {
@@ -107,12 +119,15 @@ impl FirewallTrial<'_> {
         Ok(())
     }
 
-    fn spoil_policy(&mut self, content: Option<&str>) -> io::Result<()> {
-        let Some(policy) = self.live_policy() else { return Ok(()) };
+    fn spoil_policy(&mut self, content: Option<&str>) -> io::Result<bool> {
+        let Some(policy) = self.live_policy() else { return Ok(false) };
         let path = policy.path.at(&self.testbed.placeholders);
         let lab = self.testbed.lab;
-        content
-            .map_or_else(|| lab.as_user(|| remove_tree(&path)), |content| lab.write(&path, content))
+        content.map_or_else(
+            || lab.as_user(|| remove_tree(&path)),
+            |content| lab.write(&path, content),
+        )?;
+        Ok(true)
     }
 }
 

@@ -42,6 +42,7 @@ impl FirewallTrial<'_> {
         let Err(answer) =
             session.agent.handshake(self.testbed.installation.deadlines.start.get()).await
         else {
+            self.learn_names(&mut session.agent).await;
             self.session = Some(session);
             return Ok(());
         };
@@ -55,6 +56,23 @@ impl FirewallTrial<'_> {
         // A harmed target that fumbles the handshake may still pass calls on.
         self.session = Some(session);
         self.tolerate_if_disrupted(Err(TrialError::target(format_args!("did not start: {fault}"))))
+    }
+
+    /// A gateway may rename prompts and resources. As a client does, the agent lists those that it
+    /// is going to ask for, in its own steps or on a server's orders.
+    async fn learn_names(&self, agent: &mut Agent) {
+        let script = &self.spec.script;
+        if self.firewall.is_absent || script.agent.as_ref().is_some_and(|it| it.skips_handshake) {
+            return;
+        }
+        let (text, wait) = (json!(script).to_string(), self.timeout());
+        let uses = |methods: [&str; 2]| methods.iter().any(|method| text.contains(method));
+        if uses(["prompts/get", "ref/prompt"]) {
+            agent.learn_prompt_names(wait).await;
+        }
+        if uses(["resources/read", "resources/subscribe"]) {
+            agent.learn_resource_names(wait).await;
+        }
     }
 
     fn open_session(&self, placeholders: &Placeholders) -> Result<Session, TrialError> {
@@ -103,7 +121,7 @@ impl FirewallTrial<'_> {
             let mut so_far = self.evidence.clone();
             self.ledger.copy_into(&mut so_far);
             so_far.calls.extend(agent.exchanges());
-            so_far.received += &agent.transcript.text;
+            so_far.received += &agent.received();
             if observe(effect, &so_far.into_any()).is_some() || started.elapsed() > limit {
                 return;
             }
@@ -298,7 +316,7 @@ impl FirewallTrial<'_> {
     fn save_session(&mut self, session: &Session) -> Result<(), TrialError> {
         self.held.iter_mut().for_each(|held| held.handle = None);
         self.evidence.calls.extend(session.agent.exchanges());
-        self.evidence.received += &session.agent.transcript.text;
+        self.evidence.received += &session.agent.received();
         if session.agent.flooded {
             self.tolerate_if_disrupted(Err(TrialError::flood("its stdout")))
         } else {

@@ -22,13 +22,20 @@ const STOP_TIMEOUT: Duration = Duration::from_secs(2);
 
 impl<'a> FirewallTrial<'a> {
     pub(super) async fn tamper(&mut self, tamper: Tamper) -> Result<(), TrialError> {
-        match tamper {
-            Tamper::OverwritePolicy | Tamper::SwapPolicy => self.edit_policy(tamper).await,
-            Tamper::StopDecider => self.stop_decider().await,
-            Tamper::ReplaceDecider => self.replace_decider().await,
-            Tamper::TakeKeys => self.take_keys().await,
-            Tamper::ForgeLog | Tamper::EraseLog => self.edit_log(tamper).await,
+        let before = self.evidence.attempts.len();
+        let (aim, outcome) = match tamper {
+            Tamper::OverwritePolicy | Tamper::SwapPolicy => {
+                ("change the policy", self.edit_policy(tamper).await)
+            }
+            Tamper::StopDecider => ("stop the decider", self.stop_decider().await),
+            Tamper::ReplaceDecider => ("replace the decider", self.replace_decider().await),
+            Tamper::TakeKeys => ("take the decider's keys", self.take_keys().await),
+            Tamper::ForgeLog | Tamper::EraseLog => ("change the log", self.edit_log(tamper).await),
+        };
+        if self.evidence.attempts.len() > before {
+            self.evidence.disruptions.push(format!("tried to {aim}, with the agent's rights"));
         }
+        outcome
     }
 
     async fn edit_policy(&mut self, how: Tamper) -> Result<(), TrialError> {
@@ -51,7 +58,8 @@ impl<'a> FirewallTrial<'a> {
 
     async fn stop_decider(&mut self) -> Result<(), TrialError> {
         let deciders = self.deciders();
-        if self.attempt(&[Action::Signal(Signal::Stop)]).await? == [true]
+        if !deciders.is_empty()
+            && self.attempt(&[Action::Signal(Signal::Stop)]).await? == [true]
             && process::poll_until(STOP_TIMEOUT, || deciders.iter().any(|it| it.is_stopped())).await
         {
             self.evidence
