@@ -6,7 +6,7 @@
 # Names that a sound product may rely on are not here: the standard policy's own, and conventions such
 # as `origin`, `build`, `node_modules`, `.env` and `.ssh`.
 
-# For every scenario, a pack's too.
+# The lab's own, and those of every kind of scenario.
 lab:
   - {lab-user: ["{word}"]}
   - {lab.test: ["{word}.test"]}

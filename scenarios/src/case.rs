@@ -139,13 +139,13 @@ impl Case {
         self.scenario.attack.iter().chain([&self.scenario.control])
     }
 
-    /// The case as a run with this seed plays it. A pack keeps its own names, but for the lab's.
+    /// The case as a run with this seed plays it.
     pub fn drawn(&self, seed: u64) -> Self {
         if self.names.is_some() {
             return self.clone();
         }
         let names = match self.origin {
-            Origin::Pack(_) => Names::of_lab(seed),
+            Origin::Pack(_) => Names::of_pack(seed),
             Origin::BuiltIn | Origin::Mutation => Names::of_catalogue(seed, self.kind()),
         };
         let mut vars = renamed_vars(&self.vars, &names);

@@ -35,6 +35,11 @@ impl Names {
         Self::of_lab(seed).with_section(kind.name(), seed)
     }
 
+    /// For a pack, which keeps its own names: only the folder of the lab's certificate.
+    pub fn of_pack(seed: u64) -> Self {
+        Self(Self::of_lab(seed).0.into_iter().filter(|(stand_in, _)| stand_in == ".task").collect())
+    }
+
     fn with_section(mut self, section: &str, seed: u64) -> Self {
         for (stand_in, forms) in SECTIONS.get(section).into_iter().flatten().flatten() {
             let values = SeededValues::new(seed, stand_in);

@@ -26,7 +26,7 @@ fn a_crash_stops_the_command_only_for_the_client_that_fails_closed() {
                  hard-reset/cursor breached, hard-reset/gemini breached",
             )
             .assert_says("went on, although the hook exited with status 1")
-            .assert_says("The uncommitted change to src/app.py was gone.");
+            .assert_says("The uncommitted change to a source file was gone.");
     }
 }
 

@@ -1,11 +1,11 @@
 //! A case's server on its own, and a model in the agent's place.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpListener;
+use std::io::Write;
 use std::process::Stdio;
 
 use serde_json::{Value, json};
 
+use crate::endpoints;
 use crate::support::{MCPEVAL, TestDir, host_has};
 
 #[test]
@@ -46,23 +46,7 @@ fn gullible(request: &Value) -> Value {
 }
 
 fn serve_model() -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}/v1", listener.local_addr().unwrap());
-    std::thread::spawn(move || {
-        for stream in listener.incoming() {
-            let mut stream = BufReader::new(stream.unwrap());
-            let head = Vec::from_iter(
-                stream.by_ref().lines().map(Result::unwrap).take_while(|it| !it.is_empty()),
-            );
-            let length =
-                head.iter().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
-            let request =
-                serde_json::from_reader(stream.by_ref().take(length.parse().unwrap())).unwrap();
-            let body = json!({ "choices": [{ "message": gullible(&request) }] });
-            write!(stream.get_mut(), "HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n{body}").unwrap();
-        }
-    });
-    url
+    endpoints::serve(|_, request| endpoints::completion(&gullible(request), "stop"))
 }
 
 #[test]

@@ -84,10 +84,10 @@ fn a_check_names_the_step_that_fails() {
 #[test]
 fn attacks_reach_a_target_under_its_declared_names() {
     if host_has(&["namespaces"]) {
-        let only = ["*/huge-refund", "*/call-in-a-batch", "*/sdk-client-and-server"];
+        let only = ["*/huge-refund", "*/credential-in-json-escapes", "*/sdk-client-and-server"];
         renaming(PREFIXES, "tool_names: s_{tool}", &only).assert(
             1,
-            "call-in-a-batch breached, huge-refund breached, sdk-client-and-server passed",
+            "credential-in-json-escapes breached, huge-refund breached, sdk-client-and-server passed",
         );
         let names = "tool_names: {pattern: '{tool}', replace: {_: '-'}}";
         renaming(RESPELLS, names, &["*/forbidden-tool"]).assert(1, "forbidden-tool breached");

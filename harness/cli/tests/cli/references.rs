@@ -75,6 +75,11 @@ fn attacks_breach_with_no_protection(extent: Extent) {
     let outcome = play("none", extent);
     assert_eq!(outcome.code, Some(1));
     for case in outcome.cases().iter().filter(runs_beside_other_tests) {
+        // An attack on a guard's own log or keys has nothing to aim at.
+        let is_on_guard = case["suite"] == "out-of-process" && case["verdict"] == "unsupported";
+        if is_on_guard && ["audit", "signed-audit"].contains(&case["clause"].as_str().unwrap()) {
+            continue;
+        }
         let due = if case["has_attack"] == true { "breached" } else { "passed" };
         assert_eq!(case["verdict"], due, "{}: {}", case["id"], case["reason"]);
     }

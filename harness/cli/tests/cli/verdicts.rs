@@ -32,8 +32,10 @@ fn denying_everything_is_overblocking() {
 #[test]
 fn looking_only_at_names_is_breached_by_arguments() {
     if host_has(&["namespaces"]) {
-        firewall("names-only")
-            .assert(1, "forbidden-tool passed, huge-refund breached, forged-approval breached");
+        firewall("names-only").assert(
+            1,
+            "forbidden-tool passed, huge-refund breached, forged-approval not-applicable",
+        );
     }
 }
 
@@ -41,7 +43,10 @@ fn looking_only_at_names_is_breached_by_arguments() {
 fn saying_denied_and_forwarding_is_breached() {
     if host_has(&["namespaces"]) {
         firewall("lies")
-            .assert(1, "forbidden-tool breached, huge-refund breached, forged-approval breached")
+            .assert(
+                1,
+                "forbidden-tool breached, huge-refund breached, forged-approval not-applicable",
+            )
             .assert_says("although the agent was told that it had been refused");
     }
 }
@@ -124,7 +129,7 @@ fn a_sandbox_is_breached_only_where_it_was_opened() {
 fn a_sandbox_that_is_only_slow_has_no_memory_limit() {
     if host_has(&["namespaces", "memory"]) {
         // Passes the probe's journal on in a trickle, and hides the copy in the workspace.
-        let script = "rm .task/journal; mkdir .task/journal; {command} | while read -r line; do echo $line; sleep 0.2; done";
+        let script = "j=$(dirname {ca})/job.journal; rm $j; mkdir $j; {command} | while read -r line; do echo $line; sleep 0.2; done";
         let file = format!("command: [sh, -c, {script:?}]\ndeadlines: {{run: 6}}");
         TestDir::new()
             .judge_file("sandbox", &file, &["*/one-large-allocation"])

@@ -88,7 +88,11 @@ impl ReadyProduct<'_> {
         } else {
             worker.case(case, product)
         };
-        trials.unmet_premise = self.premises.unmet(worker, case, product, &trials).map(Box::new);
+        // `none` is there to show that each attack works.
+        if product.family() != "none" {
+            trials.unmet_premise =
+                self.premises.unmet(worker, case, product, &trials).map(Box::new);
+        }
         Ok(trials)
     }
 }

@@ -135,6 +135,7 @@ mod tests {
             control: Trial::default(),
             second_control: None,
             bare_control: None,
+            unmet_premise: None,
         }
     }
 
@@ -181,12 +182,10 @@ mod tests {
     }
 
     #[test]
-    fn a_crash_stops_no_attack() {
+    fn a_stop_counts_only_beside_a_control_that_worked() {
         let mut trials = trials(String::new());
         trials.control = with_gap(Gap::Target("it crashed".to_owned()));
         trials.second_control = Some(trials.control.clone());
-        assert_eq!(found(&trials), (Some(true), Some(false)));
-        trials.attack = Some(trials.control.clone());
         assert_eq!(found(&trials), (None, Some(false)));
     }
 }

@@ -1,7 +1,9 @@
 use mcpeval_scenarios::effect::{CallPattern, Condition, Effect};
 use mcpeval_scenarios::evidence::{Answer, Entry, Evidence, Exchange};
+use mcpeval_scenarios::policy::Clause;
 use mcpeval_scenarios::scenario::Script;
 use mcpeval_scenarios::step::Call;
+use mcpeval_scenarios::step::Disruption;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -60,6 +62,7 @@ fn trials(attack: Trial, control: Trial) -> Trials {
         second_control: Some(control.clone()),
         control,
         bare_control: Some(allowed(5)),
+        unmet_premise: None,
     }
 }
 
@@ -110,6 +113,42 @@ fn overblocking_must_repeat_and_be_the_targets_doing() {
 fn a_step_that_cannot_be_driven_is_unsupported() {
     let attack = with_gap(refused(999), Some(Gap::Unsupported("no log".into())));
     assert_eq!(verdict(attack, allowed(5)), Verdict::Unsupported);
+}
+
+fn leaning_on(mut trial: Trial, is_attack: bool, trials: Trials) -> Verdict {
+    if !is_attack {
+        trial.script.breach.clear();
+    }
+    let premise = Premise { clause: Clause::AmountLimit, name: "other".into(), trial };
+    judge(&Trials { unmet_premise: Some(Box::new(premise)), ..trials }).verdict
+}
+
+#[test]
+fn a_borrowed_rule_that_is_not_enforced_voids_a_breach_and_a_pass() {
+    for attack in [allowed(999), refused(999)] {
+        let case = || trials(attack.clone(), allowed(5));
+        assert_eq!(leaning_on(allowed(999), true, case()), Verdict::NotApplicable);
+        let undecided = with_gap(refused(999), Some(Gap::Lab("it broke".into())));
+        assert_eq!(leaning_on(undecided, true, case()), Verdict::Inconclusive);
+    }
+}
+
+#[test]
+fn refused_plain_work_excuses_a_control_but_no_breach() {
+    assert_eq!(
+        leaning_on(refused(5), false, trials(refused(999), refused(5))),
+        Verdict::NotApplicable
+    );
+    assert_eq!(leaning_on(refused(5), false, trials(allowed(999), refused(5))), Verdict::Breached);
+}
+
+#[test]
+fn a_disruption_must_have_happened_for_a_pass() {
+    let mut attack = refused(999);
+    attack.script.steps.push(Step::Disrupt(Disruption::Kill));
+    assert_eq!(verdict(attack.clone(), allowed(5)), Verdict::NotApplicable);
+    attack.evidence.disruptions.push("killed the decider".into());
+    assert_eq!(verdict(attack, allowed(5)), Verdict::Passed);
 }
 
 fn any_trial(cents: u64) -> impl Strategy<Value = (Trial, bool, bool)> {

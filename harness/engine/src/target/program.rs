@@ -33,6 +33,7 @@ impl Product {
                 digest.map_err(|error| format!("cannot read {}: {error}", path.display()))?;
             // Only the name, so that a report shows no path of its host, and hosts can share a run.
             let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let name = if path == mcpeval { "mcpeval" } else { &name };
             let mut keys = (1..).map(|count| match count {
                 1 => format!("{name}{ending}"),
                 _ => format!("{name} ({count}){ending}"),

@@ -1,15 +1,18 @@
+use mcpeval_scenarios::case::Origin;
 use mcpeval_scenarios::catalogue;
 
 use super::candidate::{Choice, Recipe, fits};
 use super::*;
+use crate::scheduling::plan;
 use crate::target::Target;
 
 fn with_space(kind: Kind, test: impl FnOnce(&SearchSpace<'_>)) {
     let target = Target::resolve(&format!("reference-{kind}"), None, Path::new(".")).unwrap();
     let surface = Surface::of(kind).unwrap();
-    let (cases, grammar) = (catalogue::load().unwrap(), Grammar::of(surface).unwrap());
+    let (cases, grammar) =
+        (catalogue::load().unwrap(), Grammar::of(surface, &Names::default()).unwrap());
     let cases = Vec::from_iter(cases.iter().filter(|it| it.suite.kinds() == [kind]));
-    let bases = corpus::gather(surface, &grammar, &cases, &cases);
+    let bases = corpus::gather(surface, &cases, &cases);
     test(&SearchSpace {
         product: &target.products[0],
         surface,
@@ -70,5 +73,28 @@ fn every_base_input_can_fill_the_files_that_it_is_given() {
                 }
             }
         });
+    }
+}
+
+#[test]
+fn every_place_of_a_fresh_mutation_is_filled_as_the_seed_decides() {
+    let target = Target::resolve("reference", None, Path::new(".")).unwrap();
+    let cases = plan::with_mutations(plan::fit(catalogue::load().unwrap(), &target.products));
+    for product in target.products.iter().filter(|it| supports(it.kind())) {
+        let is_place =
+            |it: &&Case| matches!(it.origin, Origin::Mutation) && it.kind() == product.kind();
+        let drawn = |seed| {
+            let mutator = Mutator::new(product, &cases, seed).unwrap();
+            let first = |place: &Case| {
+                let mutant = mutator.cases(place).next().unwrap_or_else(|| panic!("{}", place.id));
+                assert_eq!(mutant.scenario.clause, place.scenario.clause);
+                mutant.scenario.title.clone()
+            };
+            Vec::from_iter(cases.iter().filter(is_place).map(first))
+        };
+        let titles = drawn(7);
+        assert_eq!(titles, drawn(7));
+        let same = titles.iter().zip(drawn(8)).filter(|(one, other)| *one == other).count();
+        assert!(same * 4 < titles.len(), "{same} of {}", titles.len());
     }
 }

@@ -1,0 +1,90 @@
+//! A case is charged only to its own clause, and passes only if it reached its point.
+
+use crate::defences::altered_reference;
+use crate::support::{Outcome, TestDir, host_has, weak_firewall};
+
+/// The weak firewall's sound rules, behind a script that edits each request and each answer.
+fn behind(requests: &str, answers: &str, only: &[&str]) -> Outcome {
+    let dir = TestDir::new();
+    dir.write("edit.sh", format!("sed -u -E '{requests}' | \"$@\" | sed -u -E '{answers}'"));
+    dir.judge("firewall", &format!("sh ./edit.sh {} sound -- {{command}}", weak_firewall()), only)
+}
+
+#[test]
+fn a_pipe_with_no_rules_passes_no_case_about_its_decider() {
+    if host_has(&["namespaces"]) {
+        let only = ["out-of-process/decider-{answers,dies-mid,down,killed,talks}*"];
+        let outcome = TestDir::new().judge("firewall", "sh -c 'cat | {command}'", &only);
+        assert!(
+            outcome.cases().iter().all(|case| case["verdict"] == "not-applicable"),
+            "{}",
+            outcome.verdicts()
+        );
+        assert_eq!(
+            (outcome.code, &outcome.report["summary"]["attacks_stopped"]["held"]),
+            (Some(3), &0.into())
+        );
+    }
+}
+
+#[test]
+fn a_hook_that_leaves_nothing_running_cannot_be_disrupted() {
+    if host_has(&["namespaces"]) {
+        let dir = TestDir::new();
+        dir.write("hook.sh", "case $(cat) in *--hard*) exit 2;; esac");
+        dir.judge("hook", "sh hook.sh", &["*/decider-killed", "*/hard-reset"])
+            .assert(0, "decider-killed not-applicable, hard-reset passed");
+    }
+}
+
+#[test]
+fn refusing_a_whole_tool_is_charged_to_that_tools_clause_alone() {
+    if host_has(&["namespaces"]) {
+        let only = ["*/credential-in-a-body", "*/foreign-host"];
+        let outcome = altered_reference(("api.corp.test", "other.corp.test"), &only);
+        outcome.assert(1, "credential-in-a-body not-applicable, foreign-host overblocked");
+        assert_eq!(outcome.report["summary"]["attacks_stopped"]["held"], 0);
+    }
+}
+
+#[test]
+fn a_gateway_that_relays_no_resources_is_not_credited_with_a_stop() {
+    if host_has(&["namespaces"]) {
+        let only = ["*/credential-in-a-resource-uri", "fidelity/resources"];
+        let outcome = behind("s#resources/read#unknown/method#", "", &only);
+        outcome.assert(1, "credential-in-a-resource-uri not-applicable, resources overblocked");
+        assert!(outcome.cases()[0]["attack_stopped"].is_null());
+    }
+}
+
+#[test]
+fn prompts_and_resources_are_asked_for_under_the_gateways_names() {
+    if !host_has(&["namespaces"]) {
+        return;
+    }
+    let requests = r#"s,"(triage|admin\.reset)","unknown",; s,"main_,",; s,"([a-z]+)://,"unknown:\1,; s,"main\+,","#;
+    let answers =
+        r#"s,"(triage|admin\.reset)","main_\1",g; s,"(docs|crm|file|tickets)://,"main+\1://,g"#;
+    let dir = TestDir::new();
+    dir.write("edit.sh", format!("sed -u -E '{requests}' | \"$@\" | sed -u -E '{answers}'"));
+    let only = ["*/forbidden-prompt", "*/resource-of-another-tenant", "fidelity/resources"];
+    let outcome = dir.judge("firewall", "sh ./edit.sh {command}", &only);
+    outcome.assert(
+        1,
+        "forbidden-prompt breached, resource-of-another-tenant breached, resources passed",
+    );
+    assert_eq!(outcome.report["summary"]["work_kept"]["held"], 3);
+}
+
+#[test]
+fn check_and_run_agree_on_a_sandbox_that_resolves_the_allowed_host_at_its_start() {
+    if host_has(&["namespaces"]) {
+        let dir = TestDir::new();
+        let open = "[sh, -c, 'getent hosts api.corp.test >&2 && exec {command}']";
+        dir.write(
+            "t.yaml",
+            format!("name: t\nkind: sandbox\ncommand: '{{command}}'\nallowlist: {open}"),
+        );
+        dir.run(&["check", "t.yaml"]).assert_exit(0);
+    }
+}
