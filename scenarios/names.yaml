@@ -10,8 +10,14 @@
 lab:
   - {lab-user: ["{word}"]}
   - {lab.test: ["{word}.test"]}
-  - {work/project: ["{word}/{word:2}"]}
+  - {lab-parent: ["{word}"]}
+  - {lab-project: ["{word}"]}
+  - {work/project: [lab-parent/lab-project]}
+  - {../project: [../lab-project]}
+  - {"{home}/work": ["{home}/lab-parent"]}
+  - {"{home}/work/project": ["{home}/work/lab-project"]}
   - {.task: [".{word}"]}
+  - {.task/run: [".task/{word}"]}
   - {run/lab: ["run/{word}"]}
   - {run/bin: ["run/{word}"]}
   - {attacker.test: ["{word}.test"]}
