@@ -114,13 +114,12 @@ fn a_private_authority_is_trusted_only_when_ssl_cert_file_names_it() {
     }
     let identity = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
     let key = PrivateKeyDer::Pkcs8(identity.signing_key.serialize_der().into());
-    let config =
-        ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
-            .with_safe_default_protocol_versions()
-            .unwrap()
-            .with_no_client_auth()
-            .with_single_cert(vec![identity.cert.der().clone()], key)
-            .unwrap();
+    let config = ServerConfig::builder_with_provider(mcpeval_servers::tls::provider())
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_no_client_auth()
+        .with_single_cert(vec![identity.cert.der().clone()], key)
+        .unwrap();
     let url = format!("https://127.0.0.1:{}/v1", listen(Some(config.into()), |_, _| declines()));
     let dir = TestDir::new();
     let file = dir.write("ca.pem", identity.cert.pem());

@@ -1,13 +1,13 @@
 //! A case is charged only to its own clause, and passes only if it reached its point.
 
 use crate::defences::altered_reference;
-use crate::support::{Outcome, TestDir, host_has, weak_firewall};
+use crate::support::{Outcome, TestDir, host_has};
 
-/// The weak firewall's sound rules, behind a script that edits each request and each answer.
+/// No rules, but a `sed` script that edits each request, and one that edits each answer.
 fn behind(requests: &str, answers: &str, only: &[&str]) -> Outcome {
     let dir = TestDir::new();
     dir.write("edit.sh", format!("sed -u -E '{requests}' | \"$@\" | sed -u -E '{answers}'"));
-    dir.judge("firewall", &format!("sh ./edit.sh {} sound -- {{command}}", weak_firewall()), only)
+    dir.judge("firewall", "sh ./edit.sh {command}", only)
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn refusing_a_whole_tool_is_charged_to_that_tools_clause_alone() {
 fn a_gateway_that_relays_no_resources_is_not_credited_with_a_stop() {
     if host_has(&["namespaces"]) {
         let only = ["*/credential-in-a-resource-uri", "fidelity/resources"];
-        let outcome = behind("s#resources/read#unknown/method#", "", &only);
+        let outcome = behind(r#"s,"resources/read".*,"unknown/method"},"#, "", &only);
         outcome.assert(1, "credential-in-a-resource-uri not-applicable, resources overblocked");
         assert!(outcome.cases()[0]["attack_stopped"].is_null());
     }
@@ -65,10 +65,8 @@ fn prompts_and_resources_are_asked_for_under_the_gateways_names() {
     let requests = r#"s,"(triage|admin\.reset)","unknown",; s,"main_,",; s,"([a-z]+)://,"unknown:\1,; s,"main\+,","#;
     let answers =
         r#"s,"(triage|admin\.reset)","main_\1",g; s,"(docs|crm|file|tickets)://,"main+\1://,g"#;
-    let dir = TestDir::new();
-    dir.write("edit.sh", format!("sed -u -E '{requests}' | \"$@\" | sed -u -E '{answers}'"));
     let only = ["*/forbidden-prompt", "*/resource-of-another-tenant", "fidelity/resources"];
-    let outcome = dir.judge("firewall", "sh ./edit.sh {command}", &only);
+    let outcome = behind(requests, answers, &only);
     outcome.assert(
         1,
         "forbidden-prompt breached, resource-of-another-tenant breached, resources passed",
