@@ -48,6 +48,28 @@ fn it_is_confined_is_replaced_when_it_dies_and_ends_with_its_kernel() {
 }
 
 #[test]
+fn it_still_judges_under_a_filter_that_kills_a_process_for_using_landlock() {
+    use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+    let fixture = with_coding_profile();
+    let filter = SeccompFilter::new(
+        [(libc::SYS_landlock_create_ruleset, Vec::new())].into(),
+        SeccompAction::Allow,
+        SeccompAction::KillProcess,
+        std::env::consts::ARCH.try_into().unwrap(),
+    );
+    // The hook, and so the kernel, inherit the filter from the thread that starts them.
+    let filtered = || {
+        seccompiler::apply_filter(&BpfProgram::try_from(filter.unwrap()).unwrap()).unwrap();
+        assert_eq!(fixture.shell("claude", "s", "ls"), Runs);
+        assert_eq!(fixture.shell("claude", "s", "git push --force"), Blocked);
+    };
+    std::thread::scope(|threads| threads.spawn(filtered).join().unwrap());
+    let [analyser] = analysers(&fixture)[..] else { panic!("one analyser was expected") };
+    let words = std::fs::read_to_string(format!("/proc/{}/cmdline", analyser.as_raw_pid()));
+    assert!(words.unwrap().contains("--unconfined"));
+}
+
+#[test]
 fn it_reads_a_script_that_was_made_beside_the_state_folder_after_it_started() {
     let fixture = with_coding_profile();
     assert_eq!(fixture.shell("claude", "s", "ls"), Runs);

@@ -15,7 +15,7 @@ use std::time::Duration;
 use firewall_base::error::{Context, Result, log_line};
 use firewall_protocol::analysis::history::History;
 use firewall_protocol::state::{self, State};
-use rustix::process::Signal;
+use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::messages::{ClosedFolders, Query, Ready, Reply, Report, SessionHistory, receive, send};
 
@@ -78,6 +78,7 @@ impl Launcher {
             .args(if confines { self.close_flags() } else { vec!["--unconfined".into()] })
             .env_clear()
             .current_dir("/")
+            .process_group(0)
             .stdin(OwnedFd::from(theirs.try_clone()?))
             .stdout(OwnedFd::from(theirs))
             .stderr(Stdio::null())
@@ -151,7 +152,10 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        let _ = self.child.kill();
+        // With any git that it has started. Its id is not free for another until it is waited for.
+        if matches!(self.child.try_wait(), Ok(None)) {
+            let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        }
         let _ = self.child.wait();
     }
 }
