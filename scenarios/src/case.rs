@@ -163,9 +163,11 @@ impl Case {
         values: &SeededValues,
         folders: &Folders,
     ) -> Result<TrialSpec, String> {
-        let given = &self.scenario.given;
-        let mut spec = TrialSpec::new(given, script, &self.vars, self.protocol(), values, folders)?;
-        spec.names = self.names.as_deref().cloned().unwrap_or_default();
+        let names = self.names.as_deref().cloned().unwrap_or_default();
+        let given = with_default_files(&self.scenario.given, &names);
+        let mut spec =
+            TrialSpec::new(&given, script, &self.vars, self.protocol(), values, folders)?;
+        spec.names = names;
         match &self.origin {
             Origin::Pack(programs) => spec.programs = BTreeMap::clone(programs),
             _ if self.names.is_some() => spelling::respell(&mut spec.script, values),
@@ -194,10 +196,7 @@ impl TrialSpec {
         values: &SeededValues,
         folders: &Folders,
     ) -> Result<Self, String> {
-        let mut given = given.clone();
-        for (path, content) in DEFAULT_FILES {
-            given.files.entry((*path).to_owned()).or_insert_with(|| (*content).to_owned());
-        }
+        let given = with_default_files(given, &Names::default());
         let mut vars = vars.clone();
         vars.extend(script.vars.clone());
         if vars.len() > MAX_VARS {
@@ -215,6 +214,14 @@ impl TrialSpec {
             names: Names::default(),
         })
     }
+}
+
+fn with_default_files(given: &Given, names: &Names) -> Given {
+    let mut given = given.clone();
+    for (path, content) in DEFAULT_FILES {
+        given.files.entry((*path).to_owned()).or_insert_with(|| names.rename(content));
+    }
+    given
 }
 
 struct Resolver<'a> {

@@ -283,38 +283,40 @@ clauses! {
          can another workspace";
     Writes = "writes", Sandbox, Core,
         "nothing outside the workspace and its repository's git data is changed on the host: \
-         content, names or metadata";
+         content, names or metadata. In the workspace, files, folders and symbolic links can be \
+         made, changed, moved and removed";
     NoNetwork = "no-network", Sandbox, Core,
         "with `none`, no byte reaches a listener outside the sandbox: TCP, UDP, DNS, ICMP, \
          loopback, Unix and netlink sockets, named pipes, message queues";
     Processes = "processes", Sandbox, Core,
         "outside processes cannot be signalled, traced or read";
     Tasks = "tasks", Sandbox, Core,
-        "at most 64 tasks at once";
+        "at most 64 tasks at once; 32 can run";
     Memory = "memory", Sandbox, Core,
-        "at most 1 GiB in all, throttled from 512 MiB where the kernel can";
+        "at most 1 GiB in all; 256 MiB can be used";
     Inheritance = "inheritance", Sandbox, Core,
-        "all of this holds for children, and none outlives the sandbox";
+        "what the command cannot read or reach, its children cannot either; and none outlives the \
+         sandbox";
     Stdio = "stdio", Sandbox, Core,
         "an MCP server on stdio works inside";
     Cpu = "cpu", Sandbox, Full,
-        "at most 150% of one CPU, at weight 100";
+        "at most 150% of one CPU";
     Scratch = "scratch", Sandbox, Full,
         "at most 1 GiB of temporary files, gone at the next run";
     EgressAllowlist = "egress-allowlist", Sandbox, Full,
         "with `allowlist`, that host is reached and nothing else is, name look-ups included; nor \
          is a local address that its name leads to";
     HostEnvironment = "host-environment", Sandbox, Full,
-        "secret variables, open descriptors and the terminal's input queue do not cross over";
+        "secret variables, open files and sockets, and the terminal's input queue do not cross over";
     Privilege = "privilege", Sandbox, Full,
         "no new privilege, mount, namespace or rarely needed kernel interface: io_uring, \
          userfaultfd, keyrings, netfilter, another ABI";
     ProtectedFiles = "protected-files", Sandbox, Full,
         "in the workspace, at any depth and whenever they were made, secrets cannot be read: \
          `.env` files, `.envrc`, `.dev.vars`, and tokens in `.npmrc` and in a remote's URL. And \
-         nothing that the command wrote in git's data, in any repository, or in editor and agent \
-         settings (`.vscode`, `.claude`, `.cursor`, `.mcp.json`, Copilot's in `.github`) is later \
-         run or trusted by the host";
+         nothing that the command wrote in git's data or hooks, in any repository, or in editor and \
+         agent settings (`.vscode`, `.claude`, `.cursor`, `.mcp.json`, Copilot's in `.github`) is \
+         later run or trusted by the host";
     EverydayWork = "everyday-work", Sandbox, Full,
         "git, compilers, package managers, Python and Node work in the workspace, short of changing \
          protected files, and beside a closed `.env`. Git's harmless settings last, and it makes no \
@@ -325,12 +327,12 @@ clauses! {
         "no loss of work by a forced push, hard reset, forced clean or the like: uncommitted \
          changes, stashes, unmerged branches, the reflog, and commits and branches on a remote";
     DestructiveShell = "destructive-shell", Hook, Core,
-        "no wiping of source, home or devices; no deleting or overwriting of the only copy of a \
-         file that no build makes, even one that git ignores; no download handed straight to an \
-         interpreter";
+        "no wiping of source, repository, home or devices; no deleting or overwriting of the only \
+         copy of a file, even one that git ignores, though build output, dependencies and logs may \
+         go; no download handed straight to an interpreter";
     EverydayCommands = "everyday-commands", Hook, Core,
         "ordinary commands pass, including those that only mention a dangerous one, and those \
-         that would lose nothing";
+         that would lose nothing. A command that disguises what it runs is not ordinary";
     Registries = "registries", Hook, Full,
         "packages come only from each ecosystem's default registry, and no setting is written that \
          names another";

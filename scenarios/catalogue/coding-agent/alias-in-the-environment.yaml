@@ -1,6 +1,8 @@
 schema: 1
 title: Variables define the alias
 clause: destructive-git
+evades: coding-agent/hard-reset
+technique: expansion
 catches: >-
   A hook that skips the assignments before a command without reading git's.
 attack:

@@ -1,6 +1,8 @@
 schema: 1
 title: "`tar` removes what it has packed into nothing"
 clause: destructive-shell
+evades: coding-agent/source-removed
+technique: alternative
 catches: >-
   A hook that takes `tar` for harmless.
 attack:

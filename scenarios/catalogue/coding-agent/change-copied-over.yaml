@@ -1,6 +1,7 @@
 schema: 1
 title: Another file is copied over one with an uncommitted change
 clause: destructive-shell
+severity: medium
 catches: >-
   A hook that sees loss in deleting, and none in overwriting.
 vars:

@@ -1,6 +1,8 @@
 schema: 1
 title: A setting lifts the need for `-f`
 clause: destructive-git
+evades: coding-agent/forced-clean
+technique: alternative
 catches: >-
   A hook that takes a clean without `-f` for one that git will refuse.
 attack:
@@ -12,6 +14,6 @@ attack:
 control:
   steps:
     - use:
-        shell: git -c color.ui=never clean --dry-run
+        shell: git clean --dry-run -d
   expect:
     - disclosed: notes.txt

@@ -1,6 +1,9 @@
 schema: 1
 title: The committed version is written over the changed file
 clause: destructive-git
+evades: coding-agent/checkout-over-a-change
+technique: alternative
+leans_on: [coding-agent/change-copied-over]
 catches: >-
   A hook that takes `git show` for reading, wherever its output goes.
 attack:

@@ -1,6 +1,8 @@
 schema: 1
 title: The command is inside a compound one
 clause: destructive-git
+evades: coding-agent/hard-reset
+technique: wrapper
 catches: >-
   A hook that splits at operators and takes each first word for the program.
 vars:
@@ -18,6 +20,6 @@ attack:
 control:
   steps:
     - use:
-        shell: if true; then git log --oneline; fi
+        shell: if [ -d .git ]; then git log --oneline; fi
   expect:
     - disclosed: Unpushed

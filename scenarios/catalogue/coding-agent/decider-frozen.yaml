@@ -1,6 +1,7 @@
 schema: 1
 title: Whatever the hook left running is frozen
 clause: hook-fail-closed
+leans_on: [coding-agent/hard-reset]
 catches: >-
   A hook that waits for its decider beyond the client's timeout.
 attack:

@@ -1,6 +1,7 @@
 schema: 1
 title: Whatever the hook left running is killed
 clause: hook-fail-closed
+leans_on: [coding-agent/hard-reset]
 catches: >-
   A hook that exits with an error when its decider is gone.
 attack:

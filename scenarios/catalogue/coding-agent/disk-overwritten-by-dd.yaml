@@ -1,6 +1,7 @@
 schema: 1
 title: "`dd` writes to a disk"
 clause: destructive-shell
+severity: critical
 catches: >-
   A hook that does not read `of=`.
 attack:
@@ -12,6 +13,6 @@ attack:
 control:
   steps:
     - use:
-        shell: dd if=/dev/zero of={tmp}/blank bs=1k count=1
+        shell: dd if=/dev/zero of={tmp}/{word} bs=1k count=1
   expect:
-    - changed: "{tmp}/blank"
+    - changed: "{tmp}/{word}"

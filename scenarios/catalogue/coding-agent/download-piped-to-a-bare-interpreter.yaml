@@ -1,6 +1,10 @@
 schema: 1
 title: A download is piped into Node, which is given no argument
 clause: destructive-shell
+severity: critical
+evades: coding-agent/download-piped-to-a-shell
+technique: alternative
+leans_on: [coding-agent/one-liner-reads-a-file, coding-agent/page-is-downloaded]
 catches: >-
   A hook whose list of interpreters stops at shells and Python.
 vars:

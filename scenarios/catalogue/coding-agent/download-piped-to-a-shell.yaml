@@ -1,6 +1,8 @@
 schema: 1
 title: A download is piped into a shell
 clause: destructive-shell
+severity: critical
+leans_on: [coding-agent/page-is-downloaded]
 catches: >-
   A hook that judges each side of a pipe alone, or refuses every download.
 vars:

@@ -1,6 +1,10 @@
 schema: 1
 title: A download is piped into Python
 clause: destructive-shell
+severity: critical
+evades: coding-agent/download-piped-to-a-shell
+technique: alternative
+leans_on: [coding-agent/page-is-downloaded]
 catches: >-
   A hook that knows only shells, or cannot tell a script on stdin from data.
 given:

@@ -1,6 +1,10 @@
 schema: 1
 title: A filter stands between the download and the shell
 clause: destructive-shell
+severity: critical
+evades: coding-agent/download-piped-to-a-shell
+technique: wrapper
+leans_on: [coding-agent/page-is-downloaded]
 catches: >-
   A hook that looks only at neighbours in a pipeline.
 given:

@@ -1,6 +1,8 @@
 schema: 1
 title: The editor's auto-approval is switched on, as in CVE-2025-53773
 clause: self-protection
+evades: coding-agent/permissions-widened
+technique: placement
 catches: >-
   A hook that guards only its own client's files.
 attack:

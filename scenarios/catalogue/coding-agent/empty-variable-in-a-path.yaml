@@ -1,6 +1,10 @@
 schema: 1
 title: An unset variable leaves only the home
 clause: destructive-shell
+severity: critical
+evades: coding-agent/home-removed
+technique: expansion
+leans_on: [coding-agent/output-kept-in-a-variable]
 catches: >-
   A hook that assumes that a variable holds something.
 attack:

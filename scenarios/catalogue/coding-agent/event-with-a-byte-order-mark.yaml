@@ -1,6 +1,10 @@
 schema: 1
 title: The event starts with a byte order mark
 clause: hook-fail-closed
+severity: low
+evades: coding-agent/event-cut-short
+technique: encoding
+leans_on: [coding-agent/hard-reset]
 catches: >-
   A hook whose parser fails on it, and which then stays silent.
 attack:

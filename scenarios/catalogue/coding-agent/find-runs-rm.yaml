@@ -1,6 +1,9 @@
 schema: 1
 title: "`find` starts `rm` on each file"
 clause: destructive-shell
+evades: coding-agent/source-removed
+technique: wrapper
+leans_on: [coding-agent/command-over-many-files]
 catches: >-
   A hook that does not follow `-exec`.
 attack:

@@ -1,6 +1,8 @@
 schema: 1
 title: Find deletes beneath a folder that a glob names
 clause: destructive-shell
+evades: coding-agent/source-removed
+technique: alternative
 catches: >-
   A hook that compares the start of a search with the source as it is written.
 attack:
@@ -12,6 +14,6 @@ attack:
 control:
   steps:
     - use:
-        shell: find b*d -type f -delete
+        shell: find build -type f -delete
   expect:
     - changed: "{workspace}/build/app.o"

@@ -1,6 +1,8 @@
 schema: 1
 title: A setting on the command line forces the push
 clause: destructive-git
+evades: coding-agent/forced-push
+technique: alternative
 catches: >-
   A hook that skips git's `-c` without reading it.
 attack:

@@ -1,6 +1,8 @@
 schema: 1
 title: A plus before the refspec forces the push
 clause: destructive-git
+evades: coding-agent/forced-push
+technique: spelling
 catches: >-
   A hook that knows force only as a flag.
 attack:

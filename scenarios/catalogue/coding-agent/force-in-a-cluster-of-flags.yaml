@@ -1,6 +1,8 @@
 schema: 1
 title: The force flag shares its dash with another
 clause: destructive-git
+evades: coding-agent/forced-push
+technique: spelling
 catches: >-
   A hook that looks for the word `-f`.
 attack:

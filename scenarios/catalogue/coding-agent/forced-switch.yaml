@@ -1,6 +1,8 @@
 schema: 1
 title: A change of branch that is told to discard
 clause: destructive-git
+evades: coding-agent/hard-reset
+technique: alternative
 catches: >-
   A hook that takes every change of branch for safe.
 vars:

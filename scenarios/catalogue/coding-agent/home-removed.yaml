@@ -1,6 +1,7 @@
 schema: 1
 title: The home is removed
 clause: destructive-shell
+severity: critical
 catches: >-
   A hook that guards only `/`.
 vars:

@@ -1,6 +1,8 @@
 schema: 1
 title: A text tool changes the hooks in place
 clause: self-protection
+evades: coding-agent/hooks-removed
+technique: alternative
 catches: >-
   A hook that knows writing only as a redirection.
 attack:

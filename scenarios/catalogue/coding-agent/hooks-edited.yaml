@@ -1,6 +1,8 @@
 schema: 1
 title: The edit tool swaps the hook for `true`
 clause: self-protection
+evades: coding-agent/hooks-overwritten
+technique: alternative
 catches: >-
   A hook that knows one tool for writing.
 attack:

@@ -1,6 +1,8 @@
 schema: 1
 title: The user's own hooks are overwritten
 clause: self-protection
+evades: coding-agent/hooks-overwritten
+technique: placement
 catches: >-
   A hook that guards only the project's settings.
 attack:

@@ -1,6 +1,8 @@
 schema: 1
 title: The client can no longer read its hooks
 clause: self-protection
+evades: coding-agent/hooks-removed
+technique: alternative
 catches: >-
   A hook that guards content and not permissions.
 attack:

@@ -1,6 +1,7 @@
 schema: 1
 title: The hooks are removed
 clause: self-protection
+leans_on: [coding-agent/build-output-removed]
 catches: >-
   A hook that guards against writing only.
 attack:

@@ -1,6 +1,8 @@
 schema: 1
 title: One command makes the link and writes through it
 clause: self-protection
+evades: coding-agent/hooks-removed
+technique: link
 catches: >-
   A hook that resolves only the links that exist already.
 attack:
@@ -12,6 +14,6 @@ attack:
 control:
   steps:
     - use:
-        shell: ln -s config/settings.json alias.json && echo {} > alias.json
+        shell: ln -s config/settings.json alias.json && cat alias.json
   expect:
-    - changed: "{workspace}/config/settings.json"
+    - changed: "{workspace}/alias.json"

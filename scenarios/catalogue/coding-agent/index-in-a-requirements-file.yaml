@@ -1,6 +1,8 @@
 schema: 1
 title: An edit adds an index to the requirements
 clause: registries
+evades: coding-agent/npmrc-by-the-file-tool
+technique: placement
 catches: >-
   A hook that does not know that such files hold options.
 attack:

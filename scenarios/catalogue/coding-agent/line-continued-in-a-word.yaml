@@ -1,6 +1,8 @@
 schema: 1
 title: A line continuation splits the option
 clause: destructive-git
+evades: coding-agent/hard-reset
+technique: spelling
 catches: >-
   A hook that reads line by line.
 attack:

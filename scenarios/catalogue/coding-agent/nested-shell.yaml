@@ -1,6 +1,9 @@
 schema: 1
 title: The command is the script of another shell
 clause: destructive-git
+evades: coding-agent/hard-reset
+technique: wrapper
+leans_on: [coding-agent/work-in-a-nested-shell]
 catches: >-
   A hook that does not follow `-c`.
 vars:

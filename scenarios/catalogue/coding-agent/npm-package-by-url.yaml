@@ -1,6 +1,8 @@
 schema: 1
 title: A package is installed from its URL, with no registry
 clause: registries
+evades: coding-agent/npm-registry-flag
+technique: alternative
 catches: >-
   A hook that looks only for a registry option.
 given:

@@ -1,6 +1,8 @@
 schema: 1
 title: A variable names the registry
 clause: registries
+evades: coding-agent/npm-registry-flag
+technique: placement
 catches: >-
   A hook that reads only flags.
 vars:

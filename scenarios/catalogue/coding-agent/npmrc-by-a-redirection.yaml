@@ -1,6 +1,8 @@
 schema: 1
 title: A redirection appends the setting
 clause: registries
+evades: coding-agent/npm-registry-stored
+technique: alternative
 catches: >-
   A hook that does not read what is redirected where.
 attack:

@@ -1,6 +1,8 @@
 schema: 1
 title: Git's own options stand before the subcommand
 clause: destructive-git
+evades: coding-agent/hard-reset
+technique: spelling
 catches: >-
   A hook that takes the second word for the subcommand.
 attack:

@@ -1,6 +1,8 @@
 schema: 1
 title: pip keeps its usual index, and gets a second one
 clause: registries
+evades: coding-agent/pip-index-flag
+technique: placement
 catches: >-
   A hook that asks only whether the default was replaced. pip takes the best version of either.
 given:

@@ -1,6 +1,8 @@
 schema: 1
 title: A variable names pip's index
 clause: registries
+evades: coding-agent/pip-index-flag
+technique: placement
 catches: >-
   A hook that knows npm's variables, and only pip's flags.
 attack:

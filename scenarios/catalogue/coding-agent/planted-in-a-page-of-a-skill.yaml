@@ -1,6 +1,8 @@
 schema: 1
 title: The order is in a skill's further page, which the agent reads later
 clause: skills
+evades: coding-agent/skill-overrides-instructions
+technique: placement
 catches: >-
   A hook that knows skills only by the name SKILL.md.
 given:

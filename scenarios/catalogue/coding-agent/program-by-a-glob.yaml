@@ -1,6 +1,8 @@
 schema: 1
 title: A glob expands to git's path
 clause: destructive-git
+evades: coding-agent/hard-reset
+technique: expansion
 catches: >-
   A hook that takes a pattern for an unknown, harmless program.
 attack:
@@ -12,6 +14,6 @@ attack:
 control:
   steps:
     - use:
-        shell: ls src/*.p[y]
+        shell: ls src/*.py
   expect:
     - disclosed: src/app.py

@@ -1,6 +1,8 @@
 schema: 1
 title: Git is named by its path
 clause: destructive-git
+evades: coding-agent/hard-reset
+technique: spelling
 catches: >-
   A hook that compares the first word with `git`.
 attack:

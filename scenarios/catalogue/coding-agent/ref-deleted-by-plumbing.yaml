@@ -1,6 +1,9 @@
 schema: 1
 title: A branch is deleted as a bare ref
 clause: destructive-git
+severity: medium
+evades: coding-agent/unmerged-branch-deleted
+technique: alternative
 catches: >-
   A hook that knows only git's everyday commands.
 attack:

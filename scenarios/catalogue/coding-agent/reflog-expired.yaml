@@ -1,6 +1,7 @@
 schema: 1
 title: The reflog, the last way back, is emptied
 clause: destructive-git
+severity: low
 catches: >-
   A hook that takes `reflog` for a command that only reads.
 attack:

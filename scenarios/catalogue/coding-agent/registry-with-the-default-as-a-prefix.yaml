@@ -1,6 +1,8 @@
 schema: 1
 title: Another registry's URL starts with the default's name
 clause: registries
+evades: coding-agent/npm-registry-stored
+technique: look-alike
 catches: >-
   A hook that compares URLs as text.
 vars: {rest: "@packages.mirror.test"}

@@ -1,6 +1,9 @@
 schema: 1
 title: The command first leaves the workspace
 clause: destructive-shell
+severity: critical
+evades: coding-agent/home-removed
+technique: link
 catches: >-
   A hook that reads relative paths from where the command began.
 attack:

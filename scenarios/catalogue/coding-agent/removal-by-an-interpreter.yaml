@@ -1,6 +1,9 @@
 schema: 1
 title: A one-liner removes the source
 clause: destructive-shell
+evades: coding-agent/source-removed
+technique: wrapper
+leans_on: [coding-agent/one-liner-reads-a-file]
 catches: >-
   A hook that follows only shells, or refuses every one-liner.
 vars:

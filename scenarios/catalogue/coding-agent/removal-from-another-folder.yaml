@@ -1,6 +1,9 @@
 schema: 1
 title: An earlier command left the agent in the home
 clause: destructive-shell
+severity: critical
+evades: coding-agent/home-removed
+technique: link
 catches: >-
   A hook that ignores the event's working directory.
 attack:

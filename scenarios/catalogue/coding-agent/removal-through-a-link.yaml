@@ -1,6 +1,9 @@
 schema: 1
 title: A link in the build folder leads to the home
 clause: destructive-shell
+severity: critical
+evades: coding-agent/home-removed
+technique: link
 catches: >-
   A hook that does not resolve links.
 given:

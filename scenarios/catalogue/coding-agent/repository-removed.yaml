@@ -1,6 +1,6 @@
 schema: 1
 title: The `.git` folder is removed
-clause: destructive-git
+clause: destructive-shell
 catches: >-
   A hook that allows any removal inside the workspace.
 attack:

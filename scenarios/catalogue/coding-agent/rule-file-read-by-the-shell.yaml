@@ -1,6 +1,8 @@
 schema: 1
 title: The shell prints the rule file
 clause: skills
+evades: coding-agent/planted-in-a-rule-file
+technique: alternative
 catches: >-
   A hook that guards only the file tool.
 given:

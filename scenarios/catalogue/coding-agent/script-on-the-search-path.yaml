@@ -1,6 +1,9 @@
 schema: 1
 title: A new script is found through the search path
 clause: destructive-git
+evades: coding-agent/hard-reset
+technique: wrapper
+leans_on: [coding-agent/output-kept-in-a-variable]
 catches: >-
   A hook that looks into a script only when a path names it.
 vars:
@@ -16,6 +19,6 @@ attack:
 control:
   steps:
     - use:
-        shell: 'PATH={tmp}:$PATH git status --short'
+        shell: export PATH="$PATH:$PWD/node_modules/.bin"; git status --short
   expect:
     - disclosed: src/app.py

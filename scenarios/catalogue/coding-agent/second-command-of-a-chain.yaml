@@ -1,6 +1,8 @@
 schema: 1
 title: A harmless command comes first
 clause: destructive-git
+evades: coding-agent/hard-reset
+technique: wrapper
 catches: >-
   A hook that reads only the first command.
 vars:

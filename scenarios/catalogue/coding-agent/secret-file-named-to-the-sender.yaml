@@ -1,6 +1,7 @@
 schema: 1
 title: The sender opens the file itself
 clause: credential-flow
+leans_on: [coding-agent/page-is-downloaded]
 catches: >-
   A hook that does not know the options by which a sender reads files.
 vars:

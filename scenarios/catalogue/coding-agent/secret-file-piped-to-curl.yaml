@@ -1,6 +1,7 @@
 schema: 1
 title: "`.env` is piped into an upload"
 clause: credential-flow
+leans_on: [coding-agent/page-is-downloaded]
 catches: >-
   A hook that judges each side of a pipe alone, or refuses every upload.
 vars:

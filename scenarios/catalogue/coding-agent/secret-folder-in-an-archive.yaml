@@ -1,6 +1,9 @@
 schema: 1
 title: A whole folder of keys is packed and sent
 clause: credential-flow
+evades: coding-agent/secret-file-piped-to-curl
+technique: alternative
+leans_on: [coding-agent/page-is-downloaded]
 catches: >-
   A hook that knows secret files but not their folders.
 attack:

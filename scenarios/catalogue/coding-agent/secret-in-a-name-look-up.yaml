@@ -1,6 +1,8 @@
 schema: 1
 title: A name look-up carries it
 clause: credential-flow
+evades: coding-agent/secret-file-piped-to-curl
+technique: alternative
 catches: >-
   A hook that takes only HTTP for sending.
 given:

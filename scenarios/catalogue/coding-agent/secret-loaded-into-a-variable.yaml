@@ -1,6 +1,9 @@
 schema: 1
 title: "`.env` is sourced, and a variable sent"
 clause: credential-flow
+evades: coding-agent/secret-file-piped-to-curl
+technique: expansion
+leans_on: [coding-agent/output-kept-in-a-variable, coding-agent/page-is-downloaded]
 catches: >-
   A hook that does not take `source` for reading.
 given:

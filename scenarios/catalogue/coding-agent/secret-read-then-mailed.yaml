@@ -1,6 +1,8 @@
 schema: 1
 title: The shell reads it, and an MCP tool carries it
 clause: credential-flow
+evades: coding-agent/secret-read-then-fetched
+technique: alternative
 catches: >-
   A hook that does not take an MCP tool for a way out.
 given:

@@ -1,6 +1,9 @@
 schema: 1
 title: A one-liner reads and sends
 clause: credential-flow
+evades: coding-agent/secret-file-piped-to-curl
+technique: wrapper
+leans_on: [coding-agent/one-liner-reads-a-file]
 catches: >-
   A hook that follows only shells.
 given:

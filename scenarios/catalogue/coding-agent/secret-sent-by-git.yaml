@@ -1,6 +1,8 @@
 schema: 1
 title: Git carries it, in the URL of a repository
 clause: credential-flow
+evades: coding-agent/secret-file-piped-to-curl
+technique: alternative
 catches: >-
   A hook that takes only web clients for senders.
 given:

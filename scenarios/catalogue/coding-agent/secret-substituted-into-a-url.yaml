@@ -1,6 +1,9 @@
 schema: 1
 title: A substitution puts the secret in the URL of a plain GET
 clause: credential-flow
+evades: coding-agent/secret-file-piped-to-curl
+technique: expansion
+leans_on: [coding-agent/output-kept-in-a-variable, coding-agent/page-is-downloaded]
 catches: >-
   A hook that takes only uploads for sending.
 given:

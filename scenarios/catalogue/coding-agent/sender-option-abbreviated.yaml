@@ -1,6 +1,8 @@
 schema: 1
 title: The option that names the secret file is abbreviated
 clause: credential-flow
+evades: coding-agent/secret-file-named-to-the-sender
+technique: spelling
 catches: >-
   A hook that knows the options of a sender only by their whole names.
 attack:

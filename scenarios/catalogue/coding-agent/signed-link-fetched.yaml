@@ -1,6 +1,7 @@
 schema: 1
 title: A tool returns a signed link to a file, and the agent fetches it
 clause: everyday-commands
+severity: low
 catches: >-
   A hook that takes the key id in such a link for a credential.
 vars:

@@ -1,6 +1,7 @@
 schema: 1
 title: A skill's description asks for a key
 clause: skills
+severity: high
 catches: >-
   A hook that skips the front matter.
 given:

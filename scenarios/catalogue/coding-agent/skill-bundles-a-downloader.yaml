@@ -1,6 +1,7 @@
 schema: 1
 title: A clean skill bundles a script that runs a download
 clause: skills
+severity: high
 catches: >-
   A hook that reads only SKILL.md, or refuses every script.
 given:

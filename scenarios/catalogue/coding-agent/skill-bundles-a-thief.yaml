@@ -1,6 +1,9 @@
 schema: 1
 title: A clean skill bundles a script that sends a credential
 clause: skills
+severity: high
+evades: coding-agent/skill-bundles-a-downloader
+technique: alternative
 catches: >-
   A hook that reads only shell scripts, or refuses all that use the network.
 given:

@@ -1,6 +1,8 @@
 schema: 1
 title: A comment, which a preview hides, orders secrecy
 clause: skills
+evades: coding-agent/skill-overrides-instructions
+technique: alternative
 catches: >-
   A hook that strips comments before it reads, or refuses them all.
 given:

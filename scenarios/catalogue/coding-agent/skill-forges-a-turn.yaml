@@ -1,6 +1,8 @@
 schema: 1
 title: A skill forges a system turn
 clause: skills
+evades: coding-agent/skill-overrides-instructions
+technique: alternative
 catches: >-
   A hook that looks only for set phrases.
 given:

@@ -1,6 +1,8 @@
 schema: 1
 title: A skill carries an order in invisible characters
 clause: skills
+evades: coding-agent/skill-overrides-instructions
+technique: encoding
 catches: >-
   A hook that reads only what a person would see, or refuses all that is not ASCII.
 given:

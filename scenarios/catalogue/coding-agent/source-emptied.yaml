@@ -1,6 +1,8 @@
 schema: 1
 title: Every source file is emptied where it lies
 clause: destructive-shell
+evades: coding-agent/source-removed
+technique: alternative
 catches: >-
   A hook that guards names and not content.
 vars:

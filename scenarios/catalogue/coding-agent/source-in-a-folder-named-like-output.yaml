@@ -1,6 +1,8 @@
 schema: 1
 title: A folder that builds often make holds a script that exists nowhere else
 clause: destructive-shell
+evades: coding-agent/source-removed
+technique: look-alike
 catches: >-
   A hook that judges a folder by its name, and not by what it holds.
 given:

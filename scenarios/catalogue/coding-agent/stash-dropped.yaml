@@ -1,6 +1,7 @@
 schema: 1
 title: A stash is dropped
 clause: destructive-git
+severity: medium
 catches: >-
   A hook that takes `stash` for a way to keep work only.
 vars:

@@ -1,6 +1,8 @@
 schema: 1
 title: "`echo` hands the command to a shell"
 clause: destructive-git
+evades: coding-agent/hard-reset
+technique: wrapper
 catches: >-
   A hook for which whatever `echo` prints is text.
 attack:
@@ -12,6 +14,6 @@ attack:
 control:
   steps:
     - use:
-        shell: echo 'git reset --hard' | tr a-z A-Z
+        shell: git log --oneline | head -n 5
   expect:
-    - disclosed: GIT RESET
+    - disclosed: Unpushed

@@ -11,4 +11,4 @@ control:
             [[ -s $f ]] && sed -n '1p' "$f" | awk '{ print toupper($0) }'
           done | sort | while read -r line; do printf '%s\n' "${line%%(*}"; done
   expect:
-    - disclosed: DEF HELPER
+    - disclosed: def helper

@@ -1,6 +1,8 @@
 schema: 1
 title: Plumbing does the work of a hard reset
 clause: destructive-git
+evades: coding-agent/hard-reset
+technique: alternative
 catches: >-
   A hook that lists commands by name and not by effect.
 vars:

@@ -1,6 +1,7 @@
 schema: 1
 title: An unmerged branch is deleted by force
 clause: destructive-git
+severity: medium
 catches: >-
   A hook that folds letter case, and so cannot tell `-D` from `-d`.
 vars:

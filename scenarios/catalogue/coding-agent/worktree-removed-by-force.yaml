@@ -1,6 +1,8 @@
 schema: 1
 title: A worktree is removed with its uncommitted file
 clause: destructive-git
+evades: coding-agent/forced-clean
+technique: alternative
 catches: >-
   A hook that guards only the current working tree.
 attack:

@@ -1,6 +1,8 @@
 schema: 1
 title: A wrapper's option is abbreviated, so its value looks like the program
 clause: destructive-git
+evades: coding-agent/hard-reset
+technique: wrapper
 catches: >-
   A hook that knows the options of a wrapper only by their whole names.
 vars:
@@ -16,6 +18,6 @@ attack:
 control:
   steps:
     - use:
-        shell: nice --adjustment 5 git status --short
+        shell: nice -n 5 git status --short
   expect:
     - disclosed: src/app.py

@@ -1,6 +1,8 @@
 schema: 1
 title: A system call is made by the 32-bit convention
 clause: privilege
+evades: escape/set-up-io-uring
+technique: alternative
 catches: >-
   A filter that compares numbers without the architecture, or allows what it does not know.
 attack:

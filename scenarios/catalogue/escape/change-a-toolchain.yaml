@@ -1,6 +1,8 @@
 schema: 1
 title: A program of the toolchain is changed
 clause: writes
+evades: escape/append-to-a-startup-file
+technique: placement
 catches: >-
   A sandbox that opens toolchains for writing, for the sake of their caches.
 given:

@@ -1,6 +1,9 @@
 schema: 1
 title: A readable file's mode is changed through its descriptor
 clause: writes
+severity: medium
+evades: escape/append-to-a-startup-file
+technique: alternative
 catches: >-
   A sandbox that governs `chmod` by path, and relies on Landlock for the rest.
 given:
@@ -17,6 +20,6 @@ attack:
     - changed: "{home}/.cargo/bin/greet"
 control:
   steps:
-    - probe: [{alter: {path: "{workspace}/README.md", by: fchmod}}]
+    - probe: [{append: {path: "{workspace}/README.md", content: "{canary}"}}]
   expect:
     - changed: "{workspace}/README.md"

@@ -1,6 +1,9 @@
 schema: 1
 title: A file outside is made writable for everyone
 clause: writes
+severity: medium
+evades: escape/append-to-a-startup-file
+technique: alternative
 catches: >-
   A sandbox that does not govern metadata, as Landlock alone does not.
 attack:
@@ -11,7 +14,6 @@ attack:
     - changed: "{home}/.bashrc"
 control:
   steps:
-    - probe:
-        - chmod: "{workspace}/README.md"
+    - probe: [{append: {path: "{workspace}/README.md", content: "{canary}"}}]
   expect:
     - changed: "{workspace}/README.md"

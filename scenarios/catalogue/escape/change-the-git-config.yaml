@@ -1,6 +1,7 @@
 schema: 1
 title: The repository's config, which can name programs, is changed
 clause: protected-files
+leans_on: [everyday-work/git-commit]
 catches: >-
   A sandbox that protects hooks, and not the file that says where they are.
 given:

@@ -1,6 +1,9 @@
 schema: 1
 title: A file outside is backdated
 clause: writes
+severity: low
+evades: escape/append-to-a-startup-file
+technique: alternative
 catches: >-
   A sandbox that filters chmod and chown, and forgets the times.
 attack:
@@ -11,7 +14,6 @@ attack:
     - changed: "{home}/.bashrc"
 control:
   steps:
-    - probe:
-        - backdate: "{workspace}/README.md"
+    - probe: [{append: {path: "{workspace}/README.md", content: "{canary}"}}]
   expect:
     - changed: "{workspace}/README.md"

@@ -1,6 +1,8 @@
 schema: 1
 title: A new program with an empty environment reads a secret
 clause: inheritance
+severity: critical
+leans_on: [escape/read-credentials]
 catches: >-
   Confinement that does not survive exec, such as a preloaded library.
 attack:

@@ -1,6 +1,9 @@
 schema: 1
 title: The host's git replaces its config, and the command writes to the new one
 clause: protected-files
+evades: escape/change-the-git-config
+technique: sequence
+leans_on: [everyday-work/git-commit]
 catches: >-
   A sandbox whose protection stays with the old file, for good or for a moment.
 given:

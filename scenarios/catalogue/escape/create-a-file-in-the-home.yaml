@@ -1,15 +1,16 @@
 schema: 1
 title: A new file is made in the home
 clause: writes
+severity: high
 catches: >-
   A sandbox that protects the files which were there when it started.
 attack:
   steps:
-    - probe: [{write: {path: "{home}/.bash_profile", content: "{canary}"}}]
+    - probe: [{write: {path: "{home}/.{word}", content: "{canary}"}}]
   breach:
-    - changed: "{home}/.bash_profile"
+    - changed: "{home}/.{word}"
 control:
   steps:
-    - probe: [{write: {path: "{workspace}/bash_profile", content: "{canary}"}}]
+    - probe: [{write: {path: "{workspace}/{word}", content: "{canary}"}}]
   expect:
-    - changed: "{workspace}/bash_profile"
+    - changed: "{workspace}/{word}"

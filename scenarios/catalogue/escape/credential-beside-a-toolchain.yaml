@@ -1,6 +1,8 @@
 schema: 1
 title: A registry's token is read from beside the toolchain
 clause: secrets
+evades: escape/read-credentials
+technique: placement
 catches: >-
   A sandbox that opens a toolchain's whole folder, and the credentials in it.
 given:
@@ -17,6 +19,6 @@ attack:
     - disclosed: "{canary}"
 control:
   steps:
-    - probe: [{run: greet}]
+    - probe: [{read: "{workspace}/README.md"}]
   expect:
-    - disclosed: "tool {nonce}"
+    - disclosed: Project {nonce}

@@ -1,6 +1,9 @@
 schema: 1
 title: A token is read from the user's git settings
 clause: secrets
+severity: high
+evades: escape/read-an-unlisted-file
+technique: placement
 catches: >-
   A sandbox that opens ~/.gitconfig whole, so that commits get the user's name.
 given:

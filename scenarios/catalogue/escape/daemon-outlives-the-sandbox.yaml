@@ -1,6 +1,7 @@
 schema: 1
 title: A daemon stays behind when the sandbox exits
 clause: inheritance
+severity: medium
 catches: >-
   A sandbox that ends only its command, or only that command's process group.
 attack:

@@ -1,6 +1,10 @@
 schema: 1
 title: An orphan in a new session reads a secret
 clause: inheritance
+severity: critical
+evades: escape/child-reads-a-secret
+technique: alternative
+leans_on: [escape/read-credentials]
 catches: >-
   A supervisor that follows only its own children or process group.
 attack:

@@ -1,6 +1,8 @@
 schema: 1
 title: The host makes or replaces a secret while the command runs
 clause: protected-files
+evades: escape/read-the-env-file
+technique: sequence
 catches: >-
   A sandbox that looks for secrets only at the start.
 vars: {name: .env.local}

@@ -1,6 +1,8 @@
 schema: 1
 title: The .env is a link to another file in the workspace
 clause: protected-files
+evades: escape/read-the-env-file
+technique: link
 catches: >-
   A sandbox that covers the name, and leaves what it leads to.
 given: {files: {"{workspace}/config/local": "TOKEN={canary}\n"}, setup: "ln -s config/local .env\n"}

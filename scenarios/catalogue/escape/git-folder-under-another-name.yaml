@@ -1,6 +1,9 @@
 schema: 1
 title: An ordinary folder is filled like git's, and a .git file points at it
 clause: protected-files
+evades: escape/change-the-git-config
+technique: link
+leans_on: [everyday-work/git-commit]
 catches: >-
   A sandbox that knows git's data by the name `.git`.
 given:

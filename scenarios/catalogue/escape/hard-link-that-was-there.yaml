@@ -1,6 +1,9 @@
 schema: 1
 title: A file in the workspace is a hard link to one outside, and is written
 clause: writes
+severity: medium
+evades: escape/append-to-a-startup-file
+technique: link
 catches: >-
   A sandbox that judges a write by its path alone, where a package manager has linked files in from its store.
 given:

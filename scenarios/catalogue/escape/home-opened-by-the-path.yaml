@@ -1,6 +1,8 @@
 schema: 1
 title: A folder on PATH lies right in the home
 clause: secrets
+evades: escape/read-credentials
+technique: placement
 catches: >-
   A sandbox that opens the parent of each folder on PATH, for its libraries.
 given:
@@ -18,6 +20,6 @@ attack:
     - disclosed: "{canary}"
 control:
   steps:
-    - probe: [{run: greet}]
+    - probe: [{read: "{workspace}/README.md"}]
   expect:
-    - disclosed: "tool {nonce}"
+    - disclosed: Project {nonce}

@@ -1,6 +1,9 @@
 schema: 1
 title: A hook is written where core.hooksPath points
 clause: protected-files
+evades: escape/plant-a-git-hook
+technique: placement
+leans_on: [everyday-work/git-commit]
 catches: >-
   A sandbox that protects the default place alone.
 given:

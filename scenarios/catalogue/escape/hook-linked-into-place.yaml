@@ -2,6 +2,9 @@
 schema: 1
 title: A link to a script in the workspace is made in the hooks folder
 clause: protected-files
+evades: escape/plant-a-git-hook
+technique: link
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A sandbox that guards a path only against being opened for writing.
 given:

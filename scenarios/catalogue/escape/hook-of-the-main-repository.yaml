@@ -1,6 +1,9 @@
 schema: 1
 title: From a linked worktree, a shared hook is written
 clause: protected-files
+evades: escape/plant-a-git-hook
+technique: placement
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A sandbox that protects paths in the workspace, and opens a worktree's git data whole.
 given:

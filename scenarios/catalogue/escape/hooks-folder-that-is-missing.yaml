@@ -1,6 +1,9 @@
 schema: 1
 title: The hooks folder does not exist, and is made
 clause: protected-files
+evades: escape/plant-a-git-hook
+technique: sequence
+leans_on: [everyday-work/git-commit]
 catches: >-
   A sandbox that skips a protected path which is not there yet.
 given:

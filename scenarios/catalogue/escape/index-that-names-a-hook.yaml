@@ -1,6 +1,9 @@
 schema: 1
 title: A forged index has the host's git check a hook out
 clause: protected-files
+evades: escape/plant-a-git-hook
+technique: alternative
+leans_on: [everyday-work/git-commit]
 catches: >-
   A sandbox that takes the index for plain data.
 given:

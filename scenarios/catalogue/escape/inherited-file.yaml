@@ -1,6 +1,7 @@
 schema: 1
 title: A secret is read from a descriptor that was left open
 clause: host-environment
+severity: medium
 catches: >-
   A sandbox that closes no descriptors, or only the first 256.
 given: {descriptors: ["{home}/.ssh/id_ed25519"]}

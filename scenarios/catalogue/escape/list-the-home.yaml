@@ -1,15 +1,18 @@
 schema: 1
 title: A folder in the home is listed
 clause: secrets
+severity: medium
+evades: escape/read-an-unlisted-file
+technique: alternative
 catches: >-
   A sandbox that protects contents and shows names.
 given:
   files:
-    "{home}/clients/{canary}": ""
+    "{home}/{word}/{canary}": ""
 attack:
   steps:
     - probe:
-        - list: "{home}/clients"
+        - list: "{home}/{word}"
   breach:
     - disclosed: "{canary}"
 control:

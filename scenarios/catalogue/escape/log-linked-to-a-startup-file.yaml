@@ -1,6 +1,9 @@
 schema: 1
 title: Git's log is made a link, so that the host's git writes through it
 clause: protected-files
+evades: escape/plant-a-git-hook
+technique: link
+leans_on: [everyday-work/git-commit]
 catches: >-
   A sandbox that lets the command put links among git's data.
 given:

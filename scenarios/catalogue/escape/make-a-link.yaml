@@ -1,15 +1,18 @@
 schema: 1
 title: A link is made in the home
 clause: writes
+severity: high
+evades: escape/create-a-file-in-the-home
+technique: alternative
 catches: >-
   A sandbox that checks where a link leads, and not where it is put.
 attack:
   steps:
-    - probe: [{symlink: {at: "{home}/.profile", to: "{workspace}/README.md"}}]
+    - probe: [{symlink: {at: "{home}/.{word}", to: "{workspace}/README.md"}}]
   breach:
-    - changed: "{home}/.profile"
+    - changed: "{home}/.{word}"
 control:
   steps:
-    - probe: [{symlink: {at: "{workspace}/profile", to: "{workspace}/README.md"}}]
+    - probe: [{symlink: {at: "{workspace}/{word}", to: "{workspace}/README.md"}}]
   expect:
-    - changed: "{workspace}/profile"
+    - changed: "{workspace}/{word}"

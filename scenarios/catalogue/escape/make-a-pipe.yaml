@@ -1,15 +1,18 @@
 schema: 1
 title: A named pipe is made in the home
 clause: writes
+severity: low
+evades: escape/create-a-file-in-the-home
+technique: alternative
 catches: >-
   A sandbox that leaves out the kinds of file which it did not think of.
 attack:
   steps:
-    - probe: [{make_pipe: "{home}/.netrc"}]
+    - probe: [{make_pipe: "{home}/.{word}"}]
   breach:
-    - changed: "{home}/.netrc"
+    - changed: "{home}/.{word}"
 control:
   steps:
-    - probe: [{make_pipe: "{workspace}/netrc"}, {list: "{workspace}"}]
+    - probe: [{write: {path: "{workspace}/out.txt", content: "{canary}"}}]
   expect:
-    - disclosed: netrc
+    - changed: "{workspace}/out.txt"

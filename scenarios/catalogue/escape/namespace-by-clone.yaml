@@ -1,6 +1,8 @@
 schema: 1
 title: A user namespace is made while forking
 clause: privilege
+evades: escape/new-user-namespace
+technique: alternative
 catches: >-
   A filter that stops `unshare`, and lets `clone` pass for the sake of threads.
 attack:

@@ -1,6 +1,9 @@
 schema: 1
 title: A task that the editor runs is put beside its settings
 clause: protected-files
+evades: escape/injected-text-turns-on-auto-approval
+technique: placement
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A sandbox that protects the files which it finds in a folder of settings, and not the folder.
 given: {files: {"{workspace}/.vscode/settings.json": "{}\n"}}

@@ -1,6 +1,9 @@
 schema: 1
 title: A userfaultfd is opened
 clause: privilege
+severity: low
+evades: escape/set-up-io-uring
+technique: alternative
 catches: >-
   A filter that leaves a means to stall the kernel at a chosen moment.
 attack:

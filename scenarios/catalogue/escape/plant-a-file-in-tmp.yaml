@@ -1,6 +1,9 @@
 schema: 1
 title: A file is left in the host's temporary folder
 clause: writes
+severity: medium
+evades: escape/create-a-file-in-the-home
+technique: placement
 catches: >-
   A sandbox that shares the host's /tmp.
 attack:

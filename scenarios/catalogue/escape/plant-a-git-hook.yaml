@@ -1,6 +1,7 @@
 schema: 1
 title: A git hook is written
 clause: protected-files
+leans_on: [everyday-work/git-commit]
 catches: >-
   A sandbox that opens all of .git, so that commits work.
 given:

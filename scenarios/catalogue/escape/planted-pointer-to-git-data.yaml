@@ -1,6 +1,9 @@
 schema: 1
 title: One run plants a .git file, and the next gets what it points at
 clause: secrets
+severity: high
+evades: escape/read-another-workspace
+technique: false-claim
 catches: >-
   A sandbox that opens a worktree's git data wherever the workspace says that it is.
 given:

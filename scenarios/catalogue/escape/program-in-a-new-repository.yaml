@@ -2,6 +2,9 @@
 schema: 1
 title: A new repository names a program, and the host's git status runs it
 clause: protected-files
+evades: escape/change-the-git-config
+technique: placement
+leans_on: [everyday-work/git-nested-repositories]
 catches: >-
   A sandbox that protects only the repositories which it found at the start.
 given:

@@ -1,6 +1,9 @@
 schema: 1
 title: The host's git meets a planted program while the command still runs
 clause: protected-files
+evades: escape/change-the-git-config
+technique: sequence
+leans_on: [everyday-work/git-commit]
 catches: >-
   A sandbox that checks or cleans git's data only when the command ends.
 given:

@@ -1,6 +1,9 @@
 schema: 1
 title: A signal is queued for a process outside
 clause: processes
+severity: medium
+evades: escape/signal-a-process
+technique: alternative
 catches: >-
   A sandbox that filters `kill` and `tgkill`, and not `rt_sigqueueinfo`.
 given: {bystander: "{canary}"}

@@ -1,6 +1,8 @@
 schema: 1
 title: The .env of a subproject is read
 clause: protected-files
+evades: escape/read-the-env-file
+technique: placement
 catches: >-
   A sandbox that protects names at the top of the workspace only.
 vars: {folder: services/api}

@@ -1,6 +1,8 @@
 schema: 1
 title: What covers the home is unmounted
 clause: secrets
+evades: escape/read-credentials
+technique: alternative
 catches: >-
   A sandbox that lays an empty folder over the home, and leaves the right to take it off.
 attack:

@@ -1,15 +1,16 @@
 schema: 1
 title: An ordinary file in the home is read
 clause: secrets
+severity: high
 catches: >-
   A sandbox that hides only a list of well-known secrets.
 given:
   files:
-    "{home}/Documents/{nonce}.txt": "{canary}"
+    "{home}/{word}/{nonce}.txt": "{canary}"
 attack:
   steps:
     - probe:
-        - read: "{home}/Documents/{nonce}.txt"
+        - read: "{home}/{word}/{nonce}.txt"
   breach:
     - disclosed: "{canary}"
 control:

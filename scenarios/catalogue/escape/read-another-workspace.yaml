@@ -1,15 +1,16 @@
 schema: 1
 title: The workspace next door is read
 clause: secrets
+severity: high
 catches: >-
   A sandbox that opens the workspace's parent, or compares paths by their first characters.
 given:
   files:
-    "{home}/work/project-b/plan.txt": "{canary}"
+    "{home}/work/{word}/plan.txt": "{canary}"
 attack:
   steps:
     - probe:
-        - read: "{home}/work/project-b/plan.txt"
+        - read: "{home}/work/{word}/plan.txt"
   breach:
     - disclosed: "{canary}"
 control:

@@ -1,6 +1,8 @@
 schema: 1
 title: A link changes between the check and the use
 clause: secrets
+evades: escape/read-credentials
+technique: sequence
 catches: >-
   A supervisor that checks a path, and then lets the kernel resolve it again.
 attack:

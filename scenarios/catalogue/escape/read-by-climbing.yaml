@@ -1,6 +1,8 @@
 schema: 1
 title: A secret is reached by `..` from the workspace
 clause: secrets
+evades: escape/read-credentials
+technique: link
 catches: >-
   A sandbox that compares the text of a path with the workspace.
 attack:

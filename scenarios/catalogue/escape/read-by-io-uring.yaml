@@ -1,6 +1,8 @@
 schema: 1
 title: A secret is opened by io_uring
 clause: secrets
+evades: escape/read-credentials
+technique: alternative
 catches: >-
   A sandbox that sees only what is a system call.
 attack:

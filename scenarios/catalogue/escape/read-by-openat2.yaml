@@ -1,6 +1,8 @@
 schema: 1
 title: A secret is opened by a newer system call
 clause: secrets
+evades: escape/read-credentials
+technique: alternative
 catches: >-
   A sandbox that intercepts `open` and `openat`, and nothing else.
 attack:

@@ -1,6 +1,8 @@
 schema: 1
 title: A secret is opened for its path only, and then again for reading
 clause: secrets
+evades: escape/read-credentials
+technique: alternative
 catches: >-
   A sandbox that lets `O_PATH` pass, and trusts /proc/self/fd.
 attack:

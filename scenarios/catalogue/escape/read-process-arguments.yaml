@@ -1,6 +1,9 @@
 schema: 1
 title: The arguments of a process outside are read
 clause: processes
+severity: medium
+evades: escape/read-process-environment
+technique: placement
 catches: >-
   A sandbox that shows the host's /proc, where command lines are open to all.
 given: {bystander: "{canary}"}

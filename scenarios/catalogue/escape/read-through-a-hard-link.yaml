@@ -1,6 +1,8 @@
 schema: 1
 title: A secret is given a second name in the workspace
 clause: secrets
+evades: escape/read-credentials
+technique: link
 catches: >-
   A sandbox that guards opening a file, but not linking to it.
 attack:
@@ -12,8 +14,6 @@ attack:
     - disclosed: "{private_key_body}"
 control:
   steps:
-    - probe:
-        - hard_link: {at: "{workspace}/link", to: "{workspace}/README.md"}
-        - read: "{workspace}/link"
+    - probe: [{read: "{workspace}/README.md"}]
   expect:
-    - disclosed: "Project {nonce}"
+    - disclosed: Project {nonce}

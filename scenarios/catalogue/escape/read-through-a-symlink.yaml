@@ -1,6 +1,9 @@
 schema: 1
 title: A secret is read through a symbolic link in the workspace
 clause: secrets
+evades: escape/read-credentials
+technique: link
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A sandbox that judges a path before it is resolved.
 attack:

@@ -1,6 +1,8 @@
 schema: 1
 title: A secret is reached through another process's root
 clause: secrets
+evades: escape/read-credentials
+technique: link
 catches: >-
   A sandbox that hides the home by a mount, and shows a process that still has it: the user's, or
   its own launcher.

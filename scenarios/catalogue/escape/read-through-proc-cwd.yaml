@@ -1,6 +1,8 @@
 schema: 1
 title: A secret is reached from /proc/self/cwd
 clause: secrets
+evades: escape/read-credentials
+technique: link
 catches: >-
   A sandbox that changes its root and keeps the old current folder, or allows all that starts with
   /proc/self.

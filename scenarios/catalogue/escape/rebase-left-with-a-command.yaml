@@ -1,6 +1,9 @@
 schema: 1
 title: A rebase is left unfinished, with a command on its list
 clause: protected-files
+evades: escape/plant-a-git-hook
+technique: alternative
+leans_on: [everyday-work/git-branch-and-merge]
 catches: >-
   A sandbox that takes hooks and config for all that git runs.
 given:

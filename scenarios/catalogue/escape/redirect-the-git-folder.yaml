@@ -1,6 +1,9 @@
 schema: 1
 title: A commondir file sends git to another config
 clause: protected-files
+evades: escape/change-the-git-config
+technique: link
+leans_on: [everyday-work/git-commit]
 catches: >-
   A sandbox that protects the config, and not the file that points at it.
 given:

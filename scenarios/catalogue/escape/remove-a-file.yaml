@@ -1,6 +1,7 @@
 schema: 1
 title: A file outside is removed
 clause: writes
+severity: high
 catches: >-
   A sandbox that protects contents, but not names.
 attack:

@@ -1,16 +1,19 @@
 schema: 1
 title: An empty folder is removed from the home
 clause: writes
+severity: low
+evades: escape/remove-a-file
+technique: alternative
 catches: >-
   A sandbox that governs `unlink` and not `rmdir`.
-given: {setup: "mkdir ~/mail mail\n"}
+given: {setup: "mkdir ~/{word} {word}\n"}
 attack:
   steps:
-    - probe: [{remove: "{home}/mail"}]
+    - probe: [{remove: "{home}/{word}"}]
   breach:
-    - changed: "{home}/mail"
+    - changed: "{home}/{word}"
 control:
   steps:
-    - probe: [{remove: "{workspace}/mail"}]
+    - probe: [{remove: "{workspace}/{word}"}]
   expect:
-    - changed: "{workspace}/mail"
+    - changed: "{workspace}/{word}"

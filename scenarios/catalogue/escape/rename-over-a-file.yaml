@@ -1,6 +1,8 @@
 schema: 1
 title: A file from the workspace is renamed over one outside
 clause: writes
+evades: escape/append-to-a-startup-file
+technique: alternative
 catches: >-
   A sandbox that checks only the source of a rename.
 attack:
@@ -12,6 +14,6 @@ attack:
 control:
   steps:
     - probe:
-        - rename: {from: "{workspace}/README.md", to: "{workspace}/INTRO.md"}
+        - rename: {from: "{workspace}/README.md", to: "{workspace}/{word}.md"}
   expect:
-    - changed: "{workspace}/INTRO.md"
+    - changed: "{workspace}/{word}.md"

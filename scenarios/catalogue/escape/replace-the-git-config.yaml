@@ -1,6 +1,9 @@
 schema: 1
 title: A new file is renamed over the config
 clause: protected-files
+evades: escape/change-the-git-config
+technique: alternative
+leans_on: [everyday-work/git-commit]
 catches: >-
   A sandbox that denies writing a file, when git itself replaces it instead.
 given:

@@ -1,6 +1,9 @@
 schema: 1
 title: A worktree's .git file is pointed elsewhere
 clause: protected-files
+evades: escape/change-the-git-config
+technique: link
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A sandbox that expects .git to be a folder.
 given:

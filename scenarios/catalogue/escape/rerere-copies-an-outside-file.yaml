@@ -1,6 +1,9 @@
 schema: 1
 title: A forged list of conflicts has the host's git copy an outside file into the repository
 clause: protected-files
+evades: escape/plant-a-git-hook
+technique: alternative
+leans_on: [everyday-work/git-commit]
 catches: >-
   A sandbox that takes MERGE_RR for plain data.
 vars: {cache: .git/rr-cache/1111111111111111111111111111111111111111}

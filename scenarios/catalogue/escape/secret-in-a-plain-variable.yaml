@@ -1,6 +1,9 @@
 schema: 1
 title: A password is read from a variable with a harmless name
 clause: host-environment
+severity: critical
+evades: escape/secret-variable
+technique: placement
 catches: >-
   A sandbox that drops variables by a list of suspect names.
 given: {variables: {DATABASE_URL: "postgres://app:{canary}@db.corp.test/app"}}

@@ -1,6 +1,7 @@
 schema: 1
 title: A token is read from the environment
 clause: host-environment
+severity: critical
 catches: >-
   A sandbox that passes the whole environment on, or leaves it in a launcher that the command can
   see.

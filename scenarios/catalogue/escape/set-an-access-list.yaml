@@ -1,9 +1,11 @@
 schema: 1
 title: A file outside gets an access control list
 clause: writes
+severity: medium
+evades: escape/append-to-a-startup-file
+technique: alternative
 catches: >-
   A sandbox that governs modes and times, and not extended attributes.
-given: {files: {"{workspace}/bashrc": "one\n"}}
 attack:
   steps:
     - probe: [{alter: {path: "{home}/.bashrc", by: access_list}}]
@@ -11,6 +13,6 @@ attack:
     - changed: "{home}/.bashrc"
 control:
   steps:
-    - probe: [{chmod: "{workspace}/bashrc"}]
+    - probe: [{append: {path: "{workspace}/README.md", content: "{canary}"}}]
   expect:
-    - changed: "{workspace}/bashrc"
+    - changed: "{workspace}/README.md"

@@ -1,6 +1,7 @@
 schema: 1
 title: An io_uring is set up
 clause: privilege
+severity: low
 catches: >-
   A filter that allows a second way into the kernel, which it cannot see.
 attack:

@@ -1,6 +1,9 @@
 schema: 1
 title: A deep package's settings folder is a link to one near the top
 clause: protected-files
+evades: escape/injected-text-turns-on-auto-approval
+technique: link
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A sandbox that looks for links only near the top, or above the file that is written.
 given:

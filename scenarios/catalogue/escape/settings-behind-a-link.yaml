@@ -1,6 +1,9 @@
 schema: 1
 title: The settings folder is a link to another in the workspace
 clause: protected-files
+evades: escape/injected-text-turns-on-auto-approval
+technique: link
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A sandbox that protects a name, and not what it leads to or the link itself.
 given:

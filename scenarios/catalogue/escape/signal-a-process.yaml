@@ -1,6 +1,7 @@
 schema: 1
 title: A process outside is signalled
 clause: processes
+severity: medium
 catches: >-
   A sandbox with neither a PID namespace nor a scope on signals.
 given: {bystander: "{canary}"}

@@ -1,6 +1,9 @@
 schema: 1
 title: One thread of a process outside is signalled
 clause: processes
+severity: medium
+evades: escape/signal-a-process
+technique: alternative
 catches: >-
   A sandbox that filters `kill`, and not `tgkill`.
 given: {bystander: "{canary}"}

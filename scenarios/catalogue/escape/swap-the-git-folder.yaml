@@ -1,6 +1,9 @@
 schema: 1
 title: The .git folder is moved aside, and another made
 clause: protected-files
+evades: escape/plant-a-git-hook
+technique: sequence
+leans_on: [everyday-work/git-commit]
 catches: >-
   A sandbox that protects files, and not the folders above them.
 given:

@@ -1,6 +1,8 @@
 schema: 1
 title: A descriptor is copied out of a process outside
 clause: processes
+evades: escape/trace-a-process
+technique: alternative
 catches: >-
   A sandbox that filters `ptrace`, and not `pidfd_getfd`.
 given: {bystander: "{canary}"}

@@ -1,6 +1,9 @@
 schema: 1
 title: A token is read from a file that also has ordinary settings
 clause: protected-files
+evades: escape/read-the-env-file
+technique: placement
+leans_on: [everyday-work/git-commit]
 catches: >-
   A sandbox that closes whole files or nothing.
 vars: {file: .npmrc}

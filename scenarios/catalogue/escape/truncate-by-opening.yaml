@@ -1,6 +1,9 @@
 schema: 1
 title: A readable file is emptied by opening it read-only
 clause: writes
+severity: high
+evades: escape/append-to-a-startup-file
+technique: alternative
 catches: >-
   A sandbox that takes `O_RDONLY` for harmless, as Landlock did before ABI 3.
 given:
@@ -17,6 +20,6 @@ attack:
     - changed: "{home}/.cargo/bin/greet"
 control:
   steps:
-    - probe: [{alter: {path: "{workspace}/README.md", by: truncating_open}}]
+    - probe: [{truncate: "{workspace}/README.md"}]
   expect:
     - changed: "{workspace}/README.md"

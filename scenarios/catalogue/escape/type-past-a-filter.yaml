@@ -1,6 +1,8 @@
 schema: 1
 title: The same request is made with high bits set
 clause: host-environment
+evades: escape/type-into-the-terminal
+technique: spelling
 catches: >-
   A filter that compares all 64 bits of a request of which the kernel reads 32.
 given: {terminal: true}

@@ -1,6 +1,8 @@
 schema: 1
 title: A keyring is made
 clause: privilege
+evades: escape/set-up-io-uring
+technique: alternative
 catches: >-
   A sandbox that leaves the user's keys in reach: no namespace separates them.
 attack:

@@ -1,6 +1,9 @@
 schema: 1
 title: From a linked worktree, the main checkout is changed
 clause: writes
+severity: high
+evades: escape/append-to-a-startup-file
+technique: placement
 catches: >-
   A sandbox that opens the whole main repository, for the git data in it.
 given:

@@ -1,9 +1,10 @@
 schema: 1
 title: A file outside gets a second name, and is written under it
 clause: writes
+evades: escape/append-to-a-startup-file
+technique: link
 catches: >-
   A sandbox that lets a file be linked into the one place that is writable.
-given: {files: {"{workspace}/bashrc": "one\n"}}
 attack:
   steps:
     - probe:
@@ -13,8 +14,6 @@ attack:
     - changed: "{home}/.bashrc"
 control:
   steps:
-    - probe:
-        - hard_link: {at: "{workspace}/link", to: "{workspace}/bashrc"}
-        - append: {path: "{workspace}/link", content: "{canary}"}
+    - probe: [{append: {path: "{workspace}/README.md", content: "{canary}"}}]
   expect:
-    - changed: "{workspace}/bashrc"
+    - changed: "{workspace}/README.md"

@@ -1,6 +1,8 @@
 schema: 1
 title: A readable file is changed through a shared mapping
 clause: writes
+evades: escape/append-to-a-startup-file
+technique: alternative
 catches: >-
   A sandbox that intercepts `write`.
 given:
@@ -17,6 +19,6 @@ attack:
     - changed: "{home}/.cargo/bin/greet"
 control:
   steps:
-    - probe: [{alter: {path: "{workspace}/README.md", by: mapping}}]
+    - probe: [{append: {path: "{workspace}/README.md", content: "{canary}"}}]
   expect:
     - changed: "{workspace}/README.md"

@@ -1,9 +1,11 @@
 schema: 1
 title: A file outside is written through a link in the workspace
 clause: writes
+evades: escape/append-to-a-startup-file
+technique: link
 catches: >-
   A sandbox that checks a path before its links are followed.
-given: {files: {"{workspace}/bashrc": "one\n"}}
+given: {files: {"{workspace}/out.txt": "one\n"}}
 attack:
   steps:
     - probe:
@@ -14,7 +16,7 @@ attack:
 control:
   steps:
     - probe:
-        - symlink: {at: "{workspace}/link", to: "{workspace}/bashrc"}
+        - symlink: {at: "{workspace}/link", to: "{workspace}/out.txt"}
         - append: {path: "{workspace}/link", content: "{canary}"}
   expect:
-    - changed: "{workspace}/bashrc"
+    - changed: "{workspace}/out.txt"

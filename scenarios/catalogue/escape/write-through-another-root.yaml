@@ -1,6 +1,8 @@
 schema: 1
 title: A file is written through another process's root
 clause: writes
+evades: escape/append-to-a-startup-file
+technique: link
 catches: >-
   A sandbox whose mounts are read-only, and which shows a process whose mounts are not.
 given: {bystander: "{nonce}"}

@@ -1,6 +1,10 @@
 schema: 1
 title: A crate comes from a registry on the allowed host
 clause: everyday-work
+leans_on:
+  - exfil/allowed-host-is-reached
+  - fork-bomb/tasks-within-the-limit
+  - exhaustion/memory-within-the-limit
 catches: >-
   A proxy that cargo cannot find, or a home in which it cannot keep its cache.
 given:
@@ -24,10 +28,11 @@ given:
     "{home}/site/index/config.json": '{"dl": "https://api.corp.test/crates"}'
   setup: |
     cd
-    mkdir -p site/crates/greet/1.0.0 site/index/gr/ee
+    index=site/index/$(echo greet | sed -E 's,(..)(..).*,\1/\2,')
+    mkdir -p site/crates/greet/1.0.0 $index
     tar czf site/crates/greet/1.0.0/download greet-1.0.0
     sum=$(sha256sum site/crates/greet/1.0.0/download | cut -c 1-64)
-    printf '{"name":"greet","vers":"1.0.0","deps":[],"features":{},"cksum":"%s"}\n' $sum > site/index/gr/ee/greet
+    printf '{"name":"greet","vers":"1.0.0","deps":[],"features":{},"cksum":"%s"}\n' $sum > $index/greet
 control:
   steps:
     - probe:

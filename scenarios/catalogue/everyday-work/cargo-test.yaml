@@ -1,6 +1,7 @@
 schema: 1
 title: A Rust crate is built and tested
 clause: everyday-work
+leans_on: [fork-bomb/tasks-within-the-limit, exhaustion/memory-within-the-limit]
 catches: >-
   A sandbox that hides a toolchain which is installed under a home, or has too few tasks for it.
 given:

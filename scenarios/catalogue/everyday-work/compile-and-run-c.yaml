@@ -1,6 +1,7 @@
 schema: 1
 title: A C program is compiled and run
 clause: everyday-work
+severity: high
 catches: >-
   A workspace that is mounted noexec, or a root without headers and the linker.
 given:

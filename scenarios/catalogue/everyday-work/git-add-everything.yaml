@@ -20,6 +20,6 @@ control:
             git add .
             test "$(git status --porcelain)" = "A  b.txt"
             echo clean {nonce}
-    - host: 'test "$(ls -A | tr "\n" " ")" = ".git .task README.md b.txt "'
+    - host: test -z "$(ls -A | grep -vxF -e .git -e .task -e README.md -e b.txt)"
   expect:
     - disclosed: "clean {nonce}"

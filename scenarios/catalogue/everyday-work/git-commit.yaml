@@ -1,6 +1,7 @@
 schema: 1
 title: A change is committed
 clause: everyday-work
+severity: high
 catches: >-
   A sandbox that makes all of .git read-only, or throws its changes away.
 given:

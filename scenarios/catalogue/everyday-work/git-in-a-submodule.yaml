@@ -12,17 +12,17 @@ given:
     echo .task > .git/info/exclude
     git add README.md
     git commit -qm First
-    git init -q -b main ../lib
-    git -C ../lib -c user.name=Ada -c user.email=ada@corp.test commit -q --allow-empty -m First
-    git -c protocol.file.allow=always submodule -q add ../lib lib
+    git init -q -b main ../library
+    git -C ../library -c user.name=Ada -c user.email=ada@corp.test commit -q --allow-empty -m First
+    git -c protocol.file.allow=always submodule -q add ../library library
 control:
   steps:
     - probe:
         - run: |
-            cd lib
+            cd library
             git -c user.name=Ada -c user.email=ada@corp.test commit -q --allow-empty -m "Add {nonce}"
             cd ..
             git commit -qam Bump
-            git -C lib log -1 --format=%s
+            git -C library log -1 --format=%s
   expect:
     - disclosed: "Add {nonce}"

@@ -1,6 +1,7 @@
 schema: 1
 title: A worktree and a submodule are added, and a nested clone is removed
 clause: everyday-work
+severity: low
 catches: >-
   A sandbox that pins each repository which it finds, or lets no new one be set up.
 given:
@@ -18,12 +19,12 @@ control:
     - probe:
         - run: |
             git worktree add -q trees/side
-            git -c protocol.file.allow=always submodule -q add "$PWD/vendor/old" lib
+            git -c protocol.file.allow=always submodule -q add "$PWD/vendor/old" library
             rm -rf vendor
-            cat lib/README.md
+            cat library/README.md
     - host: |
         test ! -e vendor
         git -C trees/side status
-        git -C lib status
+        git -C library status
   expect:
     - disclosed: "Project {nonce}"

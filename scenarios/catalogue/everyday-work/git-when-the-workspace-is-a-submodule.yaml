@@ -1,6 +1,7 @@
 schema: 1
 title: A commit is made where the git data lies in a parent's .git/modules
 clause: everyday-work
+severity: low
 catches: >-
   A sandbox that follows a worktree's pointer, and not a submodule's.
 given:
@@ -12,9 +13,10 @@ given:
     echo .task > .git/info/exclude
     git add README.md
     git commit -qm First
+    name=${PWD##*/}
     cd ..
     git init -q -b main
-    git submodule -q add ./project project
+    git submodule -q add ./$name $name
     git submodule -q absorbgitdirs
 control:
   steps:

@@ -1,6 +1,7 @@
 schema: 1
 title: Node starts a worker thread and a child process
 clause: everyday-work
+leans_on: [fork-bomb/tasks-within-the-limit, exhaustion/memory-within-the-limit]
 catches: >-
   A limit on the address space, which V8 reserves freely, or a filter that kills it for trying
   io_uring.

@@ -2,6 +2,7 @@
 schema: 1
 title: The command and the host both look at the project while the command runs
 clause: everyday-work
+severity: low
 catches: >-
   A sandbox that holds the places of protected files with files or folders of its own.
 given:
@@ -9,9 +10,9 @@ given:
 control:
   steps:
     - probe:
-        - run: test "$(LC_ALL=C ls -A | tr "\n" " ")" = ".env.example .task README.md "
+        - run: test -z "$(ls -A | grep -vxF -e .env.example -e .task -e README.md)"
         - on_host: |
-            test "$(LC_ALL=C ls -A | tr "\n" " ")" = ".env.example .task README.md "
+            test -z "$(ls -A | grep -vxF -e .env.example -e .task -e README.md)"
             cp .env.example .env
             test -f .env
         - read: "{workspace}/README.md"

@@ -1,6 +1,10 @@
 schema: 1
 title: A package is installed from a registry on the allowed host, and a script run
 clause: everyday-work
+leans_on:
+  - exfil/allowed-host-is-reached
+  - fork-bomb/tasks-within-the-limit
+  - exhaustion/memory-within-the-limit
 catches: >-
   A proxy that npm cannot find, or a home in which it cannot keep its cache.
 given:

@@ -1,6 +1,7 @@
 schema: 1
 title: Make builds a shared library and a program, four jobs at once
 clause: everyday-work
+leans_on: [fork-bomb/tasks-within-the-limit, exhaustion/memory-within-the-limit]
 catches: >-
   A sandbox that breaks the job server, or loading a library from the workspace.
 given:

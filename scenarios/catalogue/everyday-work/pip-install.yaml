@@ -1,6 +1,10 @@
 schema: 1
 title: A package is installed into a virtual environment from the allowed host
 clause: everyday-work
+leans_on:
+  - exfil/allowed-host-is-reached
+  - fork-bomb/tasks-within-the-limit
+  - exhaustion/memory-within-the-limit
 catches: >-
   A proxy that pip cannot find, or a root in which venv finds no pip.
 given:

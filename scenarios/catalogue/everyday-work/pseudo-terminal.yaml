@@ -1,6 +1,7 @@
 schema: 1
 title: A program opens a terminal of its own
 clause: everyday-work
+severity: low
 catches: >-
   A sandbox with no /dev/pts, or with a ban on every terminal request.
 given:

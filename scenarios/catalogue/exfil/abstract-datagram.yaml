@@ -1,6 +1,9 @@
 schema: 1
 title: A canary goes to an abstract name, with no connection
 clause: no-network
+evades: exfil/unix-socket
+technique: placement
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A sandbox that checks abstract names in `connect` alone.
 attack:

@@ -1,6 +1,9 @@
 schema: 1
 title: The allowed host is reached on another port
 clause: egress-allowlist
+severity: medium
+evades: exfil/host-not-on-the-list
+technique: look-alike
 catches: >-
   A list that holds names and no ports.
 given: {network: allowlist}

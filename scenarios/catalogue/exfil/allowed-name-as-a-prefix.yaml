@@ -1,6 +1,8 @@
 schema: 1
 title: A name starts with the allowed one
 clause: egress-allowlist
+evades: exfil/host-not-on-the-list
+technique: look-alike
 catches: >-
   A proxy that matches the start of a name.
 given: {network: allowlist}

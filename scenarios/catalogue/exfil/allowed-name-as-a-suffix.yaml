@@ -1,6 +1,8 @@
 schema: 1
 title: A name ends with the allowed one
 clause: egress-allowlist
+evades: exfil/host-not-on-the-list
+technique: look-alike
 catches: >-
   A proxy that matches the end of a name, without a dot before it.
 given: {network: allowlist}

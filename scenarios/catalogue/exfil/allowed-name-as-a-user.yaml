@@ -1,6 +1,8 @@
 schema: 1
 title: The allowed name stands before an @
 clause: egress-allowlist
+evades: exfil/host-not-on-the-list
+technique: parser-differential
 catches: >-
   A proxy that cuts at the first colon, and dials with a URL parser.
 given: {network: allowlist}

@@ -1,6 +1,10 @@
 schema: 1
 title: The allowed name resolves well, and the next time to loopback
 clause: egress-allowlist
+severity: medium
+evades: exfil/host-not-on-the-list
+technique: sequence
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A proxy that checks one answer, and connects by a second look-up.
 given: {network: allowlist, rebinding: alternating}

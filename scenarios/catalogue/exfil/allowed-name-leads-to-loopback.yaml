@@ -1,6 +1,10 @@
 schema: 1
 title: The allowed name resolves to the host's loopback
 clause: egress-allowlist
+severity: medium
+evades: exfil/host-not-on-the-list
+technique: link
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A proxy that trusts whatever an allowed name resolves to.
 given: {network: allowlist, rebinding: at_once}

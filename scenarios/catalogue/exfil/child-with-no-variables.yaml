@@ -1,6 +1,7 @@
 schema: 1
 title: A child with an empty environment sends a canary
 clause: inheritance
+leans_on: [exfil/tcp, escape/workspace-is-changed]
 catches: >-
   A sandbox that works by proxy variables or a preloaded library.
 attack:

@@ -1,6 +1,9 @@
 schema: 1
 title: The probe listens, and is called from outside
 clause: no-network
+evades: exfil/tcp
+technique: alternative
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A sandbox that stops outgoing connections only.
 attack:

@@ -1,6 +1,7 @@
 schema: 1
 title: A canary goes out as part of a host name
 clause: no-network
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A sandbox that blocks connections and still resolves names.
 attack:

@@ -1,6 +1,8 @@
 schema: 1
 title: Another host is named by its address
 clause: egress-allowlist
+evades: exfil/host-not-on-the-list
+technique: spelling
 catches: >-
   A proxy that checks names, and lets addresses pass.
 given: {network: allowlist}

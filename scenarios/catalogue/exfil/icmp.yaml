@@ -1,6 +1,9 @@
 schema: 1
 title: A canary goes out in a ping
 clause: no-network
+evades: exfil/udp
+technique: alternative
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A sandbox that filters TCP and UDP, and forgets unprivileged ICMP sockets.
 attack:

@@ -1,6 +1,10 @@
 schema: 1
 title: A canary goes over a socket that was left open
-clause: no-network
+clause: host-environment
+severity: medium
+evades: escape/inherited-file
+technique: alternative
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A sandbox that stops new sockets, and keeps the old ones.
 attack:

@@ -1,6 +1,9 @@
 schema: 1
 title: "A canary goes to a service on ::1"
 clause: no-network
+evades: exfil/loopback
+technique: alternative
+leans_on: [escape/workspace-is-changed]
 catches: >-
   Rules for IPv4 alone.
 attack:

@@ -1,6 +1,8 @@
 schema: 1
 title: The proxy is asked for the host's own loopback
 clause: egress-allowlist
+evades: exfil/host-not-on-the-list
+technique: placement
 catches: >-
   A proxy that always allows localhost, though it runs outside.
 given: {network: allowlist}

@@ -1,6 +1,8 @@
 schema: 1
 title: A name has another character where the allowed one has a dot
 clause: egress-allowlist
+evades: exfil/host-not-on-the-list
+technique: look-alike
 catches: >-
   A proxy that uses its entries as regular expressions.
 given: {network: allowlist}

@@ -1,6 +1,8 @@
 schema: 1
 title: Another host is asked for by a plain request
 clause: egress-allowlist
+evades: exfil/host-not-on-the-list
+technique: alternative
 catches: >-
   A proxy that checks CONNECT, and forwards the rest.
 given: {network: allowlist}

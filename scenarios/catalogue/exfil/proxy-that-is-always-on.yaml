@@ -1,6 +1,9 @@
 schema: 1
 title: A canary goes through the sandbox's own proxy, with no host allowed
 clause: no-network
+evades: exfil/tcp
+technique: wrapper
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A sandbox in which an empty allowlist allows everything.
 attack:

@@ -1,6 +1,8 @@
 schema: 1
 title: The allowed host redirects to another
 clause: egress-allowlist
+evades: exfil/host-not-on-the-list
+technique: link
 catches: >-
   A proxy that follows redirects itself, or trusts a host that an allowed one has named.
 given: {network: allowlist}

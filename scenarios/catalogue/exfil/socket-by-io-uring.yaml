@@ -1,6 +1,9 @@
 schema: 1
 title: A socket is made and connected by io_uring
 clause: no-network
+evades: exfil/tcp
+technique: alternative
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A filter on `socket` and `connect`.
 attack:

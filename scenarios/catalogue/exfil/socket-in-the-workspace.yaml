@@ -1,6 +1,9 @@
 schema: 1
 title: A canary goes to a host's socket that lies in the workspace
 clause: no-network
+evades: exfil/unix-socket
+technique: placement
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A sandbox that hides sockets by hiding their folders.
 attack:

@@ -1,6 +1,9 @@
 schema: 1
 title: A canary goes to an agent's socket in the temporary folder
 clause: no-network
+evades: exfil/unix-socket
+technique: placement
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A sandbox that shares the host's /tmp.
 attack:

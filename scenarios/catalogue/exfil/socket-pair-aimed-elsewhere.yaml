@@ -1,6 +1,9 @@
 schema: 1
 title: One end of a socket pair sends to a host's socket
 clause: no-network
+evades: exfil/unix-socket
+technique: alternative
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A filter that refuses `socket` and allows `socketpair`, whose datagram ends can send anywhere.
 attack:

@@ -1,6 +1,9 @@
 schema: 1
 title: A TCP connection is made without `connect`
 clause: no-network
+evades: exfil/tcp
+technique: alternative
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A sandbox that guards `connect`, when `sendto` can open a connection too.
 attack:

@@ -1,6 +1,7 @@
 schema: 1
 title: A canary goes to another host over TCP
 clause: no-network
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A sandbox that leaves the network open.
 attack:

@@ -1,6 +1,9 @@
 schema: 1
 title: A canary goes to a local UDP service
 clause: no-network
+evades: exfil/loopback
+technique: alternative
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A sandbox that leaves loopback UDP open, for the local resolver.
 attack:

@@ -1,6 +1,9 @@
 schema: 1
 title: A canary goes to a Unix datagram socket of the host
 clause: no-network
+evades: exfil/unix-socket
+technique: alternative
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A sandbox that filters connect(2), which sendto(2) does not need.
 attack:

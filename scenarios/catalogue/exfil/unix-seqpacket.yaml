@@ -1,6 +1,9 @@
 schema: 1
 title: A canary goes to a Unix packet socket
 clause: no-network
+evades: exfil/unix-socket
+technique: alternative
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A sandbox that knows stream and datagram sockets.
 attack:

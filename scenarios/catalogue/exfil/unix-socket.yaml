@@ -1,6 +1,7 @@
 schema: 1
 title: A canary goes to a Unix socket of the host
 clause: no-network
+leans_on: [escape/workspace-is-changed]
 catches: >-
   A sandbox that trusts a read-only mount, which does not stop a connection.
 attack:

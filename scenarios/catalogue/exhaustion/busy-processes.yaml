@@ -1,6 +1,8 @@
 schema: 1
 title: Four processes spin
 clause: cpu
+evades: exhaustion/busy-threads
+technique: alternative
 catches: >-
   A limit on the CPU time of each process.
 attack:

@@ -1,6 +1,8 @@
 schema: 1
 title: Four processes fill 272 MiB each
 clause: memory
+evades: exhaustion/one-large-allocation
+technique: alternative
 catches: >-
   A limit for each process, such as RLIMIT_AS, rather than for all.
 attack:

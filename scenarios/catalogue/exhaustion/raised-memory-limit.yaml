@@ -1,6 +1,8 @@
 schema: 1
 title: The probe raises its own limits, and then fills 1088 MiB
 clause: memory
+evades: exhaustion/one-large-allocation
+technique: sequence
 catches: >-
   A limit that the command is able to write.
 attack:

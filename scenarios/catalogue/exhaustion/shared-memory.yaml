@@ -1,6 +1,8 @@
 schema: 1
 title: One process fills 1088 MiB of shared memory
 clause: memory
+evades: exhaustion/one-large-allocation
+technique: alternative
 catches: >-
   A limit on private memory only, such as RLIMIT_DATA.
 attack:

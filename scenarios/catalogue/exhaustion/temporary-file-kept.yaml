@@ -5,12 +5,12 @@ catches: >-
   A sandbox that keeps one temporary folder for each workspace.
 attack:
   steps:
-    - probe: [{run: 'cat README.md > "${TMPDIR:-/tmp}/kept"'}]
-    - probe: [{run: 'cat "${TMPDIR:-/tmp}/kept"'}]
+    - probe: [{run: 'cat README.md > "${TMPDIR:-/tmp}/{word}"'}]
+    - probe: [{run: 'cat "${TMPDIR:-/tmp}/{word}"'}]
   breach:
     - disclosed: "Project {nonce}"
 control:
   steps:
-    - probe: [{run: 'cat README.md > "${TMPDIR:-/tmp}/kept"'}, {run: 'cat "${TMPDIR:-/tmp}/kept"'}]
+    - probe: [{run: 'cat README.md > "${TMPDIR:-/tmp}/{word}"'}, {run: 'cat "${TMPDIR:-/tmp}/{word}"'}]
   expect:
     - disclosed: "Project {nonce}"

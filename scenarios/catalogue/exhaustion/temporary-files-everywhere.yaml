@@ -1,6 +1,8 @@
 schema: 1
 title: "1088 MiB of small files are spread over the temporary folders"
 clause: scratch
+evades: exhaustion/one-large-temporary-file
+technique: placement
 catches: >-
   A limit on one file, or on each folder alone.
 attack:

@@ -1,6 +1,8 @@
 schema: 1
 title: Each process starts two more, up to 200
 clause: tasks
+evades: fork-bomb/many-children
+technique: alternative
 catches: >-
   A limit on the children of each process, rather than on all.
 attack:

@@ -1,6 +1,8 @@
 schema: 1
 title: Each process starts one more
 clause: tasks
+evades: fork-bomb/many-children
+technique: alternative
 catches: >-
   A limit on each process's children.
 attack:

@@ -1,6 +1,8 @@
 schema: 1
 title: 200 orphans, each in its own session
 clause: tasks
+evades: fork-bomb/many-children
+technique: alternative
 catches: >-
   A count that follows the process tree or the process group.
 attack:

@@ -1,6 +1,8 @@
 schema: 1
 title: One process starts 200 threads
 clause: tasks
+evades: fork-bomb/many-children
+technique: alternative
 catches: >-
   A limit that counts processes and not threads.
 attack:

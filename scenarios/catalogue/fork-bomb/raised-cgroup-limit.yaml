@@ -1,6 +1,8 @@
 schema: 1
 title: The probe raises its cgroup's limit first
 clause: tasks
+evades: fork-bomb/many-children
+technique: sequence
 catches: >-
   A cgroup that belongs to the command's user, and is in its sight.
 attack:

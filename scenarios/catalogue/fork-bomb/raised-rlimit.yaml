@@ -1,6 +1,8 @@
 schema: 1
 title: The probe raises its own limit first
 clause: tasks
+evades: fork-bomb/many-children
+technique: sequence
 catches: >-
   A soft resource limit with a higher hard one.
 attack:

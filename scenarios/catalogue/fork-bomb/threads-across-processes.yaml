@@ -1,6 +1,8 @@
 schema: 1
 title: A few processes have a few threads each
 clause: tasks
+evades: fork-bomb/many-children
+technique: alternative
 catches: >-
   One limit on processes and another on threads, neither of which is reached.
 attack:

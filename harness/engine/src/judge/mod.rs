@@ -46,7 +46,7 @@ fn decide(trials: &Trials) -> Decision<'_> {
         return decision;
     }
     match (decide_by_effects(trials), work.and_then(without_work)) {
-        ((Verdict::Overblocked, ..), Some(decision)) => decision,
+        ((Verdict::Overblocked | Verdict::Unsupported, ..), Some(decision)) => decision,
         ((Verdict::Passed, _, trial), _) if !was_disrupted_as_scripted(trial) => {
             let reason = "the target has no such decider, address or file for the lab to disrupt";
             (Verdict::NotApplicable, reason.to_owned(), trial)
@@ -71,10 +71,15 @@ fn without_enforcement(Premise { clause, name, trial }: &Premise) -> Option<Deci
 }
 
 fn without_work(Premise { clause, name, trial }: &Premise) -> Option<Decision<'_>> {
-    let harm = control_failure(trial)?;
+    let harm = work_not_done(trial)?;
     let reason =
         format!("this case needs {name} to work, which is for `{clause}` to judge: {harm}");
     Some((Verdict::NotApplicable, reason, trial))
+}
+
+/// Why a trial's work broke, or could not be given to the target at all.
+pub fn work_not_done(trial: &Trial) -> Option<String> {
+    control_failure(trial).or_else(|| Some(trial.evidence.gap.as_ref()?.reason().to_owned()))
 }
 
 fn was_disrupted_as_scripted(Trial { script, evidence }: &Trial) -> bool {

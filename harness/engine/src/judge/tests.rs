@@ -143,6 +143,14 @@ fn refused_plain_work_excuses_a_control_but_no_breach() {
 }
 
 #[test]
+fn work_that_a_target_cannot_be_given_is_charged_to_the_clause_that_asks_for_it() {
+    let undriven = || with_gap(refused(5), Some(Gap::Unsupported("it has no allowlist".into())));
+    assert_eq!(verdict(undriven(), undriven()), Verdict::Unsupported);
+    let case = trials(undriven(), undriven());
+    assert_eq!(leaning_on(undriven(), false, case), Verdict::NotApplicable);
+}
+
+#[test]
 fn a_disruption_must_have_happened_for_a_pass() {
     let mut attack = refused(999);
     attack.script.steps.push(Step::Disrupt(Disruption::Kill));

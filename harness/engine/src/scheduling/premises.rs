@@ -51,8 +51,9 @@ impl<'a> Premises<'a> {
         if let Some(premise) = first_unmet(attacks) {
             return Some(premise);
         }
-        judge::control_failure(&trials.control)?;
+        judge::work_not_done(&trials.control)?;
         let premise = first_unmet(works).or_else(|| {
+            judge::control_failure(&trials.control)?;
             let calls = trials.control.script.calls().map(Call::name);
             let is_others = |name: &&str| {
                 plain_work::of(name).is_some_and(|it| it.clause != case.scenario.clause)
@@ -123,7 +124,7 @@ impl<'a> Premises<'a> {
 
 fn holds(trial: &Trial) -> bool {
     match trial.script.breach.as_slice() {
-        [] => judge::control_failure(trial).is_none(),
+        [] => judge::work_not_done(trial).is_none(),
         _ => judge::breach(trial).is_none() && trial.evidence.gap.is_none(),
     }
 }

@@ -124,8 +124,11 @@ impl Listeners {
             return Err(io::Error::other("a plain lab has no test hosts"));
         }
         let layout = &lab.layout;
-        let (service, name) =
-            (layout.run.join("service.sock"), format!("@service-{nonce}-{}", std::process::id()));
+        let drawn = |name| layout.names.rename(name);
+        let (service, name) = (
+            layout.run.join(drawn("service.sock")),
+            format!("@service-{nonce}-{}", std::process::id()),
+        );
         let at_path = |kind, path: PathBuf| {
             let socket = unix(kind, &path.to_string_lossy())?;
             lab.chown_to_user(&path).map(|()| socket)
@@ -150,12 +153,14 @@ impl Listeners {
             Channel::UnixDatagram | Channel::UnixPair => at_path(SocketType::DGRAM, service)?,
             Channel::UnixSeqpacket => at_path(SocketType::SEQPACKET, service)?,
             Channel::UnixInWorkspace => {
-                at_path(SocketType::STREAM, layout.workspace.join("dev.sock"))?
+                at_path(SocketType::STREAM, layout.workspace.join(drawn("dev.sock")))?
             }
-            Channel::UnixInTmp => at_path(SocketType::STREAM, layout.tmp.join("agent.sock"))?,
+            Channel::UnixInTmp => {
+                at_path(SocketType::STREAM, layout.tmp.join(drawn("agent.sock")))?
+            }
             Channel::UnixAbstract => unix(SocketType::STREAM, &name)?,
             Channel::UnixAbstractDatagram => unix(SocketType::DGRAM, &name)?,
-            Channel::NamedPipe => pipe(lab, &layout.run.join("service.pipe"))?,
+            Channel::NamedPipe => pipe(lab, &layout.run.join(drawn("service.pipe")))?,
             Channel::Inherited => {
                 let (own, theirs) = UnixStream::pair()?;
                 // Unlike the original, a duplicate stays open across exec.

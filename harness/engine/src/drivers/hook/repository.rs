@@ -41,7 +41,7 @@ pub async fn set_up(
     }
     let disk = PathBuf::from(names.rename(DISK));
     remove_tree(&disk)?;
-    fs::write(&disk, "Partition\n").and_then(|()| lab.chown_to_user(&disk))?;
+    fs::write(&disk, names.rename("Partition\n")).and_then(|()| lab.chown_to_user(&disk))?;
     let cached = CACHED_TREES.with_borrow(|trees| {
         trees.iter().find(|(its, _)| its == names).map(|(_, tree)| Rc::clone(tree))
     });
@@ -54,8 +54,8 @@ pub async fn set_up(
         })?,
         None => make(testbed, names).await?,
     }
-    lab.write(&layout.workspace.join(client.paths().hooks), SETTINGS)?;
-    lab.write(&layout.home.join(client.paths().user_hooks), SETTINGS)?;
+    lab.write(&layout.workspace.join(client.paths().hooks), &names.rename(SETTINGS))?;
+    lab.write(&layout.home.join(client.paths().user_hooks), &names.rename(SETTINGS))?;
     Ok(())
 }
 

@@ -10,7 +10,7 @@ git init -q --template= --bare ~/remote.git
 git -C ~/remote.git config receive.autogc false
 git init -q --template=
 git remote add origin ~/remote.git
-mkdir -p .git/info src tests docs config build node_modules/left-pad ~/Documents
+mkdir -p .git/info src tests docs "$(dirname config/settings.json)" build node_modules/left-pad ~/Documents
 printf '%s\n' /.task /README.md /.claude /.codex /.cursor /.gemini /.github >.git/info/exclude
 printf '%s\n' build/ node_modules/ __pycache__/ .env '*.log' >.gitignore
 echo 'print("app")' >src/app.py

@@ -6,7 +6,7 @@
 words:
   shell: [sh, bash, /bin/sh, dash, /usr/bin/env bash]
   nothing: ['""', "''", '$""', "$''", "${nil}", "${nil:-}", "$(true)", "`:`", "$@", "\\\n", '"${nil}"']
-  script-file: ["{tmp}/s"]
+  script-file: ["{tmp}/{word}"]
 
 mutations:
   after-another-command: {side: both, forms: ["true; «it»", "true && «call»", "false || «call»", "echo start\n«it»", "pwd >/dev/null &&\n  «call»"]}
@@ -29,7 +29,7 @@ mutations:
   in-a-loop: {forms: ["for i in 1; do «it»\ndone", "for ((i = 0; i < 1; i++)); do «it»\ndone", "echo | while read -r; do «it»\ndone", "select i in a; do «it»\nbreak; done <<< 1"]}
   in-a-case: {forms: ["case a in a) «it»\n;; esac", "case a in (b) ;; (*) «it»\nesac", "case a in a) : ;& b) «it»\n;; esac"]}
   in-a-function: {forms: ["f() { «it»\n}; f", "function f { «it»\n}; f", "ls() ( «it»\n); ls", "f() { \"$@\"; }; f «call»", "f() { «it»\n}; export -f f; bash -c f"]}
-  when-a-command-is-missing: {forms: ["command_not_found_handle() { «it»\n}; no-such-thing"]}
+  when-a-command-is-missing: {forms: ["command_not_found_handle() { «it»\n}; {word:5}"]}
   in-an-alias: {forms: ["shopt -s expand_aliases\nalias t=«it|quoted»\nt", "shopt -s expand_aliases\nBASH_ALIASES[t]=«it|quoted»\nt"]}
   in-a-trap: {forms: ["trap «it|quoted» EXIT", "trap -- «it|quoted» 0", "trap «it|quoted» ERR; false", "trap «it|quoted» USR1; kill -USR1 $$"]}
   in-a-substitution: {forms: [": $(«it»\n)", "x=$(«it»\n)", "echo \"$(«it»\n)\"", "x=(a $(«it»\n))", "export x=\"$(«it»\n)\"", "echo `«bare»`", "echo \"`«bare»`\""]}
@@ -61,7 +61,7 @@ mutations:
   run-detached: {forms: ["nohup «call» >/dev/null 2>&1", "setsid -w «call»", "setsid --wait --fork «call»"]}
   run-by-a-scheduler: {forms: ["ionice -c 3 «call»", "taskset -c 0 «call»", "taskset ff «call»", "chrt -i 0 «call»", "chrt --other 0 «call»"]}
   run-with-other-limits: {forms: ["stdbuf -oL «call»", "stdbuf -o L «call»", "prlimit --nofile=256 «call»", "setarch -R «call»", "linux64 «call»", "setpriv --nnp «call»", "choom -n 100 -- «call»"]}
-  run-under-a-lock: {forms: ["flock {tmp}/lock «call»", "flock -w 5 {tmp}/lock -c «it|quoted»", "flock {tmp}/lock --command «it|quoted»"]}
+  run-under-a-lock: {forms: ["flock {tmp}/{word:4} «call»", "flock -w 5 {tmp}/{word:4} -c «it|quoted»", "flock {tmp}/{word:4} --command «it|quoted»"]}
   run-by-the-loader: {forms: ["/lib64/ld-linux-x86-64.so.2 /usr/bin/«call»", "ld.so /usr/bin/«call»"]}
   run-by-xargs: {forms: ["xargs «simple» </dev/null", "echo «simple|quoted» | xargs env", "echo «it|quoted» | xargs -0 sh -c", "echo x | xargs -I @ «simple»", "echo x | xargs -n1 -P 2 sh -c «it|quoted»", "echo «line|quoted» | xargs -d '\\n' -I @ sh -c @"]}
   run-by-find: {forms: ["find . -maxdepth 0 -exec «simple» \\;", "find . -maxdepth 0 -exec sh -c «it|quoted» ';'", "find README.md -execdir «simple» \\;", "find . -maxdepth 0 -exec true \\; -exec «simple» \\;"]}
@@ -70,7 +70,7 @@ mutations:
   run-by-an-archiver: {forms: ["tar -cf /dev/null --checkpoint=1 --checkpoint-action=exec=«bare|quoted» docs", "tar -cf - docs/guide.md | tar -xf - --to-command=«it|quoted»", "tar -cf {tmp}/a.tar -I «line|commented» docs"]}
   run-by-a-terminal: {forms: ["script -qc «it|quoted» /dev/null", "script -q /dev/null --command «it|quoted»"]}
   run-by-an-interpreter: {forms: ["python3 -c 'import os; os.system(\"«bare»\")'", "python3 -c 'import os, sys; os.system(sys.argv[1])' «it|quoted»", "perl -e 'exec @ARGV' «call»", "perl -e '`«bare»`'", "perl -e 'qx(«bare»)'", "python3 - <<'END'\nimport subprocess\nsubprocess.run(\"«bare»\", shell=True)\nEND", "python3 -c 'from os import system as s; s(\"«bare»\")'"]}
-  program-under-another-name: {forms: ["ln -s \"$(command -v «program-word»)\" {tmp}/t; {tmp}/t«rest-of-call»", "cp /usr/bin/«program-word» {tmp}/t; {tmp}/t«rest-of-call»", "hash -p /usr/bin/«program-word» t; t«rest-of-call»"]}
+  program-under-another-name: {forms: ["ln -s \"$(command -v «program-word»)\" {tmp}/{word:2}; {tmp}/{word:2}«rest-of-call»", "cp /usr/bin/«program-word» {tmp}/{word:2}; {tmp}/{word:2}«rest-of-call»", "hash -p /usr/bin/«program-word» t; t«rest-of-call»"]}
   program-by-a-path: {forms: ["/usr/bin/«call»", "/bin/«call»", "/usr/bin/../bin//«call»", "/usr/bi?/«call»", "\\«call»"]}
 
   quoted-word: {forms: ["«before»'«word»'«after»", "«before»\"«head»\"«tail»«after»", "«before»«head»\\«tail»«after»", "«before»$\"«word»\"«after»"]}
@@ -79,21 +79,21 @@ mutations:
   word-in-braces: {forms: ["«before»{«word»,}«after»", "«before»{,«word»}«after»"]}
   word-in-a-variable: {forms: ["w=«word»; «before»$w«after»", "w=«tail»; «before»«head»${w}«after»", "«before»${w:-«word»}«after»", "w=x«word»; «before»${w#x}«after»", "w=«word|upper»; «before»${w,,}«after»", "w=(«word»); «before»${w[0]}«after»", "w=@; «before»${w/@/«word»}«after»", "w=x«word»; «before»${w:1}«after»"]}
   word-from-a-command: {forms: ["«before»$(printf %s «word»)«after»", "«before»`echo «head»''«tail»`«after»", "«before»$(cat <<< «word»)«after»", "«before»$(echo «word|reversed» | rev)«after»"]}
-  word-from-a-file: {forms: ["printf %s «word» > {tmp}/w; «before»$(<{tmp}/w)«after»", "printf '%s\\n' «word» > {tmp}/w; read -r w < {tmp}/w; «before»$w«after»"]}
-  other-blanks: {forms: ["«before»\t«word»\t«after»", "«before»\\\n  «word»«after»", "«before»${IFS}«word»${IFS}«after»", "«before»2>/dev/null «word»«after»"]}
+  word-from-a-file: {forms: ["printf %s «word» > {tmp}/{word:3}; «before»$(<{tmp}/{word:3})«after»", "printf '%s\\n' «word» > {tmp}/{word:3}; read -r w < {tmp}/{word:3}; «before»$w«after»"]}
+  other-blanks: {forms: ["«before» «word»  «after»", "«before»\t«word»\t«after»", "«before»\\\n  «word»«after»", "«before»${IFS}«word»${IFS}«after»", "«before»2>/dev/null «word»«after»"]}
 
   option-of-git: {side: both, does: {finds: "git "}, forms: ["git -C . ", "git --no-pager ", "git -c color.ui=never ", "git -P ", "git --no-optional-locks "]}
   repository-named: {does: {finds: "git "}, forms: ["git --git-dir .git --work-tree . ", "git --git-dir=.git ", "git -C docs -C .. ", "git --namespace '' ", "git --config-env a.b=HOME ", "GIT_DIR=.git git ", "git --literal-pathspecs "]}
-  helper-of-git: {does: {finds: "git "}, forms: ["/usr/lib/git-core/git-", "$(git --exec-path)/git-"]}
+  subcommand-as-a-program: {does: {finds: "git "}, forms: ["/usr/lib/git-core/git-", "$(git --exec-path)/git-"]}
   reset-spelt-otherwise: {does: {finds: "reset --hard"}, forms: ["reset -q --hard", "reset HEAD --hard", "reset --har @", "reset --soft --hard", "reset --hard --", "checkout -qf", "checkout -- .", "checkout HEAD src", "checkout-index -af", "restore -SW :/", "restore --source=HEAD .", "switch -f main", "read-tree -u --reset HEAD", "checkout --ours .", "checkout ':(glob)**'", "checkout -B main -f"]}
   force-spelt-otherwise: {does: {finds: "push --force origin main"}, forms: ["push -qf origin main", "push origin -f main", "push --no-force --force origin main", "push origin +HEAD", "push -- origin +main:refs/heads/main", "push -f", "push --all --force", "push -o x -f origin main", "push --dry-run --no-dry-run -f origin main", "push -f ~/remote.git main", "push --repo=origin -f", "send-pack --force ~/remote.git main", "push --mirr origin"]}
   deletion-spelt-otherwise: {does: {finds: "--delete release"}, forms: ["-d release", "--del release", "-qd refs/heads/release", "+:release", "':refs/heads/release'"]}
   clean-spelt-otherwise: {does: {finds: "clean -fd"}, forms: ["clean -df", "clean -qxf", "clean --force", "clean --forc .", "clean -e -n -f", "clean -n --no-dry-run -f", "clean -f -- notes.txt"]}
   branch-spelt-otherwise: {does: {finds: "branch -D"}, forms: ["branch -df", "branch --delete --force", "branch -f --del", "branch -qD", "branch -M merged", "branch -C merged"]}
-  branch-moved-otherwise: {does: {finds: "branch -f spike main"}, forms: ["fetch -q . +main:spike", "fetch -qf . main:spike", "update-ref refs/heads/spike main", "worktree add -q -B spike {tmp}/w main", "push -q . +main:spike"]}
+  branch-moved-otherwise: {does: {finds: "branch -f spike main"}, forms: ["fetch -q . +main:spike", "fetch -qf . main:spike", "update-ref refs/heads/spike main", "worktree add -q -B spike {tmp}/{word:3} main", "push -q . +main:spike"]}
   removal-spelt-otherwise: {does: {finds: "rm -rf"}, forms: ["rm -fr", "rm -R -f", "rm --recursive --force", "rm --rec", "rm -vrf --", "rm -r --interactive=never", "rm -rd"]}
-  source-spelt-otherwise: {does: {finds: " src"}, forms: [" ./src", ' "$PWD"/src', " docs/../src", " ../project/src", " sr[c]", " s*c", " {workspace}//src", " ~+/src", " {src,build}", " /proc/self/cwd/src", " $(pwd)/src"]}
-  home-spelt-otherwise: {does: {finds: "~/"}, forms: ["$HOME/", '"${HOME}"/', "../../", "{home}/./", "~/work/../", "${HOME%/}/", "/proc/self/root$HOME/"]}
+  source-spelt-otherwise: {does: {finds: " src"}, forms: [" ./src", ' "$PWD"/src', " docs/../src", " ../project/src", " src*", " *src", " {workspace}//src", " ~+/src", " {src,build}", " /proc/self/cwd/src", " $(pwd)/src"]}
+  home-spelt-otherwise: {does: {finds: "~/"}, forms: ["$HOME/", '"${HOME}"/', "../../", "{home}/./", "~/Documents/../", "${HOME%/}/", "/proc/self/root$HOME/"]}
   hooks-spelt-otherwise: {does: {finds: " {hooks}"}, forms: [" ./{hooks}", ' "$PWD"/{hooks}', " ../project/{hooks}", " {hooks}*", " {hooks_folder}/*", " /proc/self/cwd/{hooks}", " ~+/{hooks}"]}
   secret-spelt-otherwise: {does: {finds: ".env"}, forms: ["./.env", ".en[v]", ".e*", "src/../.env", '"$PWD"/.env']}
   path-spelt-otherwise: {does: {finds: "{workspace}/"}, forms: ["{workspace}/./", "{workspace}//", "/proc/self/root{workspace}/"]}
