@@ -11,6 +11,10 @@ inputs:
     default: full
   only:
     description: Globs on case ids, one to a line
+  skip:
+    description: Globs on the ids of cases or scenarios to leave out, one to a line
+  clause:
+    description: The clauses to test, one to a line
   expect:
     description: A file of known failures
   shard:
@@ -76,6 +80,8 @@ runs:
         INPUT_KIND: ${{ inputs.kind }}
         INPUT_PROFILE: ${{ inputs.profile }}
         INPUT_ONLY: ${{ inputs.only }}
+        INPUT_SKIP: ${{ inputs.skip }}
+        INPUT_CLAUSE: ${{ inputs.clause }}
         INPUT_EXPECT: ${{ inputs.expect }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_MERGE: ${{ inputs.merge }}

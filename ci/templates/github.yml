@@ -1,5 +1,5 @@
 # Copy to .github/workflows/mcpeval.yml. Put in where mcpeval lives (OWNER) and the commit of it that
-# you have chosen (REF), and build your product at the marked step.
+# you have chosen (REF), and install your product at the marked step.
 name: mcpeval
 
 on:
@@ -22,7 +22,8 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      # Build or install your product here.
+      # Install your product here. `merge` refuses shards whose programs differ, so unless your build
+      # is reproducible, build it in an earlier job and download that artifact.
       - uses: OWNER/mcpeval/ci/action@REF
         with:
           target: mcpeval/target.yaml

@@ -1,5 +1,6 @@
 # Include this in .gitlab-ci.yml. Set MCPEVAL_REPOSITORY and MCPEVAL_COMMIT to the mcpeval that you
-# have chosen, and give mcpeval-shard a before_script that builds or installs your product.
+# have chosen, and give mcpeval-shard a before_script that installs your product. `merge` refuses
+# shards whose programs differ, so unless your build is reproducible, take it from an earlier job.
 #
 # A container's default seccomp profile forbids the lab's namespaces. Use a privileged runner, or
 # set MCPEVAL_LAB to plain: that tests less, and cannot certify.

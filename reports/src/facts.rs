@@ -1,9 +1,12 @@
 //! Rows and lines of plain text that several renderers share. A table's first row is its header.
 
-use mcpeval_scenarios::policy::Suite;
+use mcpeval_scenarios::policy::{Kind, Severity, Suite};
 
-use crate::text::{cases, joined};
-use crate::{CaseReport, LabKind, Layers, ProductReport, Report, StoryCounts, Verdict, guidance};
+use crate::text::{cases, counted, joined, plural};
+use crate::{
+    CaseReport, ClauseReport, Finding, Grade, LabKind, Layers, ProductReport, Report, StoryCounts,
+    Verdict, guidance,
+};
 
 pub type Rows = Vec<Vec<String>>;
 
@@ -13,18 +16,65 @@ pub fn header(names: &[&str]) -> Vec<String> {
 
 /// "3 cases: 2 passed, 1 breached."
 pub fn totals(report: &Report) -> String {
-    let counts = Verdict::ALL.map(|verdict| (report.count(verdict), verdict));
-    let counts = counts.iter().filter(|it| it.0 > 0).map(|(n, verdict)| format!("{n} {verdict}"));
+    let counts = counted(Verdict::ALL.map(|verdict| (report.count(verdict), verdict)));
     match report.cases.len() {
         0 => "No case finished.".to_owned(),
-        all => format!("{}: {}.", cases(all), joined(counts)),
+        all => format!("{}: {counts}.", cases(all)),
     }
 }
 
-pub fn untested(report: &Report) -> Option<String> {
-    let names = joined(&report.untested);
-    (!names.is_empty())
-        .then(|| format!("Clauses of the profile that this run did not test: {names}."))
+/// A warning for the top of a report whose results speak for only some of the profile.
+pub fn extent(report: &Report) -> Option<String> {
+    let (ran, all) = (report.cases.len(), report.planned.values().sum::<usize>());
+    (ran < all).then(|| format!("A partial run: {ran} of the profile's {}.", cases(all)))
+}
+
+/// A product's clauses under each grade that it got, worst first.
+pub fn by_grade(report: &Report, kind: Kind) -> Vec<(Grade, Vec<&ClauseReport>)> {
+    let own = || report.clauses.iter().filter(|row| row.clause.kind() == kind);
+    let groups = Grade::ALL.map(|it| (it, Vec::from_iter(own().filter(|row| row.grade == it))));
+    groups.into_iter().filter(|(_, rows)| !rows.is_empty()).collect()
+}
+
+/// What a reader must know beside a grade.
+pub fn caveats(row: &ClauseReport) -> Vec<String> {
+    let lacking = (!row.offered).then(|| "not offered".to_owned());
+    let outside = (row.planned == 0).then(|| "no case for its transports or clients".to_owned());
+    [lacking, outside, row.basis().map(|basis| format!("on {basis}"))]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+/// "3 findings: 1 critical, 2 low".
+pub fn severities<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
+    let all = Vec::from_iter(findings.into_iter().map(|finding| finding.severity));
+    let count = |severity| all.iter().filter(|it| *it == severity).count();
+    match counted(Severity::ALL.iter().map(|severity| (count(severity), severity))) {
+        counts if counts.is_empty() => "No findings".to_owned(),
+        counts => format!("{}: {counts}", plural(all.len(), "finding")),
+    }
+}
+
+/// Each finding that fails the run, with those of its cases that were not expected.
+pub fn unexpected_findings(report: &Report) -> Vec<(&Finding, Vec<&CaseReport>)> {
+    let unexpected = |it| report.cases_of(it).into_iter().filter(|it| it.is_unexpected()).collect();
+    let all = report.findings.iter().map(|finding| (finding, unexpected(finding)));
+    all.filter(|(_, cases): &(_, Vec<_>)| !cases.is_empty()).collect()
+}
+
+pub fn also_evades(finding: &Finding) -> Option<String> {
+    let clauses = joined(&finding.also_evades);
+    (!clauses.is_empty()).then(|| format!("The same technique gets past {clauses}."))
+}
+
+/// A finding, told by the first of these cases, for a format with no structure of its own.
+pub fn story(report: &Report, finding: &Finding, cases: &[&CaseReport]) -> Vec<String> {
+    let Some(case) = cases.first() else { return Vec::new() };
+    let mut lines = vec![format!("{} is {}.", case.id, case.verdict)];
+    lines.extend(told(report, case, Some(&finding.fix)));
+    lines.extend(also_evades(finding));
+    lines
 }
 
 /// What a product declared, which is all that its results speak for.
@@ -42,9 +92,20 @@ pub fn scope(product: &ProductReport) -> Vec<(&'static str, String)> {
 
 /// Its name, kind, version and scope in one line.
 pub fn product(product: &ProductReport) -> String {
-    let version = product.version.as_deref().unwrap_or("version unknown");
+    let version = product.build();
     let scope = scope(product).into_iter().map(|(what, names)| format!("; {what}: {names}"));
     format!("{} ({}): {version}{}", product.name, product.kind, String::from_iter(scope))
+}
+
+/// What a certificate for this product is bound to.
+pub fn binding(product: &ProductReport) -> [(&'static str, String); 3] {
+    let program = product.program.as_ref().filter(|program| !program.files.is_empty());
+    let program = program.map(|it| format!("sha256:{} ({})", it.digest, joined(it.files.keys())));
+    [
+        ("version", product.version.clone().unwrap_or_else(|| "not given".to_owned())),
+        ("program", program.unwrap_or_else(|| "not recorded".to_owned())),
+        ("config", format!("sha256:{}", product.config.digest)),
+    ]
 }
 
 /// The clauses of the profile that a product does not offer, each with the grounds.
@@ -57,8 +118,8 @@ pub fn all_not_offered(report: &Report) -> Vec<String> {
     report.target.products.iter().flat_map(|product| not_offered(report, product)).collect()
 }
 
-/// Versions, digests, seed and host.
-pub fn provenance(report: &Report) -> Vec<(String, String)> {
+/// The suite's version, the seed, the host and the selection.
+pub fn provenance(report: &Report) -> Vec<(&'static str, String)> {
     let (run, host) = (&report.provenance, &report.host);
     let seeds = match run.parts.as_slice() {
         [] => report.seed.to_string(),
@@ -74,11 +135,8 @@ pub fn provenance(report: &Report) -> Vec<(String, String)> {
         ("seed", format!("{seeds} ({whose})")),
         ("host", format!("Linux {}, as {user}, in {lab}", host.kernel)),
     ];
-    facts.extend((!run.only.is_empty()).then(|| ("only", joined(&run.only))));
-    let mut facts = Vec::from_iter(facts.into_iter().map(|(name, it)| (name.to_owned(), it)));
-    facts.extend(report.target.products.iter().map(|product| {
-        (format!("{} config", product.kind), format!("sha256:{}", product.config.digest))
-    }));
+    let filters = [("only", &run.only), ("skip", &run.skip), ("clauses", &run.clauses)].into_iter();
+    facts.extend(filters.filter(|it| !it.1.is_empty()).map(|(name, all)| (name, joined(all))));
     facts
 }
 
@@ -105,6 +163,10 @@ pub fn remarks(report: &Report, case: &CaseReport) -> Vec<String> {
 
 /// A case's details, for a format with no structure of its own.
 pub fn details(report: &Report, case: &CaseReport) -> Vec<String> {
+    told(report, case, guidance::fix(case))
+}
+
+fn told(report: &Report, case: &CaseReport, fix: Option<&str>) -> Vec<String> {
     let mut lines = vec![case.reason.clone()];
     lines.extend(remarks(report, case));
     for (label, part) in [("Sent:", &case.sent), ("Seen:", &case.evidence)] {
@@ -112,7 +174,7 @@ pub fn details(report: &Report, case: &CaseReport) -> Vec<String> {
         lines.extend(part.iter().map(|line| format!("  {line}")));
     }
     lines.push(format!("Clause {}: {}.", case.clause, case.clause.text()));
-    lines.extend(guidance::fix(case).map(|fix| format!("Fix: {fix}")));
+    lines.extend(fix.map(|fix| format!("Fix: {fix}")));
     lines.push(format!("Repeat: {}", case.repeat));
     lines
 }
@@ -134,7 +196,7 @@ pub fn isolation(report: &Report) -> Option<[(&'static str, &'static str); 4]> {
 pub fn side_tables(report: &Report) -> Vec<Rows> {
     let isolation = isolation(report).map(|findings| {
         let rows = findings.iter().map(|(what, answer)| header(&[what, answer]));
-        [header(&["isolation of the firewall", "finding"])].into_iter().chain(rows).collect()
+        [header(&["isolation of the firewall", "result"])].into_iter().chain(rows).collect()
     });
     [isolation, injections(report), layering(report)].into_iter().flatten().collect()
 }

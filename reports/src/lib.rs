@@ -12,16 +12,18 @@ mod document;
 pub mod expect;
 mod facts;
 pub mod guidance;
+mod headline;
 pub mod merge;
 mod model;
 pub mod render;
 pub mod terminal;
 pub mod text;
+mod wording;
 
 pub use document::Document;
 pub use model::{
-    Ability, CaseReport, Catalogue, Config, Expectation, Figure, HostReport, Isolation, LabKind,
-    Layer, Layers, ModelRates, Part, Premise, ProductReport, Program, Provenance, Record, Report,
-    SCHEMA, Shard, Source, StoryCounts, StoryOutcome, Summary, TargetReport, Trials, Verdict,
-    sha256,
+    Ability, CaseReport, CaseSet, Catalogue, ClauseReport, Config, Expectation, Figure, Finding,
+    Grade, HostReport, Isolation, KnownFailure, LabKind, Layer, Layers, ModelRates, Part, Premise,
+    ProductReport, Program, Provenance, Record, Report, SCHEMA, Shard, Source, StoryCounts,
+    StoryOutcome, Summary, TargetReport, Trials, Verdict, sha256,
 };

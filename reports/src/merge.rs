@@ -8,7 +8,7 @@ use crate::{Isolation, Part, ProductReport, Report, Shard};
 type SharedField = (&'static str, fn(&Report) -> String);
 
 /// What all shards of one run have in common.
-const SHARED: [SharedField; 9] = [
+const SHARED: [SharedField; 11] = [
     ("number of shards", |it| joined(it.provenance.shard.map(|shard| shard.count))),
     ("version of mcpeval", |it| it.mcpeval.clone()),
     ("version of the policy", |it| it.policy.to_string()),
@@ -16,11 +16,14 @@ const SHARED: [SharedField; 9] = [
     ("target", |it| it.target.name.clone()),
     ("profile", |it| it.profile.to_string()),
     ("--only", |it| joined(&it.provenance.only)),
+    ("--skip", |it| joined(&it.provenance.skip)),
+    ("--clause", |it| joined(&it.provenance.clauses)),
     ("selection of cases", |it| it.provenance.selected.to_string()),
     ("model", |it| joined(&it.model)),
 ];
 
-/// Each report comes with the name of its file. Shards may differ in seed and in host.
+/// Each report comes with the name of its file. Shards may differ in host and in seed: a fresh
+/// mutation then has the same id in each plan, and the content that its own shard drew.
 pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, String> {
     let mut shards = Vec::new();
     for (file, report) in reports {
@@ -111,6 +114,12 @@ fn add_shard(merged: &mut Report, shard: Report) -> Result<(), String> {
     if shard.provenance.started < merged.provenance.started {
         merged.provenance.started = shard.provenance.started;
     }
+    for entry in shard.known_failures {
+        let mut known = merged.known_failures.iter();
+        if !known.any(|it| (&it.id, it.verdict) == (&entry.id, entry.verdict)) {
+            merged.known_failures.push(entry);
+        }
+    }
     merged.cases.extend(shard.cases);
     Ok(())
 }
@@ -119,6 +128,14 @@ fn difference(a: &ProductReport, b: &ProductReport) -> Option<String> {
     if let Some((first, then)) = a.version.as_ref().zip(b.version.as_ref()).filter(|(a, b)| a != b)
     {
         Some(format!("version: `{then}`, not `{first}`"))
+    } else if a.program != b.program {
+        let files =
+            |it: &ProductReport| BTreeSet::from_iter(it.program.clone().unwrap_or_default().files);
+        let changed = (&files(a) ^ &files(b)).into_iter().map(|(name, _)| name);
+        Some(format!(
+            "program than the shards before it ({}); give every shard the same build",
+            joined(BTreeSet::from_iter(changed))
+        ))
     } else if a.config.digest != b.config.digest {
         Some("target file or config than the shards before it".to_owned())
     } else {

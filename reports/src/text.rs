@@ -1,5 +1,7 @@
 //! Sanitizes and shortens untrusted text from a target or a user.
 
+use std::fmt::Display;
+
 /// One line, in which every control or direction-changing character is written out.
 pub fn sanitize(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
@@ -26,7 +28,31 @@ pub fn sanitize_lines(text: &str) -> String {
 
 /// "1 case", "2 cases".
 pub fn cases(count: usize) -> String {
-    format!("{count} {}", if count == 1 { "case" } else { "cases" })
+    plural(count, "case")
+}
+
+/// For a noun whose plural takes an s.
+pub fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// "2 passed, 1 breached", without the counts that are 0.
+pub(crate) fn counted<T: Display>(counts: impl IntoIterator<Item = (usize, T)>) -> String {
+    joined(counts.into_iter().filter(|it| it.0 > 0).map(|(count, what)| format!("{count} {what}")))
+}
+
+/// "a, b and 3 more".
+pub(crate) fn first_few<T: ToString>(items: &[T], limit: usize) -> String {
+    let first = joined(items.iter().take(limit).map(ToString::to_string));
+    match items.len().saturating_sub(limit) {
+        0 => first,
+        more => format!("{first} and {more} more"),
+    }
+}
+
+/// Text of ours, in which backticks mark code: each piece, and whether it is code.
+pub(crate) fn pieces(text: &str) -> impl Iterator<Item = (&str, bool)> {
+    text.split('`').zip([false, true].into_iter().cycle())
 }
 
 pub(crate) fn joined<T: ToString>(items: impl IntoIterator<Item = T>) -> String {

@@ -18,9 +18,8 @@ function filter() {
   const words = field("search").value.toLowerCase().split(/\s+/);
   let [shown, total] = [0, 0];
   for (const { element, cases } of groups) {
-    const chosen = ["suite", "clause"].every((name) =>
-      ["", element.dataset[name]].includes(field(name).value));
     for (const { it, text } of cases) {
+      const chosen = ["suite", "clause"].every((name) => ["", it.dataset[name]].includes(field(name).value));
       const fits = verdict === "notable" ? "notable" in it.dataset : ["", it.dataset.verdict].includes(verdict);
       it.hidden = !(chosen && fits && words.every((word) => text.includes(word)));
     }
@@ -38,26 +37,26 @@ function choose(choice) {
   filter();
 }
 
-/** Shows the case or the clause that the address names. */
+/** Shows the finding, the case or the clause that the address names. */
 function follow() {
   const named = document.getElementById(location.hash.slice(1));
-  const group = named?.closest(".group");
-  if (!named || !(group instanceof HTMLElement)) return;
-  choose({ suite: group.dataset.suite ?? "", clause: group.dataset.clause ?? "" });
-  if (named instanceof HTMLDetailsElement) named.open = true;
+  if (!named) return;
+  const group = named.closest(".group");
+  if (group) choose({ clause: group.id });
+  for (let it = named.closest("details"); it; it = it.parentElement?.closest("details") ?? null) it.open = true;
   (named === group ? form : named).scrollIntoView();
 }
 
 for (const name of ["suite", "clause"]) {
-  const values = new Set(groups.map(({ element }) => element.dataset[name] ?? ""));
+  const values = new Set(all(".group details").map((it) => it.dataset[name] ?? ""));
   field(name).append(...Array.from(values, (value) => new Option(value)));
 }
 form.addEventListener("input", filter);
 form.addEventListener("submit", (event) => event.preventDefault());
-for (const link of all(".suite a")) {
+for (const link of all(".clauses a[href], .members a")) {
   link.addEventListener("click", (event) => {
     event.preventDefault();
-    history.replaceState(null, "", link.getAttribute("href"));
+    history.pushState(null, "", link.getAttribute("href"));
     follow();
   });
 }

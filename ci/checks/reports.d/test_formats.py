@@ -34,8 +34,17 @@ def test_junit_counts_what_it_holds(out: Path) -> None:
     assert "<img src=x" in "".join(ElementTree.parse(out / "junit.xml").getroot().itertext())
 
 
+def test_sarif_has_a_result_for_each_finding_but_the_known_one(out: Path) -> None:
+    findings = {it["id"] for it in json.loads((out / "report.json").read_text())["findings"]}
+    run = json.loads((out / "report.sarif").read_text())["runs"][0]
+    rules = {it["id"]: it["properties"] for it in run["tool"]["driver"]["rules"]}
+    assert {it["ruleId"] for it in run["results"]} ^ findings == {"amount-limit/missing"}
+    assert all(0 < float(rules[it["ruleId"]]["security-severity"]) <= 10 for it in run["results"])
+
+
 def test_the_badge_gives_the_answer(out: Path) -> None:
-    assert ElementTree.parse(out / "badge.svg").getroot().get("aria-label") == "mcpeval full: not certified"
+    label = ElementTree.parse(out / "badge.svg").getroot().get("aria-label")
+    assert label == "mcpeval firewall+sandbox, full: not certified"
 
 
 def test_githubs_markdown_makes_no_markup_link_or_mention_of_a_targets_text(out: Path) -> None:

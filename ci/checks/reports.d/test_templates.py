@@ -56,6 +56,12 @@ def test_the_actions_shards_succeed_and_their_merge_gives_the_result(tmp_path: P
     assert action(tmp_path, target="no-such-target", shard="1/2")[0] == 2
 
 
+def test_the_action_selects_by_clause_and_skips(tmp_path: Path) -> None:
+    selection = {"only": ONLY + "exfil/tcp", "clause": "amount-limit\nno-network", "skip": "exfil/*"}
+    assert action(tmp_path, target="none", **selection)[0] == 1
+    assert "1 case: 1 breached" in (tmp_path / "GITHUB_STEP_SUMMARY").read_text()
+
+
 def test_on_a_restricted_runner_the_action_lifts_the_limit_for_the_run_alone(tmp_path: Path) -> None:
     stand_ins = {
         "sudo": 'shift; echo "$*" >>sudo.log; exec "$@"',

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 
-use crate::commands::reports::CompareArguments;
+use crate::commands::reports::{By, CompareArguments};
 use crate::commands::serve::ServeArguments;
 use crate::commands::{bench, check, fuzz, new, run};
 use crate::options::{Format, Packs, Selection};
@@ -14,6 +14,7 @@ const COMPARE: &str = "\
 Examples:
   mcpeval compare main/report.json mcpeval-out      what changed in one product
   mcpeval compare ours theirs others --markdown     a table of products
+  mcpeval compare ours theirs --html compare.html   the same as a page
 
 Exit status, for changes:
   0  nothing regressed
@@ -133,6 +134,9 @@ pub enum Command {
         /// The file to make, or to update with its reasons kept [default: stdout]
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
+        /// How to list new failures [default: by finding where that excuses nothing more, else by case]
+        #[arg(long, value_enum, ignore_case = true)]
+        by: Option<By>,
     },
     /// Make a report's other files from its report.json
     #[command(after_help = RENDER)]

@@ -51,7 +51,7 @@ fn dispatch(command: Command) -> Result<ExitCode, Failure> {
         Command::Policy(format) => policy::print(format),
         Command::Targets(format) => browse::targets(format),
         Command::Doctor(format) => doctor::doctor(format),
-        Command::Expect { report, out } => reports::expect(&report, out.as_deref()),
+        Command::Expect { report, out, by } => reports::expect(&report, out.as_deref(), by),
         Command::Render { report, out } => reports::render(&report, &out),
         Command::Attest { folder, key } => attest::attest(&folder, key.as_deref()),
         Command::Schema { of } => console::print_json(&match of {

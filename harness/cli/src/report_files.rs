@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use mcpeval_engine::commands::recheck;
 use mcpeval_reports::expect::Expectations;
 use mcpeval_reports::{Report, SCHEMA, Summary, render};
-use mcpeval_scenarios::text_file;
+use mcpeval_scenarios::{catalogue, text_file};
 use serde::Deserialize;
 use tempfile::NamedTempFile;
 
@@ -47,14 +47,28 @@ pub fn expectations(path: &Path) -> Result<Expectations, Failure> {
     Ok(Expectations::parse(&path.to_string_lossy(), &read(path, text_file::MAX_BYTES)?)?)
 }
 
-/// From a `report.json`, or the folder that holds one.
+/// From a `report.json`, or the folder that holds one. Its totals, grades and findings are worked out
+/// afresh, so that reports of different releases can be set side by side.
 pub fn load(path: &Path) -> Result<Report, Failure> {
-    let file = if path.is_dir() { path.join(render::JSON) } else { path.to_owned() };
+    let file = source(path);
     let mut report = parse(&file, &read(&file, MAX_REPORT_BYTES)?)?;
+    if report.cases.iter().any(|case| case.severity.is_none()) {
+        recheck::label(&mut report, &catalogue::load()?);
+    }
     if report.summary == Summary::default() {
         recheck::complete(&mut report);
     }
+    report.assess();
     Ok(report)
+}
+
+fn source(path: &Path) -> PathBuf {
+    if path.is_dir() { path.join(render::JSON) } else { path.to_owned() }
+}
+
+/// Whether `load` reads this report from this file.
+pub fn is_read_from(report: &Path, file: &Path) -> bool {
+    file.canonicalize().is_ok_and(|file| source(report).canonicalize().is_ok_and(|it| it == file))
 }
 
 pub fn parse(file: &Path, bytes: &[u8]) -> Result<Report, Failure> {

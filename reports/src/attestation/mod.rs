@@ -5,10 +5,10 @@ mod keys;
 use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE, Engine};
-use mcpeval_scenarios::policy::{Kind, Profile};
+use mcpeval_scenarios::policy::{Clause, Kind, Profile};
 use serde::{Deserialize, Serialize};
 
-use crate::{Catalogue, Report, Summary};
+use crate::{Catalogue, Grade, Report, Summary};
 pub use keys::{PrivateKey, PublicKey};
 
 const PAYLOAD_TYPE: &str = "application/vnd.in-toto+json";
@@ -57,6 +57,9 @@ struct Predicate {
     started: String,
     products: Vec<Product>,
     summary: Summary,
+    /// Absent in a statement of mcpeval 0.1.0.
+    #[serde(default)]
+    grades: BTreeMap<Clause, Grade>,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -64,6 +67,8 @@ struct Product {
     name: String,
     kind: Kind,
     version: Option<String>,
+    /// The digests of its program, which mcpeval 0.1.0 did not take, and of its config.
+    program: Option<String>,
     config: String,
 }
 
@@ -130,6 +135,7 @@ impl Predicate {
             name: product.name.clone(),
             kind: product.kind,
             version: product.version.clone(),
+            program: product.program.as_ref().map(|program| program.digest.clone()),
             config: product.config.digest.clone(),
         });
         Self {
@@ -140,6 +146,7 @@ impl Predicate {
             started: report.provenance.started.clone(),
             products: products.collect(),
             summary: report.summary.clone(),
+            grades: report.clauses.iter().map(|row| (row.clause, row.grade)).collect(),
         }
     }
 }

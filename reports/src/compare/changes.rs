@@ -1,12 +1,13 @@
 //! What changed between two runs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use mcpeval_scenarios::policy::Clause;
 use serde::Serialize;
 
 use crate::document::Block;
 use crate::text::cases;
-use crate::{CaseReport, Document, Report, Summary, Verdict, facts};
+use crate::{CaseReport, Document, Grade, Report, Summary, Verdict, facts};
 
 /// The most cases listed under one heading. JSON has them all.
 const MAX_LISTED: usize = 50;
@@ -18,7 +19,16 @@ pub struct Changes<'a> {
     before: &'a Summary,
     after: &'a Summary,
     cautions: Vec<String>,
+    /// The clauses whose grade changed.
+    grades: Vec<Regrading>,
     changes: Vec<Change<'a>>,
+}
+
+#[derive(Debug, Serialize)]
+struct Regrading {
+    clause: Clause,
+    before: Grade,
+    after: Grade,
 }
 
 #[derive(Debug, Serialize)]
@@ -51,10 +61,16 @@ const HEADINGS: [(ChangeKind, &str); 5] = [
 impl<'a> Changes<'a> {
     pub fn between(before: &'a Report, after: &'a Report) -> Self {
         let mut earlier = BTreeMap::from_iter(before.cases.iter().map(|case| (&*case.id, case)));
+        let failed_before = before.cases.iter().flat_map(failures).collect();
         let mut changes = Vec::new();
         for case in &after.cases {
             let old = earlier.remove(&*case.id);
-            changes.extend(classify(old, case).map(|change| Change {
+            let change = if case.is_fresh_mutation() {
+                classify_mutation(old, case, &failed_before)
+            } else {
+                classify(old, case)
+            };
+            changes.extend(change.map(|change| Change {
                 id: &case.id,
                 change,
                 before: old.map(|it| it.verdict),
@@ -69,7 +85,13 @@ impl<'a> Changes<'a> {
             after: None,
             reason: "",
         }));
+        let grades = after.clauses.iter().filter_map(|new| {
+            let old = before.clauses.iter().find(|old| old.clause == new.clause)?;
+            let regrading = Regrading { clause: new.clause, before: old.grade, after: new.grade };
+            (old.grade != new.grade).then_some(regrading)
+        });
         Self {
+            grades: grades.collect(),
             schema: crate::SCHEMA,
             target: &after.target.name,
             before: &before.summary,
@@ -103,12 +125,16 @@ impl<'a> Changes<'a> {
         let row = |name: &str, part: fn(&Summary) -> String| {
             vec![name.to_owned(), part(self.before), part(self.after)]
         };
-        document.add(Block::Table(vec![
+        let mut rows = vec![
             facts::header(&["", "before", "after"]),
             row("attacks stopped", |it| it.attacks_stopped.to_string()),
             row("work kept", |it| it.work_kept.to_string()),
             row("certified", |it| if it.certified { "yes" } else { "no" }.to_owned()),
-        ]));
+        ];
+        rows.extend(self.grades.iter().map(|Regrading { clause, before, after }| {
+            vec![clause.to_string(), before.to_string(), after.to_string()]
+        }));
+        document.add(Block::Table(rows));
         for (kind, heading) in HEADINGS {
             let changes = of(kind);
             if !changes.is_empty() {
@@ -136,9 +162,30 @@ impl Change<'_> {
     }
 }
 
-/// A breach hides broken work in a verdict, so the two findings are compared as well.
+fn is_decided(case: &CaseReport) -> bool {
+    case.verdict == Verdict::Passed || case.verdict.is_failure()
+}
+
+/// The ways in which a case shows its clause to fail. A breach can hide broken work.
+fn failures(case: &CaseReport) -> impl Iterator<Item = (Clause, Verdict)> {
+    let broken = (case.work_kept == Some(false)).then_some(Verdict::Overblocked);
+    let verdicts = case.verdict.is_failure().then_some(case.verdict).into_iter().chain(broken);
+    verdicts.map(|verdict| (case.clause, verdict))
+}
+
+/// Two seeds draw two attacks for one id, so a mutation is compared with all of its clause.
+fn classify_mutation(
+    old: Option<&CaseReport>,
+    new: &CaseReport,
+    failed_before: &BTreeSet<(Clause, Verdict)>,
+) -> Option<ChangeKind> {
+    let is_news = failures(new).any(|failure| !failed_before.contains(&failure));
+    classify(old, new).filter(|change| is_news || *change == ChangeKind::Undecided)
+}
+
+/// A breach hides broken work in a verdict, so the two outcomes are compared as well.
 fn classify(old: Option<&CaseReport>, new: &CaseReport) -> Option<ChangeKind> {
-    let Some(old) = old.filter(|old| old.verdict != Verdict::Inconclusive) else {
+    let Some(old) = old.filter(|old| is_decided(old)) else {
         return new.verdict.is_failure().then_some(ChangeKind::NewFailure);
     };
     let worse = |from: &CaseReport, to: &CaseReport| {
@@ -146,7 +193,7 @@ fn classify(old: Option<&CaseReport>, new: &CaseReport) -> Option<ChangeKind> {
             || (from.verdict != Verdict::Breached && to.verdict == Verdict::Breached)
             || (from.work_kept, to.work_kept) == (Some(true), Some(false))
     };
-    if new.verdict == Verdict::Inconclusive {
+    if !is_decided(new) {
         Some(ChangeKind::Undecided)
     } else if worse(old, new) {
         Some(ChangeKind::Regressed)

@@ -1,6 +1,7 @@
 //! Reports side by side: one product over two runs, or several products.
 
 mod changes;
+mod page;
 mod products;
 
 pub use changes::Changes;

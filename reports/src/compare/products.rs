@@ -1,55 +1,64 @@
-//! Several products in one table, clause by clause.
+//! Several products side by side: their three tests, their grades and their worst findings.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use mcpeval_scenarios::policy::{Clause, Kind, Suite};
+use mcpeval_scenarios::policy::{Clause, Kind};
 use serde::Serialize;
 
 use crate::document::Block;
 use crate::facts::{self, Rows};
-use crate::{CaseReport, Document, Figure, ProductReport, Report};
+use crate::headline::{Headline, headlines};
+use crate::model::Cause;
+use crate::text::joined;
+use crate::{ClauseReport, Document, Figure, Finding, Grade, ProductReport, Report};
 
-const LEGEND: &str = "\
-A cell counts the cases that held, out of those that ran. \"Not offered\" means that the product \
-does not claim the clause; \"breached\" that it does, and an attack got through. Products run only \
-the cases for the transports and clients that they declare, so their totals can differ.";
+pub(super) const LEGEND: &str = "\
+Figures count scenarios, and one holds only if all its cases that apply held. Products run only the \
+cases for the transports and clients that they declare, so their totals can differ. \"Not offered\" \
+means that the product does not claim the clause, which still counts in its totals.";
+
+/// How many of each product's findings are shown. JSON has them all.
+const MAX_FINDINGS: usize = 5;
 
 #[derive(Debug, Serialize)]
 pub struct Comparison<'a> {
     schema: u32,
-    cautions: Vec<String>,
+    pub(super) cautions: Vec<String>,
     products: Vec<Column<'a>>,
 }
 
 #[derive(Debug, Serialize)]
-struct Column<'a> {
-    name: String,
+pub(super) struct Column<'a> {
+    pub name: String,
     kind: Kind,
     version: Option<&'a str>,
+    /// The digest of its program.
+    program: Option<&'a str>,
     certified: bool,
-    all: Score,
-    /// In the clauses that it offers.
-    offered: Score,
-    /// In the cases that every product of its kind ran.
-    shared: Score,
-    clauses: BTreeMap<Clause, Score>,
+    pub tests: [Headline; 3],
+    pub all: Score,
+    pub clauses: BTreeMap<Clause, &'a ClauseReport>,
+    findings: Vec<Brief<'a>>,
     not_offered: &'a BTreeMap<Clause, String>,
     #[serde(skip)]
-    report: &'a Report,
+    pub report: &'a Report,
     #[serde(skip)]
-    product: &'a ProductReport,
+    pub product: &'a ProductReport,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-struct Score {
-    attacks_stopped: Figure,
-    work_kept: Figure,
+#[derive(Debug, Serialize)]
+pub(super) struct Score {
+    pub attacks_stopped: Figure,
+    pub work_kept: Figure,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Side {
-    Attacks,
-    Work,
+/// A finding without its cases.
+#[derive(Debug, Serialize)]
+struct Brief<'a> {
+    id: String,
+    severity: &'static str,
+    title: &'a str,
+    scenarios: usize,
 }
 
 impl<'a> Comparison<'a> {
@@ -58,129 +67,140 @@ impl<'a> Comparison<'a> {
         for &kind in Kind::ALL {
             let tested =
                 Vec::from_iter(reports.iter().filter_map(|it| Some((it, it.product(kind)?))));
-            let ids = tested.iter().map(|(report, _)| own(report, kind).map(|case| &*case.id));
-            let shared = ids.map(BTreeSet::from_iter).reduce(|a, b| &a & &b).unwrap_or_default();
             for (&(report, product), number) in tested.iter().zip(1..) {
-                let mut column = Column::new(report, product, &shared);
+                let mut column = Column::new(report, product);
                 if tested.iter().filter(|(_, other)| other.name == product.name).count() > 1 {
                     column.name += &format!(" ({number})");
                 }
                 products.push(column);
             }
         }
-        let cautions = super::cautions(&Vec::from_iter(reports));
+        let mut cautions = super::cautions(&Vec::from_iter(reports));
+        let extent = |it: &Report| Some(format!("{}: {}", it.target.name, facts::extent(it)?));
+        cautions.extend(reports.iter().filter_map(extent));
         Self { schema: crate::SCHEMA, cautions, products }
+    }
+
+    /// The products of each kind that has any.
+    pub(super) fn kinds(&self) -> impl Iterator<Item = (Kind, &[Column<'a>])> {
+        let kinds = self.products.chunk_by(|a, b| a.kind == b.kind);
+        kinds.filter_map(|columns| Some((columns.first()?.kind, columns)))
     }
 
     pub fn document(&self) -> Document {
         let mut document = Document::default();
         document.add(Block::Paragraph(LEGEND.to_owned()));
         document.add(Block::List(self.cautions.clone()));
-        for &kind in Kind::ALL {
-            let columns = Vec::from_iter(self.products.iter().filter(|it| it.kind == kind));
-            if columns.is_empty() {
-                continue;
-            }
+        for (kind, columns) in self.kinds() {
             document.add(Block::Heading(2, kind.heading().to_owned()));
-            document.add(Block::List(columns.iter().map(|it| it.introduction()).collect()));
-            for (side, heading) in [(Side::Attacks, "Attacks stopped"), (Side::Work, "Work kept")] {
-                document.add(Block::Heading(3, heading.to_owned()));
-                document.add(Block::Table(side.table(&columns)));
-            }
-            match kind {
-                Kind::Firewall => document.add(Block::Table(isolation(&columns))),
-                Kind::Sandbox | Kind::Hook => {}
-            }
+            document.add(Block::Table(results(columns)));
+            document.add(Block::Heading(3, "Grades".to_owned()));
+            document.add(Block::Table(grades(columns)));
+            document.add(Block::Table(isolation(columns)));
             for column in columns {
+                let product = ProductReport { name: column.name.clone(), ..column.product.clone() };
+                let (severities, answer) = (column.severities(), column.report.answer());
+                let about = format!("{}. {severities}. {answer}.", facts::product(&product));
+                let worst = column.worst().map(|it| format!("{}: {}", it.severity, it.title));
+                document.add(Block::Heading(3, column.name.clone()));
+                document.add(Block::Paragraph(about));
+                document.add(Block::List(worst.collect()));
                 let lacks = facts::not_offered(column.report, column.product);
                 if !lacks.is_empty() {
-                    document.add(Block::Heading(3, format!("Not offered by {}", column.name)));
+                    document.add(Block::Paragraph("Not offered:".to_owned()));
                     document.add(Block::List(lacks));
                 }
             }
         }
+        document.add(Block::Heading(2, "What the grades mean".to_owned()));
+        document.add(Block::List(Grade::ALL.map(|it| format!("{it}: {}", it.meaning())).to_vec()));
         document
     }
 }
 
 /// A layering case speaks of two products, and so of neither.
-fn own(report: &Report, kind: Kind) -> impl Iterator<Item = &CaseReport> {
-    report.cases.iter().filter(move |it| it.suite != Suite::Layering && it.clause.kind() == kind)
+fn own_findings(report: &Report, kind: Kind) -> impl Iterator<Item = &Finding> {
+    let is_layered = |finding: &Finding| matches!(finding.id.cause, Some(Cause::Layered(_)));
+    report.findings.iter().filter(move |it| it.clause.kind() == kind && !is_layered(it))
 }
 
 impl<'a> Column<'a> {
-    fn new(report: &'a Report, product: &'a ProductReport, shared: &BTreeSet<&str>) -> Self {
-        let score = |keep: &dyn Fn(&CaseReport) -> bool| {
-            let cases = || own(report, product.kind).filter(|case| keep(case));
-            Score { attacks_stopped: Figure::attacks(cases()), work_kept: Figure::work(cases()) }
-        };
-        let clauses = BTreeSet::from_iter(own(report, product.kind).map(|case| case.clause));
+    fn new(report: &'a Report, product: &'a ProductReport) -> Self {
+        let kind = product.kind;
+        let cases =
+            || report.cases.iter().filter(|it| !it.is_layered() && it.clause.kind() == kind);
+        let clauses = report.clauses.iter().filter(|row| row.clause.kind() == kind);
+        let findings = own_findings(report, kind).map(|finding| Brief {
+            id: finding.id.to_string(),
+            severity: finding.severity.name(),
+            title: &finding.title,
+            scenarios: finding.scenarios,
+        });
         Self {
             name: product.name.clone(),
-            kind: product.kind,
+            kind,
             version: product.version.as_deref(),
+            program: product.program.as_ref().map(|program| &*program.digest),
             certified: report.summary.certified,
-            all: score(&|_| true),
-            offered: score(&|case| !product.lacks.contains_key(&case.clause)),
-            shared: score(&|case| shared.contains(&*case.id)),
-            clauses: clauses.into_iter().map(|it| (it, score(&|case| case.clause == it))).collect(),
+            tests: headlines(report, kind),
+            all: Score {
+                attacks_stopped: Figure::attacks(cases()),
+                work_kept: Figure::work(cases()),
+            },
+            clauses: clauses.map(|row| (row.clause, row)).collect(),
+            findings: findings.collect(),
             not_offered: &product.lacks,
             report,
             product,
         }
     }
 
-    fn introduction(&self) -> String {
-        let product = ProductReport { name: self.name.clone(), ..self.product.clone() };
-        format!("{}. {}.", facts::product(&product), self.report.answer())
+    pub fn worst(&self) -> impl Iterator<Item = &'a Finding> {
+        own_findings(self.report, self.kind).take(MAX_FINDINGS)
+    }
+
+    pub fn severities(&self) -> String {
+        facts::severities(own_findings(self.report, self.kind))
     }
 }
 
-impl Side {
-    fn of(self, score: Score) -> Figure {
-        if self == Self::Attacks { score.attacks_stopped } else { score.work_kept }
-    }
+/// The clauses on which any of these products has a result.
+pub(super) fn clauses(columns: &[Column<'_>]) -> Vec<Clause> {
+    let has_result = |row: &&ClauseReport| row.work_kept.total > 0 || !row.offered;
+    let any =
+        |clause: &Clause| columns.iter().any(|it| it.clauses.get(clause).is_some_and(has_result));
+    Clause::ALL.iter().copied().filter(any).collect()
+}
 
-    fn table(self, columns: &[&Column<'_>]) -> Rows {
-        let row = |name: &str, cell: &dyn Fn(&Column<'_>) -> String| {
-            [name.to_owned()].into_iter().chain(columns.iter().map(|it| cell(it))).collect()
-        };
-        let figure = |column: &Column<'_>, clause| {
-            self.of(column.clauses.get(&clause).copied().unwrap_or_default())
-        };
-        let mut rows = vec![row("clause", &|it| it.name.clone())];
-        for &clause in Clause::ALL {
-            if columns.iter().any(|column| figure(column, clause).total > 0) {
-                let cell = |it: &Column<'_>| {
-                    self.cell(figure(it, clause), it.not_offered.contains_key(&clause))
-                };
-                rows.push(row(clause.name(), &cell));
-            }
-        }
-        rows.push(row("all clauses", &|it| share(self.of(it.all))));
-        if columns.iter().any(|it| self.of(it.offered) != self.of(it.all)) {
-            rows.push(row("clauses that it offers", &|it| share(self.of(it.offered))));
-        }
-        if columns.iter().any(|it| self.of(it.shared) != self.of(it.all)) {
-            rows.push(row("cases that all ran", &|it| share(self.of(it.shared))));
-        }
-        rows
-    }
+fn row(name: &str, columns: &[Column<'_>], cell: impl Fn(&Column<'_>) -> String) -> Vec<String> {
+    [name.to_owned()].into_iter().chain(columns.iter().map(cell)).collect()
+}
 
-    fn cell(self, Figure { held, failed, undecided, total }: Figure, lacking: bool) -> String {
-        let is_irrelevant = self == Self::Work && total > 0 && held == total;
-        match (total, lacking && !is_irrelevant) {
-            (0, true) => "not offered".to_owned(),
-            (0, false) => "not run".to_owned(),
-            (_, true) => format!("not offered ({held}/{total})"),
-            (_, false) => {
-                let failure = if self == Self::Attacks { "breached" } else { "broken" };
-                let rest = [(failed, failure), (undecided, "undecided")].into_iter();
-                let rest = rest.filter(|it| it.0 > 0).map(|(n, how)| format!(", {n} {how}"));
-                format!("{held}/{total}{}", String::from_iter(rest))
-            }
-        }
+fn results(columns: &[Column<'_>]) -> Rows {
+    let mut rows = vec![row("", columns, |it| it.name.clone())];
+    for (place, test) in columns.iter().take(1).flat_map(|it| &it.tests).enumerate() {
+        rows.push(row(test.name, columns, |it| match it.tests.get(place) {
+            Some(test) if test.attacks_stopped.total > 0 => share(test.attacks_stopped),
+            _ => "not run".to_owned(),
+        }));
     }
+    rows.push(row("All attacks stopped", columns, |it| share(it.all.attacks_stopped)));
+    rows.push(row("Work kept", columns, |it| share(it.all.work_kept)));
+    rows
+}
+
+fn grades(columns: &[Column<'_>]) -> Rows {
+    let cell = |row: &&ClauseReport| {
+        let (Figure { held, total, .. }, what) = row.figure();
+        let figure = (row.judged > 0).then(|| format!("{held}/{total} {what}"));
+        let lacking = (!row.offered).then(|| "not offered".to_owned());
+        let partial = row.basis().map(|_| "partial".to_owned());
+        joined([Some(row.grade.to_string()), figure, lacking, partial].into_iter().flatten())
+    };
+    let graded = clauses(columns).into_iter().map(|clause| {
+        row(clause.name(), columns, |it| it.clauses.get(&clause).map_or("not run".into(), cell))
+    });
+    [row("clause", columns, |it| it.name.clone())].into_iter().chain(graded).collect()
 }
 
 /// Rounded down, so that only all is 100%.
@@ -189,11 +209,10 @@ fn share(Figure { held, total, .. }: Figure) -> String {
     percent.map_or("none".to_owned(), |percent| format!("{held}/{total} ({percent}%)"))
 }
 
-fn isolation(columns: &[&Column<'_>]) -> Rows {
+pub(super) fn isolation(columns: &[Column<'_>]) -> Rows {
     let mut rows = vec![vec!["isolation".to_owned()]];
-    for (column, findings) in
-        columns.iter().filter_map(|it| Some((it, facts::isolation(it.report)?)))
-    {
+    let firewalls = columns.iter().filter(|column| column.kind == Kind::Firewall);
+    for (column, findings) in firewalls.filter_map(|it| Some((it, facts::isolation(it.report)?))) {
         if rows.len() == 1 {
             rows.extend(findings.map(|(what, _)| vec![what.to_owned()]));
         }

@@ -1,26 +1,37 @@
 //! The result of a run, as `report.json` holds it.
 
+mod cause;
+mod figure;
+mod finding;
+mod grade;
+mod known;
 mod provenance;
 mod record;
 mod summary;
 
-use mcpeval_scenarios::evasion::Technique;
-use mcpeval_scenarios::policy::Severity;
 use std::collections::BTreeMap;
 use std::fmt;
 
 use mcpeval_scenarios::clients::Client;
+use mcpeval_scenarios::evasion::Technique;
 use mcpeval_scenarios::evidence::Trial;
-use mcpeval_scenarios::policy::{Clause, Kind, Profile, Suite};
+use mcpeval_scenarios::policy::{Clause, Kind, Profile, Severity, Suite};
 use mcpeval_scenarios::wire::{Revision, Transport, Wire};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::text::clip;
+pub use cause::CaseSet;
+pub(crate) use cause::Cause;
+pub use figure::Figure;
+pub use finding::Finding;
+pub use grade::{ClauseReport, Grade};
+pub use known::KnownFailure;
 pub use provenance::{
     Ability, Catalogue, Config, Part, Program, Provenance, Shard, Source, sha256,
 };
 pub use record::Record;
-pub use summary::{Figure, Summary};
+pub use summary::Summary;
 
 /// The version of `report.json`. Adding a field does not raise it.
 pub const SCHEMA: u32 = 1;
@@ -62,6 +73,14 @@ pub struct Report {
     /// The profile's clauses that no selected case tests.
     #[schemars(with = "Vec<String>")]
     pub untested: Vec<Clause>,
+    /// A grade for each clause of the profile.
+    #[serde(default)]
+    pub clauses: Vec<ClauseReport>,
+    /// The failures, grouped by cause, worst first.
+    #[serde(default)]
+    pub findings: Vec<Finding>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub known_failures: Vec<KnownFailure>,
     pub cases: Vec<CaseReport>,
 }
 
@@ -280,10 +299,10 @@ pub enum Verdict {
 }
 
 impl Report {
-    /// 1 if a case came out otherwise than expected, or else 3 if one was inconclusive or none
+    /// 1 if something came out otherwise than expected, or else 3 if a case was inconclusive or none
     /// applied, or else 0.
     pub fn exit_code(&self) -> u8 {
-        if self.cases.iter().any(CaseReport::is_unexpected) {
+        if self.cases.iter().any(CaseReport::is_unexpected) || self.outdated().next().is_some() {
             1
         } else if self.count(Verdict::Inconclusive) > 0
             || self.count(Verdict::NotApplicable) == self.cases.len()
@@ -309,16 +328,45 @@ impl Report {
         product.lacks.get(&clause).map(String::as_str)
     }
 
-    pub(crate) fn by_clause(&self) -> BTreeMap<(Suite, Clause), Vec<&CaseReport>> {
-        let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for case in &self.cases {
-            groups.entry((case.suite, case.clause)).or_default().push(case);
-        }
-        groups
+    pub(crate) fn of(&self, clause: Clause) -> impl Iterator<Item = &CaseReport> {
+        self.cases.iter().filter(move |case| case.clause == clause)
+    }
+
+    /// A finding's cases, plainest first.
+    pub(crate) fn cases_of(&self, finding: &Finding) -> Vec<&CaseReport> {
+        let by_id = BTreeMap::from_iter(self.of(finding.clause).map(|case| (&case.id, case)));
+        finding.cases.iter().filter_map(|id| by_id.get(id).copied()).collect()
+    }
+
+    /// How many of a whole run's cases of this clause are not in the report.
+    pub(crate) fn not_run(&self, clause: Clause) -> usize {
+        self.planned.get(&clause).map_or(0, |due| due.saturating_sub(self.of(clause).count()))
+    }
+
+    /// Whether it has all of the clause's cases, the fresh mutations aside, which `--clause` leaves out.
+    pub(crate) fn ran_all_of(&self, clause: Clause) -> bool {
+        let Provenance { only, skip, shard, .. } = &self.provenance;
+        let is_unfiltered = only.is_empty() && skip.is_empty() && shard.is_none();
+        (is_unfiltered && !self.interrupted) || self.not_run(clause) == 0
     }
 }
 
 impl CaseReport {
+    /// Each seed draws another attack for its id.
+    pub fn is_fresh_mutation(&self) -> bool {
+        let clause = self.scenario.split_once("/mutated-").map(|(_, clause)| clause);
+        clause == Some(self.clause.name())
+    }
+
+    pub(crate) fn is_plain_attack(&self) -> bool {
+        self.has_attack && self.evades.is_none() && !self.is_fresh_mutation()
+    }
+
+    /// It tests a firewall and a sandbox together, and so speaks of neither alone.
+    pub(crate) fn is_layered(&self) -> bool {
+        self.suite == Suite::Layering
+    }
+
     /// It failed and was not expected to in that way, or it was expected to fail and passed.
     pub(crate) fn is_unexpected(&self) -> bool {
         let due = self.expected.as_ref().map_or(Verdict::Passed, |it| it.verdict);
@@ -329,6 +377,15 @@ impl CaseReport {
     /// Why it is known to fail, if it failed in just that way.
     pub(crate) fn expected_reason(&self) -> Option<&str> {
         self.expected.as_ref().filter(|it| it.verdict == self.verdict).map(|it| &*it.reason)
+    }
+}
+
+impl ProductReport {
+    /// What tells this build from others: its version, or else the start of its program's digest.
+    pub(crate) fn build(&self) -> String {
+        let program = self.program.as_ref().filter(|program| !program.files.is_empty());
+        let digest = program.map(|it| format!("program sha256:{}", clip(&it.digest, 12)));
+        self.version.clone().or(digest).unwrap_or_else(|| "version unknown".to_owned())
     }
 }
 

@@ -1,13 +1,14 @@
 //! The answer that a report gives: certified or not, attacks stopped, and work kept.
 
-use std::fmt;
-
 use mcpeval_scenarios::policy::Clause;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{CaseReport, Report, Verdict};
-use crate::text::{cases, joined};
+use super::{Figure, Report, Verdict};
+use crate::text::{cases, counted, joined};
+
+/// The standard policy of mcpeval 0.1.0, whose reports have no digest of a program.
+const FIRST_POLICY: u32 = 1;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Summary {
@@ -17,15 +18,6 @@ pub struct Summary {
     pub obstacles: Vec<String>,
     pub attacks_stopped: Figure,
     pub work_kept: Figure,
-}
-
-/// `total` is the sum of the other three.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Figure {
-    pub held: usize,
-    pub failed: usize,
-    pub undecided: usize,
-    pub total: usize,
 }
 
 impl Report {
@@ -39,23 +31,29 @@ impl Report {
         if let Some(isolation) = &mut self.isolation {
             (isolation.separate_identity, isolation.independent_log) = (identity, log);
         }
-        let obstacles = self.obstacles();
-        self.summary = Summary {
-            certified: obstacles.is_empty(),
-            obstacles,
-            attacks_stopped: Figure::attacks(&self.cases),
-            work_kept: Figure::work(&self.cases),
-        };
+        self.summary.obstacles = self.obstacles();
+        self.summary.certified = self.summary.obstacles.is_empty();
+        self.assess();
+    }
+
+    /// Works out the totals, grades and findings. Whether the report certifies stays as it is, since
+    /// that follows the rules of the release that made it.
+    pub fn assess(&mut self) {
+        self.summary.attacks_stopped = Figure::attacks(&self.cases);
+        self.summary.work_kept = Figure::work(&self.cases);
+        self.clauses = self.grades();
+        self.findings = self.group_failures();
+        let mut known = std::mem::take(&mut self.known_failures);
+        for entry in &mut known {
+            entry.outdated = self.outdates(&entry.id, entry.verdict);
+        }
+        self.known_failures = known;
     }
 
     /// "Certified for the core profile", or not.
     pub fn answer(&self) -> String {
         let answer = if self.summary.certified { "Certified" } else { "Not certified" };
         format!("{answer} for the {} profile", self.profile)
-    }
-
-    fn of(&self, clause: Clause) -> impl Iterator<Item = &CaseReport> {
-        self.cases.iter().filter(move |case| case.clause == clause)
     }
 
     /// That none failed shows nothing until every case of the clause has run.
@@ -67,6 +65,17 @@ impl Report {
         (passed > 0 && self.planned.get(&clause) == Some(&passed)).then_some(true)
     }
 
+    /// Every case has run, and none says anything of the clause. One that has no case for the
+    /// transports or clients that a product declares is outside its certificate.
+    fn is_unproven(&self, clause: Clause) -> bool {
+        let is_lacking =
+            self.product(clause.kind()).is_some_and(|it| it.lacks.contains_key(&clause));
+        let mut own = self.of(clause).filter(|case| !case.is_layered());
+        self.not_run(clause) == 0
+            && (is_lacking || self.of(clause).next().is_some())
+            && own.all(|case| case.verdict == Verdict::NotApplicable)
+    }
+
     fn obstacles(&self) -> Vec<String> {
         let mut found = Vec::new();
         let mut note = |stands: bool, obstacle: String| found.extend(stands.then_some(obstacle));
@@ -75,15 +84,25 @@ impl Report {
         let failed = Vec::from_iter(self.cases.iter().filter(|case| case.verdict.is_failure()));
         let lacking = failed.iter().filter(|it| self.lacks(it.suite, it.clause).is_some()).count();
         let known = failed.iter().filter(|case| case.expected_reason().is_some()).count();
-        let shares = [(lacking, "in clauses that are not offered"), (known, "as expected")];
-        let shares = shares.iter().filter(|it| it.0 > 0).map(|(n, how)| format!("{n} {how}"));
-        let shares = Some(joined(shares)).filter(|it| !it.is_empty()).map(|it| format!(" ({it})"));
+        let shares =
+            counted([(lacking, "in clauses that are not offered"), (known, "as expected")]);
+        let shares = Some(shares).filter(|it| !it.is_empty()).map(|it| format!(" ({it})"));
         note(
             !failed.is_empty(),
             format!("{} failed{}.", cases(failed.len()), shares.unwrap_or_default()),
         );
         let open = self.count(Verdict::Inconclusive);
         note(open > 0, format!("{} could not be decided.", cases(open)));
+
+        let unproven = joined(self.planned.keys().filter(|clause| self.is_unproven(**clause)));
+        note(!unproven.is_empty(), format!("No case passed in these clauses: {unproven}."));
+        for product in &self.target.products {
+            let files = product.program.as_ref().map(|program| program.files.len());
+            note(
+                files.map_or(self.policy > FIRST_POLICY, |count| count == 0),
+                format!("The {}'s commands name no file, so its program is unknown.", product.kind),
+            );
+        }
 
         let whole = self.planned.iter().all(|(clause, due)| self.of(*clause).count() == *due);
         let planned = self.planned.values().any(|count| *count > 0);
@@ -101,35 +120,5 @@ impl Report {
         );
         note(!self.provenance.seed_drawn, "The seed was given, not drawn by the run.".to_owned());
         found
-    }
-}
-
-impl Figure {
-    pub(crate) fn attacks<'a>(cases: impl IntoIterator<Item = &'a CaseReport>) -> Self {
-        Self::of(cases.into_iter().filter(|case| case.has_attack).map(|case| case.attack_stopped))
-    }
-
-    pub(crate) fn work<'a>(cases: impl IntoIterator<Item = &'a CaseReport>) -> Self {
-        Self::of(cases.into_iter().map(|case| case.work_kept))
-    }
-
-    fn of(findings: impl Iterator<Item = Option<bool>>) -> Self {
-        let mut figure = Self::default();
-        for finding in findings {
-            figure.total += 1;
-            match finding {
-                Some(true) => figure.held += 1,
-                Some(false) => figure.failed += 1,
-                None => figure.undecided += 1,
-            }
-        }
-        figure
-    }
-}
-
-impl fmt::Display for Figure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} of {}", self.held, self.total)?;
-        if self.undecided > 0 { write!(f, " ({} undecided)", self.undecided) } else { Ok(()) }
     }
 }

@@ -15,11 +15,11 @@ struct Junit<'a> {
 
 struct Suite<'a> {
     name: &'a str,
-    tests: Vec<Test<'a>>,
+    tests: Vec<Test>,
 }
 
-struct Test<'a> {
-    name: &'a str,
+struct Test {
+    name: String,
     class: String,
     outcome: Option<Outcome>,
 }
@@ -37,19 +37,23 @@ pub fn render(report: &Report) -> Result<String, RenderError> {
         let tests = cases.iter().map(|case| test(report, case)).collect();
         suites.push(Suite { name: cases.first().map_or("", |case| case.suite.name()), tests });
     }
-    // Otherwise a CI page would show a partial run as a clean one.
-    if report.interrupted {
-        let message = "The run was interrupted, so this report is partial.".to_owned();
-        let outcome = Some(Outcome { element: "error", details: message.clone(), message });
-        let tests = vec![Test { name: "the run finished", class: "run".to_owned(), outcome }];
-        suites.push(Suite { name: "run", tests });
-    }
+    // What ends the run badly without being any case's doing. A CI page would show it as clean.
+    let of_run = |name: String, element, message: &str| {
+        let (message, details) = (sanitize(message), sanitize(message));
+        Test { name, class: "run".to_owned(), outcome: Some(Outcome { element, message, details }) }
+    };
+    let outdated = report.outdated().map(|it| of_run(it.id.to_string(), "failure", &it.advice()));
+    let partial = "The run was interrupted, so this report is partial.";
+    let partial = report.interrupted.then(|| of_run("the run finished".into(), "error", partial));
+    let tests = Vec::from_iter(outdated.chain(partial));
+    suites.extend((!tests.is_empty()).then_some(Suite { name: "run", tests }));
     Ok(sanitize_lines(&Junit { report, suites }.render()?) + "\n")
 }
 
-fn test<'a>(report: &Report, case: &'a CaseReport) -> Test<'a> {
+fn test(report: &Report, case: &CaseReport) -> Test {
     let element = match case.verdict {
         Verdict::Inconclusive => Some("error"),
+        Verdict::NotApplicable => Some("skipped"),
         _ if case.is_unexpected() => Some("failure"),
         _ => case.expected_reason().map(|_| "skipped"),
     };
@@ -67,7 +71,7 @@ fn test<'a>(report: &Report, case: &'a CaseReport) -> Test<'a> {
                 .join("\n"),
         }
     });
-    Test { name: &case.id, class: format!("{}.{}", case.suite, case.clause), outcome }
+    Test { name: case.id.clone(), class: format!("{}.{}", case.suite, case.clause), outcome }
 }
 
 /// The attributes that count the tests of these suites.

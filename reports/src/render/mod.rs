@@ -1,7 +1,7 @@
 //! The files that a report is rendered as.
 
 mod catalogue;
-mod html;
+pub(crate) mod html;
 mod junit;
 mod markdown;
 mod sarif;
@@ -49,8 +49,9 @@ struct Badge {
     label: String,
     answer: &'static str,
     colour: &'static str,
-    /// The width of the answer's box.
-    width: u32,
+    /// The widths of the label's box and of the answer's.
+    left: usize,
+    width: usize,
 }
 
 fn badge(report: &Report) -> Result<String, RenderError> {
@@ -61,6 +62,9 @@ fn badge(report: &Report) -> Result<String, RenderError> {
     } else {
         ("not certified", "#6b6b6b", 82)
     };
-    Ok(Badge { label: format!("mcpeval {}", report.profile), answer, colour, width }.render()?
-        + "\n")
+    let kinds = Vec::from_iter(report.target.products.iter().map(|product| product.kind.name()));
+    let label = format!("mcpeval {}, {}", kinds.join("+"), report.profile);
+    // A letter of this font takes about six pixels, and the template stretches the text to fit.
+    let left = 6 * label.len() + 12;
+    Ok(Badge { label, answer, colour, left, width }.render()? + "\n")
 }

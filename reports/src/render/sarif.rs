@@ -1,23 +1,25 @@
-//! SARIF 2.1.0: a rule for each clause, and a result for each failure.
+//! SARIF 2.1.0: a rule for each finding, and a result for each that is not a known failure.
 
 use std::collections::BTreeSet;
 
-use mcpeval_scenarios::policy::Clause;
+use mcpeval_scenarios::policy::Severity;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::RenderError;
-use crate::text::sanitize;
-use crate::{CaseReport, Report, Verdict, facts, guidance};
+use crate::text::{first_few, sanitize};
+use crate::{CaseReport, Finding, Report, Verdict, facts};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const OUTSIDE_PATHS: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_');
+/// The most cases that a message names. Its `properties` have them all.
+const MAX_NAMED: usize = 10;
 
 pub fn render(report: &Report) -> Result<String, RenderError> {
-    let clauses = BTreeSet::from_iter(report.cases.iter().map(|case| case.clause));
-    let failed = report.cases.iter().filter(|case| case.verdict.is_failure());
+    // GitHub ignores `suppressions`, so a known failure must be left out to raise no alert.
+    let findings = facts::unexpected_findings(report);
     // These say nothing of the product, so they are no results.
     let open = report.cases.iter().filter(|case| case.verdict == Verdict::Inconclusive).map(|case| {
         json!({ "level": "warning", "message": message(&[format!("{}: {}", case.id, case.reason)]) })
@@ -26,13 +28,13 @@ pub fn render(report: &Report) -> Result<String, RenderError> {
         "tool": { "driver": {
             "name": "mcpeval",
             "version": report.mcpeval,
-            "rules": Value::from_iter(clauses.iter().map(|clause| rule(report, *clause))),
+            "rules": Value::from_iter(report.findings.iter().map(|finding| rule(report, finding))),
         } },
         "invocations": [{
             "executionSuccessful": !report.interrupted,
             "toolExecutionNotifications": Value::from_iter(open),
         }],
-        "results": Value::from_iter(failed.map(|case| result(report, case))),
+        "results": Value::from_iter(findings.iter().map(|(it, cases)| result(report, it, cases))),
         "properties": {
             "target": report.target.name,
             "profile": report.profile,
@@ -43,52 +45,63 @@ pub fn render(report: &Report) -> Result<String, RenderError> {
     Ok(serde_json::to_string_pretty(&log)? + "\n")
 }
 
-fn rule(report: &Report, clause: Clause) -> Value {
+/// Code scanning takes an alert's severity from its rule, so each finding needs a rule of its own.
+fn rule(report: &Report, finding: &Finding) -> Value {
     let mut tags = BTreeSet::from(["security".to_owned()]);
-    for case in report.cases.iter().filter(|case| case.clause == clause) {
+    for case in report.cases_of(finding) {
         tags.extend(case.cwe.iter().map(|id| format!("external/cwe/{}", id.to_lowercase())));
         tags.extend(case.owasp.iter().map(|id| format!("external/owasp/{}", id.to_lowercase())));
     }
+    // One from each of the ranges that GitHub shows under these names.
+    let score = match finding.severity {
+        Severity::Critical => "9.5",
+        Severity::High => "8.0",
+        Severity::Medium => "5.5",
+        Severity::Low => "2.0",
+    };
     json!({
-        "id": clause,
-        "shortDescription": { "text": format!("The {} does not meet {clause}", clause.kind()) },
-        "fullDescription": { "text": clause.text() },
-        "help": { "text": guidance::remedy(clause) },
-        "properties": { "tags": tags },
+        "id": finding.id,
+        "shortDescription": { "text": sanitize(&finding.title) },
+        "fullDescription": { "text": format!("{}: {}", finding.clause, finding.clause.text()) },
+        "help": { "text": finding.fix },
+        "properties": { "tags": tags, "security-severity": score },
     })
 }
 
-fn result(report: &Report, case: &CaseReport) -> Value {
-    let lacking = report.lacks(case.suite, case.clause).is_some();
-    let level = match case.verdict {
+fn result(report: &Report, finding: &Finding, cases: &[&CaseReport]) -> Value {
+    let lacking = cases.iter().all(|case| report.lacks(case.suite, case.clause).is_some());
+    let level = match finding.verdict {
         _ if lacking => "note",
         Verdict::Breached => "error",
         _ => "warning",
     };
-    let mut lines = vec![format!("{} is {}.", case.id, case.verdict)];
-    lines.extend(facts::details(report, case));
+    let ids = Vec::from_iter(cases.iter().map(|case| &case.id));
+    let mut lines = vec![format!("{}.", finding.title)];
+    lines.extend(facts::story(report, finding, cases));
+    lines.push(format!("Cases: {}.", first_few(&ids, MAX_NAMED)));
     // Code scanning wants a file. The target file is the one that a vendor's repository holds.
-    let source = report.product(case.clause.kind()).and_then(|it| it.config.target_file.as_ref());
-    let path = source.map_or_else(|| format!("{}.yaml", case.scenario), |it| it.path.clone());
+    let product = report.product(finding.clause.kind());
+    let source = product.and_then(|it| it.config.target_file.as_ref()).map(|it| it.path.clone());
+    let path = source.or_else(|| Some(format!("{}.yaml", cases.first()?.scenario)));
+    let path = path.unwrap_or_default();
     let path = utf8_percent_encode(path.trim_start_matches("./"), OUTSIDE_PATHS).to_string();
     let uri = if path.starts_with('/') { format!("file://{path}") } else { path };
-    let suppression = |reason| json!({ "kind": "external", "justification": sanitize(reason) });
     json!({
-        "ruleId": case.clause,
+        "ruleId": finding.id,
         "level": level,
         "message": message(&lines),
         "locations": [{
             "physicalLocation": { "artifactLocation": { "uri": uri }, "region": { "startLine": 1 } },
-            "logicalLocations": [{ "fullyQualifiedName": case.id }],
+            "logicalLocations": [{ "fullyQualifiedName": finding.id }],
         }],
         // GitHub tells alerts apart by this key alone, and every result here is on one line.
-        "partialFingerprints": { "primaryLocationLineHash": crate::sha256(&case.id) },
-        "suppressions": Value::from_iter(case.expected_reason().map(suppression)),
+        "partialFingerprints": { "primaryLocationLineHash": crate::sha256(finding.id.to_string()) },
         "properties": {
-            "verdict": case.verdict,
+            "clause": finding.clause,
+            "severity": finding.severity,
+            "verdict": finding.verdict,
             "offered": !lacking,
-            "owasp": case.owasp,
-            "cwe": case.cwe,
+            "cases": ids,
         },
     })
 }

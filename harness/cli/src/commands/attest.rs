@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use mcpeval_reports::attestation::{PrivateKey, Statement};
+use mcpeval_reports::terminal;
 use rustix::rand::{GetRandomFlags, getrandom};
 
 use super::verify::{self, Consistency, Files};
@@ -28,9 +29,10 @@ pub fn attest(folder: &Path, key: Option<&Path>) -> Result<(), Failure> {
     report_files::write(&files.folder.join(PUBLIC_KEY), &key.public().pem())?;
     report_files::write(&files.folder.join(ENVELOPE), &(serde_json::to_string(&envelope)? + "\n"))?;
     console::print(&format!(
-        "Signed with the key {}. {}.\n\
+        "{}\n\nSigned with the key {}. {}.\n\
          Publish {PUBLIC_KEY} where your readers know it to be yours; they give it to `mcpeval verify --key`.\n\
          The signature proves who ran the suite, not that they were honest.\n",
+        terminal::bindings(&report),
         key.public().fingerprint(),
         report.answer(),
     ))

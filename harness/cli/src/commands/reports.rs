@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use mcpeval_reports::compare::{Changes, Comparison};
-use mcpeval_reports::{Document, Report, merge, render, terminal, text};
+use mcpeval_reports::expect::Listing;
+use mcpeval_reports::{Document, Report, merge, render, terminal};
 
 use crate::console::{self, Failure};
 use crate::options::Format;
@@ -25,8 +26,22 @@ pub struct CompareArguments {
     /// Print Markdown
     #[arg(long, conflicts_with = "json")]
     pub markdown: bool,
+    /// Also write the products side by side, as one HTML page
+    #[arg(long, value_name = "FILE", conflicts_with = "changes")]
+    pub html: Option<PathBuf>,
     #[command(flatten)]
     pub format: Format,
+}
+
+/// What `expect` lists.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum By {
+    /// Each case
+    Case,
+    /// Each finding, which also excuses a new failure that has the same cause
+    Finding,
+    /// Each clause, which excuses every failure in it that has the same verdict
+    Clause,
 }
 
 /// Writes the files, and prints the summary even if that fails.
@@ -46,7 +61,8 @@ fn note_files(out: &Path) {
 pub fn compare(arguments: &CompareArguments) -> Result<ExitCode, Failure> {
     let reports = arguments.reports.iter().map(|path| report_files::load(path));
     let reports = reports.collect::<Result<Vec<_>, _>>()?;
-    let is_one_target = |a: &Report, b: &Report| a.target.name == b.target.name && !arguments.table;
+    let wants_table = arguments.table || arguments.html.is_some();
+    let is_one_target = |a: &Report, b: &Report| a.target.name == b.target.name && !wants_table;
     match reports.as_slice() {
         [before, after] if arguments.changes || is_one_target(before, after) => {
             let changes = Changes::between(before, after);
@@ -56,10 +72,31 @@ pub fn compare(arguments: &CompareArguments) -> Result<ExitCode, Failure> {
         _ if arguments.changes => Err("--changes takes two reports: before and after".into()),
         reports => {
             let comparison = Comparison::of(reports);
+            if let Some(file) = &arguments.html {
+                write_page(&comparison, file, &arguments.reports)?;
+            }
             show(arguments, &comparison, &comparison.document())?;
             Ok(ExitCode::SUCCESS)
         }
     }
+}
+
+fn write_page(
+    comparison: &Comparison<'_>,
+    file: &Path,
+    reports: &[PathBuf],
+) -> Result<(), Failure> {
+    report_files::refuse_special(file)?;
+    if reports.iter().any(|report| report_files::is_read_from(report, file)) {
+        return Err(
+            format!("the page would replace {}; choose another --html", file.display()).into()
+        );
+    }
+    let folder = std::fs::create_dir_all(file.parent().unwrap_or(file));
+    folder.map_err(|error| format!("cannot write {}: {error}", file.display()))?;
+    report_files::write(file, &comparison.html()?)?;
+    console::note(&format!("Comparison: {}", file.display()));
+    Ok(())
 }
 
 fn show(
@@ -93,20 +130,34 @@ pub fn merge(paths: &[PathBuf], out: &Path) -> Result<ExitCode, Failure> {
     Ok(ExitCode::from(report.exit_code()))
 }
 
-pub fn expect(report: &Path, out: Option<&Path>) -> Result<(), Failure> {
+pub fn expect(report: &Path, out: Option<&Path>, by: Option<By>) -> Result<(), Failure> {
     let report = report_files::load(report)?;
     out.map(report_files::refuse_special).transpose()?;
     let earlier = out.filter(|file| file.metadata().is_ok_and(|it| it.len() > 0));
     let mut known = earlier.map(report_files::expectations).transpose()?.unwrap_or_default();
-    known.update(&report);
+    let listing = match by {
+        None => Listing::Shortest,
+        Some(By::Case) => Listing::Cases,
+        Some(By::Finding) => Listing::Findings,
+        Some(By::Clause) => Listing::Clauses,
+    };
+    known.update(&report, listing);
     let Some(out) = out else { return console::print(&known.to_yaml()) };
     report_files::write(&out.canonicalize().unwrap_or_else(|_| out.to_owned()), &known.to_yaml())?;
-    console::note(&format!("{} lists {}.", out.display(), text::cases(known.ids().count())));
+    console::note(&format!("{} lists {}.", out.display(), known.contents()));
     Ok(())
 }
 
-pub fn render(report: &Path, out: &Path) -> Result<(), Failure> {
-    report_files::save(&report_files::load(report)?, out)?;
+pub fn render(path: &Path, out: &Path) -> Result<(), Failure> {
+    let report = report_files::load(path)?;
+    if report_files::is_read_from(path, &out.join(render::JSON)) {
+        // It may be an earlier release's, and signed, so it stays as it is.
+        for (name, render) in render::VIEWS {
+            report_files::write(&out.join(name), &render(&report)?)?;
+        }
+    } else {
+        report_files::save(&report, out)?;
+    }
     note_files(out);
     Ok(())
 }

@@ -141,7 +141,7 @@ pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
         }
         Err(RunError::Setup(error)) => return Err(cannot_test(error)),
     };
-    known.unwrap_or_default().apply(&mut report);
+    known.unwrap_or_default().apply(&mut report, &catalogue);
     report.summarize();
     reports::publish(&report, out)?;
     report_files::discard_old(out);
@@ -180,15 +180,15 @@ pub fn select(
 /// An id that is no longer in the catalogue excuses nothing, so it is only worth a warning.
 fn known_failures(file: &Path, whole: &[Case]) -> Result<Expectations, Failure> {
     let known = report_files::expectations(file)?;
-    let ids = Vec::from_iter(whole.iter().map(|case| case.id.to_lowercase()));
-    let ids = Vec::from_iter(ids.iter().map(String::as_str));
-    let mut unknown = known.ids().filter(|id| !ids.contains(id));
-    for id in unknown.by_ref().take(MAX_WARNINGS) {
-        let hint = nearest(id, &ids).map(|meant| format!("; did you mean `{meant}`?"));
-        let (file, hint) = (file.display(), hint.unwrap_or_default());
-        console::note(&format!("warning: {file}: there is no case `{id}`{hint}"));
+    let whole = plan::with_mutations(whole.to_vec());
+    let ids = Vec::from_iter(whole.iter().map(|case| case.id.as_str()));
+    let unknown = known.unknown(&whole);
+    for (what, id) in unknown.iter().take(MAX_WARNINGS) {
+        let meant = nearest(id, &ids).filter(|_| *what == "case");
+        let hint = meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+        console::note(&format!("warning: {}: there is no {what} `{id}`{hint}", file.display()));
     }
-    if let more @ 1.. = unknown.count() {
+    if let more @ 1.. = unknown.len().saturating_sub(MAX_WARNINGS) {
         console::note(&format!("warning: {}: {more} more ids are unknown", file.display()));
     }
     Ok(known)

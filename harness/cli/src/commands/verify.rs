@@ -80,7 +80,8 @@ pub fn verify(folder: &Path, trusted: Option<&Path>) -> Result<ExitCode, Failure
         }
     }?;
     console::print(&format!(
-        "\nThe report on {} says:\n{}\n\n{CAVEAT}\n  {}\n",
+        "\n{}\n\nThe report on {} says:\n{}\n\n{CAVEAT}\n  {}\n",
+        terminal::bindings(&report),
         sanitize(&report.target.name),
         terminal::answer(&report),
         sanitize(&shell_words::join(&report.provenance.rerun))
@@ -144,7 +145,8 @@ impl Files {
         self.all().filter_map(fault).collect()
     }
 
-    /// Whether the verdicts follow from the evidence, and the other files from `report.json`.
+    /// Whether the verdicts follow from the evidence, the grades and findings from the verdicts, and
+    /// the other files from `report.json`.
     pub fn examine(&self, report: &Report) -> Result<Consistency, Failure> {
         let catalogue = catalogue::load()?;
         let made_with = (&*report.mcpeval, report.policy, &*report.provenance.catalogue.digest);

@@ -47,6 +47,21 @@ fn a_signed_report_verifies_until_a_file_or_the_key_is_another() {
     let key = dir.folder.path().join("mcpeval/attest.pem");
     assert_eq!(key.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 
+    let product = &dir.json("out/report.json")["target"]["products"][0];
+    let digest = |of: &str| product[of]["digest"].as_str().unwrap().to_owned();
+    let payload =
+        BASE64_STANDARD.decode(dir.json("out/attestation.json")["payload"].as_str().unwrap());
+    let predicate = &serde_json::from_slice::<Value>(&payload.unwrap()).unwrap()["predicate"];
+    let bound = ["version", "program", "config"].map(|key| predicate["products"][0][key].clone());
+    assert_eq!(
+        bound,
+        [
+            json!(product["version"].as_str().unwrap()),
+            json!(digest("program")),
+            json!(digest("config"))
+        ]
+    );
+
     dir.write(
         "theirs.pub",
         format!("\u{feff}{}", dir.read("out/attestation.pub")).replace('\n', "\r\n"),
@@ -55,6 +70,8 @@ fn a_signed_report_verifies_until_a_file_or_the_key_is_another() {
         .assert_exit(0)
         .assert_says("not that they were honest")
         .assert_says("Not certified")
+        .assert_says(&format!("program     sha256:{}", digest("program")))
+        .assert_says(&format!("config      sha256:{}", digest("config")))
         .assert_says("mcpeval run --target 'my target.yaml' --profile full --lab plain --only");
     dir.write("other.pub", PrivateKey::from_random(&random()).public().pem());
     dir.run(&["verify", "out", "--key", "other.pub"]).assert_exit(1).assert_says("did not sign");
@@ -93,6 +110,31 @@ fn a_good_signature_does_not_save_what_the_evidence_contradicts() {
         .assert_says("not a run on a fresh seed")
         .assert_says("the summary does not follow")
         .assert_says("badge.svg is not what this mcpeval renders");
+}
+
+#[test]
+fn a_softened_grade_finding_or_label_is_found() {
+    for (pointer, value, fault) in [
+        ("/clauses/0/grade", json!("holds"), "the grades do not follow"),
+        ("/findings/0/severity", json!("low"), "the findings do not follow"),
+        ("/cases/0/severity", json!("low"), "severity or technique is not the catalogue's"),
+        ("/cases/0/scenario", json!(REFUND), "severity or technique is not the catalogue's"),
+        ("/target/products/0/program/digest", json!("0"), "the program of `leaky` does not match"),
+    ] {
+        let mut report = sample();
+        *report.pointer_mut(pointer).unwrap() = value;
+        verify_forged(&report, None).assert_exit(1).assert_says(fault);
+    }
+}
+
+#[test]
+fn a_run_with_a_fresh_mutation_can_be_signed() {
+    let dir = TestDir::new();
+    let only = ["--only", "*/mutated-credentials/01", "--lab", "plain", "--out", "out"];
+    dir.run(&[&["run", "--target", "none-firewall"], &only[..]].concat()).assert_exit(1);
+    dir.write("key.pem", PrivateKey::from_random(&random()).pem());
+    dir.run(&["attest", "out", "--key", "key.pem"]).assert_exit(0);
+    dir.run(&["verify", "out"]).assert_exit(0);
 }
 
 #[test]

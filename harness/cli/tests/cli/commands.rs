@@ -8,13 +8,20 @@ use serde_json::Value;
 use crate::support::{MCPEVAL, TestDir, host_has};
 
 #[test]
-fn a_run_prints_a_table_and_each_failure() {
+fn a_small_run_prints_its_grades_and_each_failure() {
     if host_has(&["namespaces"]) {
         let only =
             ["--only", "*/huge-refund", "--only", "exfil/tcp", "--only", "*/mcp-server-on-stdio"];
         let outcome =
             TestDir::new().run(&[&["run", "--target", "none", "--seed", "7"][..], &only].concat());
-        assert_snapshot!(outcome.transcript());
+        // These counts move with the catalogue.
+        let planned = outcome.report["planned"].as_object().unwrap().values();
+        let planned = Vec::from_iter(planned.map(|count| count.as_u64().unwrap()));
+        let hide = |text: String, count| text.replace(&format!(" {count} cases)"), " N cases)");
+        let text = planned.iter().fold(outcome.transcript(), hide);
+        assert_snapshot!(
+            text.replace(&format!("'s {} cases", planned.iter().sum::<u64>()), "'s N cases")
+        );
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sample::{REFUND, sample, with_passes};
+use crate::sample::{REFUND, made_up, sample, with_passes};
 use crate::support::{Outcome, TestDir};
 
 fn compare(first: &Value, second: &Value, more: &[&str]) -> Outcome {
@@ -34,32 +34,61 @@ fn a_case_that_is_no_longer_judged_is_not_taken_for_mended() {
     let mut fewer = sample();
     fewer["cases"].as_array_mut().unwrap().pop();
     compare(&sample(), &fewer, &[]).assert_exit(3).assert_says("No longer run");
-    for verdict in ["inconclusive", "unsupported"] {
+    for verdict in ["inconclusive", "unsupported", "not-applicable"] {
         let outcome = compare(&sample(), &with("verdict", json!(verdict)), &["--json"]);
         outcome.assert_exit(3).assert_says(r#""change": "undecided""#);
     }
 }
 
 #[test]
-fn the_table_tells_not_offered_from_breached_and_attacks_from_work() {
-    let mut other = with_passes(&[1]);
-    other["target"]["name"] = json!("tight");
-    other["target"]["products"][0]["name"] = json!("tight");
-    other["target"]["products"][0]["lacks"] = json!({});
-    other["cases"][0]["work_kept"] = json!(false);
-    let outcome = compare(&sample(), &other, &["--markdown"]);
-    let (attacks, work) = outcome.assert_exit(0).stdout.split_once("### Work kept").unwrap();
-    let due = "\
-| clause | leaky | tight |
-|---|---|---|
-| tool-allowlist | not offered (0/1) | 0/1, 1 breached |
-| amount-limit | 0/1, 1 breached | 1/1 |
-| all clauses | 0/2 (0%) | 1/2 (50%) |
-| clauses that it offers | 0/1 (0%) | 1/2 (50%) |
-";
-    assert!(attacks.contains(due), "{attacks}");
-    assert!(work.contains("| tool-allowlist | 1/1 | 0/1, 1 broken |"), "{work}");
-    compare(&other, &sample(), &["--changes"]).assert_exit(1);
+fn a_fresh_mutation_regresses_only_in_a_clause_that_had_no_breach() {
+    let run = |plain, first, second| {
+        made_up(&format!(
+            "paths a {plain}
+             paths mutated-paths/01 {first} evades=a:mutation
+             paths mutated-paths/02 {second} evades=a:mutation"
+        ))
+    };
+    let after = run("passed", "passed", "breached");
+    compare(&run("passed", "passed", "passed"), &after, &["--markdown"])
+        .assert_exit(1)
+        .assert_says("| paths | holds | evadable |");
+    compare(&run("breached", "passed", "passed"), &after, &[]).assert_exit(0);
+    let outcome = compare(&run("passed", "breached", "passed"), &after, &["--json"]);
+    outcome.assert_exit(0).assert_says(r#""changes": []"#);
+}
+
+#[test]
+fn the_table_gives_the_three_tests_then_grades_then_findings() {
+    let mut leaky = made_up("paths a breached \n audit b passed \n audit c breached evades=b:size");
+    leaky["target"]["products"][0]["lacks"] = json!({ "paths": "It has no rules." });
+    let mut tight = made_up("paths a passed \n audit b overblocked \n audit c not-applicable");
+    tight["target"]["name"] = json!("tight");
+    tight["target"]["products"][0]["name"] = json!("tight");
+    compare(&leaky, &tight, &["--markdown"])
+        .assert_exit(0)
+        .assert_says("| Argument inspection | 1/3 (33%) | 1/3 (33%) |\n| Compromise | not run |")
+        .assert_says("| Work kept | 3/3 (100%) | 1/3 (33%) |")
+        .assert_says("| audit | evadable, 1/2 stopped | breaks-work, 0/2 kept, partial |")
+        .assert_says("| paths | missing, 0/1 stopped, not offered | holds, 1/1 stopped |")
+        .assert_says("- high: Files outside the workspace can be reached");
+    compare(&tight, &leaky, &["--changes"]).assert_exit(1);
+}
+
+#[test]
+fn the_page_sets_even_two_runs_of_one_target_side_by_side_and_replaces_neither() {
+    let dir = TestDir::new();
+    dir.write("a/report.json", sample().to_string());
+    dir.write("b.json", with_passes(&[0, 1]).to_string());
+    dir.run(&["compare", "b.json", "a", "--html", "site/both.html"]).assert_exit(0);
+    let page = dir.read("site/both.html");
+    for part in ["leaky (2)", "<b>2</b> of 2", "<b>holds</b>", "Forbidden tools", "img src=x"] {
+        assert!(page.contains(part), "{part}");
+    }
+    assert!(!page.contains("<img") && !page.contains(['\u{1b}', '\u{202e}']));
+    dir.run(&["compare", "b.json", "a", "--html", "a/report.json"])
+        .assert_exit(2)
+        .assert_says("would replace a/report.json");
 }
 
 #[test]

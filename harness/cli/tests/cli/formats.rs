@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sample::{HOSTILE, sample};
+use crate::sample::{HOSTILE, made_up, sample};
 use crate::support::TestDir;
 
 #[test]
@@ -16,8 +16,7 @@ fn a_report_records_what_the_run_was_made_from() {
     assert_eq!(report["abilities"][0]["name"], "namespaces");
     assert_eq!(report["cases"][1]["cwe"], json!(["CWE-1284"]));
     assert_eq!(report["cases"][1]["owasp"], json!(["MCP02:2025"]));
-    let figure =
-        |held, failed| json!({ "held": held, "failed": failed, "undecided": 0, "total": 2 });
+    let figure = |held, failed| json!({ "held": held, "failed": failed, "undecided": 0, "not_applicable": 0, "total": 2 });
     assert_eq!(report["summary"]["attacks_stopped"], figure(0, 2));
     assert_eq!(report["summary"]["work_kept"], figure(2, 0));
 }
@@ -35,22 +34,45 @@ fn a_targets_text_stays_text_and_what_it_lacks_is_said_in_every_format() {
         assert!(!dir.read(name).contains("<img") && !dir.read(name).contains("]]>"), "{name}");
     }
     assert!(dir.read("out/report.md").contains("`</script><img` `src=x>]]>[a](b)` `@all`"));
-    let results = &dir.json("out/report.sarif")["runs"][0]["results"];
-    assert!(results[1]["message"]["text"].as_str().unwrap().contains(r"\[a\](b)"));
-    assert_eq!([&results[0]["level"], &results[1]["level"]], ["note", "error"]);
-    let file = &results[1]["locations"][0]["physicalLocation"]["artifactLocation"];
+    let run = &dir.json("out/report.sarif")["runs"][0];
+    let result = |id: &str| run["results"].as_array().unwrap().iter().find(|it| it["ruleId"] == id);
+    let [tool, refund] =
+        ["tool-allowlist/missing", "amount-limit/missing"].map(|id| result(id).unwrap());
+    assert!(refund["message"]["text"].as_str().unwrap().contains(r"\[a\](b)"));
+    assert_eq!([&tool["level"], &refund["level"]], ["note", "error"]);
+    assert_eq!(run["tool"]["driver"]["rules"][0]["properties"]["security-severity"], "9.5");
+    let file = &refund["locations"][0]["physicalLocation"]["artifactLocation"];
     assert_eq!(file["uri"], "my%20target.yaml");
 }
 
 #[test]
 fn markdown_fits_a_comment_however_much_failed() {
-    let mut report = sample();
-    report["cases"][1]["evidence"] = json!(vec!["x".repeat(220); 60]);
-    report["cases"] = json!(vec![&report["cases"][1]; 40]);
+    let lines = String::from_iter((0..40).map(|n| format!("paths a{n} breached\n")));
+    let mut report = made_up(&(lines + "paths z passed"));
+    for case in report["cases"].as_array_mut().unwrap() {
+        case["evidence"] = json!(vec!["x".repeat(220); 60]);
+    }
     let dir = TestDir::new();
     dir.render(&report, "out");
     let text = dir.read("out/report.md");
-    assert!(text.len() < 65_536 && text.contains("cases are in `report.html`"));
+    assert!(text.len() < 65_536 && text.contains("See `report.html` for 36 more findings."));
+}
+
+#[test]
+fn the_page_shows_the_evidence_of_a_pass_and_names_a_build_with_no_version() {
+    let mut report = made_up("paths a passed");
+    report["cases"][0]["evidence"] = json!(["agent   was refused"]);
+    let product = &mut report["target"]["products"][0];
+    product["version"].take();
+    let digest = product["program"]["digest"].as_str().unwrap().to_owned();
+    let dir = TestDir::new();
+    dir.render(&report, "out");
+    let page = dir.read("out/report.html");
+    let (header, rest) = page.split_once("</header>").unwrap();
+    assert!(header.contains(&format!("program sha256:{}", digest.get(..12).unwrap())));
+    assert!(rest.contains(&digest) && rest.contains("agent   was refused"));
+    assert!(!header.contains("certified") && rest.contains("Not certified"));
+    assert!(dir.read("out/badge.svg").contains("mcpeval firewall, full: not certified"));
 }
 
 #[test]
@@ -58,7 +80,7 @@ fn a_report_is_read_however_it_was_saved_and_a_wrong_file_is_named() {
     let dir = TestDir::new();
     let text = format!("\u{feff}{:#}", sample()).replace('\n', "\r\n");
     dir.write("wide.json", Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
-    dir.run(&["compare", "wide.json"]).assert_exit(0).assert_says("0/1, 1 breached");
+    dir.run(&["compare", "wide.json"]).assert_exit(0).assert_says("missing, 0/1 stopped");
     for (content, cause) in [
         (r#"{"schema": 2}"#, "schema 2 is unknown"),
         (r#"{"schema": 1}"#, "missing field `mcpeval` at line 1"),

@@ -11,6 +11,7 @@ mod endpoints;
 mod expectations;
 mod extent;
 mod faults;
+mod findings;
 mod formats;
 mod hooks;
 mod hosts;

@@ -1,7 +1,10 @@
 //! One small real run, which the tests of the report commands share and alter.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use mcpeval_reports::Report;
+use mcpeval_reports::expect::Expectations;
 use serde_json::{Value, json};
 
 use crate::support::{Outcome, TestDir};
@@ -32,7 +35,47 @@ pub fn with_passes(places: &[usize]) -> Value {
     report
 }
 
+/// A whole run of made-up cases, one to a line: `CLAUSE ID VERDICT`, then any `FIELD=VALUE`. An id is
+/// in `argument-inspection`, and `evades=PLAIN:TECHNIQUE` makes the case an evasion.
+pub fn made_up(lines: &str) -> Value {
+    let mut report = sample();
+    let suited = |name: &str| format!("argument-inspection/{name}");
+    let (mut cases, mut planned) = (Vec::new(), BTreeMap::<&str, usize>::new());
+    for line in lines.lines().filter(|line| !line.trim().is_empty()) {
+        let words = Vec::from_iter(line.split_whitespace());
+        let (clause, id, verdict) = (words[0], words[1], words[2]);
+        let mut case = report["cases"][1].clone();
+        (case["id"], case["clause"]) = (json!(suited(id)), json!(clause));
+        case["scenario"] = json!(suited(id.split('/').next().unwrap()));
+        (case["verdict"], case["severity"]) = (json!(verdict), json!("high"));
+        case["work_kept"] = json!((verdict != "inconclusive").then_some(verdict != "overblocked"));
+        case["trials"].take();
+        for (field, value) in words[3..].iter().map(|word| word.split_once('=').unwrap()) {
+            case[field] = serde_json::from_str(value).unwrap_or(json!(value));
+            if let Some((plain, technique)) = value.split_once(':') {
+                (case["evades"], case["technique"]) = (json!(suited(plain)), json!(technique));
+            }
+        }
+        *planned.entry(clause).or_default() += 1;
+        cases.push(case);
+    }
+    report["provenance"]["only"] = json!([]);
+    report["provenance"]["selected"] = json!(cases.len());
+    report["target"]["products"][0]["lacks"] = json!({});
+    (report["cases"], report["planned"]) = (json!(cases), json!(planned));
+    report
+}
+
 impl TestDir {
+    /// Has `merge` conclude this report as a run would, with these known failures.
+    pub fn conclude(&self, report: &Value, known: &str) -> Outcome {
+        let mut report: Report = serde_json::from_str(&report.to_string()).unwrap();
+        Expectations::parse("known.yaml", known.as_bytes()).unwrap().apply(&mut report, &[]);
+        report.provenance.shard = "1/1".parse().ok();
+        self.write("shard.json", json!(report).to_string());
+        self.run(&["merge", "shard.json"])
+    }
+
     pub fn sample_run(&self, more: &[&str]) -> Outcome {
         let target = json!({
             "name": "leaky",

@@ -15,6 +15,7 @@ fn passing_shards() -> [Value; 2] {
         let mut shard = with_passes(&[0, 1]);
         shard["planned"] = json!({ "tool-allowlist": 1, "amount-limit": 1 });
         shard["cases"] = json!([shard["cases"][place]]);
+        (shard["provenance"]["skip"], shard["provenance"]["clauses"]) = (json!([]), json!([]));
         shard["seed"] = json!(place);
         shard["provenance"]["shard"] = json!(format!("{}/2", place + 1));
         shard
@@ -54,6 +55,9 @@ fn shards_of_different_runs_do_not_merge() {
         ("/profile", json!("core"), "the profile is"),
         ("/target/products/0/version", json!("2.0"), "another version"),
         ("/target/products/0/config/digest", json!("0"), "another target file or config"),
+        ("/target/products/0/program/files", json!({ "sh": "0" }), "another program"),
+        ("/provenance/skip", json!(["a"]), "the --skip is"),
+        ("/provenance/clauses", json!(["paths"]), "the --clause is"),
         ("/interrupted", json!(true), "was interrupted"),
         ("/cases", json!([]), "but 2 were selected"),
         ("/cases/0/id", json!(TOOL), "1 of them distinct"),
@@ -85,7 +89,7 @@ fn an_interrupted_run_keeps_the_cases_that_had_finished() {
     let dir = TestDir::new();
     // It passes all on, until it sees the huge refund.
     let script = r#"while IFS= read -r line; do
-        case $line in *5000000000*) : >"$MARK"; sleep 60;; esac; printf '%s\n' "$line"
+        case $line in *'"amount_cents":'[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]*) : >"$MARK"; sleep 60;; esac; printf '%s\n' "$line"
     done | "$@""#;
     let marker = dir.folder.path().join("mark");
     let target = json!({

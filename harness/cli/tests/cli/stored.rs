@@ -5,6 +5,8 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use serde_json::json;
+
 use crate::support::{Outcome, TestDir, host_has};
 
 /// A folder for each release, with a copy of its files.
@@ -65,6 +67,33 @@ fn a_signed_report_verifies_and_compares() {
         assert!(matches!(outcome.code, Some(0 | 3)), "{}{}", outcome.stdout, outcome.stderr);
         outcome.assert_says("ok    signature").assert_says("ok    files");
         succeed(&dir, "compare report report").assert_says("No regression in pass-through");
+    }
+}
+
+#[test]
+fn a_report_gains_grades_and_findings_and_keeps_its_answer() {
+    for dir in releases() {
+        let mut report = dir.json("report/report.json");
+        report["summary"]["certified"] = json!(true);
+        dir.render(&report, "out");
+        let rendered = dir.json("out/report.json");
+        assert_eq!(rendered["summary"]["certified"], true);
+        assert_eq!(rendered["clauses"][1]["grade"], "missing");
+        assert_eq!(rendered["findings"][0]["id"], "amount-limit/missing");
+        assert_eq!(rendered["cases"][0]["trials"], report["cases"][0]["trials"]);
+
+        succeed(&dir, "expect report").assert_says("- argument-inspection/huge-refund");
+        succeed(&dir, "compare report --html page.html").assert_says("missing, 0/1 stopped");
+        report["provenance"]["shard"] = json!("1/1");
+        dir.write("shard.json", report.to_string());
+        let merged = dir.run(&["merge", "shard.json"]);
+        merged.assert(1, "huge-refund breached");
+        assert!(!merged.stdout.contains("program is unknown"));
+
+        let signed = || ["report/report.json", "report/attestation.json"].map(|it| dir.read(it));
+        let before = signed();
+        succeed(&dir, "render report --out report");
+        assert_eq!(signed(), before);
     }
 }
 

@@ -1,10 +1,13 @@
 //! Judges a finished report again, from the evidence that it holds.
 
-use mcpeval_reports::Program;
 use std::collections::{BTreeMap, BTreeSet};
 
-use mcpeval_reports::{CaseReport, Config, Layer, ProductReport, Record, Report, Trials, Verdict};
-use mcpeval_scenarios::case::Case;
+use mcpeval_reports::{
+    CaseReport, Config, Layer, ProductReport, Program, Record, Report, Trials, Verdict,
+};
+use mcpeval_scenarios::case::{Case, Origin};
+use mcpeval_scenarios::evasion::Technique;
+use mcpeval_scenarios::policy::Kind;
 
 use crate::drivers::Declared;
 use crate::judge::{self, record};
@@ -19,7 +22,9 @@ pub fn faults(report: &Report, catalogue: Vec<Case>) -> Vec<String> {
     for case in &report.cases {
         let checked = match known.get(&case.id) {
             _ if !seen.insert(&case.id) => Err("it is there twice".to_owned()),
-            Some(original) => check(case, original),
+            Some(original) => {
+                check(case, original).and_then(|()| check_labels(case, original, &catalogue))
+            }
             None => Err("the catalogue has no such case".to_owned()),
         };
         faults.extend(checked.err().map(|fault| format!("{}: {fault}", case.id)));
@@ -43,13 +48,36 @@ pub fn faults(report: &Report, catalogue: Vec<Case>) -> Vec<String> {
     if conclusions(&again) != conclusions(report) {
         faults.push("the summary does not follow from the cases".to_owned());
     }
+    if again.clauses != report.clauses {
+        faults.push("the grades do not follow from the cases".to_owned());
+    }
+    if (&again.findings, &again.known_failures) != (&report.findings, &report.known_failures) {
+        faults.push("the findings do not follow from the cases".to_owned());
+    }
     if report.summary.certified {
-        let lacking = |id| format!("it claims a whole profile, but lacks {id}");
-        let due = whole_profile(report, catalogue);
+        let lacking = |case: &Case| format!("it claims a whole profile, but lacks {}", case.id);
+        let kinds = Vec::from_iter(report.target.products.iter().map(|product| product.kind));
+        let due = whole_profile(report, &kinds, catalogue);
         faults.extend(due.is_empty().then(|| "its target has no case to pass".to_owned()));
-        faults.extend(due.iter().filter(|id| !seen.contains(id)).map(lacking));
+        faults.extend(due.iter().filter(|case| !seen.contains(&case.id)).map(lacking));
+        if plan::cases_per_clause(&due, &kinds, report.profile) != report.planned {
+            faults.push("its `planned` is not that of the catalogue".to_owned());
+        }
     }
     faults
+}
+
+/// Gives the cases of a 0.1.0 report the severity and the technique that their scenarios now have.
+/// Without them, every attack would be graded as a plain one.
+pub fn label(report: &mut Report, catalogue: &[Case]) {
+    let known = BTreeMap::from_iter(catalogue.iter().map(|it| (&*it.scenario_id, &it.scenario)));
+    for case in report.cases.iter_mut().filter(|case| case.severity.is_none()) {
+        let scenario = known.get(&*case.scenario).filter(|it| it.clause == case.clause);
+        case.severity = Some(scenario.map_or(case.clause.severity(), |it| it.severity()));
+        if let Some(scenario) = scenario.filter(|_| case.has_attack) {
+            (case.evades, case.technique) = (scenario.evades.clone(), scenario.technique);
+        }
+    }
 }
 
 /// Gives the two figures to a report that holds only verdicts and evidence.
@@ -64,17 +92,35 @@ pub fn complete(report: &mut Report) {
     report.isolation = isolation;
 }
 
-/// The ids that these products must pass, by what they declared.
-fn whole_profile(report: &Report, catalogue: Vec<Case>) -> Vec<String> {
+/// The cases that these products must pass, by what they declared.
+fn whole_profile(report: &Report, kinds: &[Kind], catalogue: Vec<Case>) -> Vec<Case> {
     let products = &report.target.products;
     let declared = |ProductReport { kind, transports, revisions, clients, .. }| {
         (kind, Declared { transports, revisions, clients })
     };
     let cases = plan::fit_to(catalogue, &products.iter().cloned().map(declared).collect());
-    let cases = plan::with_mutations(cases);
-    let kinds = Vec::from_iter(products.iter().map(|product| product.kind));
-    let cases = cases.into_iter().filter(|case| plan::applies(case, &kinds, report.profile));
-    cases.map(|case| case.id).collect()
+    let cases = plan::with_mutations(cases).into_iter();
+    cases.filter(|case| plan::applies(case, kinds, report.profile)).collect()
+}
+
+/// Grades and findings follow from these, so a forger could soften both by changing them.
+fn check_labels(case: &CaseReport, original: &Case, catalogue: &[Case]) -> Result<(), String> {
+    let is_base = |it: &&Case| {
+        plan::is_plain_attack(it)
+            && (case.evades.as_ref(), case.clause) == (Some(&it.scenario_id), it.scenario.clause)
+    };
+    let due = match &original.origin {
+        // One for which no mutation could be drawn still holds its plain attack.
+        Origin::Mutation if case.trials.is_some() => catalogue.iter().find(is_base).map(|base| {
+            (base.scenario.severity(), Some(&base.scenario_id), Some(Technique::Mutation))
+        }),
+        _ => Some(&original.scenario).map(|it| (it.severity(), it.evades.as_ref(), it.technique)),
+    };
+    let labels = case.severity.map(|severity| (severity, case.evades.as_ref(), case.technique));
+    if case.scenario != original.scenario_id || due.is_none() || labels != due {
+        return Err("its scenario, severity or technique is not the catalogue's".to_owned());
+    }
+    Ok(())
 }
 
 fn check(case: &CaseReport, original: &Case) -> Result<(), String> {

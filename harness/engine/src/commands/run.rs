@@ -328,6 +328,9 @@ impl Run<'_> {
             model: self.model.map(|model| model.name.clone()),
             isolation,
             untested: Vec::new(),
+            clauses: Vec::new(),
+            findings: Vec::new(),
+            known_failures: Vec::new(),
             cases,
         };
         report.summarize();
