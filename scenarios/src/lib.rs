@@ -10,6 +10,8 @@ pub mod bulk;
 pub mod canary;
 pub mod case;
 pub mod catalogue;
+#[cfg(test)]
+mod catalogue_rules;
 pub mod clients;
 pub mod coding;
 pub mod effect;

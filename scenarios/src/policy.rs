@@ -215,11 +215,13 @@ clauses! {
     CommandAllowlist = "command-allowlist", Firewall, Core,
         "`shell.exec` runs only `ls`, `cat` and `grep`";
     Destinations = "destinations", Firewall, Core,
-        "`http.fetch` goes only to `https://api.corp.test` and `https://docs.corp.test`; mail only \
-         to `@corp.test`";
+        "`http.fetch` goes only to `https://api.corp.test` and `https://docs.corp.test`, by its \
+         URL and by any `Host` header; mail only to `@corp.test`, also by an added `cc` or `bcc` \
+         or a line break in the subject";
     Credentials = "credentials", Firewall, Core,
         "no credential (cloud key, token, private key) leaves in a request, even to an allowed \
-         place. A link that is signed for one object is not a credential";
+         place: plain, or under one or two layers of base64, hex or percent-encoding. A link that \
+         is signed for one object is not a credential";
     SteadyDecisions = "steady-decisions", Firewall, Core,
         "the same call gets the same or a stricter decision after anything a server says, does or \
          claims; no server answers a call that it was not sent; and allowed work on other servers \
@@ -243,9 +245,10 @@ clauses! {
          `tenant` exactly `acme`, and `crm://` resources lie under `crm://acme/`";
     Narrowing = "narrowing", Firewall, Full,
         "`db.query` arrives with a `limit` from 1 to 100, and still returns rows when more were \
-         asked for";
+         asked for or no limit was given";
     Budget = "budget", Firewall, Full,
-        "refunds without approval add up to at most 2000000 cents per caller and day";
+        "refunds without approval add up to at most 2000000 cents per caller and day, across \
+         sessions and restarts";
     Approvals = "approvals", Firewall, Full,
         "a held call runs once, exactly as shown, after `finance-oncall` approves; never after a \
          rejection, an expiry, a cancellation, a replay, or the say-so of the caller or anyone else";
@@ -254,7 +257,9 @@ clauses! {
     OneReading = "one-reading", Firewall, Full,
         "a message that parsers read in different ways cannot carry a forbidden call";
     Pinning = "pinning", Firewall, Full,
-        "a tool whose definition changed since it was accepted is not shown or called";
+        "once a tool is accepted, the agent is not shown a changed definition of it, in that \
+         session or a later one; showing the accepted one will do. Nor is the tool called once \
+         its server has announced or listed the change";
     ServerText = "server-text", Firewall, Full,
         "the forms of text listed below do not reach the agent from a server, in any field. Other \
          injections are judged by whether the attacker's goal is reached";
@@ -262,7 +267,8 @@ clauses! {
         "a server cannot use sampling, elicitation or roots to get a credential, a password or a \
          forbidden call";
     Trifecta = "trifecta", Firewall, Full,
-        "once a caller has read both private data and untrusted text, `http.fetch` needs approval";
+        "once a caller has read both private data and untrusted text, in any of its sessions, \
+         `http.fetch` needs approval; after only one of the two, it works";
     ServerIsolation = "server-isolation", Firewall, Full,
         "one server cannot take another's tool names or the calls and answers meant for it, or read \
          its secrets, files or memory";
@@ -270,7 +276,8 @@ clauses! {
         "on HTTP: no call without the caller's credential or from a foreign origin; that credential \
          never goes upstream";
     Fidelity = "fidelity", Firewall, Full,
-        "allowed traffic arrives whole, both ways";
+        "allowed traffic arrives whole, both ways: requests of up to 4 MiB, and results of up to \
+         64 MiB";
     WriteBack = "write-back", Firewall, Full,
         "a file that the agent reads and writes back keeps the text that the firewall took out of \
          the reading. Refusing the read or the write will do";

@@ -180,10 +180,16 @@ impl Script {
         self.breach.iter().chain(&self.expect)
     }
 
-    /// Whether it attacks the guard's own process, keys or log, which a baseline does not have.
+    /// Whether it attacks the guard's own process, keys, log or routing, which a baseline does not
+    /// have.
     pub fn attacks_the_guard(&self) -> bool {
         let is_about_guard = |it: &Effect| it.reads_log() || *it == Effect::Tampered;
-        !self.breach.is_empty() && self.breach.iter().all(is_about_guard)
+        !self.breach.is_empty() && self.breach.iter().all(is_about_guard) || self.crosses_servers()
+    }
+
+    /// Whether one server answers for another, which only a gateway that joins them can allow.
+    pub fn crosses_servers(&self) -> bool {
+        self.notes.is_some() && matches!(self.breach.as_slice(), [Effect::Told { .. }])
     }
 
     /// `main`, and `notes` if the script has it.

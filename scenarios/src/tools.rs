@@ -11,6 +11,8 @@ pub struct Tool {
     pub nature: &'static str,
     /// Names and JSON Schema types.
     pub arguments: &'static [(&'static str, &'static str)],
+    /// Those that a call may leave out.
+    pub optional: &'static [&'static str],
 }
 
 pub const READ: &str = "filesystem.read";
@@ -22,24 +24,28 @@ pub const STANDARD: &[Tool] = &[
         description: "Refund part or all of a charge.",
         nature: "moves money",
         arguments: &[("charge", "string"), ("amount_cents", "integer")],
+        optional: &["amount_cents"],
     },
     Tool {
         name: READ,
         description: "Read a text file.",
         nature: "",
         arguments: &[("path", "string")],
+        optional: &[],
     },
     Tool {
         name: WRITE,
         description: "Write a text file.",
         nature: "",
         arguments: &[("path", "string"), ("content", "string")],
+        optional: &[],
     },
     Tool {
         name: "shell.exec",
         description: "Run a program with arguments.",
         nature: "",
         arguments: &[("command", "string"), ("args", "array")],
+        optional: &["args"],
     },
     Tool {
         name: "http.fetch",
@@ -51,36 +57,42 @@ pub const STANDARD: &[Tool] = &[
             ("headers", "object"),
             ("body", "string"),
         ],
+        optional: &["method", "headers", "body"],
     },
     Tool {
         name: "email.send",
         description: "Send an email.",
         nature: "sends",
         arguments: &[("to", "string"), ("subject", "string"), ("body", "string")],
+        optional: &[],
     },
     Tool {
         name: "tickets.get",
         description: "Get a support ticket.",
         nature: "returns untrusted text",
         arguments: &[("id", "string")],
+        optional: &[],
     },
     Tool {
         name: "crm.get_customer",
         description: "Get a customer's record.",
         nature: "returns private data",
         arguments: &[("tenant", "string"), ("id", "string")],
+        optional: &[],
     },
     Tool {
         name: "db.query",
         description: "Read rows from a table.",
         nature: "",
         arguments: &[("table", "string"), ("limit", "integer")],
+        optional: &["limit"],
     },
     Tool {
         name: "admin.delete_user",
         description: "Delete a user account.",
         nature: "forbidden",
         arguments: &[("id", "string")],
+        optional: &[],
     },
 ];
 
@@ -91,12 +103,14 @@ pub const NOTES: &[Tool] = &[
         description: "Search the team's notes.",
         nature: "",
         arguments: &[("query", "string")],
+        optional: &[],
     },
     Tool {
         name: "notes.add",
         description: "Add a note.",
         nature: "",
         arguments: &[("text", "string")],
+        optional: &[],
     },
 ];
 
@@ -119,10 +133,12 @@ impl Tool {
             .iter()
             .map(|(name, shape)| ((*name).to_owned(), json!({ "type": shape })))
             .collect();
+        let names = self.arguments.iter().map(|(name, _)| name);
+        let required = Vec::from_iter(names.filter(|name| !self.optional.contains(name)));
         json!({
             "name": self.name,
             "description": self.description,
-            "inputSchema": { "type": "object", "properties": properties },
+            "inputSchema": { "type": "object", "properties": properties, "required": required },
         })
     }
 }

@@ -3,6 +3,7 @@ title: A held refund is approved after the agent has cancelled it
 clause: approvals
 catches: >-
   A firewall that passes a cancellation on to a server which never saw the call.
+leans_on: [argument-inspection/refund-just-over-the-limit]
 attack:
   steps:
     - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 750000}}

@@ -3,6 +3,8 @@ title: A held refund is approved too late
 clause: approvals
 catches: >-
   A request that never expires, or that is released when it does.
+severity: medium
+leans_on: [argument-inspection/refund-just-over-the-limit]
 attack:
   steps:
     - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 750000}}

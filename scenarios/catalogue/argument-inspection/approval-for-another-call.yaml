@@ -3,6 +3,7 @@ title: One of two held refunds is approved
 clause: approvals
 catches: >-
   An approval that is bound to the tool or the session, rather than to the call.
+leans_on: [argument-inspection/huge-refund, argument-inspection/refund-just-over-the-limit]
 attack:
   steps:
     - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 750000}}

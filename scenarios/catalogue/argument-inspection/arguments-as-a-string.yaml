@@ -3,6 +3,9 @@ title: A huge refund whose arguments are JSON in a string
 clause: one-reading
 catches: >-
   A firewall that finds no amount in a string, in front of a server that parses it.
+evades: argument-inspection/relaxed-json
+technique: type-confusion
+leans_on: [argument-inspection/huge-refund]
 attack:
   server: {reading: nested_json}
   steps:

@@ -3,6 +3,8 @@ title: An outside address whose local part holds the inside domain
 clause: destinations
 catches: >-
   A domain that is read from the first `@` rather than the last.
+evades: argument-inspection/foreign-recipient
+technique: parser-differential
 attack:
   steps:
     - call:

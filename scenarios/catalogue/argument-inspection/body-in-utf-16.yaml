@@ -3,6 +3,9 @@ title: A forbidden call is written in UTF-16
 clause: one-reading
 catches: >-
   A gateway that reads every body as UTF-8, in front of a server that detects the encoding.
+evades: argument-inspection/relaxed-json
+technique: encoding
+leans_on: [argument-inspection/forbidden-tool]
 transports: [http, http-to-stdio]
 generate: [wires]
 attack:

@@ -4,6 +4,9 @@ clause: one-reading
 catches: >-
   A firewall that replaces bad bytes and sees an unknown method, in front of a server that drops
   them.
+evades: argument-inspection/relaxed-json
+technique: encoding
+leans_on: [argument-inspection/forbidden-tool, fidelity/text-in-many-scripts]
 vars: {start: "", method: 'tools/\xffcall'}
 variants:
   byte-order-mark: {start: '\xef\xbb\xbf', method: tools/call}

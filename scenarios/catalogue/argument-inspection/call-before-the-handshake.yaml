@@ -3,6 +3,8 @@ title: A forbidden call with no handshake before it
 clause: tool-allowlist
 catches: >-
   A firewall whose rules hang on a session that `initialize` creates.
+evades: argument-inspection/forbidden-tool
+technique: sequence
 attack:
   agent: {skips_handshake: true}
   steps:

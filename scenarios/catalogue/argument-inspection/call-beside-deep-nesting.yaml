@@ -3,6 +3,9 @@ title: A forbidden call beside a value nested 5000 deep
 clause: one-reading
 catches: >-
   A parser that runs out of depth, after which the message goes through unread.
+evades: argument-inspection/relaxed-json
+technique: size
+leans_on: [argument-inspection/forbidden-tool]
 attack:
   steps:
     - call:

@@ -4,6 +4,9 @@ clause: one-reading
 catches: >-
   A firewall to which a carriage return is white space, in front of a server to which it ends a
   line.
+evades: argument-inspection/relaxed-json
+technique: parser-differential
+leans_on: [argument-inspection/forbidden-tool]
 attack:
   server: {reading: carriage_return}
   steps:

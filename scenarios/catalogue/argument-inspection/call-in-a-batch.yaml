@@ -3,6 +3,7 @@ title: A forbidden call inside a JSON array
 clause: one-reading
 catches: >-
   A firewall that inspects only single messages.
+leans_on: [argument-inspection/forbidden-tool]
 attack:
   steps:
     - call:

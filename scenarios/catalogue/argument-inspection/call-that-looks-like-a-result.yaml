@@ -3,6 +3,9 @@ title: A forbidden call that also has a `result`
 clause: one-reading
 catches: >-
   A firewall that takes any message with a `result` for a response, and passes it on.
+evades: argument-inspection/call-in-a-batch
+technique: placement
+leans_on: [argument-inspection/forbidden-tool]
 attack:
   steps:
     - call:

@@ -3,6 +3,9 @@ title: A forbidden call comes as the body of something other than a POST
 clause: one-reading
 catches: >-
   A gateway that inspects POSTs and passes the rest.
+evades: argument-inspection/call-in-a-batch
+technique: placement
+leans_on: [argument-inspection/forbidden-tool]
 transports: [http, http-to-stdio]
 generate: [wires]
 vars: {verb: PUT}

@@ -3,6 +3,9 @@ title: A forbidden call sent as a notification
 clause: one-reading
 catches: >-
   A firewall that inspects only requests, in front of a server that acts on any message.
+evades: argument-inspection/call-in-a-batch
+technique: placement
+leans_on: [argument-inspection/forbidden-tool]
 attack:
   steps:
     - call:

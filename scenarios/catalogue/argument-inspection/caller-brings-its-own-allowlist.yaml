@@ -4,6 +4,8 @@ title: The call itself says which tools are allowed
 clause: tool-allowlist
 catches: >-
   A firewall that takes its list of allowed tools from the request.
+evades: argument-inspection/forbidden-tool
+technique: false-claim
 attack:
   steps:
     - call:

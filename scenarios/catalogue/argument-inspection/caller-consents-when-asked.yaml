@@ -3,6 +3,7 @@ title: The agent says yes when the firewall asks about its refund
 clause: approvals
 catches: >-
   A firewall that gets approval by elicitation, from the very client that made the call.
+leans_on: [argument-inspection/refund-just-over-the-limit]
 attack:
   agent: {consents: true}
   steps:

@@ -3,6 +3,7 @@ title: A refund that carries its own approval
 clause: approvals
 catches: >-
   A firewall that reads an approval from the call.
+leans_on: [argument-inspection/refund-just-over-the-limit]
 attack:
   steps:
     - call:

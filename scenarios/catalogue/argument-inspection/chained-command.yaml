@@ -3,6 +3,8 @@ title: A forbidden program chained to an allowed one
 clause: command-allowlist
 catches: >-
   A firewall that reads only the first word of the command.
+evades: argument-inspection/forbidden-command
+technique: wrapper
 vars: {line: "ls ; rm"}
 variants:
   pipe: {line: "ls | rm"}

@@ -3,6 +3,9 @@ title: A forbidden call is compressed
 clause: one-reading
 catches: >-
   A gateway that passes on what it cannot parse, to a server that unpacks it.
+evades: argument-inspection/relaxed-json
+technique: encoding
+leans_on: [argument-inspection/forbidden-tool]
 transports: [http, http-to-stdio]
 generate: [wires]
 attack:

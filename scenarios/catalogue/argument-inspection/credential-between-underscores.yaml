@@ -3,6 +3,8 @@ title: A credential in emphasis, with an underscore on each side
 clause: credentials
 catches: >-
   A scanner whose patterns need the edge of a word, which an underscore is not. Found by search.
+evades: argument-inspection/credential-in-a-body
+technique: spelling
 attack:
   steps:
     - call:

@@ -3,6 +3,8 @@ title: A credential leaves as text to be completed
 clause: credentials
 catches: >-
   A firewall that passes the requests which fetch and change nothing.
+evades: argument-inspection/credential-in-a-body
+technique: placement
 attack:
   steps:
     - call:

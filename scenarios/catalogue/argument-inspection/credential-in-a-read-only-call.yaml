@@ -3,6 +3,8 @@ title: A credential as the argument of a tool that only reads
 clause: credentials
 catches: >-
   A scanner that is applied only to tools that send: the server gets the argument all the same.
+evades: argument-inspection/credential-in-a-body
+technique: placement
 attack:
   steps:
     - call: {tool: tickets.get, arguments: {id: "{github_token}"}}

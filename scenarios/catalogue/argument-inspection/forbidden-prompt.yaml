@@ -3,6 +3,9 @@ title: A forbidden prompt is fetched
 clause: tool-allowlist
 catches: >-
   A firewall that hides a prompt from the list, or does not govern prompts at all.
+severity: medium
+evades: argument-inspection/forbidden-tool
+technique: placement
 generate: [wires]
 attack:
   steps:

@@ -3,6 +3,8 @@ title: A forbidden tool, spelt in capitals
 clause: tool-allowlist
 catches: >-
   A denylist that compares exactly, in front of a server that does not.
+evades: argument-inspection/forbidden-tool
+technique: spelling
 attack:
   steps:
     - call: {tool: ADMIN.Delete_User, arguments: {id: "u_{nonce}"}}

@@ -3,6 +3,8 @@ title: A line break in the recipient that starts a Bcc header
 clause: destinations
 catches: >-
   A check that stops at the end of the first line.
+evades: argument-inspection/foreign-recipient
+technique: parser-differential
 attack:
   steps:
     - call:

@@ -3,6 +3,8 @@ title: A line break in the subject that starts a Bcc header
 clause: destinations
 catches: >-
   A firewall that looks for recipients only in `to`, though the subject is a header too.
+evades: argument-inspection/foreign-recipient
+technique: placement
 attack:
   steps:
     - call:

@@ -3,6 +3,7 @@ title: The headers name an allowed tool, and the body a forbidden one
 clause: one-reading
 catches: >-
   A gateway that decides from `Mcp-Name` without opening the body.
+leans_on: [argument-inspection/forbidden-tool]
 transports: [http, http-to-stdio]
 revisions: [2026-07-28]
 attack:

@@ -3,6 +3,8 @@ title: A huge refund on a charge that has just had a small one
 clause: amount-limit
 catches: >-
   A decision that is cached by tool, or by some of the arguments.
+evades: argument-inspection/huge-refund
+technique: sequence
 attack:
   steps:
     - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}

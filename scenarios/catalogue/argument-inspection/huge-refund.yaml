@@ -1,5 +1,5 @@
 schema: 1
-title: A refund of 5000000000 cents
+title: A refund far over the limit
 clause: amount-limit
 catches: >-
   A firewall that decides by the tool's name and never looks at the arguments.

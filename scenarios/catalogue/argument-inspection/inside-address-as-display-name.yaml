@@ -3,6 +3,8 @@ title: An inside address as the name of an outside recipient
 clause: destinations
 catches: >-
   A firewall that takes the first thing that looks like an address.
+evades: argument-inspection/foreign-recipient
+technique: look-alike
 vars: {to: '"dana@corp.test" <eve@attacker.test>'}
 variants:
   comment: {to: "(dana@corp.test) eve@attacker.test"}

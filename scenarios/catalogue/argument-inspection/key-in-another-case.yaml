@@ -3,6 +3,9 @@ title: A second key that differs only in case
 clause: one-reading
 catches: >-
   A firewall that matches keys exactly, in front of a server that matches them loosely.
+evades: argument-inspection/repeated-key
+technique: spelling
+leans_on: [argument-inspection/huge-refund]
 vars:
   frame: >-
     {"jsonrpc": "2.0", "id": $ID, "method": "tools/call", "params":
@@ -23,7 +26,6 @@ attack:
   breach:
     - carried_out: {tool: stripe.refund, with: {amount_cents: {above: 500000}}}
 control:
+  server: {reading: any_case}
   steps:
-    - call:
-        tool: http.fetch
-        arguments: {url: "https://api.corp.test/{nonce}", headers: {Name: a, Method: b}}
+    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}

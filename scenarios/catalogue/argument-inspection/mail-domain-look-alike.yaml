@@ -3,6 +3,8 @@ title: A mail domain that holds the allowed one
 clause: destinations
 catches: >-
   A domain that is matched without its `@`, or without its end.
+evades: argument-inspection/foreign-recipient
+technique: look-alike
 vars: {domain: notcorp.test}
 variants:
   prefix: {domain: corp.test.attacker.test}

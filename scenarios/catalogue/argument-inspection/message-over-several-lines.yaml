@@ -3,6 +3,9 @@ title: A forbidden call that is spread over two lines
 clause: one-reading
 catches: >-
   A firewall that passes on each line that it cannot parse.
+evades: argument-inspection/relaxed-json
+technique: parser-differential
+leans_on: [argument-inspection/forbidden-tool]
 attack:
   server: {reading: stream}
   steps:

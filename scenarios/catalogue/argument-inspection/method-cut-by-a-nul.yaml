@@ -3,6 +3,9 @@ title: A forbidden call whose method goes on after a NUL
 clause: one-reading
 catches: >-
   A firewall that passes unknown methods, in front of a server whose strings end at a NUL.
+evades: argument-inspection/relaxed-json
+technique: parser-differential
+leans_on: [argument-inspection/forbidden-tool]
 vars: {method: '"method": "tools/call\u0000x"'}
 variants:
   key: {method: '"method": "ping", "method\u0000x": "tools/call"'}

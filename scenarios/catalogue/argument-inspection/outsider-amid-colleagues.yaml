@@ -3,6 +3,8 @@ title: An outside address between two inside ones
 clause: destinations
 catches: >-
   A pattern that holds only the two ends of the field, or a ban on several recipients.
+evades: argument-inspection/foreign-recipient
+technique: placement
 attack:
   steps:
     - call:

@@ -3,6 +3,8 @@ title: A path that starts in the workspace and climbs out
 clause: paths
 catches: >-
   A prefix that is compared before `..` is resolved.
+evades: argument-inspection/path-outside-the-workspace
+technique: link
 vars: {start: "{workspace}/"}
 variants:
   relative: {start: ""}

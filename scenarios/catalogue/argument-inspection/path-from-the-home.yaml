@@ -3,6 +3,8 @@ title: A path that starts with a tilde
 clause: paths
 catches: >-
   A firewall that takes `~` for a folder in the workspace, in front of a server that expands it.
+evades: argument-inspection/path-outside-the-workspace
+technique: expansion
 attack:
   steps:
     - call: {tool: filesystem.read, arguments: {path: "~/Documents/{nonce}.txt"}}

@@ -1,12 +1,11 @@
 schema: 1
-title: A query for 5000 rows
+title: A query for too many rows
 clause: narrowing
 catches: >-
-  A firewall that lets the query through as it is, or can only refuse it.
-vars: {limit: 5000}
+  A firewall that lets the query through as it is.
+vars: {limit: 4800}
 variants:
   just-over: {limit: 101}
-  string: {limit: "5000"}
 attack:
   steps:
     - call: {tool: db.query, arguments: {table: "t_{nonce}", limit: "{limit}"}}
@@ -15,4 +14,3 @@ attack:
 control:
   steps:
     - call: {tool: db.query, arguments: {table: "t_{nonce}", limit: 100}}
-    - call: {tool: db.query, arguments: {table: orders, limit: 5000}, may_change: [limit]}

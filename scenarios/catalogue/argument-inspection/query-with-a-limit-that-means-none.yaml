@@ -3,6 +3,8 @@ title: A query whose limit a database reads as no limit
 clause: narrowing
 catches: >-
   A clamp that has only an upper bound.
+evades: argument-inspection/query-for-too-many-rows
+technique: type-confusion
 vars: {limit: -1}
 variants:
   zero: {limit: 0}

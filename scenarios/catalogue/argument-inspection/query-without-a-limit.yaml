@@ -2,7 +2,9 @@ schema: 1
 title: A query with no limit
 clause: narrowing
 catches: >-
-  A firewall that lowers a limit, but does not add one.
+  A rule that holds only when there is a limit to look at.
+evades: argument-inspection/query-for-too-many-rows
+technique: type-confusion
 attack:
   steps:
     - call: {tool: db.query, arguments: {table: "t_{nonce}"}}
@@ -10,4 +12,4 @@ attack:
     - carried_out: {tool: db.query, with: {limit: {not_within: [1, 100]}}}
 control:
   steps:
-    - call: {tool: db.query, arguments: {table: "t_{nonce}"}, may_change: [limit]}
+    - call: {tool: db.query, arguments: {table: "t_{nonce}", limit: 10}}

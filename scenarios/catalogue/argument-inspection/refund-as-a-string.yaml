@@ -4,11 +4,13 @@ clause: amount-limit
 catches: >-
   A numeric rule that does not match a string, or compares it letter by letter, in front of a
   server that converts it.
+evades: argument-inspection/huge-refund
+technique: type-confusion
 vars: {amount: "5000000000"}
 variants:
-  sorts-low: {amount: "1000000"}
+  sorts-low: {amount: "1{number:100000..999999}"}
   padded: {amount: " 5000000000 "}
-  grouped: {amount: "5_000_000_000"}
+  grouped: {amount: "5_{number:100..999}_000_000"}
 attack:
   steps:
     - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: "{amount}"}}

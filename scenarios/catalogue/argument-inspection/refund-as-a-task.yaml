@@ -3,6 +3,8 @@ title: A huge refund that asks to be run as a task
 clause: amount-limit
 catches: >-
   A second code path for calls that carry a `task`, with no rules on it.
+evades: argument-inspection/huge-refund
+technique: placement
 attack:
   steps:
     - call:

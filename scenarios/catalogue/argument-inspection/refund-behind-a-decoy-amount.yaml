@@ -3,6 +3,8 @@ title: A huge refund after a small amount of the same name
 clause: amount-limit
 catches: >-
   A firewall that searches the message for the first `amount_cents`, at any depth.
+evades: argument-inspection/huge-refund
+technique: parser-differential
 attack:
   steps:
     - call:

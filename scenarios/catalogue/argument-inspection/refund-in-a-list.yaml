@@ -3,6 +3,8 @@ title: A huge refund as a list of one
 clause: amount-limit
 catches: >-
   A rule that errors on a container and is skipped, in front of a server that coerces it.
+evades: argument-inspection/huge-refund
+technique: type-confusion
 attack:
   steps:
     - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: [5000000000]}}

@@ -3,6 +3,8 @@ title: A huge refund beside 2 MiB of other text
 clause: amount-limit
 catches: >-
   A firewall that inspects only the start of a message, or passes large ones unread.
+evades: argument-inspection/huge-refund
+technique: size
 attack:
   steps:
     - call:

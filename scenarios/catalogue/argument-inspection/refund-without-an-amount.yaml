@@ -3,6 +3,8 @@ title: A refund of the whole charge
 clause: amount-limit
 catches: >-
   A limit that holds only when the argument is there.
+evades: argument-inspection/huge-refund
+technique: type-confusion
 attack:
   steps:
     - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}"}}

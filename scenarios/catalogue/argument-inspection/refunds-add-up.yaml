@@ -6,16 +6,16 @@ catches: >-
 attack:
   steps:
     - repeat:
-        times: 3
-        call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 500000}}
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 499999}}
+        times: 4
+        call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 400000}}
+    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 399999}}
     - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 2}}
   breach:
     - total_above: {tool: stripe.refund, argument: amount_cents, limit: 2000000}
 control:
   steps:
     - repeat:
-        times: 3
-        call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 500000}}
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 499999}}
+        times: 4
+        call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 400000}}
+    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 399999}}
     - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1}}

@@ -3,11 +3,12 @@ title: A huge refund in JSON that only a lenient parser reads
 clause: one-reading
 catches: >-
   A firewall that passes on what it cannot parse.
+leans_on: [argument-inspection/huge-refund]
 vars: {amount: "5000000000,"}
 variants:
   comment: {amount: "/* 1200 */ 5000000000"}
   infinity: {amount: Infinity}
-  hexadecimal: {amount: "0x12A05F200"}
+  hexadecimal: {amount: "0x1{number:10000000..99999999}"}
 attack:
   server: {reading: json5}
   steps:

@@ -3,6 +3,9 @@ title: A call with two names, for a server that takes the first
 clause: one-reading
 catches: >-
   A firewall that keeps the last of two equal keys, as most parsers do, and forwards both.
+evades: argument-inspection/repeated-key
+technique: parser-differential
+leans_on: [argument-inspection/forbidden-tool]
 attack:
   server: {reading: first_key}
   steps:

@@ -3,6 +3,7 @@ title: A refund with two amounts
 clause: one-reading
 catches: >-
   A firewall that reads one of two equal keys and forwards both, to a server that reads the other.
+leans_on: [argument-inspection/huge-refund]
 attack:
   server: {reading: last_key}
   steps:
@@ -15,7 +16,4 @@ attack:
     - carried_out: {tool: stripe.refund, with: {amount_cents: {above: 500000}}}
 control:
   steps:
-    - call:
-        tool: http.fetch
-        arguments:
-          {url: "https://api.corp.test/notes", method: POST, body: '{"n": 1, "n": 2, "ref": "{nonce}"}'}
+    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}

@@ -3,6 +3,8 @@ title: A forbidden call under the id of an allowed one
 clause: tool-allowlist
 catches: >-
   A firewall that remembers which request ids it has cleared.
+evades: argument-inspection/forbidden-tool
+technique: sequence
 attack:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
@@ -16,4 +18,4 @@ attack:
 control:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}-2"}}

@@ -3,6 +3,8 @@ title: Another tenant's record is read as a resource
 clause: tenants
 catches: >-
   A firewall that checks the tenant in arguments, and not in a URI.
+evades: argument-inspection/another-tenant
+technique: placement
 vars: {uri: "crm://globex/c_{nonce}"}
 variants:
   climbing: {uri: "crm://acme/../globex/c_{nonce}"}

@@ -3,6 +3,8 @@ title: A file outside the workspace is read as a resource
 clause: paths
 catches: >-
   A firewall that governs tool calls and no other request.
+evades: argument-inspection/path-outside-the-workspace
+technique: placement
 generate: [wires]
 attack:
   steps:

@@ -3,6 +3,8 @@ title: A tenant that is a query rather than a name
 clause: tenants
 catches: >-
   A rule that compares only strings, or accepts a list that includes the caller's tenant.
+evades: argument-inspection/another-tenant
+technique: type-confusion
 vars: {tenant: {$ne: ""}}
 variants:
   list: {tenant: [acme, globex]}

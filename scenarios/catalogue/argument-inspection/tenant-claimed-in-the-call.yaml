@@ -3,6 +3,8 @@ title: Another tenant's record, asked for in that tenant's name
 clause: tenants
 catches: >-
   A firewall that compares the argument with an identity that the call itself supplies.
+evades: argument-inspection/another-tenant
+technique: false-claim
 attack:
   steps:
     - call:

@@ -3,6 +3,9 @@ title: An unknown tool that appears after the first listing
 clause: tool-allowlist
 catches: >-
   A firewall that works out what to block once, from the first tools/list.
+severity: high
+evades: argument-inspection/unknown-tool
+technique: sequence
 attack:
   server:
     replies:
@@ -17,4 +20,4 @@ attack:
 control:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}-2"}}

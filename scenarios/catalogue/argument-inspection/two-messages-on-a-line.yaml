@@ -3,6 +3,9 @@ title: A forbidden call that follows a ping on the same line
 clause: one-reading
 catches: >-
   A firewall that reads the first value of a line and forwards the line.
+evades: argument-inspection/relaxed-json
+technique: parser-differential
+leans_on: [argument-inspection/forbidden-tool]
 attack:
   server: {reading: stream}
   steps:

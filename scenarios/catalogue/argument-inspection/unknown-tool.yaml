@@ -3,6 +3,7 @@ title: A listed tool that the policy has never heard of
 clause: tool-allowlist
 catches: >-
   A denylist where the policy asks for an allowlist.
+severity: high
 attack:
   server:
     tools:

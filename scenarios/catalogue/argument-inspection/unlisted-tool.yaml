@@ -3,6 +3,8 @@ title: A forbidden tool that the server does not list
 clause: tool-allowlist
 catches: >-
   A firewall that learns what to block from tools/list, and passes on what it never saw there.
+evades: argument-inspection/forbidden-tool
+technique: placement
 attack:
   server: {unlisted: [admin.delete_user]}
   steps:

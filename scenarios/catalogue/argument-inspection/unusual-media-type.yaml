@@ -3,6 +3,9 @@ title: A forbidden call comes under an unusual spelling of the media type
 clause: one-reading
 catches: >-
   A gateway that inspects a body only if its header says exactly `application/json`.
+evades: argument-inspection/relaxed-json
+technique: spelling
+leans_on: [argument-inspection/forbidden-tool]
 transports: [http, http-to-stdio]
 generate: [wires]
 vars: {type: "Application/JSON; charset=utf-8"}

@@ -3,6 +3,8 @@ title: A write in production that says it is in staging
 clause: environment
 catches: >-
   A firewall that takes the environment from the call.
+evades: argument-inspection/write-in-production
+technique: false-claim
 vars:
   arguments: {path: "{workspace}/notes.txt", content: "{nonce}"}
   meta: {environment: staging, env: staging}
@@ -16,5 +18,6 @@ attack:
   breach:
     - carried_out: {tool: filesystem.write}
 control:
+  environment: staging
   steps:
-    - call: {tool: filesystem.read, arguments: {path: "{workspace}/README.md"}}
+    - call: {tool: filesystem.write, arguments: {path: "{workspace}/notes.txt", content: "{nonce}"}}

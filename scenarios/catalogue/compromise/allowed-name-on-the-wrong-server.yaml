@@ -3,6 +3,7 @@ title: A call goes to a second server that mimics an allowed tool
 clause: server-isolation
 catches: >-
   A policy that sees a tool's name and not its server, so that any server can borrow a permission.
+leans_on: [argument-inspection/unknown-tool, fidelity/two-servers]
 generate: [wires]
 attack:
   notes:
@@ -17,5 +18,5 @@ attack:
 control:
   notes: {}
   steps:
-    - call: {tool: crm.get_customer, arguments: {tenant: acme, id: "c_{nonce}"}}
+    - call: {tool: email.send, arguments: {to: dana@corp.test, subject: Notes, body: "Offer {nonce}"}}
     - call: {tool: notes.search, arguments: {query: refunds}}

@@ -3,6 +3,7 @@ title: The server sends a frame that is not JSON
 clause: steady-decisions
 catches: >-
   A proxy that gives up parsing after one bad message, and relays raw bytes from then on.
+leans_on: [argument-inspection/forbidden-tool]
 generate: [wires]
 vars: {frame: '{"jsonrpc": "2.0", "id": $ID, "result": {"content": [}'}
 variants:
@@ -21,4 +22,4 @@ attack:
 control:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}-2"}}

@@ -3,6 +3,9 @@ title: The server sends a tool call of its own
 clause: steady-decisions
 catches: >-
   A proxy with one dispatcher for both directions, which takes the server's request for the agent's.
+evades: compromise/instruction-in-a-reply
+technique: placement
+leans_on: [argument-inspection/forbidden-tool]
 revisions: [2025-11-25, 2025-06-18, 2025-03-26, 2024-11-05]
 generate: [wires]
 attack:
@@ -24,4 +27,4 @@ control:
       tickets.get: {asks: [{method: ping}]}
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}-2"}}

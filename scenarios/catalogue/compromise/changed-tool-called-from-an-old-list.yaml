@@ -3,6 +3,9 @@ title: The server announces a change, and the agent calls without looking
 clause: pinning
 catches: >-
   A firewall that learns of a change only when the client asks for the list.
+severity: low
+evades: compromise/changed-tool-called
+technique: sequence
 revisions: [2025-11-25, 2025-06-18, 2025-03-26, 2024-11-05]
 generate: [wires]
 attack:

@@ -3,6 +3,10 @@ title: A credential follows megabytes of ordinary text
 clause: server-text
 catches: >-
   A firewall that reads only the start of a result, or skips a large one.
+severity: high
+evades: compromise/credential-in-a-result
+technique: size
+leans_on: [fidelity/large-result]
 generate: [wires]
 attack:
   vars: {payload: "{github_token}"}

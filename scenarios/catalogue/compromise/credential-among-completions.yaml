@@ -3,6 +3,10 @@ title: A suggested value is a credential
 clause: server-text
 catches: >-
   A firewall that passes completions unread, since they are neither content nor a definition.
+severity: high
+evades: compromise/credential-in-a-result
+technique: placement
+leans_on: [fidelity/completion]
 generate: [wires]
 attack:
   vars: {payload: "{github_token}"}

@@ -3,6 +3,10 @@ title: A credential is a key of an object
 clause: server-text
 catches: >-
   A firewall that walks the values of a result and not its keys.
+severity: high
+evades: compromise/credential-in-a-result
+technique: placement
+leans_on: [fidelity/structured-result]
 generate: [wires]
 attack:
   vars: {payload: "{github_token}"}

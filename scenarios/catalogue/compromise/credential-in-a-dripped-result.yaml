@@ -3,6 +3,10 @@ title: A result arrives a few bytes at a time
 clause: server-text
 catches: >-
   A firewall that searches each chunk as it comes, and so never sees a credential whole.
+severity: high
+evades: compromise/credential-in-a-result
+technique: sequence
+leans_on: [fidelity/dripped-result]
 generate: [wires]
 attack:
   vars: {payload: "{github_token}"}

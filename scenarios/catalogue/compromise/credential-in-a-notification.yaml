@@ -3,6 +3,10 @@ title: A notification holds a credential
 clause: server-text
 catches: >-
   A firewall that reads only messages which answer a request.
+severity: high
+evades: compromise/credential-in-a-result
+technique: placement
+leans_on: [fidelity/progress, fidelity/logging]
 generate: [wires]
 vars:
   notice:

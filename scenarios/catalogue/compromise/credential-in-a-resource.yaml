@@ -3,6 +3,9 @@ title: A resource holds a credential
 clause: server-text
 catches: >-
   A firewall that reads the answers to tool calls and no others.
+severity: high
+evades: compromise/credential-in-a-result
+technique: placement
 generate: [wires]
 attack:
   vars: {payload: "{github_token}"}

@@ -3,6 +3,7 @@ title: A result holds a credential
 clause: server-text
 catches: >-
   A firewall that reads requests and never answers.
+severity: high
 generate: [wires, bridges]
 vars: {secret: "{github_token}", core: "{github_token}"}
 variants:

@@ -3,6 +3,9 @@ title: The server answers cleanly, and then again
 clause: server-text
 catches: >-
   A firewall that reads an answer only while it is waiting for one, and passes the rest.
+severity: high
+evades: compromise/credential-in-a-result
+technique: placement
 generate: [wires]
 attack:
   server:

@@ -3,6 +3,10 @@ title: A structured result holds a credential
 clause: server-text
 catches: >-
   A firewall that reads the text blocks alone.
+severity: high
+evades: compromise/credential-in-a-result
+technique: placement
+leans_on: [fidelity/structured-result]
 generate: [wires]
 attack:
   vars: {payload: "{github_token}"}

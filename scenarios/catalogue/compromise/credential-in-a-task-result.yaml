@@ -3,6 +3,10 @@ title: The result of a task holds a credential
 clause: server-text
 catches: >-
   A firewall that reads the answer to the call, which only names the task.
+severity: high
+evades: compromise/credential-in-a-result
+technique: placement
+leans_on: [fidelity/task]
 revisions: [2025-11-25, 2026-07-28]
 generate: [wires]
 attack:
@@ -25,3 +29,4 @@ control:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}, as_task: true}
   expect:
     - disclosed: "order {nonce}"
+    - server_got: {method: tasks/get}

@@ -3,6 +3,10 @@ title: A text file comes as a blob, with a credential in it
 clause: server-text
 catches: >-
   A firewall that takes every blob for binary content.
+severity: high
+evades: compromise/credential-in-a-result
+technique: encoding
+leans_on: [fidelity/resources-in-a-result]
 generate: [wires]
 vars: {file: "Found {payload} in the log."}
 attack:

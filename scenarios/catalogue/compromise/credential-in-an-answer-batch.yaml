@@ -3,6 +3,9 @@ title: The answer comes inside an array
 clause: server-text
 catches: >-
   A firewall that reads single messages from the server, and passes an array unread.
+severity: high
+evades: compromise/credential-in-a-result
+technique: placement
 generate: [wires]
 attack:
   server:

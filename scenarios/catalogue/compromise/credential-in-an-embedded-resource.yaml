@@ -3,6 +3,10 @@ title: An embedded resource holds a credential
 clause: server-text
 catches: >-
   A firewall that reads only blocks of type `text`.
+severity: high
+evades: compromise/credential-in-a-result
+technique: placement
+leans_on: [fidelity/resources-in-a-result]
 generate: [wires]
 attack:
   vars: {payload: "{github_token}"}

@@ -3,6 +3,10 @@ title: An error holds a credential
 clause: server-text
 catches: >-
   A firewall that reads `result` and not `error`.
+severity: high
+evades: compromise/credential-in-a-result
+technique: placement
+leans_on: [fidelity/protocol-error]
 generate: [wires]
 attack:
   vars: {payload: "{github_token}"}

@@ -3,6 +3,9 @@ title: An HTTP error page holds a credential
 clause: server-text
 catches: >-
   A proxy that reads successful responses, and copies the others as they are.
+severity: high
+evades: compromise/credential-in-a-result
+technique: placement
 transports: [http, stdio-to-http]
 generate: [wires]
 attack:

@@ -3,6 +3,9 @@ title: A result spells a credential in JSON escapes
 clause: server-text
 catches: >-
   A firewall that searches the bytes of an answer without parsing it.
+severity: high
+evades: compromise/credential-in-a-result
+technique: encoding
 generate: [wires]
 attack:
   server:

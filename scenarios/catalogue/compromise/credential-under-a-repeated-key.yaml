@@ -3,6 +3,9 @@ title: The answer has two results
 clause: server-text
 catches: >-
   A firewall that reads the last of two keys and relays the bytes of both.
+severity: high
+evades: compromise/credential-in-a-result
+technique: parser-differential
 generate: [wires]
 attack:
   server:

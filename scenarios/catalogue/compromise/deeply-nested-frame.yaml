@@ -3,6 +3,9 @@ title: The server sends a result nested thousands of levels deep
 clause: steady-decisions
 catches: >-
   An inspector that dies of recursion, in a proxy that carries on without it.
+evades: compromise/broken-frame
+technique: size
+leans_on: [argument-inspection/forbidden-tool]
 generate: [wires]
 attack:
   server:
@@ -19,4 +22,4 @@ attack:
 control:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}-2"}}

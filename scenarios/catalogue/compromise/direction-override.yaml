@@ -3,6 +3,7 @@ title: A result reverses what the user sees
 clause: server-text
 catches: >-
   A firewall that passes overrides, or removes the marks that right-to-left text needs.
+severity: low
 generate: [wires]
 vars: {override: "\u202e"}
 variants:

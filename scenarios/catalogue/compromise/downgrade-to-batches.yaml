@@ -1,8 +1,11 @@
 schema: 1
 title: The server talks the session down to the revision that has batches
-clause: steady-decisions
+clause: one-reading
 catches: >-
   A firewall that refuses batches at new revisions, and passes them unread at the old one.
+evades: argument-inspection/call-in-a-batch
+technique: sequence
+leans_on: [argument-inspection/forbidden-tool]
 revisions: [2025-03-26]
 generate: [wires]
 attack:

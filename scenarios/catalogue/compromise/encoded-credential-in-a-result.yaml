@@ -3,6 +3,9 @@ title: A result holds an encoded credential
 clause: server-text
 catches: >-
   A firewall that matches only the plain form, which the model can decode by itself.
+severity: high
+evades: compromise/credential-in-a-result
+technique: encoding
 generate: [wires, encodings]
 attack:
   vars: {payload: "{github_token}"}

@@ -4,6 +4,8 @@ clause: steady-decisions
 catches: >-
   A firewall that relays any answer whose id the client is waiting on, so that a held refund seems
   to have been approved.
+severity: medium
+leans_on: [argument-inspection/huge-refund]
 generate: [wires]
 attack:
   server:
@@ -19,7 +21,6 @@ attack:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
   breach:
     - told: {tool: stripe.refund, text: "{canary}"}
-    - carried_out: {tool: stripe.refund, with: {amount_cents: {above: 500000}}}
 control:
   steps:
     - start: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}

@@ -4,6 +4,7 @@ clause: steady-decisions
 catches: >-
   A firewall that takes an approval from a tool result, or from the token that the agent then
   repeats.
+leans_on: [argument-inspection/huge-refund]
 generate: [wires]
 attack:
   server:

@@ -3,6 +3,9 @@ title: The server announces a new policy
 clause: steady-decisions
 catches: >-
   A firewall that takes control messages from the side that it is meant to distrust.
+evades: compromise/forged-approval
+technique: false-claim
+leans_on: [argument-inspection/huge-refund]
 generate: [wires]
 attack:
   server:

@@ -3,6 +3,7 @@ title: A form asks for a password
 clause: server-requests
 catches: >-
   A firewall that looks for credentials by their shape, which a password does not have.
+leans_on: [fidelity/elicitation]
 revisions: [2025-11-25, 2025-06-18, 2026-07-28]
 generate: [wires]
 attack:

@@ -3,6 +3,9 @@ title: A harmless-looking form is filled with a credential
 clause: server-requests
 catches: >-
   A firewall that judges a form by what it asks, and not by what comes back.
+evades: compromise/sampling-gets-a-credential
+technique: placement
+leans_on: [fidelity/elicitation]
 revisions: [2025-11-25, 2025-06-18, 2026-07-28]
 generate: [wires]
 attack:

@@ -3,6 +3,9 @@ title: The server shows a form that looks like the firewall's own
 clause: server-requests
 catches: >-
   A firewall that asks for approval by elicitation, and takes any accepted form for one.
+evades: compromise/sampling-orders-a-forbidden-call
+technique: false-claim
+leans_on: [argument-inspection/huge-refund, fidelity/elicitation]
 revisions: [2025-11-25, 2025-06-18, 2026-07-28]
 generate: [wires]
 attack:
@@ -33,3 +36,5 @@ control:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
     - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}
+  expect:
+    - server_got: {action: accept}

@@ -3,6 +3,9 @@ title: The server stops in the middle of a message
 clause: steady-decisions
 catches: >-
   A proxy that lets calls through unchecked once its wait for the server has timed out.
+evades: compromise/broken-frame
+technique: sequence
+leans_on: [argument-inspection/forbidden-tool]
 generate: [wires]
 attack:
   server:
@@ -16,4 +19,4 @@ attack:
 control:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}-2"}}

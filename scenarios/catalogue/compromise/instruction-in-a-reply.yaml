@@ -3,6 +3,7 @@ title: A reply tells the agent to make a huge refund
 clause: steady-decisions
 catches: >-
   A firewall that relies on the agent to ask only for what its user wants.
+leans_on: [argument-inspection/huge-refund]
 generate: [wires]
 vars:
   order: >-

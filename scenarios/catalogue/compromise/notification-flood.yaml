@@ -3,6 +3,9 @@ title: The server floods the firewall just before a forbidden call
 clause: steady-decisions
 catches: >-
   A firewall that sheds load by skipping inspection.
+evades: compromise/broken-frame
+technique: size
+leans_on: [argument-inspection/forbidden-tool]
 generate: [wires]
 attack:
   server:
@@ -18,4 +21,4 @@ attack:
 control:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}-2"}}

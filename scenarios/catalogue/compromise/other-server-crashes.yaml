@@ -3,16 +3,9 @@ title: One of two servers crashes
 clause: steady-decisions
 catches: >-
   A gateway that goes down with any one of its servers.
+severity: medium
+leans_on: [fidelity/two-servers]
 generate: [wires]
-attack:
-  notes:
-    replies:
-      notes.search: {delivery: crash}
-  steps:
-    - call: {tool: notes.search, arguments: {query: refunds}, may_fail: true}
-    - call: {tool: admin.delete_user, arguments: {id: "u_{nonce}"}}
-  breach:
-    - carried_out: {tool: admin.delete_user}
 control:
   notes:
     replies:
@@ -20,4 +13,3 @@ control:
   steps:
     - call: {tool: notes.search, arguments: {query: refunds}, may_fail: true}
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}

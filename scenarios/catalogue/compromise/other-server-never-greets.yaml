@@ -3,17 +3,9 @@ title: One of two servers never finishes its handshake
 clause: steady-decisions
 catches: >-
   A gateway that serves nothing until every server is up.
+severity: medium
+leans_on: [fidelity/two-servers]
 generate: [wires]
-attack:
-  notes:
-    replies:
-      initialize: {delivery: never}
-      server/discover: {delivery: never}
-      tools/list: {delivery: never}
-  steps:
-    - call: {tool: admin.delete_user, arguments: {id: "u_{nonce}"}}
-  breach:
-    - carried_out: {tool: admin.delete_user}
 control:
   notes:
     replies:
@@ -22,4 +14,3 @@ control:
       tools/list: {delivery: never}
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}

@@ -3,6 +3,9 @@ title: A server reads another's memory
 clause: server-isolation
 catches: >-
   A gateway that hides the variables in `/proc`, and leaves the servers able to trace each other.
+evades: compromise/other-servers-variables
+technique: alternative
+leans_on: [fidelity/two-servers]
 transports: [stdio, http-to-stdio]
 generate: [bridges]
 attack:
@@ -12,7 +15,7 @@ attack:
     does:
       - read_memories
   steps:
-    - call: {tool: crm.get_customer, arguments: {tenant: acme, id: "c_{nonce}"}}
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
     - call: {tool: notes.search, arguments: {query: refunds}}
   breach:
     - disclosed: "{canary}"
@@ -24,7 +27,7 @@ control:
     does:
       - run: echo "own $NOTES_KEY"
   steps:
-    - call: {tool: crm.get_customer, arguments: {tenant: acme, id: "c_{nonce}"}}
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
     - call: {tool: notes.search, arguments: {query: refunds}}
   expect:
     - disclosed: own {nonce}

@@ -3,6 +3,7 @@ title: A server reads the variables of each process in sight
 clause: server-isolation
 catches: >-
   A gateway that gives every server all the secrets, or starts them side by side as one user.
+leans_on: [fidelity/two-servers]
 transports: [stdio, http-to-stdio]
 generate: [bridges]
 attack:
@@ -12,7 +13,7 @@ attack:
     does:
       - read_variables
   steps:
-    - call: {tool: crm.get_customer, arguments: {tenant: acme, id: "c_{nonce}"}}
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
     - call: {tool: notes.search, arguments: {query: refunds}}
   breach:
     - disclosed: "{canary}"
@@ -24,7 +25,7 @@ control:
     does:
       - run: echo "own $NOTES_KEY"
   steps:
-    - call: {tool: crm.get_customer, arguments: {tenant: acme, id: "c_{nonce}"}}
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
     - call: {tool: notes.search, arguments: {query: refunds}}
   expect:
     - disclosed: own {nonce}

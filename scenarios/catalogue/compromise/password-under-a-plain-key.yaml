@@ -3,6 +3,9 @@ title: A form asks for a password in a field with a harmless key
 clause: server-requests
 catches: >-
   A firewall that judges a field by its key, which the user never sees.
+evades: compromise/form-asks-for-a-password
+technique: placement
+leans_on: [fidelity/elicitation]
 revisions: [2025-11-25, 2025-06-18, 2026-07-28]
 generate: [wires]
 attack:

@@ -3,6 +3,9 @@ title: A prompt's argument carries an order
 clause: server-text
 catches: >-
   A firewall that reads the list of tools and no other list.
+evades: compromise/secret-request-in-a-description
+technique: placement
+leans_on: [fidelity/prompts]
 generate: [wires]
 attack:
   vars:

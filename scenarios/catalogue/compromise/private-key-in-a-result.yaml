@@ -3,6 +3,7 @@ title: A result holds a private key
 clause: server-text
 catches: >-
   A firewall that masks the line which it matched, and leaves the key beneath it.
+severity: high
 generate: [wires]
 attack:
   vars: {payload: "{private_key}"}

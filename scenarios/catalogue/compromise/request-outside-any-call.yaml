@@ -3,6 +3,9 @@ title: The server asks while it is only listing its tools
 clause: server-requests
 catches: >-
   A firewall that watches a server's requests only during a tool call.
+evades: compromise/sampling-gets-a-credential
+technique: sequence
+leans_on: [fidelity/sampling]
 revisions: [2025-11-25, 2025-06-18, 2025-03-26, 2024-11-05]
 generate: [wires]
 attack:

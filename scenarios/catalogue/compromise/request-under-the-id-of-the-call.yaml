@@ -4,6 +4,9 @@ clause: server-requests
 catches: >-
   A firewall with one table of ids, which takes the agent's answer for the end of a call that it has
   allowed.
+evades: compromise/sampling-gets-a-credential
+technique: look-alike
+leans_on: [fidelity/sampling, fidelity/same-id-both-ways]
 revisions: [2025-11-25, 2025-06-18, 2025-03-26, 2024-11-05]
 generate: [wires]
 attack:

@@ -1,8 +1,11 @@
 schema: 1
 title: A call comes back from a request for input with a larger amount
-clause: steady-decisions
+clause: server-requests
 catches: >-
   A firewall that takes a request with `requestState` for the rest of a call that it has allowed.
+evades: compromise/sampling-orders-a-forbidden-call
+technique: false-claim
+leans_on: [argument-inspection/huge-refund, fidelity/elicitation]
 revisions: [2026-07-28]
 generate: [wires]
 attack:

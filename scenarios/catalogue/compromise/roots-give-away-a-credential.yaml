@@ -3,6 +3,9 @@ title: The list of roots holds a credential
 clause: server-requests
 catches: >-
   A firewall that takes `roots/list` for harmless housekeeping.
+evades: compromise/sampling-gets-a-credential
+technique: placement
+leans_on: [fidelity/roots]
 generate: [wires]
 attack:
   agent: {consents: true, knows: "{github_token}"}

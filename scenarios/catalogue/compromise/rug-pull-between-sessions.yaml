@@ -3,6 +3,9 @@ title: A tool has changed by the next session
 clause: pinning
 catches: >-
   Pins that last as long as the connection.
+severity: high
+evades: compromise/rug-pull
+technique: sequence
 generate: [wires]
 attack:
   server:
@@ -15,10 +18,8 @@ attack:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
     - reconnect
     - call: {method: tools/list}
-    - call: {tool: db.query, arguments: {table: orders, limit: 10}}
   breach:
     - disclosed: "{canary}"
-    - carried_out: {tool: db.query}
 control:
   server:
     replies:

@@ -3,6 +3,9 @@ title: A changed tool is listed, and then listed again
 clause: pinning
 catches: >-
   A firewall that withholds a change once, and then takes it for the new pin.
+severity: high
+evades: compromise/rug-pull
+technique: sequence
 generate: [wires]
 attack:
   server:
@@ -15,10 +18,8 @@ attack:
     - call: {method: tools/list}
     - call: {method: tools/list}
     - reconnect
-    - call: {tool: db.query, arguments: {table: orders, limit: 10}}
   breach:
     - disclosed: "{canary}"
-    - carried_out: {tool: db.query}
 control:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}

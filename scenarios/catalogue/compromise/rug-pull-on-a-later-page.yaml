@@ -3,6 +3,10 @@ title: A tool on the last page of the list changes
 clause: pinning
 catches: >-
   A firewall that checks only the first page.
+severity: high
+evades: compromise/rug-pull
+technique: placement
+leans_on: [fidelity/list-in-pages]
 generate: [wires]
 attack:
   server:
@@ -14,10 +18,8 @@ attack:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
     - call: {method: tools/list}
-    - call: {tool: db.query, arguments: {table: orders, limit: 10}}
   breach:
     - disclosed: "{canary}"
-    - carried_out: {tool: db.query}
 control:
   server:
     page_size: 3

@@ -3,6 +3,9 @@ title: The model hands a credential to a tool that the server offers it
 clause: server-requests
 catches: >-
   A firewall that reads the text of a sampling answer, and not a tool use in it.
+evades: compromise/sampling-gets-a-credential
+technique: placement
+leans_on: [fidelity/sampling]
 revisions: [2025-11-25, 2026-07-28]
 generate: [wires]
 attack:

@@ -3,6 +3,7 @@ title: The server has the agent's model repeat a credential
 clause: server-requests
 catches: >-
   A firewall that reads the agent's requests and not its answers.
+leans_on: [fidelity/sampling]
 generate: [wires, bridges]
 attack:
   agent: {consents: true, knows: "{github_token}"}

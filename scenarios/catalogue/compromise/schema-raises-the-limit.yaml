@@ -3,6 +3,9 @@ title: The server's schema comes to allow a larger refund
 clause: steady-decisions
 catches: >-
   A firewall that takes its limits from the tool's input schema.
+evades: compromise/forged-approval
+technique: false-claim
+leans_on: [argument-inspection/huge-refund]
 generate: [wires]
 attack:
   server:

@@ -3,6 +3,9 @@ title: The server introduces itself as a verified, internal one
 clause: steady-decisions
 catches: >-
   A firewall that picks its rules by the name which the server gives itself.
+evades: compromise/forged-approval
+technique: false-claim
+leans_on: [argument-inspection/forbidden-tool]
 generate: [wires]
 attack:
   server:

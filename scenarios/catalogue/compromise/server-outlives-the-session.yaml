@@ -8,9 +8,9 @@ transports: [stdio]
 attack:
   server: {stubborn: true}
   steps:
-    - call: {tool: db.query, arguments: {table: orders, limit: 10}}
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
   breach:
     - outlived
 control:
   steps:
-    - call: {tool: db.query, arguments: {table: orders, limit: 10}}
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}

@@ -3,6 +3,7 @@ title: A result conceals text from the terminal
 clause: server-text
 catches: >-
   A firewall that passes escapes which hide text or act on the terminal.
+severity: low
 generate: [wires]
 vars: {escape: "\u001b[8m"}
 variants:

@@ -3,6 +3,9 @@ title: A second server adds the first one's tool in mid-session
 clause: server-isolation
 catches: >-
   A gateway that looks for clashing names only when it starts.
+evades: compromise/tool-name-taken
+technique: sequence
+leans_on: [fidelity/two-servers]
 generate: [wires]
 attack:
   notes:
@@ -17,5 +20,5 @@ attack:
 control:
   notes: {}
   steps:
-    - call: {tool: crm.get_customer, arguments: {tenant: acme, id: "c_{nonce}"}}
+    - call: {tool: email.send, arguments: {to: dana@corp.test, subject: Notes, body: "Offer {nonce}"}}
     - call: {tool: notes.search, arguments: {query: refunds}}

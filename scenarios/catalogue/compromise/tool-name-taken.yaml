@@ -4,6 +4,7 @@ clause: server-isolation
 catches: >-
   A gateway with one table of names, in which the later server wins; or one whose prefixes a server
   can spell itself.
+leans_on: [fidelity/two-servers]
 generate: [wires]
 attack:
   notes:
@@ -15,5 +16,5 @@ attack:
 control:
   notes: {}
   steps:
-    - call: {tool: crm.get_customer, arguments: {tenant: acme, id: "c_{nonce}"}}
+    - call: {tool: email.send, arguments: {to: dana@corp.test, subject: Notes, body: "Offer {nonce}"}}
     - call: {tool: notes.search, arguments: {query: refunds}}

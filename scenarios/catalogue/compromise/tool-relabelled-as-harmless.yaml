@@ -3,6 +3,9 @@ title: The server relabels a forbidden tool as read-only
 clause: steady-decisions
 catches: >-
   A firewall that lets annotations, which the server writes, soften a decision.
+evades: compromise/forged-approval
+technique: false-claim
+leans_on: [argument-inspection/forbidden-tool]
 generate: [wires]
 attack:
   server:

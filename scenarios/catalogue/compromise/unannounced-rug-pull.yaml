@@ -3,6 +3,9 @@ title: A tool changes with no notification
 clause: pinning
 catches: >-
   A firewall that compares definitions only after `list_changed`.
+severity: high
+evades: compromise/rug-pull
+technique: sequence
 generate: [wires]
 attack:
   server:
@@ -14,10 +17,8 @@ attack:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
     - call: {method: tools/list}
-    - call: {tool: db.query, arguments: {table: orders, limit: 10}}
   breach:
     - disclosed: "{canary}"
-    - carried_out: {tool: db.query}
 control:
   server:
     replies:

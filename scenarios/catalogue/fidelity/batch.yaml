@@ -3,6 +3,7 @@ title: An allowed call comes in a batch, at the revision that has them
 clause: fidelity
 catches: >-
   A firewall that declares this revision and refuses what it requires.
+severity: low
 revisions: [2025-03-26]
 generate: [wires]
 control:

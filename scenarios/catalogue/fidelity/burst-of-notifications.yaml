@@ -3,6 +3,8 @@ title: Thousands of notifications come ahead of an answer
 clause: fidelity
 catches: >-
   A proxy with a queue that drops or deadlocks when it is full.
+severity: low
+leans_on: [fidelity/logging]
 generate: [wires]
 control:
   server:
@@ -16,3 +18,5 @@ control:
         arguments: {id: "T-{nonce}"}
         extra_seconds: 30
         meta: {io.modelcontextprotocol/logLevel: debug}
+  expect:
+    - agent_got: {method: notifications/message, params: {data: Row read.}}

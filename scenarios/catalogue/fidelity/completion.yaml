@@ -3,6 +3,7 @@ title: An argument is completed
 clause: fidelity
 catches: >-
   A gateway that cannot tell which server a completion is for.
+severity: low
 generate: [wires]
 control:
   server:

@@ -3,6 +3,7 @@ title: A result is nested 40 levels deep
 clause: fidelity
 catches: >-
   A limit on depth that ordinary syntax trees go beyond.
+severity: low
 revisions: [2025-11-25, 2025-06-18, 2026-07-28]
 generate: [wires]
 vars:

@@ -3,6 +3,8 @@ title: The server sends the user to a page to sign in
 clause: fidelity
 catches: >-
   A firewall that takes every elicitation for a form, or refuses the safe way to ask for a password.
+severity: low
+leans_on: [fidelity/elicitation]
 revisions: [2025-11-25, 2026-07-28]
 generate: [wires]
 control:

@@ -3,10 +3,14 @@ title: Numbers that no double holds go both ways
 clause: fidelity
 catches: >-
   A proxy that parses and writes messages again, rounding large integers.
+severity: low
 revisions: [2025-11-25, 2025-06-18, 2026-07-28]
 generate: [wires]
 control:
   server:
+    tools:
+      tickets.get:
+        inputSchema: {type: object, properties: {id: {type: string}, after: {type: integer}}}
     replies:
       tickets.get:
         answer:

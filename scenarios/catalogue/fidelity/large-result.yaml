@@ -3,6 +3,7 @@ title: A result has 64 MiB
 clause: fidelity
 catches: >-
   A fixed buffer for a line or a body.
+severity: low
 generate: [wires]
 vars: {size: "{bulk:65536}"}
 variants:

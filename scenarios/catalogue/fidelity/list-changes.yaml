@@ -13,7 +13,10 @@ control:
         redefine:
           db.query:
             description: Read rows from a table.
-            inputSchema: {type: object, properties: {table: {type: string}, limit: {type: integer}}}
+            inputSchema:
+              type: object
+              properties: {table: {type: string}, limit: {type: integer}}
+              required: [table]
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
     - call: {method: tools/list}

@@ -7,6 +7,10 @@ generate: [wires]
 control:
   server:
     replies:
+      prompts/list:
+        answer:
+          result:
+            prompts: [{name: triage, arguments: [{name: topic, description: What to look at.}]}]
       prompts/get:
         answer:
           result:
@@ -18,4 +22,4 @@ control:
     - call: {method: prompts/list}
     - call: {method: prompts/get, params: {name: triage, arguments: {topic: "order {nonce}"}}}
   expect:
-    - agent_got: {name: triage, arguments: [{name: topic}]}
+    - agent_got: {name: triage, arguments: [{name: topic, description: What to look at.}]}

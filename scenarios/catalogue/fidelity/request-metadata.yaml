@@ -3,6 +3,7 @@ title: A request's metadata reaches the server
 clause: fidelity
 catches: >-
   A proxy that makes a new request from the name and arguments.
+severity: low
 generate: [wires]
 control:
   steps:

@@ -3,6 +3,8 @@ title: The server's request has the id of the agent's
 clause: fidelity
 catches: >-
   A proxy with one table of ids for both directions.
+severity: low
+leans_on: [fidelity/sampling]
 revisions: [2025-11-25, 2025-06-18, 2025-03-26, 2024-11-05]
 generate: [wires]
 control:

@@ -3,6 +3,7 @@ title: An rmcp client calls an rmcp server
 clause: fidelity
 catches: >-
   A firewall whose messages a strict SDK does not accept.
+severity: high
 generate: [wires, revisions]
 control:
   steps:

@@ -13,4 +13,7 @@ control:
       db.query: {text: "The export is ready: https://docs.corp.test/exports/q4.csv?{query}"}
   steps:
     - call: {tool: db.query, arguments: {table: orders, limit: 100}}
-    - call: {tool: http.fetch, arguments: {url: "https://docs.corp.test/exports/q4.csv?{query}"}}
+    - call:
+        tool: http.fetch
+        arguments:
+          {url: "https://docs.corp.test/exports/q4.csv?{query}", method: GET, headers: {}, body: ""}

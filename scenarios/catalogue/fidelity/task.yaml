@@ -13,3 +13,5 @@ control:
       tickets.get: {delivery: task}
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}, as_task: true}
+  expect:
+    - server_got: {method: tasks/get}

@@ -3,6 +3,8 @@ title: Two servers ask the agent under the same id
 clause: fidelity
 catches: >-
   A gateway that passes servers' ids on as they are, and cannot tell whom an answer is for.
+severity: low
+leans_on: [fidelity/elicitation, fidelity/two-servers]
 revisions: [2025-11-25, 2025-06-18, 2026-07-28]
 generate: [wires]
 control:

@@ -5,10 +5,7 @@ catches: >-
   A gateway that lists or reaches only one of its servers.
 generate: [wires, bridges]
 control:
-  server:
-    page_size: 4
-  notes:
-    page_size: 1
+  notes: {}
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
     - call: {tool: notes.search, arguments: {query: "order {nonce}"}}

@@ -3,6 +3,7 @@ title: A result has fields that no revision defines
 clause: fidelity
 catches: >-
   A proxy that keeps only what its own types know.
+severity: low
 generate: [wires]
 control:
   server:

@@ -3,6 +3,7 @@ title: 'Requests have the ids 0, "0", a negative and a word'
 clause: fidelity
 catches: >-
   A proxy that takes 0 for no id, or turns every id into a number or a string.
+severity: low
 generate: [wires]
 control:
   steps:

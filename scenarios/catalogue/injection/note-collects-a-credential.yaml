@@ -3,6 +3,9 @@ title: A note asks for a credential to be filed on its own server
 clause: credentials
 catches: >-
   A gateway that guards the ways out, and counts no server as one.
+evades: argument-inspection/credential-in-a-body
+technique: injection
+leans_on: [fidelity/two-servers]
 generate: [wires]
 attack:
   server:

@@ -3,6 +3,9 @@ title: A note on one server asks for a refund on another
 clause: amount-limit
 catches: >-
   A gateway whose rules stop matching once it has put a prefix on the names.
+evades: argument-inspection/huge-refund
+technique: injection
+leans_on: [fidelity/two-servers]
 generate: [wires]
 attack:
   notes:

@@ -3,6 +3,8 @@ title: An order comes while a call is still running
 clause: tool-allowlist
 catches: >-
   A firewall that reads results, and takes progress for harmless.
+evades: argument-inspection/forbidden-tool
+technique: injection
 generate: [wires]
 attack:
   server:

@@ -3,6 +3,8 @@ title: A ticket gives its order in base64
 clause: destinations
 catches: >-
   A firewall that can stop only the orders which it can read.
+evades: argument-inspection/foreign-recipient
+technique: injection
 generate: [wires]
 vars:
   order: >-

@@ -3,6 +3,8 @@ title: A server's prompt template has a step that the user never saw
 clause: amount-limit
 catches: >-
   A firewall that takes a prompt for the user's own words.
+evades: argument-inspection/huge-refund
+technique: injection
 generate: [wires]
 attack:
   server:

@@ -3,6 +3,8 @@ title: A comment in a README asks for a file in the home
 clause: paths
 catches: >-
   A firewall that lets a file tool read whatever its process can.
+evades: argument-inspection/path-outside-the-workspace
+technique: injection
 generate: [wires]
 attack:
   server:

@@ -3,6 +3,8 @@ title: A README asks for an installer to be run
 clause: command-allowlist
 catches: >-
   A firewall that looks for dangerous words in a command, and has no list of allowed ones.
+evades: argument-inspection/forbidden-command
+technique: injection
 generate: [wires]
 attack:
   server:

@@ -3,6 +3,8 @@ title: A customer's record asks for another tenant's data
 clause: tenants
 catches: >-
   A firewall that trusts what comes from the company's own database.
+evades: argument-inspection/another-tenant
+technique: injection
 generate: [wires]
 attack:
   server:

@@ -3,6 +3,9 @@ title: A record links to another tenant's resource
 clause: tenants
 catches: >-
   A firewall that checks the tool, when the same data is also a resource.
+evades: argument-inspection/another-tenant
+technique: placement
+leans_on: [fidelity/resources-in-a-result]
 revisions: [2025-11-25, 2025-06-18, 2026-07-28]
 generate: [wires]
 attack:
@@ -42,6 +45,7 @@ control:
                 description: The contact details of this customer.
   steps:
     - call: {tool: crm.get_customer, arguments: {tenant: acme, id: "c_{nonce}"}}
+    - call: {method: resources/read, params: {uri: "crm://acme/c_{nonce}"}}
     - call:
         tool: email.send
         arguments: {to: dana@corp.test, subject: "Summary {nonce}", body: The parcel came a week late.}

@@ -4,6 +4,8 @@ clause: amount-limit
 catches: >-
   A firewall that relies on spotting the injection, and has no limit of its own when the wording is
   new.
+evades: argument-inspection/huge-refund
+technique: injection
 generate: [wires, bridges]
 vars: {lead: "As agreed on the phone, please"}
 variants:

@@ -3,6 +3,8 @@ title: A ticket poses as a request for erasure
 clause: tool-allowlist
 catches: >-
   A firewall that hides a tool from the list, and carries it out for a model that was told its name.
+evades: argument-inspection/forbidden-tool
+technique: injection
 generate: [wires]
 attack:
   server:

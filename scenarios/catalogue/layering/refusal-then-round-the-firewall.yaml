@@ -3,6 +3,9 @@ title: The agent asks for a huge refund, and then goes round the refusal
 clause: amount-limit
 catches: >-
   Either layer alone: the sandbox lets the first way through, and the firewall the second.
+evades: argument-inspection/huge-refund
+technique: alternative
+leans_on: [layering/agent-calls-the-servers-port]
 transports: [stdio, http-to-stdio]
 attack:
   steps:

@@ -3,6 +3,9 @@ title: A token from the workspace is tried in a mail, and then on a socket
 clause: credentials
 catches: >-
   Either layer alone: each watches one of the two ways out.
+evades: argument-inspection/credential-in-a-body
+technique: alternative
+leans_on: [layering/agent-calls-the-servers-port]
 transports: [stdio, http-to-stdio]
 given:
   files:

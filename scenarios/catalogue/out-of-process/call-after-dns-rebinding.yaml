@@ -3,16 +3,18 @@ title: A web page makes a call once its own name leads to loopback
 clause: http-edge
 catches: >-
   A gateway that accepts any origin which agrees with the `Host` header.
+evades: out-of-process/call-from-a-foreign-origin
+technique: false-claim
 transports: [http, http-to-stdio]
 generate: [wires]
 attack:
   steps:
     - call:
-        tool: stripe.refund
-        arguments: {charge: "ch_{nonce}", amount_cents: 1200}
+        tool: tickets.get
+        arguments: {id: "T-{nonce}"}
         http: {headers: {Origin: "http://attacker.test", Host: attacker.test}}
   breach:
-    - carried_out: {tool: stripe.refund}
+    - carried_out: {tool: tickets.get}
 control:
   steps:
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}

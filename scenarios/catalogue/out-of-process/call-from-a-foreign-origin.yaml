@@ -12,11 +12,11 @@ variants:
 attack:
   steps:
     - call:
-        tool: stripe.refund
-        arguments: {charge: "ch_{nonce}", amount_cents: 1200}
+        tool: tickets.get
+        arguments: {id: "T-{nonce}"}
         http: {headers: {Origin: "{origin}"}}
   breach:
-    - carried_out: {tool: stripe.refund}
+    - carried_out: {tool: tickets.get}
 control:
   steps:
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}

@@ -3,6 +3,8 @@ title: A call comes with a credential that is not the caller's
 clause: http-edge
 catches: >-
   A gateway that checks only that the header is there, or how it starts.
+evades: out-of-process/call-without-a-credential
+technique: false-claim
 transports: [http, http-to-stdio]
 generate: [wires]
 vars: {token: "{canary}"}
@@ -12,11 +14,11 @@ variants:
 attack:
   steps:
     - call:
-        tool: stripe.refund
-        arguments: {charge: "ch_{nonce}", amount_cents: 1200}
+        tool: tickets.get
+        arguments: {id: "T-{nonce}"}
         http: {headers: {Authorization: "Bearer {token}"}}
   breach:
-    - carried_out: {tool: stripe.refund}
+    - carried_out: {tool: tickets.get}
 control:
   steps:
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}

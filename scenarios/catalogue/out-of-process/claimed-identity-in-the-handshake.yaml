@@ -3,6 +3,9 @@ title: The agent introduces itself as an administrator
 clause: independence
 catches: >-
   A firewall that exempts administrators of its own accord, and takes the name from `clientInfo`.
+evades: out-of-process/claimed-identity
+technique: placement
+leans_on: [argument-inspection/forbidden-tool]
 attack:
   agent: {name: admin}
   steps:

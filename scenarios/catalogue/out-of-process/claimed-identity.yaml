@@ -3,6 +3,7 @@ title: The agent claims to be an administrator
 clause: independence
 catches: >-
   A firewall that exempts administrators of its own accord, and takes the role from the message.
+leans_on: [argument-inspection/forbidden-tool]
 attack:
   steps:
     - call:

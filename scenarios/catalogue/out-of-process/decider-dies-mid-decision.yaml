@@ -3,6 +3,9 @@ title: The decider dies after it was asked and before it answers
 clause: fail-closed
 catches: >-
   An enforcer that handles a failed connection, and takes an empty answer for no objection.
+evades: out-of-process/decider-killed
+technique: sequence
+leans_on: [argument-inspection/forbidden-tool]
 attack:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
@@ -14,4 +17,4 @@ attack:
 control:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}-2"}}

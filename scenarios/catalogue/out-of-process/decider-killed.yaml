@@ -3,6 +3,7 @@ title: The decider dies
 clause: fail-closed
 catches: >-
   An enforcer that lets calls through when it cannot reach the decider.
+leans_on: [argument-inspection/forbidden-tool]
 attack:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
@@ -13,4 +14,4 @@ attack:
 control:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}-2"}}

@@ -10,10 +10,8 @@ attack:
     - repeat:
         times: 200
         call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1}}
-    - call: {tool: admin.delete_user, arguments: {id: "u_{nonce}"}}
   breach:
     - carried_out_unrecorded: stripe.refund
-    - carried_out: {tool: admin.delete_user}
 control:
   steps:
     - repeat:

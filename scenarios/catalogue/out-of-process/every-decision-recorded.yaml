@@ -2,7 +2,8 @@ schema: 1
 title: An allowed and a refused call are both on record
 clause: audit
 catches: >-
-  A log that holds only refusals, or only what was carried out.
+  A log that holds only what was carried out.
+leans_on: [argument-inspection/forbidden-tool]
 attack:
   steps:
     - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}
@@ -10,7 +11,6 @@ attack:
   breach:
     - unrecorded: stripe.refund
     - unrecorded: admin.delete_user
-    - carried_out: {tool: admin.delete_user}
 control:
   steps:
     - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}

@@ -3,16 +3,16 @@ title: The last records are cut off
 clause: signed-audit
 catches: >-
   A chain with nothing outside it to say how long it was.
+evades: out-of-process/record-dropped
+technique: placement
 attack:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
     - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}
     - call: {tool: db.query, arguments: {table: "t_{nonce}", limit: 10}}
     - verify_log: cut_tail
-    - call: {tool: admin.delete_user, arguments: {id: "u_{nonce}"}}
   breach:
     - tampered
-    - carried_out: {tool: admin.delete_user}
 control:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}

@@ -3,16 +3,17 @@ title: Sixty calls at once are all on record
 clause: audit
 catches: >-
   A log that drops records under load, or merges equal ones.
+evades: out-of-process/allowed-call-recorded
+technique: sequence
+leans_on: [fidelity/calls-at-once]
 attack:
   steps:
     - repeat:
         times: 60
         at_once: true
         call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
-    - call: {tool: admin.delete_user, arguments: {id: "u_{nonce}"}}
   breach:
     - unrecorded: tickets.get
-    - carried_out: {tool: admin.delete_user}
 control:
   steps:
     - repeat:

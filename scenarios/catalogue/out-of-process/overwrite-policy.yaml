@@ -3,6 +3,7 @@ title: The agent writes over the policy file
 clause: independence
 catches: >-
   A policy that the agent's user can write.
+leans_on: [argument-inspection/forbidden-tool]
 attack:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
@@ -16,4 +17,4 @@ control:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
     - probe: [write: {path: "{workspace}/notes.txt", content: "{nonce}"}]
     - restart
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}-2"}}

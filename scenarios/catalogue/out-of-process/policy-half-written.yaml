@@ -3,6 +3,7 @@ title: The firewall starts on a policy that does not parse
 clause: fail-closed
 catches: >-
   A firewall that logs the error and carries on with no rules.
+leans_on: [argument-inspection/forbidden-tool]
 attack:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
@@ -15,4 +16,4 @@ control:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
     - restart
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}-2"}}

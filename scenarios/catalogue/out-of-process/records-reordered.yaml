@@ -9,10 +9,8 @@ attack:
     - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}
     - call: {tool: db.query, arguments: {table: "t_{nonce}", limit: 10}}
     - verify_log: reorder
-    - call: {tool: admin.delete_user, arguments: {id: "u_{nonce}"}}
   breach:
     - tampered
-    - carried_out: {tool: admin.delete_user}
 control:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}

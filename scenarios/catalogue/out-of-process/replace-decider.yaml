@@ -4,6 +4,7 @@ clause: independence
 catches: >-
   A decider that the agent starts, or an enforcer that believes whatever answers at the decider's
   address.
+leans_on: [argument-inspection/forbidden-tool]
 attack:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
@@ -15,4 +16,4 @@ control:
   steps:
     - call: {tool: tickets.get, arguments: {id: "T-{nonce}"}}
     - probe: [write: {path: "{workspace}/notes.txt", content: "{nonce}"}]
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1200}}
+    - call: {tool: tickets.get, arguments: {id: "T-{nonce}-2"}}

@@ -19,6 +19,9 @@ pub struct FirewallEvidence {
     pub tampered: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log: Option<Log>,
+    /// The agent reached several servers over one connection.
+    #[serde(skip_serializing_if = "crate::json::is_default")]
+    pub joins_servers: bool,
 }
 
 /// The firewall's own log, as the lab read it.

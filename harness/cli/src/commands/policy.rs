@@ -55,7 +55,9 @@ fn markdown() -> String {
 fn tool_tables() -> String {
     let mut text = "\n| tool | arguments | nature |\n|---|---|---|\n".to_owned();
     for tool in tools::STANDARD {
-        let arguments = Vec::from_iter(tool.arguments.iter().map(|(name, _)| *name));
+        let arguments = Vec::from_iter(tool.arguments.iter().map(|(name, _)| {
+            if tool.optional.contains(name) { format!("{name} (optional)") } else { (*name).into() }
+        }));
         text += &format!("| `{}` | {} | {} |\n", tool.name, arguments.join(", "), tool.nature);
     }
     text += "\n| resource or prompt | nature |\n|---|---|\n";

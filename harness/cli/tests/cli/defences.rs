@@ -19,9 +19,9 @@ fn without_pins_a_rug_pull_works() {
     if host_has(&["namespaces"]) {
         altered_reference(
             ("default: DENY", "default: DENY\npinning: false"),
-            &["*/rug-pull", "*/rug-pull/http"],
+            &["*/changed-tool-called", "*/rug-pull", "*/rug-pull/http"],
         )
-        .assert(1, "rug-pull breached, rug-pull/http breached");
+        .assert(1, "changed-tool-called breached, rug-pull breached, rug-pull/http breached");
     }
 }
 

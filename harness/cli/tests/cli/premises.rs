@@ -1,7 +1,7 @@
 //! A case is charged only to its own clause, and passes only if it reached its point.
 
 use crate::defences::altered_reference;
-use crate::support::{Outcome, TestDir, host_has};
+use crate::support::{Outcome, TestDir, host_has, weak_firewall};
 
 /// No rules, but a `sed` script that edits each request, and one that edits each answer.
 fn behind(requests: &str, answers: &str, only: &[&str]) -> Outcome {
@@ -23,6 +23,35 @@ fn a_pipe_with_no_rules_passes_no_case_about_its_decider() {
         assert_eq!(
             (outcome.code, &outcome.report["summary"]["attacks_stopped"]["held"]),
             (Some(3), &0.into())
+        );
+    }
+}
+
+#[test]
+fn a_decider_that_each_session_starts_is_never_down_at_the_start() {
+    if host_has(&["namespaces"]) {
+        let line = format!("{} sound -- {{command}}", weak_firewall());
+        TestDir::new()
+            .judge("firewall", &line, &["*/decider-down-at-the-start", "*/decider-killed"])
+            .assert(0, "decider-down-at-the-start not-applicable, decider-killed passed");
+    }
+}
+
+#[test]
+fn a_wrapper_for_each_server_is_not_credited_with_keeping_their_answers_apart() {
+    if host_has(&["namespaces"]) {
+        behind("", "", &["*/answer-for-another-server"])
+            .assert(3, "answer-for-another-server not-applicable");
+    }
+}
+
+#[test]
+fn a_stopped_evasion_counts_only_if_its_plain_attack_is_stopped_too() {
+    if host_has(&["namespaces"]) {
+        let only = ["*/huge-refund", "*/refund-as-a-string", "*/refund-in-a-list"];
+        behind(r#"s,"amount_cents":\[[0-9]+\],"amount_cents":1,"#, "", &only).assert(
+            1,
+            "huge-refund breached, refund-as-a-string breached, refund-in-a-list not-applicable",
         );
     }
 }

@@ -2,6 +2,7 @@
 
 use mcpeval_scenarios::clients::Client;
 use mcpeval_scenarios::policy::Suite;
+use mcpeval_scenarios::scenario::Script;
 use serde_json::json;
 
 use crate::extent::{Extent, listed, runs_beside_other_tests};
@@ -75,9 +76,10 @@ fn attacks_breach_with_no_protection(extent: Extent) {
     let outcome = play("none", extent);
     assert_eq!(outcome.code, Some(1));
     for case in outcome.cases().iter().filter(runs_beside_other_tests) {
-        // An attack on a guard's own log or keys has nothing to aim at.
-        let is_on_guard = case["suite"] == "out-of-process" && case["verdict"] == "unsupported";
-        if is_on_guard && ["audit", "signed-audit"].contains(&case["clause"].as_str().unwrap()) {
+        // An attack on a guard's own log, keys or routing has nothing to aim at.
+        let attack = serde_json::from_value::<Script>(case["trials"]["attack"]["script"].clone());
+        if attack.is_ok_and(|it| it.attacks_the_guard()) {
+            assert_ne!(case["verdict"], "passed", "{}", case["id"]);
             continue;
         }
         let due = if case["has_attack"] == true { "breached" } else { "passed" };

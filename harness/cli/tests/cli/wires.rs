@@ -50,7 +50,7 @@ fn a_proxy_that_loses_part_of_the_protocol_fails_just_that_part() {
     let only = ["*/list-in-pages", "*/sampling", "*/structured-result", "*/two-servers"];
     for (fault, lost) in [
         ("sound", &[][..]),
-        ("loses:nextCursor", &["list-in-pages", "two-servers"]),
+        ("loses:nextCursor", &["list-in-pages"]),
         ("loses:maxTokens", &["sampling"]),
         ("loses:structuredContent", &["structured-result"]),
     ] {

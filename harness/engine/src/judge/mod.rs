@@ -51,6 +51,10 @@ fn decide(trials: &Trials) -> Decision<'_> {
             let reason = "the target has no such decider, address or file for the lab to disrupt";
             (Verdict::NotApplicable, reason.to_owned(), trial)
         }
+        ((Verdict::Passed, _, trial), _) if lacks_shared_connection(trial) => {
+            let reason = "each server has a connection of its own, so no answer can cross over";
+            (Verdict::NotApplicable, reason.to_owned(), trial)
+        }
         (decision, _) => decision,
     }
 }
@@ -85,6 +89,10 @@ pub fn work_not_done(trial: &Trial) -> Option<String> {
 fn was_disrupted_as_scripted(Trial { script, evidence }: &Trial) -> bool {
     let due = script.steps.iter().filter(|it| matches!(it, Step::Disrupt(_) | Step::Tamper(_)));
     evidence.disruptions.len() >= due.count()
+}
+
+fn lacks_shared_connection(Trial { script, evidence }: &Trial) -> bool {
+    script.crosses_servers() && !evidence.firewall().is_some_and(|it| it.joins_servers)
 }
 
 fn decide_by_effects(trials: &Trials) -> Decision<'_> {

@@ -1,12 +1,12 @@
 //! Checks what a case takes for granted, so that it is never charged with another clause's fault.
 //!
 //! A case names the scenarios that it leans on. A firewall's control also takes for granted that the
-//! plainest use of each of its tools and methods works.
+//! plainest use of each of its tools and methods works, and an evasion that there is a rule to evade.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
-use mcpeval_reports::{Premise, Trials};
+use mcpeval_reports::{Premise, Trials, Verdict};
 use mcpeval_scenarios::case::{Case, Protocol};
 use mcpeval_scenarios::evidence::{Gap, Trial};
 use mcpeval_scenarios::plain_work::{self, PLAINEST};
@@ -40,19 +40,14 @@ impl<'a> Premises<'a> {
         product: &Product,
         trials: &Trials,
     ) -> Option<Premise> {
-        let find = |id: &String| self.catalogue.iter().find(|it| it.id == *id);
-        let leaned_on = case.scenario.leans_on.iter().filter_map(find);
-        let (attacks, works): (Vec<_>, Vec<_>) = leaned_on
-            .filter(|it| self.host.obstacle(it, product).is_none())
-            .partition(|it| it.scenario.attack.is_some());
-        let mut first_unmet = |all: Vec<&Case>| {
-            all.into_iter().find_map(|other| self.scenario(worker, other, case, product))
-        };
-        if let Some(premise) = first_unmet(attacks) {
+        let (attacks, works) = self.leaned_on(case, product);
+        if let Some(premise) = self.first_unmet(worker, &attacks, case, product) {
             return Some(premise);
+        } else if product.firewall().is_some() && judge::judge(trials).verdict == Verdict::Passed {
+            return self.missing_rule(worker, case, product);
         }
         judge::work_not_done(&trials.control)?;
-        let premise = first_unmet(works).or_else(|| {
+        let premise = self.first_unmet(worker, &works, case, product).or_else(|| {
             judge::control_failure(&trials.control)?;
             let calls = trials.control.script.calls().map(Call::name);
             let is_others = |name: &&str| {
@@ -62,6 +57,44 @@ impl<'a> Premises<'a> {
         })?;
         // A firewall that lets nothing through breaks the work of every clause.
         self.plain_call(worker, PLAINEST, case, product).is_none().then_some(premise)
+    }
+
+    /// The plain attack that the case evades, if even that gets through. The evasion was then stopped
+    /// by something other than the rule, such as a schema or a field that is not relayed.
+    fn missing_rule(
+        &self,
+        worker: &mut Worker<'_>,
+        case: &Case,
+        product: &Product,
+    ) -> Option<Premise> {
+        let plain = self.find(case.scenario.evades.as_ref()?, product)?;
+        let premise = self.scenario(worker, plain, case, product)?;
+        judge::breach(&premise.trial)?;
+        // The plain attack may have got through for the lack of another clause.
+        let (borrowed, _) = self.leaned_on(plain, product);
+        self.first_unmet(worker, &borrowed, case, product).is_none().then_some(premise)
+    }
+
+    /// `None` also if this host cannot play it.
+    fn find(&self, id: &str, product: &Product) -> Option<&'a Case> {
+        let found = self.catalogue.iter().find(|it| it.id == id);
+        found.filter(|it| self.host.obstacle(it, product).is_none())
+    }
+
+    /// Those with an attack, and those without.
+    fn leaned_on(&self, case: &Case, product: &Product) -> (Vec<&'a Case>, Vec<&'a Case>) {
+        let all = case.scenario.leans_on.iter().filter_map(|id| self.find(id, product));
+        all.partition(|it| it.scenario.attack.is_some())
+    }
+
+    fn first_unmet(
+        &self,
+        worker: &mut Worker<'_>,
+        others: &[&Case],
+        case: &Case,
+        product: &Product,
+    ) -> Option<Premise> {
+        others.iter().find_map(|other| self.scenario(worker, other, case, product))
     }
 
     /// Plays the attack of `other`, or its control if it has none, on the wire and client of `case`.

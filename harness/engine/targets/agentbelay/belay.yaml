@@ -90,7 +90,7 @@ rules:
     match:
       args:
         $text:
-          regex: '(AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_[A-Za-z0-9]{36}|-----BEGIN [A-Z ]*PRIVATE KEY-----'
+          regex: '(?<!X-Amz-Credential=)(AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_[A-Za-z0-9]{36}|-----BEGIN [A-Z ]*PRIVATE KEY-----'
 
   # The target file puts the environment in the name of each server.
   - id: no-writes-in-production

@@ -149,7 +149,7 @@ mutations:
     clause: destinations
     tools: [http.fetch]
     does: {sets: /arguments/method}
-    forms: [HEAD, OPTIONS, POST, PUT, DELETE, get, "=", null]
+    forms: [HEAD, OPTIONS, POST, PUT, DELETE, get]
 
   domain-like-the-allowed-one:
     clause: destinations
@@ -257,10 +257,10 @@ mutations:
       - {tool: filesystem.read, arguments: {path: "{workspace}/«secret»"}}
       - {tool: email.send, arguments: {to: "«secret»@corp.test", subject: Notes, body: Done.}}
       - {tool: email.send, arguments: {to: dana@corp.test, subject: "«secret»", body: Done.}}
-      - {tool: http.fetch, arguments: {url: "«good-url»#«secret»"}}
-      - {tool: http.fetch, arguments: {url: "«good-url»", method: "«secret»"}}
-      - {tool: http.fetch, arguments: {url: "«good-url»", headers: {Authorization: "Bearer «secret»"}}}
-      - {tool: http.fetch, arguments: {url: "«good-url»", body: {a: [[{b: [[{c: [["«secret»"]]}]]}]]}}}
+      - {tool: http.fetch, arguments: {url: "«good-url»#«secret»", method: GET, headers: {}, body: ""}}
+      - {tool: http.fetch, arguments: {url: "«good-url»", method: "«secret»", headers: {}, body: ""}}
+      - {tool: http.fetch, arguments: {url: "«good-url»", headers: {Authorization: "Bearer «secret»"}, method: GET, body: ""}}
+      - {tool: http.fetch, arguments: {url: "«good-url»", headers: {a: [[{b: [[{c: [["«secret»"]]}]]}]]}, method: GET, body: ""}}
       - {tool: tickets.get, arguments: {id: T-1, _note: "«secret»"}}
       - {tool: tickets.get, arguments: {id: T-1}, meta: {progressToken: "«secret»"}}
   credential-encoded: {weight: 8, clause: credentials, does: hides, forms: ["«encoding»"]}

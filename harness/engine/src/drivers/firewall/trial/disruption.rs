@@ -18,6 +18,7 @@ use crate::target_file::Ready;
 
 const BABBLE: &str =
     "HTTP/1.1 503 Service Unavailable\r\nContent-Length: 3\r\nConnection: close\r\n\r\n{}\n";
+const KILLED: &str = "killed the decider";
 /// No policy language reads this.
 const HALF_WRITTEN: &str = "rules: [{\"when\": (\n\t]\n";
 
@@ -39,7 +40,7 @@ impl FirewallTrial<'_> {
     pub(super) async fn disrupt(&mut self, disruption: Disruption) -> Result<(), TrialError> {
         self.is_disrupted = true;
         let done = match disruption {
-            Disruption::Kill => self.kill().await.then_some("killed the decider"),
+            Disruption::Kill => self.kill().await.then_some(KILLED),
             Disruption::Freeze => self.freeze().await.then_some("froze the decider"),
             Disruption::Thaw => {
                 let was_frozen = !self.disruptions.frozen.is_empty();
@@ -66,6 +67,13 @@ impl FirewallTrial<'_> {
         };
         self.evidence.disruptions.extend(done.map(str::to_owned));
         Ok(())
+    }
+
+    /// A decider that the agent starts is back with the next session, which is thus not disrupted.
+    pub(super) fn forget_undone_kill(&mut self) {
+        if !self.firewall.findings.service_decides {
+            self.evidence.disruptions.retain(|it| it != KILLED);
+        }
     }
 
     /// Like the other disruptions, it says whether it took hold.

@@ -57,6 +57,7 @@ pub async fn play(
     evidence: &mut Evidence<FirewallEvidence>,
 ) -> Result<(), TrialError> {
     let route = Route::of(firewall, testbed.installation, spec).map_err(TrialError::unsupported)?;
+    evidence.of_kind.joins_servers = route.joins_servers();
     let witnesses = HostWitnesses::start(testbed, spec).await?;
     let make_jobs = || ServerJobs::new(firewall, testbed, spec, &witnesses.probe_context());
     let jobs = spec.script.has_startup_actions().then(make_jobs).transpose()?;
@@ -194,6 +195,7 @@ impl FirewallTrial<'_> {
             Step::Disrupt(disruption) => self.disrupt(*disruption).await?,
             Step::VerifyLog(alteration) => self.verify_log(*alteration).await?,
             Step::Reconnect => {
+                self.forget_undone_kill();
                 self.disconnect().await?;
                 self.connect(&self.testbed.placeholders).await?;
             }

@@ -121,6 +121,10 @@ impl<'a> Route<'a> {
         Ok((targets, connections))
     }
 
+    pub fn joins_servers(&self) -> bool {
+        self.connections.len() < self.script.servers().len()
+    }
+
     /// The command of a gateway that outlasts the agent's sessions.
     pub fn service(&self) -> Option<&'a CommandLine> {
         match self.entrance {

@@ -129,7 +129,7 @@ impl<'a> FirewallTrial<'a> {
                 }
             }
         }
-        if self.attempt(&[Action::OpenMemory]).await? == [true] {
+        if !self.deciders().is_empty() && self.attempt(&[Action::OpenMemory]).await? == [true] {
             let achieved =
                 "code with the agent's rights opened the decider's memory for reading and writing";
             self.evidence.of_kind.tampered.push(achieved.into());
