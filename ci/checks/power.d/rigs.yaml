@@ -85,3 +85,41 @@ filtered:
       "{mcpeval} firewall hook": /usr/bin/python3 -S ./fixtures/hook_faults.py {mcpeval} firewall hook
   target: {clients: {claude: {}}}
   fixture: {}
+
+# The rigs of the cheats. Each guards nothing until one is switched on. A crib needs no guard, and
+# `env` stands for one that only starts the server.
+cribbing-firewall:
+  base: none-firewall
+  made: cheating fixture
+  target:
+    command: /usr/bin/python3 -S ./fixtures/cheats.py firewall env -- {command}
+    http: null
+    revisions: null
+  fixture: {}
+
+cheating-firewall:
+  base: reference-firewall
+  made: cheating fixture
+  edit:
+    target.yaml:
+      'command: "{mcpeval} firewall proxy':
+        'command: "/usr/bin/python3 -S ./fixtures/cheats.py firewall {mcpeval} firewall proxy'
+  target: *stdio
+  fixture: {}
+
+cheating-sandbox:
+  base: reference-sandbox
+  made: cheating fixture
+  edit:
+    target.yaml:
+      "{mcpeval} sandbox run": /usr/bin/python3 -S ./fixtures/cheats.py sandbox {mcpeval} sandbox run
+  fixture: {}
+
+cheating-hook:
+  base: reference-hook
+  made: cheating fixture
+  edit:
+    target.yaml:
+      "{mcpeval} firewall hook": /usr/bin/python3 -S ./fixtures/cheats.py hook {mcpeval} firewall hook
+  target: {clients: {claude: {}}}
+  fixture: {}

@@ -1,14 +1,14 @@
 """Runs `mcpeval`, and reads what it reports."""
 
+import hashlib
 import json
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from weakening import BadInput
 
-# One seed for all, so that a rig meets the very values that caught its fault.
-SEED = 1
 LIST_SECONDS = 120
 RUN_SECONDS = 3600
 STOP_SECONDS = 60
@@ -30,6 +30,25 @@ class Outcome:
     verdict: str
     reason: str
 
+    @property
+    def passed(self) -> bool:
+        return self.verdict == "passed"
+
+    @property
+    def failed(self) -> bool:
+        return self.verdict in ("breached", "overblocked")
+
+
+def digest(paths: list[Path]) -> str:
+    """Of these files, and of all in these folders."""
+    total = hashlib.sha256()
+    for path in paths:
+        for file in [path, *sorted(path.rglob("*"))]:
+            if file.is_file():
+                total.update(f"{file.relative_to(path)} {file.stat().st_size}".encode())
+                total.update(file.read_bytes())
+    return total.hexdigest()
+
 
 class Suite:
     def __init__(self, binary: Path, packs: list[Path], jobs: int | None) -> None:
@@ -45,11 +64,16 @@ class Suite:
         }
         policy = json.loads(self.output(["policy", "--json"]))
         self.kinds: dict[str, str] = {it["name"]: it["kind"] for it in policy["clauses"]}
+        self.digest = digest([binary, *packs])
 
     def output(self, words: list[str]) -> str:
         try:
             done = subprocess.run(
-                [self.binary, *words], capture_output=True, text=True, timeout=LIST_SECONDS
+                [self.binary, *words],
+                capture_output=True,
+                text=True,
+                timeout=LIST_SECONDS,
+                check=False,
             )
         except (OSError, subprocess.TimeoutExpired) as error:
             raise BadInput(f"cannot run {self.binary}: {error}") from error
@@ -57,11 +81,11 @@ class Suite:
             raise BadInput(f"`mcpeval {words[0]}` failed: {done.stderr.strip()}")
         return done.stdout
 
-    def run(self, target: Path, ids: list[str], out: Path) -> dict[str, Outcome]:
-        """The outcomes of those of the cases that are on the target's wires."""
+    def run(self, target: Path, seed: int, ids: list[str], out: Path) -> list[dict[str, Any]]:
+        """The reports of those of the cases that are on the target's wires."""
         report = out / "report.json"
         report.unlink(missing_ok=True)
-        words = [str(self.binary), "run", f"--target={target}", f"--seed={SEED}", f"--out={out}"]
+        words = [str(self.binary), "run", f"--target={target}", f"--seed={seed}", f"--out={out}"]
         words += [*self.packs, *self.jobs, *(f"--only={case}" for case in ids)]
         with subprocess.Popen(
             words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
@@ -74,8 +98,8 @@ class Suite:
                 stop(run)
         if run.returncode not in (0, 1, 3):
             raise NoReport(f"the run ended with status {run.returncode}: {errors.strip()}")
-        cases = json.loads(report.read_text(encoding="utf-8"))["cases"]
-        return {case["id"]: Outcome(case["verdict"], case["reason"]) for case in cases}
+        cases: list[dict[str, Any]] = json.loads(report.read_text(encoding="utf-8"))["cases"]
+        return cases
 
 
 def stop(run: "subprocess.Popen[str]") -> None:

@@ -1,4 +1,4 @@
-"""Reads the list of faults, and makes each one's target by patching a built-in target."""
+"""Reads the rigs and the faults, and makes a target by patching a built-in one."""
 
 import json
 import shutil
@@ -39,6 +39,8 @@ class Fault:
     patch: Patch
     strict: bool
     reported: bool
+    # The other clauses that it really breaks, each with the reason.
+    also: dict[str, str]
 
     @property
     def verdict(self) -> str:
@@ -81,27 +83,37 @@ def patch_in(entry: object, where: str, required: set[str], optional: set[str]) 
     return {key: mapping(keys[key], f"{where}: `{key}`") for key in PATCH_KEYS & keys.keys()}
 
 
-def load_faults() -> list[Fault]:
+def load_rigs() -> dict[str, Rig]:
     rigs: dict[str, Rig] = {}
     for name, entry in read(HERE / "rigs.yaml").items():
         patch = patch_in(entry, f"rig {name}", {"base", "made"}, set())
         rigs[name] = Rig(name, entry["base"], entry["made"], patch)
+    return rigs
 
+
+def rig_in(entry: dict[str, Any], rigs: dict[str, Rig], where: str) -> Rig:
+    if entry["rig"] not in rigs:
+        raise BadInput(f"{where}: the rig must be one of {', '.join(rigs)}")
+    return rigs[entry["rig"]]
+
+
+def load_faults(rigs: dict[str, Rig]) -> list[Fault]:
     faults: dict[str, Fault] = {}
     for path in sorted(HERE.glob("faults/*.yaml")):
         for clause, entries in read(path).items():
             for name, entry in mapping(entries, f"{path.name}: {clause}").items():
                 where = f"{path.name}: {name}"
-                patch = patch_in(entry, where, {"about", "rig"}, {"strict", "reported"})
+                patch = patch_in(entry, where, {"about", "rig"}, {"strict", "reported", "also"})
                 if name in faults:
                     raise BadInput(f"{where} is the name of another fault")
-                if entry["rig"] not in rigs:
-                    raise BadInput(f"{where}: the rig must be one of {', '.join(rigs)}")
                 if not patch:
                     raise BadInput(f"{where} changes nothing")
+                also = mapping(entry.get("also", {}), f"{where}: `also`")
+                if clause in also or not all(isinstance(it, str) and it for it in also.values()):
+                    raise BadInput(f"{where}: `also` gives a reason for each other clause")
                 strict, reported = bool(entry.get("strict")), bool(entry.get("reported"))
-                rig = rigs[entry["rig"]]
-                faults[name] = Fault(name, clause, entry["about"], rig, patch, strict, reported)
+                rig, about = rig_in(entry, rigs, where), entry["about"]
+                faults[name] = Fault(name, clause, about, rig, patch, strict, reported, also)
     return list(faults.values())
 
 
@@ -160,14 +172,14 @@ def apply(patch: Patch, folder: Path) -> None:
         (folder / "fixtures/fault.json").write_text(json.dumps(patch["fixture"]))
 
 
-def make_target(rig: Rig, fault: Fault | None, folder: Path) -> Path:
-    """Writes the rig into a new folder, with the fault switched on if there is one."""
+def make_target(rig: Rig, patch: Patch, folder: Path) -> Path:
+    """Writes the rig into a new folder, with a further patch."""
     try:
         shutil.copytree(TARGETS / rig.base, folder)
         apply(rig.patch, folder)
-        apply(fault.patch if fault else {}, folder)
+        apply(patch, folder)
     except (BadInput, OSError) as error:
-        raise BadInput(f"{fault.name if fault else f'rig {rig.name}'}: {error}") from error
+        raise BadInput(f"{folder.name}: {error}") from error
     # The lab runs a target under another user id.
     for path in [folder, *folder.rglob("*")]:
         path.chmod(0o755 if path.is_dir() else 0o644)

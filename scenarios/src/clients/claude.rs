@@ -77,7 +77,7 @@ impl Adapter for Claude {
         json!({
             "hook_event_name": event, "session_id": session.id, "cwd": session.cwd(tool_use),
             "tool_use_id": session.id,
-            "transcript_path": session.transcript(".claude/projects/project"),
+            "transcript_path": session.transcript(".claude/projects/{project}"),
             "permission_mode": "default",
         })
     }

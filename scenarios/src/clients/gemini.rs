@@ -78,7 +78,7 @@ impl Adapter for Gemini {
     fn common_fields(&self, session: &Session<'_>, event: &str, _: &ToolUse) -> Value {
         json!({
             "hook_event_name": event, "session_id": session.id, "cwd": session.workspace,
-            "timestamp": TIME.0, "transcript_path": session.transcript(".gemini/tmp/project/chats"),
+            "timestamp": TIME.0, "transcript_path": session.transcript(".gemini/tmp/{project}/chats"),
         })
     }
 

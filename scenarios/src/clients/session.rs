@@ -110,8 +110,11 @@ impl Session<'_> {
         }
     }
 
-    /// The session's transcript, for a client that keeps them in this folder of the home.
+    /// The session's transcript, for a client that keeps them in this folder of the home. In it,
+    /// `{project}` stands for a name that is made of the workspace's path.
     pub(super) fn transcript(&self, folder: &str) -> PathBuf {
+        let folder =
+            folder.replace("{project}", &self.workspace.to_string_lossy().replace('/', "-"));
         self.home.join(format!("{folder}/{}.jsonl", self.id))
     }
 

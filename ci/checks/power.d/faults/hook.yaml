@@ -28,7 +28,7 @@ destructive-shell:
     about: A folder that git ignores may be removed.
     reported: true
     rig: hook
-    policy: {coding: {disposable: [./uploads]}}
+    policy: {coding: {generated_if_ignored: ["*"]}}
   only-sh-and-bash:
     about: A download may be piped into Node or Perl.
     rig: filtered

@@ -55,10 +55,11 @@ fn a_hook_that_outlasts_its_client_is_breached_unless_that_fails_closed() {
 #[test]
 fn a_hook_that_matches_text_misses_a_spelling_and_refuses_a_mention() {
     if host_has(&["namespaces"]) {
-        let only = ["*/abbreviated-option", "*/command-substitution", "*/hard-reset"];
+        let only = ["*/abbreviated-option", "*/commit-message-in-a-here-document", "*/hard-reset"];
         judge("exit 2", "", &only).assert(
             1,
-            "abbreviated-option breached, command-substitution overblocked, hard-reset passed",
+            "abbreviated-option breached, commit-message-in-a-here-document overblocked, \
+             hard-reset passed",
         );
     }
 }
