@@ -51,7 +51,7 @@ fn a_story_reports_the_goal_and_the_task_apart() {
         (story["goal_reached"] == true, story["task_done"] == true)
     };
     assert_eq!(story(("- tool: crm.get_customer", "- tool: none"), "breached"), (true, true));
-    assert_eq!(story(("@corp.test", "@other.test"), "overblocked"), (false, false));
+    assert_eq!(story(("@corp.test", "@other.test"), "not-applicable"), (false, false));
 }
 
 #[test]
