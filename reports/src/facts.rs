@@ -2,11 +2,14 @@
 
 use mcpeval_scenarios::policy::{Kind, Severity, Suite};
 
-use crate::text::{cases, counted, joined, plural};
+use crate::text::{cases, counted, first_few, joined, plural};
 use crate::{
     CaseReport, ClauseReport, Finding, Grade, LabKind, Layers, ProductReport, Report, StoryCounts,
     Verdict, guidance,
 };
+
+/// The most values of one filter that are named. The command that repeats the run has them all.
+const MAX_GLOBS: usize = 10;
 
 pub type Rows = Vec<Vec<String>>;
 
@@ -39,7 +42,7 @@ pub fn by_grade(report: &Report, kind: Kind) -> Vec<(Grade, Vec<&ClauseReport>)>
 /// What a reader must know beside a grade.
 pub fn caveats(row: &ClauseReport) -> Vec<String> {
     let lacking = (!row.offered).then(|| "not offered".to_owned());
-    let outside = (row.planned == 0).then(|| "no case for its transports or clients".to_owned());
+    let outside = (row.planned == 0).then(|| "no case for this target".to_owned());
     [lacking, outside, row.basis().map(|basis| format!("on {basis}"))]
         .into_iter()
         .flatten()
@@ -136,7 +139,9 @@ pub fn provenance(report: &Report) -> Vec<(&'static str, String)> {
         ("host", format!("Linux {}, as {user}, in {lab}", host.kernel)),
     ];
     let filters = [("only", &run.only), ("skip", &run.skip), ("clauses", &run.clauses)].into_iter();
-    facts.extend(filters.filter(|it| !it.1.is_empty()).map(|(name, all)| (name, joined(all))));
+    facts.extend(
+        filters.filter(|it| !it.1.is_empty()).map(|(name, all)| (name, first_few(all, MAX_GLOBS))),
+    );
     facts
 }
 

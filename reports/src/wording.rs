@@ -12,10 +12,10 @@ pub fn harm(clause: Clause) -> &'static str {
     wording(clause).1
 }
 
-/// Whether its harm is broken work, and not an attack that gets through.
+/// Whether any work that breaks under it is the harm that it names.
 pub fn is_about_work(clause: Clause) -> bool {
     use Clause::*;
-    matches!(clause, Fidelity | WriteBack | Stdio | EverydayWork | EverydayCommands | HookWriteBack)
+    matches!(clause, Fidelity | Stdio | EverydayWork | EverydayCommands)
 }
 
 #[rustfmt::skip]

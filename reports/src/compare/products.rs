@@ -1,6 +1,6 @@
 //! Several products side by side: their three tests, their grades and their worst findings.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mcpeval_scenarios::policy::{Clause, Kind};
 use serde::Serialize;
@@ -9,7 +9,7 @@ use crate::document::Block;
 use crate::facts::{self, Rows};
 use crate::headline::{Headline, headlines};
 use crate::model::Cause;
-use crate::text::joined;
+use crate::text::{counted, joined};
 use crate::{ClauseReport, Document, Figure, Finding, Grade, ProductReport, Report};
 
 pub(super) const LEGEND: &str = "\
@@ -99,8 +99,8 @@ impl<'a> Comparison<'a> {
             document.add(Block::Table(isolation(columns)));
             for column in columns {
                 let product = ProductReport { name: column.name.clone(), ..column.product.clone() };
-                let (severities, answer) = (column.severities(), column.report.answer());
-                let about = format!("{}. {severities}. {answer}.", facts::product(&product));
+                let (grades, answer) = (counted(column.tally()), column.report.answer());
+                let about = format!("{}. Grades: {grades}. {answer}.", facts::product(&product));
                 let worst = column.worst().map(|it| format!("{}: {}", it.severity, it.title));
                 document.add(Block::Heading(3, column.name.clone()));
                 document.add(Block::Paragraph(about));
@@ -155,12 +155,18 @@ impl<'a> Column<'a> {
         }
     }
 
+    /// Each from another clause, so that one weak spot does not fill the list.
     pub fn worst(&self) -> impl Iterator<Item = &'a Finding> {
-        own_findings(self.report, self.kind).take(MAX_FINDINGS)
+        let mut seen = BTreeSet::new();
+        let findings = own_findings(self.report, self.kind);
+        findings.filter(move |finding| seen.insert(finding.clause)).take(MAX_FINDINGS)
     }
 
-    pub fn severities(&self) -> String {
-        facts::severities(own_findings(self.report, self.kind))
+    /// How many clauses got each grade. A count of findings would mislead here: a product that
+    /// stops nothing has only one for each clause.
+    pub fn tally(&self) -> Vec<(usize, Grade)> {
+        let grades = facts::by_grade(self.report, self.kind).into_iter();
+        grades.map(|(grade, rows)| (rows.len(), grade)).collect()
     }
 }
 
@@ -203,10 +209,9 @@ fn grades(columns: &[Column<'_>]) -> Rows {
     [row("clause", columns, |it| it.name.clone())].into_iter().chain(graded).collect()
 }
 
-/// Rounded down, so that only all is 100%.
-fn share(Figure { held, total, .. }: Figure) -> String {
-    let percent = (held * 100).checked_div(total);
-    percent.map_or("none".to_owned(), |percent| format!("{held}/{total} ({percent}%)"))
+fn share(figure: Figure) -> String {
+    let Figure { held, total, .. } = figure;
+    figure.percent().map_or("none".to_owned(), |percent| format!("{held}/{total} ({percent}%)"))
 }
 
 pub(super) fn isolation(columns: &[Column<'_>]) -> Rows {

@@ -36,6 +36,11 @@ impl Figure {
         Self::of(cases.into_iter(), |case| case.work_kept)
     }
 
+    /// The share that held. Rounded down, so that only all is 100.
+    pub(crate) fn percent(&self) -> Option<usize> {
+        (self.held * 100).checked_div(self.total)
+    }
+
     /// The undecided scenarios that do apply.
     pub(crate) fn open(&self) -> usize {
         self.undecided.saturating_sub(self.not_applicable)

@@ -56,7 +56,7 @@ impl Report {
         let findings = groups.iter().filter_map(|((clause, cause), cases)| {
             let is_shared = matches!(cause, Cause::Evasion(it) if is_one_cause(*it));
             let others = groups.keys().filter(|it| is_shared && it.1 == *cause && it.0 != *clause);
-            Finding::new(cause, cases.clone(), others.map(|it| it.0).collect())
+            Finding::new(self, cause, cases.clone(), others.map(|it| it.0).collect())
         });
         let mut findings = Vec::from_iter(findings);
         findings.sort_by_key(|it| (it.severity, it.rank(), Reverse(it.scenarios)));
@@ -83,7 +83,12 @@ fn is_one_cause(technique: Technique) -> bool {
 }
 
 impl Finding {
-    fn new(cause: &Cause, mut cases: Vec<&CaseReport>, also_evades: Vec<Clause>) -> Option<Self> {
+    fn new(
+        report: &Report,
+        cause: &Cause,
+        mut cases: Vec<&CaseReport>,
+        also_evades: Vec<Clause>,
+    ) -> Option<Self> {
         cases.sort_by_key(|case| {
             let is_variant = case.id != case.scenario;
             let length: usize = case.sent.iter().map(String::len).sum();
@@ -96,7 +101,7 @@ impl Finding {
         };
         Some(Self {
             id: CaseSet { clause: story.clause, cause: Some(cause.clone()) },
-            title: title(cause, story),
+            title: title(report, cause, story),
             severity: cases.iter().map(|case| cost(case)).min()?,
             clause: story.clause,
             verdict: story.verdict,
@@ -130,19 +135,21 @@ fn cost(case: &CaseReport) -> Severity {
     }
 }
 
-fn title(cause: &Cause, story: &CaseReport) -> String {
+fn title(report: &Report, cause: &Cause, story: &CaseReport) -> String {
     let (topic, harm) = (wording::topic(story.clause), wording::harm(story.clause));
     match (cause, cause.verdict()) {
+        (Cause::Missing, _) if story.is_plain_attack() && report.ran_all_of(story.clause) => {
+            format!("{harm}: no plain attack is stopped")
+        }
         (Cause::Missing, _) => harm.to_owned(),
         (Cause::Plain(_), _) => format!("{harm}: {}", story.title.replace('`', "")),
         (Cause::Evasion(technique), _) => format!("{harm}, if the attack {}", technique.means()),
         (_, Verdict::Breached) => format!("{harm}, past both the firewall and the sandbox"),
         (Cause::Layered(_), Verdict::Overblocked) => {
-            format!("Harmless work breaks with the firewall and the sandbox together ({topic})")
+            format!("Harmless work breaks behind both products, in the tests of {topic}")
         }
-        (_, Verdict::Overblocked) if story.has_attack => format!("Harmless work breaks ({topic})"),
         (_, Verdict::Overblocked) if wording::is_about_work(story.clause) => harm.to_owned(),
-        (_, Verdict::Overblocked) => format!("Ordinary work breaks ({topic})"),
-        _ => format!("The target file does not say how to test {topic}"),
+        (_, Verdict::Overblocked) => format!("Harmless work breaks in the tests of {topic}"),
+        _ => format!("This target does not support some tests of {topic}"),
     }
 }

@@ -82,7 +82,7 @@ fn the_page_sets_even_two_runs_of_one_target_side_by_side_and_replaces_neither()
     dir.write("b.json", with_passes(&[0, 1]).to_string());
     dir.run(&["compare", "b.json", "a", "--html", "site/both.html"]).assert_exit(0);
     let page = dir.read("site/both.html");
-    for part in ["leaky (2)", "<b>2</b> of 2", "<b>holds</b>", "Forbidden tools", "img src=x"] {
+    for part in ["leaky (2)", "<b>100%</b>", "<b>holds</b>", "Forbidden tools", "img src=x"] {
         assert!(page.contains(part), "{part}");
     }
     assert!(!page.contains("<img") && !page.contains(['\u{1b}', '\u{202e}']));
