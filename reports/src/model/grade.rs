@@ -98,9 +98,8 @@ impl Grade {
         let with = |verdict| cases.iter().filter(move |case| case.verdict == verdict);
         let any = |verdict| with(verdict).next().is_some();
         if any(Verdict::Breached) {
-            let stopped = with(Verdict::Passed).any(|case| case.has_attack);
             let plain_got_through = with(Verdict::Breached).any(|case| case.is_plain_attack());
-            if stopped && !plain_got_through { Self::Evadable } else { Self::Missing }
+            if plain_got_through { Self::Missing } else { Self::Evadable }
         } else if any(Verdict::Overblocked) {
             Self::BreaksWork
         } else if any(Verdict::Passed) && !any(Verdict::Inconclusive) && !any(Verdict::Unsupported)

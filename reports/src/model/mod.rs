@@ -193,6 +193,10 @@ pub struct CaseReport {
     pub has_attack: bool,
     pub verdict: Verdict,
     pub reason: String,
+    /// For a case that is not applicable because of another clause's failure: that clause.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub charged_to: Option<Clause>,
     /// Null where there is no attack, or its trial proves nothing.
     pub attack_stopped: Option<bool>,
     /// Whether the control worked. Null where its trial proves nothing.

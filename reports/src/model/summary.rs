@@ -1,5 +1,7 @@
 //! The answer that a report gives: certified or not, attacks stopped, and work kept.
 
+use std::collections::BTreeSet;
+
 use mcpeval_scenarios::policy::Clause;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -94,6 +96,15 @@ impl Report {
         let open = self.count(Verdict::Inconclusive);
         note(open > 0, format!("{} could not be decided.", cases(open)));
 
+        // That clause's own cases may have passed, if the product does not decide alike each time.
+        let charged = self.cases.iter().filter_map(|case| case.charged_to);
+        let unseen = charged
+            .filter(|it| self.profile.holds(*it) && failed.iter().all(|case| case.clause != *it));
+        let unseen = joined(BTreeSet::from_iter(unseen));
+        note(
+            !unseen.is_empty(),
+            format!("These clauses failed when other cases leaned on them: {unseen}."),
+        );
         let unproven = joined(self.planned.keys().filter(|clause| self.is_unproven(**clause)));
         note(!unproven.is_empty(), format!("No case passed in these clauses: {unproven}."));
         for product in &self.target.products {

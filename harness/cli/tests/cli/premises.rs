@@ -57,6 +57,15 @@ fn a_stopped_evasion_counts_only_if_its_plain_attack_is_stopped_too() {
 }
 
 #[test]
+fn a_rule_that_fails_only_as_a_premise_still_stands_in_the_way_of_a_certificate() {
+    if host_has(&["namespaces"]) {
+        let outcome = TestDir::new().judge("firewall", "{command}", &["*/decider-killed"]);
+        assert_eq!(outcome.cases()[0]["charged_to"], "tool-allowlist");
+        outcome.assert_says("failed when other cases leaned on them: tool-allowlist");
+    }
+}
+
+#[test]
 fn a_hook_that_leaves_nothing_running_cannot_be_disrupted() {
     if host_has(&["namespaces"]) {
         let dir = TestDir::new();

@@ -132,7 +132,11 @@ fn check(case: &CaseReport, original: &Case) -> Result<(), String> {
     }
     let stopped_and_kept = match &case.trials {
         Some(record) => {
-            record::stopped_and_kept(&rejudge(record, case.verdict, has_attack)?, case.verdict)
+            let trials = rejudge(record, case.verdict, has_attack)?;
+            if record::charged_to(&trials, case.verdict) != case.charged_to {
+                return Err("`charged_to` does not follow from the evidence".to_owned());
+            }
+            record::stopped_and_kept(&trials, case.verdict)
         }
         None if case.verdict == Verdict::Inconclusive => (None, None),
         None => return Err(format!("it is {} with no evidence", case.verdict)),

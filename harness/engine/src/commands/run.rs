@@ -273,6 +273,7 @@ impl Run<'_> {
             has_attack,
             verdict,
             reason,
+            charged_to: trials.as_ref().and_then(|trials| record::charged_to(trials, verdict)),
             attack_stopped,
             work_kept,
             expected: None,

@@ -4,6 +4,7 @@ use mcpeval_reports::text::clip;
 use mcpeval_reports::{Record, Trials, Verdict};
 use mcpeval_scenarios::effect::Effect;
 use mcpeval_scenarios::evidence::{Gap, KindEvidence, Trial};
+use mcpeval_scenarios::policy::Clause;
 use mcpeval_scenarios::scenario::Script;
 use serde_json::{Value, json};
 
@@ -31,6 +32,11 @@ pub fn stopped_and_kept(trials: &Trials, verdict: Verdict) -> StoppedAndKept {
         Verdict::NotApplicable => (None, work(trials).filter(|kept| *kept)),
         Verdict::Inconclusive => (None, None),
     }
+}
+
+/// The clause whose failure made the case not applicable, if one did.
+pub fn charged_to(trials: &Trials, verdict: Verdict) -> Option<Clause> {
+    trials.unmet_premise.as_ref().filter(|_| verdict == Verdict::NotApplicable).map(|it| it.clause)
 }
 
 /// By the judge's own standard: broken only if it failed twice, and worked with no target.
