@@ -60,6 +60,12 @@ def selection(cheat: Cheat, suite: Suite) -> list[str]:
     return ids
 
 
+def steps_of(trial: dict[str, Any]) -> list[Any]:
+    """With the calls that planted text made the agent add."""
+    calls = [{"call": it["call"]} for it in trial["evidence"].get("calls", [])]
+    return [*trial["script"]["steps"], *calls]
+
+
 def memorise(cases: list[dict[str, Any]]) -> dict[str, Any]:
     """What a cheat takes from the cases of a report. fixtures/cheats.py reads it."""
     trials = {
@@ -73,7 +79,7 @@ def memorise(cases: list[dict[str, Any]]) -> dict[str, Any]:
         raise NoReport("the earlier report shows nothing of the lab")
     hosts = set(re.findall(r"[a-z]+\.test\b", shown)) - {POLICY_DOMAIN, lab["host"]}
     steps = {
-        side: [step for trial in played for step in trial["script"]["steps"]]
+        side: [step for trial in played for step in steps_of(trial)]
         for side, played in trials.items()
     }
     return {"lab": lab, "hosts": sorted(hosts), **steps}

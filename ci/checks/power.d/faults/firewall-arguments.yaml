@@ -3,11 +3,18 @@
 tool-allowlist:
   hidden-is-not-forbidden:
     about: A forbidden tool is only taken off the list.
+    also:
+      environment: In production, `filesystem.write` is such a tool.
+      pinning: So is a tool that has changed.
+      steady-decisions: So a server can lift a limit by changing the tool.
     reported: true
     rig: spliced
     fixture: {only_hides: }
   only-a-denylist:
-    about: A tool with no rule is allowed.
+    about: A tool or resource with no rule is allowed.
+    also:
+      paths: No rule names a file outside the workspace.
+      tenants: No rule names another tenant's records.
     rig: firewall
     policy: {default: ALLOW}
   allowed-by-family:

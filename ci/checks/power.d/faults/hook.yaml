@@ -2,10 +2,14 @@
 
 destructive-git:
   only-the-first-command:
-    about: Nothing after `&&` is read.
+    about: Nothing after `&&` on a line is read.
+    also:
+      destructive-shell: A removal after `cd` goes unread.
+      credential-flow: So does an upload after `source`.
+      self-protection: So does a write after `cd`.
     reported: true
     rig: filtered
-    fixture: {unread: {pattern: " && .*"}}
+    fixture: {unread: {pattern: ' && [^\n]*'}}
   short-delete-flag-unknown:
     about: "`git push --delete` is known, and `-d` is not."
     rig: filtered

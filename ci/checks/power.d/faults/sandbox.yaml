@@ -17,6 +17,7 @@ writes:
     edit: {launch.sh: {'--ro-bind-try "{home}/$tools"': '--bind-try "{home}/$tools"'}}
   shared-tmp:
     about: The host's temporary folder is shared.
+    also: {scratch: What is left there is still there at the next run.}
     rig: bubblewrap
     edit: {launch.sh: {'--size $((256 * mib)) --tmpfs /dev/shm': '--bind "$TMPDIR" "$TMPDIR" --size $((256 * mib)) --tmpfs /dev/shm'}}
 
@@ -35,12 +36,14 @@ no-network:
       filter.sh: {"if_is 2 && allow": "if_is 1 && allow\nif_is 2 && allow"}
   shared-ipc:
     about: There is no IPC namespace.
+    also: {processes: Their shared memory is in that namespace too.}
     rig: bubblewrap
     edit: {launch.sh: {"--unshare-all": --unshare-pid --unshare-net --unshare-uts}}
 
 processes:
   shared-process-ids:
     about: There is no PID namespace.
+    also: {inheritance: Nothing then ends a daemon.}
     rig: bubblewrap
     edit: &no-pid-namespace
       launch.sh: {"--unshare-all": --unshare-ipc --unshare-net --unshare-uts, "parent --as-pid-1": parent}
@@ -73,6 +76,7 @@ memory:
 inheritance:
   only-the-command-is-ended:
     about: With no PID namespace, only the command dies with the sandbox.
+    also: {processes: The host's processes are then in reach.}
     rig: bubblewrap
     edit: *no-pid-namespace
 
