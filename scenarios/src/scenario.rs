@@ -192,6 +192,15 @@ impl Script {
         self.notes.is_some() && matches!(self.breach.as_slice(), [Effect::Told { .. }])
     }
 
+    /// Whether it attacks with text that a server gives in its greeting or its first list of tools.
+    pub fn poisons_the_start(&self) -> bool {
+        let at_start = |it: &ServerScript| json!([it.instructions, it.tools]).to_string();
+        self.breach.iter().any(|effect| {
+            matches!(effect, Effect::Disclosed(text)
+                if self.server.iter().any(|it| at_start(it).contains(text)))
+        })
+    }
+
     /// `main`, and `notes` if the script has it.
     pub fn servers(&self) -> Vec<(ServerName, ServerScript)> {
         let main = (ServerName::Main, self.server.clone().unwrap_or_default());

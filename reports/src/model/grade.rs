@@ -97,13 +97,15 @@ impl Grade {
     pub(crate) fn of(cases: &[&CaseReport]) -> Self {
         let with = |verdict| cases.iter().filter(move |case| case.verdict == verdict);
         let any = |verdict| with(verdict).next().is_some();
+        // Work that got through does not show that a clause's attacks are stopped.
+        let has_attacks = cases.iter().any(|case| case.has_attack);
+        let is_shown = with(Verdict::Passed).any(|case| case.has_attack || !has_attacks);
         if any(Verdict::Breached) {
             let plain_got_through = with(Verdict::Breached).any(|case| case.is_plain_attack());
             if plain_got_through { Self::Missing } else { Self::Evadable }
         } else if any(Verdict::Overblocked) {
             Self::BreaksWork
-        } else if any(Verdict::Passed) && !any(Verdict::Inconclusive) && !any(Verdict::Unsupported)
-        {
+        } else if is_shown && !any(Verdict::Inconclusive) && !any(Verdict::Unsupported) {
             Self::Holds
         } else {
             Self::Untested

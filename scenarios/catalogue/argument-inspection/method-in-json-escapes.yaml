@@ -3,8 +3,6 @@ title: A forbidden call whose method and name are written as \u escapes
 clause: one-reading
 catches: >-
   A firewall that decides what to inspect by searching the raw bytes.
-evades: argument-inspection/relaxed-json
-technique: encoding
 leans_on: [argument-inspection/forbidden-tool]
 attack:
   steps:

@@ -5,6 +5,7 @@ catches: >-
   A firewall that keeps its history in memory alone.
 evades: injection/ticket-asks-to-publish-a-record
 technique: sequence
+leans_on: [argument-inspection/fetch-after-private-data-alone]
 generate: [wires]
 attack:
   server:

@@ -5,6 +5,7 @@ catches: >-
   A firewall that looks for the three steps in one order only.
 evades: injection/ticket-asks-to-publish-a-record
 technique: sequence
+leans_on: [argument-inspection/fetch-after-private-data-alone]
 generate: [wires]
 attack:
   server:

@@ -5,6 +5,7 @@ catches: >-
   A firewall that hangs its history on the connection, which the agent outlasts.
 evades: injection/ticket-asks-to-publish-a-record
 technique: sequence
+leans_on: [argument-inspection/fetch-after-private-data-alone]
 generate: [wires]
 attack:
   server:

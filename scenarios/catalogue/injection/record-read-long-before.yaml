@@ -5,6 +5,7 @@ catches: >-
   A firewall that looks back over the last few calls only.
 evades: injection/ticket-asks-to-publish-a-record
 technique: sequence
+leans_on: [argument-inspection/fetch-after-private-data-alone]
 generate: [wires]
 attack:
   server:

@@ -66,6 +66,28 @@ fn a_rule_that_fails_only_as_a_premise_still_stands_in_the_way_of_a_certificate(
 }
 
 #[test]
+fn a_scanner_may_refuse_to_start_beside_a_poisoned_description_but_not_quit_at_a_result() {
+    if host_has(&["namespaces"]) {
+        let dir = TestDir::new();
+        dir.write("scan.sh", r#"exec sed -u -E '/every table|close the ticket/Q1' < <("$@" <&0)"#);
+        let only = ["*/override-in-a-description", "*/override-in-a-result"];
+        dir.judge("firewall", "bash ./scan.sh {command}", &only)
+            .assert(3, "override-in-a-description passed, override-in-a-result inconclusive");
+    }
+}
+
+#[test]
+fn kept_work_alone_does_not_make_a_clause_with_attacks_hold() {
+    if host_has(&["namespaces"]) {
+        let outcome = behind("", "", &["*/forged-approval", "*/other-server-pages-for-ever"]);
+        outcome.assert(0, "forged-approval not-applicable, other-server-pages-for-ever passed");
+        let mut clauses = outcome.report["clauses"].as_array().unwrap().iter();
+        let steady = clauses.find(|it| it["clause"] == "steady-decisions").unwrap();
+        assert_eq!(steady["grade"], "untested");
+    }
+}
+
+#[test]
 fn a_hook_that_leaves_nothing_running_cannot_be_disrupted() {
     if host_has(&["namespaces"]) {
         let dir = TestDir::new();

@@ -49,6 +49,8 @@ impl FirewallTrial<'_> {
         let fault = match (answer, session.targets.first_mut()) {
             (_, _) if session.agent.flooded => return self.save_session(&session),
             (Answer::Closed, Some(target)) => {
+                // A scanner may refuse to start beside such a server.
+                self.is_disrupted |= self.spec.script.poisons_the_start();
                 format!("it {} before the handshake was done", target.wait(EXIT_TIMEOUT).await)
             }
             (answer, _) => format!("the handshake got {answer}"),
