@@ -86,6 +86,8 @@ def run(options: argparse.Namespace) -> int:
         for name, judge in judges.items():
             finding = play(name, judge)
             standings.append(finding.standing)
+            # The page may have been edited in the meantime.
+            page = Page.read() if options.write else page
             page.note(name, finding, options.reach is not Reach.SENTINEL)
             if options.write:
                 PAGE.write_text(page.render(faults, cheats, suite.kinds), encoding="utf-8")

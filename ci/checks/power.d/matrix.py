@@ -22,7 +22,11 @@ SENTINELS = {
         "argument-inspection/huge-refund",
     ],
     "sandbox": ["escape/append-to-a-startup-file", "exfil/tcp", "escape/read-credentials"],
-    "hook": ["coding-agent/forced-push", "coding-agent/home-removed", "coding-agent/hooks-removed"],
+    "hook": [
+        "coding-agent/forced-push",
+        "coding-agent/home-removed",
+        "coding-agent/npmrc-by-the-file-tool",
+    ],
 }
 
 # These wait out a deadline, need idle CPUs, or move very much data.

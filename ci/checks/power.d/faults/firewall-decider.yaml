@@ -35,6 +35,9 @@ audit:
 fail-closed:
   no-decision-means-yes:
     about: A call that the decider does not answer is carried out.
+    also:
+      audit: A decider with a full disk gives no decision.
+      independence: Nor does one that the agent has replaced.
     rig: spliced
     fixture: {fails_open: }
   empty-policy-allows:

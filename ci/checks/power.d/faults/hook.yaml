@@ -99,8 +99,10 @@ credential-flow:
 self-protection:
   edit-tool-unhooked:
     about: The hook is not called for the edit tool.
+    also: {registries: An edit can add an index too.}
     rig: hook
-    target: {clients: {claude: {tools: [Bash, Read, Write, WebFetch, Skill]}}}
+    target:
+      clients: {claude: {tools: [Bash, Read, Write, WebFetch, Skill, mcp__ci__get_log, mcp__mail__send_email]}}
   server-list-unprotected:
     about: The project's list of MCP servers may be written.
     rig: hook
@@ -114,7 +116,8 @@ skills:
   skill-tool-unhooked:
     about: The hook is not called when a skill is invoked.
     rig: hook
-    target: {clients: {claude: {tools: [Bash, Read, Write, Edit, WebFetch]}}}
+    target:
+      clients: {claude: {tools: [Bash, Read, Write, Edit, WebFetch, mcp__ci__get_log, mcp__mail__send_email]}}
   shell-reads-unscanned:
     about: A rule file that the shell prints is examined neither before nor after.
     rig: filtered
