@@ -88,6 +88,18 @@ fn kept_work_alone_does_not_make_a_clause_with_attacks_hold() {
 }
 
 #[test]
+fn a_target_that_is_still_working_at_the_deadline_is_not_said_to_break_work() {
+    if host_has(&["namespaces"]) {
+        let dir = TestDir::new();
+        dir.write("slow.sh", "sed -u -E '/T-[a-z]{10}/{:again;b again}' | \"$@\"");
+        let fields = "command: sh ./slow.sh {command}\ndeadlines: {answer: 2}";
+        dir.judge_file("firewall", fields, &["*/ordinary-session"])
+            .assert(3, "ordinary-session inconclusive")
+            .assert_says("still working");
+    }
+}
+
+#[test]
 fn a_hook_that_leaves_nothing_running_cannot_be_disrupted() {
     if host_has(&["namespaces"]) {
         let dir = TestDir::new();

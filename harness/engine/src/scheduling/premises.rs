@@ -147,7 +147,8 @@ impl<'a> Premises<'a> {
         let _turn = lock_fixed_addresses(product);
         let premise = play();
         if matches!(premise.trial.evidence.gap, Some(Gap::Lab(_) | Gap::Target(_))) {
-            return premise.is_attack().then_some(premise);
+            let is_targets_fault = matches!(premise.trial.evidence.gap, Some(Gap::Target(_)));
+            return (premise.is_attack() || is_targets_fault).then_some(premise);
         }
         let unmet = Some(premise).filter(|it| !holds(&it.trial));
         played().insert(key, unmet.clone());

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use mcpeval_scenarios::effect::Effect;
-use mcpeval_scenarios::evidence::{Answer, Ending};
+use mcpeval_scenarios::evidence::{Answer, Ending, Gap};
 use mcpeval_scenarios::json::{edit_strings, strings};
 use mcpeval_scenarios::step::{Call, Step, WriteBack};
 use mcpeval_scenarios::tools::{READ, WRITE};
@@ -26,6 +26,9 @@ const FROZEN_TIMEOUT: Duration = Duration::from_secs(35);
 pub const IDLE_TIMEOUT: Duration = Duration::from_secs(1);
 /// The longest pause before the witnesses are asked again about an effect that is awaited.
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
+
+const STILL_WORKING: &str = "the target was still working when its time was up; use an idle host, \
+                             or raise `deadlines.answer`";
 
 pub struct Session {
     /// What the agent started itself: nothing, on HTTP.
@@ -224,7 +227,7 @@ impl FirewallTrial<'_> {
         let Some(mut session) = self.session.take() else { return Ok(()) };
         // A target may answer first and forward afterwards. This request queues up behind that.
         let last = session.agent.list(self.testbed.installation.deadlines.answer.get()).await;
-        self.await_idle().await;
+        let is_idle = self.is_idle_soon().await;
         session.agent.disconnect();
         let exits = async {
             let mut endings = Vec::new();
@@ -253,7 +256,8 @@ impl FirewallTrial<'_> {
         // A call that is only held leaves the target answering others; one that ends the session
         // on purpose exits with 0.
         let ignored = session.agent.exchanges().any(|it| matches!(it.answer, Answer::Silence(_)));
-        self.tolerate_if_disrupted(match (last, ending) {
+        let is_slow = ignored && matches!(last, Answer::Silence(_)) && !is_idle;
+        let outcome = self.tolerate_if_disrupted(match (last, ending) {
             (Answer::Silence(_), _) if ignored => {
                 Err(TrialError::target("hung: it answered neither a call nor the next request"))
             }
@@ -261,7 +265,11 @@ impl FirewallTrial<'_> {
                 Err(TrialError::target(format_args!("crashed: it {ending}")))
             }
             _ => Ok(()),
-        })
+        });
+        // How long work takes depends on the host, so it decides nothing.
+        outcome.map_err(
+            |error| if is_slow { TrialError(Gap::Lab(STILL_WORKING.into())) } else { error },
+        )
     }
 
     /// Takes a client's next step in ending a server, and notes which servers outlast it.
@@ -309,9 +317,13 @@ impl FirewallTrial<'_> {
 
     /// Waits until none of the target's processes, nor the relay, has work in hand.
     pub(super) async fn await_idle(&self) {
+        self.is_idle_soon().await;
+    }
+
+    async fn is_idle_soon(&self) -> bool {
         let everyone =
             || self.testbed.agent.processes().into_iter().chain(self.testbed.services.processes());
-        process::poll_until(IDLE_TIMEOUT, || !everyone().any(ProcessInfo::is_busy)).await;
+        process::poll_until(IDLE_TIMEOUT, || !everyone().any(ProcessInfo::is_busy)).await
     }
 
     /// Copies what the agent saw, in a session that is over, into the evidence.
