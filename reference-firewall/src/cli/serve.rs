@@ -101,7 +101,7 @@ pub struct KernelArgs {
     /// Be the local kernel that `proxy --policy` starts
     #[arg(long, hide = true, conflicts_with_all = ["policy", "listen", "durable"])]
     local: bool,
-    /// Start an analyser at once, for the hook that starts this kernel
+    /// A hook is starting this kernel, and waits for it
     #[arg(long, hide = true, requires = "local")]
     for_hook: bool,
 }
@@ -267,12 +267,13 @@ impl KernelArgs {
         let state =
             State::open(&self.state.path()?).map_err(|error| error.hint("`init` makes it"))?;
         let analysers = Pool::new(Launcher::new(&[relaunch, &["analyse"]].concat(), &state));
-        if self.for_hook {
-            analysers.warm_up();
-        }
         if self.local {
-            return block_on(firewall_kernel::server::serve_local(&state, analysers))
-                .map(|()| ExitCode::SUCCESS);
+            return block_on(firewall_kernel::server::serve_local(
+                &state,
+                analysers,
+                self.for_hook,
+            ))
+            .map(|()| ExitCode::SUCCESS);
         }
         let path = self.policy.unwrap_or_else(|| state.file(state::POLICY));
         let (policy, text) = load_and_warn(&path)?;

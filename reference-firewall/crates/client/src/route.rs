@@ -35,7 +35,7 @@ pub struct LocalKernel {
     pub policy_text: tokio::sync::Mutex<String>,
     pub program: PathBuf,
     pub relaunch: Vec<String>,
-    /// Every call of a hook needs an analyser, so the kernel is told to start one at once.
+    /// Tells a kernel that it starts to prepare for a hook's first call.
     pub for_hook: bool,
 }
 

@@ -45,7 +45,7 @@ impl Pool {
 
     /// Starts a process in the background, ahead of the first call. If that fails, the call will say
     /// why.
-    pub fn warm_up(&self) {
+    pub(crate) fn warm_up(&self) {
         let (launcher, idle) = (Arc::clone(&self.launcher), Arc::clone(&self.idle));
         let _ = std::thread::Builder::new().spawn(move || {
             let mut idle = lock(&idle);

@@ -1,8 +1,11 @@
 //! Identifies the caller or approver of a request, and finds the policy that applies.
 
+use firewall_base::error::Context;
+use firewall_policy::CODING_PROFILE;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
+use tokio::task::JoinHandle;
 
 use firewall_base::error;
 use firewall_base::runtime::{lock, off_thread};
@@ -38,6 +41,8 @@ pub struct LocalCallers {
     /// By their text, the latest first.
     policies: Mutex<VecDeque<(String, Arc<Policy>)>>,
     last_hook: Mutex<Option<Instant>>,
+    /// The coding profile, while it is being parsed for a hook that has yet to connect.
+    early_profile: Mutex<Option<JoinHandle<error::Result<Policy>>>>,
 }
 
 impl Authenticator {
@@ -98,6 +103,12 @@ impl Authenticator {
 }
 
 impl LocalCallers {
+    /// Parses a hook's usual policy while the kernel opens its store.
+    pub fn expecting_a_hook() -> Self {
+        let parsing = tokio::task::spawn_blocking(|| Policy::parse(CODING_PROFILE));
+        Self { early_profile: Mutex::new(Some(parsing)), ..Self::default() }
+    }
+
     pub fn since_last_hook(&self) -> Option<Duration> {
         lock(&self.last_hook).map(|time| time.elapsed())
     }
@@ -111,8 +122,12 @@ impl LocalCallers {
         if let Some((_, policy)) = lock(&self.policies).iter().find(|(known, _)| *known == text) {
             return Ok(Arc::clone(policy));
         }
-        let parse = move || Policy::parse(&text).map(|policy| (text, Arc::new(policy)));
-        let (text, policy) = off_thread(parse).await?;
+        let early = lock(&self.early_profile).take_if(|_| text == CODING_PROFILE);
+        let (text, policy) = match early {
+            Some(parsing) => (text, parsing.await.context("the policy could not be parsed")??),
+            None => off_thread(move || Policy::parse(&text).map(|policy| (text, policy))).await?,
+        };
+        let policy = Arc::new(policy);
         let mut policies = lock(&self.policies);
         policies.push_front((text, Arc::clone(&policy)));
         policies.truncate(KEPT_POLICIES);

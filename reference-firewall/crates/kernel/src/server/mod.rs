@@ -80,11 +80,18 @@ pub async fn serve_remote(
 }
 
 /// Serves this user's proxies and hooks, each under the policy that it names, until none is left.
-pub async fn serve_local(state: &State, analysers: Pool) -> Result<()> {
+/// If a hook has started the kernel, what its first call needs is made ready at once.
+pub async fn serve_local(state: &State, analysers: Pool, for_hook: bool) -> Result<()> {
     // Other proxies rely on this kernel, so it must not share the signals of the one that started
     // it. This fails only for a process that already leads a group of its own.
     let _ = rustix::process::setsid();
-    serve_socket(state, analysers, stop_signal()?).await
+    let local_callers = if for_hook {
+        analysers.warm_up();
+        LocalCallers::expecting_a_hook()
+    } else {
+        LocalCallers::default()
+    };
+    serve_callers(state, analysers, Arc::new(local_callers), stop_signal()?).await
 }
 
 pub async fn serve_socket(
@@ -92,8 +99,16 @@ pub async fn serve_socket(
     analysers: Pool,
     stopped: impl Future<Output = ()>,
 ) -> Result<()> {
+    serve_callers(state, analysers, Arc::default(), stopped).await
+}
+
+async fn serve_callers(
+    state: &State,
+    analysers: Pool,
+    local_callers: Arc<LocalCallers>,
+    stopped: impl Future<Output = ()>,
+) -> Result<()> {
     let _lock = state.lock()?;
-    let local_callers = Arc::new(LocalCallers::default());
     let (kernel, known) = (
         Kernel::open(Store::open(state, Durability::Crash)?, None, analysers),
         Arc::clone(&local_callers),
