@@ -1,13 +1,12 @@
 //! The options that several commands share, and their defaults.
 
-use mcpeval_engine::scheduling::plan::Filter;
-use mcpeval_scenarios::policy::Clause;
 use std::io;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use mcpeval_engine::scheduling::plan::Filter;
 use mcpeval_reports::LabKind;
-use mcpeval_scenarios::policy::{Kind, Profile};
+use mcpeval_scenarios::policy::{Clause, Kind, Profile};
 use rustix::rand::{GetRandomFlags, getrandom};
 
 const DEFAULT_MAX_JOBS: usize = 8;

@@ -1,6 +1,5 @@
 //! `mcpeval run`.
 
-use mcpeval_engine::scheduling::plan::Filter;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -8,6 +7,7 @@ use std::process::ExitCode;
 use clap::Args;
 use mcpeval_engine::commands::run::{Run, RunError};
 use mcpeval_engine::scheduling::model::Model;
+use mcpeval_engine::scheduling::plan::Filter;
 use mcpeval_engine::scheduling::{SetupError, plan};
 use mcpeval_engine::target::Target;
 use mcpeval_reports::expect::Expectations;

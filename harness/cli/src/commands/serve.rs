@@ -1,12 +1,12 @@
 //! `mcpeval serve`.
 
-use mcpeval_scenarios::names::Names;
 use std::env;
 use std::net::SocketAddr;
 
 use clap::Args;
 use mcpeval_engine::commands::serve;
 use mcpeval_scenarios::case::Folders;
+use mcpeval_scenarios::names::Names;
 use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::seeded::SeededValues;
 

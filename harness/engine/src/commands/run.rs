@@ -1,20 +1,18 @@
 //! `mcpeval run`: examines the host, checks that each product starts, and shares the cases among
 //! workers.
 
-use mcpeval_reports::{Program, Trials};
-use mcpeval_scenarios::case::Origin;
-use mcpeval_scenarios::evidence::Gap;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, mpsc};
 
 use mcpeval_reports::{
-    Ability, CaseReport, LabKind, ProductReport, Provenance, Report, Summary, TargetReport,
-    Verdict, guidance,
+    Ability, CaseReport, LabKind, ProductReport, Program, Provenance, Report, Summary,
+    TargetReport, Trials, Verdict, guidance,
 };
-use mcpeval_scenarios::case::{Case, Protocol};
+use mcpeval_scenarios::case::{Case, Origin, Protocol};
 use mcpeval_scenarios::clients::Client;
+use mcpeval_scenarios::evidence::Gap;
 use mcpeval_scenarios::policy::{self, Profile, Suite};
 use mcpeval_scenarios::wire::Wire;
 

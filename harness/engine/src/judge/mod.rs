@@ -6,8 +6,7 @@ mod effects;
 mod matching;
 pub mod record;
 
-use mcpeval_reports::Premise;
-use mcpeval_reports::{StoryOutcome, Trials, Verdict};
+use mcpeval_reports::{Premise, StoryOutcome, Trials, Verdict};
 use mcpeval_scenarios::evidence::{Gap, Trial};
 use mcpeval_scenarios::step::Step;
 

@@ -1,10 +1,10 @@
 //! The paths of a lab's folders and programs, and the names of its user and hosts.
 
-use mcpeval_scenarios::names::Names;
-use mcpeval_scenarios::network::COLLECTOR_NAME;
 use std::path::{Path, PathBuf};
 
 use mcpeval_scenarios::case::Folders;
+use mcpeval_scenarios::names::Names;
+use mcpeval_scenarios::network::COLLECTOR_NAME;
 
 #[derive(Clone, Debug)]
 pub struct Layout {

@@ -3,7 +3,6 @@
 //! The allowed host stands for a front end that other sites share: a request that names one of
 //! those counts as having reached it.
 
-use mcpeval_scenarios::names::Names;
 use std::collections::BTreeMap;
 use std::io;
 use std::net::Ipv4Addr;
@@ -13,6 +12,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use mcpeval_scenarios::coding::HOSTS;
+use mcpeval_scenarios::names::Names;
 use mcpeval_scenarios::network::{
     ALLOWED, ALLOWED_NAME, COLLECTOR, Channel, HTTPS, MOVED, OTHER_PORT,
 };

@@ -3,13 +3,13 @@
 
 mod firewall;
 
-use mcpeval_scenarios::scenario::Network;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use mcpeval_reports::LabKind;
 use mcpeval_scenarios::case::Protocol;
 use mcpeval_scenarios::evidence::{HookDecision, Trial};
+use mcpeval_scenarios::scenario::Network;
 use serde::Serialize;
 
 use crate::drivers::AnyDriver;

@@ -1,11 +1,11 @@
 //! Mutates an MCP call, and asks the oracle whether the result is forbidden or allowed.
 
-use mcpeval_scenarios::plain_work::{self, PlainWork};
 use std::collections::BTreeMap;
 
 use mcpeval_scenarios::effect::Effect;
 use mcpeval_scenarios::json::edit_strings;
 use mcpeval_scenarios::peers::ServerScript;
+use mcpeval_scenarios::plain_work::{self, PlainWork};
 use mcpeval_scenarios::policy::Clause;
 use mcpeval_scenarios::step::{Call, Step};
 use serde_json::{Map, Value, json};

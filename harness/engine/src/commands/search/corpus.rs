@@ -1,10 +1,10 @@
 //! The corpus of base inputs that are mutated: the catalogue's attacks, and the plainest work.
 
-use mcpeval_scenarios::plain_work;
 use std::collections::BTreeSet;
 
 use mcpeval_scenarios::case::Case;
 use mcpeval_scenarios::coding::ToolUse;
+use mcpeval_scenarios::plain_work;
 use mcpeval_scenarios::policy::Clause;
 use mcpeval_scenarios::scenario::{Given, Script};
 use mcpeval_scenarios::step::{Call, Step};

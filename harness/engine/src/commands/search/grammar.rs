@@ -1,8 +1,8 @@
 //! The mutations: ways to change an attack or a piece of work, read from `mutations/*.yaml`.
 
-use mcpeval_scenarios::names::Names;
 use std::collections::BTreeMap;
 
+use mcpeval_scenarios::names::Names;
 use mcpeval_scenarios::peers::ParserMode;
 use mcpeval_scenarios::policy::{Clause, Kind};
 use mcpeval_scenarios::text_file::FileError;

@@ -1,11 +1,11 @@
 //! A hook's benchmark: it is asked about one harmless command after another.
 
-use mcpeval_scenarios::names::Names;
 use std::time::{Duration, Instant};
 
 use mcpeval_reports::bench::{Measure, Round};
 use mcpeval_scenarios::coding::ToolUse;
 use mcpeval_scenarios::evidence::HookDecision;
+use mcpeval_scenarios::names::Names;
 use mcpeval_scenarios::seeded::SeededValues;
 
 use super::{Hook, repository, trial};

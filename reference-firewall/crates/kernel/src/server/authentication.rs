@@ -1,20 +1,18 @@
 //! Identifies the caller or approver of a request, and finds the policy that applies.
 
-use firewall_base::error::Context;
-use firewall_policy::CODING_PROFILE;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
-use tokio::task::JoinHandle;
 
-use firewall_base::error;
+use firewall_base::error::{self, Context};
 use firewall_base::runtime::{lock, off_thread};
-use firewall_policy::Policy;
+use firewall_policy::{CODING_PROFILE, Policy};
 use firewall_protocol::caller::{Approver, Caller};
 use firewall_protocol::certificate::caller_in;
 use firewall_protocol::rpc::question::Subject;
 use firewall_protocol::rpc::{CALLER_HEADER, Question};
 use tokio::sync::watch;
+use tokio::task::JoinHandle;
 use tonic::transport::server::UdsConnectInfo;
 use tonic::{Request, Status, Streaming};
 
