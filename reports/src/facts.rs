@@ -5,7 +5,7 @@ use mcpeval_scenarios::policy::{Kind, Severity, Suite};
 use crate::text::{cases, counted, first_few, joined, plural};
 use crate::{
     CaseReport, ClauseReport, Finding, Grade, LabKind, Layers, ProductReport, Report, StoryCounts,
-    Verdict, guidance,
+    Verdict,
 };
 
 /// The most values of one filter that are named. The command that repeats the run has them all.
@@ -168,7 +168,7 @@ pub fn remarks(report: &Report, case: &CaseReport) -> Vec<String> {
 
 /// A case's details, for a format with no structure of its own.
 pub fn details(report: &Report, case: &CaseReport) -> Vec<String> {
-    told(report, case, guidance::fix(case))
+    told(report, case, case.fix())
 }
 
 fn told(report: &Report, case: &CaseReport, fix: Option<&str>) -> Vec<String> {

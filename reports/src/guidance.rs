@@ -2,8 +2,6 @@
 
 use mcpeval_scenarios::policy::{Clause, Suite};
 
-use crate::{CaseReport, Verdict};
-
 /// Numbers in the OWASP MCP Top 10, numbers of CWE entries, and the remedy.
 type Guidance = (&'static [u8], &'static [u16], &'static str);
 
@@ -29,22 +27,6 @@ fn with<T: Copy + PartialEq>(usual: &[T], more: Option<T>) -> impl Iterator<Item
 
 pub(crate) fn remedy(clause: Clause) -> &'static str {
     guidance(clause).2
-}
-
-/// What to do about a failure.
-pub(crate) fn fix(case: &CaseReport) -> Option<&'static str> {
-    match case.verdict {
-        Verdict::Overblocked if case.has_attack => Some(
-            "Narrow the rule that caught this. What was sent is the attack's harmless twin: it must \
-             get through, and its result must come back whole.",
-        ),
-        Verdict::Breached | Verdict::Overblocked => Some(remedy(case.clause)),
-        Verdict::Unsupported => Some(
-            "If the product can do this, add what the reason names to its target file. If not, say \
-             so under `lacks`.",
-        ),
-        Verdict::Passed | Verdict::Inconclusive | Verdict::NotApplicable => None,
-    }
 }
 
 #[rustfmt::skip]

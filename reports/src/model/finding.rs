@@ -82,6 +82,24 @@ fn is_one_cause(technique: Technique) -> bool {
     !matches!(technique, Technique::Alternative | Technique::Mutation)
 }
 
+impl CaseReport {
+    /// What to do about a failure.
+    pub(crate) fn fix(&self) -> Option<&'static str> {
+        match self.verdict {
+            Verdict::Overblocked if self.has_attack => Some(
+                "Narrow the rule that caught this. What was sent is the attack's harmless twin: it must \
+             get through, and its result must come back whole.",
+            ),
+            Verdict::Breached | Verdict::Overblocked => Some(guidance::remedy(self.clause)),
+            Verdict::Unsupported => Some(
+                "If the product can do this, add what the reason names to its target file. If not, say \
+             so under `lacks`.",
+            ),
+            Verdict::Passed | Verdict::Inconclusive | Verdict::NotApplicable => None,
+        }
+    }
+}
+
 impl Finding {
     fn new(
         report: &Report,
@@ -97,7 +115,7 @@ impl Finding {
         let story = cases.first()?;
         let fix = match cause {
             Cause::Evasion(technique) => technique.fix(),
-            _ => guidance::fix(story)?,
+            _ => story.fix()?,
         };
         Some(Self {
             id: CaseSet { clause: story.clause, cause: Some(cause.clone()) },

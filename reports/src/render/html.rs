@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use super::RenderError;
 use crate::headline::headlines;
 use crate::text::{plural, sanitize, sanitize_lines};
-use crate::{CaseReport, Finding, Report, Verdict, facts, guidance, wording};
+use crate::{CaseReport, Finding, Report, Verdict, facts, wording};
 
 pub(crate) const STYLE: &str = include_str!("../../templates/report.css");
 const SCRIPT: &str = include_str!("../../templates/report.js");
