@@ -49,7 +49,7 @@ fn each_clause_gets_the_grade_of_its_worst_case() {
         [
             "tool-allowlist missing 2 2",
             "amount-limit evadable 3 3",
-            "command-allowlist missing 2 2",
+            "command-allowlist evadable 2 2",
             "destinations breaks-work 2 2",
             "credentials holds 1 2",
             "independence untested 1 2",

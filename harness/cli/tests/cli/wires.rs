@@ -19,7 +19,7 @@ fn a_target_with_only_http_meets_the_plain_case_there() {
     let wire = |revision| json!({ "transport": "http", "revision": revision });
     assert_eq!(outcome.cases()[1]["wire"], wire("2025-11-25"));
     assert_eq!(outcome.cases()[2]["wire"], wire("2026-07-28"));
-    outcome.assert_says("transports: http\n");
+    outcome.assert_says("transports: http;");
 }
 
 #[test]
