@@ -7,6 +7,7 @@ use std::io::{self, stdin, stdout};
 use std::path::PathBuf;
 use std::sync::mpsc;
 
+use firewall_detect::inspect::credential;
 use firewall_kernel::analyser::messages::{
     ClosedFolders, Learned, Query, Ready, Reply, Report, SessionHistory, receive, send,
 };
@@ -34,6 +35,9 @@ pub fn serve(secrets: Option<&[PathBuf]>) -> io::Result<()> {
 }
 
 fn answer_all() -> io::Result<()> {
+    // Most commands need the credential scanner. The first scan builds it, while the kernel is still
+    // starting.
+    credential::plain_spans(b"warm-up", 1);
     let mut known_lists = None;
     loop {
         let mut query: Query = receive(stdin().lock())?;

@@ -7,7 +7,7 @@
 pub mod messages;
 mod process;
 
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::{Condvar, Mutex, PoisonError};
 
 use firewall_base::error::{Context, Result};
 use firewall_base::runtime::lock;
@@ -24,8 +24,8 @@ const MAX_IDLE: usize = 2;
 
 /// It starts no process until a call or a hook needs one.
 pub struct Pool {
-    launcher: Arc<Launcher>,
-    idle: Arc<Mutex<Vec<Process>>>,
+    launcher: Launcher,
+    idle: Mutex<Vec<Process>>,
     busy: Mutex<usize>,
     freed: Condvar,
 }
@@ -35,24 +35,16 @@ struct Slot<'a>(&'a Pool);
 
 impl Pool {
     pub fn new(launcher: Launcher) -> Self {
-        Self {
-            launcher: Arc::new(launcher),
-            idle: Arc::default(),
-            busy: Mutex::default(),
-            freed: Condvar::new(),
-        }
+        Self { launcher, idle: Mutex::default(), busy: Mutex::default(), freed: Condvar::new() }
     }
 
-    /// Starts a process in the background, ahead of the first call. If that fails, the call will say
-    /// why.
+    /// Starts a process ahead of the first call, and does not wait for it. If that fails, the call will
+    /// say why.
     pub(crate) fn warm_up(&self) {
-        let (launcher, idle) = (Arc::clone(&self.launcher), Arc::clone(&self.idle));
-        let _ = std::thread::Builder::new().spawn(move || {
-            let mut idle = lock(&idle);
-            if idle.is_empty() {
-                idle.extend(launcher.start().ok());
-            }
-        });
+        let mut idle = lock(&self.idle);
+        if idle.is_empty() {
+            idle.extend(self.launcher.spawn().ok());
+        }
     }
 
     /// `policy_sha256` identifies the query's lists. `history` is called only if the analysis needs it.
@@ -63,7 +55,8 @@ impl Pool {
         history: impl Fn() -> Result<History>,
     ) -> Result<Report> {
         let _slot = self.slot();
-        let reusable = lock(&self.idle).pop().and_then(Process::if_usable);
+        let kept = lock(&self.idle).pop();
+        let reusable = kept.and_then(|it| self.launcher.await_ready(it).ok()?.if_usable());
         let mut process = reusable.map_or_else(|| self.launcher.start(), Ok)?;
         let report =
             process.ask(query, policy_sha256, history).context("the call could not be analysed")?;

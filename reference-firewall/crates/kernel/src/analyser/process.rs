@@ -24,6 +24,8 @@ const DEADLINE: Duration = Duration::from_secs(60);
 /// This very build, even after an upgrade has replaced its file.
 const THIS_PROGRAM: &str = "/proc/self/exe";
 
+const CANNOT_START: &str = "cannot start the command analyser";
+
 /// How to start this program as an analyser.
 pub struct Launcher {
     arguments: Vec<OsString>,
@@ -36,7 +38,10 @@ pub struct Launcher {
 pub(super) struct Process {
     child: Child,
     socket: BufReader<UnixStream>,
-    closed: ClosedFolders,
+    /// Whether it was told to confine itself.
+    confines: bool,
+    /// `None` until it has said that it is ready.
+    closed: Option<ClosedFolders>,
     /// The digest of the policy whose lists it has.
     policy_sha256: String,
 }
@@ -53,22 +58,31 @@ impl Launcher {
     }
 
     pub(super) fn start(&self) -> Result<Process> {
-        let doing = "cannot start the command analyser";
-        let confines = !self.is_filtered.load(Ordering::Relaxed);
-        let mut process = self.spawn(confines).context(doing)?;
-        match receive(&mut process.socket) {
-            Ok(Ready::Confined(closed)) => process.closed = closed,
-            Ok(Ready::Unconfined(why)) => self.warn(&why),
-            Err(_) if confines && process.died_of(Signal::SYS) => {
+        self.await_ready(self.spawn().context(CANNOT_START)?)
+    }
+
+    /// Waits for a new process to confine itself.
+    pub(super) fn await_ready(&self, mut process: Process) -> Result<Process> {
+        if process.closed.is_some() {
+            return Ok(process);
+        }
+        process.closed = Some(match receive(&mut process.socket) {
+            Ok(Ready::Confined(closed)) => closed,
+            Ok(Ready::Unconfined(why)) => {
+                self.warn(&why);
+                ClosedFolders::default()
+            }
+            Err(_) if process.confines && process.died_of(Signal::SYS) => {
                 self.is_filtered.store(true, Ordering::Relaxed);
                 return self.start();
             }
-            Err(error) => return Err(error).context(doing),
-        }
+            Err(error) => return Err(error).context(CANNOT_START),
+        });
         Ok(process)
     }
 
-    fn spawn(&self, confines: bool) -> io::Result<Process> {
+    pub(super) fn spawn(&self) -> io::Result<Process> {
+        let confines = !self.is_filtered.load(Ordering::Relaxed);
         let (ours, theirs) = UnixStream::pair()?;
         ours.set_read_timeout(Some(DEADLINE))?;
         ours.set_write_timeout(Some(DEADLINE))?;
@@ -86,7 +100,8 @@ impl Launcher {
         Ok(Process {
             child,
             socket: BufReader::new(ours),
-            closed: ClosedFolders::default(),
+            confines,
+            closed: None,
             policy_sha256: String::new(),
         })
     }
@@ -112,12 +127,13 @@ impl Launcher {
 impl Process {
     /// `None` if it has ended, or might not see a folder that was made since it confined itself.
     pub(super) fn if_usable(mut self) -> Option<Self> {
+        let closed = self.closed.as_ref()?;
         let is_unchanged = |folder: &OsString| {
             Path::new(folder)
                 .metadata()
-                .is_ok_and(|it| (it.ctime(), it.ctime_nsec()) < self.closed.listed)
+                .is_ok_and(|it| (it.ctime(), it.ctime_nsec()) < closed.listed)
         };
-        let is_current = self.closed.paths.iter().all(is_unchanged);
+        let is_current = closed.paths.iter().all(is_unchanged);
         (is_current && matches!(self.child.try_wait(), Ok(None))).then_some(self)
     }
 
