@@ -3,6 +3,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod confusable;
 pub mod flaws;
 pub mod inspect;
 pub mod screen;

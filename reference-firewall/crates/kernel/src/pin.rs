@@ -2,6 +2,7 @@
 
 use firewall_base::clock::Time;
 use firewall_base::invisible::is_hidden;
+use firewall_detect::confusable;
 use firewall_detect::flaws::Flaws;
 use firewall_protocol::pin::digest;
 use firewall_wire::fold;
@@ -52,10 +53,10 @@ pub enum Choice {
 pub fn skeleton(name: &str) -> String {
     let plain: String = name.nfkc().collect();
     // Cyrillic `В` looks like `B`, and its lower case does not look like `b`.
-    let shapes: String = unicode_security::skeleton(&plain).collect();
+    let shapes: String = confusable::skeleton(&plain).collect();
     let is_seen = |c: &char| c.is_ascii_graphic() || (c.is_alphanumeric() && !is_hidden(*c));
     // `I` has become `l` by now, so `i` must too.
-    unicode_security::skeleton(&fold(&shapes)).filter(is_seen).collect::<String>().replace('i', "l")
+    confusable::skeleton(&fold(&shapes)).filter(is_seen).collect::<String>().replace('i', "l")
 }
 
 impl Pin {

@@ -189,7 +189,7 @@ fn ascii_look_alike(character: char) -> Option<String> {
         char::from_u32(u32::from(character) - u32::from(first) + u32::from(ascii)).map(String::from)
     };
     let ascii = |text: String| text.is_ascii().then_some(text);
-    let skeleton = |text: String| ascii(unicode_security::skeleton(&text).collect());
+    let skeleton = |text: String| ascii(crate::confusable::skeleton(&text).collect());
     match character {
         '\u{e0020}'..='\u{e007e}' => offset('\u{e0020}', b' '),
         '🅐'..='🅩' => offset('🅐', b'A'),
