@@ -81,6 +81,16 @@ fn it_reads_a_script_that_was_made_beside_the_state_folder_after_it_started() {
 }
 
 #[test]
+fn a_script_that_it_cannot_read_is_not_taken_for_harmless() {
+    let fixture = with_coding_profile();
+    assert_eq!(fixture.shell("claude", "s", "ls"), Runs);
+    fixture.0.write("state/run.sh", "git push --force");
+    for command in ["sh state/run.sh", ". state/run.sh", "./state/run.sh"] {
+        assert_ne!(fixture.shell("claude", "s", command), Runs, "{command}");
+    }
+}
+
+#[test]
 fn each_call_is_analysed_with_the_lists_of_its_own_policy() {
     let fixture = with_coding_profile();
     let stricter = "extends: coding\ncoding: {protected: [deploy]}";

@@ -3,7 +3,7 @@
 use super::inline_code;
 use super::interpreters::SHELLS;
 use super::rule::prelude::*;
-use crate::disk::read::small_text;
+use crate::disk::read::{is_unreadable, small_text};
 use crate::interpreter::written_on_path;
 use crate::text::{Taint, Text};
 
@@ -28,6 +28,7 @@ fn run_file(shell: &mut Interpreter, file: &Text, call: Invocation) {
     let path = shell.world.fs.path(file, call.scope);
     let written = shell.world.fs.written(&path);
     let is_local = shell.world.context.is_in_workspace(&path) || !file.contains("bin/");
+    shell.world.report_if(is_local && written.is_none() && is_unreadable(&path), Effect::Unclear);
     let on_disk = || small_text(&path).filter(|_| is_local).map(Text::from);
     let Some(text) = written.clone().or_else(on_disk) else { return };
     shell.world.report_if(text.has_taint(Taint::Download), Effect::RunsDownload);

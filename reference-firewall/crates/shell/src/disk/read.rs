@@ -14,6 +14,11 @@ pub fn open_regular(path: &Path) -> Option<File> {
     path.is_file().then(|| File::options().read(true).custom_flags(flags).open(path).ok())?
 }
 
+/// Whether a file is there that this process may not open. The agent's own shell may be able to.
+pub fn is_unreadable(path: &Path) -> bool {
+    path.is_file() && open_regular(path).is_none()
+}
+
 /// The content of a regular file that is not empty, and has at most `limit` bytes.
 pub fn bytes_up_to(path: &Path, limit: u64) -> Option<Vec<u8>> {
     path.metadata().ok().filter(|it| (1..=limit).contains(&it.len()))?;

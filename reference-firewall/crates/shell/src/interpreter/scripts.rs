@@ -3,7 +3,7 @@
 use firewall_protocol::analysis::Effect;
 
 use super::Interpreter;
-use crate::disk::read::small_text;
+use crate::disk::read::{is_unreadable, small_text};
 use crate::effects::paths::expand;
 use crate::effects::read::contains_credential;
 use crate::state::World;
@@ -32,6 +32,7 @@ impl Interpreter<'_> {
         self.world.report_if(!file.file_name().is_known(), Effect::Unclear);
         self.world.print(&Text::unknown());
         for path in expand(&mut self.world, file, scope) {
+            self.world.report_if(is_unreadable(&path), Effect::Unclear);
             let Some(code) = small_text(&path) else { continue };
             let code = code.replace("\r\n", "\n").into();
             self.with_author(Author::Project, |shell| shell.eval(&code, scope));
