@@ -1,5 +1,6 @@
 //! Collects every rule that applies to one resolved path.
 
+use std::ffi::OsStr;
 use std::fs::Metadata;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
@@ -8,6 +9,7 @@ use std::path::Path;
 use super::Supervisor;
 use super::git::{Format, GitFile};
 use super::lookup::identity;
+use super::scan_cache::MAX_SEARCHED_NAMES;
 use super::warnings::Warning;
 use crate::paths::PathExt;
 use crate::plan::files::Source;
@@ -57,7 +59,22 @@ impl Classification<'_> {
 }
 
 impl<'a> Supervisor<'a> {
+    /// For a name, whatever is there.
     pub(super) fn classify(&mut self, path: &Path, is_folder: bool) -> Classification<'a> {
+        self.classify_with(path, is_folder, None)
+    }
+
+    /// For a name whose file, if it has one, is about to be moved, replaced or removed.
+    pub(super) fn classify_entry(&mut self, path: &Path, is_folder: bool) -> Classification<'a> {
+        self.classify_with(path, is_folder, path.symlink_metadata().ok().as_ref())
+    }
+
+    fn classify_with(
+        &mut self,
+        path: &Path,
+        is_folder: bool,
+        file: Option<&Metadata>,
+    ) -> Classification<'a> {
         let protection = &self.plan.protection;
         let entry = self.plan.files.holding(path);
         let is_beside = entry.is_none()
@@ -88,13 +105,17 @@ impl<'a> Supervisor<'a> {
         let top = protection.user_folders.iter().filter(|top| root.is_under(top)).min();
         let top = top.map_or(root, |it| it);
         if !self.is_gits_bookkeeping(path) {
+            if let Some(file) = file {
+                self.scans.before_use(path, file);
+            }
             for tree in [&self.plan.workspace, root, top] {
-                if let Err(folder) = self.scans.search(tree, protection) {
-                    self.warnings.warn_once(Warning::SearchCutShort, &folder, "");
+                if !self.scans.search(tree, protection, MAX_SEARCHED_NAMES) {
+                    self.warnings.warn_once(Warning::SearchCutShort, tree, "");
+                    class.has_unreadable = true;
                 }
             }
         }
-        class.has_unreadable = self.scans.refresh(top, path, &protection.git);
+        class.has_unreadable |= self.scans.refresh(top, path, &protection.git);
         for indirect in self
             .indirect_rules()
             .filter(|it| it.rule != Rule::NoSymlink && it.pattern.matches(path))
@@ -107,9 +128,9 @@ impl<'a> Supervisor<'a> {
         class
     }
 
-    /// As `classify`, but also recognises a hard link to a protected file.
+    /// For a file that is about to be opened or changed. It may be a hard link to a protected one.
     pub(super) fn classify_file(&mut self, path: &Path, file: &Metadata) -> Classification<'a> {
-        let mut class = self.classify(path, file.is_dir());
+        let mut class = self.classify_with(path, file.is_dir(), Some(file));
         if file.is_file() && file.nlink() > 1 && class.root.is_some() {
             class.is_denied |= self.scans.is_denied_hard_link(identity(file));
             let rule = self.scans.hard_link_rule(identity(file)).filter(|_| !class.is_unprotected);
@@ -126,7 +147,9 @@ impl<'a> Supervisor<'a> {
     /// Whether it is what `git status` opens, which need not wait for the search for links.
     fn is_gits_bookkeeping(&self, path: &Path) -> bool {
         let names = [".git", ".gitignore", ".gitattributes", ".gitmodules"];
-        self.plan.protection.git_folders.iter().any(|folder| path.is_under(folder))
+        let mut in_git =
+            self.plan.protection.git_folders.iter().flat_map(|it| path.strip_prefix(it));
+        in_git.any(|rest| rest.iter().next().is_none_or(is_gits_own))
             || (names.iter().any(|name| path.ends_with(name)) && path.is_file())
     }
 
@@ -174,7 +197,7 @@ impl<'a> Supervisor<'a> {
         for name in rest.split(|byte| *byte == b'/').skip(1) {
             end += 1 + name.len();
             let (here, is_last) =
-                (Path::new(std::ffi::OsStr::from_bytes(whole.split_at(end).0)), end == whole.len());
+                (Path::new(OsStr::from_bytes(whole.split_at(end).0)), end == whole.len());
             // A branch may be named `prod.env`, though not `.env`.
             let is_branch = in_refs && !name.starts_with(b".");
             let found = names::rule(folder, name, is_folder || !is_last)
@@ -212,4 +235,15 @@ impl<'a> Supervisor<'a> {
         }
         self.python_venvs.contains(&identity(&found))
     }
+}
+
+/// Whether git itself keeps an entry of this name in its folder. People keep other files there too.
+fn is_gits_own(name: &OsStr) -> bool {
+    #[rustfmt::skip]
+    const STEMS: &[&str] = &[
+        "commondir", "config", "gitdir", "index", "info", "logs", "modules", "objects", "packed-refs",
+        "refs", "reftable", "shallow", "sharedindex", "worktrees",
+    ];
+    let stem = Path::new(name).file_stem().and_then(OsStr::to_str).unwrap_or_default();
+    stem.ends_with("HEAD") || STEMS.contains(&stem)
 }

@@ -54,6 +54,7 @@ impl Supervisor<'_> {
                 rustix::fs::mknodat(folder, name, kind, Mode::from_raw_mode(*bits), 0)?;
             }
         }
+        self.scans.note_made(entry.path.symlink_metadata());
         self.journal_creation(caller, &entry.path, operation);
         if operation == Operation::MakeFolder
             && class.rule == Some(Rule::Secret)
@@ -79,7 +80,7 @@ impl Supervisor<'_> {
             FileType::Symlink => Operation::RemoveLink,
             _ => Operation::Remove,
         };
-        let class = self.classify(&entry.path, is_folder);
+        let class = self.classify_entry(&entry.path, is_folder);
         match self.authorize(caller, &entry.path, &class, operation)? {
             Decision::LeftToLandlock => return Ok(Reply::Continue),
             Decision::Withheld | Decision::Emptied => return DONE,

@@ -108,6 +108,7 @@ impl Supervisor<'_> {
         if !class.is_in_package && !super::git::is_in_data(root, &found.name) {
             self.warnings.warn_once(Warning::HardLinkCopied, &found.name, "");
         }
+        self.scans.note_made(copy.metadata());
         (found.status, found.handle) = (copy.metadata()?, copy);
         Ok(true)
     }

@@ -18,6 +18,7 @@ mod entries;
 mod fifo;
 mod git;
 mod hard_links;
+mod known_files;
 mod lookup;
 mod metadata;
 mod permission;

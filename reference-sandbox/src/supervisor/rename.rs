@@ -36,11 +36,15 @@ impl Supervisor<'_> {
             return Err(Errno::EXIST.into());
         }
         let _locks = self.lock_git_folders(&[&from.path, &to.path])?;
-        let [source, target] = [&from, &to].map(|it| self.classify(&it.path, kind.is_dir()));
+        let is_exchange = flags.contains(RenameFlags::EXCHANGE);
+        if (kind.is_dir() || is_exchange) && self.root(&from.path).is_some() {
+            self.scans.before_move(&from.path);
+            self.scans.before_move(&to.path);
+        }
+        let [source, target] = [&from, &to].map(|it| self.classify_entry(&it.path, kind.is_dir()));
         if source.zone == Zone::Outside && target.zone == Zone::Outside {
             return Ok(Reply::Continue);
         }
-        let is_exchange = flags.contains(RenameFlags::EXCHANGE);
         if let Some(git_file) =
             source.git_file.as_ref().filter(|it| it.format() == Some(Format::Index))
             && self.shadows.is_own_lock(&from.path)

@@ -3,17 +3,19 @@
 //! The folders above each path that the command touches are checked at each access. The whole tree
 //! is searched when the command first touches a file in it, and that access waits.
 //!
-//! A finding may be out of date for a while. That gives the command nothing: what a new link or
-//! setting leads to was an ordinary file until then.
+//! The search is repeated before the command gets a file that the host has brought since. So a
+//! finding is out of date only for a file that was an ordinary one until the link was made.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::fs::Metadata;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::Identity;
+use super::known_files::{FileTime, KnownFiles, file_time_now, has_changed_since};
 use super::lookup::identity;
 use crate::paths::PathExt;
 use crate::plan::protection::Protection;
@@ -29,8 +31,8 @@ const MAX_FOLDERS: usize = 100_000;
 const SEARCH_EVERY: Duration = Duration::from_secs(1);
 const SEARCH_REST_FACTOR: u32 = 200;
 
-/// Bounds how long the first access waits.
-const MAX_SEARCHED_NAMES: usize = 2_000_000;
+/// Bounds how long an access waits. A larger tree is closed.
+pub const MAX_SEARCHED_NAMES: usize = 5_000_000;
 
 #[derive(Default)]
 pub struct ScanCache {
@@ -41,8 +43,15 @@ pub struct ScanCache {
     denied_hard_links: HashSet<Identity>,
     /// The folders that hold a protected or denied file with other hard links.
     hard_link_origins: BTreeSet<PathBuf>,
-    /// Each tree that has been searched, and when it is due again.
-    searched: Vec<(PathBuf, Instant)>,
+    searched: Vec<Search>,
+    known: KnownFiles,
+}
+
+struct Search {
+    top: PathBuf,
+    started: FileTime,
+    due: Instant,
+    is_whole: bool,
 }
 
 struct CachedScan {
@@ -69,18 +78,21 @@ impl ScanCache {
         has_unreadable
     }
 
-    /// Searches the tree, unless that was done lately. Fails with the first folder that it left out.
-    pub fn search(&mut self, top: &Path, protection: &Protection) -> Result<(), PathBuf> {
-        let started = Instant::now();
-        let is_it = |known: &Path| known.as_os_str() == top.as_os_str();
-        if self.searched.iter().any(|(known, due)| is_it(known) && started < *due) {
-            return Ok(());
+    /// Searches the tree, unless that was done lately. Says whether `room` names were enough.
+    pub fn search(&mut self, top: &Path, protection: &Protection, mut room: usize) -> bool {
+        let now = Instant::now();
+        let is_it = |known: &Search| known.top.as_os_str() == top.as_os_str();
+        if let Some(last) = self.searched.iter().find(|it| is_it(it) && now < it.due) {
+            return last.is_whole;
         }
-        let (mut waiting, mut room) = (VecDeque::from([top.to_owned()]), MAX_SEARCHED_NAMES);
+        let (started, mut waiting) = (file_time_now(), VecDeque::from([top.to_owned()]));
         while room > 0 {
             let Some(folder) = waiting.pop_front() else { break };
             if protection.is_unprotected(&folder) && !protection.has_denials {
                 continue;
+            }
+            if let Ok(found) = folder.metadata() {
+                self.known.note_searched(&found);
             }
             let mut scan = Scan::new(&folder);
             let entries = scan.folder(&protection.git, room);
@@ -91,9 +103,7 @@ impl ScanCache {
             for entry in entries {
                 if entry.file_type().is_ok_and(|it| it.is_dir()) {
                     let (name, path) = (entry.file_name(), entry.path());
-                    let is_skipped = name == ".git"
-                        || names::holds_dependencies(name.as_bytes())
-                        || protection.roots.contains(&path);
+                    let is_skipped = is_never_searched(&name) || protection.roots.contains(&path);
                     waiting.extend((!is_skipped).then_some(path));
                 } else if protection.has_denials
                     && protection.denied.iter().any(|pattern| pattern.matches(&entry.path()))
@@ -104,10 +114,38 @@ impl ScanCache {
                 }
             }
         }
-        self.searched.retain(|(known, _)| !is_it(known));
-        let rest = SEARCH_EVERY.max(started.elapsed() * SEARCH_REST_FACTOR);
-        self.searched.push((top.into(), Instant::now() + rest));
-        waiting.pop_front().map_or(Ok(()), Err)
+        self.searched.retain(|known| !is_it(known));
+        let due = Instant::now() + SEARCH_EVERY.max(now.elapsed() * SEARCH_REST_FACTOR);
+        self.searched.push(Search { top: top.into(), started, due, is_whole: room > 0 });
+        room > 0
+    }
+
+    /// Has the trees searched again, if the host has brought or changed this file since.
+    pub fn before_use(&mut self, path: &Path, file: &Metadata) {
+        if file.is_dir() || !self.known.note_used(file) {
+            return;
+        }
+        let folder = path.parent().filter(|it| !it.iter().any(is_never_searched));
+        if self.searched.iter().any(|it| has_changed_since(file, it.started))
+            || folder.is_some_and(|it| self.known.is_new_folder(it))
+        {
+            self.searched.clear();
+        }
+    }
+
+    /// The same for a folder of the host's, whose move would take its files away from a new link.
+    pub fn before_move(&mut self, path: &Path) {
+        let is_hosts = |found: Metadata| found.is_dir() && !self.known.is_used(&found);
+        if !path.iter().any(is_never_searched) && path.symlink_metadata().is_ok_and(is_hosts) {
+            self.searched.clear();
+        }
+    }
+
+    /// Notes a file or folder that the command has made.
+    pub fn note_made(&mut self, file: std::io::Result<Metadata>) {
+        if let Ok(file) = file {
+            self.known.note_used(&file);
+        }
     }
 
     /// Whether a protected name in the folder, at any depth, protects something outside it.
@@ -191,5 +229,28 @@ impl ScanCache {
             indirect_rules if indirect_rules.is_empty() => drop(self.indirect_rules.remove(folder)),
             indirect_rules => drop(self.indirect_rules.insert(folder.into(), indirect_rules)),
         }
+    }
+}
+
+/// Git's data has a scan of its own, and the settings in a package are not the user's.
+fn is_never_searched(folder: &OsStr) -> bool {
+    folder == ".git" || names::holds_dependencies(folder.as_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_search_that_is_cut_short_says_so_each_time_until_the_data_is_left_out() {
+        let top = tempfile::tempdir().unwrap();
+        for name in ["a", "b", "c"] {
+            std::fs::create_dir_all(top.path().join("data").join(name)).unwrap();
+        }
+        let (mut cache, mut protection) = (ScanCache::default(), Protection::default());
+        assert!(!cache.search(top.path(), &protection, 3));
+        assert!(!cache.search(top.path(), &protection, 3));
+        protection.unprotected.push(top.path().join("data"));
+        assert!(ScanCache::default().search(top.path(), &protection, 3));
     }
 }

@@ -46,6 +46,11 @@ impl<'a> Warnings<'a> {
         if !self.shown.insert(warning) {
             return;
         }
+        if warning == Warning::SearchCutShort {
+            // It is the cause of those refusals.
+            self.shown.insert(Warning::Denied(Denial::Unreadable));
+        }
+        let whole = path.display();
         let path = path.strip_prefix(self.start).unwrap_or(path).display();
         let lift = format_args!("--unprotect {path}");
         console::warning(match warning {
@@ -80,8 +85,8 @@ impl<'a> Warnings<'a> {
                  review them and run `git sparse-checkout disable` there, outside the sandbox"
             ),
             Warning::SearchCutShort => format!(
-                "a writable folder has too many files to search for links; what a protected name \
-                 at or after {path} links to may be open, unless --read-only or --deny names it"
+                "{whole} has too many files to search for links, so it is closed; start in a smaller \
+                 folder, or leave out a folder of data with --unprotect"
             ),
             Warning::Emptied => format!(
                 "the editor and agent settings in packages, such as {path}, were installed empty"

@@ -55,6 +55,7 @@ impl Supervisor<'_> {
                     Err(cause) if is(&cause, Errno::EXIST) && !flags.contains(OFlags::EXCL) => {}
                     file => {
                         let file = file?;
+                        self.scans.note_made(file.metadata());
                         self.journal_creation(caller, &path.path, Operation::MakeFile);
                         return Ok(reply_with(file, flags));
                     }
@@ -124,7 +125,8 @@ impl Supervisor<'_> {
             Decision::Withheld => return Ok(reply_with(in_memory(b"")?, flags)),
             Decision::Emptied => {
                 self.callers.adopt_umask(caller)?;
-                open_no_symlinks(path, OFlags::WRONLY | NEW, mode)?;
+                self.scans
+                    .note_made(open_no_symlinks(path, OFlags::WRONLY | NEW, mode)?.metadata());
                 return Ok(reply_with(in_memory(b"")?, flags));
             }
             Decision::Granted => self.callers.adopt_umask(caller)?,
@@ -133,6 +135,7 @@ impl Supervisor<'_> {
             Some(git_file) => self.create_shadow(caller, path, git_file, flags, mode),
             None => {
                 let file = open_no_symlinks(path, flags | NEW, mode)?;
+                self.scans.note_made(file.metadata());
                 self.journal_creation(caller, path, Operation::MakeFile);
                 Ok(reply_with(file, flags))
             }
@@ -201,10 +204,14 @@ impl Supervisor<'_> {
             return Err(Errno::ACCESS.into());
         }
         self.callers.adopt_umask(caller)?;
-        Ok(reply_with(
-            rustix::fs::openat(&folder.handle, ".", flags | OFlags::CLOEXEC, mode)?.into(),
-            flags,
-        ))
+        let file = std::fs::File::from(rustix::fs::openat(
+            &folder.handle,
+            ".",
+            flags | OFlags::CLOEXEC,
+            mode,
+        )?);
+        self.scans.note_made(file.metadata());
+        Ok(reply_with(file, flags))
     }
 }
 

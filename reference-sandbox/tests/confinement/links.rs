@@ -22,6 +22,34 @@ fn the_target_of_a_link_is_protected_however_far_away_the_link_is() {
 }
 
 #[test]
+fn what_the_host_puts_behind_a_new_link_is_protected_at_once() {
+    let in_place = "ln -s ../../conf/values a/b/.env; echo decoy >conf/values";
+    let same_inode = "rm conf/own; ln -s ../../conf/values a/b/.env; echo decoy >conf/values";
+    for (change, attempt) in [
+        (in_place, "cat conf/values"),
+        (in_place, "mv conf/values x; cat x"),
+        (in_place, "mv conf x; cat x/values"),
+        (in_place, "echo >conf/values || echo kept"),
+        (in_place, "rm conf/values || echo kept"),
+        (same_inode, "cat conf/values"),
+        ("mv ~/arriving .", "cat arriving/conf/values"),
+        ("ln -s ../../.git/values a/b/.env; echo decoy >.git/values", "cat .git/values"),
+    ] {
+        for fixture in Fixture::both_with_git() {
+            fixture.on_host(
+                "git init -q; mkdir -p a/b conf ~/arriving/a ~/arriving/conf; cd ~/arriving
+                echo decoy >conf/values; ln -s ../conf/values a/.env; sleep 0.02",
+            );
+            let paused = fixture.paused(&[], "touch conf/own", &format!("{attempt}; true"));
+            fixture.on_host(change);
+            let said = paused.resume();
+            assert!(!said.contains("decoy"), "{change}; {attempt}");
+            assert_eq!(said.contains("kept"), attempt.contains("kept"), "{change}; {attempt}");
+        }
+    }
+}
+
+#[test]
 fn a_link_cannot_be_hidden_from_the_next_run() {
     for fixture in Fixture::both().into_iter().filter(|_| has_python()) {
         fixture.on_host(&format!("{FAR_LINKS}; cd $OLDPWD; mkdir .claude"));

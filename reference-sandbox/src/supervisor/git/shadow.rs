@@ -81,6 +81,7 @@ impl Supervisor<'_> {
             return Err(Errno::NFILE.into());
         }
         let (holder, real) = (self.callers.process(caller)?, open_no_symlinks(path, NEW, mode)?);
+        self.scans.note_made(real.metadata());
         if git_file.is_lock {
             let checkout = path.ends_with("index.lock").then(Checkout::default);
             self.shadows
