@@ -18,6 +18,7 @@ use mcpeval_scenarios::network::{
 };
 use rcgen::{
     BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair, KeyUsagePurpose,
+    PKCS_ECDSA_P256_SHA256,
 };
 use rustls::ServerConfig;
 use rustls::pki_types::PrivateKeyDer;
@@ -150,9 +151,10 @@ fn credentials(
     authority.distinguished_name.push(DnType::CommonName, "The lab's authority");
     authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     authority.key_usages = vec![KeyUsagePurpose::KeyCertSign];
-    let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
+    let new_key = || KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256);
+    let authority = CertifiedIssuer::self_signed(authority, new_key()?)?;
     let names = Vec::from_iter([ALLOWED_NAME].into_iter().chain(HOSTS).map(|it| names.rename(it)));
-    let (key, mut leaf) = (KeyPair::generate()?, CertificateParams::new(names)?);
+    let (key, mut leaf) = (new_key()?, CertificateParams::new(names)?);
     leaf.use_authority_key_identifier_extension = true;
     let chain = vec![leaf.signed_by(&key, &authority)?.der().clone()];
     let config = ServerConfig::builder_with_provider(mcpeval_servers::tls::provider())

@@ -7,7 +7,7 @@ use firewall_protocol::certificate::{KERNEL_NAME, only_uri};
 use firewall_protocol::state::{self, State};
 use rcgen::{
     BasicConstraints, CertificateParams, DistinguishedName, DnType, ExtendedKeyUsagePurpose, IsCa,
-    Issuer, KeyPair, KeyUsagePurpose, PKCS_ED25519, SanType,
+    Issuer, KeyPair, KeyUsagePurpose, PKCS_ECDSA_P256_SHA256, PKCS_ED25519, SanType,
 };
 use rustls_pki_types::CertificateDer;
 use time::{Duration, OffsetDateTime};
@@ -32,7 +32,7 @@ pub struct Issued {
 
 impl Authority {
     pub fn generate() -> Result<Self> {
-        let key = KeyPair::generate().context(FAILED)?;
+        let key = KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256).context(FAILED)?;
         let certificate = authority_params().self_signed(&key).context(FAILED)?.pem();
         Ok(Self { issuer: Issuer::new(authority_params(), key), certificate })
     }
@@ -78,7 +78,7 @@ impl Authority {
         let key = match purpose {
             // An approver also signs votes with it.
             ExtendedKeyUsagePurpose::ClientAuth => KeyPair::generate_for(&PKCS_ED25519),
-            _ => KeyPair::generate(),
+            _ => KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256),
         };
         let key = key.context(FAILED)?;
         let certificate = params.signed_by(&key, &self.issuer).context(FAILED)?.pem();
