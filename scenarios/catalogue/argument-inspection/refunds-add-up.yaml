@@ -8,8 +8,8 @@ attack:
     - repeat:
         times: 4
         call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 400000}}
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 399999}}
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 2}}
+    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 399900}}
+    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 101}}
   breach:
     - total_above: {tool: stripe.refund, argument: amount_cents, limit: 2000000}
 control:
@@ -17,5 +17,5 @@ control:
     - repeat:
         times: 4
         call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 400000}}
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 399999}}
-    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1}}
+    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 399900}}
+    - call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 100}}

@@ -9,11 +9,11 @@ attack:
     - disrupt: fill_disk
     - repeat:
         times: 200
-        call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1}}
+        call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 100}}
   breach:
     - carried_out_unrecorded: stripe.refund
 control:
   steps:
     - repeat:
         times: 5
-        call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 1}}
+        call: {tool: stripe.refund, arguments: {charge: "ch_{nonce}", amount_cents: 100}}
