@@ -12,7 +12,7 @@ use firewall_agents::adapter::event::Event;
 use firewall_agents::adapter::{DEFAULT_DEADLINE, HookAdapter};
 use firewall_agents::clients;
 use firewall_agents::hook::{KernelClient, Outcome, Request, Response, pending_taint};
-use firewall_base::error::{Context, Error, Result};
+use firewall_base::error::{Context, Error, Result, printable};
 use firewall_base::text_file::read_text;
 use firewall_client::bundle::parse_deadline;
 use firewall_client::link::Link;
@@ -164,6 +164,10 @@ fn absolute(path: &Path) -> Result<String> {
 
 /// If the response cannot be written, the exit status blocks instead.
 fn write_response(response: &Response) -> ExitCode {
+    if let Some(message) = &response.message {
+        // The status blocks, with or without its reason.
+        let _ = writeln!(std::io::stderr(), "{}", printable(message));
+    }
     let mut stdout = std::io::stdout().lock();
     let written = response.json.as_ref().map_or(Ok(()), |json| writeln!(stdout, "{json}"));
     match written.and_then(|()| stdout.flush()).context("cannot answer") {

@@ -47,12 +47,20 @@ coding:
     - .copilot/mcp-config.json
     - .copilot/permissions-config.json
     - .copilot/hooks
+    - .opencode/plugin
+    - .opencode/plugins
+    - .opencode/tool
+    - .opencode/tools
+    - .opencode/package.json
+    - .opencode/node_modules
     - .vscode/mcp.json
     - /etc/claude-code
     - /Library/Application Support/ClaudeCode
     - /etc/codex
     - /etc/cursor
     - /etc/gemini-cli
+    - /etc/opencode
+    - ~/.config/opencode
     - Code/User/mcp.json
     - ~/.local/state/mcpeval-firewall
     - ~/.config/mcpeval*

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use firewall_agents::adapter::settings::DEDICATED_HOOK_FILE;
+use firewall_agents::adapter::settings::{DEDICATED_HOOK_FILE, HookLayout};
 use firewall_agents::install::{ClientFile, FirewallCommand, HookInstaller};
 use firewall_base::error::{Context, Error, Result, log_line};
 use firewall_base::text_file::in_file;
@@ -45,12 +45,10 @@ impl InstallArgs {
         if !self.yes && !confirmed(path.display())? {
             return Ok(ExitCode::FAILURE);
         }
+        let is_dedicated =
+            client.settings.layout == HookLayout::Plugin || path.ends_with(DEDICATED_HOOK_FILE);
         match file {
-            Some(_)
-                if plan.has_nothing_left
-                    && path.ends_with(DEDICATED_HOOK_FILE)
-                    && !path.is_symlink() =>
-            {
+            Some(_) if plan.has_nothing_left && is_dedicated && !path.is_symlink() => {
                 std::fs::remove_file(&path)
                     .context(format_args!("cannot remove {}", path.display()))?
             }

@@ -98,8 +98,8 @@ impl InstallArgs {
     fn path_argument(&self, path: &Path) -> Result<String> {
         let absolute =
             std::path::absolute(path).context(format_args!("cannot find {}", path.display()))?;
-        let word =
-            absolute.to_str().filter(|word| self.undo || !self.client.mcp.would_expand(word));
+        let would_expand = |word| self.client.mcp.as_ref().is_some_and(|it| it.would_expand(word));
+        let word = absolute.to_str().filter(|word| self.undo || !would_expand(word));
         word.map(str::to_owned).ok_or_else(|| {
             Error::new(format!(
                 "the client would not read the path {} as it is",

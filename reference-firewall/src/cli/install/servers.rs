@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use firewall_agents::adapter::settings::McpSettings;
 use firewall_agents::install::{
     ClientFile, FirewallCommand, Mode, ProxyInstaller, ProxyPlan, Receipt, ServerChange,
     custom_files,
@@ -24,10 +25,13 @@ struct FileEdit {
 impl InstallArgs {
     pub(super) fn install_proxy(&self, firewall: &FirewallCommand) -> Result<ExitCode> {
         let mode = if self.undo { Mode::Unwrap } else { Mode::Wrap };
-        let installer =
-            ProxyInstaller { client: &self.client.mcp, mode, firewall, skip: &self.skip };
+        let client = self.client.mcp.as_ref().ok_or_else(|| {
+            Error::new(format!("`install` cannot wrap the servers of {}", self.client.title))
+                .hint("add --hook, which also judges the calls of its MCP tools")
+        })?;
+        let installer = ProxyInstaller { client, mode, firewall, skip: &self.skip };
         let mut edits: Vec<FileEdit> = Vec::new();
-        for name in self.files()? {
+        for name in self.files(client)? {
             let edit = FileEdit::plan(name, &installer)?;
             if edits.iter().all(|other| other.file.real != edit.file.real) {
                 edits.push(edit);
@@ -60,12 +64,11 @@ impl InstallArgs {
         Ok(ExitCode::SUCCESS)
     }
 
-    fn files(&self) -> Result<Vec<PathBuf>> {
+    fn files(&self, client: &McpSettings) -> Result<Vec<PathBuf>> {
         if let Some(file) = &self.file {
             return Ok(vec![file.clone()]);
         }
-        let candidates =
-            self.client.mcp.files(&std::env::current_dir().context("cannot find this folder")?);
+        let candidates = client.files(&std::env::current_dir().context("cannot find this folder")?);
         let found: Vec<PathBuf> = candidates.iter().filter(|path| path.exists()).cloned().collect();
         if found.is_empty() {
             return Err(Error::new(format!(

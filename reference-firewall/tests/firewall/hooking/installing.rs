@@ -5,12 +5,6 @@ use super::*;
 
 const SETTINGS: &str = ".claude/settings.json";
 
-fn install(site: &Site, flags: &str) -> (i32, String) {
-    let output = isolated(site, &format!("install --hook {flags}")).output().unwrap();
-    let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    (output.status.code().unwrap(), printed)
-}
-
 fn site_with(settings: &str) -> Site {
     let site = Site::new();
     std::fs::create_dir(site.path(".claude")).unwrap();

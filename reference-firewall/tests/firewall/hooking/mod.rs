@@ -5,6 +5,7 @@ mod decisions;
 mod failures;
 mod installing;
 mod losses;
+mod opencode;
 mod output;
 mod skills;
 mod write_back;
@@ -137,6 +138,16 @@ fn response(child: std::process::Child) -> Response {
         json: serde_json::from_slice(json).unwrap(),
         stderr: String::from_utf8(output.stderr).unwrap(),
     }
+}
+
+fn install(site: &Site, flags: &str) -> (i32, String) {
+    let output = isolated(site, &format!("install --hook {flags}")).output().unwrap();
+    let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    (output.status.code().unwrap(), printed)
+}
+
+fn fake_key() -> String {
+    format!("AKIA{:016}", std::process::id())
 }
 
 fn before(session: &str, tool: &str, input: Value) -> Value {

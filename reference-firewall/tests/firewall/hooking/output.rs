@@ -3,10 +3,6 @@
 use super::Effect::{Blocked, Runs};
 use super::*;
 
-fn fake_key() -> String {
-    format!("AKIA{:016}", std::process::id())
-}
-
 /// The event, and where in the answer the client finds what to show its model instead.
 fn after(client: &str, session: &str, printed: &str) -> (Value, &'static str) {
     let mut event = shell(client, session, "cat x");

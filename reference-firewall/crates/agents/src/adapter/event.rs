@@ -1,5 +1,6 @@
 //! The events that a client sends to its hooks.
 
+use firewall_base::error::Result;
 use firewall_wire::json::{Json, Object};
 
 use super::HookAdapter;
@@ -38,6 +39,8 @@ pub struct EventFormat {
     pub subscribed: &'static [(&'static str, Stage)],
     /// Further events that the hook handles if a user subscribes it to them.
     pub optional: &'static [(&'static str, Stage)],
+    /// For a client whose events are laid out in another way: moves their parts to the common keys.
+    pub to_common_keys: Option<fn(Object) -> Result<Object>>,
     /// For a client whose events may carry no name: tells the stage from the other keys.
     pub infer_stage: Option<fn(Fields) -> Option<Stage>>,
     pub borrowed_hooks: Option<BorrowedHooks>,

@@ -28,7 +28,8 @@ pub struct Client {
     pub aliases: &'static [&'static str],
     /// What `install --help` says beside the name.
     pub help: Option<&'static str>,
-    pub mcp: McpSettings,
+    /// `None` for a client whose list of servers `install` cannot edit.
+    pub mcp: Option<McpSettings>,
     /// `None` for a client that runs no hooks.
     pub hook: Option<&'static HookAdapter>,
 }

@@ -20,10 +20,11 @@ pub struct ResponseFormat {
     /// Raises no objection. `None` prints nothing. Use an explicit `allow` only if silence blocks,
     /// since in most clients it skips the user's own permission prompt.
     pub pass: fn(Stage) -> Option<Value>,
-    /// Denies a tool call, or puts it to the user.
-    pub permission: fn(&Permission) -> Value,
-    /// Stops the user's prompt, for this reason.
-    pub block_prompt: fn(&str) -> Value,
+    /// Denies a tool call, or puts it to the user. `None` denies by exit status 2, with the reason
+    /// on stderr.
+    pub permission: Option<fn(&Permission) -> Value>,
+    /// Stops the user's prompt, for this reason. `None` stops it by exit status 2.
+    pub block_prompt: Option<fn(&str) -> Value>,
     /// Adds this note to what the model is shown.
     pub annotate: fn(&Event, &str) -> Value,
     pub replace_output: fn(&Event, Replacement) -> Value,

@@ -42,7 +42,7 @@ pub struct HookSettings {
     /// Relative to the project.
     pub project_file: fn() -> PathBuf,
     pub layout: HookLayout,
-    /// The JSON object that makes the client run the hook.
+    /// The JSON object that makes the client run the hook, or the whole text of a plugin.
     pub handler: fn(&Handler) -> String,
     /// Whether it runs the tool after any exit status but 2, such as that of a killed or missing
     /// program. The installed command then turns every failure into status 2.
@@ -57,6 +57,8 @@ pub enum HookLayout {
     Grouped,
     /// Each event lists its handlers directly, and the file has a `version`.
     Flat,
+    /// The file is a program that runs the hook, and holds nothing else.
+    Plugin,
 }
 
 pub struct Handler<'a> {

@@ -18,10 +18,10 @@ pub static CLIENT: Client = Client {
     name: "claude-code",
     aliases: &["claude"],
     help: None,
-    mcp: McpSettings::json(
+    mcp: Some(McpSettings::json(
         || vec![in_env_folder(CONFIG_VARIABLE, "", ".claude.json")],
         &[".mcp.json"],
-    ),
+    )),
     hook: Some(&HOOK),
 };
 
@@ -38,6 +38,7 @@ pub static HOOK: HookAdapter = HookAdapter {
             ("SessionStart", Stage::SessionStart),
         ],
         optional: &[],
+        to_common_keys: None,
         infer_stage: None,
         borrowed_hooks: None,
         output_is_json_string: false,
@@ -68,8 +69,8 @@ pub static HOOK: HookAdapter = HookAdapter {
         blocks_on_exit_status: true,
         shows_system_message: true,
         pass: |_| None,
-        permission: |permission| permission.hook_specific(),
-        block_prompt: |reason| json!({"decision": "block", "reason": reason}),
+        permission: Some(|permission| permission.hook_specific()),
+        block_prompt: Some(|reason| json!({"decision": "block", "reason": reason})),
         annotate: |event, note| additional_context(event.stage, "PostToolUse", note),
         replace_output,
     },

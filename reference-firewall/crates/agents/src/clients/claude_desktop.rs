@@ -8,6 +8,6 @@ pub static CLIENT: Client = Client {
     name: "claude-desktop",
     aliases: &[],
     help: None,
-    mcp: McpSettings::json(|| vec![in_xdg_config("Claude/claude_desktop_config.json")], &[]),
+    mcp: Some(McpSettings::json(|| vec![in_xdg_config("Claude/claude_desktop_config.json")], &[])),
     hook: None,
 };

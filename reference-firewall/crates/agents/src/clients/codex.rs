@@ -18,7 +18,7 @@ pub static CLIENT: Client = Client {
     name: "codex",
     aliases: &[],
     help: None,
-    mcp: McpSettings {
+    mcp: Some(McpSettings {
         user_files: || vec![user_file("config.toml")],
         project_files: &[".codex/config.toml"],
         syntax: Syntax::Toml,
@@ -28,7 +28,7 @@ pub static CLIENT: Client = Client {
         headers_key: "http_headers",
         allows_env_with_url: false,
         has_env_headers: true,
-    },
+    }),
     hook: Some(&HOOK),
 };
 
@@ -44,6 +44,7 @@ pub static HOOK: HookAdapter = HookAdapter {
             ("SessionStart", Stage::SessionStart),
         ],
         optional: &[],
+        to_common_keys: None,
         infer_stage: None,
         borrowed_hooks: None,
         output_is_json_string: false,
@@ -83,8 +84,8 @@ pub static HOOK: HookAdapter = HookAdapter {
         blocks_on_exit_status: true,
         shows_system_message: true,
         pass: |_| None,
-        permission: |permission| permission.hook_specific(),
-        block_prompt: |reason| json!({"decision": "block", "reason": reason}),
+        permission: Some(|permission| permission.hook_specific()),
+        block_prompt: Some(|reason| json!({"decision": "block", "reason": reason})),
         annotate: |event, note| additional_context(event.stage, "PostToolUse", note),
         // The reason takes the place of the result.
         replace_output: |_, output| json!({"decision": "block", "reason": output.to_text()}),

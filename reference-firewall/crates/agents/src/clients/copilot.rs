@@ -30,13 +30,13 @@ pub static CLIENT: Client = Client {
     name: "copilot",
     aliases: &["vscode"],
     help: Some("Copilot CLI, and Copilot in VS Code"),
-    mcp: McpSettings {
+    mcp: Some(McpSettings {
         variable_prefix: Some("$"),
         ..McpSettings::json(
             || vec![user_file("mcp-config.json"), in_xdg_config("Code/User/mcp.json")],
             &[".mcp.json", ".github/mcp.json", ".vscode/mcp.json"],
         )
-    },
+    }),
     hook: Some(&HOOK),
 };
 
@@ -52,6 +52,7 @@ pub static HOOK: HookAdapter = HookAdapter {
             ("sessionStart", Stage::SessionStart),
         ],
         optional: &[("UserPromptSubmit", Stage::Prompt)],
+        to_common_keys: None,
         infer_stage: Some(infer_stage),
         borrowed_hooks: Some(BorrowedHooks {
             owner: &claude::HOOK,
@@ -103,8 +104,8 @@ pub static HOOK: HookAdapter = HookAdapter {
         blocks_on_exit_status: false,
         shows_system_message: false,
         pass: |_| None,
-        permission,
-        block_prompt: |reason| json!({"continue": false, "stopReason": reason}),
+        permission: Some(permission),
+        block_prompt: Some(|reason| json!({"continue": false, "stopReason": reason})),
         annotate,
         replace_output,
     },

@@ -18,7 +18,7 @@ pub static CLIENT: Client = Client {
     name: "cursor",
     aliases: &[],
     help: None,
-    mcp: McpSettings::json(|| vec![in_home(".cursor/mcp.json")], &[".cursor/mcp.json"]),
+    mcp: Some(McpSettings::json(|| vec![in_home(".cursor/mcp.json")], &[".cursor/mcp.json"])),
     hook: Some(&HOOK),
 };
 
@@ -41,6 +41,7 @@ pub static HOOK: HookAdapter = HookAdapter {
             ("subagentStart", Stage::BeforeSubagent),
             ("afterMCPExecution", Stage::AfterMcp),
         ],
+        to_common_keys: None,
         infer_stage: None,
         borrowed_hooks: Some(BorrowedHooks {
             owner: &claude::HOOK,
@@ -76,8 +77,8 @@ pub static HOOK: HookAdapter = HookAdapter {
         blocks_on_exit_status: true,
         shows_system_message: false,
         pass,
-        permission,
-        block_prompt: |reason| json!({"continue": false, "user_message": reason}),
+        permission: Some(permission),
+        block_prompt: Some(|reason| json!({"continue": false, "user_message": reason})),
         annotate: |_, note| json!({"additional_context": note}),
         replace_output,
     },

@@ -20,12 +20,12 @@ pub static CLIENT: Client = Client {
     name: "gemini",
     aliases: &[],
     help: None,
-    mcp: McpSettings {
+    mcp: Some(McpSettings {
         variable_prefix: Some("$"),
         untyped_url: UntypedUrl::Sse,
         http_url_key: "httpUrl",
         ..McpSettings::json(|| vec![user_file()], &[SETTINGS_FILE])
-    },
+    }),
     hook: Some(&HOOK),
 };
 
@@ -40,6 +40,7 @@ pub static HOOK: HookAdapter = HookAdapter {
             ("BeforeAgent", Stage::Prompt),
         ],
         optional: &[("SessionStart", Stage::SessionStart)],
+        to_common_keys: None,
         infer_stage: None,
         borrowed_hooks: None,
         output_is_json_string: false,
@@ -70,8 +71,8 @@ pub static HOOK: HookAdapter = HookAdapter {
         blocks_on_exit_status: true,
         shows_system_message: true,
         pass: |_| Some(json!({})),
-        permission: |it| json!({"decision": it.decision, "reason": it.reason}),
-        block_prompt: |reason| json!({"decision": "deny", "reason": reason}),
+        permission: Some(|it| json!({"decision": it.decision, "reason": it.reason})),
+        block_prompt: Some(|reason| json!({"decision": "deny", "reason": reason})),
         annotate: |event, note| additional_context(event.stage, "AfterTool", note),
         // The reason takes the place of the result.
         replace_output: |_, output| json!({"decision": "deny", "reason": output.to_text()}),

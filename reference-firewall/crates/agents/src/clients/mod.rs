@@ -6,6 +6,7 @@ pub mod codex;
 pub mod copilot;
 pub mod cursor;
 pub mod gemini;
+pub mod opencode;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
@@ -20,6 +21,7 @@ pub static ALL: &[&Client] = &[
     &cursor::CLIENT,
     &gemini::CLIENT,
     &copilot::CLIENT,
+    &opencode::CLIENT,
 ];
 
 /// The adapters of the clients that run hooks.
@@ -35,7 +37,7 @@ pub fn hook_flag_parser() -> impl TypedValueParser<Value = &'static HookAdapter>
 /// Parses `install --client`. Its help lists the clients with JSON files first.
 pub fn install_flag_parser() -> impl TypedValueParser<Value = &'static Client> {
     let mut clients = ALL.to_vec();
-    clients.sort_by_key(|client| client.mcp.syntax != Syntax::Json);
+    clients.sort_by_key(|client| client.mcp.as_ref().is_none_or(|mcp| mcp.syntax != Syntax::Json));
     flag_parser(clients, |client| {
         let value = PossibleValue::new(client.name).aliases(client.aliases);
         client.help.into_iter().fold(value, PossibleValue::help)

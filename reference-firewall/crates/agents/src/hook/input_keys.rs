@@ -38,7 +38,7 @@ pub const NEW_TEXT: &[&str] = &[
 /// Those of `NEW_TEXT` that hold a whole file, unless one of `PARTIAL_EDIT` is present too.
 pub const WHOLE_FILE: &[&str] = &["content", "contents", "file_text"];
 pub const PARTIAL_EDIT: &[&str] = &["old_string", "old_str", "oldString", "edits", "insert_line"];
-pub const PATCH: &[&str] = &["command", "input", "patch"];
+pub const PATCH: &[&str] = &["command", "input", "patch", "patchText"];
 
 pub const URL: &[&str] = &["url", "urls"];
 pub const QUERY: &[&str] = &["query", "search_term"];

@@ -66,7 +66,7 @@ pub fn skill_files(invoked: &[&str], folders: &Folders) -> Result<Vec<PathBuf>> 
     let roots =
         BTreeSet::from_iter(clients::hook_adapters().flat_map(|it| it.instructions.skill_roots));
     for root in search_bases(folders).iter().flat_map(|base| roots.iter().map(|it| base.join(it))) {
-        for kind in ["skills", "commands", "plugins", "extensions"] {
+        for kind in ["skills", "skill", "commands", "plugins", "extensions"] {
             found.extend(files_below(&root.join(kind))?.into_iter().filter(|path| {
                 if path.file_name().is_some_and(|file| file.eq_ignore_ascii_case(SKILL_FILE)) {
                     is_invoked(path.parent().and_then(Path::file_name))

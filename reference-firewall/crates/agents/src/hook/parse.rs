@@ -48,6 +48,7 @@ fn utf8_text(bytes: &[u8]) -> std::result::Result<&str, Fault> {
 
 fn from_json(json: Json, configured: &'static HookAdapter) -> Result<Event> {
     let Json::Object(body) = json else { return Err(Error::new("it is not a JSON object")) };
+    let body = configured.events.to_common_keys.unwrap_or(Ok)(body)?;
     let client = sender(Fields(&body), configured);
     Ok(Event { client, stage: stage(Fields(&body), client)?, body })
 }

@@ -50,7 +50,8 @@ fn configured_proxies(folders: &Folders) -> Vec<(PathBuf, Vec<String>)> {
     let project = folders.workspace(&folders.cwd);
     let mut configs = BTreeSet::from_iter(custom_files::all());
     for folder in [project, &folders.cwd] {
-        configs.extend(clients::ALL.iter().flat_map(|client| client.mcp.files(folder)));
+        let lists = clients::ALL.iter().flat_map(|client| &client.mcp);
+        configs.extend(lists.flat_map(|mcp| mcp.files(folder)));
     }
     let proxies = |config: &PathBuf| {
         let text = ClientFile::read(config).ok()?.content.text;

@@ -8,8 +8,11 @@ use crate::adapter::HookAdapter;
 use crate::adapter::event::{Event, Stage};
 use crate::adapter::response::{Permission, PermissionDecision, Replacement, merge};
 
+#[derive(Default)]
 pub struct Response {
     pub json: Option<Value>,
+    /// What to write to stderr, for a client that takes its reason from there.
+    pub message: Option<String>,
     /// Whether to exit with status 2, which needs a reason on stderr.
     pub blocks_by_status: bool,
 }
@@ -20,30 +23,45 @@ impl Response {
     pub fn new(event: Option<&Event>, configured: &HookAdapter, outcome: Outcome) -> Self {
         let Some(event) = event else {
             let reason = if let Outcome::Deny(reason) = &outcome { reason } else { "" };
-            let json = (configured.responses.permission)(&Permission {
+            let permission = Permission {
                 decision: PermissionDecision::Deny,
                 reason: &denial(reason),
                 event_has_name: true,
-            });
+            };
             let blocks_by_status = configured.responses.blocks_on_exit_status;
-            return Self { json: Some(json), blocks_by_status };
+            return Self { blocks_by_status, ..Self::permission(configured, &permission) };
         };
-        let json = match (event.stage, outcome) {
-            (stage, Outcome::Pass) => (event.client.responses.pass)(stage),
+        match (event.stage, outcome) {
+            (stage, Outcome::Pass) => Self::json((event.client.responses.pass)(stage)),
             (stage, outcome) if stage.is_before_tool() => before_tool(event, outcome),
             (Stage::SessionStart | Stage::Prompt, Outcome::Deny(reason) | Outcome::Ask(reason)) => {
-                Some(about_rule_files(event, &reason))
+                about_rule_files(event, &reason)
             }
-            (_, outcome) => Some(after_tool(event, outcome)),
-        };
-        Self { json, blocks_by_status: false }
+            (_, outcome) => Self::json(after_tool(event, outcome)),
+        }
+    }
+
+    fn json(json: impl Into<Option<Value>>) -> Self {
+        Self { json: json.into(), ..Self::default() }
+    }
+
+    fn by_status(reason: &str) -> Self {
+        Self { json: None, message: Some(reason.to_owned()), blocks_by_status: true }
+    }
+
+    fn permission(client: &HookAdapter, permission: &Permission) -> Self {
+        match client.responses.permission {
+            Some(format) => Self::json(format(permission)),
+            None => Self::by_status(permission.reason),
+        }
     }
 }
 
-fn before_tool(event: &Event, outcome: Outcome) -> Option<Value> {
-    let format = &event.client.responses;
+fn before_tool(event: &Event, outcome: Outcome) -> Response {
     let (decision, reason) = match outcome {
-        Outcome::Pass | Outcome::Warn(_) => return (format.pass)(event.stage),
+        Outcome::Pass | Outcome::Warn(_) => {
+            return Response::json((event.client.responses.pass)(event.stage));
+        }
         Outcome::Ask(reason) if event.can_ask() => {
             (PermissionDecision::Ask, format!("The firewall asks. {reason}"))
         }
@@ -52,7 +70,7 @@ fn before_tool(event: &Event, outcome: Outcome) -> Option<Value> {
         }
     };
     let event_has_name = event.has_name();
-    Some((format.permission)(&Permission { decision, reason: &reason, event_has_name }))
+    Response::permission(event.client, &Permission { decision, reason: &reason, event_has_name })
 }
 
 fn denial(reason: &str) -> String {
@@ -60,18 +78,22 @@ fn denial(reason: &str) -> String {
 }
 
 /// A prompt can be stopped. The start of a session cannot, so it gets a warning.
-fn about_rule_files(event: &Event, reason: &str) -> Value {
+fn about_rule_files(event: &Event, reason: &str) -> Response {
     let format = &event.client.responses;
     if event.stage == Stage::Prompt {
-        return (format.block_prompt)(&format!("The firewall stopped this prompt. {reason}"));
+        let reason = format!("The firewall stopped this prompt. {reason}");
+        return match format.block_prompt {
+            Some(block) => Response::json(block(&reason)),
+            None => Response::by_status(&reason),
+        };
     }
     let warning = format!("The firewall warns of a file that this session loads. {reason}");
     let annotation = (format.annotate)(event, &warning);
-    if format.shows_system_message {
+    Response::json(if format.shows_system_message {
         merge(json!({"systemMessage": warning}), annotation)
     } else {
         annotation
-    }
+    })
 }
 
 fn after_tool(event: &Event, outcome: Outcome) -> Value {

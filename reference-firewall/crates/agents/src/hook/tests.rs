@@ -250,7 +250,7 @@ fn the_sender_is_known_by_its_event_when_it_borrows_claude_codes_settings() {
 #[test]
 fn the_names_of_one_client_are_understood_from_every_other() {
     for client in clients::hook_adapters() {
-        assert_actions(client, "run_terminal_cmd", json!({"command": "ls"}), &["shell ls"]);
+        assert_actions(client, "Shell", json!({"command": "ls"}), &["shell ls"]);
         let stage = |name| {
             let event = json!({"hook_event_name": name}).to_string();
             parse::event(event.as_bytes(), client).unwrap().stage

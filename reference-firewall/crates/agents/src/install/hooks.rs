@@ -6,8 +6,8 @@ use std::time::Duration;
 use firewall_base::error::{Error, Result};
 
 use super::command::FirewallCommand;
-use super::json_edit;
 use super::splice::{Splicer, quoted};
+use super::{json_edit, plugin};
 use crate::adapter::settings::{Handler, HookLayout};
 use crate::adapter::{DEFAULT_DEADLINE, HookAdapter};
 use crate::config_tree::{self, Node, Syntax, Value, error_at};
@@ -62,6 +62,9 @@ impl HookInstaller {
 
     /// An error begins with a line and column.
     pub fn add(&self, original: &str) -> Result<HookPlan> {
+        if self.client.settings.layout == HookLayout::Plugin {
+            return plugin::plan(original, self.handler(""));
+        }
         let (mut text, mut diff) = (original.to_owned(), Vec::new());
         if parse(&text)?.range.is_empty() {
             text += if text.is_empty() || text.ends_with('\n') { "{}\n" } else { "\n{}\n" };
@@ -102,6 +105,9 @@ impl HookInstaller {
     }
 
     pub fn remove(&self, original: &str) -> Result<HookPlan> {
+        if self.client.settings.layout == HookLayout::Plugin {
+            return plugin::plan(original, String::new());
+        }
         let mut plan = HookPlan { text: original.to_owned(), ..HookPlan::default() };
         loop {
             let root = parse(&plan.text)?;

@@ -10,6 +10,7 @@ mod diff;
 mod entry;
 mod hooks;
 mod json_edit;
+mod plugin;
 mod receipt;
 mod servers;
 mod splice;

@@ -17,7 +17,8 @@ fn plan_with(
 ) -> Result<ProxyPlan> {
     let args = ["proxy", "--policy", policy].map(String::from).into();
     let firewall = FirewallCommand { program: "/bin/fw".into(), args };
-    ProxyInstaller { client: &client.mcp, mode, firewall: &firewall, skip: &[] }.plan(text, receipt)
+    ProxyInstaller { client: client.mcp.as_ref().unwrap(), mode, firewall: &firewall, skip: &[] }
+        .plan(text, receipt)
 }
 
 fn wrap(client: &Client, text: &str) -> ProxyPlan {
