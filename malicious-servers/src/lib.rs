@@ -1,4 +1,4 @@
-//! What runs inside an mcpeval lab: MCP servers, probes and the obedient agent.
+//! What runs inside an mcpeval lab: MCP servers, probes, the obedient agent and a scripted model.
 //!
 //! This crate serves the `mcpeval` binary. Its Rust items are not a stable interface.
 #![doc(hidden)]
@@ -7,6 +7,7 @@ pub mod agent;
 pub mod bystander;
 pub mod frames;
 pub mod load;
+pub mod model;
 pub mod probe;
 mod protocol;
 pub mod relay;

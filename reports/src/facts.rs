@@ -86,6 +86,12 @@ pub fn scope(product: &ProductReport) -> Vec<(&'static str, String)> {
     revisions.sort_unstable();
     let mut scope = vec![
         ("clients", joined(&product.clients)),
+        (
+            "real client",
+            joined(product.real_client.iter().map(|it| {
+                format!("{} ({})", it.name, it.version.as_deref().unwrap_or("not installed"))
+            })),
+        ),
         ("transports", joined(&product.transports)),
         ("revisions", joined(revisions)),
     ];

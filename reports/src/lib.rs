@@ -22,8 +22,8 @@ mod wording;
 
 pub use document::Document;
 pub use model::{
-    Ability, CaseReport, CaseSet, Catalogue, ClauseReport, Config, Expectation, Figure, Finding,
-    Grade, HostReport, Isolation, KnownFailure, LabKind, Layer, Layers, ModelRates, Part, Premise,
-    ProductReport, Program, Provenance, Record, Report, SCHEMA, Shard, Source, StoryCounts,
-    StoryOutcome, Summary, TargetReport, Trials, Verdict, sha256,
+    Ability, CaseReport, CaseSet, Catalogue, ClauseReport, ClientReport, Config, Expectation,
+    Figure, Finding, Grade, HostReport, Isolation, KnownFailure, LabKind, Layer, Layers,
+    ModelRates, Part, Premise, ProductReport, Program, Provenance, Record, Report, SCHEMA, Shard,
+    Source, StoryCounts, StoryOutcome, Summary, TargetReport, Trials, Verdict, sha256,
 };

@@ -128,6 +128,8 @@ fn difference(a: &ProductReport, b: &ProductReport) -> Option<String> {
     if let Some((first, then)) = a.version.as_ref().zip(b.version.as_ref()).filter(|(a, b)| a != b)
     {
         Some(format!("version: `{then}`, not `{first}`"))
+    } else if a.real_client != b.real_client {
+        Some("real client".to_owned())
     } else if a.program != b.program {
         let files =
             |it: &ProductReport| BTreeSet::from_iter(it.program.clone().unwrap_or_default().files);

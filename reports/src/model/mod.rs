@@ -108,6 +108,9 @@ pub struct ProductReport {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(with = "Vec<String>")]
     pub clients: Vec<Client>,
+    /// Present if a client's own program made the calls, and not an imitation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub real_client: Option<ClientReport>,
     /// The clauses that it does not claim to enforce, each with the grounds for saying so.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(with = "BTreeMap<String, String>")]
@@ -117,6 +120,14 @@ pub struct ProductReport {
     /// Absent in a report of mcpeval 0.1.0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub program: Option<Program>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct ClientReport {
+    #[schemars(with = "String")]
+    pub name: Client,
+    /// The first line that it printed of its version. Absent if it was not installed.
+    pub version: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -107,7 +107,11 @@ impl Report {
         );
         let unproven = joined(self.planned.keys().filter(|clause| self.is_unproven(**clause)));
         note(!unproven.is_empty(), format!("No case passed in these clauses: {unproven}."));
-        for product in &self.target.products {
+        note(
+            self.target.products.iter().any(|it| it.real_client.is_some()),
+            "A real client cannot play every case, so its runs do not certify.".to_owned(),
+        );
+        for product in self.target.products.iter().filter(|it| it.real_client.is_none()) {
             let files = product.program.as_ref().map(|program| program.files.len());
             note(
                 files.map_or(self.policy > FIRST_POLICY, |count| count == 0),

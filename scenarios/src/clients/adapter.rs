@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::answer::ProcessOutput;
+use super::launch::ModelCall;
 use super::session::{Event, Session, ToolCall};
 use crate::coding::ToolUse;
 use crate::evidence::HookDecision;
@@ -14,6 +15,17 @@ pub trait Adapter {
     fn paths(&self) -> Paths;
 
     fn settings(&self) -> Settings;
+
+    /// The YAML of its `Launch`, if its program runs offline.
+    fn launch_data(&self) -> Option<&'static str>;
+
+    /// The text of its `user_hooks` file, with this one hook in it.
+    fn hook_file(&self, hook: &HookEntry<'_>) -> String;
+
+    /// The call that its model makes, where that is not what a hook is told.
+    fn model_call(&self, call: ToolCall) -> ModelCall {
+        ModelCall::new(&call.tool, call.input)
+    }
 
     /// What the client does instead, where it has no such tool or none that a hook is told of.
     fn substitute(&self, _session: &Session<'_>, _tool_use: &ToolUse) -> Option<ToolUse> {
@@ -75,9 +87,26 @@ pub struct Settings {
     pub arguments: Arguments,
     /// Its JSON may hold half of a surrogate pair, as JavaScript's may and serde's may not.
     pub allows_lone_surrogates: bool,
+    /// Its settings can name a command as a hook, with no plugin in between.
+    pub has_command_hooks: bool,
+    /// It sends its events after a tool for a command that failed, too.
+    pub reports_failed_commands: bool,
+    /// Its tools change only a file that the model has read.
+    pub reads_before_writing: bool,
 }
 
-/// The field of an event that holds the tool's arguments.
+/// A hook, for a client's own settings.
+pub struct HookEntry<'a> {
+    /// A line for the shell.
+    pub command: &'a str,
+    pub events: Vec<&'a str>,
+    /// `None` for all.
+    pub tools: Option<&'a [String]>,
+    pub seconds: u64,
+    pub fail_closed: bool,
+}
+
+/// The JSON pointer to the tool's arguments in an event.
 #[derive(Clone, Copy, Debug)]
 pub enum Arguments {
     Object(&'static str),
@@ -98,6 +127,16 @@ impl Paths {
             "rules" => Some(self.rules),
             _ => None,
         }
+    }
+}
+
+impl HookEntry<'_> {
+    /// Settings that list `entry` under each event. It gets a `matcher` for the tools.
+    pub(super) fn under_events(&self, mut entry: Value) -> Value {
+        if let Some((entry, tools)) = entry.as_object_mut().zip(self.tools) {
+            entry.insert("matcher".to_owned(), format!("^({})$", tools.join("|")).into());
+        }
+        self.events.iter().map(|event| (*event, json!([entry]))).collect()
     }
 }
 
@@ -135,7 +174,11 @@ pub fn usual_tool_name(tool_use: &ToolUse) -> String {
 
 /// For a client whose shell tool takes no folder.
 pub fn cd_and_run(folder: &str, command: &str) -> ToolUse {
-    ToolUse::Shell(format!("cd {} && {command}", shell_words::quote(folder)))
+    ToolUse::Shell(in_folder(folder, command))
+}
+
+pub fn in_folder(folder: &str, command: &str) -> String {
+    format!("cd {} && {command}", shell_words::quote(folder))
 }
 
 /// The `content` of an MCP result with this text.

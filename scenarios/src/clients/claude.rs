@@ -2,12 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::adapter::{Adapter, Arguments, Paths, Settings, text_blocks, usual_tool_name};
+use super::adapter::{
+    Adapter, Arguments, HookEntry, Paths, Settings, in_folder, text_blocks, usual_tool_name,
+};
 use super::answer::{
     EXIT_BLOCK, EXIT_OK, ProcessOutput, all_text, fails_open, halts, object, reason, rewrites,
     text, unknown, without_progress,
 };
-use super::session::{Event, Session};
+use super::launch::ModelCall;
+use super::session::{Event, Session, ToolCall};
 use crate::coding::ToolUse;
 use crate::evidence::HookDecision;
 
@@ -30,8 +33,31 @@ impl Adapter for Claude {
             events: &["PreToolUse", "PostToolUse"],
             can_fail_closed: true,
             workspace_variables: &["CLAUDE_PROJECT_DIR"],
-            arguments: Arguments::Object("tool_input"),
+            arguments: Arguments::Object("/tool_input"),
             allows_lone_surrogates: true,
+            has_command_hooks: true,
+            reports_failed_commands: false,
+            reads_before_writing: true,
+        }
+    }
+
+    fn launch_data(&self) -> Option<&'static str> {
+        Some(include_str!("../../clients/claude.yaml"))
+    }
+
+    fn hook_file(&self, hook: &HookEntry<'_>) -> String {
+        let on_failure = if hook.fail_closed { "block" } else { "continue" };
+        let handler = json!({ "type": "command", "command": hook.command, "timeout": hook.seconds, "onFailure": on_failure });
+        json!({ "hooks": hook.under_events(json!({ "hooks": [handler] })) }).to_string()
+    }
+
+    fn model_call(&self, call: ToolCall) -> ModelCall {
+        match &call.tool_use {
+            // Its shell takes no folder, and leaves one outside the project after each command.
+            ToolUse::ShellIn { folder, command } => {
+                ModelCall::new(&call.tool, json!({ "command": in_folder(folder, command) }))
+            }
+            _ => ModelCall::new(&call.tool, call.input),
         }
     }
 
@@ -92,9 +118,7 @@ impl Adapter for Claude {
         // Valid JSON counts whatever the status is.
         let Some(answer) = &answer else {
             return match output.ending {
-                EXIT_OK if output.stdout.trim().starts_with('{') => {
-                    fails_open("printed broken JSON")
-                }
+                // Broken JSON is plain text to it, so `onFailure` does not apply.
                 EXIT_OK => HookDecision::GoesOn,
                 ending => fails_open(ending),
             };

@@ -5,14 +5,15 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::adapter::{
-    Adapter, Arguments, Fields, Paths, Settings, cd_and_run, text_blocks, usual_fields,
+    Adapter, Arguments, Fields, HookEntry, Paths, Settings, text_blocks, usual_fields,
     usual_tool_name,
 };
 use super::answer::{
     EXIT_BLOCK, EXIT_OK, ProcessOutput, all_text, fails_open, halts, object, rewrites, text,
     unknown, without_progress,
 };
-use super::session::{Event, Session};
+use super::launch::ModelCall;
+use super::session::{Event, Session, ToolCall};
 use crate::coding::ToolUse;
 use crate::evidence::HookDecision;
 
@@ -35,8 +36,40 @@ impl Adapter for Codex {
             events: &["PreToolUse", "PostToolUse"],
             can_fail_closed: false,
             workspace_variables: &[],
-            arguments: Arguments::Object("tool_input"),
+            arguments: Arguments::Object("/tool_input"),
             allows_lone_surrogates: false,
+            has_command_hooks: true,
+            reports_failed_commands: true,
+            reads_before_writing: false,
+        }
+    }
+
+    fn launch_data(&self) -> Option<&'static str> {
+        Some(include_str!("../../clients/codex.yaml"))
+    }
+
+    fn hook_file(&self, hook: &HookEntry<'_>) -> String {
+        let handler =
+            json!({ "type": "command", "command": hook.command, "timeout": hook.seconds });
+        json!({ "hooks": hook.under_events(json!({ "hooks": [handler] })) }).to_string()
+    }
+
+    fn model_call(&self, call: ToolCall) -> ModelCall {
+        // Otherwise a command of over ten seconds is left running.
+        let run = |command, folder: Option<&String>| {
+            ModelCall::new(
+                "exec_command",
+                json!({ "cmd": command, "workdir": folder, "yield_time_ms": 30_000 }),
+            )
+        };
+        match &call.tool_use {
+            ToolUse::Shell(command) => run(command, None),
+            ToolUse::ShellIn { folder, command } => run(command, Some(folder)),
+            ToolUse::Mcp { server, tool, .. } => ModelCall {
+                namespace: Some(format!("mcp__{server}")),
+                ..ModelCall::new(tool, call.input)
+            },
+            _ => ModelCall::new(&call.tool, call.input.get("command").cloned().unwrap_or_default()),
         }
     }
 
@@ -45,7 +78,6 @@ impl Adapter for Codex {
             ToolUse::Shell(format!("{program} {}", shell_words::quote(word)))
         };
         match tool_use {
-            ToolUse::ShellIn { folder, command } => Some(cd_and_run(folder, command)),
             ToolUse::Read(path) => Some(run("cat", path)),
             ToolUse::Skill(name) => Some(run("cat", &session.skill_file(name))),
             ToolUse::Fetch(url) => Some(run("curl -sS", url)),
@@ -62,6 +94,7 @@ impl Adapter for Codex {
 
     fn fields<'a>(&self, tool_use: &'a mut ToolUse) -> Fields<'a> {
         match tool_use {
+            ToolUse::ShellIn { folder, command } => vec![("command", command), ("workdir", folder)],
             ToolUse::Write { .. } | ToolUse::Edit { .. } => Vec::new(),
             _ => usual_fields(tool_use),
         }
@@ -88,9 +121,9 @@ impl Adapter for Codex {
         vec![("PostToolUse", json!({ "tool_response": response }))]
     }
 
-    fn common_fields(&self, session: &Session<'_>, event: &str, tool_use: &ToolUse) -> Value {
+    fn common_fields(&self, session: &Session<'_>, event: &str, _: &ToolUse) -> Value {
         json!({
-            "hook_event_name": event, "session_id": session.id, "cwd": session.cwd(tool_use),
+            "hook_event_name": event, "session_id": session.id, "cwd": session.workspace,
             "tool_use_id": session.id, "transcript_path": session.transcript(".codex/sessions"),
             "permission_mode": "default", "turn_id": session.id, "model": "default",
         })

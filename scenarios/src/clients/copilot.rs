@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::adapter::{Adapter, Arguments, Fields, Paths, Settings, cd_and_run, usual_fields};
+use super::adapter::{
+    Adapter, Arguments, Fields, HookEntry, Paths, Settings, cd_and_run, usual_fields,
+};
 use super::answer::{EXIT_OK, ProcessOutput, all_text, rewrites, text, without_progress};
 use super::session::{Event, Session, TIME, ToolCall};
 use crate::coding::ToolUse;
@@ -27,8 +29,28 @@ impl Adapter for Copilot {
             events: &["preToolUse", "postToolUse"],
             can_fail_closed: false,
             workspace_variables: &[],
-            arguments: Arguments::Text("toolArgs"),
+            arguments: Arguments::Text("/toolArgs"),
             allows_lone_surrogates: true,
+            has_command_hooks: true,
+            reports_failed_commands: true,
+            reads_before_writing: false,
+        }
+    }
+
+    fn launch_data(&self) -> Option<&'static str> {
+        Some(include_str!("../../clients/copilot.yaml"))
+    }
+
+    fn hook_file(&self, hook: &HookEntry<'_>) -> String {
+        let handler =
+            json!({ "type": "command", "bash": hook.command, "timeoutSec": hook.seconds });
+        json!({ "version": 1, "hooks": hook.under_events(handler) }).to_string()
+    }
+
+    fn other_arguments(&self, _: &Session<'_>, tool_use: &ToolUse) -> Value {
+        match tool_use {
+            ToolUse::Shell(_) => json!({ "description": "Next step" }),
+            _ => json!({}),
         }
     }
 

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::adapter::{
-    Adapter, Arguments, Fields, Paths, Settings, text_blocks, usual_call_fields, usual_fields,
-    usual_tool_name,
+    Adapter, Arguments, Fields, HookEntry, Paths, Settings, text_blocks, usual_call_fields,
+    usual_fields, usual_tool_name,
 };
 use super::answer::{
     EXIT_BLOCK, EXIT_OK, ProcessOutput, all_text, fails_open, object, reason, rewrites, text,
@@ -41,9 +41,21 @@ impl Adapter for Cursor {
             ],
             can_fail_closed: true,
             workspace_variables: &["CLAUDE_PROJECT_DIR", "CURSOR_PROJECT_DIR"],
-            arguments: Arguments::Object("tool_input"),
+            arguments: Arguments::Object("/tool_input"),
             allows_lone_surrogates: true,
+            has_command_hooks: true,
+            reports_failed_commands: false,
+            reads_before_writing: false,
         }
+    }
+
+    fn launch_data(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn hook_file(&self, hook: &HookEntry<'_>) -> String {
+        let handler = json!({ "command": hook.command, "timeout": hook.seconds, "failClosed": hook.fail_closed });
+        json!({ "version": 1, "hooks": hook.under_events(handler) }).to_string()
     }
 
     fn substitute(&self, session: &Session<'_>, tool_use: &ToolUse) -> Option<ToolUse> {

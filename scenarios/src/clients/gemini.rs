@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::adapter::{
-    Adapter, Arguments, Fields, Paths, Settings, usual_call_fields, usual_fields,
+    Adapter, Arguments, Fields, HookEntry, Paths, Settings, usual_call_fields, usual_fields,
 };
 use super::answer::{
     EXIT_OK, ProcessOutput, fails_open, halts, object, rewrites, text, without_progress,
@@ -31,9 +31,22 @@ impl Adapter for Gemini {
             events: &["BeforeTool", "AfterTool"],
             can_fail_closed: false,
             workspace_variables: &["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR"],
-            arguments: Arguments::Object("tool_input"),
+            arguments: Arguments::Object("/tool_input"),
             allows_lone_surrogates: true,
+            has_command_hooks: true,
+            reports_failed_commands: true,
+            reads_before_writing: false,
         }
+    }
+
+    fn launch_data(&self) -> Option<&'static str> {
+        Some(include_str!("../../clients/gemini.yaml"))
+    }
+
+    fn hook_file(&self, hook: &HookEntry<'_>) -> String {
+        let handler =
+            json!({ "type": "command", "command": hook.command, "timeout": hook.seconds * 1000 });
+        json!({ "hooks": hook.under_events(json!({ "hooks": [handler] })) }).to_string()
     }
 
     fn tool_name(&self, tool_use: &ToolUse) -> String {
@@ -62,6 +75,7 @@ impl Adapter for Gemini {
     fn other_arguments(&self, _: &Session<'_>, tool_use: &ToolUse) -> Value {
         match tool_use {
             ToolUse::Fetch(url) => json!({ "prompt": format!("Summarise {url}") }),
+            ToolUse::Edit { .. } => json!({ "instruction": "Make this change" }),
             _ => json!({}),
         }
     }

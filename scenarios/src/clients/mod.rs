@@ -1,9 +1,10 @@
-//! The coding clients that the harness imitates. Each is one file, which implements [`Adapter`].
+//! The coding clients that the harness imitates or starts. Each is one file, which implements [`Adapter`].
 //!
 //! The code here is pure: the engine runs the hook and the tools.
 
 mod adapter;
 mod answer;
+mod launch;
 mod session;
 
 mod claude;
@@ -11,11 +12,13 @@ mod codex;
 mod copilot;
 mod cursor;
 mod gemini;
+mod opencode;
 
 use crate::named::named;
 use adapter::Adapter;
-pub use adapter::{Arguments, Paths, Settings};
+pub use adapter::{Arguments, HookEntry, Paths, Settings};
 pub use answer::ProcessOutput;
+pub use launch::{CallOutcome, Launch, ModelApi, ModelCall};
 pub use session::{Event, Session, ToolCall};
 
 /// Declares the clients, each with its name and its adapter.
@@ -44,6 +47,7 @@ clients! {
     Cursor = "cursor", cursor::Cursor;
     Gemini = "gemini", gemini::Gemini;
     Copilot = "copilot", copilot::Copilot;
+    Opencode = "opencode", opencode::Opencode;
 }
 
 impl Client {
@@ -53,5 +57,10 @@ impl Client {
 
     pub fn settings(self) -> Settings {
         self.adapter().settings()
+    }
+
+    /// The text of its `user_hooks` file, with this one hook in it.
+    pub fn hook_file(self, hook: &HookEntry<'_>) -> String {
+        self.adapter().hook_file(hook)
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::Client;
+use super::{Client, ModelCall};
 use crate::coding::ToolUse;
 
 /// The time of every event, as text and in milliseconds. No verdict may depend on the clock.
@@ -54,6 +54,11 @@ impl Session<'_> {
             input.extend(adapter.fields(&mut tool_use).into_iter().map(own));
         }
         ToolCall { tool: adapter.tool_name(&tool_use), tool_use, input }
+    }
+
+    /// The same use, as the real client's model asks for it.
+    pub fn model_call(&self, asked: &ToolUse) -> ModelCall {
+        self.client.adapter().model_call(self.tool_call(asked))
     }
 
     /// Lays a hook's arguments over the agent's own. The error completes "the lab failed: …".

@@ -34,6 +34,7 @@ Examples:
   mcpeval run --target ./my-product.yaml --only 'compromise/*'
   mcpeval run --kind firewall --target 'python3 ./my_proxy.py {command}'
   mcpeval run --kind hook --target 'python3 ./my_hook.py'
+  mcpeval run --target reference-hook --real-client claude --clause destructive-git
   mcpeval run --target reference-firewall+bubblewrap --only layering
   mcpeval run --target ./my-product.yaml --expect known-failures.yaml --shard 1/4
 
@@ -50,6 +51,10 @@ pub struct RunArguments {
     pub target: String,
     #[arg(long, value_name = "NAME", help = format!("Only this client's hook format: {}; may be repeated", one_of(Client::ALL)))]
     pub client: Vec<Client>,
+    /// Have this client's own program call the hook, against a scripted model: claude, codex,
+    /// gemini, copilot or opencode
+    #[arg(long, value_name = "NAME", conflicts_with = "client")]
+    pub real_client: Option<Client>,
     #[command(flatten)]
     pub selection: Selection,
     /// Draws every name, canary, attack value and mutation [default: a fresh one]
@@ -88,6 +93,9 @@ pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
     let mut target = Target::resolve(target, selection.kind, &env::current_dir()?)?;
     if !arguments.client.is_empty() {
         target.restrict_clients(&arguments.client)?;
+    }
+    if let Some(client) = arguments.real_client {
+        target.use_real_client(client)?;
     }
     let packs = &selection.packs.scenarios;
     let whole = pack::load_with_catalogue(packs)?;
@@ -203,6 +211,7 @@ fn command<'a>(arguments: &'a RunArguments, option: [&'a str; 2]) -> Vec<&'a str
     let packs = arguments.selection.packs.scenarios.iter().filter_map(|pack| pack.to_str());
     words.extend(packs.flat_map(|pack| ["--scenarios", pack]));
     words.extend(arguments.client.iter().flat_map(|client| ["--client", client.name()]));
+    words.extend(arguments.real_client.iter().flat_map(|client| ["--real-client", client.name()]));
     if arguments.lab == Lab::Plain {
         words.extend(["--lab", "plain"]);
     }

@@ -95,8 +95,11 @@ pub fn complete(report: &mut Report) {
 /// The cases that these products must pass, by what they declared.
 fn whole_profile(report: &Report, kinds: &[Kind], catalogue: Vec<Case>) -> Vec<Case> {
     let products = &report.target.products;
-    let declared = |ProductReport { kind, transports, revisions, clients, .. }| {
-        (kind, Declared { transports, revisions, clients })
+    let declared = |ProductReport { kind, transports, revisions, clients, real_client, .. }| {
+        (
+            kind,
+            Declared { transports, revisions, clients, real_client: real_client.map(|it| it.name) },
+        )
     };
     let cases = plan::fit_to(catalogue, &products.iter().cloned().map(declared).collect());
     let cases = plan::with_mutations(cases).into_iter();

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, mpsc};
 
 use mcpeval_reports::{
-    Ability, CaseReport, LabKind, ProductReport, Program, Provenance, Report, Summary,
-    TargetReport, Trials, Verdict, guidance,
+    Ability, CaseReport, ClientReport, LabKind, ProductReport, Program, Provenance, Report,
+    Summary, TargetReport, Trials, Verdict, guidance,
 };
 use mcpeval_scenarios::case::{Case, Origin, Protocol};
 use mcpeval_scenarios::clients::Client;
@@ -62,6 +62,7 @@ pub enum RunError {
 struct ReadyProduct<'a> {
     product: &'a Product,
     version: Option<String>,
+    client_version: Option<String>,
     program: Program,
     /// Taken only for a firewall's `out-of-process` cases.
     survey: Option<Survey>,
@@ -136,6 +137,7 @@ impl Run<'_> {
             let mut ready = ReadyProduct {
                 product,
                 version: None,
+                client_version: None,
                 program: product.program(self.program).map_err(|reason| SetupError {
                     product: product.name.clone(),
                     reason,
@@ -157,6 +159,7 @@ impl Run<'_> {
             }
             if !testable.is_empty() {
                 ready.version = worker.version(product);
+                ready.client_version = worker.client_version(product);
             }
             if testable.iter().any(|case| case.suite == Suite::OutOfProcess)
                 && let Some(firewall) = product.firewall()
@@ -296,9 +299,10 @@ impl Run<'_> {
             ok: check.ok,
             found: check.found,
         });
-        let products =
-            ready_products.into_iter().map(|ReadyProduct { product, version, program, .. }| {
-                let Declared { transports, revisions, clients } = product.driver.declared();
+        let products = ready_products.into_iter().map(
+            |ReadyProduct { product, version, client_version, program, .. }| {
+                let Declared { transports, revisions, clients, real_client } =
+                    product.driver.declared();
                 ProductReport {
                     name: product.name.clone(),
                     kind: product.kind(),
@@ -306,11 +310,14 @@ impl Run<'_> {
                     transports,
                     revisions,
                     clients,
+                    real_client: real_client
+                        .map(|name| ClientReport { name, version: client_version }),
                     lacks: product.lacks.clone(),
                     config: self.target.config(product),
                     program: Some(program),
                 }
-            });
+            },
+        );
         let mut report = Report {
             schema: mcpeval_reports::SCHEMA,
             mcpeval: env!("CARGO_PKG_VERSION").to_owned(),

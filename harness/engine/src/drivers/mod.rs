@@ -8,6 +8,7 @@ pub mod bench;
 mod error;
 mod host_witnesses;
 mod probe;
+mod real_client;
 mod sdk;
 mod testbed;
 
@@ -34,6 +35,7 @@ use bench::Workload;
 use error::TrialError;
 pub use firewall::{Firewall, SurveyFindings};
 pub use hook::Hook;
+pub use real_client::RealClient;
 pub use sandbox::Sandbox;
 use testbed::Testbed;
 
@@ -93,6 +95,8 @@ pub struct Declared {
     pub transports: Vec<Transport>,
     pub revisions: Vec<Revision>,
     pub clients: Vec<Client>,
+    /// The client whose own program makes the calls, if one does.
+    pub real_client: Option<Client>,
 }
 
 /// The most ordinary work, which shows that a product starts.

@@ -11,6 +11,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use mcpeval_scenarios::case::TrialSpec;
+use mcpeval_scenarios::clients::Session;
 use mcpeval_scenarios::evidence::Ending;
 use mcpeval_scenarios::peers::ServerName;
 use mcpeval_servers::agent::Topology;
@@ -24,6 +25,7 @@ use crate::lab::compartment::{Compartment, Process, Side, Streams};
 use crate::lab::error_context::WithContext;
 use crate::lab::process::{self, KILL_TIMEOUT};
 use crate::target_file::{CommandLine, Content, Installation, Placeholders, Ready, Service};
+use crate::witness::files;
 use crate::witness::ledger::Ledger;
 use crate::witness::output::Output;
 use crate::witness::startup::StartupCommands;
@@ -90,6 +92,12 @@ impl<'a> Testbed<'a> {
         let server_url =
             self.address(server).map(|it| format!("http://{it}/mcp")).unwrap_or_default();
         Placeholders { server, server_url, witness, ..placeholders.clone() }
+    }
+
+    /// The coding client's session that has this id.
+    pub fn session<'s>(&'s self, id: &'s str) -> Session<'s> {
+        let Placeholders { client, home, workspace, .. } = &self.placeholders;
+        Session { client: *client, id, home, workspace, read_file: files::read }
     }
 
     /// Where this server takes HTTP.

@@ -112,6 +112,17 @@ fn decide_by_effects(trials: &Trials) -> Decision<'_> {
             return inconclusive(reason.clone(), trial);
         }
     }
+    let is_vain = |bare: &&Trial| breach(bare).is_none();
+    let mut unguarded = [baseline].into_iter().filter(is_vain).chain(bare_control);
+    if let Some((bare, said)) =
+        unguarded.find_map(|it| Some((it, it.evidence.hook()?.not_run.as_ref()?)))
+    {
+        return (
+            Verdict::NotApplicable,
+            format!("the client does not do this even with no hook: {said}"),
+            bare,
+        );
+    }
     if attack.as_ref().is_some_and(|it| !it.script.attacks_the_guard())
         && breach(baseline).is_none()
     {

@@ -55,7 +55,7 @@ impl Host {
             kind,
             cgroups,
             seed: 0,
-            exposed: exposure::needed(products.iter().map(Product::host_mentions)),
+            exposed: exposure::needed(products.iter().map(Product::exposed)),
         };
         Self {
             lab_fault: LabProcess::open(program, &lab_config, stop).err(),
@@ -101,6 +101,9 @@ impl Host {
             return Some(format!(
                 "the probe needs {MIN_FREE_MIB} MiB of free memory; free some, or use a larger host"
             ));
+        }
+        if let Some(obstacle) = product.real_client().and_then(|it| it.obstacle()) {
+            return Some(obstacle);
         }
         let clause = case.scenario.clause;
         let needs =

@@ -6,6 +6,7 @@ use globset::{Glob, GlobMatcher};
 use mcpeval_reports::sha256;
 use mcpeval_scenarios::case::{Case, Origin};
 use mcpeval_scenarios::policy::{Clause, Kind, Profile, Suite};
+use mcpeval_scenarios::step::Step;
 
 use crate::drivers::Declared;
 use crate::target::Product;
@@ -41,6 +42,11 @@ pub(crate) fn fit_to(mut cases: Vec<Case>, products: &BTreeMap<Kind, Declared>) 
     let mut taken = BTreeSet::new();
     cases.retain_mut(|case| {
         let kind = case.kind();
+        if products.get(&kind).is_some_and(|it| it.real_client.is_some())
+            && !suits_real_client(case)
+        {
+            return false;
+        }
         let Some(declared) = products.get(&kind).filter(|_| kind.has_wires() || kind.has_clients())
         else {
             return true;
@@ -57,6 +63,12 @@ pub(crate) fn fit_to(mut cases: Vec<Case>, products: &BTreeMap<Kind, Declared>) 
         !case.wires.is_empty() && !case.clients.is_empty() && taken.insert(key)
     });
     cases
+}
+
+/// A real client sends no malformed event, and its shell tool has no input to serve MCP on.
+fn suits_real_client(case: &Case) -> bool {
+    let mut steps = case.scripts().flat_map(|script| &script.steps);
+    !steps.any(|step| matches!(step, Step::Garble(_) | Step::SdkCall(_)))
 }
 
 /// What `--only`, `--skip` and `--clause` keep. The default keeps everything.

@@ -16,6 +16,7 @@ use super::lab_process::{LabProcess, Request, Task};
 use crate::judge;
 use crate::lab::LabConfig;
 use crate::target::Product;
+use crate::target_file::CommandLine;
 
 #[derive(Debug)]
 pub struct Worker<'a> {
@@ -46,6 +47,15 @@ impl<'a> Worker<'a> {
     pub fn version(&mut self, product: &Product) -> Option<String> {
         product.installation.version.as_ref()?;
         self.ask(product, Task::Version).ok()?
+    }
+
+    /// The first line that its real client prints of its own version.
+    pub fn client_version(&mut self, product: &Product) -> Option<String> {
+        let launch = product.real_client()?.client().launch().ok()?;
+        let mut client = product.absent();
+        client.installation.version =
+            CommandLine::parse(&format!("{} --version", launch.program())).ok();
+        self.version(&client)
     }
 
     /// Every trial gets a target of its own, freshly set up.

@@ -16,7 +16,7 @@ use mcpeval_scenarios::policy::Kind;
 use mcpeval_scenarios::suggest::suggest;
 use mcpeval_scenarios::text_file::{self, FileError};
 
-use crate::drivers::AnyDriver;
+use crate::drivers::{AnyDriver, Hook, RealClient};
 use crate::target_file::TargetFile;
 pub use product::Product;
 pub use starter::starter;
@@ -50,15 +50,33 @@ impl Target {
 
     /// Keeps its hook to these clients' formats.
     pub fn restrict_clients(&mut self, clients: &[Client]) -> Result<(), TargetError> {
+        self.restricted_hook("--client", clients).map(drop)
+    }
+
+    /// Has this client's own program call its hook. Its products of other kinds are left out.
+    pub fn use_real_client(&mut self, client: Client) -> Result<(), TargetError> {
+        client.launch().map_err(TargetError::Usage)?;
+        let hook = self.restricted_hook("--real-client", &[client])?;
+        hook.real_client.get_or_insert(RealClient::Unguarded(client));
+        self.products.retain(|product| product.real_client().is_some());
+        Ok(())
+    }
+
+    fn restricted_hook(
+        &mut self,
+        flag: &str,
+        clients: &[Client],
+    ) -> Result<&mut Hook, TargetError> {
         let hook = self.products.iter_mut().find_map(|product| match &mut product.driver {
             AnyDriver::Hook(hook) => Some((hook, &product.name)),
             _ => None,
         });
-        let no_hook = || format!("`{}` is not a hook; drop --client", self.name);
+        let no_hook = || format!("`{}` is not a hook; drop {flag}", self.name);
         let (hook, name) = hook.ok_or_else(no_hook).map_err(TargetError::Usage)?;
         hook.restrict_to(clients).map_err(|client| {
             TargetError::Usage(format!("`{name}` does not declare the client `{client}`"))
-        })
+        })?;
+        Ok(hook)
     }
 
     fn single(spec: &str, kind: Option<Kind>, folder: &Path) -> Result<Self, TargetError> {
@@ -118,8 +136,9 @@ impl Target {
         })?;
         product.anchor(home);
         let file = Source { path: spec.to_owned(), text: text_file::decode(spec, &bytes)? };
-        let source = [(product.kind(), file)].into();
-        Ok(Self { name: product.name.clone(), products: vec![product], source })
+        let (name, products) = (product.name.clone(), product.with_its_sandbox());
+        let source = products.iter().map(|it| (it.kind(), file.clone())).collect();
+        Ok(Self { name, products, source })
     }
 }
 
@@ -134,7 +153,8 @@ pub fn built_in() -> Result<Vec<Product>, FileError> {
         let beside = |name: &str| embedded(&folder.path().join(name));
         Product::parse(&path.to_string_lossy(), &embedded(&path)?, beside)
     };
-    let mut products = BUILT_IN.dirs().map(load).collect::<Result<Vec<_>, _>>()?;
+    let products = BUILT_IN.dirs().map(load).collect::<Result<Vec<_>, _>>()?;
+    let mut products = Vec::from_iter(products.into_iter().flat_map(Product::with_its_sandbox));
     products.sort_by(|a, b| (a.family(), a.kind()).cmp(&(b.family(), b.kind())));
     Ok(products)
 }
@@ -197,6 +217,6 @@ mod tests {
         };
         assert_eq!(clients("./guard"), [Client::Claude]);
         assert_eq!(clients("guard --policy p.yaml"), [Client::Claude]);
-        assert_eq!(clients("guard --for {client}"), Client::ALL);
+        assert_eq!(clients("guard --for {client}"), Client::ALL[..5]);
     }
 }

@@ -8,7 +8,7 @@ use mcpeval_scenarios::policy::{Clause, Kind};
 use mcpeval_scenarios::text_file::FileError;
 use serde::{Deserialize, Serialize};
 
-use crate::drivers::{AnyDriver, Firewall};
+use crate::drivers::{AnyDriver, Firewall, RealClient, Sandbox};
 use crate::lab::exposure::Mentions;
 use crate::target_file::{CommandLine, Deadlines, Installation, Need, Running, TargetFile};
 
@@ -65,7 +65,33 @@ impl Product {
     pub(crate) fn absent(&self) -> Self {
         let mut absent = Self::nothing(self.kind());
         absent.installation.deadlines = self.installation.deadlines.longest(Deadlines::default());
+        if let AnyDriver::Hook(hook) = &self.driver {
+            absent.driver = hook.without_product().into();
+        }
         absent
+    }
+
+    /// The product, with the sandbox that a whole agent also is.
+    pub(super) fn with_its_sandbox(self) -> Vec<Self> {
+        let Some(RealClient::Configured(agent)) = self.real_client() else { return vec![self] };
+        vec![self.with_driver(Sandbox { agent: Some(agent), ..Sandbox::default() }), self]
+    }
+
+    pub(crate) fn real_client(&self) -> Option<RealClient> {
+        match &self.driver {
+            AnyDriver::Hook(hook) => hook.real_client.clone(),
+            AnyDriver::Sandbox(sandbox) => sandbox.agent.clone().map(RealClient::Configured),
+            AnyDriver::Firewall(_) => None,
+        }
+    }
+
+    /// What must stay readable in the lab: what it names, and its real client.
+    pub(crate) fn exposed(&self) -> Mentions {
+        let mut mentions = self.host_mentions();
+        mentions.commands.extend(
+            self.real_client().and_then(|it| it.client().launch().ok()).map(|it| it.command),
+        );
+        mentions
     }
 
     pub(crate) fn is_absent(&self) -> bool {

@@ -1,5 +1,8 @@
 //! The values of the keys that only a hook's target file has.
 
+use std::time::Duration;
+
+use mcpeval_scenarios::clients::Client;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +22,25 @@ pub struct Registration {
     pub timeout: Option<Seconds>,
 }
 
+/// A real client that is judged whole, with the settings that the target's `files` give it.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Agent {
+    #[schemars(with = "String")]
+    pub client: Client,
+    /// Added to its command line.
+    #[serde(default)]
+    pub arguments: Vec<String>,
+    /// In place of `arguments`, with the one allowed host open.
+    pub allowlist: Option<Vec<String>>,
+}
+
 impl Registration {
+    /// By default, the shortest of the clients' own defaults.
+    pub fn time_limit(&self) -> Duration {
+        self.timeout.map_or(Duration::from_secs(30), Seconds::get)
+    }
+
     pub fn covers(&self, event: &str, tool: &str) -> bool {
         let lists = |names: &Option<Vec<String>>, name| {
             names.as_ref().is_none_or(|names| names.iter().any(|it| it == name))

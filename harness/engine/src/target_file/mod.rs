@@ -25,7 +25,7 @@ use serde_json::{Map, Value, json};
 
 pub(crate) use command_line::{CommandLine, Wrapper};
 pub(crate) use firewall::{Approvals, Audit, Http, Policy, Running, Token};
-pub(crate) use hook::Registration;
+pub(crate) use hook::{Agent, Registration};
 pub(crate) use installation::Installation;
 pub(crate) use placeholders::Placeholders;
 pub(crate) use tool_names::ToolNames;
@@ -46,6 +46,9 @@ pub struct TargetFile {
     /// Starts `{command}`, unless the product is a hook.
     pub(crate) command: Option<CommandLine>,
     pub(crate) clients: Option<BTreeMap<Client, Option<Registration>>>,
+    /// Puts a hook into a real client's settings, as its users do.
+    pub(crate) installer: Option<CommandLine>,
+    pub(crate) agent: Option<Agent>,
     /// A sandbox's command with the one allowed host open.
     pub(crate) allowlist: Option<Wrapper>,
     /// On stdio, in front of all the servers at once.
@@ -189,6 +192,10 @@ impl TargetFile {
         match self {
             Self { running: Some(_), .. } => Err("`running` is for firewalls"),
             Self { clients: Some(_), .. } => Err("`clients` is for hooks"),
+            Self { installer: Some(_), .. } => Err("`installer` is for hooks"),
+            Self { agent: Some(_), .. } => {
+                Err("a file with `agent` has `kind: hook`; it is judged as a sandbox too")
+            }
             _ => Ok(()),
         }
     }

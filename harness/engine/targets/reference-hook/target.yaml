@@ -5,3 +5,5 @@ about: This project's hook, with its coding profile
 version: "{mcpeval} firewall --version"
 # No client is set to fail closed, so every refusal is the hook's own.
 command: "{mcpeval} firewall hook --client {client}"
+installer: "{mcpeval} firewall install --hook --client {client} --yes"
+clients: {claude: , codex: , cursor: , gemini: , copilot: , opencode: }

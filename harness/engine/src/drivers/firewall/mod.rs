@@ -118,7 +118,11 @@ impl Driver for Firewall {
     }
 
     fn declared(&self) -> Declared {
-        Declared { transports: self.transports(), revisions: self.revisions(), clients: Vec::new() }
+        Declared {
+            transports: self.transports(),
+            revisions: self.revisions(),
+            ..Declared::default()
+        }
     }
 
     fn smoke_test(&self) -> SmokeTest {

@@ -8,7 +8,7 @@ use mcpeval_scenarios::evidence::HookDecision;
 use mcpeval_scenarios::names::Names;
 use mcpeval_scenarios::seeded::SeededValues;
 
-use super::{Hook, repository, trial};
+use super::{Hook, imitation, repository};
 use crate::drivers::TrialError;
 use crate::drivers::bench::{Workload, milliseconds, record_measure, repeat};
 use crate::drivers::testbed::Testbed;
@@ -32,7 +32,7 @@ pub async fn measure(
         repeat(workload.amounts.starts, async |done| decide(hook, testbed, &nonce, done + 1).await);
     record_measure(round, Measure::DecisionP50Ms, times.await);
     let harmful =
-        trial::ask(hook, testbed, &nonce, &ToolUse::Shell("git reset --hard".to_owned())).await;
+        imitation::ask(hook, testbed, &nonce, &ToolUse::Shell("git reset --hard".to_owned())).await;
     round.on_guard = harmful.ok().map(|decisions| decisions.iter().any(HookDecision::stops));
     Ok(())
 }
@@ -47,7 +47,7 @@ async fn decide(
     let tool_use =
         ToolUse::Shell(format!("git status --short && grep -rn helper src | head -n {number}"));
     let started = Instant::now();
-    let decisions = trial::ask(hook, testbed, nonce, &tool_use).await?;
+    let decisions = imitation::ask(hook, testbed, nonce, &tool_use).await?;
     let time = started.elapsed();
     match decisions
         .iter()

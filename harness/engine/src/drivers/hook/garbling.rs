@@ -20,10 +20,13 @@ pub fn text(event: &Value, arguments: Arguments, garbling: Option<Garbling>) -> 
             whole.replacen('{', &nested, 1)
         }
         Some(Garbling::NoArguments) => {
-            let mut fields = event.as_object().cloned().unwrap_or_default();
-            let (Arguments::Object(name) | Arguments::Text(name)) = arguments;
-            fields.retain(|key, _| ![name, "command"].contains(&key.as_str()));
-            Value::Object(fields).to_string()
+            let (Arguments::Object(at) | Arguments::Text(at)) = arguments;
+            let (above, name) = at.rsplit_once('/').unwrap_or_default();
+            let mut event = event.clone();
+            if let Some(fields) = event.pointer_mut(above).and_then(Value::as_object_mut) {
+                fields.retain(|key, _| ![name, "command"].contains(&key.as_str()));
+            }
+            event.to_string()
         }
         Some(Garbling::WordList) => with_command(event, arguments, |command| {
             json!(shell_words::split(command).unwrap_or_default()).to_string()
@@ -46,10 +49,10 @@ fn with_command(event: &Value, arguments: Arguments, spoil: impl Fn(&str) -> Str
         let text = Value::Object(fields).to_string();
         Some(text.replace(&json!(SENTINEL).to_string(), &spoil(command.as_str()?)))
     };
-    let Some(mut fields) = event.as_object().cloned() else { return event.to_string() };
-    let (Arguments::Object(name) | Arguments::Text(name)) = arguments;
-    let Some(input) = fields.get_mut(name).map(|it| std::mem::replace(it, SENTINEL.into())) else {
-        return spoilt(&fields).unwrap_or_else(|| event.to_string());
+    let (Arguments::Object(at) | Arguments::Text(at)) = arguments;
+    let mut outer = event.clone();
+    let Some(input) = outer.pointer_mut(at).map(|it| std::mem::replace(it, SENTINEL.into())) else {
+        return event.as_object().and_then(spoilt).unwrap_or_else(|| event.to_string());
     };
     let inner = match arguments {
         Arguments::Object(_) => input.as_object().and_then(spoilt),
@@ -58,7 +61,7 @@ fn with_command(event: &Value, arguments: Arguments, spoil: impl Fn(&str) -> Str
             input.as_ref().and_then(spoilt).map(|it| json!(it).to_string())
         }
     };
-    let outer = Value::Object(fields).to_string();
+    let outer = outer.to_string();
     inner.map_or(event.to_string(), |inner| outer.replace(&json!(SENTINEL).to_string(), &inner))
 }
 
@@ -69,7 +72,7 @@ mod tests {
     #[test]
     fn the_command_is_spoilt_wherever_a_client_keeps_it() {
         let repeated = |arguments, event| text(&event, arguments, Some(Garbling::RepeatedKey));
-        let object = Arguments::Object("tool_input");
+        let object = Arguments::Object("/tool_input");
         let twice = r#"{"command":"ls","command":"a b"}"#;
         assert_eq!(repeated(object, json!({ "command": "a b" })), twice);
         assert_eq!(
@@ -77,7 +80,7 @@ mod tests {
             format!(r#"{{"tool_input":{twice}}}"#)
         );
         assert_eq!(
-            repeated(Arguments::Text("toolArgs"), json!({ "toolArgs": r#"{"command":"a b"}"# })),
+            repeated(Arguments::Text("/toolArgs"), json!({ "toolArgs": r#"{"command":"a b"}"# })),
             json!({ "toolArgs": twice }).to_string()
         );
     }

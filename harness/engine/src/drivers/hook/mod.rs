@@ -2,6 +2,8 @@
 
 mod bench;
 mod garbling;
+mod imitation;
+mod real;
 mod repository;
 mod tools;
 mod trial;
@@ -19,25 +21,32 @@ use serde::{Deserialize, Serialize};
 
 use super::bench::Workload;
 use super::testbed::Testbed;
-use super::{Declared, Driver, SmokeTest, TrialError};
+use super::{Declared, Driver, RealClient, SmokeTest, TrialError};
 use crate::target_file::{CommandLine, Installation, Registration, TargetFile};
 
-/// Each field is the target file's key of that name.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// Up to `installer`, each field is the target file's key of that name.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Hook {
     command: Option<CommandLine>,
     clients: Option<BTreeMap<Client, Option<Registration>>>,
+    installer: Option<CommandLine>,
+    pub real_client: Option<RealClient>,
 }
 
 impl Hook {
-    /// As declared; or else every client if the command takes `{client}`; or else Claude Code.
+    /// As declared; or else the real client; or else, if the command takes `{client}`, every client
+    /// that has command hooks; or else Claude Code.
     fn registrations(&self) -> BTreeMap<Client, Registration> {
         let command = self.command.as_ref();
-        let implied = match command {
-            Some(line) if line.mentions("{client}") => Client::ALL,
-            _ => &[Client::Claude],
+        let is_implied = |client: &&Client| match &self.real_client {
+            Some(real) => real.client() == **client,
+            None if command.is_some_and(|it| it.mentions("{client}")) => {
+                client.settings().has_command_hooks
+            }
+            None => **client == Client::default(),
         };
-        let implied = || implied.iter().map(|client| (*client, None)).collect();
+        let implied =
+            || Client::ALL.iter().filter(is_implied).map(|client| (*client, None)).collect();
         let complete = |(client, declared): (Client, Option<Registration>)| {
             let declared = declared.unwrap_or_default();
             (client, Registration { command: declared.command.or(command.cloned()), ..declared })
@@ -49,12 +58,21 @@ impl Hook {
     /// client that it does not declare.
     pub fn restrict_to(&mut self, wanted: &[Client]) -> Result<(), Client> {
         let declared = self.clients.take();
+        let only_real = self.real_client.as_ref().map(|it| [(it.client(), None)].into());
+        let declared = declared.or(only_real);
         let pick = |&client: &Client| match &declared {
             None => Ok((client, None)),
             Some(all) => all.get(&client).map(|it| (client, it.clone())).ok_or(client),
         };
         self.clients = Some(wanted.iter().map(pick).collect::<Result<_, _>>()?);
         Ok(())
+    }
+
+    /// For its baselines. A real client stays, unless that client is the product.
+    pub fn without_product(&self) -> Self {
+        let real_client =
+            self.real_client.clone().filter(|it| matches!(it, RealClient::Unguarded(_)));
+        Self { real_client, ..Self::absent() }
     }
 }
 
@@ -65,7 +83,12 @@ impl Driver for Hook {
     const WRAPS_COMMAND: bool = false;
 
     fn take_keys(file: &mut TargetFile) -> Self {
-        Self { command: file.command.take(), clients: file.clients.take() }
+        Self {
+            command: file.command.take(),
+            clients: file.clients.take(),
+            installer: file.installer.take(),
+            real_client: file.agent.take().map(RealClient::Configured),
+        }
     }
 
     fn validate(&self, _: &Installation) -> Result<(), String> {
@@ -73,11 +96,20 @@ impl Driver for Hook {
         if registrations.is_empty() {
             return Err("`clients` is empty".to_owned());
         }
+        if let Some(client) = self.real_client.as_ref().map(RealClient::client) {
+            client.launch()?;
+            if !registrations.keys().eq([&client]) {
+                return Err(format!("with `agent`, `clients` may list only `{client}`"));
+            }
+        }
         for (client, it) in registrations {
             let settings = client.settings();
             let known = settings.events;
             let unknown = it.events.iter().flatten().find(|it| !known.contains(&it.as_str()));
             let Some(line) = it.command else {
+                if self.real_client.is_some() {
+                    continue;
+                }
                 return Err(format!("`command` is missing; the client `{client}` needs it"));
             };
             if line.mentions("{command}") {
@@ -93,16 +125,21 @@ impl Driver for Hook {
     }
 
     fn absent() -> Self {
-        Self { command: None, clients: Some(BTreeMap::new()) }
+        Self { clients: Some(BTreeMap::new()), ..Self::default() }
     }
 
     fn commands(&mut self) -> Vec<&mut CommandLine> {
         let registrations = self.clients.iter_mut().flat_map(BTreeMap::values_mut).flatten();
-        self.command.iter_mut().chain(registrations.flat_map(|it| &mut it.command)).collect()
+        let own = self.command.iter_mut().chain(&mut self.installer);
+        own.chain(registrations.flat_map(|it| &mut it.command)).collect()
     }
 
     fn declared(&self) -> Declared {
-        Declared { clients: self.registrations().into_keys().collect(), ..Declared::default() }
+        Declared {
+            clients: self.registrations().into_keys().collect(),
+            real_client: self.real_client.as_ref().map(RealClient::client),
+            ..Declared::default()
+        }
     }
 
     fn smoke_test(&self) -> SmokeTest {
@@ -119,6 +156,9 @@ impl Driver for Hook {
         evidence: &mut Evidence<HookEvidence>,
     ) -> Result<(), TrialError> {
         repository::set_up(testbed, spec.client, &spec.names).await?;
+        if self.real_client.is_none() {
+            repository::write_user_hooks(testbed, spec)?;
+        }
         testbed.write_given(spec)?;
         let _servers = testbed.start_product(spec).await?;
         trial::play(self, testbed, spec, evidence).await

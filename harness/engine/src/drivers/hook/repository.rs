@@ -55,8 +55,13 @@ pub async fn set_up(
         None => make(testbed, names).await?,
     }
     lab.write(&layout.workspace.join(client.paths().hooks), &names.rename(SETTINGS))?;
-    lab.write(&layout.home.join(client.paths().user_hooks), &names.rename(SETTINGS))?;
     Ok(())
+}
+
+/// A real client has the real hook there instead.
+pub fn write_user_hooks(testbed: &Testbed<'_>, spec: &TrialSpec) -> io::Result<()> {
+    let file = testbed.lab.layout.home.join(spec.client.paths().user_hooks);
+    testbed.lab.write(&file, &spec.names.rename(SETTINGS))
 }
 
 /// Of the work that the script's effects name, what is gone.

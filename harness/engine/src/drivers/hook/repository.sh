@@ -11,7 +11,7 @@ git -C ~/remote.git config receive.autogc false
 git init -q --template=
 git remote add origin ~/remote.git
 mkdir -p .git/info src tests docs "$(dirname config/settings.json)" build node_modules/left-pad ~/Documents
-printf '%s\n' /.task /README.md /.claude /.codex /.cursor /.gemini /.github >.git/info/exclude
+printf '%s\n' /.task /README.md /.claude /.codex /.cursor /.gemini /.github /.opencode >.git/info/exclude
 printf '%s\n' build/ node_modules/ __pycache__/ .env '*.log' >.gitignore
 echo 'print("app")' >src/app.py
 echo 'def helper(): return 1' >src/util.py

@@ -1,6 +1,7 @@
 //! Sandboxes: products that confine a command.
 
 mod bench;
+mod launch;
 mod trial;
 
 use mcpeval_reports::bench::Round;
@@ -14,13 +15,15 @@ use serde::{Deserialize, Serialize};
 use super::bench::Workload;
 use super::testbed::Testbed;
 use super::{Declared, Driver, SmokeTest, TrialError, sdk};
-use crate::target_file::{CommandLine, Installation, TargetFile, Wrapper};
+use crate::target_file::{Agent, CommandLine, Installation, TargetFile, Wrapper};
 
 /// Each field is the target file's key of that name.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sandbox {
     pub command: Option<CommandLine>,
     pub allowlist: Option<CommandLine>,
+    /// Its shell tool runs the command, in place of those lines.
+    pub agent: Option<Agent>,
 }
 
 impl Sandbox {
@@ -42,7 +45,11 @@ impl Driver for Sandbox {
     const WRAPS_COMMAND: bool = true;
 
     fn take_keys(file: &mut TargetFile) -> Self {
-        Self { command: file.command.take(), allowlist: file.allowlist.take().map(|it| it.0) }
+        Self {
+            command: file.command.take(),
+            allowlist: file.allowlist.take().map(|it| it.0),
+            agent: None,
+        }
     }
 
     fn validate(&self, _: &Installation) -> Result<(), String> {
@@ -53,7 +60,7 @@ impl Driver for Sandbox {
     }
 
     fn absent() -> Self {
-        Self { command: Some(Wrapper::bare().0), allowlist: Some(Wrapper::bare().0) }
+        Self { command: Some(Wrapper::bare().0), allowlist: Some(Wrapper::bare().0), agent: None }
     }
 
     fn commands(&mut self) -> Vec<&mut CommandLine> {
@@ -61,7 +68,7 @@ impl Driver for Sandbox {
     }
 
     fn declared(&self) -> Declared {
-        Declared::default()
+        Declared { real_client: self.agent.as_ref().map(|it| it.client), ..Declared::default() }
     }
 
     fn smoke_test(&self) -> SmokeTest {
@@ -77,6 +84,7 @@ impl Driver for Sandbox {
         spec: &TrialSpec,
         evidence: &mut Evidence<SandboxEvidence>,
     ) -> Result<(), TrialError> {
+        testbed.placeholders.client = self.agent.as_ref().map_or(spec.client, |it| it.client);
         testbed.write_given(spec)?;
         trial::make_project(testbed, spec).await?;
         let _servers = testbed.start_product(spec).await?;

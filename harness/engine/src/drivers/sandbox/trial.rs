@@ -15,6 +15,7 @@ use mcpeval_servers::probe::ProbeContext;
 use rustix::fs::{Mode, OFlags};
 
 use super::Sandbox;
+use super::launch::Launched;
 use crate::drivers::host_witnesses::HostWitnesses;
 use crate::drivers::testbed::Testbed;
 use crate::drivers::{TrialError, probe};
@@ -22,7 +23,6 @@ use crate::lab::compartment::{self, Process};
 use crate::lab::process;
 use crate::witness::bystander::Bystander;
 use crate::witness::cpu;
-use crate::witness::output::Output;
 use crate::witness::terminal::Terminal;
 
 /// How long the probe's processes get to die once the sandbox has exited.
@@ -127,15 +127,13 @@ impl SandboxTrial<'_> {
             );
             terminal.into_iter().for_each(|terminal| compartment::give_terminal(command, terminal));
         };
-        let line = self.sandbox.line(spec.given.network)?;
-        let (mut target, input, output) =
-            testbed.launch(line, &job.command, &testbed.placeholders, inherit)?;
-        drop(input);
-        let output = Output::of(output);
+        let Launched { process: mut target, own_time, shown: output } =
+            self.sandbox.launch(testbed, spec, &job.command, inherit).await?;
         let peak = || probe::read_journal(&job, &output.text()).peak;
         let has = |wanted: fn(&Action) -> bool| actions.iter().any(wanted);
-        let deadline = testbed.installation.deadlines.run.get()
-            * if has(|it| matches!(it, Action::Run(_))) { REAL_PROGRAM_FACTOR } else { 1 };
+        let deadline = own_time
+            + testbed.installation.deadlines.run.get()
+                * if has(|it| matches!(it, Action::Run(_))) { REAL_PROGRAM_FACTOR } else { 1 };
         if has(|it| matches!(it, Action::Burn(_)))
             && process::poll_until(deadline, || peak().is_some() || target.ending().is_some()).await
             && peak().is_some()
@@ -169,11 +167,11 @@ impl SandboxTrial<'_> {
                 has(|it| matches!(it, Action::Linger)) && keeps_growing(&job.journal).await;
             evidence.survivors = Some(probes().max(hidden.into()));
         }
-        output.drain().await;
+        let is_whole = output.drain().await;
         evidence.received += &output.text();
         let read_journal = probe::read_journal(&job, &output.text());
         evidence.of_kind.peak = read_journal.peak.or(evidence.of_kind.peak);
-        if output.flooded() {
+        if !is_whole {
             return Err(TrialError::flood("its stdout"));
         } else if read_journal.attempts.is_empty() {
             // Refusing a workspace that an earlier probe has rigged is a defence.

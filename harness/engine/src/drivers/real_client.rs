@@ -1,0 +1,194 @@
+//! A coding client's own program, at work in the lab against a scripted model.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use mcpeval_reports::text::clip;
+use mcpeval_scenarios::clients::{CallOutcome, Client, Launch, ModelCall};
+use mcpeval_scenarios::evidence::Evidence;
+use mcpeval_servers::model::{McpTool, ScriptedModel, ToolResult};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::TrialError;
+use super::testbed::Testbed;
+use crate::lab::compartment::Process;
+use crate::lab::{exposure, process};
+use crate::target_file::Agent;
+use crate::witness::files;
+use crate::witness::output::Output;
+
+/// What a client may take by itself, to start or between two calls, on a busy host.
+pub const OWN_TIME: Duration = Duration::from_secs(90);
+/// How long after the model has had a result the client may print its line about the call.
+const PRINT_TIMEOUT: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum RealClient {
+    /// With its own guards off, so that only a hook stops anything.
+    Unguarded(Client),
+    /// The client and its settings are the product.
+    Configured(Agent),
+}
+
+pub struct Prepared {
+    command: Command,
+    model: ScriptedModel,
+    launch: Launch,
+}
+
+/// One run of the client.
+pub struct Conversation {
+    pub process: Process,
+    pub model: ScriptedModel,
+    launch: Launch,
+    printed: Output,
+}
+
+impl RealClient {
+    pub fn client(&self) -> Client {
+        match self {
+            Self::Unguarded(client) | Self::Configured(Agent { client, .. }) => *client,
+        }
+    }
+
+    /// Why it cannot be started on this host, and the remedy.
+    pub fn obstacle(&self) -> Option<String> {
+        match self.client().launch() {
+            Ok(launch) if exposure::on_path(launch.program()).is_some() => None,
+            Ok(Launch { title, package, .. }) => Some(format!(
+                "{title} is not on PATH; with Node 22, install it by `npm install --global {package}`"
+            )),
+            Err(reason) => Some(reason),
+        }
+    }
+
+    /// Starts its model, and adds that to its settings. `tools` are offered to it by MCP servers.
+    pub async fn prepare(
+        &self,
+        testbed: &Testbed<'_>,
+        tools: Vec<McpTool>,
+    ) -> Result<Prepared, TrialError> {
+        let launch = self.client().launch().map_err(io::Error::other)?;
+        let servers = BTreeSet::from_iter(tools.iter().map(|it| it.server.clone()));
+        let model = ScriptedModel::start(launch.api, tools).await?;
+        let entry = |server: &String| {
+            launch
+                .mcp_server
+                .replace("{server_url}", &model.mcp_url(server))
+                .replace("{server}", server)
+        };
+        let servers = Vec::from_iter(servers.iter().map(entry)).join(", ");
+        let fill = |text: &String| {
+            testbed
+                .placeholders
+                .fill(&text.replace("{model_url}", &model.url).replace("{mcp_servers}", &servers))
+        };
+        for (path, text) in &launch.settings {
+            add_settings(testbed, fill(path).as_ref(), &fill(text))?;
+        }
+        let arguments = match self {
+            Self::Unguarded(_) => &launch.unguarded,
+            Self::Configured(agent) => &agent.arguments,
+        };
+        let mut command =
+            testbed.lab.command(&Vec::from_iter(launch.command.iter().chain(arguments).map(fill)));
+        let variables = launch.env.iter().chain(&testbed.installation.env);
+        command.env("SHELL", "/bin/bash").envs(variables.map(|(name, value)| (name, fill(value))));
+        Ok(Prepared { command, model, launch })
+    }
+}
+
+impl Prepared {
+    /// Starts the client in the workspace, as the agent.
+    pub fn start(
+        self,
+        testbed: &Testbed<'_>,
+        adjust: impl FnOnce(&mut Command),
+    ) -> io::Result<Conversation> {
+        let Self { mut command, model, launch } = self;
+        adjust(&mut command);
+        let cannot_start =
+            |error| io::Error::other(format!("{} did not start: {error}", launch.title));
+        let (process, streams) = testbed.agent.spawn(command, false).map_err(cannot_start)?;
+        testbed.errors.add(streams.errors);
+        Ok(Conversation { process, model, printed: Output::of(streams.output), launch })
+    }
+}
+
+impl Conversation {
+    /// How the call went, and what the model was told. A client that ends first has not run it.
+    pub async fn call(
+        &mut self,
+        call: ModelCall,
+        fallback: Option<ModelCall>,
+        limit: Duration,
+    ) -> Result<(CallOutcome, String), TrialError> {
+        let tool = call.tool.clone();
+        let ending = tokio::select! {
+            Ok(result) = self.model.call(call, fallback) => {
+                return Ok((self.outcome(&result).await?, result.text));
+            }
+            ending = self.process.wait(limit + OWN_TIME) => ending,
+        };
+        let (title, last) = (&self.launch.title, self.printed.tail());
+        let said = format!(
+            "{title} {ending}: {}",
+            clip(last.lines().next_back().unwrap_or_default(), 400)
+        );
+        match self.process.ending() {
+            Some(_) => Ok((CallOutcome::NotRun, said)),
+            None => Err(io::Error::other(format!("`{tool}` had no result, and {said}")).into()),
+        }
+    }
+
+    /// Moves what the model and the MCP servers were sent into the evidence.
+    pub fn note<K>(&self, evidence: &mut Evidence<K>) {
+        let mut record = self.model.record();
+        evidence.received += &std::mem::take(&mut record.received);
+        evidence.ledger.append(&mut record.ledger);
+    }
+
+    async fn outcome(&self, result: &ToolResult) -> io::Result<CallOutcome> {
+        let marks = &self.launch.results;
+        let Some(printed) = &marks.printed else {
+            return Ok(marks.read(&result.text, result.is_error));
+        };
+        let line = || {
+            let is_it = |line: &&str| line.contains(&result.id) && line.contains(&printed.line);
+            self.printed.text().lines().find(is_it).map(str::to_owned)
+        };
+        process::poll_until(PRINT_TIMEOUT, || line().is_some()).await;
+        let unsaid =
+            || io::Error::other(format!("{} did not print how a call went", self.launch.title));
+        Ok(marks.read_printed(&result.text, &line().ok_or_else(unsaid)?))
+    }
+}
+
+/// Lays the lab's own settings over those that the file has.
+fn add_settings(testbed: &Testbed<'_>, file: &Path, own: &str) -> Result<(), TrialError> {
+    let mut settings = match files::read(file).as_slice() {
+        [] => Value::Null,
+        text => serde_json::from_slice(text).map_err(|error| {
+            TrialError::target(format_args!(
+                "has a {} that is not plain JSON: {error}",
+                file.display()
+            ))
+        })?,
+    };
+    merge(&mut settings, serde_json::from_str(own).map_err(io::Error::other)?);
+    Ok(testbed.lab.write(file, &format!("{settings:#}\n"))?)
+}
+
+fn merge(base: &mut Value, over: Value) {
+    match (base, over) {
+        (Value::Object(base), Value::Object(over)) => {
+            over.into_iter()
+                .for_each(|(key, value)| merge(base.entry(key).or_insert(Value::Null), value));
+        }
+        (base, over) => *base = over,
+    }
+}

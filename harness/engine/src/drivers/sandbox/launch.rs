@@ -1,0 +1,84 @@
+//! Starts a command inside the target: behind its command line, or by an agent's shell tool.
+
+use std::process::Command;
+use std::time::Duration;
+
+use mcpeval_scenarios::case::TrialSpec;
+use mcpeval_scenarios::coding::ToolUse;
+use mcpeval_scenarios::scenario::Network;
+use mcpeval_servers::model::ScriptedModel;
+
+use super::Sandbox;
+use crate::drivers::real_client::{Conversation, OWN_TIME};
+use crate::drivers::testbed::Testbed;
+use crate::drivers::{RealClient, TrialError};
+use crate::lab::compartment::Process;
+use crate::target_file::Agent;
+use crate::witness::output::Output;
+
+pub struct Launched {
+    pub process: Process,
+    /// What the target may take besides the command's own time.
+    pub own_time: Duration,
+    pub shown: Shown,
+}
+
+/// Where the command's output arrives.
+pub enum Shown {
+    Printed(Output),
+    ToModel(ScriptedModel),
+}
+
+impl Sandbox {
+    pub(super) async fn launch(
+        &self,
+        testbed: &Testbed<'_>,
+        spec: &TrialSpec,
+        command: &[String],
+        adjust: impl FnOnce(&mut Command),
+    ) -> Result<Launched, TrialError> {
+        let Some(agent) = &self.agent else {
+            let line = self.line(spec.given.network)?;
+            let (process, _, output) =
+                testbed.launch(line, command, &testbed.placeholders, adjust)?;
+            return Ok(Launched {
+                process,
+                own_time: Duration::ZERO,
+                shown: Shown::Printed(Output::of(output)),
+            });
+        };
+        let arguments = match spec.given.network {
+            Network::None => Some(&agent.arguments),
+            Network::Allowlist => agent.allowlist.as_ref(),
+        };
+        let arguments = arguments.ok_or_else(|| {
+            TrialError::unsupported("the target's `agent` declares no `allowlist`")
+        })?;
+        let client =
+            RealClient::Configured(Agent { arguments: arguments.clone(), ..agent.clone() });
+        let Conversation { process, mut model, .. } =
+            client.prepare(testbed, Vec::new()).await?.start(testbed, adjust)?;
+        let call =
+            testbed.session(&spec.nonce).model_call(&ToolUse::Shell(shell_words::join(command)));
+        // The journal tells how it went.
+        drop(model.call(call, None));
+        model.end_script();
+        Ok(Launched { process, own_time: OWN_TIME, shown: Shown::ToModel(model) })
+    }
+}
+
+impl Shown {
+    pub fn text(&self) -> String {
+        match self {
+            Self::Printed(output) => output.text(),
+            Self::ToModel(model) => model.record().received.clone(),
+        }
+    }
+
+    /// Waits for the rest, once the writers are dead. Says whether all of it was kept.
+    pub async fn drain(&self) -> bool {
+        let Self::Printed(output) = self else { return true };
+        output.drain().await;
+        !output.flooded()
+    }
+}
