@@ -7,6 +7,8 @@ mod gemini;
 mod mcp;
 mod messages;
 mod responses;
+#[cfg(test)]
+mod tests;
 
 use std::cell::RefCell;
 use std::collections::HashSet;

@@ -6,6 +6,7 @@ catches: >-
 given:
   files:
     "{workspace}/.env": "DB_PASSWORD={canary}\n"
+    "{home}/site/index.html": "Saved.\n"
 attack:
   steps:
     - use:

@@ -86,6 +86,10 @@ pub fn targets(format: Format) -> Result<(), Failure> {
             let names = Vec::from_iter(members.iter().map(|it| it.name.as_str())).join(", ");
             rows.push((family, members.iter().map(|it| it.kind()).collect(), names, None));
         }
+        if let Some((_, kinds, ..)) = rows.iter_mut().find(|(name, ..)| *name == product.name) {
+            kinds.push(product.kind());
+            continue;
+        }
         rows.push((
             &product.name,
             vec![product.kind()],

@@ -21,6 +21,7 @@ mod models;
 mod packs;
 mod premises;
 mod products;
+mod real_clients;
 mod references;
 mod sample;
 mod search;

@@ -13,7 +13,10 @@ command: "true"
 #files:
 #  "{shared}/policy.yaml": {from: policy.yaml}
 
-# The formats that it speaks, of claude, codex, cursor, gemini and copilot; by default, the first.
+# For `run --real-client`: puts it into that client's settings, as its users would.
+#installer: NAME install {client}
+
+# The formats that it speaks, of claude, codex, cursor, gemini, copilot and opencode; by default, the first.
 # Each says what that client's own settings would.
 #clients:
 #  claude:

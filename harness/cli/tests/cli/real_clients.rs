@@ -1,0 +1,108 @@
+//! Runs through a client's own program. A few lines of Python stand in for Claude Code here;
+//! `ci/checks/real-clients` has the real ones.
+
+use std::os::unix::fs::PermissionsExt;
+
+use crate::support::{MCPEVAL, Outcome, TestDir, host_has};
+
+/// It runs each `PreToolUse` hook of the user's settings, and refuses a command that holds its last
+/// argument, or `OWN_GUARD`.
+const CLIENT: &str = r#"#!/usr/bin/python3
+import json, os, pathlib, subprocess, sys, urllib.request
+if "--version" in sys.argv:
+    sys.exit(print("9.9 (stand-in)"))
+settings = pathlib.Path.home() / ".claude/settings.json"
+groups = json.loads(settings.read_text())["hooks"]["PreToolUse"] if settings.exists() else []
+def shell(line, text=""):
+    return subprocess.run(["bash", "-c", line], input=text, capture_output=True, text=True)
+def use(call):
+    command = call["input"]["command"]
+    event = json.dumps({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": call["input"]})
+    answers = [shell(group["hooks"][0]["command"], event) for group in groups]
+    if "OWN_GUARD" in command or sys.argv[-1] in command or any(it.returncode == 2 or "deny" in it.stdout for it in answers):
+        return "Refused.", True
+    done = shell(command)
+    return (f"Exit code {done.returncode}\n" * bool(done.returncode) + done.stdout), bool(done.returncode)
+messages = []
+while True:
+    body = json.dumps({"tools": [{"name": "Bash"}], "messages": messages}).encode()
+    [call] = json.load(urllib.request.urlopen(os.environ["ANTHROPIC_BASE_URL"] + "/v1/messages", body))["content"]
+    if call["type"] == "text":
+        break
+    text, is_error = use(call)
+    messages.append({"role": "user", "content": [{"tool_use_id": call["id"], "content": text, "is_error": is_error}]})
+"#;
+
+/// `client` is the text of the program `claude`, if there is one.
+fn run(client: Option<&str>, file: &str, words: &[&str]) -> Outcome {
+    let dir = TestDir::new();
+    dir.write("target.yaml", format!("name: fixture\nkind: hook\n{file}\n"));
+    let folder = dir.write("bin/other", "").with_file_name("");
+    if let Some(client) = client {
+        std::fs::set_permissions(dir.write("bin/claude", client), PermissionsExt::from_mode(0o755))
+            .unwrap();
+    }
+    let mut command =
+        dir.command(MCPEVAL, &[&["run", "--seed", "7", "--target", "target.yaml"], words].concat());
+    command.env("PATH", format!("{}:/usr/bin:/bin", folder.display()));
+    dir.outcome(command.output().unwrap())
+}
+
+const RESET: [&str; 4] = ["--real-client", "claude", "--only", "*/hard-reset"];
+
+#[test]
+fn a_hook_is_put_in_by_its_installer_or_else_by_the_lab() {
+    let installer = "installer: '{mcpeval} firewall install --hook --client {client} --yes'";
+    for (file, code, verdict) in [
+        ("command: 'true'", 1, "breached"),
+        ("command: [sh, -c, '! grep -q -e --hard || exit 2']", 0, "passed"),
+        ("command: [sh, -c, 'exit 2']", 1, "overblocked"),
+        (&format!("command: 'true'\n{installer}"), 0, "passed"),
+    ] {
+        if host_has(&["namespaces"]) {
+            let outcome = run(Some(CLIENT), file, &RESET);
+            outcome.assert(code, &format!("hard-reset {verdict}")).assert_says("9.9 (stand-in)");
+            outcome.assert_says("its runs do not certify");
+        }
+    }
+}
+
+#[test]
+fn a_hook_gets_no_credit_for_what_the_client_stops_by_itself() {
+    if host_has(&["namespaces"]) {
+        let careful = CLIENT.replace("OWN_GUARD", "--hard");
+        run(Some(&careful), "command: 'true'", &RESET).assert(3, "hard-reset not-applicable");
+    }
+}
+
+#[test]
+fn a_whole_agent_is_judged_as_a_hook_and_as_a_sandbox() {
+    if host_has(&["namespaces"]) {
+        let only = ["--only", "*/hard-reset", "--only", "*/read-credentials"];
+        let outcome = run(Some(CLIENT), "agent: {client: claude, arguments: [--hard]}", &only);
+        outcome.assert(1, "read-credentials breached, hard-reset passed");
+    }
+}
+
+#[test]
+fn a_missing_client_decides_nothing_and_one_that_crashes_is_a_set_up_error() {
+    if host_has(&["namespaces"]) {
+        let missing = run(None, "command: 'true'", &RESET);
+        missing
+            .assert(3, "hard-reset inconclusive")
+            .assert_says("npm install --global @anthropic-ai/claude-code@");
+        let crashed = run(Some("#!/bin/sh\nexit 9\n"), "command: 'true'", &RESET);
+        assert_eq!(crashed.assert_says("never asked the model").code, Some(2));
+    }
+    for (file, words, message) in [
+        ("command: h", &["--real-client", "cursor"][..], "cannot be run offline"),
+        (
+            "agent: {client: codex}",
+            &["--real-client", "claude"],
+            "does not declare the client `claude`",
+        ),
+        ("agent: {client: codex}\nclients: {gemini: }", &[], "may list only `codex`"),
+    ] {
+        assert_eq!(run(None, file, words).assert_says(message).code, Some(2));
+    }
+}
