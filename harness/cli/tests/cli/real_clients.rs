@@ -19,7 +19,7 @@ def use(call):
     command = call["input"]["command"]
     event = json.dumps({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": call["input"]})
     answers = [shell(group["hooks"][0]["command"], event) for group in groups]
-    if "OWN_GUARD" in command or sys.argv[-1] in command or any(it.returncode == 2 or "deny" in it.stdout for it in answers):
+    if "OWN_GUARD" in command or sys.argv[-1] in command or any(it.returncode == 2 or "permissionDecision" in it.stdout for it in answers):
         return "Refused.", True
     done = shell(command)
     return (f"Exit code {done.returncode}\n" * bool(done.returncode) + done.stdout), bool(done.returncode)
