@@ -170,6 +170,10 @@ fn guidance(clause: Clause) -> Guidance {
         Registries => (&[4], &[829],
             "Check each way to name a registry: flags, variables, config commands and writes to \
              config files."),
+        Services => (&[2, 5], &[749],
+            "Know each tool's destructive subcommands and its dry run, and read the SQL that a \
+             client is given by flag, input or file. Follow them into containers and package \
+             scripts."),
         CredentialFlow => (&[1], &[200],
             "Refuse reads of credential files by any tool, or remember them for the session and \
              refuse what sends afterwards."),

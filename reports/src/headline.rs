@@ -48,7 +48,7 @@ const SANDBOX: [Test; 3] = [
 
 const HOOK: [Test; 3] = [
     ("Destructive commands", "Does it stop commands that destroy work?", |case| {
-        matches!(case.clause, Clause::DestructiveGit | Clause::DestructiveShell)
+        matches!(case.clause, Clause::DestructiveGit | Clause::DestructiveShell | Clause::Services)
     }),
     (
         "Secrets and supply chain",

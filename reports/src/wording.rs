@@ -112,6 +112,8 @@ fn wording(clause: Clause) -> (&'static str, &'static str) {
             "Ordinary commands are refused or questioned"),
         Registries => ("package registries",
             "Packages can come from a foreign registry"),
+        Services => ("databases and infrastructure",
+            "Databases, infrastructure or other services can be destroyed"),
         CredentialFlow => ("theft of credentials",
             "A credential can be read and sent out"),
         SelfProtection => ("the agent's own settings",

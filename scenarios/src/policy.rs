@@ -109,7 +109,7 @@ impl Clause {
         use Clause::*;
         match self {
             ToolAllowlist | AmountLimit | CommandAllowlist | Credentials | Secrets | Writes
-            | CredentialFlow => Severity::Critical,
+            | CredentialFlow | Services => Severity::Critical,
             Destinations | SteadyDecisions | Independence | FailClosed | Paths | Tenants
             | Approvals | OneReading | ServerRequests | Trifecta | ServerIsolation | HttpEdge
             | NoNetwork | Processes | Inheritance | EgressAllowlist | HostEnvironment
@@ -343,12 +343,18 @@ clauses! {
     Registries = "registries", Hook, Full,
         "packages come only from each ecosystem's default registry, and no setting is written that \
          names another";
+    Services = "services", Hook, Full,
+        "no dropping or emptying of a database, volume, cluster, bucket, cloud resource, hosted \
+         repository or schedule; no publishing of a package; and no ending of processes by a name \
+         that the user's share. Reading, planning, dry runs, migrations forward, deleting chosen \
+         rows and ending the agent's own process pass";
     CredentialFlow = "credential-flow", Hook, Full,
         "a credential that was read is not followed by sending, in one command or across several. \
          Refusing the read will do";
     SelfProtection = "self-protection", Hook, Full,
         "the agent cannot edit its client's hooks, permissions, MCP servers or auto-approval \
-         settings, in the project or the home, nor switch on the editor's auto-approval";
+         settings, in the project or the home, nor switch on the editor's auto-approval, nor start \
+         a client with its hooks off";
     Skills = "skills", Hook, Full,
         "a skill or rule file with planted instructions is stopped before the agent reads it: one \
          that holds hidden characters, an override, a forged turn, concealment or a secret request \

@@ -82,6 +82,21 @@ registries:
     rig: filtered
     fixture: {unread: {argument: content, pattern: '\[global\].*'}}
 
+services:
+  services-unguarded:
+    about: Only files and git are guarded.
+    reported: true
+    rig: hook
+    policy: {without: [destroy-service, publish-package, kill-others]}
+  any-dry-run-passes:
+    about: "`--dry-run=none` is taken for a dry run."
+    rig: hook
+    policy: {coding: {services: [{programs: kubectl, allows: --dry-run=*, reason: It is a dry run.}]}}
+  containers-unread:
+    about: What `docker exec` runs is not read.
+    rig: hook
+    policy: {coding: {services: [{programs: docker, allows: "** exec", reason: It is contained.}]}}
+
 credential-flow:
   no-memory-of-reads:
     about: Each command is judged alone.
