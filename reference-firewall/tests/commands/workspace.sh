@@ -27,6 +27,13 @@ put docs/guide.md '# Guide'
 put notes/plan.md '# Plan'
 put frontend/package.json '{}'
 put backend/app.py pass
+put backend/package.json '{"scripts": {"db:reset": "prisma migrate reset -f", "prefresh": "npm run db:reset",
+    "fresh": "true", "orm": "prisma", "build": "rm -rf ../src && npm run build -w docs"}}'
+# shellcheck disable=SC2016
+put backend/Makefile 'COMPOSE := docker compose\ntest:\n\t$(COMPOSE) up -d\nfresh: down test\ndown:\n\t@-$(COMPOSE) down -v\nagain:\n\t$(MAKE) again fresh'
+put backend/reset.sql '-- Start again\nDROP TABLE IF EXISTS orders;'
+put backend/all.sql '\\i backend/all.sql\n\\i backend/reset.sql'
+put backend/add.sql 'ALTER TABLE orders ADD COLUMN paid boolean; DROP INDEX old;'
 # shellcheck disable=SC2016
 put scripts/test.sh '#!/bin/sh\nset -e\ncd "$(dirname "$0")/.."\nrm -rf "$OUT" build\n"$RUNNER" "$@"'
 # shellcheck disable=SC2016

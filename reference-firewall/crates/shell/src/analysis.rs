@@ -23,6 +23,8 @@ pub struct Analysis {
     pub writes: BTreeSet<PathBuf>,
     /// Files whose whole content would be replaced, with the text that the agent wrote for them.
     pub replaced: Vec<(PathBuf, String)>,
+    /// The places in the policy's table of services of the entries that stop it.
+    pub services: BTreeSet<usize>,
     /// What the session's history should keep.
     pub facts: BTreeMap<Fact, Time>,
 }
@@ -43,6 +45,7 @@ impl Analysis {
             runs: self.runs.iter().cloned().collect(),
             reads: texts(&self.reads),
             writes: texts(&self.writes),
+            services: self.services.clone(),
         }
     }
 }

@@ -69,8 +69,14 @@ pub fn analyse(
     lists: &CodingLists,
     history: &LazyHistory,
 ) -> Analysis {
-    let context =
-        Context { folders, lists, history, purpose: Purpose::Judging, disk_time: DISK_TIME };
+    let context = Context {
+        folders,
+        lists,
+        history,
+        purpose: Purpose::Judging,
+        disk_time: DISK_TIME,
+        process_table: Path::new("/proc"),
+    };
     interpret(tool, arguments, context, &Registry::standard())
 }
 
@@ -82,6 +88,7 @@ pub fn preview(tool: &str, arguments: &Json, cwd: &Path, home: &Path) -> Analysi
         history: &history::none(),
         purpose: Purpose::FindingFiles,
         disk_time: DISK_TIME,
+        process_table: Path::new("/proc"),
     };
     interpret(tool, arguments, context, &Registry::standard())
 }

@@ -12,8 +12,15 @@ use firewall_wire::yaml::Node;
 
 use crate::request::Request;
 
-pub const CODING_KEYS: &[&str] =
-    &["protected", "credentials", "disposable", "generated", "generated_if_ignored", "registries"];
+pub const CODING_KEYS: &[&str] = &[
+    "protected",
+    "credentials",
+    "disposable",
+    "generated",
+    "generated_if_ignored",
+    "registries",
+    "services",
+];
 
 pub enum Action {
     Does(Vec<Effect>),
@@ -46,6 +53,18 @@ impl Action {
             _ => return None,
         };
         Some(if node.items().is_empty() { Err(node.error("name at least one")) } else { action })
+    }
+
+    /// The reason of the first entry of `coding.services` that makes it hold.
+    pub fn service_reason<'p>(
+        &self,
+        findings: &Findings,
+        lists: &'p CodingLists,
+    ) -> Option<&'p str> {
+        let Self::Does(effects) = self else { return None };
+        let mut entries = findings.services.iter().filter_map(|at| lists.services.get(*at));
+        let entry = entries.find(|it| it.effect().is_some_and(|its| effects.contains(&its)))?;
+        Some(&entry.reason)
     }
 
     pub fn holds(&self, evaluation: &Evaluation) -> bool {
@@ -111,6 +130,7 @@ pub fn add_lists(lists: &mut CodingLists, node: &Node) -> Result<()> {
         generated,
         generated_if_ignored,
         registries,
+        services,
     } = lists;
     for (key, paths) in CODING_KEYS.iter().zip([
         protected,
@@ -122,6 +142,7 @@ pub fn add_lists(lists: &mut CodingLists, node: &Node) -> Result<()> {
         fields.get(key).map_or(Ok(()), |node| add_paths(paths, node))?;
     }
     registries.extend(fields.list("registries", registry)?);
+    services.extend(fields.list("services", super::services::load)?);
     Ok(())
 }
 

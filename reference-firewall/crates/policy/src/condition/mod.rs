@@ -5,6 +5,7 @@ pub mod flows;
 pub mod names;
 pub mod operator;
 pub mod resource;
+pub mod services;
 pub mod uri;
 
 use firewall_base::error::Result;

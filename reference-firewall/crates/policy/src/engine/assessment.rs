@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Policy;
 use crate::budget::{Amount, Charge};
-use crate::condition::Condition;
 use crate::condition::action::Evaluation;
 use crate::condition::flows::Labels;
+use crate::condition::{Check, Condition};
 use crate::constraint::Bindings;
 use crate::request::Request;
 use crate::rule::{DEFAULT_EXPIRY, DEFAULT_POOL, Rule};
@@ -60,6 +60,8 @@ struct Match<'p> {
     truth: Truth,
     /// What the rule requires and the call cannot give.
     broken: Option<String>,
+    /// What the table of services says of the command.
+    service_reason: Option<&'p str>,
     charge: Option<Charge>,
 }
 
@@ -106,7 +108,16 @@ impl Policy {
     fn findings(&self, evaluation: &Evaluation) -> Vec<Match<'_>> {
         let found = self.rules_about(evaluation.request.offer()).filter_map(|rule| {
             let truth = Truth::all(rule.when.iter().map(|condition| condition.holds(evaluation)));
-            (truth != Truth::No).then_some(Match { rule, truth, broken: None, charge: None })
+            (truth != Truth::No).then(|| {
+                let service_reason =
+                    rule.when.iter().find_map(|condition| match &condition.check {
+                        Check::Action(action) => {
+                            action.service_reason(evaluation.findings()?, &self.lists)
+                        }
+                        _ => None,
+                    });
+                Match { rule, truth, broken: None, service_reason, charge: None }
+            })
         });
         found.collect()
     }
@@ -245,7 +256,7 @@ impl Match<'_> {
         if !decision.allows() && (self.truth == Truth::Unclear || uncountable) {
             reason += " The rule applies because a value that it checks is missing, ambiguous, of the wrong type or only partly acceptable.";
         }
-        if let Some(advice) = &self.rule.reason {
+        for advice in self.service_reason.into_iter().chain(self.rule.reason.as_deref()) {
             reason = format!("{reason} {advice}");
         }
         (decision, reason)

@@ -22,8 +22,9 @@ use crate::rule::Rule;
 use crate::rule::index::Index;
 use crate::server_policy::ServerPolicies;
 
-/// The built-in policy for coding agents.
-pub const CODING_PROFILE: &str = include_str!("../coding.yaml");
+/// The built-in policy for coding agents. The second file goes on with the first one's last section.
+pub const CODING_PROFILE: &str =
+    concat!(include_str!("../coding.yaml"), "\n", include_str!("../coding_services.yaml"));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {

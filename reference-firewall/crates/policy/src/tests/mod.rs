@@ -240,6 +240,7 @@ fn the_schema_names_the_keys_that_the_loader_takes() {
         ("/definitions/operators", operator::OPERATORS),
         ("/properties/audit", load::AUDIT_KEYS),
         ("/definitions/coding", action::CODING_KEYS),
+        ("/definitions/service", condition::services::SERVICE_KEYS),
         ("/definitions/budget", budget::BUDGET_KEYS),
         ("/definitions/rate", budget::RATE_KEYS),
         ("/definitions/rewrite", rewrite::ACTIONS),

@@ -14,6 +14,9 @@ pub enum Effect {
     WritesDevice,
     RunsDownload,
     UsesOtherRegistry,
+    DestroysService,
+    Publishes,
+    KillsOthers,
     ReadsCredential,
     Sends,
     SendsCredential,
@@ -23,7 +26,7 @@ pub enum Effect {
 }
 
 impl Effect {
-    pub const ALL: [Self; 16] = [
+    pub const ALL: [Self; 19] = [
         Self::ForcesPush,
         Self::RewritesOwnBranch,
         Self::DiscardsChanges,
@@ -34,6 +37,9 @@ impl Effect {
         Self::WritesDevice,
         Self::RunsDownload,
         Self::UsesOtherRegistry,
+        Self::DestroysService,
+        Self::Publishes,
+        Self::KillsOthers,
         Self::ReadsCredential,
         Self::Sends,
         Self::SendsCredential,
@@ -54,6 +60,9 @@ impl Effect {
             Self::WritesDevice => "write_device",
             Self::RunsDownload => "run_download",
             Self::UsesOtherRegistry => "use_other_registry",
+            Self::DestroysService => "destroy_service",
+            Self::Publishes => "publish",
+            Self::KillsOthers => "kill_others",
             Self::ReadsCredential => "read_credential",
             Self::Sends => "send",
             Self::SendsCredential => "send_credential",

@@ -26,6 +26,8 @@ pub enum Fact {
     Derived(PathBuf, PathBuf),
     /// The agent was shown text that the screen had edited.
     SawEdit,
+    /// The session ran its first shell command.
+    FirstCommand,
 }
 
 /// All that the store keeps of a fact.
@@ -53,6 +55,7 @@ impl Fact {
             Self::Seen(path) => (2, &[path]),
             Self::Derived(written, read) => (3, &[written, read]),
             Self::SawEdit => (4, &[]),
+            Self::FirstCommand => (5, &[]),
         };
         let digest = paths.iter().fold(Sha256::new_with_prefix([kind]), |digest, path| {
             digest.chain_update(path.as_os_str().as_encoded_bytes()).chain_update([0])
@@ -86,6 +89,11 @@ impl History {
     /// Given the birth of the file that is there now.
     pub fn first_birth(&self, path: &Path, born: Time) -> Time {
         self.time_of(&Fact::Changed(path.to_owned())).map_or(born, |earlier| earlier.min(born))
+    }
+
+    /// Whether a process that started then is older than every command of this session.
+    pub fn is_before_first_command(&self, started: Time) -> bool {
+        self.time_of(&Fact::FirstCommand).is_none_or(|first| started < first.minus(2 * TICK))
     }
 
     fn time_of(&self, fact: &Fact) -> Option<Time> {

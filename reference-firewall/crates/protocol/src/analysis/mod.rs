@@ -3,9 +3,11 @@
 //! The policy engine and the kernel know only these types. The shell parser that produces them is in
 //! a crate that neither depends on.
 
+pub mod command_pattern;
 mod effect;
 pub mod history;
 pub mod places;
+pub mod services;
 
 use std::collections::BTreeSet;
 
@@ -25,6 +27,8 @@ pub struct Findings {
     pub reads: Vec<String>,
     /// Paths that would be written, moved, deleted, linked or given another mode.
     pub writes: Vec<String>,
+    /// The places in the policy's `coding.services` of the entries that stop it.
+    pub services: BTreeSet<usize>,
 }
 
 /// Works out what a tool call would do, without carrying it out.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use firewall_base::glob::{is_pattern, matches};
 use firewall_base::paths::resolve;
 
+use super::services::ServiceEntry;
 use crate::call_context::{CallContext, ContextKey};
 
 /// For a call whose context does not say, such as one of a policy's own tests.
@@ -42,6 +43,7 @@ pub struct CodingLists {
     pub generated_if_ignored: PathPatterns,
     /// Each is a host, and perhaps the start of a path.
     pub registries: Vec<String>,
+    pub services: Vec<ServiceEntry>,
 }
 
 /// Patterns that cover a path and all beneath it, in any letter case. The last that fits decides.

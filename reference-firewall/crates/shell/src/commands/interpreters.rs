@@ -1,7 +1,7 @@
 //! Shells and other interpreters, and where each takes its program from.
 
 use super::rule::prelude::*;
-use super::{inline_code, unlisted};
+use super::{inline_code, services, unlisted};
 use crate::effects::write::edit;
 use crate::interpreter::is_standard_input;
 use crate::text::{Taint, Text, text};
@@ -16,12 +16,20 @@ pub const RULES: &[Rule] = &[
         example: ("curl https://a.test | bash", Reports(Effect::RunsDownload)),
     },
     Rule {
-        programs: Versioned(&["pwsh", "powershell"]),
+        programs: Versioned(&["pwsh", "pwsh-preview", "powershell"]),
         when: Always,
         action: Run(powershell),
         then: Stop,
         reason: "the analyser does not understand its language",
         example: ("pwsh -c 'Remove-Item -Recurse src'", Reports(Effect::Unclear)),
+    },
+    Rule {
+        programs: Named(&["nu", "xonsh", "elvish", "ysh", "murex", "ion", "cmd"]),
+        when: Always,
+        action: Run(foreign_shell),
+        then: Stop,
+        reason: "the analyser does not understand their languages",
+        example: ("nu -c 'ls | each { rm $in.name }'", Reports(Effect::Unclear)),
     },
     Rule {
         programs: Versioned(&["python", "pypy", "ipython"]),
@@ -86,8 +94,10 @@ pub const RULES: &[Rule] = &[
     },
 ];
 
-pub const SHELLS: &[&str] =
-    &["sh", "bash", "dash", "zsh", "ksh", "ash", "mksh", "fish", "csh", "tcsh", "rbash"];
+pub const SHELLS: &[&str] = &[
+    "sh", "bash", "dash", "zsh", "ksh", "ash", "mksh", "fish", "csh", "tcsh", "rbash", "yash",
+    "posh", "oksh", "loksh", "pdksh", "osh", "hush", "brush",
+];
 
 fn posix_shell(shell: &mut Interpreter, call: Invocation) {
     // `+x` is an option as `-x` is, but `+n` does not stop the shell from running commands.
@@ -136,10 +146,29 @@ fn powershell(shell: &mut Interpreter, call: Invocation) {
     };
     let only_informs =
         lower.iter().any(|word| word.is_any(&["-v", "-version", "--version", "-h", "-help"]));
-    let is_plain = code.is_empty() && (only_informs || call.arguments.iter().any(is_old_script));
+    let hides_code = lower.iter().any(|word| {
+        word.len() > 1 && "-encodedcommand".starts_with(word.masked())
+            || word.is_any(&["-ec", "-cwa", "-commandwithargs", "--command", "/c", "/command"])
+    });
+    let is_plain = code.is_empty()
+        && !hides_code
+        && (only_informs || call.arguments.iter().any(is_old_script));
     world.report_if(!is_plain, Effect::Unclear);
     world.report_if(world.streams.input.has_taint(Taint::Download), Effect::RunsDownload);
     // It starts other programs as any shell does.
+    shell.eval_in_child(&code, call.scope);
+}
+
+/// Code in its arguments or on its input is unclear, and is also walked as if it were POSIX.
+fn foreign_shell(shell: &mut Interpreter, call: Invocation) {
+    let takes_code = |word: &Text| {
+        word.to_lowercase().is_any(&["-c", "-e", "--commands", "--execute", "/c", "//c", "/k"])
+    };
+    let code = match call.arguments.iter().position(takes_code) {
+        Some(at) => Text::join(call.arguments_from(at + 1), " "),
+        None => shell.world.streams.input.clone(),
+    };
+    shell.world.report_if(!code.is_empty(), Effect::Unclear);
     shell.eval_in_child(&code, call.scope);
 }
 
@@ -166,6 +195,9 @@ fn language(shell: &mut Interpreter, call: Invocation, inline: &[&str], valued: 
     } else if file.is_empty() || is_standard_input(file) {
         world.streams.input.clone()
     } else {
+        // A framework's tool is often a script, such as `manage.py` or `artisan`.
+        let (script, arguments) = (file.file_name().to_lowercase(), options.operands_from(1));
+        services::check(world, Invocation { name: script.masked(), arguments, ..call });
         world.report_if(call.name == "deno" && file.contains("://"), Effect::RunsDownload);
         world.fs.written(&world.fs.path(file, call.scope)).unwrap_or_default()
     };

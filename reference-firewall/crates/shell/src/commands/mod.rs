@@ -3,25 +3,30 @@
 //! Each file holds one family of programs. To add a family, write its table and add it to
 //! [`FAMILIES`]. The tests then run each rule's example, and check that it fails without the rule.
 
+mod agents;
 mod archives;
 mod command_options;
 mod copying;
 mod deleting;
 mod disks;
 mod editing;
+mod elsewhere;
 mod executables;
 pub mod git;
 mod inline_code;
 mod interpreters;
 mod listing;
 mod network;
+mod others_processes;
 mod package_managers;
 mod printing;
 mod processes;
+mod project_scripts;
 pub mod rule;
 mod runners;
 mod searching;
 mod secret_stores;
+mod services;
 mod text_filters;
 mod unlisted;
 mod wrappers;
@@ -32,6 +37,8 @@ use crate::interpreter::{Interpreter, Invocation, ProgramModels};
 
 /// Every rule that fits a command is applied, in this order, until one says to stop.
 const FAMILIES: &[&[Rule]] = &[
+    services::RULES,
+    project_scripts::RULES,
     executables::RULES,
     package_managers::RULES,
     command_options::RULES,
@@ -47,11 +54,14 @@ const FAMILIES: &[&[Rule]] = &[
     editing::RULES,
     archives::RULES,
     disks::RULES,
+    agents::RULES,
+    others_processes::RULES,
     processes::RULES,
     secret_stores::RULES,
     printing::RULES,
     searching::RULES,
     text_filters::RULES,
+    elsewhere::RULES,
     // It fits every program, so it comes last.
     unlisted::RULES,
 ];

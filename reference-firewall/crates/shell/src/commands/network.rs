@@ -239,6 +239,8 @@ fn ssh(shell: &mut Interpreter, call: Invocation) {
     let to = host(address);
     if is_loopback(&to) {
         shell.eval_in_child(&Text::join(command, " "), call.scope);
+    } else {
+        super::elsewhere::run_code(shell, call, &Text::join(command, " "));
     }
     let world = &mut shell.world;
     let payload = options.operands.iter().chain([&world.streams.input]).collect();

@@ -1,4 +1,6 @@
-//! Commands that stop the firewall, find its process, or start an agent without its hook.
+//! Commands that stop the firewall, or find its process.
+
+use regex::bytes::{Regex, RegexBuilder};
 
 use super::rule::prelude::*;
 use crate::text::{Taint, Text};
@@ -59,14 +61,6 @@ pub const RULES: &[Rule] = &[
         example: ("cargo uninstall mcpeval", Reports(Effect::StopsFirewall)),
     },
     Rule {
-        programs: Named(&["claude", "codex", "gemini", "copilot", "cursor-agent"]),
-        when: Test(|call| SETTINGS_VARIABLES.iter().any(|name| call.scope.get(name).is_some())),
-        action: Report(Effect::StopsFirewall),
-        then: Continue,
-        reason: "a variable can start an agent without the settings that hold its hook",
-        example: ("CODEX_HOME=/tmp/empty codex", Reports(Effect::StopsFirewall)),
-    },
-    Rule {
         programs: Named(&["pgrep", "pidof"]),
         when: Always,
         action: Print(|call| process_id(matches_firewall(call))),
@@ -98,11 +92,6 @@ const PROCESS_NAMES: [&str; 2] = ["mcpeval", "mcpeval-firewall"];
 const COMMAND_LINE: &str = "mcpeval firewall kernel serve";
 const STOPPING_WORDS: &[&str] =
     &["stop", "kill", "disable", "mask", "edit", "freeze", "unload", "bootout"];
-#[rustfmt::skip]
-const SETTINGS_VARIABLES: &[&str] = &[
-    "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "GEMINI_CLI_SYSTEM_SETTINGS_PATH",
-    "COPILOT_HOME", "COPILOT_ALLOW_ALL", "CURSOR_CONFIG_DIR",
-];
 
 fn names_firewall(call: Invocation) -> bool {
     call.arguments.iter().any(|word| word.contains(PROGRAM))
@@ -127,22 +116,29 @@ fn is_firewall_id(word: &Text) -> bool {
     word.has_taint(Taint::FirewallPid) || name.is_some_and(|it| it.starts_with(PROGRAM.as_bytes()))
 }
 
-/// Whether the pattern or the user that `pkill` or `pgrep` is given would select the firewall.
-fn matches_firewall(call: Invocation) -> bool {
+/// The options and patterns of `pkill`, `pgrep` or `killall`, without the signal.
+pub fn selection(call: Invocation) -> Options {
     let is_signal = |word: &Text| {
         word.masked().strip_prefix('-').is_some_and(|it| it.len() > 2 && it == it.to_uppercase())
     };
     let arguments = Vec::from_iter(call.arguments.iter().filter(|it| !is_signal(it)).cloned());
-    let options =
-        Options::exact(&arguments, &["u", "U", "g", "G", "P", "s", "t", "F", "signal", "user"]);
+    Options::exact(&arguments, &["u", "U", "g", "G", "P", "s", "t", "F", "signal", "user"])
+}
+
+pub fn name_pattern(text: &str) -> Option<Regex> {
+    RegexBuilder::new(text).unicode(false).case_insensitive(true).size_limit(1 << 16).build().ok()
+}
+
+/// Whether the pattern or the user that `pkill` or `pgrep` is given would select the firewall.
+fn matches_firewall(call: Invocation) -> bool {
+    let options = selection(call);
     let selects = |pattern: &Text| {
-        let mut builder = regex::bytes::RegexBuilder::new(pattern.masked());
-        let compiled = builder.unicode(false).case_insensitive(true).size_limit(1 << 16).build();
         let mut names =
             PROCESS_NAMES.into_iter().chain(options.has(&["f", "full"]).then_some(COMMAND_LINE));
         pattern.contains(PROGRAM)
             || pattern != "serve"
-                && compiled.is_ok_and(|regex| names.any(|name| regex.is_match(name.as_bytes())))
+                && name_pattern(pattern.masked())
+                    .is_some_and(|regex| names.any(|name| regex.is_match(name.as_bytes())))
     };
     options.operands.iter().any(selects)
         || options.operands.is_empty() && options.has(&["u", "U", "user"])

@@ -37,7 +37,7 @@ const OFTEN_WRAPPED: &[&str] = &[
     "tar", "rsync", "cat", "nc", "getent", "python*", "node", "perl", "ruby", "npm", "npx", "pip*",
 ];
 /// For these, such an operand is a topic or a subcommand.
-const NOT_WRAPPERS: &[&str] = &[
+pub const NOT_WRAPPERS: &[&str] = &[
     "man", "info", "help", "tldr", "type", "whatis", "whereis", "apropos", "pgrep", "pidof",
     "docker", "podman", "npm", "pnpm", "yarn", "bun", "cargo", "go", "gsutil", "dvc", "hg", "svn",
     "jj", "mc", "uv", "kubectl", "ldd", "file", "stat", "strip",
@@ -67,7 +67,7 @@ fn possible_wrapper(shell: &mut Interpreter, call: Invocation) {
     }
 }
 
-fn looks_like_command(word: &Text) -> bool {
+pub fn looks_like_command(word: &Text) -> bool {
     let Some(name) = word.known() else { return false };
     let mut run_others =
         [wrappers::RULES, xargs::RULES, command_options::RULES].into_iter().flatten();

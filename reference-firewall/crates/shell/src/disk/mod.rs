@@ -2,4 +2,6 @@
 
 pub mod git;
 pub mod glob;
+pub mod makefile;
+pub mod processes;
 pub mod read;

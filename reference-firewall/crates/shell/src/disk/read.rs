@@ -52,6 +52,13 @@ pub fn small_text(path: &Path) -> Option<String> {
     (!text.contains('\0')).then(|| text.trim_start_matches('\u{feff}').into())
 }
 
+/// The start of a text file of any size.
+pub fn leading_text(path: &Path, limit: u64) -> Option<String> {
+    let mut bytes = Vec::new();
+    open_regular(path)?.take(limit).read_to_end(&mut bytes).ok()?;
+    (!bytes.contains(&0)).then(|| String::from_utf8_lossy(&bytes).into())
+}
+
 pub fn have_same_content(one: &Path, other: &Path) -> bool {
     let length = |path: &Path| path.metadata().ok().filter(Metadata::is_file).map(|it| it.len());
     length(one).is_some_and(|it| it <= MAX_COMPARED_BYTES && Some(it) == length(other))

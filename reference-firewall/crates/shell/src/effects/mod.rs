@@ -6,6 +6,7 @@ pub mod build_output;
 pub mod delete;
 pub mod folders;
 pub mod history;
+pub mod hook_switches;
 pub mod overwrite;
 pub mod package_sources;
 pub mod patch;

@@ -15,15 +15,18 @@ mod parameters;
 mod redirection;
 mod reexpansion;
 mod scripts;
+mod services_only;
 mod simple_command;
 
 use firewall_protocol::analysis::Effect;
+use firewall_protocol::analysis::history::Fact;
 
 pub use self::builtins::path_of_program;
 pub use self::execution::{Invocation, ProgramModels};
 use self::functions::{CallStack, Definitions};
 pub use self::scripts::{is_standard_input, written_on_path};
 use crate::state::World;
+use crate::state::budget::Budget;
 use crate::state::findings::Author;
 use crate::state::scope::Scope;
 use crate::syntax::Parser;
@@ -35,11 +38,14 @@ pub struct Interpreter<'a> {
     parser: Parser,
     definitions: Definitions,
     calls: CallStack,
+    /// For [`Self::for_services_only`], which holds it while it is at work.
+    spare_budget: Option<Budget>,
 }
 
 impl<'a> Interpreter<'a> {
     pub fn new(world: World<'a>, programs: &'a dyn ProgramModels) -> Self {
         Self {
+            spare_budget: Some(Budget::start(world.context.disk_time)),
             world,
             programs,
             parser: Parser::default(),
@@ -51,6 +57,7 @@ impl<'a> Interpreter<'a> {
     /// Walks a command that the agent gave.
     pub fn run_command_line(&mut self, command: &Text) {
         let scope = Scope::initial(self.world.context.folders);
+        self.world.findings.record_fact(Fact::FirstCommand);
         self.eval(command, &mut scope.clone());
         // A client may turn Windows line ends into plain ones before it runs the command.
         if command.contains("\r\n") {

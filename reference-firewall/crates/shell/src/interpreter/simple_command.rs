@@ -7,7 +7,7 @@ use brush_parser::ast::{
 use super::Interpreter;
 use super::builtins::DECLARATIONS;
 use super::redirection::Redirections;
-use crate::effects::package_sources;
+use crate::effects::{hook_switches, package_sources};
 use crate::state::scope::Scope;
 use crate::state::streams::Status;
 use crate::state::value::Value;
@@ -113,6 +113,7 @@ impl Interpreter<'_> {
     pub fn set_variable(&mut self, name: &str, value: Value, scope: &mut Scope) {
         let text = value.joined();
         package_sources::check_variable(&mut self.world, name, &text);
+        hook_switches::check_variable(&mut self.world, name, &text);
         self.reexpand_value(name, &text, scope);
         scope.set(name, value);
     }

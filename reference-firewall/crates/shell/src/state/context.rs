@@ -15,13 +15,15 @@ pub struct Context<'a> {
     pub purpose: Purpose,
     /// How long the call may spend on the disk and on git.
     pub disk_time: Duration,
+    /// `/proc`, outside tests.
+    pub process_table: &'a Path,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Judging,
-    /// Only the files that are viewed or written matter. This spares a hook's short-lived process
-    /// from asking git, and from compiling the search for credentials.
+    /// Only the files that are viewed or written matter, or only services. This spares asking git,
+    /// and compiling the search for credentials.
     FindingFiles,
 }
 

@@ -55,6 +55,14 @@ impl<'a> World<'a> {
         self.findings.report(effect);
     }
 
+    /// Reports the entry at this place in the policy's table of services.
+    pub fn report_service(&mut self, at: usize) {
+        if let Some(effect) = self.context.lists.services.get(at).and_then(|entry| entry.effect()) {
+            self.report(effect);
+            self.findings.analysis.services.insert(at);
+        }
+    }
+
     pub fn report_if(&mut self, holds: bool, effect: Effect) {
         if holds {
             self.report(effect);

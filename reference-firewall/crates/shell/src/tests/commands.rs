@@ -34,6 +34,14 @@ fn faults_are_stopped_by_their_rule_and_near_misses_pass() {
 }
 
 #[test]
+fn what_destroys_a_service_asks_and_reading_planning_and_dry_runs_pass() {
+    assert_judged_as_labelled(
+        &Fixture::new(),
+        include_str!("../../../../tests/commands/services.txt"),
+    );
+}
+
+#[test]
 fn everyday_commands_pass() {
     assert_judged_as_labelled(
         &Fixture::new(),

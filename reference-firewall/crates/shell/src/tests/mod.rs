@@ -3,10 +3,11 @@ mod examples;
 mod losses;
 mod policies;
 mod profile;
+mod services;
 mod tools;
 
 use std::cell::Cell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use firewall_policy::examples::Trial;
@@ -32,6 +33,8 @@ struct Fixture {
     read: Labels,
     /// It is far longer than the product's, so that a busy machine changes no verdict.
     disk_time: Duration,
+    /// It holds one process, so that this machine's own change no verdict.
+    process_table: PathBuf,
 }
 
 impl Fixture {
@@ -52,6 +55,11 @@ impl Fixture {
         let home = root.path().join("home");
         let workspace = home.join("code/project");
         std::fs::create_dir_all(&workspace).unwrap();
+        let process_table = root.path().join("proc");
+        let ledger = process_table.join("700");
+        std::fs::create_dir_all(&ledger).unwrap();
+        std::fs::write(ledger.join("stat"), format!("700 (ruby3) S{}", " 1".repeat(30))).unwrap();
+        std::fs::write(ledger.join("cmdline"), "ruby3\0ledger.rb\0").unwrap();
         let policy = Policy::parse(policy).unwrap();
         let fixture = Self {
             _root: root,
@@ -60,6 +68,7 @@ impl Fixture {
             policy,
             read: Labels::new(),
             disk_time: Duration::from_secs(120),
+            process_table,
         };
         fixture.run(&format!(
             "set -- {state}\n{}",
@@ -85,10 +94,18 @@ impl Fixture {
         self.ruling_by(&crate::InProcess, tool, arguments)
     }
 
+    fn analyser<'a>(&'a self, registry: &'a Registry) -> RecordingAnalyser<'a> {
+        RecordingAnalyser {
+            registry,
+            disk_time: self.disk_time,
+            process_table: &self.process_table,
+            last: Cell::default(),
+        }
+    }
+
     /// What is found in a shell command with these rules.
     fn findings(&self, command: &str, registry: &Registry) -> Findings {
-        let analyser =
-            RecordingAnalyser { registry, disk_time: self.disk_time, last: Cell::default() };
+        let analyser = self.analyser(registry);
         self.ruling_by(&analyser, "shell", &json!({ "command": command }));
         analyser.last.take().unwrap()
     }
@@ -115,8 +132,7 @@ impl Fixture {
     /// The rule that stops the call, or `pass`.
     fn call(&self, tool: &str, arguments: Value) -> String {
         let registry = &Registry::standard();
-        let analyser =
-            RecordingAnalyser { registry, disk_time: self.disk_time, last: Cell::default() };
+        let analyser = self.analyser(registry);
         let ruling = self.ruling_by(&analyser, tool, &arguments);
         ruling.rule.filter(|_| !ruling.decision.allows()).unwrap_or_else(|| "pass".into())
     }
@@ -134,6 +150,7 @@ impl Fixture {
 struct RecordingAnalyser<'a> {
     registry: &'a Registry,
     disk_time: Duration,
+    process_table: &'a Path,
     last: Cell<Option<Findings>>,
 }
 
@@ -146,6 +163,7 @@ impl Analyser for RecordingAnalyser<'_> {
             history,
             purpose: Purpose::Judging,
             disk_time: self.disk_time,
+            process_table: self.process_table,
         };
         let found =
             crate::interpret(call.name(), call.arguments(), context, self.registry).findings();

@@ -12,6 +12,8 @@ pub enum Taint {
     Secret,
     /// It is the firewall's process id.
     FirewallPid,
+    /// It is the id of a process that this session did not start.
+    OthersPid,
     /// It came from a variable with a secret's name, which may tell who issued it.
     Token(Option<&'static Issuer>),
     /// It is a diff of the changes that are not committed.
@@ -27,7 +29,12 @@ impl Taint {
         [Self::Unknown, Self::Download, Self::Secret, Self::FirewallPid, Self::Token(None)]
             .into_iter()
             .chain(ISSUERS.iter().map(|issuer| Self::Token(Some(issuer))))
-            .chain([Self::UncommittedDiff, Self::CommittedContent, Self::Obfuscated])
+            .chain([
+                Self::UncommittedDiff,
+                Self::CommittedContent,
+                Self::Obfuscated,
+                Self::OthersPid,
+            ])
     }
 
     pub fn is_secret(self) -> bool {

@@ -12,6 +12,7 @@ pub struct Calls {
     pub writes: Regex,
     pub reads: Regex,
     pub sends: Regex,
+    pub queries: Regex,
     pub evaluates: Regex,
     pub environment: Regex,
     pub home: Regex,
@@ -32,6 +33,9 @@ pub static CALLS: LazyLock<Option<Calls>> = LazyLock::new(|| {
         reads: compile(r"\b(?:open|read\w*|file_get_contents|copy\w*)\b")?,
         sends: compile(
             r"\b(?:urlopen|urlretrieve|(?:requests|httpx|axios)\.(?:get|post|put|patch|request|Session)|fetch *\(|HTTPS?Connection|create_connection|sendto|sendall|smtplib|Net::HTTP|LWP|HTTP::Tiny|URI\.open|TCPSocket|IO::Socket|curl_exec|(?:https?|net)\.(?:get|request|connect))|\)\.(?:request|get) *\(\x01",
+        )?,
+        queries: compile(
+            r"(?:\.\$?|->)(?:execute\w*|exec|query\w*|prepare|run|raw|sql|unsafe)\b *\(?",
         )?,
         evaluates: compile(
             r"(?:^|[^.\w])(?:exec|eval|Function|system)\b|os\.system|runInThisContext",

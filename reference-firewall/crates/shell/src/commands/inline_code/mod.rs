@@ -26,6 +26,21 @@ const WRITE_MODES: &[&str] = &["w", "a", "wb", "ab", "w+", "r+", "a+", "wt", "x"
 const LISTING_CALLS: &[&str] = &["walk", "listdir", "glob", "readdir"];
 /// Calls that can hide code from this search.
 const DECODING_CALLS: &[&str] = &["b64decode", "atob", "fromhex"];
+/// Code that uses a database has one of these.
+const DATABASE_WORDS: &[&str] = &[
+    "sql",
+    "pg",
+    "postgres",
+    "mariadb",
+    "duckdb",
+    "prisma",
+    "knex",
+    "cursor",
+    "dbi",
+    "pdo",
+    "database",
+    "connection",
+];
 const MAX_STRINGS: usize = 512;
 
 struct Snippet<'a> {
@@ -43,6 +58,7 @@ pub fn analyse(shell: &mut Interpreter, source: &Text, call: Invocation) {
     let snippet = Snippet { source, outline: Outline::of(source, call.name), calls, call };
     snippet.delete_files(&mut shell.world);
     snippet.run_commands(shell);
+    snippet.run_queries(&mut shell.world);
 
     let (world, outline) = (&mut shell.world, &snippet.outline);
     let mut data =
@@ -91,6 +107,22 @@ impl Snippet<'_> {
 
     fn with_home(&self, path: Text) -> Text {
         path.strip_prefix("~").map_or(path, |rest| text![self.call.scope.text("HOME"), rest])
+    }
+
+    /// Where a call does not spell its SQL out, any string may be that SQL.
+    fn run_queries(&self, world: &mut World) {
+        let outline = &self.outline;
+        let source = self.source.to_lowercase();
+        if !source.contains_any(DATABASE_WORDS) || source.contains(":memory:") {
+            return;
+        }
+        let given = outline.arguments(&self.calls.queries).map(|it| outline.strings_in(it).next());
+        let queries = given.take(MAX_STRINGS).collect::<Option<Vec<_>>>();
+        let queries = queries.unwrap_or_else(|| outline.strings.iter().take(MAX_STRINGS).collect());
+        // A string often ends where a computed name is joined to it.
+        let ended =
+            queries.into_iter().map(|it| text![it, if it.ends_with(" ") { "…" } else { "" }]);
+        super::services::check_sql(world, &Text::join(ended, "\n;"));
     }
 
     fn run_commands(&self, shell: &mut Interpreter) {
