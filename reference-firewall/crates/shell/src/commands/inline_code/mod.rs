@@ -84,11 +84,23 @@ impl Snippet<'_> {
             [(&calls.deletes_tree, Extent::Trees), (&calls.deletes_file, Extent::Files)]
         {
             for argument in outline.arguments(regex) {
+                if is_own_argument(argument)
+                    && self.call.arguments.iter().any(|it| it == self.source || it == "-")
+                {
+                    self.operands().for_each(|path| delete(world, path, extent, self.call.scope));
+                    continue;
+                }
                 let path =
                     outline.path(argument, &calls.home).unwrap_or_else(|| self.computed_path());
                 delete(world, &self.with_home(path), extent, self.call.scope);
             }
         }
+    }
+
+    /// What the command gives the code as its arguments.
+    fn operands(&self) -> impl Iterator<Item = &Text> {
+        let after = self.call.arguments.iter().skip_while(|it| *it != self.source && *it != "-");
+        after.skip(1)
     }
 
     /// A guess at a path that the code computes. If it lists a folder, a string may be its filter.
@@ -218,4 +230,14 @@ impl Snippet<'_> {
         }
         true
     }
+}
+
+/// Whether a call's first argument is just one of the program's own, such as `sys.argv[1]`.
+fn is_own_argument(arguments: &str) -> bool {
+    let first = arguments.split(',').next().unwrap_or_default().trim();
+    let index =
+        ["sys.argv[", "process.argv[", "ARGV["].iter().find_map(|it| first.strip_prefix(it));
+    index
+        .and_then(|it| it.strip_suffix(']'))
+        .is_some_and(|it| it.chars().all(char::is_alphanumeric))
 }
