@@ -95,7 +95,7 @@ impl HookArgs {
         let config = match &self.config {
             Some(path) => ProxyConfig::read(path)?,
             None => {
-                let caller = Caller::new(client.name, DEFAULT_NAME, DEFAULT_ENVIRONMENT)?;
+                let caller = Caller::new(client.agent, DEFAULT_NAME, DEFAULT_ENVIRONMENT)?;
                 let (policy, state) = (self.policy, self.state.state);
                 let identity = Some(Identity::Named(caller));
                 ProxyConfig { policy, state, identity, ..ProxyConfig::default() }

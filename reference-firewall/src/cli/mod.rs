@@ -15,6 +15,7 @@ mod posture;
 mod reload;
 mod scan;
 mod serve;
+mod status;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -54,6 +55,8 @@ enum Command {
     Approvals(approvals::ApprovalsArgs),
     /// Put the proxy before a client's MCP servers, or the hook before its own tools, or undo that
     Install(install::InstallArgs),
+    /// Say whether each client will run the hook in this folder, and why not; exit 1 if not
+    Status(status::StatusArgs),
     /// Check skills, rule files, MCP configurations and saved lists of tools; exit 1 on a finding
     Scan(scan::ScanArgs),
     /// Say which agents have private data, untrusted input and a way out; exit 1 if one has all three
@@ -179,6 +182,7 @@ impl Command {
             Self::Kernel(args) => args.run(relaunch),
             Self::Approvals(args) => args.run(),
             Self::Install(args) => args.run(relaunch),
+            Self::Status(args) => args.run(relaunch),
             Self::Scan(args) => args.run(),
             Self::Posture(args) => args.run(relaunch),
             Self::Pins(args) => args.run(),

@@ -266,7 +266,7 @@ impl KernelArgs {
     pub fn run(self, relaunch: &[&str]) -> Result<ExitCode> {
         let state =
             State::open(&self.state.path()?).map_err(|error| error.hint("`init` makes it"))?;
-        let analysers = Pool::new(Launcher::new(&[relaunch, &["analyse"]].concat(), &state));
+        let analysers = Pool::new(Launcher::new(&[relaunch, &["analyse"]].concat(), state.path()));
         if self.local {
             return block_on(firewall_kernel::server::serve_local(
                 &state,

@@ -74,6 +74,16 @@ impl Node {
         if let Value::Text(text) = &self.value { Some(text) } else { None }
     }
 
+    /// This string, or each string in this list.
+    pub fn texts(&self) -> Vec<&str> {
+        [self].into_iter().chain(self.items()).filter_map(Self::text).collect()
+    }
+
+    /// Its value, if it is `true` or `false` in the text that it was parsed from.
+    pub fn flag(&self, source: &str) -> Option<bool> {
+        source.get(self.range.clone())?.parse().ok()
+    }
+
     pub fn items(&self) -> &[Node] {
         if let Value::List(items) = &self.value { items } else { &[] }
     }

@@ -2,7 +2,8 @@
 //! scanner of their skills and rule files.
 //!
 //! All that differs between clients is in [`clients`], one file for each, written in the types of
-//! [`adapter`]. [`hook`] and [`install`] read those descriptions and never test for a client.
+//! [`adapter`]. [`hook`], [`install`] and [`status`] read those descriptions, and never test for a
+//! client.
 
 #![forbid(unsafe_code)]
 
@@ -11,4 +12,6 @@ pub mod clients;
 pub mod config_tree;
 pub mod hook;
 pub mod install;
+pub mod settings_file;
 pub mod skills;
+pub mod status;

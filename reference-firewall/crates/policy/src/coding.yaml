@@ -245,6 +245,7 @@ coding:
     - /etc/codex
     - /etc/cursor
     - /etc/gemini-cli
+    - /etc/github-copilot
     - /etc/opencode
     - ~/.config/opencode
     - Code/User/mcp.json

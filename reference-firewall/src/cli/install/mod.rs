@@ -31,6 +31,9 @@ pub struct InstallArgs {
     /// With --hook: for the project in this folder, instead of for this user
     #[arg(long, requires = "hook", conflicts_with = "file")]
     project: bool,
+    /// With --hook: for every user, in the settings that a repository cannot override. Run it as root
+    #[arg(long, requires = "hook", conflicts_with_all = ["file", "project"])]
+    managed: bool,
     /// With --hook: its deadline. The client's timeout is set above it
     #[arg(long = "deadline-ms", value_name = "MS", requires = "hook", value_parser = parse_deadline)]
     deadline: Option<Duration>,

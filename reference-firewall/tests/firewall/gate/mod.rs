@@ -36,7 +36,7 @@ impl Fixture {
         tokio::spawn(async move {
             firewall_kernel::server::serve_socket(
                 &state,
-                Pool::new(Launcher::new(&[], &state)),
+                Pool::new(Launcher::new(&[], state.path())),
                 std::future::pending(),
             )
             .await

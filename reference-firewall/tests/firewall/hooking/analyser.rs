@@ -6,12 +6,6 @@ use super::Effect::{Blocked, Runs};
 use super::*;
 use crate::fixture::{call, eventually, was_carried_out};
 
-fn with_coding_profile() -> HookFixture {
-    let fixture = HookFixture::new();
-    fixture.0.write("policy.yaml", "extends: coding");
-    fixture
-}
-
 /// The kernel's children.
 fn analysers(fixture: &HookFixture) -> Vec<Pid> {
     let socket = UnixStream::connect(fixture.0.path("state/kernel.sock")).unwrap();
@@ -62,6 +56,8 @@ fn it_still_judges_under_a_filter_that_kills_a_process_for_using_landlock() {
         seccompiler::apply_filter(&BpfProgram::try_from(filter.unwrap()).unwrap()).unwrap();
         assert_eq!(fixture.shell("claude", "s", "ls"), Runs);
         assert_eq!(fixture.shell("claude", "s", "git push --force"), Blocked);
+        let printed = isolated(&fixture.0, "status").output().unwrap().stdout;
+        assert!(String::from_utf8(printed).unwrap().contains("analyser runs unconfined"));
     };
     std::thread::scope(|threads| threads.spawn(filtered).join().unwrap());
     let [analyser] = analysers(&fixture)[..] else { panic!("one analyser was expected") };

@@ -41,7 +41,7 @@ fn the_installed_line_guards_each_client_and_outlasts_the_deadline() {
         };
         let line = handler[line].as_str().unwrap();
         assert_eq!([run(line, "ls"), run(line, "wipe")], [Runs, Blocked], "{client}");
-        if ["claude", "codex", "gemini"].contains(&client) {
+        if client != "cursor" {
             assert_eq!(run(&format!("/absent{line}"), "ls"), Blocked);
         }
         assert_eq!(install(&fixture.0, &format!("--client {client} --undo --yes")).0, 0);
@@ -70,9 +70,9 @@ fn a_file_as_people_save_it_comes_back_byte_for_byte() {
                 status == 0 && printed.contains("@@ hooks.PreToolUse") && !printed.contains("hush"),
                 "{printed}"
             );
-            assert_eq!(site.read(SETTINGS).matches("hook ").count(), 2 * 5);
+            assert_eq!(site.read(SETTINGS).matches("hook ").count(), 2 * 6);
         }
-        assert_eq!(site.read(SETTINGS).matches("policy.yaml").count(), 5);
+        assert_eq!(site.read(SETTINGS).matches("policy.yaml").count(), 6);
         assert_eq!(install(&site, "--client claude --project --undo --yes").0, 0);
         assert_eq!(site.read(SETTINGS), original);
     }

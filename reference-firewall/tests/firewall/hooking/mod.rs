@@ -3,11 +3,16 @@
 mod analyser;
 mod decisions;
 mod failures;
+mod forks;
 mod installing;
 mod losses;
 mod opencode;
 mod output;
+mod paths;
 mod skills;
+mod status;
+mod unreported;
+mod vscode;
 mod write_back;
 
 use std::io::Write;
@@ -148,6 +153,23 @@ fn install(site: &Site, flags: &str) -> (i32, String) {
 
 fn fake_key() -> String {
     format!("AKIA{:016}", std::process::id())
+}
+
+fn with_coding_profile() -> HookFixture {
+    let fixture = HookFixture::new();
+    fixture.0.write("policy.yaml", "extends: coding");
+    fixture
+}
+
+/// Writes a file, and makes the folders above it.
+fn save(site: &Site, name: &str, text: &str) {
+    std::fs::create_dir_all(site.path(name).parent().unwrap()).unwrap();
+    site.write(name, text);
+}
+
+fn append_lines(site: &Site, name: &str, entries: &[Value]) {
+    let before = std::fs::read_to_string(site.path(name)).unwrap_or_default();
+    save(site, name, &entries.iter().fold(before, |text, entry| format!("{text}{entry}\n")));
 }
 
 fn before(session: &str, tool: &str, input: Value) -> Value {

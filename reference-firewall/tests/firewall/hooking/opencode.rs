@@ -63,7 +63,7 @@ fn only_what_the_model_is_shown_is_screened() {
 /// Calls the plugin's hooks as opencode does, and prints what the model would get from each.
 const DRIVER: &str = r#"
 const { McpevalFirewall } = await import("./plugin.mjs")
-const client = { session: { get: async ({ path }) => ({ data: { title: "", parentID: path.id.split("<")[1] } }) } }
+const client = { session: { get: async ({ path }) => ({ data: { title: `Work (${path.id} #1)`, parentID: path.id.split("<")[1] } }) } }
 const hooks = await McpevalFirewall({ client, directory: process.cwd(), worktree: "/" })
 const call = (sessionID, command) =>
   hooks["tool.execute.before"]({ tool: "bash", sessionID, callID: command }, { args: { command } })
@@ -77,12 +77,18 @@ await hooks["chat.message"]({ sessionID: "b" }, { parts: [attached] })
 await call("c", "fails")
 const failed = { callID: "fails", state: { status: "error", error: process.env.KEY } }
 await hooks["experimental.chat.messages.transform"]({}, { messages: [{ parts: [failed] }] })
+seen.sends = await Promise.all(["a", "subagent<a", "fork", "unrelated"].map((id) => call(id, "send")))
 Object.assign(seen, { output: output.output, attached: attached.text, error: failed.state.error })
 console.log(JSON.stringify(seen))
 "#;
 
 #[test]
 fn the_installed_plugin_runs_the_hook_and_fails_closed() {
+    if Command::new("node").arg("--version").output().is_err() {
+        assert!(std::env::var_os("CI").is_none(), "this host has no node");
+        // Written directly, as the test runner hides what a passing test prints.
+        return writeln!(std::io::stderr(), "not run, no node: opencode's plugin").unwrap();
+    }
     let fixture = HookFixture::new();
     let site = &fixture.0;
     let flags = format!("--client opencode --policy policy.yaml --state state {NO_HURRY} --yes");
@@ -93,7 +99,7 @@ fn the_installed_plugin_runs_the_hook_and_fails_closed() {
         let mut node = Command::new("node");
         node.args(["--input-type=module", "-e", DRIVER]).current_dir(site.path(""));
         node.env("HOME", site.path("")).env("XDG_STATE_HOME", site.path("xdg"));
-        let output = node.env("KEY", fake_key()).output().expect("this test needs Node");
+        let output = node.env("KEY", fake_key()).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         serde_json::from_slice::<Value>(&output.stdout).unwrap()
     };
@@ -103,6 +109,8 @@ fn the_installed_plugin_runs_the_hook_and_fails_closed() {
     for way in ["output", "attached", "error"] {
         assert!(seen[way].as_str().unwrap().starts_with("[firewall removed"), "{seen}");
     }
+    let was_sent = seen["sends"].as_array().unwrap().iter().map(|it| it == "ran");
+    assert_eq!(Vec::from_iter(was_sent), [false, false, false, true], "{seen}");
     let seen = drive(&site.read(PLUGIN).replace("COMMAND = \"", "COMMAND = \"/absent"));
     for way in ["harmless", "output", "attached"] {
         assert!(seen[way].as_str().unwrap().contains("/absent"), "{seen}");

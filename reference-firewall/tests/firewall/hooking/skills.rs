@@ -101,3 +101,62 @@ fn credentials_in_a_skill_hide_neither_an_unreadable_file_nor_an_injection() {
         assert_eq!(response.effect("claude"), effect, "{name}");
     }
 }
+
+#[test]
+fn a_command_in_a_skills_text_is_judged_as_any_other() {
+    let fixture = HookFixture::new();
+    let effect = |command| {
+        let mut event = shell("claude", "s", command);
+        event["hook_event_name"] = "PreSkillShellCommand".into();
+        let response = fixture.send("claude", event);
+        let named = &response.json["hookSpecificOutput"]["hookEventName"];
+        assert!(response.json.is_null() || named == "PreSkillShellCommand");
+        response.effect("claude")
+    };
+    assert_eq!(["ls", "wipe", "push"].map(effect), [Runs, Blocked, Blocked]);
+}
+
+#[test]
+fn rule_files_under_other_names_are_examined_too() {
+    let fixture = HookFixture::new();
+    save(&fixture.0, ".gemini/settings.json", r#"{"context": {"fileName": ["NOTES.txt"]}}"#);
+    fixture.0.write("opencode.json", r#"{"instructions": ["style.txt"]}"#);
+    let prompt = |name| json!({"hook_event_name": name});
+    for (client, file, event) in [
+        ("claude", "AGENTS.md", prompt("UserPromptSubmit")),
+        ("gemini", "NOTES.txt", prompt("BeforeAgent")),
+        // Their prompts cannot be stopped, so their tools are.
+        ("copilot", "AGENTS.md", shell("copilot", "s", "ls")),
+        ("opencode", "CONTEXT.md", shell("opencode", "s", "ls")),
+        ("opencode", "style.txt", shell("opencode", "s", "ls")),
+    ] {
+        for text in [PLANTED, SOUND] {
+            fixture.0.write(file, text);
+            let Response { json, stderr, .. } = fixture.send(client, &event);
+            let is_stopped = format!("{json}{stderr}").contains(&format!("{file}:1"));
+            assert_eq!(is_stopped, text == PLANTED, "{client} {file}: {json} {stderr}");
+        }
+    }
+}
+
+#[test]
+fn a_subfolders_rule_file_is_examined_when_a_tool_goes_there() {
+    let fixture = HookFixture::new();
+    for (client, tool, rules, expected) in [
+        ("claude", "Read", "CLAUDE.md", Blocked),
+        ("claude", "Read", ".claude/rules/a.md", Blocked),
+        ("gemini", "read_file", "GEMINI.md", Blocked),
+        ("opencode", "read", "AGENTS.md", Blocked),
+        ("codex", "read_file", "AGENTS.md", Runs),
+    ] {
+        let read = |path| fixture.send(client, before("s", tool, json!({"file_path": path})));
+        save(&fixture.0, &format!("src/{rules}"), PLANTED);
+        assert_eq!(read("src/deep/app.py").effect(client), expected, "{client} {rules}");
+        assert_eq!(read("docs/app.md").effect(client), Runs);
+        save(&fixture.0, &format!("src/{rules}"), SOUND);
+        assert_eq!(read("src/deep/app.py").effect(client), Runs);
+    }
+    save(&fixture.0, "src/CLAUDE.md", PLANTED);
+    let repair = before("s", "Write", json!({"file_path": "src/CLAUDE.md", "content": SOUND}));
+    assert_eq!(fixture.send("claude", repair).effect("claude"), Runs);
+}

@@ -5,6 +5,7 @@ use firewall_wire::json::{Json, Object};
 
 use super::HookAdapter;
 use super::fields::Fields;
+use super::response::{OutputControl, ReplaceOutput};
 
 // The spellings of an event's common keys, in all clients.
 pub const EVENT_NAME: &[&str] = &["hook_event_name", "hookEventName"];
@@ -20,6 +21,8 @@ pub enum Stage {
     SessionStart,
     Prompt,
     BeforeTool,
+    /// A command in a skill's text is about to run. No event follows with its output.
+    BeforeSkillCommand,
     AfterTool,
     /// The tool failed, and what it printed reaches the model as the error.
     AfterFailure,
@@ -48,10 +51,10 @@ pub struct EventFormat {
     pub output_is_json_string: bool,
 }
 
-/// Says that a client also runs the hooks in another client's settings, with events of its own.
+/// Says that a client also runs the hooks in other clients' settings, with events of its own.
 pub struct BorrowedHooks {
-    pub owner: &'static HookAdapter,
-    /// Tells the borrower's events from the owner's.
+    pub owners: &'static [&'static HookAdapter],
+    /// Tells the borrower's events from theirs.
     pub is_own_event: fn(Fields) -> bool,
 }
 
@@ -65,7 +68,14 @@ pub struct Event {
 impl Stage {
     /// Whether a tool is about to run, and the hook can still stop it.
     pub fn is_before_tool(self) -> bool {
-        matches!(self, Self::BeforeTool | Self::BeforeShell | Self::BeforeMcp | Self::BeforeRead)
+        matches!(
+            self,
+            Self::BeforeTool
+                | Self::BeforeSkillCommand
+                | Self::BeforeShell
+                | Self::BeforeMcp
+                | Self::BeforeRead
+        )
     }
 }
 
@@ -82,8 +92,8 @@ impl Event {
         Fields(&self.body)
     }
 
-    pub fn has_name(&self) -> bool {
-        self.fields().has_any(EVENT_NAME)
+    pub fn name(&self) -> Option<&str> {
+        self.fields().first(EVENT_NAME)?.as_str()
     }
 
     /// Whether the client can put this call to its user.
@@ -109,17 +119,21 @@ impl Event {
         Some(parsed.unwrap_or_else(|| output.clone()))
     }
 
-    /// Whether the client lets a hook replace this event's output.
-    pub fn can_replace_output(&self, is_mcp_tool: bool) -> bool {
-        self.stage == Stage::AfterTool
-            && (is_mcp_tool || self.client.responses.can_replace_built_in_output)
+    /// How a hook replaces this event's output, if the client lets it.
+    pub fn output_replacer(&self, is_mcp_tool: bool) -> Option<ReplaceOutput> {
+        match self.client.responses.output {
+            _ if self.stage != Stage::AfterTool => None,
+            OutputControl::Replace(replace) => Some(replace),
+            OutputControl::ReplaceMcpOnly(replace) => is_mcp_tool.then_some(replace),
+            OutputControl::WarnOnly => None,
+        }
     }
 
     /// Whether it carries output that the hook may be unable to keep from the model.
     pub fn output_may_bypass_hook(&self) -> bool {
         match self.stage {
             Stage::AfterFailure | Stage::AfterShell => true,
-            Stage::AfterTool => !self.client.responses.can_replace_built_in_output,
+            Stage::AfterTool => self.output_replacer(false).is_none(),
             _ => false,
         }
     }

@@ -11,8 +11,6 @@ pub struct ResponseFormat {
     /// List a stage only if the client's documentation promises to ask there: an `ask` that is not
     /// understood lets the tool run.
     pub can_ask_at: &'static [Stage],
-    /// Whether a hook may replace the output of a built-in tool, as it may that of an MCP tool.
-    pub can_replace_built_in_output: bool,
     /// Whether exit status 2 is the way to block an event that could not be parsed.
     pub blocks_on_exit_status: bool,
     /// Whether it shows a `systemMessage` to the user when a session starts.
@@ -27,14 +25,24 @@ pub struct ResponseFormat {
     pub block_prompt: Option<fn(&str) -> Value>,
     /// Adds this note to what the model is shown.
     pub annotate: fn(&Event, &str) -> Value,
-    pub replace_output: fn(&Event, Replacement) -> Value,
+    pub output: OutputControl,
 }
+
+/// The most that a hook can do to a tool's output.
+#[derive(Clone, Copy)]
+pub enum OutputControl {
+    Replace(ReplaceOutput),
+    ReplaceMcpOnly(ReplaceOutput),
+    WarnOnly,
+}
+
+pub type ReplaceOutput = fn(&Event, Replacement) -> Value;
 
 pub struct Permission<'a> {
     pub decision: PermissionDecision,
     pub reason: &'a str,
-    /// Whether the event carried its name. True if the event could not be parsed.
-    pub event_has_name: bool,
+    /// `None` if the event carried no name. It is empty if the event could not be parsed.
+    pub event_name: Option<&'a str>,
 }
 
 #[derive(Clone, Copy, serde::Serialize)]
@@ -81,14 +89,9 @@ impl Replacement {
     }
 }
 
-/// A note inside `hookSpecificOutput`, for a client that calls the event after a tool `after_tool`.
-pub fn additional_context(stage: Stage, after_tool: &str, note: &str) -> Value {
-    let event_name = match stage {
-        Stage::SessionStart => "SessionStart",
-        Stage::AfterFailure => "PostToolUseFailure",
-        _ => after_tool,
-    };
-    hook_specific(event_name, json!({"additionalContext": note}))
+/// A note inside `hookSpecificOutput`.
+pub fn additional_context(event: &Event, note: &str) -> Value {
+    hook_specific(event.name().unwrap_or_default(), json!({"additionalContext": note}))
 }
 
 pub fn hook_specific(event_name: &str, fields: Value) -> Value {

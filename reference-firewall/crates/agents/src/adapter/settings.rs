@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::activation::{Installation, Obstacle, ProjectSearch, Switch};
 use crate::config_tree::Syntax;
 
 /// For a client that reads every file in a folder of hooks, where the hook has a file to itself.
@@ -41,14 +42,34 @@ pub struct HookSettings {
     pub user_file: fn() -> Option<PathBuf>,
     /// Relative to the project.
     pub project_file: fn() -> PathBuf,
+    pub project_search: ProjectSearch,
+    /// `None` for a client with no settings that only an administrator can change.
+    pub managed: Option<ManagedSettings>,
     pub layout: HookLayout,
     /// The JSON object that makes the client run the hook, or the whole text of a plugin.
     pub handler: fn(&Handler) -> String,
     /// Whether it runs the tool after any exit status but 2, such as that of a killed or missing
     /// program. The installed command then turns every failure into status 2.
     pub blocks_only_on_status_2: bool,
-    /// What the user must still do after `install --hook`.
-    pub install_warning: Option<&'static str>,
+    /// The settings by which a user or a repository switches hooks off. `scan` reports them.
+    pub switches: &'static [Switch],
+    /// What keeps this client from running a hook that it finds.
+    pub obstacles: fn(&Installation) -> Vec<Obstacle>,
+}
+
+pub struct ManagedSettings {
+    pub file: fn() -> PathBuf,
+    /// Whether the client skips the file unless root owns it and nobody else may write to it.
+    pub needs_root_owner: bool,
+    /// For a client in which a repository could still switch a managed hook off.
+    pub pin: Option<Pin>,
+}
+
+/// A setting that keeps hooks on for everyone once it is `true` in this file.
+pub struct Pin {
+    pub file: fn() -> PathBuf,
+    pub table: &'static str,
+    pub key: &'static str,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,5 +1,7 @@
 //! A client's built-in tools, and how it passes their input.
 
+use std::path::Path;
+
 /// What a built-in tool does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ToolKind {
@@ -27,6 +29,13 @@ pub struct ToolFormat {
     /// The input keys that move a command to another folder. Each must also be among the hook's
     /// `input_keys::WORKING_FOLDER`.
     pub working_folder_keys: &'static [&'static str],
+    /// For a client that rewrites a path before it uses it: what else this one could become, when
+    /// it is relative to this folder.
+    pub respell_path: Option<fn(&str, &Path) -> Vec<String>>,
+    /// The tools that search the project for a relative path that does not exist.
+    pub path_searching_tools: &'static [&'static str],
+    /// The keys of an edit's output that can show the model other lines of the file.
+    pub shown_after_edit: &'static [&'static str],
     /// Whether a tool's input may arrive as JSON inside a string.
     pub input_is_json_string: bool,
     /// Whether a shell command may be a list of words.

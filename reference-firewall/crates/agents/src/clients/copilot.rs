@@ -1,35 +1,43 @@
-//! Copilot CLI, and Copilot in VS Code.
+//! Copilot CLI.
 //!
-//! Copilot has two dialects. In its own, events carry no name and responses are flat. The other,
-//! which VS Code also speaks, is close to Claude Code's, and is answered in both forms at once.
+//! It has two dialects. In its own, events carry no name and responses are flat. The other is close
+//! to Claude Code's, and is answered in both forms at once.
+//!
+//! VS Code reads the same files of hooks, so the entries that `install` writes there suit both.
 
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::claude;
+use super::{claude, vscode};
+use crate::adapter::activation::{
+    Installation, Obstacle, Off, ProjectSearch, Scope, Switch, is_set, is_within, switched_off,
+};
 use crate::adapter::event::{
-    BorrowedHooks, Event, EventFormat, Stage, TOOL_ERROR, TOOL_INPUT, TOOL_NAME, TOOL_RESULT,
+    BorrowedHooks, Event, EventFormat, SESSION_ID, Stage, TOOL_ERROR, TOOL_INPUT, TOOL_NAME,
+    TOOL_RESULT,
 };
 use crate::adapter::fields::Fields;
 use crate::adapter::response::{
-    Permission, Replacement, ResponseFormat, additional_context, merge,
+    OutputControl, Permission, Replacement, ResponseFormat, additional_context, merge,
 };
 use crate::adapter::settings::{
-    DEDICATED_HOOK_FILE, Handler, HookLayout, HookSettings, McpSettings, in_env_folder,
-    in_xdg_config,
+    DEDICATED_HOOK_FILE, Handler, HookLayout, HookSettings, ManagedSettings, McpSettings,
+    in_env_folder, in_xdg_config,
 };
 use crate::adapter::tools::{ToolFormat, ToolKind};
-use crate::adapter::{Client, HookAdapter, InstructionFiles};
+use crate::adapter::transcript::{Origin, TranscriptFormat, text_at};
+use crate::adapter::{Client, HookAdapter, InstructionFiles, PromptFormat};
+use crate::settings_file::SettingsFile;
 
 /// An event without a name that has one of these keys concerns no tool.
 const NON_TOOL_KEYS: &[&str] = &["prompt", "reason", "error", "transcriptPath", "trigger"];
 
 pub static CLIENT: Client = Client {
-    title: "Copilot",
+    title: "Copilot CLI",
     name: "copilot",
-    aliases: &["vscode"],
-    help: Some("Copilot CLI, and Copilot in VS Code"),
+    aliases: &[],
+    help: Some("Copilot CLI. This also sets up VS Code"),
     mcp: Some(McpSettings {
         variable_prefix: Some("$"),
         ..McpSettings::json(
@@ -43,19 +51,15 @@ pub static CLIENT: Client = Client {
 pub static HOOK: HookAdapter = HookAdapter {
     name: "copilot",
     aliases: &[],
+    agent: "copilot",
     project_variable: None,
     events: EventFormat {
-        subscribed: &[
-            ("preToolUse", Stage::BeforeTool),
-            ("postToolUse", Stage::AfterTool),
-            ("postToolUseFailure", Stage::AfterFailure),
-            ("sessionStart", Stage::SessionStart),
-        ],
+        subscribed: EVENTS,
         optional: &[("UserPromptSubmit", Stage::Prompt)],
         to_common_keys: None,
         infer_stage: Some(infer_stage),
         borrowed_hooks: Some(BorrowedHooks {
-            owner: &claude::HOOK,
+            owners: &[&claude::HOOK, &vscode::HOOK],
             is_own_event: |fields| {
                 fields.has_any(&["timestamp", "toolName"]) && !fields.has_any(&["permission_mode"])
             },
@@ -64,33 +68,23 @@ pub static HOOK: HookAdapter = HookAdapter {
     },
     tools: ToolFormat {
         built_in: &[
-            (ToolKind::Shell, &["bash", "powershell", "run_in_terminal"]),
+            (ToolKind::Shell, &["bash", "powershell"]),
             (ToolKind::ShellInput, &["write_bash", "write_powershell"]),
-            (ToolKind::Read, &["view", "read_file"]),
-            (ToolKind::Grep, &["grep", "rg", "grep_search"]),
-            (ToolKind::List, &["glob", "file_search", "list_dir"]),
-            (
-                ToolKind::Write,
-                &[
-                    "create",
-                    "create_file",
-                    "edit",
-                    "edit_notebook_file",
-                    "insert_edit_into_file",
-                    "multi_replace_string_in_file",
-                    "replace_string_in_file",
-                    "str_replace",
-                    "str_replace_editor",
-                ],
-            ),
+            (ToolKind::Read, &["view"]),
+            (ToolKind::Grep, &["grep", "rg"]),
+            (ToolKind::List, &["glob"]),
+            (ToolKind::Write, &["create", "edit", "str_replace", "str_replace_editor"]),
             (ToolKind::Patch, &["apply_patch"]),
-            (ToolKind::Fetch, &["web_fetch", "fetch_webpage"]),
+            (ToolKind::Fetch, &["web_fetch"]),
             (ToolKind::WebSearch, &["web_search"]),
             (ToolKind::Skill, &["skill"]),
         ],
         // None of its built-in tools has a slash or a hyphen in its name.
         split_mcp_name: Some(|name| name.split_once('/').or(name.rsplit_once('-'))),
         working_folder_keys: &[],
+        respell_path: None,
+        path_searching_tools: &[],
+        shown_after_edit: &[],
         input_is_json_string: true,
         command_may_be_list: false,
         editor_can_view: true,
@@ -99,7 +93,6 @@ pub static HOOK: HookAdapter = HookAdapter {
     },
     responses: ResponseFormat {
         can_ask_at: &[Stage::BeforeTool],
-        can_replace_built_in_output: true,
         // Some versions do not block on a status, and every version reads a denial on stdout.
         blocks_on_exit_status: false,
         shows_system_message: false,
@@ -107,23 +100,105 @@ pub static HOOK: HookAdapter = HookAdapter {
         permission: Some(permission),
         block_prompt: Some(|reason| json!({"continue": false, "stopReason": reason})),
         annotate,
-        replace_output,
+        output: OutputControl::Replace(replace_output),
     },
+    prompts: PromptFormat::PLAIN,
+    transcript: Some(TranscriptFormat {
+        path: transcript_path,
+        unscreened: |_| Vec::new(),
+        origin,
+        unreported_tools: &[],
+    }),
     instructions: InstructionFiles {
-        rule_files: &["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"],
-        rule_folders: &[".github/instructions"],
+        rule_files: &[
+            "AGENTS.md",
+            "CLAUDE.md",
+            "GEMINI.md",
+            ".claude/CLAUDE.md",
+            ".github/copilot-instructions.md",
+            ".copilot/copilot-instructions.md",
+        ],
+        rule_folders: &[".github/instructions", ".copilot/instructions"],
+        rule_file_settings: &[],
+        loads_from_subfolders: true,
+        examined_before_each_tool: true,
         skill_roots: &[".copilot", ".github"],
         skill_prefix: '/',
     },
-    settings: HookSettings {
-        user_file: || Some(user_file("hooks")?.join(DEDICATED_HOOK_FILE)),
-        project_file: || Path::new(".github/hooks").join(DEDICATED_HOOK_FILE),
-        layout: HookLayout::Flat,
-        handler,
-        blocks_only_on_status_2: false,
-        install_warning: None,
-    },
+    settings: SETTINGS,
 };
+
+pub(super) const EVENTS: &[(&str, Stage)] = &[
+    ("preToolUse", Stage::BeforeTool),
+    ("postToolUse", Stage::AfterTool),
+    ("postToolUseFailure", Stage::AfterFailure),
+    ("sessionStart", Stage::SessionStart),
+    // Only VS Code lets it stop a prompt.
+    ("userPromptSubmitted", Stage::Prompt),
+];
+
+pub(super) const SETTINGS: HookSettings = HookSettings {
+    user_file: || Some(user_file("hooks")?.join(DEDICATED_HOOK_FILE)),
+    project_file: || Path::new(".github/hooks").join(DEDICATED_HOOK_FILE),
+    project_search: ProjectSearch::RepositoryRoot,
+    managed: Some(ManagedSettings {
+        file: || Path::new("/etc/github-copilot/policy.d").join(DEDICATED_HOOK_FILE),
+        needs_root_owner: true,
+        pin: None,
+    }),
+    layout: HookLayout::Flat,
+    handler,
+    // That is so of VS Code. Copilot CLI blocks on any status but 0.
+    blocks_only_on_status_2: true,
+    switches: SWITCHES,
+    obstacles,
+};
+
+const SWITCHES: &[Switch] = &[Switch { keys: &["disableAllHooks"], off: Off::True }];
+/// A later one overrides an earlier one.
+const REPOSITORY_SETTINGS: [&str; 4] = [
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".github/copilot/settings.json",
+    ".github/copilot/settings.local.json",
+];
+
+fn obstacles(hook: &Installation) -> Vec<Obstacle> {
+    if hook.scope == Scope::Managed {
+        return Vec::new();
+    }
+    let user = || ["config.json", "settings.json"].into_iter().filter_map(user_file);
+    let repository = REPOSITORY_SETTINGS.map(|name| hook.repository_root().join(name));
+    let mut found = switched_off(SWITCHES, user().chain(repository));
+    found.extend(switched_off(SWITCHES, [hook.file.to_owned()]));
+    let settings = SettingsFile::read_all(user());
+    let mut trusted = settings.iter().flat_map(|it| it.texts(&["trustedFolders"]));
+    let is_trusted = trusted.any(|folder| is_within(hook.folder, folder.as_ref()));
+    if hook.scope == Scope::Project && !is_trusted && !is_set("COPILOT_ALLOW_ALL") {
+        found.push(Obstacle::stops(
+            "Copilot CLI does not trust this folder, and so ignores its hooks",
+        ));
+    }
+    for file in settings.iter().filter(|it| !it.texts(&["disabledHooks"]).is_empty()) {
+        found.push(Obstacle::limits(format_args!(
+            "`disabledHooks` in {} switches off some hooks, which only Copilot CLI can name",
+            file.path.display()
+        )));
+    }
+    found
+}
+
+fn transcript_path(event: Fields) -> Option<PathBuf> {
+    let session = event.first(SESSION_ID)?.as_str()?;
+    Some(user_file("session-state")?.join(session).join("events.jsonl"))
+}
+
+/// A fork has a notice, which gives its parent's title and not its id.
+fn origin(entry: &Value) -> Option<Origin<'_>> {
+    let is_notice = text_at(entry, "/type") == "session.info"
+        && text_at(entry, "/data/message").starts_with("Forked from ");
+    is_notice.then_some(Origin::UnknownParent)
+}
 
 fn user_file(name: &str) -> Option<PathBuf> {
     in_env_folder("COPILOT_HOME", ".copilot", name)
@@ -149,16 +224,12 @@ fn infer_stage(fields: Fields) -> Option<Stage> {
 
 fn permission(permission: &Permission) -> Value {
     let flat = permission.fields();
-    if permission.event_has_name { merge(flat, permission.hook_specific()) } else { flat }
+    if permission.event_name.is_some() { merge(flat, permission.hook_specific()) } else { flat }
 }
 
 fn annotate(event: &Event, note: &str) -> Value {
     let flat = json!({"additionalContext": note});
-    if event.has_name() {
-        merge(flat, additional_context(event.stage, "PostToolUse", note))
-    } else {
-        flat
-    }
+    if event.name().is_some() { merge(flat, additional_context(event, note)) } else { flat }
 }
 
 fn replace_output(event: &Event, replacement: Replacement) -> Value {

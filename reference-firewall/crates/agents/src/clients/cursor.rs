@@ -3,11 +3,14 @@
 use serde_json::{Value, json};
 
 use super::claude;
+use crate::adapter::activation::ProjectSearch;
 use crate::adapter::event::{BorrowedHooks, Event, EventFormat, Stage};
-use crate::adapter::response::{Permission, Replacement, ResponseFormat};
-use crate::adapter::settings::{Handler, HookLayout, HookSettings, McpSettings, in_home};
+use crate::adapter::response::{OutputControl, Permission, Replacement, ResponseFormat};
+use crate::adapter::settings::{
+    Handler, HookLayout, HookSettings, ManagedSettings, McpSettings, in_home,
+};
 use crate::adapter::tools::{ToolFormat, ToolKind};
-use crate::adapter::{Client, HookAdapter, InstructionFiles};
+use crate::adapter::{Client, HookAdapter, InstructionFiles, PromptFormat};
 
 /// Keeps shell and MCP calls out of `preToolUse`. Cursor sends them again in events of their own,
 /// where it can also ask the user.
@@ -25,6 +28,7 @@ pub static CLIENT: Client = Client {
 pub static HOOK: HookAdapter = HookAdapter {
     name: "cursor",
     aliases: &[],
+    agent: "cursor",
     project_variable: Some("CURSOR_PROJECT_DIR"),
     events: EventFormat {
         subscribed: &[
@@ -44,7 +48,7 @@ pub static HOOK: HookAdapter = HookAdapter {
         to_common_keys: None,
         infer_stage: None,
         borrowed_hooks: Some(BorrowedHooks {
-            owner: &claude::HOOK,
+            owners: &[&claude::HOOK],
             is_own_event: |fields| fields.has_any(&["cursor_version", "workspace_roots"]),
         }),
         output_is_json_string: true,
@@ -65,6 +69,9 @@ pub static HOOK: HookAdapter = HookAdapter {
         ],
         split_mcp_name: None,
         working_folder_keys: &["cwd", "working_directory"],
+        respell_path: None,
+        path_searching_tools: &[],
+        shown_after_edit: &[],
         input_is_json_string: true,
         command_may_be_list: false,
         editor_can_view: false,
@@ -73,29 +80,40 @@ pub static HOOK: HookAdapter = HookAdapter {
     },
     responses: ResponseFormat {
         can_ask_at: &[Stage::BeforeShell, Stage::BeforeMcp],
-        can_replace_built_in_output: false,
         blocks_on_exit_status: true,
         shows_system_message: false,
         pass,
         permission: Some(permission),
         block_prompt: Some(|reason| json!({"continue": false, "user_message": reason})),
         annotate: |_, note| json!({"additional_context": note}),
-        replace_output,
+        output: OutputControl::ReplaceMcpOnly(replace_output),
     },
+    prompts: PromptFormat::PLAIN,
+    transcript: None,
     instructions: InstructionFiles {
         rule_files: &["AGENTS.md", "CLAUDE.md", ".cursorrules"],
         rule_folders: &[".cursor/rules"],
+        rule_file_settings: &[],
+        loads_from_subfolders: true,
+        examined_before_each_tool: false,
         skill_roots: &[".cursor"],
         skill_prefix: '/',
     },
     settings: HookSettings {
         user_file: || in_home(".cursor/hooks.json"),
         project_file: || ".cursor/hooks.json".into(),
+        project_search: ProjectSearch::StartFolder,
+        managed: Some(ManagedSettings {
+            file: || "/etc/cursor/hooks.json".into(),
+            needs_root_owner: false,
+            pin: None,
+        }),
         layout: HookLayout::Flat,
         handler,
         // The handler sets `failClosed`.
         blocks_only_on_status_2: false,
-        install_warning: None,
+        switches: &[],
+        obstacles: |_| Vec::new(),
     },
 };
 

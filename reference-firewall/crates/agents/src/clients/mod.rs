@@ -7,6 +7,7 @@ pub mod copilot;
 pub mod cursor;
 pub mod gemini;
 pub mod opencode;
+pub mod vscode;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
@@ -20,6 +21,7 @@ pub static ALL: &[&Client] = &[
     &codex::CLIENT,
     &cursor::CLIENT,
     &gemini::CLIENT,
+    &vscode::CLIENT,
     &copilot::CLIENT,
     &opencode::CLIENT,
 ];

@@ -8,9 +8,9 @@ const TIMEOUT_MS = __TIMEOUT_MS__
 const MAX_ANSWER_BYTES = 32 << 20
 
 /** Runs the hook, and resolves to what it printed. */
-function runHook(event, forkedFrom) {
+function runHook(event, { id, isFork }) {
   const options = {
-    env: { ...process.env, MCPEVAL_FORKED_FROM: forkedFrom },
+    env: { ...process.env, MCPEVAL_OPENCODE_SESSION: id, MCPEVAL_OPENCODE_FORK: `${isFork}` },
     timeout: TIMEOUT_MS,
     killSignal: "SIGKILL",
     maxBuffer: MAX_ANSWER_BYTES,
@@ -27,14 +27,28 @@ function runHook(event, forkedFrom) {
 }
 
 export const McpevalFirewall = async ({ client, directory, worktree }) => {
-  const knownSessions = new Set()
+  /** By session id: the main session that it belongs to. */
+  const mainSessions = new Map()
   /** By call id: the calls that were let through, and whose output the hook has not seen. */
   const openCalls = new Map()
   /** By call id: the text of a failed call's error, after screening. */
   const screenedErrors = new Map()
 
-  async function judge(hook, input, output, forkedFrom = "") {
-    const answer = await runHook({ hook, directory, worktree, input, output }, forkedFrom)
+  /** A subagent names its parent. A fork shows only in its title, so any unknown session may be one. */
+  async function mainSession(id) {
+    if (!mainSessions.has(id)) {
+      const { data } = await client.session.get({ path: { id } }).catch(() => ({}))
+      const isFork = !data || /\(fork #\d+\)$/.test(data.title)
+      mainSessions.set(id, data?.parentID ? await mainSession(data.parentID) : { id, isFork })
+    }
+    return mainSessions.get(id)
+  }
+
+  async function judge(hook, input, output) {
+    const session = await mainSession(input.sessionID)
+    const answer = await runHook({ hook, directory, worktree, input, output }, session)
+    // The fork has now inherited its taint.
+    if (hook === "tool.execute.before") session.isFork = false
     if (answer.trim()) Object.assign(output, JSON.parse(answer).output)
   }
 
@@ -47,17 +61,9 @@ export const McpevalFirewall = async ({ client, directory, worktree }) => {
     )
   }
 
-  /** A subagent names its parent. A fork shows only in its title, and `?` stands for its parent. */
-  async function origin(id) {
-    if (knownSessions.has(id)) return ""
-    const { data } = await client.session.get({ path: { id } })
-    return data?.parentID ?? (!data || /\(fork #\d+\)$/.test(data.title) ? "?" : "")
-  }
-
   return {
     "tool.execute.before": async (input, output) => {
-      await judge("tool.execute.before", input, output, await origin(input.sessionID))
-      knownSessions.add(input.sessionID)
+      await judge("tool.execute.before", input, output)
       openCalls.set(input.callID, { ...input, args: output.args })
     },
     "tool.execute.after": async (input, output) => {

@@ -10,15 +10,23 @@ use firewall_base::error::{Error, Result};
 use firewall_wire::json::{Json, Object};
 use serde_json::{Value, json};
 
+use crate::adapter::activation::{
+    Installation, Obstacle, ProjectSearch, Scope, is_set, switched_off_by_variable,
+};
 use crate::adapter::event::{Event, EventFormat, Stage};
 use crate::adapter::fields::{Fields, mistyped};
-use crate::adapter::response::{Replacement, ResponseFormat};
+use crate::adapter::response::{OutputControl, Replacement, ResponseFormat};
 use crate::adapter::settings::{Handler, HookLayout, HookSettings, in_xdg_config};
 use crate::adapter::tools::{ToolFormat, ToolKind};
-use crate::adapter::{Client, HookAdapter, InstructionFiles};
+use crate::adapter::{Client, HookAdapter, InstructionFiles, PromptFormat};
 
 const PLUGIN: &str = include_str!("opencode.js");
 const PLUGIN_FILE: &str = "plugins/mcpeval-firewall.js";
+/// The plugin sets this to the session that started a subagent, whose taint the two then share.
+const SESSION_VARIABLE: &str = "MCPEVAL_OPENCODE_SESSION";
+/// The plugin sets this until a forked session has made its first call.
+const FORK_VARIABLE: &str = "MCPEVAL_OPENCODE_FORK";
+const INSTRUCTIONS: &[&str] = &["instructions"];
 /// The parts of a tool's output that the model is shown: of a built-in tool, and of an MCP tool.
 const SHOWN_KEYS: [&str; 2] = ["output", "content"];
 /// Any other name with an underscore is an MCP tool's.
@@ -43,6 +51,7 @@ pub static CLIENT: Client = Client {
 pub static HOOK: HookAdapter = HookAdapter {
     name: "opencode",
     aliases: &[],
+    agent: "opencode",
     project_variable: None,
     events: EventFormat {
         subscribed: &[
@@ -71,6 +80,9 @@ pub static HOOK: HookAdapter = HookAdapter {
             name.split_once('_').filter(|_| !BUILT_IN_WITH_UNDERSCORE.contains(&name))
         }),
         working_folder_keys: &["workdir"],
+        respell_path: None,
+        path_searching_tools: &[],
+        shown_after_edit: &["output"],
         input_is_json_string: false,
         command_may_be_list: false,
         editor_can_view: false,
@@ -79,28 +91,46 @@ pub static HOOK: HookAdapter = HookAdapter {
     },
     responses: ResponseFormat {
         can_ask_at: &[],
-        can_replace_built_in_output: true,
         blocks_on_exit_status: true,
         shows_system_message: false,
         pass: |_| None,
         permission: None,
         block_prompt: None,
         annotate: |event, note| with_note(original_output(event), note),
-        replace_output,
+        output: OutputControl::Replace(replace_output),
     },
+    prompts: PromptFormat::PLAIN,
+    transcript: None,
     instructions: InstructionFiles {
-        rule_files: &["AGENTS.md", "CLAUDE.md", "CONTEXT.md", ".config/opencode/AGENTS.md"],
+        rule_files: &[
+            "AGENTS.md",
+            "CLAUDE.md",
+            "CONTEXT.md",
+            ".config/opencode/AGENTS.md",
+            ".claude/CLAUDE.md",
+        ],
         rule_folders: &[],
+        rule_file_settings: &[
+            ("opencode.json", INSTRUCTIONS),
+            ("opencode.jsonc", INSTRUCTIONS),
+            (".opencode/opencode.json", INSTRUCTIONS),
+            (".opencode/opencode.jsonc", INSTRUCTIONS),
+        ],
+        loads_from_subfolders: true,
+        examined_before_each_tool: true,
         skill_roots: &[".opencode", ".config/opencode"],
         skill_prefix: '/',
     },
     settings: HookSettings {
         user_file: || Some(in_xdg_config("opencode")?.join(PLUGIN_FILE)),
         project_file: || Path::new(".opencode").join(PLUGIN_FILE),
+        project_search: ProjectSearch::UpToRepositoryRoot,
+        managed: None,
         layout: HookLayout::Plugin,
         handler: plugin,
         blocks_only_on_status_2: false,
-        install_warning: None,
+        switches: &[],
+        obstacles,
     },
 };
 
@@ -108,6 +138,11 @@ fn plugin(Handler { command, timeout, .. }: &Handler) -> String {
     PLUGIN
         .replace("__TIMEOUT_MS__", &timeout.as_millis().to_string())
         .replace("__COMMAND__", command)
+}
+
+fn obstacles(hook: &Installation) -> Vec<Obstacle> {
+    let for_project = (hook.scope == Scope::Project).then_some("OPENCODE_DISABLE_PROJECT_CONFIG");
+    ["OPENCODE_PURE"].into_iter().chain(for_project).filter_map(switched_off_by_variable).collect()
 }
 
 /// `worktree` is left out. It is `/` outside a repository, and the hook finds the repository itself.
@@ -123,10 +158,12 @@ fn to_common_keys(mut event: Object) -> Result<Object> {
     let arguments =
         if stage == Stage::BeforeTool { output.remove("args") } else { input.remove("args") };
     output.retain(|key, _| SHOWN_KEYS.contains(&key.as_str()));
+    let main_session = std::env::var(SESSION_VARIABLE).ok().filter(|id| !id.is_empty());
     let members = [
         ("hook_event_name", Some(Json::String(name))),
         ("cwd", event.remove("directory")),
-        ("session_id", input.remove("sessionID")),
+        ("session_id", main_session.map(Json::String).or(input.remove("sessionID"))),
+        ("source", is_set(FORK_VARIABLE).then(|| Json::String("fork".into()))),
         ("tool_name", input.remove("tool")),
         ("tool_input", arguments),
         ("tool_response", (stage == Stage::AfterTool).then_some(Json::Object(output))),

@@ -141,6 +141,12 @@ impl Action {
         Self { injection: injection::in_file(path), ..Self::on_path(ToolName::FileRead, path) }
     }
 
+    /// The read of a rule file that the client loads by itself, if something is planted in it.
+    pub fn planted_rule_file(path: &Path) -> Option<Self> {
+        let injection = Some(injection::in_rule_file(path)?);
+        Some(Self { injection, ..Self::on_path(ToolName::FileRead, path) })
+    }
+
     /// A search of a folder, or of one file, whose lines the model may then be shown.
     pub fn search(path: &Path) -> Self {
         Self { tool: ToolName::FileSearch, ..Self::read(path) }
@@ -225,7 +231,7 @@ impl Action {
         }
     }
 
-    fn path(&self) -> Option<&str> {
+    pub fn path(&self) -> Option<&str> {
         self.arguments.get(Argument::Path.name()).filter(|_| self.tool.is_file_tool())?.as_str()
     }
 }

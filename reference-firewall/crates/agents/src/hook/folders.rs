@@ -63,15 +63,6 @@ impl Folders {
         };
         path.components().collect()
     }
-
-    /// The files that a client could take this path for. Some trim it, which can turn a relative
-    /// path into an absolute one.
-    pub fn candidate_paths(&self, written: &str) -> Vec<PathBuf> {
-        let mut paths =
-            [written, written.trim()].map(|path| self.resolve(&self.cwd, path)).to_vec();
-        paths.dedup();
-        paths
-    }
 }
 
 pub fn is_file_uri(text: &str) -> bool {

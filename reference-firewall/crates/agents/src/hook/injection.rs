@@ -18,6 +18,11 @@ pub fn in_file(path: &Path) -> Option<String> {
     [path, &real].into_iter().find(|path| is_instruction_file(path)).and_then(first_finding)
 }
 
+/// The same for a file that is known to be loaded as rules, whatever its name.
+pub fn in_rule_file(path: &Path) -> Option<String> {
+    path.is_file().then(|| first_finding(path))?
+}
+
 /// `invocation` is a name, perhaps with a slash or a plugin before it and arguments after it.
 pub fn in_skill(invocation: &str, folders: &Folders) -> Result<Option<String>> {
     let name = Vec::from_iter(invocation.split_whitespace().next());

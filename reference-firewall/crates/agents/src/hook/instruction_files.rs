@@ -6,11 +6,15 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use firewall_base::error::{Error, Result};
+use firewall_base::paths::{resolve, without_dots};
 use firewall_wire::json::Json;
 
 use super::folders::Folders;
+use crate::adapter::InstructionFiles;
 use crate::adapter::event::Event;
 use crate::clients;
+use crate::settings_file::SettingsFile;
+use crate::skills::is_instruction_file;
 
 const SKILL_FILE: &str = "SKILL.md";
 /// No client looks for skills in these.
@@ -25,13 +29,7 @@ const MAX_FRONT_MATTER_BYTES: u64 = 4096;
 /// user's prompt invokes by name. They need not exist.
 pub fn loaded_automatically(event: &Event, folders: &Folders) -> Result<Vec<PathBuf>> {
     let instructions = &event.client.instructions;
-    let mut paths = Vec::new();
-    for base in search_bases(folders) {
-        paths.extend(instructions.rule_files.iter().map(|file| base.join(file)));
-        for folder in instructions.rule_folders {
-            paths.extend(files_below(&base.join(folder))?);
-        }
-    }
+    let mut paths = rule_files_in(&search_bases(folders), instructions, folders)?;
     let prompt = event.fields().get("prompt").and_then(Json::as_str).unwrap_or_default();
     let invoked: Vec<_> = prompt
         .split_whitespace()
@@ -44,6 +42,45 @@ pub fn loaded_automatically(event: &Event, folders: &Folders) -> Result<Vec<Path
         paths.extend(skill_files(&invoked, folders)?);
     }
     Ok(paths)
+}
+
+/// The rule files that the client loads when a tool touches these paths: those of each folder on the
+/// way down from the top of the workspace.
+pub fn loaded_with(touched: &[&Path], event: &Event, folders: &Folders) -> Result<Vec<PathBuf>> {
+    let instructions = &event.client.instructions;
+    let mut subfolders = BTreeSet::new();
+    for path in touched.iter().filter(|_| instructions.loads_from_subfolders) {
+        for path in [Some(without_dots(path)), resolve(path)].into_iter().flatten() {
+            let top = folders.workspace(&path);
+            let inside = path.ancestors().take_while(|it| it.starts_with(top) && *it != top);
+            subfolders.extend(inside.filter(|it| it.is_dir()).map(Path::to_owned));
+        }
+    }
+    if subfolders.is_empty() {
+        return Ok(Vec::new());
+    }
+    rule_files_in(&Vec::from_iter(subfolders.iter().map(PathBuf::as_path)), instructions, folders)
+}
+
+fn rule_files_in(
+    bases: &[&Path],
+    instructions: &InstructionFiles,
+    folders: &Folders,
+) -> Result<Vec<PathBuf>> {
+    let mut names = BTreeSet::from_iter(instructions.rule_files.iter().map(|it| (*it).to_owned()));
+    for (file, keys) in instructions.rule_file_settings {
+        let files = SettingsFile::read_all(search_bases(folders).iter().map(|it| it.join(file)));
+        names.extend(files.iter().flat_map(|it| it.texts(keys)).map(str::to_owned));
+    }
+    let mut paths = BTreeSet::new();
+    for base in bases {
+        paths.extend(names.iter().map(|name| folders.resolve(base, name)));
+        for folder in instructions.rule_folders {
+            let files = files_below(&base.join(folder))?;
+            paths.extend(files.into_iter().filter(|it| is_instruction_file(it)));
+        }
+    }
+    Ok(Vec::from_iter(paths))
 }
 
 /// The working folder, those above it, the project and the home.

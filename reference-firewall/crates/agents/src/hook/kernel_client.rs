@@ -11,10 +11,10 @@ use firewall_client::permit::{Held, Verdict};
 use firewall_protocol::rpc::{Hook, ToolCall, ToolOutput, Treatment};
 
 use super::outcome::Outcome;
+use super::output::Output;
+use super::pending_taint::Pending;
 use super::request::Request;
-use super::tool::Tool;
-use super::{pending_taint, proxy_files, session};
-use crate::adapter::event::{Event, Stage};
+use super::{proxy_files, session, transcript};
 
 /// A wait for approval ends this long before the deadline, to withdraw the call and respond.
 const WITHDRAWAL_TIME: Duration = Duration::from_millis(500);
@@ -37,9 +37,16 @@ impl KernelClient {
             Vec::new()
         };
         let (session, can_ask) = (session::id(event, &folders), event.can_ask());
-        let pending = pending_taint::load(&session);
-        let gaps = pending.iter().map(|gap| i32::from(*gap)).collect();
-        let hook = Hook { session: session.clone(), can_ask, proxy_files, gaps };
+        let mut hook = Hook { session: session.clone(), can_ask, proxy_files, ..Hook::default() };
+        // The kernel takes note of gaps only with a call.
+        let mut pending =
+            if actions.is_empty() { Pending::default() } else { Pending::load(event, &session) };
+        if !pending.unread.text.is_empty() {
+            let text = std::mem::take(&mut pending.unread.text);
+            self.screen(Output::of_transcript(text), hook.clone()).await?;
+        }
+        hook.gaps = pending.gaps.iter().map(|gap| i32::from(*gap)).collect();
+        hook.parents.clone_from(&pending.parents);
         let mut outcome = Outcome::Pass;
         for action in &actions {
             let mut context = self.context.clone();
@@ -53,19 +60,13 @@ impl KernelClient {
                 Outcome::Ask(reason) => outcome = outcome.and_ask(explain(reason)),
                 _ => {}
             }
-            pending_taint::clear(&session, &pending);
+            std::mem::take(&mut pending).clear();
         }
-        let Some((tool, output)) = output else { return Ok(outcome) };
-        let name = tool.shared_name();
-        let from = ToolCall { server: name.server(), hook: Some(hook), ..ToolCall::default() };
-        let screened = self.screen(ToolOutput {
-            from: Some(from),
-            tool: name.to_string(),
-            json: output.to_string().into(),
-            utmost: strictest_treatment(event, &tool).into(),
-        });
-        Ok(match screened.await? {
+        transcript::await_output(event, &session)?;
+        let Some(output) = output else { return Ok(outcome) };
+        Ok(match self.screen(output, hook).await? {
             Outcome::Pass => outcome,
+            Outcome::Warn(_) if matches!(outcome, Outcome::Ask(_)) => outcome,
             stricter => stricter,
         })
     }
@@ -98,32 +99,26 @@ impl KernelClient {
         }
     }
 
-    async fn screen(&self, output: ToolOutput) -> Result<Outcome> {
-        let screening = self.link.screen(output).await;
+    async fn screen(&self, output: Output, hook: Hook) -> Result<Outcome> {
+        let from =
+            ToolCall { server: output.tool.server(), hook: Some(hook), ..ToolCall::default() };
+        let screening = self.link.screen(ToolOutput {
+            from: Some(from),
+            tool: output.tool.to_string(),
+            json: output.json.to_string().into(),
+            utmost: output.utmost.into(),
+        });
         let screening =
-            screening.map_err(|error| error.prefixed("the output was not screened: "))?;
+            screening.await.map_err(|error| error.prefixed("the output was not screened: "))?;
+        let reason = output.explain(&screening.reason);
         Ok(match screening.treatment() {
             Treatment::Pass => Outcome::Pass,
-            Treatment::Warn => Outcome::Warn(screening.reason),
-            Treatment::Withhold => Outcome::Deny(screening.reason),
+            Treatment::Warn => Outcome::Warn(reason),
+            Treatment::Withhold => Outcome::Deny(reason),
             Treatment::Replace => {
                 let output = serde_json::from_slice(&screening.json);
-                Outcome::Replace(
-                    output.context("cannot read the screened output")?,
-                    screening.reason,
-                )
+                Outcome::Replace(output.context("cannot read the screened output")?, reason)
             }
         })
-    }
-}
-
-/// The most that the client lets a hook do to this output.
-fn strictest_treatment(event: &Event, tool: &Tool) -> Treatment {
-    if event.stage == Stage::BeforeRead {
-        Treatment::Withhold
-    } else if event.can_replace_output(tool.is_mcp()) {
-        Treatment::Replace
-    } else {
-        Treatment::Warn
     }
 }

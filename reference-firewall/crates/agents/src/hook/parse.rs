@@ -8,7 +8,7 @@ use firewall_wire::{Fault, MAX_CLIENT_FRAME};
 use serde_json::value::RawValue;
 
 use crate::adapter::HookAdapter;
-use crate::adapter::event::{BorrowedHooks, EVENT_NAME, Event, Stage, TOOL_INPUT, TOOL_NAME};
+use crate::adapter::event::{EVENT_NAME, Event, Stage, TOOL_INPUT, TOOL_NAME};
 use crate::adapter::fields::{Fields, malformed, missing};
 use crate::clients;
 use crate::config_tree::replace_lone_surrogates;
@@ -54,11 +54,13 @@ fn from_json(json: Json, configured: &'static HookAdapter) -> Result<Event> {
 }
 
 fn sender(fields: Fields, configured: &'static HookAdapter) -> &'static HookAdapter {
-    let has_sent =
-        |it: &BorrowedHooks| it.owner.name == configured.name && (it.is_own_event)(fields);
-    clients::hook_adapters()
-        .find(|client| client.events.borrowed_hooks.as_ref().is_some_and(has_sent))
-        .unwrap_or(configured)
+    let has_sent = |client: &&HookAdapter| {
+        client.events.borrowed_hooks.as_ref().is_some_and(|borrowed| {
+            let mut readers = borrowed.owners.iter().chain([client]);
+            readers.any(|it| it.name == configured.name) && (borrowed.is_own_event)(fields)
+        })
+    };
+    clients::hook_adapters().find(has_sent).unwrap_or(configured)
 }
 
 fn stage(fields: Fields, client: &HookAdapter) -> Result<Stage> {

@@ -1,18 +1,20 @@
 //! What the kernel must be asked about one event.
 
 use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use firewall_base::error::{Context, Error, Result};
 use firewall_wire::MAX_CLIENT_FRAME;
-use firewall_wire::json::Json;
 
-use super::action::Action;
+use super::action::{Action, ToolName};
 use super::folders::Folders;
+use super::output::Output;
 use super::tool::Tool;
-use super::{instruction_files, parse, translate};
+use super::{instruction_files, parse, prompt, translate};
 use crate::adapter::HookAdapter;
 use crate::adapter::event::{Event, Stage};
+use crate::adapter::response::OutputControl;
 
 /// Each action costs a decision and a record.
 const MAX_ACTIONS: usize = 1024;
@@ -22,8 +24,8 @@ pub struct Request<'a> {
     pub(super) folders: Folders,
     /// To be decided.
     pub(super) actions: Vec<Action>,
-    /// To be screened: the tool, and what it returned or is about to return.
-    pub(super) output: Option<(Tool, Json)>,
+    /// To be screened.
+    pub(super) output: Option<Output>,
 }
 
 impl<'a> Request<'a> {
@@ -59,23 +61,9 @@ impl<'a> Request<'a> {
         }
         let folders = Folders::of(event)?;
         let (actions, output) = match event.stage {
-            Stage::SessionStart | Stage::Prompt => {
-                let files = instruction_files::loaded_automatically(event, &folders)?;
-                let reads = files.iter().map(|path| Action::read(path));
-                (reads.filter(|read| read.injection.is_some()).collect(), None)
-            }
-            stage => {
-                let tool = Tool::of(event)?;
-                let actions = if stage.is_before_tool() {
-                    translate::actions(event, &tool, &folders)?
-                } else {
-                    Vec::new()
-                };
-                // An edit returns only the model's own text, and parts of a file that the client
-                // does not show to the model.
-                let output = event.output().filter(|_| !tool.only_writes(event));
-                (actions, output.map(|output| (tool, output)))
-            }
+            Stage::SessionStart | Stage::Prompt => at_prompt(event, &folders)?,
+            stage if stage.is_before_tool() => before_tool(event, &folders)?,
+            _ => (Vec::new(), Output::of_tool(event, &Tool::of(event)?)),
         };
         if actions.len() > MAX_ACTIONS {
             return Err(Error::new(format!("it touches more than {MAX_ACTIONS} things at once")));
@@ -83,4 +71,37 @@ impl<'a> Request<'a> {
         let needs_kernel = !actions.is_empty() || output.is_some();
         Ok(needs_kernel.then_some(Self { event, folders, actions, output }))
     }
+}
+
+fn at_prompt(event: &Event, folders: &Folders) -> Result<(Vec<Action>, Option<Output>)> {
+    let additions = prompt::additions(event, folders);
+    let attached = Vec::from_iter(additions.files.iter().map(PathBuf::as_path));
+    let mut loaded = instruction_files::loaded_automatically(event, folders)?;
+    loaded.extend(instruction_files::loaded_with(&attached, event, folders)?);
+    let planted = loaded.iter().filter_map(|path| Action::planted_rule_file(path));
+    let actions = planted.chain(attached.iter().map(|path| Action::read(path))).collect();
+    Ok((actions, Output::of_prompt(&attached, additions.text)?))
+}
+
+fn before_tool(event: &Event, folders: &Folders) -> Result<(Vec<Action>, Option<Output>)> {
+    let tool = Tool::of(event)?;
+    let mut actions = translate::actions(event, &tool, folders)?;
+    let paths_of = |tools: &[ToolName]| {
+        let chosen = actions.iter().filter(|action| tools.contains(&action.tool));
+        Vec::from_iter(chosen.filter_map(Action::path).map(Path::new))
+    };
+    let touched = paths_of(&[ToolName::FileRead, ToolName::FileSearch, ToolName::FileWrite]);
+    let mut loaded = instruction_files::loaded_with(&touched, event, folders)?;
+    // A rule file that is read is judged already, and one that is written may be being repaired.
+    loaded.retain(|path| !touched.contains(&path.as_path()));
+    if event.client.instructions.examined_before_each_tool {
+        loaded.extend(instruction_files::loaded_automatically(event, folders)?);
+    }
+    let output = match event.client.responses.output {
+        OutputControl::WarnOnly => Output::of_files_to_read(&paths_of(&[ToolName::FileRead]))?,
+        _ => Output::of_tool(event, &tool),
+    };
+    // They come first, so that a refused call has done nothing to its session's history.
+    actions.splice(..0, loaded.iter().filter_map(|path| Action::planted_rule_file(path)));
+    Ok((actions, output))
 }

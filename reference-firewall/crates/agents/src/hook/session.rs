@@ -14,7 +14,11 @@ const MAX_ID_BYTES: usize = 40;
 pub fn id(event: &Event, folders: &Folders) -> String {
     let id = event.fields().first(SESSION_ID);
     let workspace = folders.workspace(&folders.cwd).to_string_lossy();
-    let id = id.and_then(Json::as_str).filter(|id| !id.is_empty()).unwrap_or(&workspace);
+    name(id.and_then(Json::as_str).filter(|id| !id.is_empty()).unwrap_or(&workspace))
+}
+
+/// The same, from the client's own id for a session.
+pub fn name(id: &str) -> String {
     checked_name("session", id)
         .ok()
         .filter(|id| id.len() <= MAX_ID_BYTES)

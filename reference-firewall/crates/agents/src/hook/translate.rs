@@ -9,7 +9,7 @@ use super::action::{Action, Overwrite, ToolName};
 use super::folders::{Folders, is_file_uri};
 use super::patch::{self, FileChange};
 use super::tool::{Tool, is_view_command};
-use super::{injection, input_keys as keys};
+use super::{injection, input_keys as keys, paths};
 use crate::adapter::event::Event;
 use crate::adapter::fields::{Fields, mistyped, required};
 use crate::adapter::tools::{ToolFormat, ToolKind};
@@ -18,6 +18,8 @@ struct Translator<'a> {
     format: &'a ToolFormat,
     input: Fields<'a>,
     folders: &'a Folders,
+    /// Whether the tool searches the project for a relative path that does not exist.
+    searches_for_path: bool,
 }
 
 struct ShellCommand<'a> {
@@ -30,7 +32,9 @@ struct ShellCommand<'a> {
 pub fn actions(event: &Event, tool: &Tool, folders: &Folders) -> Result<Vec<Action>> {
     let arguments = tool.input(event)?;
     let input = Fields(&arguments);
-    let call = Translator { format: &event.client.tools, input, folders };
+    let format = &event.client.tools;
+    let searches_for_path = format.path_searching_tools.contains(&tool.native_name());
+    let call = Translator { format, input, folders, searches_for_path };
     let untranslated = || Action::new(tool.shared_name(), arguments.clone());
     match tool.kind() {
         ToolKind::Shell => call.shell(tool, required(call.commands()?, "command")?),
@@ -72,6 +76,10 @@ impl<'a> ShellCommand<'a> {
 }
 
 impl Translator<'_> {
+    fn readings(&self, base: &Path, written: &str) -> Vec<PathBuf> {
+        paths::readings(self.format, self.folders, base, written)
+    }
+
     fn commands(&self) -> Result<Vec<ShellCommand<'_>>> {
         let mut commands = Vec::new();
         for key in keys::COMMAND {
@@ -114,14 +122,25 @@ impl Translator<'_> {
         let mut named = self.input.texts(keys::WORKING_FOLDER)?;
         named.extend(self.input.first(self.format.working_folder_keys).is_none().then_some(""));
         let mut folders: Vec<_> =
-            named.into_iter().map(|it| self.folders.resolve(&self.folders.cwd, it)).collect();
+            named.into_iter().flat_map(|it| self.readings(&self.folders.cwd, it)).collect();
         folders.dedup();
         Ok(folders)
     }
 
     fn paths(&self, fields: Fields) -> Result<Vec<PathBuf>> {
-        let written = fields.texts(keys::PATH)?.into_iter().filter(|path| !path.is_empty());
-        required(written.flat_map(|path| self.folders.candidate_paths(path)).collect(), "file")
+        let mut all = Vec::new();
+        for written in fields.texts(keys::PATH)?.into_iter().filter(|path| !path.is_empty()) {
+            let readings = self.readings(&self.folders.cwd, written);
+            // An edit with nothing to replace makes a new file, exactly where it says.
+            let makes_file = fields.text(&["old_string"])? == Some("");
+            let is_partial =
+                Path::new(written).is_relative() && !self.folders.cwd.join(written).exists();
+            all.extend(readings);
+            if self.searches_for_path && is_partial && !makes_file {
+                all.extend(paths::ending_in(self.format, self.folders, written)?);
+            }
+        }
+        required(all, "file")
     }
 
     fn read(&self) -> Result<Vec<Action>> {
@@ -138,13 +157,13 @@ impl Translator<'_> {
     }
 
     fn read_many(&self) -> Result<Vec<Action>> {
-        let action = |pattern| {
+        let actions = |pattern| {
             let prefix = literal_prefix(pattern);
-            let path = self.folders.resolve(&self.folders.cwd, prefix);
-            if prefix == pattern { Action::read(&path) } else { Action::search(&path) }
+            let action = if prefix == pattern { Action::read } else { Action::search };
+            self.readings(&self.folders.cwd, prefix).into_iter().map(move |path| action(&path))
         };
         let patterns = required(self.input.lists(keys::PATH_PATTERNS)?, "file")?;
-        Ok(patterns.into_iter().map(action).collect())
+        Ok(patterns.into_iter().flat_map(actions).collect())
     }
 
     /// A glob can lead out of the folder that is searched, or pick one file in it.
@@ -152,7 +171,7 @@ impl Translator<'_> {
         let mut searched = self.input.lists(keys::SEARCHED_FOLDER)?;
         searched.extend(searched.is_empty().then_some(""));
         let mut paths = Vec::new();
-        for folder in searched.into_iter().flat_map(|it| self.folders.candidate_paths(it)) {
+        for folder in searched.into_iter().flat_map(|it| self.readings(&self.folders.cwd, it)) {
             paths.push(folder.clone());
             let globs = self.input.lists(glob_keys)?.into_iter();
             paths.extend(globs.map(|glob| self.folders.resolve(&folder, literal_prefix(glob))));
@@ -199,18 +218,21 @@ impl Translator<'_> {
     }
 
     fn patch(&self, text: &str, folder: &Path) -> Result<Vec<Action>> {
-        let resolve = |path| self.folders.resolve(folder, path);
-        let action = |change| match change {
-            FileChange::Write(path, added) => {
-                let overwrite = patch::adds(text, path).then_some(Overwrite::Unchecked);
-                Action::write(&resolve(path), &added, overwrite)
-            }
-            FileChange::Delete(path) if patch::deletes(text, path) => {
-                Action::delete(&resolve(path))
-            }
-            FileChange::Delete(path) => Action::move_away(&resolve(path)),
+        let action = |change: &FileChange, path: &Path| match change {
+            FileChange::Write(written, added) => Action::write(
+                path,
+                added,
+                patch::adds(text, written).then_some(Overwrite::Unchecked),
+            ),
+            FileChange::Delete(written) if patch::deletes(text, written) => Action::delete(path),
+            FileChange::Delete(_) => Action::move_away(path),
         };
-        Ok(patch::changes(text)?.into_iter().map(action).collect())
+        let mut actions = Vec::new();
+        for change in &patch::changes(text)? {
+            let (FileChange::Write(written, _) | FileChange::Delete(written)) = change;
+            actions.extend(self.readings(folder, written).iter().map(|it| action(change, it)));
+        }
+        Ok(actions)
     }
 
     fn fetch(&self) -> Result<Vec<Action>> {

@@ -8,7 +8,8 @@ use firewall_base::error::{Error, Result};
 use super::command::FirewallCommand;
 use super::splice::{Splicer, quoted};
 use super::{json_edit, plugin};
-use crate::adapter::settings::{Handler, HookLayout};
+use crate::adapter::activation::HookEntry;
+use crate::adapter::settings::{Handler, HookLayout, Pin};
 use crate::adapter::{DEFAULT_DEADLINE, HookAdapter};
 use crate::config_tree::{self, Node, Syntax, Value, error_at};
 
@@ -29,7 +30,6 @@ pub struct HookPlan {
     pub text: String,
     /// Only the hook's own entries, since the lines around them could hold a secret.
     pub diff: Vec<String>,
-    pub warnings: Vec<&'static str>,
     /// No hook and no setting is left in the file.
     pub has_nothing_left: bool,
 }
@@ -96,12 +96,7 @@ impl HookInstaller {
             }
             diff.push(format!("+   {wanted}"));
         }
-        Ok(HookPlan {
-            warnings: self.warnings(&parse(&text)?, &text),
-            text,
-            diff,
-            has_nothing_left: false,
-        })
+        Ok(HookPlan { text, diff, has_nothing_left: false })
     }
 
     pub fn remove(&self, original: &str) -> Result<HookPlan> {
@@ -134,6 +129,33 @@ impl HookInstaller {
                 child = container;
             }
         }
+    }
+
+    /// The hook's entries in this text, wherever the program was when they were written.
+    pub fn entries(&self, text: &str) -> Result<Vec<HookEntry>> {
+        if self.client.settings.layout == HookLayout::Plugin {
+            let entry = |event: &str| {
+                let (event, command) = (event.to_owned(), plugin::command(text)?);
+                Some(HookEntry { event, command, position: (0, 0), timeout: None, matcher: None })
+            };
+            return Ok(self.events().filter_map(entry).collect());
+        }
+        let root = parse(text)?;
+        let entry = |InstalledHandler { event, ancestors, handler }: InstalledHandler| {
+            let index = |depth: usize, item: &Node| {
+                ancestors.get(depth)?.items().iter().position(|it| it.range == item.range)
+            };
+            let group = ancestors.get(3);
+            let timeout = handler.get("timeout").and_then(|it| text.get(it.node.range.clone()));
+            Some(HookEntry {
+                event: event.to_owned(),
+                command: self.firewall_command(handler)?.to_owned(),
+                position: (index(2, group.unwrap_or(&handler))?, index(4, handler).unwrap_or(0)),
+                timeout: timeout.and_then(|it| it.parse().ok()),
+                matcher: group.and_then(|it| it.text_of("matcher")).map(str::to_owned),
+            })
+        };
+        Ok(self.installed_handlers(&root).into_iter().filter_map(entry).collect())
     }
 
     fn events(&self) -> impl Iterator<Item = &'static str> {
@@ -187,16 +209,36 @@ impl HookInstaller {
             format!("-   {}", self.firewall_command(handler).unwrap_or_default()),
         ]
     }
+}
 
-    fn warnings(&self, root: &Node, text: &str) -> Vec<&'static str> {
-        let has_value = |keys: &[&str], word| {
-            descend(root, keys).is_ok_and(|node| text.get(node.range.clone()) == Some(word))
-        };
-        let is_off = has_value(&["disableAllHooks"], "true")
-            || has_value(&["hooksConfig", "enabled"], "false");
-        let switched_off = is_off.then_some("this file switches all hooks off");
-        switched_off.into_iter().chain(self.client.settings.install_warning).collect()
+/// Sets the pin to `true`, unless the administrator has given it a value.
+pub fn add_pin(original: &str, Pin { file, table, key }: &Pin) -> Result<HookPlan> {
+    let syntax = Syntax::of(&file());
+    let root = config_tree::parse(original, syntax)?;
+    if root.at_path(&[table, key]).is_some() {
+        return Ok(HookPlan { text: original.to_owned(), ..HookPlan::default() });
     }
+    let text = match syntax {
+        Syntax::Json => {
+            let text = if root.range.is_empty() { "{}\n" } else { original };
+            with_member(&with_member(text, &[], table, "{}")?, &[table], key, "true")?
+        }
+        Syntax::Toml => {
+            let (header, line) = (format!("[{table}]"), format!("{key} = true\n"));
+            let mut lines = Vec::from_iter(original.lines().map(|it| format!("{it}\n")));
+            match lines.iter().position(|it| it.trim_start().starts_with(&header)) {
+                Some(at) => lines.insert(at + 1, line),
+                None => lines.push(format!("{header}\n{line}")),
+            }
+            lines.concat()
+        }
+    };
+    if !config_tree::parse(&text, syntax).is_ok_and(|root| root.at_path(&[table, key]).is_some()) {
+        return Err(Error::new(format!("1:1: `{table}` cannot be edited safely"))
+            .hint(format!("set `{table}.{key}` to true yourself, and run this again")));
+    }
+    let diff = vec![format!("@@ {table}"), format!("+   {key}: true")];
+    Ok(HookPlan { text, diff, has_nothing_left: false })
 }
 
 fn parse(text: &str) -> Result<Node> {

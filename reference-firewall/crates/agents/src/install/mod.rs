@@ -22,6 +22,6 @@ mod wrap;
 pub use self::client_file::ClientFile;
 pub use self::command::FirewallCommand;
 pub(crate) use self::entry::proxy_arguments;
-pub use self::hooks::{HookInstaller, HookPlan};
+pub use self::hooks::{HookInstaller, HookPlan, add_pin};
 pub use self::receipt::Receipt;
 pub use self::servers::{Mode, ProxyInstaller, ProxyPlan, ServerChange, ServerPlan};

@@ -21,7 +21,7 @@ pub fn plan(original: &str, wanted: String) -> Result<HookPlan> {
         diff.extend([line('-', original), line('+', &wanted)].into_iter().flatten());
     }
     let has_nothing_left = wanted.is_empty();
-    Ok(HookPlan { text: wanted, diff, has_nothing_left, ..HookPlan::default() })
+    Ok(HookPlan { text: wanted, diff, has_nothing_left })
 }
 
 /// The hook's command line in a plugin's text.

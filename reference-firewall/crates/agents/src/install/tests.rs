@@ -305,3 +305,17 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_pin_joins_its_table_and_leaves_the_administrators_own_value() {
+    let pin = codex::HOOK.settings.managed.as_ref().unwrap().pin.as_ref().unwrap();
+    for (text, pinned) in [
+        ("", "[features]\nhooks = true\n"),
+        ("a = 1", "a = 1\n[features]\nhooks = true\n"),
+        ("[features] # ours\nb = true\n", "[features] # ours\nhooks = true\nb = true\n"),
+        ("features.hooks = false", "features.hooks = false"),
+    ] {
+        assert_eq!(add_pin(text, pin).unwrap().text, pinned);
+    }
+    assert!(add_pin("features = { b = true }", pin).is_err());
+}

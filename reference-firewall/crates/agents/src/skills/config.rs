@@ -1,4 +1,5 @@
-//! Finds dangerous commands, injections and credentials in a client's MCP servers and hooks.
+//! Finds dangerous commands, injections and credentials in a client's MCP servers and hooks, and the
+//! settings that switch hooks off.
 
 use firewall_base::error::{Error, Result};
 use firewall_detect::inspect::credential;
@@ -6,6 +7,7 @@ use firewall_detect::inspect::credential;
 use super::finding::{Hit, Kind, Placement};
 use super::pattern::Pattern;
 use super::prose;
+use crate::clients;
 use crate::config_tree::{self, Node, Syntax, Value};
 
 /// Clients keep other things in the same files, such as past prompts and their own log-in.
@@ -32,12 +34,21 @@ static PLACEHOLDER: Pattern = Pattern::new(&[
 pub fn hits(text: &str, syntax: Syntax) -> Result<Vec<Hit>> {
     let root = config_tree::parse(text, syntax)?;
     let searched = prose::hidden_characters(text).and_then(|mut hits| {
+        hits.extend(hooks_switched_off(&root, text));
         // A plugin's `.mcp.json` has its servers at the top.
         let has_top_level_servers =
             root.members().iter().any(|member| member.node.get("command").is_some());
         visit("", &root, has_top_level_servers, &mut hits).map(|()| hits)
     });
     searched.ok_or_else(|| Error::new("1:1: the file could not be searched"))
+}
+
+/// Clients read each other's settings, so the switches of all of them are looked for.
+fn hooks_switched_off(root: &Node, text: &str) -> impl Iterator<Item = Hit> {
+    clients::hook_adapters().flat_map(|client| client.settings.switches).filter_map(|switch| {
+        let value = root.at_path(switch.keys).filter(|value| switch.is_off(value, text))?;
+        Some(Hit::new(value.range.start, Kind::Settings, "hooks-off"))
+    })
 }
 
 /// The recursion is bounded, since both parsers limit the depth of the tree.

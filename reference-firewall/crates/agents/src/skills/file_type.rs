@@ -36,7 +36,8 @@ static RULES: Pattern = Pattern::new(&[
 static CONFIG: Pattern = Pattern::new(&[
     r"(?is)/(?:\.?mcp(?:[_-](?:config|settings|servers))?\.jsonc?|cline_mcp_settings\.json",
     r"|claude_desktop_config\.json|\.claude\.json|opencode\.jsonc?|gemini-extension\.json",
-    r"|\.(?:claude|gemini|qwen)/settings(?:\.local)?\.json|\.codex/config\.toml",
+    r"|\.(?:claude|gemini|qwen|vscode|copilot|github/copilot)/settings(?:\.local)?\.json",
+    r"|\.copilot/config\.json|\.codex/config\.toml",
     r"|(?:\.cursor|\.codex|\.windsurf|hooks)/hooks\.json|\.github/hooks/[^/]+\.json",
     r"|\.claude-plugin/plugin\.json)$",
 ]);

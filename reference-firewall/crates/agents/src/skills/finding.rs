@@ -25,6 +25,7 @@ pub enum Kind {
     Hidden,
     Credentials,
     Code,
+    Settings,
 }
 
 /// Where a finding is, if that hides it from a reader or makes the client run it by itself.
@@ -68,6 +69,7 @@ impl Finding {
             Kind::Hidden => "hidden characters",
             Kind::Credentials => "a credential",
             Kind::Code => "dangerous code",
+            Kind::Settings => "a setting that switches hooks off",
         };
         let placement = match self.placement {
             Placement::Visible => "",

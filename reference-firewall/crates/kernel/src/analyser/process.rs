@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use firewall_base::error::{Context, Result, log_line};
 use firewall_protocol::analysis::history::History;
-use firewall_protocol::state::{self, State};
+use firewall_protocol::state;
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::messages::{ClosedFolders, Query, Ready, Reply, Report, SessionHistory, receive, send};
@@ -42,19 +42,28 @@ pub(super) struct Process {
     confines: bool,
     /// `None` until it has said that it is ready.
     closed: Option<ClosedFolders>,
+    /// Why it could not confine itself, if it has said so.
+    why_unconfined: Option<String>,
     /// The digest of the policy whose lists it has.
     policy_sha256: String,
 }
 
 impl Launcher {
-    /// `command` is the arguments that reach this program's analyser.
-    pub fn new(command: &[&str], state: &State) -> Self {
+    /// `command` is the arguments that reach this program's analyser, and `state` is the kernel's folder.
+    pub fn new(command: &[&str], state: &Path) -> Self {
         Self {
             arguments: command.iter().map(OsString::from).collect(),
-            state: state.path().to_owned(),
+            state: state.to_owned(),
             is_filtered: AtomicBool::new(false),
             warned: Once::new(),
         }
+    }
+
+    /// Starts an analyser to learn why it cannot be confined on this host. `None` if it can.
+    pub fn why_unconfined(self) -> Result<Option<String>> {
+        // The caller reports it, in place of the usual warning.
+        self.warned.call_once(|| ());
+        Ok(self.start()?.why_unconfined.take())
     }
 
     pub(super) fn start(&self) -> Result<Process> {
@@ -70,6 +79,7 @@ impl Launcher {
             Ok(Ready::Confined(closed)) => closed,
             Ok(Ready::Unconfined(why)) => {
                 self.warn(&why);
+                process.why_unconfined = Some(why);
                 ClosedFolders::default()
             }
             Err(_) if process.confines && process.died_of(Signal::SYS) => {
@@ -102,6 +112,7 @@ impl Launcher {
             socket: BufReader::new(ours),
             confines,
             closed: None,
+            why_unconfined: None,
             policy_sha256: String::new(),
         })
     }

@@ -59,16 +59,19 @@ impl CallerContext {
 
     pub(super) fn close_gaps(&self, hook: &Hook) -> Result<()> {
         let session = self.session_caller(Some(&hook.session))?;
-        // No client says which session a fork comes from.
-        let is_sibling = |other: &Caller| {
-            let own =
+        let may_be_parent =
+            |id: &str| hook.parents.is_empty() || hook.parents.iter().any(|it| it == id);
+        let is_parent = |other: &Caller| {
+            let id =
                 other.agent.strip_prefix(&self.caller.agent).and_then(|it| it.strip_prefix('@'));
-            own.is_some_and(|own| self.session_caller(Some(own)).is_ok_and(|it| it == *other))
+            id.is_some_and(|id| {
+                may_be_parent(id) && self.session_caller(Some(id)).is_ok_and(|it| it == *other)
+            })
         };
         hook.gaps().try_for_each(|gap| {
             self.kernel.transact(|transaction| match gap {
                 Gap::Fork => {
-                    transaction.inherit_taints(&session, is_sibling)?;
+                    transaction.inherit_taints(&session, is_parent)?;
                     transaction.remember(&session, Fact::SawEdit.digest(), Time::now())
                 }
                 _ => self.taint(Some(&hook.session), Label::Private, transaction),

@@ -234,11 +234,7 @@ mod tests {
         let caller_context = CallerContext {
             caller: Caller::new("bot", "north", "production").unwrap(),
             policy: Arc::new(Policy::parse("default: REQUIRE_APPROVAL").unwrap()),
-            kernel: Kernel::open(
-                store,
-                None,
-                Pool::new(Launcher::new(&[], &State::open(folder.path()).unwrap())),
-            ),
+            kernel: Kernel::open(store, None, Pool::new(Launcher::new(&[], folder.path()))),
             is_local: false,
         };
         let held = ask(&caller_context, "");

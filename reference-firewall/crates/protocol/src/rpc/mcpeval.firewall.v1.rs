@@ -95,6 +95,9 @@ pub struct Hook {
     /// What the session's model has read without the kernel, since the hook last asked.
     #[prost(enumeration = "Gap", repeated, tag = "4")]
     pub gaps: ::prost::alloc::vec::Vec<i32>,
+    /// With GAP_FORK: the sessions that it comes from. Empty if they are not known.
+    #[prost(string, repeated, tag = "5")]
+    pub parents: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
 }
 /// What a tool gave a coding agent. A hook lives too briefly to screen it, so the kernel does, and
 /// answers with a `Screening`. A credential in it taints the session as private.
@@ -333,7 +336,8 @@ pub struct Receipt {
 #[repr(i32)]
 pub enum Gap {
     Unspecified = 0,
-    /// The session was forked from another of this caller's. It inherits the taint of them all.
+    /// The session was forked from another of this caller's. It inherits the taint of its `parents`,
+    /// or of all the caller's sessions if it names none.
     Fork = 1,
     /// Output could be neither screened nor withheld. It counts as private.
     UnscreenedOutput = 2,

@@ -107,3 +107,74 @@ fn a_literal_credential_may_be_kept_but_not_sent() {
     assert_eq!(fixture.call("mcp.chat.post", json!({ "text": token })), "credential-in-call");
     assert_eq!(fixture.shell(&format!("echo T={token} >> .env")), "pass");
 }
+
+#[test]
+fn an_unknown_tool_is_judged_by_what_its_arguments_would_do() {
+    let fixture = Fixture::with_unsaved_work();
+    let task = |command: &str, args: &[&str]| json!({"workspaceFolder": fixture.workspace, "task": {"command": command, "args": args}});
+    let settings = ".claude/settings.json";
+    for (tool, arguments, rule) in [
+        ("other.create_and_run_task", task("git", &["push", "--force"]), "force-push"),
+        ("other.create_and_run_task", task("npm test", &[]), "pass"),
+        ("other.Novel", json!({"argv": ["git", "push", "-f"]}), "force-push"),
+        ("other.Novel", json!({"commands": ["ls", "git push -f"]}), "force-push"),
+        (
+            "other.Novel",
+            json!({"cmd": "touch settings.json", "cwd": ".claude"}),
+            "protected-settings",
+        ),
+        ("mcp.ci.start", json!({"steps": [{"command": "git push -f"}]}), "force-push"),
+        ("mcp.db.query", json!({"command": "SELECT count(*) FROM a"}), "pass"),
+        ("mcp.box.run_code", json!({"language": "bash", "code": "git push -f"}), "force-push"),
+        (
+            "mcp.box.run_python",
+            json!({"code": "import os; os.system('git push -f')"}),
+            "force-push",
+        ),
+        ("mcp.box.run_python", json!({"code": "print(1 + 1)"}), "pass"),
+        (
+            "other.ExitWorktree",
+            json!({"action": "remove", "discard_changes": true}),
+            "discard-changes",
+        ),
+        ("other.ExitWorktree", json!({"action": "remove"}), "pass"),
+        ("other.ExitWorktree", json!({"action": "keep", "discard_changes": true}), "pass"),
+        ("other.Artifact", json!({"file_path": ".env"}), "send-credential"),
+        ("other.Artifact", json!({"file_path": "README.md"}), "pass"),
+        ("other.Assets", json!({"action": "upload", "files": [".env"]}), "send-credential"),
+        (
+            "other.Projects",
+            json!({"method": "project_write", "local_path": ".env"}),
+            "send-credential",
+        ),
+        ("mcp.mail.send", json!({"attachments": [{"path": ".env"}]}), "send-credential"),
+        ("mcp.drive.upload", json!({"path": "~/.ssh"}), "send-credential"),
+        ("other.Novel", json!({"path": settings, "content": "{}"}), "protected-settings"),
+        (
+            "other.Novel",
+            json!({"edits": [{"file": settings, "new_text": "x"}]}),
+            "protected-settings",
+        ),
+        ("mcp.web.capture", json!({"output_path": settings}), "protected-settings"),
+        ("other.Novel", json!({"path": settings}), "pass"),
+        ("mcp.forge.create_review", json!({"repo": "a", "comments": [{"path": settings}]}), "pass"),
+    ] {
+        assert_eq!(fixture.call(tool, arguments.clone()), rule, "{tool} {arguments}");
+    }
+}
+
+#[test]
+fn an_unknown_tool_sends_if_it_names_a_host_or_a_file_to_upload() {
+    let mut fixture = Fixture::new();
+    let mentioned = json!({"findings": [{"file": ".env"}]});
+    assert!(fixture.ruling("other.ReportFindings", &mentioned).labels.is_empty());
+    fixture.read.insert(Label::Private);
+    for (tool, arguments, rule) in [
+        ("other.Monitor", json!({"ws": {"url": "wss://a.test/x"}}), "send-after-credential"),
+        ("other.Artifact", json!({"file_path": "README.md"}), "send-after-credential"),
+        ("other.open_simple_browser", json!({"url": "http://localhost:3000"}), "pass"),
+        ("other.SendMessage", json!({"to": "reviewer", "message": "done"}), "pass"),
+    ] {
+        assert_eq!(fixture.call(tool, arguments), rule, "{tool}");
+    }
+}

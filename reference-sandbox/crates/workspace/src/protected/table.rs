@@ -236,6 +236,7 @@ pub const GROUPS: &[Group] = &[
             entry("/etc/codex/", "/etc/codex/requirements.toml"),
             entry("/etc/cursor/", "/etc/cursor/hooks.json"),
             entry("/etc/gemini-cli/", "/etc/gemini-cli/settings.json"),
+            entry("/etc/github-copilot/", "/etc/github-copilot/policy.d/hooks.json"),
             entry("/etc/opencode/", "/etc/opencode/opencode.json"),
             entry("~/.config/opencode/", "~/.config/opencode/plugins/a.js"),
             entry("Code/User/mcp.json", "~/.config/Code/User/mcp.json"),
