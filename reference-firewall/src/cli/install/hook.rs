@@ -53,7 +53,7 @@ impl InstallArgs {
         }
         let status = Inspector { client, folder: &folder, program: &program }.file(scope, &path);
         for reason in status.iter().flat_map(|it| &it.reasons) {
-            log_line("warning", format_args!("the hook does not guard this folder yet: {reason}"));
+            log_line("warning", format_args!("in this folder: {reason}"));
         }
         let is_missed_below = client.settings.project_search == ProjectSearch::StartFolder;
         if status.is_some() && scope == Scope::Project && is_missed_below {

@@ -67,6 +67,7 @@ fn a_bad_rule_file_that_the_client_loads_by_itself_stops_the_prompt() {
             r#""continue":false"#,
         ),
         ("gemini", "GEMINI.md", json!({"hook_event_name": "BeforeAgent"}), r#""decision":"deny""#),
+        ("copilot", "AGENTS.md", json!({"prompt": "Go on."}), r#""handled":true"#),
         ("copilot", "AGENTS.md", json!({"source": "new"}), r#""additionalContext""#),
     ] {
         fixture.0.write(file, &format!("{SOUND}{PLANTED}"));
@@ -125,8 +126,7 @@ fn rule_files_under_other_names_are_examined_too() {
     for (client, file, event) in [
         ("claude", "AGENTS.md", prompt("UserPromptSubmit")),
         ("gemini", "NOTES.txt", prompt("BeforeAgent")),
-        // Their prompts cannot be stopped, so their tools are.
-        ("copilot", "AGENTS.md", shell("copilot", "s", "ls")),
+        // Its prompts cannot be stopped, so its tools are.
         ("opencode", "CONTEXT.md", shell("opencode", "s", "ls")),
         ("opencode", "style.txt", shell("opencode", "s", "ls")),
     ] {

@@ -31,7 +31,7 @@ use crate::adapter::{Client, HookAdapter, InstructionFiles, PromptFormat};
 use crate::settings_file::SettingsFile;
 
 /// An event without a name that has one of these keys concerns no tool.
-const NON_TOOL_KEYS: &[&str] = &["prompt", "reason", "error", "transcriptPath", "trigger"];
+const NON_TOOL_KEYS: &[&str] = &["reason", "error", "transcriptPath", "trigger"];
 
 pub static CLIENT: Client = Client {
     title: "Copilot CLI",
@@ -98,11 +98,11 @@ pub static HOOK: HookAdapter = HookAdapter {
         shows_system_message: false,
         pass: |_| None,
         permission: Some(permission),
-        block_prompt: Some(|reason| json!({"continue": false, "stopReason": reason})),
+        block_prompt: Some(block_prompt),
         annotate,
         output: OutputControl::Replace(replace_output),
     },
-    prompts: PromptFormat::PLAIN,
+    prompts: PromptFormat { attaches_mentioned_files: true, ..PromptFormat::PLAIN },
     transcript: Some(TranscriptFormat {
         path: transcript_path,
         unscreened: |_| Vec::new(),
@@ -121,7 +121,7 @@ pub static HOOK: HookAdapter = HookAdapter {
         rule_folders: &[".github/instructions", ".copilot/instructions"],
         rule_file_settings: &[],
         loads_from_subfolders: true,
-        examined_before_each_tool: true,
+        examined_before_each_tool: false,
         skill_roots: &[".copilot", ".github"],
         skill_prefix: '/',
     },
@@ -133,7 +133,6 @@ pub(super) const EVENTS: &[(&str, Stage)] = &[
     ("postToolUse", Stage::AfterTool),
     ("postToolUseFailure", Stage::AfterFailure),
     ("sessionStart", Stage::SessionStart),
-    // Only VS Code lets it stop a prompt.
     ("userPromptSubmitted", Stage::Prompt),
 ];
 
@@ -217,6 +216,8 @@ fn infer_stage(fields: Fields) -> Option<Stage> {
         })
     } else if fields.has_any(&["source"]) {
         Some(Stage::SessionStart)
+    } else if fields.has_any(&["prompt"]) {
+        Some(Stage::Prompt)
     } else {
         fields.has_any(NON_TOOL_KEYS).then_some(Stage::Other)
     }
@@ -225,6 +226,12 @@ fn infer_stage(fields: Fields) -> Option<Stage> {
 fn permission(permission: &Permission) -> Value {
     let flat = permission.fields();
     if permission.event_name.is_some() { merge(flat, permission.hook_specific()) } else { flat }
+}
+
+/// Copilot CLI skips its model for a prompt that a hook has `handled`. The other two keys are for
+/// VS Code, whose prompts look like those of the second dialect.
+fn block_prompt(reason: &str) -> Value {
+    json!({"handled": true, "responseContent": reason, "continue": false, "stopReason": reason})
 }
 
 fn annotate(event: &Event, note: &str) -> Value {
