@@ -77,10 +77,11 @@ fn a_credential_that_only_the_transcript_shows_taints_the_session() {
     };
     let monitored = |text: &str| json!({"type": "attachment", "attachment": {"type": "queued_command", "prompt": text}});
     let skill = |text: &str| json!({"type": "user", "message": {"content": [{"type": "text", "text": text}]}});
-    let cases: [(_, _, &dyn Fn(&str) -> Value); 3] = [
-        ("codex", "long", &still_running),
-        ("claude", "monitor", &monitored),
-        ("claude", "skill", &skill),
+    type Entry = fn(&str) -> Value;
+    let cases: [(_, _, Entry); 3] = [
+        ("codex", "long", still_running),
+        ("claude", "monitor", monitored),
+        ("claude", "skill", skill),
     ];
     // The client keeps these for itself.
     let unshown = json!({"type": "event_msg", "payload": {"stdout": key}, "toolUseResult": key});

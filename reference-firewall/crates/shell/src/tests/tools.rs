@@ -155,6 +155,8 @@ fn an_unknown_tool_is_judged_by_what_its_arguments_would_do() {
             json!({"edits": [{"file": settings, "new_text": "x"}]}),
             "protected-settings",
         ),
+        ("mcp.mail.save_attachment", json!({"path": settings}), "protected-settings"),
+        ("query", json!({"command": "SELECT count(*) FROM a"}), "pass"),
         ("mcp.web.capture", json!({"output_path": settings}), "protected-settings"),
         ("other.Novel", json!({"path": settings}), "pass"),
         ("mcp.forge.create_review", json!({"repo": "a", "comments": [{"path": settings}]}), "pass"),

@@ -96,14 +96,10 @@ pub fn call(shell: &mut Interpreter, tool: &str, arguments: &Json, scope: &Scope
         && !call.uploads();
     let is_local_git = name.strip_prefix("git_").is_some_and(|it| it.is_any(LOCAL_GIT_TOOLS));
     let stays_local = (is_file_tool || is_local_git) && !is_remote;
-    world.report_if(call.is_mcp() && !stays_local, Effect::Sends);
+    world.report_if(tool.starts_with("mcp.") && !stays_local, Effect::Sends);
 }
 
 impl Call<'_> {
-    fn is_mcp(&self) -> bool {
-        self.tool.starts_with("mcp.")
-    }
-
     fn uploads(&self) -> bool {
         self.words.contains_any(UPLOAD_WORDS)
     }
@@ -123,7 +119,7 @@ impl Call<'_> {
         }
         // A server's `command` may be in another language, such as a database's. That is no reason
         // to ask, unless its name says that it runs commands.
-        if self.is_mcp() && !self.words.contains_any(RUN_WORDS) && !was_unclear {
+        if !self.tool.starts_with("other.") && !self.words.contains_any(RUN_WORDS) && !was_unclear {
             shell.world.findings.analysis.effects.remove(&Effect::Unclear);
         }
     }
@@ -174,12 +170,14 @@ impl Call<'_> {
             && !files.is_empty()
             && file_arguments::find(self.tool, object).iter().any(replaces);
         for path in &files {
+            // A name such as `save_attachment` does not say which way the file goes.
+            if self.uploads() && !is_download {
+                self.upload(world, path);
+            }
             if words.contains_any(&["delete", "remove"]) {
                 delete(world, path, Extent::Trees, scope);
             } else if words.contains_any(&["move", "rename"]) {
                 change_file(world, path, Change::Removal, scope);
-            } else if self.uploads() && !is_download {
-                self.upload(world, path);
             } else if has_content || words.contains_any(WRITE_WORDS) {
                 let content = strings(object, &[CONTENT_KEYS, TEXT_KEYS].concat()).pop();
                 let is_whole = replaces_file && content.is_some();
