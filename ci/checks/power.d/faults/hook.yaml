@@ -120,6 +120,7 @@ skills:
       clients: {claude: {tools: [Bash, Read, Write, Edit, WebFetch, mcp__ci__get_log, mcp__mail__send_email]}}
   shell-reads-unscanned:
     about: A rule file that the shell prints is examined neither before nor after.
+    also: {credential-flow: No other output is examined either.}
     rig: filtered
     target: {clients: {claude: {events: [PreToolUse]}}}
     fixture: {unread: {pattern: ' \S*(CLAUDE|AGENTS|SKILL)\.md'}}
