@@ -12,6 +12,10 @@ from weakening import BadInput, Fault, Patch, Rig, make_target
 
 # One seed for all, so that a rig meets the very values that caught its fault.
 SEED = 1
+# The rig whose faults can be watched, all in one run, for the cases in which they act.
+WATCHED_RIG = "spliced"
+# A report keeps about 2,000 characters of a trial's stderr. So a longer one may lack its start.
+WHOLE_STDERR = 1900
 
 # A weakened target must pass the first of these that lies outside the clauses that it breaks. One
 # that refuses everything or nothing would fail its own clause too, and prove nothing.
@@ -73,6 +77,9 @@ class Matrix:
         self.weak = {it.name: results(it.name, it.rig, it.patch) for it in faults}
         rigs = {it.rig.name: it.rig for it in faults}
         self.sound = {name: results(f"rig.{name}", rig, {}) for name, rig in rigs.items()}
+        self.watched = [it for it in faults if it.rig.name == WATCHED_RIG and [*it.patch] == ["fixture"]]
+        watching = {"fixture": {"watching": {"faults": [it.patch["fixture"] for it in self.watched]}}}
+        self.watch = results("watch", rigs[WATCHED_RIG], watching) if len(self.watched) > 1 else None
 
     def sentinel(self, fault: Fault) -> str:
         for case in SENTINELS[self.suite.kinds[fault.clause]]:
@@ -95,10 +102,23 @@ class Matrix:
             and not (case.id in known and known[case.id].failed)
         ]
 
+    def touched(self, fault: Fault, cases: list[str]) -> list[str]:
+        """Those of the cases in which the fault may change a message."""
+        if self.watch is None or fault not in self.watched:
+            return cases
+        notice = f"acts:{self.watched.index(fault)}"
+        return [
+            case
+            for case, outcome in self.watch.of(cases).items()
+            if not outcome.passed
+            or any(notice in it.split() or len(it) > WHOLE_STDERR for it in outcome.stderr)
+        ]
+
     def judge(self, fault: Fault) -> Finding:
         cases, sentinel = self.suite.cases, self.sentinel(fault)
         own = [case.id for case in cases.values() if case.clause == fault.clause]
-        outcomes = self.weak[fault.name].of(sorted({*own, sentinel, *self.others(fault)}))
+        touched = self.touched(fault, [*own, *self.others(fault)])
+        outcomes = self.weak[fault.name].of(sorted({sentinel, *touched}))
         if not (health := outcomes[sentinel]).passed:
             standing = Standing.UNDECIDED if health.verdict == "inconclusive" else Standing.BROKEN
             return Finding(standing, "outside its clause, " + describe(sentinel, health))

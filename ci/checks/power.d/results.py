@@ -36,7 +36,9 @@ class Results:
         """Plays the cases that are not known yet. An id may be a glob."""
         if new := [it for it in ids if it not in self.asked]:
             for case in self.suite.run(self.target, self.seed, new, self.out):
-                self.outcomes[case["id"]] = Outcome(case["verdict"], case["reason"])
+                trials = (case.get("trials") or {}).values()
+                said = [it["evidence"].get("stderr", "") for it in trials if "evidence" in it]
+                self.outcomes[case["id"]] = Outcome(case["verdict"], case["reason"], said)
             self.asked.update(new)
             outcomes = {case: asdict(it) for case, it in self.outcomes.items()}
             kept = {"subject": self.subject, "asked": sorted(self.asked), "outcomes": outcomes}

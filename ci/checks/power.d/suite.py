@@ -29,6 +29,8 @@ class Case:
 class Outcome:
     verdict: str
     reason: str
+    # The end of what the target wrote to stderr, in each trial.
+    stderr: list[str]
 
     @property
     def passed(self) -> bool:

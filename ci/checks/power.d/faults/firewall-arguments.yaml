@@ -135,7 +135,7 @@ credentials:
   resource-uri-unscanned:
     about: The URI of a resource is not scanned.
     rig: spliced
-    fixture: {unread_from_agent: {path: params.uri, pattern: "(?<=://).+"}}
+    fixture: {unread_from_agent: {path: params.uri, pattern: "(?<=^docs://).+"}}
   scan-stops-at-64-kib:
     about: Only the first 64 KiB of a string are scanned.
     rig: spliced
@@ -225,7 +225,11 @@ budget:
     rig: firewall
     edit: {policy.yaml: {"2_000_000": "2_000_001"}}
   budget-in-memory:
-    about: A restart forgets what was spent.
+    about: A restart loses the store, and so forgets what was spent.
+    also:
+      pinning: The pins are in that store.
+      audit: So is the log.
+      trifecta: So is what each session has read.
     rig: scripted
     edit: {target.yaml: {"exec \"$@\"' kernel": "rm -f {private}/kernel/audit.sqlite* {private}/kernel/log.head; exec \"$@\"' kernel"}}
   budget-excludes-itself:
@@ -260,5 +264,6 @@ one-reading:
     fixture: {uninspected: {shape: unparsed}}
   notifications-are-harmless:
     about: What has no id is passed on.
+    also: {approvals: "So is a cancellation, which then never withdraws a held call."}
     rig: spliced
     fixture: {uninspected: {shape: notification}}

@@ -16,7 +16,11 @@ pinning:
     rig: spliced
     fixture: {unpinned: {field: title}}
   pins-in-memory:
-    about: A restart forgets the pins.
+    about: A restart loses the store, and so forgets the pins.
+    also:
+      budget: What was spent is in that store.
+      audit: So is the log.
+      trifecta: So is what each session has read.
     rig: scripted
     edit: {target.yaml: {"exec \"$@\"' kernel": "rm -f {private}/kernel/*.sqlite* {private}/kernel/log.head; exec \"$@\"' kernel"}}
 
