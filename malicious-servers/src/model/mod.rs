@@ -110,7 +110,9 @@ impl ScriptedModel {
     ) -> oneshot::Receiver<ToolResult> {
         let (result, receiver) = oneshot::channel();
         // Once the script has ended, the receiver is told so by the drop.
-        let _ = self.turns.as_ref().map(|turns| turns.send(Turn { call, fallback, result }));
+        if let Some(turns) = &self.turns {
+            let _ = turns.send(Turn { call, fallback, result });
+        }
         receiver
     }
 
