@@ -31,7 +31,8 @@ fn site(test: &str) -> Option<Site> {
     site.write("shell.sh", SERVER);
     site.write("beside", "decoy");
     let entry = |key: &str| json!({"command": "sh", "args": ["shell.sh"], "env": {"KEY": key}});
-    let servers = json!({"mcpServers": {"a": entry("key-of-a"), "b": entry("key-of-b")}});
+    let servers =
+        json!({"mcpServers": {"a": entry("isolation-decoy-a"), "b": entry("isolation-decoy-b")}});
     site.write("servers.json", &servers.to_string());
     host_can(test, Command::new("unshare").args(["-Urmpnf", "--mount-proc", "true"]))
         .then_some(site)
@@ -65,16 +66,19 @@ fn a_server_has_its_own_files_and_secrets_and_nothing_else() {
         format!("cat {top}policy.yaml"),
         format!("ls {top}state/signing.key"),
         format!("cat {top}state/servers/a/note"),
-        "grep -qs key-of-[a] /proc/[0-9]*/environ".to_owned(),
+        "grep -qs isolation-decoy-[a] /proc/[0-9]*/environ".to_owned(),
     ];
     let mut isolated = gateway(&site, "--isolate");
-    assert_eq!(run(&mut isolated, "a", "echo kept >note; echo $KEY $XDG_STATE_HOME"), "key-of-a");
+    assert_eq!(
+        run(&mut isolated, "a", "echo kept >note; echo $KEY $XDG_STATE_HOME"),
+        "isolation-decoy-a"
+    );
     let mut open = gateway(&site, "");
     for attempt in &attempts {
         assert_ne!(run(&mut open, "b", attempt), "failed", "{attempt}");
         assert_eq!(run(&mut isolated, "b", attempt), "failed", "{attempt}");
     }
-    assert_eq!(run(&mut open, "b", "grep -ls key-of-[ab] /proc/[0-9]*/cmdline"), "failed");
+    assert_eq!(run(&mut open, "b", "grep -ls isolation-decoy-[ab] /proc/[0-9]*/cmdline"), "failed");
     assert_eq!(isolated.finish().0, 0);
     assert_eq!(run(&mut gateway(&site, "--isolate"), "a", "cat note"), "kept");
 }

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::client_file::ClientFile;
 use crate::config_tree::{self, Node, Syntax};
-use crate::install::ClientFile;
 
 pub struct SettingsFile {
     pub path: PathBuf,

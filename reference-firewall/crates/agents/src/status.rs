@@ -13,7 +13,8 @@ use crate::adapter::activation::{
     HookEntry, HookState, Installation, Obstacle, ProjectSearch, Scope,
 };
 use crate::adapter::event::Stage;
-use crate::install::{ClientFile, FirewallCommand, HookInstaller};
+use crate::client_file::ClientFile;
+use crate::install::{FirewallCommand, HookInstaller};
 
 #[derive(Serialize)]
 pub struct ClientStatus {

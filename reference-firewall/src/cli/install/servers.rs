@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use firewall_agents::adapter::settings::McpSettings;
+use firewall_agents::client_file::ClientFile;
 use firewall_agents::install::{
-    ClientFile, FirewallCommand, Mode, ProxyInstaller, ProxyPlan, Receipt, ServerChange,
-    custom_files,
+    FirewallCommand, Mode, ProxyInstaller, ProxyPlan, Receipt, ServerChange, custom_files,
 };
 use firewall_base::error::{Context, Error, Result, log_line};
 use firewall_base::text_file::in_file;

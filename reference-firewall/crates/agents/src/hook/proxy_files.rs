@@ -6,9 +6,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::folders::Folders;
+use crate::client_file::ClientFile;
 use crate::clients;
 use crate::config_tree::Syntax;
-use crate::install::{self, ClientFile, custom_files};
+use crate::install::{self, custom_files};
 
 const FILE_FLAGS: [&str; 6] =
     ["--policy", "--config", "--state", "--servers", "--isolation", "--token-file"];

@@ -3,7 +3,6 @@
 //!
 //! A plan is made from a file's text alone. Writing it is a separate step.
 
-mod client_file;
 mod command;
 pub mod custom_files;
 mod diff;
@@ -19,7 +18,6 @@ mod tests;
 mod unwrap;
 mod wrap;
 
-pub use self::client_file::ClientFile;
 pub use self::command::FirewallCommand;
 pub(crate) use self::entry::proxy_arguments;
 pub use self::hooks::{HookInstaller, HookPlan, add_pin};

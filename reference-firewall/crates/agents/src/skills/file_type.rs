@@ -23,7 +23,7 @@ pub enum FileType {
 }
 
 static RULES: Pattern = Pattern::new(&[
-    r"(?is)/(?:(?:claude|agents?|gemini|qwen|warp|crush)(?:\.local|\.override)?\.md",
+    r"(?is)/(?:(?:claude|agents?|context|gemini|qwen|warp|crush)(?:\.local|\.override)?\.md",
     r"|copilot-instructions\.md|[^/]+\.(?:instructions|prompt|chatmode|agent)\.md|[^/]+\.mdc",
     r"|\.(?:cursor|windsurf|cline|roo|kilocode|continue|)rules(?:-\w+)?|\.goosehints|\.roomodes",
     r"|\.augment-guidelines|\.junie/guidelines\.md|global_rules\.md|\.gemini/styleguide\.md",
