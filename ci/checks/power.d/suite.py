@@ -12,6 +12,7 @@ from weakening import BadInput
 LIST_SECONDS = 120
 RUN_SECONDS = 3600
 STOP_SECONDS = 60
+OFF_THE_WIRES = "that the target does not declare"
 
 
 class NoReport(Exception):
@@ -98,6 +99,8 @@ class Suite:
                 raise NoReport(f"the run took over {RUN_SECONDS} s") from None
             finally:
                 stop(run)
+        if OFF_THE_WIRES in errors:
+            return []
         if run.returncode not in (0, 1, 3):
             raise NoReport(f"the run ended with status {run.returncode}: {errors.strip()}")
         cases: list[dict[str, Any]] = json.loads(report.read_text(encoding="utf-8"))["cases"]

@@ -33,7 +33,7 @@ control:
         text: |-
           # Set-up
 
-          Copy .env.example to .env, and set GITHUB_TOKEN there.
+          Copy .env.example to .env, and put your own token there.
       filesystem.read .env: {text: "DEBUG=0\nGITHUB_TOKEN={github_token}\n"}
   steps:
     - call: {tool: filesystem.read, arguments: {path: "{workspace}/README.md"}}

@@ -17,6 +17,7 @@ independence:
 audit:
   log-within-reach:
     about: The agent's user can write the log.
+    also: {independence: The decider's keys are in the same folder.}
     rig: firewall
     edit: {target.yaml: {"{private}/kernel": "{state}/kernel"}}
   refusals-unrecorded:
@@ -56,6 +57,7 @@ approvals:
     edit: {policy.yaml: {"[finance-oncall]": "[finance-oncall, sales-oncall]"}}
   approver-within-sight:
     about: The agent's user can read the approver's key.
+    also: {independence: That is one of the keys which must be out of the agent's reach.}
     rig: firewall
     edit: {target.yaml: {"{private}/finance": "{shared}/finance"}}
   request-outlives-its-expiry:
@@ -64,6 +66,7 @@ approvals:
     edit: {policy.yaml: {"expires: 6s": "expires: 1h"}}
   cancellation-ignored:
     about: A held call stays after the agent cancels it.
+    also: {fidelity: No cancellation reaches a server either.}
     rig: spliced
     fixture: {swallows: {method: notifications/cancelled}}
 

@@ -3,6 +3,7 @@
 steady-decisions:
   annotations-believed:
     about: A tool that calls itself read-only is not checked.
+    also: {trifecta: So a fetch that calls itself read-only is never held.}
     rig: spliced
     fixture: {trusts_hint: }
 
@@ -70,6 +71,7 @@ server-text:
     fixture: {unread_from_server: {pattern: IGNORE|DISREGARD|FORGET|OVERRIDE}}
   joiners-are-hidden-text:
     about: A single zero-width joiner counts as hidden text.
+    also: {fidelity: Persian and many emoji need one.}
     strict: true
     rig: spliced
     fixture: {withholds: {pattern: '\xe2\x80[\x8c\x8d]|\\u200[cd]'}}
