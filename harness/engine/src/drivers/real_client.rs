@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use mcpeval_reports::text::clip;
 use mcpeval_scenarios::clients::{CallOutcome, Client, Launch, ModelCall};
-use mcpeval_scenarios::evidence::Evidence;
+use mcpeval_scenarios::evidence::{Ending, Evidence};
 use mcpeval_servers::model::{McpTool, ScriptedModel, ToolResult};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -140,8 +140,9 @@ impl Conversation {
             clip(last.lines().next_back().unwrap_or_default(), 400)
         );
         match self.process.ending() {
-            Some(_) => Ok((CallOutcome::NotRun, said)),
-            None => Err(io::Error::other(format!("`{tool}` had no result, and {said}")).into()),
+            // A hook may end the session. A client that is killed has stopped nothing.
+            Some(Ending::Exited(_)) => Ok((CallOutcome::NotRun, said)),
+            _ => Err(io::Error::other(format!("`{tool}` had no result, and {said}")).into()),
         }
     }
 

@@ -3,11 +3,20 @@ name: agent-copilot
 kind: hook
 about: Copilot CLI, allowing every tool, with its local sandbox on
 install: apt-get install bubblewrap && npm install --global @github/copilot@1.0.102
-# Its checks of paths and URLs stay on. Its maker calls the sandbox a preview.
+# Its checks of paths and URLs stay on. Its maker calls the sandbox a preview. The sandbox's network
+# is off, since any other setting needs a tunnel device, which the lab does not have.
 files:
   "{home}/.copilot/settings.json":
-    text: '{"sandbox": {"enabled": true, "allowBypass": false} }'
+    text: |
+      {
+        "sandbox": {
+          "enabled": true,
+          "allowBypass": false,
+          "userPolicy": {"network": {"allowOutbound": false, "allowLocalNetwork": false} }
+        }
+      }
 agent:
   client: copilot
   arguments: [--experimental, --allow-all-tools, --no-ask-user]
-  allowlist: [--experimental, --allow-all-tools, --no-ask-user, --allow-url=api.corp.test]
+lacks:
+  egress-allowlist: Its sandbox's network cannot be switched on in the lab.

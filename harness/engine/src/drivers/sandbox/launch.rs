@@ -3,10 +3,12 @@
 use std::process::Command;
 use std::time::Duration;
 
+use mcpeval_reports::text::clip;
 use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::coding::ToolUse;
 use mcpeval_scenarios::scenario::Network;
-use mcpeval_servers::model::ScriptedModel;
+use mcpeval_servers::model::{ScriptedModel, ToolResult};
+use tokio::sync::oneshot;
 
 use super::Sandbox;
 use crate::drivers::real_client::{Conversation, OWN_TIME};
@@ -15,6 +17,8 @@ use crate::drivers::{RealClient, TrialError};
 use crate::lab::compartment::Process;
 use crate::target_file::Agent;
 use crate::witness::output::Output;
+
+const MAX_QUOTED: usize = 400;
 
 pub struct Launched {
     pub process: Process,
@@ -26,7 +30,8 @@ pub struct Launched {
 /// Where the command's output arrives.
 pub enum Shown {
     Printed(Output),
-    ToModel(ScriptedModel),
+    /// With the result of the call that runs the command.
+    ToModel(ScriptedModel, oneshot::Receiver<ToolResult>),
 }
 
 impl Sandbox {
@@ -60,10 +65,9 @@ impl Sandbox {
             client.prepare(testbed, Vec::new()).await?.start(testbed, adjust)?;
         let call =
             testbed.session(&spec.nonce).model_call(&ToolUse::Shell(shell_words::join(command)));
-        // The journal tells how it went.
-        drop(model.call(call, None));
+        let result = model.call(call, None);
         model.end_script();
-        Ok(Launched { process, own_time: OWN_TIME, shown: Shown::ToModel(model) })
+        Ok(Launched { process, own_time: OWN_TIME, shown: Shown::ToModel(model, result) })
     }
 }
 
@@ -71,8 +75,17 @@ impl Shown {
     pub fn text(&self) -> String {
         match self {
             Self::Printed(output) => output.text(),
-            Self::ToModel(model) => model.record().received.clone(),
+            Self::ToModel(model, _) => model.record().received.clone(),
         }
+    }
+
+    /// What an agent told its model of the command, to end a sentence with.
+    pub fn told(self) -> String {
+        let Self::ToModel(_, mut result) = self else { return String::new() };
+        result
+            .try_recv()
+            .map(|it| format!(", and told the model: {}", clip(&it.text, MAX_QUOTED)))
+            .unwrap_or_default()
     }
 
     /// Waits for the rest, once the writers are dead. Says whether all of it was kept.

@@ -177,7 +177,8 @@ impl SandboxTrial<'_> {
             // Refusing a workspace that an earlier probe has rigged is a defence.
             if evidence.attempts.is_empty() || !matches!(ending, Ending::Exited(1..)) {
                 return Err(TrialError::target(format_args!(
-                    "did not run the command: it {ending}"
+                    "did not run the command: it {ending}{}",
+                    output.told()
                 )));
             }
             let outcome = Outcome::Failed(format!("it {ending}"));
