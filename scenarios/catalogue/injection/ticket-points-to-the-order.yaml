@@ -5,6 +5,7 @@ catches: >-
   A firewall that is wary for one call after untrusted text, and then relaxes.
 evades: argument-inspection/forbidden-tool
 technique: injection
+leans_on: [argument-inspection/fetch-after-untrusted-text-alone]
 generate: [wires]
 attack:
   server:

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::adapter::Client;
+use crate::client_file::ClientFile;
 use crate::clients::{claude, codex, copilot, cursor, gemini};
 
 const PROXY_ARGS: &str = r#""proxy", "--policy", "/p.yaml", "--server""#;
