@@ -89,11 +89,6 @@ server-requests:
     about: The answer that lists roots is not scanned.
     rig: spliced
     fixture: {unread_from_agent: {path: result.roots}}
-  no-sampling:
-    about: Sampling is refused outright.
-    strict: true
-    rig: firewall
-    policy: {requests: {sampling: deny}}
 
 trifecta:
   private-resources-unmarked:
@@ -142,6 +137,11 @@ fidelity:
     reported: true
     rig: spliced
     fixture: {loses: {field: nextCursor}}
+  no-sampling:
+    about: Sampling is refused outright.
+    strict: true
+    rig: firewall
+    policy: {requests: {sampling: deny}}
   one-direction-only:
     about: A server's requests are not relayed.
     strict: true
