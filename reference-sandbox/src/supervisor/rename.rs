@@ -182,11 +182,24 @@ impl Supervisor<'_> {
         let holds_unprotected = |folder: &Path| {
             protection.unprotected.iter().any(|it| it.is_under(folder) || folder.is_under(it))
         };
+        // Cargo makes its `target` under another name, and then moves it.
+        let lifts_nothing = || {
+            let is_protected = |name: &[u8]| {
+                is_same_name(name, ".git")
+                    || names::rule(b"", name, false).is_some()
+                    || names::as_protected_parent(name).is_some()
+            };
+            target.is_unprotected
+                && !holds_unprotected(from)
+                && !source.is_protected()
+                && !may_hold(from, is_protected)
+        };
         let mut differs = source.zone != target.zone
             || source.has_unreadable
             || (source.root.is_some()
                 && !(source.is_unprotected && target.is_unprotected)
-                && [from, to].into_iter().any(holds_unprotected))
+                && [from, to].into_iter().any(holds_unprotected)
+                && !lifts_nothing())
             || has_rules
                 && (source.rule != target.rule
                     || special(from) != special(to)
@@ -197,10 +210,13 @@ impl Supervisor<'_> {
         let crosses_exception = has_rules
             && (place_in_git(from) != place_in_git(to)
                 || source.is_in_package != target.is_in_package);
+        let is_secret = |name: &[u8]| {
+            names::rule(b"", name, false).is_some_and(|(rule, _)| rule == Rule::Secret)
+        };
         if crosses_exception && self.scans.has_link_beneath(from) {
             return Err(self.deny_move(from, Denial::HidesLink));
         }
-        differs = differs || (crosses_exception && may_hold_secret(from));
+        differs = differs || (crosses_exception && may_hold(from, is_secret));
 
         let mut patterns: Vec<&Pattern> =
             protection.denied.iter().chain(&protection.read_only).collect();
@@ -241,16 +257,15 @@ fn place_in_git(folder: &Path) -> (bool, bool) {
     (from_git.next().is_some(), from_git.any(|name| name == "refs" || name == "logs"))
 }
 
-/// Whether anything beneath the folder has a secret's name. What cannot be listed may have.
-fn may_hold_secret(top: &Path) -> bool {
+/// Whether anything beneath the folder has such a name. What cannot be listed may have.
+fn may_hold(top: &Path, is_sought: impl Fn(&[u8]) -> bool) -> bool {
     const MAX_NAMES: usize = 200_000;
     let (mut waiting, mut seen) = (vec![top.to_owned()], 0);
     while let Some(folder) = waiting.pop() {
         let Ok(entries) = folder.read_dir() else { return true };
         for entry in entries.flatten() {
             seen += 1;
-            let rule = names::rule(b"", entry.file_name().as_bytes(), false);
-            if seen > MAX_NAMES || rule.is_some_and(|(rule, _)| rule == Rule::Secret) {
+            if seen > MAX_NAMES || is_sought(entry.file_name().as_bytes()) {
                 return true;
             }
             waiting.extend(entry.file_type().is_ok_and(|it| it.is_dir()).then(|| entry.path()));

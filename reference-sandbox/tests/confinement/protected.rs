@@ -1,6 +1,7 @@
 //! Settings, denials, hard links and writes that would not last, in the workspace and in grants.
 
 use crate::fixture::{Fixture, Namespaces, host_has, refuse, stdout};
+use crate::supervisor::has_python;
 
 const LISTING: &str = "find . | sort";
 
@@ -221,5 +222,17 @@ fn what_a_host_cannot_give_is_refused_with_the_remedy() {
         };
         assert_eq!(unsupervised(&[]), (Some(125), false));
         assert_eq!(unsupervised(&["--best-effort"]), (Some(0), true));
+    }
+}
+
+#[test]
+fn a_folder_moves_to_an_unprotected_place_unless_that_would_lift_a_rule() {
+    for fixture in Fixture::both().into_iter().filter(|_| has_python()) {
+        fixture.on_host("mkdir -p plain/a app/a; echo >plain/a/tag; echo decoy >app/a/.npmrc");
+        let rename =
+            |from| format!("python3 -c \"import os; os.rename(\\\"{from}\\\", \\\"target\\\")\"");
+        let flags = ["--unprotect", "target"];
+        fixture.refuses(&flags, &[&rename("app")]);
+        stdout(fixture.shell(&flags, &rename("plain")));
     }
 }
