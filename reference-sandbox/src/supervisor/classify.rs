@@ -105,9 +105,7 @@ impl<'a> Supervisor<'a> {
         let top = protection.user_folders.iter().filter(|top| root.is_under(top)).min();
         let top = top.map_or(root, |it| it);
         if !self.is_gits_bookkeeping(path) {
-            if let Some(file) = file {
-                self.scans.before_use(path, file);
-            }
+            self.scans.before_use(path, file);
             for tree in [&self.plan.workspace, root, top] {
                 if !self.scans.search(tree, protection, MAX_SEARCHED_NAMES) {
                     self.warnings.warn_once(Warning::SearchCutShort, tree, "");

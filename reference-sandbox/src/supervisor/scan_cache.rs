@@ -120,13 +120,15 @@ impl ScanCache {
         room > 0
     }
 
-    /// Has the trees searched again, if the host has brought or changed this file since.
-    pub fn before_use(&mut self, path: &Path, file: &Metadata) {
-        if file.is_dir() || !self.known.note_used(file) {
+    /// Has the trees searched again, if the host has since brought or changed this file, or brought
+    /// its folder. `file` is `None` for one that may be about to be made.
+    pub fn before_use(&mut self, path: &Path, file: Option<&Metadata>) {
+        if file.is_some_and(|it| it.is_dir() || !self.known.note_used(it)) {
             return;
         }
         let folder = path.parent().filter(|it| !it.iter().any(is_never_searched));
-        if self.searched.iter().any(|it| has_changed_since(file, it.started))
+        if file
+            .is_some_and(|file| self.searched.iter().any(|it| has_changed_since(file, it.started)))
             || folder.is_some_and(|it| self.known.is_new_folder(it))
         {
             self.searched.clear();

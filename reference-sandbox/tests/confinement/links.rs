@@ -32,6 +32,7 @@ fn what_the_host_puts_behind_a_new_link_is_protected_at_once() {
         (in_place, "echo >conf/values || echo kept"),
         (in_place, "rm conf/values || echo kept"),
         (same_inode, "cat conf/values"),
+        ("ln -s ../../new a/b/.vscode; mkdir new", "touch new/tasks.json || echo kept"),
         ("mv ~/arriving .", "cat arriving/conf/values"),
         ("ln -s ../../.git/values a/b/.env; echo decoy >.git/values", "cat .git/values"),
     ] {
