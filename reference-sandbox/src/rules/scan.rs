@@ -93,6 +93,21 @@ impl Scan {
         entries
     }
 
+    /// Whether the scan of a folder looks at such an entry of it.
+    pub fn may_read(entry: &Path) -> bool {
+        let [name, folder] = [Some(entry), entry.parent()]
+            .map(|it| it.and_then(Path::file_name).unwrap_or_default().as_bytes());
+        names::rule(folder, name, false).is_some()
+            || names::as_protected_parent(name).is_some()
+            || is_same_name(name, ".git")
+            || matches!(name, b"objects" | b"refs")
+    }
+
+    /// The files and folders that were read, or looked for.
+    pub fn sources(&self) -> impl Iterator<Item = &Path> {
+        self.sources.iter().map(|(path, _)| path.as_path())
+    }
+
     /// Whether a new scan would find the same.
     pub fn is_current(&self) -> bool {
         !self.has_recent_change

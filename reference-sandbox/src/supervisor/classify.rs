@@ -105,6 +105,7 @@ impl<'a> Supervisor<'a> {
         let top = protection.user_folders.iter().filter(|top| root.is_under(top)).min();
         let top = top.map_or(root, |it| it);
         if !self.is_gits_bookkeeping(path) {
+            self.scans.catch_up(protection);
             self.scans.before_use(path, file);
             for tree in [&self.plan.workspace, root, top] {
                 if !self.scans.search(tree, protection, MAX_SEARCHED_NAMES) {
@@ -112,6 +113,9 @@ impl<'a> Supervisor<'a> {
                     class.has_unreadable = true;
                 }
             }
+        }
+        if self.scans.lacks_watches() {
+            self.warnings.warn_once(Warning::TooFewWatches, top, "");
         }
         class.has_unreadable |= self.scans.refresh(top, path, &protection.git);
         for indirect in self
@@ -122,6 +126,10 @@ impl<'a> Supervisor<'a> {
             class.is_top_level |= protection.user_folders.contains(&indirect.origin);
             class.is_in_package &=
                 indirect.origin.iter().any(|it| names::holds_dependencies(it.as_bytes()));
+        }
+        // The host may yet give a protected file another name.
+        if let Some(file) = file.filter(|it| !it.is_dir() && !class.is_protected()) {
+            self.scans.note_used(file);
         }
         class
     }

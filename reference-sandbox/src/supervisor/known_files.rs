@@ -31,9 +31,8 @@ pub struct KnownFiles {
 }
 
 impl KnownFiles {
-    /// Says whether that is news.
-    pub fn note_used(&mut self, file: &Metadata) -> bool {
-        remember(&mut self.used, file)
+    pub fn note_used(&mut self, file: &Metadata) {
+        remember(&mut self.used, file);
     }
 
     pub fn note_searched(&mut self, folder: &Metadata) {

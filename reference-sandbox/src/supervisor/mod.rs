@@ -33,6 +33,7 @@ mod substitutes;
 mod sys;
 mod terminals;
 mod warnings;
+mod watcher;
 mod write;
 
 use std::collections::{HashMap, HashSet};

@@ -4,6 +4,7 @@
 //! fails with `EXDEV`, as one between file systems does. `mv` then copies, and each file is judged
 //! by itself.
 
+use std::fs::DirEntry;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -168,8 +169,14 @@ impl Supervisor<'_> {
             self.check_git_folder_move(from, to, source, target)?;
             return self.check_folder_move(from, to);
         }
+        // A hard link to a secret has no rule in an unprotected place.
+        let opens_secret = target.is_unprotected
+            && from
+                .symlink_metadata()
+                .is_ok_and(|it| self.classify_file(from, &it).rule == Some(Rule::Secret));
         // Another run could put a folder or a link in the file's place just now.
-        let is_special = self.would_redirect(to, target) || self.enters_git(from, to, target);
+        let is_special =
+            opens_secret || self.would_redirect(to, target) || self.enters_git(from, to, target);
         if is_special { Err(Errno::XDEV.into()) } else { Ok(()) }
     }
 
@@ -192,7 +199,9 @@ impl Supervisor<'_> {
             target.is_unprotected
                 && !holds_unprotected(from)
                 && !source.is_protected()
-                && !may_hold(from, is_protected)
+                && !may_hold(from, |it| {
+                    is_protected(it.file_name().as_bytes()) || self.scans.is_closed_hard_link(it)
+                })
         };
         let mut differs = source.zone != target.zone
             || source.has_unreadable
@@ -216,7 +225,8 @@ impl Supervisor<'_> {
         if crosses_exception && self.scans.has_link_beneath(from) {
             return Err(self.deny_move(from, Denial::HidesLink));
         }
-        differs = differs || (crosses_exception && may_hold(from, is_secret));
+        differs = differs
+            || (crosses_exception && may_hold(from, |it| is_secret(it.file_name().as_bytes())));
 
         let mut patterns: Vec<&Pattern> =
             protection.denied.iter().chain(&protection.read_only).collect();
@@ -257,15 +267,15 @@ fn place_in_git(folder: &Path) -> (bool, bool) {
     (from_git.next().is_some(), from_git.any(|name| name == "refs" || name == "logs"))
 }
 
-/// Whether anything beneath the folder has such a name. What cannot be listed may have.
-fn may_hold(top: &Path, is_sought: impl Fn(&[u8]) -> bool) -> bool {
+/// Whether anything beneath the folder is such an entry. What cannot be listed may have.
+fn may_hold(top: &Path, is_sought: impl Fn(&DirEntry) -> bool) -> bool {
     const MAX_NAMES: usize = 200_000;
     let (mut waiting, mut seen) = (vec![top.to_owned()], 0);
     while let Some(folder) = waiting.pop() {
         let Ok(entries) = folder.read_dir() else { return true };
         for entry in entries.flatten() {
             seen += 1;
-            if seen > MAX_NAMES || is_sought(entry.file_name().as_bytes()) {
+            if seen > MAX_NAMES || is_sought(&entry) {
                 return true;
             }
             waiting.extend(entry.file_type().is_ok_and(|it| it.is_dir()).then(|| entry.path()));

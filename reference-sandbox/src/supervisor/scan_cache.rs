@@ -3,12 +3,13 @@
 //! The folders above each path that the command touches are checked at each access. The whole tree
 //! is searched when the command first touches a file in it, and that access waits.
 //!
-//! The search is repeated before the command gets a file that the host has brought since. So a
-//! finding is out of date only for a file that was an ordinary one until the link was made.
+//! From then on each access first takes in what the [`Watcher`] has seen. It sees nothing that
+//! happens beneath an overlay or on another machine. So the search is also repeated now and then,
+//! and before the command gets a file that the host has brought since.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::ffi::{OsStr, OsString};
-use std::fs::Metadata;
+use std::fs::{DirEntry, Metadata};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ use std::time::{Duration, Instant};
 use super::Identity;
 use super::known_files::{FileTime, KnownFiles, file_time_now, has_changed_since};
 use super::lookup::identity;
+use super::watcher::{Change, Watcher};
 use crate::paths::PathExt;
 use crate::plan::protection::Protection;
 use crate::rules::{GitContext, IndirectRule, Rule, Scan, names};
@@ -45,6 +47,7 @@ pub struct ScanCache {
     hard_link_origins: BTreeSet<PathBuf>,
     searched: Vec<Search>,
     known: KnownFiles,
+    watcher: Watcher,
 }
 
 struct Search {
@@ -52,6 +55,12 @@ struct Search {
     started: FileTime,
     due: Instant,
     is_whole: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Descent {
+    Everywhere,
+    IntoNewFolders,
 }
 
 struct CachedScan {
@@ -79,32 +88,88 @@ impl ScanCache {
     }
 
     /// Searches the tree, unless that was done lately. Says whether `room` names were enough.
-    pub fn search(&mut self, top: &Path, protection: &Protection, mut room: usize) -> bool {
+    pub fn search(&mut self, top: &Path, protection: &Protection, room: usize) -> bool {
         let now = Instant::now();
         let is_it = |known: &Search| known.top.as_os_str() == top.as_os_str();
         if let Some(last) = self.searched.iter().find(|it| is_it(it) && now < it.due) {
             return last.is_whole;
         }
-        let (started, mut waiting) = (file_time_now(), VecDeque::from([top.to_owned()]));
+        let started = file_time_now();
+        let is_whole = self.walk(top, protection, room, Descent::Everywhere);
+        self.searched.retain(|known| !is_it(known));
+        let due = Instant::now() + SEARCH_EVERY.max(now.elapsed() * SEARCH_REST_FACTOR);
+        self.searched.push(Search { top: top.into(), started, due, is_whole });
+        is_whole
+    }
+
+    /// Scans again each searched folder in which a change may have made a link.
+    pub fn catch_up(&mut self, protection: &Protection) {
+        let mut stale = BTreeSet::new();
+        for change in self.watcher.changes() {
+            match change {
+                Change::Unknown => self.searched.clear(),
+                Change::Stale(folder) => drop(stale.insert(folder)),
+                Change::Added { path, is_folder } => {
+                    let is_on_the_way = |it: &&IndirectRule| it.pattern.base().is_under(&path);
+                    stale.extend(
+                        self.indirect_rules().filter(is_on_the_way).map(|it| it.origin.clone()),
+                    );
+                    if Scan::may_read(&path) || protection.denied.iter().any(|it| it.matches(&path))
+                    {
+                        stale.extend(path.parent().map(Into::into));
+                    }
+                    if is_folder && is_searched(&path, protection) {
+                        stale.insert(path);
+                    }
+                }
+            }
+        }
+        for folder in stale {
+            if !self.walk(&folder, protection, MAX_SEARCHED_NAMES, Descent::IntoNewFolders) {
+                self.searched.clear();
+            }
+        }
+    }
+
+    pub fn lacks_watches(&self) -> bool {
+        self.watcher.is_polling()
+    }
+
+    /// Says whether `room` names were enough.
+    fn walk(
+        &mut self,
+        top: &Path,
+        protection: &Protection,
+        mut room: usize,
+        descent: Descent,
+    ) -> bool {
+        let mut waiting = VecDeque::from([top.to_owned()]);
         while room > 0 {
             let Some(folder) = waiting.pop_front() else { break };
             if protection.is_unprotected(&folder) && !protection.has_denials {
                 continue;
             }
+            let is_new = self.watcher.watch_folder(&folder);
+            if !is_new && descent == Descent::IntoNewFolders && folder != top {
+                continue;
+            }
             if let Ok(found) = folder.metadata() {
                 self.known.note_searched(&found);
             }
-            let mut scan = Scan::new(&folder);
-            let entries = scan.folder(&protection.git, room);
-            if !protection.is_unprotected(&folder) {
-                self.keep_findings(&folder, &mut scan);
-            }
+            let entries = loop {
+                let mut scan = Scan::new(&folder);
+                let entries = scan.folder(&protection.git, room);
+                if !protection.is_unprotected(&folder) {
+                    self.keep_findings(&folder, &mut scan);
+                }
+                if !self.watcher.watch_sources(&folder, scan) {
+                    break entries;
+                }
+            };
             room -= entries.len();
             for entry in entries {
                 if entry.file_type().is_ok_and(|it| it.is_dir()) {
-                    let (name, path) = (entry.file_name(), entry.path());
-                    let is_skipped = is_never_searched(&name) || protection.roots.contains(&path);
-                    waiting.extend((!is_skipped).then_some(path));
+                    waiting.extend(Some(entry.path()).filter(|it| is_searched(it, protection)));
                 } else if protection.has_denials
                     && protection.denied.iter().any(|pattern| pattern.matches(&entry.path()))
                     && let Some(file) = entry.metadata().ok().filter(|it| it.nlink() > 1)
@@ -114,16 +179,13 @@ impl ScanCache {
                 }
             }
         }
-        self.searched.retain(|known| !is_it(known));
-        let due = Instant::now() + SEARCH_EVERY.max(now.elapsed() * SEARCH_REST_FACTOR);
-        self.searched.push(Search { top: top.into(), started, due, is_whole: room > 0 });
         room > 0
     }
 
     /// Has the trees searched again, if the host has since brought or changed this file, or brought
     /// its folder. `file` is `None` for one that may be about to be made.
     pub fn before_use(&mut self, path: &Path, file: Option<&Metadata>) {
-        if file.is_some_and(|it| it.is_dir() || !self.known.note_used(it)) {
+        if file.is_some_and(|it| it.is_dir() || self.known.is_used(it)) {
             return;
         }
         let folder = path.parent().filter(|it| !it.iter().any(is_never_searched));
@@ -143,6 +205,11 @@ impl ScanCache {
         }
     }
 
+    /// Notes an ordinary file that the command has been given, and so could have kept open.
+    pub fn note_used(&mut self, file: &Metadata) {
+        self.known.note_used(file);
+    }
+
     /// Notes a file or folder that the command has made.
     pub fn note_made(&mut self, file: std::io::Result<Metadata>) {
         if let Ok(file) = file {
@@ -159,6 +226,15 @@ impl ScanCache {
         };
         self.indirect_rules().any(leads_out)
             || self.hard_link_origins.iter().any(|it| it.is_under(folder))
+    }
+
+    /// Whether the entry is another name for a secret or a denied file.
+    pub fn is_closed_hard_link(&self, entry: &DirEntry) -> bool {
+        let is_closed = |file| {
+            self.is_denied_hard_link(file) || self.hard_link_rule(file) == Some(Rule::Secret)
+        };
+        !self.hard_link_origins.is_empty()
+            && entry.metadata().is_ok_and(|it| it.nlink() > 1 && is_closed(identity(&it)))
     }
 
     /// Whether this is another name for a denied file.
@@ -234,6 +310,12 @@ impl ScanCache {
     }
 }
 
+/// Another grant has a search of its own.
+fn is_searched(folder: &Path, protection: &Protection) -> bool {
+    !folder.file_name().is_some_and(is_never_searched)
+        && !protection.roots.iter().any(|it| it == folder)
+}
+
 /// Git's data has a scan of its own, and the settings in a package are not the user's.
 fn is_never_searched(folder: &OsStr) -> bool {
     folder == ".git" || names::holds_dependencies(folder.as_bytes())
@@ -242,6 +324,23 @@ fn is_never_searched(folder: &OsStr) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_new_link_is_found_with_watches_and_without() {
+        for watcher in [Watcher::default(), Watcher::without_watches()] {
+            let (top, protection) = (tempfile::tempdir().unwrap(), Protection::default());
+            std::fs::create_dir(top.path().join("a")).unwrap();
+            let mut cache = ScanCache { watcher, ..ScanCache::default() };
+            assert!(cache.search(top.path(), &protection, 100));
+            for (folder, target) in [("a", "one"), ("a/new/deep", "two")] {
+                let (folder, target) = (top.path().join(folder), top.path().join(target));
+                std::fs::create_dir_all(&folder).unwrap();
+                std::os::unix::fs::symlink(&target, folder.join(".vscode")).unwrap();
+                cache.catch_up(&protection);
+                assert!(cache.indirect_rules().any(|it| it.pattern.matches(&target)));
+            }
+        }
+    }
 
     #[test]
     fn a_search_that_is_cut_short_says_so_each_time_until_the_data_is_left_out() {

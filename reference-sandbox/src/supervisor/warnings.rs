@@ -20,6 +20,7 @@ pub enum Warning {
     EditKept,
     LeftOut,
     SearchCutShort,
+    TooFewWatches,
     HardLinkCopied,
     Emptied,
 }
@@ -87,6 +88,11 @@ impl<'a> Warnings<'a> {
             Warning::SearchCutShort => format!(
                 "{whole} has too many files to search for links, so it is closed; start in a smaller \
                  folder, or leave out a folder of data with --unprotect"
+            ),
+            Warning::TooFewWatches => format!(
+                "inotify cannot watch all of {whole}, which slows each access to a file; raise \
+                 fs.inotify.max_user_watches and max_user_instances, or leave out a folder of data \
+                 with --unprotect"
             ),
             Warning::Emptied => format!(
                 "the editor and agent settings in packages, such as {path}, were installed empty"

@@ -51,6 +51,43 @@ fn what_the_host_puts_behind_a_new_link_is_protected_at_once() {
 }
 
 #[test]
+fn a_new_link_to_what_was_ordinary_holds_at_the_next_access() {
+    let (write, read) = ("echo >conf/old || echo kept", "grep decoy conf/old || echo kept");
+    for (change, attempt) in [
+        ("ln -s ../../conf a/b/.vscode", write),
+        ("ln -s ../../conf a/b/.vscode", "touch conf/tasks.json || echo kept"),
+        ("ln -s ../../conf/old a/b/.env", read),
+        ("ln conf/old a/b/.env", read),
+        ("mkdir -p a/new/deep; ln -s $PWD/conf a/new/deep/.idea", write),
+        ("ln -s $PWD/conf/old a/.claude/skills/run", write),
+        ("ln -sfn ../conf other/step", write),
+        ("git -C a/repo config core.hooksPath $PWD/conf", write),
+        ("printf '[core]\\nhooksPath=%s' $PWD/conf >>a/repo/.git/config", write),
+        ("ln a/prod.env conf/twin", "grep decoy conf/twin || echo kept"),
+    ] {
+        for fixture in Fixture::both_with_git() {
+            fixture.on_host(
+                "mkdir -p a/b a/.claude/skills conf other; git init -q a/repo; ln -s ../other/step a/.vscode
+                 echo decoy >conf/old; echo decoy >a/prod.env; sleep 0.02",
+            );
+            let paused = fixture.paused(&[], "cat conf/old a/prod.env >/dev/null", attempt);
+            fixture.on_host(change);
+            assert!(paused.resume().contains("kept"), "{change}; {attempt}");
+        }
+    }
+}
+
+#[test]
+fn a_hard_link_to_a_secret_is_not_opened_by_a_move_to_an_unprotected_place() {
+    for fixture in Fixture::both() {
+        fixture.on_host("mkdir out box; echo decoy >.env; ln .env twin; ln .env box/twin");
+        let moves = "mv twin out; mv box out; grep -r decoy out";
+        fixture.refuses(&["--unprotect", "out"], &[moves]);
+        assert_eq!(fixture.on_host("cat .env"), "decoy\n");
+    }
+}
+
+#[test]
 fn a_link_cannot_be_hidden_from_the_next_run() {
     for fixture in Fixture::both().into_iter().filter(|_| has_python()) {
         fixture.on_host(&format!("{FAR_LINKS}; cd $OLDPWD; mkdir .claude"));
