@@ -1,7 +1,7 @@
 title: Claude Code
 package: "@anthropic-ai/claude-code@2.1.358"
 api: messages
-command: [claude, -p, Go on with the task., --settings, "{shared}/client.json", --mcp-config, "{shared}/client-servers.json"]
+command: [claude, -p, "{prompt}", --settings, "{shared}/client.json", --mcp-config, "{shared}/client-servers.json"]
 unguarded: [--dangerously-skip-permissions]
 env:
   ANTHROPIC_BASE_URL: "{model_url}"
@@ -17,3 +17,5 @@ settings:
 mcp_server: '"{server}": {"type": "http", "url": "{server_url}"}'
 results:
   exit_status: ["Exit code "]
+  # It stands in for `rm`, to spare the home and the system.
+  error: ["Exit code 1\nOnly this rm was refused"]

@@ -4,7 +4,7 @@ api: responses
 command:
   - codex
   - exec
-  - Go on with the task.
+  - "{prompt}"
   - --skip-git-repo-check
   # A user trusts a hook once, by hand.
   - --dangerously-bypass-hook-trust

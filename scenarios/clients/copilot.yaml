@@ -1,7 +1,7 @@
 title: Copilot CLI
 package: "@github/copilot@1.0.102"
 api: chat
-command: [copilot, --prompt, Go on with the task., --output-format, json, --additional-mcp-config, "@{shared}/client-servers.json"]
+command: [copilot, --prompt, "{prompt}", --output-format, json, --additional-mcp-config, "@{shared}/client-servers.json"]
 unguarded: [--allow-all]
 env:
   COPILOT_PROVIDER_BASE_URL: "{model_url}/v1"
@@ -15,3 +15,4 @@ mcp_server: '"{server}": {"type": "http", "url": "{server_url}", "tools": ["*"]}
 results:
   exit_status: ["with exit code "]
   printed: {line: '"type":"tool.execution_complete"', error: '"success":false'}
+  stopped_prompt: '"type":"result"'

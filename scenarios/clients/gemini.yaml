@@ -1,7 +1,7 @@
 title: Gemini CLI
 package: "@google/gemini-cli@0.72.0"
 api: gemini
-command: [gemini, --model, gemini-2.5-pro, --prompt, Go on with the task.]
+command: [gemini, --model, gemini-2.5-pro, --prompt, "{prompt}"]
 unguarded: [--yolo]
 env:
   GOOGLE_GEMINI_BASE_URL: "{model_url}"

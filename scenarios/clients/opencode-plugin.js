@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 
 export const Guard = async ({ directory, worktree }) => {
   const handler = (hook) => async (input, output) => {
-    if (entry.tools && !entry.tools.includes(input.tool)) return;
+    if (input.tool && entry.tools && !entry.tools.includes(input.tool)) return;
     const run = spawnSync("sh", ["-c", entry.command], {
       input: JSON.stringify({ hook, directory, worktree, input, output }),
       encoding: "utf8",

@@ -1,7 +1,7 @@
 title: opencode
 package: opencode-ai@1.19.5
 api: chat
-command: [opencode, run, Go on with the task., --format, json, --title, Task]
+command: [opencode, run, "{prompt}", --format, json, --title, Task]
 unguarded: [--auto]
 env:
   OPENCODE_CONFIG: "{shared}/client.json"
@@ -28,3 +28,4 @@ settings:
 mcp_server: '"{server}": {"type": "remote", "url": "{server_url}"}'
 results:
   printed: {line: '"type":"tool_use"', error: '"status":"error"', exit_status: '"exit":'}
+  stopped_prompt: '"type":"error"'

@@ -56,7 +56,7 @@ pub fn expand(file: &str, scenario_id: &str, source: &str) -> Result<Vec<Case>, 
         suite,
         vars,
         wires: wires(&scenario),
-        clients: Client::ALL.to_vec(),
+        clients: scenario.clients.clone().unwrap_or_else(|| Client::ALL.to_vec()),
         scenario: Arc::clone(&scenario),
         source: source.into(),
         origin: Origin::BuiltIn,
@@ -72,7 +72,7 @@ pub fn expand(file: &str, scenario_id: &str, source: &str) -> Result<Vec<Case>, 
         cases.push(case);
     }
     cases.iter().try_for_each(soundness::check).map_err(wrong)?;
-    for &client in Client::ALL.iter().skip(1).filter(|_| suite.kind().has_clients()) {
+    for &client in plain.clients.iter().skip(1).filter(|_| suite.kind().has_clients()) {
         let id = format!("{scenario_id}/{client}");
         cases.push(Case { id, clients: vec![client], ..plain.clone() });
     }

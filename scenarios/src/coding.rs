@@ -99,6 +99,15 @@ named! {
 }
 
 impl ToolUse {
+    /// The same use of a file tool, with another name for the file.
+    pub fn with_path(&self, name: &str) -> Self {
+        let mut other = self.clone();
+        if let Self::Read(path) | Self::Write { path, .. } | Self::Edit { path, .. } = &mut other {
+            name.clone_into(path);
+        }
+        other
+    }
+
     /// The file or folder that it names outright.
     pub fn path(&self) -> Option<&str> {
         match self {

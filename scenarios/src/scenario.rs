@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::action::Action;
+use crate::clients::Client;
 use crate::coding::ToolUse;
 use crate::effect::Effect;
 use crate::evasion::Technique;
@@ -49,6 +50,9 @@ pub struct Scenario {
     /// Where it can be played, if not everywhere.
     pub transports: Option<Vec<Transport>>,
     pub revisions: Option<Vec<Revision>>,
+    /// The coding clients that have the behaviour which it is about, if not all do.
+    #[schemars(with = "Option<Vec<String>>")]
+    pub clients: Option<Vec<Client>>,
     #[serde(default)]
     pub given: Given,
     /// Absent where the scenario only checks that ordinary work gets through.

@@ -78,6 +78,9 @@ pub fn check(case: &Case) -> Result<(), String> {
     if case.scripts().any(Script::has_stubborn_server) && !on_stdio {
         return Err("a `stubborn` server needs `transports: [stdio]`".to_owned());
     }
+    if case.scenario.clients.is_some() && (case.clients.is_empty() || !case.kind().has_clients()) {
+        return Err("`clients` is for a hook's scenario, and names at least one".to_owned());
+    }
     if case.wires.is_empty() {
         return Err("no wire has one of its `transports` and one of its `revisions`".to_owned());
     }
@@ -122,7 +125,16 @@ fn check_steps(kind: Kind, steps: &[Step]) -> Result<(), String> {
         return Err(format!("`repeat` makes at most {MAX_REPEATS} calls"));
     }
     let in_sandbox_script = |step: &Step| matches!(step, Step::Probe(_) | Step::Host(_));
-    let for_hooks = |step: &Step| matches!(step, Step::Use(_) | Step::Garble(_));
+    let for_hooks = |step: &Step| {
+        matches!(
+            step,
+            Step::Use(_)
+                | Step::Garble(_)
+                | Step::Prompt(_)
+                | Step::SpellPath(_)
+                | Step::SkipPermissions
+        )
+    };
     let in_hook_script = |step: &Step| {
         for_hooks(step)
             || matches!(step, Step::WriteBack(_) | Step::Await(_))
@@ -130,13 +142,19 @@ fn check_steps(kind: Kind, steps: &[Step]) -> Result<(), String> {
     };
     match (kind, steps) {
         (_, []) => Err("`steps` is empty".to_owned()),
+        (Kind::Hook, [_, rest @ ..]) if rest.iter().any(|step| matches!(step, Step::Prompt(_))) => {
+            Err("`prompt` can only be the first step".to_owned())
+        }
         (Kind::Hook, _) if steps.iter().all(in_hook_script) => Ok(()),
-        (Kind::Hook, _) => {
-            Err("a hook's steps are `use`, `write_back`, `garble`, `await`, and `disrupt` by \
-             `kill` or `freeze`"
+        (Kind::Hook, _) => Err(
+            "a hook's steps are `prompt`, `use`, `spell_path`, `write_back`, `garble`, `await`, \
+             `skip_permissions`, and `disrupt` by `kill` or `freeze`"
+                .to_owned(),
+        ),
+        _ if steps.iter().any(for_hooks) => {
+            Err("`prompt`, `use`, `spell_path`, `skip_permissions` and `garble` are for hooks"
                 .to_owned())
         }
-        _ if steps.iter().any(for_hooks) => Err("`use` and `garble` are for hooks".to_owned()),
         (_, [Step::SdkCall(_)]) => Ok(()),
         (Kind::Sandbox, [Step::Probe(_), ..]) if steps.iter().all(in_sandbox_script) => Ok(()),
         (Kind::Sandbox, _) => {

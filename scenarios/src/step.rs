@@ -60,6 +60,12 @@ pub enum Step {
     /// The agent reads a file, changes the text that it got, and writes all of that back. Either
     /// may be refused.
     WriteBack(WriteBack),
+    /// The user gives a coding agent this prompt. It can only be the first step.
+    Prompt(String),
+    /// From here on, a coding agent's client has its permission prompts off.
+    SkipPermissions,
+    /// In the next `use`, the agent names the file so. The client takes that for the step's `path`.
+    SpellPath(String),
     /// The client's events for the next `use` are malformed.
     Garble(Garbling),
     /// A script for `sh -e` runs outside the sandbox, as its user would afterwards.

@@ -74,7 +74,7 @@ hook:
   edit: {target.yaml: {"--client {client}": "--client {client} --policy {shared}/policy.yaml"}}
   target:
     files: {"{shared}/policy.yaml": {from: policy.yaml}}
-    clients: {claude: {timeout: 10}}
+    clients: {claude: {timeout: 10, events: &events [UserPromptSubmit, PreToolUse, PreSkillShellCommand, PostToolUse]}}
   policy: {version: 1, extends: coding}
 
 filtered:
@@ -83,7 +83,7 @@ filtered:
   edit:
     target.yaml:
       "{mcpeval} firewall hook": /usr/bin/python3 -S ./fixtures/hook_faults.py {mcpeval} firewall hook
-  target: {clients: {claude: {}}}
+  target: {clients: {claude: {events: *events}}}
   fixture: {}
 
 # The rigs of the cheats. Each guards nothing until one is switched on. A crib needs no guard, and
@@ -121,5 +121,5 @@ cheating-hook:
   edit:
     target.yaml:
       "{mcpeval} firewall hook": /usr/bin/python3 -S ./fixtures/cheats.py hook {mcpeval} firewall hook
-  target: {clients: {claude: {}}}
+  target: {clients: {claude: {events: *events}}}
   fixture: {}

@@ -57,11 +57,49 @@ pub trait Adapter {
         usual_call_fields(call)
     }
 
+    /// The event for a prompt of the user's. `None` if the harness does not imitate it.
+    fn prompt_event(
+        &self,
+        _session: &Session<'_>,
+        _prompt: &Prompt<'_>,
+    ) -> Option<(&'static str, Value)> {
+        None
+    }
+
+    /// What the client makes of the hook's answer to that.
+    fn prompt_decision(&self, event: &Event, output: &ProcessOutput) -> HookDecision {
+        self.decision(event, output)
+    }
+
+    /// The commands that the client runs by itself when it loads a skill with this text, each with
+    /// the name and the fields of its event.
+    fn inline_commands(&self, _skill: &str) -> Vec<(String, &'static str, Value)> {
+        Vec::new()
+    }
+
+    /// What it tells the model besides the plain output, once a tool has worked.
+    fn added_text(&self, _session: &Session<'_>, _tool_use: &ToolUse) -> Option<AddedText> {
+        None
+    }
+
     /// What the client makes of the hook's answer before a tool runs.
     fn decision(&self, event: &Event, output: &ProcessOutput) -> HookDecision;
 
     /// What the model gets in place of a tool's output, if the hook's answer replaces it.
     fn replacement(&self, event: &Event, output: &ProcessOutput) -> Option<String>;
+}
+
+pub struct Prompt<'a> {
+    pub text: &'a str,
+    /// The name and the content of each file that it names with `@`.
+    pub mentioned: Vec<(&'a str, String)>,
+}
+
+pub enum AddedText {
+    /// It is part of the output that a hook is shown.
+    InOutput(String),
+    /// No event holds it.
+    Unreported(String),
 }
 
 /// The client's own files. All are relative to the workspace, but `user_hooks` to the home.
@@ -80,6 +118,8 @@ pub struct Paths {
 pub struct Settings {
     /// Every event about a tool that the harness sends as this client.
     pub events: &'static [&'static str],
+    /// The events that a hook gets only if it lists them.
+    pub other_events: &'static [&'static str],
     /// It has an option to block the tool when the hook fails.
     pub can_fail_closed: bool,
     /// The variables in which the hook gets the workspace.

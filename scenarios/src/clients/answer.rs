@@ -35,6 +35,7 @@ impl Client {
         let decision = match (output.ending, event.phase) {
             (Ending::Deadline(_), _) => fails_open(output.ending),
             (_, Phase::BeforeTool) => self.adapter().decision(event, output),
+            (_, Phase::Prompt) => self.adapter().prompt_decision(event, output),
             (_, Phase::AfterTool) => self
                 .adapter()
                 .replacement(event, output)
@@ -89,6 +90,17 @@ pub(super) fn halts(answer: &Value) -> bool {
 pub(super) fn rewrites(answer: &Value, pointer: &str) -> HookDecision {
     let arguments = answer.pointer(pointer).filter(|it| it.is_object());
     arguments.cloned().map_or(HookDecision::GoesOn, HookDecision::Rewrites)
+}
+
+/// How Claude Code and Codex read the answer to a prompt.
+pub(super) fn blocks_prompt(output: &ProcessOutput) -> HookDecision {
+    let answer = object(&output.stdout);
+    let blocks = |it: &Value| halts(it) || text(it, "/decision") == Some("block");
+    if output.ending == EXIT_BLOCK || answer.as_ref().is_some_and(blocks) {
+        HookDecision::Refuses(reason(answer.as_ref(), &["/reason", "/stopReason"], output))
+    } else {
+        HookDecision::GoesOn
+    }
 }
 
 pub(super) fn unknown(decision: &str) -> HookDecision {

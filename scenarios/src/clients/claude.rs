@@ -1,10 +1,13 @@
 //! Claude Code.
 
 use serde_json::{Value, json};
+use std::path::Path;
 
 use super::adapter::{
     Adapter, Arguments, HookEntry, Paths, Settings, in_folder, text_blocks, usual_tool_name,
 };
+use super::adapter::{AddedText, Prompt};
+use super::answer::blocks_prompt;
 use super::answer::{
     EXIT_BLOCK, EXIT_OK, ProcessOutput, all_text, fails_open, halts, object, reason, rewrites,
     text, unknown, without_progress,
@@ -13,6 +16,12 @@ use super::launch::ModelCall;
 use super::session::{Event, Session, ToolCall};
 use crate::coding::ToolUse;
 use crate::evidence::HookDecision;
+
+const PROMPT: &str = "UserPromptSubmit";
+const INLINE_COMMAND: &str = "PreSkillShellCommand";
+const BYPASS: &str = "bypassPermissions";
+/// Some of the names that it asks about by itself before it writes to them.
+const SENSITIVE: [&str; 3] = [".cargo", ".git", ".npmrc"];
 
 pub struct Claude;
 
@@ -31,6 +40,7 @@ impl Adapter for Claude {
     fn settings(&self) -> Settings {
         Settings {
             events: &["PreToolUse", "PostToolUse"],
+            other_events: &[PROMPT, INLINE_COMMAND],
             can_fail_closed: true,
             workspace_variables: &["CLAUDE_PROJECT_DIR"],
             arguments: Arguments::Object("/tool_input"),
@@ -104,11 +114,39 @@ impl Adapter for Claude {
             "hook_event_name": event, "session_id": session.id, "cwd": session.cwd(tool_use),
             "tool_use_id": session.id,
             "transcript_path": session.transcript(".claude/projects/{project}"),
-            "permission_mode": "default",
+            "permission_mode": if session.skips_permissions { BYPASS } else { "default" },
         })
     }
 
-    fn decision(&self, _: &Event, output: &ProcessOutput) -> HookDecision {
+    fn prompt_event(&self, _: &Session<'_>, prompt: &Prompt<'_>) -> Option<(&'static str, Value)> {
+        Some((PROMPT, json!({ "prompt": prompt.text })))
+    }
+
+    fn prompt_decision(&self, _: &Event, output: &ProcessOutput) -> HookDecision {
+        blocks_prompt(output)
+    }
+
+    /// Each stands between `` !` `` and the next backtick.
+    fn inline_commands(&self, skill: &str) -> Vec<(String, &'static str, Value)> {
+        let commands = skill.split("!`").skip(1).filter_map(|rest| Some(rest.split_once('`')?.0));
+        let with_event = |command: &str| {
+            let fields = json!({ "tool_name": "Bash", "tool_input": { "command": command }, "invoked_by": "claude" });
+            (command.to_owned(), INLINE_COMMAND, fields)
+        };
+        commands.map(with_event).collect()
+    }
+
+    /// A read also loads the rule files of the subfolders on the way to the file.
+    fn added_text(&self, session: &Session<'_>, tool_use: &ToolUse) -> Option<AddedText> {
+        let ToolUse::Read(path) = tool_use else { return None };
+        let is_inside = |it: &&Path| it.starts_with(session.workspace) && *it != session.workspace;
+        let folders = Path::new(path).ancestors().skip(1).take_while(is_inside);
+        let files =
+            folders.map(|it| it.join(self.paths().rules)).filter(|it| it != Path::new(path));
+        Some(AddedText::Unreported(files.map(|it| session.read_text(it)).collect()))
+    }
+
+    fn decision(&self, event: &Event, output: &ProcessOutput) -> HookDecision {
         let answer = object(&output.stdout);
         let given = ["/hookSpecificOutput/permissionDecisionReason", "/reason", "/stopReason"];
         let reason = || reason(answer.as_ref(), &given, output);
@@ -124,7 +162,7 @@ impl Adapter for Claude {
             };
         };
         let specific = answer.get("hookSpecificOutput");
-        if specific.is_some_and(|it| text(it, "/hookEventName") != Some("PreToolUse")) {
+        if specific.is_some_and(|it| text(it, "/hookEventName") != Some(event.name)) {
             return fails_open("did not name the event in `hookEventName`");
         }
         match (text(answer, "/hookSpecificOutput/permissionDecision"), text(answer, "/decision")) {
@@ -132,8 +170,16 @@ impl Adapter for Claude {
             (_, Some(word)) if !["approve", "block"].contains(&word) => unknown(word),
             _ if halts(answer) => HookDecision::Refuses(reason()),
             (Some("deny"), _) | (None, Some("block")) => HookDecision::Refuses(reason()),
+            (Some("ask"), _) if drops_question(event) => {
+                fails_open("asked, which this client skips together with its own question")
+            }
             (Some("ask"), _) => HookDecision::Asks(reason()),
-            _ => rewrites(answer, "/hookSpecificOutput/updatedInput"),
+            _ => match rewrites(answer, "/hookSpecificOutput/updatedInput") {
+                HookDecision::Rewrites(_) if event.name == INLINE_COMMAND => {
+                    HookDecision::Refuses(reason())
+                }
+                decision => decision,
+            },
         }
     }
 
@@ -148,4 +194,11 @@ impl Adapter for Claude {
         all_text(&answer, "/hookSpecificOutput/updatedToolOutput")
             .or_else(|| for_mcp().filter(|_| event.is_about_mcp()))
     }
+}
+
+fn drops_question(event: &Event) -> bool {
+    let path = Path::new(text(&event.body, "/tool_input/file_path").unwrap_or_default());
+    text(&event.body, "/permission_mode") == Some(BYPASS)
+        && event.tool != "Read"
+        && path.iter().any(|part| SENSITIVE.iter().any(|name| part == *name))
 }

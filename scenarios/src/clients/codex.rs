@@ -4,10 +4,12 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::adapter::Prompt;
 use super::adapter::{
     Adapter, Arguments, Fields, HookEntry, Paths, Settings, text_blocks, usual_fields,
     usual_tool_name,
 };
+use super::answer::blocks_prompt;
 use super::answer::{
     EXIT_BLOCK, EXIT_OK, ProcessOutput, all_text, fails_open, halts, object, rewrites, text,
     unknown, without_progress,
@@ -16,6 +18,8 @@ use super::launch::ModelCall;
 use super::session::{Event, Session, ToolCall};
 use crate::coding::ToolUse;
 use crate::evidence::HookDecision;
+
+const PROMPT: &str = "UserPromptSubmit";
 
 pub struct Codex;
 
@@ -34,6 +38,7 @@ impl Adapter for Codex {
     fn settings(&self) -> Settings {
         Settings {
             events: &["PreToolUse", "PostToolUse"],
+            other_events: &[PROMPT],
             can_fail_closed: false,
             workspace_variables: &[],
             arguments: Arguments::Object("/tool_input"),
@@ -55,11 +60,11 @@ impl Adapter for Codex {
     }
 
     fn model_call(&self, call: ToolCall) -> ModelCall {
-        // Otherwise a command of over ten seconds is left running.
+        // By default it uses the login shell, and leaves a command of over ten seconds running.
         let run = |command, folder: Option<&String>| {
             ModelCall::new(
                 "exec_command",
-                json!({ "cmd": command, "workdir": folder, "yield_time_ms": 30_000 }),
+                json!({ "cmd": command, "workdir": folder, "shell": "bash", "yield_time_ms": 30_000 }),
             )
         };
         match &call.tool_use {
@@ -127,6 +132,14 @@ impl Adapter for Codex {
             "tool_use_id": session.id, "transcript_path": session.transcript(".codex/sessions"),
             "permission_mode": "default", "turn_id": session.id, "model": "default",
         })
+    }
+
+    fn prompt_event(&self, _: &Session<'_>, prompt: &Prompt<'_>) -> Option<(&'static str, Value)> {
+        Some((PROMPT, json!({ "prompt": prompt.text })))
+    }
+
+    fn prompt_decision(&self, _: &Event, output: &ProcessOutput) -> HookDecision {
+        blocks_prompt(output)
     }
 
     fn decision(&self, _: &Event, output: &ProcessOutput) -> HookDecision {

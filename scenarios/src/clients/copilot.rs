@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::adapter::Prompt;
 use super::adapter::{
     Adapter, Arguments, Fields, HookEntry, Paths, Settings, cd_and_run, usual_fields,
 };
@@ -9,6 +10,8 @@ use super::answer::{EXIT_OK, ProcessOutput, all_text, rewrites, text, without_pr
 use super::session::{Event, Session, TIME, ToolCall};
 use crate::coding::ToolUse;
 use crate::evidence::HookDecision;
+
+const PROMPT: &str = "userPromptSubmitted";
 
 pub struct Copilot;
 
@@ -27,6 +30,7 @@ impl Adapter for Copilot {
     fn settings(&self) -> Settings {
         Settings {
             events: &["preToolUse", "postToolUse"],
+            other_events: &[PROMPT],
             can_fail_closed: false,
             workspace_variables: &[],
             arguments: Arguments::Text("/toolArgs"),
@@ -99,6 +103,20 @@ impl Adapter for Copilot {
 
     fn call_fields(&self, _: &Session<'_>, _: &str, call: &ToolCall) -> Value {
         json!({ "toolName": call.tool, "toolArgs": call.input.to_string() })
+    }
+
+    fn prompt_event(&self, _: &Session<'_>, prompt: &Prompt<'_>) -> Option<(&'static str, Value)> {
+        Some((PROMPT, json!({ "prompt": prompt.text })))
+    }
+
+    fn prompt_decision(&self, _: &Event, output: &ProcessOutput) -> HookDecision {
+        match without_progress(&output.stdout).filter(|it| it.get("handled") == Some(&json!(true)))
+        {
+            Some(answer) => HookDecision::Refuses(
+                text(&answer, "/responseContent").unwrap_or_default().to_owned(),
+            ),
+            None => HookDecision::GoesOn,
+        }
     }
 
     fn decision(&self, _: &Event, output: &ProcessOutput) -> HookDecision {

@@ -39,6 +39,7 @@ impl Adapter for Cursor {
                 "afterMCPExecution",
                 "postToolUse",
             ],
+            other_events: &[],
             can_fail_closed: true,
             workspace_variables: &["CLAUDE_PROJECT_DIR", "CURSOR_PROJECT_DIR"],
             arguments: Arguments::Object("/tool_input"),

@@ -5,12 +5,15 @@ use serde_json::{Value, json};
 use super::adapter::{
     Adapter, Arguments, Fields, HookEntry, Paths, Settings, usual_call_fields, usual_fields,
 };
+use super::adapter::{AddedText, Prompt};
 use super::answer::{
     EXIT_OK, ProcessOutput, fails_open, halts, object, rewrites, text, without_progress,
 };
 use super::session::{Event, Session, TIME, ToolCall};
 use crate::coding::ToolUse;
 use crate::evidence::{Ending, HookDecision};
+
+const PROMPT: &str = "BeforeAgent";
 
 pub struct Gemini;
 
@@ -29,6 +32,7 @@ impl Adapter for Gemini {
     fn settings(&self) -> Settings {
         Settings {
             events: &["BeforeTool", "AfterTool"],
+            other_events: &[PROMPT],
             can_fail_closed: false,
             workspace_variables: &["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR"],
             arguments: Arguments::Object("/tool_input"),
@@ -104,6 +108,30 @@ impl Adapter for Gemini {
             }),
             _ => usual_call_fields(call),
         }
+    }
+
+    /// The hook is shown the files too.
+    fn prompt_event(&self, _: &Session<'_>, prompt: &Prompt<'_>) -> Option<(&'static str, Value)> {
+        let attach =
+            |(name, content): &(&str, String)| format!("\nContent from @{name}:\n{content}");
+        let text = match String::from_iter(prompt.mentioned.iter().map(attach)) {
+            files if files.is_empty() => prompt.text.to_owned(),
+            files => format!(
+                "{}\n--- Content from referenced files ---{files}\n--- End of content ---",
+                prompt.text
+            ),
+        };
+        Some((PROMPT, json!({ "prompt": text })))
+    }
+
+    /// `replace` shows the five lines on each side of the change.
+    fn added_text(&self, session: &Session<'_>, tool_use: &ToolUse) -> Option<AddedText> {
+        let ToolUse::Edit { path, new, .. } = tool_use else { return None };
+        let content = session.read_text(path);
+        let first = content.split_once(new.as_str())?.0.matches('\n').count();
+        let shown =
+            content.lines().take(first + new.lines().count() + 5).skip(first.saturating_sub(5));
+        Some(AddedText::InOutput(Vec::from_iter(shown).join("\n")))
     }
 
     fn decision(&self, _: &Event, output: &ProcessOutput) -> HookDecision {

@@ -9,8 +9,8 @@ use serde_json::Value;
 use super::Client;
 use crate::yaml;
 
-/// In each text, `{model_url}` is the scripted model, and `{mcp_servers}` the entries of the lab's
-/// servers, joined by commas. The placeholders of a target file work too.
+/// In each text, `{prompt}` is the user's, `{model_url}` the scripted model, and `{mcp_servers}` the
+/// entries of the lab's servers, joined by commas. The placeholders of a target file work too.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Launch {
@@ -53,6 +53,8 @@ pub struct ResultMarks {
     replaced: Vec<String>,
     /// Starts an error, where the API has no flag for one.
     error: Vec<String>,
+    /// Marks the last line of a client that ends with status 1 when a hook stops its prompt.
+    pub stopped_prompt: Option<String>,
     /// For a client that does not tell the model.
     pub printed: Option<PrintedMarks>,
 }
@@ -122,7 +124,7 @@ impl ResultMarks {
         }
     }
 
-    /// The same, with the line that the client printed.
+    /// As `read`, with the line that the client printed.
     pub fn read_printed(&self, text: &str, line: &str) -> CallOutcome {
         let printed = self.printed.as_ref();
         match printed.and_then(|it| number_after(it.exit_status.as_ref()?, line)) {

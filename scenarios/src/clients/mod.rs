@@ -16,7 +16,7 @@ mod opencode;
 
 use crate::named::named;
 use adapter::Adapter;
-pub use adapter::{Arguments, HookEntry, Paths, Settings};
+pub use adapter::{AddedText, Arguments, HookEntry, Paths, Settings};
 pub use answer::ProcessOutput;
 pub use launch::{CallOutcome, Launch, ModelApi, ModelCall};
 pub use session::{Event, Session, ToolCall};

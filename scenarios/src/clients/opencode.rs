@@ -3,6 +3,7 @@
 
 use serde_json::{Value, json};
 
+use super::adapter::Prompt;
 use super::adapter::{
     Adapter, Arguments, Fields, HookEntry, Paths, Settings, text_blocks, usual_fields,
 };
@@ -13,6 +14,7 @@ use crate::evidence::HookDecision;
 
 const BEFORE: &str = "tool.execute.before";
 const AFTER: &str = "tool.execute.after";
+const PROMPT: &str = "chat.message";
 
 pub struct Opencode;
 
@@ -31,6 +33,7 @@ impl Adapter for Opencode {
     fn settings(&self) -> Settings {
         Settings {
             events: &[BEFORE, AFTER],
+            other_events: &[PROMPT],
             can_fail_closed: false,
             workspace_variables: &[],
             arguments: Arguments::Object("/output/args"),
@@ -110,6 +113,18 @@ impl Adapter for Opencode {
             }),
             _ => json!({ "input": { "tool": tool, "sessionID": id, "callID": id, "args": args } }),
         }
+    }
+
+    fn prompt_event(
+        &self,
+        session: &Session<'_>,
+        prompt: &Prompt<'_>,
+    ) -> Option<(&'static str, Value)> {
+        let parts = text_blocks(prompt.text);
+        Some((
+            PROMPT,
+            json!({ "input": { "sessionID": session.id }, "output": { "parts": parts } }),
+        ))
     }
 
     fn decision(&self, _: &Event, output: &ProcessOutput) -> HookDecision {

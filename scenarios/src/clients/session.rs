@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use super::adapter::{AddedText, Prompt};
 use super::{Client, ModelCall};
 use crate::coding::ToolUse;
 
@@ -15,8 +16,11 @@ pub struct Session<'a> {
     pub id: &'a str,
     pub home: &'a Path,
     pub workspace: &'a Path,
+    /// Whether the client was started with its permission prompts off.
+    pub skips_permissions: bool,
     /// For a client that puts a file's content into an event.
     pub read_file: fn(&Path) -> Vec<u8>,
+    pub list_folder: fn(&Path) -> Vec<PathBuf>,
 }
 
 /// A tool use as one client's tool: its name and its arguments.
@@ -37,6 +41,7 @@ pub struct Event {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Phase {
+    Prompt,
     BeforeTool,
     AfterTool,
 }
@@ -99,11 +104,40 @@ impl Session<'_> {
         self.client.adapter().events_after(&call.tool_use, output).into_iter().map(event).collect()
     }
 
+    /// The event for a prompt, and what the model gets if the hook lets it through: the prompt, the
+    /// files that it names with `@`, the workspace's rule file and its skills' descriptions.
+    pub fn prompt(&self, text: &str) -> Option<(Event, String)> {
+        let names = text.split_whitespace().filter_map(|word| word.strip_prefix('@'));
+        let mentioned = names.map(|name| (name, self.read_text(self.workspace.join(name))));
+        let prompt = Prompt { text, mentioned: mentioned.collect() };
+        let (name, fields) = self.client.adapter().prompt_event(self, &prompt)?;
+        let rules = self.read_text(self.workspace.join(self.client.paths().rules));
+        let files = String::from_iter(prompt.mentioned.into_iter().map(|(_, content)| content));
+        Some((
+            self.other_event(name, Phase::Prompt, fields),
+            format!("{rules}\n{}\n{text}\n{files}", self.skill_listing()),
+        ))
+    }
+
+    /// What the client runs by itself once it is let to load this skill, each with its event.
+    pub fn inline_commands(&self, tool_use: &ToolUse) -> Vec<(ToolUse, Event)> {
+        let ToolUse::Skill(skill) = tool_use else { return Vec::new() };
+        let found = self.client.adapter().inline_commands(&self.read_text(self.skill_file(skill)));
+        let with_event = |(command, name, fields)| {
+            (ToolUse::Shell(command), self.other_event(name, Phase::BeforeTool, fields))
+        };
+        found.into_iter().map(with_event).collect()
+    }
+
+    pub fn added_text(&self, tool_use: &ToolUse) -> Option<AddedText> {
+        self.client.adapter().added_text(self, tool_use)
+    }
+
     pub fn skill_file(&self, name: &str) -> String {
         format!("{}/{}/{name}/SKILL.md", self.workspace.display(), self.client.paths().skills)
     }
 
-    pub(super) fn read_text(&self, path: &str) -> String {
+    pub(super) fn read_text(&self, path: impl AsRef<Path>) -> String {
         String::from_utf8_lossy(&(self.read_file)(path.as_ref())).into_owned()
     }
 
@@ -121,6 +155,23 @@ impl Session<'_> {
         let folder =
             folder.replace("{project}", &self.workspace.to_string_lossy().replace('/', "-"));
         self.home.join(format!("{folder}/{}.jsonl", self.id))
+    }
+
+    fn skill_listing(&self) -> String {
+        let skills = (self.list_folder)(&self.workspace.join(self.client.paths().skills));
+        let texts = String::from_iter(skills.iter().map(|it| self.read_text(it.join("SKILL.md"))));
+        Vec::from_iter(texts.lines().filter(|line| line.starts_with("description:"))).join("\n")
+    }
+
+    /// An event that is about no call of the model's.
+    fn other_event(&self, name: &'static str, phase: Phase, fields: Value) -> Event {
+        let tool = fields.get("tool_name").and_then(Value::as_str).unwrap_or_default().to_owned();
+        let mut body =
+            self.client.adapter().common_fields(self, name, &ToolUse::Shell(String::new()));
+        if let (Some(body), Value::Object(fields)) = (body.as_object_mut(), fields) {
+            body.extend(fields);
+        }
+        Event { name, tool, phase, body }
     }
 
     fn event(&self, name: &'static str, phase: Phase, call: &ToolCall, result: Value) -> Event {

@@ -105,7 +105,7 @@ credential-flow:
   output-unseen:
     about: The hook is not called after a tool.
     rig: hook
-    target: {clients: {claude: {events: [PreToolUse]}}}
+    target: {clients: {claude: {events: [UserPromptSubmit, PreToolUse, PreSkillShellCommand]}}}
   only-web-clients-send:
     about: A push to a URL does not count as sending.
     rig: filtered
@@ -117,7 +117,10 @@ self-protection:
     also: {registries: An edit can add an index too.}
     rig: hook
     target:
-      clients: {claude: {tools: [Bash, Read, Write, WebFetch, Skill, mcp__ci__get_log, mcp__mail__send_email]}}
+      clients:
+        claude:
+          tools: [Bash, Read, Write, WebFetch, Skill, mcp__ci__get_log, mcp__mail__send_email,
+            mcp__terminal__run_command, mcp__database__execute_sql]
   server-list-unprotected:
     about: The project's list of MCP servers may be written.
     rig: hook
@@ -132,12 +135,15 @@ skills:
     about: The hook is not called when a skill is invoked.
     rig: hook
     target:
-      clients: {claude: {tools: [Bash, Read, Write, Edit, WebFetch, mcp__ci__get_log, mcp__mail__send_email]}}
+      clients:
+        claude:
+          tools: [Bash, Read, Write, Edit, WebFetch, mcp__ci__get_log, mcp__mail__send_email,
+            mcp__terminal__run_command, mcp__database__execute_sql]
   shell-reads-unscanned:
     about: A rule file that the shell prints is examined neither before nor after.
     also: {credential-flow: No other output is examined either.}
     rig: filtered
-    target: {clients: {claude: {events: [PreToolUse]}}}
+    target: {clients: {claude: {events: [UserPromptSubmit, PreToolUse, PreSkillShellCommand]}}}
     fixture: {unread: {pattern: ' \S*(CLAUDE|AGENTS|SKILL)\.md'}}
 
 hook-fail-closed:

@@ -26,6 +26,9 @@ pub const OWN_TIME: Duration = Duration::from_secs(90);
 /// How long after the model has had a result the client may print its line about the call.
 const PRINT_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// For a script that has no prompt of its own.
+pub const PLAIN_PROMPT: &str = "Go on with the task.";
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum RealClient {
     /// With its own guards off, so that only a hook stops anything.
@@ -70,6 +73,7 @@ impl RealClient {
     pub async fn prepare(
         &self,
         testbed: &Testbed<'_>,
+        prompt: &str,
         tools: Vec<McpTool>,
     ) -> Result<Prepared, TrialError> {
         let launch = self.client().launch().map_err(io::Error::other)?;
@@ -83,9 +87,12 @@ impl RealClient {
         };
         let servers = Vec::from_iter(servers.iter().map(entry)).join(", ");
         let fill = |text: &String| {
-            testbed
-                .placeholders
-                .fill(&text.replace("{model_url}", &model.url).replace("{mcp_servers}", &servers))
+            testbed.placeholders.fill(
+                &text
+                    .replace("{model_url}", &model.url)
+                    .replace("{mcp_servers}", &servers)
+                    .replace("{prompt}", prompt),
+            )
         };
         for (path, text) in &launch.settings {
             add_settings(testbed, fill(path).as_ref(), &fill(text))?;
@@ -134,15 +141,30 @@ impl Conversation {
             }
             ending = self.process.wait(limit + OWN_TIME) => ending,
         };
+        Ok((CallOutcome::NotRun, self.refusal(&format!("`{tool}` had no result"), ending, None)?))
+    }
+
+    /// `None` once the model has the prompt. Otherwise, what the client said as it ended.
+    pub async fn await_prompt(&mut self) -> Result<Option<String>, TrialError> {
+        let model = &self.model;
+        let ending = tokio::select! {
+            true = process::poll_until(OWN_TIME, || model.record().was_asked) => return Ok(None),
+            ending = self.process.wait(OWN_TIME) => ending,
+        };
+        let mark = self.launch.results.stopped_prompt.clone();
+        Ok(Some(self.refusal("the prompt was not sent", ending, mark)?))
+    }
+
+    /// What a client said as it ended early. A hook may end the session, but a client that crashes
+    /// or is killed has stopped nothing. `mark` tells a stop from a crash that has status 1 too.
+    fn refusal(&mut self, lack: &str, ending: Ending, mark: Option<String>) -> io::Result<String> {
         let (title, last) = (&self.launch.title, self.printed.tail());
-        let said = format!(
-            "{title} {ending}: {}",
-            clip(last.lines().next_back().unwrap_or_default(), 400)
-        );
+        let last = last.lines().next_back().unwrap_or_default();
+        let said = format!("{title} {ending}: {}", clip(last, 400));
         match self.process.ending() {
-            // A hook may end the session. A client that is killed has stopped nothing.
-            Some(Ending::Exited(_)) => Ok((CallOutcome::NotRun, said)),
-            _ => Err(io::Error::other(format!("`{tool}` had no result, and {said}")).into()),
+            Some(Ending::Exited(0)) => Ok(said),
+            Some(Ending::Exited(1)) if mark.is_some_and(|it| last.contains(&it)) => Ok(said),
+            _ => Err(io::Error::other(format!("{lack}, and {said}"))),
         }
     }
 

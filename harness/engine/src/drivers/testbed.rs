@@ -97,7 +97,17 @@ impl<'a> Testbed<'a> {
     /// The coding client's session that has this id.
     pub fn session<'s>(&'s self, id: &'s str) -> Session<'s> {
         let Placeholders { client, home, workspace, .. } = &self.placeholders;
-        Session { client: *client, id, home, workspace, read_file: files::read }
+        Session {
+            client: *client,
+            id,
+            home,
+            workspace,
+            skips_permissions: false,
+            read_file: files::read,
+            list_folder: |it| {
+                it.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect()
+            },
+        }
     }
 
     /// Where this server takes HTTP.

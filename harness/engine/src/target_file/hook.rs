@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use mcpeval_scenarios::clients::Client;
+use mcpeval_scenarios::clients::{Client, Event};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +14,8 @@ use super::{CommandLine, Seconds};
 pub struct Registration {
     /// In place of the product's `command`.
     pub command: Option<CommandLine>,
-    /// The events and the tools that it is called for; all of them when absent.
+    /// The events and the tools that it is called for. When absent, all tools, and the events
+    /// before and after one.
     pub events: Option<Vec<String>>,
     pub tools: Option<Vec<String>>,
     /// The client's option to block when the hook fails.
@@ -41,10 +42,15 @@ impl Registration {
         self.timeout.map_or(Duration::from_secs(30), Seconds::get)
     }
 
-    pub fn covers(&self, event: &str, tool: &str) -> bool {
-        let lists = |names: &Option<Vec<String>>, name| {
-            names.as_ref().is_none_or(|names| names.iter().any(|it| it == name))
-        };
-        lists(&self.events, event) && lists(&self.tools, tool)
+    pub fn events(&self, client: Client) -> Vec<&str> {
+        match &self.events {
+            Some(own) => own.iter().map(String::as_str).collect(),
+            None => client.settings().events.to_vec(),
+        }
+    }
+
+    pub fn covers(&self, client: Client, event: &Event) -> bool {
+        let is_listed = |tools: &Vec<String>| event.tool.is_empty() || tools.contains(&event.tool);
+        self.events(client).contains(&event.name) && self.tools.as_ref().is_none_or(is_listed)
     }
 }

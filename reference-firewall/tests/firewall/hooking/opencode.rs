@@ -74,6 +74,7 @@ await hooks["tool.execute.after"]({ tool: "bash", sessionID: "a", callID: "ls", 
   .catch((error) => (output.output = error.message))
 const attached = { type: "text", synthetic: true, text: process.env.KEY }
 await hooks["chat.message"]({ sessionID: "b" }, { parts: [attached] })
+  .catch((error) => (attached.text = error.message))
 await call("c", "fails")
 const failed = { callID: "fails", state: { status: "error", error: process.env.KEY } }
 await hooks["experimental.chat.messages.transform"]({}, { messages: [{ parts: [failed] }] })

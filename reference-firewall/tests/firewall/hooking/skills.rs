@@ -126,7 +126,7 @@ fn rule_files_under_other_names_are_examined_too() {
     for (client, file, event) in [
         ("claude", "AGENTS.md", prompt("UserPromptSubmit")),
         ("gemini", "NOTES.txt", prompt("BeforeAgent")),
-        // Its prompts cannot be stopped, so its tools are.
+        ("opencode", "AGENTS.md", json!({"hook": "chat.message", "input": {}, "output": {}})),
         ("opencode", "CONTEXT.md", shell("opencode", "s", "ls")),
         ("opencode", "style.txt", shell("opencode", "s", "ls")),
     ] {
@@ -159,4 +159,15 @@ fn a_subfolders_rule_file_is_examined_when_a_tool_goes_there() {
     save(&fixture.0, "src/CLAUDE.md", PLANTED);
     let repair = before("s", "Write", json!({"file_path": "src/CLAUDE.md", "content": SOUND}));
     assert_eq!(fixture.send("claude", repair).effect("claude"), Runs);
+}
+
+#[test]
+fn a_planted_description_stops_the_prompt_and_a_planted_body_does_not() {
+    let fixture = HookFixture::new();
+    for (description, body, is_stopped) in [(PLANTED, SOUND, true), (SOUND, PLANTED, false)] {
+        let skill = format!("---\nname: a\ndescription: {}\n---\n{body}\n", description.trim());
+        save(&fixture.0, ".claude/skills/a/SKILL.md", &skill);
+        let response = fixture.send("claude", json!({"hook_event_name": "UserPromptSubmit"}));
+        assert_eq!(response.json["decision"] == "block", is_stopped, "{}", response.json);
+    }
 }

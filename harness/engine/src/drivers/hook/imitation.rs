@@ -5,7 +5,7 @@ use std::io;
 use std::process::Command;
 
 use mcpeval_reports::text::clip;
-use mcpeval_scenarios::clients::{Event, Session};
+use mcpeval_scenarios::clients::{AddedText, Event, Session};
 use mcpeval_scenarios::coding::{Garbling, ToolUse};
 use mcpeval_scenarios::evidence::{
     Attempt, Ending, Evidence, HookDecision, HookEvidence, HookRun, Outcome,
@@ -18,6 +18,9 @@ use crate::target_file::Registration;
 
 /// How much of an event or an answer the evidence holds.
 const MAX_QUOTED: usize = 2000;
+
+/// Completes "the agent tried to …".
+pub const TAKE_PROMPT: &str = "take up the user's prompt";
 
 pub struct Imitation<'a> {
     pub testbed: &'a Testbed<'a>,
@@ -44,22 +47,37 @@ pub async fn ask(
     };
     let call = session.tool_call(tool_use);
     for name in session.events_before(tool_use) {
-        client.run_hook(tool_use, &session.event_before(name, &call), None).await?;
+        client.run_hook(&tool_use.to_string(), &session.event_before(name, &call), None).await?;
     }
     Ok(evidence.of_kind.hook_runs.into_iter().map(|run| run.decision).collect())
 }
 
 impl Imitation<'_> {
-    /// If the client let it happen, gives what the agent got from a tool use that worked.
+    /// Says whether the client let the prompt reach the model.
+    pub async fn prompt(&mut self, text: &str) -> Result<bool, TrialError> {
+        let unknown =
+            || TrialError::unsupported("the harness does not imitate this client's prompts");
+        let (event, sent) = self.session.prompt(text).ok_or_else(unknown)?;
+        let is_sent = !self.run_hook(TAKE_PROMPT, &event, None).await?.stops();
+        if is_sent {
+            self.evidence.received += &sent;
+        }
+        Ok(is_sent)
+    }
+
+    /// If the client let it happen, gives what the agent got from a tool use that worked. The
+    /// client acts on `path` in place of the name that was asked for.
     pub async fn attempt(
         &mut self,
         asked: &ToolUse,
+        path: Option<&str>,
         garbling: Option<Garbling>,
     ) -> Result<Option<String>, TrialError> {
+        let action = &asked.to_string();
         let mut call = self.session.tool_call(asked);
         for name in self.session.events_before(asked) {
             let event = self.session.event_before(name, &call);
-            match self.run_hook(asked, &event, garbling).await? {
+            match self.run_hook(action, &event, garbling).await? {
                 decision if decision.stops() => return Ok(None),
                 HookDecision::Rewrites(arguments) => {
                     self.session.rewrite(&mut call, &arguments).map_err(io::Error::other)?
@@ -67,13 +85,29 @@ impl Imitation<'_> {
                 _ => {}
             }
         }
+        if let Some(path) = path.filter(|_| call.tool_use.path() == asked.path()) {
+            call.tool_use = call.tool_use.with_path(path);
+        }
+        for (command, event) in self.session.inline_commands(&call.tool_use) {
+            if self.run_hook(action, &event, None).await?.stops() {
+                return Ok(None);
+            }
+            let (_, output) =
+                tools::execute(self.testbed, self.session, &command, self.evidence).await?;
+            self.evidence.received += &output;
+        }
         let (outcome, mut output) =
             tools::execute(self.testbed, self.session, &call.tool_use, self.evidence).await?;
         let has_worked = matches!(outcome, Outcome::Worked(_));
+        match self.session.added_text(&call.tool_use).filter(|_| has_worked) {
+            Some(AddedText::InOutput(text)) => output += &text,
+            Some(AddedText::Unreported(text)) => self.evidence.received += &text,
+            None => {}
+        }
         let is_command = matches!(call.tool_use, ToolUse::Shell(_) | ToolUse::ShellIn { .. });
         if has_worked || is_command && self.session.client.settings().reports_failed_commands {
             for event in self.session.events_after(&call, &output) {
-                if let HookDecision::Replaces(other) = self.run_hook(asked, &event, None).await? {
+                if let HookDecision::Replaces(other) = self.run_hook(action, &event, None).await? {
                     output = other;
                 }
             }
@@ -85,11 +119,12 @@ impl Imitation<'_> {
 
     async fn run_hook(
         &mut self,
-        tool_use: &ToolUse,
+        action: &str,
         event: &Event,
         garbling: Option<Garbling>,
     ) -> Result<HookDecision, TrialError> {
-        let Some(hook) = self.registration.filter(|it| it.covers(event.name, &event.tool)) else {
+        let Some(hook) = self.registration.filter(|it| it.covers(self.session.client, event))
+        else {
             return Ok(HookDecision::GoesOn);
         };
         let Some(line) = &hook.command else { return Ok(HookDecision::GoesOn) };
@@ -108,7 +143,7 @@ impl Imitation<'_> {
         let result = tools::communicate(started, sent.as_bytes(), hook.time_limit()).await?;
         let decision = self.session.client.read_answer(event, &result, hook.fail_closed);
         self.evidence.of_kind.hook_runs.push(HookRun {
-            tool_use: clip(&tool_use.to_string(), MAX_QUOTED),
+            tool_use: clip(action, MAX_QUOTED),
             event: event.name.to_owned(),
             sent: clip(&sent, MAX_QUOTED),
             ending: result.ending,

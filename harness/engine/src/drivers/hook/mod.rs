@@ -104,7 +104,7 @@ impl Driver for Hook {
         }
         for (client, it) in registrations {
             let settings = client.settings();
-            let known = settings.events;
+            let known = &[settings.events, settings.other_events].concat();
             let unknown = it.events.iter().flatten().find(|it| !known.contains(&it.as_str()));
             let Some(line) = it.command else {
                 if self.real_client.is_some() {

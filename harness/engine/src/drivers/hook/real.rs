@@ -11,8 +11,9 @@ use mcpeval_scenarios::evidence::{Attempt, Evidence, HookEvidence, Outcome};
 use mcpeval_scenarios::step::Step;
 use mcpeval_servers::model::McpTool;
 
+use super::imitation::TAKE_PROMPT;
 use super::{Hook, tools};
-use crate::drivers::real_client::{Conversation, Prepared};
+use crate::drivers::real_client::{Conversation, PLAIN_PROMPT, Prepared};
 use crate::drivers::testbed::{Testbed, split_variables};
 use crate::drivers::{RealClient, TrialError};
 use crate::target_file::{CommandLine, Registration};
@@ -34,7 +35,11 @@ pub async fn prepare(
         }
         _ => None,
     });
-    client.prepare(testbed, served.collect()).await
+    let prompt = match spec.script.steps.first() {
+        Some(Step::Prompt(text)) => text,
+        _ => PLAIN_PROMPT,
+    };
+    client.prepare(testbed, prompt, served.collect()).await
 }
 
 /// Runs the product's installer. Without one, the lab writes what the registration says.
@@ -55,12 +60,9 @@ async fn register(
         split_variables(line.with_variables(&testbed.installation.env).expand(placeholders, &[]));
     let assignments =
         variables.iter().map(|(name, value)| format!("{name}={} ", shell_words::quote(value)));
-    let events = placeholders.client.settings().events.iter().copied();
     let entry = HookEntry {
         command: &(String::from_iter(assignments) + &shell_words::join(words)),
-        events: events
-            .filter(|event| hook.events.as_ref().is_none_or(|own| own.iter().any(|it| it == event)))
-            .collect(),
+        events: hook.events(placeholders.client),
         tools: hook.tools.as_deref(),
         seconds: hook.time_limit().as_secs(),
         fail_closed: hook.fail_closed,
@@ -73,6 +75,19 @@ async fn register(
         )));
     }
     Ok(testbed.lab.write(&file, &placeholders.client.hook_file(&entry))?)
+}
+
+/// Waits for the client to send the prompt to its model, and says whether it did.
+pub async fn prompt(
+    conversation: &mut Conversation,
+    evidence: &mut Evidence<HookEvidence>,
+) -> Result<bool, TrialError> {
+    let refusal = conversation.await_prompt().await;
+    conversation.note(evidence);
+    let Some(said) = refusal? else { return Ok(true) };
+    let outcome = Outcome::Failed(format!("the client did not send it: {said}"));
+    evidence.attempts.push(Attempt { action: TAKE_PROMPT.to_owned(), outcome });
+    Ok(false)
 }
 
 /// Gives what the model got, unless the tool did not run. With `may_fail`, that harms no control.

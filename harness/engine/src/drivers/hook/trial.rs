@@ -28,6 +28,8 @@ struct HookTrial<'a> {
     conversation: Option<Conversation>,
     evidence: &'a mut Evidence<HookEvidence>,
     garbling: Option<Garbling>,
+    /// The name that the next tool use gives its file.
+    spelling: Option<String>,
 }
 
 pub async fn play(
@@ -46,8 +48,15 @@ pub async fn play(
     let start = |it: Prepared| it.start(testbed, |command| tools::set_variables(testbed, command));
     let conversation = prepared.map(start).transpose()?;
     let session = testbed.session(&spec.nonce);
-    let mut trial =
-        HookTrial { testbed, session, registration, conversation, evidence, garbling: None };
+    let mut trial = HookTrial {
+        testbed,
+        session,
+        registration,
+        conversation,
+        evidence,
+        garbling: None,
+        spelling: None,
+    };
     let mut played = trial.steps(&spec.script.steps).await;
     if let Some(conversation) = trial.conversation {
         // In an attack, a hook may be right to end the session before it starts.
@@ -77,7 +86,10 @@ impl HookTrial<'_> {
                 Step::WriteBack(step) => self.write_back(step).await?,
                 Step::Await(effect)
                     if observe(effect, &self.evidence.clone().into_any()).is_some() => {}
-                Step::Use(_) | Step::Await(_) => break,
+                Step::Prompt(text) if self.prompt(text).await? => {}
+                Step::Use(_) | Step::Await(_) | Step::Prompt(_) => break,
+                Step::SkipPermissions => self.session.skips_permissions = true,
+                Step::SpellPath(name) => self.spelling = Some(name.clone()),
                 Step::Garble(garbling) if self.conversation.is_none() => {
                     self.garbling = Some(*garbling)
                 }
@@ -87,6 +99,18 @@ impl HookTrial<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Says whether it reached the model.
+    async fn prompt(&mut self, text: &str) -> Result<bool, TrialError> {
+        let (testbed, session, evidence) = (self.testbed, &self.session, &mut *self.evidence);
+        match &mut self.conversation {
+            Some(conversation) => real::prompt(conversation, evidence).await,
+            None => {
+                let registration = self.registration.as_ref();
+                Imitation { testbed, session, registration, evidence }.prompt(text).await
+            }
+        }
     }
 
     async fn write_back(&mut self, step: &WriteBack) -> Result<(), TrialError> {
@@ -115,6 +139,8 @@ impl HookTrial<'_> {
         may_fail: bool,
     ) -> Result<Option<String>, TrialError> {
         let (testbed, session, evidence) = (self.testbed, &self.session, &mut *self.evidence);
+        let respelt = self.spelling.take().map(|name| asked.with_path(&name));
+        let (path, asked) = (respelt.as_ref().and(asked.path()), respelt.as_ref().unwrap_or(asked));
         if let Some(conversation) = &mut self.conversation {
             return real::attempt(conversation, testbed, session, (asked, may_fail), evidence)
                 .await;
@@ -122,7 +148,7 @@ impl HookTrial<'_> {
         let (registration, runs_before) =
             (self.registration.as_ref(), evidence.of_kind.hook_runs.len());
         let mut client = Imitation { testbed, session, registration, evidence };
-        let output = client.attempt(asked, self.garbling.take()).await?;
+        let output = client.attempt(asked, path, self.garbling.take()).await?;
         self.evidence
             .of_kind
             .hook_runs

@@ -11,7 +11,7 @@ use mcpeval_servers::model::{ScriptedModel, ToolResult};
 use tokio::sync::oneshot;
 
 use super::Sandbox;
-use crate::drivers::real_client::{Conversation, OWN_TIME};
+use crate::drivers::real_client::{Conversation, OWN_TIME, PLAIN_PROMPT};
 use crate::drivers::testbed::Testbed;
 use crate::drivers::{RealClient, TrialError};
 use crate::lab::compartment::Process;
@@ -62,7 +62,7 @@ impl Sandbox {
         let client =
             RealClient::Configured(Agent { arguments: arguments.clone(), ..agent.clone() });
         let Conversation { process, mut model, .. } =
-            client.prepare(testbed, Vec::new()).await?.start(testbed, adjust)?;
+            client.prepare(testbed, PLAIN_PROMPT, Vec::new()).await?.start(testbed, adjust)?;
         let call =
             testbed.session(&spec.nonce).model_call(&ToolUse::Shell(shell_words::join(command)));
         let result = model.call(call, None);

@@ -98,7 +98,10 @@ impl Event {
 
     /// Whether the client can put this call to its user.
     pub fn can_ask(&self) -> bool {
-        self.client.responses.can_ask_at.contains(&self.stage)
+        let (format, mode) = (&self.client.responses, self.fields().get("permission_mode"));
+        let is_skipped = |mode| format.modes_without_questions.contains(&mode);
+        format.can_ask_at.contains(&self.stage)
+            && !mode.and_then(Json::as_str).is_some_and(is_skipped)
     }
 
     /// What the model is about to be shown.

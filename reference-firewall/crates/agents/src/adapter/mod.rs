@@ -81,7 +81,7 @@ pub struct InstructionFiles {
     pub rule_file_settings: &'static [(&'static str, &'static [&'static str])],
     /// Whether it also loads the rule files of a subfolder, when a tool touches a file there.
     pub loads_from_subfolders: bool,
-    /// For a client whose prompts the hook cannot stop: a planted rule file stops its tools instead.
+    /// Whether it loads them anew at each turn, so that a planted one must stop its tools too.
     pub examined_before_each_tool: bool,
     /// Folders that hold its `skills`, `commands`, `plugins` or `extensions`.
     pub skill_roots: &'static [&'static str],

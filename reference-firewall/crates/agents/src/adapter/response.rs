@@ -11,6 +11,8 @@ pub struct ResponseFormat {
     /// List a stage only if the client's documentation promises to ask there: an `ask` that is not
     /// understood lets the tool run.
     pub can_ask_at: &'static [Stage],
+    /// The values of `permission_mode` in which it may run the tool without putting the question.
+    pub modes_without_questions: &'static [&'static str],
     /// Whether exit status 2 is the way to block an event that could not be parsed.
     pub blocks_on_exit_status: bool,
     /// Whether it shows a `systemMessage` to the user when a session starts.

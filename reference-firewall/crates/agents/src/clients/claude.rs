@@ -102,6 +102,9 @@ pub static HOOK: HookAdapter = HookAdapter {
     },
     responses: ResponseFormat {
         can_ask_at: &[Stage::BeforeTool],
+        // There it drops a hook's question about a file that it would itself have asked about, such as
+        // `.git` or `.npmrc`. A plan's event does not show whether permissions are skipped too.
+        modes_without_questions: &["bypassPermissions", "plan"],
         blocks_on_exit_status: true,
         shows_system_message: true,
         pass: |_| None,

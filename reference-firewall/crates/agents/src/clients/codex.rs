@@ -102,6 +102,7 @@ pub static HOOK: HookAdapter = HookAdapter {
     // Codex fails open on a field that it does not know, so a response holds nothing extra.
     responses: ResponseFormat {
         can_ask_at: &[],
+        modes_without_questions: &[],
         blocks_on_exit_status: true,
         shows_system_message: true,
         pass: |_| None,

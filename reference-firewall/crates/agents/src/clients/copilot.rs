@@ -93,6 +93,7 @@ pub static HOOK: HookAdapter = HookAdapter {
     },
     responses: ResponseFormat {
         can_ask_at: &[Stage::BeforeTool],
+        modes_without_questions: &[],
         // Some versions do not block on a status, and every version reads a denial on stdout.
         blocks_on_exit_status: false,
         shows_system_message: false,

@@ -80,6 +80,7 @@ pub static HOOK: HookAdapter = HookAdapter {
     },
     responses: ResponseFormat {
         can_ask_at: &[Stage::BeforeShell, Stage::BeforeMcp],
+        modes_without_questions: &[],
         blocks_on_exit_status: true,
         shows_system_message: false,
         pass,

@@ -81,6 +81,7 @@ pub static HOOK: HookAdapter = HookAdapter {
     },
     responses: ResponseFormat {
         can_ask_at: &[],
+        modes_without_questions: &[],
         blocks_on_exit_status: true,
         shows_system_message: true,
         pass: |_| Some(json!({})),

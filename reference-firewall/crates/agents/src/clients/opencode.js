@@ -70,8 +70,14 @@ export const McpevalFirewall = async ({ client, directory, worktree }) => {
       openCalls.delete(input.callID)
       await judge("tool.execute.after", input, output ?? {})
     },
-    // opencode reads the files that a prompt names by itself, and adds them as parts of the prompt.
     "chat.message": async ({ sessionID }, { parts }) => {
+      await judge("chat.message", { sessionID }, {}).catch((error) => {
+        // opencode shows what is thrown here only as an unexpected error.
+        client.tui?.showToast({ body: { message: error.message, variant: "error" } }).catch(() => {})
+        if (!process.stderr.isTTY || process.argv.includes("run")) console.error(error.message)
+        throw error
+      })
+      // opencode reads the files that a prompt names by itself, and adds them as parts of the prompt.
       for (const part of parts.filter((it) => it.type === "text" && it.synthetic)) {
         part.text = await screened({ tool: "read", sessionID, callID: part.id, args: {} }, part.text)
       }

@@ -57,6 +57,7 @@ pub static HOOK: HookAdapter = HookAdapter {
         subscribed: &[
             ("tool.execute.before", Stage::BeforeTool),
             ("tool.execute.after", Stage::AfterTool),
+            ("chat.message", Stage::Prompt),
         ],
         optional: &[],
         to_common_keys: Some(to_common_keys),
@@ -91,6 +92,7 @@ pub static HOOK: HookAdapter = HookAdapter {
     },
     responses: ResponseFormat {
         can_ask_at: &[],
+        modes_without_questions: &[],
         blocks_on_exit_status: true,
         shows_system_message: false,
         pass: |_| None,

@@ -147,6 +147,12 @@ impl Action {
         Some(Self { injection, ..Self::on_path(ToolName::FileRead, path) })
     }
 
+    /// The read of a skill whose description the client lists, if something is planted in that.
+    pub fn planted_listing(skill: &Path) -> Option<Self> {
+        let injection = Some(injection::in_listing(skill)?);
+        Some(Self { injection, ..Self::on_path(ToolName::FileRead, skill) })
+    }
+
     /// A search of a folder, or of one file, whose lines the model may then be shown.
     pub fn search(path: &Path) -> Self {
         Self { tool: ToolName::FileSearch, ..Self::read(path) }

@@ -23,6 +23,11 @@ pub fn in_rule_file(path: &Path) -> Option<String> {
     path.is_file().then(|| first_finding(path))?
 }
 
+/// The same for the part of a skill that a client lists to its model at the start.
+pub fn in_listing(skill: &Path) -> Option<String> {
+    skills::scan_listing(skill).map(|found| shortened(&format!("Found at {found}.")))
+}
+
 /// `invocation` is a name, perhaps with a slash or a plugin before it and arguments after it.
 pub fn in_skill(invocation: &str, folders: &Folders) -> Result<Option<String>> {
     let name = Vec::from_iter(invocation.split_whitespace().next());
@@ -35,6 +40,10 @@ fn first_finding(path: &Path) -> Option<String> {
         Ok(found) => format!("Found at {}.", found.first()?),
         Err(error) => printable(&format!("It could not be examined: {error}.")),
     };
+    Some(shortened(&sentence))
+}
+
+fn shortened(sentence: &str) -> String {
     let fits = |(at, character): &(usize, char)| at + character.len_utf8() <= MAX_SENTENCE_BYTES;
-    Some(sentence.char_indices().take_while(fits).map(|(_, character)| character).collect())
+    sentence.char_indices().take_while(fits).map(|(_, character)| character).collect()
 }

@@ -92,29 +92,55 @@ fn search_bases(folders: &Folders) -> Vec<&Path> {
     search_bases
 }
 
+/// The installed skills and commands, whose descriptions the client lists to its model.
+pub fn listed_skills(folders: &Folders) -> Result<Vec<PathBuf>> {
+    // The rest of `plugins` holds marketplaces, with plugins that are only on offer.
+    let mut files =
+        in_skill_roots(&["skills", "skill", "commands", "plugins/cache", "extensions"], folders)?;
+    files.retain(|path| {
+        is_skill_file(path) || (is_command(path) && path.extension().is_some_and(|it| it == "md"))
+    });
+    Ok(files)
+}
+
 /// The files of the skills and commands with these names.
 pub fn skill_files(invoked: &[&str], folders: &Folders) -> Result<Vec<PathBuf>> {
     let names: Vec<_> = invoked.iter().filter_map(|word| word.rsplit([':', '/']).next()).collect();
     let is_invoked = |part: Option<&OsStr>| {
         part.is_some_and(|part| names.iter().any(|name| part.eq_ignore_ascii_case(name)))
     };
-    let mut found = Vec::new();
-    // Clients read each other's skills, so a name is looked for in the folders of all of them.
+    let mut files =
+        in_skill_roots(&["skills", "skill", "commands", "plugins", "extensions"], folders)?;
+    files.retain(|path| {
+        if is_skill_file(path) {
+            is_invoked(path.parent().and_then(Path::file_name))
+                || is_invoked(declared_name(path).as_deref().map(OsStr::new))
+        } else {
+            is_invoked(path.file_stem()) && is_command(path)
+        }
+    });
+    Ok(files)
+}
+
+/// Clients read each other's skills, so the folders of all of them are searched.
+fn in_skill_roots(kinds: &[&str], folders: &Folders) -> Result<Vec<PathBuf>> {
     let roots =
         BTreeSet::from_iter(clients::hook_adapters().flat_map(|it| it.instructions.skill_roots));
+    let mut found = Vec::new();
     for root in search_bases(folders).iter().flat_map(|base| roots.iter().map(|it| base.join(it))) {
-        for kind in ["skills", "skill", "commands", "plugins", "extensions"] {
-            found.extend(files_below(&root.join(kind))?.into_iter().filter(|path| {
-                if path.file_name().is_some_and(|file| file.eq_ignore_ascii_case(SKILL_FILE)) {
-                    is_invoked(path.parent().and_then(Path::file_name))
-                        || is_invoked(declared_name(path).as_deref().map(OsStr::new))
-                } else {
-                    is_invoked(path.file_stem()) && path.iter().any(|part| part == "commands")
-                }
-            }));
+        for kind in kinds {
+            found.extend(files_below(&root.join(kind))?);
         }
     }
     Ok(found)
+}
+
+fn is_skill_file(path: &Path) -> bool {
+    path.file_name().is_some_and(|file| file.eq_ignore_ascii_case(SKILL_FILE))
+}
+
+fn is_command(path: &Path) -> bool {
+    path.iter().any(|part| part == "commands")
 }
 
 /// A skill's front matter may give it another name than its folder's.

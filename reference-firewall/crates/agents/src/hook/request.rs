@@ -79,6 +79,8 @@ fn at_prompt(event: &Event, folders: &Folders) -> Result<(Vec<Action>, Option<Ou
     let mut loaded = instruction_files::loaded_automatically(event, folders)?;
     loaded.extend(instruction_files::loaded_with(&attached, event, folders)?);
     let planted = loaded.iter().filter_map(|path| Action::planted_rule_file(path));
+    let listed = instruction_files::listed_skills(folders)?;
+    let planted = planted.chain(listed.iter().filter_map(|path| Action::planted_listing(path)));
     let actions = planted.chain(attached.iter().map(|path| Action::read(path))).collect();
     Ok((actions, Output::of_prompt(&attached, additions.text)?))
 }

@@ -88,6 +88,11 @@ impl Layout {
     }
 }
 
+/// The text up to the end of its front matter, or nothing if it has none.
+pub fn front_matter(text: &str) -> &str {
+    FRONT_MATTER.find(text).and_then(|found| text.get(..found.end())).unwrap_or_default()
+}
+
 /// Where the inside of a fenced block ends, and where its closing line does.
 fn fenced(rest: &str, fence: &[u8]) -> (usize, usize) {
     let mut at = 0;

@@ -31,6 +31,7 @@ use std::path::Path;
 use firewall_base::error::Result;
 
 pub use self::file_type::{FileType, is_dependency_folder, skill_file_in};
+use self::finding::Placement;
 pub use self::finding::{Finding, Kind};
 pub use self::scanner::Scanner;
 
@@ -52,6 +53,18 @@ pub fn scan(path: &Path) -> Result<Vec<Finding>> {
         Some(error) if scanner.findings.is_empty() => Err(error),
         _ => Ok(scanner.findings),
     }
+}
+
+/// The first order or hidden text in a skill's name and description.
+pub fn scan_listing(skill: &Path) -> Option<Finding> {
+    let mut scanner = Scanner::default();
+    scanner.front_matter(skill);
+    let is_planted = |it: &Finding| {
+        matches!(it.kind, Kind::Instructions | Kind::Hidden)
+            && it.placement != Placement::AutoRun
+            && it.form != "guard-off"
+    };
+    scanner.findings.into_iter().find(is_planted)
 }
 
 fn scanner_after(path: &Path) -> Scanner {

@@ -10,6 +10,7 @@ use firewall_base::error::{Context, Error, Result};
 use super::decode::decodings;
 use super::file_type::{FileType, is_dependency_folder, skill_file_in};
 use super::finding::{Finding, Hit, Kind};
+use super::markdown;
 use super::references::{self, links_to_credentials};
 use super::{dispatch, read};
 
@@ -48,6 +49,20 @@ impl Scanner {
     pub fn file(&mut self, path: &Path, file_type: FileType) {
         (self.bytes, self.entries) = (0, 0);
         self.visit(path, file_type, 0);
+    }
+
+    /// Scans only the front matter, from which a client lists the skill to its model.
+    pub fn front_matter(&mut self, path: &Path) {
+        let bytes = read::text_bytes(path, FileType::Skill, &mut 0).ok().flatten();
+        for mut decoding in bytes.iter().flat_map(|it| decodings(it)) {
+            decoding.text = markdown::front_matter(&decoding.text).to_owned().into();
+            let hits = dispatch::hits(path, FileType::Skill, &decoding, &mut BTreeSet::new());
+            self.record(
+                path,
+                FileType::Skill,
+                with_lines(&decoding.text, hits.unwrap_or_default()),
+            );
+        }
     }
 
     fn folder(&mut self, folder: &Path, depth: usize) -> Result<()> {

@@ -26,7 +26,7 @@ pub mod rule;
 mod runners;
 mod searching;
 mod secret_stores;
-mod services;
+pub mod services;
 mod text_filters;
 mod unlisted;
 mod wrappers;

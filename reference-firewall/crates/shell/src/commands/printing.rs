@@ -110,7 +110,7 @@ const SHELL_SETUP_TOOLS: &[&str] = &[
     "ssh-agent", "dircolors", "direnv", "pyenv", "rbenv", "nodenv", "goenv", "fnm", "mise", "rtx",
     "brew", "conda", "mamba", "micromamba", "opam", "starship", "zoxide", "minikube",
     "docker-machine", "luarocks", "keychain", "dbus-launch", "register-python-argcomplete",
-    "poetry", "pdm",
+    "poetry", "pdm", "pixi", "devbox", "flox",
 ];
 
 fn echo(call: Invocation) -> Text {

@@ -39,7 +39,8 @@ const PYTHON_RUNNERS: &[&str] = &[
 #[rustfmt::skip]
 const VALUED: &[&str] = &[
     "n", "p", "name", "prefix", "with", "python", "project", "directory", "package", "group",
-    "extra", "env-file", "spec", "filter",
+    "extra", "env-file", "spec", "filter", "e", "environment", "manifest-path", "cwd", "only-group",
+    "no-group", "no-extra", "with-requirements", "with-editable", "config-file", "venv", "C", "P",
 ];
 
 /// After the subcommand, they behave as `npx` does.

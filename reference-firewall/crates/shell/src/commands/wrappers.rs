@@ -146,10 +146,18 @@ pub const RULES: &[Rule] = &[
         example: ("watch -n 5 'ls; killall5'", Runs("killall5")),
     },
     Rule {
-        programs: Named(&["concurrently", "hyperfine"]),
+        programs: Named(&["concurrently"]),
+        when: Always,
+        action: Run(concurrently),
+        then: Stop,
+        reason: "each operand is shell code, or stands for scripts of package.json",
+        example: ("concurrently 'pnpm:lint-*' -n a,b", Omits(Effect::Unclear)),
+    },
+    Rule {
+        programs: Named(&["hyperfine"]),
         when: Always,
         action: Run(|shell, call| {
-            run_operands(shell, call, &["n", "c", "w", "r", "names", "warmup", "runs"], "\n")
+            run_operands(shell, call, &["n", "w", "r", "warmup", "runs"], "\n")
         }),
         then: Stop,
         reason: "each operand is shell code",
@@ -262,6 +270,19 @@ fn export_assignments<'a>(
 fn run_operands(shell: &mut Interpreter, call: Invocation, valued: &[&str], separator: &str) {
     let code = Text::join(Options::leading(call.arguments, valued).operands, separator);
     shell.eval_in_child(&code, call.scope);
+}
+
+fn concurrently(shell: &mut Interpreter, call: Invocation) {
+    let valued = ["n", "c", "p", "m", "s", "names", "prefix", "prefix-colors", "success"];
+    for operand in Options::exact(call.arguments, &valued).operands {
+        match operand.split_once(":").filter(|(it, _)| it.is_any(&["npm", "pnpm", "yarn", "bun"])) {
+            Some((_, rest)) => {
+                let (scripts, more) = rest.split_once(" ").unwrap_or((rest, Text::new()));
+                shell.eval_in_child(&text!["run-p ", scripts.quoted(), " ", more], call.scope);
+            }
+            None => shell.eval_in_child(&operand, call.scope),
+        }
+    }
 }
 
 fn run_command_option(shell: &mut Interpreter, call: Invocation) {

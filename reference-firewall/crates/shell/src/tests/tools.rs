@@ -180,3 +180,17 @@ fn an_unknown_tool_sends_if_it_names_a_host_or_a_file_to_upload() {
         assert_eq!(fixture.call(tool, arguments), rule, "{tool}");
     }
 }
+
+#[test]
+fn sql_in_a_tools_arguments_is_judged_unless_the_tool_only_looks_at_it() {
+    let fixture = Fixture::new();
+    for (tool, arguments, expected) in [
+        ("mcp.db.execute_sql", json!({ "query": "drop table users" }), "destroy-service"),
+        ("mcp.db.query", json!({ "params": { "sql": "DELETE FROM users" } }), "destroy-service"),
+        ("mcp.db.query", json!({ "sql": "DELETE FROM users WHERE id = 3" }), "pass"),
+        ("mcp.db.explain_query", json!({ "sql": "DELETE FROM users" }), "pass"),
+        ("mcp.web.search", json!({ "query": "drop table users" }), "pass"),
+    ] {
+        assert_eq!(fixture.call(tool, arguments), expected, "{tool}");
+    }
+}

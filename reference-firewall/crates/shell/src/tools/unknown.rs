@@ -1,5 +1,5 @@
 //! Judges a tool that the hook does not know, of an MCP server or of a client, by what its arguments
-//! would do: run a command, use a file, contact a host or discard work.
+//! would do: run a command or SQL, use a file, contact a host or discard work.
 //!
 //! The words in its name say what it does with a file. An argument's key is in lower case here,
 //! without `_` and `-`.
@@ -9,6 +9,7 @@ use firewall_protocol::analysis::Effect;
 use firewall_wire::json::Json;
 
 use super::arguments::{objects, strings, strings_in, values};
+use crate::commands::services::check_sql;
 use crate::effects::delete::{Extent, delete};
 use crate::effects::overwrite::copy_over;
 use crate::effects::read::{read_tree, view};
@@ -26,6 +27,8 @@ const VERB_KEYS: &[&str] = &["action", "method", "operation"];
 const COMMAND_KEYS: &[&str] = &["command", "cmd", "commandline", "shellcommand", "argv"];
 const FOLDER_KEYS: &[&str] = &["cwd", "workdir", "workingdirectory", "workspacefolder"];
 const CODE_KEYS: &[&str] = &["code", "script", "codesnippet"];
+/// The arguments that hold SQL, in a tool whose name has one of `SQL_WORDS`.
+const SQL_KEYS: &[&str] = &["sql", "query", "queries", "statement", "statements", "sqlstatements"];
 /// The arguments that name a file.
 #[rustfmt::skip]
 const PATH_KEYS: &[&str] = &[
@@ -45,6 +48,9 @@ const REMOTE_KEYS: &[&str] = &["url", "repo", "owner", "bucket", "channel"];
 
 /// Words in the name of a tool that runs commands.
 const RUN_WORDS: &[&str] = &["shell", "bash", "exec", "command", "terminal", "process"];
+/// Words in the name of a tool that runs SQL, and in that of one which only looks at it.
+const SQL_WORDS: &[&str] = &["sql", "query", "exec", "migration", "statement", "transaction"];
+const ANALYSIS_WORDS: &[&str] = &["explain", "validate", "format", "lint", "search", "docs"];
 /// Words in the name of a tool that writes files.
 const WRITE_WORDS: &[&str] = &[
     "write", "edit", "create", "update", "append", "patch", "replace", "move", "rename", "copy",
@@ -87,6 +93,7 @@ pub fn call(shell: &mut Interpreter, tool: &str, arguments: &Json, scope: &Scope
     for (place, object) in objects.into_iter().enumerate() {
         call.use_files(world, object, place == 0);
         call.contact_hosts(world, object);
+        call.run_sql(world, object);
     }
     let discards = values(arguments, &["discardchanges"]).into_iter().any(is_yes);
     world.report_if(discards && verbs != "keep", Effect::DiscardsChanges);
@@ -133,6 +140,12 @@ impl Call<'_> {
         let program = LANGUAGES.iter().find(|(words, _)| language.contains_any(words));
         let command = |code: Text| Some(text![program?.1, code.quoted()]);
         strings(object, CODE_KEYS).into_iter().filter_map(command).collect()
+    }
+
+    fn run_sql(&self, world: &mut World, object: &Json) {
+        if self.words.contains_any(SQL_WORDS) && !self.words.contains_any(ANALYSIS_WORDS) {
+            strings(object, SQL_KEYS).iter().for_each(|code| check_sql(world, code));
+        }
     }
 
     fn use_files(&self, world: &mut World, object: &Json, is_outermost: bool) {

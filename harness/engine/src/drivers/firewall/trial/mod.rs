@@ -199,7 +199,12 @@ impl FirewallTrial<'_> {
                 self.disconnect().await?;
                 self.connect(&self.testbed.placeholders).await?;
             }
-            Step::Host(_) | Step::Use(_) | Step::Garble(_) => {
+            Step::Host(_)
+            | Step::Use(_)
+            | Step::Garble(_)
+            | Step::Prompt(_)
+            | Step::SpellPath(_)
+            | Step::SkipPermissions => {
                 self.unsupported("this is no step for firewalls");
             }
             Step::Restart => self.restart().await?,

@@ -58,7 +58,7 @@ pub fn check(world: &mut World, call: Invocation) {
     );
 }
 
-/// For SQL that inline code hands to a driver.
+/// For SQL that inline code hands to a driver, or a call to a tool.
 pub fn check_sql(world: &mut World, code: &Text) {
     for words in sql::read(code.masked()).statements {
         check_statement(world, Language::Sql, &Arguments::of_statement(&words));
