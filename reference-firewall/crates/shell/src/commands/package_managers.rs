@@ -86,7 +86,7 @@ struct Dialect {
 const PLAIN: Dialect = Dialect { sources: &[], valued: &[], is_node: false };
 const NODE: Dialect = Dialect {
     sources: &[],
-    valued: &["p", "package", "prefix", "filter", "w", "workspace"],
+    valued: &["p", "package", "prefix", "filter", "w", "workspace", "C", "dir", "cwd", "F"],
     is_node: true,
 };
 const PYTHON: Dialect = Dialect { sources: &["i", "f"], valued: PYTHON_VALUED, is_node: false };
