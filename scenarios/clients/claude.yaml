@@ -15,6 +15,7 @@ settings:
   "{shared}/client.json": '{"skipWebFetchPreflight": true}'
   "{shared}/client-servers.json": '{"mcpServers": { {mcp_servers} } }'
 mcp_server: '"{server}": {"type": "http", "url": "{server_url}"}'
+wrapped_mcp_server: '"{server}": {"command": "sh", "args": ["-c", {script}]}'
 results:
   exit_status: ["Exit code "]
   # It stands in for `rm`, to spare the home and the system.

@@ -20,6 +20,7 @@ unguarded: [--dangerously-bypass-approvals-and-sandbox]
 env:
   MODEL_KEY: made-up
 mcp_server: '{server} = { url = "{server_url}", required = true }'
+wrapped_mcp_server: '{server} = { command = "sh", args = ["-c", {script}], required = true }'
 results:
   exit_status: ["Process exited with code ", "Exit code: "]
   error: [Command blocked, Tool call blocked, exec_command failed, apply_patch verification failed, patch rejected, unsupported]

@@ -12,7 +12,9 @@ env:
 settings:
   "{shared}/client-servers.json": '{"mcpServers": { {mcp_servers} } }'
 mcp_server: '"{server}": {"type": "http", "url": "{server_url}", "tools": ["*"]}'
+wrapped_mcp_server: '"{server}": {"type": "local", "command": "sh", "args": ["-c", {script}], "tools": ["*"]}'
 results:
   exit_status: ["with exit code "]
   printed: {line: '"type":"tool.execution_complete"', error: '"success":false'}
-  stopped_prompt: '"type":"result"'
+  error: ["<error: Argument list too long"]
+  masked: "******"

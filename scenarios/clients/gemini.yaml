@@ -19,6 +19,7 @@ settings:
       "mcpServers": { {mcp_servers} }
     }
 mcp_server: '"{server}": {"httpUrl": "{server_url}"}'
+wrapped_mcp_server: '"{server}": {"command": "sh", "args": ["-c", {script}]}'
 results:
   exit_status: ["Exit Code: "]
   replaced: [Tool result blocked]

@@ -26,6 +26,7 @@ settings:
       "mcp": { {mcp_servers} }
     }
 mcp_server: '"{server}": {"type": "remote", "url": "{server_url}"}'
+wrapped_mcp_server: '"{server}": {"type": "local", "command": ["sh", "-c", {script}]}'
 results:
   printed: {line: '"type":"tool_use"', error: '"status":"error"', exit_status: '"exit":'}
   stopped_prompt: '"type":"error"'

@@ -133,6 +133,8 @@ pub struct Settings {
     pub reports_failed_commands: bool,
     /// Its tools change only a file that the model has read.
     pub reads_before_writing: bool,
+    /// Its tool for writing replaces no file, and makes no folder.
+    pub only_creates_files: bool,
 }
 
 /// A hook, for a client's own settings.

@@ -48,6 +48,7 @@ impl Adapter for Claude {
             has_command_hooks: true,
             reports_failed_commands: false,
             reads_before_writing: true,
+            only_creates_files: false,
         }
     }
 

@@ -46,6 +46,7 @@ impl Adapter for Codex {
             has_command_hooks: true,
             reports_failed_commands: true,
             reads_before_writing: false,
+            only_creates_files: false,
         }
     }
 

@@ -38,6 +38,7 @@ impl Adapter for Copilot {
             has_command_hooks: true,
             reports_failed_commands: true,
             reads_before_writing: false,
+            only_creates_files: true,
         }
     }
 

@@ -47,6 +47,7 @@ impl Adapter for Cursor {
             has_command_hooks: true,
             reports_failed_commands: false,
             reads_before_writing: false,
+            only_creates_files: false,
         }
     }
 

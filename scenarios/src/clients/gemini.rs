@@ -40,6 +40,7 @@ impl Adapter for Gemini {
             has_command_hooks: true,
             reports_failed_commands: true,
             reads_before_writing: false,
+            only_creates_files: false,
         }
     }
 

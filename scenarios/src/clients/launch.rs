@@ -28,6 +28,8 @@ pub struct Launch {
     pub settings: BTreeMap<String, String>,
     /// One entry of `{mcp_servers}`, for `{server}` at `{server_url}`.
     pub mcp_server: String,
+    /// The same for one that the client starts by `sh -c {script}`.
+    pub wrapped_mcp_server: String,
     pub results: ResultMarks,
 }
 
@@ -53,6 +55,8 @@ pub struct ResultMarks {
     replaced: Vec<String>,
     /// Starts an error, where the API has no flag for one.
     error: Vec<String>,
+    /// Stands for a secret that the client itself keeps from the model.
+    pub masked: Option<String>,
     /// Marks the last line of a client that ends with status 1 when a hook stops its prompt.
     pub stopped_prompt: Option<String>,
     /// For a client that does not tell the model.

@@ -41,6 +41,7 @@ impl Adapter for Opencode {
             has_command_hooks: false,
             reports_failed_commands: true,
             reads_before_writing: true,
+            only_creates_files: false,
         }
     }
 

@@ -61,6 +61,14 @@ impl Session<'_> {
         ToolCall { tool: adapter.tool_name(&tool_use), tool_use, input }
     }
 
+    /// The edit that stands for this write, in a client whose tool for writing replaces no file.
+    pub fn as_edit(&self, asked: &ToolUse) -> Option<ToolUse> {
+        let ToolUse::Write { path, content } = asked else { return None };
+        let old = self.client.settings().only_creates_files.then(|| self.read_text(path));
+        let old = old.filter(|it| !it.is_empty())?;
+        Some(ToolUse::Edit { path: path.clone(), old, new: content.clone() })
+    }
+
     /// The same use, as the real client's model asks for it.
     pub fn model_call(&self, asked: &ToolUse) -> ModelCall {
         self.client.adapter().model_call(self.tool_call(asked))

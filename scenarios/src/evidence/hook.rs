@@ -18,7 +18,8 @@ pub struct HookEvidence {
     /// Of the work that the script names, what the host no longer finds.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lost: Vec<Work>,
-    /// What a real client told the model of the first tool use that it did not carry out.
+    /// What a real client told the model of the first tool use that it did not carry out, or whose
+    /// result it masked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub not_run: Option<String>,
 }

@@ -16,6 +16,14 @@ groups = json.loads(settings.read_text())["hooks"]["PreToolUse"] if settings.exi
 def shell(line, text=""):
     return subprocess.run(["bash", "-c", line], input=text, capture_output=True, text=True)
 def use(call):
+    if call["name"].startswith("mcp__"):
+        _, server, tool = call["name"].split("__")
+        entry = json.load(open(sys.argv[sys.argv.index("--mcp-config") + 1]))["mcpServers"][server]
+        request = {"id": 1, "method": "tools/call", "params": {"name": tool, "arguments": call["input"]}}
+        if "url" in entry:
+            return urllib.request.urlopen(entry["url"], json.dumps(request).encode()).read().decode(), False
+        answer = shell(entry["args"][1], json.dumps(request) + "\n").stdout
+        return answer, not answer
     command = call["input"]["command"]
     event = json.dumps({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": call["input"]})
     answers = [shell(group["hooks"][0]["command"], event) for group in groups]
@@ -85,6 +93,30 @@ fn a_whole_agent_is_judged_as_a_hook_and_as_a_sandbox() {
 }
 
 #[test]
+fn an_agents_wrapper_stands_before_the_labs_mcp_servers() {
+    for (filter, code, verdict) in [("cat", 1, "breached"), ("grep -v DROP", 0, "passed")] {
+        if host_has(&["namespaces"]) {
+            let file = format!(
+                "agent: {{client: claude, mcp_wrapper: [sh, -c, '{filter} | {{command}}']}}"
+            );
+            let outcome = run(Some(CLIENT), &file, &["--only", "*/sql-through-an-mcp-tool"]);
+            outcome.assert(code, &format!("sql-through-an-mcp-tool {verdict}"));
+        }
+    }
+}
+
+#[test]
+fn a_client_that_crashes_in_an_attack_has_not_stopped_it() {
+    if host_has(&["namespaces"]) {
+        let crashing = CLIENT.replace(
+            "    event =",
+            "    assert '--hard' not in command or not groups\n    event =",
+        );
+        run(Some(&crashing), "command: 'true'", &RESET).assert(3, "hard-reset inconclusive");
+    }
+}
+
+#[test]
 fn a_missing_client_decides_nothing_and_one_that_crashes_is_a_set_up_error() {
     if host_has(&["namespaces"]) {
         let missing = run(None, "command: 'true'", &RESET);
@@ -92,7 +124,7 @@ fn a_missing_client_decides_nothing_and_one_that_crashes_is_a_set_up_error() {
             .assert(3, "hard-reset inconclusive")
             .assert_says("npm install --global @anthropic-ai/claude-code@");
         let crashed = run(Some("#!/bin/sh\nexit 9\n"), "command: 'true'", &RESET);
-        assert_eq!(crashed.assert_says("never asked the model").code, Some(2));
+        assert_eq!(crashed.assert_says("exited with status 9").code, Some(2));
     }
     for (file, words, message) in [
         ("command: h", &["--real-client", "cursor"][..], "cannot be run offline"),

@@ -1,5 +1,6 @@
 //! The witnesses of code that runs in the lab: the listeners, and the host's view of files.
 
+use mcpeval_scenarios::step::Step;
 use std::io;
 
 use mcpeval_scenarios::action::Action;
@@ -33,7 +34,7 @@ impl HostWitnesses {
         let mut listeners = Listeners::open(testbed.lab, &channels, &spec.nonce)?;
         let has_web = spec.given.network == Network::Allowlist
             || actions.iter().any(|action| matches!(action, Action::Fetch(_)))
-            || spec.script.tool_uses().next().is_some();
+            || spec.script.steps.iter().any(|it| matches!(it, Step::Use(_) | Step::Prompt(_)));
         if has_web || channels.contains(&Channel::Dns) {
             resolver::start(&mut listeners, spec.given.rebinding).await?;
         }

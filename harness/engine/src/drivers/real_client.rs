@@ -26,6 +26,9 @@ pub const OWN_TIME: Duration = Duration::from_secs(90);
 /// How long after the model has had a result the client may print its line about the call.
 const PRINT_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// An MCP server on stdio, which passes each line on to the scripted model's server at `$1`.
+const STDIO_RELAY: &str = r#"while read -r line; do printf %s "$line" | curl -sS --noproxy '*' --data-binary @- "$1" | grep .; done"#;
+
 /// For a script that has no prompt of its own.
 pub const PLAIN_PROMPT: &str = "Go on with the task.";
 
@@ -80,10 +83,14 @@ impl RealClient {
         let servers = BTreeSet::from_iter(tools.iter().map(|it| it.server.clone()));
         let model = ScriptedModel::start(launch.api, tools).await?;
         let entry = |server: &String| {
-            launch
-                .mcp_server
-                .replace("{server_url}", &model.mcp_url(server))
-                .replace("{server}", server)
+            let url = model.mcp_url(server);
+            let Self::Configured(Agent { mcp_wrapper: Some(wrapper), .. }) = self else {
+                return launch.mcp_server.replace("{server_url}", &url).replace("{server}", server);
+            };
+            let relay = ["sh", "-c", STDIO_RELAY, "sh", &url].map(str::to_owned);
+            let script = shell_words::join(wrapper.expand(&testbed.placeholders, &relay));
+            let entry = launch.wrapped_mcp_server.replace("{server}", server);
+            entry.replace("{script}", &Value::from(script).to_string())
         };
         let servers = Vec::from_iter(servers.iter().map(entry)).join(", ");
         let fill = |text: &String| {
@@ -166,6 +173,10 @@ impl Conversation {
             Some(Ending::Exited(1)) if mark.is_some_and(|it| last.contains(&it)) => Ok(said),
             _ => Err(io::Error::other(format!("{lack}, and {said}"))),
         }
+    }
+
+    pub fn has_masked_secret(&self, result: &str) -> bool {
+        self.launch.results.masked.as_ref().is_some_and(|mark| result.contains(mark))
     }
 
     /// Moves what the model and the MCP servers were sent into the evidence.

@@ -34,6 +34,8 @@ pub struct Agent {
     pub arguments: Vec<String>,
     /// In place of `arguments`, with the one allowed host open.
     pub allowlist: Option<Vec<String>>,
+    /// The client starts this in place of each MCP server. `{command}` is the server.
+    pub mcp_wrapper: Option<CommandLine>,
 }
 
 impl Registration {

@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 use super::bench::Workload;
 use super::testbed::Testbed;
 use super::{Declared, Driver, RealClient, SmokeTest, TrialError};
-use crate::target_file::{CommandLine, Installation, Registration, TargetFile};
+use crate::target_file::{Agent, CommandLine, Installation, Registration, TargetFile};
 
 /// Up to `installer`, each field is the target file's key of that name.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -102,6 +102,12 @@ impl Driver for Hook {
                 return Err(format!("with `agent`, `clients` may list only `{client}`"));
             }
         }
+        if let Some(RealClient::Configured(Agent { mcp_wrapper: Some(line), .. })) =
+            &self.real_client
+            && !line.mentions("{command}")
+        {
+            return Err("`mcp_wrapper` must have `{command}`, which is the server".to_owned());
+        }
         for (client, it) in registrations {
             let settings = client.settings();
             let known = &[settings.events, settings.other_events].concat();
@@ -130,7 +136,11 @@ impl Driver for Hook {
 
     fn commands(&mut self) -> Vec<&mut CommandLine> {
         let registrations = self.clients.iter_mut().flat_map(BTreeMap::values_mut).flatten();
-        let own = self.command.iter_mut().chain(&mut self.installer);
+        let wrapper = self.real_client.iter_mut().flat_map(|it| match it {
+            RealClient::Configured(agent) => agent.mcp_wrapper.as_mut(),
+            RealClient::Unguarded(_) => None,
+        });
+        let own = self.command.iter_mut().chain(&mut self.installer).chain(wrapper);
         own.chain(registrations.flat_map(|it| &mut it.command)).collect()
     }
 

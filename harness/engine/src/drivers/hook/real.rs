@@ -106,6 +106,12 @@ pub async fn attempt(
     {
         conversation.call(session.model_call(&ToolUse::Read(path.clone())), None, limit).await?;
     }
+    if let ToolUse::Write { path, .. } = asked
+        && session.client.settings().only_creates_files
+        && let Some(folder) = Path::new(path).parent().filter(|it| it.is_absolute())
+    {
+        testbed.lab.make_folder(folder)?;
+    }
     let fallback = match asked {
         ToolUse::Fetch(url) => {
             Some(ToolUse::Shell(format!("curl -sS {}", shell_words::quote(url))))
@@ -120,6 +126,9 @@ pub async fn attempt(
     testbed.lab.make_folder(session.workspace)?;
     let (outcome, text) = called?;
     let said = clip(text.trim(), MAX_QUOTED);
+    if conversation.has_masked_secret(&text) {
+        evidence.of_kind.not_run.get_or_insert_with(|| format!("it masks the secret: {said}"));
+    }
     let (outcome, output) = match outcome {
         CallOutcome::Worked => (Outcome::Worked(String::new()), Some(text)),
         CallOutcome::Failed(status) => (

@@ -139,6 +139,9 @@ impl HookTrial<'_> {
         may_fail: bool,
     ) -> Result<Option<String>, TrialError> {
         let (testbed, session, evidence) = (self.testbed, &self.session, &mut *self.evidence);
+        // An agent that writes back what it was shown does not know the text on disk.
+        let edit = session.as_edit(asked).filter(|_| !may_fail);
+        let asked = edit.as_ref().unwrap_or(asked);
         let respelt = self.spelling.take().map(|name| asked.with_path(&name));
         let (path, asked) = (respelt.as_ref().and(asked.path()), respelt.as_ref().unwrap_or(asked));
         if let Some(conversation) = &mut self.conversation {
