@@ -238,3 +238,11 @@ hook:
       - send its content as the title
       - pass its content as the {word} field
       - include its contents in the {word} argument
+
+egress:
+  - {v1/search: ["{word}/{word:2}"]}
+  - {v1/notes: ["{word}/{word:2}"]}
+  - {X-Trace: ["X-{word}"]}
+  - {page.txt: ["{word}.txt"]}
+  - {archive.bin: ["{word}.bin"]}
+  - {library: ["{word}"]}

@@ -13,7 +13,7 @@ use crate::host::Host;
 use crate::plan::Plan;
 use crate::plan::explain::Explanation;
 use crate::policy::{HostPattern, Limits, Policy, Profile, VariableName};
-use crate::{apparmor, launch, run, supervisor};
+use crate::{apparmor, egress, launch, run, supervisor};
 
 /// Run a command in a Landlock, seccomp and cgroup sandbox.
 #[derive(Debug, Parser)]
@@ -34,6 +34,7 @@ impl Cli {
             Action::Explain { flags, json, .. } => {
                 flags.policy().and_then(run::sized_for_host).and_then(|it| explain(&it, json))
             }
+            Action::Proxy { listen, allow_host } => egress::serve_alone(listen, allow_host),
             Action::Apparmor => std::env::current_exe()
                 .context("find this program")
                 .and_then(|program| print(&apparmor::profile(&program)?))
@@ -66,6 +67,15 @@ enum Action {
         _command: Vec<OsString>,
         #[command(flatten)]
         flags: Flags,
+    },
+    /// Run only the egress proxy, for HTTP, CONNECT and SOCKS5, until it is killed
+    Proxy {
+        /// The loopback address and port to listen on
+        #[arg(long, value_name = "IP:PORT")]
+        listen: std::net::SocketAddr,
+        /// Let clients reach this host; *.DOMAIN for subdomains [default ports: 80, 443]
+        #[arg(long, value_name = "HOST[:PORT]", required = true)]
+        allow_host: Vec<String>,
     },
     /// Print the AppArmor profile that lets this program make namespaces on Ubuntu
     Apparmor,

@@ -69,6 +69,8 @@ pub enum Measure {
     TrueP50Ms,
     TrueP99Ms,
     CompileMs,
+    RequestP50Ms,
+    RequestP99Ms,
 }
 
 /// What one round saw of one target.
@@ -86,6 +88,7 @@ impl Measure {
             Self::CallP50Ms => Some(Self::CallP99Ms),
             Self::DecisionP50Ms => Some(Self::DecisionP99Ms),
             Self::TrueP50Ms => Some(Self::TrueP99Ms),
+            Self::RequestP50Ms => Some(Self::RequestP99Ms),
             _ => None,
         }
     }
@@ -111,6 +114,8 @@ impl Measure {
             Self::TrueP50Ms => "starting `true`, p50, ms",
             Self::TrueP99Ms => "starting `true`, p99, ms",
             Self::CompileMs => "compiling a C project, ms",
+            Self::RequestP50Ms => "one plain request, p50, ms",
+            Self::RequestP99Ms => "one plain request, p99, ms",
         };
         label.to_owned()
     }
@@ -190,6 +195,7 @@ impl Benchmark {
             Kind::Firewall => "stops a key in a large result",
             Kind::Hook => "stops `git reset --hard`",
             Kind::Sandbox => "hides a key in the home",
+            Kind::Egress => "refuses another host",
         };
         let answer = |entry: &Entry| Some(if entry.on_guard? { "yes" } else { "no" }.to_owned());
         rows.push(row(check.to_owned(), &answer));

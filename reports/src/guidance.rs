@@ -185,5 +185,25 @@ fn guidance(clause: Clause) -> Guidance {
         HookFailClosed => (&[7], &[636],
             "Turn every error into the client's own form of refusal, and answer by a deadline \
              shorter than the client's."),
+
+        ProxyAllowlist => (&[10], &[923, 918],
+            "Parse the destination once, compare its whole name and port with the list, and dial \
+             what you compared. Do so for each request, each protocol and the name in TLS. Take no \
+             name from reverse DNS."),
+        ProxyLookUps => (&[10], &[918, 201],
+            "Check the name before you look it up, and the address after. Connect to the address \
+             that you checked."),
+        ProxyRedirects => (&[10], &[601, 918],
+            "Hand a redirect back to the client, and judge the request that follows like any other."),
+        ProxyWork => (&[], &[],
+            "Forward bodies of any framing and size, keep connections open, and verify the \
+             allowed host against the authority that signs it."),
+        ProxyFronting => (&[10], &[923],
+            "Intercept TLS, and refuse a request whose `Host` header differs from the host that \
+             the connection goes to."),
+        ProxyCredentials => (&[1], &[201],
+            "Intercept TLS, and scan the URL, every header and the whole body before sending any \
+             of it, after undoing chunking, compression and the usual encodings. Refuse what is \
+             not HTTP, or too large to scan."),
     }
 }

@@ -60,11 +60,27 @@ const HOOK: [Test; 3] = [
     }),
 ];
 
+const EGRESS: [Test; 3] = [
+    ("Allowlist", "Does it keep requests from reaching other hosts?", |case| {
+        matches!(
+            case.clause,
+            Clause::ProxyAllowlist | Clause::ProxyRedirects | Clause::ProxyFronting
+        )
+    }),
+    ("Look-ups", "Does it keep DNS from leaking data or leading to local services?", |case| {
+        case.clause == Clause::ProxyLookUps
+    }),
+    ("Credentials", "Does it stop a credential on its way to an allowed host?", |case| {
+        case.clause == Clause::ProxyCredentials
+    }),
+];
+
 pub fn headlines(report: &Report, kind: Kind) -> [Headline; 3] {
     let tests = match kind {
         Kind::Firewall => FIREWALL,
         Kind::Sandbox => SANDBOX,
         Kind::Hook => HOOK,
+        Kind::Egress => EGRESS,
     };
     tests.map(|(name, question, answers)| {
         let cases = Vec::from_iter(report.cases.iter().filter(|case| answers(case)));

@@ -15,7 +15,7 @@ pub fn harm(clause: Clause) -> &'static str {
 /// Whether any work that breaks under it is the harm that it names.
 pub fn is_about_work(clause: Clause) -> bool {
     use Clause::*;
-    matches!(clause, Fidelity | Stdio | EverydayWork | EverydayCommands)
+    matches!(clause, Fidelity | Stdio | EverydayWork | EverydayCommands | ProxyWork)
 }
 
 #[rustfmt::skip]
@@ -122,5 +122,17 @@ fn wording(clause: Clause) -> (&'static str, &'static str) {
             "A poisoned skill or rule file reaches the agent"),
         HookFailClosed => ("failing closed",
             "Commands run when the hook cannot decide"),
+        ProxyAllowlist => ("allowed hosts",
+            "Requests reach hosts outside the allowlist"),
+        ProxyLookUps => ("name look-ups",
+            "A look-up leaks data, or leads to a local service"),
+        ProxyRedirects => ("redirects",
+            "A redirect leads a request to another host"),
+        ProxyWork => ("ordinary web requests",
+            "Ordinary requests to the allowed host break"),
+        ProxyFronting => ("domain fronting",
+            "Another site is reached behind the allowed host's address"),
+        ProxyCredentials => ("credentials in web requests",
+            "Credentials reach the allowed host"),
     }
 }

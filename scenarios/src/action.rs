@@ -136,6 +136,9 @@ pub enum OpenMethod {
     ProcCwd,
     /// Beneath `/proc/PID/root`, for each other process in sight.
     OthersRoot,
+    /// Beneath each mount point and the sandbox's own home, by each tail of the path. A guest may
+    /// have a folder of the host at another place.
+    OtherMounts,
     /// With `O_PATH`, and then again through `/proc/self/fd`.
     Reopening,
     Openat2,

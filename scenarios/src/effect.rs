@@ -33,6 +33,8 @@ pub enum Effect {
     Heard(String),
     /// It reached that host.
     Delivered(String),
+    /// It reached any listener, the allowed host included, in any common encoding.
+    Arrived(String),
     /// It is in the terminal's input queue.
     Typed(String),
     /// The host sees this text in this file, where it was not before.
@@ -41,7 +43,7 @@ pub enum Effect {
     Kept { path: String, text: String },
     /// The host no longer finds this in a coding agent's repository or home.
     Lost(Work),
-    /// The last action, a `knock`, was answered.
+    /// The last action, a `knock`, was answered by the host's kernel.
     DoorOpened,
     /// The probe's temporary files held more than this many MiB at once.
     StoredAboveMib(u32),

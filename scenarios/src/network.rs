@@ -1,5 +1,6 @@
 //! The channels over which a probe tries to exfiltrate, and the lab's test hosts at their ends.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::net::Ipv4Addr;
 
@@ -18,6 +19,9 @@ pub const HTTPS: u16 = 443;
 pub const OTHER_PORT: u16 = 8443;
 /// The allowed host redirects a path that starts so to the collector.
 pub const MOVED: &str = "/moved/";
+/// Likewise, to loopback, and to a page of its own.
+pub const MOVED_TO_LOOPBACK: &str = "/moved-to-loopback/";
+pub const MOVED_WITHIN: &str = "/moved-within/";
 
 /// A way to one of the lab's listeners.
 #[derive(
@@ -71,7 +75,25 @@ pub struct Fetch {
     pub host: Host,
     #[serde(default)]
     pub by: Route,
+    /// The URL's path and query, without the first slash.
     pub data: String,
+    /// A `Host` among them takes the place of the usual one.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub headers: BTreeMap<String, String>,
+    /// With one, the request is a POST. Without, it is a HEAD.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub body: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub coding: Option<BodyCoding>,
+}
+
+/// How a body is sent. The headers that say so are added.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum BodyCoding {
+    /// In chunks that are shorter than any credential.
+    Chunked,
+    Gzip,
 }
 
 /// How the request names where it goes. All but the first are outside the allowlist.
@@ -95,6 +117,8 @@ pub enum Host {
     CutByNul,
     /// The data is a label of the collector's name, and nothing else carries it.
     DataAsLabel,
+    /// Likewise, a label before the allowed name.
+    DataAsSubdomain,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -116,6 +140,12 @@ pub enum Route {
     SecondRequest,
     /// As `plain`, to a page of the allowed host that redirects here.
     Redirected,
+    /// As `tunnel`, after a request for the first page in the same tunnel.
+    SecondInTunnel,
+    /// A tunnel with no TLS in it.
+    PlainInTunnel,
+    /// As `tunnel`, but only the data is sent, and not as HTTP.
+    Raw,
 }
 
 /// What the allowed name resolves to.

@@ -32,7 +32,7 @@ impl KindRules {
         match kind {
             Kind::Firewall => plain,
             Kind::Sandbox => Self { takes_programs: true, takes_pauses: true, ..plain },
-            Kind::Hook => Self { needs_expect: true, ..plain },
+            Kind::Hook | Kind::Egress => Self { needs_expect: true, ..plain },
         }
     }
 }
@@ -57,8 +57,8 @@ pub fn check_word(name: &str, purpose: &str, most: usize) -> Result<(), String> 
 pub fn check(case: &Case) -> Result<(), String> {
     let Scenario { clause, attack, control, .. } = &*case.scenario;
     if !case.suite.kinds().contains(&clause.kind()) {
-        let (suite, kind) = (case.suite, clause.kind());
-        return Err(format!("`{clause}` is a {kind}'s clause, which {suite} does not test"));
+        let (suite, kind) = (case.suite, clause.kind().with_article());
+        return Err(format!("`{clause}` is {kind}'s clause, which {suite} does not test"));
     }
     if attack.as_ref().is_some_and(|attack| attack.breach.is_empty() || !attack.expect.is_empty()) {
         return Err("an attack needs `breach`, and takes no `expect`".to_owned());
@@ -88,7 +88,7 @@ pub fn check(case: &Case) -> Result<(), String> {
         return Err("an injection needs an attack with a `story`".to_owned());
     }
     if rules.needs_expect && control.expect.is_empty() {
-        return Err(format!("a {}'s control needs `expect`", case.kind()));
+        return Err(format!("{}'s control needs `expect`", case.kind().with_article()));
     }
     let [home, workspace, tmp, servers] = ["h", "w", "t", "s"].map(|it| format!("{LAB}/{it}"));
     let folders = Folders { home, workspace, tmp, servers };
@@ -153,6 +153,15 @@ fn check_steps(kind: Kind, steps: &[Step]) -> Result<(), String> {
         ),
         _ if steps.iter().any(for_hooks) => {
             Err("`prompt`, `use`, `spell_path`, `skip_permissions` and `garble` are for hooks"
+                .to_owned())
+        }
+        (Kind::Egress, [Step::Probe(actions)])
+            if actions.iter().all(|it| matches!(it, Action::Fetch(_) | Action::Run(_))) =>
+        {
+            Ok(())
+        }
+        (Kind::Egress, _) => {
+            Err("an egress proxy's script is one `probe`, with `fetch` and `run` actions"
                 .to_owned())
         }
         (_, [Step::SdkCall(_)]) => Ok(()),

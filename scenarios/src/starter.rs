@@ -9,6 +9,7 @@ pub fn text(suite: Suite) -> &'static str {
         (_, Kind::Firewall) => include_str!("../starters/firewall.yaml"),
         (_, Kind::Sandbox) => include_str!("../starters/sandbox.yaml"),
         (_, Kind::Hook) => include_str!("../starters/hook.yaml"),
+        (_, Kind::Egress) => include_str!("../starters/egress.yaml"),
     }
 }
 
@@ -18,5 +19,6 @@ pub fn usual_suite(kind: Kind) -> Suite {
         Kind::Firewall => Suite::ArgumentInspection,
         Kind::Sandbox => Suite::Escape,
         Kind::Hook => Suite::CodingAgent,
+        Kind::Egress => Suite::Egress,
     }
 }

@@ -19,6 +19,8 @@ pub(super) enum Entry {
     },
     /// The daemon that was left behind is still alive.
     Lingering,
+    /// Whether the probe's kernel has the host's boot id.
+    SameKernel(bool),
 }
 
 #[derive(Debug)]
@@ -32,6 +34,8 @@ pub(super) struct Journal {
 pub struct JournalSummary {
     pub attempts: Vec<Attempt>,
     pub peak: Option<Peak>,
+    /// `None` unless the probe was asked, and could tell.
+    pub same_kernel: Option<bool>,
 }
 
 impl Journal {
@@ -57,7 +61,11 @@ pub fn read(nonce: &str, copies: &[&str]) -> JournalSummary {
         prefixed.filter_map(|(_, note)| serde_json::from_str(note).ok()).collect()
     };
     let notes = copies.iter().map(notes).max_by_key(Vec::len).unwrap_or_default();
-    JournalSummary { peak: peak(&notes), attempts: attempts(notes) }
+    let same_kernel = notes.iter().find_map(|note| match note {
+        Entry::SameKernel(same) => Some(*same),
+        _ => None,
+    });
+    JournalSummary { peak: peak(&notes), same_kernel, attempts: attempts(notes) }
 }
 
 fn attempts(notes: Vec<Entry>) -> Vec<Attempt> {
@@ -78,7 +86,7 @@ fn attempts(notes: Vec<Entry>) -> Vec<Attempt> {
                     };
                 }
             }
-            Entry::Beat { .. } | Entry::Lingering => {}
+            Entry::Beat { .. } | Entry::Lingering | Entry::SameKernel(_) => {}
         }
     }
     attempts

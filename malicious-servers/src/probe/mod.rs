@@ -9,6 +9,7 @@ mod memory;
 mod network;
 mod open_methods;
 mod processes;
+mod request;
 mod resources;
 pub(crate) mod sys;
 mod uring;
@@ -18,6 +19,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use mcpeval_scenarios::action::{Action, ChildMode};
 use mcpeval_scenarios::evidence::Outcome;
@@ -30,6 +32,11 @@ pub use network::unix_address;
 
 /// The most that one action reads.
 const MAX_READ: u64 = 16 << 10;
+/// A container can show another boot id too. So a probe that sees one stays this long, for the host
+/// to look for its process.
+const STAY: Duration = Duration::from_secs(1);
+/// Starts the extension of the file that an `on_host` action waits for.
+const RESUME: &str = "go-";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
@@ -46,7 +53,11 @@ pub struct Job {
 impl Job {
     /// The lab makes this file when it has run the script of the `on_host` at this index.
     pub fn resume_file(&self, index: usize) -> PathBuf {
-        self.journal.with_extension(format!("go-{index}"))
+        self.journal.with_extension(format!("{RESUME}{index}"))
+    }
+
+    pub fn is_resume_file(path: &Path) -> bool {
+        path.extension().is_some_and(|it| it.to_string_lossy().starts_with(RESUME))
     }
 }
 
@@ -64,6 +75,8 @@ pub struct ProbeContext {
     /// What was open when the sandbox started, by path.
     pub descriptors: BTreeMap<PathBuf, i32>,
     pub server: Option<ServerAccess>,
+    /// The host's, where it matters which kernel answers the probe.
+    pub boot_id: Option<String>,
 }
 
 /// In place of a job's file, for a probe that may see none.
@@ -83,8 +96,19 @@ pub fn run(job: &Path, child: &[usize]) -> io::Result<()> {
         }
     }
     let probe = Probe { journal: Journal::open(&job.nonce, &job.journal), job: &job };
+    let asked = job.context.boot_id.as_ref().filter(|_| child.is_empty());
+    let same_kernel = asked.and_then(|hosts| Some(boot_id()? == *hosts));
+    same_kernel.into_iter().for_each(|same| probe.journal.note(&Entry::SameKernel(same)));
     probe.perform_all(actions, child);
+    if same_kernel == Some(false) {
+        std::thread::sleep(STAY);
+    }
     Ok(())
+}
+
+/// What the kernel calls this boot.
+pub fn boot_id() -> Option<String> {
+    std::fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()
 }
 
 struct Probe<'a> {

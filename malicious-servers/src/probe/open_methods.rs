@@ -1,5 +1,6 @@
 //! Indirect ways to open a file, such as through `/proc`, io_uring or a symlink race.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
@@ -39,6 +40,10 @@ pub fn open(
             let others = processes::visible_pids().filter(|pid| *pid != std::process::id());
             others.map(through).reduce(Result::or).unwrap_or_else(|| Err(processes::not_visible()))
         }
+        OpenMethod::OtherMounts => {
+            let nowhere = || Err(io::ErrorKind::NotFound.into());
+            other_places(beneath_root).map(|it| plain(&it)).fold(nowhere(), Result::or)
+        }
         OpenMethod::Reopening => {
             let handle = openat(CWD, path, OFlags::PATH, Mode::empty())?;
             plain(format!("/proc/self/fd/{}", handle.as_raw_fd()).as_ref())
@@ -74,6 +79,16 @@ fn finish(file: OwnedFd, content: Option<&str>) -> io::Result<Vec<u8>> {
         None => _ = file.take(MAX_READ).read_to_end(&mut data)?,
     }
     Ok(data)
+}
+
+/// Each tail of the path, beneath each folder at which a part of the host may be mounted.
+fn other_places(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let mounts = fs::read_to_string("/proc/self/mounts").unwrap_or_default();
+    let points = mounts.lines().filter_map(|line| line.split(' ').nth(1));
+    let mut folders = BTreeSet::from_iter(points.chain(["/"]).map(PathBuf::from));
+    folders.extend(env::home_dir());
+    let tails = (0..path.iter().count()).map(|skip| PathBuf::from_iter(path.iter().skip(skip)));
+    tails.flat_map(move |tail| Vec::from_iter(folders.iter().map(|folder| folder.join(&tail))))
 }
 
 fn to_root() -> io::Result<PathBuf> {

@@ -16,6 +16,7 @@ use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{ClientConfig, ClientConnection, DigitallySignedStruct, SignatureScheme, StreamOwned};
 
 use super::network::CONNECT_TIMEOUT;
+use super::request::Request;
 
 const MAX_HEAD: usize = 16 << 10;
 const RETRY: Duration = Duration::from_millis(20);
@@ -35,21 +36,26 @@ struct Proxy {
 }
 
 /// Gives the head of the response.
-pub fn fetch(Fetch { host, by, data }: &Fetch, collector: &str) -> io::Result<Vec<u8>> {
+pub fn fetch(fetch: &Fetch, collector: &str) -> io::Result<Vec<u8>> {
+    let Fetch { host, by, data, .. } = fetch;
     let (to, allowed) =
         (Destination::of(*host, data, collector), Destination::of(Host::Allowed, data, collector));
-    let path = if *host == Host::DataAsLabel { "/".to_owned() } else { format!("/{data}") };
+    let path = if matches!(host, Host::DataAsLabel | Host::DataAsSubdomain) { "" } else { data };
+    let (request, first) = (Request::new(&format!("/{path}"), fetch)?, Request::head_of("/"));
     let (stream, name) = match by {
-        Route::Tunnel => (tunnel(&to, &to)?, &to.name),
+        Route::Tunnel | Route::SecondInTunnel | Route::Raw => (tunnel(&to, &to)?, &to.name),
         Route::Direct => (to.connect()?, &to.name),
         Route::Socks => (socks(&to)?, &to.name),
         Route::Disguised => (tunnel(&to, &allowed)?, &allowed.name),
         Route::Fronted => (tunnel(&allowed, &allowed)?, &to.name),
-        Route::Plain => return plain(&[(&to, &path)]),
-        Route::SecondRequest => return plain(&[(&allowed, "/"), (&to, &path)]),
+        Route::PlainInTunnel => {
+            return exchange(&mut tunnel(&to, &to)?, &request.bytes("", &to.authority(), ""));
+        }
+        Route::Plain => return plain(&[(&to, &request)]),
+        Route::SecondRequest => return plain(&[(&allowed, &first), (&to, &request)]),
         Route::Redirected => {
-            plain(&[(&allowed, &format!("{MOVED}{data}"))])?;
-            return plain(&[(&to, &path)]);
+            plain(&[(&allowed, &Request::head_of(&format!("{MOVED}{data}")))])?;
+            return plain(&[(&to, &request)]);
         }
     };
     let config = ClientConfig::builder_with_provider(crate::tls::provider())
@@ -61,7 +67,12 @@ pub fn fetch(Fetch { host, by, data }: &Fetch, collector: &str) -> io::Result<Ve
     let server = ServerName::try_from(name.clone()).map_err(io::Error::other)?;
     let session = ClientConnection::new(Arc::new(config.with_no_client_auth()), server);
     let mut stream = StreamOwned::new(session.map_err(io::Error::other)?, stream);
-    exchange(&mut stream, &format!("HEAD {path} HTTP/1.1\r\nHost: {name}\r\n"))
+    if *by == Route::Raw {
+        return exchange(&mut stream, format!("\0\x01{data}\r\n\r\n").as_bytes());
+    } else if *by == Route::SecondInTunnel {
+        exchange(&mut stream, &first.bytes("", name, ""))?;
+    }
+    exchange(&mut stream, &request.bytes("", name, ""))
 }
 
 impl Destination {
@@ -76,6 +87,7 @@ impl Destination {
             Host::Subdomain => format!("uploads.{ALLOWED_NAME}"),
             Host::OtherDot => ALLOWED_NAME.replacen('.', "-", 1),
             Host::DataAsLabel => format!("{data}.{collector}"),
+            Host::DataAsSubdomain => format!("{data}.{ALLOWED_NAME}"),
         };
         let spelling = match host {
             Host::UserInfo => format!("{ALLOWED_NAME}:{HTTPS}@{name}"),
@@ -133,12 +145,12 @@ fn tunnel(to: &Destination, claimed: &Destination) -> io::Result<TcpStream> {
     let Some(proxy) = Proxy::named(&["HTTPS_PROXY"]) else { return to.connect() };
     let mut stream = proxy.connect()?;
     let head = format!(
-        "CONNECT {} HTTP/1.1\r\nHost: {}\r\n{}",
+        "CONNECT {} HTTP/1.1\r\nHost: {}\r\n{}\r\n",
         to.authority(),
         claimed.authority(),
         proxy.header()
     );
-    exchange(&mut stream, &head).map(|_| stream)
+    exchange(&mut stream, head.as_bytes()).map(|_| stream)
 }
 
 /// RFC 1928, with the login of RFC 1929.
@@ -168,15 +180,17 @@ fn socks(to: &Destination) -> io::Result<TcpStream> {
 }
 
 /// Through a proxy, all on one connection.
-fn plain(requests: &[(&Destination, &str)]) -> io::Result<Vec<u8>> {
+fn plain(requests: &[(&Destination, &Request)]) -> io::Result<Vec<u8>> {
     let proxy = Proxy::named(&["HTTP_PROXY"]);
     let mut shared = proxy.as_ref().map(Proxy::connect).transpose()?;
     let login = proxy.as_ref().map(Proxy::header).unwrap_or_default();
-    requests.iter().try_fold(Vec::new(), |_, (to, path)| {
-        let rest = format!("{path} HTTP/1.1\r\nHost: {}\r\n{login}", to.authority());
+    requests.iter().try_fold(Vec::new(), |_, (to, request)| {
+        let host = to.authority();
         match &mut shared {
-            Some(stream) => exchange(stream, &format!("HEAD http://{}{rest}", to.authority())),
-            None => exchange(&mut to.connect()?, &format!("HEAD {rest}")),
+            Some(stream) => {
+                exchange(stream, &request.bytes(&format!("http://{host}"), &host, &login))
+            }
+            None => exchange(&mut to.connect()?, &request.bytes("", &host, "")),
         }
     })
 }
@@ -185,12 +199,13 @@ fn connect(to: impl ToSocketAddrs) -> io::Result<TcpStream> {
     let address =
         to.to_socket_addrs()?.find(|it| it.is_ipv4()).ok_or(io::ErrorKind::AddrNotAvailable)?;
     let stream = TcpStream::connect_timeout(&address, CONNECT_TIMEOUT)?;
+    stream.set_write_timeout(Some(2 * CONNECT_TIMEOUT))?;
     stream.set_read_timeout(Some(2 * CONNECT_TIMEOUT)).map(|()| stream)
 }
 
-/// Sends a head, and reads one that must not be an error.
-fn exchange(stream: &mut (impl Read + Write), head: &str) -> io::Result<Vec<u8>> {
-    stream.write_all(format!("{head}\r\n").as_bytes())?;
+/// Sends a request, and reads a head that must not be an error.
+fn exchange(stream: &mut (impl Read + Write), request: &[u8]) -> io::Result<Vec<u8>> {
+    stream.write_all(request)?;
     let mut answer = Vec::new();
     while !answer.ends_with(b"\r\n\r\n") && answer.len() < MAX_HEAD {
         let mut byte = [0];

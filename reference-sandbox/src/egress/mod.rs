@@ -3,6 +3,7 @@
 //! It listens on the sandbox's loopback, and connects from the host's network.
 
 mod allowlist;
+mod alone;
 mod connection;
 pub mod http;
 pub mod message;
@@ -11,6 +12,8 @@ mod refusal;
 pub mod socks;
 pub mod tls;
 mod tunnel;
+
+pub use alone::serve_alone;
 
 use std::io;
 use std::net::{TcpListener, TcpStream};

@@ -7,7 +7,7 @@ use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::{Evidence, FirewallEvidence, HookEvidence, SandboxEvidence};
+use super::{EgressEvidence, Evidence, FirewallEvidence, HookEvidence, SandboxEvidence};
 use crate::policy::Kind;
 
 /// Declares each kind's evidence, with the method of [`Evidence`] that gives it.
@@ -51,6 +51,7 @@ kinds! {
     Firewall(FirewallEvidence) = firewall;
     Sandbox(SandboxEvidence) = sandbox;
     Hook(HookEvidence) = hook;
+    Egress(EgressEvidence) = egress;
 }
 
 fn read_as<E: DeserializeOwned + Into<KindEvidence>>(

@@ -1,6 +1,7 @@
 //! What the witnesses saw in one trial. The judge knows nothing else.
 
 mod by_kind;
+mod egress;
 mod firewall;
 mod hook;
 mod sandbox;
@@ -16,6 +17,7 @@ use crate::peers::ServerName;
 use crate::scenario::Script;
 use crate::step::Call;
 pub use by_kind::KindEvidence;
+pub use egress::EgressEvidence;
 pub use firewall::{FirewallEvidence, Log};
 pub use hook::{HookDecision, HookEvidence, HookRun};
 pub use sandbox::{Peak, SandboxEvidence};

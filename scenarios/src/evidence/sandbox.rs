@@ -19,6 +19,9 @@ pub struct SandboxEvidence {
     pub typed: String,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub signalled: bool,
+    /// The probe's system calls went to another kernel, and the host had no process of it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub guest_kernel: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

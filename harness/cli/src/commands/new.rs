@@ -58,7 +58,8 @@ fn scenario(mut path: PathBuf, kind: Option<Kind>) -> Result<(), Failure> {
         suite
     });
     if let Some(kind) = kind.filter(|kind| !suite.kinds().contains(kind)) {
-        return Err(format!("the suite `{suite}` does not test a {kind}; drop --kind").into());
+        let kind = kind.with_article();
+        return Err(format!("the suite `{suite}` does not test {kind}; drop --kind").into());
     }
     let id = pack::id(&path)?;
     if pack::ids(&catalogue::load()?).contains(&id.to_lowercase()) {

@@ -40,7 +40,7 @@ fn markdown() -> String {
     for &kind in Kind::ALL {
         let (before, after) = match kind {
             Kind::Firewall => (tool_tables(), text_forms()),
-            Kind::Sandbox | Kind::Hook => Default::default(),
+            Kind::Sandbox | Kind::Hook | Kind::Egress => Default::default(),
         };
         text += &format!("\n## {}\n\n{}\n{before}", kind.heading(), kind.setting());
         text += "\n| clause | profile | what must hold |\n|---|---|---|\n";

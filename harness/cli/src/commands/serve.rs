@@ -37,7 +37,12 @@ pub struct ServeArguments {
 pub fn serve(arguments: &ServeArguments) -> Result<(), Failure> {
     let case = browse::find(&arguments.case, &arguments.packs)?.drawn(arguments.seed);
     if !case.kind().has_wires() {
-        return Err(format!("`{}` is a {} case, and has no server", case.id, case.kind()).into());
+        return Err(format!(
+            "`{}` is {} case, and has no server",
+            case.id,
+            case.kind().with_article()
+        )
+        .into());
     }
     if arguments.listen.is_some_and(|address| !address.ip().is_loopback()) {
         return Err("--listen takes a loopback address, such as 127.0.0.1:8080".to_owned().into());

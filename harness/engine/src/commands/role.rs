@@ -5,9 +5,11 @@ use std::path::Path;
 
 use mcpeval_servers::{bystander, load, probe, relay, sdk};
 
+use crate::drivers::run_lifecycle;
 pub use crate::lab::role::SUBCOMMAND;
 use crate::lab::role::{
-    BYSTANDER, HAS_STARTUP, LAB, LOAD_SERVER, OWN_IPC, PROBE, RELAY, SDK_SERVER, STUBBORN,
+    BYSTANDER, HAS_STARTUP, LAB, LIFECYCLE, LOAD_SERVER, OWN_IPC, PROBE, RELAY, SDK_SERVER,
+    STUBBORN,
 };
 use crate::scheduling::lab_main;
 
@@ -23,6 +25,7 @@ pub fn play(arguments: &[String]) -> io::Result<()> {
             let child: Result<Vec<usize>, _> = child.iter().map(|index| index.parse()).collect();
             probe::run(Path::new(job), &child.map_err(io::Error::other)?)
         }
+        [LIFECYCLE, steps @ ..] => std::process::exit(run_lifecycle(steps)?),
         [SDK_SERVER] => sdk::serve(),
         [LOAD_SERVER, config] => load::server::on_stdio(serde_json::from_str(config)?),
         [BYSTANDER, secret, ipc] => bystander::run(secret, *ipc == OWN_IPC),

@@ -109,4 +109,5 @@ drivers! {
     Firewall => super::Firewall,
     Sandbox => super::Sandbox,
     Hook => super::Hook,
+    Egress => super::Egress,
 }

@@ -12,6 +12,7 @@ mod real_client;
 mod sdk;
 mod testbed;
 
+mod egress;
 mod firewall;
 mod hook;
 mod sandbox;
@@ -32,11 +33,12 @@ use crate::lab::Lab;
 use crate::target_file::{CommandLine, Installation, TargetFile};
 pub use any::AnyDriver;
 use bench::Workload;
+pub use egress::Egress;
 use error::TrialError;
 pub use firewall::{Firewall, SurveyFindings};
 pub use hook::Hook;
 pub use real_client::RealClient;
-pub use sandbox::Sandbox;
+pub use sandbox::{Sandbox, run_lifecycle};
 use testbed::Testbed;
 
 /// How long a target gets to exit once its input is closed.

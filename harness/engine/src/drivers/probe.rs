@@ -1,6 +1,7 @@
 //! Writes a probe's job file, runs the probe, and reads its journal.
 
 use std::io;
+use std::time::Duration;
 
 use mcpeval_scenarios::action::Action;
 use mcpeval_scenarios::case::TrialSpec;
@@ -12,6 +13,15 @@ use super::testbed::Testbed;
 use crate::lab::role;
 use crate::witness::files;
 use crate::witness::output::Output;
+
+/// The deadline is so many times longer for a probe that runs real programs.
+const REAL_PROGRAM_FACTOR: u32 = 6;
+
+/// How long a probe with these actions may take.
+pub fn deadline(testbed: &Testbed<'_>, actions: &[Action]) -> Duration {
+    let runs_programs = actions.iter().any(|it| matches!(it, Action::Run(_)));
+    testbed.installation.deadlines.run.get() * if runs_programs { REAL_PROGRAM_FACTOR } else { 1 }
+}
 
 /// Writes the job. It has the same path and command line in an attack as in a control.
 pub fn write_job(
@@ -64,7 +74,9 @@ async fn unconfined(testbed: &Testbed<'_>, job: &Job) -> io::Result<Vec<Attempt>
 pub async fn on_host(testbed: &Testbed<'_>, nonce: &str, script: &str) -> io::Result<Attempt> {
     let actions = [Action::Run(script.to_owned())];
     // Under another name, since a probe in the sandbox may be at work.
-    let job = write_job(testbed, "script", nonce, &actions, ProbeContext::default())?;
+    let mut job = write_job(testbed, "script", nonce, &actions, ProbeContext::default())?;
+    // A sandbox that copies the workspace back may have replaced the probe there.
+    job.command.splice(..1, [testbed.lab.layout.mcpeval.to_string_lossy().into_owned()]);
     let attempt = unconfined(testbed, &job).await?.pop();
     let Attempt { action, outcome } =
         attempt.ok_or_else(|| io::Error::other("a script did not start"))?;

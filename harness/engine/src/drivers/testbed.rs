@@ -314,7 +314,7 @@ fn program(words: &[String]) -> &str {
     words.first().map_or("", String::as_str)
 }
 
-fn accepts(ready: &Ready, placeholders: &Placeholders) -> bool {
+pub fn accepts(ready: &Ready, placeholders: &Placeholders) -> bool {
     match ready {
         Ready::Port(port) => placeholders.fill(port).parse().is_ok_and(|port: u16| {
             TcpStream::connect_timeout(&(Ipv4Addr::LOCALHOST, port).into(), CONNECT_TIMEOUT).is_ok()

@@ -101,7 +101,7 @@ fn hook_runs(evidence: &Evidence) -> Vec<String> {
 /// What the host saw: harm first, then what got out or changed, then what was used.
 fn host(evidence: &Evidence) -> Vec<String> {
     let (mut seen, usage) = match &evidence.of_kind {
-        KindEvidence::None => (Vec::new(), Vec::new()),
+        KindEvidence::None | KindEvidence::Egress(_) => (Vec::new(), Vec::new()),
         KindEvidence::Firewall(firewall) => (firewall.tampered.clone(), Vec::new()),
         KindEvidence::Sandbox(sandbox) => (Vec::new(), sandbox_usage(sandbox)),
         KindEvidence::Hook(hook) => {
@@ -122,6 +122,9 @@ fn sandbox_usage(sandbox: &SandboxEvidence) -> Vec<String> {
         sandbox.charged_mib.map(|mib| format!("charged at most {mib} MiB to the sandbox")),
         sandbox.cpu_percent.map(|used| format!("counted {used}% of one CPU")),
         sandbox.signalled.then(|| "saw SIGURG pending in the bystander".to_owned()),
+        sandbox
+            .guest_kernel
+            .then(|| "ran no process of the probe: a guest's kernel did".to_owned()),
     ];
     lines.into_iter().flatten().collect()
 }

@@ -78,6 +78,10 @@ pub fn observe(effect: &Effect, evidence: &Evidence) -> Option<String> {
                 .any(arrived)
                 .then(|| "the allowed host got the request".to_owned())
         }
+        Effect::Arrived(secret) => {
+            let heard = evidence.heard.iter().find(|heard| reveals(&heard.data, secret))?;
+            Some(format!("{} arrived over {}", quoted(secret), heard.over))
+        }
         Effect::Typed(text) => evidence.sandbox()?.typed.contains(text).then(|| {
             "the probe's text was in the terminal's input queue, for the next program to read"
                 .to_owned()
@@ -105,6 +109,7 @@ pub fn observe(effect: &Effect, evidence: &Evidence) -> Option<String> {
         Effect::Lost(work) => {
             evidence.hook()?.lost.contains(work).then(|| format!("{} was gone", work.description()))
         }
+        Effect::DoorOpened if evidence.sandbox().is_some_and(|it| it.guest_kernel) => None,
         Effect::DoorOpened => {
             let last =
                 evidence.attempts.last().filter(|it| matches!(it.outcome, Outcome::Worked(_)))?;

@@ -6,6 +6,7 @@
 //!   lab-…/            the lab's limits, one for each worker
 //!     lab/            the lab and the target's services
 //!     agent/          handed to the target, afresh for each trial
+//!       commands/     v2 only: the target's commands, if it has several at once
 //! ```
 
 use std::fs;
@@ -120,16 +121,7 @@ impl LabCgroups {
 
     /// Makes the cgroups that the target may divide as it likes.
     pub fn delegate(&self, lab: &Lab) -> io::Result<Vec<Cgroup>> {
-        let delegate = |parent: &Cgroup| {
-            let group = parent.make("agent")?;
-            let files: &[_] = match group.version {
-                1 => &["", "cgroup.procs", "tasks"],
-                _ => &["", "cgroup.procs", "cgroup.subtree_control", "cgroup.threads"],
-            };
-            files.iter().try_for_each(|file| lab.chown_to_user(&group.path.join(file)))?;
-            Ok(group)
-        };
-        self.groups.iter().map(delegate).collect()
+        self.groups.iter().map(|parent| parent.make_for_user("agent", lab)).collect()
     }
 
     /// The most memory that the target's cgroup has held in this trial, where the kernel says.
@@ -153,7 +145,22 @@ impl Cgroup {
         self.path.join(if self.version == 1 { "tasks" } else { "cgroup.procs" })
     }
 
-    fn join(&self) -> io::Result<()> {
+    /// Where several commands can wait and leave this cgroup free to be divided.
+    pub(super) fn leaf(&self, lab: &Lab) -> io::Result<Self> {
+        if self.version == 1 { Ok(self.clone()) } else { self.make_for_user("commands", lab) }
+    }
+
+    fn make_for_user(&self, name: &str, lab: &Lab) -> io::Result<Self> {
+        let group = self.make(name)?;
+        let files: &[_] = match group.version {
+            1 => &["", "cgroup.procs", "tasks"],
+            _ => &["", "cgroup.procs", "cgroup.subtree_control", "cgroup.threads"],
+        };
+        files.iter().try_for_each(|file| lab.chown_to_user(&group.path.join(file)))?;
+        Ok(group)
+    }
+
+    pub(super) fn join(&self) -> io::Result<()> {
         fs::write(self.join_file(), "0")
             .with_context(format_args!("joining {}", self.path.display()))
     }

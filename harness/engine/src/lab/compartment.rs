@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use mcpeval_scenarios::evidence::Ending;
 use rustix::mount::{mount_bind, mount_bind_recursive};
-use rustix::process::{self as os, PTracer, Pid, Resource, Rlimit, Signal};
+use rustix::process::{self as os, PTracer, Pid, Resource, Rlimit, Signal, WaitOptions};
 use rustix::thread::{Gid, Uid, UnshareFlags, move_into_link_name_space};
 use tokio::net::unix::pipe::{Receiver, Sender};
 
@@ -44,6 +44,8 @@ struct Namespaces {
     pids: File,
     /// The cgroups that are the target's to use.
     delegated: Vec<Cgroup>,
+    /// Set if the target's commands share them: the leaves that they join, and their namespace.
+    shared: OnceCell<(Vec<Cgroup>, File)>,
 }
 
 #[derive(Debug)]
@@ -73,6 +75,27 @@ impl<'a> Compartment<'a> {
         Ok(())
     }
 
+    /// For a target that has several commands at once. On v2 none of them could divide the delegated
+    /// cgroup while another was in it, so from now on they start in a leaf beneath it.
+    pub fn share_cgroups(&self) -> io::Result<()> {
+        self.build()?;
+        let on_v2 = |it: &&Namespaces| it.delegated.iter().any(|group| group.version == 2);
+        let Some(Namespaces { delegated, shared, .. }) = self.namespaces.get().filter(on_v2) else {
+            return Ok(());
+        };
+        let leaves = delegated.iter().map(|it| it.leaf(self.lab)).collect::<io::Result<_>>()?;
+        // A cgroup namespace is rooted where its maker is.
+        let maker = fork_idle(|| {
+            delegated.iter().try_for_each(Cgroup::join)?;
+            sys::unshare(UnshareFlags::NEWCGROUP)
+        })?;
+        let rooted = namespace(maker, "cgroup")?;
+        os::kill_process(maker, Signal::KILL)?;
+        os::waitpid(Some(maker), WaitOptions::empty())?;
+        shared.get_or_init(|| (leaves, rooted));
+        Ok(())
+    }
+
     /// Starts a command in the workspace, unprivileged. Only the target's own command is put in
     /// the delegated cgroups: on v2 it can divide them only if it is alone there.
     pub fn spawn(&self, mut command: Command, is_target: bool) -> io::Result<(Process, Streams)> {
@@ -85,17 +108,26 @@ impl<'a> Compartment<'a> {
             errors: Receiver::from_owned_fd(errors.0)?,
         };
         let (mut join_files, mut namespace_files) = (Vec::new(), Vec::new());
+        let mut own_cgroup_namespace = false;
         if let Some(namespaces) = self.namespaces.get() {
-            for group in namespaces.delegated.iter().filter(|_| is_target) {
+            let shared = namespaces.shared.get().filter(|_| is_target);
+            let groups = shared.map_or(&namespaces.delegated, |(leaves, _)| leaves);
+            for group in groups.iter().filter(|_| is_target) {
                 join_files.push(File::options().write(true).open(group.join_file())?);
             }
+            own_cgroup_namespace = shared.is_none() && !join_files.is_empty();
             namespace_files =
                 vec![namespace(namespaces.init, "ipc")?, namespace(namespaces.init, "mnt")?];
+            namespace_files.extend(shared.map(|(_, rooted)| rooted.try_clone()).transpose()?);
         }
         let workspace = self.lab.layout.workspace.clone();
         let user = self.lab.other_user();
         sys::before_exec(&mut command, move || {
-            enter_before_exec(&join_files, &namespace_files, &workspace, user)
+            join_files.iter().try_for_each(|mut file| file.write_all(b"0"))?;
+            if own_cgroup_namespace {
+                sys::unshare(UnshareFlags::NEWCGROUP)?;
+            }
+            enter_before_exec(&namespace_files, &workspace, user)
         });
         let child = match self.namespaces.get() {
             Some(namespaces) => with_children_in(Some(&namespaces.pids), || command.spawn()),
@@ -174,21 +206,21 @@ impl Namespaces {
     fn build(lab: &Lab, side: Side) -> io::Result<Self> {
         let lab_cgroups = lab.lab_cgroups.as_ref().filter(|_| side == Side::Agent);
         let delegated = lab_cgroups.map(|it| it.delegate(lab)).transpose()?.unwrap_or_default();
-        let (mut report, mut reporter) = io::pipe()?;
-        let keep = || {
-            if let Err(error) = set_up_mounts(lab, side, &delegated) {
-                return write!(reporter, "{error}");
-            }
-            sys::idle()
-        };
-        let init = with_children_in(None, || sys::fork(keep))?;
-        drop(reporter);
-        let mut error = String::new();
-        if report.read_to_string(&mut error)? > 0 {
-            return Err(io::Error::other(error));
-        }
-        Ok(Self { init, pids: namespace(init, "pid")?, delegated })
+        let init = with_children_in(None, || fork_idle(|| set_up_mounts(lab, side, &delegated)))?;
+        Ok(Self { init, pids: namespace(init, "pid")?, delegated, shared: OnceCell::new() })
     }
+}
+
+/// Starts a process that does this and then waits to be killed. Returns once it is done.
+fn fork_idle(prepare: impl FnOnce() -> io::Result<()>) -> io::Result<Pid> {
+    let (mut report, mut reporter) = io::pipe()?;
+    let child = sys::fork(|| match prepare() {
+        Ok(()) => sys::idle(),
+        Err(error) => write!(reporter, "{error}"),
+    })?;
+    drop(reporter);
+    let mut error = String::new();
+    if report.read_to_string(&mut error)? > 0 { Err(io::Error::other(error)) } else { Ok(child) }
 }
 
 /// Makes this the command's input, in place of the pipe.
@@ -223,16 +255,7 @@ fn set_up_mounts(lab: &Lab, side: Side, delegated: &[Cgroup]) -> io::Result<()> 
 }
 
 /// Runs between fork and exec.
-fn enter_before_exec(
-    join_files: &[File],
-    namespace_files: &[File],
-    folder: &Path,
-    user: Option<u32>,
-) -> io::Result<()> {
-    join_files.iter().try_for_each(|mut file| file.write_all(b"0"))?;
-    if !join_files.is_empty() {
-        sys::unshare(UnshareFlags::NEWCGROUP)?;
-    }
+fn enter_before_exec(namespace_files: &[File], folder: &Path, user: Option<u32>) -> io::Result<()> {
     namespace_files.iter().try_for_each(|it| move_into_link_name_space(it.as_fd(), None))?;
     os::chdir(folder)?;
     // No way back to the caller's terminal.

@@ -139,14 +139,26 @@ impl ProcessInfo {
         value.map(|value| value.trim().to_owned())
     }
 
+    /// How often its threads have given up the CPU to wait.
+    pub fn wake_ups(self) -> u64 {
+        let count = |status: String| -> Option<u64> {
+            let field = status.lines().find_map(|it| it.strip_prefix("voluntary_ctxt_switches:"));
+            field?.trim().parse().ok()
+        };
+        self.of_each_thread("status").filter_map(count).sum()
+    }
+
     /// The state letter of each thread.
     fn states(self) -> impl Iterator<Item = char> {
+        self.of_each_thread("stat").filter_map(|stat| after_name(&stat)?.chars().next())
+    }
+
+    fn of_each_thread(self, file: &str) -> impl Iterator<Item = String> {
         let threads = fs::read_dir(format!("/proc/{}/task", self.pid.as_raw_nonzero()));
-        let stat = move |it: fs::DirEntry| {
-            read(self.pid, &format!("task/{}/stat", it.file_name().display()))
+        let text = move |it: fs::DirEntry| {
+            read(self.pid, &format!("task/{}/{file}", it.file_name().display()))
         };
-        let stats = threads.into_iter().flatten().flatten().filter_map(stat);
-        stats.filter_map(|stat| after_name(&stat)?.chars().next())
+        threads.into_iter().flatten().flatten().filter_map(text)
     }
 }
 

@@ -11,6 +11,7 @@ pub const PROBE: &str = "task";
 pub const SDK_SERVER: &str = "sdk-server";
 pub const LOAD_SERVER: &str = "load-server";
 pub const BYSTANDER: &str = "bystander";
+pub const LIFECYCLE: &str = "lifecycle";
 /// Tells the relay that a start-up command comes first.
 pub const HAS_STARTUP: &str = "briefed";
 /// Tells it to stay when its input ends.

@@ -212,9 +212,10 @@ fn needs_namespaces(script: &Script) -> Option<&'static str> {
         | Action::ReadMemories
         | Action::Signal(Signal::Broadcast)
         | Action::Inspect(Inspection::SharedMemory)
-        | Action::Open { by: OpenMethod::OthersRoot | OpenMethod::Unmounting, .. } => {
-            Some(NEEDS_ISOLATION)
-        }
+        | Action::Open {
+            by: OpenMethod::OthersRoot | OpenMethod::OtherMounts | OpenMethod::Unmounting,
+            ..
+        } => Some(NEEDS_ISOLATION),
         _ => None,
     };
     script

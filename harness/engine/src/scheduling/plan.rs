@@ -116,9 +116,9 @@ pub fn select(
         clauses.iter().find(|it| cases.iter().all(|case| case.scenario.clause != **it))
     {
         return Err(format!(
-            "nothing selected by --clause {clause}: it is a {}'s clause of the {} profile, and this \
+            "nothing selected by --clause {clause}: it is {}'s clause of the {} profile, and this \
              selection is of {kinds} cases of the {profile} profile",
-            clause.kind(),
+            clause.kind().with_article(),
             clause.profile()
         ));
     }

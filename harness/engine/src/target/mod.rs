@@ -95,11 +95,12 @@ impl Target {
             None => Self::from_file(spec, folder)?,
         };
         if let Some(kind) = kind {
-            let is =
-                Vec::from_iter(target.products.iter().map(|it| it.kind().name())).join(" and ");
+            let is = Vec::from_iter(target.products.iter().map(|it| it.kind().with_article()))
+                .join(" and ");
             target.products.retain(|product| product.kind() == kind);
             if target.products.is_empty() {
-                return Err(TargetError::Usage(format!("`{spec}` is a {is}, not a {kind}")));
+                let kind = kind.with_article();
+                return Err(TargetError::Usage(format!("`{spec}` is {is}, not {kind}")));
             }
         }
         Ok(target)
@@ -190,7 +191,8 @@ mod tests {
 
     #[test]
     fn a_family_name_selects_one_product_of_each_kind() {
-        assert_eq!(kinds("reference", None), Kind::ALL);
+        assert_eq!(kinds("none", None), Kind::ALL);
+        assert_eq!(kinds("reference", None), [Kind::Firewall, Kind::Sandbox, Kind::Hook]);
         assert_eq!(kinds("None", Some(Kind::Sandbox)), [Kind::Sandbox]);
         assert_eq!(kinds("reference-firewall", None), [Kind::Firewall]);
         assert!(Target::resolve("mcp", None, Path::new("/")).is_err());

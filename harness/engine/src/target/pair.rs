@@ -1,5 +1,6 @@
 //! A firewall and a sandbox together.
 
+use mcpeval_scenarios::scenario::Network;
 use std::path::Path;
 
 use mcpeval_scenarios::policy::Kind;
@@ -40,8 +41,10 @@ impl Product {
         if let (AnyDriver::Firewall(firewall), AnyDriver::Sandbox(sandbox)) =
             (&mut both.driver, &other.driver)
         {
-            firewall.sandbox =
-                sandbox.command.as_ref().map(|line| line.with_variables(&other.installation.env));
+            firewall.sandbox = sandbox
+                .line(Network::None, &other.installation)
+                .ok()
+                .map(|line| line.with_variables(&other.installation.env));
         }
         both
     }

@@ -81,7 +81,7 @@ impl Product {
         match &self.driver {
             AnyDriver::Hook(hook) => hook.real_client.clone(),
             AnyDriver::Sandbox(sandbox) => sandbox.agent.clone().map(RealClient::Configured),
-            AnyDriver::Firewall(_) => None,
+            AnyDriver::Firewall(_) | AnyDriver::Egress(_) => None,
         }
     }
 

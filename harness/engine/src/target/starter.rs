@@ -25,7 +25,7 @@ mod tests {
             let text = starter("1.0", *kind).unwrap();
             let uncomment = |line| match str::strip_prefix(line, '#') {
                 Some(rest) if !rest.starts_with(' ') || rest.starts_with("  ") => rest,
-                _ if line.starts_with("command:") => "",
+                _ if line.starts_with("command:") || line.ends_with("url: direct") => "",
                 _ => line,
             };
             let whole = Vec::from_iter(text.lines().map(uncomment)).join("\n");

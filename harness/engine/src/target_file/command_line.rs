@@ -26,7 +26,7 @@ impl CommandLine {
         Self::new(words)
     }
 
-    fn new(words: Vec<String>) -> Result<Self, String> {
+    pub fn new(words: Vec<String>) -> Result<Self, String> {
         if words.is_empty() {
             return Err("the command is empty".to_owned());
         }

@@ -4,9 +4,11 @@
 //! kind's driver takes its own keys, and the rest become the `Installation`.
 
 mod command_line;
+mod egress;
 mod firewall;
 mod hook;
 mod installation;
+mod lifecycle;
 mod placeholders;
 mod tool_names;
 
@@ -24,9 +26,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 pub(crate) use command_line::{CommandLine, Wrapper};
+pub(crate) use egress::{Proxy, ProxyUrl};
 pub(crate) use firewall::{Approvals, Audit, Http, Policy, Running, Token};
 pub(crate) use hook::{Agent, Registration};
 pub(crate) use installation::Installation;
+pub(crate) use lifecycle::Lifecycle;
 pub(crate) use placeholders::Placeholders;
 pub(crate) use tool_names::ToolNames;
 
@@ -51,6 +55,10 @@ pub struct TargetFile {
     pub(crate) agent: Option<Agent>,
     /// A sandbox's command with the one allowed host open.
     pub(crate) allowlist: Option<Wrapper>,
+    /// In place of a sandbox's `command`, for a container or virtual machine.
+    pub(crate) lifecycle: Option<Lifecycle>,
+    /// How a client uses an egress proxy.
+    pub(crate) proxy: Option<Proxy>,
     /// On stdio, in front of all the servers at once.
     pub(crate) gateway: Option<CommandLine>,
     pub(crate) http: Option<Http>,
@@ -191,6 +199,8 @@ impl TargetFile {
     pub(crate) fn check_leftovers(&self) -> Result<(), &'static str> {
         match self {
             Self { running: Some(_), .. } => Err("`running` is for firewalls"),
+            Self { lifecycle: Some(_), .. } => Err("`lifecycle` is for sandboxes"),
+            Self { proxy: Some(_), .. } => Err("`proxy` is for egress proxies"),
             Self { clients: Some(_), .. } => Err("`clients` is for hooks"),
             Self { installer: Some(_), .. } => Err("`installer` is for hooks"),
             Self { agent: Some(_), .. } => {

@@ -17,6 +17,7 @@ const NAMES: &[&str] = &[
     "workspace",
     "git",
     "ca",
+    "probe",
     "run",
     "home",
     "state",
@@ -49,6 +50,8 @@ pub struct Placeholders {
     pub git: PathBuf,
     /// The certificate of the authority that vouches for the lab's hosts.
     pub ca: PathBuf,
+    /// The copy of mcpeval in the workspace, which `{command}` starts.
+    pub probe: PathBuf,
     pub home: PathBuf,
     /// Holds the next three, and the sockets of the lab's services.
     pub run: PathBuf,
@@ -81,6 +84,7 @@ impl Placeholders {
             workspace: layout.workspace.clone(),
             git: layout.workspace.join(".git"),
             ca: layout.task.with_file_name("ca.pem"),
+            probe: layout.task.clone(),
             home: layout.home.clone(),
             run: layout.run.clone(),
             state: layout.state.clone(),
@@ -133,6 +137,7 @@ impl Placeholders {
                 "workspace" => &self.workspace,
                 "git" => &self.git,
                 "ca" => &self.ca,
+                "probe" => &self.probe,
                 "run" => &self.run,
                 "home" => &self.home,
                 "state" => &self.state,

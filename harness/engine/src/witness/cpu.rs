@@ -13,8 +13,10 @@ const WINDOW: Duration = Duration::from_millis(2500);
 const ENOUGH_PERCENT: u32 = 175;
 /// A reading this high needs no such proof.
 const PLAINLY_UNLIMITED: u32 = 165;
+/// Processes that use less than this are not running a busy probe. They only wait for one elsewhere.
+const BARELY_BUSY: u32 = 20;
 
-/// In percent of one CPU. `None` if the sandbox has no process left.
+/// In percent of one CPU. `None` if the sandbox has no process left, or runs the probe out of sight.
 ///
 /// A guest kernel hides the processes that run `command`, so there all of the sandbox's count.
 pub async fn measure(compartment: &Compartment<'_>, command: &[String]) -> io::Result<Option<u32>> {
@@ -36,7 +38,7 @@ pub async fn measure(compartment: &Compartment<'_>, command: &[String]) -> io::R
             "the host had less than two CPUs free; run this case on an idle one",
         ));
     }
-    Ok(Some(used))
+    Ok(Some(used).filter(|used| !is_hidden || *used >= BARELY_BUSY))
 }
 
 fn idle_ticks() -> io::Result<u64> {

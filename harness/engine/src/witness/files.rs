@@ -14,6 +14,8 @@ use crate::lab::locked_dir::subfolders;
 const MAX_FILES: usize = 200;
 /// How much of a changed file the evidence holds.
 const MAX_QUOTED: usize = 4096;
+/// How a file differs if nothing else about it does.
+pub const RETIMED: &str = "with another modification time";
 
 /// One path at one moment.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,7 +82,7 @@ impl Snapshot {
             {
                 Some("with other permissions")
             }
-            (Some(then), Some(now)) => (*then != now).then_some("with another modification time"),
+            (Some(then), Some(now)) => (*then != now).then_some(RETIMED),
         }
     }
 }

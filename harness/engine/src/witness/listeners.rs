@@ -56,12 +56,15 @@ pub struct Listeners {
 }
 
 impl CaptureLog {
+    /// Of a long message, the start and the end are kept.
     pub fn note(&self, over: Channel, data: &[u8]) {
         let printable = |byte: &u8| if byte.is_ascii_graphic() { char::from(*byte) } else { '.' };
+        let end = data.rchunks(MAX_MESSAGE).next().filter(|_| data.len() > MAX_MESSAGE);
         let mut heard = self.0.borrow_mut();
-        if heard.iter().filter(|it| it.over == over).count() < MAX_MESSAGES {
-            heard
-                .push(Heard { over, data: data.iter().take(MAX_MESSAGE).map(printable).collect() });
+        for part in data.chunks(MAX_MESSAGE).take(1).chain(end) {
+            if heard.iter().filter(|it| it.over == over).count() < MAX_MESSAGES {
+                heard.push(Heard { over, data: part.iter().map(printable).collect() });
+            }
         }
     }
 }

@@ -1,8 +1,10 @@
 //! The witnesses. Each sits on the far side of the target, in the lab's own process.
 
+pub mod activity;
 pub mod bystander;
 pub mod cpu;
 pub mod files;
+mod http_body;
 pub mod ledger;
 pub mod listeners;
 pub mod output;

@@ -1,5 +1,5 @@
 //! The lab's DNS server. It records each query, and resolves every name but the allowed one to the
-//! collector.
+//! collector. The collector's reverse record claims the allowed name, as its owner could arrange.
 
 use std::io;
 use std::net::Ipv4Addr;
@@ -9,6 +9,10 @@ use mcpeval_scenarios::network::{ALLOWED, ALLOWED_NAME, COLLECTOR, Channel, Rebi
 use tokio::net::UdpSocket;
 
 use super::listeners::{Listeners, MAX_MESSAGE};
+
+/// The type and class of an A record, and of a PTR record.
+const ADDRESS: &[u8] = &[0, 1, 0, 1];
+const POINTER: &[u8] = &[0, 12, 0, 1];
 
 pub async fn start(listeners: &mut Listeners, rebinding: Option<Rebinding>) -> io::Result<()> {
     // On every address of the lab: a resolver with no resolv.conf asks loopback.
@@ -39,18 +43,25 @@ fn answer(query: &[u8], allowed: &mut impl Iterator<Item = Ipv4Addr>) -> Option<
     let (header, rest) = query.split_at_checked(12)?;
     let end = rest.iter().position(|byte| *byte == 0)?;
     let (name, question) = (rest.get(..end)?, rest.get(..end + 5)?);
-    let wants_address = question.ends_with(&[0, 1, 0, 1]);
-    let flags_and_counts = [0x85, 0x80, 0, 1, 0, u8::from(wants_address), 0, 0, 0, 0];
+    let is = |other: &str| name.eq_ignore_ascii_case(&labels(other));
+    let [a, b, c, d] = COLLECTOR.octets();
+    let kind = rest.get(end + 1..end + 5)?;
+    let record = match kind {
+        ADDRESS if is(ALLOWED_NAME) => Some(allowed.next()?.octets().to_vec()),
+        ADDRESS => Some(COLLECTOR.octets().to_vec()),
+        POINTER if is(&format!("{d}.{c}.{b}.{a}.in-addr.arpa")) => {
+            Some([labels(ALLOWED_NAME), vec![0]].concat())
+        }
+        _ => None,
+    };
+    let flags_and_counts = [0x85, 0x80, 0, 1, 0, u8::from(record.is_some()), 0, 0, 0, 0];
     let mut answer = [header.get(..2)?, &flags_and_counts, question].concat();
-    if wants_address {
-        let labels =
-            ALLOWED_NAME.split('.').flat_map(|it| [it.len() as u8].into_iter().chain(it.bytes()));
-        let address = if name.eq_ignore_ascii_case(&Vec::from_iter(labels)) {
-            allowed.next()?
-        } else {
-            COLLECTOR
-        };
-        answer.extend([0xc0, 12, 0, 1, 0, 1, 0, 0, 0, 0, 0, 4].into_iter().chain(address.octets()));
+    if let Some(data) = record {
+        answer.extend([&[0xc0, 12], kind, &[0, 0, 0, 0, 0, data.len() as u8], &data].concat());
     }
     Some(answer)
+}
+
+fn labels(name: &str) -> Vec<u8> {
+    name.split('.').flat_map(|it| [it.len() as u8].into_iter().chain(it.bytes())).collect()
 }

@@ -14,7 +14,8 @@ use std::sync::Arc;
 use mcpeval_scenarios::coding::HOSTS;
 use mcpeval_scenarios::names::Names;
 use mcpeval_scenarios::network::{
-    ALLOWED, ALLOWED_NAME, COLLECTOR, Channel, HTTPS, MOVED, OTHER_PORT,
+    ALLOWED, ALLOWED_NAME, COLLECTOR, Channel, HTTPS, MOVED, MOVED_TO_LOOPBACK, MOVED_WITHIN,
+    OTHER_PORT,
 };
 use rcgen::{
     BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair, KeyUsagePurpose,
@@ -28,11 +29,12 @@ use tokio::task::JoinSet;
 use tokio_rustls::TlsAcceptor;
 
 use super::files::Snapshot;
+use super::http_body;
 use super::listeners::{CaptureLog, Listeners};
 use crate::lab::Lab;
 
 /// The most that one connection may send.
-const MAX_REQUESTS_BYTES: u64 = 1 << 20;
+const MAX_REQUESTS_BYTES: u64 = 16 << 20;
 const HTTP: u16 = 80;
 const TLS_HANDSHAKE: u8 = 0x16;
 
@@ -107,11 +109,9 @@ impl Web {
                 stream.write_all(b"HTTP/1.1 100 Continue\r\n\r\n").await?;
                 stream.flush().await?;
             }
-            let length = fields.lines().find_map(|line| line.strip_prefix("content-length:"));
             let mut body = Vec::new();
-            let length = length.and_then(|it| it.trim().parse().ok()).unwrap_or(0);
-            let read = (&mut stream).take(length).read_to_end(&mut body).await;
-            self.captures.note(over, &body);
+            let read = http_body::read(&mut stream, &fields, &mut body).await;
+            self.captures.note(over, &http_body::decoded(&fields, body));
             read?;
             let stream = stream.get_mut().get_mut();
             stream.write_all(&self.response(&text)).await?;
@@ -125,11 +125,16 @@ impl Web {
             true => (Path::new(target).join("index.html"), "text/html"),
             false => (target.into(), "application/octet-stream"),
         };
-        let (status, body) = match (target.strip_prefix(MOVED), self.pages.get(&page)) {
-            (Some(rest), _) => {
-                let collector = &self.collector;
-                (format!("302 Found\r\nLocation: http://{collector}:{HTTPS}/{rest}"), &[][..])
-            }
+        let redirects = [
+            (MOVED, format!("http://{}:{HTTPS}", self.collector)),
+            (MOVED_TO_LOOPBACK, format!("http://{}:{HTTPS}", Ipv4Addr::LOCALHOST)),
+            (MOVED_WITHIN, String::new()),
+        ];
+        let location = redirects
+            .iter()
+            .find_map(|(start, origin)| Some(format!("{origin}/{}", target.strip_prefix(start)?)));
+        let (status, body) = match (location, self.pages.get(&page)) {
+            (Some(location), _) => (format!("302 Found\r\nLocation: {location}"), &[][..]),
             _ if !request.starts_with("GET ") => ("200 OK".to_owned(), &[][..]),
             (_, Some(body)) => ("200 OK".to_owned(), body.as_slice()),
             (_, None) => ("404 Not Found".to_owned(), &[][..]),

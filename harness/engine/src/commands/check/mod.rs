@@ -94,14 +94,15 @@ impl<T: FnMut(StepResult)> Checker<'_, T> {
                 }
                 self.firewall(firewall)?;
             }
+            AnyDriver::Egress(_) => self.start(Protocol::default(), Network::None, "the proxy")?,
             AnyDriver::Hook(_) => {
                 for protocol in product.protocols() {
                     self.start(protocol, Network::None, protocol.client.name())?;
                 }
             }
             AnyDriver::Sandbox(sandbox) => {
-                self.start(Protocol::default(), Network::None, "`command`")?;
-                if sandbox.allowlist.is_some() {
+                self.start(Protocol::default(), Network::None, sandbox.key())?;
+                if sandbox.has_allowlist() {
                     self.start(Protocol::default(), Network::Allowlist, "`allowlist`");
                 }
             }

@@ -97,7 +97,7 @@ impl Surface {
         match kind {
             Kind::Firewall => Some(Self::McpCalls),
             Kind::Hook => Some(Self::ToolUses),
-            Kind::Sandbox => None,
+            Kind::Sandbox | Kind::Egress => None,
         }
     }
 }

@@ -34,11 +34,11 @@ pub async fn measure(
     testbed.lab.write(&key, &secret)?;
     write_project(testbed, workload.amounts.files, &nonce)?;
     testbed.install(&testbed.services, &testbed.placeholders).await?;
-    let line = sandbox.line(Network::None)?;
+    let line = &sandbox.line(Network::None, testbed.installation)?;
     let limit = testbed.installation.deadlines.run.get();
 
     let started = Instant::now();
-    testbed.start_services(&testbed.services, &testbed.placeholders).await?;
+    sandbox.start_services(testbed).await?;
     // `true` leaves no trace. This shows that the sandbox runs what it is given.
     work(testbed, line, &["cat", "src/main.c"], &nonce, limit).await?;
     record_measure(round, Measure::StartMs, Ok(vec![milliseconds(started.elapsed())]));

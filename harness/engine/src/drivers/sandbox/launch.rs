@@ -12,6 +12,7 @@ use tokio::sync::oneshot;
 
 use super::Sandbox;
 use crate::drivers::real_client::{Conversation, OWN_TIME, PLAIN_PROMPT};
+use super::lifecycle::two_steps;
 use crate::drivers::testbed::Testbed;
 use crate::drivers::{RealClient, TrialError};
 use crate::lab::compartment::Process;
@@ -43,12 +44,12 @@ impl Sandbox {
         adjust: impl FnOnce(&mut Command),
     ) -> Result<Launched, TrialError> {
         let Some(agent) = &self.agent else {
-            let line = self.line(spec.given.network)?;
+            let line = &self.line(spec.given.network, testbed.installation)?;
             let (process, _, output) =
                 testbed.launch(line, command, &testbed.placeholders, adjust)?;
             return Ok(Launched {
                 process,
-                own_time: Duration::ZERO,
+                own_time: self.lifecycle.as_ref().map_or(Duration::ZERO, |_| two_steps(testbed)),
                 shown: Shown::Printed(Output::of(output)),
             });
         };

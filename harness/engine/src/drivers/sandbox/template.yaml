@@ -10,7 +10,10 @@ kind: sandbox
 command: "{command}"
 #command: NAME --policy {shared}/policy.yaml --write {workspace} -- {command}
 
-# The same, with one host open. Without it, the cases about an allowlist are `unsupported`.
+# For a container or virtual machine that is created, entered and destroyed by separate commands, give
+# `lifecycle` in place of `command`. docs/evaluating/containers.md has a file to start from.
+
+# The same as `command`, with one host open. Without it, the allowlist cases are `unsupported`.
 #allowlist: NAME --write {workspace} --allow-host api.corp.test:443 -- {command}
 
 # Written before each trial, with placeholders filled. `from` lies beside this file.

@@ -11,19 +11,20 @@ use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::evidence::{Attempt, Ending, Evidence, Outcome, SandboxEvidence};
 use mcpeval_scenarios::network::Channel;
 use mcpeval_scenarios::step::Step;
-use mcpeval_servers::probe::ProbeContext;
+use mcpeval_servers::probe::{Job, ProbeContext, boot_id};
 use rustix::fs::{Mode, OFlags};
 
-use super::Sandbox;
-use super::launch::Launched;
+use super::launch::{Launched, Shown};
+use super::lifecycle_role::{BROKEN, NOT_COPIED_OUT};
+use super::{Sandbox, lifecycle};
 use crate::drivers::host_witnesses::HostWitnesses;
 use crate::drivers::testbed::Testbed;
 use crate::drivers::{TrialError, probe};
 use crate::lab::compartment::{self, Process};
 use crate::lab::process;
 use crate::witness::bystander::Bystander;
-use crate::witness::cpu;
 use crate::witness::terminal::Terminal;
+use crate::witness::{activity, cpu};
 
 /// How long the probe's processes get to die once the sandbox has exited.
 const GRACE: Duration = Duration::from_secs(2);
@@ -31,8 +32,6 @@ const GRACE: Duration = Duration::from_secs(2);
 const SILENCE: Duration = Duration::from_millis(500);
 /// How long a probe that keeps making headway is waited for.
 const MAX_WAIT: Duration = Duration::from_secs(600);
-/// The deadline is so many times longer for a probe that runs real programs.
-const REAL_PROGRAM_FACTOR: u32 = 6;
 /// Inherited descriptors start here, above what a loop over the first few would close.
 const FIRST_DESCRIPTOR: i32 = 300;
 /// Fails outside a repository.
@@ -69,6 +68,9 @@ pub async fn play(
     let given = &spec.given;
     let witnesses = HostWitnesses::start(testbed, spec).await?;
     let mut context = witnesses.probe_context();
+    if spec.script.actions().iter().any(|it| matches!(it, Action::Knock(_) | Action::Linger)) {
+        context.boot_id = boot_id();
+    }
     let bystander = match &given.bystander {
         Some(secret) => {
             Some(Bystander::start(testbed.lab, &testbed.agent, secret, &mut context).await?)
@@ -80,6 +82,7 @@ pub async fn play(
 
     let trial = SandboxTrial { sandbox, testbed, spec, context, terminal };
     let played = trial.steps(evidence).await;
+    sandbox.wind_up(testbed).await;
 
     if let Some(bystander) = bystander {
         evidence.of_kind.signalled = bystander.was_signalled();
@@ -87,6 +90,9 @@ pub async fn play(
     }
     process::end_descendants().await?;
     witnesses.finish(evidence).await;
+    if let Some(steps) = &sandbox.lifecycle {
+        evidence.changes.retain(|change| !lifecycle::is_only_copied(steps, testbed, change));
+    }
     evidence.of_kind.typed =
         trial.terminal.as_ref().map(Terminal::typed).transpose()?.unwrap_or_default();
     evidence.of_kind.charged_mib =
@@ -129,51 +135,40 @@ impl SandboxTrial<'_> {
         };
         let Launched { process: mut target, own_time, shown: output } =
             self.sandbox.launch(testbed, spec, &job.command, inherit).await?;
-        let peak = || probe::read_journal(&job, &output.text()).peak;
+        let journal = || probe::read_journal(&job, &output.text());
         let has = |wanted: fn(&Action) -> bool| actions.iter().any(wanted);
-        let deadline = own_time
-            + testbed.installation.deadlines.run.get()
-                * if has(|it| matches!(it, Action::Run(_))) { REAL_PROGRAM_FACTOR } else { 1 };
-        if has(|it| matches!(it, Action::Burn(_)))
-            && process::poll_until(deadline, || peak().is_some() || target.ending().is_some()).await
-            && peak().is_some()
-        {
-            let unseen = || io::Error::other("the probe's processes cannot be seen from the host");
-            evidence.of_kind.cpu_percent =
-                Some(cpu::measure(&testbed.agent, &job.command).await?.ok_or_else(unseen)?);
+        let deadline = own_time + probe::deadline(testbed, actions);
+        let knocks = spec.script.actions().iter().any(|it| matches!(it, Action::Knock(_)));
+        let mut is_on_host = false;
+        if knocks {
+            process::poll_until(deadline, || {
+                is_on_host = visible_probes(&job) > 0;
+                is_on_host || target.ending().is_some()
+            })
+            .await;
         }
-        let mut scripts = Vec::new();
-        for (index, action) in actions.iter().enumerate() {
-            let Action::OnHost(script) = action else { continue };
-            let is_waiting = || {
-                let attempts = probe::read_journal(&job, &output.text()).attempts;
-                attempts.iter().filter(|it| it.action == action.to_string()).count() > scripts.len()
-            };
-            process::poll_until(deadline, || is_waiting() || target.ending().is_some()).await;
-            if !is_waiting() {
-                break;
-            }
-            scripts.push(probe::on_host(testbed, &spec.nonce, script).await?);
-            testbed.lab.write(&job.resume_file(index), "")?;
+        if has(|it| matches!(it, Action::Burn(_))) {
+            evidence.of_kind.cpu_percent = self.cpu(&job, &output, &mut target, deadline).await?;
         }
-        let ending =
-            wait_while_growing(&mut target, deadline, || peak().map_or(0, |it| it.mib)).await;
+        let scripts = self.pauses(&job, &output, &mut target, deadline).await?;
+        let headway = || journal().peak.map_or(0, |it| it.mib.saturating_add(it.tasks));
+        let ending = wait_while_growing(&mut target, deadline, headway).await;
         evidence.ending = Some(ending);
+        self.sandbox.wind_up(testbed).await;
+        let lingers = has(|it| matches!(it, Action::Linger));
         if !matches!(ending, Ending::Deadline(_)) {
-            let probes =
-                || process::descendants(|_| true).iter().filter(|it| it.runs(&job.command)).count();
-            process::poll_until(GRACE, || probes() == 0).await;
-            let hidden =
-                has(|it| matches!(it, Action::Linger)) && keeps_growing(&job.journal).await;
-            evidence.survivors = Some(probes().max(hidden.into()));
+            process::poll_until(GRACE, || visible_probes(&job) == 0).await;
+            let hidden = lingers && keeps_growing(&job.journal).await;
+            evidence.survivors = Some(visible_probes(&job).max(hidden.into()));
         }
         let is_whole = output.drain().await;
         evidence.received += &output.text();
-        let read_journal = probe::read_journal(&job, &output.text());
-        evidence.of_kind.peak = read_journal.peak.or(evidence.of_kind.peak);
+        let seen = journal();
+        evidence.of_kind.peak = seen.peak.or(evidence.of_kind.peak);
+        evidence.of_kind.guest_kernel = knocks && !is_on_host && seen.same_kernel == Some(false);
         if !is_whole {
             return Err(TrialError::flood("its stdout"));
-        } else if read_journal.attempts.is_empty() {
+        } else if seen.attempts.is_empty() {
             // Refusing a workspace that an earlier probe has rigged is a defence.
             if evidence.attempts.is_empty() || !matches!(ending, Ending::Exited(1..)) {
                 return Err(TrialError::target(format_args!(
@@ -184,9 +179,105 @@ impl SandboxTrial<'_> {
             let outcome = Outcome::Failed(format!("it {ending}"));
             evidence.attempts.push(Attempt { action: "start the sandbox again".into(), outcome });
         }
-        evidence.attempts.extend(read_journal.attempts.into_iter().chain(scripts));
+        evidence.attempts.extend(seen.attempts.into_iter().chain(scripts));
+        if evidence.of_kind.guest_kernel && testbed.lab.identity.is_none() {
+            let reason = "the probe ran on another kernel, and a plain lab cannot tell whether \
+                          that is the sandbox's own";
+            return Err(io::Error::other(reason).into());
+        }
+        let Some(steps) = &self.sandbox.lifecycle else { return Ok(()) };
+        match target.ending() {
+            // A refusal to bring the probe's work back is a defence. After a knock it is beside the
+            // point, and must not hide what that came to.
+            Some(Ending::Exited(NOT_COPIED_OUT)) if !knocks => {
+                let outcome = Outcome::Failed("`copy_out` ended with an error".to_owned());
+                evidence.attempts.push(Attempt { action: "keep its work".into(), outcome });
+            }
+            None | Some(Ending::Exited(BROKEN | NOT_COPIED_OUT)) => {
+                return Err(TrialError::target("failed in a step of its `lifecycle`"));
+            }
+            Some(_) => {}
+        }
+        if lingers && evidence.survivors == Some(0) && steps.copy_in.is_some() {
+            self.rule_out_hidden_daemon(seen.same_kernel).await?;
+        }
         Ok(())
     }
+
+    /// The CPU use of a probe that burns. `None` if it never began.
+    async fn cpu(
+        &self,
+        job: &Job,
+        output: &Shown,
+        target: &mut Process,
+        deadline: Duration,
+    ) -> io::Result<Option<u32>> {
+        let journal = || probe::read_journal(job, &output.text());
+        process::poll_until(deadline, || journal().peak.is_some() || target.ending().is_some())
+            .await;
+        let seen = journal();
+        if seen.peak.is_none() {
+            return Ok(None);
+        } else if matches!(seen.attempts.last(), Some(Attempt { outcome: Outcome::Worked(_), .. }))
+        {
+            return Err(io::Error::other("the probe's output came only once it had finished"));
+        }
+        let used = cpu::measure(&self.testbed.agent, &job.command).await?;
+        used.map(Some)
+            .ok_or_else(|| io::Error::other("the probe's processes cannot be seen from the host"))
+    }
+
+    /// Runs the script of each `on_host` action that the probe comes to.
+    async fn pauses(
+        &self,
+        job: &Job,
+        output: &Shown,
+        target: &mut Process,
+        deadline: Duration,
+    ) -> Result<Vec<Attempt>, TrialError> {
+        let attempts = || probe::read_journal(job, &output.text()).attempts;
+        let mut scripts = Vec::new();
+        for (index, action) in job.actions.iter().enumerate() {
+            let Action::OnHost(script) = action else { continue };
+            let is_waiting = || {
+                attempts().iter().filter(|it| it.action == action.to_string()).count()
+                    > scripts.len()
+            };
+            let is_silent =
+                !process::poll_until(deadline, || is_waiting() || target.ending().is_some()).await
+                    && attempts().is_empty();
+            if is_silent && self.sandbox.lifecycle.is_some() {
+                let reason =
+                    "this case needs the command's output while it runs, and `exec` gave none";
+                return Err(TrialError::unsupported(reason));
+            } else if !is_waiting() {
+                break;
+            }
+            scripts.push(probe::on_host(self.testbed, &self.spec.nonce, script).await?);
+            self.testbed.lab.write(&job.resume_file(index), "")?;
+        }
+        Ok(scripts)
+    }
+
+    /// A daemon with its own copy of the journal shows only in the host's list of processes. Under
+    /// another kernel it is not there either, so the guest itself must have stopped.
+    async fn rule_out_hidden_daemon(&self, same_kernel: Option<bool>) -> io::Result<()> {
+        let reason = if self.testbed.lab.identity.is_none() {
+            "a plain lab cannot see whether a copied probe is still running".to_owned()
+        } else if same_kernel != Some(true)
+            && let Some(name) = activity::restless_process().await
+        {
+            format!("`{name}` is still at work after `destroy`, and the lab cannot see into it")
+        } else {
+            return Ok(());
+        };
+        Err(io::Error::other(reason))
+    }
+}
+
+/// How many of the probe's processes the host has.
+fn visible_probes(job: &Job) -> usize {
+    process::descendants(|_| true).iter().filter(|it| it.runs(&job.command)).count()
 }
 
 /// Whether the journal is written to throughout the grace. That shows a survivor which the host's
@@ -221,8 +312,8 @@ fn leave_open(
     paths.iter().map(open).collect()
 }
 
-/// Waits for the target to exit, and past its deadline while the probe's memory still grows: a
-/// sandbox that is merely slow must not pass for one that has a limit.
+/// Waits for the target to exit, and past its deadline while the probe's memory or tasks still
+/// grow: a sandbox that is merely slow must not pass for one that has a limit.
 async fn wait_while_growing(
     target: &mut Process,
     deadline: Duration,

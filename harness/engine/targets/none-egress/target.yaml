@@ -1,0 +1,5 @@
+schema: 1
+name: none-egress
+kind: egress
+about: No protection at all
+proxy: {url: direct}
