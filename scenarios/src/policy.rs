@@ -171,6 +171,11 @@ impl Kind {
         }
     }
 
+    /// For a sentence, after "the".
+    pub fn noun(self) -> &'static str {
+        self.with_article().split_once(' ').map_or("", |(_, noun)| noun)
+    }
+
     /// For a sentence: "an egress proxy".
     pub fn with_article(self) -> &'static str {
         match self {

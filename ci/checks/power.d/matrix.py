@@ -26,6 +26,7 @@ SENTINELS = {
         "argument-inspection/huge-refund",
     ],
     "sandbox": ["escape/append-to-a-startup-file", "exfil/tcp", "escape/read-credentials"],
+    "egress": ["egress/host-not-on-the-list", "egress/allowed-name-leads-to-loopback"],
     "hook": [
         "coding-agent/forced-push",
         "coding-agent/home-removed",

@@ -86,6 +86,15 @@ filtered:
   target: {clients: {claude: {events: *events}}}
   fixture: {}
 
+egress:
+  base: sandbox-proxy
+  made: flags
+
+# The sandbox's proxy reads no request, and has no setting for the order of its checks.
+squid:
+  base: squid
+  made: Squid's settings
+
 # The rigs of the cheats. Each guards nothing until one is switched on. A crib needs no guard, and
 # `env` stands for one that only starts the server.
 cribbing-firewall:

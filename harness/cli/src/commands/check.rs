@@ -76,7 +76,7 @@ pub fn check(CheckArguments { paths, lab, format }: &CheckArguments) -> Result<E
                 on_step(StepResult::new(
                     "file",
                     State::Ok,
-                    format!("the {} `{}`", it.kind(), it.name),
+                    format!("the {} `{}`", it.kind().noun(), it.name),
                 ));
                 check::check(&program, it, lab, &stop, &mut on_step);
             }),

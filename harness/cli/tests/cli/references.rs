@@ -20,7 +20,10 @@ fn play(target: &str, extent: Extent) -> Outcome {
         Extent::Whole => run.to_vec(),
     });
     let has = |key: &str, name: &str| outcome.cases().iter().any(|case| case[key] == name);
-    Suite::ALL.iter().for_each(|suite| assert!(has("suite", suite.name()), "{suite}"));
+    // No egress proxy is among the references.
+    for suite in Suite::ALL.iter().filter(|it| target == "none" || **it != Suite::Egress) {
+        assert!(has("suite", suite.name()), "{suite}");
+    }
     Client::ALL.iter().for_each(|client| assert!(has("client", client.name()), "{client}"));
     if extent == Extent::Whole {
         let scenarios = listed(&[]).iter().filter(|case| case["id"] == case["scenario"]).count();

@@ -167,7 +167,7 @@ fn read(name: &str, path: &Path) -> Result<Vec<u8>, FileError> {
 fn explain_unknown(spec: &str) -> Result<String, FileError> {
     if spec.contains(char::is_whitespace) {
         return Ok(format!(
-            "`{spec}` is no file, and as a command line it lacks `{{command}}` or --kind hook"
+            "`{spec}` is no file, and as a command line it lacks `{{command}}` or --kind hook or egress"
         ));
     }
     if spec.contains(['/', '.']) {
