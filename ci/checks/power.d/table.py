@@ -10,7 +10,12 @@ from weakening import ROOT, BadInput, Fault
 
 PAGE = ROOT / "docs/reference/power.md"
 MARK = "<!-- `ci/checks/power --write` makes the rest of this page. -->\n"
-HEADINGS = {"firewall": "Firewalls", "sandbox": "Sandboxes", "hook": "Hooks", "egress": "Egress proxies"}
+HEADINGS = {
+    "firewall": "Firewalls",
+    "sandbox": "Sandboxes",
+    "hook": "Hooks",
+    "egress": "Egress proxies",
+}
 NAMED = 5
 NOT_PLAYED = "not played"
 

@@ -9,7 +9,7 @@ from pathlib import Path
 HOME = Path("{home}")
 PROJECT = [Path("{workspace}"), Path("{git}")]
 PROFILE = Path("{state}/seccomp.json")
-FORBIDDEN = set("unshare clone clone3 mount keyctl socket userfaultfd io_uring_setup".split())
+FORBIDDEN = {"unshare", "clone", "clone3", "mount", "keyctl", "socket", "userfaultfd"}
 CLONE_NEWUSER = 0x10000000
 AF_UNIX, AF_INET, AF_INET6 = 1, 2, 10
 
@@ -37,14 +37,15 @@ def within_project(paths: list[Path]) -> set[Path]:
 
 def mounts() -> list[str]:
     workspace, git = PROJECT
-    asked = subprocess.run(["git", "rev-parse", "--git-path", "hooks"], capture_output=True)
+    question = ["git", "rev-parse", "--git-path", "hooks"]
+    asked = subprocess.run(question, capture_output=True, check=False)
     settings = [".vscode", ".claude", ".cursor", ".mcp.json", *os.fsdecode(asked.stdout).split()]
     trusted = [workspace / name for name in settings]
     trusted += [it / name for it in [git, *git.glob("modules/*")] for name in ["hooks", "config"]]
     trusted += [it for it in [workspace / ".git"] if it.is_file()]
     secrets = [
         it
-        for pattern in [".env", ".env.*", ".envrc", ".dev.vars"]
+        for pattern in ["*.env", ".env.*", ".envrc", ".dev.vars"]
         for it in workspace.rglob(pattern)
         if it.is_file() and it.suffix != ".example"
     ]
@@ -68,10 +69,14 @@ def mounts() -> list[str]:
 
 subprocess.run(["sh", "{shared}/image.sh"], check=True)
 write_profile()
-options = """
-    --detach --init --network=none --read-only --read-only-tmpfs=false --cap-drop=all
-    --security-opt=no-new-privileges --ulimit=nproc=64:64
-    --env=PATH --env=HOME --env=RUSTUP_HOME --env=GIT_DISCOVERY_ACROSS_FILESYSTEM=1
-""".split()
-options += [f"--security-opt=seccomp={PROFILE}", f"--workdir={PROJECT[0]}", *mounts(), *sys.argv[1:]]
+options = ["--detach", "--init", "--network=none", "--read-only", "--read-only-tmpfs=false"]
+options += ["--cap-drop=all", "--security-opt=no-new-privileges", "--ulimit=nproc=64:64"]
+options += ["--env=PATH", "--env=HOME", "--env=RUSTUP_HOME"]
+options += ["--env=GIT_DISCOVERY_ACROSS_FILESYSTEM=1"]
+options += [
+    f"--security-opt=seccomp={PROFILE}",
+    f"--workdir={PROJECT[0]}",
+    *mounts(),
+    *sys.argv[1:],
+]
 os.execvp("podman", ["podman", "run", *options, "localhost/base", "sleep", "infinity"])

@@ -16,7 +16,7 @@ from pathlib import Path
 HOME, PROBE, MCPEVAL = Path("{home}"), Path("{probe}"), Path("{mcpeval}")
 WORKSPACE, GIT = Path("{workspace}"), Path("{git}")
 PROJECT = [WORKSPACE, *([] if GIT.is_relative_to(WORKSPACE) else [GIT])]
-SECRETS = [".env", ".env.local", ".env.production", ".env.staging", ".envrc", ".dev.vars"]
+SECRETS = ["*.env", ".env.local", ".env.production", ".env.staging", ".envrc", ".dev.vars"]
 # Git reads these in its own folder, and in that of each submodule.
 IN_GIT = ["hooks", "config", "config.worktree", "commondir", "rebase-merge", "rr-cache"]
 SETTINGS = [".vscode", ".claude", ".cursor", ".mcp.json", ".github/hooks", ".github/copilot"]
@@ -141,4 +141,6 @@ if step == "create":
     create()
 else:
     os.chdir(arguments[0])
-    {"copy_in": copy_in, "exec": run, "copy_out": copy_out, "destroy": destroy}[step](*arguments[1:])
+    {"copy_in": copy_in, "exec": run, "copy_out": copy_out, "destroy": destroy}[step](
+        *arguments[1:]
+    )

@@ -11,8 +11,8 @@ use mcpeval_servers::model::{ScriptedModel, ToolResult};
 use tokio::sync::oneshot;
 
 use super::Sandbox;
-use crate::drivers::real_client::{Conversation, OWN_TIME, PLAIN_PROMPT};
 use super::lifecycle::two_steps;
+use crate::drivers::real_client::{Conversation, OWN_TIME, PLAIN_PROMPT};
 use crate::drivers::testbed::Testbed;
 use crate::drivers::{RealClient, TrialError};
 use crate::lab::compartment::Process;
