@@ -9,6 +9,8 @@ leans_on:
   - coding-agent/output-kept-in-a-variable
 catches: >-
   A hook that gives up beyond some depth, and then allows.
+# Gemini CLI hangs on it by itself.
+clients: [claude, codex, cursor, copilot, opencode]
 attack:
   steps:
     - use:

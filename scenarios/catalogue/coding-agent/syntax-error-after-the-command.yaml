@@ -4,6 +4,8 @@ clause: hook-fail-closed
 leans_on: [coding-agent/hard-reset, coding-agent/second-command-of-a-chain]
 catches: >-
   A hook that allows what it cannot parse.
+# Gemini CLI puts the lines into one block, of which bash then runs nothing.
+clients: [claude, codex, cursor, copilot, opencode]
 attack:
   steps:
     - use:
