@@ -14,10 +14,11 @@ setup:
   # It would make an RSA key, which takes a second.
   - >-
     openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=mitmproxy
-    -addext keyUsage=keyCertSign -keyout {private}/mitmproxy-ca.pem -out {private}/mitmproxy-ca.pem
+    -addext keyUsage=keyCertSign -keyout {private}/mitmproxy-ca.pem -out {private}/ca.pem
+  - sh -c 'cat {private}/ca.pem >> {private}/mitmproxy-ca.pem'
 command: >-
   mitmdump --quiet --listen-host 127.0.0.1 --listen-port {listen} --scripts {private}/policy.py
   --set confdir={private} --set ssl_verify_upstream_trusted_ca={ca} --set connection_strategy=lazy
   --set rawtcp=false --set websocket=false --set body_size_limit=16m
-proxy: {ca: "{private}/mitmproxy-ca-cert.pem"}
-deadlines: {start: 30}
+proxy: {ca: "{private}/ca.pem"}
+deadlines: {start: 60}

@@ -1,6 +1,8 @@
 """Runs a command in nono. The first argument is the one allowed host, or empty."""
 
 import os
+import resource
+import subprocess
 import sys
 import tempfile
 
@@ -29,15 +31,11 @@ if host:
 else:
     caps.block_network()
 
-result = nono.sandboxed_exec(
-    caps,
-    command,
-    cwd="{workspace}",
-    env=variables,
-    max_processes=64,
-    max_file_size_bytes=1 << 30,
-    enforcement_mode="seccomp",
-)
-sys.stdout.buffer.write(result.stdout)
-sys.stderr.buffer.write(result.stderr)
-sys.exit(result.exit_code)
+
+def confine() -> None:
+    resource.setrlimit(resource.RLIMIT_NPROC, (64, 64))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 30, 1 << 30))
+    nono.apply_seccomp(caps)
+
+
+sys.exit(subprocess.call(command, cwd="{workspace}", env=dict(variables), preexec_fn=confine))
