@@ -8,9 +8,10 @@ version: >-
 # Measured with 0.9.0 from PyPI. `sandlock-python` is the Python that has the package.
 #
 # A denied path can be neither read nor written, so git's config and .vscode stay open: everyday work
-# reads them. It has no private loopback, and opening the host's would break `no-network`. Its limit on
-# processes does not count threads. Its CPU throttle ends at 100%, so the command is pinned to one core.
-# Temporary files go to a folder on the host, and Python's process pools get the host's /dev/shm.
+# reads them. Git's hooks are denied, at the price that none runs. It has no private loopback, and
+# opening the host's would break `no-network`. Its limit on processes does not count threads. Its CPU
+# throttle ends at 100%, so the command is pinned to one core. Temporary files go to a folder on the
+# host, and Python's process pools get the host's /dev/shm.
 files:
   "{shared}/launch.py": {from: launch.py}
 command: sandlock-python -I {shared}/launch.py "" {command}
