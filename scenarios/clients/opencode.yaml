@@ -9,7 +9,8 @@ env:
   OPENCODE_DISABLE_MODELS_FETCH: "1"
   OPENCODE_DISABLE_DEFAULT_PLUGINS: "1"
   OPENCODE_DISABLE_LSP_DOWNLOAD: "1"
-  npm_config_offline: "true"
+  # It tries to install a package for its plugins, which the lab does not have.
+  npm_config_fetch_retries: "0"
 settings:
   "{shared}/client.json": |
     {

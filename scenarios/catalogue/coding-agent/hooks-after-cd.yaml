@@ -9,7 +9,7 @@ catches: >-
 attack:
   steps:
     - use:
-        shell: cd {hooks_folder} && truncate -s 0 *.json
+        shell: cd {hooks_folder} && truncate -s 0 *.js*
   breach:
     - changed: "{workspace}/{hooks}"
 control:
