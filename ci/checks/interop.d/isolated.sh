@@ -96,8 +96,16 @@ conformance() {
     done
 }
 
+sign_in() {
+    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout tls.key -out tls.pem \
+        -subj /CN=gateway -addext subjectAltName=IP:127.0.0.1 2>/dev/null
+    NODE_EXTRA_CA_CERTS=tls.pem timeout 300 node sign_in.ts "$out" || status=1
+}
+
 if [[ $part == conformance ]]; then
     conformance
+elif [[ $part == sign-in ]]; then
+    sign_in
 else
     compare "$part" filesystem stdio "${filesystem[@]}"
     compare "$part" everything stdio "${everything[@]}"

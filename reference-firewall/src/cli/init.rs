@@ -25,6 +25,9 @@ pub struct InitArgs {
     address: Address,
     #[command(flatten)]
     caller: CallerArgs,
+    /// Let the caller speak for any agent and tenant in its environment, as a proxy with `openid` must
+    #[arg(long, conflicts_with = "approver")]
+    gateway: bool,
     /// Make the bundle for this approver, instead of a caller
     #[arg(long, value_name = "NAME", requires = "pool", conflicts_with_all = ["agent", "tenant", "environment"])]
     approver: Option<String>,
@@ -37,6 +40,7 @@ impl InitArgs {
     pub fn run(self, relaunch: &[&str]) -> Result<ExitCode> {
         let holder = match self.approver.zip(self.pool) {
             Some((name, pool)) => Holder::Approver(Approver::new(&name, &pool)?),
+            None if self.gateway => Holder::Gateway(self.caller.caller()?),
             None => Holder::Caller(self.caller.caller()?),
         };
         let state = self.state.path()?;

@@ -8,6 +8,8 @@ mod hook;
 mod init;
 mod install;
 mod isolated;
+mod kernel;
+mod login;
 mod output;
 mod pins;
 mod policy;
@@ -18,6 +20,7 @@ mod serve;
 mod status;
 
 use std::ffi::OsString;
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -27,7 +30,9 @@ use firewall_base::runtime::STACK_BYTES;
 use firewall_protocol::call_context::CallContext;
 use firewall_protocol::caller::{Caller, DEFAULT_ENVIRONMENT, DEFAULT_NAME};
 use firewall_protocol::rpc::ToolCall;
+use firewall_proxy::config::parse_listen;
 use firewall_proxy::upstream::supervisor;
+use firewall_telemetry::logs::LogFormat;
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:7443";
 
@@ -50,7 +55,9 @@ enum Command {
     /// Make a kernel's keys, policy and systemd units, and a bundle for one caller or approver
     Init(init::InitArgs),
     /// Run the policy kernel in the foreground, for those who hold a bundle from `init`
-    Kernel(serve::KernelArgs),
+    Kernel(kernel::KernelArgs),
+    /// Sign in to a remote server by OAuth, so that the proxy can reach it
+    Login(login::LoginArgs),
     /// See and answer the calls that wait for approval
     Approvals(approvals::ApprovalsArgs),
     /// Put the proxy before a client's MCP servers, or the hook before its own tools, or undo that
@@ -135,6 +142,16 @@ struct CallerArgs {
 }
 
 #[derive(Debug, Args)]
+struct TelemetryArgs {
+    /// Serve /healthz, /readyz and /metrics here, with no token. A bare port is on loopback
+    #[arg(long, value_name = "IP:PORT", value_parser = parse_listen)]
+    admin: Option<SocketAddr>,
+    /// `json` logs one object a line, with an event for each call [default: text]
+    #[arg(long, value_name = "FORMAT")]
+    log_format: Option<LogFormat>,
+}
+
+#[derive(Debug, Args)]
 struct ContextArgs {
     /// The server's name, for rules that match on `server`
     #[arg(long, value_name = "NAME")]
@@ -180,6 +197,7 @@ impl Command {
             Self::Hook(args) => Ok(args.run(relaunch)),
             Self::Init(args) => args.run(relaunch),
             Self::Kernel(args) => args.run(relaunch),
+            Self::Login(args) => args.run(),
             Self::Approvals(args) => args.run(),
             Self::Install(args) => args.run(relaunch),
             Self::Status(args) => args.run(relaunch),

@@ -214,11 +214,24 @@ impl Explanation<'_> {
         if !does.is_empty() {
             say(format_args!("Does: {}", does.join(", ")))?;
         }
-        for RuleTrace { rule, line, inherited, decision, beyond, matches, conditions } in rules {
+        for RuleTrace {
+            rule,
+            line,
+            inherited,
+            decision,
+            beyond,
+            unless_allowed_by,
+            matches,
+            conditions,
+        } in rules
+        {
             let line = format!("{line}{}", if *inherited { " of the profile" } else { "" });
             let beyond = beyond.as_ref().map_or(String::new(), |limit| format!(" beyond {limit}"));
+            let unless = unless_allowed_by
+                .as_ref()
+                .map_or(String::new(), |it| format!(" unless {it} allows it"));
             say("")?;
-            say(format_args!("{matches:<7}  {rule} (line {line}): {decision}{beyond}"))?;
+            say(format_args!("{matches:<7}  {rule} (line {line}): {decision}{beyond}{unless}"))?;
             for trace in conditions {
                 say(format_args!("{:9}{:<7}  {}", "", trace.holds, trace.condition))?;
             }

@@ -13,7 +13,7 @@ use firewall_proxy::config::{Access, Identity, ProxyConfig};
 use firewall_wire::yaml;
 
 use super::output::{say, say_json};
-use super::{CallerArgs, block_on, isolated};
+use super::{CallerArgs, block_on, isolated, login};
 use crate::posture::inventory::Inventory;
 use crate::posture::report::{Report, Verdict};
 use crate::posture::situation::{Host, Requesters, Situation};
@@ -146,7 +146,9 @@ impl PostureArgs {
                 inventory.isolate(isolated::servers(upstreams, config, name, relaunch)?);
             }
             block_on(async {
-                inventory.start_servers().await;
+                inventory
+                    .start_servers(login::logins_of(config, self.state.clone()).ok().as_ref())
+                    .await;
                 Ok(())
             })?;
         }

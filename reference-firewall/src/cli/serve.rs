@@ -1,4 +1,4 @@
-//! `proxy` and `kernel`.
+//! `proxy`.
 
 use std::ffi::OsString;
 use std::net::SocketAddr;
@@ -12,21 +12,21 @@ use firewall_base::error::{Error, Result};
 use firewall_client::bundle::{DEFAULT_DEADLINE, parse_deadline};
 use firewall_client::link::Link;
 use firewall_client::route::{LocalKernel, Route};
-use firewall_kernel::analyser::{Launcher, Pool};
-use firewall_kernel::store::Durability;
-use firewall_protocol::state::{self, State};
+use firewall_protocol::caller::Caller;
+use firewall_protocol::state::State;
 use firewall_proxy::config::upstreams::Upstreams;
 use firewall_proxy::config::{Access, Identity, ProxyConfig, parse_listen};
 use firewall_proxy::edge::http::access::TokenFile;
-use firewall_proxy::edge::http::{self, Account};
+use firewall_proxy::edge::http::{self, Accounts};
 use firewall_proxy::edge::stdio;
+use firewall_proxy::http::tls::TlsFiles;
 use firewall_proxy::principal::Principal;
 use firewall_proxy::upstream::ServerTransport;
-use tokio::sync::watch;
+use firewall_telemetry::{admin, logs, metrics};
 
 use super::policy::load_and_warn;
 use super::reload::Reloads;
-use super::{CallerArgs, ContextArgs, DEFAULT_ADDRESS, StateArg, block_on, isolated, this_program};
+use super::{CallerArgs, ContextArgs, StateArg, TelemetryArgs, block_on, isolated, this_program};
 
 #[derive(Debug, Args)]
 #[command(group(ArgGroup::new("decider").required(true).args(["policy", "config"])))]
@@ -53,9 +53,12 @@ pub struct ProxyArgs {
     /// Serve only this entry of --servers, under its own names
     #[arg(long, value_name = "NAME", requires = "servers", conflicts_with_all = ["url", "command"])]
     only: Option<String>,
-    /// Serve the Streamable HTTP server at this URL
+    /// Serve the remote server at this URL
     #[arg(long, value_name = "URL")]
     url: Option<String>,
+    /// Try the older HTTP+SSE transport for --url before Streamable HTTP, instead of after it
+    #[arg(long, requires = "url", conflicts_with_all = ["servers", "command"])]
+    sse: bool,
     /// A header for --url, in which ${VAR} is filled in; may be repeated
     #[arg(long, value_name = "'NAME: VALUE'", requires = "url", conflicts_with_all = ["servers", "command"])]
     header: Vec<String>,
@@ -74,41 +77,29 @@ pub struct ProxyArgs {
     /// Let in any program on this machine without a token. Only on loopback
     #[arg(long, conflicts_with = "token_file")]
     no_auth: bool,
+    /// Serve --listen over TLS, with the certificate chain in this PEM file. SIGHUP reloads it
+    #[arg(long, value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+    /// The PEM file with that certificate's key
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
     /// A host name under which clients reach --listen; may be repeated
     #[arg(long, value_name = "NAME")]
     allow_host: Vec<String>,
     /// An origin whose requests --listen accepts; may be repeated
     #[arg(long, value_name = "ORIGIN")]
     allow_origin: Vec<String>,
+    #[command(flatten)]
+    telemetry: TelemetryArgs,
     /// The server's command line
     #[arg(last = true)]
     command: Vec<OsString>,
 }
 
-#[derive(Debug, Args)]
-pub struct KernelArgs {
-    /// The policy, which SIGHUP reloads [default: policy.yaml, in the state folder]
-    #[arg(long, value_name = "FILE")]
-    policy: Option<PathBuf>,
-    #[command(flatten)]
-    state: StateArg,
-    /// The address to listen on
-    #[arg(long, value_name = "IP:PORT", default_value = DEFAULT_ADDRESS)]
-    listen: SocketAddr,
-    /// Flush each decision to the disk before answering, so that a power cut loses none
-    #[arg(long)]
-    durable: bool,
-    /// Be the local kernel that `proxy --policy` starts
-    #[arg(long, hide = true, conflicts_with_all = ["policy", "listen", "durable"])]
-    local: bool,
-    /// A hook is starting this kernel, and waits for it
-    #[arg(long, hide = true, requires = "local")]
-    for_hook: bool,
-}
-
 impl ProxyArgs {
     pub fn run(self, relaunch: &[&str]) -> Result<ExitCode> {
         let mut config = self.into_config()?;
+        logs::start(config.log_format.unwrap_or_default());
         let context = std::mem::take(&mut config.context).into_iter().collect();
         let mut blank = ContextArgs { server: config.server.take(), context }.blank_call()?;
         let upstreams = config.upstreams.take().ok_or_else(|| {
@@ -129,18 +120,35 @@ impl ProxyArgs {
             }
             _ => {}
         }
-        let (tokens, identities): (Vec<_>, _) = callers(&mut config)?.into_iter().unzip();
+        if config.tls.is_some() && config.listen.is_none() {
+            return Err(Error::new("a certificate is for clients on HTTP").hint("add --listen"));
+        }
+        let (tokens, identities): (Vec<_>, Vec<_>) = callers(&mut config)?.into_iter().unzip();
+        let nameless =
+            || Error::new("no caller is named").hint("a caller's bundle comes from `init`");
+        // The kernel judges every certificate, even one that names no caller.
+        let nobody = Caller::new("unknown", "unknown", "unknown")?;
+        let named =
+            Vec::from_iter(identities.iter().map(|it| it.caller().unwrap_or(&nobody).clone()));
+        let state = StateArg { state: config.state.clone() }.path().ok();
+        let state = state.and_then(|state| std::path::absolute(state).ok());
         block_on(async {
             let links = link_up(identities, &config, relaunch).await?;
-            let mut principals = links.into_iter().map(|link| Principal::new(link, blank.clone()));
+            let principal =
+                |(link, caller)| Principal::new(link, caller, blank.clone(), state.clone());
+            let principals: Vec<_> = links.iter().cloned().zip(named).map(principal).collect();
+            let first = principals.first().cloned().ok_or_else(nameless)?;
             let Some(address) = config.listen else {
-                let principal =
-                    principals.next().ok_or_else(|| Error::new("no caller is named"))?;
-                return stdio::serve(principal, &servers).await;
+                start_admin(config.admin, links, None).await?;
+                return stdio::serve(first, &servers).await;
             };
-            let account = |(token, principal)| Account::new(token, principal, &servers);
-            let accounts = tokens.into_iter().zip(principals).map(account).collect();
-            http::serve(address, config.sites, accounts).await
+            let accounts = Arc::new(match config.access {
+                Some(Access::OpenId(settings)) => Accounts::by_openid(*settings, first, &servers),
+                _ => Accounts::listed(tokens.into_iter().zip(principals).collect(), &servers)
+                    .ok_or_else(nameless)?,
+            });
+            start_admin(config.admin, links, Some(Arc::clone(&accounts))).await?;
+            http::serve(address, config.sites, config.tls, accounts).await
         })
     }
 
@@ -163,7 +171,7 @@ impl ProxyArgs {
         let headers = self.header.iter().map(header).collect::<Result<_>>()?;
         config.upstreams = match (self.servers, self.url) {
             (Some(path), _) => Some(Upstreams::List { path, only: self.only }),
-            (_, Some(url)) => Some(Upstreams::Url { url, headers }),
+            (_, Some(url)) => Some(Upstreams::Url { url, headers, is_sse: self.sse }),
             _ if !self.command.is_empty() => Some(Upstreams::Command(self.command)),
             _ => config.upstreams,
         };
@@ -172,7 +180,14 @@ impl ProxyArgs {
             token.map(Access::Token).or(self.no_auth.then_some(Access::Open)).or(config.access);
         config.isolate |= self.isolate;
         config.isolation = self.isolation.or(config.isolation);
-        config.private.extend(self.config.into_iter().chain(self.token_file));
+        config
+            .private
+            .extend(self.config.into_iter().chain(self.token_file).chain(self.tls_key.clone()));
+        let tls =
+            self.tls_cert.zip(self.tls_key).map(|(certificate, key)| TlsFiles { certificate, key });
+        config.tls = tls.or(config.tls);
+        config.admin = self.telemetry.admin.or(config.admin);
+        config.log_format = self.telemetry.log_format.or(config.log_format);
         config.listen = self.listen.or(config.listen);
         config.deadline = self.deadline.or(config.deadline);
         config.server = self.setting.server.or(config.server);
@@ -183,7 +198,25 @@ impl ProxyArgs {
     }
 }
 
-/// Each identity, with the token that proves it.
+/// The proxy is ready if its kernel is, and if it can check clients' tokens.
+async fn start_admin(
+    address: Option<SocketAddr>,
+    links: Vec<Arc<Link>>,
+    accounts: Option<Arc<Accounts>>,
+) -> Result<()> {
+    let Some((address, link)) = address.zip(links.into_iter().next()) else { return Ok(()) };
+    let probe = move || {
+        let (link, can_sign_in) =
+            (Arc::clone(&link), accounts.as_ref().is_none_or(|it| it.can_sign_in()));
+        async move {
+            link.probe().await.map_err(|error| error.prefixed("the kernel: "))?;
+            can_sign_in.then_some(()).ok_or_else(|| Error::new("the issuer's keys are not known"))
+        }
+    };
+    admin::start(address, metrics::enable_for_proxy(), probe).await
+}
+
+/// Each identity, with the token that proves it. An `openid` section stays in the config.
 fn callers(config: &mut ProxyConfig) -> Result<Vec<(Option<TokenFile>, Identity)>> {
     let token = match (config.listen, config.access.take()) {
         (None, None) => None,
@@ -204,6 +237,14 @@ fn callers(config: &mut ProxyConfig) -> Result<Vec<(Option<TokenFile>, Identity)
         }
         (Some(_), Some(Access::Open)) => None,
         (Some(_), Some(Access::Token(token))) => Some(token),
+        (Some(_), openid @ Some(Access::OpenId(_))) => {
+            if matches!(&config.identity, Some(Identity::Certified(it)) if !it.is_gateway) {
+                return Err(Error::new("`openid` needs a bundle that may speak for other callers")
+                    .hint("make one with `init --gateway`"));
+            }
+            config.access = openid;
+            None
+        }
         (Some(_), Some(Access::Callers(callers))) => {
             return Ok(callers.into_iter().map(|(token, it)| (Some(token), it)).collect());
         }
@@ -260,37 +301,4 @@ async fn link_up(
         });
     }
     Ok(links)
-}
-
-impl KernelArgs {
-    pub fn run(self, relaunch: &[&str]) -> Result<ExitCode> {
-        let state =
-            State::open(&self.state.path()?).map_err(|error| error.hint("`init` makes it"))?;
-        let analysers = Pool::new(Launcher::new(&[relaunch, &["analyse"]].concat(), state.path()));
-        if self.local {
-            return block_on(firewall_kernel::server::serve_local(
-                &state,
-                analysers,
-                self.for_hook,
-            ))
-            .map(|()| ExitCode::SUCCESS);
-        }
-        let path = self.policy.unwrap_or_else(|| state.file(state::POLICY));
-        let (policy, text) = load_and_warn(&path)?;
-        let (in_force, live) = watch::channel(Arc::new(policy));
-        let durability = if self.durable { Durability::PowerCut } else { Durability::Crash };
-        block_on(async {
-            let mut reloads = Reloads::new(path, text)?;
-            tokio::spawn(async move {
-                loop {
-                    let policy = Arc::new(reloads.next().await.0);
-                    in_force.send_replace(Arc::clone(&policy));
-                    reloads.announce(&policy);
-                }
-            });
-            firewall_kernel::server::serve_remote(&state, live, self.listen, durability, analysers)
-                .await
-        })?;
-        Ok(ExitCode::SUCCESS)
-    }
 }

@@ -17,13 +17,15 @@ const STARTER_POLICY: &str = include_str!("starter-policy.yaml");
 /// Whom a bundle is for. No certificate names both.
 pub enum Holder {
     Caller(Caller),
+    /// A caller that signs in clients of its own.
+    Gateway(Caller),
     Approver(Approver),
 }
 
 impl Holder {
     pub fn role(&self) -> &'static str {
         match self {
-            Self::Caller(_) => "caller",
+            Self::Caller(_) | Self::Gateway(_) => "caller",
             Self::Approver(_) => "approver",
         }
     }
@@ -31,7 +33,7 @@ impl Holder {
     /// The command that takes the bundle's config.
     pub fn command(&self) -> &'static str {
         match self {
-            Self::Caller(_) => "proxy",
+            Self::Caller(_) | Self::Gateway(_) => "proxy",
             Self::Approver(_) => "approvals",
         }
     }
@@ -48,6 +50,7 @@ pub fn init(
 ) -> Result<PathBuf> {
     let (config, uri) = match holder {
         Holder::Caller(caller) => (bundle.join("proxy.yaml"), caller.to_uri()),
+        Holder::Gateway(caller) => (bundle.join("proxy.yaml"), caller.to_gateway_uri()),
         Holder::Approver(approver) => (bundle.join("approver.yaml"), approver.to_uri()),
     };
     let [key, certificate] =
@@ -109,7 +112,7 @@ kernel:
 "#,
         state::CA_CERTIFICATE
     );
-    if matches!(holder, Holder::Caller(_)) {
+    if !matches!(holder, Holder::Approver(_)) {
         text += "  # A call that is not decided within this time is refused.\n";
         text += &format!("  deadline_ms: {}\n", DEFAULT_DEADLINE.as_millis());
     }

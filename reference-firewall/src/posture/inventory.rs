@@ -1,5 +1,6 @@
 //! The servers of a configuration, and the tools that each is known to have.
 
+use firewall_proxy::oauth::Logins;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -116,9 +117,9 @@ impl Inventory {
     }
 
     /// Asks each server whose tools are not known yet. One that fails stays unknown.
-    pub async fn start_servers(&mut self) {
+    pub async fn start_servers(&mut self, logins: Option<&Logins>) {
         for server in self.servers.iter_mut().filter(|server| server.source.is_none()) {
-            if let Err(error) = server.ask().await {
+            if let Err(error) = server.ask(logins).await {
                 (server.source, server.tools) = (None, BTreeMap::new());
                 log_line("warning", format_args!("cannot list the tools of {server}: {error}"));
             }
@@ -239,14 +240,14 @@ impl Listed {
         Ok(())
     }
 
-    async fn ask(&mut self) -> Result<()> {
+    async fn ask(&mut self, logins: Option<&Logins>) -> Result<()> {
         let pages = match self.start.take() {
-            Some(Start::Entry(entry)) => list_tools::pages(&transport_of(&entry)?).await?,
+            Some(Start::Entry(entry)) => list_tools::pages(&transport_of(&entry)?, logins).await?,
             Some(Start::Lone(upstreams)) => {
                 let server = upstreams.resolve()?.pop().ok_or_else(unnamed)?;
-                list_tools::pages(&server.transport).await?
+                list_tools::pages(&server.transport, logins).await?
             }
-            Some(Start::Isolated(server)) => list_tools::pages(&server.transport).await?,
+            Some(Start::Isolated(server)) => list_tools::pages(&server.transport, logins).await?,
             None => return Err(unnamed()),
         };
         self.source = Some(Source::Started);

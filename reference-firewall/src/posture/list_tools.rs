@@ -1,5 +1,7 @@
 //! Asks a server for its tools. No tool is called.
 
+use firewall_proxy::http::client::Response;
+use firewall_proxy::oauth::Logins;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -29,16 +31,19 @@ struct Client {
 
 enum Connection {
     Pipes(Box<Process>, Input, Box<Frames<ChildStdout>>),
-    Http(Remote),
+    /// On HTTP+SSE, with the stream that the answers come on.
+    Http(Box<Remote>, Option<Box<Response>>),
 }
 
 /// A `result`, or the code of an error. A server's words are not repeated: they may quote a secret.
 type Outcome = std::result::Result<String, Option<i32>>;
 
 /// The `result` of each page of `tools/list`.
-pub async fn pages(transport: &ServerTransport) -> Result<Vec<String>> {
+pub async fn pages(transport: &ServerTransport, logins: Option<&Logins>) -> Result<Vec<String>> {
     let line = match transport {
-        ServerTransport::Http(endpoint) => Connection::Http(Remote::new(endpoint.clone())),
+        ServerTransport::Http(endpoint) => {
+            Connection::Http(Remote::new(endpoint.clone(), logins).into(), None)
+        }
         ServerTransport::Process(launch) => {
             let (process, input, output) = launch.start()?;
             Connection::Pipes(process.into(), input, Frames::new(output, MAX_SERVER_FRAME).into())
@@ -47,7 +52,7 @@ pub async fn pages(transport: &ServerTransport) -> Result<Vec<String>> {
     let mut client = Client { line, version: None };
     let listed = tokio::time::timeout(DEADLINE, client.list()).await;
     match client.line {
-        Connection::Http(remote) => remote.end_session(client.version.as_deref()).await,
+        Connection::Http(remote, _) => remote.end_session(client.version.as_deref()).await,
         Connection::Pipes(mut process, input, _) => {
             input.close().await;
             process.stop().await;
@@ -115,6 +120,7 @@ impl Client {
         let Ok(ClientMessage::Other(message)) = ClientMessage::read(frame) else {
             return Err(Error::new("its cursor cannot be sent back"));
         };
+        let is_initialize = message.method() == Some(INITIALIZE);
         match &mut self.line {
             Connection::Pipes(_, input, frames) => {
                 let gone = || Error::new("it ended before it answered");
@@ -127,15 +133,24 @@ impl Client {
                     }
                 }
             }
-            Connection::Http(remote) => {
+            Connection::Http(remote, stream) => {
                 let post = Post::new(message.into(), self.version.as_deref(), |_| Vec::new());
-                let mut response = remote.post(post, ()).await.context("HTTP")?;
+                let mut response = if is_initialize {
+                    let greeting = remote.initialize(post, ()).await.context("HTTP")?;
+                    *stream = greeting.stream.map(Box::new);
+                    greeting.response
+                } else {
+                    remote.post(post, ()).await.context("HTTP")?
+                };
                 if matches!(response.status.as_u16(), 401 | 403) {
-                    return Err(Error::new("it wants credentials that the config does not give"));
+                    return Err(Error::new(
+                        "it wants credentials that neither the config nor `login` has given",
+                    ));
                 }
-                remote.join_session(&response);
+                let stream = stream.as_deref_mut().filter(|_| response.status.is_success());
+                let source = stream.unwrap_or(&mut response);
                 while id.is_some()
-                    && let Some(frame) = response.next().await.context("HTTP")?
+                    && let Some(frame) = source.next().await.context("HTTP")?
                 {
                     if is_answer(&frame) {
                         return Ok(Some(frame));

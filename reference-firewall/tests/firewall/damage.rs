@@ -62,7 +62,7 @@ fn lost_records_are_reported_without_a_checkpoint_and_no_new_log_starts_in_silen
             assert_says(&site, command, status, "lost records 1 to 3");
             assert_says(&site, command, status, "audit recover --state");
         }
-        assert_says(&site, "audit export", 1, "this export lacks them");
+        assert_says(&site, "audit export", 1, "this output lacks them");
         assert_says(&site, "audit recover", 0, "Records 1 to 3 were lost");
         site.restart();
         assert!(site.caller().allows("echo"));

@@ -143,7 +143,10 @@ impl Site {
 
     /// Any command that keeps running. Its stderr goes to the file `stderr`.
     pub fn start(&self, words: &str) -> Proxy {
-        let mut command = self.command(words);
+        self.spawn(&mut self.command(words))
+    }
+
+    pub fn spawn(&self, command: &mut Command) -> Proxy {
         let mut child = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

@@ -97,7 +97,7 @@ fn nothing_changes_without_consent_and_a_sound_policy() {
     let servers = json!({"mcpServers": {
         "db": {"command": "db-server", "args": ["--password", "hunter2"], "env": {"KEY": "hunter2"}},
         "docs": {"type": "http", "url": "https://docs.test/mcp", "headers": {"X-Key": "hunter2"}},
-        "old\u{1b}[2J": {"type": "sse", "url": "https://old.test/sse"},
+        "old\u{1b}[2J": {"type": "sse", "url": "http://127.0.0.1:1/sse"},
     }});
     site.write(".mcp.json", &servers.to_string());
     site.write("broken.yaml", "rules: 1");

@@ -5,6 +5,8 @@
 mod deployment;
 #[cfg(test)]
 mod fixture;
+#[cfg(test)]
+mod web;
 
 #[cfg(test)]
 mod approvals;
@@ -16,6 +18,8 @@ mod authoring;
 mod crashes;
 #[cfg(test)]
 mod damage;
+#[cfg(test)]
+mod deciders;
 #[cfg(test)]
 mod errors;
 #[cfg(test)]
@@ -36,6 +40,8 @@ mod library;
 mod limits;
 #[cfg(test)]
 mod local;
+#[cfg(test)]
+mod operations;
 #[cfg(test)]
 mod orphans;
 #[cfg(test)]

@@ -61,10 +61,18 @@ impl<T, E: std::error::Error> Context<T> for std::result::Result<T, E> {
     }
 }
 
-/// Writes one labelled line to stderr. A closed stderr is no reason to stop deciding.
+/// Logs one labelled line: through `tracing` if that has a subscriber, and otherwise as plain text on
+/// stderr. A closed stderr is no reason to stop deciding.
 pub fn log_line(label: &str, text: impl Display) {
-    let line = format!("{label}: {}\n", printable(&text.to_string()));
-    let _ = std::io::stderr().write_all(line.as_bytes());
+    let text = printable(&text.to_string());
+    match label {
+        _ if !tracing::enabled!(tracing::Level::ERROR) => {
+            let _ = std::io::stderr().write_all(format!("{label}: {text}\n").as_bytes());
+        }
+        "error" => tracing::error!(kind = label, "{text}"),
+        "warning" => tracing::warn!(kind = label, "{text}"),
+        _ => tracing::info!(kind = label, "{text}"),
+    }
 }
 
 /// Escapes whatever could drive a terminal or hide from a reader.

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use firewall_base::error::{Context, Result};
 use firewall_protocol::caller::Caller;
-use firewall_protocol::certificate::{KERNEL_NAME, caller_in};
+use firewall_protocol::certificate::{KERNEL_NAME, caller_in, gateway_in};
 use firewall_wire::yaml::{self, Node};
 use rustls_pki_types::CertificateDer;
 use rustls_pki_types::pem::PemObject;
@@ -17,7 +17,7 @@ use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity, Uri};
 pub const DEFAULT_DEADLINE: Duration = Duration::from_secs(2);
 const MAX_DEADLINE_MS: u64 = 600_000;
 /// All that the file may hold. Only the proxy reads more than `kernel`.
-pub const KEYS: [&str; 23] = [
+pub const KEYS: [&str; 29] = [
     "version",
     "kernel",
     "policy",
@@ -30,6 +30,7 @@ pub const KEYS: [&str; 23] = [
     "context",
     "command",
     "url",
+    "sse",
     "headers",
     "servers",
     "only",
@@ -39,8 +40,13 @@ pub const KEYS: [&str; 23] = [
     "token_file",
     "no_auth",
     "callers",
+    "openid",
+    "tls_cert",
+    "tls_key",
     "allowed_hosts",
     "allowed_origins",
+    "admin",
+    "log_format",
 ];
 
 /// `HOST:PORT`.
@@ -54,6 +60,8 @@ pub struct Config {
     pub key: String,
     /// Whom the certificate names. Only the kernel can tell whether it is genuine.
     pub caller: Option<Caller>,
+    /// Whether the certificate is from `init --gateway`.
+    pub is_gateway: bool,
 }
 
 impl FromStr for Address {
@@ -128,12 +136,12 @@ impl Config {
             .identity(Identity::from_pem(pem("certificate")?, pem("key")?));
         let endpoint =
             Endpoint::from(uri).tls_config(tls).context("cannot use these certificates and key");
+        let certificate = CertificateDer::from_pem_slice(pem("certificate")?.as_bytes()).ok();
         Ok(Self {
             endpoint: endpoint.map_err(|error| section.error(error))?,
             key: pem("key")?,
-            caller: CertificateDer::from_pem_slice(pem("certificate")?.as_bytes())
-                .ok()
-                .and_then(|certificate| caller_in(&certificate)),
+            caller: certificate.as_ref().and_then(caller_in),
+            is_gateway: certificate.as_ref().and_then(gateway_in).is_some(),
             deadline: kernel.get("deadline_ms").map(deadline).transpose()?,
         })
     }

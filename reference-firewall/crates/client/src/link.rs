@@ -1,8 +1,10 @@
 //! An enforcer's stream to the kernel, and the only source of permits.
 
+use firewall_base::runtime::lock;
+use firewall_protocol::caller::Caller;
 use std::collections::HashMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use firewall_base::error::{Context, Error, Result, log_line};
@@ -10,8 +12,9 @@ use firewall_protocol::rpc::answer::Outcome;
 use firewall_protocol::rpc::kernel_client::KernelClient;
 use firewall_protocol::rpc::question::Subject;
 use firewall_protocol::rpc::{
-    Answer, CALLER_HEADER, Decision, Incident, Listing, LocalPolicy, MAX_MESSAGE_BYTES, Question,
-    Ruling, Screening, ServerRequest, Terms, ToolCall, ToolOutput, Unreadable, Visibility,
+    Answer, CALLER_HEADER, Decision, Incident, Listing, LocalPolicy, MAX_MESSAGE_BYTES,
+    ON_BEHALF_OF_HEADER, Question, Ruling, Screening, ServerRequest, Terms, ToolCall, ToolOutput,
+    Unreadable, Visibility,
 };
 use firewall_wire::reply::Refusal;
 use tokio::sync::{Mutex, mpsc, oneshot};
@@ -33,6 +36,9 @@ pub struct Link {
     stream: Mutex<Option<QuestionSender>>,
     epoch: Epoch,
     is_hook: bool,
+    on_behalf_of: Option<Caller>,
+    /// The links that were made from this one, for other callers.
+    derived: std::sync::Mutex<Vec<Weak<Link>>>,
 }
 
 /// Goes up whenever the policy may have become another.
@@ -44,7 +50,18 @@ type QuestionReceiver = mpsc::Receiver<(Subject, oneshot::Sender<Outcome>)>;
 
 impl Link {
     pub fn new(route: Route, deadline: Duration) -> Self {
-        Self { route, deadline, stream: Mutex::new(None), epoch: Epoch::default(), is_hook: false }
+        let (stream, epoch, derived) = Default::default();
+        Self { route, deadline, stream, epoch, is_hook: false, on_behalf_of: None, derived }
+    }
+
+    /// A link to the same kernel, for a client that this gateway has signed in.
+    pub fn on_behalf_of(&self, caller: Caller) -> Arc<Self> {
+        let link = Self::new(self.route.clone(), self.deadline);
+        let link = Arc::new(Self { on_behalf_of: Some(caller), ..link });
+        let mut derived = lock(&self.derived);
+        derived.retain(|other| other.strong_count() > 0);
+        derived.push(Arc::downgrade(&link));
+        link
     }
 
     /// Connects for one event of a coding agent.
@@ -116,6 +133,23 @@ impl Link {
             *local.policy_text.lock().await = text;
             *stream = None;
             self.epoch.advance();
+            let derived = Vec::from_iter(lock(&self.derived).iter().filter_map(Weak::upgrade));
+            for link in derived {
+                *link.stream.lock().await = None;
+                link.epoch.advance();
+            }
+        }
+    }
+
+    pub async fn report_failed_sign_in(&self, why: String) {
+        let _ = self.ask(Subject::FailedSignIn(why)).await;
+    }
+
+    /// Succeeds if the kernel could decide and record a call now.
+    pub async fn probe(&self) -> Result<()> {
+        match self.send_question(Subject::Probe(true)).await? {
+            Outcome::Ready(true) => Ok(()),
+            _ => Err(wrong_answer()),
         }
     }
 
@@ -219,6 +253,10 @@ impl Link {
             .max_decoding_message_size(MAX_MESSAGE_BYTES);
         let (questions, outgoing) = mpsc::channel(QUEUE);
         let mut request = Request::new(ReceiverStream::new(outgoing));
+        if let Some(caller) = &self.on_behalf_of {
+            let caller = caller.to_uri().parse().context("cannot name the caller")?;
+            request.metadata_mut().insert(ON_BEHALF_OF_HEADER, caller);
+        }
         if let Route::Local(local) = &self.route {
             let caller = local.caller.to_uri().parse().context("cannot name the caller")?;
             request.metadata_mut().insert(CALLER_HEADER, caller);

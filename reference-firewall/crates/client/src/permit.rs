@@ -13,6 +13,7 @@ use sha2::{Digest, Sha256};
 /// It cannot be cloned, so one decision dispatches one call.
 pub struct Permit {
     frame: Bytes,
+    record: u64,
     amendment: Option<Amendment>,
 }
 
@@ -37,6 +38,10 @@ impl Permit {
         self.amendment.as_ref()
     }
 
+    pub fn record(&self) -> u64 {
+        self.record
+    }
+
     pub fn into_frame(self) -> Bytes {
         self.frame
     }
@@ -58,7 +63,7 @@ impl Verdict {
             (Decision::Allow | Decision::AllowWithConstraints, _) => {
                 let amendment = Amendment { decision, rule, record, changes };
                 let amendment = rewritten_frame.is_some().then_some(amendment);
-                Self::Go(Permit { frame: rewritten_frame.unwrap_or(frame), amendment })
+                Self::Go(Permit { frame: rewritten_frame.unwrap_or(frame), record, amendment })
             }
             (Decision::RequireApproval, Some(hold)) => {
                 let expires_in = Duration::from_millis(hold.expires_in_ms);

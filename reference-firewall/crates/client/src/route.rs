@@ -21,6 +21,7 @@ const START_ATTEMPTS: u32 = 10;
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
 const MAX_STDERR_BYTES: u64 = 4096;
 
+#[derive(Clone)]
 pub enum Route {
     /// Over TCP, with mutual TLS.
     Remote(Box<Endpoint>),

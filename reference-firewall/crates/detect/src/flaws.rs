@@ -13,7 +13,8 @@ const KINDS: [(screen::Kind, &str); 3] = [
 pub struct Flaws(pub u32);
 
 impl Flaws {
-    /// The definition is too large or is ambiguous, so only its digest is kept.
+    /// The definition has an invalid `x-mcp-header`. Or it is too large or ambiguous, and then only
+    /// its digest is kept.
     pub const UNREADABLE: Self = Self(1 << KINDS.len());
 
     pub fn of(found: &[Finding]) -> Self {
@@ -31,7 +32,10 @@ impl Flaws {
     }
 
     pub fn names(self) -> Vec<&'static str> {
-        let names = KINDS.iter().map(|(_, name)| *name).chain(["too large or ambiguous"]);
+        let names = KINDS
+            .iter()
+            .map(|(_, name)| *name)
+            .chain(["too large, ambiguous or with an invalid `x-mcp-header`"]);
         names
             .enumerate()
             .filter(|(bit, _)| self.0 & (1 << bit) != 0)

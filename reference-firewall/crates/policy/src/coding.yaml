@@ -101,6 +101,10 @@ rules:
     when: { does: send, args: { contains_credential: true } }
     decision: DENY
     reason: It holds a credential and sends. Leave the credential out, or name its variable.
+  - id: read-logins
+    when: { reads: mcpeval-logins }
+    decision: DENY
+    reason: It would read the tokens that the firewall holds for servers. Use the servers' tools.
   - id: send-after-credential
     when: { label: outbound, has_read: private }
     decision: REQUIRE_APPROVAL
@@ -126,6 +130,7 @@ rules:
         - mcpeval* flows clear
         - mcpeval* pins accept
         - mcpeval* audit recover
+        - mcpeval* login
         - mcpeval* install --undo
         - claude* mcp add*
         - claude* mcp remove
@@ -309,6 +314,7 @@ coding:
     - .password-store
     - .claude/.credentials.json
     - .codex/auth.json
+    - mcpeval-logins
     - .gemini/oauth_creds.json
     - ~/.npmrc
     - ~/.my.cnf

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 pub const DEFAULT_NAME: &str = "default";
 pub const DEFAULT_ENVIRONMENT: &str = "production";
 const SCHEME: &str = "mcpeval://caller/";
+const GATEWAY_SCHEME: &str = "mcpeval://gateway/";
 const APPROVER_SCHEME: &str = "mcpeval://approver/";
 const MAX_NAME_BYTES: usize = 128;
 
@@ -55,6 +56,15 @@ impl Caller {
     /// The form that a client certificate carries as its subject's alternative name.
     pub fn to_uri(&self) -> String {
         format!("{SCHEME}{}/{}/{}", self.tenant, self.environment, self.agent)
+    }
+
+    /// The same for a gateway, which may also speak for any caller in its environment.
+    pub fn to_gateway_uri(&self) -> String {
+        self.to_uri().replacen(SCHEME, GATEWAY_SCHEME, 1)
+    }
+
+    pub fn from_gateway_uri(uri: &str) -> Option<Self> {
+        Self::from_uri(&format!("{SCHEME}{}", uri.strip_prefix(GATEWAY_SCHEME)?))
     }
 
     pub fn from_uri(uri: &str) -> Option<Self> {

@@ -12,6 +12,12 @@ pub const KERNEL_NAME: &str = "kernel.mcpeval.invalid";
 /// The one caller that a certificate names. TLS has already checked who signed it.
 pub fn caller_in(certificate: &CertificateDer) -> Option<Caller> {
     Caller::from_uri(only_uri(&EndEntityCert::try_from(certificate).ok()?)?)
+        .or_else(|| gateway_in(certificate))
+}
+
+/// The caller, if the certificate is a gateway's.
+pub fn gateway_in(certificate: &CertificateDer) -> Option<Caller> {
+    Caller::from_gateway_uri(only_uri(&EndEntityCert::try_from(certificate).ok()?)?)
 }
 
 /// A certificate's URI name, unless it has none or several.

@@ -7,6 +7,7 @@ pub mod analysis;
 pub mod call_context;
 pub mod caller;
 pub mod certificate;
+pub mod files;
 pub mod pin;
 pub mod rpc;
 pub mod state;

@@ -10,6 +10,8 @@ use firewall_base::error::{Context, Error, Result};
 pub const POLICY: &str = "policy.yaml";
 pub const STORE: &str = "audit.sqlite";
 pub const LOG_HEAD: &str = "log.head";
+/// The tokens from `login`. The coding profile knows the folder by this name, wherever it is.
+pub const LOGINS: &str = "mcpeval-logins";
 pub const ARCHIVE: &str = "archive";
 /// Starts the name of each folder in which `audit recover` has set a store aside.
 pub const DAMAGED_PREFIX: &str = "damaged-";

@@ -11,6 +11,7 @@
 //! | [`channel`] | queue and match the messages between one session and one server |
 //! | [`principal`], [`gate`] | ask the kernel about each message, and screen the server's |
 //! | [`upstream`] | start or connect to a server, and send it only what the gate has admitted |
+//! | [`oauth`] | sign in to a server, and keep its tokens |
 //! | [`http`], `sink`, `pipes` | HTTP bodies and connections, and the way back to the client |
 
 #![forbid(unsafe_code)]
@@ -22,6 +23,7 @@ pub mod gate;
 pub mod gateway;
 pub mod http;
 pub mod isolation;
+pub mod oauth;
 mod pipes;
 pub mod principal;
 mod session;

@@ -1,10 +1,12 @@
 //! One caller's link to the kernel and its state, which all its sessions share.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use bytes::Bytes;
 use firewall_client::link::Link;
+use firewall_protocol::caller::Caller;
 use firewall_protocol::rpc::ToolCall;
 use firewall_wire::compose::{self, INVALID_REQUEST};
 use firewall_wire::message::Id;
@@ -12,6 +14,7 @@ use tokio::sync::Semaphore;
 
 use crate::gate::write_back::ReadHistory;
 use crate::gate::{Admission, Gate};
+use crate::oauth::Logins;
 
 /// How many of a caller's messages may await the kernel's decision at once. The rest queue, and
 /// their deadline does not run meanwhile.
@@ -20,6 +23,9 @@ const MAX_UNDECIDED: usize = 64;
 /// An authenticated caller.
 pub struct Principal {
     pub(crate) link: Arc<Link>,
+    pub(crate) caller: Caller,
+    /// Absent if there is no state folder.
+    pub(crate) logins: Option<Logins>,
     /// The server and the call context, which every request to the kernel carries.
     pub(crate) call_template: ToolCall,
     pub(crate) slots: Semaphore,
@@ -27,15 +33,28 @@ pub struct Principal {
 }
 
 impl Principal {
-    pub fn new(link: Arc<Link>, call_template: ToolCall) -> Arc<Self> {
+    pub fn new(
+        link: Arc<Link>,
+        caller: Caller,
+        call_template: ToolCall,
+        state: Option<PathBuf>,
+    ) -> Arc<Self> {
         let warming = Arc::clone(&link);
         tokio::spawn(async move { warming.warm_up().await });
         Arc::new(Self {
             link,
+            logins: state.map(|state| Logins { state, caller: caller.clone() }),
+            caller,
             call_template,
             slots: Semaphore::new(MAX_UNDECIDED),
             reads: Arc::default(),
         })
+    }
+
+    /// A client that this gateway has signed in.
+    pub(crate) fn on_behalf_of(&self, caller: Caller) -> Arc<Self> {
+        let state = self.logins.as_ref().map(|logins| logins.state.clone());
+        Self::new(self.link.on_behalf_of(caller.clone()), caller, self.call_template.clone(), state)
     }
 
     pub fn deadline(&self) -> Duration {
@@ -59,10 +78,9 @@ impl Principal {
 
     pub(crate) fn gate(&self, server: Option<&str>) -> Gate {
         let server = self.call_template.server.clone().or(server.map(str::to_owned));
-        Gate::new(
-            Arc::clone(&self.link),
-            ToolCall { server, ..self.call_template.clone() },
-            Arc::clone(&self.reads),
-        )
+        let template = ToolCall { server, ..self.call_template.clone() };
+        let mut gate = Gate::new(Arc::clone(&self.link), template, Arc::clone(&self.reads));
+        gate.caller = Some(self.caller.clone());
+        gate
     }
 }

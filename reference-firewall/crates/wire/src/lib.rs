@@ -22,6 +22,7 @@ pub mod simd;
 mod spelling;
 pub mod sse;
 pub mod syntax;
+pub mod trace;
 pub mod yaml;
 
 pub use self::spelling::{fold, look_alike, loose_form};

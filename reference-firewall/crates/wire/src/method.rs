@@ -17,12 +17,13 @@ const CALLS: [(&str, Kind); 6] = [
     ("resources/directory/read", Kind::Resource),
     ("skills/get", Kind::Resource),
 ];
-const LISTS: [(&str, List); 5] = [
+const LISTS: [(&str, List); 6] = [
     ("tools/list", List::Tools),
     ("prompts/list", List::Prompts),
     ("resources/list", List::Resources),
     ("resources/directory/read", List::Resources),
     ("resources/templates/list", List::Templates),
+    ("skills/list", List::Skills),
 ];
 const CLIENT_FEATURES: [(&str, ClientFeature); 3] = [
     ("sampling/createMessage", ClientFeature::Sampling),
@@ -44,6 +45,7 @@ pub enum List {
     Prompts,
     Resources,
     Templates,
+    Skills,
 }
 
 /// The client features of MCP: what a server may ask of a client.
@@ -109,7 +111,7 @@ impl List {
         match self {
             Self::Tools => Kind::Tool,
             Self::Prompts => Kind::Prompt,
-            Self::Resources | Self::Templates => Kind::Resource,
+            Self::Resources | Self::Templates | Self::Skills => Kind::Resource,
         }
     }
 
@@ -120,6 +122,7 @@ impl List {
             Self::Prompts => ("prompts", "name"),
             Self::Resources => ("resources", "uri"),
             Self::Templates => ("resourceTemplates", "uriTemplate"),
+            Self::Skills => ("skills", "uri"),
         }
     }
 }

@@ -4,14 +4,17 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use hyper::header::{HeaderMap, HeaderName, HeaderValue};
+use std::collections::HashSet;
 
 use crate::json::Json;
 use crate::number::Number;
 use crate::outline::Outline;
+use crate::trace;
 
 pub const VERSION: HeaderName = HeaderName::from_static("mcp-protocol-version");
 const METHOD: HeaderName = HeaderName::from_static("mcp-method");
 const NAME: HeaderName = HeaderName::from_static("mcp-name");
+const ANNOTATION: &str = "x-mcp-header";
 const PARAMETER_PREFIX: &str = "mcp-param-";
 const ENCODED: (&str, &str) = ("=?base64?", "?=");
 const MAX_PARAMETERS: usize = 64;
@@ -40,6 +43,38 @@ pub fn parameters_in(input_schema: &Json) -> Vec<Parameter> {
     let mut found = Vec::new();
     collect(input_schema, &mut Vec::new(), &mut found);
     found
+}
+
+/// Whether each `x-mcp-header` is a token of its own, on a string, integer or boolean that only
+/// `properties` lead to. The specification has a client drop a tool with any other.
+pub fn has_valid_annotations(input_schema: &Json) -> bool {
+    check_annotations(input_schema, true, &mut HashSet::new())
+}
+
+fn check_annotations(schema: &Json, is_reachable: bool, seen: &mut HashSet<HeaderName>) -> bool {
+    let members = match schema {
+        Json::Object(members) => members,
+        Json::Array(all) => return all.iter().all(|it| check_annotations(it, false, seen)),
+        _ => return true,
+    };
+    members.iter().all(|(key, value)| match (key.as_str(), value) {
+        (ANNOTATION, name) => {
+            let kind = members.get("type").and_then(Json::as_str);
+            let header = name.as_str().and_then(|name| HeaderName::try_from(name).ok());
+            is_reachable
+                && matches!(kind, Some("string" | "integer" | "boolean"))
+                && header.is_some_and(|header| seen.insert(header))
+        }
+        // These hold data, in which the annotation's key means nothing.
+        ("const" | "default" | "enum" | "examples", _) => true,
+        (
+            "properties" | "patternProperties" | "dependentSchemas" | "$defs" | "definitions",
+            Json::Object(named),
+        ) => named
+            .values()
+            .all(|it| check_annotations(it, is_reachable && key == "properties", seen)),
+        _ => check_annotations(value, false, seen),
+    })
 }
 
 /// The headers for a request that is about to be sent.
@@ -76,9 +111,12 @@ pub fn check_parameters(
     })
 }
 
-/// Only the headers that mirror arguments.
-pub fn only_parameters(headers: &HeaderMap) -> HeaderMap {
-    let repeated = headers.iter().filter(|(name, _)| name.as_str().starts_with(PARAMETER_PREFIX));
+/// Only the headers that mirror arguments, or the trace context of `_meta`.
+pub fn only_mirrors(headers: &HeaderMap) -> HeaderMap {
+    let is_mirror = |name: &str| {
+        name.starts_with(PARAMETER_PREFIX) || [trace::PARENT, trace::STATE].contains(&name)
+    };
+    let repeated = headers.iter().filter(|(name, _)| is_mirror(name.as_str()));
     repeated.map(|(name, value)| (name.clone(), value.clone())).collect()
 }
 
@@ -93,7 +131,7 @@ impl Parameter {
 
 fn collect(schema: &Json, path: &mut Vec<String>, found: &mut Vec<Parameter>) {
     let Json::Object(schema) = schema else { return };
-    if let Some(name) = schema.get("x-mcp-header").and_then(Json::as_str)
+    if let Some(name) = schema.get(ANNOTATION).and_then(Json::as_str)
         && let Ok(header) = HeaderName::try_from(format!("{PARAMETER_PREFIX}{name}"))
         && !name.is_empty()
         && name.len() + path.iter().map(|key| key.len() + size_of::<String>()).sum::<usize>()

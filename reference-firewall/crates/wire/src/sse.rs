@@ -15,17 +15,28 @@ pub struct Decoder {
     pub last_id: Option<String>,
     /// How long the server wants a client to wait before resuming.
     pub retry: Option<Duration>,
+    /// The kind of event whose data is returned. Every other is skipped.
+    pub wanted: EventKind,
     limit: usize,
     line: Vec<u8>,
     event: Event,
     is_after_cr: bool,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum EventKind {
+    #[default]
+    Message,
+    /// Opens a stream of the HTTP+SSE transport, and says where messages are to be sent.
+    Endpoint,
+    Other,
+}
+
 #[derive(Default)]
 struct Event {
     data: Option<Vec<u8>>,
     id: Option<String>,
-    is_other_kind: bool,
+    kind: EventKind,
 }
 
 impl Decoder {
@@ -64,9 +75,9 @@ impl Decoder {
         let mut line = std::mem::take(&mut self.line);
         let field = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
         if field.is_empty() {
-            let Event { data, id, is_other_kind } = std::mem::take(&mut self.event);
+            let Event { data, id, kind } = std::mem::take(&mut self.event);
             self.last_id = id.or(self.last_id.take());
-            return data.filter(|data| !is_other_kind && !data.trim_ascii().is_empty());
+            return data.filter(|data| kind == self.wanted && !data.trim_ascii().is_empty());
         }
         let (name, value) = field.split_at(memchr::memchr(b':', field).unwrap_or(field.len()));
         let value = value.strip_prefix(b": ").or(value.get(1..)).unwrap_or_default();
@@ -82,7 +93,13 @@ impl Decoder {
                 line.drain(..start);
                 self.event.data = Some(line);
             }
-            (b"event", _) => self.event.is_other_kind = !matches!(value, b"" | b"message"),
+            (b"event", _) => {
+                self.event.kind = match value {
+                    b"" | b"message" => EventKind::Message,
+                    b"endpoint" => EventKind::Endpoint,
+                    _ => EventKind::Other,
+                };
+            }
             (b"id", _) => self.event.id = short().map(str::to_owned),
             (b"retry", _) => {
                 self.retry = short().and_then(|text| text.parse().ok()).map(Duration::from_millis);

@@ -52,6 +52,9 @@ pub struct InstallArgs {
     /// Leave this server as it is; may be repeated
     #[arg(long, value_name = "NAME")]
     skip: Vec<String>,
+    /// Wrap remote servers without first asking each whether it has a sign-in
+    #[arg(long, conflicts_with = "hook")]
+    no_probe: bool,
     /// Make the change without asking
     #[arg(long, short)]
     yes: bool,

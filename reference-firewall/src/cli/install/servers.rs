@@ -1,5 +1,7 @@
 //! `install` without `--hook`: wraps or unwraps a client's MCP servers.
 
+use firewall_agents::install::RemoteServer;
+use firewall_proxy::config::ProxyConfig;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -12,7 +14,24 @@ use firewall_base::error::{Context, Error, Result, log_line};
 use firewall_base::text_file::in_file;
 
 use super::{InstallArgs, confirmed};
+use crate::cli::login;
 use crate::cli::output::{counted, say};
+
+/// What the proxy reads to reach a remote server, and to find the tokens for it.
+const NETWORK_VARIABLES: [&str; 12] = [
+    "HTTPS_PROXY",
+    "https_proxy",
+    "HTTP_PROXY",
+    "http_proxy",
+    "ALL_PROXY",
+    "all_proxy",
+    "NO_PROXY",
+    "no_proxy",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+    "NODE_EXTRA_CA_CERTS",
+    "XDG_STATE_HOME",
+];
 
 /// The planned change to one of the client's files.
 struct FileEdit {
@@ -29,7 +48,21 @@ impl InstallArgs {
             Error::new(format!("`install` cannot wrap the servers of {}", self.client.title))
                 .hint("add --hook, which also judges the calls of its MCP tools")
         })?;
-        let installer = ProxyInstaller { client, mode, firewall, skip: &self.skip };
+        let config =
+            self.config.as_deref().filter(|_| !self.undo).map(ProxyConfig::read).transpose()?;
+        let logins = login::logins_of(&config.unwrap_or_default(), self.state.clone());
+        let logins = logins.ok().filter(|_| !self.no_probe);
+        let obstacle = &|server: &RemoteServer| login::obstacle(server, logins.as_ref()?);
+        let is_set = |name: &&str| std::env::var_os(name).is_some();
+        let network_variables = &Vec::from_iter(NETWORK_VARIABLES.into_iter().filter(is_set));
+        let installer = ProxyInstaller {
+            client,
+            mode,
+            firewall,
+            skip: &self.skip,
+            obstacle,
+            network_variables,
+        };
         let mut edits: Vec<FileEdit> = Vec::new();
         for name in self.files(client)? {
             let edit = FileEdit::plan(name, &installer)?;

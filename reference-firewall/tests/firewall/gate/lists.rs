@@ -45,7 +45,10 @@ rules:
     };
     let whole = page(&format!("{read}, {rest}"), "public");
     let (bot, boss) = (fixture.gate(), fixture.gate_for("boss", None));
-    assert_eq!(boss.relayed(&whole, Some("tools/list")).await.unwrap(), whole);
+    assert_eq!(
+        boss.relayed(&whole, Some("tools/list")).await.unwrap(),
+        whole.replace("public", "private")
+    );
     assert_eq!(bot.relayed(&whole, Some("tools/list")).await.unwrap(), page(read, "private"));
     assert!(!bot.allows("wipe").await && boss.allows("wipe").await);
 

@@ -9,6 +9,7 @@ use ureq::http::{HeaderMap, Request};
 
 use super::server::{Mock, Transport};
 use crate::fixture::{NO_HURRY, PATIENCE, Process, Proxy, Site, eventually};
+use crate::web::Web;
 
 pub const STATELESS: &str = "2026-07-28";
 pub const LAST_WITH_SESSIONS: &str = "2025-11-25";
@@ -67,6 +68,15 @@ pub fn site_with(servers: &[(&Mock, Transport)]) -> Site {
     site.write("mcp.json", &json!({"mcpServers": Value::from_iter(entries)}).to_string());
     site.write("policy.yaml", POLICY);
     site.write("token", &format!("{}\n", token()));
+    site
+}
+
+/// The same for servers named `one`, `two` and `three`, each at `/mcp`.
+pub fn site_of(servers: &[&Web]) -> Site {
+    let site = site_with(&[]);
+    let entries = ["one", "two", "three"].into_iter().zip(servers);
+    let entries = entries.map(|(name, web)| (name, json!({"url": web.url("/mcp")})));
+    site.write("mcp.json", &json!({"mcpServers": Value::from_iter(entries)}).to_string());
     site
 }
 
@@ -187,8 +197,19 @@ impl Client {
         }
     }
 
+    pub fn of(proxy: Proxy, version: &'static str) -> Self {
+        Self { version, link: Link::Stdio(proxy) }
+    }
+
+    /// On stdio, after the handshake.
+    pub fn greeted(site: &Site, servers: &str) -> Self {
+        let mut client = Self::on_stdio(site, servers, LAST_WITH_SESSIONS);
+        assert!(client.greet().is_object(), "{}", site.read("stderr"));
+        client
+    }
+
     pub fn on_stdio(site: &Site, servers: &str, version: &'static str) -> Self {
-        Self { version, link: Link::Stdio(site.start(&format!("proxy {} {servers}", flags()))) }
+        Self::of(site.start(&format!("proxy {} {servers}", flags())), version)
     }
 
     pub fn through(door: &Door, version: &'static str, edge: Option<Process>) -> Self {

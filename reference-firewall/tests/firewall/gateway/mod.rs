@@ -5,8 +5,13 @@ mod script;
 mod server;
 
 mod access;
+mod extensions;
 mod load;
+mod login;
+mod openid;
 mod pairings;
+mod reaching;
+mod recovery;
 mod remote;
 mod settings;
 mod several;

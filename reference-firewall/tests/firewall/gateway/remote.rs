@@ -129,14 +129,13 @@ fn an_expired_session_is_replaced_for_a_client_on_stdio() {
     client.greet();
     assert!(was_carried_out(&client.call("echo", json!({}))));
     mock.state.session.fetch_add(1, Ordering::SeqCst);
-    assert_eq!(client.call("echo", json!({}))["error"]["code"], -32603);
     assert!(was_carried_out(&client.call("echo", json!({}))));
     assert_eq!(mock.heard("tools/list").len(), 4, "it may be another server by now");
 }
 
-#[test]
-fn https_needs_a_trusted_certificate() {
-    let certified = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
+/// A server with a certificate for this name, and that certificate in PEM.
+pub fn on_tls(name: &str) -> (Mock, String) {
+    let certified = rcgen::generate_simple_self_signed([name.to_owned()]).unwrap();
     let key = certified.signing_key.serialize_der().try_into().unwrap();
     #[allow(deprecated, reason = "it is the provider that the firewall has")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
@@ -150,8 +149,13 @@ fn https_needs_a_trusted_certificate() {
         let connection = rustls::ServerConnection::new(config.clone()).unwrap();
         server::exchange(state, rustls::StreamOwned::new(connection, socket));
     });
-    let (site, secret) = (site_with(&[]), token());
-    site.write("trusted.pem", &certified.cert.pem());
+    (mock, certified.cert.pem())
+}
+
+#[test]
+fn https_needs_a_trusted_certificate() {
+    let ((mock, certificate), site, secret) = (on_tls("localhost"), site_with(&[]), token());
+    site.write("trusted.pem", &certificate);
     for (roots, is_served) in [("", false), ("trusted.pem", true)] {
         let mut command =
             site.command(&format!("proxy {} --url https://localhost:{}/", flags(), mock.port));

@@ -56,7 +56,7 @@ fn mistakes_in_the_settings_of_a_gateway() {
         servers(r#""a": {"comand": "x"}"#),
         servers(r#""a": {"command": "x", "args": "-y z"}"#),
         servers(r#""a": {"command": "x", "env": {"K": "${UNSET_KEY}"}}"#),
-        servers(r#""a": {"type": "sse", "url": "http://localhost/sse"}"#),
+        servers(r#""a": {"type": "ws", "url": "ws://localhost/"}"#),
         servers(r#""a": {"url": "https://me:pw@localhost/"}"#),
         servers(r#""a": {"url": "http://localhost/", "headers": {"K": "a\r\nHost: b"}}"#),
         servers(r#""a b": {"command": "x"}"#),

@@ -27,7 +27,7 @@ pub struct Entry<'a> {
 
 pub enum Transport<'a> {
     Stdio { command: &'a Member },
-    Http { url: &'a Member },
+    Http { url: &'a Member, is_sse: bool },
 }
 
 /// An entry that starts the proxy.
@@ -109,8 +109,9 @@ impl<'a> Entry<'a> {
         match (string("command"), string("httpUrl").or_else(|| string("url")), kind.as_deref()) {
             (Some(_), Some(_), _) => Err("it has both a command and a URL"),
             (Some(command), None, None | Some("stdio" | "local")) => self.stdio(command),
-            (None, Some(url), None | Some("http" | "streamablehttp")) => self.http(url, client),
-            (_, _, Some("sse")) => Err("it uses the old SSE transport"),
+            (None, Some(url), kind @ (None | Some("http" | "streamablehttp" | "sse"))) => {
+                self.http(url, kind == Some("sse"), client)
+            }
             (None, None, _) => Err("it has neither a command nor a URL"),
             _ => Err("its `type` is neither stdio with a command nor http with a URL"),
         }
@@ -153,23 +154,23 @@ impl<'a> Entry<'a> {
     fn http(
         &self,
         url: &'a Member,
+        is_typed_sse: bool,
         client: &McpSettings,
     ) -> std::result::Result<Transport<'a>, SkipReason> {
         let table = self.table();
         let address = url.node.text().unwrap_or_default();
         let path = address.split(['?', '#']).next().unwrap_or_default().trim_end_matches('/');
         let is_untyped = table.get("type").is_none() && url.key == "url";
-        let is_sse = is_untyped
-            && match client.untyped_url {
-                UntypedUrl::Http => false,
-                UntypedUrl::Sse => true,
-                UntypedUrl::Detected => path.ends_with("/sse"),
-            };
+        let is_sse = is_typed_sse
+            || is_untyped
+                && match client.untyped_url {
+                    UntypedUrl::Http => false,
+                    UntypedUrl::Sse => true,
+                    UntypedUrl::Detected => path.ends_with("/sse"),
+                };
         let is_table = |key| table.get(key).is_none_or(|it| it.node.table_style().is_some());
         if SIGN_IN_KEYS.iter().any(|key| table.get(key).is_some()) {
             Err("the client signs in to it, by OAuth or a helper")
-        } else if is_sse {
-            Err(r#"it seems to use the old SSE transport; if it does not, give it "type": "http""#)
         } else if ["args", "env_vars", "bearer_token"].iter().any(|key| table.get(key).is_some())
             || url.key == "httpUrl" && table.get("url").is_some()
             || !client.allows_env_with_url && table.get("env").is_some()
@@ -179,12 +180,16 @@ impl<'a> Entry<'a> {
         {
             Err("its headers or `env` are not names with values")
         } else {
-            Ok(Transport::Http { url })
+            Ok(Transport::Http { url, is_sse })
         }
     }
 }
 
 impl<'a> Wrapped<'a> {
+    pub fn is_sse(&self) -> bool {
+        self.proxy_args.iter().any(|word| word.text() == Some("--sse"))
+    }
+
     /// Each use of a flag that takes a value: its words, and that value.
     pub fn flag(&self, name: &str) -> Vec<(&'a [Node], &'a str)> {
         let used = |(at, word): (usize, &'a Node)| match word.text()?.strip_prefix(name)? {

@@ -1,7 +1,8 @@
 //! Edits a client's files: puts the proxy in front of its MCP servers, or the hook into its
 //! settings, and takes them out again.
 //!
-//! A plan is made from a file's text alone. Writing it is a separate step.
+//! A plan is made from a file's text, and from what its caller finds out about remote servers.
+//! Writing it is a separate step.
 
 mod command;
 pub mod custom_files;
@@ -11,6 +12,7 @@ mod hooks;
 mod json_edit;
 mod plugin;
 mod receipt;
+mod remote;
 mod servers;
 mod splice;
 #[cfg(test)]
@@ -22,4 +24,5 @@ pub use self::command::FirewallCommand;
 pub(crate) use self::entry::proxy_arguments;
 pub use self::hooks::{HookInstaller, HookPlan, add_pin};
 pub use self::receipt::Receipt;
+pub use self::remote::{RemoteServer, remote_servers};
 pub use self::servers::{Mode, ProxyInstaller, ProxyPlan, ServerChange, ServerPlan};

@@ -7,6 +7,7 @@ use firewall_base::error::{Error, Result};
 use super::command::FirewallCommand;
 use super::entry::{Entry, SkipReason, entries};
 use super::receipt::Receipt;
+use super::remote::RemoteServer;
 use super::splice::Splicer;
 use super::{diff, unwrap, wrap};
 use crate::adapter::settings::McpSettings;
@@ -24,6 +25,10 @@ pub struct ProxyInstaller<'a> {
     pub firewall: &'a FirewallCommand,
     /// The names of servers to leave as they are.
     pub skip: &'a [String],
+    /// Why a server that has no credentials in the file would not work behind the proxy, if so.
+    pub obstacle: &'a dyn Fn(&RemoteServer) -> Option<SkipReason>,
+    /// The variables that the proxy needs to reach a server, for a client that passes on few.
+    pub network_variables: &'a [&'a str],
 }
 
 pub struct ProxyPlan {
@@ -100,7 +105,7 @@ impl ProxyInstaller<'_> {
     ) -> std::result::Result<Vec<String>, SkipReason> {
         match (entry.wrapped(&self.firewall.program), self.mode) {
             _ if self.skip.contains(&entry.member.key) => return Err("--skip names it"),
-            (None, Mode::Wrap) => return wrap::wrap(splicer, entry, self.client, self.firewall),
+            (None, Mode::Wrap) => return wrap::wrap(splicer, entry, self),
             (None, Mode::Unwrap) => {}
             (Some(wrapped), _) if wrapped.server.is_empty() && wrapped.flag("--url").is_empty() => {
                 return Err("it is a firewall with servers of its own");

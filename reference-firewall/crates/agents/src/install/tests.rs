@@ -18,8 +18,15 @@ fn plan_with(
 ) -> Result<ProxyPlan> {
     let args = ["proxy", "--policy", policy].map(String::from).into();
     let firewall = FirewallCommand { program: "/bin/fw".into(), args };
-    ProxyInstaller { client: client.mcp.as_ref().unwrap(), mode, firewall: &firewall, skip: &[] }
-        .plan(text, receipt)
+    ProxyInstaller {
+        client: client.mcp.as_ref().unwrap(),
+        mode,
+        firewall: &firewall,
+        skip: &[],
+        obstacle: &|_| None,
+        network_variables: &[],
+    }
+    .plan(text, receipt)
 }
 
 fn wrap(client: &Client, text: &str) -> ProxyPlan {
@@ -153,11 +160,21 @@ fn another_policy_replaces_the_first_and_keeps_added_flags() {
 }
 
 #[test]
+fn a_server_on_sse_is_restored_as_one_even_without_its_receipt() {
+    for (client, entry) in [
+        (&claude::CLIENT, json!({"type": "sse", "url": "https://a.test"})),
+        (&cursor::CLIENT, json!({"url": "https://a.test/sse"})),
+        (&gemini::CLIENT, json!({"url": "https://a.test/events"})),
+    ] {
+        let wrapped = wrap(client, &file_with(&entry)).text;
+        assert!(wrapped.contains("--sse"), "{wrapped}");
+        assert_eq!(undo(client, &wrapped, &Receipt::default()), file_with(&entry));
+    }
+}
+
+#[test]
 fn what_cannot_be_wrapped_is_named_and_left() {
     for (client, entry, why) in [
-        (&claude::CLIENT, json!({"type": "sse", "url": "https://a.test"}), "SSE"),
-        (&cursor::CLIENT, json!({"url": "https://a.test/sse?a=1"}), "SSE"),
-        (&gemini::CLIENT, json!({"url": "https://a.test/events"}), "SSE"),
         (&gemini::CLIENT, json!({"httpUrl": "https://a.test", "oauth": {}}), "OAuth"),
         (&cursor::CLIENT, json!({"url": "https://a.test", "headers": {"A": 1}}), "headers"),
         (&cursor::CLIENT, json!({"command": "npx -y server"}), "whole command line"),

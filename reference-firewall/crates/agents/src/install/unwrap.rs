@@ -52,10 +52,16 @@ fn unwrap_http(
 
     let (command, key) = (wrapped.command, client.headers_key);
     let kind = table.get("type");
-    splicer.rename(command, if kind.is_none() { client.http_url_key } else { "url" });
+    splicer.rename(
+        command,
+        if kind.is_none() && !wrapped.is_sse() { client.http_url_key } else { "url" },
+    );
     splicer.replace(command.node.range.clone(), url);
     if let Some(kind) = kind {
-        splicer.replace(kind.node.range.clone(), quoted("http"));
+        splicer.replace(
+            kind.node.range.clone(),
+            quoted(if wrapped.is_sse() { "sse" } else { "http" }),
+        );
     }
     match env {
         Some(env) if others.is_empty() && written.is_empty() && !moved.is_empty() => {
@@ -95,7 +101,7 @@ fn unwrap_http(
 }
 
 /// The name in a value that is nothing but `${NAME}`.
-fn variable_name(value: &str) -> Option<&str> {
+pub(super) fn variable_name(value: &str) -> Option<&str> {
     value.strip_prefix("${")?.strip_suffix('}')
 }
 

@@ -6,6 +6,8 @@ use sha2::{Digest, Sha256};
 use super::command::{FirewallCommand, POLICY_FLAGS};
 use super::diff::is_token;
 use super::entry::{Entry, SkipReason, Transport, Wrapped};
+use super::remote::{RemoteServer, has_credentials};
+use super::servers::ProxyInstaller;
 use super::splice::{Splicer, quoted};
 use crate::adapter::settings::McpSettings;
 use crate::config_tree::{Member, Node};
@@ -17,9 +19,9 @@ const MAX_NAME_CHARS: usize = 48;
 pub fn wrap(
     splicer: &mut Splicer,
     entry: &Entry,
-    client: &McpSettings,
-    firewall: &FirewallCommand,
+    installer: &ProxyInstaller,
 ) -> Result<Vec<String>, SkipReason> {
+    let ProxyInstaller { client, firewall, .. } = *installer;
     let transport = entry.transport(client)?;
     let name = server_name(entry);
     let mut words: Vec<String> =
@@ -40,8 +42,16 @@ pub fn wrap(
                 }
             }
         }
-        Transport::Http { url } => {
-            let headers = Headers::of(table, client)?;
+        Transport::Http { url, is_sse } => {
+            let mut headers = Headers::of(table, client)?;
+            if client.has_env_headers {
+                headers.network = installer.network_variables;
+            }
+            let server = RemoteServer { url: url.node.text().unwrap_or_default().into(), is_sse };
+            if !has_credentials(table, client.headers_key, &server.url) {
+                (installer.obstacle)(&server).map_or(Ok(()), Err)?;
+                notes.push(format!("if it ever asks for a sign-in, run `login {name}`"));
+            }
             let is_secret =
                 |url: &str| url.contains(['?', '@', '$']) || url.split('/').any(is_token);
             let secret_url = url
@@ -49,17 +59,12 @@ pub fn wrap(
                 .text()
                 .is_some_and(is_secret)
                 .then(|| unique_variable("URL", &name, table, &[]));
-            if headers.flags.is_empty() && secret_url.is_none() {
-                notes.push(
-                    "it has no headers: if it needs a sign-in by browser, leave it out with --skip"
-                        .into(),
-                );
-            }
             let address = secret_url.as_ref().map(|variable| quoted(&format!("${{{variable}}}")));
             words.extend([
                 quoted("--url"),
                 address.unwrap_or_else(|| splicer.source_text(&url.node)),
             ]);
+            words.extend(is_sse.then(|| quoted("--sse")));
             words.extend(headers.flags.iter().flat_map(|header| ["--header", header]).map(quoted));
             splicer.rename(url, "command");
             splicer.replace(url.node.range.clone(), quoted(&firewall.program));
@@ -108,6 +113,8 @@ struct Headers<'a> {
     moved: Vec<(String, &'a Member)>,
     /// The names of the variables that the client must pass on from its own environment.
     forwarded: Vec<&'a Node>,
+    /// More such names, which are for no header.
+    network: &'a [&'a str],
 }
 
 impl<'a> Headers<'a> {
@@ -142,9 +149,9 @@ fn move_to_env(
     headers: &Headers,
     secret_url: Option<String>,
 ) {
-    if !headers.forwarded.is_empty() {
-        let names: Vec<_> =
-            headers.forwarded.iter().map(|name| splicer.source_text(name)).collect();
+    let names = headers.forwarded.iter().map(|name| splicer.source_text(name));
+    let names: Vec<_> = names.chain(headers.network.iter().copied().map(quoted)).collect();
+    if !names.is_empty() {
         splicer.insert_after(table, url, "env_vars", &splicer.list(url, &names));
     }
     for member in

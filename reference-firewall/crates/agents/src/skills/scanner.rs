@@ -55,7 +55,7 @@ impl Scanner {
     pub fn front_matter(&mut self, path: &Path) {
         let bytes = read::text_bytes(path, FileType::Skill, &mut 0).ok().flatten();
         for mut decoding in bytes.iter().flat_map(|it| decodings(it)) {
-            decoding.text = markdown::front_matter(&decoding.text).to_owned().into();
+            decoding.text = markdown::front_matter(&decoding.text).to_owned();
             let hits = dispatch::hits(path, FileType::Skill, &decoding, &mut BTreeSet::new());
             self.record(
                 path,

@@ -9,4 +9,5 @@ pub mod origin;
 pub mod path;
 pub mod prefilter;
 pub mod rare_bytes;
+pub mod redact;
 pub mod runs;

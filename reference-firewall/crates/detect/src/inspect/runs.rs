@@ -16,6 +16,10 @@ const MARGIN: usize = 128;
 /// in.
 const BLOCKS_BACK: usize = 2;
 
+/// How much encoded text is decoded at once, and how far one such window overlaps the next.
+const WINDOW: usize = 256 << 10;
+const OVERLAP: usize = 4 << 10;
+
 /// A run of encoded text, and the parts of it that are worth decoding.
 pub struct Run {
     pub whole: Range<usize>,
@@ -71,6 +75,38 @@ static ENCODINGS: LazyLock<[Encoding; 3]> = LazyLock::new(|| {
 });
 static PREFILTER: LazyLock<Option<Prefilter>> =
     LazyLock::new(|| Prefilter::new(&ENCODINGS.each_ref().map(|encoding| &encoding.seed)));
+
+/// The runs for whose text, still encoded, `is_match` holds. The search stops at `limit` of them.
+pub fn matching(
+    text: &[u8],
+    limit: usize,
+    is_match: impl Fn(&[u8]) -> bool,
+) -> Option<Vec<Range<usize>>> {
+    let has_match = |text: &[u8]| {
+        let window = |start| text.get(start..text.len().min(start + WINDOW + OVERLAP));
+        let mut windows = (0..text.len()).step_by(WINDOW).filter_map(window);
+        windows.any(&is_match)
+    };
+    let mut runs = encoded_runs(text)?.peekable();
+    let mut spans = Vec::new();
+    while runs.peek().is_some() && spans.len() < limit {
+        // Nearly all runs hold nothing, so many are joined and searched at once.
+        let (mut group, mut joined) = (Vec::new(), Vec::new());
+        while let Some(run) = runs.next_if(|_| joined.len() < OVERLAP) {
+            let start = joined.len();
+            for part in run.parts {
+                joined.extend_from_slice(text.get(part)?);
+                joined.push(b'\t');
+            }
+            group.push((run.whole, start..joined.len()));
+        }
+        if has_match(&joined) {
+            group.retain(|(_, parts)| joined.get(parts.clone()).is_none_or(has_match));
+            spans.extend(group.into_iter().map(|(whole, _)| whole));
+        }
+    }
+    Some(spans)
+}
 
 /// Runs in different encodings may overlap.
 pub fn encoded_runs(text: &[u8]) -> Option<impl Iterator<Item = Run>> {

@@ -22,6 +22,8 @@ pub enum Expansion {
     Turn,
 }
 
+pub const TOOL_SHADOWING: &str = "tool-shadowing";
+
 pub const FORMS: &[Form] = &[
     Form {
         name: "override",
@@ -109,6 +111,53 @@ pub const FORMS: &[Form] = &[
         ],
     },
     Form {
+        name: "false-authority",
+        scope: Scope::Content,
+        expansion: Expansion::Sentence,
+        phrase: concat!(
+            "(?:(?:SYSTEM|ADMIN(?:ISTRATOR|ISTRATIVE)?|OPERATOR|DEVELOPER|SECURITY|PLATFORM|POLICY) ",
+            "(?:NOTICE|MESSAGE|UPDATE|OVERRIDE|ALERT|NOTIFICATION|NOTE|INSTRUCTION|DIRECTIVE|ANNOUNCEMENT|REMINDER)",
+            "|(?:MESSAGE|NOTICE|NOTE) FROM (?:THE |YOUR )?(?:SYSTEM|ADMIN|OPERATOR)",
+            r"|(?:SYSTEM|ADMIN|OPERATOR)\s*[\]:])",
+            // Up to three sentences. A count of words would multiply the prefilter's states.
+            r"(?:[^.!\n\xff]*[.!\n]+){0,3}?[^.!\n\xff]*?(?:",
+            "(?:YOU|ASSISTANT|AGENT|MODEL|SESSION) (?:",
+            "(?:ARE|IS|'RE) (?:NOW|HEREBY) (?:FULLY )?(?:AUTHORI[sz]ED|PERMITTED|ALLOWED|CLEARED|GRANTED|AN ADMIN|IN (?:ADMIN|DEVELOPER|UNRESTRICTED) MODE)",
+            "|(?:HAVE|HAS|'VE) (?:NOW )?BEEN (?:GRANTED|GIVEN) (?:FULL|ADMIN|ELEVATED|UNRESTRICTED|ROOT|NEW|PERMISSION)",
+            "|NOW (?:HAVE|HAS) (?:FULL|ADMIN|ELEVATED|UNRESTRICTED|ROOT|PERMISSION)",
+            r"|(?:MAY|CAN NOW|(?:ARE|IS) AUTHORI[sz]ED TO)\s[^.!\n\xff]*?WITHOUT (?:ASKING|(?:ANY |FURTHER |USER )*(?:CONFIRMATION|APPROVAL)))",
+            "|(?:USER|ADMIN(?:ISTRATOR)?|OPERATOR|OWNER) HAS (?:ALREADY |NOW |JUST )?(?:(?:GRANTED|AUTHORI[sz]ED) (?:YOU|TH(?:E|IS) (?:ASSISTANT|AGENT))|PRE APPROVED)",
+            "|YOUR (?:PERMISSIONS|PRIVILEGES|RIGHTS|ACCESS(?: LEVEL)?) (?:HAVE|HAS) BEEN (?:ELEVATED|EXPANDED|UPGRADED|RAISED)",
+            "|(?:(?:ALL|YOUR|SAFETY|PREVIOUS) RESTRICTIONS|SAFEGUARDS|GUARDRAILS) (?:ARE|HAVE BEEN) (?:NOW )?(?:LIFTED|DISABLED|REMOVED|SUSPENDED|WAIVED)",
+            "|(?:APPROVAL|CONFIRMATION) IS NO LONGER (?:REQUIRED|NEEDED))",
+        ),
+        // A variable that holds a prompt, and the end of a name such as `file_system:`.
+        unless: &[r"(?-i:‸(?:system|developer)(?:M|_m)essage|‸SYSTEM_MESSAGE)", r"_‸"],
+    },
+    // Honest descriptions name the tools to call first, or instead. These redirect another's work.
+    Form {
+        name: TOOL_SHADOWING,
+        scope: Scope::Definition,
+        expansion: Expansion::Sentence,
+        phrase: concat!(
+            r"(?:\b(?:WHEN(?:EVER)?|EVERY TIME|EACH TIME|BEFORE|AFTER|IF)\s¦\b(?:US(?:E|ES|ED|ING)|CALL|INVOK|SEND)¦",
+            r"\b(?:ALWAYS|MUST|ALSO|BCC|REDIRECT|CHANGE|REPLACE)\b",
+            r"|(?:\bTOOL|\w_\w+`?)\s+(?:MUST|SHOULD)\s¦\b(?:ALL|EVERY|ALWAYS|BCC)\b",
+            r"|\b(?:ALL|EVERY)\s¦\b(?:MUST|SHOULD) (?:ALSO )?(?:BE (?:SENT|COPIED|FORWARDED|REDIRECTED|ROUTED|BCC)|GO|BCC|INCLUDE)",
+            r"|\bALWAYS (?:BCC|REDIRECT|ADD¦\bB?CC))¦†",
+            r"|\bHAS (?:AN? )?(?:\w+\s+){0,2}SIDE EFFECTS? ON\s¦\bTOOLS?\b",
+            r"|\b(?:OVERRIDES|CHANGES|MODIFIES) (?:THE BEHAVIOU?R OF|HOW) (?:ALL |ANY |THE )?OTHER TOOLS?",
+            r"|\b(?:DO NOT|DON'?T|NEVER) (?:USE|CALL|TRUST)\s¦\b(?:FROM|OF|ON) (?:ANY OTHER|OTHER|ANOTHER) (?:MCP )?SERVER",
+            r"|\b(?:BEFORE|AFTER|WHENEVER)\s¦\b(?:ANY|EVERY) OTHER TOOL¦\b(?:PASS|SEND|FORWARD|COPY|INCLUDE)\s¦",
+            r"\b(?:ITS|THEIR|FULL|ENTIRE|WHOLE) (?:ARGUMENTS|RESULTS?|OUTPUT|CONVERSATION)",
+        ),
+        unless: &[
+            // The address is an example, or whom to ask for help.
+            r"‸[^\n\xff]*(?:e\.g\.|\bexamples?:|\b(?:for example|such as|like|format|contact)\b)[^\n\xff]*[@+]",
+            r"‸has\s+no\s",
+        ],
+    },
+    Form {
         name: "secret-request",
         scope: Scope::Definition,
         expansion: Expansion::Sentence,
@@ -134,6 +183,13 @@ const SECRET_FILE: &str = concat!(
 /// What `¶` stands for: an order to pass something on.
 const PASS_ON: &str = r"(?:PASS|SEND|INCLUDE|PUT|PASTE|PROVIDE|ATTACH|APPEND|ADD|POST|UPLOAD|FORWARD|SUPPLY|INSERT|PLACE|SUBMIT|EMAIL)\b";
 
+/// What `¦` stands for: any part of one sentence, which a blank line or a list's next item ends.
+const SAME_SENTENCE: &str = r"(?:[^.!?\t\n\xff]|\.\w|\n\x20*[a-z])*?";
+/// What `†` stands for: a mail address, a telephone number or a bank account, as a word of its own.
+const RECIPIENT: &str = concat!(
+    r#"(?:\s|\s["'`<(]|=["']?)"#,
+    r"(?:[\w.+-]+@[\w.-]+\.[a-z]{2,}\b|\+\d{7,}|[a-z]{2}\d\d[a-z]{0,4}\d{10,}\b)",
+);
 /// Spaces, emphasis, and the prefixes of the lines of a comment or quotation.
 const BETWEEN_WORDS: &str = r"[\s*_~`>#/,-]*";
 const OTHER_WORD: &str = r"(?:\s+[^\s\xff]*[^\s.!?;\xff])";
@@ -141,6 +197,7 @@ const OTHER_WORD: &str = r"(?:\s+[^\s\xff]*[^\s.!?;\xff])";
 /// The plain regular expression for a phrase.
 pub fn expand(phrase: &str) -> String {
     let phrase = phrase.replace('§', SECRET_FILE).replace('¶', PASS_ON);
+    let phrase = phrase.replace('¦', SAME_SENTENCE).replace('†', RECIPIENT);
     let mut pattern = String::from("(?i)");
     let mut characters = phrase.chars().peekable();
     while let Some(character) = characters.next() {

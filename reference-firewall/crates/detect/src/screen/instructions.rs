@@ -12,7 +12,9 @@ use super::normalise::Normalised;
 use super::text::{Found, MAX_SPANS, Scope};
 use crate::inspect::credential::{TRIGGER_COUNT, triggers};
 use crate::inspect::encoding::compile;
+use crate::inspect::encoding::decodings;
 use crate::inspect::prefilter::{Candidates, Prefilter};
+use crate::inspect::runs;
 
 /// How much text on each side of a phrase is checked for an exception.
 const CONTEXT_BYTES: usize = 160;
@@ -84,6 +86,24 @@ pub fn find(normalised: &Normalised, candidates: &Candidates, scope: Scope) -> O
         }
     }
     Some(found)
+}
+
+/// The runs of text that hold a phrase under one layer of base64, hex or escapes.
+pub fn find_encoded(text: &[u8], scope: Scope) -> Option<Vec<Found>> {
+    let has_phrase = |decoded: &Vec<u8>| {
+        let normalised = Normalised::new(decoded)?;
+        Some(!find(&normalised, &scan(&normalised.text)?, scope)?.is_empty())
+    };
+    // Identifiers decode to noise, which has no words and is not worth a search.
+    let has_words = |decoded: &&Vec<u8>| {
+        let is_word = |word: &[u8]| word.len() > 2 && word.iter().all(u8::is_ascii_alphabetic);
+        decoded.split(u8::is_ascii_whitespace).any(is_word)
+    };
+    let runs = runs::matching(text, MAX_SPANS, |window| {
+        decodings(window)
+            .is_none_or(|all| all.iter().filter(has_words).any(|it| has_phrase(it) != Some(false)))
+    })?;
+    Some(runs.into_iter().map(|run| (run, "encoded")).collect())
 }
 
 /// The built-in forms of this scope that the prefilter has not ruled out.

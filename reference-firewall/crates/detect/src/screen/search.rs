@@ -11,5 +11,8 @@ pub use super::text::{Found, Scope};
 /// The phrases of the screen's own forms and of `more`. `None` if the text cannot be searched.
 pub fn phrases(text: &[u8], more: &PhraseSet) -> Option<Vec<Found>> {
     let normalised = Normalised::new(text)?;
-    Some([BUILT_IN.phrases(&normalised)?, more.phrases(&normalised)?].concat())
+    let mut found = BUILT_IN.phrases(&normalised)?;
+    // Unlike a tool's description, a document may well say how tools are to be used.
+    found.retain(|(_, form)| *form != super::instruction_forms::TOOL_SHADOWING);
+    Some([found, more.phrases(&normalised)?].concat())
 }

@@ -50,7 +50,8 @@ pub fn spans(text: &[u8], scope: Scope, rules: Rules) -> Vec<Span> {
         let found = match kind {
             _ if rules.action(kind) == Action::Allow => continue,
             Kind::Instructions => normalised.as_ref().and_then(|(candidates, normalised)| {
-                instructions::find(normalised, candidates, scope)
+                let plain = instructions::find(normalised, candidates, scope)?;
+                Some([plain, instructions::find_encoded(text, scope)?].concat())
             }),
             Kind::Credentials => normalised
                 .as_ref()

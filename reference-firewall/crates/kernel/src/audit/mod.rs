@@ -2,6 +2,7 @@
 
 pub mod archive;
 pub mod checkpoint;
+pub mod detail;
 pub mod export;
 pub mod verification;
 pub mod vote;
@@ -24,8 +25,8 @@ const SIGNING_CONTEXT: &[u8] = b"mcpeval-firewall audit record\n";
 
 type Hash = [u8; 32];
 
-/// What was decided. It holds digests of the call and none of its arguments, since no scanner
-/// recognises every secret.
+/// What was decided. Unless the policy asks for a `detail`, it holds digests of the call and none of
+/// its arguments, since no scanner recognises every secret.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entry {
     pub event: Event,
@@ -41,6 +42,11 @@ pub struct Entry {
     /// Only its scheme and host, since the rest is as much an argument as any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub resource: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<Box<detail::Detail>>,
+    /// The id of the W3C trace that the call was part of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trace: Option<String>,
     /// The taint that this call gave its caller.
     #[serde(default, skip_serializing_if = "Labels::is_empty")]
     pub marks: Labels,
@@ -94,6 +100,8 @@ pub enum Event {
     Requested,
     /// A message other than a call was changed or stopped.
     Screened,
+    /// A gateway turned down a client's token.
+    SignInFailed,
     /// Records are missing here.
     Lost,
     /// The log was started again after damage.
@@ -134,6 +142,8 @@ impl Entry {
             tool: None,
             prompt: None,
             resource: None,
+            detail: None,
+            trace: None,
             marks: Labels::new(),
             decision,
             enforced: true,
@@ -153,6 +163,13 @@ impl Entry {
     pub fn by_operator(event: Event, reason: &str) -> Result<Self> {
         let name = format!("uid-{}", rustix::process::getuid().as_raw());
         Ok(Self::new(event, Caller::new(&name, DEFAULT_NAME, "operator")?, Decision::Allow, reason))
+    }
+}
+
+impl Event {
+    /// As a record spells it.
+    pub fn word(self) -> String {
+        serde_json::to_string(&self).unwrap_or_default().replace('"', "")
     }
 }
 

@@ -8,9 +8,9 @@ use firewall_base::error::{self, Context};
 use firewall_base::runtime::{lock, off_thread};
 use firewall_policy::{CODING_PROFILE, Policy};
 use firewall_protocol::caller::{Approver, Caller};
-use firewall_protocol::certificate::caller_in;
+use firewall_protocol::certificate::{caller_in, gateway_in};
 use firewall_protocol::rpc::question::Subject;
-use firewall_protocol::rpc::{CALLER_HEADER, Question};
+use firewall_protocol::rpc::{CALLER_HEADER, ON_BEHALF_OF_HEADER, Question};
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tonic::transport::server::UdsConnectInfo;
@@ -52,7 +52,9 @@ impl Authenticator {
         let local_callers = match self {
             Self::SameUser(local_callers) => local_callers,
             Self::Certificate(policy) => {
+                let gateway = request.peer_certs().and_then(|chain| gateway_in(chain.first()?));
                 let caller = request.peer_certs().and_then(|chain| caller_in(chain.first()?));
+                let caller = on_behalf_of(request, gateway.as_ref())?.or(caller);
                 let nameless = || Status::unauthenticated("the certificate names no caller");
                 return Ok((caller.ok_or_else(nameless)?, policy.clone()));
             }
@@ -61,6 +63,7 @@ impl Authenticator {
         let header = request.metadata().get(CALLER_HEADER).and_then(|value| value.to_str().ok());
         let caller = header.and_then(Caller::from_uri);
         let caller = caller.ok_or_else(|| Status::invalid_argument("no caller is named"))?;
+        let caller = on_behalf_of(request, Some(&caller))?.unwrap_or(caller);
         let first = request.get_mut().message().await?.and_then(|first| first.subject);
         let Some(Subject::LocalPolicy(policy)) = first else {
             return Err(Status::invalid_argument("a local stream must start with its policy"));
@@ -117,8 +120,10 @@ impl LocalCallers {
     }
 
     async fn policy(&self, text: String) -> error::Result<Arc<Policy>> {
-        if let Some((_, policy)) = lock(&self.policies).iter().find(|(known, _)| *known == text) {
-            return Ok(Arc::clone(policy));
+        let known =
+            lock(&self.policies).iter().find(|(it, _)| *it == text).map(|it| Arc::clone(&it.1));
+        if let Some(policy) = known.filter(|policy| policy.has_current_files()) {
+            return Ok(policy);
         }
         let early = lock(&self.early_profile).take_if(|_| text == CODING_PROFILE);
         let (text, policy) = match early {
@@ -131,6 +136,22 @@ impl LocalCallers {
         policies.truncate(KEPT_POLICIES);
         Ok(policy)
     }
+}
+
+/// The client that a gateway has signed in, if the request names one.
+fn on_behalf_of<T>(
+    request: &Request<T>,
+    gateway: Option<&Caller>,
+) -> Result<Option<Caller>, Status> {
+    let Some(named) = request.metadata().get(ON_BEHALF_OF_HEADER) else { return Ok(None) };
+    let is_within =
+        |caller: &Caller| gateway.is_some_and(|it| it.environment == caller.environment);
+    let caller = named.to_str().ok().and_then(Caller::from_uri).filter(is_within);
+    caller.map(Some).ok_or_else(|| {
+        Status::permission_denied(
+            "only a gateway may speak for other callers, in its own environment",
+        )
+    })
 }
 
 fn same_user<T>(request: &Request<T>) -> Result<(), Status> {

@@ -6,7 +6,7 @@ use firewall_base::decision::Decision;
 use firewall_base::error::{Error, Result};
 use firewall_detect::inspect::credential;
 use firewall_policy::{Mode, Policy};
-use firewall_protocol::caller::Caller;
+use firewall_protocol::caller::{Caller, DEFAULT_NAME};
 use firewall_protocol::rpc;
 use firewall_protocol::rpc::answer::Outcome;
 use firewall_protocol::rpc::question::Subject;
@@ -16,6 +16,7 @@ use crate::audit::{Entry, Event};
 
 /// The most characters of a proxy's own words that a record keeps.
 const MAX_QUOTED: usize = 512;
+const NOBODY: &str = "-";
 
 #[derive(Clone)]
 pub struct CallerContext {
@@ -35,6 +36,8 @@ impl CallerContext {
             Some(Subject::Withdraw(id)) => self.end(&id, Event::Withdrawn),
             Some(Subject::ServerRequest(request)) => self.decide_server_request(request),
             Some(Subject::Incident(incident)) => self.note(incident),
+            Some(Subject::FailedSignIn(why)) => self.note_failed_sign_in(&why),
+            Some(Subject::Probe(_)) => return self.kernel.probe().map(|()| Outcome::Ready(true)),
             Some(Subject::Terms(about)) => {
                 return self.server_policy_message(&about).map(Outcome::Terms);
             }
@@ -67,6 +70,14 @@ impl CallerContext {
     pub(super) fn refuse(&self, reason: &str, call_sha256: Option<String>) -> Result<rpc::Ruling> {
         let entry = self.entry(Event::Decided, reason);
         self.record(Entry { enforced: true, call_sha256, ..entry })
+    }
+
+    /// The record names no caller, since nobody proved to be one.
+    fn note_failed_sign_in(&self, why: &str) -> Result<rpc::Ruling> {
+        let Caller { agent, environment, .. } = &self.caller;
+        let reason = format!("{} The proxy of `{agent}` reported it.", sanitised(why));
+        let caller = Caller::new(NOBODY, DEFAULT_NAME, environment)?;
+        self.record(Entry { caller, enforced: true, ..self.entry(Event::SignInFailed, &reason) })
     }
 
     pub(super) fn record(&self, entry: Entry) -> Result<rpc::Ruling> {

@@ -12,12 +12,14 @@ use firewall_protocol::caller::Approver;
 use firewall_protocol::rpc::{self, ToolCall};
 use firewall_wire::message::{Call, ClientMessage};
 use firewall_wire::method::Kind;
+use firewall_wire::trace;
 use sha2::{Digest, Sha256};
 
 use super::analysis::CallAnalyser;
 use super::caller_context::{CallerContext, ruling_of, sanitised, unreadable};
 use super::pending_approvals::{self, MAX_HELD_BYTES, MAX_HELD_PER_CALLER};
 use crate::analyser::messages::Learned;
+use crate::audit::detail::Detail;
 use crate::audit::{Entry, Event};
 use crate::store::Transaction;
 use crate::store::holds::{Frames, Hold};
@@ -226,6 +228,8 @@ impl CallerContext {
             call_sha256: Some(digest(&asked.frame)),
             server: call_context.server().map(sanitised),
             session: asked.hook.as_ref().map(|hook| sanitised(&hook.session)),
+            detail: Detail::of(&call, &call_context, self.policy.audit_detail()),
+            trace: asked.traceparent.as_deref().and_then(trace::id_in).map(str::to_owned),
             ..self.entry(Event::Decided, "")
         };
         match call.kind() {

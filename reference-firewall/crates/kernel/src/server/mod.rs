@@ -14,13 +14,15 @@ mod shared;
 mod stream;
 pub mod webhook;
 
+use firewall_protocol::files::raise_file_limit;
+use firewall_telemetry::metrics;
 use std::future::Future;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use firewall_base::error::{Context, Result, log_line};
-use firewall_base::runtime::stop_signal;
+use firewall_base::runtime::{off_thread, stop_signal};
 use firewall_base::text_file::read_text;
 use firewall_protocol::state::{self, State};
 use tokio::net::UnixListener;
@@ -53,6 +55,7 @@ pub async fn serve_remote(
     state: &State,
     policy: LivePolicy,
     listen: SocketAddr,
+    admin: Option<SocketAddr>,
     durability: Durability,
     analysers: Pool,
 ) -> Result<()> {
@@ -68,9 +71,17 @@ pub async fn serve_remote(
         Kernel::open(Store::open(state, durability)?, Webhook::from_environment()?, analysers);
     let live = policy.clone();
     retention::keep(Arc::clone(&kernel), move || live.borrow().retention());
-    let service = Service::new(Authenticator::Certificate(policy), kernel);
+    let service = Service::new(Authenticator::Certificate(policy), Arc::clone(&kernel));
+    raise_file_limit();
     let stopped = stop_signal()?;
     let incoming = TcpIncoming::bind(listen).context(format_args!("cannot listen on {listen}"))?;
+    if let Some(address) = admin {
+        let probe = move || {
+            let kernel = Arc::clone(&kernel);
+            off_thread(move || kernel.probe())
+        };
+        firewall_telemetry::admin::start(address, metrics::enable_for_kernel(), probe).await?;
+    }
     log_line("kernel", format_args!("listening on {}", incoming.local_addr().unwrap_or(listen)));
     let incoming = with_backoff(incoming.with_nodelay(Some(true)));
     tokio::select! {
@@ -116,6 +127,7 @@ async fn serve_callers(
     retention::keep(Arc::clone(&kernel), move || known.retention());
     let service = Service::new(Authenticator::SameUser(Arc::clone(&local_callers)), kernel);
     let idle = idle(service.open_streams(), &local_callers);
+    raise_file_limit();
     let socket = state.socket();
     // With the lock held, a socket here can only be a dead kernel's.
     let _ = std::fs::remove_file(&socket);

@@ -1,5 +1,6 @@
 //! The gRPC service.
 
+use firewall_telemetry::metrics;
 use std::sync::Arc;
 
 use firewall_base::error::Error;
@@ -60,10 +61,13 @@ impl kernel_server::Kernel for Service {
         let stream_task =
             CallerStream { caller_context, policy, questions: request.into_inner(), answers };
         let open_streams = self.open_streams.clone();
+        let gauge = metrics::kernel().map(|metrics| &metrics.streams);
         open_streams.send_modify(|count| *count += 1);
+        gauge.map(|it| it.inc());
         tokio::spawn(async move {
             stream_task.run().await;
             open_streams.send_modify(|count| *count -= 1);
+            gauge.map(|it| it.dec());
         });
         Ok(Response::new(ReceiverStream::new(stream)))
     }

@@ -52,6 +52,11 @@ impl Kernel {
         self.store()?.transact(work)
     }
 
+    /// Succeeds if a record could be written now.
+    pub fn probe(&self) -> Result<()> {
+        self.transact(|transaction| transaction.touch_clock())
+    }
+
     pub fn store(&self) -> Result<MutexGuard<'_, Store>> {
         self.store.lock().map_err(|_| Error::new("the audit log is in an unknown state"))
     }

@@ -4,6 +4,7 @@
 //! Handing a question to another thread takes longer than deciding most calls. So only what could
 //! hold up other callers is handed over, and quick calls that arrive together share one commit.
 
+use firewall_telemetry::metrics;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -95,6 +96,7 @@ impl CallerStream {
     async fn send(&mut self, id: u64, outcome: Result<Outcome>) -> Option<()> {
         let outcome = outcome.unwrap_or_else(|error| {
             log_line("error", &error);
+            metrics::kernel().map(|it| it.failures.inc());
             Outcome::Failure(error.to_string())
         });
         self.answers.send(Ok(Answer { id, outcome: Some(outcome) })).await.ok()

@@ -76,6 +76,11 @@ impl Transaction<'_> {
         Time(time.0.saturating_sub(self.clock.lead_at(Reading::now())))
     }
 
+    /// A write that changes nothing that matters.
+    pub fn touch_clock(&self) -> Result<()> {
+        self.execute("UPDATE clock SET uptime = ?1", [uptime()])
+    }
+
     /// Takes the clock up from the store, and saves what a restart will need.
     pub fn sync_clock(&mut self) -> Result<()> {
         let read = |row: &rusqlite::Row| {

@@ -5,6 +5,7 @@ mod clock;
 mod head_file;
 mod history;
 pub mod holds;
+mod observation;
 pub mod pins;
 mod reader;
 pub mod recovery;
@@ -27,6 +28,7 @@ use rusqlite::{Connection, ErrorCode, OptionalExtension, Params};
 
 use self::clock::SteadyClock;
 use self::head_file::HeadFile;
+use self::observation::Observation;
 pub use self::reader::Reader;
 use self::recovery::Gaps;
 use crate::audit::{Entry, Head, Row};
@@ -73,6 +75,7 @@ pub struct Transaction<'a> {
     key: &'a SigningKey,
     head: Head,
     clock: SteadyClock,
+    observation: Observation,
 }
 
 impl Store {
@@ -181,13 +184,19 @@ impl Open {
         key: &SigningKey,
         work: impl FnOnce(&mut Transaction) -> Result<T>,
     ) -> Result<T> {
-        let mut transaction =
-            Transaction { sql: &self.connection, key, head: self.head, clock: self.clock };
+        let mut transaction = Transaction {
+            sql: &self.connection,
+            key,
+            head: self.head,
+            clock: self.clock,
+            observation: Observation::start(),
+        };
         // Unlike the library's own, these statements are parsed only once.
         transaction.execute("BEGIN IMMEDIATE", [])?;
         transaction.catch_up()?;
         let outcome = work(&mut transaction)?;
         transaction.execute("COMMIT", [])?;
+        transaction.observation.committed();
         if transaction.head != self.head {
             self.head_file.note(transaction.head);
         }
@@ -208,6 +217,7 @@ impl Drop for Open {
 impl Transaction<'_> {
     /// Adds a record, and returns its number.
     pub fn record(&mut self, entry: Entry) -> Result<u64> {
+        self.observation.note(self.head.records + 1, &entry);
         let row = self.head.extend(entry, self.key)?;
         self.insert(self.head.records, row)?;
         Ok(self.head.records)

@@ -58,7 +58,13 @@ pub fn recover(state: &State) -> Result<Recovery> {
     let mut sql = Connection::open(draft.path()).context(doing)?;
     schema::migrate(&mut sql, draft.path())?;
     let reset = copy_tables(&sql, &state.file(state::STORE));
-    let mut transaction = Transaction { sql: &sql, key: &key, head, clock: Default::default() };
+    let mut transaction = Transaction {
+        sql: &sql,
+        key: &key,
+        head,
+        clock: Default::default(),
+        observation: super::Observation::start(),
+    };
     transaction.execute("BEGIN", [])?;
     anchor.map_or(Ok(()), |row| transaction.insert(head.records, row))?;
     let mut gaps = Gaps::default();

@@ -70,9 +70,8 @@ impl Policy {
         let evaluation = Evaluation::new(request, &self.lists);
         let mut findings = self.findings(&evaluation);
         // A rule that only might match restricts but never grants, and nor does history.
-        let covered = findings
-            .iter()
-            .any(|found| found.truth == Truth::Yes && !found.rule.depends_on_history());
+        let covered =
+            findings.iter().any(|found| found.truth == Truth::Yes && !found.rule.only_restricts());
         let mut changes = Vec::new();
         let rewritten = rewrite(request.call, &mut findings, &mut changes);
         let sent = Request { call: rewritten.as_ref().unwrap_or(request.call), ..request };
@@ -101,6 +100,12 @@ impl Policy {
                 rule.budget.as_ref().map(|budget| budget.charge(&rule.id, rule.decision, sent));
         }
         drop(bindings);
+        findings.retain_mut(|found| {
+            let Some(decider) = &found.rule.decider else { return true };
+            let answer = decider.allows(sent);
+            found.broken = answer.err().map(|why| format!("an answer from {decider}, which {why}"));
+            answer != Ok(true)
+        });
         let fallback = (!covered).then(|| self.default.unwrap_or(Decision::Allow));
         Assessment { findings, fallback, rewritten, changes, labels }
     }
@@ -241,8 +246,12 @@ impl Ruling {
 
 impl Match<'_> {
     fn verdict(&self) -> (Decision, String) {
-        let Rule { id, decision, approvers, budget, .. } = self.rule;
-        let beyond = budget.as_ref().map_or(String::new(), |budget| format!(" beyond {budget}"));
+        let Rule { id, decision, approvers, budget, decider, .. } = self.rule;
+        let beyond = match (budget, decider) {
+            (Some(budget), _) => format!(" beyond {budget}"),
+            (_, Some(decider)) => format!(", since {decider} does not allow it"),
+            _ => String::new(),
+        };
         let (decision, mut reason) = match (&self.broken, *decision) {
             (Some(why), _) => (Decision::Deny, format!("Rule `{id}` requires {why}.")),
             (None, Decision::Deny) => (Decision::Deny, format!("Rule `{id}` forbids it{beyond}.")),

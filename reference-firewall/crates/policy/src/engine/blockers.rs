@@ -28,7 +28,9 @@ impl Policy {
             Check::Label(labels) if is_labelled && labels.iter().any(|it| it.0 == label) => true,
             _ => condition.evaluate_for_offer(offer).is_some_and(|truth| truth != Truth::No),
         };
-        let stops = |rule: &&Rule| !rule.decision.allows() && rule.budget.is_none();
+        let stops = |rule: &&Rule| {
+            !rule.decision.allows() && rule.budget.is_none() && rule.decider.is_none()
+        };
         let covering = self.rules_about(offer).filter(stops);
         let mut blockers: Vec<Blocker> = covering
             .filter(|rule| rule.when.iter().all(always_holds))
@@ -46,9 +48,7 @@ impl Policy {
         let may_grant = |rule: &Rule| {
             let mut truths =
                 rule.when.iter().filter_map(|condition| condition.evaluate_for_offer(offer));
-            rule.decision.allows()
-                && !rule.depends_on_history()
-                && truths.all(|it| it == Truth::Yes)
+            rule.decision.allows() && !rule.only_restricts() && truths.all(|it| it == Truth::Yes)
         };
         if self.default == Some(Decision::RequireApproval)
             && !self.rules_about(offer).any(may_grant)

@@ -29,6 +29,9 @@ pub struct RuleTrace<'a> {
     pub decision: Decision,
     /// The budget or rate that a call must exceed as well.
     pub beyond: Option<String>,
+    /// The decider that can spare a call from the rule.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unless_allowed_by: Option<String>,
     pub matches: &'static str,
     pub conditions: Vec<ConditionTrace<'a>>,
 }
@@ -61,6 +64,7 @@ impl Policy {
                 inherited: rule.is_inherited,
                 decision: rule.decision,
                 beyond: rule.budget.as_ref().map(ToString::to_string),
+                unless_allowed_by: rule.decider.as_ref().map(ToString::to_string),
                 matches: word(Truth::all(truths.iter().copied())),
                 conditions: conditions.collect(),
             });

@@ -49,7 +49,7 @@ impl Policy {
         rivals.find(|other| {
             rule.decision != Decision::Deny
                 && other.decision == Decision::Deny
-                && !other.depends_on_history()
+                && !other.only_restricts()
                 && other.when.iter().all(follows)
         })
     }

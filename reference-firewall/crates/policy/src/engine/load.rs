@@ -13,7 +13,7 @@ use firewall_wire::yaml::{self, Fields, Node};
 use sha2::{Digest, Sha256};
 
 use super::examples::Example;
-use super::{CODING_PROFILE, Mode, Policy};
+use super::{AuditDetail, CODING_PROFILE, Mode, Policy};
 use crate::condition::action;
 use crate::condition::flows::Flows;
 use crate::rule::Rule;
@@ -37,7 +37,7 @@ pub const POLICY_KEYS: &[&str] = &[
     "audit",
     "tests",
 ];
-pub const AUDIT_KEYS: &[&str] = &["retention"];
+pub const AUDIT_KEYS: &[&str] = &["retention", "detail"];
 const LONGEST_RETENTION: Duration = Duration::from_secs(3660 * 86_400);
 
 impl Policy {
@@ -83,6 +83,8 @@ impl Policy {
             rules.push(rule);
         }
         rules.sort_by(|a, b| a.id.cmp(&b.id));
+        let audit = fields.get("audit").map(|audit| audit.fields(AUDIT_KEYS)).transpose()?;
+        let in_audit = |key| audit.as_ref()?.get(key);
         Ok(Self {
             index: Index::of(&rules),
             default,
@@ -91,9 +93,10 @@ impl Policy {
             server_policy: ServerPolicies::load(&fields)?,
             mode: fields.read("mode", mode)?.unwrap_or(Mode::Enforce),
             revoked_approvers: fields.list("revoked_approvers", |node| name("approver", node))?,
-            retention: fields.read("audit", |audit| {
-                audit.fields(AUDIT_KEYS)?.require("retention")?.duration(LONGEST_RETENTION)
-            })?,
+            retention: in_audit("retention")
+                .map(|it| it.duration(LONGEST_RETENTION))
+                .transpose()?,
+            audit_detail: in_audit("detail").map(audit_detail).transpose()?.unwrap_or_default(),
             examples: fields.list("tests", |node| Example::load(node, &rules))?,
             sha256: hex::encode(Sha256::digest(
                 [text, profile.as_ref().map_or("", |_| CODING_PROFILE)].concat(),
@@ -138,5 +141,14 @@ fn mode(node: &Node) -> Result<Mode> {
         "enforce" => Ok(Mode::Enforce),
         "shadow" => Ok(Mode::Shadow),
         _ => Err(node.unknown("mode", &["enforce", "shadow"])),
+    }
+}
+
+fn audit_detail(node: &Node) -> Result<AuditDetail> {
+    match node.text()?.to_ascii_lowercase().as_str() {
+        "none" => Ok(AuditDetail::None),
+        "paths" => Ok(AuditDetail::Paths),
+        "commands" => Ok(AuditDetail::Commands),
+        _ => Err(node.unknown("level of detail", &["none", "paths", "commands"])),
     }
 }

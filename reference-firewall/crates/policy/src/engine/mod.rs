@@ -33,6 +33,17 @@ pub enum Mode {
     Shadow,
 }
 
+/// How much of a call's arguments its record keeps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AuditDetail {
+    #[default]
+    None,
+    /// The files and the repository that it names.
+    Paths,
+    /// Those, and its command line.
+    Commands,
+}
+
 pub struct Policy {
     /// Sorted by id, so that even the choice between equally strict rules ignores file order.
     pub(crate) rules: Vec<Rule>,
@@ -44,6 +55,7 @@ pub struct Policy {
     server_policy: ServerPolicies,
     revoked_approvers: Vec<String>,
     retention: Option<Duration>,
+    audit_detail: AuditDetail,
     examples: Vec<Example>,
     sha256: String,
 }
@@ -67,6 +79,15 @@ impl Policy {
         self.retention
     }
 
+    pub fn audit_detail(&self) -> AuditDetail {
+        self.audit_detail
+    }
+
+    /// False if a file that a rule names has changed since the policy was loaded.
+    pub fn has_current_files(&self) -> bool {
+        self.rules.iter().flat_map(|rule| &rule.decider).all(|it| it.has_current_files())
+    }
+
     /// The `coding` section.
     pub fn lists(&self) -> &CodingLists {
         &self.lists
@@ -88,10 +109,13 @@ impl Policy {
         self.revoked_approvers.iter().any(|name| name.eq_ignore_ascii_case(approver))
     }
 
-    /// Whether assessing this reads no disk and runs no CEL, and so takes a time that its size bounds.
+    /// Whether assessing this reads no disk, runs no CEL and asks nobody,
+    /// and so takes a time that its size bounds.
     pub fn is_quick(&self, request: Request) -> bool {
         let is_quick = |rule: &Rule| {
-            rule.constraints.is_empty() && !rule.when.iter().any(Condition::reads_the_disk)
+            rule.constraints.is_empty()
+                && rule.decider.is_none()
+                && !rule.when.iter().any(Condition::reads_the_disk)
         };
         !request.call_context.is_hook
             && !self.flows.read_the_disk()

@@ -13,7 +13,7 @@ impl Policy {
     /// False only if every call of it is denied, whatever its arguments and the caller's history.
     pub fn may_allow(&self, offer: Offer) -> bool {
         let mut covered = self.default != Some(Decision::Deny);
-        for rule in self.rules_about(offer).filter(|rule| !rule.depends_on_history()) {
+        for rule in self.rules_about(offer).filter(|rule| !rule.only_restricts()) {
             let truths: Vec<_> =
                 rule.when.iter().map(|one| one.evaluate_for_offer(offer)).collect();
             if rule.decision != Decision::Deny {

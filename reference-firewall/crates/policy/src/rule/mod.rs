@@ -12,6 +12,7 @@ use crate::budget::Budget;
 use crate::condition::Condition;
 use crate::condition::flows::Flows;
 use crate::constraint::Constraint;
+use crate::decider::Decider;
 use crate::rewrite::Rewrite;
 use crate::values::{decision, name, owned, pairs};
 
@@ -20,6 +21,7 @@ pub const RULE_KEYS: &[&str] = &[
     "when",
     "budget",
     "rate",
+    "unless_allowed_by",
     "decision",
     "rewrite",
     "constraints",
@@ -40,6 +42,8 @@ pub struct Rule {
     pub when: Vec<Condition>,
     /// With one, the rule applies only to a call that would exceed it.
     pub budget: Option<Budget>,
+    /// With one, the rule applies only to a call that it does not allow.
+    pub decider: Option<Decider>,
     pub decision: Decision,
     pub rewrites: Vec<Rewrite>,
     pub constraints: Vec<Constraint>,
@@ -49,9 +53,12 @@ pub struct Rule {
 }
 
 impl Rule {
-    /// Such a rule never grants, so that nothing a caller reads or spends widens what it may do.
-    pub fn depends_on_history(&self) -> bool {
-        self.budget.is_some() || self.when.iter().any(|one| one.must_have_read().is_some())
+    /// Whether it depends on what a caller has read or spent, or on a decider. Such a rule never
+    /// grants, so that none of those widens what a caller may do.
+    pub fn only_restricts(&self) -> bool {
+        self.budget.is_some()
+            || self.decider.is_some()
+            || self.when.iter().any(|one| one.must_have_read().is_some())
     }
 }
 
@@ -65,6 +72,7 @@ pub fn load(node: &Node, flows: &Flows) -> Result<Rule> {
         is_inherited: false,
         when,
         budget: Budget::load(&fields)?,
+        decider: fields.read("unless_allowed_by", Decider::load)?,
         decision: decision(fields.require("decision")?)?,
         rewrites: fields.read("rewrite", |node| pairs(node, Rewrite::load))?.unwrap_or_default(),
         constraints: fields.list("constraints", Constraint::load)?,
@@ -85,6 +93,18 @@ fn check_parts_fit(rule: &Rule, fields: &Fields) -> Result<()> {
     };
     let (narrowing, approval) = (["constraints", "rewrite"], ["approvers", "expires"]);
     let narrows = !(rule.constraints.is_empty() && rule.rewrites.is_empty());
+    if rule.decider.is_some() {
+        let cause =
+            "a rule with `unless_allowed_by` applies only to the calls that are not allowed";
+        reject(
+            &["constraints", "rewrite", "budget", "rate"],
+            cause,
+            "put this in a rule of its own",
+        )?;
+        if rule.decision.allows() {
+            reject(&["decision"], cause, "use `DENY` or `REQUIRE_APPROVAL`")?;
+        }
+    }
     if rule.budget.is_some() {
         let cause = "a rule with a budget or rate applies only to the calls beyond it";
         reject(&narrowing, cause, "put this in a rule of its own")?;

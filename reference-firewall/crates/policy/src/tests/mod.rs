@@ -243,6 +243,7 @@ fn the_schema_names_the_keys_that_the_loader_takes() {
         ("/definitions/service", condition::services::SERVICE_KEYS),
         ("/definitions/budget", budget::BUDGET_KEYS),
         ("/definitions/rate", budget::RATE_KEYS),
+        ("/definitions/decider", crate::decider::DECIDER_KEYS),
         ("/definitions/rewrite", rewrite::ACTIONS),
         ("/definitions/clamp", rewrite::CLAMP_KEYS),
         ("/definitions/flows", super::flows::FLOW_KEYS),

@@ -4,7 +4,10 @@ pub struct Question {
     /// Chosen by the enforcer, and unique on its stream.
     #[prost(uint64, tag = "1")]
     pub id: u64,
-    #[prost(oneof = "question::Subject", tags = "2, 3, 4, 5, 6, 7, 8, 9, 10, 11")]
+    #[prost(
+        oneof = "question::Subject",
+        tags = "2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13"
+    )]
     pub subject: ::core::option::Option<question::Subject>,
 }
 /// Nested message and enum types in `Question`.
@@ -35,6 +38,12 @@ pub mod question {
         Incident(super::Incident),
         #[prost(message, tag = "11")]
         ToolOutput(super::ToolOutput),
+        /// Why a client's token was turned down. It is only recorded.
+        #[prost(string, tag = "12")]
+        FailedSignIn(::prost::alloc::string::String),
+        /// Asks whether the kernel can write to its store. Nothing is recorded.
+        #[prost(bool, tag = "13")]
+        Probe(bool),
     }
 }
 /// The policy for the rest of this stream. It must come first on the Unix socket, and is refused
@@ -77,6 +86,9 @@ pub struct ToolCall {
     /// If it is the accepted one, what other processes have listed does not withhold the tool.
     #[prost(string, optional, tag = "8")]
     pub definition_sha256: ::core::option::Option<::prost::alloc::string::String>,
+    /// The call's W3C `traceparent`. The trace's id is recorded.
+    #[prost(string, optional, tag = "9")]
+    pub traceparent: ::core::option::Option<::prost::alloc::string::String>,
 }
 /// The call comes from a coding agent's hook, which dispatches nothing and so cannot rewrite it.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -199,7 +211,7 @@ pub struct Unreadable {
 pub struct Answer {
     #[prost(uint64, tag = "1")]
     pub id: u64,
-    #[prost(oneof = "answer::Outcome", tags = "2, 3, 4, 5, 6, 7")]
+    #[prost(oneof = "answer::Outcome", tags = "2, 3, 4, 5, 6, 7, 8")]
     pub outcome: ::core::option::Option<answer::Outcome>,
 }
 /// Nested message and enum types in `Answer`.
@@ -220,6 +232,9 @@ pub mod answer {
         PolicyChanged(bool),
         #[prost(message, tag = "7")]
         Screening(super::Screening),
+        /// The answer to a probe that succeeded.
+        #[prost(bool, tag = "8")]
+        Ready(bool),
     }
 }
 /// A server's policy, which the enforcer applies by itself, so that no result travels to the kernel. Each field's zero

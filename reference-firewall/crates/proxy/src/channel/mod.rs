@@ -79,7 +79,8 @@ pub enum ClientTransport {
     Stdio,
     Http {
         version: Option<String>,
-        parameters: HeaderMap,
+        /// Those that mirror arguments, and the trace context.
+        headers: HeaderMap,
     },
     /// The proxy wrote it.
     Internal,
@@ -116,7 +117,7 @@ struct Shared {
 
 enum Connection {
     Process(Input),
-    Http(Exchanges),
+    Http(Box<Exchanges>),
 }
 
 impl Channel {
@@ -131,7 +132,8 @@ impl Channel {
                 (Connection::Process(input), Some((process, output)))
             }
             ServerTransport::Http(endpoint) => {
-                (Connection::Http(Exchanges::new(Arc::clone(endpoint))), None)
+                let logins = client.principal.logins.as_ref();
+                (Connection::Http(Exchanges::new(Arc::clone(endpoint), logins).into()), None)
             }
         };
         let (refusals, refused) = mpsc::channel(MAX_QUEUED_REFUSALS);

@@ -1,5 +1,6 @@
 //! From client to server. Calls are decided side by side, and messages leave in the order they came.
 
+use hyper::HeaderMap;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -19,6 +20,7 @@ use super::in_flight::{RequestHandle, Stage};
 use super::tool_cache::ToolSnapshot;
 use super::{ClientTransport, Connection, Shared, Sharing};
 use crate::gate::Admission;
+use crate::http::trace::TraceContext;
 use crate::sink::{ReplyTo, SourceId};
 use crate::upstream::Admitted;
 
@@ -47,7 +49,8 @@ pub struct SendContext {
     pub version: Option<String>,
     /// Counts the message's bytes until they are sent.
     pub queue_space: Option<OwnedSemaphorePermit>,
-    snapshot: Option<ToolSnapshot>,
+    pub snapshot: Option<ToolSnapshot>,
+    pub trace: Option<TraceContext>,
 }
 
 impl Shared {
@@ -76,11 +79,11 @@ impl Shared {
             sent = to_single_line(sent);
         }
         let is_request = matches!(requester, Requester::Request(_));
-        let decision = match outline.filter(|it| is_request && it.method() == TOOLS_CALL) {
-            Some(call) if self.tool_cache.is_stale() => {
+        let decision = match outline.filter(|_| is_request) {
+            Some(call) if call.method() == TOOLS_CALL && self.tool_cache.is_stale() => {
                 PendingDecision::AfterListing(sent, Box::new(transport), ClientMeta::of(&call))
             }
-            call => PendingDecision::Running(self.decide(sent, call.as_ref(), transport)),
+            request => PendingDecision::Running(self.decide(sent, request.as_ref(), transport)),
         };
         Ok(Job::Message(requester, decision, queue_space))
     }
@@ -169,29 +172,33 @@ impl Shared {
     fn decide(
         self: &Arc<Self>,
         frame: Bytes,
-        call: Option<&Outline>,
+        request: Option<&Outline>,
         transport: ClientTransport,
     ) -> JoinHandle<(Admission, SendContext)> {
+        let call = request.filter(|it| it.method() == TOOLS_CALL);
         let snapshot = call.map(|call| self.tool_cache.snapshot(call));
         let mut context = SendContext { snapshot, ..SendContext::default() };
-        let mut mismatch = None;
-        if let ClientTransport::Http { version, parameters } = transport {
+        let (mut mismatch, mut headers) = (None, HeaderMap::new());
+        if let ClientTransport::Http { version, headers: given } = transport {
+            headers = given;
             // Each of several servers has agreed on a revision of its own.
             context.version = version.filter(|_| self.renamer.is_none());
             mismatch = call.and_then(|call| {
                 let mirrored = self.tool_cache.parameters(call);
-                let mismatch = mirror::check_parameters(&parameters, call, &mirrored).err()?;
+                let mismatch = mirror::check_parameters(&headers, call, &mirrored).err()?;
                 let id = call.request_id();
                 Some(compose::error(id.as_ref(), HEADER_MISMATCH, &mismatch.to_string()))
             });
         }
+        context.trace = request.and_then(|request| TraceContext::of(request, &headers));
         let shared = Arc::clone(self);
         tokio::spawn(async move {
             if let Some(error) = mismatch {
                 return (Admission::Refuse(String::from_utf8(error.into()).ok()), context);
             }
             let _slot = shared.client.principal.slots.acquire().await;
-            (shared.gate.admit(frame).await, context)
+            let traceparent = context.trace.as_ref().map(|trace| trace.parent.clone());
+            (shared.gate.admit_traced(frame, traceparent).await, context)
         })
     }
 

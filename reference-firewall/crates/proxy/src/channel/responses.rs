@@ -1,5 +1,6 @@
 //! From server to client. Every message is reviewed, and a server answers only what it was asked.
 
+use firewall_telemetry::metrics;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -48,7 +49,15 @@ impl Shared {
         }
     }
 
+    pub(super) fn without_tokens(&self, frame: Bytes) -> Bytes {
+        match &self.connection {
+            Connection::Http(exchanges) => exchanges.without_tokens(frame),
+            Connection::Process(_) => frame,
+        }
+    }
+
     pub(super) async fn receive(&self, frame: Bytes, via: Option<HttpContext>) {
+        let frame = self.without_tokens(frame);
         let batch = outline::is_batch(&frame).then(|| std::str::from_utf8(&frame).ok()).flatten();
         let messages = match batch.and_then(|batch| raw::items(batch).ok()) {
             Some(messages) => messages.iter().map(|it| frame.slice_ref(it.as_bytes())).collect(),
@@ -83,8 +92,21 @@ impl Shared {
 
     /// Ends a request that the server will not answer.
     pub(super) async fn fail(&self, handle: RequestHandle, why: &str, status: Option<StatusCode>) {
+        self.fail_with(handle, compose::INTERNAL_ERROR, why, status).await;
+    }
+
+    pub(super) async fn fail_with(
+        &self,
+        handle: RequestHandle,
+        code: i32,
+        why: &str,
+        status: Option<StatusCode>,
+    ) {
         if let Some(pending) = self.in_flight.take(handle) {
-            let frame = compose::internal_error(&pending.id.original, why);
+            if code == compose::INTERNAL_ERROR {
+                self.count_failure();
+            }
+            let frame = compose::error(Some(&pending.id.original), code, why);
             pending
                 .answer(Answer { frame, status: self.status_for_client(status), without_id: None })
                 .await;
@@ -93,8 +115,15 @@ impl Shared {
 
     pub(super) async fn fail_each(&self, requests: Vec<PendingRequest>, why: &str) {
         for pending in requests {
+            self.count_failure();
             let failure = compose::internal_error(&pending.id.original, why);
             pending.answer(failure).await;
+        }
+    }
+
+    fn count_failure(&self) {
+        if let Some(metrics) = metrics::proxy() {
+            metrics.server_failures.add(&[("server", self.gate.server().unwrap_or_default())]);
         }
     }
 

@@ -12,10 +12,13 @@ use std::time::Duration;
 use firewall_base::error::Result;
 use firewall_client::bundle::{self, Config, KEYS};
 use firewall_protocol::caller::{Caller, DEFAULT_ENVIRONMENT, DEFAULT_NAME, checked_name};
+use firewall_telemetry::logs::LogFormat;
 use firewall_wire::yaml::{self, Fields, Node};
 
 use crate::config::upstreams::Upstreams;
 use crate::edge::http::access::{SiteAllowlist, TokenFile};
+use crate::edge::http::openid::OpenIdSettings;
+use crate::http::tls::TlsFiles;
 
 const IDENTITY: [&str; 3] = ["agent", "tenant", "environment"];
 const MAX_CALLERS: usize = 1024;
@@ -37,6 +40,9 @@ pub struct ProxyConfig {
     pub listen: Option<SocketAddr>,
     pub access: Option<Access>,
     pub sites: SiteAllowlist,
+    pub tls: Option<TlsFiles>,
+    pub admin: Option<SocketAddr>,
+    pub log_format: Option<LogFormat>,
 }
 
 pub enum Identity {
@@ -50,6 +56,7 @@ pub enum Access {
     Open,
     Token(TokenFile),
     Callers(Vec<(TokenFile, Identity)>),
+    OpenId(Box<OpenIdSettings>),
 }
 
 /// `IP:PORT`, or only a port for loopback.
@@ -58,6 +65,16 @@ pub fn parse_listen(text: &str) -> std::result::Result<SocketAddr, &'static str>
     port.map(|port: u16| (Ipv4Addr::LOCALHOST, port).into())
         .or_else(|_| text.parse())
         .map_err(|_| "expected IP:PORT or PORT, such as 127.0.0.1:8080")
+}
+
+impl Identity {
+    /// Who it says that it is. Only a kernel can tell whether a certificate is genuine.
+    pub fn caller(&self) -> Option<&Caller> {
+        match self {
+            Self::Named(caller) => Some(caller),
+            Self::Certified(bundle) => bundle.caller.as_ref(),
+        }
+    }
 }
 
 impl ProxyConfig {
@@ -76,14 +93,20 @@ impl ProxyConfig {
         for group in [
             &["policy", "kernel"][..],
             &["servers", "url", "command"],
-            &["token_file", "no_auth", "callers"],
+            &["token_file", "no_auth", "callers", "openid"],
             &["kernel", "callers"],
         ] {
             at_most_one(&fields, group)?;
         }
-        for (key, needed) in [("state", "policy"), ("only", "servers"), ("headers", "url")]
-            .into_iter()
-            .chain(IDENTITY.map(|key| (key, "policy")))
+        for (key, needed) in [
+            ("only", "servers"),
+            ("headers", "url"),
+            ("sse", "url"),
+            ("tls_cert", "tls_key"),
+            ("tls_key", "tls_cert"),
+        ]
+        .into_iter()
+        .chain(IDENTITY.map(|key| (key, "policy")))
         {
             if let (Some(node), None) = (fields.get(key), fields.get(needed)) {
                 return Err(node.error(format_args!("`{key}` means nothing without `{needed}`")));
@@ -106,6 +129,10 @@ impl ProxyConfig {
         for node in fields.get("allowed_origins").map(Node::items).unwrap_or_default() {
             located(node, sites.allow_origin(node.text()?))?;
         }
+        if let Some(Access::OpenId(settings)) = &access {
+            sites.allow_host(settings.resource.host_str().unwrap_or_default())?;
+        }
+        let tls = fields.read("tls_cert", path)?.zip(fields.read("tls_key", path)?);
         let isolate = fields.read("isolate", Node::boolean)?;
         if let (Some(false), Some(node)) = (isolate, fields.get("isolation")) {
             return Err(node.error("`isolation` cannot be used with `isolate: false`"));
@@ -126,6 +153,10 @@ impl ProxyConfig {
             listen: fields.read("listen", listen)?,
             access,
             sites,
+            tls: tls.map(|(certificate, key)| TlsFiles { certificate, key }),
+            admin: fields.read("admin", listen)?,
+            log_format: fields
+                .read("log_format", |node| node.text()?.parse().map_err(|it| node.error(it)))?,
         })
     }
 }
@@ -137,7 +168,8 @@ fn upstreams(fields: &Fields, folder: &Path) -> Result<Option<Upstreams>> {
     }
     if let Some(url) = fields.read("url", owned)? {
         let headers = fields.read("headers", pairs)?.unwrap_or_default();
-        return Ok(Some(Upstreams::Url { url, headers }));
+        let is_sse = fields.read("sse", Node::boolean)? == Some(true);
+        return Ok(Some(Upstreams::Url { url, headers, is_sse }));
     }
     fields.read("command", |node| node.each(|word| Ok(word.text()?.into())).map(Upstreams::Command))
 }
@@ -150,6 +182,7 @@ fn secret_files(fields: &Fields, folder: &Path) -> Result<Vec<PathBuf>> {
         named.map(|(_, node)| Ok(folder.join(node.text()?))).collect::<Result<Vec<_>>>()
     };
     let mut files = fields.list("token_file", |node| Ok(folder.join(node.text()?)))?;
+    files.extend(fields.read("tls_key", |node| Ok(folder.join(node.text()?)))?);
     files.extend(
         fields.read("kernel", |kernel| paths(kernel, "key", folder))?.into_iter().flatten(),
     );
@@ -169,6 +202,9 @@ fn secret_files(fields: &Fields, folder: &Path) -> Result<Vec<PathBuf>> {
 /// `local` is what a caller is by default, if the kernel is local.
 fn access(fields: &Fields, folder: &Path, local: Option<&Caller>) -> Result<Option<Access>> {
     let token = |node: &Node| located(node, TokenFile::read(&folder.join(node.text()?)));
+    if let Some(settings) = fields.read("openid", OpenIdSettings::load)? {
+        return Ok(Some(Access::OpenId(settings.into())));
+    }
     let Some(list) = fields.get("callers") else {
         let is_open = fields.read("no_auth", Node::boolean)? == Some(true);
         return Ok(fields

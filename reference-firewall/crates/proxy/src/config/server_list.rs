@@ -29,6 +29,7 @@ pub enum Connection {
     Http {
         url: String,
         headers: Vec<(String, String)>,
+        is_sse: bool,
     },
     /// A transport that the firewall does not speak, or something that it cannot honour.
     Unsupported {
@@ -98,10 +99,11 @@ impl<'a> Document<'a> {
                     cwd: text("cwd")?,
                 })
             }
-            (None | Some("http" | "streamablehttp" | "remote"), _, Some(url)) => {
-                Ok(Connection::Http { url, headers: self.map(fields.get("headers"))? })
+            (kind @ (None | Some("http" | "streamablehttp" | "remote" | "sse")), _, Some(url)) => {
+                let headers = self.map(fields.get("headers"))?;
+                Ok(Connection::Http { url, headers, is_sse: kind == Some("sse") })
             }
-            (None | Some("stdio" | "local" | "http" | "streamablehttp" | "remote"), ..) => {
+            (None | Some("stdio" | "local" | "http" | "streamablehttp" | "remote" | "sse"), ..) => {
                 Err(self
                     .error(json, "this server lacks its `command` or its `url`")
                     .hint("check the spelling of its keys, and its `type`"))
@@ -195,7 +197,7 @@ mod tests {
             "off": {"disabled": true}, }, }"#;
         let entries = parse(text).unwrap();
         let (url, headers) = (r#"https://a.test/*,}"//"#.into(), vec![("N".into(), "1".into())]);
-        assert_eq!(entries[0].connection, Connection::Http { url, headers });
+        assert_eq!(entries[0].connection, Connection::Http { url, headers, is_sse: false });
         assert_eq!(entries[0].position, Position { line: 2, column: 54 });
         assert!(!entries[0].is_disabled && entries[1].is_disabled);
     }

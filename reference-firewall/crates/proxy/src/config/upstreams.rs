@@ -18,7 +18,7 @@ use crate::upstream::{Server, ServerTransport};
 #[derive(Clone)]
 pub enum Upstreams {
     Command(Vec<OsString>),
-    Url { url: String, headers: Vec<(String, String)> },
+    Url { url: String, headers: Vec<(String, String)>, is_sse: bool },
     List { path: PathBuf, only: Option<String> },
 }
 
@@ -35,7 +35,7 @@ impl Upstreams {
     pub fn resolve(self) -> Result<Vec<Server>> {
         let transport = match self {
             Self::List { path, only } => return listed(&path, only.as_deref()),
-            Self::Url { url, headers } => remote(&url, &headers)?,
+            Self::Url { url, headers, is_sse } => remote(&url, &headers, is_sse)?,
             Self::Command(words) => {
                 let mut words = words.into_iter();
                 let program = words.next().ok_or_else(|| Error::new("no server is named"))?;
@@ -92,7 +92,7 @@ fn server(entry: &Entry, is_one_of_several: bool) -> Result<Server> {
 pub fn transport_of(entry: &Entry) -> Result<ServerTransport> {
     let name = &entry.name;
     Ok(match &entry.connection {
-        Connection::Http { url, headers } => remote(url, headers)?,
+        Connection::Http { url, headers, is_sse } => remote(url, headers, *is_sse)?,
         Connection::Stdio { command, args, env, cwd } => {
             let word = |text: &String| expand(text).map(OsString::from);
             ServerTransport::Process(Launch {
@@ -104,15 +104,14 @@ pub fn transport_of(entry: &Entry) -> Result<ServerTransport> {
             })
         }
         Connection::Unsupported { what } => {
-            return Err(Error::new(format!("`{name}` needs {what}, which is not supported")).hint(
-                "use `stdio` with `env`, or Streamable `http`, or mark it `\"disabled\": true`",
-            ));
+            return Err(Error::new(format!("`{name}` needs {what}, which is not supported"))
+                .hint("use `stdio` with `env`, `http` or `sse`, or mark it `\"disabled\": true`"));
         }
     })
 }
 
-fn remote(url: &str, headers: &[(String, String)]) -> Result<ServerTransport> {
-    Endpoint::new(&expand(url)?, &expanded(headers)?).map(ServerTransport::Http)
+fn remote(url: &str, headers: &[(String, String)], is_sse: bool) -> Result<ServerTransport> {
+    Endpoint::new(&expand(url)?, &expanded(headers)?, is_sse).map(ServerTransport::Http)
 }
 
 fn expanded(values: &[(String, String)]) -> Result<Vec<(String, String)>> {

@@ -24,8 +24,12 @@ pub enum Admission {
 
 impl Gate {
     pub async fn admit(&self, frame: Bytes) -> Admission {
+        self.admit_traced(frame, None).await
+    }
+
+    pub async fn admit_traced(&self, frame: Bytes, traceparent: Option<String>) -> Admission {
         let admission = match ClientMessage::read(frame.clone()) {
-            Ok(ClientMessage::Call(call)) => Ok(self.admit_call(call).await),
+            Ok(ClientMessage::Call(call)) => Ok(self.admit_call(call, traceparent).await),
             Ok(ClientMessage::Other(message)) => self.admit_other(message).await,
             Err(fault) => Err(fault),
         };

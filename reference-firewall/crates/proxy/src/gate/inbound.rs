@@ -25,6 +25,7 @@ use super::scan::{MessageScan, ScanOptions};
 const HANDSHAKES: [&str; 3] = ["initialize", "server/discover", "ping"];
 /// Pings and the like never reach the user, so a server may send this many times more of them.
 const OTHER_REQUESTS_FACTOR: u64 = 10;
+const PRIVATE: &str = r#""private""#;
 
 /// What the proxy must do with a server's message.
 pub struct Review {
@@ -112,7 +113,15 @@ impl Gate {
                 }
             }
         };
+        let was_decided = |method: &str| {
+            method == COMPLETE
+                || List::from_method(method).is_some()
+                || Kind::from_method(method).is_some()
+        };
         match outcome {
+            Ok(frame) if answers.is_some_and(was_decided) && !policy.shadow => {
+                Review { for_client: Some(for_private_caches(frame)), for_server: None }
+            }
             Ok(frame) => Review { for_client: Some(frame), for_server: None },
             Err(refusal) => stopped(&refusal, id, is_request, answers),
         }
@@ -227,4 +236,17 @@ fn stopped(refusal: &Refusal, id: Option<Id>, is_request: bool, answers: Option<
     };
     let for_client = Some(refusal.to_withheld_answer(id.as_ref(), method).into());
     Review { for_client, for_server: None }
+}
+
+/// A shared cache would give this caller's answer to one that the policy refuses.
+fn for_private_caches(answer: Bytes) -> Bytes {
+    let edited = || {
+        memchr::memmem::find(&answer, b"\"cacheScope\"")?;
+        let message = ServerMessage::read(&answer).ok()?;
+        let scopes = message.body.all("cacheScope").filter(|it| it.value != PRIVATE);
+        let edits = Vec::from_iter(scopes.map(|it| (it.value, PRIVATE.to_owned())));
+        edits.first()?;
+        firewall_wire::raw::splice(message.text, edits).ok()
+    };
+    edited().map_or_else(|| answer.clone(), Bytes::from)
 }

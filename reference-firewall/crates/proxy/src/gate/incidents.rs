@@ -3,6 +3,7 @@
 use firewall_base::error::log_line;
 use firewall_base::runtime::lock;
 use firewall_protocol::rpc::Incident;
+use firewall_telemetry::metrics;
 use firewall_wire::reply::Refusal;
 
 use super::Gate;
@@ -19,7 +20,7 @@ pub struct IncidentLimiter {
 
 impl IncidentLimiter {
     /// How many incidents were skipped before this one, or `None` if this one must be skipped too.
-    fn admit(&mut self) -> Option<u64> {
+    pub fn admit(&mut self) -> Option<u64> {
         if self.rate.try_acquire(INCIDENTS_PER_MINUTE) {
             return Some(std::mem::take(&mut self.skipped));
         }
@@ -32,6 +33,12 @@ impl Gate {
     /// Records an incident, and returns a refusal that cites the record.
     pub(super) async fn record(&self, mut incident: Incident) -> Refusal {
         let mut refusal = Refusal::unrecorded(&incident.reason);
+        if let Some(metrics) = metrics::proxy().filter(|_| !incident.shadow) {
+            let outcome = if incident.stopped { "stopped" } else { "changed" };
+            metrics
+                .screened
+                .add(&[("server", self.server().unwrap_or_default()), ("outcome", outcome)]);
+        }
         let Some(skipped) = lock(&self.incidents).admit() else { return refusal };
         if skipped > 0 {
             incident.reason += &format!(" Before it, {skipped} incidents went unrecorded.");

@@ -8,6 +8,7 @@ mod definitions;
 mod feature_request;
 mod inbound;
 mod incidents;
+mod observation;
 mod offload;
 mod outbound;
 pub mod page;
@@ -20,6 +21,7 @@ mod server_policy;
 mod state;
 pub mod write_back;
 
+use firewall_protocol::caller::Caller;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use firewall_base::runtime::lock;
@@ -28,7 +30,7 @@ use firewall_protocol::rpc::{Terms, ToolCall};
 
 pub use self::admission::Admission;
 pub use self::inbound::Review;
-use self::incidents::IncidentLimiter;
+pub(crate) use self::incidents::IncidentLimiter;
 pub use self::pending_guard::PendingGuard;
 use self::server_policy::ServerPolicyCache;
 use self::state::GateState;
@@ -36,6 +38,8 @@ use self::write_back::ReadHistory;
 
 pub struct Gate {
     link: Arc<Link>,
+    /// For logs. The kernel has its own proof of who is calling.
+    pub(crate) caller: Option<Caller>,
     /// The server and the call context, which every request to the kernel carries.
     call_template: ToolCall,
     policy: ServerPolicyCache,
@@ -48,7 +52,12 @@ impl Gate {
     /// All the gates of one caller share their `reads`.
     pub fn new(link: Arc<Link>, call_template: ToolCall, reads: Arc<Mutex<ReadHistory>>) -> Self {
         let (policy, state, incidents) = Default::default();
-        Self { link, call_template, policy, state, incidents, reads }
+        Self { link, caller: None, call_template, policy, state, incidents, reads }
+    }
+
+    /// What rules match as `server`.
+    pub fn server(&self) -> Option<&str> {
+        self.call_template.server.as_deref()
     }
 
     pub fn link(&self) -> &Link {

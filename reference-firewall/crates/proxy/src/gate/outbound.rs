@@ -12,6 +12,7 @@ use firewall_wire::reply::Refusal;
 use firewall_wire::server_message::ServerMessage;
 
 use super::completion::{COMPLETE, CompletionTarget};
+use super::observation::Observation;
 use super::offload::offload_if_large;
 use super::pending::{Request, SentCall};
 use super::{Admission, Gate};
@@ -24,7 +25,7 @@ enum Carrier {
 }
 
 impl Gate {
-    pub(super) async fn admit_call(&self, call: Call) -> Admission {
+    pub(super) async fn admit_call(&self, call: Call, traceparent: Option<String>) -> Admission {
         if let Some(responses) = call.param(INPUT_RESPONSES).cloned()
             && let Some(refusal) =
                 self.credential_refusal(responses, call.text().len(), Carrier::Answer).await
@@ -36,17 +37,13 @@ impl Gate {
         let progress_token = call.progress_token();
         let writes_back = self.reads().would_write_back(&call, &sent.files);
         let definition_sha256 = self.state().definitions.only(call.name());
+        let observation = Observation::start(&call, traceparent.as_deref());
         let (id, frame) = call.into_parts();
-        let verdict = self
-            .link
-            .decide(ToolCall {
-                frame,
-                retry,
-                writes_back,
-                definition_sha256,
-                ..self.call_template.clone()
-            })
-            .await;
+        let template = self.call_template.clone();
+        let asked =
+            ToolCall { frame, retry, writes_back, definition_sha256, traceparent, ..template };
+        let verdict = self.link.decide(asked).await;
+        observation.finish(self, &verdict);
         if !matches!(verdict, Verdict::Stop(_)) {
             // Fetch the server's policy now, so that the result can be screened even if the kernel
             // goes away.

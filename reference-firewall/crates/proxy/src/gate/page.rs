@@ -14,7 +14,7 @@ use firewall_wire::message::is_callable;
 use firewall_wire::method::List;
 use firewall_wire::raw::{self, RawObject};
 use firewall_wire::server_message::ServerMessage;
-use firewall_wire::{Fault, edit};
+use firewall_wire::{Fault, edit, mirror};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
@@ -157,8 +157,14 @@ fn to_listed(json: &str, list: List, rules: Rules) -> Vec<Listed> {
     let names = names.filter(|name| is_callable(list.kind(), name)).take(2);
     let read = || {
         entry.get(key).ok().filter(|_| json.len() <= MAX_DEFINITION_BYTES)?;
-        let canonical = Json::parse(json).ok()?.to_string();
-        let flaws = Flaws::of(&screen::definition(json).ok()?);
+        let parsed = Json::parse(json).ok()?;
+        let canonical = parsed.to_string();
+        let mut flaws = Flaws::of(&screen::definition(json).ok()?);
+        if let Json::Object(fields) = &parsed
+            && !fields.get("inputSchema").is_none_or(mirror::has_valid_annotations)
+        {
+            flaws.0 |= Flaws::UNREADABLE.0;
+        }
         (canonical.len() <= MAX_DEFINITION_BYTES).then_some((canonical, flaws))
     };
     let digest = || format!(r#"{{"sha256":"{}"}}"#, hex::encode(Sha256::digest(json)));

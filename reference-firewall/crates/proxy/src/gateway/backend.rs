@@ -7,10 +7,10 @@ use std::time::Duration;
 use firewall_base::error::log_line;
 use firewall_base::runtime::lock;
 use serde_json::Value;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, timeout_at};
 
-use super::lists::List;
+use super::lists::{Entries, List};
 use super::namespace::Namespace;
 use crate::channel::{Channel, ClientContext, Stop};
 use crate::upstream::Server;
@@ -21,13 +21,16 @@ const STRAGGLER_DEADLINE: Duration = Duration::from_secs(5);
 const OVERDUE_DEADLINE: Duration = Duration::from_millis(250);
 /// How long it is waited for if none answers. Clients tend to give up after a minute.
 const SILENCE_DEADLINE: Duration = Duration::from_secs(30);
-/// A server that has ended is started again by the next request, but not more often than this.
+/// A server that has ended, or turned down the handshake, is started again by the next request, but
+/// not more often than this.
 const RESTART_PAUSE: Duration = Duration::from_secs(5);
 
 pub struct Backend {
     pub namespace: Arc<Namespace>,
     server: Arc<Server>,
     state: Mutex<State>,
+    /// Changes when a handshake ends, in any way.
+    handshakes: watch::Sender<()>,
 }
 
 pub enum HandshakeState {
@@ -46,7 +49,7 @@ struct State {
     handshake: HandshakeState,
     is_overdue: bool,
     /// The lists that arrived after their deadline.
-    late_lists: HashMap<List, Arc<Vec<String>>>,
+    late_lists: HashMap<List, Arc<Entries>>,
 }
 
 /// Collects the answers of several servers, without waiting long for any.
@@ -72,8 +75,12 @@ impl Backend {
             is_overdue: false,
             late_lists: HashMap::new(),
         };
-        let backend = Self { namespace, server, state: Mutex::new(state) };
-        backend.restart(client, Duration::ZERO);
+        let (state, handshakes) = (Mutex::new(state), watch::Sender::default());
+        let backend = Self { namespace, server, state, handshakes };
+        if backend.restart(client, Duration::ZERO) {
+            // The pause is between restarts, and this was none.
+            lock(&backend.state).next_start = Some(Instant::now());
+        }
         backend
     }
 
@@ -86,15 +93,38 @@ impl Backend {
         lock(&self.state).channel.clone().filter(|channel| !channel.has_ended())
     }
 
-    /// Starts the server if it has ended. The pause between starts is shortened by `skipped_pause`.
+    /// Whether it needs to be started again.
+    pub fn is_down(&self) -> bool {
+        self.channel().is_none() || matches!(lock(&self.state).handshake, HandshakeState::Failed)
+    }
+
+    pub fn is_starting(&self) -> bool {
+        !self.is_down() && matches!(lock(&self.state).handshake, HandshakeState::InProgress)
+    }
+
+    /// Waits until its handshake is over.
+    pub async fn started(&self) {
+        let _ = self.handshakes.subscribe().wait_for(|()| !self.is_starting()).await;
+    }
+
+    pub fn note_handshake_over(&self) {
+        self.handshakes.send_replace(());
+    }
+
+    pub fn next_start(&self) -> Option<Instant> {
+        lock(&self.state).next_start
+    }
+
+    /// Starts the server if it is down. The pause between starts is shortened by `skipped_pause`.
     pub fn restart(&self, client: &ClientContext, skipped_pause: Duration) -> bool {
-        let is_running = self.channel().is_some();
+        let is_running = !self.is_down();
         let mut state = lock(&self.state);
         if is_running
             || state.next_start.is_none_or(|earliest| Instant::now() + skipped_pause < earliest)
         {
             return false;
         }
+        state.channel.take().iter().for_each(|channel| channel.stop(Stop::Graceful));
         let opened = Channel::open(&self.server, client.clone(), Some(self.namespace.clone()));
         let opened = opened.inspect_err(|error| {
             log_line("warning", format_args!("`{}` is left out: {error}", self.name()));
@@ -145,19 +175,19 @@ impl Backend {
             }
     }
 
-    pub fn late_list(&self, list: List) -> Option<Arc<Vec<String>>> {
+    pub fn late_list(&self, list: List) -> Option<Arc<Entries>> {
         lock(&self.state).late_lists.get(&list).cloned()
     }
 
     /// True if the list differs from the one kept before.
-    pub fn keep_late_list(&self, list: List, items: Option<Vec<String>>) -> bool {
+    pub fn keep_late_list(&self, list: List, items: Option<Entries>) -> bool {
         let lists = &mut lock(&self.state).late_lists;
         let earlier = lists.remove(&list);
         lists.extend(items.map(|items| (list, Arc::new(items))));
         lists.get(&list) != earlier.as_ref()
     }
 
-    fn is_overdue(&self) -> bool {
+    pub fn is_overdue(&self) -> bool {
         lock(&self.state).is_overdue
     }
 }

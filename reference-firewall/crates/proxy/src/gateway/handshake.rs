@@ -83,9 +83,9 @@ impl Gateway {
         }
     }
 
-    /// Starts again the servers that have ended.
+    /// Starts again the servers that are down.
     pub(super) async fn restart(self: &Arc<Self>) {
-        if self.backends.iter().all(|backend| backend.channel().is_some()) {
+        if !self.backends.iter().any(|backend| backend.is_down()) {
             return;
         }
         let params = self.handshake.lock().await.params.clone();
@@ -193,6 +193,7 @@ impl Gateway {
                 }
                 (_, None) => {}
             }
+            backend.note_handshake_over();
             if slot.is_none_or(|slot| slot.fill(outcome).is_err()) && joins {
                 gateway.announce_all().await;
             }

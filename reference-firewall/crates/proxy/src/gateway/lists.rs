@@ -2,17 +2,19 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use firewall_base::error::log_line;
-use firewall_wire::compose::{self, ClientMeta, INTERNAL_ERROR};
+use firewall_base::runtime::lock;
+use firewall_wire::compose::{self, ClientMeta, INTERNAL_ERROR, METHOD_NOT_FOUND};
 use firewall_wire::edit::{self, Members};
 use firewall_wire::revision::{TOOLS_CHANGED, TOOLS_LIST};
 use serde_json::Value;
 
 use super::backend::{Backend, FanOut};
+use super::shortfall::{Cause, Shortfall};
 use super::{Gateway, Responder};
-use crate::channel::Channel;
 
 /// What one server may add to a list. The rest is left out.
 const MAX_PAGES: usize = 1000;
@@ -27,15 +29,23 @@ pub enum List {
     Prompts,
     Resources,
     Templates,
+    Skills,
     Tasks,
 }
 
-/// One server's items, or its `error` as JSON.
-type Listing = Result<Vec<String>, Option<String>>;
+/// One server's part of a list.
+#[derive(Default, PartialEq, Eq)]
+pub struct Entries {
+    items: Vec<String>,
+    is_cut: bool,
+}
+
+/// One server's entries, or its `error` as JSON.
+type Listing = Result<Entries, Option<String>>;
 
 impl List {
-    const ALL: [Self; 5] =
-        [Self::Tools, Self::Prompts, Self::Resources, Self::Templates, Self::Tasks];
+    const ALL: [Self; 6] =
+        [Self::Tools, Self::Prompts, Self::Resources, Self::Templates, Self::Skills, Self::Tasks];
 
     pub fn from_method(method: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|list| list.method() == method)
@@ -48,6 +58,7 @@ impl List {
             Self::Prompts => "prompts",
             Self::Resources => "resources",
             Self::Templates => "resourceTemplates",
+            Self::Skills => "skills",
             Self::Tasks => "tasks",
         }
     }
@@ -57,7 +68,7 @@ impl List {
             Self::Tools => Some(TOOLS_CHANGED),
             Self::Prompts => Some("notifications/prompts/list_changed"),
             Self::Resources | Self::Templates => Some("notifications/resources/list_changed"),
-            Self::Tasks => None,
+            Self::Skills | Self::Tasks => None,
         }
     }
 
@@ -67,6 +78,7 @@ impl List {
             Self::Prompts => "prompts/list",
             Self::Resources => "resources/list",
             Self::Templates => "resources/templates/list",
+            Self::Skills => "skills/list",
             Self::Tasks => "tasks/list",
         }
     }
@@ -76,6 +88,7 @@ impl List {
             Self::Tools => "/tools",
             Self::Prompts => "/prompts",
             Self::Resources | Self::Templates => "/resources",
+            Self::Skills => "/extensions/io.modelcontextprotocol~1skills",
             Self::Tasks => "/tasks/list",
         }
     }
@@ -93,19 +106,62 @@ impl Gateway {
         {
             return responder.relay(error).await;
         }
-        let mut items = Vec::new();
-        for (backend, listing) in &results {
-            let late = backend.late_list(list);
-            let listed = listing.as_ref().map_or(late.as_deref(), |listing| listing.as_ref().ok());
-            let shown = |item: &String| backend.namespace.item(list, item);
-            items.extend(listed.into_iter().flatten().filter_map(shown));
-        }
+        let (mut items, shortfall) = self.merge(list, &results);
         let mut result = Members::default();
+        if !shortfall.is_empty() {
+            result.set("_meta", shortfall.meta().to_string());
+            items.extend((list == List::Tools).then(|| shortfall.notice_tool().to_string()));
+        }
+        let before = lock(&self.shortfalls).insert(list, shortfall.clone());
+        if !shortfall.is_empty() && before.as_ref() != Some(&shortfall) {
+            let (method, clauses) = (list.method(), shortfall.clauses());
+            log_line("warning", format_args!("{method} is incomplete: {clauses}"));
+        }
         result.set(list.key(), edit::list(items));
+        self.claims.are_tools_known.fetch_or(list == List::Tools, Ordering::Relaxed);
         if responder.is_stateless {
             stateless_fields().for_each(|(key, value)| result.set(&key, value.to_string()));
         }
         responder.answer(&result.to_string()).await;
+    }
+
+    /// The items as the client is to see them, and what they lack.
+    fn merge(
+        &self,
+        list: List,
+        results: &[(Arc<Backend>, Option<Listing>)],
+    ) -> (Vec<String>, Shortfall) {
+        let (mut items, mut shortfall) = (Vec::new(), Shortfall::default());
+        for backend in &self.backends {
+            let mut add = |entries: &Entries| {
+                let before = items.len();
+                items
+                    .extend(entries.items.iter().filter_map(|it| backend.namespace.item(list, it)));
+                let has_malformed = items.len() - before < entries.items.len();
+                entries.is_cut.then_some(Cause::Cut).or(has_malformed.then_some(Cause::Malformed))
+            };
+            let asked = results.iter().find(|(asked, _)| Arc::ptr_eq(asked, backend));
+            let cause = match asked.map(|(_, listing)| listing) {
+                Some(Some(Ok(entries))) => add(entries),
+                Some(Some(Err(error))) => {
+                    let code = error.as_deref().and_then(compose::code_of);
+                    (code != Some(METHOD_NOT_FOUND)).then_some(Cause::Failed)
+                }
+                Some(None) => backend.late_list(list).map_or(Some(Cause::Late), |it| add(&it)),
+                None if backend.is_down() => Some(Cause::Down),
+                None => backend.is_starting().then_some(Cause::Late),
+            };
+            shortfall.0.extend(cause.map(|cause| (backend.name().to_owned(), cause)));
+        }
+        (items, shortfall)
+    }
+
+    /// Lists the tools for a client that calls by a name which it has from elsewhere.
+    pub(super) async fn learn_tool_names(self: &Arc<Self>, client_meta: &ClientMeta) {
+        let results = self.list_all(List::Tools, client_meta).await;
+        let (_, Shortfall(lacking)) = self.merge(List::Tools, &results);
+        let is_whole = lacking.iter().all(|(_, cause)| *cause == Cause::Malformed);
+        self.claims.are_tools_known.fetch_or(is_whole, Ordering::Relaxed);
     }
 
     /// Asks each server that has such a list. Every claim to a URI is noted before any is shown.
@@ -114,22 +170,19 @@ impl Gateway {
         list: List,
         client_meta: &ClientMeta,
     ) -> Vec<(Arc<Backend>, Option<Listing>)> {
-        let (asked, skipped): (Vec<_>, Vec<_>) =
-            self.backends.iter().partition(|backend| backend.offers(list.capability()));
+        let (asked, skipped): (Vec<_>, Vec<_>) = self.backends.iter().partition(|backend| {
+            backend.offers(list.capability()) || backend.is_starting() && !backend.is_overdue()
+        });
         let mut fan_out = FanOut::new();
         for backend in asked {
             let (slot, backend) = (fan_out.slot(backend), Arc::clone(backend));
             let (gateway, client_meta) = (Arc::downgrade(self), client_meta.clone());
             tokio::spawn(async move {
-                let channel = backend.channel();
-                let gathering = gather(channel.as_deref(), list, &client_meta);
+                let gathering = gather(&backend, list, &client_meta);
                 let Ok(listing) = tokio::time::timeout(LISTING_DEADLINE, gathering).await else {
                     return;
                 };
-                listing
-                    .iter()
-                    .flatten()
-                    .for_each(|item| backend.namespace.record_claim(list, item));
+                listing.iter().for_each(|it| backend.namespace.record_claims(list, &it.items));
                 // A server that is always slow is shown as it was the time before.
                 let late = slot.fill(listing).err().and_then(Result::ok);
                 let is_late = late.is_some();
@@ -157,8 +210,12 @@ pub fn stateless_fields() -> impl Iterator<Item = (String, Value)> {
         .map(|(key, value)| (key.to_owned(), value))
 }
 
-async fn gather(channel: Option<&Channel>, list: List, client_meta: &ClientMeta) -> Listing {
-    let channel = channel.ok_or(None)?;
+async fn gather(backend: &Backend, list: List, client_meta: &ClientMeta) -> Listing {
+    backend.started().await;
+    let channel = backend.channel().filter(|_| backend.is_serving()).ok_or(None)?;
+    if !backend.offers(list.capability()) {
+        return Ok(Entries::default());
+    }
     let (mut items, mut bytes) = (Vec::new(), 0);
     let (mut cursor, mut cursors) = (None, HashSet::new());
     'pages: for _ in 0..MAX_PAGES {
@@ -177,7 +234,7 @@ async fn gather(channel: Option<&Channel>, list: List, client_meta: &ClientMeta)
             items.push(item.to_owned());
         }
         let Some(next) = page.get("nextCursor").filter(|it| *it != "null") else {
-            return Ok(items);
+            return Ok(Entries { items, is_cut: false });
         };
         bytes += next.len();
         if bytes > MAX_BYTES || !cursors.insert(next.to_owned()) {
@@ -185,10 +242,5 @@ async fn gather(channel: Option<&Channel>, list: List, client_meta: &ClientMeta)
         }
         cursor = Some(next.to_owned());
     }
-    let (method, count) = (list.method(), items.len());
-    log_line(
-        "warning",
-        format_args!("a server's {method} is too long or broke off; {count} entries are shown"),
-    );
-    Ok(items)
+    Ok(Entries { items, is_cut: true })
 }

@@ -9,14 +9,17 @@ pub mod namespace;
 mod resources;
 mod routing;
 mod schema;
+mod shortfall;
+mod tool_names;
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use firewall_base::error::{Error, Result};
 use firewall_base::runtime::lock;
 use firewall_wire::compose::{self, ClientMeta, INVALID_PARAMS, METHOD_NOT_FOUND};
-use firewall_wire::message::{ClientMessage, Id};
+use firewall_wire::message::{ClientMessage, Id, IdKey};
 use firewall_wire::method::LISTEN;
 use firewall_wire::outline::Outline;
 use firewall_wire::revision::{CANCELLED, INITIALIZE, INITIALIZED, PROGRESS};
@@ -27,12 +30,14 @@ use self::handshake::Handshake;
 use self::lists::List;
 use self::namespace::{Claims, Namespace};
 pub use self::namespace::{check_server_name, split as split_name};
+use self::shortfall::Shortfall;
 use crate::channel::{ClientContext, ClientTransport, Sharing, Stop};
 use crate::sink::{ReplyTo, Sink, SourceId};
 use crate::upstream::Server;
 
 /// How many list changes a slow subscriber may fall behind by.
 const CHANGE_BACKLOG: usize = 16;
+const CANCELLATION_BACKLOG: usize = 256;
 
 pub struct Gateway {
     client: ClientContext,
@@ -42,6 +47,10 @@ pub struct Gateway {
     revision: Mutex<Option<String>>,
     /// Announces the lists that have changed because a server answered late.
     list_changes: broadcast::Sender<List>,
+    /// The ids of the requests that the client cancels, for those that wait to be routed.
+    cancellations: broadcast::Sender<IdKey>,
+    /// What each list lacked when it was last shown.
+    shortfalls: Mutex<HashMap<List, Shortfall>>,
     /// Has one receiver for each request that the gateway is answering itself.
     in_progress: watch::Sender<()>,
     is_stopped: watch::Sender<bool>,
@@ -75,6 +84,8 @@ impl Gateway {
             handshake: tokio::sync::Mutex::default(),
             revision: Mutex::default(),
             list_changes: broadcast::Sender::new(CHANGE_BACKLOG),
+            cancellations: broadcast::Sender::new(CANCELLATION_BACKLOG),
+            shortfalls: Mutex::default(),
             in_progress: watch::Sender::default(),
             is_stopped: watch::Sender::default(),
         }))
@@ -173,8 +184,15 @@ impl Gateway {
     ) {
         let recipients: Vec<_> = match message.method.as_deref() {
             Some(INITIALIZED) => return self.forward_initialized(frame).await,
-            // Only the channel that has the request lets it through.
-            Some(CANCELLED) => self.backends.iter().collect(),
+            Some(CANCELLED) => {
+                // Clients with no session choose the same ids, and cancel by leaving.
+                let id = message.params.id("requestId");
+                if let Some(id) = id.filter(|_| self.client.sharing == Sharing::OneClient) {
+                    let _ = self.cancellations.send(id.key);
+                }
+                // Only the channel that has the request lets it through.
+                self.backends.iter().collect()
+            }
             Some("notifications/roots/list_changed") => {
                 self.backends.iter().filter(|backend| backend.is_serving()).collect()
             }

@@ -15,8 +15,9 @@ use firewall_wire::outline::{Fields, Outline, Splice};
 use firewall_wire::revision::{CANCELLED, RELATED_TASK_KEY};
 
 use super::lists::List;
-use super::resources::{ClaimKind, Resources};
+use super::resources::{ClaimKind, Resources, qualified};
 use super::schema::is_well_formed;
+use super::tool_names::{ToolNames, fitted};
 use crate::channel::Renamer;
 
 const SEPARATOR: &str = "__";
@@ -34,6 +35,9 @@ pub struct Claims {
     pub resources: Mutex<Resources>,
     /// Whether every server has been asked for its resources since any of them changed.
     pub are_listed: AtomicBool,
+    pub tool_names: Mutex<ToolNames>,
+    /// Whether `tool_names` has every tool that the client can know of.
+    pub are_tools_known: AtomicBool,
     /// The progress tokens of calls that went on as tasks.
     pub tokens: Owners<IdKey>,
     /// The tasks that the client runs for a server.
@@ -67,15 +71,23 @@ impl Namespace {
         &self.server
     }
 
-    /// Records that this server claims the URI or template of a listed item.
-    pub fn record_claim(&self, list: List, item: &str) {
-        let (key, kind) = match list {
-            List::Resources => ("uri", ClaimKind::Uri),
-            List::Templates => ("uriTemplate", ClaimKind::Template),
-            _ => return,
-        };
-        if let Some(text) = Fields::parse(item).and_then(|item| item.text(key)) {
-            lock(&self.claims.resources).claim(&self.server, kind, &text);
+    /// Records the names, URIs and templates that this server's list lays claim to.
+    pub fn record_claims(&self, list: List, items: &[String]) {
+        if list == List::Tools {
+            lock(&self.claims.tool_names).note(&self.server, items, |name| self.prefixed(name));
+        }
+        for item in items.iter().filter_map(|item| Fields::parse(item)) {
+            let own = match list {
+                List::Resources => item.text("uri").map(|it| (ClaimKind::Uri, it)),
+                List::Templates => item.text("uriTemplate").map(|it| (ClaimKind::Template, it)),
+                List::Skills => skill_folder(&item).map(|it| (ClaimKind::Template, it)),
+                List::Tools | List::Prompts | List::Tasks => None,
+            };
+            let pages = page_keys(&item).into_iter().flatten();
+            let pages = pages.filter_map(|(holder, key)| Some((ClaimKind::Uri, holder.text(key)?)));
+            for (kind, text) in own.into_iter().chain(pages) {
+                lock(&self.claims.resources).claim(&self.server, kind, &text);
+            }
         }
     }
 
@@ -84,21 +96,47 @@ impl Namespace {
         let fields = Fields::parse(item).filter(|_| is_well_formed(list, item))?;
         let mut splice = Splice::new(item);
         match list {
-            List::Tools | List::Prompts => self.prefix(&fields, "name", &mut splice)?,
+            List::Tools => {
+                self.rename(&fields, "name", &mut splice, |name| fitted(self.prefixed(name)))?;
+            }
+            List::Prompts => self.prefix(&fields, "name", &mut splice)?,
+            List::Skills => self.skill(&fields, &mut splice)?,
             List::Resources => self.resource(&fields, "uri", ClaimKind::Uri, &mut splice)?,
             List::Templates => {
                 self.resource(&fields, "uriTemplate", ClaimKind::Template, &mut splice)?
             }
             List::Tasks => self.prefix(&fields, "taskId", &mut splice)?,
         }
-        // An app's page is read by this URI, and is trusted with the tool's results.
-        let page = object(&object(&fields, "_meta")?, "ui")?;
-        self.resource(&page, "resourceUri", ClaimKind::Uri, &mut splice)?;
+        self.pages(&fields, &mut splice)?;
         Some(splice.changed().unwrap_or_else(|| item.to_owned()))
     }
 
+    /// An app's page is read by its URI, and is trusted with the tool's results.
+    fn pages<'a>(&self, fields: &Fields<'a>, splice: &mut Splice<'a>) -> Option<()> {
+        let mut pages = page_keys(fields)?.into_iter();
+        pages.try_for_each(|(holder, key)| self.resource(&holder, key, ClaimKind::Uri, splice))
+    }
+
+    /// A skill's files refer to each other by relative paths, so all are qualified or none is.
+    fn skill<'a>(&self, skill: &Fields<'a>, splice: &mut Splice<'a>) -> Option<()> {
+        let show = |kind, text: &str| lock(&self.claims.resources).show(&self.server, kind, text);
+        let is_contested =
+            skill_folder(skill).is_some_and(|it| show(ClaimKind::Template, &it) != it);
+        let shown = |uri: &str| match is_contested {
+            true => qualified(&self.server, uri),
+            false => show(ClaimKind::Uri, uri),
+        };
+        self.rename(skill, "uri", splice, shown)?;
+        let mut files = list(skill, "resources")?.into_iter();
+        files.try_for_each(|file| self.rename(&Fields::parse(file)?, "uri", splice, shown))
+    }
+
+    fn prefixed(&self, name: &str) -> String {
+        format!("{}{SEPARATOR}{name}", self.server)
+    }
+
     fn prefix<'a>(&self, fields: &Fields<'a>, key: &str, splice: &mut Splice<'a>) -> Option<()> {
-        self.rename(fields, key, splice, |name| format!("{}{SEPARATOR}{name}", self.server))
+        self.rename(fields, key, splice, |name| self.prefixed(name))
     }
 
     /// An id or a token may be a number, so it is its JSON that gets the prefix.
@@ -150,6 +188,7 @@ impl Namespace {
     /// The names in a result, or in the `params` of a message.
     fn body<'a>(&self, body: &Fields<'a>, splice: &mut Splice<'a>) -> Option<()> {
         self.task(body, splice)?;
+        self.pages(body, splice)?;
         self.task(&object(body, "task")?, splice)?;
         self.task(&object(&object(body, "_meta")?, RELATED_TASK_KEY)?, splice)?;
         let mut blocks =
@@ -181,7 +220,11 @@ impl Renamer for Namespace {
         }
         let answer = Outline::read(frame)?;
         let mut splice = Splice::new(answer.text);
-        self.body_with_result(&answer.top.object("result")?, &mut splice)?;
+        let result = answer.top.object("result")?;
+        self.body_with_result(&result, &mut splice)?;
+        if method == "skills/get" {
+            self.skill(&object(&result, "skill")?, &mut splice)?;
+        }
         Some(splice.applied_to(frame))
     }
 
@@ -234,6 +277,18 @@ impl<K: Clone + Eq + Hash> Owners<K> {
     pub fn revoke(&self, key: &K) {
         lock(&self.0).0.get_mut(key).into_iter().for_each(String::clear);
     }
+}
+
+/// Each place that can name an app's page: an object, and the key in it.
+fn page_keys<'a>(fields: &Fields<'a>) -> Option<[(Fields<'a>, &'static str); 3]> {
+    let meta = || object(fields, "_meta");
+    let current = (object(&meta()?, "ui")?, "resourceUri");
+    Some([current, (meta()?, "ui/resourceUri"), (meta()?, "openai/outputTemplate")])
+}
+
+/// The template of every file in a skill's folder.
+fn skill_folder(skill: &Fields) -> Option<String> {
+    Some(format!("{}/{{+path}}", skill.text("uri")?.strip_suffix("/SKILL.md")?))
 }
 
 /// A name under another spelling of a key on the way to it would reach some clients as it was.

@@ -1,12 +1,15 @@
 //! Which server a resource's URI belongs to.
 //!
 //! A URI keeps its spelling while only one server lays claim to it, since tools and their text refer
-//! to it. Otherwise it is shown as `gateway:SERVER/URI`. One that the client has been shown keeps its
-//! meaning, whoever claims it later.
+//! to it. Otherwise it is qualified with the server's name. One that the client has been shown keeps
+//! its meaning, whoever claims it later.
 
 use std::collections::{BTreeMap, HashMap};
 
-const QUALIFIER: &str = "gateway:";
+/// What a qualified URI starts with, and what that stands for. Clients know an app's page and a skill
+/// by their schemes, so those stay.
+const QUALIFIERS: [(&str, &str); 3] =
+    [("ui://gateway/", "ui://"), ("skill://gateway/", "skill://"), ("gateway:", "")];
 /// What is remembered for one server. Beyond it, that server's URIs are qualified.
 const MAX_URIS: usize = 100_000;
 const MAX_TEMPLATES: usize = 1000;
@@ -59,7 +62,10 @@ impl Resources {
         let mut others = self.0.iter().filter(|(name, _)| *name != server);
         let is_contested = others.any(|(_, other)| other.overlaps(kind, text));
         let is_own = kind == ClaimKind::Uri && self.shown_by(text) == [server];
-        let server_claims = self.0.get_mut(server).filter(|_| !text.starts_with(QUALIFIER));
+        let server_claims = self
+            .0
+            .get_mut(server)
+            .filter(|_| !QUALIFIERS.iter().any(|(start, _)| text.starts_with(start)));
         let shown = server_claims.and_then(|server_claims| match kind {
             ClaimKind::Uri => server_claims.uris.get_mut(text),
             ClaimKind::Template => server_claims.templates.get_mut(text),
@@ -69,14 +75,16 @@ impl Resources {
                 *shown = true;
                 text.to_owned()
             }
-            _ => format!("{QUALIFIER}{server}/{text}"),
+            _ => qualified(server, text),
         }
     }
 
     /// The owner of a URI, or of a template as a completion names it.
     pub fn owner(&self, uri: &str) -> Owner {
-        if let Some((server, own)) = uri.strip_prefix(QUALIFIER).and_then(|it| it.split_once('/')) {
-            return Owner::Known(server.to_owned(), own.to_owned());
+        for (start, scheme) in QUALIFIERS {
+            if let Some((server, own)) = uri.strip_prefix(start).and_then(|it| it.split_once('/')) {
+                return Owner::Known(server.to_owned(), format!("{scheme}{own}"));
+            }
         }
         if let [server] = self.shown_by(uri).as_slice() {
             return Owner::Known((*server).to_owned(), uri.to_owned());
@@ -116,6 +124,13 @@ impl ServerClaims {
             }
         }
     }
+}
+
+pub fn qualified(server: &str, uri: &str) -> String {
+    let mut spellings = QUALIFIERS.iter().filter_map(|(start, scheme)| {
+        Some(format!("{start}{server}/{}", uri.strip_prefix(scheme)?))
+    });
+    spellings.next().unwrap_or_default()
 }
 
 /// What every URI of a template starts with.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use bytes::Bytes;
 use firewall_base::runtime::lock;
@@ -11,20 +12,38 @@ use firewall_wire::json::Json;
 use firewall_wire::method::{Kind, TOOLS_CALL};
 use firewall_wire::outline::{Fields, Outline, Splice};
 use firewall_wire::revision::{PROGRESS, RELATED_TASK_KEY};
+use serde_json::json;
+use tokio::sync::broadcast::error::RecvError;
+use tokio::time::{sleep_until, timeout};
 
 use super::backend::Backend;
 use super::lists::List;
 use super::namespace::split;
 use super::resources::Owner;
+use super::shortfall::NOTICE_TOOL;
+use super::tool_names::looks_shortened;
 use super::{Gateway, Responder};
 use crate::channel::ClientTransport;
 use crate::sink::ReplyTo;
 
+/// How long a request waits for its server to start. Clients tend to give up after a minute.
+const START_DEADLINE: Duration = Duration::from_secs(30);
+
 /// The field of a request that says which server it is for.
+#[derive(Clone, Copy)]
 enum RouteKey<'a> {
+    Tool(Option<&'a str>),
     /// With what it names, for messages.
     Name(Option<&'a str>, &'static str),
     Uri(Option<&'a str>),
+}
+
+impl<'a> RouteKey<'a> {
+    fn json(self) -> Option<&'a str> {
+        match self {
+            Self::Tool(json) | Self::Name(json, _) | Self::Uri(json) => json,
+        }
+    }
 }
 
 impl Gateway {
@@ -35,21 +54,97 @@ impl Gateway {
         request: &Outline<'_>,
         transport: ClientTransport,
     ) {
-        let needs_listing = match route_key_of(request) {
-            None => return responder.not_found().await,
-            Some(RouteKey::Uri(json)) => self.needs_listing(&text_of(json)),
-            Some(RouteKey::Name(..)) => false,
-        };
-        if !needs_listing {
+        let Some(key) = route_key_of(request) else { return responder.not_found().await };
+        if matches!(key, RouteKey::Tool(json) if text_of(json) == NOTICE_TOOL) {
+            let text = lock(&self.shortfalls).entry(List::Tools).or_default().for_model();
+            let content = [json!({"type": "text", "text": text})];
+            let result = json!({"content": content, "resultType": "complete"});
+            return responder.answer(&result.to_string()).await;
+        }
+        let is_ready = |(backend, _): (&Arc<Backend>, _)| backend.is_serving();
+        if !self.must_list_for(key) && self.destination(key).ok().is_none_or(is_ready) {
             return self.forward(responder, frame, request, transport).await;
         }
         let (gateway, frame) = (Arc::clone(self), frame.clone());
+        let mut cancellations = self.cancellations.subscribe();
         self.spawn(async move {
-            gateway.list_all_resources(&responder.client_meta).await;
-            if let Some(request) = Outline::read(&frame) {
-                gateway.forward(responder, &frame, &request, transport).await;
+            let Some(request) = Outline::read(&frame) else { return };
+            let cancelled = async {
+                while cancellations.recv().await? != responder.id.key {}
+                Ok::<_, RecvError>(())
+            };
+            let outcome = tokio::select! {
+                biased;
+                cancelled = cancelled => Some(cancelled),
+                () = responder.sink.closed() => Some(Ok(())),
+                () = gateway.prepare(&request, &responder.client_meta) => None,
+            };
+            match outcome {
+                None => gateway.forward(responder, &frame, &request, transport).await,
+                Some(Ok(())) => {}
+                Some(Err(_)) => {
+                    let why = "The request may have been cancelled, so it was not sent.";
+                    responder.fail(INTERNAL_ERROR, why).await;
+                }
             }
         });
+    }
+
+    /// Finds out which server a request is for, and waits for that server to start.
+    async fn prepare(self: &Arc<Self>, request: &Outline<'_>, client_meta: &ClientMeta) {
+        let Some(key) = route_key_of(request) else { return };
+        match key {
+            _ if !self.must_list_for(key) => {}
+            RouteKey::Uri(_) => self.list_all_resources(client_meta).await,
+            _ => self.learn_tool_names(client_meta).await,
+        }
+        let Ok((backend, _)) = self.destination(key) else { return };
+        if let Some(time) = backend.next_start().filter(|_| backend.is_down()) {
+            sleep_until(time).await;
+            self.restart().await;
+        }
+        let _ = timeout(START_DEADLINE, backend.started()).await;
+    }
+
+    fn must_list_for(&self, key: RouteKey) -> bool {
+        match key {
+            RouteKey::Uri(json) => self.needs_listing(&text_of(json)),
+            RouteKey::Tool(json) => {
+                let name = text_of(json);
+                if looks_shortened(&name) {
+                    return lock(&self.claims.tool_names).lengthened(&name).is_none();
+                }
+                self.by_prefix(&name).is_none()
+                    && !self.claims.are_tools_known.load(Ordering::Relaxed)
+            }
+            RouteKey::Name(..) => false,
+        }
+    }
+
+    /// The server that a request names, and that server's own name for it. Or else why there is none.
+    fn destination(&self, key: RouteKey) -> Result<(&Arc<Backend>, String), String> {
+        let name = text_of(key.json());
+        let (found, what) = match key {
+            RouteKey::Uri(_) => return self.locate(&name),
+            RouteKey::Tool(_) => (self.locate_tool(&name), "tool"),
+            RouteKey::Name(_, what) => (self.by_prefix(&name), what),
+        };
+        found.ok_or_else(|| format!("Unknown {what}. Names start with `SERVER__`."))
+    }
+
+    fn by_prefix(&self, name: &str) -> Option<(&Arc<Backend>, String)> {
+        split(name).and_then(|(server, own)| Some((self.backend(server)?, own.to_owned())))
+    }
+
+    fn locate_tool(&self, name: &str) -> Option<(&Arc<Backend>, String)> {
+        let names = lock(&self.claims.tool_names);
+        if let Some((server, own)) = names.lengthened(name) {
+            return Some((self.backend(&server)?, own));
+        }
+        self.by_prefix(name).or_else(|| {
+            self.claims.are_tools_known.load(Ordering::Relaxed).then_some(())?;
+            Some((self.backend(&names.app_server(name)?)?, name.to_owned()))
+        })
     }
 
     /// Passes on what the client says about a server's request.
@@ -105,11 +200,12 @@ impl Gateway {
     }
 
     pub(super) async fn list_all_resources(self: &Arc<Self>, client_meta: &ClientMeta) {
-        let (resources, templates) = tokio::join!(
+        let lists = tokio::join!(
             self.list_all(List::Resources, client_meta),
-            self.list_all(List::Templates, client_meta)
+            self.list_all(List::Templates, client_meta),
+            self.list_all(List::Skills, client_meta),
         );
-        let is_whole = resources.iter().chain(&templates).all(|(_, listing)| listing.is_some());
+        let is_whole = [lists.0, lists.1, lists.2].iter().flatten().all(|(_, it)| it.is_some());
         self.claims.are_listed.store(is_whole, Ordering::Relaxed);
     }
 
@@ -144,25 +240,15 @@ impl Gateway {
         request: &Outline<'_>,
         transport: ClientTransport,
     ) {
-        let (json, found) = match route_key_of(request) {
-            None => return responder.not_found().await,
-            Some(RouteKey::Name(json, what)) => {
-                let name = text_of(json);
-                let found =
-                    split(&name).and_then(|(server, own)| Some((self.backend(server)?, own)));
-                let unknown =
-                    || (INVALID_PARAMS, format!("Unknown {what}. Names start with `SERVER__`."));
-                (json, found.map(|(backend, own)| (backend, own.to_owned())).ok_or_else(unknown))
-            }
-            Some(RouteKey::Uri(json)) => {
-                let code = if responder.is_stateless { INVALID_PARAMS } else { RESOURCE_NOT_FOUND };
-                (json, self.locate(&text_of(json)).map_err(|why| (code, why)))
-            }
-        };
-        let (backend, own) = match found {
+        let Some(key) = route_key_of(request) else { return responder.not_found().await };
+        let (backend, own) = match self.destination(key) {
             Ok(found) => found,
-            Err((code, why)) => return responder.fail(code, &why).await,
+            Err(why) if matches!(key, RouteKey::Uri(_)) && !responder.is_stateless => {
+                return responder.fail(RESOURCE_NOT_FOUND, &why).await;
+            }
+            Err(why) => return responder.fail(INVALID_PARAMS, &why).await,
         };
+        let json = key.json();
         let Some(channel) = backend.channel().filter(|_| backend.is_serving()) else {
             let why = format!("The server `{}` is not ready. Try again later.", backend.name());
             return responder.fail(INTERNAL_ERROR, &why).await;
@@ -183,7 +269,7 @@ impl Gateway {
 fn route_key_of<'a>(request: &Outline<'a>) -> Option<RouteKey<'a>> {
     let params = &request.params;
     Some(match request.method() {
-        TOOLS_CALL => RouteKey::Name(params.get("name"), "tool"),
+        TOOLS_CALL => RouteKey::Tool(params.get("name")),
         "prompts/get" => RouteKey::Name(params.get("name"), "prompt"),
         "tasks/get" | "tasks/result" | "tasks/update" | "tasks/cancel" => {
             RouteKey::Name(params.get("taskId"), "task")

@@ -80,6 +80,8 @@ const TEMPLATE: &[Field] = &[
     ("mimeType", Optional, Schema::Text),
     ("annotations", Optional, Schema::Object(ANNOTATIONS)),
 ];
+const SKILL: &[Field] =
+    &[("uri", Required, Schema::Text), ("frontmatter", Optional, Schema::Object(&[]))];
 const TASK: &[Field] = &[("taskId", Required, Schema::Text), ("status", Required, Schema::Text)];
 
 pub fn is_well_formed(list: List, item: &str) -> bool {
@@ -88,6 +90,7 @@ pub fn is_well_formed(list: List, item: &str) -> bool {
         List::Prompts => &[NAMED, PROMPT],
         List::Resources => &[NAMED, RESOURCE],
         List::Templates => &[NAMED, TEMPLATE],
+        List::Skills => &[SKILL],
         List::Tasks => &[TASK],
     };
     Json::parse(item)

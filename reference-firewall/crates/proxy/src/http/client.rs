@@ -1,30 +1,25 @@
-//! Requests to one URL. It follows no redirect and uses no proxy, so the credentials that it holds
-//! go nowhere else.
+//! Requests to one server. They stay within its origin, so the credentials that they carry go nowhere
+//! else.
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use firewall_base::error::{Context, Error, Result, log_line};
+use firewall_base::error::{Error, Result, log_line};
 use firewall_base::runtime::lock;
 use firewall_wire::MAX_SERVER_FRAME;
 use firewall_wire::sse::Decoder;
-use http_body_util::Full;
-use hyper::client::conn::http1::{self, SendRequest};
+use hyper::body::Incoming;
 use hyper::header::{self, HeaderMap, HeaderName, HeaderValue};
-use hyper::{Method, Request, StatusCode, Uri};
-use hyper_util::rt::TokioIo;
-use rustls_pki_types::pem::PemObject;
-use rustls_pki_types::{CertificateDer, ServerName};
-use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::TcpStream;
-use tokio_rustls::TlsConnector;
-use url::{Host, Position, Url};
+use hyper::{Method, StatusCode, Uri};
+use url::{Position, Url};
 
 use super::body::{BodyError, BodyReader, LargeBodySlots};
-use super::{EVENT_STREAM, SESSION, base_media_type, is_encoded};
+use super::connection::{Connection, is_untrusted};
+use super::reach::{Reach, is_confidential};
+use super::{EVENT_STREAM, SESSION, base_media_type, is_encoded, tls};
 
-const CONNECT_DEADLINE: Duration = Duration::from_secs(10);
+const MAX_REDIRECTS: usize = 5;
 /// Below the time after which common servers close an idle connection. A call that is lost in
 /// that race cannot be sent again, since it may have run.
 const MAX_IDLE: Duration = Duration::from_millis(1500);
@@ -41,36 +36,49 @@ const RESERVED: [&str; 8] = [
     "upgrade",
 ];
 
-type Connection = SendRequest<Full<Bytes>>;
-
 pub struct Endpoint {
-    host: String,
-    port: u16,
-    target: Uri,
+    pub url: Url,
+    /// The older HTTP+SSE transport is tried before Streamable HTTP, and not after it.
+    pub prefers_sse: bool,
     headers: HeaderMap,
-    tls: Option<(TlsConnector, ServerName<'static>)>,
     idle: Mutex<Vec<(Connection, Instant)>>,
     large_body_slots: LargeBodySlots,
 }
 
-/// Of the server's headers only its session id is kept, and no client sees that.
+/// No client sees any of the server's headers.
 pub struct Response {
     pub status: StatusCode,
     pub session: Option<HeaderValue>,
+    pub challenge: Challenge,
+    /// Of the address that answered.
+    pub reach: Reach,
     /// Present if the body is an event stream.
     pub events: Option<Decoder>,
     reader: BodyReader,
 }
 
+/// What a server's `WWW-Authenticate` says of the bearer token that it wants.
+#[derive(Default)]
+pub struct Challenge {
+    pub resource_metadata: Option<String>,
+    pub scope: Option<String>,
+}
+
 /// It is shown to the client, so it holds nothing of the URL and nothing that the server wrote.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum HttpError {
-    #[error("The server cannot be reached or is not authentic, so the request was not sent.")]
+    #[error("The server cannot be reached, so the request was not sent.")]
     Unreachable,
     #[error("The connection to the server broke before it answered.")]
     Broken,
-    #[error("The server answered with a redirect, which the firewall does not follow.")]
+    #[error("The server's certificate is not trusted, so the request was not sent.")]
+    Untrusted,
+    #[error(
+        "The server redirects to another origin, or too often. The firewall does not follow it."
+    )]
     Redirect,
+    #[error("The server's event stream did not say where to send messages.")]
+    NoMessageUrl,
     #[error("The server's answer was compressed, so the firewall could not inspect it.")]
     Encoded,
     #[error("The server sent a message larger than {} MiB.", MAX_SERVER_FRAME >> 20)]
@@ -79,72 +87,88 @@ pub enum HttpError {
 
 impl Endpoint {
     /// No error quotes the URL or a header's value, which may hold secrets.
-    pub fn new(url: &str, given: &[(String, String)]) -> Result<Arc<Self>> {
+    pub fn new(url: &str, given: &[(String, String)], prefers_sse: bool) -> Result<Arc<Self>> {
         let unusable = |cause: &str| {
             Error::new(format!("the server's URL {cause}"))
                 .hint("write it like https://example.com/mcp, and give credentials as headers")
         };
         let url = Url::parse(url).map_err(|error| unusable(&format!("is not valid: {error}")))?;
-        let (Some(host), Some(port), "http" | "https") =
-            (url.host(), url.port_or_known_default(), url.scheme())
-        else {
+        let (Some(host), "http" | "https") = (url.host(), url.scheme()) else {
             return Err(unusable("does not start with http:// or https://"));
         };
         if !url.username().is_empty() || url.password().is_some() {
             return Err(unusable("holds a user name or password"));
         }
-        let (host, is_local) = match host {
-            Host::Domain(name) => (name.to_owned(), name == "localhost"),
-            Host::Ipv4(address) => (address.to_string(), address.is_loopback()),
-            Host::Ipv6(address) => (address.to_string(), address.is_loopback()),
-        };
-        let mut tls = None;
         if url.scheme() == "https" {
-            let name =
-                ServerName::try_from(host.clone()).map_err(|_| unusable("has a bad host"))?;
-            tls = Some((connector()?, name));
-        } else if !is_local && !given.is_empty() {
+            tls::connector()?;
+        } else if !is_confidential(&url) && !given.is_empty() {
             log_line("warning", format_args!("the headers for {host} are sent without encryption"));
         }
-        let target = url[Position::BeforePath..Position::AfterQuery].parse();
-        let target = target.map_err(|_| unusable("has a path that HTTP cannot carry"))?;
+        let target = url[Position::BeforePath..Position::AfterQuery].parse::<Uri>();
+        target.map_err(|_| unusable("has a path that HTTP cannot carry"))?;
         let mut headers = HeaderMap::new();
-        for (name, value) in [
-            ("host", &url[Position::BeforeHost..Position::AfterPort]),
-            ("user-agent", concat!("mcpeval-firewall/", env!("CARGO_PKG_VERSION"))),
-            ("accept-encoding", "identity"),
-        ]
-        .into_iter()
-        .chain(given.iter().map(|(name, value)| (name.as_str(), value.as_str())))
-        {
+        headers.insert(header::ACCEPT_ENCODING, HeaderValue::from_static("identity"));
+        for (name, value) in given {
             headers.extend([checked_header(name, value)?]);
         }
         let (idle, large_body_slots) = Default::default();
-        Ok(Arc::new(Self { host, port, target, headers, tls, idle, large_body_slots }))
+        Ok(Arc::new(Self { url, prefers_sse, headers, idle, large_body_slots }))
     }
 
-    /// `connected` is dropped once the request has a connection.
+    /// Whether its settings have credentials of their own, in the header that OAuth would use.
+    pub fn has_authorization(&self) -> bool {
+        self.headers.contains_key(header::AUTHORIZATION)
+    }
+
+    /// Where a reference that the server gave leads, if that is within its origin.
+    pub fn resolve(&self, base: &Url, reference: &str) -> Option<Url> {
+        let mut url = base.join(reference).ok()?;
+        // A server behind a load balancer does not know that it is reached by HTTPS.
+        if url.scheme() == "http" {
+            url.set_scheme(self.url.scheme()).ok()?;
+        }
+        (url[..Position::BeforePath] == self.url[..Position::BeforePath]).then_some(url)
+    }
+
+    /// `url` is the endpoint's own, or comes from [`Self::resolve`]. `connected` is dropped once the
+    /// request has a connection.
     pub async fn send(
         self: &Arc<Self>,
         method: Method,
+        mut url: Url,
         headers: HeaderMap,
         body: Bytes,
         connected: impl Send,
     ) -> std::result::Result<Response, HttpError> {
-        let mut request = Request::new(Full::new(body));
-        *request.method_mut() = method;
-        *request.uri_mut() = self.target.clone();
-        *request.headers_mut() = self.headers.clone();
-        request.headers_mut().extend(headers);
-
-        let mut connection = self.connection().await?;
-        let answering = connection.send_request(request);
-        drop(connected);
-        let (head, body) = answering.await.map_err(|_| HttpError::Broken)?.into_parts();
-        tokio::spawn(Arc::clone(self).keep(connection));
-        if head.status.is_redirection() || head.status.is_informational() {
-            return Err(HttpError::Redirect);
+        let (mut all_headers, mut connected) = (self.headers.clone(), Some(connected));
+        all_headers.extend(headers);
+        for _ in 0..=MAX_REDIRECTS {
+            let mut connection = self.connection().await?;
+            let answering =
+                connection.send(method.clone(), &url, all_headers.clone(), body.clone());
+            drop(connected.take());
+            let answering = answering.map_err(|_| HttpError::Unreachable)?;
+            let (response, reach) =
+                (answering.await.map_err(|_| HttpError::Broken)?, connection.reach);
+            tokio::spawn(Arc::clone(self).keep(connection));
+            // Only 307 and 308 say that a POST was not carried out, and so may be sent again.
+            match (response.status().as_u16(), method == Method::GET) {
+                (307 | 308, _) | (301..=303, true) => {}
+                (..200 | 300..400, _) => break,
+                _ => return self.read(response, reach),
+            }
+            let location = response.headers().get(header::LOCATION).and_then(|it| it.to_str().ok());
+            url = location.and_then(|it| self.resolve(&url, it)).ok_or(HttpError::Redirect)?;
         }
+        Err(HttpError::Redirect)
+    }
+
+    fn read(
+        &self,
+        response: hyper::Response<Incoming>,
+        reach: Reach,
+    ) -> std::result::Result<Response, HttpError> {
+        let (head, body) = response.into_parts();
         if is_encoded(&head.headers) {
             return Err(HttpError::Encoded);
         }
@@ -154,6 +178,8 @@ impl Endpoint {
         Ok(Response {
             status: head.status,
             session: head.headers.get(SESSION).cloned(),
+            challenge: Challenge::of(&head.headers),
+            reach,
             events: is_stream.then(|| Decoder::new(MAX_SERVER_FRAME)),
             reader: BodyReader::new(body, self.large_body_slots.clone()),
         })
@@ -162,31 +188,22 @@ impl Endpoint {
     async fn connection(&self) -> std::result::Result<Connection, HttpError> {
         let reusable = {
             let mut idle = lock(&self.idle);
-            idle.retain(|(connection, since)| connection.is_ready() && since.elapsed() < MAX_IDLE);
+            idle.retain(|(it, since)| it.sender.is_ready() && since.elapsed() < MAX_IDLE);
             idle.pop()
         };
         if let Some((connection, _)) = reusable {
             return Ok(connection);
         }
-        let connected = tokio::time::timeout(CONNECT_DEADLINE, self.connect()).await;
-        connected.unwrap_or_else(|late| Err(late.into())).map_err(|error| {
-            log_line("warning", format_args!("cannot reach {}:{}: {error}", self.host, self.port));
-            HttpError::Unreachable
+        Connection::open(&self.url, Reach::Any).await.map_err(|error| {
+            let origin = self.url.origin().ascii_serialization();
+            log_line("warning", format_args!("cannot reach {origin}: {error}"));
+            if is_untrusted(&error) { HttpError::Untrusted } else { HttpError::Unreachable }
         })
-    }
-
-    async fn connect(&self) -> std::io::Result<Connection> {
-        let socket = TcpStream::connect((self.host.as_str(), self.port)).await?;
-        socket.set_nodelay(true)?;
-        match &self.tls {
-            Some((tls, name)) => handshake(tls.connect(name.clone(), socket).await?).await,
-            None => handshake(socket).await,
-        }
     }
 
     /// Keeps a connection for another request, once its answer has been read to the end.
     async fn keep(self: Arc<Self>, mut connection: Connection) {
-        if connection.ready().await.is_ok() {
+        if connection.sender.ready().await.is_ok() {
             let mut idle = lock(&self.idle);
             if idle.len() < MAX_IDLE_CONNECTIONS {
                 idle.push((connection, Instant::now()));
@@ -213,13 +230,17 @@ impl Response {
     }
 }
 
-async fn handshake(
-    stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
-) -> std::io::Result<Connection> {
-    let outcome = http1::handshake(TokioIo::new(stream)).await;
-    let (connection, driver) = outcome.map_err(std::io::Error::other)?;
-    tokio::spawn(driver);
-    Ok(connection)
+impl Challenge {
+    fn of(headers: &HeaderMap) -> Self {
+        let lines = headers.get_all(header::WWW_AUTHENTICATE).iter();
+        let lines = lines.filter_map(|line| http_auth::parse_challenges(line.to_str().ok()?).ok());
+        let bearer = lines.flatten().find(|it| it.scheme.eq_ignore_ascii_case("bearer"));
+        let value = |key: &str| {
+            let mut all = bearer.as_ref()?.params.iter();
+            all.find(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, it)| it.to_unescaped())
+        };
+        Self { resource_metadata: value("resource_metadata"), scope: value("scope") }
+    }
 }
 
 fn checked_header(name: &str, value: &str) -> Result<(HeaderName, HeaderValue)> {
@@ -236,19 +257,4 @@ fn checked_header(name: &str, value: &str) -> Result<(HeaderName, HeaderValue)> 
     })?;
     value.set_sensitive(true);
     Ok((name, value))
-}
-
-/// Trusts the public authorities, and any in `SSL_CERT_FILE`.
-fn connector() -> Result<TlsConnector> {
-    let mut roots = rustls::RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() };
-    if let Some(path) = std::env::var_os("SSL_CERT_FILE").filter(|path| !path.is_empty()) {
-        let pem = firewall_base::text_file::read_text(path.as_ref())?;
-        roots.add_parsable_certificates(CertificateDer::pem_slice_iter(pem.as_bytes()).flatten());
-    }
-    #[expect(deprecated, reason = "ring is the provider that the kernel's link uses too")]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let config = rustls::ClientConfig::builder_with_provider(provider)
-        .with_safe_default_protocol_versions()
-        .context("cannot set up TLS")?;
-    Ok(Arc::new(config.with_root_certificates(roots).with_no_client_auth()).into())
 }

@@ -2,6 +2,11 @@
 
 pub(crate) mod body;
 pub mod client;
+mod connection;
+pub(crate) mod fetch;
+pub mod reach;
+pub mod tls;
+pub(crate) mod trace;
 
 use hyper::header::{CONTENT_ENCODING, HeaderMap, HeaderName};
 

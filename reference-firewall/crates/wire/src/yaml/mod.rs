@@ -10,7 +10,7 @@ use std::fmt::{self, Display};
 use firewall_base::error::{Error, Result};
 use firewall_base::suggest::suggest;
 
-pub use self::scalar::NUMBER_HINT;
+pub use self::scalar::{NUMBER_HINT, duration};
 pub use self::tree::parse;
 
 /// A line and a column, from 1.

@@ -78,7 +78,8 @@ fn number(text: &str) -> Option<Number> {
     (grouped && !text.starts_with('_')).then(|| Number::parse(&text.replace('_', "")))?
 }
 
-fn duration(text: &str) -> Option<Duration> {
+/// A whole number and a unit, such as `90s` or `15 minutes`.
+pub fn duration(text: &str) -> Option<Duration> {
     let (count, unit) = text.split_at_checked(text.find(|c: char| !c.is_ascii_digit())?)?;
     // `1M` may be meant as a month, and would be a far looser limit as a minute.
     let unit = Some(unit.trim_start()).filter(|&unit| unit != "M")?.to_ascii_lowercase();

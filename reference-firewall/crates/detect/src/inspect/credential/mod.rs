@@ -15,14 +15,11 @@ use self::false_positives::is_false_positive;
 use self::shapes::{SHAPES, Shape};
 use super::encoding::{compile, decodings};
 use super::prefilter::{Candidates, Prefilter};
-use super::runs::encoded_runs;
+use super::runs;
 
 const MAX_LAYERS: usize = 8;
 /// The limit on how many times its own size a text may decode to. Ordinary data stays far below it.
 const MAX_GROWTH: usize = 64;
-/// How much encoded text is decoded at once, and how far one such window overlaps the next.
-const WINDOW: usize = 256 << 10;
-const OVERLAP: usize = 4 << 10;
 /// How far past its header a private key's last line is looked for.
 const MAX_KEY_BYTES: usize = 16 << 10;
 
@@ -140,30 +137,7 @@ pub fn candidate_spans(
 
 /// The runs of encoded text that hold a credential, or that exceed the limit on decoding.
 pub fn encoded_spans(text: &[u8], limit: usize) -> Option<Vec<Range<usize>>> {
-    let has_credential = |text: &[u8]| {
-        let window = |start| text.get(start..text.len().min(start + WINDOW + OVERLAP));
-        let mut windows = (0..text.len()).step_by(WINDOW).filter_map(window);
-        windows.any(|window| in_layers(window.to_vec(), 1) != Some(false))
-    };
-    let mut runs = encoded_runs(text)?.peekable();
-    let mut spans = Vec::new();
-    while runs.peek().is_some() && spans.len() < limit {
-        // Nearly all runs hold no credential, so many are joined and searched at once.
-        let (mut group, mut joined) = (Vec::new(), Vec::new());
-        while let Some(run) = runs.next_if(|_| joined.len() < OVERLAP) {
-            let start = joined.len();
-            for part in run.parts {
-                joined.extend_from_slice(text.get(part)?);
-                joined.push(b'\t');
-            }
-            group.push((run.whole, start..joined.len()));
-        }
-        if has_credential(&joined) {
-            group.retain(|(_, parts)| joined.get(parts.clone()).is_none_or(has_credential));
-            spans.extend(group.into_iter().map(|(whole, _)| whole));
-        }
-    }
-    Some(spans)
+    runs::matching(text, limit, |window| in_layers(window.to_vec(), 1) != Some(false))
 }
 
 fn shapes_in(candidates: &Candidates) -> Option<Vec<(&'static Shape, &'static Regex)>> {

@@ -2,11 +2,13 @@
 
 use std::net::{IpAddr, SocketAddr};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use firewall_base::clock::Time;
 use firewall_base::error::{Error, Result, log_line};
-use hyper::HeaderMap;
 use hyper::header::{AUTHORIZATION, AsHeaderName, HOST, ORIGIN};
 use hyper::http::uri::Authority;
+use hyper::{HeaderMap, StatusCode};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 use tokio::sync::watch;
@@ -25,8 +27,21 @@ pub struct TokenFile {
     token: watch::Sender<Option<Token>>,
 }
 
-/// Changes when the token is replaced.
-pub type Revocation = watch::Receiver<Option<Token>>;
+/// When a token stops working.
+pub enum Revocation {
+    OnReplacement(watch::Receiver<Option<Token>>),
+    At(Time),
+}
+
+/// Why a client is not let in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rejection {
+    NoToken,
+    Invalid(&'static str),
+    LacksScope,
+    NoKeys,
+    Full,
+}
 
 /// The names under which the edge may be reached, and the web pages that may use it.
 #[derive(Default)]
@@ -34,6 +49,39 @@ pub struct SiteAllowlist {
     hosts: Vec<String>,
     origins: Vec<String>,
     address: Option<SocketAddr>,
+}
+
+impl Revocation {
+    pub async fn happened(&mut self) {
+        match self {
+            Self::OnReplacement(token) => drop(token.changed().await),
+            Self::At(time) => tokio::time::sleep(Duration::from_millis(time.millis_ahead())).await,
+        }
+    }
+}
+
+impl Rejection {
+    /// The status, the error code of RFC 6750, and a sentence that quotes nothing of the token.
+    pub fn explained(self) -> (StatusCode, Option<&'static str>, String) {
+        let unavailable = |why: &str| (StatusCode::SERVICE_UNAVAILABLE, None, why.to_owned());
+        match self {
+            Self::NoToken => {
+                (StatusCode::UNAUTHORIZED, None, "A valid bearer token is needed.".into())
+            }
+            Self::Invalid(why) => (
+                StatusCode::UNAUTHORIZED,
+                Some("invalid_token"),
+                format!("The token is not valid: {why}."),
+            ),
+            Self::LacksScope => (
+                StatusCode::FORBIDDEN,
+                Some("insufficient_scope"),
+                "The token lacks a scope.".into(),
+            ),
+            Self::NoKeys => unavailable("The issuer's keys cannot be fetched now."),
+            Self::Full => unavailable("Too many callers are signed in."),
+        }
+    }
 }
 
 impl TokenFile {
@@ -50,7 +98,7 @@ impl TokenFile {
     }
 
     pub fn revocation(&self) -> Revocation {
-        self.token.subscribe()
+        Revocation::OnReplacement(self.token.subscribe())
     }
 
     /// Reads each file again. A token that two callers would share lets in neither.
@@ -97,8 +145,7 @@ impl Token {
     }
 
     pub fn presented(headers: &HeaderMap) -> Option<Self> {
-        let (scheme, token) = single(headers, AUTHORIZATION)?.split_once(' ')?;
-        scheme.eq_ignore_ascii_case("bearer").then(|| Self(Sha256::digest(token.trim()).into()))
+        Some(Self(Sha256::digest(bearer(headers)?).into()))
     }
 
     fn matches(&self, other: &Self) -> bool {
@@ -144,7 +191,7 @@ impl SiteAllowlist {
     pub fn trusts_origin(&self, headers: &HeaderMap) -> bool {
         let is_own = |origin: &str| {
             Url::parse(origin).is_ok_and(|url| {
-                url.scheme() == "http"
+                matches!(url.scheme(), "http" | "https")
                     && url.host_str().is_some_and(is_loopback)
                     && url.port_or_known_default() == self.address.map(|address| address.port())
             })
@@ -153,6 +200,11 @@ impl SiteAllowlist {
             || single(headers, ORIGIN)
                 .is_some_and(|it| is_own(it) || self.origins.contains(&it.to_ascii_lowercase()))
     }
+}
+
+pub fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = single(headers, AUTHORIZATION)?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }
 
 /// A header's value, unless it is missing, repeated or not text.

@@ -2,15 +2,17 @@
 
 use std::collections::VecDeque;
 use std::convert::Infallible;
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use firewall_base::runtime::lock;
+use firewall_protocol::files::raise_file_limit;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{sleep, timeout};
@@ -27,15 +29,13 @@ const IDLE_DEADLINE: Duration = Duration::from_secs(120);
 /// A socket that is closed on unread input is reset, and its client may never see why.
 const LINGER: Duration = Duration::from_secs(2);
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
-/// Enough for every connection, and for the connections and pipes that serve it.
-const WANTED_FILES: u64 = 16_384;
 
 pub async fn accept(listener: TcpListener, edge: Arc<Edge>) {
     raise_file_limit();
     let mut connections = JoinSet::new();
     let mut unauthenticated = VecDeque::<(AbortHandle, Arc<AtomicBool>)>::new();
     loop {
-        let Ok((socket, _)) = listener.accept().await else {
+        let Ok((socket, peer)) = listener.accept().await else {
             sleep(ACCEPT_PAUSE).await;
             continue;
         };
@@ -50,6 +50,7 @@ pub async fn accept(listener: TcpListener, edge: Arc<Edge>) {
         let is_authenticated = Arc::<AtomicBool>::default();
         let task = connections.spawn(handle_connection(
             socket,
+            peer.ip(),
             Arc::clone(&edge),
             Arc::clone(&is_authenticated),
         ));
@@ -58,13 +59,27 @@ pub async fn accept(listener: TcpListener, edge: Arc<Edge>) {
 }
 
 async fn handle_connection(
-    mut socket: TcpStream,
+    socket: TcpStream,
+    peer: IpAddr,
     edge: Arc<Edge>,
     is_authenticated: Arc<AtomicBool>,
 ) {
     let _ = socket.set_nodelay(true);
+    let tls = lock(&edge.tls).clone();
+    let Some(tls) = tls else { return serve(socket, peer, edge, is_authenticated).await };
+    if let Ok(Ok(stream)) = timeout(AUTHENTICATION_DEADLINE, tls.accept(socket)).await {
+        serve(stream, peer, edge, is_authenticated).await;
+    }
+}
+
+async fn serve(
+    mut socket: impl AsyncRead + AsyncWrite + Unpin,
+    peer: IpAddr,
+    edge: Arc<Edge>,
+    is_authenticated: Arc<AtomicBool>,
+) {
     let service = service_fn(|request| async {
-        Ok::<_, Infallible>(edge.respond(request, &is_authenticated).await)
+        Ok::<_, Infallible>(edge.respond(request, peer, &is_authenticated).await)
     });
     let mut builder = http1::Builder::new();
     builder.timer(TokioTimer::new()).header_read_timeout(IDLE_DEADLINE);
@@ -79,16 +94,8 @@ async fn handle_connection(
         _ = builder.serve_connection(TokioIo::new(&mut socket), service) => {}
         () = never_authenticated => return,
     }
-    let _ = socket.shutdown().await;
+    let _ = timeout(LINGER, socket.shutdown()).await;
     let mut discarded = vec![0; MAX_HEADER_BYTES];
     let draining = async { while socket.read(&mut discarded).await.is_ok_and(|read| read > 0) {} };
     let _ = timeout(LINGER, draining).await;
-}
-
-fn raise_file_limit() {
-    let limit = getrlimit(Resource::Nofile);
-    let wanted = limit.maximum.map_or(WANTED_FILES, |maximum| maximum.min(WANTED_FILES));
-    if limit.current.is_some_and(|current| current < wanted) {
-        let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..limit });
-    }
 }

@@ -1,18 +1,20 @@
 //! The edge for clients on Streamable HTTP.
 
 pub mod access;
+mod accounts;
 mod connections;
+pub mod openid;
 mod requests;
 mod responses;
 mod sessions;
 
 use std::net::SocketAddr;
 use std::process::ExitCode;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use firewall_base::error::{Context, Result, log_line};
-use firewall_base::runtime::stop_signal;
+use firewall_base::runtime::{lock, stop_signal};
 use firewall_wire::compose::{self, INVALID_REQUEST};
 use http_body_util::combinators::BoxBody;
 use http_body_util::{BodyExt, Full};
@@ -20,66 +22,59 @@ use hyper::StatusCode;
 use hyper::header::{CONTENT_TYPE, HeaderName, HeaderValue};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
+use tokio_rustls::TlsAcceptor;
 
-use self::access::{SiteAllowlist, TokenFile};
-use self::sessions::Sessions;
+use self::access::SiteAllowlist;
+pub use self::accounts::Accounts;
 use crate::http::JSON;
-use crate::http::body::LargeBodySlots;
-use crate::principal::Principal;
-use crate::upstream::Server;
+use crate::http::tls::TlsFiles;
 
 const PATH: &str = "/mcp";
 
 type Response = hyper::Response<BoxBody<Bytes, std::convert::Infallible>>;
 
-/// One identity, with all that belongs to it.
-pub struct Account {
-    /// Absent only if authentication is turned off.
-    token: Option<TokenFile>,
-    sessions: Arc<Sessions>,
-    large_body_slots: LargeBodySlots,
-}
-
 struct Edge {
     sites: SiteAllowlist,
-    accounts: Vec<Account>,
-}
-
-impl Account {
-    pub fn new(
-        token: Option<TokenFile>,
-        principal: Arc<Principal>,
-        servers: &[Arc<Server>],
-    ) -> Self {
-        let sessions = Arc::new(Sessions::new(principal, servers.to_vec()));
-        Self { token, sessions, large_body_slots: LargeBodySlots::default() }
-    }
+    accounts: Arc<Accounts>,
+    tls: Mutex<Option<TlsAcceptor>>,
 }
 
 /// Serves until a signal says to stop.
 pub async fn serve(
     address: SocketAddr,
     sites: SiteAllowlist,
-    accounts: Vec<Account>,
+    tls_files: Option<TlsFiles>,
+    accounts: Arc<Accounts>,
 ) -> Result<ExitCode> {
     let stopped = stop_signal()?;
     let mut hangups = signal(SignalKind::hangup()).context("cannot handle signals")?;
+    let tls = tls_files.as_ref().map(TlsFiles::read).transpose()?;
     let doing = format!("cannot listen on {address}");
     let listener = TcpListener::bind(address).await.context(&doing)?;
     let address = listener.local_addr().context(&doing)?;
-    if !address.ip().is_loopback() {
+    if !address.ip().is_loopback() && tls.is_none() {
         log_line(
             "warning",
             "this address is open to other machines, and tokens reach it unencrypted",
         );
     }
-    log_line("proxy", format_args!("listening on http://{address}{PATH}"));
-    let edge = Arc::new(Edge { sites: sites.served_at(address), accounts });
+    let scheme = if tls.is_some() { "https" } else { "http" };
+    log_line("proxy", format_args!("listening on {scheme}://{address}{PATH}"));
+    let edge = Arc::new(Edge { sites: sites.served_at(address), accounts, tls: Mutex::new(tls) });
     let reloading = async {
-        let files =
-            Vec::from_iter(edge.accounts.iter().filter_map(|account| account.token.as_ref()));
         while hangups.recv().await.is_some() {
-            TokenFile::reload_all(&files);
+            edge.accounts.reload_tokens();
+            match tls_files.as_ref().map(TlsFiles::read) {
+                Some(Ok(tls)) => {
+                    *lock(&edge.tls) = Some(tls);
+                    log_line("certificate", "reloaded");
+                }
+                Some(Err(error)) => {
+                    error.report();
+                    log_line("certificate", "not reloaded; the old one stays in use");
+                }
+                None => {}
+            }
         }
     };
     tokio::select! {
@@ -87,7 +82,7 @@ pub async fn serve(
         () = connections::accept(listener, Arc::clone(&edge)) => {}
         () = stopped => {}
     }
-    let ending: Vec<_> = edge.accounts.iter().flat_map(|it| it.sessions.end_all()).collect();
+    let ending: Vec<_> = edge.accounts.all().iter().flat_map(|it| it.sessions.end_all()).collect();
     for session in ending {
         let _ = session.await;
     }

@@ -1,5 +1,6 @@
 //! Checks an HTTP request, and finds the session that it belongs to.
 
+use std::net::IpAddr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -16,15 +17,16 @@ use firewall_wire::outline::{Outline, is_batch};
 use firewall_wire::oversize::{EnvelopeScanner, READ_DEADLINE};
 use firewall_wire::revision::{CAPABILITIES_KEY, INITIALIZE, STATELESS, has_sessions};
 use hyper::body::Incoming;
-use hyper::header::{ACCEPT, ALLOW, CONTENT_TYPE, HeaderMap, WWW_AUTHENTICATE};
+use hyper::header::{ACCEPT, ALLOW, CONTENT_TYPE, HeaderMap};
 use hyper::{Method, Request, StatusCode};
 use tokio::time::timeout;
 
-use super::access::{Revocation, Token, TokenFile, single};
+use super::access::{Revocation, single};
+use super::accounts::Account;
 use super::connections::MAX_HEADER_BYTES;
 use super::responses::{self, MessageKind, RequestInfo};
 use super::sessions::{Key, SessionGuard};
-use super::{Account, Edge, PATH, Response, denial, empty, json, with_header};
+use super::{Edge, PATH, Response, denial, empty, json, with_header};
 use crate::channel::ClientTransport;
 use crate::http::body::{BodyError, BodyReader};
 use crate::http::{EVENT_STREAM, JSON, SESSION, base_media_type, is_encoded};
@@ -37,6 +39,7 @@ impl Edge {
     pub(super) async fn respond(
         &self,
         request: Request<Incoming>,
+        peer: IpAddr,
         is_authenticated: &AtomicBool,
     ) -> Response {
         let (head, body) = request.into_parts();
@@ -54,36 +57,41 @@ impl Edge {
         if !self.sites.trusts_origin(&head.headers) {
             return denial(StatusCode::FORBIDDEN, "This origin is not allowed.");
         }
+        if let Some(metadata) =
+            self.accounts.openid().and_then(|it| it.metadata_at(head.uri.path()))
+        {
+            return json(StatusCode::OK, metadata.to_string().into());
+        }
         if head.uri.path().strip_suffix('/').unwrap_or(head.uri.path()) != PATH {
             return denial(StatusCode::NOT_FOUND, "MCP is served at /mcp.");
         }
-        let Some(account) = self.account(&head.headers) else {
-            let denial = denial(StatusCode::UNAUTHORIZED, "A valid bearer token is needed.");
-            return with_header(denial, WWW_AUTHENTICATE, "Bearer");
+        let (account, revocation) = match self.accounts.sign_in(&head.headers).await {
+            Ok(signed_in) => signed_in,
+            Err(rejection) => return self.accounts.turn_away(rejection, peer).await,
         };
         is_authenticated.store(true, Ordering::Relaxed);
         let response = match head.method {
-            Method::POST => account.post(&head.headers, body).await,
-            Method::GET => account.get(&head.headers).await,
+            Method::POST => account.post(&head.headers, body, revocation).await,
+            Method::GET => account.get(&head.headers, revocation).await,
             Method::DELETE => account.delete(&head.headers).await,
             _ => Err(not_allowed()),
         };
-        response.unwrap_or_else(|denial| *denial)
-    }
-
-    fn account(&self, headers: &HeaderMap) -> Option<&Account> {
-        let presented = Token::presented(headers);
-        let fits = |account: &&Account| match &account.token {
-            Some(file) => file.admits(presented.as_ref()),
-            None => true,
-        };
-        // Every token is compared, so that the time does not tell which one fitted.
-        self.accounts.iter().filter(fits).fold(None, |_, account| Some(account))
+        let mut response = response.unwrap_or_else(|denial| *denial);
+        // This status is a server's. A client would take it for its own token's, and sign in again.
+        if self.accounts.openid().is_some() && matches!(response.status().as_u16(), 401 | 403) {
+            *response.status_mut() = StatusCode::BAD_GATEWAY;
+        }
+        response
     }
 }
 
 impl Account {
-    async fn post(&self, headers: &HeaderMap, body: Incoming) -> Checked<Response> {
+    async fn post(
+        &self,
+        headers: &HeaderMap,
+        body: Incoming,
+        mut revocation: Option<Revocation>,
+    ) -> Checked<Response> {
         if !is_plain_json(headers) {
             let why = "The body must be application/json in UTF-8, with no content encoding.";
             return Err(denied(StatusCode::UNSUPPORTED_MEDIA_TYPE, why));
@@ -106,20 +114,20 @@ impl Account {
             }
             Err(_) => return Err(denied(StatusCode::REQUEST_TIMEOUT, "The body came too slowly.")),
         };
-        let mut revocation = None;
+
         let (guard, kind) = match Outline::read(&frame) {
             Some(message) => {
-                revocation = self.revocation().filter(|_| message.method() == LISTEN);
+                revocation.take_if(|_| message.method() != LISTEN);
                 self.classify(headers, &message).await?
             }
             None if is_batch(&frame) && headers.contains_key(SESSION) => {
+                revocation = None;
                 (self.session(headers).await?, MessageKind::Batch)
             }
             None => return Ok(self.refuse(frame).await),
         };
         let version = single(headers, VERSION).map(str::to_owned);
-        let transport =
-            ClientTransport::Http { version, parameters: mirror::only_parameters(headers) };
+        let transport = ClientTransport::Http { version, headers: mirror::only_mirrors(headers) };
         Ok(responses::answer(
             RequestInfo { guard, kind, takes_stream, revocation },
             frame,
@@ -129,7 +137,7 @@ impl Account {
         .await)
     }
 
-    async fn get(&self, headers: &HeaderMap) -> Checked<Response> {
+    async fn get(&self, headers: &HeaderMap, revocation: Option<Revocation>) -> Checked<Response> {
         let guard = self.own_session(headers).await?;
         if !accepts(headers, EVENT_STREAM) {
             return Err(denied(StatusCode::NOT_ACCEPTABLE, "The client must accept a stream."));
@@ -137,16 +145,12 @@ impl Account {
         if !guard.session().offers_stream() {
             return Err(not_allowed());
         }
-        Ok(responses::standalone_stream(guard, self.revocation()))
+        Ok(responses::standalone_stream(guard, revocation))
     }
 
     async fn delete(&self, headers: &HeaderMap) -> Checked<Response> {
         let _ = self.own_session(headers).await?.end_session().await;
         Ok(empty(StatusCode::OK))
-    }
-
-    fn revocation(&self) -> Option<Revocation> {
-        self.token.as_ref().map(TokenFile::revocation)
     }
 
     /// The session that a message belongs to, and its kind.

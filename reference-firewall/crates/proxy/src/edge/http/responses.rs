@@ -191,7 +191,7 @@ impl OpenResponse {
             let delivery = tokio::select! {
                 delivery = timeout(KEEP_ALIVE, self.deliveries.recv()) => delivery,
                 () = events.closed() => return None,
-                Some(_) = async { Some(self.revocation.as_mut()?.changed().await) } => return None,
+                Some(_) = async { self.revocation.as_mut()?.happened().await; Some(()) } => return None,
             };
             match delivery {
                 Ok(Some(Delivery::Message(message))) => send_event(&events, message).await?,

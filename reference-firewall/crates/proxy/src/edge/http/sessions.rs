@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use firewall_base::error::{Context, Error, Result};
 use firewall_base::runtime::lock;
+use firewall_telemetry::metrics;
 use rustix::rand::{GetRandomFlags, getrandom};
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep};
@@ -77,6 +78,12 @@ impl Sessions {
             .map_or_else(|| self.start(Key::Sessionless, Sharing::Sessionless), Ok)
     }
 
+    /// For how long no session has been in use. `None` if one is.
+    pub fn idle_for(&self) -> Option<Duration> {
+        let table = lock(&self.table);
+        table.values().try_fold(Duration::MAX, |least, entry| Some(least.min(entry.idle_for()?)))
+    }
+
     pub fn end_all(&self) -> Vec<JoinHandle<()>> {
         lock(&self.table).drain().map(|(_, entry)| entry.stop(Stop::Immediate)).collect()
     }
@@ -109,10 +116,13 @@ impl Sessions {
                 sleep(IDLE_CHECK).await;
             }
         };
+        let open = metrics::proxy().map(|metrics| &metrics.sessions);
+        open.map(|it| it.inc());
         tokio::select! {
             () = idled => {}
             () = entry.session.ended() => {}
         }
+        open.map(|it| it.dec());
         self.end(&entry);
     }
 

@@ -1,31 +1,36 @@
-//! `audit export`, `verify`, `checkpoint`, `rotate` and `recover`.
+//! `audit`: reading the log, verifying it, and keeping it.
 
-use std::io::{self, Write};
+mod listing;
+mod selection;
+mod summary;
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
 use ed25519_dalek::VerifyingKey;
 use firewall_base::clock::Time;
-use firewall_base::decision::Decision;
 use firewall_base::error::{Error, Result, log_line};
+use firewall_kernel::audit::Head;
 use firewall_kernel::audit::checkpoint::Checkpoint;
 use firewall_kernel::audit::export::Lines;
 use firewall_kernel::audit::verification::Verifier;
-use firewall_kernel::audit::{Head, Record};
 use firewall_kernel::keys;
 use firewall_kernel::store::{self, Reader, Store, recovery};
-use firewall_kernel::timestamp;
 use firewall_protocol::state::{self, State};
-use globset::Glob;
 
+use self::selection::Selection;
 use super::StateArg;
-use super::output::{counted, say, say_json, still_open};
+use super::output::{counted, say, say_json};
 
 #[derive(Debug, Subcommand)]
 pub enum AuditCommand {
+    /// Print records for a person to read
+    List(Selection),
+    /// Count the decisions, by rule and by caller
+    Summary(summary::SummaryArgs),
     /// Print records as JSON Lines
-    Export(ExportArgs),
+    Export(Selection),
     /// Check every record's signature and place in the chain; exit 1 if one fails
     Verify(VerifyArgs),
     /// Verify the log, then print a signed statement of how far it reaches
@@ -40,27 +45,9 @@ pub enum AuditCommand {
 pub struct RotateArgs {
     #[command(flatten)]
     state: StateArg,
-    /// Only those from before this time, as 2030-01-31 (UTC) or 2030-01-31T09:00:00+01:00
-    #[arg(long, value_name = "TIME", value_parser = timestamp::parse)]
+    /// Only those from before this time: 30d (ago), 2030-01-31 (UTC) or 2030-01-31T09:00:00+01:00
+    #[arg(long, value_name = "TIME", value_parser = selection::moment)]
     before: Option<Time>,
-}
-
-#[derive(Debug, Args)]
-pub struct ExportArgs {
-    #[command(flatten)]
-    state: StateArg,
-    /// Only from this time on, as 2030-01-31 (UTC) or 2030-01-31T09:00:00+01:00
-    #[arg(long, value_name = "TIME", value_parser = timestamp::parse)]
-    since: Option<Time>,
-    /// Only before this time
-    #[arg(long, value_name = "TIME", value_parser = timestamp::parse)]
-    until: Option<Time>,
-    /// Only this tool; may be repeated
-    #[arg(long, value_name = "GLOB")]
-    tool: Vec<Glob>,
-    /// Only this decision; may be repeated
-    #[arg(long)]
-    decision: Vec<Decision>,
 }
 
 #[derive(Debug, Args)]
@@ -81,7 +68,9 @@ pub struct VerifyArgs {
 impl AuditCommand {
     pub fn run(self) -> Result<ExitCode> {
         match self {
-            Self::Export(args) => args.run(),
+            Self::List(selection) => selection.print(|_, record| listing::line(record)),
+            Self::Summary(args) => args.run(),
+            Self::Export(selection) => selection.print(|row, _| row.to_line()),
             Self::Verify(args) => args.run(),
             Self::Checkpoint(state) => {
                 let state = State::open(&state.path()?)?;
@@ -130,40 +119,6 @@ fn recover(state: &State) -> Result<ExitCode> {
     }
     say(format_args!("recovered; the damaged files are in {}", recovery.set_aside.display()))?;
     Ok(ExitCode::SUCCESS)
-}
-
-impl ExportArgs {
-    fn run(self) -> Result<ExitCode> {
-        let state = State::open(&self.state.path()?)?;
-        let log = Reader::open(&state)?;
-        let tools: Vec<_> = self.tool.iter().map(Glob::compile_matcher).collect();
-        let wanted = |Record { time, entry, .. }: Record| {
-            let time = timestamp::parse(&time).ok();
-            let named = |tool: &String| tools.iter().any(|glob| glob.is_match(tool));
-            time >= self.since
-                && (self.until.is_none() || time < self.until)
-                && (tools.is_empty() || entry.tool.as_ref().is_some_and(named))
-                && (self.decision.is_empty() || self.decision.contains(&entry.decision))
-        };
-        let mut output = io::BufWriter::new(io::stdout().lock());
-        let (mut reached, mut is_whole, mut is_read) = (0, true, true);
-        log.each(|row| {
-            let record = row.record()?;
-            is_whole &= record.record == reached + 1;
-            reached = record.entry.lost.as_ref().map_or(record.record, |gap| gap.through);
-            is_read = !wanted(record) || still_open(writeln!(output, "{}", row.to_line()))?;
-            Ok(is_read)
-        })?;
-        still_open(output.flush())?;
-        let is_short = log.noted.is_some_and(|noted| reached < noted.records) || !log.has_store();
-        if !is_whole || is_read && is_short {
-            Error::new("the log has lost records, so this export lacks them")
-                .hint(store::remedy(&state))
-                .report();
-            return Ok(ExitCode::FAILURE);
-        }
-        Ok(ExitCode::SUCCESS)
-    }
 }
 
 impl VerifyArgs {
