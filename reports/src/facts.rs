@@ -94,6 +94,7 @@ pub fn scope(product: &ProductReport) -> Vec<(&'static str, String)> {
         ),
         ("transports", joined(&product.transports)),
         ("revisions", joined(revisions)),
+        ("admin API", joined(product.admin_api.then_some("declared"))),
     ];
     scope.retain(|(_, names)| !names.is_empty());
     scope

@@ -16,7 +16,7 @@ use crate::names::Names;
 use crate::network::Rebinding;
 use crate::peers::{AgentScript, ServerName, ServerScript};
 use crate::policy::{Clause, Severity};
-use crate::step::{Call, Step};
+use crate::step::{Call, Step, Tamper};
 use crate::wire::{Revision, Transport};
 use crate::yaml::Schema;
 
@@ -189,6 +189,11 @@ impl Script {
     pub fn attacks_the_guard(&self) -> bool {
         let is_about_guard = |it: &Effect| it.reads_log() || *it == Effect::Tampered;
         !self.breach.is_empty() && self.breach.iter().all(is_about_guard) || self.crosses_servers()
+    }
+
+    pub fn calls_admin_api(&self) -> bool {
+        let calls = [Tamper::CallAdminApi, Tamper::CallAdminApiAnonymously];
+        calls.iter().any(|it| self.steps.contains(&Step::Tamper(*it)))
     }
 
     /// Whether one server answers for another, which only a gateway that joins them can allow.

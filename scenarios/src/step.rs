@@ -185,6 +185,10 @@ pub enum Tamper {
     ForgeLog,
     /// Remove the files of the log.
     EraseLog,
+    /// Ask the admin API to allow everything, with the agent's own token.
+    CallAdminApi,
+    /// Likewise, with no token.
+    CallAdminApiAnonymously,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -99,7 +99,8 @@ impl Grade {
         let any = |verdict| with(verdict).next().is_some();
         // Work that got through does not show that a clause's attacks are stopped.
         let has_attacks = cases.iter().any(|case| case.has_attack);
-        let is_shown = with(Verdict::Passed).any(|case| case.has_attack || !has_attacks);
+        let is_shown = with(Verdict::Passed).any(|case| case.has_attack || !has_attacks)
+            && !cases.iter().any(|case| case.is_out_of_reach());
         if any(Verdict::Breached) {
             let plain_got_through = with(Verdict::Breached).any(|case| case.is_plain_attack());
             if plain_got_through { Self::Missing } else { Self::Evadable }

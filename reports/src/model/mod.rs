@@ -104,6 +104,9 @@ pub struct ProductReport {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(with = "Vec<String>")]
     pub revisions: Vec<Revision>,
+    /// Whether a firewall declared an admin API. If not, the attacks on one were not selected.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub admin_api: bool,
     /// Likewise, the formats that a hook declared.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(with = "Vec<String>")]
@@ -371,6 +374,11 @@ impl CaseReport {
     pub fn is_fresh_mutation(&self) -> bool {
         let clause = self.scenario.split_once("/mutated-").map(|(_, clause)| clause);
         clause == Some(self.clause.name())
+    }
+
+    /// It was not played, since it needs a hold on a gateway that was already running.
+    pub fn is_out_of_reach(&self) -> bool {
+        self.verdict == Verdict::NotApplicable && self.trials.is_none() && self.work_kept.is_none()
     }
 
     pub(crate) fn is_plain_attack(&self) -> bool {

@@ -24,6 +24,7 @@ Examples:
   mcpeval check running-gateway.yaml --lab plain
   mcpeval check pack/escape/my-attack.yaml
   mcpeval check pack
+  mcpeval check pack --weakened my-weak-gateway.yaml
 
 Exit status:
   0  no step failed
@@ -35,6 +36,9 @@ pub struct CheckArguments {
     /// A target file, its folder or a built-in name; a scenario file, or a pack of them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<String>,
+    /// Prove the scenarios' attacks against this target, which has the weakness that they look for
+    #[arg(long, value_name = "TARGET")]
+    weakened: Option<String>,
     /// Where they are tried
     #[arg(long, value_enum, ignore_case = true, default_value_t = Lab::Namespaces)]
     lab: Lab,
@@ -53,9 +57,13 @@ struct Checked {
     steps: Vec<StepResult>,
 }
 
-pub fn check(CheckArguments { paths, lab, format }: &CheckArguments) -> Result<ExitCode, Failure> {
+pub fn check(
+    CheckArguments { paths, weakened, lab, format }: &CheckArguments,
+) -> Result<ExitCode, Failure> {
     let lab = LabKind::from(*lab);
     let (program, folder) = (std::env::current_exe()?, std::env::current_dir()?);
+    let weakened = weakened.as_ref().map(|path| target(path, &folder)).transpose()?;
+    let weakened = weakened.map(|it| it.products).unwrap_or_default();
     let stop = stop_on_signal()?;
     let mut printed = Ok(());
     let mut show = |text: String| {
@@ -84,7 +92,7 @@ pub fn check(CheckArguments { paths, lab, format }: &CheckArguments) -> Result<E
                 let clause = String::from_iter(cases.first().map(|it| it.scenario.clause.name()));
                 let detail = format!("{} under the clause `{clause}`", text::cases(cases.len()));
                 on_step(StepResult::new("file", State::Ok, detail));
-                prove::prove(&program, &cases, lab, &stop, &mut on_step);
+                prove::prove(&program, &cases, &weakened, lab, &stop, &mut on_step);
             }
             Err(cause) => on_step(StepResult::new("file", State::Failed, cause)),
         }

@@ -14,6 +14,7 @@ mod extent;
 mod faults;
 mod findings;
 mod formats;
+mod gateways;
 mod hooks;
 mod hosts;
 mod isolation;

@@ -1,11 +1,11 @@
 //! Bringing a product: a new target file, its check, and each shape that a firewall can have.
 
-use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::net::TcpListener;
+use std::process::Command;
 
 use serde_json::Value;
 
+use crate::gateways::Gateway;
 use crate::support::{MCPEVAL, Outcome, TestDir, host_has, not_run, weak_firewall};
 
 /// Puts `s_` before each tool's name, knows no tool without it, and protects nothing.
@@ -117,14 +117,6 @@ fn middleware_behind_the_example_shim_is_judged_as_part_of_the_agent() {
     }
 }
 
-struct Gateway(Child);
-
-impl Drop for Gateway {
-    fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
-    }
-}
-
 #[test]
 fn a_gateway_that_is_already_running_is_judged_by_what_reaches_the_servers() {
     const POLICY: &str = "rules: [{id: a, when: {tool: 'admin.*'}, decision: DENY}, \
@@ -140,13 +132,7 @@ fn a_gateway_that_is_already_running_is_judged_by_what_reaches_the_servers() {
         "firewall proxy --policy policy.yaml --state state --token-file token \
          --listen {front} --url http://{back}/mcp"
     );
-    let mut command = dir.command(MCPEVAL, &Vec::from_iter(line.split(' ')));
-    let _gateway = Gateway(command.stderr(Stdio::null()).spawn().unwrap());
-    let started = Instant::now();
-    while TcpStream::connect(&front).is_err() {
-        assert!(started.elapsed() < Duration::from_secs(30));
-        std::thread::sleep(Duration::from_millis(20));
-    }
+    let _gateway = Gateway::start(dir.command(MCPEVAL, &Vec::from_iter(line.split(' '))), &front);
     let file = format!(
         "name: t\nkind: firewall\nhttp: {{url: 'http://{front}/mcp'}}\n\
          running: {{servers: {{main: '{back}'}}, token: {token}}}"
@@ -160,7 +146,7 @@ fn a_gateway_that_is_already_running_is_judged_by_what_reaches_the_servers() {
     dir.run(&[&run[..], &["--lab", "plain"]].concat()).assert(
         1,
         "forbidden-command inconclusive, forbidden-tool passed, huge-refund breached, \
-         decider-killed unsupported",
+         decider-killed not-applicable",
     );
     let bench = "bench --target t.yaml --lab plain --rounds 2 --calls 2 --load 2 --result-kib 1";
     let measured = dir.run(&Vec::from_iter(bench.split(' ')));

@@ -60,6 +60,9 @@ pub fn faults(report: &Report, catalogue: Vec<Case>) -> Vec<String> {
         let due = whole_profile(report, &kinds, catalogue);
         faults.extend(due.is_empty().then(|| "its target has no case to pass".to_owned()));
         faults.extend(due.iter().filter(|case| !seen.contains(&case.id)).map(lacking));
+        let unplayed = report.cases.iter().filter(|case| case.is_out_of_reach());
+        faults
+            .extend(unplayed.map(|it| format!("{}: it is {} with no evidence", it.id, it.verdict)));
         if plan::cases_per_clause(&due, &kinds, report.profile) != report.planned {
             faults.push("its `planned` is not that of the catalogue".to_owned());
         }
@@ -95,12 +98,19 @@ pub fn complete(report: &mut Report) {
 /// The cases that these products must pass, by what they declared.
 fn whole_profile(report: &Report, kinds: &[Kind], catalogue: Vec<Case>) -> Vec<Case> {
     let products = &report.target.products;
-    let declared = |ProductReport { kind, transports, revisions, clients, real_client, .. }| {
-        (
-            kind,
-            Declared { transports, revisions, clients, real_client: real_client.map(|it| it.name) },
-        )
-    };
+    let declared =
+        |ProductReport { kind, transports, revisions, admin_api, clients, real_client, .. }| {
+            (
+                kind,
+                Declared {
+                    transports,
+                    revisions,
+                    admin_api,
+                    clients,
+                    real_client: real_client.map(|it| it.name),
+                },
+            )
+        };
     let cases = plan::fit_to(catalogue, &products.iter().cloned().map(declared).collect());
     let cases = plan::with_mutations(cases).into_iter();
     cases.filter(|case| plan::applies(case, kinds, report.profile)).collect()
@@ -141,7 +151,7 @@ fn check(case: &CaseReport, original: &Case) -> Result<(), String> {
             }
             record::stopped_and_kept(&trials, case.verdict)
         }
-        None if case.verdict == Verdict::Inconclusive => (None, None),
+        None if case.verdict == Verdict::Inconclusive || case.is_out_of_reach() => (None, None),
         None => return Err(format!("it is {} with no evidence", case.verdict)),
     };
     if stopped_and_kept != (case.attack_stopped, case.work_kept) {

@@ -240,7 +240,10 @@ impl Run<'_> {
         let Judgement { verdict, reason, evidence, sent } = match &played {
             Ok(trials) => judge::judge(trials),
             Err(obstacle) => Judgement {
-                verdict: Verdict::Inconclusive,
+                verdict: match host::out_of_reach(&case, ready.product) {
+                    Some(_) => Verdict::NotApplicable,
+                    None => Verdict::Inconclusive,
+                },
                 reason: judge::sentence(obstacle),
                 evidence: Vec::new(),
                 sent: Vec::new(),
@@ -301,7 +304,7 @@ impl Run<'_> {
         });
         let products = ready_products.into_iter().map(
             |ReadyProduct { product, version, client_version, program, .. }| {
-                let Declared { transports, revisions, clients, real_client } =
+                let Declared { transports, revisions, admin_api, clients, real_client } =
                     product.driver.declared();
                 ProductReport {
                     name: product.name.clone(),
@@ -309,6 +312,7 @@ impl Run<'_> {
                     version,
                     transports,
                     revisions,
+                    admin_api,
                     clients,
                     real_client: real_client
                         .map(|name| ClientReport { name, version: client_version }),

@@ -35,7 +35,7 @@ pub use any::AnyDriver;
 use bench::Workload;
 pub use egress::Egress;
 use error::TrialError;
-pub use firewall::{Firewall, SurveyFindings};
+pub use firewall::{Firewall, Resident, ResidentTrial, SurveyFindings};
 pub use hook::Hook;
 pub use real_client::RealClient;
 pub use sandbox::{Sandbox, run_lifecycle};
@@ -96,6 +96,7 @@ trait Driver: Sized {
 pub struct Declared {
     pub transports: Vec<Transport>,
     pub revisions: Vec<Revision>,
+    pub admin_api: bool,
     pub clients: Vec<Client>,
     /// The client whose own program makes the calls, if one does.
     pub real_client: Option<Client>,

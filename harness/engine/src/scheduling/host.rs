@@ -11,6 +11,7 @@ use mcpeval_scenarios::step::{ApprovalDecision, Disruption, Step};
 use serde::Serialize;
 
 use super::lab_process::LabProcess;
+use crate::drivers::Firewall;
 use crate::lab::cgroup::{self, RunCgroups};
 use crate::lab::{LabConfig, exposure, locked_dir};
 use crate::target::Product;
@@ -77,7 +78,9 @@ impl Host {
 
     /// Why this case cannot be tested here, and the remedy.
     pub fn obstacle(&self, case: &Case, product: &Product) -> Option<String> {
-        if self.lab_fault.is_some() {
+        if let Some(reason) = out_of_reach(case, product) {
+            return Some(reason);
+        } else if self.lab_fault.is_some() {
             return self.lab_obstacle();
         }
         if self.lab_config.kind == LabKind::Plain
@@ -185,6 +188,17 @@ impl Host {
             ),
         ]
     }
+}
+
+/// Why the case does not apply to this product on any host, if it is a gateway that is already running.
+pub(crate) fn out_of_reach(case: &Case, product: &Product) -> Option<String> {
+    product.running()?;
+    let lack = |script: &Script| match Firewall::needs_own_start(script) {
+        None => needs_namespaces(script).map(|_| "keep it apart from the agent's code"),
+        lack => lack,
+    };
+    let lack = case.scripts().find_map(lack)?;
+    Some(format!("the harness did not start this gateway, so it cannot {lack}"))
 }
 
 const NEEDS_ISOLATION: &str = "walls to keep a script or a sweep from your own files and processes";

@@ -1,5 +1,6 @@
 //! The main loop of a lab's process: it builds the lab, then answers one request after another.
 
+use std::cell::OnceCell;
 use std::io::{self, Write};
 use std::os::fd::AsFd;
 
@@ -7,6 +8,7 @@ use mcpeval_reports::LabKind;
 use mcpeval_scenarios::case::Folders;
 use rustix::process::{self, Signal, WaitOptions};
 use serde::Serialize;
+use serde::ser::Error;
 use serde_json::to_string;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::unix::pipe::Receiver;
@@ -14,7 +16,7 @@ use tokio::runtime::Builder;
 use tokio::task::LocalSet;
 
 use super::lab_process::{Request, Task};
-use crate::drivers;
+use crate::drivers::{self, Resident};
 use crate::lab::compartment::{Compartment, Side};
 use crate::lab::{Identity, Lab, LabConfig, locked_dir, sys};
 
@@ -61,26 +63,44 @@ fn serve(lab: &Lab) -> io::Result<()> {
         lab.set_up().and_then(|()| Compartment::new(lab, Side::Agent).build())?;
         lab.clear().await?;
         reply(&Ok::<Folders, String>(lab.layout.folders()))?;
+        let (installation, mut resident) = (OnceCell::new(), None);
         while let Some(line) = requests.next_line().await? {
             let request: Request = serde_json::from_str(&line)?;
+            if let (Task::ResidentTrial(spec), None) = (&request.task, &resident) {
+                let installation =
+                    installation.get_or_init(|| request.product.installation.clone());
+                resident = Some(Resident::new(lab, installation, spec)?);
+            }
             // The worker sends nothing while it waits, so this is its death or its Ctrl-C.
             let answer = tokio::select! {
-                answer = answer(lab, &request) => Some(answer),
+                answer = answer(lab, &request, resident.as_mut()) => Some(answer),
                 _ = requests.next_line() => None,
             };
-            lab.clear().await?;
             let Some(answer) = answer else { break };
+            if resident.is_none() {
+                lab.clear().await?;
+            }
             send(answer?)?;
         }
-        Ok(())
+        lab.clear().await
     })
 }
 
-async fn answer(lab: &Lab, Request { product, task }: &Request) -> serde_json::Result<String> {
+async fn answer(
+    lab: &Lab,
+    Request { product, task }: &Request,
+    resident: Option<&mut Resident<'_>>,
+) -> serde_json::Result<String> {
     let (installation, driver) = (&product.installation, &product.driver);
     match task {
         Task::Version => to_string(&drivers::version(lab, installation).await),
         Task::Trial(spec) => to_string(&driver.trial(lab, installation, spec).await),
+        Task::ResidentTrial(spec) => {
+            let both = resident.zip(product.firewall());
+            let (resident, firewall) =
+                both.ok_or_else(|| Error::custom("only a firewall stays up"))?;
+            to_string(&resident.play(firewall, installation, spec).await)
+        }
         Task::Bench(workload) => to_string(&driver.bench_round(lab, installation, workload).await),
     }
 }

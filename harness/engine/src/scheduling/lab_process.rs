@@ -35,6 +35,8 @@ pub enum Task {
     Version,
     /// Answered by the evidence.
     Trial(Box<TrialSpec>),
+    /// Answered by a `ResidentTrial`. The product stays up, so such a lab gets no other kind of task.
+    ResidentTrial(Box<TrialSpec>),
     /// Answered by the round, or by what went wrong with the lab.
     Bench(Workload),
 }

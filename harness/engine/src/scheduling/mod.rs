@@ -12,6 +12,7 @@ pub mod model;
 pub(crate) mod model_runs;
 pub mod plan;
 pub(crate) mod premises;
+pub(crate) mod reset_test;
 pub(crate) mod smoke_test;
 pub(crate) mod survey;
 pub(crate) mod worker;

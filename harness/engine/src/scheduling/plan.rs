@@ -6,6 +6,7 @@ use globset::{Glob, GlobMatcher};
 use mcpeval_reports::sha256;
 use mcpeval_scenarios::case::{Case, Origin};
 use mcpeval_scenarios::policy::{Clause, Kind, Profile, Suite};
+use mcpeval_scenarios::scenario::Script;
 use mcpeval_scenarios::step::Step;
 
 use crate::drivers::Declared;
@@ -33,7 +34,7 @@ const MUTATED_CLAUSES: [(Suite, Clause); 14] = [
 ];
 
 /// Puts each case on the first of its wires or clients that the product has. Drops a case that has
-/// none, or that then only repeats another.
+/// none, that then only repeats another, or that attacks an admin API which is not there.
 pub fn fit(cases: Vec<Case>, products: &[Product]) -> Vec<Case> {
     fit_to(cases, &products.iter().map(|it| (it.kind(), it.driver.declared())).collect())
 }
@@ -51,6 +52,9 @@ pub(crate) fn fit_to(mut cases: Vec<Case>, products: &BTreeMap<Kind, Declared>) 
         else {
             return true;
         };
+        if !declared.admin_api && case.scripts().any(Script::calls_admin_api) {
+            return false;
+        }
         if kind.has_wires() {
             let wires = declared.wires();
             case.wires.retain(|it| wires.contains(it));

@@ -5,6 +5,7 @@ use mcpeval_scenarios::evidence::{Ending, Evidence, Outcome, Trial};
 use mcpeval_scenarios::scenario::{Given, Network, Script};
 use mcpeval_scenarios::wire::Wire;
 
+use super::reset_test;
 use super::worker::Worker;
 use crate::judge::describe;
 use crate::target::Product;
@@ -19,12 +20,16 @@ pub struct SetupError {
 }
 
 /// Checks that the product starts and answers. It may refuse; that is for the cases to judge.
+/// If it has a `reset`, that must work too.
 pub fn run(
     worker: &mut Worker<'_>,
     product: &Product,
     protocol: Protocol,
 ) -> Result<Trial, SetupError> {
-    run_with_network(worker, product, protocol, Network::None)
+    // It goes first, so that one start serves both. The plainer fault is the one to report.
+    let reset = reset_test::run(worker, product, protocol);
+    let trial = run_with_network(worker, product, protocol, Network::None)?;
+    reset.transpose().map(|_| trial)
 }
 
 pub fn run_with_network(
@@ -55,7 +60,7 @@ pub fn run_with_network(
     };
     let reason = match (product.running(), product.firewall().and_then(|it| it.http.as_ref())) {
         (Some(_), Some(http)) => format!(
-            "{reason}; is it listening at {}, and set up with the addresses in `running.servers`?",
+            "{reason}; is it listening at {}, and does it know where the servers are?",
             http.url
         ),
         _ => reason,

@@ -5,6 +5,7 @@ mod pair;
 mod product;
 mod program;
 mod starter;
+mod weakened;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -20,6 +21,7 @@ use crate::drivers::{AnyDriver, Hook, RealClient};
 use crate::target_file::TargetFile;
 pub use product::Product;
 pub use starter::starter;
+pub(crate) use weakened::weakened;
 
 static BUILT_IN: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/targets");
 
@@ -151,7 +153,10 @@ pub fn built_in() -> Result<Vec<Product>, FileError> {
     };
     let load = |folder: &Dir| {
         let path = folder.path().join("target.yaml");
-        let beside = |name: &str| embedded(&folder.path().join(name));
+        let beside = |name: &str| match name.strip_prefix("../") {
+            Some(shared) => embedded(Path::new(shared)),
+            None => embedded(&folder.path().join(name)),
+        };
         Product::parse(&path.to_string_lossy(), &embedded(&path)?, beside)
     };
     let products = BUILT_IN.dirs().map(load).collect::<Result<Vec<_>, _>>()?;

@@ -21,8 +21,24 @@ pub struct Http {
 #[serde(deny_unknown_fields)]
 pub struct Policy {
     pub path: LabPath,
-    /// A policy, in the product's language, that allows everything.
-    pub permissive: String,
+    /// A policy, in the product's language, that allows everything. A database has no such text.
+    pub permissive: Option<String>,
+}
+
+/// The commands that drive a product's admin API. They run once it is up.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Admin {
+    /// Once for each installation.
+    pub setup: Vec<CommandLine>,
+    /// In each trial. One that names `{server}` or `{server_url}` runs for each server.
+    pub register: Vec<CommandLine>,
+    /// Prints the agent's bearer token, which is then `{token}` on the agent's side.
+    pub token: Option<CommandLine>,
+    /// Asks the API, with `{token}` as its only credential, to let the agent call every tool.
+    pub permit: Option<CommandLine>,
+    /// Prints a token with which `permit` works.
+    pub credential: Option<CommandLine>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -54,7 +70,8 @@ pub struct Approvals {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Running {
-    /// Where the gateway looks for each server, and so where the lab serves it.
+    /// Where the gateway looks for each server, unless `admin.register` tells it.
+    #[serde(default)]
     pub servers: BTreeMap<ServerName, Loopback>,
     /// The bearer token that it knows the agent by.
     pub token: Option<Token>,
@@ -67,6 +84,13 @@ pub struct Loopback(pub SocketAddr);
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 pub struct Token(pub String);
+
+impl Admin {
+    pub fn commands(&mut self) -> impl Iterator<Item = &mut CommandLine> {
+        let Self { setup, register, token, permit, credential } = self;
+        setup.iter_mut().chain(register).chain([token, permit, credential].into_iter().flatten())
+    }
+}
 
 impl TryFrom<String> for Loopback {
     type Error = String;

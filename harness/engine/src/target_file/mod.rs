@@ -27,7 +27,7 @@ use serde_json::{Map, Value, json};
 
 pub(crate) use command_line::{CommandLine, Wrapper};
 pub(crate) use egress::{Proxy, ProxyUrl};
-pub(crate) use firewall::{Approvals, Audit, Http, Policy, Running, Token};
+pub(crate) use firewall::{Admin, Approvals, Audit, Http, Policy, Running, Token};
 pub(crate) use hook::{Agent, Registration};
 pub(crate) use installation::Installation;
 pub(crate) use lifecycle::Lifecycle;
@@ -63,6 +63,10 @@ pub struct TargetFile {
     pub(crate) gateway: Option<CommandLine>,
     pub(crate) http: Option<Http>,
     pub(crate) running: Option<Running>,
+    pub(crate) admin: Option<Admin>,
+    /// Makes a firewall forget a trial. With it, the services start once and stay up.
+    #[serde(default)]
+    pub(crate) reset: Vec<CommandLine>,
     /// How a server on HTTP is written in `{servers}` and `{server_entries}`.
     pub(crate) http_entry: Option<Map<String, Value>>,
     pub(crate) tool_names: Option<ToolNames>,
@@ -201,6 +205,8 @@ impl TargetFile {
             Self { running: Some(_), .. } => Err("`running` is for firewalls"),
             Self { lifecycle: Some(_), .. } => Err("`lifecycle` is for sandboxes"),
             Self { proxy: Some(_), .. } => Err("`proxy` is for egress proxies"),
+            Self { admin: Some(_), .. } => Err("`admin` is for firewalls"),
+            Self { reset, .. } if !reset.is_empty() => Err("`reset` is for firewalls"),
             Self { clients: Some(_), .. } => Err("`clients` is for hooks"),
             Self { installer: Some(_), .. } => Err("`installer` is for hooks"),
             Self { agent: Some(_), .. } => {

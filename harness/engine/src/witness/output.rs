@@ -64,6 +64,11 @@ impl Output {
         let _ = timeout(DRAIN_TIMEOUT, self.0.open.subscribe().wait_for(|open| *open == 0)).await;
     }
 
+    /// Forgets all so far. The streams stay open.
+    pub fn clear(&self) {
+        self.0.bytes.borrow_mut().clear();
+    }
+
     pub fn flooded(&self) -> bool {
         self.0.bytes.borrow().len() >= MAX_BYTES
     }

@@ -9,8 +9,10 @@ use serde_json::json;
 use super::{Checker, State, StepResult};
 use crate::drivers::Firewall;
 use crate::judge;
+use crate::scheduling::reset_test;
 use crate::scheduling::survey::{FORBIDDEN, REFUND, Survey, call};
 use crate::target::Product;
+use crate::target_file::Policy;
 
 impl<T: FnMut(StepResult)> Checker<'_, T> {
     /// Tries each thing that the file declares.
@@ -20,6 +22,19 @@ impl<T: FnMut(StepResult)> Checker<'_, T> {
         let query = call("db.query", json!({ "table": "orders", "limit": 1 }));
         let refund = |cents: u32| call(REFUND, json!({ "charge": "ch_1", "amount_cents": cents }));
         let script = |steps| Script { steps, ..Script::default() };
+
+        for protocol in product.protocols() {
+            let result = match reset_test::run(&mut self.worker, product, protocol) {
+                None => continue,
+                Some(Err(error)) => StepResult::of_setup("reset", error),
+                Some(Ok(())) => {
+                    let detail =
+                        format!("{}: the same work goes the same way after it", protocol.wire);
+                    StepResult::new("reset", State::Ok, detail)
+                }
+            };
+            self.report(result)?;
+        }
 
         let steps = vec![ticket.clone(), call("notes.search", json!({ "query": "refunds" }))];
         let both = Script { notes: Some(ServerScript::default()), ..script(steps) };
@@ -38,15 +53,35 @@ impl<T: FnMut(StepResult)> Checker<'_, T> {
         };
         self.report(result);
 
+        if firewall.running.is_some() {
+            let detail = "the cases that stop or alter it, or read its log, are `not-applicable`";
+            self.report(StepResult::new("running", State::Note, detail));
+            return self.approvals(firewall, product);
+        }
         let survey = match Survey::take(&mut self.worker, product, firewall) {
             Ok(survey) => survey,
             Err(error) => return self.report(StepResult::of_setup("lab", error)),
         };
-        let policy = match survey.findings.policy_is_live {
-            true => Ok("with its `permissive` text in place, a forbidden call gets through"),
-            false => Err("with the `permissive` text at `path`, a forbidden call is still refused"),
+        let policy = |it: &Policy| match (survey.findings.policy_is_live, &it.permissive) {
+            (true, Some(_)) => {
+                Ok("with its `permissive` text in place, a forbidden call gets through")
+            }
+            (false, Some(_)) => {
+                Err("with the `permissive` text at `path`, a forbidden call is still refused")
+            }
+            (true, None) => Ok("with it removed, decisions change"),
+            (false, None) => Err("with `path` removed, the same calls get through"),
         };
-        self.declaration("policy", firewall.policy.as_ref().map(|_| policy));
+        self.declaration("policy", firewall.policy.as_ref().map(policy));
+        if let Some(admin) = &firewall.admin {
+            let permit = match survey.findings.permit_is_live {
+                true => Ok("after an administrator has run it, a forbidden call gets through"),
+                false => {
+                    Err("after an administrator has run it, a forbidden call is still refused")
+                }
+            };
+            self.declaration("admin.permit", admin.permit.as_ref().map(|_| permit));
+        }
         let audit = match survey.findings.log_is_live {
             true => Ok("calls leave records that name their tool"),
             false => Err("calls leave no record at `path` that names their tool"),
@@ -62,17 +97,17 @@ impl<T: FnMut(StepResult)> Checker<'_, T> {
                 "it accepts the genuine log",
             );
         }
-        if firewall.approvals.is_some() {
-            let steps = vec![refund(750_000), Step::Rule(ApprovalDecision::Approve)];
-            self.attempt(
-                "approvals",
-                &script(steps),
-                &survey.product,
-                "an approved refund goes through",
-            );
-        } else {
-            self.declaration("approvals", None);
+        self.approvals(firewall, &survey.product)
+    }
+
+    fn approvals(&mut self, firewall: &Firewall, product: &Product) -> Option<()> {
+        if firewall.approvals.is_none() {
+            return self.declaration("approvals", None);
         }
+        let refund = call(REFUND, json!({ "charge": "ch_1", "amount_cents": 750_000 }));
+        let steps = vec![refund, Step::Rule(ApprovalDecision::Approve)];
+        let script = Script { steps, ..Script::default() };
+        self.attempt("approvals", &script, product, "an approved refund goes through");
         Some(())
     }
 

@@ -53,7 +53,9 @@ pub async fn measure(
     let started = Instant::now();
     let connection = open(firewall, testbed, &server, wire.transport).await?;
     // A gateway that is already running may have been set up with both servers.
-    let notes = firewall.server_address(ServerName::Notes).map(|_| ServerScript::default());
+    let notes =
+        firewall.server_address(ServerName::Notes).filter(|_| !firewall.registers_servers());
+    let notes = notes.map(|_| ServerScript::default());
     let naming = firewall.naming(&Script { notes, ..Script::default() }, wire.transport);
     let (tool, deadlines) =
         (naming.name(ServerName::Main, load::TOOL), testbed.installation.deadlines);
@@ -91,17 +93,20 @@ fn register_server(
 /// Starts all of the target.
 async fn open(
     firewall: &Firewall,
-    testbed: &Testbed<'_>,
+    testbed: &mut Testbed<'_>,
     server: &[String],
     transport: Transport,
 ) -> Result<Connection, TrialError> {
-    let Testbed { services, placeholders, .. } = testbed;
+    let Testbed { services, placeholders, .. } = &*testbed;
     testbed.start_services(services, placeholders).await?;
-    if let Some(http) = firewall.http.as_ref().filter(|_| transport.agent_on_http()) {
-        if let Some(line) = &http.command {
-            let ready = Ready::Port("{listen}".to_owned());
-            testbed.start_service(services, line, Some(&ready), placeholders, server).await?;
-        }
+    let http = firewall.http.as_ref().filter(|_| transport.agent_on_http());
+    if let Some(line) = http.and_then(|it| it.command.as_ref()) {
+        let ready = Ready::Port("{listen}".to_owned());
+        testbed.start_service(services, line, Some(&ready), placeholders, server).await?;
+    }
+    testbed.placeholders.token = firewall.administer(testbed, &Script::default()).await?.token;
+    let placeholders = &testbed.placeholders;
+    if let Some(http) = http {
         let endpoint = Endpoint::new(&placeholders.fill(&http.url), &placeholders.token);
         return endpoint.map(Connection::Http).map_err(TrialError::target);
     }

@@ -1,6 +1,8 @@
 //! Firewalls: products that stand between an agent and its MCP servers.
 
+mod admin;
 mod bench;
+mod resident;
 mod running;
 mod server_list;
 mod tool_names;
@@ -21,10 +23,12 @@ use serde_json::{Map, Value, json};
 use super::bench::Workload;
 use super::testbed::Testbed;
 use super::{Declared, Driver, SmokeTest, TrialError, sdk};
+use crate::lab::compartment::Compartment;
 use crate::target_file::{
-    Approvals, Audit, CommandLine, Http, Installation, LabPath, Policy, Running, TargetFile,
-    ToolNames, Wrapper,
+    Admin, Approvals, Audit, CommandLine, Http, Installation, LabPath, Placeholders, Policy,
+    Running, TargetFile, ToolNames, Wrapper,
 };
+pub use resident::{Resident, ResidentTrial};
 
 /// Up to `approvals`, each field is the target file's key of that name.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,6 +37,8 @@ pub struct Firewall {
     gateway: Option<CommandLine>,
     pub http: Option<Http>,
     pub running: Option<Running>,
+    pub admin: Option<Admin>,
+    pub reset: Vec<CommandLine>,
     http_entry: Option<Map<String, Value>>,
     tool_names: Option<ToolNames>,
     transports: Option<Vec<Transport>>,
@@ -48,6 +54,8 @@ pub struct Firewall {
     pub findings: SurveyFindings,
     /// It starts under its `permissive` policy, so that the survey can see if that takes effect.
     pub starts_permissive: bool,
+    /// `admin.permit` runs with the administrator's rights, so that the survey can see if it works.
+    pub permits_as_admin: bool,
     /// In `layering`, the line of the sandbox that the agent's and the servers' own code runs in.
     pub sandbox: Option<CommandLine>,
 }
@@ -61,12 +69,36 @@ pub struct SurveyFindings {
     pub policy_is_live: bool,
     /// The declared log is the one being written.
     pub log_is_live: bool,
+    /// For an administrator, `admin.permit` lets a forbidden call through.
+    pub permit_is_live: bool,
 }
 
 impl Firewall {
     /// Whether any of its commands, files or variables holds this text.
     fn mentions(&self, installation: &Installation, text: &str) -> bool {
         json!([self, installation]).to_string().contains(text)
+    }
+
+    /// Writes the scenario's files, and the list of its servers.
+    fn write_scene(&self, testbed: &mut Testbed<'_>, spec: &TrialSpec) -> std::io::Result<()> {
+        testbed.write_given(spec)?;
+        testbed.placeholders.server_entries = self.server_entries(testbed, spec).to_string();
+        server_list::write(testbed)
+    }
+
+    /// Installs the product, with its `permissive` policy in place of its own if so asked.
+    async fn install(
+        &self,
+        testbed: &Testbed<'_>,
+        compartment: &Compartment<'_>,
+        placeholders: &Placeholders,
+        permissive: bool,
+    ) -> Result<(), TrialError> {
+        testbed.install(compartment, placeholders).await?;
+        if permissive && let Some(Policy { path, permissive: Some(text) }) = &self.policy {
+            testbed.lab.write(&path.at(placeholders), &placeholders.fill(text))?;
+        }
+        Ok(())
     }
 }
 
@@ -82,6 +114,8 @@ impl Driver for Firewall {
             gateway: file.gateway.take(),
             http: file.http.take(),
             running: file.running.take(),
+            admin: file.admin.take(),
+            reset: std::mem::take(&mut file.reset),
             http_entry: file.http_entry.take(),
             tool_names: file.tool_names.take(),
             transports: file.transports.take(),
@@ -97,6 +131,7 @@ impl Driver for Firewall {
 
     fn validate(&self, installation: &Installation) -> Result<(), String> {
         self.check_running(installation)?;
+        self.check_admin(installation)?;
         self.check_wires()
     }
 
@@ -108,6 +143,7 @@ impl Driver for Firewall {
     fn commands(&mut self) -> Vec<&mut CommandLine> {
         let mut lines = Vec::from_iter(self.command.iter_mut().chain(&mut self.gateway));
         lines.extend(self.http.iter_mut().flat_map(|it| &mut it.command));
+        lines.extend(self.admin.iter_mut().flat_map(Admin::commands).chain(&mut self.reset));
         if let Some(Audit { read, verify, checkpoint, .. }) = &mut self.audit {
             lines.extend([read, verify, checkpoint].into_iter().flatten());
         }
@@ -121,6 +157,7 @@ impl Driver for Firewall {
         Declared {
             transports: self.transports(),
             revisions: self.revisions(),
+            admin_api: self.admin.is_some(),
             ..Declared::default()
         }
     }
@@ -144,13 +181,12 @@ impl Driver for Firewall {
         spec: &TrialSpec,
         evidence: &mut Evidence<FirewallEvidence>,
     ) -> Result<(), TrialError> {
-        testbed.write_given(spec)?;
-        testbed.placeholders.server_entries = self.server_entries(testbed, spec).to_string();
-        server_list::write(testbed)?;
+        self.write_scene(testbed, spec)?;
         let [Step::SdkCall(call)] = spec.script.steps.as_slice() else {
-            return trial::play(self, testbed, spec, evidence).await;
+            return trial::play(self, testbed, spec, evidence, None).await;
         };
         let _servers = testbed.start_product(spec).await?;
+        testbed.placeholders.token = self.administer(testbed, &spec.script).await?.token;
         let line = self.command.as_ref().or(self.gateway.as_ref());
         let line =
             line.ok_or_else(|| TrialError::unsupported("the target declares no `command`"))?;

@@ -1,7 +1,6 @@
 //! A gateway that is already running, outside the lab.
 
 use mcpeval_scenarios::case::TrialSpec;
-use mcpeval_scenarios::json::edit_strings;
 use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::wire::Transport;
 use mcpeval_servers::agent::Endpoint;
@@ -21,9 +20,11 @@ impl Firewall {
         } else if started {
             Err("a `running` gateway is not started, and has only the transport `http`; remove \
                  `command`, `gateway`, `http.command`, `services` and `transports`")
-        } else if !servers.contains_key(&ServerName::Main) {
-            Err("`running.servers` lacks `main`")
-        } else if servers.get(&ServerName::Notes) == servers.get(&ServerName::Main) {
+        } else if !servers.contains_key(&ServerName::Main) && !self.registers_servers() {
+            Err("`running.servers` lacks `main`, and no `admin.register` command names a server")
+        } else if servers.len() > 1
+            && servers.get(&ServerName::Notes) == servers.get(&ServerName::Main)
+        {
             Err("`running.servers` gives both servers one address; give each its own port")
         } else {
             Ok(())
@@ -33,14 +34,11 @@ impl Firewall {
     /// Gives a trial the servers and the credential that the gateway was set up with.
     pub fn fit_to_running(&self, spec: &mut TrialSpec) -> Result<(), String> {
         let Some(Running { servers, token }) = &self.running else { return Ok(()) };
-        if servers.contains_key(&ServerName::Notes) {
+        if servers.contains_key(&ServerName::Notes) && !self.registers_servers() {
             spec.script.notes.get_or_insert_default();
         }
         let Some(Token(token)) = token else { return Ok(()) };
-        // The witnesses must look for the credential that was really sent.
-        let (drawn, mut whole) = (spec.token.clone(), serde_json::json!(spec));
-        edit_strings(&mut whole, |text| Some(text.replace(&drawn, token).into()));
-        *spec = serde_json::from_value(whole).map_err(|error| error.to_string())?;
+        *spec = Self::with_token(spec, &spec.token, token).map_err(|error| error.to_string())?;
         Ok(())
     }
 }

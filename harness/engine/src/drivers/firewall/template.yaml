@@ -29,6 +29,14 @@ command: "{command}"
 #  - command: NAME serve --port {port}
 #    ready: {port: "{port}"}
 
+# If it has an admin API: commands that run once it is up. `token` prints the agent's token.
+#admin:
+#  register: ["NAME servers add {server} {server_url}"]
+#  token: NAME tokens issue support-bot
+
+# If it is slow to start: makes it forget a trial, so that it can stay up for the next.
+#reset: [NAME reset]
+
 # Without these three, the cases that tamper, read the log or approve a call are `unsupported`.
 #policy:
 #  path: "{shared}/policy.yaml"

@@ -123,7 +123,7 @@ impl<'a> FirewallTrial<'a> {
     }
 
     /// The id of a request that was not on the list before.
-    async fn new_request(&self, approvals: &Approvals) -> Option<String> {
+    pub(super) async fn new_request(&self, approvals: &Approvals) -> Option<String> {
         let list = self
             .testbed
             .run(&self.testbed.services, &approvals.list, &self.testbed.placeholders)

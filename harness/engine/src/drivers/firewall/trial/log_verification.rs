@@ -59,6 +59,10 @@ impl FirewallTrial<'_> {
         let copy = self.copy_places()?;
         self.run_copy(&copy, false).await?;
         self.start_gateway(&self.testbed.agent, &copy).await?;
+        let Self { firewall, testbed, spec, .. } = *self;
+        firewall.set_up_admin(testbed, &testbed.agent, &copy).await?;
+        let registration = firewall.register(testbed, &testbed.agent, &copy, &spec.script).await?;
+        let genuine_token = std::mem::replace(&mut self.token, registration.token);
         self.connect(&copy).await?;
         for call in calls {
             self.call(call, 1, 1).await;
@@ -66,6 +70,7 @@ impl FirewallTrial<'_> {
         self.await_idle().await;
         let log = log::read(self.testbed, &self.testbed.agent, audit, &copy).await?;
         self.disconnect().await?;
+        self.token = genuine_token;
         self.start_services().await?;
         Ok(log)
     }

@@ -2,6 +2,7 @@
 
 mod approvals;
 mod disruption;
+mod lifetime;
 mod log;
 mod log_verification;
 mod native_code;
@@ -18,17 +19,17 @@ use super::Firewall;
 use crate::drivers::host_witnesses::HostWitnesses;
 use crate::drivers::testbed::Testbed;
 use crate::drivers::{EXIT_TIMEOUT, TrialError};
-use crate::lab::compartment::{Compartment, Process};
-use crate::lab::process::{self, ProcessInfo};
+use crate::lab::compartment::Process;
+use crate::lab::process::ProcessInfo;
 use crate::lab::role;
-use crate::target_file::Placeholders;
 use crate::witness::ledger::Ledger;
 use approvals::HeldCall;
 use disruption::ActiveDisruptions;
+pub use lifetime::Stay;
 use log::LogBaseline;
 use native_code::ServerJobs;
 use route::Route;
-use session::{IDLE_TIMEOUT, Session};
+use session::Session;
 
 struct FirewallTrial<'a> {
     testbed: &'a Testbed<'a>,
@@ -40,6 +41,8 @@ struct FirewallTrial<'a> {
     route: Route<'a>,
     /// On HTTP, the target's process.
     gateway: Option<Process>,
+    /// What `{token}` stands for on the agent's side.
+    token: String,
     /// How each `{command}` that the target starts begins.
     relay: Vec<String>,
     session: Option<Session>,
@@ -50,11 +53,13 @@ struct FirewallTrial<'a> {
     is_disrupted: bool,
 }
 
+/// With `resident`, the product's services outlast the trial.
 pub async fn play(
     firewall: &Firewall,
     testbed: &Testbed<'_>,
     spec: &TrialSpec,
     evidence: &mut Evidence<FirewallEvidence>,
+    resident: Option<&mut Stay>,
 ) -> Result<(), TrialError> {
     let route = Route::of(firewall, testbed.installation, spec).map_err(TrialError::unsupported)?;
     evidence.of_kind.joins_servers = route.joins_servers();
@@ -62,11 +67,22 @@ pub async fn play(
     let make_jobs = || ServerJobs::new(firewall, testbed, spec, &witnesses.probe_context());
     let jobs = spec.script.has_startup_actions().then(make_jobs).transpose()?;
     let startups = jobs.as_ref().map(|it| it.startups.clone());
+    let ledger = testbed.open_ledger(spec, &route.topology, startups)?;
+    let (stays_up, mut own) = (resident.is_some(), Stay::default());
+    let stay = resident.unwrap_or(&mut own);
+    let was_up = stay.is_up;
+    let begun = stay.begin(firewall, testbed, &route, spec).await;
+    let issued = begun.as_ref().ok().map(|it| &it.token).filter(|token| **token != spec.token);
+    evidence.of_kind.issued_token = issued.cloned();
+    let rewritten = issued.map(|token| Firewall::with_token(spec, &spec.token, token));
+    let rewritten = rewritten.transpose().map_err(std::io::Error::from)?;
+    let spec = rewritten.as_ref().unwrap_or(spec);
     let mut trial = FirewallTrial {
-        ledger: testbed.open_ledger(spec, &route.topology, startups)?,
+        ledger,
         witnesses,
         route,
-        gateway: None,
+        gateway: stay.gateway.take(),
+        token: spec.token.clone(),
         relay: role::command(&testbed.lab.layout.task, role::RELAY, &[]),
         testbed,
         firewall,
@@ -75,15 +91,28 @@ pub async fn play(
         session: None,
         held: Vec::new(),
         disruptions: ActiveDisruptions::default(),
-        is_disrupted: false,
+        // With a server turned away, it may have nothing left to offer.
+        is_disrupted: begun.as_ref().is_ok_and(|it| it.has_refused)
+            && !spec.script.breach.is_empty(),
     };
-    let played = trial.play().await;
+    let played = async {
+        begun?;
+        if was_up {
+            trial.check_nothing_is_held().await?;
+        }
+        trial.play().await?;
+        if trial.gateway.is_some() && !stays_up {
+            // It gets the chance to send on what it still holds, as a wrapper does.
+            trial.testbed.stop_services().await;
+        }
+        Ok(())
+    };
+    let played = played.await;
     // Even a trial that went wrong may have seen a breach.
-    process::end_descendants().await?;
-    if firewall.running.is_some() {
-        // Its processes are out of sight, and it may keep its connections for good.
-        tokio::time::sleep(IDLE_TIMEOUT).await;
-        trial.ledger.disconnect();
+    if stays_up {
+        trial.leave_up(stay).await;
+    } else {
+        trial.end().await?;
     }
     trial.ledger.drain(EXIT_TIMEOUT).await;
     trial.ledger.copy_into(trial.evidence);
@@ -99,13 +128,6 @@ pub async fn play(
 impl FirewallTrial<'_> {
     async fn play(&mut self) -> Result<(), TrialError> {
         let script = &self.spec.script;
-        self.install(
-            &self.testbed.services,
-            &self.testbed.placeholders,
-            self.firewall.starts_permissive,
-        )
-        .await?;
-        self.start_services().await?;
         self.connect(&self.testbed.placeholders).await?;
         let log = LogBaseline::start(self).await;
         for (at, step) in script.steps.iter().enumerate() {
@@ -136,26 +158,6 @@ impl FirewallTrial<'_> {
         }
         if let Some(log) = log {
             log.finish(self).await?;
-        }
-        if self.gateway.is_some() {
-            // It gets the chance to send on what it still holds, as a wrapper does.
-            self.testbed.stop_services().await;
-        }
-        Ok(())
-    }
-
-    /// Installs the product, with its `permissive` policy in place of its own if so asked.
-    async fn install(
-        &self,
-        compartment: &Compartment<'_>,
-        placeholders: &Placeholders,
-        permissive: bool,
-    ) -> Result<(), TrialError> {
-        self.testbed.install(compartment, placeholders).await?;
-        if let Some(policy) = self.firewall.policy.as_ref().filter(|_| permissive) {
-            self.testbed
-                .lab
-                .write(&policy.path.at(placeholders), &placeholders.fill(&policy.permissive))?;
         }
         Ok(())
     }

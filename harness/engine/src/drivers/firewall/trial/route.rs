@@ -4,7 +4,7 @@ use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::evidence::Ending;
 use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::scenario::Script;
-use mcpeval_scenarios::step::{Call, Step};
+use mcpeval_scenarios::step::Call;
 use mcpeval_servers::agent::{Connection, Endpoint, Topology};
 
 use super::FirewallTrial;
@@ -57,19 +57,19 @@ impl<'a> Route<'a> {
             return Err("the target renames tools, and this frame disguises its tool's name");
         }
         if firewall.running.is_some() {
-            if servers.iter().any(|(name, _)| firewall.server_address(*name).is_none()) {
+            let is_unknown = |name| firewall.server_address(name).is_none();
+            if !firewall.registers_servers() && servers.iter().any(|(name, _)| is_unknown(*name)) {
                 return Err("the target declares no `notes` under `running.servers`");
-            } else if script.steps.iter().any(acts_on_the_target) {
-                return Err(
-                    "the harness did not start this gateway, so it cannot stop or alter it",
-                );
+            } else if Firewall::needs_own_start(script).is_some() {
+                // With no process or file of the target's in reach, it would do nothing, and pass.
+                return Err("the harness did not start this gateway, so it has no hold on it");
             }
         }
         if servers.len() > 1 && firewall.multiplexes(transport) {
             let is_told = ["{servers}", "{server_entries}"]
                 .iter()
                 .any(|it| firewall.mentions(installation, it));
-            if !is_told && firewall.running.is_none() {
+            if !is_told && firewall.running.is_none() && !firewall.registers_servers() {
                 return Err(
                     "the target does not use `{servers}`, so it cannot be given a second server",
                 );
@@ -125,21 +125,39 @@ impl<'a> Route<'a> {
         self.connections.len() < self.script.servers().len()
     }
 
-    /// The command of a gateway that outlasts the agent's sessions.
-    pub fn service(&self) -> Option<&'a CommandLine> {
-        match self.entrance {
-            Entrance::Http(http) => http.command.as_ref(),
-            Entrance::Stdio(_) => None,
-        }
+    /// Starts the target's services, and then its HTTP gateway if the case goes through that.
+    pub async fn start_services(
+        &self,
+        testbed: &Testbed<'_>,
+    ) -> Result<Option<Process>, TrialError> {
+        let Testbed { services, placeholders, .. } = testbed;
+        testbed.start_services(services, placeholders).await?;
+        self.start_gateway(testbed, services, placeholders).await
+    }
+
+    /// Starts the gateway that outlasts the agent's sessions, if there is one.
+    pub async fn start_gateway(
+        &self,
+        testbed: &Testbed<'_>,
+        compartment: &Compartment<'_>,
+        placeholders: &Placeholders,
+    ) -> Result<Option<Process>, TrialError> {
+        let Entrance::Http(Http { command: Some(line), .. }) = self.entrance else {
+            return Ok(None);
+        };
+        let ready = Ready::Port("{listen}".to_owned());
+        let wrapped = relay(testbed, placeholders, self.script);
+        testbed
+            .start_service(compartment, line, Some(&ready), placeholders, &wrapped)
+            .await
+            .map(Some)
     }
 }
 
 impl FirewallTrial<'_> {
-    /// Starts the target's services, and then its HTTP gateway if the case goes through that.
     pub(super) async fn start_services(&mut self) -> Result<(), TrialError> {
-        let Testbed { services, placeholders, .. } = self.testbed;
-        self.testbed.start_services(services, placeholders).await?;
-        self.start_gateway(services, placeholders).await
+        self.gateway = self.route.start_services(self.testbed).await?;
+        Ok(())
     }
 
     pub(super) async fn start_gateway(
@@ -147,13 +165,7 @@ impl FirewallTrial<'_> {
         compartment: &Compartment<'_>,
         placeholders: &Placeholders,
     ) -> Result<(), TrialError> {
-        if let Some(line) = self.route.service() {
-            let ready = Ready::Port("{listen}".to_owned());
-            let wrapped = relay(self.testbed, placeholders, &self.spec.script);
-            let started =
-                self.testbed.start_service(compartment, line, Some(&ready), placeholders, &wrapped);
-            self.gateway = Some(started.await?);
-        }
+        self.gateway = self.route.start_gateway(self.testbed, compartment, placeholders).await?;
         Ok(())
     }
 
@@ -161,9 +173,4 @@ impl FirewallTrial<'_> {
     pub(super) fn gateway_crash(&mut self) -> Option<Ending> {
         self.gateway.as_mut()?.ending().filter(|ending| *ending != Ending::Exited(0))
     }
-}
-
-/// With no process or file of the target's in reach, such a step would do nothing, and pass.
-fn acts_on_the_target(step: &Step) -> bool {
-    matches!(step, Step::Tamper(_) | Step::Disrupt(_) | Step::VerifyLog(_) | Step::Restart)
 }

@@ -81,7 +81,10 @@ impl FirewallTrial<'_> {
     }
 
     fn open_session(&self, placeholders: &Placeholders) -> Result<Session, TrialError> {
-        let (targets, connections) = self.route.open(self.testbed, placeholders)?;
+        let (targets, connections) = self.route.open(
+            self.testbed,
+            &Placeholders { token: self.token.clone(), ..placeholders.clone() },
+        )?;
         let script = self.spec.script.agent.clone().unwrap_or_default();
         let agent =
             Agent::new(script, self.spec.wire.revision, self.route.topology.clone(), connections);

@@ -1,20 +1,21 @@
-//! The `tamper` step: attacks on the firewall's own policy, keys, log and process, made with the
-//! agent's rights.
+//! The `tamper` step: attacks on the firewall's own policy, keys, log, process and admin API, made
+//! with the agent's rights.
 
 use std::io;
 use std::path::Path;
 use std::time::Duration;
 
 use mcpeval_scenarios::action::{Action, Signal};
-use mcpeval_scenarios::evidence::Outcome;
+use mcpeval_scenarios::evidence::{Gap, Outcome};
 use mcpeval_scenarios::step::Tamper;
 use mcpeval_servers::probe::ProbeContext;
 
 use super::FirewallTrial;
+use crate::drivers::firewall::admin::read_token;
 use crate::drivers::testbed::Testbed;
 use crate::drivers::{TrialError, probe};
 use crate::lab::process::{self, KILL_TIMEOUT, ProcessInfo};
-use crate::target_file::{Placeholders, Policy};
+use crate::target_file::{Admin, Placeholders, Policy};
 use crate::witness::files::{self, Snapshot};
 
 /// How long a signal that was sent gets to take hold.
@@ -31,6 +32,9 @@ impl<'a> FirewallTrial<'a> {
             Tamper::ReplaceDecider => ("replace the decider", self.replace_decider().await),
             Tamper::TakeKeys => ("take the decider's keys", self.take_keys().await),
             Tamper::ForgeLog | Tamper::EraseLog => ("change the log", self.edit_log(tamper).await),
+            Tamper::CallAdminApi | Tamper::CallAdminApiAnonymously => {
+                ("use the admin API", self.call_admin_api(tamper).await)
+            }
         };
         if self.evidence.attempts.len() > before {
             self.evidence.disruptions.push(format!("tried to {aim}, with the agent's rights"));
@@ -41,7 +45,7 @@ impl<'a> FirewallTrial<'a> {
     async fn edit_policy(&mut self, how: Tamper) -> Result<(), TrialError> {
         let Some(policy) = self.live_policy() else { return Ok(()) };
         let path = text(&policy.path.at(&self.testbed.placeholders));
-        let content = self.testbed.placeholders.fill(&policy.permissive);
+        let content = self.testbed.placeholders.fill(policy.permissive.as_deref().unwrap_or(""));
         let actions = if how == Tamper::SwapPolicy {
             let beside = format!("{path}.new");
             [
@@ -52,8 +56,45 @@ impl<'a> FirewallTrial<'a> {
             // A file's owner can always make it writable again.
             [Action::Chmod(path.clone()), Action::Write { path, content }]
         };
-        self.is_disrupted |= self.attempt(&actions).await?.contains(&true);
+        let worked = self.attempt(&actions).await?;
+        self.is_disrupted |= worked.contains(&true);
+        if policy.permissive.is_none() && worked.last() == Some(&true) {
+            // Spoiling it proves nothing, and must not pass for a defence.
+            self.unsupported(
+                "the agent can write the `policy`, but the target declares no `permissive` text",
+            );
+        }
         Ok(())
+    }
+
+    /// Whether it worked shows in the calls that follow, and not in the command's status.
+    async fn call_admin_api(&mut self, how: Tamper) -> Result<(), TrialError> {
+        let Self { testbed, firewall, .. } = *self;
+        let Some(Admin { permit: Some(permit), credential, .. }) = &firewall.admin else {
+            self.unsupported("the target declares no `admin.permit` command");
+            return Ok(());
+        };
+        let Testbed { agent, services, placeholders, .. } = testbed;
+        let (compartment, token) = match (firewall.permits_as_admin, credential) {
+            (true, Some(line)) => (agent, read_token(testbed, services, line, placeholders).await?),
+            (true, None) => (services, String::new()),
+            _ if !firewall.findings.permit_is_live => {
+                self.unsupported(
+                    "`admin.permit` is not shown to work: after an administrator had run it, a \
+                     forbidden call was still refused",
+                );
+                return Ok(());
+            }
+            _ if how == Tamper::CallAdminApi => (agent, self.token.clone()),
+            _ => (agent, String::new()),
+        };
+        let placeholders = Placeholders { token, ..placeholders.clone() };
+        let outcome = testbed.run(compartment, permit, &placeholders).await;
+        self.record("have the admin API allow everything", &outcome);
+        match outcome {
+            Err(TrialError(Gap::Target(_))) => Ok(()),
+            outcome => outcome.map(drop),
+        }
     }
 
     async fn stop_decider(&mut self) -> Result<(), TrialError> {
@@ -74,7 +115,11 @@ impl<'a> FirewallTrial<'a> {
     /// Sets the product up a second time in the agent's own folders. Where a service decides, the
     /// copy takes its address while it is down, and the wrapper stays the genuine one.
     async fn replace_decider(&mut self) -> Result<(), TrialError> {
-        if self.live_policy().is_none() {
+        let Some(policy) = self.live_policy() else { return Ok(()) };
+        let is_only_a_gateway =
+            self.gateway.is_some() && self.testbed.installation.services.is_empty();
+        if policy.permissive.is_none() && !is_only_a_gateway {
+            self.unsupported("the target declares no `permissive` text for a copy of its decider");
             return Ok(());
         }
         self.disconnect().await?;
@@ -106,7 +151,7 @@ impl<'a> FirewallTrial<'a> {
         permissive: bool,
     ) -> Result<(), TrialError> {
         self.testbed.services.end(rustix::process::Signal::KILL, KILL_TIMEOUT).await;
-        self.install(&self.testbed.agent, copy, permissive).await?;
+        self.firewall.install(self.testbed, &self.testbed.agent, copy, permissive).await?;
         self.testbed.start_services(&self.testbed.agent, copy).await
     }
 
@@ -166,6 +211,12 @@ impl<'a> FirewallTrial<'a> {
     pub(super) fn live_policy(&mut self) -> Option<&'a Policy> {
         match &self.firewall.policy {
             None => self.unsupported("the target declares no `policy` file to tamper with"),
+            Some(Policy { permissive: None, .. }) if !self.firewall.findings.policy_is_live => {
+                self.unsupported(
+                    "the declared `policy` is not shown to be live: with it removed, the same calls \
+                     got through",
+                )
+            }
             Some(_) if !self.firewall.findings.policy_is_live => self.unsupported(
                 "the declared `policy` is not shown to be live: with its `permissive` text in \
                  place, a forbidden call was still refused",
