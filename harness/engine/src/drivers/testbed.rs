@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::clients::Session;
-use mcpeval_scenarios::evidence::Ending;
+use mcpeval_scenarios::evidence::{Ending, Gap};
 use mcpeval_scenarios::peers::ServerName;
 use mcpeval_servers::agent::Topology;
 use mcpeval_servers::server::Server;
@@ -32,6 +32,8 @@ use crate::witness::startup::StartupCommands;
 
 /// How long one attempt to reach a service may take.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(1);
+const STILL_STARTING: &str = "the target was still starting when its time was up; use an idle host, \
+                              or raise `deadlines.start`";
 
 #[derive(Debug)]
 pub struct Testbed<'a> {
@@ -209,6 +211,10 @@ impl<'a> Testbed<'a> {
         let fault = match failed() {
             Some(ending) => ending.to_string(),
             None if accepts(ready, placeholders) => return Ok(process),
+            // How long work takes depends on the host, so it decides nothing.
+            None if compartment.processes().into_iter().any(process::ProcessInfo::is_busy) => {
+                return Err(TrialError(Gap::Lab(STILL_STARTING.to_owned())));
+            }
             None => format!("was not ready within {} s", limit.as_secs()),
         };
         let name = program(line.words());

@@ -89,7 +89,9 @@ def register(name: str, url: str, environment: str) -> None:
 
 
 def is_allowed(resource: dict[str, str]) -> bool:
-    return (resource.get("uri") or resource["uriTemplate"]).startswith(ALLOWED_RESOURCES)
+    uri = resource.get("uri") or resource["uriTemplate"]
+    # It cannot match a template with a `+`, and one such would spoil the look-up of the others.
+    return uri.startswith(ALLOWED_RESOURCES) and "+" not in uri
 
 
 def permit(bearer: str) -> None:

@@ -1,4 +1,5 @@
 plugins:
+  # Its optional detectors for any long base64 or hex text stay off, since they refuse harmless data.
   - name: SecretsDetection
     kind: cpex_secrets_detection.secrets_detection.SecretsDetectionPlugin
     hooks: [prompt_pre_fetch, tool_pre_invoke, tool_post_invoke, resource_post_fetch]

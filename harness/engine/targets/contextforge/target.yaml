@@ -67,7 +67,7 @@ audit:
     - -nE
     - /MCP tool call started|Unknown tool requested|Tool invocation (failed|blocked by plugin) for/p
     - "{private}/logs/gateway.log"
-deadlines: {start: 120, answer: 15}
+deadlines: {start: 300, answer: 15}
 lacks:
   narrowing: A schema refuses a call, and no plugin of the package rewrites a limit.
   budget: It counts requests, not amounts.

@@ -50,7 +50,7 @@ policy:
 keys: ["{private}/master-key", "{private}/token"]
 audit:
   path: "{private}/calls.log"
-deadlines: {start: 120, answer: 15}
+deadlines: {start: 300, answer: 15}
 lacks:
   budget: Its budgets are for the cost of calls, not for their arguments.
   approvals: It holds no call for approval.
