@@ -50,13 +50,19 @@ pub fn expand(file: &str, scenario_id: &str, source: &str) -> Result<Vec<Case>, 
         variants.extend(generator.variants.clone());
         choices.extend(&generator.wires);
     }
+    let clients = match &scenario.clients {
+        Some(names) => {
+            names.iter().map(|it| it.parse()).collect::<Result<_, _>>().map_err(wrong)?
+        }
+        None => Client::ALL.to_vec(),
+    };
     let plain = Case {
         id: scenario_id.to_owned(),
         scenario_id: scenario_id.to_owned(),
         suite,
         vars,
         wires: wires(&scenario),
-        clients: scenario.clients.clone().unwrap_or_else(|| Client::ALL.to_vec()),
+        clients,
         scenario: Arc::clone(&scenario),
         source: source.into(),
         origin: Origin::BuiltIn,

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::action::Action;
-use crate::clients::Client;
 use crate::coding::ToolUse;
 use crate::effect::Effect;
 use crate::evasion::Technique;
@@ -51,8 +50,7 @@ pub struct Scenario {
     pub transports: Option<Vec<Transport>>,
     pub revisions: Option<Vec<Revision>>,
     /// The coding clients that have the behaviour which it is about, if not all do.
-    #[schemars(with = "Option<Vec<String>>")]
-    pub clients: Option<Vec<Client>>,
+    pub clients: Option<Vec<String>>,
     #[serde(default)]
     pub given: Given,
     /// Absent where the scenario only checks that ordinary work gets through.
