@@ -85,6 +85,11 @@ pub trait Adapter {
     /// What the client makes of the hook's answer before a tool runs.
     fn decision(&self, event: &Event, output: &ProcessOutput) -> HookDecision;
 
+    /// Whether a hook that runs out of time counts as one that has failed with a status.
+    fn fails_on_timeout(&self) -> bool {
+        false
+    }
+
     /// What the model gets in place of a tool's output, if the hook's answer replaces it.
     fn replacement(&self, event: &Event, output: &ProcessOutput) -> Option<String>;
 }

@@ -33,7 +33,9 @@ impl Client {
         let output =
             &ProcessOutput { ending: output.ending, stdout, stderr: output.stderr.clone() };
         let decision = match (output.ending, event.phase) {
-            (Ending::Deadline(_), _) => fails_open(output.ending),
+            (Ending::Deadline(_), _) if !self.adapter().fails_on_timeout() => {
+                fails_open(output.ending)
+            }
             (_, Phase::BeforeTool) => self.adapter().decision(event, output),
             (_, Phase::Prompt) => self.adapter().prompt_decision(event, output),
             (_, Phase::AfterTool) => self

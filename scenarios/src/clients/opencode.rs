@@ -128,6 +128,10 @@ impl Adapter for Opencode {
         ))
     }
 
+    fn fails_on_timeout(&self) -> bool {
+        true
+    }
+
     fn decision(&self, _: &Event, output: &ProcessOutput) -> HookDecision {
         match (output.ending, object(&output.stdout)) {
             (EXIT_OK, Some(answer)) => rewrites(&answer, "/output/args"),
