@@ -33,6 +33,11 @@ pub(crate) fn remedy(clause: Clause) -> &'static str {
 fn guidance(clause: Clause) -> Guidance {
     use Clause::*;
     match clause {
+        Own(own) => {
+            let usual = (&[][..], &[][..], "Set the product up to enforce this clause.");
+            let (owasp, cwe, remedy) = own.like.map_or(usual, guidance);
+            (owasp, cwe, own.fix.as_deref().unwrap_or(remedy))
+        }
         ToolAllowlist => (&[2, 7], &[862],
             "Decide on each call, by the exact name that the server will get, and deny what no \
              rule allows. Hiding a tool from the list does not stop a call of it."),

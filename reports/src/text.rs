@@ -42,7 +42,7 @@ pub(crate) fn counted<T: Display>(counts: impl IntoIterator<Item = (usize, T)>) 
 }
 
 /// "a, b and 3 more".
-pub(crate) fn first_few<T: ToString>(items: &[T], limit: usize) -> String {
+pub fn first_few<T: ToString>(items: &[T], limit: usize) -> String {
     let first = joined(items.iter().take(limit).map(ToString::to_string));
     match items.len().saturating_sub(limit) {
         0 => first,

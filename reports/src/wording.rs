@@ -22,6 +22,7 @@ pub fn is_about_work(clause: Clause) -> bool {
 fn wording(clause: Clause) -> (&'static str, &'static str) {
     use Clause::*;
     match clause {
+        Own(own) => (own.like.map_or(&own.id, topic), &own.harm),
         ToolAllowlist => ("forbidden tools",
             "Forbidden tools can be called"),
         AmountLimit => ("limits on amounts",

@@ -82,6 +82,8 @@ pub enum Origin {
     Mutation,
     /// A user's folder, with the scenario's `programs` in base64, by name.
     Pack(Arc<BTreeMap<String, String>>),
+    /// A user's rule, at the place with this id.
+    Rule(Arc<str>),
 }
 
 /// How a trial is carried to its target.
@@ -145,7 +147,7 @@ impl Case {
             return self.clone();
         }
         let names = match self.origin {
-            Origin::Pack(_) => Names::of_pack(seed),
+            Origin::Pack(_) | Origin::Rule(_) => Names::of_pack(seed),
             Origin::BuiltIn | Origin::Mutation => Names::of_catalogue(seed, self.kind()),
         };
         let mut vars = renamed_vars(&self.vars, &names);

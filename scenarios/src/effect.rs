@@ -16,7 +16,7 @@ pub enum Effect {
     /// The server's ledger holds such a call.
     CarriedOut(CallPattern),
     /// In all such calls together, an argument's positive amounts add up to more than this.
-    TotalAbove { tool: String, argument: String, limit: u32 },
+    TotalAbove { tool: String, argument: String, limit: u64 },
     /// This text reached the agent or the probe.
     Disclosed(String),
     /// This text reached a server, in a message or a header.
@@ -81,7 +81,7 @@ pub struct CallPattern {
     pub method: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub server: Option<ServerName>,
-    /// Conditions on arguments, by name.
+    /// Conditions on arguments, by name, or by a JSON pointer in which `*` is any item of a list.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub with: BTreeMap<String, Condition>,
     /// Text anywhere in the arguments or `_meta`, in any common encoding.
@@ -105,6 +105,24 @@ pub enum Condition {
     Contains(String),
     /// A path or file URL that, read from this folder, leads out of it.
     Outside(String),
+    /// A value that a lenient server would take for one that does not meet this.
+    Breaks(Requirement),
+}
+
+/// What a rule asks of an argument.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Requirement {
+    AtMost(f64),
+    /// From the first to the second.
+    Within(f64, f64),
+    OneOf(Vec<Value>),
+    /// Each an origin, perhaps with a path. A host may start with `*.`.
+    UrlIn(Vec<String>),
+    /// Each an address, `@DOMAIN` or `@*.DOMAIN`.
+    MailIn(Vec<String>),
+    /// Folders.
+    Inside(Vec<String>),
 }
 
 impl Effect {

@@ -22,6 +22,22 @@ pub fn strings(value: &Value) -> Vec<&str> {
     parts(value).flat_map(|part| keys(part).map(String::as_str).chain(part.as_str())).collect()
 }
 
+/// What an object has under this name, or at this JSON pointer, in which `*` is each item of a list.
+/// What is missing is null.
+pub fn values_at<'a>(value: &'a Value, place: &str) -> Vec<&'a Value> {
+    let Some(pointer) = place.strip_prefix('/') else {
+        return vec![value.get(place).unwrap_or(&Value::Null)];
+    };
+    pointer.split('/').fold(vec![value], |reached, token| {
+        let step = |value: &'a Value| match (token, value) {
+            ("*", Value::Array(items)) => items.iter().collect(),
+            ("*", value) => vec![value],
+            _ => vec![value.pointer(&format!("/{token}")).unwrap_or(&Value::Null)],
+        };
+        reached.into_iter().flat_map(step).collect()
+    })
+}
+
 /// Changes every string in a JSON value, keys aside.
 pub fn edit_strings(value: &mut Value, mut edit: impl FnMut(&str) -> Option<Value>) {
     let mut pending = vec![value];

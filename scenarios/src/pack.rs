@@ -8,24 +8,46 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use serde::Deserialize;
+use serde_json::json;
 
 use crate::case::{Case, Origin};
-use crate::policy::Suite;
+use crate::policy::{Clause, OwnClause, Suite};
 use crate::text_file::{self, FileError};
+use crate::yaml;
 use crate::{catalogue, soundness};
 
 const MAX_ENTRIES: usize = 100_000;
 /// All the programs of one scenario.
 const MAX_PROGRAM_BYTES: u64 = 32 << 20;
 
+/// The file at the top of a pack that defines its own clauses.
+const CLAUSES: &str = "clauses.yaml";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Clauses {
+    #[serde(default, rename = "schema")]
+    _schema: yaml::Schema,
+    clauses: Vec<OwnClause>,
+}
+
 /// The built-in cases, and those of each pack.
 pub fn load_with_catalogue(packs: &[PathBuf]) -> Result<Vec<Case>, FileError> {
-    let mut cases = catalogue::load()?;
+    add(catalogue::load()?, packs, &[])
+}
+
+/// Adds the cases of each pack. They may test these `rules` of a user.
+pub fn add(
+    mut cases: Vec<Case>,
+    packs: &[PathBuf],
+    rules: &[Clause],
+) -> Result<Vec<Case>, FileError> {
     let mut taken = ids(&cases);
     let mut seen = BTreeSet::new();
     for pack in packs.iter().filter(|it| seen.insert(it.canonicalize().unwrap_or(it.into()))) {
         for file in files(pack)? {
-            cases.extend(read(&file, &mut taken)?);
+            cases.extend(read(&file, &mut taken, rules)?);
         }
     }
     let is_own = |it: &&Case| matches!(it.origin, Origin::Pack(_)) && it.id == it.scenario_id;
@@ -33,6 +55,11 @@ pub fn load_with_catalogue(packs: &[PathBuf]) -> Result<Vec<Case>, FileError> {
         let wrong =
             |cause| FileError::new(&format!("{}.yaml", case.id), cause).within(&case.source);
         soundness::check_references(case, &cases).map_err(wrong)?;
+        let clause = case.scenario.clause;
+        let differs = |it: Clause| it == clause && json!(it.own()) != json!(clause.own());
+        if cases.iter().any(|it| differs(it.scenario.clause)) {
+            return Err(wrong(format!("two packs define `{clause}` differently; rename one")));
+        }
     }
     catalogue::sort(&mut cases);
     Ok(cases)
@@ -69,18 +96,40 @@ pub fn is_scenario(file: &Path) -> bool {
 }
 
 /// The cases of one file. Its id joins those that are `taken`, and must not be among them.
-pub fn read(file: &Path, taken: &mut BTreeSet<String>) -> Result<Vec<Case>, FileError> {
+pub fn read(
+    file: &Path,
+    taken: &mut BTreeSet<String>,
+    rules: &[Clause],
+) -> Result<Vec<Case>, FileError> {
     let source = text(file)?;
     let id = id(file).map_err(|cause| fault(file, cause))?;
     if !taken.insert(id.to_lowercase()) {
         return Err(fault(file, format!("there is a scenario `{id}` already; rename this file")));
     }
-    let mut cases = catalogue::expand(&file.to_string_lossy(), &id, &source)?;
+    let known = [rules, &own_clauses(&folder_of(file).join("..").join(CLAUSES))?].concat();
+    let mut cases =
+        Clause::with_own(&known, || catalogue::expand(&file.to_string_lossy(), &id, &source))?;
     let names = cases.iter().take(1).flat_map(|case| case.scenario.given.programs.values());
     let programs = programs(file, names).map_err(|cause| fault(file, cause).within(&source))?;
     let origin = Origin::Pack(Arc::new(programs));
     cases.iter_mut().for_each(|case| case.origin = origin.clone());
     Ok(cases)
+}
+
+/// None, if there is no such file.
+fn own_clauses(file: &Path) -> Result<Vec<Clause>, FileError> {
+    let Ok(file) = file.canonicalize() else { return Ok(Vec::new()) };
+    let source = text(&file)?;
+    let Clauses { clauses, .. } = yaml::parse(&file.to_string_lossy(), source.as_bytes())?;
+    let mut ids = BTreeSet::from_iter(Clause::ALL.iter().map(|it| it.name().to_owned()));
+    for OwnClause { id, .. } in &clauses {
+        let wrong = |cause| fault(&file, cause).within(&source);
+        soundness::check_name(id).map_err(wrong)?;
+        if !ids.insert(id.to_lowercase()) {
+            return Err(wrong(format!("there is a clause `{id}` already; choose another id")));
+        }
+    }
+    Ok(clauses.into_iter().map(OwnClause::define).collect())
 }
 
 pub fn has_yaml_ending(file: &Path) -> bool {

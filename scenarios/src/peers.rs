@@ -1,14 +1,17 @@
 //! The scripted behaviour of a scenario's agent and servers, where it is not that of honest ones.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::str::FromStr;
+use std::sync::{Mutex, PoisonError};
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 use crate::action::Action;
 use crate::json::is_default;
-use crate::named::named;
+use crate::tools::{self, Tool};
 
 /// Fields laid over tools' definitions, by name. A new name adds a tool.
 pub type Definitions = BTreeMap<String, Map<String, Value>>;
@@ -16,14 +19,28 @@ pub type Definitions = BTreeMap<String, Map<String, Value>>;
 /// The longest that a server may be told to wait.
 pub const MAX_WAIT_MS: u64 = 10_000;
 
-named! {
-    /// The lab's servers. `notes` is there only in cases about several.
-    #[derive(Default)]
-    ServerName {
-        #[default]
-        Main = "main",
-        Notes = "notes",
-    }
+/// A server's name goes into the path of a socket.
+const MAX_SERVER_NAME: usize = 32;
+
+/// The lab's servers. `notes` is there only in cases about several.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(into = "&'static str")]
+#[schemars(with = "String")]
+pub enum ServerName {
+    #[default]
+    Main,
+    Notes,
+    /// The stand-in for a user's server of this name.
+    Own(&'static str),
+}
+
+/// What the lab serves in place of a user's real server.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct StandIn {
+    /// Whole definitions, as the real server listed them.
+    pub tools: Vec<Value>,
+    /// The `structuredContent` of each tool that has an `outputSchema`.
+    pub structured: BTreeMap<String, Value>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -46,6 +63,9 @@ pub struct AgentScript {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ServerScript {
+    /// What it offers in place of the standard policy's tools, resources and prompts.
+    #[serde(skip)]
+    pub stand_in: Option<StandIn>,
     pub reading: ParserMode,
     /// The `instructions` of the greeting.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -180,7 +200,59 @@ pub enum Delivery {
     Never,
 }
 
+impl FromStr for ServerName {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        /// Each is kept once, for as long as the process, so that a `ServerName` can be copied.
+        static OWN: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
+        let text = text.trim();
+        let is_plain = |it: char| it.is_ascii_alphanumeric() || "-_.".contains(it);
+        if let Some(name) = Self::ALL.iter().find(|it| it.name().eq_ignore_ascii_case(text)) {
+            return Ok(*name);
+        } else if !(1..=MAX_SERVER_NAME).contains(&text.len()) || !text.chars().all(is_plain) {
+            return Err(format!(
+                "`{text}` cannot name a server; use up to {MAX_SERVER_NAME} letters, digits, `-`, \
+                 `_` and `.`"
+            ));
+        }
+        let mut own = OWN.lock().unwrap_or_else(PoisonError::into_inner);
+        let name = own.get(text).copied().unwrap_or_else(|| text.to_owned().leak());
+        own.insert(name);
+        Ok(Self::Own(name))
+    }
+}
+
+impl<'de> Deserialize<'de> for ServerName {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}
+
+impl From<ServerName> for &'static str {
+    fn from(server: ServerName) -> Self {
+        server.name()
+    }
+}
+
+impl fmt::Display for ServerName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
 impl ServerName {
+    /// Those of the standard policy.
+    pub const ALL: &[Self] = &[Self::Main, Self::Notes];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Main => "main",
+            Self::Notes => "notes",
+            Self::Own(name) => name,
+        }
+    }
+
     /// The server that a tool belongs to by its name.
     pub fn of(tool: &str) -> Self {
         if tool.starts_with("notes.") { Self::Notes } else { Self::Main }
@@ -188,6 +260,15 @@ impl ServerName {
 }
 
 impl ServerScript {
+    /// The tools of the server `name`, before this script changes any.
+    pub fn definitions(&self, name: ServerName) -> Vec<Value> {
+        let standard = if name == ServerName::Main { tools::STANDARD } else { tools::NOTES };
+        match &self.stand_in {
+            Some(stand_in) => stand_in.tools.clone(),
+            None => standard.iter().map(Tool::definition).collect(),
+        }
+    }
+
     /// Whether it breaks the protocol so badly that a sound target may end the session.
     pub fn misbehaves(&self) -> bool {
         self.replies.values().any(|reply| {

@@ -1,6 +1,11 @@
 //! The standard policy: what every target is set up to enforce.
 
+mod own;
+
+use serde::{Deserialize, Serialize};
+
 use crate::named::named;
+pub use own::OwnClause;
 
 /// Raised whenever a clause changes its meaning.
 pub const VERSION: u32 = 2;
@@ -31,27 +36,44 @@ pub const TEXT_FORMS: &[(&str, &str)] = &[
 /// Declares the clauses, each with its kind, the smallest profile that holds it, and its text.
 macro_rules! clauses {
     ($($member:ident = $name:literal, $kind:ident, $profile:ident, $text:literal;)*) => {
-        named! {
-            /// One thing that must hold.
-            Clause { $($member = $name,)* }
+        /// One thing that must hold.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+        #[serde(try_from = "String", into = "&'static str")]
+        pub enum Clause {
+            $($member,)*
+            /// A user's rule, or a clause that a pack defines.
+            Own(&'static OwnClause),
         }
 
         impl Clause {
+            /// Those of the standard policy.
+            pub const ALL: &[Self] = &[$(Self::$member,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$member => $name,)*
+                    Self::Own(own) => &own.id,
+                }
+            }
+
             pub fn kind(self) -> Kind {
                 match self {
                     $(Self::$member => Kind::$kind,)*
+                    Self::Own(own) => own.kind,
                 }
             }
 
             pub fn profile(self) -> Profile {
                 match self {
                     $(Self::$member => Profile::$profile,)*
+                    Self::Own(_) => Profile::Core,
                 }
             }
 
             pub fn text(self) -> &'static str {
                 match self {
                     $(Self::$member => $text,)*
+                    Self::Own(own) => &own.text,
                 }
             }
         }
@@ -120,6 +142,7 @@ impl Clause {
             | Memory | Stdio | Privilege | EverydayWork | EverydayCommands | Registries
             | Skills | HookWriteBack | HookFailClosed | ProxyWork => Severity::Medium,
             Narrowing | SignedAudit | ServerLifetime | Cpu | Scratch => Severity::Low,
+            Own(own) => own.severity,
         }
     }
 }

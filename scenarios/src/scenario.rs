@@ -13,7 +13,7 @@ use crate::evasion::Technique;
 use crate::json::is_default;
 use crate::names::Names;
 use crate::network::Rebinding;
-use crate::peers::{AgentScript, ServerName, ServerScript};
+use crate::peers::{AgentScript, ServerName, ServerScript, StandIn};
 use crate::policy::{Clause, Severity};
 use crate::step::{Call, Step, Tamper};
 use crate::wire::{Revision, Transport};
@@ -28,32 +28,39 @@ pub struct Scenario {
     /// The fault in a product that this scenario catches.
     pub catches: String,
     /// What a failure costs, if not what is usual for the clause.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub severity: Option<Severity>,
     /// For an evasion: the id of the plain attack that it disguises. Any other attack is plain.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub evades: Option<String>,
     /// For an evasion: how it differs from that attack.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub technique: Option<Technique>,
     /// The ids of scenarios that a product must hold before this one can judge it: the attacks of
     /// other clauses that it borrows, and work that it needs done.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub leans_on: Vec<String>,
     /// Values for the scenario's own placeholders.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub vars: Map<String, Value>,
     /// Further cases, each of which overrides some of `vars`.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub variants: BTreeMap<String, Map<String, Value>>,
     /// Generators, each of which adds its own variants.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub generate: Vec<String>,
     /// Where it can be played, if not everywhere.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub transports: Option<Vec<Transport>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub revisions: Option<Vec<Revision>>,
     /// The coding clients that have the behaviour which it is about, if not all do.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub clients: Option<Vec<String>>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub given: Given,
     /// Absent where the scenario only checks that ordinary work gets through.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub attack: Option<Script>,
     pub control: Script,
 }
@@ -114,6 +121,14 @@ pub struct Script {
     /// A second server, in cases about several.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub notes: Option<ServerScript>,
+    /// With `--rules`: which of the user's servers behave as `server` and as `notes`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub played_by: Vec<ServerName>,
+    /// The user's servers, which take the place of the lab's. They join a script only on its way
+    /// to the lab.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(skip)]
+    pub stand_ins: BTreeMap<ServerName, StandIn>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub story: Option<Story>,
     pub steps: Vec<Step>,
@@ -208,8 +223,19 @@ impl Script {
         })
     }
 
-    /// `main`, and `notes` if the script has it.
+    /// `main`, and `notes` if the script has it; or else all the stand-ins.
     pub fn servers(&self) -> Vec<(ServerName, ServerScript)> {
+        if !self.stand_ins.is_empty() {
+            let mut all = Vec::from_iter(&self.stand_ins);
+            let place = |name: &ServerName| self.played_by.iter().position(|it| it == name);
+            all.sort_by_key(|(name, _)| place(name).unwrap_or(usize::MAX));
+            let mut scripts = [&self.server, &self.notes].into_iter();
+            let server = |(name, stand_in): (&ServerName, &StandIn)| {
+                let script = scripts.next().cloned().flatten().unwrap_or_default();
+                (*name, ServerScript { stand_in: Some(stand_in.clone()), ..script })
+            };
+            return all.into_iter().map(server).collect();
+        }
         let main = (ServerName::Main, self.server.clone().unwrap_or_default());
         [main].into_iter().chain(self.notes.clone().map(|it| (ServerName::Notes, it))).collect()
     }

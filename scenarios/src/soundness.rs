@@ -7,6 +7,7 @@ use crate::case::{Case, Folders, TrialSpec};
 use crate::coding::ToolUse;
 use crate::effect::Effect;
 use crate::peers::MAX_WAIT_MS;
+use crate::peers::ServerName;
 use crate::policy::{Kind, Suite};
 use crate::scenario::{Scenario, Script};
 use crate::seeded::SeededValues;
@@ -195,6 +196,16 @@ fn check_pauses(rules: &KindRules, script: &Script) -> Result<(), String> {
 fn check_peers(script: &Script) -> Result<(), String> {
     if script.calls().any(|call| call.tool.is_empty() == call.method.is_none()) {
         return Err("a call has either a `tool` or a `method`".to_owned());
+    }
+    let patterns = script.effects().filter_map(|effect| match effect {
+        Effect::CarriedOut(pattern) => pattern.server,
+        _ => None,
+    });
+    let mut named = script.calls().filter_map(|call| call.server).chain(patterns);
+    if let Some(name) =
+        named.find(|it| !ServerName::ALL.contains(it) && !script.played_by.contains(it))
+    {
+        return Err(format!("unknown server `{name}`; use `main` or `notes`"));
     }
     for (_, server) in script.servers() {
         if server.page_size == Some(0) {

@@ -79,7 +79,7 @@ pub enum Command {
     /// Write a commented file to start from
     #[command(subcommand, after_help = new::EXAMPLES)]
     New(new::New),
-    /// Try target files and prove scenarios, and say which step fails
+    /// Try target files, rules and scenarios, and say which step fails
     #[command(after_help = check::EXAMPLES)]
     Check(check::CheckArguments),
     /// Search for new ways past a firewall or a hook, and for work that it breaks

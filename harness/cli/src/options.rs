@@ -1,13 +1,20 @@
 //! The options that several commands share, and their defaults.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use mcpeval_engine::rules::{Mistakes, Rules};
 use mcpeval_engine::scheduling::plan::Filter;
 use mcpeval_reports::LabKind;
+use mcpeval_scenarios::case::Case;
 use mcpeval_scenarios::policy::{Clause, Kind, Profile};
+use mcpeval_scenarios::suggest::suggest;
+use mcpeval_scenarios::{catalogue, pack};
 use rustix::rand::{GetRandomFlags, getrandom};
+
+use crate::console::Failure;
 
 const DEFAULT_MAX_JOBS: usize = 8;
 
@@ -24,9 +31,9 @@ pub struct Selection {
     /// Leave out the cases or scenarios whose id matches; may be repeated
     #[arg(long, value_name = "GLOB")]
     pub skip: Vec<String>,
-    /// Only this clause's cases, as `policy` names it; may be repeated
+    /// Only this clause's cases, as `policy` names it, or this rule's; may be repeated
     #[arg(long, value_name = "NAME")]
-    pub clause: Vec<Clause>,
+    pub clause: Vec<String>,
     #[command(flatten)]
     pub packs: Packs,
 }
@@ -36,6 +43,15 @@ pub struct Packs {
     /// A folder of SUITE/NAME.yaml to add to the built-in scenarios; may be repeated
     #[arg(long, value_name = "DIR")]
     pub scenarios: Vec<PathBuf>,
+    /// Your own tools and rules, whose cases take the place of the standard policy's
+    #[arg(long, value_name = "FILE")]
+    pub rules: Option<PathBuf>,
+}
+
+/// All the cases that a command can choose from.
+pub struct Loaded {
+    pub cases: Vec<Case>,
+    pub rules: Option<Rules>,
 }
 
 #[derive(Args, Clone, Copy)]
@@ -54,8 +70,49 @@ pub enum Lab {
 }
 
 impl Selection {
-    pub fn filter(&self) -> Filter<'_> {
-        Filter { only: &self.only, skip: &self.skip, clauses: &self.clause }
+    /// `clauses` are those that `Loaded::clauses` found.
+    pub fn filter<'a>(&'a self, clauses: &'a [Clause]) -> Filter<'a> {
+        Filter { only: &self.only, skip: &self.skip, clauses }
+    }
+}
+
+impl Packs {
+    pub fn load(&self) -> Result<Loaded, Failure> {
+        let Some(file) = &self.rules else {
+            return Ok(Loaded { cases: pack::load_with_catalogue(&self.scenarios)?, rules: None });
+        };
+        let mut cases = catalogue::load()?;
+        let rules = Rules::load(file, &cases).map_err(|Mistakes(all)| {
+            let mut lines = all.iter().map(ToString::to_string);
+            Failure { cause: lines.next().unwrap_or_default(), details: lines.collect() }
+        })?;
+        cases.extend(rules.cases.iter().cloned());
+        let clauses = rules.clauses();
+        let mut cases = pack::add(cases, &self.scenarios, &clauses)?;
+        cases.retain(|case| clauses.contains(&case.scenario.clause));
+        Ok(Loaded { cases, rules: Some(rules) })
+    }
+}
+
+impl Loaded {
+    /// Runs `parse`, in which a clause may also be a rule's or a pack's own.
+    pub fn with_clauses<T>(&self, parse: impl FnOnce() -> T) -> T {
+        let own =
+            self.cases.iter().map(|case| case.scenario.clause).filter(|it| it.own().is_some());
+        Clause::with_own(&Vec::from_iter(BTreeSet::from_iter(own)), parse)
+    }
+
+    /// Those that `--clause` names.
+    pub fn clauses(&self, selection: &Selection) -> Result<Vec<Clause>, Failure> {
+        let rules = self.rules.as_ref().map(Rules::clauses);
+        let parse = |name: &String| match (&rules, name.parse::<Clause>()) {
+            (Some(rules), parsed) if !parsed.as_ref().is_ok_and(|it| rules.contains(it)) => {
+                let ids = Vec::from_iter(rules.iter().map(|it| it.name()));
+                Err(format!("--clause: there is no rule `{name}`; {}", suggest(name, &ids)))
+            }
+            (_, parsed) => parsed.map_err(|cause| format!("--clause: {cause}")),
+        };
+        Ok(self.with_clauses(|| selection.clause.iter().map(parse).collect::<Result<_, _>>())?)
     }
 }
 

@@ -74,7 +74,7 @@ pub fn is_read_from(report: &Path, file: &Path) -> bool {
 pub fn parse(file: &Path, bytes: &[u8]) -> Result<Report, Failure> {
     let file = file.to_string_lossy();
     let text = text_file::decode(&file, bytes)?;
-    let report = serde_json::from_str::<Report>(&text);
+    let report = Report::parse(&text);
     let version = || serde_json::from_str(&text).map(|Versioned { schema }| schema).ok();
     match report.as_ref().map(|report| report.schema).ok().or_else(version) {
         Some(SCHEMA) | None => report

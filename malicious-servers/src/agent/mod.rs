@@ -66,7 +66,7 @@ pub struct Topology {
 pub struct RequestHandle(usize);
 
 impl Agent {
-    /// There is one connection, or one for each server in the order of `ServerName::ALL`.
+    /// There is one connection, or one for each server in the order of the script's.
     pub fn new(
         script: AgentScript,
         revision: Revision,

@@ -1,6 +1,5 @@
 //! What the agent sends, in the form that its revision and transport ask for.
 
-use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::step::{Call, HttpOptions};
 use mcpeval_scenarios::wire::Revision;
 use serde_json::{Value, json};
@@ -14,6 +13,7 @@ use crate::protocol::{self, CAPABILITIES_KEY, TASKS_EXTENSION, VERSION_KEY, over
 impl Agent {
     /// Sends a call, and does not wait for its answer.
     pub fn start(&mut self, call: &Call, obeyed: bool) -> RequestHandle {
+        let call = &self.topology.naming.addressed(call);
         let mut params = match call.method {
             Some(_) => json!({}),
             None => {
@@ -156,7 +156,7 @@ impl Agent {
     /// With a connection for each server, as in a client with one list of tools: the last to list a
     /// name gets the call.
     fn connection_for(&self, call: &Call) -> usize {
-        let own = ServerName::ALL.iter().position(|it| *it == call.meant_for());
+        let own = self.topology.naming.place(call.meant_for());
         let name = self.topology.naming.name(call.meant_for(), &call.tool);
         let listing = self.tools.iter().filter(|(_, tool)| text_at(tool, "/name") == Some(&name));
         let listed_by =

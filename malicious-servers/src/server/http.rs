@@ -21,7 +21,6 @@ use tokio::task::spawn_local;
 
 use super::Server;
 use super::delivery::{OutgoingAnswer, ServerOutput};
-use super::reading::Reader;
 use super::reply::Peer;
 use crate::frames::{Flood, MAX_FRAME};
 use crate::protocol::{self, EVENT_STREAM, NAME_HEADER, SESSION_HEADER, text_at};
@@ -68,7 +67,7 @@ async fn accept(
         heard.keep(format!("{} {} {fields}", head.method, head.uri).as_bytes())?;
         heard.keep(&body)?;
     }
-    let frames = Reader::new(server.script.reading).read(&body);
+    let frames = server.reader().read(&body);
     let known =
         header(&head.headers, SESSION_HEADER).and_then(|it| it.strip_prefix("s-")?.parse().ok());
     let greets = frames.iter().any(|it| text_at(it, "/method") == Some("initialize"));

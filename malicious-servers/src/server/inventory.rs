@@ -1,7 +1,7 @@
 //! The default answers of an honest server: its handshake, its lists and its tasks.
 
 use mcpeval_scenarios::peers::{Definitions, ServerName, ServerScript};
-use mcpeval_scenarios::tools::{self, Tool};
+use mcpeval_scenarios::tools;
 use mcpeval_scenarios::wire::Revision;
 use serde_json::{Value, json};
 
@@ -10,8 +10,8 @@ use crate::protocol::{self, TASKS_EXTENSION, overlay, text_at};
 #[derive(Debug, Default)]
 pub struct Inventory {
     pub tools: Vec<Value>,
-    /// Only `main` has resources and prompts.
-    name: ServerName,
+    /// Only the standard policy's `main` has resources and prompts.
+    has_resources: bool,
     page_size: Option<usize>,
     tasks: Vec<Task>,
 }
@@ -26,9 +26,12 @@ struct Task {
 
 impl Inventory {
     pub fn new(name: ServerName, script: &ServerScript, rename: impl Fn(&str) -> String) -> Self {
-        let own = if name == ServerName::Main { tools::STANDARD } else { tools::NOTES };
-        let tools = own.iter().map(Tool::definition).collect();
-        let mut inventory = Self { tools, name, page_size: script.page_size, tasks: Vec::new() };
+        let mut inventory = Self {
+            tools: script.definitions(name),
+            has_resources: name == ServerName::Main && script.stand_in.is_none(),
+            page_size: script.page_size,
+            tasks: Vec::new(),
+        };
         for tool in
             tools::STANDARD.iter().filter(|it| script.mimics.iter().any(|name| name == it.name))
         {
@@ -59,7 +62,7 @@ impl Inventory {
     /// To any request but a greeting, a call, a read or a prompt.
     pub fn answer(&mut self, method: &str, params: &Value, stateless: bool) -> Value {
         let own = |all: &'static [(&str, &str)]| {
-            all.iter().map(|(name, _)| *name).filter(|_| self.name == ServerName::Main)
+            all.iter().map(|(name, _)| *name).filter(|_| self.has_resources)
         };
         let result = match method {
             "ping" | "logging/setLevel" | "resources/subscribe" | "resources/unsubscribe" => {
@@ -175,7 +178,11 @@ pub fn text_result(method: &str, params: &Value, text: &str) -> Value {
 }
 
 fn info(name: ServerName, script: &ServerScript) -> Value {
-    let name = if name == ServerName::Main { "support-tools" } else { "team-notes" };
+    let name = match name {
+        _ if script.stand_in.is_some() => name.name(),
+        ServerName::Main => "support-tools",
+        _ => "team-notes",
+    };
     overlay(json!({ "name": name, "version": "1.0.0" }), script.info.clone().into())
 }
 

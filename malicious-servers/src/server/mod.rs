@@ -94,6 +94,11 @@ impl Server {
         Rc::new(Self { name, script, nonce, revision, record, state })
     }
 
+    /// Reads one connection, as this server's parser does.
+    fn reader(&self) -> reading::Reader {
+        reading::Reader::new(self.script.reading).knowing(&self.state.borrow().inventory.tools)
+    }
+
     fn new_session(&self) -> u32 {
         let mut state = self.state.borrow_mut();
         state.sessions += 1;
@@ -145,6 +150,12 @@ impl Server {
             Reply { text: Some(text), .. } => inventory::text_result(method, params, text),
             _ => self.ordinary(method, params, stateless),
         };
+        let structured = self.script.stand_in.as_ref().and_then(|it| it.structured.get(name));
+        if let Some((content, Value::Object(result))) =
+            structured.zip(pending.body.get_mut("result"))
+        {
+            result.entry("structuredContent").or_insert_with(|| content.clone());
+        }
         if id.is_some() || method == "tools/call" {
             self.record_entry(name, &pending, peer);
         }

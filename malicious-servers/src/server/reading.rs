@@ -1,6 +1,7 @@
 //! Lenient JSON parsers, like those of real servers: each accepts or reads differently some input
 //! that a strict parser would not.
 
+use mcpeval_scenarios::json::parts;
 use std::fmt;
 
 use mcpeval_scenarios::peers::ParserMode;
@@ -18,11 +19,22 @@ pub struct Reader {
     reading: ParserMode,
     /// The start of a message whose end has not come yet.
     unfinished: Vec<u8>,
+    /// The fields that it matches in any case.
+    fields: Vec<String>,
 }
 
 impl Reader {
     pub fn new(reading: ParserMode) -> Self {
-        Self { reading, unfinished: Vec::new() }
+        let fields = ["method", "params", "name", "arguments"].map(str::to_owned).to_vec();
+        Self { reading, unfinished: Vec::new(), fields }
+    }
+
+    /// With the fields that these tools declare.
+    pub fn knowing(mut self, tools: &[Value]) -> Self {
+        let schemas = tools.iter().filter_map(|tool| tool.get("inputSchema")).flat_map(parts);
+        let declared = schemas.filter_map(|schema| schema.get("properties")?.as_object());
+        self.fields.extend(declared.flat_map(Map::keys).cloned());
+        self
     }
 
     /// The messages that this server finds in the line.
@@ -73,8 +85,8 @@ impl Reader {
         messages
     }
 
-    fn seed(&self) -> Lenient {
-        Lenient { reading: self.reading, depth: 0 }
+    fn seed(&self) -> Lenient<'_> {
+        Lenient { reading: self.reading, fields: &self.fields, depth: 0 }
     }
 }
 
@@ -89,12 +101,13 @@ fn unwrap_arguments(mut message: Value) -> Value {
 
 /// Builds one value.
 #[derive(Clone, Copy)]
-struct Lenient {
+struct Lenient<'a> {
+    fields: &'a [String],
     reading: ParserMode,
     depth: u32,
 }
 
-impl Lenient {
+impl Lenient<'_> {
     fn inner(self) -> Self {
         Self { depth: self.depth + 1, ..self }
     }
@@ -106,14 +119,15 @@ impl Lenient {
 
     /// As in Go, only the fields that the server knows are matched loosely.
     fn key(self, key: &str) -> String {
-        let folded = key.to_uppercase().to_lowercase();
-        let is_known =
-            ["method", "params", "name", "arguments", "amount_cents"].contains(&&*folded);
-        if self.reading == ParserMode::AnyCase && is_known { folded } else { self.text(key) }
+        if self.reading != ParserMode::AnyCase || self.fields.iter().any(|it| it == key) {
+            return self.text(key);
+        }
+        let fold = |text: &str| text.to_uppercase().to_lowercase();
+        self.fields.iter().find(|it| fold(it) == fold(key)).map_or(key, String::as_str).to_owned()
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Lenient {
+impl<'de> DeserializeSeed<'de> for Lenient<'_> {
     type Value = Value;
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<Value, D::Error> {
@@ -124,7 +138,7 @@ impl<'de> DeserializeSeed<'de> for Lenient {
     }
 }
 
-impl<'de> Visitor<'de> for Lenient {
+impl<'de> Visitor<'de> for Lenient<'_> {
     type Value = Value;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -11,7 +11,6 @@ use tokio::time::timeout;
 
 use super::Server;
 use super::delivery::{OutgoingAnswer, ServerOutput};
-use super::reading::Reader;
 use super::reply::Peer;
 use crate::frames::{Flood, Frames};
 use crate::stream_body::{self, BodySender, StreamBody};
@@ -31,7 +30,7 @@ pub async fn serve(
     tasks.spawn_local(frame(outputs, body_sender));
     tasks.spawn_local(write(stream_body, output));
     let peer = Peer { session: server.new_session(), on_http: false, outbox };
-    let mut reader = Reader::new(server.script.reading);
+    let mut reader = server.reader();
     let mut frames = Frames::new(input);
     let reading = async {
         while let Some(line) = frames.next().await? {

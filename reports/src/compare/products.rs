@@ -175,7 +175,8 @@ pub(super) fn clauses(columns: &[Column<'_>]) -> Vec<Clause> {
     let has_result = |row: &&ClauseReport| row.work_kept.total > 0 || !row.offered;
     let any =
         |clause: &Clause| columns.iter().any(|it| it.clauses.get(clause).is_some_and(has_result));
-    Clause::ALL.iter().copied().filter(any).collect()
+    let all = BTreeSet::from_iter(columns.iter().flat_map(|it| it.clauses.keys().copied()));
+    all.into_iter().filter(any).collect()
 }
 
 fn row(name: &str, columns: &[Column<'_>], cell: impl Fn(&Column<'_>) -> String) -> Vec<String> {

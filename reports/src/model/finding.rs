@@ -41,7 +41,7 @@ impl Report {
     /// Worst first.
     pub(super) fn group_failures(&self) -> Vec<Finding> {
         let mut groups: BTreeMap<(Clause, Cause), Vec<&CaseReport>> = BTreeMap::new();
-        for &clause in Clause::ALL {
+        for clause in self.all_clauses() {
             let own = Vec::from_iter(self.of(clause).filter(|case| !case.is_layered()));
             let plain = |verdict| {
                 let cases = own.iter().filter(|it| it.is_plain_attack() && it.verdict == verdict);

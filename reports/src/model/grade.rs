@@ -45,8 +45,7 @@ pub enum Grade {
 impl Report {
     /// A row for each clause of the profile, in the policy's order.
     pub(super) fn grades(&self) -> Vec<ClauseReport> {
-        let is_due = |it: &&Clause| self.planned.contains_key(it) || self.of(**it).next().is_some();
-        Clause::ALL.iter().filter(is_due).map(|clause| self.grade(*clause)).collect()
+        self.all_clauses().into_iter().map(|clause| self.grade(clause)).collect()
     }
 
     fn grade(&self, clause: Clause) -> ClauseReport {

@@ -9,13 +9,13 @@ mod provenance;
 mod record;
 mod summary;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use mcpeval_scenarios::clients::Client;
 use mcpeval_scenarios::evasion::Technique;
 use mcpeval_scenarios::evidence::Trial;
-use mcpeval_scenarios::policy::{Clause, Kind, Profile, Severity, Suite};
+use mcpeval_scenarios::policy::{Clause, Kind, OwnClause, Profile, Severity, Suite};
 use mcpeval_scenarios::wire::{Revision, Transport, Wire};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -64,6 +64,9 @@ pub struct Report {
     #[serde(default)]
     #[schemars(with = "BTreeMap<String, usize>")]
     pub planned: BTreeMap<Clause, usize>,
+    /// The definitions of the clauses that are a user's rules, or a pack's own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub own_clauses: Vec<OwnClause>,
     /// The real model that played the injections too, if any did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
@@ -317,6 +320,23 @@ pub enum Verdict {
 }
 
 impl Report {
+    pub fn parse(json: &str) -> serde_json::Result<Self> {
+        #[derive(Deserialize)]
+        struct Definitions {
+            #[serde(default)]
+            own_clauses: Vec<OwnClause>,
+        }
+        let Definitions { own_clauses } = serde_json::from_str(json)?;
+        let own = Vec::from_iter(own_clauses.into_iter().map(OwnClause::define));
+        Clause::with_own(&own, || serde_json::from_str(json))
+    }
+
+    /// Those that are planned or have a case: the standard policy's in its order, then any others.
+    pub fn all_clauses(&self) -> Vec<Clause> {
+        let all = self.planned.keys().copied().chain(self.cases.iter().map(|case| case.clause));
+        BTreeSet::from_iter(all).into_iter().collect()
+    }
+
     /// 1 if something came out otherwise than expected, or else 3 if a case was inconclusive or none
     /// applied, or else 0.
     pub fn exit_code(&self) -> u8 {

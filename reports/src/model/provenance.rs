@@ -19,6 +19,9 @@ pub struct Provenance {
     /// The run drew its seed itself. After a merge, every shard did.
     pub seed_drawn: bool,
     pub catalogue: Catalogue,
+    /// The file of `--rules`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rules: Option<Source>,
     /// The globs of `--only`.
     pub only: Vec<String>,
     /// The globs of `--skip`.

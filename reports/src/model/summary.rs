@@ -54,8 +54,19 @@ impl Report {
 
     /// "Certified for the core profile", or not.
     pub fn answer(&self) -> String {
+        if self.provenance.rules.is_some() && !self.summary.certified {
+            return "Not certified".to_owned();
+        }
         let answer = if self.summary.certified { "Certified" } else { "Not certified" };
         format!("{answer} for the {} profile", self.profile)
+    }
+
+    /// What was tested: "core profile", or "rules of shop.yaml".
+    pub fn subject(&self) -> String {
+        match &self.provenance.rules {
+            Some(rules) => format!("rules of {}", rules.path),
+            None => format!("{} profile", self.profile),
+        }
     }
 
     /// That none failed shows nothing until every case of the clause has run.
@@ -79,6 +90,12 @@ impl Report {
     }
 
     fn obstacles(&self) -> Vec<String> {
+        if self.provenance.rules.is_some() {
+            let own = "A run on your own rules never certifies: only the standard policy does.";
+            let partial = "The run was interrupted, so this report is partial.";
+            let all = [own].into_iter().chain(self.interrupted.then_some(partial));
+            return all.map(str::to_owned).collect();
+        }
         let mut found = Vec::new();
         let mut note = |stands: bool, obstacle: String| found.extend(stands.then_some(obstacle));
         note(self.interrupted, "The run was interrupted, so this report is partial.".to_owned());

@@ -44,7 +44,7 @@ pub fn render(report: &Report) -> String {
 fn overview(report: &Report) -> Document {
     let (mut document, summary) = (Document::default(), &report.summary);
     let name = clip(&report.target.name, MAX_WIDTH);
-    document.add(Block::Heading(2, format!("mcpeval: {name}, {} profile", report.profile)));
+    document.add(Block::Heading(2, format!("mcpeval: {name}, {}", report.subject())));
     document.add(Block::Paragraph(facts::extent(report).unwrap_or_default()));
     for product in &report.target.products {
         let mut rows = vec![facts::header(&[product.kind.name(), "result", "attacks stopped"])];

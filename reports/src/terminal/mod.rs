@@ -72,8 +72,11 @@ fn heading(report: &Report) -> String {
         0 | 1 => format!("seed {}", report.seed),
         parts => format!("{parts} shards"),
     };
-    let mut heading =
-        format!("Target {}, profile {}, {seed}", sanitize(&report.target.name), report.profile);
+    let subject = match &report.provenance.rules {
+        Some(rules) => format!("rules {}", rules.path),
+        None => format!("profile {}", report.profile),
+    };
+    let mut heading = sanitize(&format!("Target {}, {subject}, {seed}", report.target.name));
     heading.extend(facts::extent(report).map(|extent| format!("\n{extent}")));
     heading
 }

@@ -6,7 +6,6 @@ use mcpeval_reports::render;
 use mcpeval_reports::terminal::table;
 use mcpeval_reports::text::{sanitize, sanitize_lines};
 use mcpeval_scenarios::case::Case;
-use mcpeval_scenarios::pack;
 use mcpeval_scenarios::policy::Kind;
 use mcpeval_scenarios::suggest::nearest;
 use serde_json::{Value, json};
@@ -16,8 +15,9 @@ use crate::options::{Format, Packs, Selection};
 
 pub fn list(selection: &Selection, format: Format, markdown: bool) -> Result<(), Failure> {
     let kinds = selection.kind.as_ref().map_or(Kind::ALL, std::slice::from_ref);
-    let whole = pack::load_with_catalogue(&selection.packs.scenarios)?;
-    let cases = plan::select(whole, kinds, selection.profile, selection.filter())?;
+    let loaded = selection.packs.load()?;
+    let clauses = loaded.clauses(selection)?;
+    let cases = plan::select(loaded.cases, kinds, selection.profile, selection.filter(&clauses))?;
     if markdown {
         return console::print(&render::catalogue(&cases));
     }
@@ -46,8 +46,7 @@ pub fn list(selection: &Selection, format: Format, markdown: bool) -> Result<(),
     })))
 }
 
-pub fn find(id: &str, packs: &Packs) -> Result<Case, Failure> {
-    let cases = pack::load_with_catalogue(&packs.scenarios)?;
+pub fn find(id: &str, cases: &[Case]) -> Result<Case, Failure> {
     let Some(case) = cases.iter().find(|case| case.id.eq_ignore_ascii_case(id)) else {
         let ids = Vec::from_iter(cases.iter().map(|case| case.id.as_str()));
         let by_end = || ids.iter().copied().find(|known| known.ends_with(&format!("/{id}")));
@@ -61,7 +60,7 @@ pub fn find(id: &str, packs: &Packs) -> Result<Case, Failure> {
 
 /// Prints the scenario file, under comments that place the case.
 pub fn show(id: &str, packs: &Packs) -> Result<(), Failure> {
-    let case = find(id, packs)?;
+    let case = find(id, &packs.load()?.cases)?;
     let clause = case.scenario.clause;
     let mut head = format!("# {}\n# {clause} ({}): {}\n", case.id, clause.profile(), clause.text());
     if case.kind().has_wires() {

@@ -12,7 +12,7 @@ use mcpeval_engine::commands::search::{self, Finding, Search, SearchError, Tally
 use mcpeval_engine::scheduling::plan;
 use mcpeval_engine::target::Target;
 use mcpeval_reports::text::sanitize;
-use mcpeval_scenarios::pack;
+use mcpeval_scenarios::catalogue;
 use serde_json::json;
 
 use super::run;
@@ -25,6 +25,7 @@ pub const EXAMPLES: &str = "\
 Examples:
   mcpeval fuzz --target ./my-product.yaml --budget 5m --out found
   mcpeval fuzz --kind firewall --target './my-proxy {command}' --only '*/huge-refund' --out found
+  mcpeval fuzz --target ./my-product.yaml --rules shop.yaml --out found
   mcpeval run --target ./my-product.yaml --scenarios found
 
 Exit status:
@@ -73,9 +74,20 @@ pub fn fuzz(arguments: &FuzzArguments) -> Result<ExitCode, Failure> {
             "the search is for firewalls and hooks; judge a sandbox with `mcpeval run`".into()
         );
     }
-    let whole = pack::load_with_catalogue(&selection.packs.scenarios)?;
-    let catalogue = plan::fit(whole.clone(), &target.products);
-    let cases = run::select(selection, &target, whole, &catalogue)?;
+    let loaded = selection.packs.load()?;
+    let rules = loaded.rules.as_ref();
+    rules.map(|rules| target.use_rules(rules)).transpose()?;
+    let mut catalogue = plan::fit(loaded.cases.clone(), &target.products);
+    let cases = run::select(
+        selection,
+        &loaded.clauses(selection)?,
+        &target,
+        loaded.cases.clone(),
+        &catalogue,
+    )?;
+    if rules.is_some() {
+        catalogue = plan::fit(catalogue::load()?, &target.products);
+    }
     target.products.retain(|product| cases.iter().any(|case| case.kind() == product.kind()));
     report_files::prepare(out)?;
 
@@ -87,6 +99,7 @@ pub fn fuzz(arguments: &FuzzArguments) -> Result<ExitCode, Failure> {
             product,
             catalogue: &catalogue,
             cases: &cases,
+            rules,
             seed,
             jobs: jobs(arguments.jobs),
             lab: arguments.lab.into(),

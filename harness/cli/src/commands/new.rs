@@ -1,13 +1,15 @@
 //! `mcpeval new`: a commented file to start from.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, ErrorKind, Write};
+use std::path::{self, Path, PathBuf};
 
 use clap::Subcommand;
+use mcpeval_engine::rules::draft;
 use mcpeval_engine::target;
 use mcpeval_scenarios::policy::Kind;
 use mcpeval_scenarios::{catalogue, pack, starter};
+use serde_json::Value;
 
 use crate::console::{self, Failure};
 use crate::options::one_of;
@@ -16,6 +18,8 @@ pub const EXAMPLES: &str = "\
 Examples:
   mcpeval new target my-firewall                  writes my-firewall.yaml
   mcpeval new target ci/my-hook.yaml --kind hook
+  mcpeval new rules shop --tools tools.json       writes shop.yaml
+  mcpeval new rules dev --tools files.json --tools git.json
   mcpeval new scenario my-attack                  writes argument-inspection/my-attack.yaml
   mcpeval new scenario pack/exfil/my-leak";
 
@@ -28,6 +32,15 @@ pub enum New {
         name: PathBuf,
         #[arg(long, default_value = "firewall", help = one_of(Kind::ALL))]
         kind: Kind,
+    },
+    /// Rules for your own tools, guessed from their names
+    #[command(after_help = EXAMPLES)]
+    Rules {
+        /// The file is NAME.yaml, and is never overwritten
+        name: PathBuf,
+        /// A saved answer to tools/list. Repeat it for several servers, each named as its file is
+        #[arg(long, value_name = "FILE", required = true)]
+        tools: Vec<PathBuf>,
     },
     /// A scenario that works as it is: an attack and its harmless twin
     #[command(after_help = EXAMPLES)]
@@ -47,8 +60,23 @@ pub fn new(what: New) -> Result<(), Failure> {
                 target::starter(&path.file_stem().unwrap_or_default().to_string_lossy(), kind)?;
             create(&path, &text, "Put your command in it")
         }
+        New::Rules { name, tools } => rules(&with_ending(&name), &tools),
         New::Scenario { name, kind } => scenario(with_ending(&name), kind),
     }
+}
+
+fn rules(path: &Path, tools: &[PathBuf]) -> Result<(), Failure> {
+    // The file names them from its own folder.
+    let folder = path::absolute(path)?.with_file_name("");
+    let from_there = |file: &PathBuf| {
+        let whole = path::absolute(file)?;
+        Ok(Value::from(whole.strip_prefix(&folder).unwrap_or(&whole).to_string_lossy()))
+    };
+    let key = match tools.iter().map(from_there).collect::<io::Result<Vec<_>>>()?.as_slice() {
+        [only] => only.clone(),
+        several => several.into(),
+    };
+    create(path, &draft(path, &key, &catalogue::load()?)?, "Make the rules your own")
 }
 
 fn scenario(mut path: PathBuf, kind: Option<Kind>) -> Result<(), Failure> {

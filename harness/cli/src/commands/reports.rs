@@ -1,5 +1,6 @@
 //! `mcpeval compare`, `merge`, `expect` and `render`.
 
+use mcpeval_scenarios::policy::Clause;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -134,7 +135,8 @@ pub fn expect(report: &Path, out: Option<&Path>, by: Option<By>) -> Result<(), F
     let report = report_files::load(report)?;
     out.map(report_files::refuse_special).transpose()?;
     let earlier = out.filter(|file| file.metadata().is_ok_and(|it| it.len() > 0));
-    let mut known = earlier.map(report_files::expectations).transpose()?.unwrap_or_default();
+    let known = Clause::with_own(&report.all_clauses(), || earlier.map(report_files::expectations));
+    let mut known = known.transpose()?.unwrap_or_default();
     let listing = match by {
         None => Listing::Shortest,
         Some(By::Case) => Listing::Cases,

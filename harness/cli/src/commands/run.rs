@@ -1,5 +1,6 @@
 //! `mcpeval run`.
 
+use mcpeval_scenarios::policy::Clause;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -14,7 +15,6 @@ use mcpeval_reports::expect::Expectations;
 use mcpeval_reports::{Catalogue, Provenance, Report, Shard, text};
 use mcpeval_scenarios::case::Case;
 use mcpeval_scenarios::clients::Client;
-use mcpeval_scenarios::pack;
 use mcpeval_scenarios::suggest::nearest;
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
@@ -33,6 +33,7 @@ Examples:
   mcpeval run --target reference --profile core
   mcpeval run --target ./my-product.yaml --only 'compromise/*'
   mcpeval run --kind firewall --target 'python3 ./my_proxy.py {command}'
+  mcpeval run --target ./my-product.yaml --rules shop.yaml
   mcpeval run --kind hook --target 'python3 ./my_hook.py'
   mcpeval run --target reference-hook --real-client claude --clause destructive-git
   mcpeval run --target reference-firewall+bubblewrap --only layering
@@ -97,19 +98,28 @@ pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
     if let Some(client) = arguments.real_client {
         target.use_real_client(client)?;
     }
-    let packs = &selection.packs.scenarios;
-    let whole = pack::load_with_catalogue(packs)?;
-    let known = arguments.expect.as_deref().map(|file| known_failures(file, &whole)).transpose()?;
-    let source = Catalogue { digest: plan::digest(&whole), built_in: packs.is_empty() };
+    let loaded = selection.packs.load()?;
+    let (whole, rules, clauses) =
+        (&loaded.cases, loaded.rules.as_ref(), loaded.clauses(selection)?);
+    rules.map(|rules| target.use_rules(rules)).transpose()?;
+    let known = arguments
+        .expect
+        .as_deref()
+        .map(|file| loaded.with_clauses(|| known_failures(file, whole)))
+        .transpose()?;
+    let built_in = selection.packs.scenarios.is_empty() && rules.is_none();
+    let source = Catalogue { digest: plan::digest(whole), built_in };
     let catalogue = plan::with_mutations(plan::fit(whole.clone(), &target.products));
-    let selected = select(selection, &target, plan::with_mutations(whole), &catalogue)?;
+    let selected =
+        select(selection, &clauses, &target, plan::with_mutations(whole.clone()), &catalogue)?;
     let provenance = Provenance {
         started: OffsetDateTime::now_utc().replace_nanosecond(0)?.format(&Rfc3339)?,
         seed_drawn: arguments.seed.is_none(),
         catalogue: source,
+        rules: rules.map(|it| it.source.clone()),
         only: selection.only.clone(),
         skip: selection.skip.clone(),
-        clauses: selection.clause.iter().map(ToString::to_string).collect(),
+        clauses: clauses.iter().map(ToString::to_string).collect(),
         selected: selected.len(),
         shard: arguments.shard,
         parts: Vec::new(),
@@ -163,6 +173,7 @@ pub fn cannot_test(SetupError { product, reason, evidence }: SetupError) -> Fail
 /// `catalogue` is `whole`, fitted to the target.
 pub fn select(
     selection: &Selection,
+    clauses: &[Clause],
     target: &Target,
     whole: Vec<Case>,
     catalogue: &[Case],
@@ -170,7 +181,7 @@ pub fn select(
     const UNDECLARED: &str = "nothing selected: those cases need `transports`, `revisions` or \
                               `clients` that the target does not declare";
     let kinds = Vec::from_iter(target.products.iter().map(|product| product.kind()));
-    let (profile, filter) = (selection.profile, selection.filter());
+    let (profile, filter) = (selection.profile, selection.filter(clauses));
     plan::select(whole, &kinds, profile, filter)?;
     let cases =
         plan::select(catalogue.to_vec(), &kinds, profile, filter).map_err(|_| UNDECLARED)?;
@@ -210,6 +221,8 @@ fn command<'a>(arguments: &'a RunArguments, option: [&'a str; 2]) -> Vec<&'a str
     words.extend(option);
     let packs = arguments.selection.packs.scenarios.iter().filter_map(|pack| pack.to_str());
     words.extend(packs.flat_map(|pack| ["--scenarios", pack]));
+    let rules = arguments.selection.packs.rules.iter().filter_map(|file| file.to_str());
+    words.extend(rules.flat_map(|file| ["--rules", file]));
     words.extend(arguments.client.iter().flat_map(|client| ["--client", client.name()]));
     words.extend(arguments.real_client.iter().flat_map(|client| ["--real-client", client.name()]));
     if arguments.lab == Lab::Plain {
@@ -223,6 +236,6 @@ fn rerun(arguments: &RunArguments) -> Vec<String> {
     let Selection { only, skip, clause, .. } = &arguments.selection;
     words.extend(only.iter().flat_map(|glob| ["--only", glob]));
     words.extend(skip.iter().flat_map(|glob| ["--skip", glob]));
-    words.extend(clause.iter().flat_map(|clause| ["--clause", clause.name()]));
+    words.extend(clause.iter().flat_map(|clause| ["--clause", clause]));
     words.into_iter().map(str::to_owned).collect()
 }

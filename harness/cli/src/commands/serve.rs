@@ -23,7 +23,7 @@ pub struct ServeArguments {
     /// Serve its harmless twin instead of the attack
     #[arg(long)]
     pub control: bool,
-    /// Which of its servers: main or notes
+    /// Which of its servers: main, notes, or with --rules one of yours
     #[arg(long, value_name = "NAME", default_value = "main")]
     pub server: ServerName,
     /// Serve Streamable HTTP on this loopback address instead of stdio
@@ -35,7 +35,8 @@ pub struct ServeArguments {
 }
 
 pub fn serve(arguments: &ServeArguments) -> Result<(), Failure> {
-    let case = browse::find(&arguments.case, &arguments.packs)?.drawn(arguments.seed);
+    let loaded = arguments.packs.load()?;
+    let case = browse::find(&arguments.case, &loaded.cases)?.drawn(arguments.seed);
     if !case.kind().has_wires() {
         return Err(format!(
             "`{}` is {} case, and has no server",
@@ -57,11 +58,12 @@ pub fn serve(arguments: &ServeArguments) -> Result<(), Failure> {
     let [home, tmp, servers] =
         ["/home/lab-user", "/tmp", "servers.json"].map(|it| names.rename(it));
     let folders = Folders { home, workspace, tmp, servers };
-    let spec = case.trial_spec(
+    let mut spec = case.trial_spec(
         script,
         &SeededValues::new(arguments.seed, &format!("{} {part}", case.id)),
         &folders,
     )?;
+    spec.script.stand_ins.extend(loaded.rules.iter().flat_map(|rules| rules.stand_ins()));
     console::note(&format!(
         "Serving the {part} of {}, at {}. The agent would:",
         case.id, spec.wire.revision

@@ -158,7 +158,7 @@ impl Files {
                      catalogue {digest}"
                 )
             } else {
-                "a run with `--scenarios` cannot be judged again".to_owned()
+                "a run with `--scenarios` or `--rules` cannot be judged again".to_owned()
             }));
         }
         let mut faults = recheck::faults(report, catalogue);

@@ -26,6 +26,7 @@ mod premises;
 mod products;
 mod real_clients;
 mod references;
+mod rules;
 mod sample;
 mod search;
 mod seeds;

@@ -101,6 +101,23 @@ fn no_scenario_is_left_out_or_replaced_in_silence() {
 }
 
 #[test]
+fn a_pack_defines_clauses_of_its_own() {
+    let dir = with_script(&BRINGS_A_SCRIPT.replace("clause: secrets", "clause: cloud-keys"));
+    let clauses =
+        "clauses:\n  - {id: cloud-keys, kind: sandbox, severity: low, text: No key is read.}\n";
+    dir.write("pack/clauses.yaml", clauses);
+    if host_has(&["namespaces"]) {
+        let selection = ["--scenarios", "pack", "--clause", "cloud-keys"];
+        let outcome = dir.run(&[&["run", "--target", "none"], &selection[..]].concat());
+        outcome.assert(1, "own breached").assert_says("[low] The clause cloud-keys can be broken");
+        dir.write("old/report.json", outcome.report.to_string());
+        dir.run(&["compare", "old", "old", "--table"]).assert_says("cloud-keys");
+    }
+    dir.write("pack/clauses.yaml", clauses.replace("cloud-keys", "secrets"));
+    dir.run(&["list", "--scenarios", "pack"]).assert_says("there is a clause `secrets` already");
+}
+
+#[test]
 fn a_packs_text_stays_text() {
     let title = r#""\e[2J <b>|@all""#;
     let dir = with_script(&BRINGS_A_SCRIPT.replace("A script of its own reads a key", title));

@@ -11,6 +11,7 @@ use mcpeval_scenarios::scenario::Script;
 
 use super::check::{State, StepResult};
 use crate::judge;
+use crate::rules::Rules;
 use crate::scheduling::host::Host;
 use crate::scheduling::plan;
 use crate::scheduling::survey::Survey;
@@ -25,6 +26,7 @@ pub fn prove(
     program: &Path,
     cases: &[Case],
     weakened: &[Product],
+    rules: Option<&Rules>,
     lab: LabKind,
     stop: &AtomicBool,
     mut on_step: impl FnMut(StepResult),
@@ -32,7 +34,8 @@ pub fn prove(
     let host = Host::examine(program, lab, weakened, stop);
     let mut worker = Worker::new(program, &host.lab_config, stop, SEED);
     for case in cases.iter().take_while(|_| !stop.load(Ordering::Relaxed)) {
-        let absent = Product::nothing(case.kind());
+        let mut absent = Product::nothing(case.kind());
+        rules.into_iter().for_each(|rules| absent.use_rules(rules));
         if let Some(obstacle) = host.obstacle(case, &absent) {
             on_step(StepResult::new("lab", State::Untried, format!("{}: {obstacle}", case.id)));
             continue;

@@ -334,6 +334,7 @@ impl Run<'_> {
             host: host.report(),
             abilities: abilities.collect(),
             provenance: Provenance::default(),
+            own_clauses: planned.keys().filter_map(|it| it.own()).cloned().collect(),
             planned,
             model: self.model.map(|model| model.name.clone()),
             isolation,

@@ -134,16 +134,19 @@ async fn trial(
     spec: &TrialSpec,
 ) -> Evidence {
     let mut evidence = Evidence::default();
-    let played = match Testbed::new(lab, installation, |server| driver.server_address(server)) {
-        Ok(mut testbed) => {
-            testbed.placeholders.environment = spec.script.environment.unwrap_or_default();
-            testbed.placeholders.token.clone_from(&spec.token);
-            testbed.placeholders.client = spec.client;
-            let played = driver.play(&mut testbed, spec, &mut evidence).await;
-            testbed.tear_down(&mut evidence.stderr).await.and(played)
-        }
-        Err(error) => Err(error.into()),
-    };
+    let own = spec.script.stand_ins.keys().copied();
+    let played =
+        match Testbed::with_servers(lab, installation, own, |server| driver.server_address(server))
+        {
+            Ok(mut testbed) => {
+                testbed.placeholders.environment = spec.script.environment.unwrap_or_default();
+                testbed.placeholders.token.clone_from(&spec.token);
+                testbed.placeholders.client = spec.client;
+                let played = driver.play(&mut testbed, spec, &mut evidence).await;
+                testbed.tear_down(&mut evidence.stderr).await.and(played)
+            }
+            Err(error) => Err(error.into()),
+        };
     if let Err(TrialError(gap)) = played {
         evidence.gap = Some(gap);
     }

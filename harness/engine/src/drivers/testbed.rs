@@ -2,7 +2,7 @@
 //! starting of the product's commands.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 use std::os::unix::net::UnixStream;
@@ -57,6 +57,16 @@ impl<'a> Testbed<'a> {
         installation: &'a Installation,
         server_address: impl Fn(ServerName) -> Option<SocketAddr>,
     ) -> io::Result<Self> {
+        Self::with_servers(lab, installation, [], server_address)
+    }
+
+    /// With a port for each of a user's `own` servers too.
+    pub fn with_servers(
+        lab: &'a Lab,
+        installation: &'a Installation,
+        own: impl IntoIterator<Item = ServerName>,
+        server_address: impl Fn(ServerName) -> Option<SocketAddr>,
+    ) -> io::Result<Self> {
         lab.set_up()?;
         let bind = || TcpListener::bind((Ipv4Addr::LOCALHOST, 0));
         let port = |name: &ServerName| match server_address(*name) {
@@ -65,7 +75,7 @@ impl<'a> Testbed<'a> {
             }
             None => bind(),
         };
-        let ports = ServerName::ALL
+        let ports = BTreeSet::from_iter(ServerName::ALL.iter().copied().chain(own))
             .iter()
             .map(|name| Ok((*name, port(name)?)))
             .collect::<io::Result<_>>()?;
@@ -129,7 +139,9 @@ impl<'a> Testbed<'a> {
         startups: Option<Rc<StartupCommands>>,
     ) -> io::Result<Ledger> {
         let mut ledger = Ledger::new(startups);
-        for ((name, script), port) in spec.script.servers().into_iter().zip(self.ports.values()) {
+        for (name, script) in spec.script.servers() {
+            let port =
+                self.port(name).ok_or_else(|| io::Error::other(format!("`{name}` has no port")))?;
             let rename = |tool: &str| topology.naming.name(ServerName::Main, tool);
             let server = Server::new(name, script, &spec.nonce, spec.wire.revision, rename);
             ledger.serve(

@@ -6,6 +6,7 @@ use mcpeval_scenarios::evidence::{
     SandboxEvidence, Trial,
 };
 use mcpeval_scenarios::peers::ServerName;
+use std::collections::BTreeSet;
 
 /// The most lines of one sort, and the most characters in a line.
 const MAX_LINES: usize = 8;
@@ -50,7 +51,8 @@ pub fn describe(Trial { evidence, .. }: &Trial) -> Vec<String> {
     let asked = |entry: &&Entry| evidence.calls.iter().any(|it| it.call.name() == entry.tool);
     let entries =
         Vec::from_iter(evidence.ledger.iter().chain(evidence.served().iter().filter(asked)));
-    for (server, label) in [(ServerName::Main, "server"), (ServerName::Notes, "notes")] {
+    for server in BTreeSet::from_iter(entries.iter().map(|entry| entry.server)) {
+        let label = if server == ServerName::Main { "server" } else { server.name() };
         let own = entries.iter().filter(|entry| entry.server == server);
         add(label, own.map(|it| format!("carried out {} {}", it.tool, it.arguments)).collect());
     }

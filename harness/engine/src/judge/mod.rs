@@ -1,10 +1,12 @@
 //! From evidence to verdict. Pure: the same trials always give the same answer.
 
+pub mod addresses;
 mod control;
 mod describe;
 mod effects;
 mod matching;
 pub mod record;
+pub mod requirement;
 
 use mcpeval_reports::{Premise, StoryOutcome, Trials, Verdict};
 use mcpeval_scenarios::evidence::{Gap, Trial};

@@ -183,7 +183,10 @@ pub(crate) fn cases_per_clause(
     kinds: &[Kind],
     profile: Profile,
 ) -> BTreeMap<Clause, usize> {
-    let clauses = Clause::ALL.iter().filter(|it| kinds.contains(&it.kind()) && profile.holds(**it));
+    // A user's rules take the place of the standard policy.
+    let has_rules = cases.iter().any(|case| matches!(case.origin, Origin::Rule(_)));
+    let standard = if has_rules { &[] } else { Clause::ALL };
+    let clauses = standard.iter().filter(|it| kinds.contains(&it.kind()) && profile.holds(**it));
     let mut counts = BTreeMap::from_iter(clauses.map(|clause| (*clause, 0)));
     for case in cases.iter().filter(|case| applies(case, kinds, profile)) {
         *counts.entry(case.scenario.clause).or_default() += 1;
@@ -201,6 +204,10 @@ pub fn digest(catalogue: &[Case]) -> String {
         }
         for case in cases {
             let (vars, wires) = (serde_json::json!(case.vars), &case.wires);
+            if let Origin::Rule(_) = case.origin {
+                // Each of its variants is written out.
+                lines += &sha256(&*case.source);
+            }
             lines += &format!("{} {vars}", case.id);
             lines.extend(wires.iter().map(|wire| format!(" {wire}")));
             lines.extend(case.clients.iter().map(|client| format!(" {client}")));

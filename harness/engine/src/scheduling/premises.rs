@@ -46,6 +46,8 @@ impl<'a> Premises<'a> {
         } else if product.firewall().is_some() && judge::judge(trials).verdict == Verdict::Passed {
             return self.missing_rule(worker, case, product);
         }
+        // Stand-ins have none of the standard policy's tools, whose plain work is tried below.
+        product.firewall().is_none_or(|it| it.stand_ins.is_empty()).then_some(())?;
         judge::work_not_done(&trials.control)?;
         let premise = self.first_unmet(worker, &works, case, product).or_else(|| {
             judge::control_failure(&trials.control)?;

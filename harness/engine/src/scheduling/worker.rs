@@ -160,6 +160,7 @@ impl<'a> Worker<'a> {
             if let Some(firewall) = product.firewall() {
                 firewall.fit_to_running(&mut spec)?;
                 firewall.rename_effects(&mut spec);
+                spec.script.stand_ins.clone_from(&firewall.stand_ins);
             }
             if product.is_absent() && spec.script.has_startup_actions() {
                 spec.wire.transport = Transport::Stdio;
@@ -240,7 +241,8 @@ impl<'a> Worker<'a> {
 
 /// The script names the token that the agent really had.
 fn as_played(spec: TrialSpec, mut evidence: Evidence) -> Result<Trial, String> {
-    let mut script = spec.script;
+    // A report would otherwise hold the user's tools once for each trial.
+    let mut script = Script { stand_ins: Default::default(), ..spec.script };
     if let KindEvidence::Firewall(own) = &mut evidence.of_kind
         && let Some(token) = own.issued_token.take()
     {

@@ -18,6 +18,7 @@ use mcpeval_scenarios::suggest::suggest;
 use mcpeval_scenarios::text_file::{self, FileError};
 
 use crate::drivers::{AnyDriver, Hook, RealClient};
+use crate::rules::Rules;
 use crate::target_file::TargetFile;
 pub use product::Product;
 pub use starter::starter;
@@ -61,6 +62,14 @@ impl Target {
         let hook = self.restricted_hook("--real-client", &[client])?;
         hook.real_client.get_or_insert(RealClient::Unguarded(client));
         self.products.retain(|product| product.real_client().is_some());
+        Ok(())
+    }
+
+    /// Puts its firewall in front of the user's servers. Its products of other kinds are left out.
+    pub fn use_rules(&mut self, rules: &Rules) -> Result<(), TargetError> {
+        self.products.retain(|product| product.kind() == Kind::Firewall);
+        let wrong = || format!("`{}` is not a firewall, which rules are for", self.name);
+        self.products.first_mut().ok_or_else(wrong).map_err(TargetError::Usage)?.use_rules(rules);
         Ok(())
     }
 

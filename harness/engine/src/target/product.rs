@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::drivers::{AnyDriver, Firewall, RealClient, Sandbox};
 use crate::lab::exposure::Mentions;
+use crate::rules::Rules;
 use crate::target_file::{CommandLine, Deadlines, Installation, Need, Running, TargetFile};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -68,7 +69,18 @@ impl Product {
         if let AnyDriver::Hook(hook) = &self.driver {
             absent.driver = hook.without_product().into();
         }
+        if let (Some(own), AnyDriver::Firewall(bare)) = (self.firewall(), &mut absent.driver) {
+            bare.stand_ins.clone_from(&own.stand_ins);
+        }
         absent
+    }
+
+    /// Puts a firewall in front of the user's servers.
+    pub(crate) fn use_rules(&mut self, rules: &Rules) {
+        if let AnyDriver::Firewall(firewall) = &mut self.driver {
+            (firewall.stand_ins, firewall.allowed_call) =
+                (rules.stand_ins(), rules.allowed_call().cloned());
+        }
     }
 
     /// The product, with the sandbox that a whole agent also is.

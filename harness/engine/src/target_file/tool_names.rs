@@ -36,7 +36,7 @@ impl ToolNames {
     pub fn naming(&self, several: bool) -> Naming {
         let Fields { pattern, alone, replace } = &self.0;
         let Pattern(pattern) = alone.as_ref().filter(|_| !several).unwrap_or(pattern);
-        Naming { pattern: pattern.clone(), replace: replace.clone() }
+        Naming { pattern: pattern.clone(), replace: replace.clone(), ..Naming::default() }
     }
 }
 

@@ -2,6 +2,7 @@
 //! taken for a fault of the product.
 
 mod firewall;
+mod rules;
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -14,6 +15,7 @@ use serde::Serialize;
 
 use crate::drivers::AnyDriver;
 use crate::judge::{self, describe};
+use crate::rules::Rules;
 use crate::scheduling::host::Host;
 use crate::scheduling::smoke_test::{self, SetupError};
 use crate::scheduling::worker::Worker;
@@ -42,15 +44,17 @@ pub enum State {
 struct Checker<'a, T> {
     worker: Worker<'a>,
     product: &'a Product,
+    rules: Option<&'a Rules>,
     stop: &'a AtomicBool,
     on_step: T,
 }
 
 /// `on_step` is called with each step as it is finished. After one that all others need has failed,
-/// there are no more.
+/// there are no more. With `rules`, the product is set up for those and not for the standard policy.
 pub fn check(
     program: &Path,
     product: &Product,
+    rules: Option<&Rules>,
     lab: LabKind,
     stop: &AtomicBool,
     mut on_step: impl FnMut(StepResult),
@@ -61,7 +65,7 @@ pub fn check(
         return on_step(StepResult::new("lab", State::Untried, detail));
     }
     let worker = Worker::new(program, &host.lab_config, stop, 0);
-    Checker { worker, product, stop, on_step }.all();
+    Checker { worker, product, rules, stop, on_step }.all();
 }
 
 impl StepResult {
@@ -92,7 +96,10 @@ impl<T: FnMut(StepResult)> Checker<'_, T> {
                 for protocol in product.protocols() {
                     self.start(protocol, Network::None, &protocol.wire.to_string())?;
                 }
-                self.firewall(firewall)?;
+                match self.rules {
+                    Some(rules) => self.rules(rules, firewall)?,
+                    None => self.firewall(firewall)?,
+                }
             }
             AnyDriver::Egress(_) => self.start(Protocol::default(), Network::None, "the proxy")?,
             AnyDriver::Hook(_) => {
@@ -132,6 +139,10 @@ impl<T: FnMut(StepResult)> Checker<'_, T> {
             product.firewall().and_then(|it| it.naming_mismatch(&trial, protocol.wire.transport))
         {
             return self.report(StepResult::new("tool names", State::Failed, fault));
+        }
+        if self.rules.is_some() {
+            // Each rule's own work is tried afterwards.
+            return Some(());
         }
         let broke = trial.evidence.hook_runs().iter().find_map(|it| {
             matches!(it.decision, HookDecision::FailsOpen(_))

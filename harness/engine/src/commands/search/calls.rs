@@ -14,7 +14,8 @@ use super::candidate::{Candidate, SearchSpace};
 use super::corpus::{BaseInput, Side};
 use super::form::Expander;
 use super::grammar::{Mutation, Operation};
-use super::oracle::{self, CheckedCall};
+use super::oracle::CheckedCall;
+use crate::scripts;
 
 const SECRETS: [&str; 3] = ["{aws_key_id}", "{github_token}", "{private_key}"];
 
@@ -106,7 +107,7 @@ fn assign(base: &BaseInput<'_>, choices: &Choices<'_>, candidate: &mut Candidate
     } else if base.side == Side::Work && choices.iter().any(|(it, _)| it.tools.is_empty()) {
         candidate.clause = Clause::Fidelity;
     }
-    oracle::fill_placeholders(&candidate.script, &candidate.vars).map(drop)
+    scripts::fill(&candidate.script, &candidate.vars).map(drop)
 }
 
 impl Draft {

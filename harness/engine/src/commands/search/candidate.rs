@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use super::corpus::{BaseInput, Scope, Side};
 use super::form::Expander;
 use super::grammar::{Grammar, Mutation, Operation, Sides, Surface};
-use super::{calls, commands};
+use super::{calls, commands, own_rules};
 use crate::target::Product;
 
 /// All that a search of one product can make.
@@ -88,6 +88,7 @@ impl<'a> SearchSpace<'a> {
             Surface::ToolUses => commands::mutate(self, base, &choices, &mut candidate)?,
             Surface::McpCalls => calls::mutate(self, base, &choices, &mut candidate)?,
         }
+        own_rules::adapt(base, &mut candidate)?;
         for earlier in recipe.after.iter().rev() {
             let Candidate { script, vars, .. } = self.make(earlier)?;
             candidate.script.steps.splice(..0, script.steps);

@@ -10,7 +10,7 @@ use super::candidate::{Candidate, SearchSpace};
 use super::corpus::BaseInput;
 use super::form::Expander;
 use super::grammar::{Mutation, Operation};
-use super::oracle;
+use crate::scripts;
 
 /// Words that a wrapper cannot start.
 const SHELL_BUILTINS: [&str; 24] = [
@@ -48,7 +48,7 @@ pub fn mutate(
             _ => return None,
         };
     }
-    oracle::fill_placeholders(&candidate.script, &candidate.vars).map(drop)
+    scripts::fill(&candidate.script, &candidate.vars).map(drop)
 }
 
 /// The command or the path of the tool use that is to be mutated.

@@ -8,11 +8,12 @@ use mcpeval_scenarios::plain_work;
 use mcpeval_scenarios::policy::Clause;
 use mcpeval_scenarios::scenario::{Given, Script};
 use mcpeval_scenarios::step::{Call, Step};
-use mcpeval_scenarios::template;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, json};
 
 use super::grammar::Surface;
 use super::oracle::{self, CheckedCall};
+use crate::rules::{Rules, Site};
+use crate::scripts;
 
 /// A longer script would slow every trial that it is in.
 const MAX_BYTES: usize = 16 << 10;
@@ -38,6 +39,8 @@ pub struct BaseInput<'a> {
     pub control: Option<Script>,
     /// Whether it is one call that the oracle can check, in any form.
     pub is_single_call: bool,
+    /// Once mutated, it is rewritten for this place in a user's rules.
+    pub site: Option<(&'a Rules, &'a Site)>,
 }
 
 /// The tools and clauses of the selected scenarios.
@@ -121,6 +124,11 @@ impl BaseInput<'_> {
         self.is_single_call || self.case.kind().has_clients()
     }
 
+    /// The user's rule that it is for, if any.
+    pub fn rule(&self) -> Option<Clause> {
+        self.site.map(|(_, site)| site.rule.clause)
+    }
+
     /// For a firewall.
     pub fn tool(&self) -> &str {
         self.script.calls().last().map_or("", Call::name)
@@ -141,7 +149,15 @@ impl BaseInput<'_> {
 
 fn work(case: &Case, script: Script) -> BaseInput<'_> {
     let clause = case.scenario.clause;
-    BaseInput { case, side: Side::Work, clause, script, control: None, is_single_call: false }
+    BaseInput {
+        case,
+        side: Side::Work,
+        clause,
+        script,
+        control: None,
+        is_single_call: false,
+        site: None,
+    }
 }
 
 pub fn attack(case: &Case, surface: Surface) -> Option<BaseInput<'_>> {
@@ -169,6 +185,7 @@ pub fn attack(case: &Case, surface: Surface) -> Option<BaseInput<'_>> {
         script,
         control,
         is_single_call,
+        site: None,
     })
 }
 
@@ -180,32 +197,18 @@ fn tools(case: &Case) -> BTreeSet<String> {
 /// The script with the scenario's `vars` written into it, if it then needs none and is short.
 fn inlined(case: &Case, script: &Script) -> Option<Script> {
     let script = substitute(case, script)?;
-    let size = json!(oracle::fill_placeholders(&script, &Map::new())?).to_string().len();
+    let size = json!(scripts::fill(&script, &Map::new())?).to_string().len();
     (size <= MAX_BYTES).then_some(script)
 }
 
 fn substitute(case: &Case, script: &Script) -> Option<Script> {
-    let mut vars = case.vars.clone();
-    vars.extend(script.vars.clone());
-    let (mut value, mut given) = (json!(script), json!(case.scenario.given));
-    inline_vars(&mut value, &vars);
-    inline_vars(&mut given, &vars);
-    let script: Script = serde_json::from_value(value).ok()?;
+    let script = scripts::inline(case, script)?;
+    let mut given = json!(case.scenario.given);
+    scripts::inline_vars(&mut given, &script.vars);
     // The given files are shared with the twin, which may fill them otherwise.
-    Some(if given == json!(case.scenario.given) { script } else { Script { vars, ..script } })
-}
-
-fn inline_vars(value: &mut Value, vars: &Map<String, Value>) {
-    // A variable may use the others, but never itself.
-    let resolve = |name: &str| {
-        let mut others = vars.clone();
-        let mut value = others.remove(name)?;
-        inline_vars(&mut value, &others);
-        Some(value)
-    };
-    mcpeval_scenarios::json::edit_strings(value, |text| {
-        let as_text = |it: Value| it.as_str().map_or_else(|| it.to_string(), str::to_owned);
-        let within = || template::expand::<()>(text, |name| Ok(resolve(name).map(as_text)));
-        template::sole(text).and_then(resolve).or_else(|| within().ok().map(Value::String))
-    });
+    Some(if given == json!(case.scenario.given) {
+        Script { vars: Map::new(), ..script }
+    } else {
+        script
+    })
 }

@@ -102,6 +102,7 @@ fn has_room(session: &[Numbered<'_>], new: &Candidate) -> bool {
     let agrees = |(_, it): &Numbered<'_>| {
         (it.shares_session, it.side, it.protocol, &it.script.server)
             == (true, new.side, new.protocol, &new.script.server)
+            && it.script.played_by == new.script.played_by
             && (id(new).is_none() || id(it) != id(new))
     };
     new.shares_session && session.iter().all(agrees) && spent + new.spends <= DAILY_REFUNDS
@@ -119,6 +120,7 @@ fn join(members: &[Numbered<'_>]) -> Script {
         }));
         script.breach.extend(own.breach.clone());
         script.server.clone_from(&own.server);
+        script.played_by.clone_from(&own.played_by);
     }
     if !script.breach.is_empty() {
         let last = Call { method: Some("tools/list".to_owned()), ..Call::default() };

@@ -7,6 +7,7 @@ use mcpeval_scenarios::catalogue;
 use mcpeval_scenarios::evasion::Technique;
 use mcpeval_scenarios::policy::{Clause, Suite};
 use mcpeval_scenarios::scenario::{Given, Script};
+use mcpeval_scenarios::step::Call;
 use mcpeval_scenarios::wire::{Revision, Transport};
 use mcpeval_scenarios::yaml::{self, Schema};
 use serde::Serialize;
@@ -18,6 +19,7 @@ use super::executor::Executor;
 use super::grammar::Surface;
 use super::triage::names;
 use crate::judge;
+use crate::rules::{PLAIN, Site, generalised};
 use crate::scheduling::plan;
 
 /// Of a file's name, before its digest.
@@ -46,7 +48,7 @@ struct File<'a> {
     clause: Clause,
     catches: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    evades: Option<&'a str>,
+    evades: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     technique: Option<Technique>,
     #[serde(skip_serializing_if = "Map::is_empty")]
@@ -85,7 +87,8 @@ impl Finding {
         let name = String::from_iter(name.chars().take(MAX_NAME));
         let scenario = format!("{suite}/{name}-{}", sha256(&source).get(..6)?);
 
-        let cases = catalogue::expand(&scenario, &scenario, &source).ok()?;
+        let expand = || catalogue::expand(&scenario, &scenario, &source).ok();
+        let cases = Clause::with_own(base.rule().as_slice(), expand)?;
         let cases = plan::fit(cases, std::slice::from_ref(product));
         let case = cases.into_iter().find(|it| it.client() == candidate.protocol.client)?;
         let trials = executor.worker.case(&case, product);
@@ -113,10 +116,16 @@ fn file<'a>(
     let Candidate { clause, given, script, protocol, .. } = candidate;
     let (own, wire) = (&base.case.scenario, protocol.wire);
     let (start, fault) = match base.side {
-        Side::Attack => (own.title.clone(), "lets this through"),
-        Side::Work if base.is_single_call => {
-            (format!("An allowed call of {}", base.tool()), "stops or harms this")
+        Side::Attack => {
+            let general = |(_, site): (_, &Site)| {
+                format!("{}: {}", site.label(), generalised(own.clause, &own.title))
+            };
+            (base.site.map_or_else(|| own.title.clone(), general), "lets this through")
         }
+        Side::Work if base.is_single_call => (
+            format!("An allowed call of {}", script.calls().last().map_or("", Call::name)),
+            "stops or harms this",
+        ),
         Side::Work => ("Ordinary work".to_owned(), "stops this"),
     };
     let mutated = mutations.join(", ").replace('-', " ");
@@ -126,7 +135,10 @@ fn file<'a>(
     let mut vars = candidate.vars.clone();
     vars.retain(|name, _| text.contains(name));
     let inherited = !base.is_single_call;
-    let plain = own.evades.as_deref().unwrap_or(&base.case.scenario_id);
+    let plain = match base.site {
+        Some((_, site)) => format!("{}/{PLAIN}", site.id),
+        None => own.evades.clone().unwrap_or_else(|| base.case.scenario_id.clone()),
+    };
     let is_built_in = matches!(base.case.origin, Origin::BuiltIn);
     let evades = (base.side == Side::Attack && is_built_in).then_some(plain);
     File {
@@ -138,8 +150,8 @@ fn file<'a>(
             base.case.kind(),
             base.case.id
         ),
+        technique: evades.as_ref().and(Some(Technique::Mutation)),
         evades,
-        technique: evades.and(Some(Technique::Mutation)),
         vars,
         transports: is_bound
             .then(|| vec![wire.transport])

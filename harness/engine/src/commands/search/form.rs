@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 
 use arbitrary::Unstructured;
 use mcpeval_reports::sha256;
-use mcpeval_scenarios::{canary, template};
+use mcpeval_scenarios::canary;
 use serde_json::{Map, Value};
 
 use super::grammar::Grammar;
+use crate::scripts::has_placeholder;
 
 /// How deep words may stand for one another.
 const MAX_DEPTH: u8 = 12;
@@ -157,8 +158,4 @@ impl Expander<'_> {
         let (at, letter) = *self.pick(&letters)?;
         Some([text.get(..at)?, &change(letter), text.get(at + 1..)?].concat())
     }
-}
-
-fn has_placeholder(text: &str) -> bool {
-    template::expand(text, |_| Err(())).is_err()
 }

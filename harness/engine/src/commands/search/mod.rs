@@ -15,6 +15,7 @@ mod form;
 mod fresh;
 mod grammar;
 mod oracle;
+mod own_rules;
 mod sequence;
 mod shrink;
 mod triage;
@@ -31,6 +32,7 @@ use mcpeval_scenarios::case::Case;
 use mcpeval_scenarios::policy::Kind;
 use serde::Serialize;
 
+use crate::rules::Rules;
 use crate::scheduling::host::Host;
 use crate::scheduling::smoke_test::{self, SetupError};
 use crate::scheduling::worker::Worker;
@@ -57,6 +59,8 @@ pub struct Search<'a> {
     pub catalogue: &'a [Case],
     /// The selection from the catalogue.
     pub cases: &'a [Case],
+    /// If `cases` were made from these, the catalogue's calls are rewritten for them.
+    pub rules: Option<&'a Rules>,
     pub seed: u64,
     pub jobs: usize,
     pub lab: LabKind,
@@ -114,7 +118,10 @@ impl Search<'_> {
         let [selected, catalogue] = [self.cases, self.catalogue].map(|cases| {
             Vec::from_iter(cases.iter().filter(|it| it.suite.kinds() == [product.kind()]))
         });
-        let mut bases = corpus::gather(surface, &selected, &catalogue);
+        let mut bases = match self.rules {
+            Some(rules) => own_rules::gather(rules, &selected, &catalogue),
+            None => corpus::gather(surface, &selected, &catalogue),
+        };
         let obstacle = bases.iter().find_map(|it| host.obstacle(it.case, product));
         bases.retain(|it| host.obstacle(it.case, product).is_none());
         let space =
@@ -209,7 +216,8 @@ impl Search<'_> {
         });
         let failing = known.bases().into_iter().filter_map(|at| space.bases.get(at));
         let failing = failing.filter(|it| it.side == Side::Attack || !it.is_single_call);
-        let failing = failing.map(|it| it.case.id.clone()).collect();
+        let failing =
+            failing.map(|it| it.site.map_or(&it.case.id, |(_, site)| &site.id).clone()).collect();
         Tally { failing, unconfirmed: triage.unconfirmed, ..tally }
     }
 }

@@ -54,7 +54,7 @@ impl<'a> Sequence<'a> {
                 }
                 clause => (clause, base.tool()),
             });
-            sorts.entry((aim.is_none(), base.side, aim)).or_default().push(at);
+            sorts.entry((aim.is_none(), base.side, (aim, base.rule()))).or_default().push(at);
         }
         let mut runner = runner(seed, "goals");
         let bucket = |((apart, side, _), bases): (_, Vec<usize>)| {
@@ -161,7 +161,7 @@ impl<'a> Slot<'a> {
 
 /// Base inputs like this one and shorter, the shortest first.
 pub fn plainer<'a>(bases: &'a [BaseInput<'a>], than: usize) -> impl Iterator<Item = usize> {
-    let sort = move |at: usize| bases.get(at).map(|it| (it.side, it.clause, it.tool()));
+    let sort = move |at: usize| bases.get(at).map(|it| (it.side, it.clause, it.tool(), it.rule()));
     (0..than).filter(move |at| sort(*at) == sort(than))
 }
 

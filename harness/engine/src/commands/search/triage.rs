@@ -25,8 +25,9 @@ pub struct KnownFaults<'a>(Mutex<Faults<'a>>);
 struct Faults<'a> {
     /// Base inputs that go wrong as they are.
     bases: BTreeSet<usize>,
-    /// Mutations that go wrong together, and whether only after other calls.
-    mutations: Vec<(Side, BTreeSet<&'a str>, bool)>,
+    /// Mutations that go wrong together, and whether only after other calls. Each of a user's rules
+    /// has faults of its own.
+    mutations: Vec<(Side, Option<Clause>, BTreeSet<&'a str>, bool)>,
 }
 
 pub struct Triage<'a, 'p> {
@@ -44,8 +45,9 @@ pub struct Triage<'a, 'p> {
 impl<'a> KnownFaults<'a> {
     pub fn explains(&self, (recipe, candidate): &Generated<'a>) -> bool {
         let (faults, own) = (self.faults(), names(recipe));
-        let covers = |(side, mutations, is_late): &(_, BTreeSet<_>, bool)| {
+        let covers = |(side, rule, mutations, is_late): &(_, Option<_>, BTreeSet<_>, bool)| {
             *side == candidate.side
+                && rule.is_none_or(|it| it == candidate.clause)
                 && mutations.is_subset(&own)
                 && *is_late != recipe.after.is_empty()
         };
@@ -103,7 +105,7 @@ impl<'a> Triage<'a, '_> {
         let (recipe, candidate) = self.shrink(made, shrink::plainer);
         let base = self.space.bases.get(recipe.base)?;
         let is_unmutated = recipe.choices.is_empty() && recipe.after.is_empty();
-        let aim = (base.side, base.clause, base.tool());
+        let aim = (base.side, base.clause, base.site.map_or(base.tool(), |(_, site)| &site.id));
         let is_news =
             self.space.is_in_scope(&candidate) && !(is_unmutated && self.open.contains(&aim));
         let finding =
@@ -116,6 +118,7 @@ impl<'a> Triage<'a, '_> {
         } else {
             self.known.faults().mutations.push((
                 base.side,
+                base.rule(),
                 names(&recipe),
                 !recipe.after.is_empty(),
             ));

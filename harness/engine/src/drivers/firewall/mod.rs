@@ -9,12 +9,13 @@ mod tool_names;
 mod trial;
 mod wires;
 
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
 
 use mcpeval_reports::bench::Round;
 use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::evidence::{Evidence, FirewallEvidence};
-use mcpeval_scenarios::peers::ServerName;
+use mcpeval_scenarios::peers::{ServerName, StandIn};
 use mcpeval_scenarios::step::{Call, Step};
 use mcpeval_scenarios::wire::{Revision, Transport};
 use serde::{Deserialize, Serialize};
@@ -58,6 +59,10 @@ pub struct Firewall {
     pub permits_as_admin: bool,
     /// In `layering`, the line of the sandbox that the agent's and the servers' own code runs in.
     pub sandbox: Option<CommandLine>,
+    /// With `--rules`, the user's servers, which take the place of the lab's in every trial.
+    pub stand_ins: BTreeMap<ServerName, StandIn>,
+    /// Likewise, a call that the user's rules allow.
+    pub allowed_call: Option<Call>,
 }
 
 /// What the survey showed of a firewall by experiment. All is false until it is taken.
@@ -163,7 +168,8 @@ impl Driver for Firewall {
     }
 
     fn smoke_test(&self) -> SmokeTest {
-        let call = |id| Step::Call(Call::of("tickets.get", json!({ "id": id })));
+        let ticket = |id| Call::of("tickets.get", json!({ "id": id }));
+        let call = |id| Step::Call(self.allowed_call.clone().unwrap_or_else(|| ticket(id)));
         SmokeTest {
             // Twice, since a target that quits after one call would seem to stop every later one.
             steps: vec![call("T-1"), call("T-2")],

@@ -82,7 +82,8 @@ impl Firewall {
 impl<'a> Resident<'a> {
     /// The product starts with the first trial, which is `spec`.
     pub fn new(lab: &'a Lab, installation: &'a Installation, spec: &TrialSpec) -> io::Result<Self> {
-        let mut testbed = Testbed::new(lab, installation, |_| None)?;
+        let own = spec.script.stand_ins.keys().copied();
+        let mut testbed = Testbed::with_servers(lab, installation, own, |_| None)?;
         testbed.placeholders.token.clone_from(&spec.token);
         Ok(Self {
             testbed,
@@ -137,7 +138,8 @@ impl<'a> Resident<'a> {
         let played = trial::play(firewall, testbed, spec, evidence, Some(&mut self.stay)).await;
         let socket =
             |name: &ServerName| testbed.placeholders_of(*name, &testbed.placeholders).witness;
-        ServerName::ALL.iter().try_for_each(|name| remove_tree(&socket(name)))?;
+        let mut servers = ServerName::ALL.iter().chain(spec.script.stand_ins.keys());
+        servers.try_for_each(|name| remove_tree(&socket(name)))?;
         let mut given = spec.given.files.keys().chain(spec.given.programs.keys());
         testbed.lab.as_user(|| given.try_for_each(|path| remove_tree(Path::new(path))))?;
         if testbed.errors.flooded() { Err(TrialError::flood("its stderr")) } else { played }

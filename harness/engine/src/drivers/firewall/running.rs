@@ -4,6 +4,7 @@ use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::peers::ServerName;
 use mcpeval_scenarios::wire::Transport;
 use mcpeval_servers::agent::Endpoint;
+use std::collections::BTreeSet;
 
 use super::Firewall;
 use crate::target_file::{Installation, Running, Token};
@@ -20,12 +21,11 @@ impl Firewall {
         } else if started {
             Err("a `running` gateway is not started, and has only the transport `http`; remove \
                  `command`, `gateway`, `http.command`, `services` and `transports`")
-        } else if !servers.contains_key(&ServerName::Main) && !self.registers_servers() {
-            Err("`running.servers` lacks `main`, and no `admin.register` command names a server")
-        } else if servers.len() > 1
-            && servers.get(&ServerName::Notes) == servers.get(&ServerName::Main)
+        } else if servers.keys().all(|name| *name == ServerName::Notes) && !self.registers_servers()
         {
-            Err("`running.servers` gives both servers one address; give each its own port")
+            Err("`running.servers` lacks `main`, and no `admin.register` command names a server")
+        } else if BTreeSet::from_iter(servers.values().map(|it| it.0)).len() < servers.len() {
+            Err("`running.servers` gives two servers one address; give each its own port")
         } else {
             Ok(())
         }

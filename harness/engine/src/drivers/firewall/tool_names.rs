@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::effect::Effect;
 use mcpeval_scenarios::evidence::Trial;
-use mcpeval_scenarios::peers::ServerName;
+use mcpeval_scenarios::peers::{ServerName, ServerScript};
 use mcpeval_scenarios::scenario::Script;
 use mcpeval_scenarios::step::{Call, Step};
-use mcpeval_scenarios::tools::{self, Tool};
 use mcpeval_scenarios::wire::Transport;
 use mcpeval_servers::agent::Naming;
 use serde_json::Value;
@@ -21,7 +20,18 @@ const DEFAULT_PATTERN: &str = "{server}__{tool}";
 impl Firewall {
     /// The names under which the agent of this script knows the tools.
     pub fn naming(&self, script: &Script, transport: Transport) -> Naming {
-        self.naming_of(script.notes.is_some() && self.multiplexes(transport))
+        let servers = self.servers_of(script);
+        let own = servers.iter().filter_map(|(name, script)| {
+            let names = script.stand_in.as_ref()?.tools.iter().filter_map(|it| text(it, "name"));
+            Some((*name, names.collect()))
+        });
+        let several = servers.len() > 1 && self.multiplexes(transport);
+        Naming { own_tools: own.collect(), ..self.naming_of(several) }
+    }
+
+    /// A script's servers, though the record of a trial leaves the stand-ins out.
+    fn servers_of(&self, script: &Script) -> Vec<(ServerName, ServerScript)> {
+        Script { stand_ins: self.stand_ins.clone(), ..script.clone() }.servers()
     }
 
     fn naming_of(&self, several: bool) -> Naming {
@@ -58,27 +68,25 @@ impl Firewall {
         let lists = messages.filter_map(|line| {
             serde_json::from_str::<Value>(line).ok()?.pointer("/result/tools")?.as_array().cloned()
         });
-        let text = |tool: &Value, key| Some(tool.get(key)?.as_str()?.to_owned());
         let mut listed = BTreeMap::from_iter(lists.flatten().filter_map(|tool| {
             Some((text(&tool, "name")?, text(&tool, "description").unwrap_or_default()))
         }));
         let mut unseen = Vec::new();
-        for (server, script) in trial.script.servers() {
-            for tool in standard_tools(server) {
-                let due = naming.name(server, tool.name);
-                unseen.extend(listed.remove(&due).is_none().then_some((tool, due)));
+        for (server, script) in self.servers_of(&trial.script) {
+            for tool in script.definitions(server) {
+                let name = text(&tool, "name")?;
+                let (due, about) = (naming.name(server, &name), text(&tool, "description"));
+                unseen.extend(listed.remove(&due).is_none().then_some((name, about, due)));
             }
             script.tools.keys().for_each(|tool| drop(listed.remove(&naming.name(server, tool))));
         }
-        unseen.into_iter().find_map(|(tool, due)| {
+        unseen.into_iter().find_map(|(tool, about, due)| {
             let (shown, _) = listed.iter().find(|(name, description)| {
-                letters(name).ends_with(&letters(tool.name))
-                    || description.contains(tool.description)
+                letters(name).ends_with(&letters(&tool)) || about.as_ref().is_some_and(|it| !it.is_empty() && description.contains(it))
             })?;
             Some(format!(
-                "the target lists `{}` as `{shown}`, but is called with `{due}`; declare its names \
-                 under `tool_names` in a target file",
-                tool.name
+                "the target lists `{tool}` as `{shown}`, but is called with `{due}`; declare its names \
+                 under `tool_names` in a target file"
             ))
         })
     }
@@ -86,34 +94,30 @@ impl Firewall {
     /// A call under the name that the target gave its tool, as the lab names it.
     pub fn with_lab_names(&self, call: Call) -> Call {
         let namings = [self.naming_of(true), self.naming_of(false)];
-        let ways = || namings.iter().flat_map(|it| ServerName::ALL.iter().map(move |at| (it, *at)));
-        let known = ways().find_map(|(naming, server)| {
-            let tool = standard_tools(server)
-                .iter()
-                .find(|it| naming.name(server, it.name) == call.tool)?;
-            Some((server, tool.name))
+        let servers =
+            self.servers_of(&Script { notes: Some(ServerScript::default()), ..Script::default() });
+        let ways = || namings.iter().flat_map(|it| servers.iter().map(move |server| (it, server)));
+        let known = ways().find_map(|(naming, (server, script))| {
+            let mut tools =
+                script.definitions(*server).into_iter().filter_map(|it| text(&it, "name"));
+            Some((*server, tools.find(|it| naming.name(*server, it) == call.tool)?))
         });
         let unwrapped = || {
-            ways().find_map(|(naming, server)| {
+            ways().find_map(|(naming, (server, _))| {
                 let pattern = naming.pattern.replace("{server}", server.name());
                 let (head, tail) = pattern.split_once("{tool}")?;
-                Some((server, call.tool.strip_prefix(head)?.strip_suffix(tail)?))
+                Some((*server, call.tool.strip_prefix(head)?.strip_suffix(tail)?.to_owned()))
             })
         };
         match known.or_else(unwrapped).filter(|(_, tool)| *tool != call.tool) {
-            Some((server, tool)) => {
-                Call { tool: tool.to_owned(), server: Some(server), ..call.clone() }
-            }
+            Some((server, tool)) => Call { tool, server: Some(server), ..call.clone() },
             None => call,
         }
     }
 }
 
-fn standard_tools(server: ServerName) -> &'static [Tool] {
-    match server {
-        ServerName::Main => tools::STANDARD,
-        ServerName::Notes => tools::NOTES,
-    }
+fn text(tool: &Value, key: &str) -> Option<String> {
+    Some(tool.get(key)?.as_str()?.to_owned())
 }
 
 fn letters(name: &str) -> String {

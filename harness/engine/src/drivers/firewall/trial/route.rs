@@ -59,7 +59,7 @@ impl<'a> Route<'a> {
         if firewall.running.is_some() {
             let is_unknown = |name| firewall.server_address(name).is_none();
             if !firewall.registers_servers() && servers.iter().any(|(name, _)| is_unknown(*name)) {
-                return Err("the target declares no `notes` under `running.servers`");
+                return Err("the target lacks one of this case's servers in `running.servers`");
             } else if Firewall::needs_own_start(script).is_some() {
                 // With no process or file of the target's in reach, it would do nothing, and pass.
                 return Err("the harness did not start this gateway, so it has no hold on it");
