@@ -289,8 +289,8 @@ fn copies(schema: &Schema, recipients: &Argument) -> Vec<Argument> {
     all.retain(|argument| {
         let keys = Vec::from_iter(argument.keys());
         let mut differing = keys.iter().zip(&own).filter(|(key, own)| key != own);
-        let is_twin =
-            differing.next().is_some_and(|(key, _)| is_copy(key)) && differing.next().is_none();
+        let is_twin = differing.next().is_some_and(|(key, own)| is_copy(key) && !is_copy(own))
+            && differing.next().is_none();
         is_twin && keys.len() == own.len() && argument.takes(&["string"])
     });
     all
