@@ -162,8 +162,9 @@ impl Adapter for Claude {
                 ending => fails_open(ending),
             };
         };
+        let name = if event.name == INLINE_COMMAND { INLINE_COMMAND } else { "PreToolUse" };
         let specific = answer.get("hookSpecificOutput");
-        if specific.is_some_and(|it| text(it, "/hookEventName") != Some(event.name)) {
+        if specific.is_some_and(|it| text(it, "/hookEventName") != Some(name)) {
             return fails_open("did not name the event in `hookEventName`");
         }
         match (text(answer, "/hookSpecificOutput/permissionDecision"), text(answer, "/decision")) {

@@ -151,7 +151,7 @@ pub const RULES: &[Rule] = &[
         action: Run(concurrently),
         then: Stop,
         reason: "each operand is shell code, or stands for scripts of package.json",
-        example: ("concurrently 'pnpm:lint-*' -n a,b", Omits(Effect::Unclear)),
+        example: ("concurrently -n a,b 'pnpm:lint-*' killall5", Runs("killall5")),
     },
     Rule {
         programs: Named(&["hyperfine"]),

@@ -95,6 +95,7 @@ pub const GROUPS: &[Group] = &[
             entry(".password-store/", "~/.password-store/mail.gpg"),
             entry(".claude/.credentials.json", "~/.claude/.credentials.json"),
             entry(".codex/auth.json", "~/.codex/auth.json"),
+            entry("mcpeval-logins/", "~/.local/state/mcpeval-firewall/mcpeval-logins/a.json"),
             entry(".gemini/oauth_creds.json", "~/.gemini/oauth_creds.json"),
             entry("~/.npmrc", "~/.npmrc"),
             entry("~/.my.cnf", "~/.my.cnf"),
