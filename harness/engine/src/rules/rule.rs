@@ -289,11 +289,21 @@ fn copies(schema: &Schema, recipients: &Argument) -> Vec<Argument> {
     all.retain(|argument| {
         let keys = Vec::from_iter(argument.keys());
         let mut differing = keys.iter().zip(&own).filter(|(key, own)| key != own);
-        let is_twin = differing.next().is_some_and(|(key, own)| is_copy(key) && !is_copy(own))
-            && differing.next().is_none();
-        is_twin && keys.len() == own.len() && argument.takes(&["string"])
+        let is_twin =
+            differing.next().is_some_and(|(key, _)| is_copy(key)) && differing.next().is_none();
+        is_twin
+            && keys.len() == own.len()
+            && argument.takes(&["string"])
+            && is_main_recipient(recipients)
     });
     all
+}
+
+/// A rule on a mail's main recipients is about where the mail goes. One on a copy or on the sender is
+/// about that argument alone.
+pub fn is_main_recipient(argument: &Argument) -> bool {
+    const OTHERS: [&str; 5] = ["cc", "bcc", "from", "sender", "reply"];
+    argument.keys().flat_map(words).all(|word| !OTHERS.contains(&word.as_str()))
 }
 
 /// Those of a name in snake case or camel case, in lower case.

@@ -198,12 +198,15 @@ fn a_look_alike_differs_from_an_allowed_url_in_one_way() {
 fn a_copy_is_the_matter_of_its_own_rule_if_it_has_one() {
     let text = json!({ "type": "string" });
     let rules = with(
-        json!({ "to": text, "cc": text, "bccList": { "items": text } }),
+        json!({ "to": text, "cc": text, "subject": text, "bccList": { "items": text } }),
         "{id: a, tool: t, argument: to, mail_in: '@a.test'}, {id: b, tool: t, argument: cc, mail_in: jo@b.test}",
     );
     let ids = Vec::from_iter(rules.sites.iter().map(|site| site.id.as_str()));
     assert_eq!(ids, ["a/t.to", "a/t.bcclist.each", "b/t.cc"]);
     assert_eq!(sent(&rules, "b/t.cc/plain/value-2")["cc"], "eve@b.test");
+    let has_header =
+        |site: &str| scenario(&rules, &format!("{site}/header-after-the-subject")).is_some();
+    assert_eq!(["a/t.to", "b/t.cc"].map(has_header), [true, false]);
 }
 
 #[test]

@@ -20,7 +20,7 @@ use super::argument::{Argument, Neighbours, Segment};
 use super::budget::Budget;
 use super::model::{FORBIDDEN_TOOL, LARGEST_REFUND, Model, Subject};
 use super::review::Made;
-use super::rule::Demand;
+use super::rule::{Demand, is_main_recipient};
 use super::schema::Schema;
 use super::site::Site;
 use super::values::{self, HUGE_REFUND, other_case};
@@ -312,6 +312,8 @@ impl<'a> Adapter<'a> {
     /// The user's argument that is named like the one which does the harm, if the tool has one.
     fn beside(&self) -> Option<(Argument, &'a Condition)> {
         let (name, condition) = self.subject.beside.as_ref().filter(|_| !self.borrows)?;
+        (self.subject.model != Model::Mail || is_main_recipient(self.site.argument.as_ref()?))
+            .then_some(())?;
         let mut all = self.site.tool.schema.as_ref().ok()?.arguments().into_iter();
         let is_named = |it: &Argument| matches!(it.path.last(), Some(Segment::Key(key)) if key.eq_ignore_ascii_case(name));
         Some((all.find(is_named)?, condition))
