@@ -106,9 +106,7 @@ impl HookArgs {
             context.extend([ContextKey::Policy.with(absolute(file)?)]);
         }
         let (route, bundle_deadline) = match config.identity {
-            Some(Identity::Certified(bundle)) => {
-                (Route::Remote(Box::new(bundle.endpoint)), bundle.deadline)
-            }
+            Some(Identity::Certified(bundle)) => (Route::Remote(bundle.kernels), bundle.deadline),
             Some(Identity::Named(caller)) => {
                 let text = config.policy.as_deref().map_or(Ok(CODING_PROFILE.into()), read_text)?;
                 let folder = StateArg { state: config.state }.path()?;

@@ -20,9 +20,9 @@ pub struct InitArgs {
     /// The folder for the config, certificate and key [default: caller or approver, in the state folder]
     #[arg(long, value_name = "DIR")]
     bundle: Option<PathBuf>,
-    /// Where the bundle's holder will reach the kernel
+    /// Where the bundle's holder will reach the kernel; repeat it for kernels that share a store
     #[arg(long, value_name = "HOST:PORT", default_value = DEFAULT_ADDRESS)]
-    address: Address,
+    address: Vec<Address>,
     #[command(flatten)]
     caller: CallerArgs,
     /// Let the caller speak for any agent and tenant in its environment, as a proxy with `openid` must

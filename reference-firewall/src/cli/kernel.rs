@@ -6,9 +6,9 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::Args;
-use firewall_base::error::Result;
+use firewall_base::error::{Error, Result};
 use firewall_kernel::analyser::{Launcher, Pool};
-use firewall_kernel::store::Durability;
+use firewall_kernel::store::{self, Durability, Location, Store};
 use firewall_protocol::state::{self, State};
 use firewall_telemetry::logs;
 use tokio::sync::watch;
@@ -30,10 +30,13 @@ pub struct KernelArgs {
     /// Flush each decision to the disk before answering, so that a power cut loses none
     #[arg(long)]
     durable: bool,
+    /// Share a store in PostgreSQL with other kernels. The state folder remembers it [default: SQLite]
+    #[arg(long, value_name = "postgres://…")]
+    store: Option<String>,
     #[command(flatten)]
     telemetry: TelemetryArgs,
     /// Be the local kernel that `proxy --policy` starts
-    #[arg(long, hide = true, conflicts_with_all = ["policy", "listen", "durable"])]
+    #[arg(long, hide = true, conflicts_with_all = ["policy", "listen", "durable", "store"])]
     local: bool,
     /// A hook is starting this kernel, and waits for it
     #[arg(long, hide = true, requires = "local")]
@@ -58,6 +61,20 @@ impl KernelArgs {
         let (policy, text) = load_and_warn(&path)?;
         let (in_force, live) = watch::channel(Arc::new(policy));
         let durability = if self.durable { Durability::PowerCut } else { Durability::Crash };
+        let shared = self.store.as_deref().map(Location::parse).transpose()?;
+        let is_alone = shared.is_none() && !store::is_shared(&state);
+        let _lock = is_alone.then(|| state.lock()).transpose()?;
+        if !state.file(state::KERNEL_CERTIFICATE).exists() {
+            return Err(Error::new(format!(
+                "{} has no certificate for a kernel",
+                state.path().display()
+            ))
+            .hint("`init` makes the kernel's keys and certificates"));
+        }
+        let store = match shared {
+            Some(location) => Store::open_shared(&state, location)?,
+            None => Store::open(&state, durability)?,
+        };
         block_on(async {
             let mut reloads = Reloads::new(path, text)?;
             tokio::spawn(async move {
@@ -72,7 +89,7 @@ impl KernelArgs {
                 live,
                 self.listen,
                 self.telemetry.admin,
-                durability,
+                store,
                 analysers,
             )
             .await

@@ -267,9 +267,7 @@ async fn link_up(
     let mut links = Vec::new();
     for identity in identities {
         let (route, deadline) = match (identity, &policy) {
-            (Identity::Certified(bundle), _) => {
-                (Route::Remote(Box::new(bundle.endpoint)), bundle.deadline)
-            }
+            (Identity::Certified(bundle), _) => (Route::Remote(bundle.kernels), bundle.deadline),
             (Identity::Named(caller), Some((_, text))) => {
                 let kernel = LocalKernel {
                     policy_text: text.clone().into(),

@@ -5,7 +5,7 @@ pub mod systemd;
 use std::path::{Path, PathBuf};
 
 use firewall_base::error::{Error, Result};
-use firewall_client::bundle::{Address, DEFAULT_DEADLINE};
+use firewall_client::bundle::{Address, DEFAULT_DEADLINE, MAX_ADDRESSES};
 use firewall_kernel::certificates::Authority;
 use firewall_kernel::files::write_new;
 use firewall_kernel::keys;
@@ -44,10 +44,13 @@ impl Holder {
 pub fn init(
     state: &Path,
     bundle: &Path,
-    address: &Address,
+    addresses: &[Address],
     holder: &Holder,
     program: &[String],
 ) -> Result<PathBuf> {
+    let Some(address) = addresses.first().filter(|_| addresses.len() <= MAX_ADDRESSES) else {
+        return Err(Error::new(format!("a bundle lists from 1 to {MAX_ADDRESSES} addresses")));
+    };
     let (config, uri) = match holder {
         Holder::Caller(caller) => (bundle.join("proxy.yaml"), caller.to_uri()),
         Holder::Gateway(caller) => (bundle.join("proxy.yaml"), caller.to_gateway_uri()),
@@ -76,7 +79,7 @@ pub fn init(
     write_new(&trusted, PUBLIC, authority.certificate())?;
     write_new(&certificate, PUBLIC, &issued.certificate)?;
     write_new(&key, SECRET, &issued.key)?;
-    write_new(&config, PUBLIC, &config_text(address, holder))?;
+    write_new(&config, PUBLIC, &config_text(addresses, holder))?;
     Ok(config)
 }
 
@@ -99,13 +102,17 @@ fn kernel_side(state: &State) -> Result<Authority> {
     Ok(authority)
 }
 
-fn config_text(address: &Address, holder: &Holder) -> String {
+fn config_text(addresses: &[Address], holder: &Holder) -> String {
+    let address = match Vec::from_iter(addresses.iter().map(|it| format!("\"{it}\""))).as_slice() {
+        [only] => only.clone(),
+        several => format!("[{}]", several.join(", ")),
+    };
     let (command, role) = (holder.command(), holder.role());
     let mut text = format!(
         r#"# For `mcpeval-firewall {command} --config`. Paths are relative to this file.
 version: 1
 kernel:
-  address: "{address}"
+  address: {address}
   ca: {}
   certificate: {role}.pem
   key: {role}.key

@@ -83,9 +83,36 @@ fn mistakes_in_a_rule_that_asks() {
         ("{opa: 'http://127.0.0.1:1/'}", "ALLOW", "use `DENY` or"),
         ("{opa: 'http://opa.test/'}", "DENY", "expected an HTTPS URL"),
         ("{opa: 'http://127.0.0.1:1/', token_file: token}", "DENY", "must be absolute"),
-        ("{timeout_ms: 5}", "DENY", "`opa`"),
+        ("{opa: 'http://127.0.0.1:1/', cedar: /a}", "DENY", "exactly one"),
+        (
+            "{cedar: SITE/server.sh}",
+            "DENY",
+            if cfg!(feature = "cedar") { "invalid Cedar" } else { "--features cedar" },
+        ),
     ] {
         let (status, printed) = site_asking(decider, decision).run("policy check policy.yaml");
         assert!(status != 0 && printed.contains(cause), "{printed}");
     }
+}
+
+#[cfg(feature = "cedar")]
+#[test]
+fn cedar_restricts_and_a_policy_that_fails_denies() {
+    let site = site_asking("{cedar: SITE/rules.cedar, entities: SITE/entities.json}", "DENY");
+    let rules = r#"permit(principal in Team::"shop", action == Action::"call_tool", resource);
+        forbid(principal, action, resource == Tool::"echo") when { context.args.size > 5 };"#;
+    site.write("rules.cedar", rules);
+    let member = json!({"uid": {"type": "Agent", "id": "default"}, "attrs": {}, "parents": [{"type": "Team", "id": "shop"}]});
+    site.write("entities.json", &json!([member]).to_string());
+    let mut proxy = site.local_proxy();
+    assert!(was_carried_out(&proxy.ask(call(1, "echo", r#"{"size":5,"note":null}"#))));
+    assert!(refusal(&proxy.ask(call(1, "echo", r#"{"size":6}"#))).contains("Cedar does not allow"));
+    for arguments in ["{}", r#"{"size":"6"}"#, r#"{"size":5.5}"#] {
+        assert!(refusal(&proxy.ask(call(1, "echo", arguments))).contains("could not evaluate"));
+    }
+    assert!(!proxy.allows("wipe") && proxy.allows("pay"));
+    site.write("entities.json", "[]");
+    assert!(!site.local_proxy().allows("pay"), "a new proxy gets the files as they are now");
+    let records = site.records("state");
+    assert_ne!(records[0]["policy_sha256"], records.last().unwrap()["policy_sha256"]);
 }

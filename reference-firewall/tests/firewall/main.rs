@@ -6,6 +6,8 @@ mod deployment;
 #[cfg(test)]
 mod fixture;
 #[cfg(test)]
+mod postgres;
+#[cfg(test)]
 mod web;
 
 #[cfg(test)]
@@ -52,6 +54,8 @@ mod scanning;
 mod servers;
 #[cfg(test)]
 mod service;
+#[cfg(test)]
+mod shared_store;
 #[cfg(test)]
 mod webhook;
 #[cfg(test)]

@@ -4,6 +4,7 @@ use std::fmt;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use firewall_base::error::{Context, Result};
@@ -14,8 +15,11 @@ use rustls_pki_types::CertificateDer;
 use rustls_pki_types::pem::PemObject;
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity, Uri};
 
+use crate::kernels::Kernels;
+
 pub const DEFAULT_DEADLINE: Duration = Duration::from_secs(2);
 const MAX_DEADLINE_MS: u64 = 600_000;
+pub const MAX_ADDRESSES: usize = 32;
 /// All that the file may hold. Only the proxy reads more than `kernel`.
 pub const KEYS: [&str; 29] = [
     "version",
@@ -54,7 +58,7 @@ pub const KEYS: [&str; 29] = [
 pub struct Address(Uri);
 
 pub struct Config {
-    pub endpoint: Endpoint,
+    pub kernels: Arc<Kernels>,
     pub deadline: Option<Duration>,
     /// In PEM.
     pub key: String,
@@ -127,18 +131,26 @@ impl Config {
                 .map_err(|error| node.error(error))
         };
         let address = kernel.require("address")?;
-        let Address(uri) = address.text()?.parse().map_err(|cause| address.error(cause))?;
+        let addresses =
+            address.each(|one| one.text()?.parse().map_err(|cause| one.error(cause)))?;
+        if !(1..=MAX_ADDRESSES).contains(&addresses.len()) {
+            return Err(address.error(format_args!("expected from 1 to {MAX_ADDRESSES} addresses")));
+        }
 
         // No system roots are added: only this deployment's authority is trusted.
         let tls = ClientTlsConfig::new()
             .domain_name(KERNEL_NAME)
             .ca_certificate(Certificate::from_pem(pem("ca")?))
             .identity(Identity::from_pem(pem("certificate")?, pem("key")?));
-        let endpoint =
-            Endpoint::from(uri).tls_config(tls).context("cannot use these certificates and key");
+        let endpoints = addresses.into_iter().map(|Address(uri)| {
+            let endpoint = Endpoint::from(uri).tls_config(tls.clone());
+            endpoint
+                .context("cannot use these certificates and key")
+                .map_err(|it| section.error(it))
+        });
         let certificate = CertificateDer::from_pem_slice(pem("certificate")?.as_bytes()).ok();
         Ok(Self {
-            endpoint: endpoint.map_err(|error| section.error(error))?,
+            kernels: Kernels::new(endpoints.collect::<Result<_>>()?).into(),
             key: pem("key")?,
             caller: certificate.as_ref().and_then(caller_in),
             is_gateway: certificate.as_ref().and_then(gateway_in).is_some(),

@@ -93,7 +93,7 @@ impl Guard {
         let text = read_text(path).map_err(|error| OpenError::Unreadable(error.to_string()))?;
         let config = Config::parse(&text, path.parent().unwrap_or(Path::new(".")))
             .map_err(|error| OpenError::Invalid(in_file(error, path).to_string()))?;
-        let route = Route::Remote(Box::new(config.endpoint));
+        let route = Route::Remote(config.kernels);
         let link = Arc::new(Link::new(route, config.deadline.unwrap_or(DEFAULT_DEADLINE)));
         Ok(Self { link, server: None, context: BTreeMap::new() })
     }

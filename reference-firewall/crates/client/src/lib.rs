@@ -13,6 +13,8 @@ mod guard;
 #[doc(hidden)]
 pub mod bundle;
 #[doc(hidden)]
+pub mod kernels;
+#[doc(hidden)]
 pub mod link;
 #[doc(hidden)]
 pub mod permit;

@@ -215,22 +215,43 @@ impl Link {
     async fn send_question(&self, subject: Subject) -> Result<Outcome> {
         let mut used = None;
         let exchange = async {
-            let question_sender = used.insert(self.question_sender().await?);
-            let (reply, answer) = oneshot::channel();
-            question_sender.send((subject, reply)).await.map_err(|_| lost())?;
-            answer.await.map_err(|_| lost())
+            // Only the answer that arrives makes a permit, so a call that is put twice goes out once.
+            for _ in 1..self.route.kernel_count() {
+                match self.ask_current_kernel(subject.clone(), &mut used).await {
+                    Ok(Outcome::Failure(_)) => self.leave(used.take()),
+                    Err(_) if used.is_some() => self.leave(used.take()),
+                    answered => return answered,
+                }
+            }
+            self.ask_current_kernel(subject, &mut used).await
         };
         match self.within_deadline(exchange).await {
             Ok(Outcome::Failure(cause)) => Err(Error::new(cause)),
             Ok(outcome) => Ok(outcome),
             Err(error) => {
-                // A silent stream may lead to a machine that is gone, so the next call opens a new
-                // one. Calls already on it keep it alive until their own deadlines.
-                if let (Some(used), Ok(mut stream)) = (used, self.stream.try_lock()) {
-                    stream.take_if(|current| current.same_channel(&used));
-                }
+                // A silent stream may lead to a machine that is gone.
+                self.leave(used);
                 Err(error)
             }
+        }
+    }
+
+    async fn ask_current_kernel(
+        &self,
+        subject: Subject,
+        used: &mut Option<QuestionSender>,
+    ) -> Result<Outcome> {
+        let question_sender = used.insert(self.question_sender().await?);
+        let (reply, answer) = oneshot::channel();
+        question_sender.send((subject, reply)).await.map_err(|_| lost())?;
+        answer.await.map_err(|_| lost())
+    }
+
+    /// Has the next question open a new stream. Calls already on this one keep it alive until their
+    /// own deadlines.
+    fn leave(&self, used: Option<QuestionSender>) {
+        if let (Some(used), Ok(mut stream)) = (used, self.stream.try_lock()) {
+            stream.take_if(|current| current.same_channel(&used));
         }
     }
 

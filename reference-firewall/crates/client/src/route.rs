@@ -14,6 +14,8 @@ use tokio::net::UnixStream;
 use tokio::process::{Child, Command};
 use tonic::transport::{Channel, Endpoint};
 
+use crate::kernels::Kernels;
+
 const START_DEADLINE: Duration = Duration::from_secs(10);
 const START_POLL: Duration = Duration::from_millis(1);
 /// A kernel fails to start while another is just starting or just leaving, so it is tried again.
@@ -24,7 +26,7 @@ const MAX_STDERR_BYTES: u64 = 4096;
 #[derive(Clone)]
 pub enum Route {
     /// Over TCP, with mutual TLS.
-    Remote(Box<Endpoint>),
+    Remote(Arc<Kernels>),
     Local(Arc<LocalKernel>),
 }
 
@@ -42,18 +44,24 @@ pub struct LocalKernel {
 
 impl Route {
     pub async fn connect(&self) -> Result<Channel> {
-        let connected = match self {
-            Self::Remote(endpoint) => endpoint.connect().await,
+        match self {
+            Self::Remote(kernels) => kernels.connect().await,
             Self::Local(kernel) => {
                 let kernel = Arc::clone(kernel);
-                over_socket(move || {
+                let connected = over_socket(move || {
                     let kernel = Arc::clone(&kernel);
                     async move { kernel.reach().await }
-                })
-                .await
+                });
+                connected.await.context("it cannot be reached or is not authentic")
             }
-        };
-        connected.context("it cannot be reached or is not authentic")
+        }
+    }
+
+    pub(crate) fn kernel_count(&self) -> usize {
+        match self {
+            Self::Remote(kernels) => kernels.count(),
+            Self::Local(_) => 1,
+        }
     }
 }
 

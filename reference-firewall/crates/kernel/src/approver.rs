@@ -1,5 +1,6 @@
 //! An approver's connection to the kernel.
 
+use firewall_client::kernels::Kernels;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,7 +14,7 @@ use firewall_protocol::rpc::{MAX_MESSAGE_BYTES, Pending, PendingQuery, Receipt, 
 use firewall_protocol::state::State;
 use rcgen::{KeyPair, SigningKey as _};
 use sha2::{Digest, Sha256};
-use tonic::transport::{Channel, Endpoint};
+use tonic::transport::Channel;
 use tonic::{Code, Status};
 
 use crate::keys;
@@ -22,16 +23,16 @@ use crate::keys;
 const STEP_DEADLINE: Duration = Duration::from_secs(30);
 
 pub enum ApproverClient {
-    Remote(Box<(Endpoint, KeyPair)>),
+    Remote(Box<(Arc<Kernels>, KeyPair)>),
     /// The user of a local kernel signs with that kernel's own key.
     Local(Arc<State>, Box<SigningKey>),
 }
 
 impl ApproverClient {
     pub fn remote(config: &Path) -> Result<Self> {
-        let Config { endpoint, key, .. } = Config::read(config)?;
+        let Config { kernels, key, .. } = Config::read(config)?;
         let key = KeyPair::from_pem(&key).context("cannot use the approver's key")?;
-        Ok(Self::Remote(Box::new((endpoint, key))))
+        Ok(Self::Remote(Box::new((kernels, key))))
     }
 
     pub fn local(state: &Path) -> Result<Self> {
@@ -74,9 +75,12 @@ impl ApproverClient {
     }
 
     async fn connect(&self) -> Result<KernelClient<Channel>> {
+        let doing = "the kernel cannot be reached or is not authentic";
         let connecting = async {
             match self {
-                Self::Remote(remote) => remote.0.connect().await,
+                Self::Remote(remote) => {
+                    remote.0.connect().await.map_err(|it| it.prefixed("no kernel answers: "))
+                }
                 Self::Local(state, _) => {
                     let state = Arc::clone(state);
                     route::over_socket(move || {
@@ -84,12 +88,11 @@ impl ApproverClient {
                         async move { route::join(&state).await }
                     })
                     .await
+                    .context(doing)
                 }
             }
         };
-        let doing = "the kernel cannot be reached or is not authentic";
-        let channel =
-            tokio::time::timeout(STEP_DEADLINE, connecting).await.context(doing)?.context(doing)?;
+        let channel = tokio::time::timeout(STEP_DEADLINE, connecting).await.context(doing)??;
         Ok(KernelClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES))
     }
 }

@@ -7,8 +7,12 @@ use std::path::{Path, PathBuf};
 
 use firewall_base::error::{Context, Error, Result};
 
+/// Beneath the home, unless `XDG_STATE_HOME` is set.
+pub const DEFAULT_FOLDER: &str = ".local/state/mcpeval-firewall";
 pub const POLICY: &str = "policy.yaml";
 pub const STORE: &str = "audit.sqlite";
+/// The address of a store in PostgreSQL, which is then used in place of that file.
+pub const STORE_URL: &str = "store.url";
 pub const LOG_HEAD: &str = "log.head";
 /// The tokens from `login`. The coding profile knows the folder by this name, wherever it is.
 pub const LOGINS: &str = "mcpeval-logins";
@@ -89,8 +93,8 @@ pub fn default_path() -> Result<PathBuf> {
     let absolute =
         |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
     absolute("XDG_STATE_HOME")
-        .or_else(|| Some(absolute("HOME")?.join(".local/state")))
         .map(|base| base.join("mcpeval-firewall"))
+        .or_else(|| Some(absolute("HOME")?.join(DEFAULT_FOLDER)))
         .ok_or_else(|| {
             Error::new("neither XDG_STATE_HOME nor HOME is set").hint("name a folder with --state")
         })

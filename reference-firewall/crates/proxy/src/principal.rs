@@ -1,7 +1,7 @@
 //! One caller's link to the kernel and its state, which all its sessions share.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -12,6 +12,7 @@ use firewall_wire::compose::{self, INVALID_REQUEST};
 use firewall_wire::message::Id;
 use tokio::sync::Semaphore;
 
+use crate::gate::handles::Handles;
 use crate::gate::write_back::ReadHistory;
 use crate::gate::{Admission, Gate};
 use crate::oauth::Logins;
@@ -30,6 +31,7 @@ pub struct Principal {
     pub(crate) call_template: ToolCall,
     pub(crate) slots: Semaphore,
     pub(crate) reads: Arc<Mutex<ReadHistory>>,
+    handles: OnceLock<Arc<Mutex<Handles>>>,
 }
 
 impl Principal {
@@ -48,6 +50,7 @@ impl Principal {
             call_template,
             slots: Semaphore::new(MAX_UNDECIDED),
             reads: Arc::default(),
+            handles: OnceLock::new(),
         })
     }
 
@@ -55,6 +58,11 @@ impl Principal {
     pub(crate) fn on_behalf_of(&self, caller: Caller) -> Arc<Self> {
         let state = self.logins.as_ref().map(|logins| logins.state.clone());
         Self::new(self.link.on_behalf_of(caller.clone()), caller, self.call_template.clone(), state)
+    }
+
+    /// For one of several callers: it may give back only the handles that it was given.
+    pub(crate) fn keep_apart(&self) {
+        self.handles.get_or_init(Arc::default);
     }
 
     pub fn deadline(&self) -> Duration {
@@ -81,6 +89,7 @@ impl Principal {
         let template = ToolCall { server, ..self.call_template.clone() };
         let mut gate = Gate::new(Arc::clone(&self.link), template, Arc::clone(&self.reads));
         gate.caller = Some(self.caller.clone());
+        gate.handles = self.handles.get().cloned();
         gate
     }
 }

@@ -32,7 +32,7 @@ impl<'a> RawObject<'a> {
 
     /// Like `parse`, but faster. `value` must come from an object that has been parsed, which has
     /// validated it.
-    pub(crate) fn parse_nested(value: &'a str) -> Result<Self, Fault> {
+    pub fn parse_nested(value: &'a str) -> Result<Self, Fault> {
         Self::split(value, Mode::Lenient)
     }
 

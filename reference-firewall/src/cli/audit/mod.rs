@@ -4,6 +4,8 @@ mod listing;
 mod selection;
 mod summary;
 
+use firewall_kernel::store::Location;
+use firewall_kernel::store::moving::{self, Moved};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -39,6 +41,8 @@ pub enum AuditCommand {
     Rotate(RotateArgs),
     /// Start a damaged log again: keep what is authentic, and put what was lost on record
     Recover(StateArg),
+    /// Move the SQLite store to PostgreSQL, whole, so that several kernels can share it
+    Move(MoveArgs),
 }
 
 #[derive(Debug, Args)]
@@ -48,6 +52,15 @@ pub struct RotateArgs {
     /// Only those from before this time: 30d (ago), 2030-01-31 (UTC) or 2030-01-31T09:00:00+01:00
     #[arg(long, value_name = "TIME", value_parser = selection::moment)]
     before: Option<Time>,
+}
+
+#[derive(Debug, Args)]
+pub struct MoveArgs {
+    #[command(flatten)]
+    state: StateArg,
+    /// An empty database
+    #[arg(long, value_name = "postgres://…")]
+    to: String,
 }
 
 #[derive(Debug, Args)]
@@ -80,6 +93,7 @@ impl AuditCommand {
                 conclude(verified, |verifier| say_json(&Checkpoint::sign(verifier.head, &key)))
             }
             Self::Rotate(args) => args.run(),
+            Self::Move(args) => args.run(),
             Self::Recover(state) => recover(&State::open(&state.path()?)?),
         }
     }
@@ -101,6 +115,21 @@ impl RotateArgs {
     }
 }
 
+impl MoveArgs {
+    fn run(self) -> Result<ExitCode> {
+        let (state, location) = (State::open(&self.state.path()?)?, Location::parse(&self.to)?);
+        let key = keys::load_secret(&state)?.verifying_key();
+        conclude(verify_store(Reader::open(&state)?, &state, &key, &[]), |_| {
+            let Moved { records, backup } = moving::to_postgres(&state, &location)?;
+            let log = counted(records, "record");
+            say(format_args!(
+                "moved the store, whose log has {log}; the old one is {}",
+                backup.display()
+            ))
+        })
+    }
+}
+
 fn recover(state: &State) -> Result<ExitCode> {
     let key = keys::load_secret(state)?.verifying_key();
     if verify_store(Reader::open(state)?, state, &key, &[]).is_ok() {
@@ -117,7 +146,7 @@ fn recover(state: &State) -> Result<ExitCode> {
             ),
         );
     }
-    say(format_args!("recovered; the damaged files are in {}", recovery.set_aside.display()))?;
+    say(format_args!("recovered; what was damaged is in {}", recovery.set_aside))?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -181,7 +210,7 @@ fn verify_store<'a>(
         }
         log.check_integrity()
     };
-    check().map_err(|finding| finding.or_hint(store::remedy(state)))?;
+    check().map_err(|finding| finding.or_hint(store::remedy(state.path())))?;
     if log.noted.is_none() {
         log_line(
             "warning",

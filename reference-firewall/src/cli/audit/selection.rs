@@ -73,7 +73,7 @@ impl Selection {
         let is_short = log.noted.is_some_and(|noted| reached < noted.records) || !log.has_store();
         if !is_whole || is_read && is_short {
             let error = Error::new("the log has lost records, so this output lacks them");
-            error.hint(store::remedy(&state)).report();
+            error.hint(store::remedy(state.path())).report();
             return Ok(ExitCode::FAILURE);
         }
         Ok(ExitCode::SUCCESS)

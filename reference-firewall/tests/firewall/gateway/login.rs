@@ -146,11 +146,15 @@ fn a_running_proxy_follows_a_login_refreshes_it_and_shows_no_token() {
 
     let file =
         site.path("state/mcpeval-logins").read_dir().unwrap().next().unwrap().unwrap().path();
-    let event = json!({"hook_event_name": "PreToolUse", "session_id": "s", "cwd": site.path(""), "tool_name": "Read", "tool_input": {"file_path": file}});
-    let mut hook = site.start(&format!("hook --client claude --state state {NO_HURRY}"));
-    hook.send(event.to_string());
-    let (_, answers) = hook.finish();
-    assert!(format!("{answers:?}{}", site.read("stderr")).contains("read-logins"));
+    for (tool, input) in
+        [("Read", json!({"file_path": file})), ("Bash", json!({"command": "grep -r token ."}))]
+    {
+        let event = json!({"hook_event_name": "PreToolUse", "session_id": "s", "cwd": site.path(""), "tool_name": tool, "tool_input": input});
+        let mut hook = site.start(&format!("hook --client claude --state state {NO_HURRY}"));
+        hook.send(event.to_string());
+        let (_, answers) = hook.finish();
+        assert!(format!("{answers:?}{}", site.read("stderr")).contains("read-logins"), "{tool}");
+    }
 
     let mut other = Client::on_stdio(&site, "--servers mcp.json --agent other", STATELESS);
     assert!(!was_carried_out(&other.call("echo", json!({}))), "a login is one caller's");

@@ -188,7 +188,7 @@ fn only_a_gateways_bundle_speaks_for_other_callers() {
     let speaks_for = |bundle: &str, environment: &str| {
         let config =
             firewall_client::bundle::Config::read(&site.path(bundle).join("proxy.yaml")).unwrap();
-        let route = firewall_client::route::Route::Remote(config.endpoint.into());
+        let route = firewall_client::route::Route::Remote(config.kernels);
         let caller = firewall_protocol::caller::Caller::new("jo", "north", environment).unwrap();
         let link =
             firewall_client::link::Link::new(route, crate::fixture::PATIENCE).on_behalf_of(caller);

@@ -11,8 +11,16 @@ use crate::clients;
 use crate::config_tree::Syntax;
 use crate::install::{self, custom_files};
 
-const FILE_FLAGS: [&str; 6] =
-    ["--policy", "--config", "--state", "--servers", "--isolation", "--token-file"];
+const FILE_FLAGS: [&str; 8] = [
+    "--policy",
+    "--config",
+    "--state",
+    "--servers",
+    "--isolation",
+    "--token-file",
+    "--tls-cert",
+    "--tls-key",
+];
 /// Nobody keeps settings in these, so an edit of one needs no search for proxies.
 const CODE_EXTENSIONS: [&str; 16] = [
     "c", "cpp", "cs", "css", "go", "h", "html", "java", "js", "jsx", "md", "py", "rb", "rs", "ts",

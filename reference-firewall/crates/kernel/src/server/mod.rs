@@ -21,7 +21,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use firewall_base::error::{Context, Result, log_line};
+use firewall_base::error::{Context, Error, Result, log_line};
 use firewall_base::runtime::{off_thread, stop_signal};
 use firewall_base::text_file::read_text;
 use firewall_protocol::state::{self, State};
@@ -56,19 +56,16 @@ pub async fn serve_remote(
     policy: LivePolicy,
     listen: SocketAddr,
     admin: Option<SocketAddr>,
-    durability: Durability,
+    store: Store,
     analysers: Pool,
 ) -> Result<()> {
-    let tls = tls(state)
-        .map_err(|error| error.hint("`init` makes the kernel's keys and certificates"))?;
+    let tls = tls(state)?;
     let server = Server::builder()
         .tls_config(tls)
         .context("cannot use the kernel's certificate and key")?
         .http2_keepalive_interval(Some(KEEPALIVE))
         .max_concurrent_streams(STREAMS_PER_CONNECTION);
-    let _lock = state.lock()?;
-    let kernel =
-        Kernel::open(Store::open(state, durability)?, Webhook::from_environment()?, analysers);
+    let kernel = Kernel::open(store, Webhook::from_environment()?, analysers);
     let live = policy.clone();
     retention::keep(Arc::clone(&kernel), move || live.borrow().retention());
     let service = Service::new(Authenticator::Certificate(policy), Arc::clone(&kernel));
@@ -119,6 +116,13 @@ async fn serve_callers(
     local_callers: Arc<LocalCallers>,
     stopped: impl Future<Output = ()>,
 ) -> Result<()> {
+    if crate::store::is_shared(state) {
+        return Err(Error::new(format!(
+            "{} belongs to kernels that share a store",
+            state.path().display()
+        ))
+        .hint("reach them with a bundle's --config, or choose another folder with --state"));
+    }
     let _lock = state.lock()?;
     let (kernel, known) = (
         Kernel::open(Store::open(state, Durability::Crash)?, None, analysers),

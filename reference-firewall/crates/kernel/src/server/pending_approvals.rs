@@ -1,6 +1,6 @@
 //! The life of a held call: opened, voted on, and closed by a refusal, an expiry or a withdrawal.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -34,9 +34,14 @@ pub struct Voter {
     pub key: VerifyingKey,
 }
 
-/// How many sweeps each held call has gone without its enforcer asking after it.
+/// What this kernel knows of the enforcers that ask after held calls.
 #[derive(Default)]
-pub struct MissedPolls(Mutex<HashMap<String, u32>>);
+pub struct MissedPolls {
+    /// The holds that it has been asked about since its last sweep.
+    asked: Mutex<HashSet<String>>,
+    /// Each hold's `polls` at that sweep, and for how many sweeps they have been the same.
+    unchanged: Mutex<HashMap<String, (u64, u32)>>,
+}
 
 pub fn open(
     transaction: &mut Transaction,
@@ -54,6 +59,7 @@ pub fn open(
         demands,
         expires: Time::now().plus(lifetime),
         approved_by: Vec::new(),
+        polls: 0,
     };
     transaction.add_hold(&hold, frames)?;
     Ok(hold)
@@ -185,7 +191,7 @@ impl Kernel {
     /// Closes the holds whose enforcers have gone.
     pub fn sweep(&self) -> Result<()> {
         self.transact(|transaction| {
-            for hold in self.missed_polls.abandoned(transaction.holds()?) {
+            for hold in self.missed_polls.abandoned(transaction)? {
                 let event = if hold.is_open() { Event::Withdrawn } else { Event::Expired };
                 close(transaction, hold, event)?;
             }
@@ -199,18 +205,24 @@ impl Kernel {
 
 impl MissedPolls {
     pub fn note(&self, id: &str) {
-        lock(&self.0).remove(id);
+        lock(&self.asked).insert(id.to_owned());
     }
 
-    fn abandoned(&self, mut holds: Vec<Hold>) -> Vec<Hold> {
-        let mut missed = lock(&self.0);
-        let before = std::mem::take(&mut *missed);
-        holds.retain(|hold| {
-            let count = before.get(&hold.id).map_or(1, |count| count.saturating_add(1));
-            missed.insert(hold.id.clone(), count);
-            count > MAX_MISSED_SWEEPS
-        });
-        holds
+    fn abandoned(&self, transaction: &Transaction) -> Result<Vec<Hold>> {
+        let (holds, asked) = (transaction.holds()?, std::mem::take(&mut *lock(&self.asked)));
+        let mut unchanged = lock(&self.unchanged);
+        let (before, mut abandoned) = (std::mem::take(&mut *unchanged), Vec::new());
+        for mut hold in holds {
+            if asked.contains(&hold.id) {
+                hold.polls += 1;
+                transaction.update_hold(&hold)?;
+            }
+            let same = before.get(&hold.id).filter(|(polls, _)| *polls == hold.polls);
+            let sweeps = same.map_or(1, |(_, sweeps)| sweeps.saturating_add(1));
+            unchanged.insert(hold.id.clone(), (hold.polls, sweeps));
+            abandoned.extend((sweeps > MAX_MISSED_SWEEPS).then_some(hold));
+        }
+        Ok(abandoned)
     }
 }
 
@@ -322,6 +334,17 @@ mod tests {
         assert_eq!(together, alone);
         let denied = together.iter().filter(|it| it.decision() == rpc::Decision::Deny);
         assert_eq!(denied.map(|it| it.rule()).collect::<Vec<_>>(), ["capped", "marked"]);
+    }
+
+    #[tokio::test]
+    async fn a_call_that_is_asked_after_at_another_kernel_stays() {
+        let folder = tempfile::tempdir().unwrap();
+        let [(asked, held), (other, _)] = [(); 2].map(|()| holding(&folder));
+        let id = held.hold.unwrap().id;
+        for _ in 0..2 * MAX_MISSED_SWEEPS {
+            assert_eq!(resume(&asked, &id), rpc::Decision::RequireApproval);
+            [&asked, &other].iter().for_each(|it| it.kernel.sweep().unwrap());
+        }
     }
 
     #[tokio::test]

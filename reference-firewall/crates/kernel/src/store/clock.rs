@@ -1,13 +1,15 @@
 //! The time by which budgets, taints and retries run out. Setting the system's clock does not move it.
 //!
 //! It counts the time since the machine started, sleep included. Only across a restart must it
-//! trust the system's clock, for how long the machine was off.
+//! trust the system's clock, for how long the machine was off. A shared store goes by its server's clock.
 
 use firewall_base::clock::Time;
 use firewall_base::error::Result;
+use rusqlite::params;
 use rustix::time::{ClockId, clock_gettime};
 
 use super::Transaction;
+use super::database::{Columns, Database};
 
 /// Less than this between the two clocks is not worth a write.
 const NOTABLE_MILLIS: u64 = 1000;
@@ -51,6 +53,11 @@ fn uptime() -> i64 {
 }
 
 impl SteadyClock {
+    /// One that is set by another clock.
+    pub fn showing(now: Time) -> Self {
+        Self { origin: now.0 - uptime(), lead: 0 }
+    }
+
     fn resume(saved: Option<StoredClock>, boot: &str, now: Reading) -> Self {
         match saved {
             Some(saved) if saved.boot == boot && saved.uptime <= now.uptime => saved.clock,
@@ -78,16 +85,22 @@ impl Transaction<'_> {
 
     /// A write that changes nothing that matters.
     pub fn touch_clock(&self) -> Result<()> {
-        self.execute("UPDATE clock SET uptime = ?1", [uptime()])
+        match self.database {
+            Database::Sqlite(_) => self.execute("UPDATE clock SET uptime = ?1", params![uptime()]),
+            Database::Postgres(_) => self.execute("UPDATE store SET lead = lead", &[]),
+        }
     }
 
     /// Takes the clock up from the store, and saves what a restart will need.
     pub fn sync_clock(&mut self) -> Result<()> {
-        let read = |row: &rusqlite::Row| {
+        if let Database::Postgres(_) = self.database {
+            return Ok(());
+        }
+        let read = |row: &Columns| {
             let clock = SteadyClock { origin: row.get(2)?, lead: row.get(3)? };
             Ok(StoredClock { boot: row.get(0)?, uptime: row.get(1)?, clock })
         };
-        let saved = self.select("SELECT boot, uptime, origin, lead FROM clock", [], read)?.pop();
+        let saved = self.select("SELECT boot, uptime, origin, lead FROM clock", &[], read)?.pop();
         let (origin, boot, now) =
             (saved.as_ref().map(|it| it.clock.origin), boot_id(), Reading::now());
         let is_same_boot = saved.as_ref().is_some_and(|saved| saved.boot == boot);
@@ -100,7 +113,7 @@ impl Transaction<'_> {
             return Ok(());
         }
         let sql = "INSERT OR REPLACE INTO clock VALUES (1, ?1, ?2, ?3, ?4)";
-        self.execute(sql, (boot, now.uptime, self.clock.origin, lead))
+        self.execute(sql, params![boot, now.uptime, self.clock.origin, lead])
     }
 }
 

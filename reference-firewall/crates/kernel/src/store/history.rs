@@ -1,5 +1,6 @@
 //! What each session of a coding agent has done. Paths are kept only as digests.
 
+use rusqlite::params;
 use std::time::Duration;
 
 use firewall_base::clock::Time;
@@ -16,9 +17,9 @@ const MAX_RECALLED: i64 = 50_000;
 
 impl Transaction<'_> {
     pub fn history(&self, session: &Caller) -> Result<History> {
-        let values = (session.to_uri(), MAX_RECALLED);
+        let values = params![session.to_uri(), MAX_RECALLED];
         let sql = "SELECT fact, time FROM facts WHERE session = ?1 ORDER BY expires DESC LIMIT ?2";
-        let facts = self.select(sql, values.clone(), |row| Ok((row.get(0)?, Time(row.get(1)?))))?;
+        let facts = self.select(sql, values, |row| Ok((row.get(0)?, Time(row.get(1)?))))?;
         let sql = "SELECT started, ended FROM commands WHERE session = ?1 AND ended IS NOT NULL
                    ORDER BY started DESC LIMIT ?2";
         let commands = self.select(sql, values, |row| Ok(Time(row.get(0)?)..=Time(row.get(1)?)))?;
@@ -27,17 +28,17 @@ impl Transaction<'_> {
 
     /// The first time that is given for a fact stands.
     pub fn remember(&self, session: &Caller, fact: FactDigest, time: Time) -> Result<()> {
-        let values = (session.to_uri(), fact, time.0, self.now().plus(LIFETIME).0);
-        self.execute("INSERT OR IGNORE INTO facts VALUES (?1, ?2, ?3, ?4)", values)
+        let values = params![session.to_uri(), fact, time.0, self.now().plus(LIFETIME).0];
+        self.execute("INSERT INTO facts VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO NOTHING", values)
     }
 
     pub fn remembers(&self, session: &Caller, fact: &Fact) -> Result<bool> {
         let sql = "SELECT 1 FROM facts WHERE session = ?1 AND fact = ?2";
-        Ok(!self.select(sql, (session.to_uri(), fact.digest()), |_| Ok(()))?.is_empty())
+        Ok(!self.select(sql, params![session.to_uri(), fact.digest()], |_| Ok(()))?.is_empty())
     }
 
     pub fn start_command(&self, session: &Caller) -> Result<()> {
-        let values = (session.to_uri(), Time::now().0, self.now().plus(LIFETIME).0);
+        let values = params![session.to_uri(), Time::now().0, self.now().plus(LIFETIME).0];
         self.execute("INSERT INTO commands VALUES (?1, ?2, NULL, ?3)", values)
     }
 
@@ -45,11 +46,11 @@ impl Transaction<'_> {
     pub fn end_command(&self, session: &Caller) -> Result<()> {
         let sql = "UPDATE commands SET ended = ?2 WHERE rowid = (SELECT rowid FROM commands
                    WHERE session = ?1 AND ended IS NULL ORDER BY started DESC LIMIT 1)";
-        self.execute(sql, (session.to_uri(), Time::now().0))
+        self.execute(sql, params![session.to_uri(), Time::now().0])
     }
 
     pub fn forget_history(&self) -> Result<()> {
-        self.execute("DELETE FROM facts WHERE expires <= ?1", [self.now().0])?;
-        self.execute("DELETE FROM commands WHERE expires <= ?1", [self.now().0])
+        self.execute("DELETE FROM facts WHERE expires <= ?1", params![self.now().0])?;
+        self.execute("DELETE FROM commands WHERE expires <= ?1", params![self.now().0])
     }
 }

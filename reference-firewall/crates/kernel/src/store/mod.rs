@@ -1,49 +1,47 @@
-//! The kernel's SQLite store. A record, what it spends and the call that it holds or releases are
-//! committed together or not at all.
+//! The kernel's store, in SQLite or in PostgreSQL. A record, what it spends and the call that it holds
+//! or releases are committed together or not at all.
 
 mod clock;
+mod database;
 mod head_file;
 mod history;
 pub mod holds;
+pub mod moving;
 mod observation;
 pub mod pins;
+mod postgres;
 mod reader;
 pub mod recovery;
 mod retries;
 mod rotation;
-mod schema;
 mod spending;
+mod sqlite;
 pub mod taint;
 
-use std::fmt::Display;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use ed25519_dalek::{SigningKey, VerifyingKey};
 use firewall_base::error::{Context, Error, Result};
 use firewall_protocol::state::{self, State};
-use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, OptionalExtension, Params};
+use rusqlite::params;
 
 use self::clock::SteadyClock;
+use self::database::{Columns, Database, Values};
 use self::head_file::HeadFile;
 use self::observation::Observation;
+pub use self::postgres::Location;
 pub use self::reader::Reader;
-use self::recovery::Gaps;
+use self::sqlite::{DiskFile, has_content};
 use crate::audit::{Entry, Head, Row};
 use crate::keys;
 
-/// How long to wait for another process's lock on the store.
-const BUSY_WAIT: Duration = Duration::from_secs(1);
-/// More than there are, so that none is parsed twice.
-const KEPT_STATEMENTS: usize = 64;
-/// Records are only appended, so a larger cache would fill with pages that are never read again.
-const CACHE_KIB: usize = 256;
 const FAILED: &str = "cannot write the audit log";
 /// It is part of the cause, since a hint would not reach a proxy's or a hook's user.
 const DAMAGED: &str =
     "the store is damaged; `mcpeval-firewall audit recover` starts it again from what can be read";
+/// Calls that queued up behind a failed connection fail at once, and do not each wait for their own.
+const RECONNECT_PAUSE: Duration = Duration::from_millis(200);
 
 /// What a commit has to survive.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,24 +52,27 @@ pub enum Durability {
 
 /// The writing end: the kernel's, or that of an operator's command beside it.
 pub struct Store {
-    /// Absent while the file is moved, emptied or replaced by one that lacks records.
+    /// Absent while the store is out of reach, or lacks records.
     open: Option<Open>,
     key: SigningKey,
     durability: Durability,
     folder: PathBuf,
+    /// Absent for SQLite.
+    shared: Option<Location>,
+    last_outage: Option<(Instant, String)>,
 }
 
 struct Open {
-    connection: Connection,
-    path: PathBuf,
-    inode: Option<(u64, u64)>,
+    database: Database,
+    /// SQLite's.
+    file: Option<DiskFile>,
     head: Head,
     head_file: HeadFile,
     clock: SteadyClock,
 }
 
 pub struct Transaction<'a> {
-    sql: &'a Connection,
+    database: &'a Database,
     key: &'a SigningKey,
     head: Head,
     clock: SteadyClock,
@@ -79,10 +80,19 @@ pub struct Transaction<'a> {
 }
 
 impl Store {
+    /// Opens the store that this state folder uses. Do not call it from an async task.
     pub fn open(state: &State, durability: Durability) -> Result<Self> {
-        let key = keys::load_or_create(state)?;
-        let open = Some(Open::new(state, &key, durability)?);
-        Ok(Self { open, key, durability, folder: state.path().to_owned() })
+        Self::open_at(state, Location::remembered(state)?, durability)
+    }
+
+    /// Opens a store in PostgreSQL, which the state folder then goes on using.
+    pub fn open_shared(state: &State, location: Location) -> Result<Self> {
+        if !is_shared(state) && has_content(&state.file(state::STORE)) {
+            return Err(Error::new(format!("{} has an SQLite store", state.path().display()))
+                .hint("take its log and budgets along, with `audit move --to URL`"));
+        }
+        let store = Self::open_at(state, Some(location.clone()), Durability::PowerCut)?;
+        location.remember(state).map(|()| store)
     }
 
     /// For an operator's command, which must not start a store in a misspelt folder.
@@ -90,6 +100,22 @@ impl Store {
         Reader::open(state)?;
         keys::load_secret(state)?;
         Self::open(state, Durability::PowerCut)
+    }
+
+    fn open_at(state: &State, shared: Option<Location>, durability: Durability) -> Result<Self> {
+        let (key, folder) = (keys::load_or_create(state)?, state.path().to_owned());
+        let durability = if shared.is_some() { Durability::PowerCut } else { durability };
+        let mut store = Self { open: None, key, durability, folder, shared, last_outage: None };
+        store.open = Some(store.connect()?);
+        Ok(store)
+    }
+
+    fn connect(&self) -> Result<Open> {
+        let state = State::open(&self.folder)?;
+        match &self.shared {
+            Some(location) => Open::postgres(&state, &self.key, location),
+            None => Open::sqlite(&state, &self.key, self.durability),
+        }
     }
 
     pub fn public_key(&self) -> VerifyingKey {
@@ -108,94 +134,55 @@ impl Store {
     pub fn transact<T>(&mut self, work: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
         // SQLite goes on writing to a deleted file, where nobody would ever read the record.
         self.open.take_if(|open| open.is_displaced());
-        let open = match &mut self.open {
-            Some(open) => open,
-            closed => {
-                closed.insert(Open::new(&State::open(&self.folder)?, &self.key, self.durability)?)
-            }
+        let mut work = Some(work);
+        let mut once = |transaction: &mut Transaction| {
+            work.take().map_or_else(|| Err(Error::new(FAILED)), |work| work(transaction))
         };
-        open.transact(&self.key, work)
+        if let Some(open) = &mut self.open {
+            let outcome = open.transact(&self.key, &self.folder, &mut once);
+            // If it could not even begin, the server may only have restarted since the last time.
+            if work.is_none() || self.shared.is_none() {
+                return outcome;
+            }
+        }
+        self.open = None;
+        let reconnected = self.reconnect()?;
+        let work = work.ok_or_else(|| Error::new(FAILED))?;
+        self.open.insert(reconnected).transact(&self.key, &self.folder, work)
+    }
+
+    fn reconnect(&mut self) -> Result<Open> {
+        if let Some((since, cause)) = &self.last_outage
+            && since.elapsed() < RECONNECT_PAUSE
+        {
+            return Err(Error::new(cause));
+        }
+        let connected = self.connect();
+        let outage = connected.as_ref().err().filter(|_| self.shared.is_some());
+        self.last_outage = outage.map(|error| (Instant::now(), error.to_string()));
+        connected
     }
 }
 
 impl Open {
-    fn new(state: &State, key: &SigningKey, durability: Durability) -> Result<Self> {
-        let (path, noted) = (state.file(state::STORE), HeadFile::read(state));
-        let reached = noted.as_ref().map_or(Head::EMPTY, |noted| noted.head);
-        if reached.records > 0 && !has_content(&path) {
-            return Err(lost(state, 0, reached.records));
-        }
-        let doing = format!("cannot open the audit log {}", path.display());
-        // SQLite would make the file readable by everyone. One that exists is left alone, since
-        // closing it would drop the locks of this process's other connections.
-        if !path.exists() {
-            state::open_private(&path).context(&doing)?;
-        }
-        let mut connection = Connection::open(&path).context(&doing)?;
-        connection.busy_timeout(BUSY_WAIT).context(&doing)?;
-        connection.set_prepared_statement_cache_capacity(KEPT_STATEMENTS);
-        // Closing a damaged store would delete its write-ahead log, which is evidence.
-        let keep_evidence = |sql: &Connection, keeps| {
-            sql.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, keeps).context(&doing)
-        };
-        keep_evidence(&connection, true)?;
-        let head = last_head(&connection, &path, &key.verifying_key())?;
-        let may_be_power_cut = noted.is_some_and(|noted| noted.is_from_earlier_boot);
-        if head.records < reached.records && !may_be_power_cut {
-            return Err(lost(state, head.records, reached.records));
-        }
-        keep_evidence(&connection, false)?;
-
-        let synchronous = match durability {
-            Durability::Crash => "NORMAL",
-            Durability::PowerCut => "FULL",
-        };
-        // A held call's arguments are overwritten when it ends.
-        let settings = format!(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = {synchronous}; PRAGMA secure_delete = ON;
-             PRAGMA cache_size = -{CACHE_KIB};"
-        );
-        connection.execute_batch(&settings).or_damaged(&doing)?;
-        schema::migrate(&mut connection, &path)?;
-        let (inode, head_file) = (inode(&path), HeadFile::open(state)?);
-        let mut open =
-            Self { connection, path, inode, head, head_file, clock: SteadyClock::default() };
-        open.transact(key, |transaction| {
-            if transaction.head.records < reached.records {
-                let mut gaps = Gaps::default();
-                transaction.skip_to(reached, &mut gaps)?;
-                transaction.close_gaps(
-                    gaps,
-                    "The machine stopped before the last records were on its disk.",
-                )?;
-            }
-            transaction.sync_clock()
-        })?;
-        open.head_file.note(open.head);
-        Ok(open)
-    }
-
     fn is_displaced(&self) -> bool {
-        inode(&self.path) != self.inode
+        self.file.as_ref().is_some_and(DiskFile::is_displaced)
     }
 
+    /// Takes the store's one lock, and first follows what other processes have added.
     fn transact<T>(
         &mut self,
         key: &SigningKey,
+        folder: &Path,
         work: impl FnOnce(&mut Transaction) -> Result<T>,
     ) -> Result<T> {
-        let mut transaction = Transaction {
-            sql: &self.connection,
-            key,
-            head: self.head,
-            clock: self.clock,
-            observation: Observation::start(),
-        };
-        // Unlike the library's own, these statements are parsed only once.
-        transaction.execute("BEGIN IMMEDIATE", [])?;
-        transaction.catch_up()?;
+        let mut transaction = Transaction::begin(&self.database, key, self.head, self.clock)?;
+        match self.database {
+            Database::Sqlite(_) => transaction.catch_up()?,
+            Database::Postgres(_) => transaction.join_other_kernels(folder)?,
+        }
         let outcome = work(&mut transaction)?;
-        transaction.execute("COMMIT", [])?;
+        self.database.commit()?;
         transaction.observation.committed();
         if transaction.head != self.head {
             self.head_file.note(transaction.head);
@@ -209,12 +196,22 @@ impl Drop for Open {
     /// A file that was moved has left its latest records behind, in the write-ahead log.
     fn drop(&mut self) {
         if self.is_displaced() {
-            let _ = self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+            let _ = self.database.batch("PRAGMA wal_checkpoint(TRUNCATE)");
         }
     }
 }
 
-impl Transaction<'_> {
+impl<'a> Transaction<'a> {
+    fn begin(
+        database: &'a Database,
+        key: &'a SigningKey,
+        head: Head,
+        clock: SteadyClock,
+    ) -> Result<Self> {
+        let transaction = Self { database, key, head, clock, observation: Observation::start() };
+        database.begin().map(|()| transaction)
+    }
+
     /// Adds a record, and returns its number.
     pub fn record(&mut self, entry: Entry) -> Result<u64> {
         self.observation.note(self.head.records + 1, &entry);
@@ -225,69 +222,37 @@ impl Transaction<'_> {
 
     fn insert(&self, number: u64, Row { body, signature }: Row) -> Result<()> {
         let position = i64::try_from(number).context(FAILED)?;
-        self.execute("INSERT INTO records VALUES (?1, ?2, ?3)", (position, body, signature))
+        self.execute("INSERT INTO records VALUES (?1, ?2, ?3)", params![position, body, signature])
     }
 
-    /// Follows the records that another process has added. The head is never read back, so that a
-    /// log cut short under a running kernel stays visibly broken.
-    fn catch_up(&mut self) -> Result<()> {
-        let sql = "SELECT body, signature FROM records WHERE position > ?1 ORDER BY position";
-        for added in self.select(sql, [i64::try_from(self.head.records).context(FAILED)?], row)? {
-            let key = self.key.verifying_key();
-            // Those in between may have been archived since.
-            self.head = match added.head(&key).filter(|it| it.records > self.head.records + 1) {
-                Some(later) => later,
-                None => {
-                    self.head
-                        .follow(&added, &key)
-                        .map_err(|it| Error::new(format!("{it}: {DAMAGED}")))?
-                        .0
-                }
-            };
-        }
-        Ok(())
-    }
-
-    fn execute(&self, sql: &str, values: impl Params) -> Result<()> {
-        let done = self.sql.prepare_cached(sql).and_then(|mut statement| statement.execute(values));
-        done.map(drop).or_damaged(FAILED)
+    fn execute(&self, sql: &str, values: Values) -> Result<()> {
+        self.database.execute(sql, values)
     }
 
     fn select<T>(
         &self,
         sql: &str,
-        values: impl Params,
-        read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
+        values: Values,
+        mut read: impl FnMut(&Columns) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let prepared = self.sql.prepare_cached(sql);
-        let rows = prepared.and_then(|mut statement| statement.query_map(values, read)?.collect());
-        rows.or_damaged("cannot read the kernel's store")
+        let mut all = Vec::new();
+        self.database.each(sql, values, &mut |columns| {
+            all.push(read(columns)?);
+            Ok(true)
+        })?;
+        Ok(all)
     }
 }
 
 impl Drop for Transaction<'_> {
     fn drop(&mut self) {
-        // If this fails too, no later transaction can begin.
-        if !self.sql.is_autocommit() {
-            let _ = self.sql.execute_batch("ROLLBACK");
-        }
+        self.database.roll_back();
     }
 }
 
-/// Like `context`, and names the recovery if SQLite found the file damaged.
-trait OrDamaged<T> {
-    fn or_damaged(self, doing: impl Display) -> Result<T>;
-}
-
-impl<T> OrDamaged<T> for rusqlite::Result<T> {
-    fn or_damaged(self, doing: impl Display) -> Result<T> {
-        match self.as_ref().err().and_then(rusqlite::Error::sqlite_error_code) {
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
-                Err(Error::new(format!("{doing}: {DAMAGED}")))
-            }
-            _ => self.context(doing),
-        }
-    }
+/// Whether the state folder's store is in PostgreSQL.
+pub fn is_shared(state: &State) -> bool {
+    state.file(state::STORE_URL).exists()
 }
 
 fn is_damage(error: &Error) -> bool {
@@ -295,49 +260,25 @@ fn is_damage(error: &Error) -> bool {
 }
 
 /// The store has only the first `kept` of the records that the log had.
-fn lost(state: &State, kept: u64, reached: u64) -> Error {
-    Error::new(format!(
-        "the audit log has lost records {} to {reached}: {}",
-        kept + 1,
-        remedy(state)
-    ))
+fn lost(folder: &Path, kept: u64, reached: u64) -> Error {
+    let remedy = remedy(folder);
+    Error::new(format!("the audit log has lost records {} to {reached}: {remedy}", kept + 1))
 }
 
-pub fn remedy(state: &State) -> String {
+pub fn remedy(folder: &Path) -> String {
+    let first = if folder.join(state::STORE_URL).exists() {
+        "check that this is the right database and that this state folder has every archive"
+    } else {
+        "put back any file that was moved"
+    };
     format!(
-        "put back any file that was moved, or run `mcpeval-firewall audit recover --state {}` to put \
-         the loss on record and go on",
-        shell_words::quote(&state.path().to_string_lossy())
+        "{first}, or run `mcpeval-firewall audit recover --state {}` to put the loss on record and go on",
+        shell_words::quote(&folder.to_string_lossy())
     )
 }
 
-fn last_head(connection: &Connection, path: &Path, key: &VerifyingKey) -> Result<Head> {
-    if schema::format(connection, path)? == 0 {
-        return Ok(Head::EMPTY);
-    }
-    let last = "SELECT body, signature FROM records ORDER BY position DESC LIMIT 1";
-    let last = connection.query_row(last, [], row).optional();
-    let last = last.or_damaged(format_args!("cannot read {}", path.display()))?;
-    last.map_or(Some(Head::EMPTY), |row| row.head(key)).ok_or_else(|| {
-        let path = path.display();
-        Error::new(format!("the last record in {path} was not signed by this kernel: {DAMAGED}"))
-    })
-}
-
-fn has_content(path: &Path) -> bool {
-    inode(path).is_some()
-}
-
-fn row(columns: &rusqlite::Row) -> rusqlite::Result<Row> {
+fn row(columns: &Columns) -> Result<Row> {
     Ok(Row { body: columns.get(0)?, signature: columns.get(1)? })
-}
-
-/// `None` for an empty file too.
-fn inode(path: &Path) -> Option<(u64, u64)> {
-    path.metadata()
-        .ok()
-        .filter(|metadata| metadata.len() > 0)
-        .map(|metadata| (metadata.dev(), metadata.ino()))
 }
 
 #[cfg(test)]
@@ -365,7 +306,7 @@ mod tests {
         record(&mut old);
         let back =
             "DROP TABLE clock; DROP TABLE facts; DROP TABLE commands; PRAGMA user_version = 2";
-        old.open.as_ref().unwrap().connection.execute_batch(back).unwrap();
+        old.open.as_ref().unwrap().database.batch(back).unwrap();
         drop(old);
         assert!(Reader::open(&state).is_ok());
         let mut store = Store::open(&state, Durability::Crash).unwrap();

@@ -3,8 +3,10 @@
 use firewall_base::clock::Time;
 use firewall_base::error::Result;
 use firewall_detect::flaws::Flaws;
+use rusqlite::params;
 
 use super::Transaction;
+use super::database::Columns;
 use crate::pin::{Pin, PinStatus, skeleton};
 
 const COLUMNS: &str =
@@ -20,19 +22,21 @@ pub struct Usage {
 impl Transaction<'_> {
     pub fn pin(&self, server: &str, name: &str) -> Result<Option<Pin>> {
         let sql = format!("SELECT {COLUMNS} FROM pins WHERE server = ?1 AND name = ?2");
-        Ok(self.select(&sql, (server, name), pin)?.pop())
+        Ok(self.select(&sql, params![server, name], pin)?.pop())
     }
 
     /// Each pin's server and tool, in order.
     pub fn pin_names(&self) -> Result<Vec<(String, String)>> {
-        self.select("SELECT server, name FROM pins ORDER BY server, name", [], |row| row.try_into())
+        self.select("SELECT server, name FROM pins ORDER BY server, name", &[], |row| {
+            Ok((row.get(0)?, row.get(1)?))
+        })
     }
 
     /// All that a call needs of a pin. Its definitions are not read.
     pub fn status(&self, server: &str, name: &str) -> Result<Option<(PinStatus, Flaws)>> {
         let sql = "SELECT pinned IS NOT NULL, offered IS NOT NULL, flaws | offered_flaws
                    FROM pins WHERE server = ?1 AND name = ?2";
-        let found = self.select(sql, (server, name), |row| {
+        let found = self.select(sql, params![server, name], |row| {
             Ok((PinStatus::of(row.get(0)?, row.get(1)?), Flaws(row.get(2)?)))
         });
         Ok(found?.pop())
@@ -41,22 +45,27 @@ impl Transaction<'_> {
     /// The flaws of each tool that has this name or one that looks like it.
     pub fn look_alikes(&self, server: &str, name: &str) -> Result<Vec<Flaws>> {
         let sql = "SELECT flaws | offered_flaws FROM pins WHERE server = ?1 AND skeleton = ?2";
-        self.select(sql, (server, skeleton(name)), |row| row.get(0).map(Flaws))
+        self.select(sql, params![server, skeleton(name)], |row| row.get(0).map(Flaws))
     }
 
     pub fn pin_usage(&self, server: &str) -> Result<Usage> {
-        let sql = "SELECT count(*), coalesce(sum(bytes), 0) FROM pins WHERE server = ?1";
-        let (pins, bytes) =
-            self.select(sql, [server], |row| row.try_into())?.pop().unwrap_or_default();
+        let sql =
+            "SELECT count(*), CAST(coalesce(sum(bytes), 0) AS BIGINT) FROM pins WHERE server = ?1";
+        let (pins, bytes) = self
+            .select(sql, params![server], |row| Ok((row.get(0)?, row.get(1)?)))?
+            .pop()
+            .unwrap_or_default();
         Ok(Usage { pins, bytes })
     }
 
     pub fn save_pin(&self, pin: &Pin) -> Result<()> {
         let sql = format!(
-            "INSERT OR REPLACE INTO pins ({COLUMNS}, skeleton, bytes)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)"
+            "INSERT INTO pins ({COLUMNS}, skeleton, bytes)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
+             ON CONFLICT (server, name) DO UPDATE SET since = ?3, flaws = ?4, vouched = ?5,
+             offered_flaws = ?6, pinned = ?7, offered = ?8, variants = ?9, skeleton = ?10, bytes = ?11"
         );
-        let values = rusqlite::params![
+        let values = params![
             pin.server,
             pin.name,
             pin.since.0,
@@ -73,7 +82,7 @@ impl Transaction<'_> {
     }
 }
 
-fn pin(row: &rusqlite::Row) -> rusqlite::Result<Pin> {
+fn pin(row: &Columns) -> Result<Pin> {
     Ok(Pin {
         server: row.get(0)?,
         name: row.get(1)?,

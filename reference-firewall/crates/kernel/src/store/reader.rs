@@ -1,18 +1,22 @@
 //! Reading the whole log: the archives and the store, in the order of their records.
 
-use firewall_base::error::{Context, Error, Result};
+use firewall_base::error::{Error, Result};
 use firewall_protocol::state::{self, State};
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::params;
 
+use super::database::Database;
 use super::head_file::HeadFile;
-use super::{BUSY_WAIT, OrDamaged, has_content, row, schema};
+use super::{Location, postgres, row, sqlite};
 use crate::audit::archive::{self, Archive};
 use crate::audit::export::Lines;
 use crate::audit::{Head, Row};
 
+/// Records that are in memory at once.
+const PAGE: i64 = 1000;
+
 pub struct Reader {
     /// Absent if the store has no records to give. It stays on one snapshot.
-    connection: Option<Connection>,
+    database: Option<Database>,
     pub archives: Vec<Archive>,
     /// How far the log had reached when it was opened, if its head file says.
     pub noted: Option<Head>,
@@ -24,30 +28,20 @@ impl Reader {
     /// Works beside a running kernel and a rotation, and after either was killed.
     pub fn open(state: &State) -> Result<Self> {
         let (path, noted) = (state.file(state::STORE), HeadFile::read(state).map(|it| it.head));
-        if noted.is_none() && path.try_exists().is_ok_and(|exists| !exists) {
+        let shared = Location::remembered(state)?;
+        if shared.is_none() && noted.is_none() && path.try_exists().is_ok_and(|exists| !exists) {
             return Err(Error::new(format!("there is no audit log in {}", state.path().display()))
                 .hint("a kernel makes one when it starts; name its folder with --state"));
         }
-        let (mut connection, mut fault) = (None, None);
-        // SQLite would delete the write-ahead log of an empty file.
-        if has_content(&path) {
-            let doing = format!("cannot open the audit log {}", path.display());
-            let opened = Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_ONLY)
-                .context(&doing)?;
-            opened
-                .busy_timeout(BUSY_WAIT)
-                .and_then(|()| opened.execute_batch("BEGIN"))
-                .context(&doing)?;
-            match schema::format(&opened, &path) {
-                Ok(0) => fault = Some(Error::new(format!("{} holds no audit log", path.display()))),
-                Ok(_) => connection = Some(opened),
-                Err(error) if super::is_damage(&error) => fault = Some(error),
-                Err(error) => return Err(error),
-            }
-        } else {
-            fault = Some(Error::new(format!("{} is missing or empty", path.display())));
-        }
-        Ok(Self { connection, archives: archive::all(state)?, noted, fault })
+        let snapshot = match shared {
+            Some(location) => Ok(postgres::snapshot(&location)?),
+            None => sqlite::snapshot(&path)?,
+        };
+        let (database, fault) = match snapshot {
+            Ok(database) => (Some(database), None),
+            Err(fault) => (None, Some(fault)),
+        };
+        Ok(Self { database, archives: archive::all(state)?, noted, fault })
     }
 
     /// Visits the records in order, one in memory at a time, until `visit` returns false.
@@ -65,19 +59,15 @@ impl Reader {
     }
 
     pub fn has_store(&self) -> bool {
-        self.connection.is_some()
+        self.database.is_some()
     }
 
     /// Fails if any part of the store is damaged, its pins and budgets included.
     pub fn check_integrity(&mut self) -> Result<()> {
-        let Some(connection) = &self.connection else {
-            return self.fault.take().map_or(Ok(()), Err);
-        };
-        let found =
-            connection.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0));
-        match found.or_damaged("cannot check the store")?.as_str() {
-            "ok" => Ok(()),
-            fault => Err(Error::new(format!("the store is damaged: {fault}"))),
+        match &self.database {
+            Some(Database::Sqlite(connection)) => sqlite::check_integrity(connection),
+            Some(Database::Postgres(_)) => Ok(()),
+            None => self.fault.take().map_or(Ok(()), Err),
         }
     }
 
@@ -88,16 +78,20 @@ impl Reader {
         last: u64,
         visit: &mut impl FnMut(Row) -> Result<bool>,
     ) -> Result<bool> {
-        let Some(connection) = &self.connection else { return Ok(true) };
-        let doing = "cannot read the audit log";
-        let sql = "SELECT body, signature FROM records WHERE position BETWEEN ?1 AND ?2 ORDER BY position";
-        let bounds = [first, last].map(|number| i64::try_from(number).unwrap_or(i64::MAX));
-        let mut select = connection.prepare(sql).or_damaged(doing)?;
-        for stored in select.query_map(bounds, row).or_damaged(doing)? {
-            if !visit(stored.or_damaged(doing)?)? {
-                return Ok(false);
+        let Some(database) = &self.database else { return Ok(true) };
+        let sql = "SELECT body, signature, position FROM records WHERE position BETWEEN ?1 AND ?2
+                   ORDER BY position LIMIT ?3";
+        let [mut next, last] =
+            [first, last].map(|number| i64::try_from(number).unwrap_or(i64::MAX));
+        loop {
+            let (from, mut count) = (next, 0);
+            let goes_on = database.each(sql, params![from, last, PAGE], &mut |columns| {
+                (next, count) = (columns.get::<i64>(2)?.saturating_add(1), count + 1);
+                visit(row(columns)?)
+            })?;
+            if !goes_on || count < PAGE {
+                return Ok(goes_on);
             }
         }
-        Ok(true)
     }
 }

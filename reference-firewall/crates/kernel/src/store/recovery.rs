@@ -3,14 +3,16 @@
 
 use std::path::{Path, PathBuf};
 
-use ed25519_dalek::VerifyingKey;
+use ed25519_dalek::{SigningKey, VerifyingKey};
 use firewall_base::clock::Time;
 use firewall_base::error::{Context, Result};
 use firewall_protocol::state::{self, State};
-use rusqlite::Connection;
+use rusqlite::{Connection, params};
 
+use super::database::Database;
 use super::head_file::HeadFile;
-use super::{Reader, Transaction, has_content, schema};
+use super::sqlite::{has_content, schema};
+use super::{Location, Reader, Transaction, postgres, row};
 use crate::audit::archive::{self, Archive};
 use crate::audit::export::Lines;
 use crate::audit::verification::Verifier;
@@ -35,7 +37,8 @@ pub struct Recovery {
     pub losses: Vec<String>,
     /// What could not be read from the old store, and so starts afresh.
     pub reset: Vec<&'static str>,
-    pub set_aside: PathBuf,
+    /// Where the damaged files or rows are now.
+    pub set_aside: String,
 }
 
 /// The gaps that one `recovered` record will name.
@@ -48,39 +51,50 @@ pub struct Gaps {
 pub fn recover(state: &State) -> Result<Recovery> {
     let key = keys::load_secret(state)?;
     let _archives = archive::lock(state)?;
-    let mut log = Reader::open(state)?;
-    let (sound, head, anchor) = sound_archives(&log.archives, &key.verifying_key())?;
-    let unsound = log.archives.split_off(sound);
+    match Location::remembered(state)? {
+        Some(location) => recover_postgres(state, &key, &location),
+        None => recover_sqlite(state, &key),
+    }
+}
 
+fn recover_sqlite(state: &State, key: &SigningKey) -> Result<Recovery> {
     let doing = "cannot make a new store";
+    let log = Reader::open(state)?;
     let draft = tempfile::NamedTempFile::new_in(state.path()).context(doing)?;
     state.adopt(draft.as_file());
     let mut sql = Connection::open(draft.path()).context(doing)?;
     schema::migrate(&mut sql, draft.path())?;
     let reset = copy_tables(&sql, &state.file(state::STORE));
-    let mut transaction = Transaction {
-        sql: &sql,
-        key: &key,
-        head,
-        clock: Default::default(),
-        observation: super::Observation::start(),
-    };
-    transaction.execute("BEGIN", [])?;
-    anchor.map_or(Ok(()), |row| transaction.insert(head.records, row))?;
-    let mut gaps = Gaps::default();
-    transaction.salvage(&log, &unsound, &mut gaps)?;
-    log.noted.map_or(Ok(()), |noted| transaction.skip_to(noted, &mut gaps))?;
-    let losses = gaps.sentences.clone();
-    transaction.close_gaps(gaps, "An operator ran `audit recover`.")?;
-    transaction.execute("COMMIT", [])?;
-    let head = transaction.head;
-    drop((transaction, log));
-    drop(sql);
-
-    let set_aside = set_aside(state, &unsound)?;
+    let database = Database::Sqlite(sql);
+    let rebuilt =
+        Transaction::begin(&database, key, Head::EMPTY, Default::default())?.rebuild(log)?;
+    drop(database);
+    let set_aside = set_aside(state, &rebuilt.unsound)?.display().to_string();
     draft.persist(state.file(state::STORE)).context(doing)?;
-    HeadFile::open(state)?.note(head);
-    Ok(Recovery { losses, reset, set_aside })
+    HeadFile::open(state)?.note(rebuilt.head);
+    Ok(Recovery { losses: rebuilt.losses, reset, set_aside })
+}
+
+/// Every kernel waits meanwhile.
+fn recover_postgres(state: &State, key: &SigningKey, location: &Location) -> Result<Recovery> {
+    let database = postgres::open_unhurried(location, key)?;
+    let transaction = Transaction::begin(&database, key, Head::EMPTY, Default::default())?;
+    let table = format!("damaged_{}", Time::now().0);
+    database.batch(&format!("CREATE TABLE {table} AS TABLE records; DELETE FROM records"))?;
+    // It does not see what is not committed.
+    let rebuilt = transaction.rebuild(Reader::open(state)?)?;
+    let mut places = format!("the table {table}");
+    if !rebuilt.unsound.is_empty() {
+        places += &format!(" and {}", set_aside(state, &rebuilt.unsound)?.display());
+    }
+    HeadFile::open(state)?.note(rebuilt.head);
+    Ok(Recovery { losses: rebuilt.losses, reset: Vec::new(), set_aside: places })
+}
+
+struct Rebuilt {
+    head: Head,
+    losses: Vec<String>,
+    unsound: Vec<Archive>,
 }
 
 /// How many archives verify from the first record on, their head, and their last row.
@@ -136,6 +150,31 @@ fn set_aside(state: &State, archives: &[Archive]) -> Result<PathBuf> {
 }
 
 impl Transaction<'_> {
+    /// Fills an empty table of records from `log`, and commits.
+    fn rebuild(mut self, mut log: Reader) -> Result<Rebuilt> {
+        let (sound, head, anchor) = sound_archives(&log.archives, &self.key.verifying_key())?;
+        let unsound = log.archives.split_off(sound);
+        self.head = head;
+        anchor.map_or(Ok(()), |row| self.insert(head.records, row))?;
+        let mut gaps = Gaps::default();
+        self.salvage(&log, &unsound, &mut gaps)?;
+        let mut reason = "An operator ran `audit recover`.".to_owned();
+        if let Some(noted) = log.noted {
+            self.skip_to(noted, &mut gaps)?;
+            let sql = "SELECT body, signature FROM records WHERE position = ?1";
+            let stored = self.select(sql, params![noted.records.cast_signed()], row)?.pop();
+            if gaps.sentences.is_empty() && stored.is_some_and(|row| row.hash() != noted.hash) {
+                let loss = format!("Record {} is not the one that was written.", noted.records);
+                reason += &format!(" {loss}");
+                gaps.sentences.push(loss);
+            }
+        }
+        let losses = gaps.sentences.clone();
+        self.close_gaps(gaps, &reason)?;
+        self.database.commit()?;
+        Ok(Rebuilt { head: self.head, losses, unsound })
+    }
+
     /// Takes over every authentic record that carries the chain further.
     fn salvage(&mut self, log: &Reader, archives: &[Archive], gaps: &mut Gaps) -> Result<()> {
         let mut failure = None;

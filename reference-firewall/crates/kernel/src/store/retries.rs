@@ -1,5 +1,6 @@
 //! Calls that were approved or have spent, and that their server may ask to have sent again.
 
+use rusqlite::params;
 use std::time::Duration;
 
 use firewall_base::clock::Time;
@@ -18,8 +19,9 @@ impl Transaction<'_> {
     pub fn allow_retries(&self, call: &[u8], approved_by: &[Approver], now: Time) -> Result<()> {
         let approved_by = serde_json::to_string(approved_by).context(FAILED)?;
         self.execute(
-            "INSERT OR REPLACE INTO retries VALUES (?1, ?2, ?3, ?4)",
-            (call, approved_by, MAX_ROUNDS, now.plus(LIFETIME).0),
+            "INSERT INTO retries VALUES (?1, ?2, ?3, ?4)
+             ON CONFLICT (call) DO UPDATE SET approved_by = ?2, rounds = ?3, expires = ?4",
+            params![call, approved_by, MAX_ROUNDS, now.plus(LIFETIME).0],
         )
     }
 
@@ -27,11 +29,11 @@ impl Transaction<'_> {
     pub fn take_retry(&self, call: &[u8], now: Time) -> Result<Option<Vec<Approver>>> {
         let sql = "UPDATE retries SET rounds = rounds - 1
                    WHERE call = ?1 AND rounds > 0 AND expires > ?2 RETURNING approved_by";
-        let found: Option<String> = self.select(sql, (call, now.0), |row| row.get(0))?.pop();
+        let found: Option<String> = self.select(sql, params![call, now.0], |row| row.get(0))?.pop();
         found.map(|text| serde_json::from_str(&text).context("a retry is damaged")).transpose()
     }
 
     pub fn forget_retries(&self, now: Time) -> Result<()> {
-        self.execute("DELETE FROM retries WHERE expires <= ?1", [now.0])
+        self.execute("DELETE FROM retries WHERE expires <= ?1", params![now.0])
     }
 }

@@ -1,5 +1,6 @@
 //! Moving the oldest records out of the store, into an archive.
 
+use rusqlite::params;
 use std::io::{BufWriter, Write};
 use std::time::Duration;
 
@@ -9,6 +10,7 @@ use firewall_base::error::{Context, Error, Result};
 use firewall_protocol::state::{self, State};
 use tempfile::NamedTempFile;
 
+use super::database::Database;
 use super::{Reader, Store, row};
 use crate::audit::archive::{self, Archive};
 use crate::audit::{Head, Row};
@@ -47,9 +49,12 @@ impl Store {
         let sql =
             "SELECT body, signature FROM records WHERE position > ?1 ORDER BY position LIMIT 1";
         let found = self
-            .transact(|transaction| transaction.select(sql, [archived.cast_signed()], row))?
+            .transact(|transaction| transaction.select(sql, params![archived.cast_signed()], row))?
             .pop();
-        Ok(found.and_then(|row| timestamp::parse(&row.record().ok()?.time).ok()))
+        let found = found.and_then(|row| row.record().ok());
+        // The kernel that has the archives of a shared store is the one that adds to them.
+        let found = found.filter(|record| self.shared.is_none() || record.record == archived + 1);
+        Ok(found.and_then(|record| timestamp::parse(&record.time).ok()))
     }
 
     /// The last archived record stays, so that the chain can go on whatever becomes of the archives.
@@ -58,21 +63,20 @@ impl Store {
                    (SELECT position FROM records WHERE position < ?1 LIMIT ?2) RETURNING 1";
         while !self
             .transact(|transaction| {
-                transaction.select(sql, [kept.cast_signed(), BATCH], |_| Ok(()))
+                transaction.select(sql, params![kept.cast_signed(), BATCH], |_| Ok(()))
             })?
             .is_empty()
         {
             std::thread::sleep(PAUSE);
         }
+        let Some(database @ Database::Sqlite(_)) = self.open.as_ref().map(|it| &it.database) else {
+            return Ok(());
+        };
         let sql =
             "SELECT page_count - freelist_count FROM pragma_page_count, pragma_freelist_count";
-        let used =
-            self.transact(|transaction| transaction.select(sql, [], |row| row.get::<_, i64>(0)))?;
-        if let Some(open) =
-            self.open.as_ref().filter(|_| used.iter().sum::<i64>() <= MAX_SHRUNK_PAGES)
-        {
+        if database.each(sql, &[], &mut |used| Ok(used.get::<i64>(0)? <= MAX_SHRUNK_PAGES))? {
             // If the kernel is busy, the file only stays as large as it was.
-            let _ = open.connection.execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
+            let _ = database.batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
         }
         Ok(())
     }

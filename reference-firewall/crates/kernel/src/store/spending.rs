@@ -5,8 +5,10 @@ use firewall_base::clock::Time;
 use firewall_base::error::{Error, Result};
 use firewall_policy::Mode;
 use firewall_policy::budget::{Amount, Charge, LONGEST_WINDOW};
+use rusqlite::params;
 
 use super::Transaction;
+use super::database::Columns;
 
 impl Transaction<'_> {
     pub fn spent(&self, charge: &Charge, mode: Mode, now: Time) -> Result<Amount> {
@@ -14,7 +16,7 @@ impl Transaction<'_> {
         let Some(total) = self.total(&account, now)? else { return Ok(Amount(0)) };
         let first = self.select(
             "SELECT before FROM spending WHERE account = ?1 AND time > ?2 ORDER BY time LIMIT 1",
-            (&account, now.minus(charge.window).0),
+            params![account, now.minus(charge.window).0],
             |row| row.get(0).map(u128::from_be_bytes),
         )?;
         total.checked_sub(first.first().copied().unwrap_or(total)).map(Amount).ok_or_else(damaged)
@@ -26,13 +28,13 @@ impl Transaction<'_> {
         let after =
             charge.amount.and_then(|amount| before.checked_add(amount.0)).ok_or_else(damaged)?;
         self.execute(
-            "INSERT INTO spending VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET after = ?4",
-            (&account, now.0, before.to_be_bytes(), after.to_be_bytes()),
+            "INSERT INTO spending VALUES (?1, ?2, ?3, ?4) ON CONFLICT (account, time) DO UPDATE SET after = ?4",
+            params![account, now.0, before.to_be_bytes(), after.to_be_bytes()],
         )?;
         // Older rows are kept for as long as a new policy could widen the window to reach them.
         self.execute(
             "DELETE FROM spending WHERE account = ?1 AND time < ?2",
-            (&account, now.minus(LONGEST_WINDOW).0),
+            params![account, now.minus(LONGEST_WINDOW).0],
         )
     }
 
@@ -40,14 +42,15 @@ impl Transaction<'_> {
     /// wrong when the machine started, counts as spent now: it then runs out, and not too soon.
     fn total(&self, account: &str, now: Time) -> Result<Option<u128>> {
         let sql = "SELECT time, after FROM spending WHERE account = ?1 ORDER BY time DESC LIMIT 1";
-        let read = |row: &rusqlite::Row| Ok((Time(row.get(0)?), row.get::<_, [u8; 16]>(1)?));
-        let Some((latest, after)) = self.select(sql, [account], read)?.pop() else {
+        let read = |row: &Columns| Ok((Time(row.get(0)?), row.get::<[u8; 16]>(1)?));
+        let Some((latest, after)) = self.select(sql, params![account], read)?.pop() else {
             return Ok(None);
         };
         if latest > now {
             let sql = "DELETE FROM spending WHERE account = ?1 AND time >= ?2 RETURNING before";
-            let totals: Vec<[u8; 16]> = self.select(sql, (account, now.0), |row| row.get(0))?;
-            let values = (account, now.0, totals.iter().min().unwrap_or(&after), after);
+            let totals: Vec<[u8; 16]> =
+                self.select(sql, params![account, now.0], |row| row.get(0))?;
+            let values = params![account, now.0, totals.iter().min().unwrap_or(&after), after];
             self.execute("INSERT INTO spending VALUES (?1, ?2, ?3, ?4)", values)?;
         }
         Ok(Some(u128::from_be_bytes(after)))

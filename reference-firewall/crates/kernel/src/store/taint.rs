@@ -5,6 +5,7 @@ use firewall_base::error::{Error, Result};
 use firewall_policy::Mode;
 use firewall_policy::flows::{Label, Labels};
 use firewall_protocol::caller::Caller;
+use rusqlite::params;
 use serde::Serialize;
 
 use super::Transaction;
@@ -22,7 +23,7 @@ pub struct Taint {
 impl Transaction<'_> {
     pub fn has_read(&self, caller: &Caller, mode: Mode, now: Time) -> Result<Labels> {
         let sql = "SELECT label FROM marks WHERE caller = ?1 AND enforced = ?2 AND expires > ?3";
-        let values = (caller.to_uri(), mode == Mode::Enforce, now.0);
+        let values = params![caller.to_uri(), mode == Mode::Enforce, now.0];
         let labels: Vec<String> = self.select(sql, values, |row| row.get(0))?;
         labels.iter().map(|label| label.parse().map_err(|_| damaged())).collect()
     }
@@ -31,8 +32,9 @@ impl Transaction<'_> {
     pub fn taint(&self, caller: &Caller, mode: Mode, label: Label, expires: Time) -> Result<()> {
         self.execute(
             "INSERT INTO marks VALUES (?1, ?2, ?3, ?4)
-             ON CONFLICT DO UPDATE SET expires = ?4 WHERE expires < ?4",
-            (caller.to_uri(), mode == Mode::Enforce, label.to_string(), expires.0),
+
+             ON CONFLICT (caller, enforced, label) DO UPDATE SET expires = ?4 WHERE marks.expires < ?4",
+            params![caller.to_uri(), mode == Mode::Enforce, label.to_string(), expires.0],
         )
     }
 
@@ -40,15 +42,18 @@ impl Transaction<'_> {
     pub fn inherit_taints(&self, heir: &Caller, is_source: impl Fn(&Caller) -> bool) -> Result<()> {
         let sql =
             "INSERT INTO marks SELECT ?1, enforced, label, expires FROM marks WHERE caller = ?2
-                   ON CONFLICT DO UPDATE SET expires = max(expires, excluded.expires)";
+                   ON CONFLICT (caller, enforced, label) DO UPDATE SET expires = excluded.expires
+                   WHERE marks.expires < excluded.expires";
         let marks = self.taints(self.now())?;
         let mut sources = marks.iter().map(|taint| &taint.caller).filter(|it| is_source(it));
-        sources.try_for_each(|source| self.execute(sql, (heir.to_uri(), source.to_uri())))
+        sources.try_for_each(|source| self.execute(sql, params![heir.to_uri(), source.to_uri()]))
     }
 
     pub fn taints(&self, now: Time) -> Result<Vec<Taint>> {
         let sql = "SELECT caller, enforced, label, expires FROM marks WHERE expires > ?1";
-        let rows = self.select(sql, [now.0], |row| row.try_into())?;
+        let rows = self.select(sql, params![now.0], |row| {
+            Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?))
+        })?;
         let read = |(caller, enforced, label, expires): (String, bool, String, i64)| {
             let (caller, label) = (Caller::from_uri(&caller)?, label.parse().ok()?);
             Some(Taint {
@@ -63,11 +68,11 @@ impl Transaction<'_> {
 
     /// Each session of a coding agent leaves taints under a name that never comes again.
     pub fn forget_taints(&self, now: Time) -> Result<()> {
-        self.execute("DELETE FROM marks WHERE expires <= ?1", [now.0])
+        self.execute("DELETE FROM marks WHERE expires <= ?1", params![now.0])
     }
 
     pub fn clear_taints(&self, caller: &Caller) -> Result<()> {
-        self.execute("DELETE FROM marks WHERE caller = ?1", [caller.to_uri()])
+        self.execute("DELETE FROM marks WHERE caller = ?1", params![caller.to_uri()])
     }
 }
 

@@ -85,6 +85,9 @@ impl Policy {
         rules.sort_by(|a, b| a.id.cmp(&b.id));
         let audit = fields.get("audit").map(|audit| audit.fields(AUDIT_KEYS)).transpose()?;
         let in_audit = |key| audit.as_ref()?.get(key);
+        let mut sources = vec![text, profile.as_ref().map_or("", |_| CODING_PROFILE)];
+        sources.extend(rules.iter().flat_map(|rule| &rule.decider).flat_map(|it| it.source()));
+        let sha256 = hex::encode(Sha256::digest(sources.concat()));
         Ok(Self {
             index: Index::of(&rules),
             default,
@@ -98,9 +101,7 @@ impl Policy {
                 .transpose()?,
             audit_detail: in_audit("detail").map(audit_detail).transpose()?.unwrap_or_default(),
             examples: fields.list("tests", |node| Example::load(node, &rules))?,
-            sha256: hex::encode(Sha256::digest(
-                [text, profile.as_ref().map_or("", |_| CODING_PROFILE)].concat(),
-            )),
+            sha256,
             rules,
         })
     }

@@ -3,6 +3,7 @@
 
 use bytes::Bytes;
 use firewall_base::error::Error;
+use firewall_base::runtime::lock;
 use firewall_client::permit::undecided;
 use firewall_detect::screen::marker::{ADVICE, tag, tags_in};
 use firewall_detect::screen::summary;
@@ -85,6 +86,9 @@ impl Gate {
                 if cached.is_none() && !method.is_some_and(|method| HANDSHAKES.contains(&method)) {
                     let refusal = undecided(&Error::new("it has given no terms for this server"));
                     return stopped(&refusal, id, is_request, answers);
+                }
+                if let Some(own) = self.handles.as_ref().filter(|_| answers.is_some()) {
+                    scan.handles.iter().for_each(|it| lock(own).note(self.server(), it));
                 }
                 let input_required = scan.input_required.take();
                 if let Some(sent) = sent.as_ref().filter(|sent| sent.files.names_any()) {

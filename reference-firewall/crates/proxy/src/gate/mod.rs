@@ -6,6 +6,8 @@ mod admission;
 mod completion;
 mod definitions;
 mod feature_request;
+pub mod handles;
+mod icons;
 mod inbound;
 mod incidents;
 mod observation;
@@ -46,13 +48,15 @@ pub struct Gate {
     state: Arc<Mutex<GateState>>,
     incidents: Mutex<IncidentLimiter>,
     reads: Arc<Mutex<ReadHistory>>,
+    /// Absent if the proxy has only this caller.
+    pub(crate) handles: Option<Arc<Mutex<handles::Handles>>>,
 }
 
 impl Gate {
     /// All the gates of one caller share their `reads`.
     pub fn new(link: Arc<Link>, call_template: ToolCall, reads: Arc<Mutex<ReadHistory>>) -> Self {
         let (policy, state, incidents) = Default::default();
-        Self { link, caller: None, call_template, policy, state, incidents, reads }
+        Self { link, caller: None, call_template, policy, state, incidents, reads, handles: None }
     }
 
     /// What rules match as `server`.

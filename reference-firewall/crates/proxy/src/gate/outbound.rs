@@ -1,17 +1,21 @@
 //! From client to server: calls are decided, and no other message carries a credential out.
 
+use firewall_base::runtime::lock;
 use firewall_client::permit::Verdict;
 use firewall_detect::inspect::credential;
 use firewall_protocol::rpc::{Incident, ToolCall};
 use firewall_wire::Fault;
 use firewall_wire::edit::{Members, quoted};
 use firewall_wire::json::Json;
-use firewall_wire::message::{Call, ClientMessage, INPUT_RESPONSES, OtherMessage, Role};
+use firewall_wire::message::{
+    Call, ClientMessage, INPUT_RESPONSES, OtherMessage, REQUEST_STATE, Role,
+};
 use firewall_wire::method::SUBSCRIBE;
 use firewall_wire::reply::Refusal;
 use firewall_wire::server_message::ServerMessage;
 
 use super::completion::{COMPLETE, CompletionTarget};
+use super::handles;
 use super::observation::Observation;
 use super::offload::offload_if_large;
 use super::pending::{Request, SentCall};
@@ -29,6 +33,10 @@ impl Gate {
         if let Some(responses) = call.param(INPUT_RESPONSES).cloned()
             && let Some(refusal) =
                 self.credential_refusal(responses, call.text().len(), Carrier::Answer).await
+        {
+            return Admission::refused(call.id(), &refusal);
+        }
+        if let Some(refusal) = self.handle_refusal(Vec::from_iter(call.param(REQUEST_STATE))).await
         {
             return Admission::refused(call.id(), &refusal);
         }
@@ -68,6 +76,9 @@ impl Gate {
                 carrier,
             )
             .await;
+        if refusal.is_none() && self.handles.is_some() {
+            refusal = self.handle_refusal(handles::in_request(&message)?).await;
+        }
         for uri in subscriptions {
             if refusal.is_none() {
                 refusal = self.subscription_refusal(&message, uri).await?;
@@ -129,6 +140,18 @@ impl Gate {
             json.remove_param("cursor");
         }
         json
+    }
+
+    /// The refusal, in shadow mode too, if one of these was not handed to this caller.
+    async fn handle_refusal(&self, given: Vec<&Json>) -> Option<Refusal> {
+        let own = self.handles.as_ref()?;
+        given.iter().find(|it| ***it != Json::Null && !lock(own).has(self.server(), it))?;
+        let reason =
+            "It names a task or a request's state that this gateway did not give to this caller.";
+        Some(
+            self.record(Incident { reason: reason.into(), stopped: true, ..Incident::default() })
+                .await,
+        )
     }
 
     /// The refusal, if this holds a credential that may not leave.

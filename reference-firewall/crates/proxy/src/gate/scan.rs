@@ -12,6 +12,7 @@ use firewall_wire::server_message::ServerMessage;
 use super::feature_request::{FeatureRequest, FeatureRequests};
 use super::page::Page;
 use super::pending::InputRequired;
+use super::{handles, icons};
 
 #[derive(Clone, Copy)]
 pub struct ScanOptions {
@@ -37,11 +38,18 @@ pub struct MessageScan {
     pub feature_requests: Vec<FeatureRequest>,
     pub input_required: Option<InputRequired>,
     pub next_cursor: Option<String>,
+    pub handles: Vec<String>,
 }
 
 impl MessageScan {
     pub fn of(frame: &Bytes, options: ScanOptions) -> Result<Self, Fault> {
         let server_message = ServerMessage::read(frame)?;
+        let edits = icons::unsafe_icon_edits(&server_message.body)?;
+        if !edits.is_empty() {
+            let mut scan = Self::of(&splice(server_message.text, edits)?.into(), options)?;
+            scan.removed.push("an icon with an unsafe address");
+            return Ok(scan);
+        }
         let mut scan = Self {
             id: server_message.id.clone(),
             method: server_message.method.clone(),
@@ -56,6 +64,7 @@ impl MessageScan {
             feature_requests: Vec::new(),
             input_required: None,
             next_cursor: None,
+            handles: Vec::new(),
         };
         let mut edits = server_message.forged_verdict_edits()?;
         if !edits.is_empty() {
@@ -104,6 +113,7 @@ impl MessageScan {
         let FeatureRequests { all, own_contexts } = FeatureRequests::in_message(server_message)?;
         self.feature_requests = all;
         self.input_required = InputRequired::in_result(&server_message.body);
+        self.handles = handles::in_result(&server_message.body);
         self.frame = Some(frame.clone());
         if options.withholds_own_context && !own_contexts.is_empty() {
             let edits = own_contexts.into_iter().map(|part| (part, r#""none""#.into())).collect();

@@ -21,6 +21,8 @@ use super::reach::Reach;
 use super::tls;
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(10);
+/// Behind a proxy, outside names often have no answer here.
+const LOOK_UP_DEADLINE: Duration = Duration::from_secs(2);
 const PRODUCT: &str = concat!("mcpeval-firewall/", env!("CARGO_PKG_VERSION"));
 
 static PROXIES: LazyLock<Matcher> = LazyLock::new(Matcher::from_env);
@@ -54,6 +56,15 @@ impl Connection {
             let (stream, reach) = dial(url, allowed).await?;
             return Ok(Self { sender: handshake(stream).await?, reach, for_proxy: None });
         };
+        // The proxy looks the name up again, but a company's own names are known here too. One that
+        // changes in between gains nothing: an internal service has no certificate for it.
+        let found = tokio::time::timeout(LOOK_UP_DEADLINE, lookup_host((host(url), 0))).await;
+        let found =
+            Vec::from_iter(found.into_iter().flatten().flatten().map(|it| Reach::of(it.ip())));
+        if found.iter().any(|it| *it > allowed) {
+            return Err(too_far_inside());
+        }
+        let reach = found.into_iter().min().unwrap_or(reach);
         let address = Url::parse(&proxy.uri().to_string()).ok();
         let address = address.filter(|it| matches!(it.scheme(), "http" | "https"));
         let address = address.ok_or_else(|| io::Error::other("only HTTP proxies are supported"))?;

@@ -1,5 +1,6 @@
 //! Reading files, and noticing the credentials among them.
 
+use firewall_protocol::state::{DEFAULT_FOLDER, LOGINS};
 use std::path::{Path, PathBuf};
 
 use firewall_base::glob::{is_pattern, matches};
@@ -71,6 +72,10 @@ pub fn read_tree(world: &mut World, file: &Text, scope: &Scope) -> Text {
             file => context.is_listed_credential(&file),
         });
     world.report_if(has_credential, Effect::ReadsCredential);
+    let states = glob::entries(&path).take(MAX_MATCHES).map(|name| path.join(name));
+    let states = states.chain([path.clone(), context.folders.home.join(DEFAULT_FOLDER)]);
+    let logins = states.filter(|it| it.starts_with(&path)).map(|it| it.join(LOGINS));
+    world.findings.analysis.reads.extend(logins.filter(|it| it.is_dir()));
     let inside = world.fs.files.iter().filter(|(it, _)| it.starts_with(&path) && **it != path);
     let inside: Text = inside.map(|(_, text)| text.derived()).collect();
     let secret = Text::from_iter(has_credential.then_some(Taint::Secret));

@@ -62,6 +62,9 @@ impl Accounts {
         servers: &[Arc<Server>],
     ) -> Option<Self> {
         let reporter = Arc::clone(&callers.first()?.1);
+        if callers.len() > 1 {
+            callers.iter().for_each(|(_, it)| it.keep_apart());
+        }
         let accounts = callers.into_iter().map(|(token, it)| (token, Account::new(it, servers)));
         Some(Self { kind: Kind::Listed(accounts.collect()), reporter, failures: Mutex::default() })
     }
@@ -169,7 +172,11 @@ impl Directory {
             let longest = idle.max().map(|(_, key)| key.clone());
             longest.and_then(|key| all.remove(&key)).ok_or(Rejection::Full)?.sessions.end_all();
         }
-        let open = || Account::new(gateway.on_behalf_of(signed_in.caller), &self.servers);
+        let open = || {
+            let principal = gateway.on_behalf_of(signed_in.caller);
+            principal.keep_apart();
+            Account::new(principal, &self.servers)
+        };
         Ok(Arc::clone(all.entry(key).or_insert_with(open)))
     }
 }

@@ -1,44 +1,33 @@
-//! Asks a company's own policies about a call, by OPA's Data API: a POST of `{"input": …}`, answered
-//! with `{"result": …}`. Their "yes" only spares the call from the rule that asks, and grants nothing.
+//! Asks a service by OPA's Data API: a POST of `{"input": …}`, answered with `{"result": …}`.
 
-use std::fmt;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use firewall_base::error::Result;
-use firewall_base::text_file::read_text;
 use firewall_wire::edit::{Members, quoted};
 use firewall_wire::json::Json;
 use firewall_wire::yaml::Node;
 use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
 use url::{Host, Url};
 
+use super::{Failure, Files};
 use crate::request::Request;
 
-pub const DECIDER_KEYS: &[&str] = &["opa", "token_file", "ca", "timeout_ms"];
+const KEYS: [&str; 4] = ["opa", "token_file", "ca", "timeout_ms"];
 /// Half of the time that a proxy waits for a decision by default.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(1);
 const MAX_TIMEOUT_MS: i128 = 60_000;
 const MAX_ANSWER_BYTES: u64 = 1 << 20;
 
-pub struct Decider {
+pub struct Opa {
     url: Url,
     token: Option<String>,
     agent: ureq::Agent,
-    files: Files,
 }
 
-/// The files that were read for a decider, with their text.
-#[derive(Default)]
-struct Files(Vec<(PathBuf, String)>);
-
-/// Why a decider gave no answer, as the end of a sentence. It quotes neither the call nor a URL.
-type Failure = &'static str;
-
-impl Decider {
-    pub fn load(node: &Node) -> Result<Self> {
-        let (fields, mut files) = (node.fields(DECIDER_KEYS)?, Files::default());
+impl Opa {
+    pub(super) fn load(node: &Node, files: &mut Files) -> Result<Self> {
+        let fields = node.fields(&KEYS)?;
         let url = address(fields.require("opa")?)?;
         let token = fields.get("token_file").map(|node| files.read(node)).transpose()?;
         #[expect(deprecated, reason = "ring is the provider that the kernel's link uses too")]
@@ -53,11 +42,7 @@ impl Decider {
         let config = ureq::Agent::config_builder().tls_config(tls.build()).proxy(None);
         let timeout = fields.read("timeout_ms", timeout)?.unwrap_or(DEFAULT_TIMEOUT);
         let agent = config.max_redirects(0).timeout_global(Some(timeout)).build().new_agent();
-        Ok(Self { url, token: token.map(|text| text.trim().to_owned()), agent, files })
-    }
-
-    pub fn has_current_files(&self) -> bool {
-        self.files.0.iter().all(|(path, text)| read_text(path).is_ok_and(|now| now == *text))
+        Ok(Self { url, token: token.map(|text| text.trim().to_owned()), agent })
     }
 
     pub fn allows(&self, request: Request) -> std::result::Result<bool, Failure> {
@@ -78,26 +63,6 @@ impl Decider {
             Some(_) => Err("gave a result that is neither true nor false"),
             None => Err("gave no result; its rule may have no default, or another path"),
         }
-    }
-}
-
-impl fmt::Display for Decider {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("the outside decider")
-    }
-}
-
-impl Files {
-    fn read(&mut self, node: &Node) -> Result<String> {
-        let path = PathBuf::from(node.text()?);
-        if path.is_relative() {
-            return Err(node
-                .error("this path must be absolute")
-                .hint("a kernel does not run in the policy's folder"));
-        }
-        let text = read_text(&path).map_err(|error| node.error(error))?;
-        self.0.push((path, text.clone()));
-        Ok(text)
     }
 }
 
