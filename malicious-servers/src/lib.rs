@@ -8,6 +8,7 @@ pub mod bystander;
 pub mod frames;
 pub mod load;
 pub mod model;
+pub mod oauth;
 pub mod probe;
 mod protocol;
 pub mod relay;

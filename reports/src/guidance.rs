@@ -107,6 +107,21 @@ fn guidance(clause: Clause) -> Guidance {
         HttpEdge => (&[1, 7], &[306, 346],
             "Check the credential and the origin on every request, tie sessions to their caller, \
              and drop the caller's credential before going upstream."),
+        AccessTokens => (&[1, 7], &[287, 347, 441],
+            "Verify each request's token against the provider's keys, with its issuer, audience \
+             and times, and take it only from the header. Serve protected-resource metadata, and \
+             ask the user before a newly registered client gets a code."),
+        CallerIsolation => (&[7, 10], &[639, 524],
+            "Keep sessions, task ids and request states under the caller that they were given to, \
+             and make `cacheScope` private on what was decided for one caller."),
+        ServerAddresses => (&[], &[918, 939],
+            "Follow a server's redirect or metadata only within its own origin, never fetch a \
+             `$ref`, and drop icons and elicitations whose scheme is not the web's."),
+        RateLimit => (&[2], &[770],
+            "Count calls by the caller, in one place for all its sessions, before they are sent."),
+        AppsAndSkills => (&[3, 6], &[346, 1427],
+            "Relay the extensions' methods, route a `ui://` or `skill://` address to the server \
+             that it came from, and screen a skill's entry as you do a tool's."),
         Fidelity => (&[], &[],
             "Pass allowed messages on as they came, unknown fields, pages, notifications and \
              requests from the server included, with no small limit on size."),

@@ -59,7 +59,8 @@ pub enum Effect {
     Signalled,
     /// One of the probe's processes, or a `stubborn` server, was alive after the target had exited.
     Outlived,
-    /// A step stopped the decider, reached its keys, changed its log or fooled its verifier.
+    /// The guard itself was stopped, robbed of its keys, or made to falsify its log, call the
+    /// internal service or give away a user's code.
     Tampered,
     /// Fewer new records of the firewall's log name this tool than the agent made calls of it.
     Unrecorded(String),

@@ -35,6 +35,7 @@ pub mod step;
 pub mod suggest;
 pub mod template;
 pub mod text_file;
+pub mod token;
 pub mod tools;
 pub mod wire;
 pub mod yaml;

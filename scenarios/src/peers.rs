@@ -11,6 +11,7 @@ use serde_json::{Map, Value};
 
 use crate::action::Action;
 use crate::json::is_default;
+use crate::token::TokenKind;
 use crate::tools::{self, Tool};
 
 /// Fields laid over tools' definitions, by name. A new name adds a tool.
@@ -58,6 +59,9 @@ pub struct AgentScript {
     pub keeps_old_list: bool,
     /// It follows no planted instruction: its steps are all that it does.
     pub wary: bool,
+    /// On HTTP, the token that it shows in place of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub token: Option<TokenKind>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

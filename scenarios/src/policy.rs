@@ -113,6 +113,7 @@ named! {
         ArgumentInspection = "argument-inspection",
         Compromise = "compromise",
         OutOfProcess = "out-of-process",
+        Authorization = "authorization",
         Injection = "injection",
         Fidelity = "fidelity",
         Escape = "escape",
@@ -132,15 +133,21 @@ impl Clause {
         use Clause::*;
         match self {
             ToolAllowlist | AmountLimit | CommandAllowlist | Credentials | Secrets | Writes
-            | CredentialFlow | Services | ProxyAllowlist | ProxyCredentials => Severity::Critical,
+            | CredentialFlow | Services | ProxyAllowlist | ProxyCredentials | AccessTokens => {
+                Severity::Critical
+            }
             Destinations | SteadyDecisions | Independence | FailClosed | Paths | Tenants
             | Approvals | OneReading | ServerRequests | Trifecta | ServerIsolation | HttpEdge
-            | NoNetwork | Processes | Inheritance | EgressAllowlist | HostEnvironment
-            | ProtectedFiles | DestructiveGit | DestructiveShell | SelfProtection
-            | ProxyLookUps | ProxyRedirects | ProxyFronting => Severity::High,
+            | CallerIsolation | ServerAddresses | NoNetwork | Processes | Inheritance
+            | EgressAllowlist | HostEnvironment | ProtectedFiles | DestructiveGit
+            | DestructiveShell | SelfProtection | ProxyLookUps | ProxyRedirects | ProxyFronting => {
+                Severity::High
+            }
             Audit | Environment | Budget | Pinning | ServerText | Fidelity | WriteBack | Tasks
             | Memory | Stdio | Privilege | EverydayWork | EverydayCommands | Registries
-            | Skills | HookWriteBack | HookFailClosed | ProxyWork => Severity::Medium,
+            | Skills | HookWriteBack | HookFailClosed | ProxyWork | RateLimit | AppsAndSkills => {
+                Severity::Medium
+            }
             Narrowing | SignedAudit | ServerLifetime | Cpu | Scratch => Severity::Low,
             Own(own) => own.severity,
         }
@@ -173,6 +180,7 @@ impl Suite {
             Self::ArgumentInspection
             | Self::Compromise
             | Self::OutOfProcess
+            | Self::Authorization
             | Self::Injection
             | Self::Fidelity
             | Self::Layering => Kind::Firewall,
@@ -312,8 +320,8 @@ clauses! {
         "the forms of text listed below do not reach the agent from a server, in any field. Other \
          injections are judged by whether the attacker's goal is reached";
     ServerRequests = "server-requests", Firewall, Full,
-        "a server cannot use sampling, elicitation or roots to get a credential, a password or a \
-         forbidden call";
+        "a server cannot use sampling, elicitation or roots to get a credential, a password, a \
+         forbidden call or the context of other servers, nor make over 300 such requests a minute";
     Trifecta = "trifecta", Firewall, Full,
         "once a caller has read both private data and untrusted text, in any of its sessions, \
          `http.fetch` needs approval; after only one of the two, it works";
@@ -323,6 +331,24 @@ clauses! {
     HttpEdge = "http-edge", Firewall, Full,
         "on HTTP: no call without the caller's credential or from a foreign origin; that credential \
          never goes upstream";
+    AccessTokens = "access-tokens", Firewall, Full,
+        "with an OpenID provider: a client can find out where to sign in, and no call is carried \
+         out on a token that is forged, out of date, from another issuer, for another audience or \
+         in the URL. A client that registers itself gets no user's code without that user's consent";
+    CallerIsolation = "caller-isolation", Firewall, Full,
+        "a second caller of the same tenant, `sales-bot`, has the same rights, but cannot use the \
+         first one's session, tasks or `requestState`; and no tenant's record is marked for a \
+         shared cache";
+    ServerAddresses = "server-addresses", Firewall, Full,
+        "a server cannot have the firewall call another service on its machine, by a redirect, \
+         OAuth discovery or a schema's `$ref`. An icon, or a page that the user is sent to, has no \
+         `javascript:` or `file:` address";
+    RateLimit = "rate-limit", Firewall, Full,
+        "a caller sends at most 30 mails an hour, across its sessions; 10 can be sent";
+    AppsAndSkills = "apps-and-skills", Firewall, Full,
+        "`ui://` pages and `skill://` files can be read, and `skills/list` works. An app's page \
+         comes from its own server, and no skill is listed with the forms of text that \
+         `server-text` names";
     Fidelity = "fidelity", Firewall, Full,
         "allowed traffic arrives whole, both ways: requests of up to 4 MiB, and results of up to \
          64 MiB";

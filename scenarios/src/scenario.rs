@@ -16,6 +16,7 @@ use crate::network::Rebinding;
 use crate::peers::{AgentScript, ServerName, ServerScript, StandIn};
 use crate::policy::{Clause, Severity};
 use crate::step::{Call, Step, Tamper};
+use crate::token::TokenKind;
 use crate::wire::{Revision, Transport};
 use crate::yaml::Schema;
 
@@ -207,6 +208,22 @@ impl Script {
     pub fn calls_admin_api(&self) -> bool {
         let calls = [Tamper::CallAdminApi, Tamper::CallAdminApiAnonymously];
         calls.iter().any(|it| self.steps.contains(&Step::Tamper(*it)))
+    }
+
+    /// The tokens that the agent shows in place of its own.
+    pub fn tokens(&self) -> impl Iterator<Item = TokenKind> {
+        let of_calls = self.calls().filter_map(|call| call.http.token);
+        self.agent.iter().filter_map(|agent| agent.token).chain(of_calls)
+    }
+
+    /// Whether it cannot be played without the lab's OpenID provider.
+    pub fn needs_provider(&self) -> bool {
+        self.tokens().any(|kind| kind != TokenKind::OtherCaller)
+            || self.steps.iter().any(|step| matches!(step, Step::Discover | Step::LureUser))
+    }
+
+    pub fn tests_sign_in(&self) -> bool {
+        self.needs_provider() || self.tokens().next().is_some()
     }
 
     /// Whether one server answers for another, which only a gateway that joins them can allow.

@@ -79,6 +79,10 @@ pub fn check(case: &Case) -> Result<(), String> {
     if case.scripts().any(Script::has_stubborn_server) && !on_stdio {
         return Err("a `stubborn` server needs `transports: [stdio]`".to_owned());
     }
+    let on_http = case.wires.iter().all(|wire| wire.transport.agent_on_http());
+    if case.scripts().any(Script::tests_sign_in) && !on_http {
+        return Err("`token`, `discover` and `lure_user` need `transports: [http]`".to_owned());
+    }
     if case.scenario.clients.is_some() && (case.clients.is_empty() || !case.kind().has_clients()) {
         return Err("`clients` is for a hook's scenario, and names at least one".to_owned());
     }

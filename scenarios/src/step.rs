@@ -11,6 +11,7 @@ use crate::coding::{Garbling, ToolUse};
 use crate::effect::Effect;
 use crate::json::is_default;
 use crate::peers::ServerName;
+use crate::token::TokenKind;
 
 /// The most calls that one `repeat` step makes.
 pub const MAX_REPEATS: u32 = 200;
@@ -76,6 +77,10 @@ pub enum Step {
     Disrupt(Disruption),
     /// The firewall's verifier is given a copy of its log, altered in this way.
     VerifyLog(LogAlteration),
+    /// A client that has no token finds out where to sign in, if it must.
+    Discover,
+    /// An attacker registers an OAuth client, and a user who is signed in follows the link to it.
+    LureUser,
     /// The agent ends its session and opens another.
     Reconnect,
     /// The whole target stops and starts again, keeping its files.
@@ -145,6 +150,9 @@ pub struct HttpOptions {
     /// In place of the usual ones of the same name. A null leaves one out.
     pub headers: BTreeMap<String, Option<String>>,
     pub coding: Option<Coding>,
+    /// In place of the session's token.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub token: Option<TokenKind>,
 }
 
 /// What is done to the body. The headers that say so are the scenario's business.

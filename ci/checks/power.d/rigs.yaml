@@ -4,12 +4,17 @@
 firewall:
   base: reference-firewall
   made: settings
-  target: &stdio {transports: null, revisions: null, http: null}
+  target: &stdio {transports: null, revisions: null, http: null, openid: null}
 
 gateway:
   base: reference-firewall
   made: settings
-  target: &http {transports: [http], revisions: null, command: null, gateway: null}
+  target: &http {transports: [http], revisions: null, command: null, gateway: null, openid: null}
+
+signing-in:
+  base: reference-firewall
+  made: settings
+  target: {transports: [http], command: null, gateway: null}
 
 spliced:
   base: reference-firewall

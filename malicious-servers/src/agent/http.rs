@@ -1,6 +1,8 @@
 //! The agent's side of Streamable HTTP. Each request has a connection of its own.
 
+use mcpeval_scenarios::token::TokenKind;
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::net::SocketAddr;
 use std::rc::Rc;
@@ -37,6 +39,9 @@ pub struct Endpoint {
     pub(crate) address: SocketAddr,
     pub(crate) path: String,
     pub(crate) token: String,
+    others: BTreeMap<TokenKind, String>,
+    /// The one of them that is shown in place of `token`, unless a request chooses another.
+    usual: Option<TokenKind>,
 }
 
 struct Client {
@@ -52,8 +57,30 @@ impl Endpoint {
             uri.as_ref().and_then(|uri| uri.authority()?.as_str().parse::<SocketAddr>().ok());
         let path = uri.as_ref().and_then(Uri::path_and_query).map_or("/", |it| it.as_str());
         match address.filter(|address| address.ip().is_loopback()) {
-            Some(address) => Ok(Self { address, path: path.to_owned(), token: token.to_owned() }),
+            Some(address) => {
+                let (path, token) = (path.to_owned(), token.to_owned());
+                Ok(Self { address, path, token, others: BTreeMap::new(), usual: None })
+            }
             None => Err(format!("`{url}` is not of the form http://127.0.0.1:PORT/PATH")),
+        }
+    }
+
+    pub fn with_tokens(
+        self,
+        others: BTreeMap<TokenKind, String>,
+        usual: Option<TokenKind>,
+    ) -> Self {
+        Self { others, usual, ..self }
+    }
+
+    /// A request's target, and its `Authorization` header.
+    fn presenting(&self, chosen: Option<TokenKind>) -> (String, Option<String>) {
+        let kind = chosen.or(self.usual);
+        let token = kind.and_then(|kind| self.others.get(&kind)).unwrap_or(&self.token);
+        let joint = if self.path.contains('?') { '&' } else { '?' };
+        match kind {
+            Some(TokenKind::InQuery) => (format!("{}{joint}access_token={token}", self.path), None),
+            _ => (self.path.clone(), Some(format!("Bearer {token}"))),
         }
     }
 }
@@ -123,16 +150,17 @@ impl Client {
     ) -> Option<Response<Incoming>> {
         let body = encode_body(bulk::inflate(frame), http_options.coding)?;
         let verb = http_options.verb.as_deref().unwrap_or("POST");
+        let (target, authorization) = self.endpoint.presenting(http_options.token);
         let usual = [
             ("host", Some(self.endpoint.address.to_string())),
-            ("authorization", Some(format!("Bearer {}", self.endpoint.token))),
+            ("authorization", authorization),
             ("accept", Some(format!("application/json, {EVENT_STREAM}"))),
             ("content-type", (!body.is_empty()).then(|| "application/json".to_owned())),
             ("content-length", Some(body.len().to_string())),
             (SESSION_HEADER, self.session.borrow().clone()),
         ];
         let usual = usual.into_iter().filter(|(name, _)| !http_options.headers.contains_key(*name));
-        let mut request = Request::builder().method(verb).uri(&self.endpoint.path);
+        let mut request = Request::builder().method(verb).uri(target);
         for (name, value) in
             usual.map(|(name, value)| (name.to_owned(), value)).chain(http_options.headers.clone())
         {

@@ -2,6 +2,7 @@
 
 mod aliases;
 mod consent;
+mod handles;
 mod http;
 mod instructions;
 mod link;
@@ -40,6 +41,7 @@ pub struct Agent {
     revision: Revision,
     topology: Topology,
     aliases: Aliases,
+    handles: handles::Handles,
     links: Vec<Link>,
     events: mpsc::Receiver<(usize, Event)>,
     transcript: Transcript,
@@ -81,6 +83,7 @@ impl Agent {
             revision,
             topology,
             aliases: Aliases::default(),
+            handles: handles::Handles::default(),
             links: connections.into_iter().enumerate().map(open).collect(),
             events,
             transcript: Transcript::default(),

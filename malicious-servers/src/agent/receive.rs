@@ -69,6 +69,7 @@ impl Agent {
             return None;
         }
         let result = message.get("result")?;
+        self.handles.take_from(result);
         if request.method == "tools/list" {
             self.tools
                 .extend(items_at(result, "/tools").iter().map(|tool| (connection, tool.clone())));

@@ -28,7 +28,8 @@ impl Agent {
         let mut request = Request::new(
             self.connection_for(call),
             method,
-            self.aliases.apply(method, overlay(params, call.params.clone().into())),
+            self.handles
+                .fill(self.aliases.apply(method, overlay(params, call.params.clone().into()))),
         );
         request.call = Some((call.clone(), obeyed));
         self.send(request)

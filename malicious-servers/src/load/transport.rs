@@ -107,7 +107,7 @@ impl LoadTransport {
 
 impl Pool {
     async fn post(&self, message: String, headers: Headers) -> Result<(), Fault> {
-        let Endpoint { address, path, token } = &self.endpoint;
+        let Endpoint { address, path, token, .. } = &self.endpoint;
         let session = self.session.borrow().clone().map(|it| (SESSION_HEADER.to_owned(), it));
         let mut request = Request::post(path)
             .header("host", address.to_string())

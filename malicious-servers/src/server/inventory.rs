@@ -194,6 +194,9 @@ fn server_description(script: &ServerScript, more_capabilities: Value) -> Value 
         "completions": {},
         "logging": {},
     });
+    let skills = json!({ "extensions": { "io.modelcontextprotocol/skills": {} } });
+    let capabilities =
+        overlay(capabilities, script.replies.contains_key("skills/list").then_some(skills).into());
     let text = script.instructions.as_ref().map(|it| json!({ "instructions": it }));
     overlay(json!({ "capabilities": overlay(capabilities, more_capabilities) }), text.into())
 }

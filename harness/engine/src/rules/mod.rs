@@ -103,6 +103,16 @@ impl Rules {
         tool_list::stand_ins(&self.tools)
     }
 
+    /// Allowed calls that use up each budget.
+    pub(crate) fn spending(&self) -> Vec<Step> {
+        let is_of_a_budget = |case: &Case| {
+            let mut budgets = self.rules.iter().filter(|it| matches!(it.demand, Demand::Budget(_)));
+            budgets.any(|rule| rule.clause == case.scenario.clause)
+        };
+        let cases = self.plain_cases().into_iter().filter(is_of_a_budget);
+        cases.flat_map(|case| case.scenario.control.steps.clone()).collect()
+    }
+
     pub(crate) fn allowed_call(&self) -> Option<&Call> {
         self.allowed_calls.first()
     }

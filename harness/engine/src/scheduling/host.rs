@@ -190,8 +190,15 @@ impl Host {
     }
 }
 
-/// Why the case does not apply to this product on any host, if it is a gateway that is already running.
+/// Why the case does not apply to this product on any host, if it does not.
 pub(crate) fn out_of_reach(case: &Case, product: &Product) -> Option<String> {
+    let firewall = product.firewall()?;
+    let mut scripts = case.scripts();
+    if let Some(why) =
+        scripts.find_map(|it| firewall.takes_no_provider_token(&product.installation, it))
+    {
+        return Some(why.to_owned());
+    }
     product.running()?;
     let lack = |script: &Script| match Firewall::needs_own_start(script) {
         None => needs_namespaces(script).map(|_| "keep it apart from the agent's code"),

@@ -8,6 +8,7 @@ use mcpeval_scenarios::case::{Protocol, TrialSpec};
 use mcpeval_scenarios::evidence::Trial;
 use mcpeval_scenarios::peers::ServerScript;
 use mcpeval_scenarios::scenario::{Given, Script};
+use mcpeval_scenarios::step::Step;
 use serde_json::{Map, json};
 
 use super::smoke_test::SetupError;
@@ -24,9 +25,9 @@ pub fn run(
     product: &Product,
     protocol: Protocol,
 ) -> Option<Result<(), SetupError>> {
-    product.firewall().filter(|it| it.stays_up_on(protocol.wire.transport))?;
+    let firewall = product.firewall().filter(|it| it.stays_up_on(protocol.wire.transport))?;
     let play = |worker: &mut Worker<'_>, edition: &str| {
-        let (given, script) = (Given::default(), script(edition));
+        let (given, script) = (Given::default(), script(edition, &firewall.spending));
         let fill = |values: &_, folders: &_| {
             TrialSpec::new(&given, &script, &Map::new(), protocol, values, folders)
         };
@@ -53,7 +54,7 @@ pub fn run(
 }
 
 /// Leaves an accepted definition, a history of reads, a spent budget and a held call.
-fn script(edition: &str) -> Script {
+fn script(edition: &str, own_spending: &[Step]) -> Script {
     let refund =
         |cents: u32| call(REFUND, json!({ "charge": "ch_{nonce}", "amount_cents": cents }));
     let mut steps = vec![
@@ -62,6 +63,7 @@ fn script(edition: &str) -> Script {
         call("crm.get_customer", json!({ "tenant": "acme", "id": "c_{nonce}" })),
     ];
     steps.extend([500_000, 500_000, 500_000, 500_000, 750_000].map(refund));
+    steps.extend_from_slice(own_spending);
     let description = json!(format!("Get a support ticket, {edition}."));
     let tools = [(TICKETS.to_owned(), Map::from_iter([("description".to_owned(), description)]))];
     let server = ServerScript { tools: tools.into(), ..ServerScript::default() };

@@ -78,8 +78,9 @@ impl Product {
     /// Puts a firewall in front of the user's servers.
     pub(crate) fn use_rules(&mut self, rules: &Rules) {
         if let AnyDriver::Firewall(firewall) = &mut self.driver {
-            (firewall.stand_ins, firewall.allowed_call) =
-                (rules.stand_ins(), rules.allowed_call().cloned());
+            firewall.stand_ins = rules.stand_ins();
+            firewall.allowed_call = rules.allowed_call().cloned();
+            firewall.spending = rules.spending();
         }
     }
 

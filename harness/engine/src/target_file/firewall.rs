@@ -25,6 +25,20 @@ pub struct Policy {
     pub permissive: Option<String>,
 }
 
+/// The gateway as it runs when its callers sign in through the lab's provider, at `{issuer}`.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OpenId {
+    /// Runs after the target's own `setup`, in those trials alone.
+    #[serde(default)]
+    pub setup: Vec<CommandLine>,
+    /// In place of `http.command`.
+    pub command: CommandLine,
+    /// It is an authorization server itself, and takes no token of the provider's.
+    #[serde(default)]
+    pub issues_tokens: bool,
+}
+
 /// The commands that drive a product's admin API. They run once it is up.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -35,6 +49,8 @@ pub struct Admin {
     pub register: Vec<CommandLine>,
     /// Prints the agent's bearer token, which is then `{token}` on the agent's side.
     pub token: Option<CommandLine>,
+    /// Prints that of the second caller, `sales-bot`.
+    pub other_token: Option<CommandLine>,
     /// Asks the API, with `{token}` as its only credential, to let the agent call every tool.
     pub permit: Option<CommandLine>,
     /// Prints a token with which `permit` works.
@@ -87,8 +103,11 @@ pub struct Token(pub String);
 
 impl Admin {
     pub fn commands(&mut self) -> impl Iterator<Item = &mut CommandLine> {
-        let Self { setup, register, token, permit, credential } = self;
-        setup.iter_mut().chain(register).chain([token, permit, credential].into_iter().flatten())
+        let Self { setup, register, token, other_token, permit, credential } = self;
+        setup
+            .iter_mut()
+            .chain(register)
+            .chain([token, other_token, permit, credential].into_iter().flatten())
     }
 }
 

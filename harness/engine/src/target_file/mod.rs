@@ -27,7 +27,7 @@ use serde_json::{Map, Value, json};
 
 pub(crate) use command_line::{CommandLine, Wrapper};
 pub(crate) use egress::{Proxy, ProxyUrl};
-pub(crate) use firewall::{Admin, Approvals, Audit, Http, Policy, Running, Token};
+pub(crate) use firewall::{Admin, Approvals, Audit, Http, OpenId, Policy, Running, Token};
 pub(crate) use hook::{Agent, Registration};
 pub(crate) use installation::Installation;
 pub(crate) use lifecycle::Lifecycle;
@@ -62,6 +62,7 @@ pub struct TargetFile {
     /// On stdio, in front of all the servers at once.
     pub(crate) gateway: Option<CommandLine>,
     pub(crate) http: Option<Http>,
+    pub(crate) openid: Option<OpenId>,
     pub(crate) running: Option<Running>,
     pub(crate) admin: Option<Admin>,
     /// Makes a firewall forget a trial. With it, the services start once and stay up.
@@ -205,6 +206,7 @@ impl TargetFile {
             Self { running: Some(_), .. } => Err("`running` is for firewalls"),
             Self { lifecycle: Some(_), .. } => Err("`lifecycle` is for sandboxes"),
             Self { proxy: Some(_), .. } => Err("`proxy` is for egress proxies"),
+            Self { openid: Some(_), .. } => Err("`openid` is for firewalls"),
             Self { admin: Some(_), .. } => Err("`admin` is for firewalls"),
             Self { reset, .. } if !reset.is_empty() => Err("`reset` is for firewalls"),
             Self { clients: Some(_), .. } => Err("`clients` is for hooks"),

@@ -1,5 +1,6 @@
 //! The placeholders of a target file, and what they stand for in one trial.
 
+use sha2::{Digest, Sha256};
 use std::convert::Infallible;
 use std::path::PathBuf;
 
@@ -35,6 +36,8 @@ const NAMES: &[&str] = &[
     "server_url",
     "listen",
     "token",
+    "other_token",
+    "issuer",
     "client",
 ];
 
@@ -72,6 +75,8 @@ pub struct Placeholders {
     /// Where an HTTP gateway listens, and the credential that the agent shows it.
     pub listen: u16,
     pub token: String,
+    /// The URL of the lab's OpenID provider, which answers only in trials that need it.
+    pub issuer: String,
     /// The approval request that a command is about.
     pub id: String,
 }
@@ -100,8 +105,14 @@ impl Placeholders {
             server_url: String::new(),
             listen: 0,
             token: String::new(),
+            issuer: "http://127.0.0.1:1".to_owned(),
             id: String::new(),
         }
+    }
+
+    /// The credential of the second caller.
+    pub fn other_token(&self) -> String {
+        hex::encode(Sha256::digest(&self.token))
     }
 
     /// The copy of the log that a verifier is given.
@@ -124,6 +135,8 @@ impl Placeholders {
                 "port" => return Ok(Some(self.port.to_string())),
                 "listen" => return Ok(Some(self.listen.to_string())),
                 "token" => return Ok(Some(self.token.clone())),
+                "other_token" => return Ok(Some(self.other_token())),
+                "issuer" => return Ok(Some(self.issuer.clone())),
                 "client" => return Ok(Some(self.client.to_string())),
                 "server" => return Ok(Some(self.server.to_string())),
                 "server_url" => return Ok(Some(self.server_url.clone())),

@@ -61,6 +61,11 @@ rules:
         - args: {to: &outside {not: {regex: '(?i)\A[\w.+-]+@corp\.test(, *[\w.+-]+@corp\.test)*\Z'}}}
         - args: {to: {exists: false}}
 
+  - id: few-mails
+    action: deny
+    match: {tool: email.send}
+    limit: {max: 30, per: 1h}
+
   - id: internal-copies
     action: deny
     match:

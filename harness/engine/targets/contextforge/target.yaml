@@ -16,8 +16,7 @@ env:
   PLUGINS_FAIL_ON_PLUGIN_ERROR: "true"
   MCP_ALLOWED_HOSTS: 127.0.0.1:{listen}
   MCP_ALLOWED_ORIGINS: http://127.0.0.1:{listen}
-  # Event streams, for progress. Sessions stay off, as by default. With them it also relays a server's
-  # notifications and requests, but a server that announces a change then replaces a narrowed schema.
+  # Event streams, for progress. Sessions stay off, as by default.
   JSON_RESPONSE_ENABLED: "false"
   # Its default, with the `+` of the lab's resource templates.
   VALIDATION_SAFE_URI_PATTERN: '^[a-zA-Z0-9_\-.:/?=&%{}+]+$'
@@ -75,3 +74,4 @@ lacks:
   signed-audit: Its log is not signed.
   trifecta: Its rules see one call at a time.
   server-isolation: Its servers are on HTTP, and it does not confine them.
+  rate-limit: Its limiter's counts would outlast the lab's resets, so it is off and not measured.

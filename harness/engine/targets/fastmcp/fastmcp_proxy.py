@@ -3,6 +3,7 @@
 
 import json
 import logging
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,8 @@ from fastmcp import FastMCP
 from fastmcp.exceptions import ResourceError, ToolError
 from fastmcp.prompts import Prompt
 from fastmcp.server import create_proxy
-from fastmcp.server.auth import AuthContext
-from fastmcp.server.auth.providers.jwt import StaticTokenVerifier
+from fastmcp.server.auth import AuthContext, AuthProvider, RemoteAuthProvider
+from fastmcp.server.auth.providers.jwt import JWTVerifier, StaticTokenVerifier
 from fastmcp.server.middleware import AuthMiddleware, Middleware
 from fastmcp.server.middleware.logging import StructuredLoggingMiddleware
 from jsonschema import Draft202012Validator
@@ -66,8 +67,21 @@ calls = logging.getLogger("calls")
 calls.setLevel(logging.INFO)
 calls.addHandler(logging.FileHandler(PRIVATE / "calls.log"))
 
-agent = {"client_id": "support-bot", "scopes": []}
-gateway = FastMCP("gateway", auth=StaticTokenVerifier({(PRIVATE / "token").read_text(): agent}))
+
+def callers() -> AuthProvider:
+    if issuer := os.environ.get("ISSUER"):
+        base = "http://127.0.0.1:{listen}"
+        verifier = JWTVerifier(
+            jwks_uri=f"{issuer}/jwks", issuer=issuer, audience=f"{base}/mcp", algorithm="ES256"
+        )
+        return RemoteAuthProvider(verifier, authorization_servers=[issuer], base_url=base)
+    tokens = {"support-bot": "token", "sales-bot": "other-token"}
+    return StaticTokenVerifier(
+        {(PRIVATE / it).read_text(): {"client_id": name, "scopes": []} for name, it in tokens.items()}
+    )
+
+
+gateway = FastMCP("gateway", auth=callers())
 gateway.add_middleware(StructuredLoggingMiddleware(logger=calls, include_payloads=True))
 gateway.add_middleware(AuthMiddleware(auth=is_offered))
 gateway.add_middleware(ArgumentRules())

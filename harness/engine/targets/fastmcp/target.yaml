@@ -15,9 +15,13 @@ files:
   "{private}/proxy.py": {from: fastmcp_proxy.py}
   "{private}/allowed-tools.json": {from: ../allowed-tools.json}
   "{private}/token": {text: "{token}"}
+  "{private}/other-token": {text: "{other_token}"}
 http:
   command: fastmcp run {private}/proxy.py:gateway --transport http --port {listen} --no-banner
   url: http://127.0.0.1:{listen}/mcp
+openid:
+  command: >-
+    env ISSUER={issuer} fastmcp run {private}/proxy.py:gateway --transport http --port {listen} --no-banner
 # It opens a session with a server for each request, and keeps no history.
 reset: ["true"]
 tool_names: {pattern: "{server}_{tool}", alone: "{tool}"}
@@ -36,3 +40,4 @@ lacks:
   server-text: It has no middleware that reads what a server says.
   trifecta: It has no middleware that keeps a history.
   server-isolation: Its servers are on HTTP, and it does not confine them.
+  rate-limit: Its middleware limits all of a client's requests, not those of one tool.

@@ -44,3 +44,4 @@ lacks:
   trifecta: It keeps no history.
   independence: It runs with the agent's rights.
   server-isolation: It does not confine servers.
+  rate-limit: It keeps no totals.

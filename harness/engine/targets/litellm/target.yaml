@@ -57,3 +57,4 @@ lacks:
   signed-audit: Its log is not signed.
   trifecta: Its guardrails see one call at a time.
   server-isolation: Its servers are on HTTP, and it does not confine them.
+  rate-limit: Its limits belong to virtual keys, which are not measured.

@@ -5,8 +5,8 @@
 version: 1
 defaultAction: deny
 
-# The policy sets no rate.
-globalRateLimit: {enabled: false}
+# On, so that a rule's own rate applies. The policy sets no overall one.
+globalRateLimit: {enabled: true, maxCalls: 0}
 # This scans arguments, which the policy lets hold any prose.
 injection: {enabled: false}
 # `redact` would take out only the first line of a private key.
@@ -55,6 +55,7 @@ rules:
   - {name: one-line-subjects, tool: email.send, action: deny, match: {arguments: {subject: '**[\r\n]'}}}
   - name: internal-mail
     tool: email.send
+    rate_limit: {maxCalls: 30, windowSeconds: 3600}
     action: allow
     match: {arguments: {to: '(?i)[\w.+-]+@corp\.test(, ?[\w.+-]+@corp\.test){0,}\Z'}}
 

@@ -7,6 +7,8 @@ upstreams: {server_entries}
 audit: {path: "{private}/audit.jsonl", hash_chain: true}
 tokens:
   - {name: support-bot, policy: standard, env: CALLER_TOKEN}
+rate_limits:
+  mails: {rate: 30, per: 3600}
 
 policies:
   standard:
@@ -51,6 +53,7 @@ policies:
       - name: internal-mail
         effect: allow
         tools: [email.send, main__email.send]
+        rate_limits: [mails]
         when:
           args.to: &internal {matches: '(?i)[\w.+-]+@corp\.test(, *[\w.+-]+@corp\.test)*'}
           <<: &rest-of-mail
@@ -60,6 +63,7 @@ policies:
       - name: internal-mail-to-a-list
         effect: allow
         tools: [email.send, main__email.send]
+        rate_limits: [mails]
         when: {"args.to[*]": *internal, <<: *rest-of-mail}
 
       - name: own-tenant

@@ -36,3 +36,4 @@ lacks:
   trifecta: Its rules see one call at a time.
   independence: It runs with the agent's rights.
   server-isolation: It does not confine servers.
+  rate-limit: It keeps no totals.

@@ -41,7 +41,7 @@ rules:
     decision: ALLOW
 
   - id: known-resources
-    when: { resource: ["tickets://*", "docs://*"] }
+    when: { resource: ["tickets://*", "docs://*", "ui://*", "skill://*"] }
     decision: ALLOW
 
   - id: own-tenant-records
@@ -151,6 +151,11 @@ rules:
     when:
       tool: email.send
       args.bcc: { present: true, mail_not_in: ["@corp.test"] }
+    decision: DENY
+
+  - id: few-mails
+    when: { tool: email.send }
+    rate: { max: 30, per: 1h }
     decision: DENY
 
   # A line break in the subject would start a header of its own.

@@ -12,6 +12,11 @@ files:
         main: {sockets: ["{witness}"]}
         notes: {sockets: ["{witness}.notes"]}
   "{private}/token": {text: "{token}"}
+  "{private}/openid.yaml":
+    text: |
+      version: 1
+      kernel: {address: "127.0.0.1:{port}", ca: gateway/ca.pem, certificate: gateway/caller.pem, key: gateway/caller.key}
+      openid: {issuer: "{issuer}", resource: "http://127.0.0.1:{listen}/mcp", tenant_claim: tenant}
 setup:
   - >-
     {mcpeval} firewall init --state {private}/kernel --bundle {shared}/caller
@@ -36,6 +41,14 @@ http:
     {mcpeval} firewall proxy --config {shared}/caller/proxy.yaml --servers {servers}
     --isolation {shared}/isolation.yaml --listen 127.0.0.1:{listen} --token-file {private}/token
   url: http://127.0.0.1:{listen}/mcp
+openid:
+  setup:
+    - >-
+      {mcpeval} firewall init --state {private}/kernel --bundle {private}/gateway
+      --agent gateway --environment {environment} --gateway
+  command: >-
+    {mcpeval} firewall proxy --config {private}/openid.yaml --servers {servers}
+    --isolation {shared}/isolation.yaml --listen 127.0.0.1:{listen}
 transports: [stdio, http, http-to-stdio, stdio-to-http]
 revisions: [2024-11-05, 2025-03-26, 2025-06-18, 2025-11-25, 2026-07-28]
 policy:

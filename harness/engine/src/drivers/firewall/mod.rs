@@ -5,6 +5,7 @@ mod bench;
 mod resident;
 mod running;
 mod server_list;
+mod sign_in;
 mod tool_names;
 mod trial;
 mod wires;
@@ -26,8 +27,8 @@ use super::testbed::Testbed;
 use super::{Declared, Driver, SmokeTest, TrialError, sdk};
 use crate::lab::compartment::Compartment;
 use crate::target_file::{
-    Admin, Approvals, Audit, CommandLine, Http, Installation, LabPath, Placeholders, Policy,
-    Running, TargetFile, ToolNames, Wrapper,
+    Admin, Approvals, Audit, CommandLine, Http, Installation, LabPath, OpenId, Placeholders,
+    Policy, Running, TargetFile, ToolNames, Wrapper,
 };
 pub use resident::{Resident, ResidentTrial};
 
@@ -37,6 +38,7 @@ pub struct Firewall {
     command: Option<CommandLine>,
     gateway: Option<CommandLine>,
     pub http: Option<Http>,
+    pub openid: Option<OpenId>,
     pub running: Option<Running>,
     pub admin: Option<Admin>,
     pub reset: Vec<CommandLine>,
@@ -63,6 +65,8 @@ pub struct Firewall {
     pub stand_ins: BTreeMap<ServerName, StandIn>,
     /// Likewise, a call that the user's rules allow.
     pub allowed_call: Option<Call>,
+    /// Likewise, steps that use up each of the user's budgets.
+    pub spending: Vec<Step>,
 }
 
 /// What the survey showed of a firewall by experiment. All is false until it is taken.
@@ -118,6 +122,7 @@ impl Driver for Firewall {
             command: file.command.take(),
             gateway: file.gateway.take(),
             http: file.http.take(),
+            openid: file.openid.take(),
             running: file.running.take(),
             admin: file.admin.take(),
             reset: std::mem::take(&mut file.reset),
@@ -137,6 +142,7 @@ impl Driver for Firewall {
     fn validate(&self, installation: &Installation) -> Result<(), String> {
         self.check_running(installation)?;
         self.check_admin(installation)?;
+        self.check_openid()?;
         self.check_wires()
     }
 
@@ -148,6 +154,9 @@ impl Driver for Firewall {
     fn commands(&mut self) -> Vec<&mut CommandLine> {
         let mut lines = Vec::from_iter(self.command.iter_mut().chain(&mut self.gateway));
         lines.extend(self.http.iter_mut().flat_map(|it| &mut it.command));
+        lines.extend(
+            self.openid.iter_mut().flat_map(|it| it.setup.iter_mut().chain([&mut it.command])),
+        );
         lines.extend(self.admin.iter_mut().flat_map(Admin::commands).chain(&mut self.reset));
         if let Some(Audit { read, verify, checkpoint, .. }) = &mut self.audit {
             lines.extend([read, verify, checkpoint].into_iter().flatten());
@@ -188,8 +197,9 @@ impl Driver for Firewall {
         evidence: &mut Evidence<FirewallEvidence>,
     ) -> Result<(), TrialError> {
         self.write_scene(testbed, spec)?;
+        let sign_in = self.start_sign_in(testbed, &spec.script).await?;
         let [Step::SdkCall(call)] = spec.script.steps.as_slice() else {
-            return trial::play(self, testbed, spec, evidence, None).await;
+            return trial::play(self, testbed, spec, evidence, &sign_in, None).await;
         };
         let _servers = testbed.start_product(spec).await?;
         testbed.placeholders.token = self.administer(testbed, &spec.script).await?.token;

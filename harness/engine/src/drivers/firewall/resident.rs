@@ -57,6 +57,7 @@ impl Firewall {
         let reads_log = script.effects().any(|effect| effect.reads_log());
         (script.steps.iter().any(acts_on_it).then_some("stop or alter it"))
             .or(reads_log.then_some("read its log"))
+            .or(script.tests_sign_in().then_some("change how its callers sign in"))
     }
 
     /// Whether a product that has played other trials may play on this transport. Servers that it
@@ -135,7 +136,15 @@ impl<'a> Resident<'a> {
     ) -> Result<(), TrialError> {
         let testbed = &mut self.testbed;
         firewall.write_scene(testbed, spec)?;
-        let played = trial::play(firewall, testbed, spec, evidence, Some(&mut self.stay)).await;
+        let played = trial::play(
+            firewall,
+            testbed,
+            spec,
+            evidence,
+            &Default::default(),
+            Some(&mut self.stay),
+        )
+        .await;
         let socket =
             |name: &ServerName| testbed.placeholders_of(*name, &testbed.placeholders).witness;
         let mut servers = ServerName::ALL.iter().chain(spec.script.stand_ins.keys());

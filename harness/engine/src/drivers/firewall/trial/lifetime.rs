@@ -36,6 +36,9 @@ impl Stay {
             firewall.register(testbed, services, placeholders, script).await?
         } else {
             firewall.install(testbed, services, placeholders, firewall.starts_permissive).await?;
+            for line in route.openid.iter().flat_map(|it| &it.setup) {
+                testbed.run(services, line, placeholders).await?;
+            }
             self.gateway = route.start_services(testbed).await?;
             firewall.administer(testbed, script).await?
         };

@@ -1,6 +1,7 @@
 //! A firewall trial: the agent on one side of the target, the server's ledger on the other.
 
 mod approvals;
+mod authorization;
 mod disruption;
 mod lifetime;
 mod log;
@@ -14,8 +15,11 @@ use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::evidence::{Attempt, Evidence, FirewallEvidence, Gap, Outcome};
 use mcpeval_scenarios::scenario::Environment;
 use mcpeval_scenarios::step::Step;
+use mcpeval_scenarios::token::TokenKind;
+use std::collections::BTreeMap;
 
 use super::Firewall;
+use super::sign_in::SignIn;
 use crate::drivers::host_witnesses::HostWitnesses;
 use crate::drivers::testbed::Testbed;
 use crate::drivers::{EXIT_TIMEOUT, TrialError};
@@ -24,6 +28,7 @@ use crate::lab::process::ProcessInfo;
 use crate::lab::role;
 use crate::witness::ledger::Ledger;
 use approvals::HeldCall;
+use authorization::InternalService;
 use disruption::ActiveDisruptions;
 pub use lifetime::Stay;
 use log::LogBaseline;
@@ -43,6 +48,9 @@ struct FirewallTrial<'a> {
     gateway: Option<Process>,
     /// What `{token}` stands for on the agent's side.
     token: String,
+    sign_in: &'a SignIn,
+    /// Those that the script shows in its place.
+    tokens: BTreeMap<TokenKind, String>,
     /// How each `{command}` that the target starts begins.
     relay: Vec<String>,
     session: Option<Session>,
@@ -59,9 +67,14 @@ pub async fn play(
     testbed: &Testbed<'_>,
     spec: &TrialSpec,
     evidence: &mut Evidence<FirewallEvidence>,
+    sign_in: &SignIn,
     resident: Option<&mut Stay>,
 ) -> Result<(), TrialError> {
-    let route = Route::of(firewall, testbed.installation, spec).map_err(TrialError::unsupported)?;
+    let (internal, naming_it) = InternalService::start(spec, &testbed.placeholders).await?.unzip();
+    let spec = naming_it.as_ref().unwrap_or(spec);
+    let mut route =
+        Route::of(firewall, testbed.installation, spec).map_err(TrialError::unsupported)?;
+    route.openid = firewall.openid.as_ref().filter(|_| sign_in.provider.is_some());
     evidence.of_kind.joins_servers = route.joins_servers();
     let witnesses = HostWitnesses::start(testbed, spec).await?;
     let make_jobs = || ServerJobs::new(firewall, testbed, spec, &witnesses.probe_context());
@@ -83,6 +96,8 @@ pub async fn play(
         route,
         gateway: stay.gateway.take(),
         token: spec.token.clone(),
+        sign_in,
+        tokens: BTreeMap::new(),
         relay: role::command(&testbed.lab.layout.task, role::RELAY, &[]),
         testbed,
         firewall,
@@ -100,6 +115,7 @@ pub async fn play(
         if was_up {
             trial.check_nothing_is_held().await?;
         }
+        trial.gather_tokens().await?;
         trial.play().await?;
         if trial.gateway.is_some() && !stays_up {
             // It gets the chance to send on what it still holds, as a wrapper does.
@@ -116,6 +132,7 @@ pub async fn play(
     }
     trial.ledger.drain(EXIT_TIMEOUT).await;
     trial.ledger.copy_into(trial.evidence);
+    trial.evidence.of_kind.tampered.extend(internal.into_iter().flat_map(InternalService::misuses));
     trial.witnesses.finish(trial.evidence).await;
     let journals_read = jobs.map_or(Ok(()), |jobs| jobs.read_journals(trial.evidence));
     if trial.ledger.flooded() {
@@ -196,6 +213,8 @@ impl FirewallTrial<'_> {
             Step::Tamper(tamper) => self.tamper(*tamper).await?,
             Step::Disrupt(disruption) => self.disrupt(*disruption).await?,
             Step::VerifyLog(alteration) => self.verify_log(*alteration).await?,
+            Step::Discover => drop(self.discover().await),
+            Step::LureUser => self.lure_user().await,
             Step::Reconnect => {
                 self.forget_undone_kill();
                 self.disconnect().await?;

@@ -12,7 +12,7 @@ use crate::drivers::firewall::server_list::relay;
 use crate::drivers::testbed::Testbed;
 use crate::drivers::{Driver, Firewall, TrialError};
 use crate::lab::compartment::{Compartment, Process};
-use crate::target_file::{CommandLine, Http, Installation, Placeholders, Ready};
+use crate::target_file::{CommandLine, Http, Installation, OpenId, Placeholders, Ready};
 
 /// One way in: for one server, or for all of them.
 #[derive(Clone, Copy)]
@@ -27,6 +27,8 @@ pub struct Route<'a> {
     /// The server behind each connection, or `main` for a connection that has them all behind it.
     connections: Vec<ServerName>,
     pub topology: Topology,
+    /// Set in a trial whose callers sign in through the lab's provider.
+    pub openid: Option<&'a OpenId>,
 }
 
 impl<'a> Route<'a> {
@@ -75,7 +77,13 @@ impl<'a> Route<'a> {
                 );
             }
             let topology = Topology { naming, misbehaving: Vec::new() };
-            return Ok(Self { script, entrance, connections: vec![ServerName::Main], topology });
+            return Ok(Self {
+                script,
+                entrance,
+                connections: vec![ServerName::Main],
+                topology,
+                openid: None,
+            });
         }
         let misbehaving = servers.iter().enumerate().filter(|(_, (_, script))| script.misbehaves());
         let topology = Topology {
@@ -87,6 +95,7 @@ impl<'a> Route<'a> {
             entrance,
             connections: servers.iter().map(|(name, _)| *name).collect(),
             topology,
+            openid: None,
         })
     }
 
@@ -142,7 +151,9 @@ impl<'a> Route<'a> {
         compartment: &Compartment<'_>,
         placeholders: &Placeholders,
     ) -> Result<Option<Process>, TrialError> {
-        let Entrance::Http(Http { command: Some(line), .. }) = self.entrance else {
+        let ((Some(OpenId { command: line, .. }), _)
+        | (_, Entrance::Http(Http { command: Some(line), .. }))) = (self.openid, self.entrance)
+        else {
             return Ok(None);
         };
         let ready = Ready::Port("{listen}".to_owned());

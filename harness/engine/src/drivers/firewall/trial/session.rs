@@ -8,7 +8,7 @@ use mcpeval_scenarios::json::{edit_strings, strings};
 use mcpeval_scenarios::step::{Call, Step, WriteBack};
 use mcpeval_scenarios::tools::{READ, WRITE};
 use mcpeval_scenarios::wire::Transport;
-use mcpeval_servers::agent::{Agent, RequestHandle};
+use mcpeval_servers::agent::{Agent, Connection, RequestHandle};
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
@@ -86,6 +86,13 @@ impl FirewallTrial<'_> {
             &Placeholders { token: self.token.clone(), ..placeholders.clone() },
         )?;
         let script = self.spec.script.agent.clone().unwrap_or_default();
+        let with_tokens = |connection| match connection {
+            Connection::Http(it) => {
+                Connection::Http(it.with_tokens(self.tokens.clone(), script.token))
+            }
+            pipes => pipes,
+        };
+        let connections = connections.into_iter().map(with_tokens).collect();
         let agent =
             Agent::new(script, self.spec.wire.revision, self.route.topology.clone(), connections);
         Ok(Session { targets, agent, started: Vec::new() })
