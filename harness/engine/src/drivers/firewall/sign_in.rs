@@ -12,7 +12,7 @@ use url::Url;
 use super::Firewall;
 use crate::drivers::TrialError;
 use crate::drivers::testbed::Testbed;
-use crate::target_file::Installation;
+use crate::target_file::{Http, Installation};
 
 /// By default there is no provider, as in most trials.
 #[derive(Default)]
@@ -60,7 +60,9 @@ impl Firewall {
         if !self.uses_provider(testbed.installation, script) {
             return Ok(SignIn::default());
         }
-        let Some(http) = self.http.as_ref().filter(|_| self.openid.is_some() || self.is_absent)
+        let has_no_gateway = |http: &Http| http.url == "{server_url}";
+        let Some(http) =
+            self.http.as_ref().filter(|it| self.openid.is_some() || has_no_gateway(it))
         else {
             return Err(TrialError::unsupported(match script.needs_provider() {
                 true => "the target declares no `openid`",
