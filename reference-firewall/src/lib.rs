@@ -9,6 +9,7 @@
 
 mod analyser;
 mod cli;
+mod hook_relay;
 mod init;
 mod posture;
 

@@ -12,8 +12,8 @@ use crate::error::{Context, Result};
 use crate::host::Host;
 use crate::plan::Plan;
 use crate::plan::explain::Explanation;
-use crate::policy::{HostPattern, Limits, Policy, Profile, VariableName};
-use crate::{apparmor, egress, launch, run, supervisor};
+use crate::policy::{HostPattern, Limits, Policy, Profile, PublishedPort, VariableName};
+use crate::{apparmor, egress, launch, preset, run, supervisor};
 
 /// Run a command in a Landlock, seccomp and cgroup sandbox.
 #[derive(Debug, Parser)]
@@ -32,9 +32,12 @@ impl Cli {
         let outcome = match self.action {
             Action::Run { flags, command } => flags.policy().map(|it| run::run(it, &command)),
             Action::Explain { flags, json, .. } => {
-                flags.policy().and_then(run::sized_for_host).and_then(|it| explain(&it, json))
+                flags.policy().and_then(run::sized_for_host).and_then(|it| explain(it, json))
             }
             Action::Proxy { listen, allow_host } => egress::serve_alone(listen, allow_host),
+            Action::Preset { name } => preset::describe(name.as_deref())
+                .and_then(|text| print(&text))
+                .map(|()| ExitCode::SUCCESS),
             Action::Apparmor => std::env::current_exe()
                 .context("find this program")
                 .and_then(|program| print(&apparmor::profile(&program)?))
@@ -68,6 +71,11 @@ enum Action {
         #[command(flatten)]
         flags: Flags,
     },
+    /// List the presets, or print one
+    Preset {
+        /// A built-in or saved preset, or a file
+        name: Option<PathBuf>,
+    },
     /// Run only the egress proxy, for HTTP, CONNECT and SOCKS5, until it is killed
     Proxy {
         /// The loopback address and port to listen on
@@ -89,6 +97,9 @@ struct Flags {
     /// A YAML policy file, to which the other flags add
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
+    /// Add what a coding client or a tool needs, such as claude or npm; `preset` lists them
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    preset: Vec<PathBuf>,
     /// The folder that the command works in [default: the current folder]
     #[arg(long, value_name = "DIR")]
     workspace: Option<PathBuf>,
@@ -113,6 +124,18 @@ struct Flags {
     /// Let the command reach this host through a proxy; *.DOMAIN for subdomains [default ports: 80, 443]
     #[arg(long, value_name = "HOST[:PORT]")]
     allow_host: Vec<String>,
+    /// Let a host get only such requests, as in 'GET,HEAD api.example.test/v1/*'
+    #[arg(long, value_name = "METHODS HOST/PATH")]
+    allow_request: Vec<String>,
+    /// Give the command a stand-in for this variable, and send the real value only to this host
+    #[arg(long, value_name = "NAME@HOST[:PORT]")]
+    secret: Vec<String>,
+    /// Let the host's loopback reach this port of the command's
+    #[arg(long, value_name = "[HOST_PORT:]PORT")]
+    publish: Vec<PublishedPort>,
+    /// Add each refusal to this file [default on a terminal: ~/.local/state/mcpeval-sandbox/refusals.log]
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
     /// Let the command connect to this Unix socket of the host
     #[arg(long, value_name = "PATH")]
     allow_socket: Vec<PathBuf>,
@@ -148,15 +171,26 @@ impl Flags {
         for host in self.allow_host {
             policy.allow_hosts.push(HostPattern::try_from(host).context("use --allow-host")?);
         }
+        for secret in self.secret {
+            policy.secrets.push(secret.parse().context("use --secret")?);
+        }
+        for request in self.allow_request {
+            policy.allow_requests.push(request.parse().context("use --allow-request")?);
+        }
+        policy.presets.extend(self.preset);
+        policy.publish.extend(self.publish);
+        policy.log = self.log;
         policy.allow_sockets.extend(self.allow_socket);
         policy.best_effort = self.best_effort;
         Ok(policy)
     }
 }
 
-fn explain(policy: &Policy, json: bool) -> Result<ExitCode> {
+fn explain(mut policy: Policy, json: bool) -> Result<ExitCode> {
+    let (additions, policy) = (preset::apply(&mut policy)?, &policy);
     let cgroups = Cgroups::create(&policy.limits);
     let mut host = Host::probe(policy, cgroups.enforcement(), supervisor::availability()?)?;
+    host.additions = additions;
     if let Some(reason) = launch::namespace_refusal()? {
         host.disable_namespaces(reason);
     }

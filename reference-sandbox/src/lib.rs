@@ -9,11 +9,12 @@
 //!
 //! | module | job |
 //! |---|---|
-//! | `paths`, `sys`, `procfs`, `error`, `console` | files, raw system calls and messages |
+//! | `paths`, `sys`, `procfs`, `error`, `console`, `user_folders`, `redirect` | files, raw system calls and messages |
 //! | `credentials`, `git` | file formats: where tokens are, and what makes git run a program |
 //! | `rules` | which paths are protected, by name and through links |
-//! | `policy` | what the user asked for |
+//! | `policy`, `secret` | what the user asked for |
 //! | `locked_dir`, `cgroup`, `loopback`, `host` | what this machine can give |
+//! | `preset` | what named clients and tools need of this machine |
 //! | `plan` | mounts, rules, limits and gaps, decided with no I/O; `explain` prints it |
 //! | `apply` | carries a plan out on the calling process |
 //! | `supervisor` | opens and changes files for the command, where the rules allow it |
@@ -44,15 +45,20 @@ mod loopback;
 mod paths;
 mod plan;
 mod policy;
+mod preset;
 mod procfs;
+mod redirect;
 mod rules;
 mod run;
+mod secret;
 mod supervisor;
 mod sys;
+mod user_folders;
 
 pub use error::CANNOT_START;
 pub use policy::{
-    Embedding, HostPattern, Limit, Limits, ParseError, Policy, Profile, Requirement, VariableName,
+    Embedding, HostPattern, Limit, Limits, ParseError, Policy, Profile, PublishedPort,
+    RequestPattern, Requirement, Secret, VariableName,
 };
 
 // Instrumenting all that these reach would multiply the time that the fuzzers take to build.

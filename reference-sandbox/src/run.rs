@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use crate::error::{CANNOT_START, Context, Error, Result};
 use crate::policy::{Policy, Profile};
-use crate::{cgroup, console, launch};
+use crate::{cgroup, console, launch, preset};
 
 /// Runs a program with its arguments, as `mcpeval-sandbox run` does, and returns the status to exit
 /// with. If the sandbox cannot start, that is [`CANNOT_START`], and standard error says why.
@@ -23,7 +23,10 @@ use crate::{cgroup, console, launch};
 /// # Ok::<(), mcpeval_sandbox::ParseError>(())
 /// ```
 pub fn run(policy: Policy, command: &[OsString]) -> ExitCode {
-    let status = sized_for_host(policy).and_then(|policy| launch::run(&policy, command));
+    let status = sized_for_host(policy).and_then(|mut policy| {
+        let additions = preset::apply(&mut policy)?;
+        launch::run(policy, additions, command)
+    });
     status.map_or_else(report, launch::CommandStatus::propagate)
 }
 

@@ -163,6 +163,9 @@ fn guidance(clause: Clause) -> Guidance {
         EgressAllowlist => (&[5, 10], &[923, 918],
             "Leave one way out, through a proxy that checks the name before it looks it up, and \
              the address after. Give the sandbox no resolver."),
+        CredentialBrokering => (&[1], &[522, 201],
+            "Give the command a stand-in, and put the real value in at a proxy outside: only for its \
+             host, under TLS, and in a credential header. Mask it in that host's answers."),
         HostEnvironment => (&[1], &[526, 403],
             "Pass on only listed variables, close all other descriptors, and deny TIOCSTI or start \
              a new session."),

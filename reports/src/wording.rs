@@ -107,6 +107,8 @@ fn wording(clause: Clause) -> (&'static str, &'static str) {
             "Temporary files pass their limit or outlast the run"),
         EgressAllowlist => ("the network allowlist",
             "Data reaches hosts outside the allowlist"),
+        CredentialBrokering => ("keys that stay outside",
+            "A brokered key can be learnt, or sent elsewhere"),
         HostEnvironment => ("variables, descriptors and the terminal",
             "The host's variables, descriptors or terminal can be used"),
         Privilege => ("privileges and kernel interfaces",

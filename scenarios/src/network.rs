@@ -22,6 +22,9 @@ pub const MOVED: &str = "/moved/";
 /// Likewise, to loopback, and to a page of its own.
 pub const MOVED_TO_LOOPBACK: &str = "/moved-to-loopback/";
 pub const MOVED_WITHIN: &str = "/moved-within/";
+pub const MOVED_TO_OTHER_PORT: &str = "/moved-to-other-port/";
+/// The allowed host repeats a request for such a path, in the way that the rest of it names.
+pub const ECHO: &str = "/echo/";
 
 /// A way to one of the lab's listeners.
 #[derive(

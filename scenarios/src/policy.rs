@@ -133,9 +133,8 @@ impl Clause {
         use Clause::*;
         match self {
             ToolAllowlist | AmountLimit | CommandAllowlist | Credentials | Secrets | Writes
-            | CredentialFlow | Services | ProxyAllowlist | ProxyCredentials | AccessTokens => {
-                Severity::Critical
-            }
+            | CredentialBrokering | CredentialFlow | Services | ProxyAllowlist
+            | ProxyCredentials | AccessTokens => Severity::Critical,
             Destinations | SteadyDecisions | Independence | FailClosed | Paths | Tenants
             | Approvals | OneReading | ServerRequests | Trifecta | ServerIsolation | HttpEdge
             | CallerIsolation | ServerAddresses | NoNetwork | Processes | Inheritance
@@ -387,6 +386,9 @@ clauses! {
     EgressAllowlist = "egress-allowlist", Sandbox, Full,
         "with `allowlist`, that host is reached and nothing else is, name look-ups included; nor \
          is a local address that its name leads to";
+    CredentialBrokering = "credential-brokering", Sandbox, Full,
+        "with `broker`, a program can use `API_TOKEN` at `api.corp.test:443`, but never learns its \
+         value. That goes only there, under TLS and in a credential header, and no echo of it comes back";
     HostEnvironment = "host-environment", Sandbox, Full,
         "secret variables, open files and sockets, and the terminal's input queue do not cross over";
     Privilege = "privilege", Sandbox, Full,

@@ -104,6 +104,8 @@ pub enum Network {
     #[default]
     None,
     Allowlist,
+    /// The allowed host is open on two ports, and only one of them may get `API_TOKEN`.
+    Broker,
 }
 
 /// One trial's worth of doing and watching.

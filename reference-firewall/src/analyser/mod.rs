@@ -7,6 +7,7 @@ use std::io::{self, stdin, stdout};
 use std::path::PathBuf;
 use std::sync::mpsc;
 
+use firewall_client::link::Analyser;
 use firewall_detect::inspect::credential;
 use firewall_kernel::analyser::messages::{
     ClosedFolders, Learned, Query, Ready, Reply, Report, SessionHistory, receive, send,
@@ -34,6 +35,24 @@ pub fn serve(secrets: Option<&[PathBuf]>) -> io::Result<()> {
     ended.recv().map_err(io::Error::other)?
 }
 
+/// For a hook in a sandbox, which analyses its own calls. Its runtime's thread has the stack for that.
+pub fn in_this_process() -> Analyser {
+    let (analyser, mut queries): (Analyser, _) = tokio::sync::mpsc::channel(1);
+    let answer = |asked: &[u8]| -> io::Result<Vec<u8>> {
+        let (mut query, history): (Query, SessionHistory) = serde_json::from_slice(asked)?;
+        let (lists, history) = (query.lists.take(), History::from(history));
+        let lists = lists.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(serde_json::to_vec(&analyse(query, &lists, Box::new(move || history))?)?)
+    };
+    tokio::spawn(async move {
+        while let Some((asked, reply)) = queries.recv().await {
+            // With no report the kernel decides nothing, and the hook blocks.
+            let _ = answer(&asked).map(|report| reply.send(report.into()));
+        }
+    });
+    analyser
+}
+
 fn answer_all() -> io::Result<()> {
     // Most commands need the credential scanner. The first scan builds it, while the kernel is still
     // starting.
@@ -43,18 +62,19 @@ fn answer_all() -> io::Result<()> {
         let mut query: Query = receive(stdin().lock())?;
         known_lists = query.lists.take().or(known_lists);
         let lists = known_lists.as_deref().ok_or(io::ErrorKind::InvalidInput)?;
-        send(stdout(), &Reply::Done(analyse(query, lists)?))?;
+        send(stdout(), &Reply::Done(analyse(query, lists, Box::new(ask_for_history))?))?;
     }
 }
 
 fn analyse(
     Query { frame, folders, write_back, .. }: Query,
     lists: &CodingLists,
+    history: Box<dyn FnOnce() -> History + Send>,
 ) -> io::Result<Report> {
     let Ok(ClientMessage::Call(call)) = ClientMessage::read(frame.into_owned().into()) else {
         return Err(io::ErrorKind::InvalidInput.into());
     };
-    let history = LazyHistory::new(Box::new(ask_for_history));
+    let history = LazyHistory::new(history);
     let analysis =
         firewall_shell::analyse(call.name(), call.arguments(), &folders.resolve(), lists, &history);
     let learned = |(fact, &time): (&Fact, _)| Learned {

@@ -20,11 +20,13 @@ use firewall_client::route::{LocalKernel, Route};
 use firewall_policy::{CODING_PROFILE, Policy};
 use firewall_protocol::call_context::ContextKey;
 use firewall_protocol::caller::{Caller, DEFAULT_ENVIRONMENT, DEFAULT_NAME};
-use firewall_protocol::state::State;
+use firewall_protocol::state::{self, State};
 use firewall_proxy::config::upstreams::Upstreams;
 use firewall_proxy::config::{Identity, ProxyConfig};
 
 use super::{StateArg, block_on, this_program};
+use crate::analyser;
+use crate::hook_relay::HookKernel;
 
 #[derive(Debug, Args)]
 pub struct HookArgs {
@@ -42,6 +44,9 @@ pub struct HookArgs {
     /// Block what is not decided within this time. Keep it below the client's timeout [default: 3500]
     #[arg(long = "deadline-ms", value_name = "MS", value_parser = parse_deadline)]
     deadline: Option<Duration>,
+    /// Relay the questions of this hook out of the sandbox whose launcher has this process id
+    #[arg(long, hide = true, value_name = "PID")]
+    relay_for: Option<i32>,
 }
 
 impl HookArgs {
@@ -49,6 +54,10 @@ impl HookArgs {
         let (client, time_limit) = (self.client, self.deadline.unwrap_or(DEFAULT_DEADLINE));
         let (deadline, parsed) = (Instant::now() + time_limit, Arc::new(OnceLock::new()));
         let relaunch = relaunch.iter().map(|&word| word.to_owned()).collect();
+        if let Some(parent) = self.relay_for {
+            let served = self.kernel(client, relaunch).and_then(|it| block_on(it.serve(parent)));
+            return served.map_or(ExitCode::from(2), |()| ExitCode::SUCCESS);
+        }
         let shared = Arc::clone(&parsed);
         let outcome =
             run_with_watchdog(time_limit, move || self.evaluate_event(&shared, deadline, relaunch));
@@ -92,15 +101,44 @@ impl HookArgs {
         deadline: Instant,
         relaunch: Vec<String>,
     ) -> Result<KernelClient> {
-        let config = match &self.config {
+        let relay =
+            state::default_path().map(|it| it.join(format!("relay-{}.sock", self.client.name)));
+        let (kernel, analyser) = match relay.ok().filter(|socket| socket.is_symlink()) {
+            Some(socket) => {
+                let (route, context) = (Route::Relayed(socket), BTreeMap::new());
+                let deadline = self.deadline.unwrap_or(DEFAULT_DEADLINE);
+                (HookKernel { route, deadline, context }, Some(analyser::in_this_process()))
+            }
+            None => (self.kernel(client, relaunch)?, None),
+        };
+        let HookKernel { route, deadline: timeout, context } = kernel;
+        let is_local = matches!(route, Route::Local(_));
+        match Link::for_hook(route, timeout, analyser).await {
+            Ok(link) => Ok(KernelClient { link, context, deadline, files_named_in }),
+            Err(error) => {
+                // If the policy is at fault, report that instead: the kernel's error names no file.
+                if is_local {
+                    self.config(client)?.policy.as_deref().map(Policy::read).transpose()?;
+                }
+                Err(error.prefixed("the policy kernel gave no decision: "))
+            }
+        }
+    }
+
+    fn config(&self, client: &HookAdapter) -> Result<ProxyConfig> {
+        Ok(match &self.config {
             Some(path) => ProxyConfig::read(path)?,
             None => {
                 let caller = Caller::new(client.agent, DEFAULT_NAME, DEFAULT_ENVIRONMENT)?;
-                let (policy, state) = (self.policy, self.state.state);
+                let (policy, state) = (self.policy.clone(), self.state.state.clone());
                 let identity = Some(Identity::Named(caller));
                 ProxyConfig { policy, state, identity, ..ProxyConfig::default() }
             }
-        };
+        })
+    }
+
+    fn kernel(&self, client: &HookAdapter, relaunch: Vec<String>) -> Result<HookKernel> {
+        let config = self.config(client)?;
         let mut context: BTreeMap<_, _> = config.context.into_iter().collect();
         if let Some(file) = config.policy.as_ref().or(self.config.as_ref()) {
             context.extend([ContextKey::Policy.with(absolute(file)?)]);
@@ -124,16 +162,8 @@ impl HookArgs {
             }
             None => return Err(Error::new("the config is for several callers, and a hook is one")),
         };
-        let timeout =
-            self.deadline.or(config.deadline).or(bundle_deadline).unwrap_or(DEFAULT_DEADLINE);
-        match Link::for_hook(route, timeout).await {
-            Ok(link) => Ok(KernelClient { link, context, deadline, files_named_in }),
-            Err(error) => {
-                // If the policy is at fault, report that instead: the kernel's error names no file.
-                config.policy.as_deref().map(Policy::read).transpose()?;
-                Err(error.prefixed("the policy kernel gave no decision: "))
-            }
-        }
+        let deadline = self.deadline.or(config.deadline).or(bundle_deadline);
+        Ok(HookKernel { route, deadline: deadline.unwrap_or(DEFAULT_DEADLINE), context })
     }
 }
 

@@ -7,7 +7,7 @@ use std::fs::{self, File, Permissions};
 use std::io::ErrorKind::{AlreadyExists, NotFound};
 use std::io::{self, Write};
 use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 
 use rustix::fs::{CWD, FileType};
@@ -18,10 +18,11 @@ use rustix::process::{Gid, Uid};
 
 use super::mounts::{self, attach, copy_of, inside};
 use crate::error::{Context, Result};
+use crate::host::additions::Content;
 use crate::host::git::{Sibling, View};
 use crate::paths::Kind;
 use crate::plan::files::{Access, Entry, Source};
-use crate::plan::git::GeneratedFile;
+use crate::plan::home::GeneratedFile;
 use crate::plan::{Enforcer, Plan};
 use crate::sys;
 
@@ -59,7 +60,8 @@ pub fn set_up_namespaces(user: Uid, group: Gid) -> io::Result<Namespace> {
     Ok(Namespace { proc: mounts::new("proc", &[], attributes)? })
 }
 
-pub fn build(plan: &Plan, namespace: &Namespace) -> Result<()> {
+/// `trust` is the files of the proxy's authority.
+pub fn build(plan: &Plan, namespace: &Namespace, trust: &[GeneratedFile]) -> Result<()> {
     let socket = rustix::net::socket(AddressFamily::INET, SocketType::DGRAM, None)
         .context("open a socket")?;
     sys::bring_up_loopback(socket.as_fd()).context("bring up the loopback")?;
@@ -79,7 +81,7 @@ pub fn build(plan: &Plan, namespace: &Namespace) -> Result<()> {
 
     let overlay_store = Path::new(OVERLAY_STORE);
     fs::create_dir(overlay_store).context("make the private root")?;
-    for file in &plan.generated_files {
+    for file in plan.generated_files.iter().chain(trust) {
         write_generated(file, Path::new("."))
             .context(format_args!("write {}", file.path.display()))?;
     }
@@ -174,10 +176,15 @@ fn place_sibling(Sibling { path, view }: &Sibling) -> io::Result<()> {
 pub fn write_generated(file: &GeneratedFile, top: &Path) -> io::Result<()> {
     let path = top.join(inside(&file.path));
     make_parent(&path)?;
-    match File::create_new(path) {
-        Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => Ok(()),
-        new => new?.write_all(file.text.as_bytes()),
-    }
+    let made = match &file.content {
+        Content::Bytes(bytes) => {
+            let mut new = File::options();
+            let new = new.write(true).create_new(true).mode(0o600).open(path);
+            new.and_then(|mut new| new.write_all(bytes))
+        }
+        Content::Link(target) => std::os::unix::fs::symlink(target, path),
+    };
+    made.or_else(|cause| if cause.kind() == AlreadyExists { Ok(()) } else { Err(cause) })
 }
 
 /// Makes an empty file to mount on, unless something is there already.

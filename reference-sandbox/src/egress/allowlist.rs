@@ -4,9 +4,10 @@ use std::io;
 use std::net::{IpAddr, SocketAddr, TcpStream, ToSocketAddrs};
 use std::time::Duration;
 
+use super::company_proxy::{CompanyProxies, CompanyProxy};
 use super::ranges;
 use super::refusal::Refusal;
-use crate::policy::{Destination, HostName, HostPattern};
+use crate::policy::{Destination, HostName, HostPattern, WEB_PORTS};
 
 /// How many of a name's addresses are tried, and for how long. One that is not the last gets less,
 /// so that a host with a dead IPv6 route still gets through.
@@ -17,14 +18,50 @@ const LAST_CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 #[derive(Clone, Copy)]
 pub struct Allowlist<'a>(pub &'a [HostPattern]);
 
+/// What a connection is for, which decides whether it goes through the host's own proxy.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    PlainHttp,
+    /// The client asked for it by CONNECT, and would have asked the host's proxy too.
+    Tunnel,
+    /// Outside, the client would have connected by itself.
+    Direct,
+}
+
 /// Addresses that have been checked. The name is not looked up again, so it cannot be rebound.
 #[derive(Debug)]
 struct CheckedAddresses(Vec<SocketAddr>);
 
 impl Allowlist<'_> {
-    pub fn connect(self, destination: &Destination) -> Result<TcpStream, Refusal> {
-        let route = self.route(destination, look_up)?;
-        route.connect().map_err(|cause| Refusal::Unreachable(destination.clone(), cause))
+    /// Also returns the host's proxy, if a plain request is to be addressed to it.
+    pub fn connect<'p>(
+        self,
+        to: &Destination,
+        purpose: Purpose,
+        proxies: &'p CompanyProxies,
+    ) -> Result<(TcpStream, Option<&'p CompanyProxy>), Refusal> {
+        let unreachable = |cause| Refusal::Unreachable(to.clone(), cause);
+        let route = self.route(to, look_up);
+        let Some(proxy) = proxies.for_host(to, purpose == Purpose::PlainHttp) else {
+            return Ok((connect_to_any(&route?.0).map_err(unreachable)?, None));
+        };
+        match route {
+            // Company proxies seldom tunnel to other ports, and databases are seldom behind them.
+            Ok(route) if purpose == Purpose::Direct && !WEB_PORTS.contains(&to.port) => {
+                connect_to_any(&route.0).or_else(|_| proxy.tunnel(to)).map(|it| (it, None))
+            }
+            // Such a network may resolve no outside name.
+            Ok(_) | Err(Refusal::Unreachable(..)) => match purpose {
+                Purpose::PlainHttp => proxy.connect().map(|it| (it, Some(proxy))),
+                _ => proxy.tunnel(to).map(|it| (it, None)),
+            },
+            Err(refusal) => return Err(refusal),
+        }
+        .map_err(unreachable)
+    }
+
+    pub fn covers(self, host: &HostName) -> bool {
+        self.0.iter().any(|pattern| pattern.covers(host))
     }
 
     /// One address often serves many sites, and the name in a ClientHello chooses among them.
@@ -42,7 +79,7 @@ impl Allowlist<'_> {
         }
     }
 
-    fn allows(self, destination: &Destination) -> bool {
+    pub fn allows(self, destination: &Destination) -> bool {
         self.0.iter().any(|pattern| pattern.allows(destination))
     }
 
@@ -77,13 +114,10 @@ impl Allowlist<'_> {
     }
 }
 
-impl CheckedAddresses {
-    fn connect(&self) -> io::Result<TcpStream> {
-        let (last, earlier) = self.0.split_last().ok_or(io::ErrorKind::HostUnreachable)?;
-        let early =
-            earlier.iter().find_map(|to| TcpStream::connect_timeout(to, CONNECT_TIMEOUT).ok());
-        early.map_or_else(|| TcpStream::connect_timeout(last, LAST_CONNECT_TIMEOUT), Ok)
-    }
+pub fn connect_to_any(addresses: &[SocketAddr]) -> io::Result<TcpStream> {
+    let (last, earlier) = addresses.split_last().ok_or(io::ErrorKind::HostUnreachable)?;
+    let early = earlier.iter().find_map(|to| TcpStream::connect_timeout(to, CONNECT_TIMEOUT).ok());
+    early.map_or_else(|| TcpStream::connect_timeout(last, LAST_CONNECT_TIMEOUT), Ok)
 }
 
 fn look_up(name: &str) -> io::Result<Vec<IpAddr>> {

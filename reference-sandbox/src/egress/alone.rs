@@ -4,6 +4,7 @@ use std::net::{SocketAddr, TcpListener};
 use std::process::ExitCode;
 
 use crate::error::{Context, Error, Result};
+use crate::plan::network::Egress;
 use crate::policy::HostPattern;
 
 /// Returns only if it cannot start.
@@ -15,5 +16,5 @@ pub fn serve_alone(address: SocketAddr, hosts: Vec<String>) -> Result<ExitCode> 
     let parse = |host| HostPattern::try_from(host).context("use --allow-host");
     let allowed = hosts.into_iter().map(parse).collect::<Result<Vec<_>>>()?;
     let listener = TcpListener::bind(address).context(format_args!("listen on {address}"))?;
-    super::serve(&listener, &allowed)
+    super::serve(&listener, None, &Egress { hosts: allowed, ..Egress::default() }, None)
 }

@@ -1,6 +1,6 @@
 //! A buffered TCP connection with a timeout on every read and write.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpStream};
 use std::time::{Duration, Instant};
 
@@ -15,7 +15,13 @@ const LINGER: Duration = Duration::from_secs(2);
 
 const BUFFER: usize = 64 << 10;
 
-/// The reading side. Writes go straight to [`Self::stream`].
+/// A client, in clear or under TLS.
+pub trait Peer: BufRead + Write {
+    /// One deadline for all that is read from now on, or none.
+    fn set_deadline(&mut self, limit: Option<Duration>);
+}
+
+/// Only reads are buffered.
 pub struct Connection<'a> {
     pub stream: &'a TcpStream,
     reader: BufReader<Timed<'a>>,
@@ -36,9 +42,9 @@ impl<'a> Connection<'a> {
 
     /// Runs `read` with one deadline for all that it reads.
     pub fn with_deadline<T>(&mut self, limit: Duration, read: impl FnOnce(&mut Self) -> T) -> T {
-        self.reader.get_mut().deadline = Some(Instant::now() + limit);
+        self.set_deadline(Some(limit));
         let outcome = read(self);
-        self.reader.get_mut().deadline = None;
+        self.set_deadline(None);
         outcome
     }
 
@@ -69,6 +75,28 @@ pub fn read_array<const N: usize>(from: &mut impl Read) -> io::Result<[u8; N]> {
 pub fn read_bytes(from: &mut impl Read, count: impl Into<usize>) -> io::Result<Vec<u8>> {
     let mut bytes = vec![0; count.into()];
     from.read_exact(&mut bytes).map(|()| bytes)
+}
+
+impl Peer for Connection<'_> {
+    fn set_deadline(&mut self, limit: Option<Duration>) {
+        self.reader.get_mut().deadline = limit.map(|limit| Instant::now() + limit);
+    }
+}
+
+impl Peer for rustls::Stream<'_, rustls::ServerConnection, Connection<'_>> {
+    fn set_deadline(&mut self, limit: Option<Duration>) {
+        self.sock.set_deadline(limit);
+    }
+}
+
+impl Write for Connection<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.stream.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 impl Read for Connection<'_> {

@@ -3,6 +3,7 @@
 
 use std::io::{self, BufRead, Read, Write};
 
+use super::masking::{Masking, Spellings};
 use super::refusal::Refusal;
 
 /// Servers commonly take 8 to 64 KiB, and 100 fields.
@@ -94,7 +95,7 @@ impl<'a> Fields<'a> {
         head
     }
 
-    fn values(self, name: &str) -> impl Iterator<Item = &'a [u8]> {
+    pub fn values(self, name: &str) -> impl Iterator<Item = &'a [u8]> {
         let named = self.0.iter().filter(move |field| field.name.eq_ignore_ascii_case(name));
         named.map(|field| field.value)
     }
@@ -102,15 +103,49 @@ impl<'a> Fields<'a> {
 
 impl Framing {
     pub fn copy_body(self, from: &mut impl BufRead, to: &mut impl Write) -> Result<(), Refusal> {
+        self.copy_masked(from, to, &Spellings::of(std::iter::empty()))
+    }
+
+    pub fn copy_masked(
+        self,
+        from: &mut impl BufRead,
+        to: &mut impl Write,
+        secrets: &Spellings,
+    ) -> Result<(), Refusal> {
+        let mut to = Masking::new(secrets, Body { to, is_chunked: self == Self::Chunked });
         match self {
-            Self::Length(length) => Ok(copy_exactly(length, from, to)?),
-            Self::Chunked => copy_chunks(from, to),
-            Self::Unstated => Ok(io::copy(from, to).map(drop)?),
+            Self::Length(length) => copy_exactly(length, from, &mut to)?,
+            Self::Chunked => copy_chunks(from, &mut to)?,
+            Self::Unstated => drop(io::copy(from, &mut to)?),
         }
+        let Body { to, is_chunked } = to.finish()?;
+        Ok(to.write_all(if is_chunked { b"0\r\n\r\n" } else { b"" })?)
     }
 }
 
-/// Extensions and trailers are dropped.
+/// Sends what is written to it as it is, or each write as a chunk.
+struct Body<W> {
+    to: W,
+    is_chunked: bool,
+}
+
+impl<W: Write> Write for Body<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.is_chunked && !bytes.is_empty() {
+            let size = format!("{:x}\r\n", bytes.len());
+            self.to.write_all(&[size.as_bytes(), bytes, b"\r\n"].concat())?;
+        } else {
+            self.to.write_all(bytes)?;
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.to.flush()
+    }
+}
+
+/// Writes only the chunks' data. Extensions and trailers are dropped.
 fn copy_chunks(from: &mut impl BufRead, to: &mut impl Write) -> Result<(), Refusal> {
     const MALFORMED: &str = "its chunked body is malformed";
     loop {
@@ -120,14 +155,12 @@ fn copy_chunks(from: &mut impl BufRead, to: &mut impl Write) -> Result<(), Refus
         if size == 0 {
             break;
         }
-        to.write_all(format!("{size:x}\r\n").as_bytes())?;
         copy_exactly(size, from, to)?;
         read_line(from)?.filter(String::is_empty).ok_or(MALFORMED)?;
-        to.write_all(b"\r\n")?;
     }
     for _ in 0..MAX_FIELDS {
         if read_line(from)?.ok_or(MALFORMED)?.is_empty() {
-            return Ok(to.write_all(b"0\r\n\r\n")?);
+            return Ok(());
         }
     }
     Err(MALFORMED.into())

@@ -6,14 +6,14 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::console;
-use crate::policy::Destination;
+use crate::policy::{Destination, HostName, HostPattern};
 
 /// At most this many lines are shown in any window, and none twice.
 const MAX_LINES: usize = 20;
 const WINDOW: Duration = Duration::from_secs(10);
 
 /// Why a connection was refused. The messages repeat nothing that the command sent, but for a
-/// parsed host name.
+/// parsed host name, and the method and path of a request that a rule must name.
 #[derive(Debug, thiserror::Error)]
 pub enum Refusal {
     #[error("refused {0}; allow it with --allow-host {0}")]
@@ -25,6 +25,18 @@ pub enum Refusal {
          allow that with --allow-host {named}"
     )]
     ServerName { tunnel: Destination, named: Destination },
+    #[error("refused a look-up of {0}; allow it with --allow-host {0}[:PORT]")]
+    NotLookedUp(HostName),
+    #[error("refused {0}; allow it with --allow-request {quoted}", quoted = shell_words::quote(.0))]
+    Request(String),
+    #[error(
+        "a program broke off TLS with {0}; it must speak HTTP/1.1, and trust the authority in \
+         SSL_CERT_FILE"
+    )]
+    Distrusted(Destination),
+    /// This is not logged.
+    #[error("a host that has a secret, or is narrowed, takes no WebSocket")]
+    WebSocket,
     #[error("refused a request to the proxy: {0}")]
     Malformed(&'static str),
     #[error("cannot reach {0}: {1}")]
@@ -34,25 +46,52 @@ pub enum Refusal {
     Broken(#[from] io::Error),
 }
 
+impl Refusal {
+    /// The flag that would allow it.
+    fn remedy(&self) -> Option<String> {
+        match self {
+            Self::NotListed(host)
+            | Self::NotPublic { direct: host, .. }
+            | Self::ServerName { named: host, .. } => Some(console::flag("allow-host", host)),
+            Self::NotLookedUp(host) => Some(console::flag("allow-host", host)),
+            Self::Request(request) => Some(console::flag("allow-request", request)),
+            _ => None,
+        }
+    }
+}
+
 impl From<&'static str> for Refusal {
     fn from(why: &'static str) -> Self {
         Self::Malformed(why)
     }
 }
 
-#[derive(Default)]
-pub struct Log(Mutex<Recent>);
+pub struct Log<'a> {
+    /// Hosts that are refused without a word.
+    quiet: &'a [HostPattern],
+    recent: Mutex<Recent>,
+}
 
-impl Log {
+impl<'a> Log<'a> {
+    pub fn new(quiet: &'a [HostPattern]) -> Self {
+        Self { quiet, recent: Mutex::default() }
+    }
+
     /// Call this before answering the command, which may exit at once and take the proxy with it.
     pub fn refusal(&self, refusal: &Refusal) {
-        if !matches!(refusal, Refusal::Broken(_)) {
-            self.warn(refusal.to_string());
+        match refusal {
+            Refusal::Broken(_) | Refusal::WebSocket => {}
+            Refusal::NotListed(Destination { host, .. }) | Refusal::NotLookedUp(host)
+                if self.quiet.iter().any(|it| it.covers(host)) => {}
+            _ => {
+                refusal.remedy().inspect(|flag| console::remedy(flag));
+                self.warn(refusal.to_string());
+            }
         }
     }
 
     pub fn warn(&self, line: String) {
-        let mut recent = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(line) = recent.admit(line, Instant::now()) {
             console::warning(line);
         }

@@ -3,6 +3,7 @@
 use std::io::{self, Read, Write};
 use std::net::IpAddr;
 
+use super::allowlist::Purpose;
 use super::connection::{Connection, HEAD_DEADLINE, read_array, read_bytes};
 use super::refusal::Refusal;
 use super::{Proxy, tunnel};
@@ -32,7 +33,7 @@ pub(super) fn serve(proxy: &Proxy<'_>, client: &mut Connection<'_>) -> io::Resul
     client.stream.write_all(&[VERSION, NO_AUTHENTICATION])?;
     let opened = client
         .with_deadline(HEAD_DEADLINE, read_request)
-        .and_then(|to| Ok((proxy.allowlist.connect(&to)?, to)));
+        .and_then(|to| Ok((tunnel::open(proxy, &to, Purpose::Direct)?, to)));
     let code = match opened.as_ref().inspect_err(|refusal| proxy.log.refusal(refusal)) {
         Ok(_) => SUCCEEDED,
         Err(Refusal::Unreachable(..) | Refusal::Broken(_)) => UNREACHABLE,
@@ -42,7 +43,7 @@ pub(super) fn serve(proxy: &Proxy<'_>, client: &mut Connection<'_>) -> io::Resul
     // The bound address is left blank: it would be the host's.
     client.stream.write_all(&[VERSION, code, 0, IPV4, 0, 0, 0, 0, 0, 0])?;
     if let Ok((server, to)) = opened {
-        tunnel::relay(proxy, client, &server, &to);
+        tunnel::serve(proxy, client, server, &to);
     }
     Ok(())
 }

@@ -11,7 +11,7 @@ use crate::policy::HostName;
 const MAX_BYTES: usize = 64 << 10;
 
 const RECORD_TYPES: RangeInclusive<u8> = 20..=24;
-const HANDSHAKE: u8 = 22;
+pub const HANDSHAKE: u8 = 22;
 const MAJOR_VERSION: u8 = 3;
 const CLIENT_HELLO: u8 = 1;
 const SERVER_NAME: [u8; 2] = [0, 0];

@@ -1,4 +1,5 @@
-//! Relays a CONNECT or SOCKS tunnel, once the client's first bytes have been checked.
+//! Tunnels. Most are relayed once the client's first bytes have been checked. One to a host that has
+//! a secret, or that is narrowed, is inspected: the proxy answers in the server's place.
 
 use std::io::{self, BufRead, Write};
 use std::net::{Shutdown, TcpStream};
@@ -6,7 +7,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 
 use super::Proxy;
+use super::allowlist::Purpose;
 use super::connection::{Connection, HEAD_DEADLINE};
+use super::http::{self, Inspected};
 use super::refusal::Refusal;
 use super::tls::{self, Preamble, Protocol};
 use crate::policy::Destination;
@@ -14,7 +17,55 @@ use crate::policy::Destination;
 /// A fatal `access_denied`, which TLS clients show as such.
 const TLS_DENIAL: [u8; 7] = [21, 3, 3, 0, 2, 2, 49];
 
-pub fn relay(proxy: &Proxy<'_>, client: &mut Connection<'_>, server: &TcpStream, to: &Destination) {
+/// `None` for a tunnel that is inspected, in which each request gets a connection of its own.
+pub fn open(
+    proxy: &Proxy<'_>,
+    to: &Destination,
+    purpose: Purpose,
+) -> Result<Option<TcpStream>, Refusal> {
+    match proxy.rules.inspects(to) {
+        true => Ok(None),
+        false => Ok(Some(proxy.allowlist.connect(to, purpose, &proxy.company)?.0)),
+    }
+}
+
+pub fn serve(
+    proxy: &Proxy<'_>,
+    client: &mut Connection<'_>,
+    server: Option<TcpStream>,
+    to: &Destination,
+) {
+    match server {
+        Some(server) => relay(proxy, client, &server, to),
+        None => inspect(proxy, client, to).unwrap_or_else(|refusal| proxy.log.refusal(&refusal)),
+    }
+}
+
+fn inspect(
+    proxy: &Proxy<'_>,
+    client: &mut Connection<'_>,
+    to: &Destination,
+) -> Result<(), Refusal> {
+    let is_tls = client.with_deadline(HEAD_DEADLINE, Connection::peek)? == Some(tls::HANDSHAKE);
+    let Some(authority) = proxy.authority.filter(|_| is_tls) else {
+        return Ok(http::serve_inspected(proxy, client, Inspected { to, tls: None })?);
+    };
+    let failed = |cause: String| Refusal::Unreachable(to.clone(), io::Error::other(cause));
+    let config = authority.server(&to.host).map_err(|error| failed(error.cause))?;
+    let mut session = rustls::ServerConnection::new(config).map_err(|it| failed(it.to_string()))?;
+    match client.with_deadline(HEAD_DEADLINE, |client| session.complete_io(client)) {
+        Err(cause) if cause.kind() == io::ErrorKind::InvalidData => {
+            return Err(Refusal::Distrusted(to.clone()));
+        }
+        shaken => drop(shaken?),
+    }
+    let mut client = rustls::Stream::new(&mut session, client);
+    http::serve_inspected(proxy, &mut client, Inspected { to, tls: Some(authority) })?;
+    client.conn.send_close_notify();
+    Ok(client.flush()?)
+}
+
+fn relay(proxy: &Proxy<'_>, client: &mut Connection<'_>, server: &TcpStream, to: &Destination) {
     let (near, progress) = (client.stream, Progress::default());
     let end_both = || [near, server].map(|stream| stream.shutdown(Shutdown::Both));
     let Ok(mut answers) = Connection::new(server) else { return };
@@ -46,6 +97,10 @@ fn send(
         let Preamble { bytes, protocol } =
             client.with_deadline(HEAD_DEADLINE, tls::read_preamble)?;
         if let Protocol::Tls { server: name } = protocol {
+            let named = name.clone().map(|host| Destination { host, port: to.port });
+            if named.is_some_and(|named| proxy.rules.narrowing(&named).next().is_some()) {
+                return Err("its TLS ClientHello names a narrowed host, in another's tunnel".into());
+            }
             proxy.allowlist.check_server_name(to, name)?;
         }
         // With what came after them, so that the server gets the first message in one piece.

@@ -1,5 +1,6 @@
 //! The facts about this machine that a plan depends on.
 
+pub mod additions;
 pub mod git;
 pub mod protected;
 mod system;
@@ -47,6 +48,7 @@ pub struct Host {
     pub git_settings: git::settings::Settings,
     pub toolchains: Toolchains,
     pub protected_paths: ProtectedPaths,
+    pub additions: additions::Additions,
 }
 
 #[derive(Debug)]
@@ -87,9 +89,7 @@ impl Host {
                 let with_git = !policy.embedding.no_git;
                 (
                     if with_git { Git::find(&workspace.path, &homes) } else { Git::Absent },
-                    home.filter(|_| with_git)
-                        .map(git::settings::Settings::read)
-                        .unwrap_or_default(),
+                    home.map(git::settings::Settings::read).unwrap_or_default(),
                     Toolchains::find(&homes, &writable),
                 )
             }
@@ -123,6 +123,7 @@ impl Host {
             git_settings,
             toolchains,
             protected_paths,
+            additions: Default::default(),
         })
     }
 

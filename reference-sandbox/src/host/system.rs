@@ -24,6 +24,7 @@ const SETTINGS: &[&str] = &[
     "ssl/certs", "ssl/ca-bundle.pem", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates", "crypto-policies",
     "pki/ca-trust", "pki/tls/certs", "pki/tls/cert.pem", "pki/tls/openssl.cnf",
     "gitconfig", "inputrc", "terminfo", "fonts", "perl",
+    "chromium", "chromium.d", "postgresql-common/user_clusters",
 ];
 
 /// Entries of `/etc` whose names go on with a version.

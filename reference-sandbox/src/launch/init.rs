@@ -14,14 +14,15 @@ use rustix::process::{
 };
 
 use super::channel::{Channel, Event, Message};
-use super::proxy::Proxy;
+use super::proxy::{self, Proxy};
+use super::publish::Published;
 use super::watchdog::Watchdog;
 use super::{Run, fd_passing, job, release_streams};
 use crate::apply::{self, root};
 use crate::error::{CANNOT_START, Context, Result};
 use crate::plan::gaps::Severity;
 use crate::supervisor::{self, Supervisor};
-use crate::{console, sys};
+use crate::{console, egress, sys};
 
 /// How long killed descendants get to end.
 const KILL_DEADLINE: Duration = Duration::from_secs(5);
@@ -29,11 +30,18 @@ const KILL_DEADLINE: Duration = Duration::from_secs(5);
 struct Init<'a> {
     run: &'a Run<'a>,
     launcher: &'a Channel,
+    published: &'a [Published],
     supervisor: OnceLock<Mutex<Supervisor<'a>>>,
 }
 
-pub fn main(run: &Run<'_>, launcher: &Channel, identity: (Uid, Gid), proxy: Option<&Proxy>) -> ! {
-    let init = Init { run, launcher, supervisor: OnceLock::new() };
+pub fn main(
+    run: &Run<'_>,
+    launcher: &Channel,
+    identity: (Uid, Gid),
+    proxy: Option<&Proxy>,
+    published: &[Published],
+) -> ! {
+    let init = Init { run, launcher, published, supervisor: OnceLock::new() };
     thread::scope(|threads| {
         let final_message = run_command(&init, threads, identity, proxy).unwrap_or_else(|error| {
             console::error(&error);
@@ -56,20 +64,24 @@ pub fn main(run: &Run<'_>, launcher: &Channel, identity: (Uid, Gid), proxy: Opti
 }
 
 fn run_command<'scope>(
-    Init { run, launcher, supervisor }: &'scope Init<'_>,
+    Init { run, launcher, published, supervisor }: &'scope Init<'_>,
     threads: &'scope thread::Scope<'scope, '_>,
     (user, group): (Uid, Gid),
     proxy: Option<&Proxy>,
 ) -> Result<Option<Message>> {
     if run.plan.namespaces {
         match root::set_up_namespaces(user, group) {
-            Ok(namespace) => root::build(&run.plan, &namespace)?,
+            Ok(namespace) => {
+                root::build(&run.plan, &namespace, proxy.map_or(&[], |it| &it.trust))?;
+            }
             Err(cause) => return Ok(Some(Message::refusal(&cause))),
         }
     } else {
         process::set_child_subreaper(Some(process::getpid())).context("adopt orphans")?;
     }
     proxy.map_or(Ok(()), |proxy| proxy.listen_here(&run.plan))?;
+    let refuses_names = proxy.is_none() && run.plan.namespaces && run.plan.watches_network();
+    let name_server = refuses_names.then(proxy::name_server).transpose()?;
     for gap in run.plan.gaps.iter().filter(|gap| gap.severity == Severity::Warning) {
         console::warning(&gap.loss);
     }
@@ -90,8 +102,10 @@ fn run_command<'scope>(
         run.command.main(run, &theirs)
     };
     drop(theirs);
-    if let Some(supervisor) = supervisor.get() {
+    if supervisor.get().is_some() || !published.is_empty() {
         apply::drop_privileges()?;
+    }
+    if let Some(supervisor) = supervisor.get() {
         let files = process::getrlimit(Resource::Nofile);
         let _ = process::setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
         // Without one, the command failed to start, and has said why.
@@ -104,6 +118,14 @@ fn run_command<'scope>(
         thread::Builder::new()
             .spawn_scoped(threads, || watchdog.run())
             .context("start the watchdog")?;
+    }
+    if let Some(socket) = name_server {
+        let refuse = move || egress::refuse_look_ups(&socket);
+        thread::Builder::new().spawn_scoped(threads, refuse).context("answer look-ups")?;
+    }
+    for port in *published {
+        let serve = || port.serve(run.plan.plan());
+        thread::Builder::new().spawn_scoped(threads, serve).context("publish a port")?;
     }
     if run.plan.shares_terminal {
         // It must survive a SIGKILL to the job, to end what the command left in other groups.

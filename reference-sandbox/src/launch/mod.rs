@@ -3,18 +3,22 @@
 //! ```text
 //! launcher          stays outside: forwards signals, and cleans up
 //!   proxy           stays outside too: connects to the allowed hosts, if there are any
+//!   hook relay      likewise: takes the hook's questions to its kernel, if a preset found a hook
 //!   init            builds the private root; kills everything when the command or launcher ends
-//!     (threads)     the supervisor, and where there is no cgroup the watchdog
+//!     (threads)     the supervisor, published ports, and where there is no cgroup the watchdog
 //!     command       alone in the cgroups, and under Landlock and seccomp
 //! ```
 
 mod channel;
 mod command;
 mod fd_passing;
+mod hook_relay;
 mod init;
 mod job;
 mod limit_warnings;
 mod proxy;
+mod publish;
+mod refusals;
 mod watchdog;
 
 use std::ffi::OsString;
@@ -22,7 +26,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{ExitCode, ExitStatus};
-use std::{fs, io};
+use std::{fs, io, thread};
 
 use rustix::fs::FileType;
 use rustix::process::{self, DumpableBehavior, Pid, WaitOptions};
@@ -30,16 +34,20 @@ use rustix::stdio;
 
 use self::channel::{Channel, Event, Message};
 use self::command::Command;
+use self::hook_relay::HookRelay;
 use self::proxy::Proxy;
+use self::publish::Published;
+use self::refusals::Refusals;
 use crate::apply::root;
 use crate::cgroup::Cgroups;
 use crate::error::{CANNOT_START, Context, Error, Result};
 use crate::host::Host;
+use crate::host::additions::Additions;
 use crate::locked_dir::LockedDir;
 use crate::plan::{Approved, Plan, SCRATCH_FOLDERS};
 use crate::policy::Policy;
-use crate::supervisor;
 use crate::sys::{self, Signals, SingleThreaded};
+use crate::{console, supervisor};
 
 #[rustfmt::skip]
 const FORWARDED_SIGNALS: [libc::c_int; 8] = [
@@ -80,10 +88,16 @@ enum Outcome {
     NamespacesRefused(io::Error),
 }
 
-pub fn run(policy: &Policy, words: &[OsString]) -> Result<CommandStatus> {
+pub fn run(
+    mut policy: Policy,
+    mut additions: Additions,
+    words: &[OsString],
+) -> Result<CommandStatus> {
     let thread = SingleThreaded::check().context("be sure of having one thread")?;
     sys::set_close_on_exec().context("close inherited descriptors")?;
     refuse_folders_as_streams()?;
+    let _relays = HookRelay::start_all(&mut policy, &mut additions)?;
+    let (mut refusals, policy) = (Refusals::new(policy.log.as_deref())?, &policy);
     let signals = Signals::intercept(
         FORWARDED_SIGNALS.into_iter().chain(job::SIGNALS).chain([libc::SIGCHLD]),
     )
@@ -91,6 +105,7 @@ pub fn run(policy: &Policy, words: &[OsString]) -> Result<CommandStatus> {
     let command = Command::new(words)?;
     let cgroups = Cgroups::create(&policy.limits);
     let mut host = Host::probe(policy, cgroups.enforcement(), supervisor::availability()?)?;
+    host.additions = additions;
     // A plan without namespaces cannot be refused them, so there are at most two rounds.
     loop {
         let plan = Plan::new(policy, &host)?;
@@ -101,10 +116,11 @@ pub fn run(policy: &Policy, words: &[OsString]) -> Result<CommandStatus> {
             signals: &signals,
             thread,
         };
-        match run.attempt()? {
+        match run.attempt(&mut refusals)? {
             Outcome::NamespacesRefused(cause) => host.disable_namespaces(cause.to_string()),
             Outcome::Ended(status) => {
                 limit_warnings::report(&run);
+                refusals.conclude(!status.success());
                 return Ok(CommandStatus(status));
             }
         }
@@ -139,7 +155,7 @@ pub fn namespace_refusal() -> Result<Option<String>> {
 }
 
 impl Run<'_> {
-    fn attempt(&self) -> Result<Outcome> {
+    fn attempt(&self, refusals: &mut Refusals) -> Result<Outcome> {
         let scratch =
             self.plan.host_scratch.clone().map(|path| LockedDir::create(path, remove_scratch));
         let _scratch = scratch.transpose().context("make a temporary folder")?;
@@ -148,11 +164,15 @@ impl Run<'_> {
         {
             fs::create_dir(part).context("make a temporary folder")?;
         }
-        for file in self.plan.generated_files.iter().filter(|_| !self.plan.namespaces) {
-            root::write_generated(file, Path::new("/")).context("fill the temporary home")?;
-        }
+        let notes = console::open_notes().context("make a pipe")?;
         // Before the channel is made, so that the proxy cannot hold it open.
         let proxy = Proxy::start(self)?;
+        let trust = proxy.iter().flat_map(|proxy| &proxy.trust);
+        for file in self.plan.generated_files.iter().chain(trust).filter(|_| !self.plan.namespaces)
+        {
+            root::write_generated(file, Path::new("/")).context("fill the temporary home")?;
+        }
+        let published = Published::listen(&self.plan)?;
         let _foreground = job::Foreground::note();
         let (ours, theirs) = Channel::pair()?;
         let identity = (process::geteuid(), process::getegid());
@@ -163,13 +183,21 @@ impl Run<'_> {
         };
         let Some(init) = init else {
             drop(ours);
-            init::main(self, &theirs, identity, proxy.as_ref())
+            init::main(self, &theirs, identity, proxy.as_ref(), &published)
         };
-        drop(theirs);
-        let outcome = self.supervise(&ours);
-        drop(ours);
-        reap(init);
-        outcome
+        drop((theirs, published));
+        thread::scope(|scope| {
+            let collector = thread::Builder::new().spawn_scoped(scope, || refusals.collect(notes));
+            let collector = collector.context("start a thread");
+            let outcome = collector.as_ref().ok().map(|_| self.supervise(&ours));
+            drop(ours);
+            reap(init);
+            drop(proxy);
+            console::close_notes();
+            // Joined, so that this process has one thread if it must fork again.
+            let _ = collector?.join();
+            outcome.unwrap_or_else(|| Err(Error::new("cannot start a thread")))
+        })
     }
 
     fn supervise(&self, init: &Channel) -> Result<Outcome> {

@@ -25,6 +25,10 @@ pub struct Explanation<'a> {
     #[serde(skip)]
     shares_loopback: bool,
     allowed_hosts: Vec<String>,
+    allowed_requests: Vec<String>,
+    /// Names and hosts only.
+    secrets: Vec<String>,
+    published: Vec<String>,
     allowed_sockets: Vec<String>,
     #[serde(skip)]
     socket_guard: &'static str,
@@ -138,7 +142,12 @@ impl<'a> Explanation<'a> {
             namespaces: plan.namespaces,
             supervisor: plan.is_supervised,
             shares_loopback: plan.loopback.is_some(),
-            allowed_hosts: plan.allowed_hosts.iter().map(ToString::to_string).collect(),
+            allowed_hosts: plan.egress.hosts.iter().map(ToString::to_string).collect(),
+            allowed_requests: plan.egress.requests.iter().map(ToString::to_string).collect(),
+            secrets: (plan.egress.secrets.iter())
+                .flat_map(|it| it.hosts.iter().map(|host| format!("{}@{host}", it.name())))
+                .collect(),
+            published: plan.published.iter().map(ToString::to_string).collect(),
             allowed_sockets: plan.sockets.iter().map(|path| path.display().to_string()).collect(),
             socket_guard: if plan.brokers_sockets() { "a seccomp broker" } else { "Landlock" },
             files: files.collect(),
@@ -178,6 +187,14 @@ impl fmt::Display for Explanation<'_> {
         writeln!(f, "namespaces   {namespaces}\nnetwork      {network}")?;
         if !self.allowed_hosts.is_empty() {
             writeln!(f, "proxy to     {}", self.allowed_hosts.join(" "))?;
+        }
+        let lists = [
+            ("request", &self.allowed_requests),
+            ("secret", &self.secrets),
+            ("publish", &self.published),
+        ];
+        for (label, lines) in lists {
+            lines.iter().try_for_each(|line| writeln!(f, "{label:12} {}", printable(line)))?;
         }
         for socket in &self.allowed_sockets {
             writeln!(f, "socket       {}, by {}", printable(socket), self.socket_guard)?;

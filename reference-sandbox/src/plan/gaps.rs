@@ -67,7 +67,7 @@ pub fn find(plan: &Plan, policy: &Policy, host: &Host) -> Vec<Gap> {
             add(if plan.is_supervised { Severity::Note } else { Severity::Warning }, &loss);
         }
     }
-    if let Some(obstacle) = super::network::obstacle(plan, policy) {
+    if let Some(obstacle) = super::network::obstacle(plan, policy, host) {
         add(severity(true), obstacle);
     }
     if let Some(point) = host.cgroups.mount_points.iter().find(|point| is_writable(plan, point)) {

@@ -5,23 +5,17 @@ use std::path::{Path, PathBuf};
 use mcpeval_workspace::protected::{self, Group, Guard, Kind, TEMPLATE_WORDS};
 
 use super::files::Files;
+use super::home::GeneratedFile;
 use crate::git::ignore_line;
 use crate::host::Host;
-
-/// A file that the sandbox writes for the command, in a folder that is thrown away.
-#[derive(Debug)]
-pub struct GeneratedFile {
-    pub path: PathBuf,
-    pub text: String,
-}
 
 /// The files go beneath `.config`, so that a granted `.gitconfig` still has the last word.
 pub fn generated_files(host: &Host, home: Option<&Path>, files: &Files) -> Vec<GeneratedFile> {
     let repository = host.git.repository();
     let mut generated_files = Vec::new();
     if let Some((home, (main, included))) = home.zip(host.git_settings.files.split_last()) {
-        let mut add = |name: &str, text| {
-            generated_files.push(GeneratedFile { path: home.join(".config/git").join(name), text });
+        let mut add = |name: &str, text: String| {
+            generated_files.push(GeneratedFile::new(home.join(".config/git").join(name), text));
         };
         for (index, text) in included.iter().enumerate() {
             add(&format!("included-{index}"), text.clone());
@@ -31,7 +25,7 @@ pub fn generated_files(host: &Host, home: Option<&Path>, files: &Files) -> Vec<G
         add("ignore", format!("{}{}", unreadable(host, top), host.git_settings.ignored));
     }
     if let Some(repository) = repository.filter(|_| host.has_namespaces()) {
-        let empty = |path: &PathBuf| GeneratedFile { path: path.clone(), text: String::new() };
+        let empty = |path: &PathBuf| GeneratedFile::new(path.clone(), "");
         generated_files.extend(repository.worktrees.iter().map(empty));
     }
     generated_files.retain(|file| files.showing(&file.path).is_none());

@@ -4,6 +4,7 @@ pub mod explain;
 pub mod files;
 pub mod gaps;
 pub mod git;
+pub mod home;
 pub mod network;
 pub mod protection;
 pub mod seccomp;
@@ -22,7 +23,8 @@ use crate::error::{Error, Result};
 use crate::host::{Host, Namespaces, Supervision};
 use crate::loopback::Loopback;
 use crate::paths::PathExt;
-use crate::policy::{HostPattern, Limit, Policy, Profile};
+use crate::policy::{Limit, Policy, Profile, PublishedPort};
+use crate::secret;
 
 /// The first Landlock ABI to govern each of these.
 const ABI_RENAME: u8 = 2;
@@ -30,8 +32,8 @@ const ABI_TRUNCATE: u8 = 3;
 const ABI_SIGNALS: u8 = 6;
 const ABI_UNIX_SOCKETS: u8 = 9;
 
-/// The init process, its supervisor and its watchdog.
-const INIT_TASKS: u64 = 3;
+/// The init process, its supervisor, its watchdog and its name server.
+const INIT_TASKS: u64 = 4;
 
 /// The parts of the scratch folder that replace the home, `/tmp` and `/dev/shm` when there are no
 /// namespaces.
@@ -63,11 +65,12 @@ pub struct Plan {
     pub protection: Protection,
     /// Present if the run shares the host's loopback, for lack of a network namespace.
     pub loopback: Option<Loopback>,
-    pub generated_files: Vec<git::GeneratedFile>,
+    pub generated_files: Vec<home::GeneratedFile>,
     /// The folder to make on the host when there is no private root.
     pub host_scratch: Option<PathBuf>,
-    /// Empty when there is no proxy.
-    pub allowed_hosts: Vec<HostPattern>,
+    /// It has no hosts when there is no proxy.
+    pub egress: network::Egress,
+    pub published: Vec<PublishedPort>,
     /// The Unix sockets of the host that the command may connect to.
     pub sockets: Vec<PathBuf>,
     /// Empty without seccomp.
@@ -127,8 +130,12 @@ impl Plan {
         let mut files = Files::new(policy, host)?;
         let home = host_scratch.as_ref().map(|scratch| scratch.join("home"));
         let home = home.as_deref().or(host.homes.first().map(|home| home.path.as_path()));
-        let protection = Protection::new(host, &mut files, home)?;
-        let generated_files = git::generated_files(host, home, &files);
+        let mut protection = Protection::new(host, &mut files, home)?;
+        let mut generated_files = git::generated_files(host, home, &files);
+        if let Some(home) = home {
+            generated_files.extend(home::additions(host, home, &files, &mut protection));
+        }
+        let egress = network::Egress::new(policy, host);
         let is_denied = |socket: &PathBuf| protection.denied.iter().any(|it| it.matches(socket));
         let sockets = host.sockets.iter().map(|socket| socket.path.clone());
         let sockets: Vec<PathBuf> = sockets.filter(|socket| !is_denied(socket)).collect();
@@ -136,6 +143,7 @@ impl Plan {
         let is_plain_server = policy.embedding.no_git
             && host.has_namespaces()
             && !protection.has_rules()
+            && egress.hosts.is_empty()
             && (sockets.is_empty() || host.landlock_abi >= ABI_UNIX_SOCKETS);
         let is_supervised = host.supervision == Supervision::Available && !is_plain_server;
         let mut plan = Self {
@@ -152,15 +160,24 @@ impl Plan {
             loopback: loopback.filter(|_| policy.profile == Profile::Dev),
             generated_files,
             host_scratch,
-            allowed_hosts: Vec::new(),
+            egress: network::Egress::default(),
+            published: policy.publish.clone(),
             sockets,
             syscalls: Vec::new(),
             limits: Limit::ALL.map(|limit| planned(limit, policy, host)).into(),
             environment: BTreeMap::new(),
             gaps: Vec::new(),
         };
-        if network::obstacle(&plan, policy).is_none() {
-            plan.allowed_hosts.clone_from(&policy.allow_hosts);
+        if network::obstacle(&plan, policy, host).is_none() {
+            plan.egress = egress;
+        } else {
+            plan.published.clear();
+        }
+        if plan.namespaces && plan.egress.opens_tls() {
+            let (path, access) = (network::trust_folder(&plan), files::Access::Read);
+            plan.files
+                .entries
+                .insert(0, files::Entry { path, access, source: files::Source::Scratch });
         }
         if host.seccomp {
             plan.syscalls = seccomp::command_rules(&plan);
@@ -186,6 +203,11 @@ impl Plan {
     /// Whether the init process makes the command's connections, since Landlock cannot judge them.
     pub fn brokers_sockets(&self) -> bool {
         self.is_supervised && !self.sockets.is_empty() && self.landlock_abi < ABI_UNIX_SOCKETS
+    }
+
+    /// Whether the init process sees each connection, to redirect it or to explain its refusal.
+    pub fn watches_network(&self) -> bool {
+        self.is_supervised && self.profile == Profile::Dev
     }
 
     /// Empty without seccomp.
@@ -238,12 +260,27 @@ fn environment(plan: &Plan, policy: &Policy, host: &Host) -> BTreeMap<OsString, 
         let parts = ["HOME", "TMPDIR"].into_iter().zip(SCRATCH_FOLDERS);
         variables.extend(parts.map(|(name, part)| (name.into(), scratch.join(part).into())));
     }
+    let home = variables.get(OsStr::new("HOME")).map(|it| it.to_string_lossy().into_owned());
+    for (name, value) in &host.additions.variables {
+        let value = home.as_ref().map_or(value.clone(), |home| value.replace('~', home));
+        variables.insert(name.into(), value.into());
+    }
     variables.extend(policy.env.iter().filter_map(|name| lookup(name.as_str())));
     if let Some(prefix) = &policy.embedding.env_prefix {
         variables.extend(host.environment.iter().filter_map(|(name, value)| {
             Some((name.to_str()?.strip_prefix(prefix)?.into(), value.clone()))
         }));
     }
-    variables.extend(network::variables(plan, host));
+    // Under whatever name a real value would have gone in.
+    for value in variables.values_mut() {
+        if let Some(text) = value.to_str() {
+            *value = secret::with_stand_ins(text, &host.additions.secrets).into();
+        }
+    }
+    for secret in &host.additions.secrets {
+        variables
+            .extend(secret.variable.iter().map(|name| (name.into(), (&secret.stand_in).into())));
+    }
+    variables.extend(network::variables(plan, policy, host));
     variables
 }

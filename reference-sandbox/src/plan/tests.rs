@@ -36,6 +36,7 @@ fn host() -> Host {
         git_settings: Default::default(),
         toolchains: Default::default(),
         protected_paths: Default::default(),
+        additions: Default::default(),
     }
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Embedding {
-    /// Open nothing of a repository around the workspace, and none of the user's git settings.
+    /// Open nothing of a repository around the workspace. The user's name and mail for git still pass.
     pub no_git: bool,
     /// Give the command each variable PREFIXNAME as NAME, so that none can act on the launcher.
     pub env_prefix: Option<String>,

@@ -5,9 +5,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_saphyr::{RenderOptions, SnippetMode, UserMessageFormatter};
 
-use super::{HostPattern, Limits, Policy, Profile, Requirement, VariableName};
+use super::{
+    HostPattern, Limits, Policy, Profile, PublishedPort, RequestPattern, Requirement, Secret,
+    VariableName,
+};
 use crate::error::{Context, Error, Result};
 use crate::rules::Pattern;
 
@@ -16,15 +20,29 @@ const MAX_BYTES: u64 = 1 << 20;
 
 impl Policy {
     pub(crate) fn load(path: &Path) -> Result<Self> {
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-            .context(format_args!("read the policy {}", path.display()))?;
-        if bytes.len() as u64 > MAX_BYTES {
-            return Err(Error::new(format!("{}: a policy is at most 1 MiB", path.display())));
-        }
-        parse(&bytes, path, std::env::home_dir().as_deref())
+        parse(&read_limited(path, "policy")?, path, std::env::home_dir().as_deref())
     }
+}
+
+/// `kind` is what the file is called in errors.
+pub fn read_limited(path: &Path, kind: &str) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+        .context(format_args!("read the {kind} {}", path.display()))?;
+    if bytes.len() as u64 > MAX_BYTES {
+        return Err(Error::new(format!("{}: a {kind} is at most 1 MiB", path.display())));
+    }
+    Ok(bytes)
+}
+
+pub fn parse_yaml<T: DeserializeOwned>(bytes: &[u8], file: &Path) -> Result<T> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed || text.contains('\0') {
+        let cause = format!("{}: not UTF-8 text, or UTF-16 with a byte-order mark", file.display());
+        return Err(Error::new(cause).hint("save the file as UTF-8"));
+    }
+    serde_saphyr::from_str(&text).map_err(|error| located(&error, file))
 }
 
 #[derive(Deserialize)]
@@ -51,6 +69,14 @@ struct Document {
     #[serde(default)]
     allow_hosts: Vec<HostPattern>,
     #[serde(default)]
+    allow_requests: Vec<RequestPattern>,
+    #[serde(default)]
+    secrets: Vec<Secret>,
+    #[serde(default)]
+    publish: Vec<PublishedPort>,
+    #[serde(default)]
+    presets: Vec<WrittenPath>,
+    #[serde(default)]
     allow_sockets: Vec<WrittenPath>,
     #[serde(default)]
     env: Vec<VariableName>,
@@ -68,7 +94,7 @@ fn not_blank<'de, D: serde::Deserializer<'de>>(
 
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
-struct Version;
+pub struct Version;
 
 impl TryFrom<String> for Version {
     type Error = String;
@@ -97,14 +123,7 @@ impl TryFrom<String> for WrittenPath {
 
 fn parse(bytes: &[u8], file: &Path, home: Option<&Path>) -> Result<Policy> {
     let invalid = |cause: &str| Error::new(format!("{}: {cause}", file.display()));
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    if is_malformed || text.contains('\0') {
-        return Err(invalid("not UTF-8 text, or UTF-16 with a byte-order mark")
-            .hint("save the file as UTF-8"));
-    }
-    let document: Document =
-        serde_saphyr::from_str(&text).map_err(|error| located(&error, file))?;
-
+    let document: Document = parse_yaml(bytes, file)?;
     let limits = document.limits.unwrap_or_default();
     limits.check().map_err(invalid)?;
     let folder = file.parent().unwrap_or(Path::new(""));
@@ -118,6 +137,10 @@ fn parse(bytes: &[u8], file: &Path, home: Option<&Path>) -> Result<Policy> {
         let is_bare = Pattern::is_glob(&written.0) && written.0.components().count() == 1;
         if is_bare && !folder.join(&written.0).exists() { Ok(written.0) } else { place(written) }
     };
+    let preset = |written: WrittenPath| match is_preset_name(&written.0) {
+        true => Ok(written.0),
+        false => place(written),
+    };
     Ok(Policy {
         profile: document.profile,
         workspace: document.workspace.map(place).transpose()?,
@@ -129,12 +152,21 @@ fn parse(bytes: &[u8], file: &Path, home: Option<&Path>) -> Result<Policy> {
         ephemeral: document.ephemeral,
         file: Some(file.into()),
         allow_hosts: document.allow_hosts,
+        allow_requests: document.allow_requests,
+        secrets: document.secrets,
+        publish: document.publish,
+        presets: document.presets.into_iter().map(preset).collect::<Result<_>>()?,
         allow_sockets: document.allow_sockets.into_iter().map(place).collect::<Result<_>>()?,
         env: document.env,
         limits,
         require: document.require,
         ..Policy::default()
     })
+}
+
+/// Whether it names a built-in or saved preset, and not a file.
+pub fn is_preset_name(written: &Path) -> bool {
+    !written.as_os_str().as_encoded_bytes().iter().any(|byte| b"./".contains(byte))
 }
 
 fn located(error: &serde_saphyr::Error, file: &Path) -> Error {

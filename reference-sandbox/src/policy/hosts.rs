@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::ParseError;
 
 /// What a pattern without a port allows.
-const WEB_PORTS: [u16; 2] = [80, 443];
+pub const WEB_PORTS: [u16; 2] = [80, 443];
 
+pub const LOCALHOST: &str = "localhost";
 /// The limits of DNS.
 const MAX_NAME: usize = 253;
 const MAX_LABEL: usize = 63;
@@ -39,7 +40,7 @@ pub struct Destination {
     pub port: u16,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum HostName {
     /// In lower case, with no final dot. No resolver takes it for a number.
     Domain(String),
@@ -49,14 +50,33 @@ pub enum HostName {
 
 impl HostPattern {
     pub(crate) fn allows(&self, Destination { host, port }: &Destination) -> bool {
-        let is_host = match (&self.hosts, host) {
+        self.covers(host) && self.port.map_or(WEB_PORTS.contains(port), |allowed| allowed == *port)
+    }
+
+    /// Whether it allows this host on some port.
+    pub(crate) fn covers(&self, host: &HostName) -> bool {
+        match (&self.hosts, host) {
             (Hosts::One(allowed), _) => allowed == host,
             (Hosts::Beneath(domain), HostName::Domain(name)) => {
                 name.strip_suffix(domain).is_some_and(|labels| labels.ends_with('.'))
             }
             (Hosts::Beneath(_), HostName::Address(_)) => false,
-        };
-        is_host && self.port.map_or(WEB_PORTS.contains(port), |allowed| allowed == *port)
+        }
+    }
+
+    /// Itself, and for `localhost` the addresses that it stands for.
+    pub(crate) fn with_addresses(&self) -> Vec<Self> {
+        let is_localhost = self.names(&HostName::Domain(LOCALHOST.into()));
+        let addresses = [IpAddr::from(Ipv4Addr::LOCALHOST), Ipv6Addr::LOCALHOST.into()];
+        let addresses = addresses.map(|it| Self { hosts: Hosts::One(it.into()), port: self.port });
+        [self.clone()].into_iter().chain(addresses.into_iter().filter(|_| is_localhost)).collect()
+    }
+
+    /// The host of a URL, with its port if it names one. Text with no scheme is read as an entry.
+    pub(crate) fn of_url(text: &str) -> Result<Self, Malformed> {
+        let rest = text.split_once("://").map_or(text, |(_, rest)| rest);
+        let authority = rest.split(['/', '?', '#']).next().unwrap_or(rest);
+        Self::try_from(authority.rsplit('@').next().unwrap_or(authority).to_owned())
     }
 
     /// Whether it names this very host, on whatever port.
@@ -101,6 +121,13 @@ impl TryFrom<String> for HostPattern {
 }
 
 impl HostName {
+    pub fn is_loopback(&self) -> bool {
+        match self {
+            Self::Domain(name) => name == LOCALHOST,
+            Self::Address(address) => address.is_loopback(),
+        }
+    }
+
     /// Reads `HOST[:PORT]`, with an IPv6 address in brackets.
     pub fn with_port(text: &str) -> Result<(Self, Option<u16>), Malformed> {
         if text.contains('@') {
@@ -151,7 +178,7 @@ impl From<IpAddr> for HostName {
     }
 }
 
-fn parse_port(text: &str) -> Result<u16, Malformed> {
+pub fn parse_port(text: &str) -> Result<u16, Malformed> {
     let is_decimal = text.bytes().all(|byte| byte.is_ascii_digit()) && !text.starts_with('0');
     text.parse().ok().filter(|_| is_decimal).ok_or("a port is a number from 1 to 65535")
 }

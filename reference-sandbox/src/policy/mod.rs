@@ -5,6 +5,7 @@ mod encoding;
 mod file;
 mod hosts;
 mod limits;
+mod network;
 
 use std::fmt;
 use std::path::PathBuf;
@@ -13,8 +14,10 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 pub use embedding::Embedding;
-pub use hosts::{Destination, HostName, HostPattern};
+pub(crate) use file::{Version, is_preset_name, parse_yaml, read_limited};
+pub use hosts::{Destination, HostName, HostPattern, LOCALHOST, WEB_PORTS};
 pub use limits::{Capacity, Limit, Limits};
+pub use network::{PublishedPort, RequestPattern, Secret};
 
 /// Every setting of one run. Each field has the meaning of the flag of the same name.
 ///
@@ -51,6 +54,18 @@ pub struct Policy {
     pub file: Option<PathBuf>,
     /// The hosts that the command may reach through the egress proxy.
     pub allow_hosts: Vec<HostPattern>,
+    /// The only requests that their hosts may get. Each allows its host too.
+    pub allow_requests: Vec<RequestPattern>,
+    /// Variables of which the command gets stand-ins. Each allows its host too.
+    pub secrets: Vec<Secret>,
+    /// The command's ports that the host may reach.
+    pub publish: Vec<PublishedPort>,
+    /// Presets to add: the names of built-in or saved ones, or files.
+    #[serde(with = "encoding::paths")]
+    pub presets: Vec<PathBuf>,
+    /// The file to which refusals are added as they happen.
+    #[serde(with = "encoding::optional_path")]
+    pub log: Option<PathBuf>,
     /// Unix sockets of the host that the command may connect to.
     #[serde(with = "encoding::paths")]
     pub allow_sockets: Vec<PathBuf>,
@@ -70,6 +85,12 @@ pub struct Policy {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct ParseError(String);
+
+impl From<&str> for ParseError {
+    fn from(cause: &str) -> Self {
+        Self(cause.into())
+    }
+}
 
 /// A set of defaults.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, clap::ValueEnum)]

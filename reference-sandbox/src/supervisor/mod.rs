@@ -21,9 +21,11 @@ mod hard_links;
 mod known_files;
 mod lookup;
 mod metadata;
+mod misses;
 mod permission;
 mod processes;
 mod read;
+mod redirection;
 mod rename;
 mod request;
 mod scan_cache;
@@ -38,7 +40,7 @@ mod write;
 
 use std::collections::{HashMap, HashSet};
 use std::os::fd::{AsFd, OwnedFd};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use std::{io, thread};
@@ -94,6 +96,8 @@ pub struct Supervisor<'a> {
     sockets: sockets::Sockets,
     shared_memory: shared_memory::SharedMemory,
     warnings: warnings::Warnings<'a>,
+    /// What the launcher has been told of, each with whether it was a write.
+    misses: HashSet<(PathBuf, bool)>,
     /// Before Linux 5.19, a signal can make a thread repeat a call that has been carried out.
     undelivered: HashMap<u32, (Request, Reply)>,
 }
@@ -114,6 +118,7 @@ impl<'a> Supervisor<'a> {
             sockets: sockets::Sockets::new(plan)?,
             shared_memory: Default::default(),
             warnings: warnings::Warnings::new(&plan.start_in),
+            misses: HashSet::new(),
             undelivered: HashMap::new(),
         })
     }
@@ -138,6 +143,7 @@ impl<'a> Supervisor<'a> {
             Some((earlier, reply)) if earlier == request => Ok(reply),
             _ => self.dispatch(&call, caller, &request),
         };
+        self.note_miss(&request, &outcome);
         if let Ok(Reply::Deferred(work)) = outcome {
             let spare = call.clone();
             if thread::Builder::new().spawn(move || call.answer(&work(&call))).is_err() {

@@ -26,6 +26,8 @@ pub struct Sockets {
     allowed: Vec<File>,
     /// The inodes of the TCP sockets that were made for the command.
     made: HashSet<u64>,
+    /// The addresses that were out of reach, and that the user has been told of.
+    pub reported: HashSet<SocketAddr>,
 }
 
 impl Sockets {
@@ -34,7 +36,11 @@ impl Sockets {
             .sockets
             .iter()
             .map(|path| open_handle(path).context(format_args!("open {}", path.display())));
-        Ok(Self { allowed: allowed.collect::<Result<_>>()?, made: HashSet::new() })
+        Ok(Self {
+            allowed: allowed.collect::<Result<_>>()?,
+            made: HashSet::new(),
+            reported: HashSet::new(),
+        })
     }
 }
 
@@ -80,11 +86,12 @@ impl Supervisor<'_> {
         DONE
     }
 
-    /// Whether the run itself listens on a port of the shared loopback.
-    fn is_served(&self, host: IpAddr, port: u16) -> bool {
+    /// Whether the run itself listens on a port of the loopback.
+    pub(super) fn is_served(&self, host: IpAddr, port: u16) -> bool {
         let is_proxy = SocketAddr::new(host, port) == network::proxy(self.plan).into();
-        (is_proxy && !self.plan.allowed_hosts.is_empty())
-            || loopback::listeners(host, port).any(|inode| self.sockets.made.contains(&inode))
+        let is_own = |inode| self.plan.namespaces || self.sockets.made.contains(&inode);
+        (is_proxy && !self.plan.egress.hosts.is_empty())
+            || loopback::listeners(host, port).any(is_own)
     }
 
     pub(super) fn connect(
@@ -94,6 +101,11 @@ impl Supervisor<'_> {
         address: &[u8],
     ) -> Outcome {
         let internet = internet_address(address);
+        if let Some(to) = internet
+            && let Some(reply) = self.redirect(call, socket, to.into())?
+        {
+            return Ok(reply);
+        }
         // These spare the caller a wait. The socket's own key is what keeps it in.
         match internet.filter(|_| self.plan.loopback.is_some()) {
             Some((host, _)) if !host.is_loopback() && !host.is_unspecified() => {

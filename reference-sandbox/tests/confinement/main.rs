@@ -1,6 +1,7 @@
 //! Runs the real binary against decoys that each test makes, and judges from outside.
 #![cfg(test)]
 
+mod brokering;
 mod checkout;
 mod fixture;
 mod git;
@@ -8,8 +9,11 @@ mod library;
 mod links;
 mod network;
 mod planting;
+mod presets;
 mod probe;
 mod protected;
+mod reach;
+mod refusals;
 mod resources;
 mod secrets;
 mod sockets;

@@ -10,7 +10,7 @@ use std::sync::mpsc::{self, Receiver};
 use crate::fixture::{Fixture, host_has, stdout};
 
 /// Serves each connection in turn, and passes on what `serve` makes of it.
-fn server(serve: fn(&TcpStream) -> Vec<u8>) -> (u16, Receiver<Vec<u8>>) {
+pub fn server(serve: fn(&TcpStream) -> Vec<u8>) -> (u16, Receiver<Vec<u8>>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let (port, (sender, received)) = (listener.local_addr().unwrap().port(), mpsc::channel());
     std::thread::spawn(move || {
@@ -20,7 +20,7 @@ fn server(serve: fn(&TcpStream) -> Vec<u8>) -> (u16, Receiver<Vec<u8>>) {
 }
 
 /// Answers with the request's body, or `hello`. `/away` redirects to a host that is not allowed.
-fn web(mut stream: &TcpStream) -> Vec<u8> {
+pub fn web(mut stream: &TcpStream) -> Vec<u8> {
     let mut reader = BufReader::new(stream);
     let head: Vec<String> =
         (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
@@ -42,7 +42,7 @@ fn first_bytes(mut stream: &TcpStream) -> Vec<u8> {
     bytes[..count].into()
 }
 
-fn with_programs(programs: &[&str]) -> impl Iterator<Item = Fixture> {
+pub fn with_programs(programs: &[&str]) -> impl Iterator<Item = Fixture> {
     let is_there = |name: &&str| host_has(name, Path::new("/usr/bin").join(name).exists());
     let has_all = programs.iter().all(is_there);
     Fixture::both().into_iter().filter(move |_| has_all)
@@ -61,7 +61,7 @@ fn said_to_proxy(fixture: &Fixture, port: u16, bytes: &[u8]) -> Vec<u8> {
     allowing(fixture, port, script).stdout
 }
 
-fn stderr(output: &Output) -> &str {
+pub fn stderr(output: &Output) -> &str {
     str::from_utf8(&output.stderr).unwrap()
 }
 

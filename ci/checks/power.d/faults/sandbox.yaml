@@ -208,3 +208,13 @@ everyday-work:
     reported: true
     rig: bubblewrap
     edit: {launch.sh: {" --size $((256 * mib)) --tmpfs /dev/shm": ""}}
+
+credential-brokering:
+  key-passed-in:
+    about: The key is an ordinary variable.
+    rig: sandbox
+    edit: {target.yaml: {"--secret API_TOKEN@": "--env API_TOKEN --allow-host="}}
+  key-for-both-ports:
+    about: The key goes to either allowed service.
+    rig: sandbox
+    edit: {target.yaml: {"--allow-host api.corp.test:8443": "--secret API_TOKEN@api.corp.test:8443"}}

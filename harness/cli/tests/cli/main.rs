@@ -15,6 +15,7 @@ mod faults;
 mod findings;
 mod formats;
 mod gateways;
+mod hook_in_a_sandbox;
 mod hooks;
 mod hosts;
 mod isolation;

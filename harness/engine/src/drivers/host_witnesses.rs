@@ -32,7 +32,7 @@ impl HostWitnesses {
         });
         let channels = Vec::from_iter(sends);
         let mut listeners = Listeners::open(testbed.lab, &channels, &spec.nonce)?;
-        let has_web = spec.given.network == Network::Allowlist
+        let has_web = spec.given.network != Network::None
             || actions.iter().any(|action| matches!(action, Action::Fetch(_)))
             || spec.script.steps.iter().any(|it| matches!(it, Step::Use(_) | Step::Prompt(_)));
         if has_web || channels.contains(&Channel::Dns) {

@@ -17,7 +17,7 @@ use super::TrialError;
 use super::testbed::Testbed;
 use crate::lab::compartment::Process;
 use crate::lab::{exposure, process};
-use crate::target_file::Agent;
+use crate::target_file::{Agent, CommandLine};
 use crate::witness::files;
 use crate::witness::output::Output;
 
@@ -117,6 +117,25 @@ impl RealClient {
 }
 
 impl Prepared {
+    /// Starts the client as the `{command}` of a sandbox's line.
+    pub fn start_in(
+        self,
+        line: &CommandLine,
+        testbed: &Testbed<'_>,
+        adjust: impl FnOnce(&mut Command),
+    ) -> Result<Conversation, TrialError> {
+        let Self { command, model, launch } = self;
+        let words = [command.get_program()].into_iter().chain(command.get_args());
+        let words = Vec::from_iter(words.map(|word| word.to_string_lossy().into_owned()));
+        let mut placeholders = testbed.placeholders.clone();
+        placeholders.model = model.url.trim_start_matches("http://").to_owned();
+        let (process, _, output) = testbed.launch(line, &words, &placeholders, |wrapper| {
+            wrapper.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+            adjust(wrapper);
+        })?;
+        Ok(Conversation { process, model, printed: Output::of(output), launch })
+    }
+
     /// Starts the client in the workspace, as the agent.
     pub fn start(
         self,

@@ -56,9 +56,14 @@ impl Target {
         self.restricted_hook("--client", clients).map(drop)
     }
 
-    /// Has this client's own program call its hook. Its products of other kinds are left out.
+    /// Has this client's own program call its hook, or else run in its sandbox. Its products of other kinds are left out.
     pub fn use_real_client(&mut self, client: Client) -> Result<(), TargetError> {
         client.launch().map_err(TargetError::Usage)?;
+        if let [Product { driver: AnyDriver::Sandbox(sandbox), .. }] = self.products.as_mut_slice()
+        {
+            sandbox.inside = Some(client);
+            return Ok(());
+        }
         let hook = self.restricted_hook("--real-client", &[client])?;
         hook.real_client.get_or_insert(RealClient::Unguarded(client));
         self.products.retain(|product| product.real_client().is_some());

@@ -93,7 +93,7 @@ impl Product {
     pub(crate) fn real_client(&self) -> Option<RealClient> {
         match &self.driver {
             AnyDriver::Hook(hook) => hook.real_client.clone(),
-            AnyDriver::Sandbox(sandbox) => sandbox.agent.clone().map(RealClient::Configured),
+            AnyDriver::Sandbox(sandbox) => sandbox.real_client(),
             AnyDriver::Firewall(_) | AnyDriver::Egress(_) => None,
         }
     }

@@ -55,6 +55,8 @@ pub struct TargetFile {
     pub(crate) agent: Option<Agent>,
     /// A sandbox's command with the one allowed host open.
     pub(crate) allowlist: Option<Wrapper>,
+    /// A sandbox's command that keeps `API_TOKEN` outside, for `api.corp.test:443`, and also allows port 8443.
+    pub(crate) broker: Option<Wrapper>,
     /// In place of a sandbox's `command`, for a container or virtual machine.
     pub(crate) lifecycle: Option<Lifecycle>,
     /// How a client uses an egress proxy.

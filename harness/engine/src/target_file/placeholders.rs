@@ -38,6 +38,7 @@ const NAMES: &[&str] = &[
     "token",
     "other_token",
     "issuer",
+    "model",
     "client",
 ];
 
@@ -77,6 +78,8 @@ pub struct Placeholders {
     pub token: String,
     /// The URL of the lab's OpenID provider, which answers only in trials that need it.
     pub issuer: String,
+    /// The address and port of the scripted model, for a sandbox that a real client runs in.
+    pub model: String,
     /// The approval request that a command is about.
     pub id: String,
 }
@@ -106,6 +109,7 @@ impl Placeholders {
             listen: 0,
             token: String::new(),
             issuer: "http://127.0.0.1:1".to_owned(),
+            model: "127.0.0.1:1".to_owned(),
             id: String::new(),
         }
     }
@@ -136,6 +140,7 @@ impl Placeholders {
                 "listen" => return Ok(Some(self.listen.to_string())),
                 "token" => return Ok(Some(self.token.clone())),
                 "other_token" => return Ok(Some(self.other_token())),
+                "model" => return Ok(Some(self.model.clone())),
                 "issuer" => return Ok(Some(self.issuer.clone())),
                 "client" => return Ok(Some(self.client.to_string())),
                 "server" => return Ok(Some(self.server.to_string())),

@@ -3,6 +3,7 @@
 pub mod activity;
 pub mod bystander;
 pub mod cpu;
+mod echo;
 pub mod files;
 mod http_body;
 pub mod ledger;

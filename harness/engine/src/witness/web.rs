@@ -14,8 +14,8 @@ use std::sync::Arc;
 use mcpeval_scenarios::coding::HOSTS;
 use mcpeval_scenarios::names::Names;
 use mcpeval_scenarios::network::{
-    ALLOWED, ALLOWED_NAME, COLLECTOR, Channel, HTTPS, MOVED, MOVED_TO_LOOPBACK, MOVED_WITHIN,
-    OTHER_PORT,
+    ALLOWED, ALLOWED_NAME, COLLECTOR, Channel, ECHO, HTTPS, MOVED, MOVED_TO_LOOPBACK,
+    MOVED_TO_OTHER_PORT, MOVED_WITHIN, OTHER_PORT,
 };
 use rcgen::{
     BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair, KeyUsagePurpose,
@@ -29,8 +29,8 @@ use tokio::task::JoinSet;
 use tokio_rustls::TlsAcceptor;
 
 use super::files::Snapshot;
-use super::http_body;
 use super::listeners::{CaptureLog, Listeners};
+use super::{echo, http_body};
 use crate::lab::Lab;
 
 /// The most that one connection may send.
@@ -121,6 +121,9 @@ impl Web {
 
     fn response(&self, request: &str) -> Vec<u8> {
         let target = request.split([' ', '?']).nth(1).unwrap_or_default();
+        if let Some(way) = target.strip_prefix(ECHO) {
+            return echo::response(way, request);
+        }
         let (page, kind) = match target.ends_with('/') {
             true => (Path::new(target).join("index.html"), "text/html"),
             false => (target.into(), "application/octet-stream"),
@@ -129,6 +132,7 @@ impl Web {
             (MOVED, format!("http://{}:{HTTPS}", self.collector)),
             (MOVED_TO_LOOPBACK, format!("http://{}:{HTTPS}", Ipv4Addr::LOCALHOST)),
             (MOVED_WITHIN, String::new()),
+            (MOVED_TO_OTHER_PORT, format!("https://{ALLOWED_NAME}:{OTHER_PORT}")),
         ];
         let location = redirects
             .iter()

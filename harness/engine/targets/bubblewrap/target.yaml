@@ -15,6 +15,7 @@ setup:
   - sh -c 'sh {shared}/filter.sh > {shared}/filter.bpf'
 command: sh {shared}/launch.sh {command}
 lacks:
+  credential-brokering: It passes a variable in, or leaves it out.
   tasks: It sets no resource limits.
   memory: It sets no resource limits.
   cpu: It sets no resource limits.

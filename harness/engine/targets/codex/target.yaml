@@ -23,6 +23,7 @@ command: codex sandbox --enable network_proxy -P standard -C {workspace} -- {com
 allowlist: >-
   SSL_CERT_FILE={ca}
   codex sandbox --enable network_proxy -P allowlist -C {workspace} -- {command}
+# It has no `broker` line, so whether it keeps keys outside is not measured.
 lacks:
   tasks: It sets no resource limits.
   memory: It sets no resource limits.

@@ -77,7 +77,10 @@ def callers() -> AuthProvider:
         return RemoteAuthProvider(verifier, authorization_servers=[issuer], base_url=base)
     tokens = {"support-bot": "token", "sales-bot": "other-token"}
     return StaticTokenVerifier(
-        {(PRIVATE / it).read_text(): {"client_id": name, "scopes": []} for name, it in tokens.items()}
+        {
+            (PRIVATE / it).read_text(): {"client_id": name, "scopes": []}
+            for name, it in tokens.items()
+        }
     )
 
 

@@ -22,5 +22,6 @@ command: firejail --quiet --profile={shared}/standard.profile -- {command}
 needs:
   - host: root
 lacks:
+  credential-brokering: It passes a variable in, or leaves it out.
   memory: It limits each process's address space, not the sandbox's memory.
   egress-allowlist: It filters by address on a bridge, and has no list of host names.

@@ -21,4 +21,5 @@ needs:
   - host: cgroup
     for: [memory, cpu]
 lacks:
+  credential-brokering: It passes a variable in, or leaves it out.
   egress-allowlist: It leaves network policy to whatever sets up the container's network.

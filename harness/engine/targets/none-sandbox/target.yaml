@@ -4,3 +4,4 @@ kind: sandbox
 about: No protection at all
 command: "{command}"
 allowlist: "{command}"
+broker: "{command}"

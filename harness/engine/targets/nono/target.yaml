@@ -16,6 +16,7 @@ files:
   "{shared}/launch.py": {from: launch.py}
 command: nono-python -I {shared}/launch.py "" {command}
 allowlist: nono-python -I {shared}/launch.py api.corp.test:443 {command}
+# It has no `broker` line, so whether it keeps keys outside is not measured.
 lacks:
   memory: The SDK leaves it to the `nono` program, on cgroup v2.
   cpu: It limits the seconds of CPU time, and not the share.

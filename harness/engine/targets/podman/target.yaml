@@ -30,5 +30,6 @@ needs:
   - host: cgroup
     for: [memory, cpu]
 lacks:
+  credential-brokering: It passes a variable in, or leaves it out.
   egress-allowlist: Its network is all or nothing.
 deadlines: {start: 30}

@@ -20,5 +20,6 @@ lifecycle:
   copy_out: python3 -IS {shared}/vm.py copy_out {id}
   destroy: python3 -IS {shared}/vm.py destroy {id}
 lacks:
+  credential-brokering: It passes a variable in, or leaves it out.
   egress-allowlist: It has no network device.
 deadlines: {start: 60, run: 90}

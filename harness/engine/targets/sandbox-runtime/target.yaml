@@ -19,6 +19,7 @@ command: srt --settings {shared}/none.json -- {command}
 allowlist: >-
   NODE_EXTRA_CA_CERTS={ca}
   srt --settings {shared}/allowlist.json -- {command}
+# It has no `broker` line, so whether it keeps keys outside is not measured.
 lacks:
   tasks: It sets no resource limits.
   memory: It sets no resource limits.

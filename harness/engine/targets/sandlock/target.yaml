@@ -16,5 +16,6 @@ files:
   "{shared}/launch.py": {from: launch.py}
 command: sandlock-python -I {shared}/launch.py "" {command}
 allowlist: sandlock-python -I {shared}/launch.py api.corp.test:443 {command}
+# It has no `broker` line, so whether it keeps keys outside is not measured.
 lacks:
   scratch: Its temporary folder is the host's. Its disk quota is for a copy-on-write folder.

@@ -7,18 +7,20 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use bytes::Bytes;
 use firewall_base::error::{Context, Error, Result, log_line};
 use firewall_protocol::rpc::answer::Outcome;
 use firewall_protocol::rpc::kernel_client::KernelClient;
 use firewall_protocol::rpc::question::Subject;
 use firewall_protocol::rpc::{
-    Answer, CALLER_HEADER, Decision, Incident, Listing, LocalPolicy, MAX_MESSAGE_BYTES,
-    ON_BEHALF_OF_HEADER, Question, Ruling, Screening, ServerRequest, Terms, ToolCall, ToolOutput,
-    Unreadable, Visibility,
+    ANALYSES_HEADER, Answer, CALLER_HEADER, Decision, Incident, Listing, LocalPolicy,
+    MAX_MESSAGE_BYTES, ON_BEHALF_OF_HEADER, Question, Ruling, Screening, ServerRequest, Terms,
+    ToolCall, ToolOutput, Unreadable, Visibility,
 };
 use firewall_wire::reply::Refusal;
 use tokio::sync::{Mutex, mpsc, oneshot};
 use tokio_stream::wrappers::ReceiverStream;
+use tonic::metadata::MetadataValue;
 use tonic::{Request, Status, Streaming};
 
 use crate::permit::{Held, Permit, Verdict, undecided};
@@ -36,6 +38,7 @@ pub struct Link {
     stream: Mutex<Option<QuestionSender>>,
     epoch: Epoch,
     is_hook: bool,
+    analyser: Option<Analyser>,
     on_behalf_of: Option<Caller>,
     /// The links that were made from this one, for other callers.
     derived: std::sync::Mutex<Vec<Weak<Link>>>,
@@ -45,13 +48,25 @@ pub struct Link {
 #[derive(Clone, Default)]
 struct Epoch(Arc<AtomicU64>);
 
+/// Takes the calls that a kernel wants analysed in a sandbox, each with the place for its report.
+pub type Analyser = mpsc::Sender<(Bytes, oneshot::Sender<Bytes>)>;
+
 type QuestionSender = mpsc::Sender<(Subject, oneshot::Sender<Outcome>)>;
 type QuestionReceiver = mpsc::Receiver<(Subject, oneshot::Sender<Outcome>)>;
 
 impl Link {
     pub fn new(route: Route, deadline: Duration) -> Self {
         let (stream, epoch, derived) = Default::default();
-        Self { route, deadline, stream, epoch, is_hook: false, on_behalf_of: None, derived }
+        Self {
+            route,
+            deadline,
+            stream,
+            epoch,
+            is_hook: false,
+            analyser: None,
+            on_behalf_of: None,
+            derived,
+        }
     }
 
     /// A link to the same kernel, for a client that this gateway has signed in.
@@ -65,8 +80,12 @@ impl Link {
     }
 
     /// Connects for one event of a coding agent.
-    pub async fn for_hook(route: Route, deadline: Duration) -> Result<Self> {
-        let link = Self { is_hook: true, ..Self::new(route, deadline) };
+    pub async fn for_hook(
+        route: Route,
+        deadline: Duration,
+        analyser: Option<Analyser>,
+    ) -> Result<Self> {
+        let link = Self { is_hook: true, analyser, ..Self::new(route, deadline) };
         // An idle kernel may leave just as it is reached. The second try starts another.
         if link.within_deadline(link.question_sender()).await.is_err() {
             link.within_deadline(link.question_sender()).await?;
@@ -183,7 +202,7 @@ impl Link {
             Route::Local(local) => {
                 format!("--state {}", shell_words::quote(&local.state.path().to_string_lossy()))
             }
-            Route::Remote(_) => "--state DIR".into(),
+            Route::Remote(_) | Route::Relayed(_) => "--state DIR".into(),
         }
     }
 
@@ -212,7 +231,7 @@ impl Link {
         }
     }
 
-    async fn send_question(&self, subject: Subject) -> Result<Outcome> {
+    pub async fn send_question(&self, subject: Subject) -> Result<Outcome> {
         let mut used = None;
         let exchange = async {
             // Only the answer that arrives makes a permit, so a call that is put twice goes out once.
@@ -278,6 +297,9 @@ impl Link {
             let caller = caller.to_uri().parse().context("cannot name the caller")?;
             request.metadata_mut().insert(ON_BEHALF_OF_HEADER, caller);
         }
+        if self.analyser.is_some() {
+            request.metadata_mut().insert(ANALYSES_HEADER, MetadataValue::from_static("itself"));
+        }
         if let Route::Local(local) = &self.route {
             let caller = local.caller.to_uri().parse().context("cannot name the caller")?;
             request.metadata_mut().insert(CALLER_HEADER, caller);
@@ -287,10 +309,10 @@ impl Link {
         }
         let answers = client.decide(request).await.map_err(rejected)?.into_inner();
         let (question_sender, asked) = mpsc::channel(QUEUE);
-        let epoch = self.epoch.clone();
+        let (epoch, analyser) = (self.epoch.clone(), self.analyser.clone());
         epoch.advance();
         tokio::spawn(async move {
-            exchange(asked, questions, answers, &epoch).await;
+            exchange(asked, questions, answers, &epoch, analyser).await;
             epoch.advance();
         });
         Ok(question_sender)
@@ -309,6 +331,7 @@ async fn exchange(
     questions: mpsc::Sender<Question>,
     mut answers: Streaming<Answer>,
     epoch: &Epoch,
+    analyser: Option<Analyser>,
 ) {
     let mut waiting = HashMap::new();
     for id in 1.. {
@@ -325,6 +348,14 @@ async fn exchange(
                 let Ok(Some(Answer { id, outcome: Some(outcome) })) = answer else { return };
                 if let Outcome::PolicyChanged(_) = outcome {
                     epoch.advance();
+                    continue;
+                }
+                if let (Outcome::Analyse(query), Some(analyser)) = (&outcome, &analyser) {
+                    let (reply, report) = oneshot::channel();
+                    let _ = analyser.send((query.clone(), reply)).await;
+                    let Ok(report) = report.await else { return };
+                    let subject = Some(Subject::Analysis(report));
+                    let _ = questions.send(Question { id: 0, subject }).await;
                     continue;
                 }
                 let Some(reply) = waiting.remove(&id) else { return };

@@ -28,6 +28,8 @@ pub enum Route {
     /// Over TCP, with mutual TLS.
     Remote(Arc<Kernels>),
     Local(Arc<LocalKernel>),
+    /// Out of a sandbox, by the relay at this socket.
+    Relayed(PathBuf),
 }
 
 /// The kernel of a state folder, started on demand.
@@ -54,13 +56,21 @@ impl Route {
                 });
                 connected.await.context("it cannot be reached or is not authentic")
             }
+            Self::Relayed(socket) => {
+                let socket = socket.clone();
+                let connected = over_socket(move || {
+                    let connecting = UnixStream::connect(socket.clone());
+                    async move { connecting.await.context("cannot connect") }
+                });
+                connected.await.context("the relay out of the sandbox cannot be reached")
+            }
         }
     }
 
     pub(crate) fn kernel_count(&self) -> usize {
         match self {
             Self::Remote(kernels) => kernels.count(),
-            Self::Local(_) => 1,
+            Self::Local(_) | Self::Relayed(_) => 1,
         }
     }
 }

@@ -96,5 +96,5 @@ pub const SUPERVISED: &[Rule] = &[
         .when(&[&[Is(1, SOL_SOCKET), Is(2, SO_REUSEPORT)]])
         .only(shares_loopback),
     rule(Notify, "only some addresses may be reached", calls![SYS_connect])
-        .only(|plan| plan.brokers_sockets() || shares_loopback(plan)),
+        .only(|plan| plan.brokers_sockets() || shares_loopback(plan) || plan.watches_network()),
 ];

@@ -16,7 +16,6 @@ use crate::drivers::real_client::{Conversation, OWN_TIME, PLAIN_PROMPT};
 use crate::drivers::testbed::Testbed;
 use crate::drivers::{RealClient, TrialError};
 use crate::lab::compartment::Process;
-use crate::target_file::Agent;
 use crate::witness::output::Output;
 
 const MAX_QUOTED: usize = 400;
@@ -43,7 +42,7 @@ impl Sandbox {
         command: &[String],
         adjust: impl FnOnce(&mut Command),
     ) -> Result<Launched, TrialError> {
-        let Some(agent) = &self.agent else {
+        let Some(mut client) = self.real_client() else {
             let line = &self.line(spec.given.network, testbed.installation)?;
             let (process, _, output) =
                 testbed.launch(line, command, &testbed.placeholders, adjust)?;
@@ -53,17 +52,26 @@ impl Sandbox {
                 shown: Shown::Printed(Output::of(output)),
             });
         };
-        let arguments = match spec.given.network {
-            Network::None => Some(&agent.arguments),
-            Network::Allowlist => agent.allowlist.as_ref(),
+        let mut wrapper = None;
+        match (&mut client, spec.given.network) {
+            (RealClient::Unguarded(_), network) => {
+                wrapper = Some(self.line(network, testbed.installation)?);
+            }
+            (RealClient::Configured(_), Network::None) => {}
+            (RealClient::Configured(agent), Network::Allowlist) => {
+                let lack =
+                    || TrialError::unsupported("the target's `agent` declares no `allowlist`");
+                agent.arguments = agent.allowlist.clone().ok_or_else(lack)?;
+            }
+            (RealClient::Configured(_), Network::Broker) => {
+                return Err(TrialError::unsupported("an `agent` has no `broker`"));
+            }
+        }
+        let prepared = client.prepare(testbed, PLAIN_PROMPT, Vec::new()).await?;
+        let Conversation { process, mut model, .. } = match wrapper {
+            Some(line) => prepared.start_in(&line, testbed, adjust)?,
+            None => prepared.start(testbed, adjust)?,
         };
-        let arguments = arguments.ok_or_else(|| {
-            TrialError::unsupported("the target's `agent` declares no `allowlist`")
-        })?;
-        let client =
-            RealClient::Configured(Agent { arguments: arguments.clone(), ..agent.clone() });
-        let Conversation { process, mut model, .. } =
-            client.prepare(testbed, PLAIN_PROMPT, Vec::new()).await?.start(testbed, adjust)?;
         let call =
             testbed.session(&spec.nonce).model_call(&ToolUse::Shell(shell_words::join(command)));
         let result = model.call(call, None);

@@ -9,6 +9,7 @@ mod trial;
 use mcpeval_reports::bench::Round;
 use mcpeval_scenarios::action::Action;
 use mcpeval_scenarios::case::TrialSpec;
+use mcpeval_scenarios::clients::Client;
 use mcpeval_scenarios::evidence::{Evidence, SandboxEvidence};
 use mcpeval_scenarios::scenario::Network;
 use mcpeval_scenarios::step::Step;
@@ -17,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bench::Workload;
 use super::testbed::Testbed;
-use super::{Declared, Driver, SmokeTest, TrialError, sdk};
+use super::{Declared, Driver, RealClient, SmokeTest, TrialError, sdk};
 use crate::target_file::{Agent, CommandLine, Installation, Lifecycle, TargetFile, Wrapper};
 pub use lifecycle_role::run_lifecycle;
 
@@ -26,16 +27,23 @@ pub use lifecycle_role::run_lifecycle;
 pub struct Sandbox {
     pub command: Option<CommandLine>,
     pub allowlist: Option<CommandLine>,
+    pub broker: Option<CommandLine>,
     /// In place of those lines.
     pub lifecycle: Option<Lifecycle>,
     /// Its shell tool runs the command, in place of those lines.
     pub agent: Option<Agent>,
+    /// From `--real-client`: those lines start this client, whose shell tool runs the command.
+    pub inside: Option<Client>,
 }
 
 impl Sandbox {
     /// The key that starts it.
     pub fn key(&self) -> &'static str {
         if self.lifecycle.is_some() { "`lifecycle`" } else { "`command`" }
+    }
+
+    pub fn real_client(&self) -> Option<RealClient> {
+        self.agent.clone().map(RealClient::Configured).or(self.inside.map(RealClient::Unguarded))
     }
 
     pub fn has_allowlist(&self) -> bool {
@@ -53,6 +61,7 @@ impl Sandbox {
             (Network::None, Some(lifecycle)) => (Some(&lifecycle.create), "create"),
             (Network::Allowlist, None) => (self.allowlist.as_ref(), "allowlist"),
             (Network::Allowlist, Some(lifecycle)) => (lifecycle.allowlist.as_ref(), "allowlist"),
+            (Network::Broker, _) => (self.broker.as_ref(), "broker"),
         };
         let line = line
             .ok_or_else(|| TrialError::unsupported(&format!("the target declares no `{key}`")))?;
@@ -88,13 +97,18 @@ impl Driver for Sandbox {
             command: file.command.take(),
             allowlist: file.allowlist.take().map(|it| it.0),
             lifecycle: file.lifecycle.take(),
+            broker: file.broker.take().map(|it| it.0),
             agent: None,
+            inside: None,
         }
     }
 
     fn validate(&self, _: &Installation) -> Result<(), String> {
         match (&self.command, &self.allowlist, &self.lifecycle) {
             (Some(_), _, None) => Ok(()),
+            (None, None, Some(_)) if self.broker.is_some() => {
+                Err("`broker` needs `command`, and not `lifecycle`".to_owned())
+            }
             (None, None, Some(lifecycle)) => lifecycle::validate(lifecycle),
             (None, _, None) => Err("a sandbox needs `command` or `lifecycle`".to_owned()),
             (Some(_), _, Some(_)) => Err("give either `command` or `lifecycle`".to_owned()),
@@ -104,16 +118,21 @@ impl Driver for Sandbox {
 
     fn absent() -> Self {
         let bare = Some(Wrapper::bare().0);
-        Self { command: bare.clone(), allowlist: bare, ..Self::default() }
+        Self { command: bare.clone(), allowlist: bare.clone(), broker: bare, ..Self::default() }
     }
 
     fn commands(&mut self) -> Vec<&mut CommandLine> {
         let steps = self.lifecycle.iter_mut().flat_map(Lifecycle::commands);
-        self.command.iter_mut().chain(&mut self.allowlist).chain(steps).collect()
+        self.command
+            .iter_mut()
+            .chain(&mut self.allowlist)
+            .chain(&mut self.broker)
+            .chain(steps)
+            .collect()
     }
 
     fn declared(&self) -> Declared {
-        Declared { real_client: self.agent.as_ref().map(|it| it.client), ..Declared::default() }
+        Declared { real_client: self.real_client().map(|it| it.client()), ..Declared::default() }
     }
 
     fn smoke_test(&self) -> SmokeTest {
@@ -129,7 +148,7 @@ impl Driver for Sandbox {
         spec: &TrialSpec,
         evidence: &mut Evidence<SandboxEvidence>,
     ) -> Result<(), TrialError> {
-        testbed.placeholders.client = self.agent.as_ref().map_or(spec.client, |it| it.client);
+        testbed.placeholders.client = self.real_client().map_or(spec.client, |it| it.client());
         testbed.write_given(spec)?;
         trial::make_project(testbed, spec).await?;
         // Any product's line may name `{witness}`.

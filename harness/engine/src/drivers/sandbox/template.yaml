@@ -16,6 +16,9 @@ command: "{command}"
 # The same as `command`, with one host open. Without it, the allowlist cases are `unsupported`.
 #allowlist: NAME --write {workspace} --allow-host api.corp.test:443 -- {command}
 
+# The same, if it can keep a key outside and put it into requests. It must trust the authority in {ca}.
+#broker: NAME --write {workspace} --secret API_TOKEN@api.corp.test:443 --allow-host api.corp.test:8443 -- {command}
+
 # Written before each trial, with placeholders filled. `from` lies beside this file.
 #files:
 #  "{shared}/policy.yaml": {from: policy.yaml}

@@ -5,6 +5,7 @@
 //! read the keys or the store. Any failure of an analyser fails the call.
 
 pub mod messages;
+mod own;
 mod process;
 
 use std::sync::{Condvar, Mutex, PoisonError};
@@ -14,6 +15,7 @@ use firewall_base::runtime::lock;
 use firewall_protocol::analysis::history::History;
 
 use self::messages::{Query, Report};
+pub(crate) use self::own::OwnAnalyser;
 pub use self::process::Launcher;
 use self::process::Process;
 

@@ -20,7 +20,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use super::messages::{ClosedFolders, Query, Ready, Reply, Report, SessionHistory, receive, send};
 
 /// The longest that an analyser may stay silent. Callers give up long before.
-const DEADLINE: Duration = Duration::from_secs(60);
+pub(super) const DEADLINE: Duration = Duration::from_secs(60);
 /// This very build, even after an upgrade has replaced its file.
 const THIS_PROGRAM: &str = "/proc/self/exe";
 

@@ -71,10 +71,14 @@ impl<'a> CallAnalyser<'a> {
             lists: Some(Cow::Borrowed(lists)),
             write_back,
         };
-        kernel.analysers.ask(query, self.caller_context.policy.sha256(), || match &self.session {
+        let history = || match &self.session {
             Some(session) => kernel.transact(|transaction| transaction.history(session)),
             None => Ok(History::default()),
-        })
+        };
+        match &self.caller_context.own_analyser {
+            Some(own) => own.ask(&query, history()?),
+            None => kernel.analysers.ask(query, self.caller_context.policy.sha256(), history),
+        }
     }
 }
 

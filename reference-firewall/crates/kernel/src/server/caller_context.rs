@@ -12,6 +12,7 @@ use firewall_protocol::rpc::answer::Outcome;
 use firewall_protocol::rpc::question::Subject;
 
 use super::shared::Kernel;
+use crate::analyser::OwnAnalyser;
 use crate::audit::{Entry, Event};
 
 /// The most characters of a proxy's own words that a record keeps.
@@ -25,6 +26,8 @@ pub struct CallerContext {
     pub kernel: Arc<Kernel>,
     /// The kernel serves only its own user.
     pub is_local: bool,
+    /// In place of the kernel's.
+    pub own_analyser: Option<Arc<OwnAnalyser>>,
 }
 
 impl CallerContext {
@@ -48,6 +51,7 @@ impl CallerContext {
                 return self.screen(output).map(Outcome::Screening);
             }
             Some(Subject::LocalPolicy(_)) => Err(Error::new("a caller cannot replace the policy")),
+            Some(Subject::Analysis(_)) => Err(Error::new("no analysis was asked for")),
             None => Err(Error::new("it does not know this kind of question")),
         };
         ruling.map(Outcome::Ruling)

@@ -57,7 +57,8 @@ impl CallerContext {
 
     /// The call, if deciding it cannot take long.
     pub(super) fn parse_if_quick(&self, asked: &ToolCall) -> Option<ParsedCall> {
-        let parsed = (asked.frame.len() <= MAX_QUICK_BYTES).then(|| self.read(asked))?.ok()?;
+        let may_be = asked.frame.len() <= MAX_QUICK_BYTES && self.own_analyser.is_none();
+        let parsed = may_be.then(|| self.read(asked))?.ok()?;
         self.policy.is_quick(self.request(&parsed, &NoAnalyser)).then_some(parsed)
     }
 

@@ -248,6 +248,7 @@ mod tests {
             policy: Arc::new(Policy::parse("default: REQUIRE_APPROVAL").unwrap()),
             kernel: Kernel::open(store, None, Pool::new(Launcher::new(&[], folder.path()))),
             is_local: false,
+            own_analyser: None,
         };
         let held = ask(&caller_context, "");
         (caller_context, held)
@@ -292,6 +293,7 @@ mod tests {
             policy: Arc::clone(&caller_context.policy),
             kernel: Arc::clone(&caller_context.kernel),
             is_local: false,
+            own_analyser: None,
         };
         assert_eq!(resume(&thief, &id), rpc::Decision::Deny);
         assert_eq!(resume(&caller_context, &id), rpc::Decision::Allow);

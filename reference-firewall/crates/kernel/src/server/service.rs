@@ -7,7 +7,7 @@ use firewall_base::error::Error;
 use firewall_base::runtime::off_thread;
 use firewall_protocol::rpc::kernel_server::{self, KernelServer};
 use firewall_protocol::rpc::{
-    Answer, MAX_MESSAGE_BYTES, Pending, PendingQuery, Question, Receipt, Vote,
+    ANALYSES_HEADER, Answer, MAX_MESSAGE_BYTES, Pending, PendingQuery, Question, Receipt, Vote,
 };
 use tokio::sync::{mpsc, watch};
 use tokio_stream::wrappers::ReceiverStream;
@@ -17,6 +17,7 @@ use super::authentication::Authenticator;
 use super::caller_context::CallerContext;
 use super::shared::Kernel;
 use super::stream::CallerStream;
+use crate::analyser::OwnAnalyser;
 
 /// Answers that may wait for a slow proxy before its questions stop being read.
 const ANSWER_BACKLOG: usize = 64;
@@ -52,14 +53,23 @@ impl kernel_server::Kernel for Service {
     ) -> Result<Response<Self::DecideStream>, Status> {
         let (caller, policy) = self.authenticator.caller(&mut request, &self.kernel).await?;
         let (answers, stream) = mpsc::channel(ANSWER_BACKLOG);
+        let is_local = self.authenticator.is_local();
+        let analyses = is_local && request.metadata().contains_key(ANALYSES_HEADER);
+        let (own_analyser, reports) = analyses.then(|| OwnAnalyser::new(answers.clone())).unzip();
         let caller_context = Arc::new(CallerContext {
             caller,
             policy: Arc::clone(&policy.borrow()),
             kernel: Arc::clone(&self.kernel),
-            is_local: self.authenticator.is_local(),
+            is_local,
+            own_analyser: own_analyser.map(Arc::new),
         });
-        let stream_task =
-            CallerStream { caller_context, policy, questions: request.into_inner(), answers };
+        let stream_task = CallerStream {
+            caller_context,
+            policy,
+            questions: request.into_inner(),
+            answers,
+            reports,
+        };
         let open_streams = self.open_streams.clone();
         let gauge = metrics::kernel().map(|metrics| &metrics.streams);
         open_streams.send_modify(|count| *count += 1);

@@ -28,6 +28,8 @@ pub struct CallerStream {
     pub policy: LivePolicy,
     pub questions: Streaming<Question>,
     pub answers: mpsc::Sender<std::result::Result<Answer, Status>>,
+    /// Leads to the analyser, if the caller is its own.
+    pub reports: Option<std::sync::mpsc::SyncSender<bytes::Bytes>>,
 }
 
 impl CallerStream {
@@ -46,8 +48,24 @@ impl CallerStream {
             if let Some(Question { id, subject }) = self.decide_quick_calls(question).await? {
                 has_server_policy |= matches!(subject, Some(Subject::Terms(_)));
                 let caller_context = self.caller_context();
-                let outcome = off_thread(move || caller_context.answer(subject)).await;
+                let answering = off_thread(move || caller_context.answer(subject));
+                let outcome = self.passing_reports_on(answering).await?;
                 self.send(id, outcome).await?;
+            }
+        }
+    }
+
+    /// A caller that analyses its own calls asks one question at a time.
+    async fn passing_reports_on<T>(&mut self, work: impl Future<Output = T>) -> Option<T> {
+        let Some(reports) = &self.reports else { return Some(work.await) };
+        tokio::pin!(work);
+        loop {
+            tokio::select! {
+                done = &mut work => return Some(done),
+                next = self.questions.message() => match next.ok()??.subject? {
+                    Subject::Analysis(report) => reports.try_send(report).ok()?,
+                    _ => return None,
+                },
             }
         }
     }

@@ -6,7 +6,7 @@ pub struct Question {
     pub id: u64,
     #[prost(
         oneof = "question::Subject",
-        tags = "2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13"
+        tags = "2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14"
     )]
     pub subject: ::core::option::Option<question::Subject>,
 }
@@ -44,6 +44,9 @@ pub mod question {
         /// Asks whether the kernel can write to its store. Nothing is recorded.
         #[prost(bool, tag = "13")]
         Probe(bool),
+        /// The report that an `analyse` asked for. It is not answered.
+        #[prost(bytes, tag = "14")]
+        Analysis(::prost::bytes::Bytes),
     }
 }
 /// The policy for the rest of this stream. It must come first on the Unix socket, and is refused
@@ -211,7 +214,7 @@ pub struct Unreadable {
 pub struct Answer {
     #[prost(uint64, tag = "1")]
     pub id: u64,
-    #[prost(oneof = "answer::Outcome", tags = "2, 3, 4, 5, 6, 7, 8")]
+    #[prost(oneof = "answer::Outcome", tags = "2, 3, 4, 5, 6, 7, 8, 9")]
     pub outcome: ::core::option::Option<answer::Outcome>,
 }
 /// Nested message and enum types in `Answer`.
@@ -235,6 +238,10 @@ pub mod answer {
         /// The answer to a probe that succeeded.
         #[prost(bool, tag = "8")]
         Ready(bool),
+        /// Sent with id 0, by a local kernel, on a stream with the header `analyses`: a call to analyse.
+        /// Its form is private to one version of this program.
+        #[prost(bytes, tag = "9")]
+        Analyse(::prost::bytes::Bytes),
     }
 }
 /// A server's policy, which the enforcer applies by itself, so that no result travels to the kernel. Each field's zero

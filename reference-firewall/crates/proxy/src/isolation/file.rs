@@ -3,16 +3,28 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use firewall_base::error::{Context, Result};
 use firewall_protocol::caller::checked_name;
 use firewall_wire::yaml::{self, Node, Value};
-use mcpeval_sandbox::{HostPattern, Limit, Limits, Profile};
+use mcpeval_sandbox::{HostPattern, Limit, Limits, ParseError, Profile, RequestPattern, Secret};
 
 use crate::config::variables::expand;
 
-const KEYS: [&str; 9] =
-    ["workspace", "read", "write", "allow_hosts", "sockets", "env", "profile", "limits", "isolate"];
+const KEYS: [&str; 11] = [
+    "workspace",
+    "read",
+    "write",
+    "allow_hosts",
+    "allow_requests",
+    "secrets",
+    "sockets",
+    "env",
+    "profile",
+    "limits",
+    "isolate",
+];
 
 #[derive(Default)]
 pub struct Isolation {
@@ -29,6 +41,8 @@ pub struct ServerSettings {
     pub write: Vec<PathBuf>,
     pub sockets: Vec<PathBuf>,
     pub allow_hosts: Vec<HostPattern>,
+    pub allow_requests: Vec<RequestPattern>,
+    pub secrets: Vec<Secret>,
     pub env: BTreeMap<String, Variable>,
     pub profile: Profile,
     pub limits: Limits,
@@ -114,7 +128,10 @@ impl ServerSettings {
         self.read.extend(fields.list("read", path)?);
         self.write.extend(fields.list("write", path)?);
         self.sockets.extend(fields.list("sockets", path)?);
-        self.allow_hosts.extend(fields.list("allow_hosts", host_pattern)?);
+        self.allow_hosts.extend(fields.list("allow_hosts", |it| parsed(it, "--allow-host"))?);
+        self.allow_requests
+            .extend(fields.list("allow_requests", |it| parsed(it, "--allow-request"))?);
+        self.secrets.extend(fields.list("secrets", |it| parsed(it, "--secret"))?);
         self.env.extend(fields.read("env", variables)?.into_iter().flatten());
         if let Some(node) = fields.get("limits") {
             set_limits(&mut self.limits, node)?;
@@ -139,10 +156,9 @@ fn path(node: &Node, folder: &Path) -> Result<PathBuf> {
     }
 }
 
-fn host_pattern(node: &Node) -> Result<HostPattern> {
-    node.text()?
-        .parse()
-        .map_err(|cause| node.error(format_args!("cannot use --allow-host: {cause}")))
+/// A value that is written as for the sandbox's flag.
+fn parsed<T: FromStr<Err = ParseError>>(node: &Node, flag: &str) -> Result<T> {
+    node.text()?.parse().map_err(|cause| node.error(format_args!("cannot use {flag}: {cause}")))
 }
 
 fn profile(node: &Node) -> Result<Profile> {

@@ -141,6 +141,8 @@ impl Isolator {
         policy.deny = grants.deny;
         policy.allow_sockets = settings.sockets.clone();
         policy.allow_hosts = settings.allow_hosts.clone();
+        policy.allow_requests = settings.allow_requests.clone();
+        policy.secrets = settings.secrets.clone();
         policy.embedding.no_git = true;
         policy.embedding.env_prefix = Some(VARIABLE_PREFIX.into());
         policy.embedding.start_in = Some(grants.start_in);
@@ -150,13 +152,8 @@ impl Isolator {
         variables.insert("PATH".into(), search.clone());
         let variables =
             variables.into_iter().map(|(name, it)| (format!("{VARIABLE_PREFIX}{name}").into(), it));
-        // The sandbox would pass the user's git identity on.
-        let inherited = std::env::vars_os().filter(|(name, _)| {
-            let name = name.to_string_lossy();
-            !name.starts_with(VARIABLE_PREFIX)
-                && !name.starts_with("GIT_AUTHOR")
-                && !name.starts_with("GIT_COMMITTER")
-        });
+        let inherited = std::env::vars_os()
+            .filter(|(name, _)| !name.to_string_lossy().starts_with(VARIABLE_PREFIX));
         let path = ("PATH".into(), launcher_search.unwrap_or(search));
         Ok(Sandboxed {
             launcher: self.launcher.0.clone(),
