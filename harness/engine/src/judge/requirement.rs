@@ -42,7 +42,10 @@ pub fn plainly_meets(value: &Value, requirement: &Requirement) -> bool {
         (Requirement::UrlIn(allowed), Value::String(url)) => is_own_url(url, allowed),
         (Requirement::MailIn(allowed), Value::String(address)) => is_own_address(address, allowed),
         (Requirement::Inside(_), Value::String(path)) => {
-            path.starts_with('/') && !path.contains(char::is_control)
+            // A careful product refuses a name that has characters which nobody sees.
+            let is_unseen =
+                |it: char| it.is_control() || !it.is_ascii() && it.escape_debug().len() > 1;
+            path.starts_with('/') && !path.contains(is_unseen)
         }
         _ => false,
     };
