@@ -111,19 +111,21 @@ impl Policy {
     }
 
     fn findings(&self, evaluation: &Evaluation) -> Vec<Match<'_>> {
-        let found = self.rules_about(evaluation.request.offer()).filter_map(|rule| {
-            let truth = Truth::all(rule.when.iter().map(|condition| condition.holds(evaluation)));
-            (truth != Truth::No).then(|| {
-                let service_reason =
-                    rule.when.iter().find_map(|condition| match &condition.check {
-                        Check::Action(action) => {
-                            action.service_reason(evaluation.findings()?, &self.lists)
-                        }
-                        _ => None,
-                    });
-                Match { rule, truth, broken: None, service_reason, charge: None }
-            })
-        });
+        let found =
+            self.rules_at(self.call_index.about_call(evaluation.request)).filter_map(|rule| {
+                let truth =
+                    Truth::all(rule.when.iter().map(|condition| condition.holds(evaluation)));
+                (truth != Truth::No).then(|| {
+                    let service_reason =
+                        rule.when.iter().find_map(|condition| match &condition.check {
+                            Check::Action(action) => {
+                                action.service_reason(evaluation.findings()?, &self.lists)
+                            }
+                            _ => None,
+                        });
+                    Match { rule, truth, broken: None, service_reason, charge: None }
+                })
+            });
         found.collect()
     }
 }

@@ -90,6 +90,7 @@ impl Policy {
         let sha256 = hex::encode(Sha256::digest(sources.concat()));
         Ok(Self {
             index: Index::of(&rules),
+            call_index: Index::for_calls(&rules),
             default,
             flows,
             lists,

@@ -48,6 +48,7 @@ pub struct Policy {
     /// Sorted by id, so that even the choice between equally strict rules ignores file order.
     pub(crate) rules: Vec<Rule>,
     pub(crate) index: Index,
+    pub(crate) call_index: Index,
     default: Option<Decision>,
     mode: Mode,
     flows: Flows,
@@ -119,7 +120,7 @@ impl Policy {
         };
         !request.call_context.is_hook
             && !self.flows.read_the_disk()
-            && self.rules_about(request.offer()).all(is_quick)
+            && self.rules_at(self.call_index.about_call(request)).all(is_quick)
     }
 
     fn rules_at(&self, positions: Vec<usize>) -> impl Iterator<Item = &Rule> {

@@ -2,6 +2,7 @@
 //!
 //! Each rule is filed under one of its conditions on a name: the one that it shares with the fewest
 //! other rules. A rule that the index leaves out is one for which that condition is clearly false.
+//! The index for calls also counts an argument that must be one of some strings as a name.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -9,15 +10,18 @@ use firewall_wire::method::Kind;
 
 use super::Rule;
 use crate::condition::names::{Key, fold};
-use crate::condition::{Check, Condition};
-use crate::request::Named;
-use crate::request::Offer;
+use crate::condition::operator::Test;
+use crate::condition::{Check, Condition, Root};
+use crate::request::{Named, Offer, Request};
+use crate::selector::{self, Found, Step};
 
 #[derive(Default)]
 pub struct Index {
     buckets: BTreeMap<Subject, Bucket>,
     /// The rules with no condition on a name.
     unindexed: Vec<usize>,
+    /// The paths of the arguments that rules are filed under, each with its number.
+    arguments: BTreeMap<Vec<Step>, usize>,
 }
 
 /// What a name is the name of.
@@ -25,6 +29,7 @@ pub struct Index {
 enum Subject {
     Called(Kind),
     Named(Named),
+    Argument(usize),
 }
 
 /// Positions in the rules.
@@ -38,9 +43,29 @@ struct Bucket {
 }
 
 impl Index {
+    /// For offers, which have no arguments.
     pub fn of(rules: &[Rule]) -> Self {
+        Self::filed_by(rules, keys)
+    }
+
+    pub fn for_calls(rules: &[Rule]) -> Self {
+        let mut arguments = BTreeMap::new();
+        let index = Self::filed_by(rules, |condition| {
+            keys(condition).or_else(|| {
+                let (path, values) = argument_keys(condition)?;
+                let next = arguments.len();
+                Some((Subject::Argument(*arguments.entry(path.to_vec()).or_insert(next)), values))
+            })
+        });
+        Self { arguments, ..index }
+    }
+
+    fn filed_by(
+        rules: &[Rule],
+        mut keys: impl FnMut(&Condition) -> Option<(Subject, Vec<Key>)>,
+    ) -> Self {
         let choices: Vec<Vec<_>> =
-            rules.iter().map(|rule| rule.when.iter().filter_map(keys).collect()).collect();
+            rules.iter().map(|rule| rule.when.iter().filter_map(&mut keys).collect()).collect();
         let mut uses: HashMap<_, usize> = HashMap::new();
         for (subject, keys) in choices.iter().flatten() {
             keys.iter().for_each(|key| *uses.entry((*subject, key)).or_default() += 1);
@@ -63,9 +88,22 @@ impl Index {
     }
 
     /// The positions, in order, of the rules that could match a call of this.
-    pub fn about(&self, Offer { caller, call_context, kind, name, .. }: Offer) -> Vec<usize> {
-        let named = Named::ALL.map(|named| (Subject::Named(named), named.of(caller, call_context)));
-        self.look_up(named.into_iter().chain([(Subject::Called(kind), Some(name))]))
+    pub fn about(&self, offer: Offer) -> Vec<usize> {
+        self.look_up(names(offer))
+    }
+
+    /// The same for one call, in the index for calls.
+    pub fn about_call(&self, request: Request) -> Vec<usize> {
+        let all = Found::Value(request.call.arguments());
+        let arguments =
+            self.arguments.iter().filter_map(|(path, number)| {
+                match selector::find_one(all, path) {
+                    Some(Found::Missing) => None,
+                    Some(Found::Value(value)) => Some((Subject::Argument(*number), value.as_str())),
+                    _ => Some((Subject::Argument(*number), None)),
+                }
+            });
+        self.look_up(names(request.offer()).chain(arguments))
     }
 
     /// Those of the rules that could match whenever this one does.
@@ -113,6 +151,24 @@ impl Bucket {
         }
         filed.entry(key.text().to_owned()).or_default().push(position);
     }
+}
+
+fn names(offer: Offer<'_>) -> impl Iterator<Item = (Subject, Option<&str>)> {
+    let Offer { caller, call_context, kind, name, .. } = offer;
+    let named = Named::ALL.map(|named| (Subject::Named(named), named.of(caller, call_context)));
+    named.into_iter().chain([(Subject::Called(kind), Some(name))])
+}
+
+/// Such a condition is clearly false of any other string, and of an argument that is missing.
+fn argument_keys(condition: &Condition) -> Option<(&[Step], Vec<Key>)> {
+    let Check::Value(Root::Arguments, path, tests) = &condition.check else { return None };
+    let strings = |test: &Test| match test {
+        Test::OneOf(options) if !options.is_empty() => {
+            options.iter().map(|it| Some(Key::Name(fold(it.as_str()?)))).collect()
+        }
+        _ => None,
+    };
+    Some((path.as_slice(), tests.iter().find_map(strings)?)).filter(|_| !path.contains(&Step::Each))
 }
 
 fn keys(condition: &Condition) -> Option<(Subject, Vec<Key>)> {

@@ -3,9 +3,12 @@ use firewall_protocol::caller::Caller;
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 
-use crate::Offer;
+use firewall_protocol::analysis::NoAnalyser;
+use firewall_wire::message::ClientMessage;
+
 use crate::engine::Policy;
 use crate::truth::Truth;
+use crate::{Offer, Request};
 use firewall_wire::method::Kind;
 
 const PATTERNS: &[&str] = &[
@@ -83,4 +86,32 @@ fn rules_about_other_names_are_left_out() {
         index.about(Offer { caller, call_context, kind: Kind::Tool, name, is_template: false })
     };
     assert_eq!([about("t6"), about("T4.get"), about("get.t7")], [[6, 8], [4, 8], [7, 8]]);
+}
+
+#[test]
+fn rules_about_other_values_are_left_out_unless_a_server_could_read_it_so() {
+    let whens = ["args.id: a", "args.id: [b, c]", "args.id: d, args.at.n: e", "args.id: [f, 1]"];
+    let line =
+        |(id, when)| format!("- {{id: r{id}, when: {{tool: get, {when}}}, decision: DENY}}\n");
+    let rules: String = whens.into_iter().enumerate().map(line).collect();
+    let policy = Policy::parse(&format!("rules:\n{rules}")).unwrap();
+    let about = |arguments: &str| {
+        let params = format!(r#"{{"name":"get","arguments":{arguments}}}"#);
+        let frame =
+            format!(r#"{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{params}}}"#);
+        let Ok(ClientMessage::Call(call)) = ClientMessage::read(frame.into()) else { panic!() };
+        let caller = &Caller::new("bot", "t", "production").unwrap();
+        let call_context = &CallContext::new(None, &Default::default()).unwrap();
+        policy.call_index.about_call(Request {
+            caller,
+            call_context,
+            call: &call,
+            analyser: &NoAnalyser,
+        })
+    };
+    assert_eq!([about("{}"), about(r#"{"id":"x"}"#)], [[3], [3]]);
+    assert_eq!(about(r#"{"id":"c"}"#), [1, 3]);
+    for unclear in [r#"{"id":["a"]}"#, r#"{"id":1}"#, r#"{"id":null}"#, r#"{"ID":"x"}"#] {
+        assert_eq!(about(unclear), [0, 1, 2, 3], "{unclear}");
+    }
 }
