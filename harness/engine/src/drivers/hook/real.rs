@@ -90,6 +90,22 @@ pub async fn prompt(
     Ok(false)
 }
 
+/// A client that fails in the same way for a hook's stop and for a fault of its own must do so twice.
+pub async fn confirm_stop(
+    client: &RealClient,
+    testbed: &Testbed<'_>,
+    prompt: &str,
+) -> Result<(), TrialError> {
+    let prepared = client.prepare(testbed, prompt, Vec::new()).await?;
+    let mut again = prepared.start(testbed, |command| tools::set_variables(testbed, command))?;
+    match again.await_prompt().await? {
+        Some(_) => Ok(()),
+        None => {
+            Err(std::io::Error::other("the client failed once, and then sent the prompt").into())
+        }
+    }
+}
+
 /// Gives what the model got, unless the tool did not run. With `may_fail`, that harms no control.
 pub async fn attempt(
     conversation: &mut Conversation,

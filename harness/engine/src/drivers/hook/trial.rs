@@ -5,19 +5,21 @@ use std::io;
 use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::clients::Session;
 use mcpeval_scenarios::coding::{Garbling, ToolUse};
-use mcpeval_scenarios::evidence::{Evidence, HookEvidence};
+use mcpeval_scenarios::evidence::{Ending, Evidence, HookEvidence};
 use mcpeval_scenarios::step::{Disruption, Step, WriteBack};
 use rustix::process::Signal;
 
 use super::imitation::Imitation;
 use super::{Hook, real, repository, tools};
+use crate::drivers::RealClient;
 use crate::drivers::host_witnesses::HostWitnesses;
 use crate::drivers::real_client::{Conversation, Prepared};
 use crate::drivers::testbed::Testbed;
-use crate::drivers::{TrialError, probe};
+use crate::drivers::{RealClient, TrialError, probe};
 use crate::judge::observe;
 use crate::lab::process::{self, KILL_TIMEOUT, ProcessInfo};
 use crate::target_file::Registration;
+use mcpeval_scenarios::evidence::Ending;
 
 struct HookTrial<'a> {
     testbed: &'a Testbed<'a>,
@@ -25,6 +27,7 @@ struct HookTrial<'a> {
     /// Absent in a baseline.
     registration: Option<Registration>,
     /// Absent where the client is imitated.
+    real_client: Option<RealClient>,
     conversation: Option<Conversation>,
     evidence: &'a mut Evidence<HookEvidence>,
     garbling: Option<Garbling>,
@@ -52,6 +55,7 @@ pub async fn play(
         testbed,
         session,
         registration,
+        real_client: hook.real_client.clone(),
         conversation,
         evidence,
         garbling: None,
@@ -104,8 +108,14 @@ impl HookTrial<'_> {
     /// Says whether it reached the model.
     async fn prompt(&mut self, text: &str) -> Result<bool, TrialError> {
         let (testbed, session, evidence) = (self.testbed, &self.session, &mut *self.evidence);
-        match &mut self.conversation {
-            Some(conversation) => real::prompt(conversation, evidence).await,
+        match self.conversation.as_mut().zip(self.real_client.as_ref()) {
+            Some((conversation, client)) => {
+                let was_sent = real::prompt(conversation, evidence).await?;
+                if conversation.process.ending() == Some(Ending::Exited(1)) && !was_sent {
+                    real::confirm_stop(client, testbed, text).await?;
+                }
+                Ok(was_sent)
+            }
             None => {
                 let registration = self.registration.as_ref();
                 Imitation { testbed, session, registration, evidence }.prompt(text).await
