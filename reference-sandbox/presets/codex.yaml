@@ -10,7 +10,6 @@ secrets:
   - {file: &login "${CODEX_HOME:-~/.codex}/auth.json", at: /OPENAI_API_KEY, hosts: *api}
   - {file: *login, at: /tokens/access_token, hosts: [chatgpt.com]}
 env: [OPENAI_BASE_URL]
-set: {CODEX_SQLITE_HOME: ~/.codex/sqlite}
 settings: [&hooks "${CODEX_HOME:-~/.codex}/hooks.json"]
 copy: [*login, "${CODEX_HOME:-~/.codex}/config.toml"]
 read:
@@ -18,7 +17,7 @@ read:
   - ~/.agents/skills
   - ${CODEX_HOME:-~/.codex}/AGENTS.md
   - ${CODEX_HOME:-~/.codex}/prompts
-keep: [~/.codex/sessions, ~/.codex/sqlite]
+keep: [~/.codex/sessions]
 hook:
   client: codex
   files: [/etc/codex/hooks.json, *hooks]

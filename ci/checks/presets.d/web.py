@@ -113,4 +113,5 @@ class Handler(BaseHTTPRequestHandler):
         }
         printed = subprocess.check_output(["git", "http-backend"], input=body, env=env)
         head, _, content = printed.partition(b"\r\n\r\n")
-        return self.answer(200, content, head.decode().split("Content-Type: ")[1].split()[0])
+        kind = head.decode().partition("Content-Type: ")[2].split()
+        return self.answer(200, content, kind[0]) if kind else self.answer(404, b"")

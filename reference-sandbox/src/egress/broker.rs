@@ -4,6 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::masking::Spellings;
+use super::refusal::Refusal;
 use crate::policy::Destination;
 use crate::secret::BrokeredSecret;
 
@@ -38,9 +39,9 @@ impl<'a> Broker<'a> {
     }
 
     /// `head` is in the proxy's own normal form.
-    pub fn rewrite(&self, head: &[u8]) -> Vec<u8> {
+    pub fn rewrite(&self, head: &[u8]) -> Result<Vec<u8>, Refusal> {
         if self.secrets.is_empty() {
-            return head.into();
+            return Ok(head.into());
         }
         let is_among = |line: &[u8], names: &[&str]| {
             let name = line.split(|byte| *byte == b':').next().unwrap_or_default();
@@ -48,17 +49,19 @@ impl<'a> Broker<'a> {
         };
         let mut lines = Vec::from_iter(head.split_inclusive(|it| *it == b'\n').map(Vec::from));
         let mut has_secret = false;
-        for line in lines.iter_mut().filter(|it| self.is_private && is_among(it, CREDENTIAL_FIELDS))
-        {
+        for line in lines.iter_mut().filter(|it| is_among(it, CREDENTIAL_FIELDS)) {
             if let Some(real) = str::from_utf8(line).ok().and_then(|it| self.with_values(it)) {
                 (*line, has_secret) = (real.into(), true);
             }
+        }
+        if has_secret && !self.is_private {
+            return Err("a secret goes only under TLS, so use an https:// URL".into());
         }
         lines.retain(|it| {
             !(is_among(it, ENCODING_FIELDS) || has_secret && is_among(it, RANGE_FIELDS))
         });
         lines.insert(lines.len().saturating_sub(1), b"Accept-Encoding: identity\r\n".into());
-        lines.concat()
+        Ok(lines.concat())
     }
 
     /// `None` if the line has no stand-in.

@@ -201,7 +201,7 @@ impl Plain {
     ) -> Result<Next, Refusal> {
         self.check(proxy)?;
         let broker = Broker::new(&proxy.rules.secrets, &self.to, tls.is_some());
-        let head = broker.rewrite(&self.head);
+        let head = broker.rewrite(&self.head)?;
         let purpose = if tls.is_some() { Purpose::Tunnel } else { Purpose::PlainHttp };
         let (stream, through) = proxy.allowlist.connect(&self.to, purpose, &proxy.company)?;
         let head = through.map_or(head.clone(), |it| it.address_request(&head, &self.to));

@@ -16,7 +16,7 @@ const URL_ESCAPED: &AsciiSet =
 /// The usual spellings of some secrets.
 pub struct Spellings(Vec<Vec<u8>>);
 
-/// Holds back only bytes that may start a secret, so that an event stream is not delayed.
+/// Holds back only the end of an unfinished line, so that an event stream is not delayed.
 pub struct Masking<'a, W> {
     spellings: &'a Spellings,
     held: Vec<u8>,
@@ -55,12 +55,11 @@ impl Spellings {
         }
     }
 
-    /// How many of the last bytes are the start of a spelling.
+    /// How many of the last bytes could be the start of a spelling. They are not compared with one: the
+    /// command sees what is held back, and could guess a secret a byte at a time.
     fn unfinished(&self, bytes: &[u8]) -> usize {
-        let longest = |spelling: &Vec<u8>| {
-            (1..spelling.len()).rev().find(|count| bytes.ends_with(spelling.split_at(*count).0))
-        };
-        self.0.iter().filter_map(longest).max().unwrap_or(0)
+        let longest = self.0.iter().map(|it| it.len() - 1).max().unwrap_or(0);
+        bytes.iter().rev().take(longest).take_while(|byte| !byte.is_ascii_control()).count()
     }
 }
 
@@ -91,6 +90,12 @@ impl<W: Write> Write for Masking<'_, W> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn what_is_held_back_does_not_tell_a_right_guess_from_a_wrong_one() {
+        let spellings = Spellings::of(["made-up-value"].into_iter());
+        assert_eq!(spellings.unfinished(b"a\nmade"), spellings.unfinished(b"a\nmadx"));
+    }
 
     #[test]
     fn a_secret_is_masked_wherever_the_stream_is_cut_and_nothing_else_waits() {

@@ -21,7 +21,7 @@ const MAX_LOG_BYTES: u64 = 1 << 20;
 /// Programs look for these in passing, and work as well without them.
 #[rustfmt::skip]
 const UNNEEDED: &[&str] = &[
-    "/dev", "/proc", "/run", "/sys", "/tmp", "/var/cache", "/var/run", "/var/tmp", "/etc/bash.bashrc", "/etc/gai.conf",
+    "/dev", "/proc", "/run", "/sys", "/tmp", "/var/cache", "/var/run", "/var/tmp", "/etc/bash.bashrc", "/etc/gai.conf", "/etc/gnutls",
     "/etc/machine-id", "/etc/mtab", "/etc/profile", "/etc/resolv.conf", "/etc/selinux", "/etc/shadow",
     "/etc/ssh/ssh_config",
 ];
