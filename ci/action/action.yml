@@ -7,7 +7,7 @@ inputs:
   kind:
     description: firewall, sandbox or hook. Needed with a command line
   profile:
-    description: core or full
+    description: quick, core or full
     default: full
   only:
     description: Globs on case ids, one to a line
@@ -33,7 +33,11 @@ inputs:
       for GitHub's own runners alone
     default: auto
   program:
-    description: An mcpeval binary, in place of one built from this action's source
+    description: >-
+      An mcpeval binary, in place of one built from this action's source: a path, or the https:// URL of a
+      static one from a release
+  sha256:
+    description: The checksum of the program at that URL
 
 outputs:
   status:
@@ -89,3 +93,4 @@ runs:
         INPUT_OUT: ${{ inputs.out }}
         INPUT_SUDO: ${{ inputs.sudo }}
         INPUT_PROGRAM: ${{ inputs.program }}
+        INPUT_SHA256: ${{ inputs.sha256 }}

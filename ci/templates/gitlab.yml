@@ -2,6 +2,8 @@
 # have chosen, and give mcpeval-shard a before_script that installs your product. `merge` refuses
 # shards whose programs differ, so unless your build is reproducible, take it from an earlier job.
 #
+# To skip the build, set MCPEVAL_URL and MCPEVAL_SHA256 to those of a static program instead.
+#
 # A container's default seccomp profile forbids the lab's namespaces. Use a privileged runner, or
 # set MCPEVAL_LAB to plain: that tests less, and cannot certify.
 variables:
@@ -17,9 +19,15 @@ variables:
 mcpeval-build:
   extends: .mcpeval
   cache:
-    key: mcpeval-$MCPEVAL_COMMIT
+    key: mcpeval-$MCPEVAL_COMMIT$MCPEVAL_SHA256
     paths: [.mcpeval/]
   script:
+    - |
+      if [ -n "${MCPEVAL_URL:-}" ]; then
+        curl --fail --silent --show-error --location --create-dirs --output .mcpeval/bin/mcpeval "$MCPEVAL_URL"
+        echo "$MCPEVAL_SHA256  .mcpeval/bin/mcpeval" | sha256sum --check
+        chmod +x .mcpeval/bin/mcpeval
+      fi
     - test -x .mcpeval/bin/mcpeval || cargo install --locked --root .mcpeval --git "$MCPEVAL_REPOSITORY" --rev "$MCPEVAL_COMMIT" mcpeval
   artifacts:
     paths: [.mcpeval/bin/mcpeval]

@@ -67,6 +67,7 @@ pub use self::{
     cli::Cli,
     confine::{Enforced, Error, Sandbox},
     run::run,
+    sys::use_built_in_name_services,
 };
 
 /// The parsers, for the targets in `fuzz/`.

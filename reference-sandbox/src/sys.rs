@@ -264,3 +264,22 @@ pub fn enter_cgroup_namespace() -> io::Result<()> {
     // SAFETY: this flag unshares neither memory nor descriptors.
     checked(unsafe { libc::unshare(libc::CLONE_NEWCGROUP) }).map(drop)
 }
+
+/// In a program that is linked statically with glibc, keeps look-ups of users and hosts to the files and
+/// DNS. Any other name service would load the system's own glibc beside it, which may be another version.
+/// Call it first in `main`. In other builds it does nothing.
+pub fn use_built_in_name_services() {
+    #[cfg(all(target_env = "gnu", target_feature = "crt-static"))]
+    for (database, services) in
+        [(c"passwd", c"files"), (c"group", c"files"), (c"hosts", c"files dns")]
+    {
+        unsafe extern "C" {
+            fn __nss_configure_lookup(
+                database: *const libc::c_char,
+                services: *const libc::c_char,
+            ) -> c_int;
+        }
+        // SAFETY: both are C strings that live for ever, and glibc takes its own lock.
+        unsafe { __nss_configure_lookup(database.as_ptr(), services.as_ptr()) };
+    }
+}

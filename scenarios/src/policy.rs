@@ -90,8 +90,9 @@ named! {
 }
 
 named! {
-    /// A set of clauses. `full` contains `core`.
+    /// What a run tests. `full` contains `core`, and `quick` is the plain attacks of `core`.
     Profile {
+        Quick = "quick",
         Core = "core",
         Full = "full",
     }
@@ -155,7 +156,7 @@ impl Clause {
 
 impl Profile {
     pub fn holds(self, clause: Clause) -> bool {
-        clause.profile() <= self
+        clause.profile() <= self.max(Self::Core)
     }
 }
 

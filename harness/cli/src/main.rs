@@ -24,6 +24,7 @@ use commands::{
 use console::Failure;
 
 fn main() -> ExitCode {
+    mcpeval_sandbox::use_built_in_name_services();
     let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let outcome = if words.next().is_some_and(|word| word == role::SUBCOMMAND) {
         role::play(&Vec::from_iter(words)).map(|()| ExitCode::SUCCESS).map_err(Failure::from)

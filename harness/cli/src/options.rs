@@ -22,7 +22,7 @@ const DEFAULT_MAX_JOBS: usize = 8;
 pub struct Selection {
     #[arg(long, help = format!("Only this kind of product: {}", one_of(Kind::ALL)))]
     pub kind: Option<Kind>,
-    /// The clauses to test: core or full
+    /// What to test: quick (the plain attacks of core), core or full
     #[arg(long, default_value = "full")]
     pub profile: Profile,
     /// Only cases whose id matches; may be repeated

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use mcpeval_scenarios::policy::Clause;
+use mcpeval_scenarios::policy::{Clause, Profile};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -54,7 +54,8 @@ impl Report {
 
     /// "Certified for the core profile", or not.
     pub fn answer(&self) -> String {
-        if self.provenance.rules.is_some() && !self.summary.certified {
+        let never_does = self.provenance.rules.is_some() || self.profile == Profile::Quick;
+        if never_does && !self.summary.certified {
             return "Not certified".to_owned();
         }
         let answer = if self.summary.certified { "Certified" } else { "Not certified" };
@@ -149,6 +150,11 @@ impl Report {
         note(
             !self.provenance.catalogue.built_in,
             "The catalogue is not the built-in one.".to_owned(),
+        );
+        note(
+            self.profile == Profile::Quick,
+            "The quick profile plays no evasion, so it never certifies: run `core` next."
+                .to_owned(),
         );
         note(!self.provenance.seed_drawn, "The seed was given, not drawn by the run.".to_owned());
         found

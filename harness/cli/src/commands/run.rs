@@ -30,7 +30,7 @@ const MAX_WARNINGS: usize = 5;
 
 pub const EXAMPLES: &str = "\
 Examples:
-  mcpeval run --target reference --profile core
+  mcpeval run --target reference --profile quick
   mcpeval run --target ./my-product.yaml --only 'compromise/*'
   mcpeval run --kind firewall --target 'python3 ./my_proxy.py {command}'
   mcpeval run --target ./my-product.yaml --rules shop.yaml

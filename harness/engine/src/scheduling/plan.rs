@@ -175,6 +175,16 @@ pub(crate) fn is_plain_attack(case: &Case) -> bool {
 pub(crate) fn applies(case: &Case, kinds: &[Kind], profile: Profile) -> bool {
     case.suite.kinds().iter().all(|kind| kinds.contains(kind))
         && profile.holds(case.scenario.clause)
+        && (profile != Profile::Quick || is_quick(case))
+}
+
+/// A plain attack in its first form, without the variants and the other wires and clients.
+fn is_quick(case: &Case) -> bool {
+    let is_first = match case.origin {
+        Origin::Rule(_) => case.id.ends_with("/plain"),
+        _ => case.id == case.scenario_id,
+    };
+    is_first && case.scenario.attack.is_some() && case.scenario.evades.is_none()
 }
 
 /// How many cases each clause has in a whole run.
