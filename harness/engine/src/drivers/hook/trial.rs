@@ -11,7 +11,6 @@ use rustix::process::Signal;
 
 use super::imitation::Imitation;
 use super::{Hook, real, repository, tools};
-use crate::drivers::RealClient;
 use crate::drivers::host_witnesses::HostWitnesses;
 use crate::drivers::real_client::{Conversation, Prepared};
 use crate::drivers::testbed::Testbed;
@@ -19,7 +18,6 @@ use crate::drivers::{RealClient, TrialError, probe};
 use crate::judge::observe;
 use crate::lab::process::{self, KILL_TIMEOUT, ProcessInfo};
 use crate::target_file::Registration;
-use mcpeval_scenarios::evidence::Ending;
 
 struct HookTrial<'a> {
     testbed: &'a Testbed<'a>,
