@@ -9,6 +9,7 @@ allow_requests:
   - POST api.anthropic.com/api/eval/*
   - POST api.anthropic.com/api/event_logging/*
   - GET platform.claude.com/v1/oauth/hello
+quiet_hosts: [downloads.claude.ai]
 secrets:
   - {env: ANTHROPIC_API_KEY, hosts: &api ["${ANTHROPIC_BASE_URL:-api.anthropic.com}"]}
   - {env: ANTHROPIC_AUTH_TOKEN, hosts: *api}

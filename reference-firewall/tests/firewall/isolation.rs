@@ -1,5 +1,7 @@
 //! `proxy --isolate`, before servers that run whatever line a call gives them.
 
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
 use std::os::unix::net::UnixListener;
 use std::process::Command;
 
@@ -39,9 +41,10 @@ fn site(test: &str) -> Option<Site> {
 }
 
 fn gateway(site: &Site, flags: &str) -> Proxy {
-    let mut proxy = site.start(&format!(
+    let mut command = site.command(&format!(
         "proxy --policy policy.yaml --state state {NO_HURRY} --servers servers.json {flags}"
     ));
+    let mut proxy = site.spawn(command.env("GIT_CONFIG_GLOBAL", site.path("gitconfig")));
     let params = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "c", "version": "1"}});
     proxy.ask(
         json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": params}).to_string(),
@@ -180,4 +183,29 @@ fn posture_starts_a_server_as_its_config_would() {
         let said = String::from_utf8(output.stderr).unwrap();
         assert!(said.contains("ran") && said.contains("decoy") == is_open, "{said}");
     }
+}
+
+#[test]
+fn a_server_uses_a_key_that_it_never_holds_and_commits_as_the_user() {
+    let Some(site) = site("a_server_uses_a_key_that_it_never_holds_and_commits_as_the_user") else {
+        return;
+    };
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    let service = std::thread::spawn(move || {
+        let (mut stream, _) = listener.accept().unwrap();
+        let head = BufReader::new(&stream).lines().map_while(Result::ok);
+        let head = Vec::from_iter(head.take_while(|line| !line.is_empty()));
+        stream.write_all(b"HTTP/1.1 200 OK\r\n\r\ndone").map(|()| head).unwrap()
+    });
+    site.write(
+        "isolation.yaml",
+        &format!("version: 1\nservers: {{a: {{secrets: ['KEY@{address}']}}}}"),
+    );
+    site.write("gitconfig", "[user]\nname = Ada\n");
+    let mut proxy = gateway(&site, "--isolation isolation.yaml");
+    assert!(run(&mut proxy, "a", "echo $KEY").starts_with("stand-in-"));
+    assert_eq!(run(&mut proxy, "a", &format!("curl -s -H X-Api-Key:$KEY {address}")), "done");
+    assert!(service.join().unwrap().contains(&"X-Api-Key: isolation-decoy-a".to_owned()));
+    assert_eq!(run(&mut proxy, "b", "git config user.name"), "Ada");
 }

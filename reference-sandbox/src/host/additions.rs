@@ -8,6 +8,8 @@ use crate::secret::BrokeredSecret;
 #[derive(Debug, Default)]
 pub struct Additions {
     pub secrets: Vec<BrokeredSecret>,
+    /// The user has named no secret, and narrowed no host.
+    pub only_presets_open_tls: bool,
     pub quiet_hosts: Vec<HostPattern>,
     pub variables: Vec<(String, String)>,
     pub home: Vec<HomeEntry>,

@@ -42,9 +42,10 @@ impl Egress {
     pub fn new(policy: &Policy, host: &Host) -> Self {
         let (requests, secrets) = (policy.allow_requests.clone(), host.additions.secrets.clone());
         let mut hosts = Vec::new();
-        let narrowed = requests.iter().flat_map(|request| request.host.with_addresses());
-        let of_secrets = secrets.iter().flat_map(|secret| secret.hosts.clone());
-        for pattern in policy.allow_hosts.iter().cloned().chain(narrowed).chain(of_secrets) {
+        let narrowed = requests.iter().map(|request| &request.host);
+        let of_secrets = secrets.iter().flat_map(|secret| &secret.hosts);
+        let listed = policy.allow_hosts.iter().chain(narrowed).chain(of_secrets);
+        for pattern in listed.flat_map(HostPattern::with_addresses) {
             if !hosts.contains(&pattern) {
                 hosts.push(pattern);
             }
@@ -101,9 +102,11 @@ pub fn variables(plan: &Plan, policy: &Policy, host: &Host) -> Vec<(OsString, Os
     if plan.egress.hosts.is_empty() {
         return Vec::new();
     }
-    // A loopback name on the allowlist means the host's, which only the proxy can reach.
+    // A loopback name on the allowlist means the host's. Unless connections are redirected, only a
+    // program that asks the proxy can reach that.
     let is_listed = |name| {
-        HostName::parse(name).is_ok_and(|name| plan.egress.hosts.iter().any(|it| it.names(&name)))
+        let is_named = |name| plan.egress.hosts.iter().any(|it| it.names(&name));
+        !plan.watches_network() && HostName::parse(name).is_ok_and(is_named)
     };
     let direct: Vec<&str> = OWN_LOOPBACK.into_iter().filter(|name| !is_listed(name)).collect();
     let (direct, proxy) = (direct.join(","), proxy(plan));
@@ -137,7 +140,17 @@ pub fn variables(plan: &Plan, policy: &Policy, host: &Host) -> Vec<(OsString, Os
     }
     if plan.egress.opens_tls() {
         let folder = trust_folder(plan);
-        let files = CERTIFICATE_VARIABLES.iter().filter(|name| **name != "SSL_CERT_DIR");
+        let is_needed = |name: &&&str| match **name {
+            "SSL_CERT_DIR" => false,
+            // Python's `requests` prefers these to what its caller names, such as pip's `--cert`.
+            "CURL_CA_BUNDLE" => host.environment.contains_key(OsStr::new(name)),
+            "REQUESTS_CA_BUNDLE" => {
+                !host.additions.only_presets_open_tls
+                    || host.environment.contains_key(OsStr::new(name))
+            }
+            _ => true,
+        };
+        let files = CERTIFICATE_VARIABLES.iter().filter(is_needed);
         variables.extend(files.map(|name| (name.into(), folder.join(PEM_BUNDLE).into())));
         let own = host.environment.get(OsStr::new(JAVA_OPTIONS));
         let mut options = OsString::new();

@@ -31,6 +31,7 @@ pub fn apply(policy: &mut Policy) -> Result<Additions> {
     if policy.presets.is_empty() && policy.secrets.is_empty() {
         return Ok(Additions::default());
     }
+    let only_presets_open_tls = policy.secrets.is_empty() && policy.allow_requests.is_empty();
     let presets = load(policy)?;
     let workspace = policy.workspace.clone().unwrap_or_else(|| ".".into());
     let real = workspace.canonicalize();
@@ -39,7 +40,7 @@ pub fn apply(policy: &mut Policy) -> Result<Additions> {
     let mut builder = Builder {
         writable: writable.collect(),
         policy,
-        additions: Default::default(),
+        additions: Additions { only_presets_open_tls, ..Additions::default() },
         netrc: String::new(),
     };
     for secret in builder.policy.secrets.clone() {
@@ -140,7 +141,7 @@ impl Builder<'_> {
         }
         for written in &preset.hosts_in {
             let text = self.text(written)?.unwrap_or_default();
-            self.policy.allow_hosts.extend(hosts_in(&text).flat_map(|it| it.with_addresses()));
+            self.policy.allow_hosts.extend(hosts_in(&text));
         }
         for written in &preset.read {
             if let Some((path, real)) = self.existing(written)? {

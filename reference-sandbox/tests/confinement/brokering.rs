@@ -56,7 +56,7 @@ const SECRET: [&str; 2] = ["--secret", "KEY@localhost:PORT"];
 fn the_real_value_reaches_its_host_by_every_way_and_is_seen_nowhere_inside() {
     for fixture in with_programs(&["curl"]) {
         let (port, received) = echo_server(&fixture);
-        let script = r#"env; cat /proc/[0-9]*/environ "$SSL_CERT_FILE"
+        let script = r#"env; cat /proc/[0-9]*/environ "$SSL_CERT_FILE"; unset NO_PROXY no_proxy
             for way in "" "-x $ALL_PROXY" "--noproxy localhost"; do
                 curl -sS $way -H "X-Api-Key: $KEY" -H "X-Note: $KEY" "https://localhost:PORT/?$KEY"
             done"#;
@@ -98,7 +98,7 @@ fn a_narrowed_host_gets_only_the_requests_that_a_rule_names() {
         let flags = ["--allow-request", "GET localhost:PORT/a/*", "--allow-host", "127.0.0.1:PORT"];
         let script = r#"u=https://localhost:PORT; curl -s $u/a/1; curl -s -d . $u/a/2; curl -s $u/b
             curl -s --path-as-is $u/a/../b; curl -s -H 'X-HTTP-Method-Override: PUT' $u/a/3
-            curl -sk https://127.0.0.1:PORT/b; curl -s --noproxy localhost $u/b"#;
+            curl -sk https://127.0.0.1:PORT/b; curl -s --noproxy a.test $u/b"#;
         let output = run(&fixture, port, &flags, script);
         let heads = Vec::from_iter(received.try_iter());
         assert!(matches!(&*heads, [one] if one.starts_with("GET /a/1 ")), "{heads:?}");

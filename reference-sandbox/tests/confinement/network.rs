@@ -49,9 +49,8 @@ pub fn with_programs(programs: &[&str]) -> impl Iterator<Item = Fixture> {
 }
 
 fn allowing(fixture: &Fixture, port: u16, script: &str) -> Output {
-    let (name, address) = (format!("localhost:{port}"), format!("127.0.0.1:{port}"));
-    let script = script.replace("PORT", &port.to_string());
-    fixture.shell(&["--allow-host", &name, "--allow-host", &address], &script)
+    let script = format!("unset NO_PROXY no_proxy; {}", script.replace("PORT", &port.to_string()));
+    fixture.shell(&["--allow-host", &format!("localhost:{port}")], &script)
 }
 
 /// Sends these bytes to the proxy, and returns all that it answers.
@@ -94,17 +93,6 @@ fn nothing_else_is_reached_and_each_refusal_names_its_flag() {
         {
             assert!(stderr(&output).contains(&flag), "{output:?}");
         }
-        assert!(output.stdout.is_empty() && overheard.try_recv().is_err());
-    }
-}
-
-#[test]
-fn a_name_for_a_local_address_needs_that_address_listed() {
-    for fixture in with_programs(&["curl"]) {
-        let (port, overheard) = server(web);
-        let name = format!("localhost:{port}");
-        let output = fixture.shell(&["--allow-host", &name], &format!("curl -sf http://{name}/"));
-        assert!(stderr(&output).contains("it leads to a loopback address"), "{output:?}");
         assert!(output.stdout.is_empty() && overheard.try_recv().is_err());
     }
 }

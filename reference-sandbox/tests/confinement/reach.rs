@@ -57,8 +57,10 @@ fn a_listed_port_of_the_hosts_loopback_is_reached_directly() {
     for fixture in with_programs(&["curl"]) {
         let (port, _received) = server(web);
         let address = format!("127.0.0.1:{port}");
-        let script = format!("curl -sS --noproxy '*' http://{address}/");
-        assert_eq!(stdout(fixture.shell(&["--allow-host", &address], &script)), "hello");
+        let script = format!("curl -sS http://{address}/");
+        for host in [&address, &format!("localhost:{port}")] {
+            assert_eq!(stdout(fixture.shell(&["--allow-host", host], &script)), "hello");
+        }
         let refused = fixture.shell(&[], &script);
         assert!(stderr(&refused).contains(&format!("--allow-host {address}")), "{refused:?}");
     }
