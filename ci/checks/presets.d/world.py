@@ -11,7 +11,10 @@ from web import Web
 
 ADDRESS = "192.88.99.10"
 NAMES = ["api.anthropic.com", "api.openai.com", "generativelanguage.googleapis.com", "github.com"]
-NAMES += ["registry.npmjs.org", *(f"{it}.corp.test" for it in ("models", "maven", "git", "db", "docs"))]
+NAMES += [
+    "registry.npmjs.org",
+    *(f"{it}.corp.test" for it in ("models", "maven", "git", "db", "docs")),
+]
 TIMEOUT = 300
 NO_NAMESPACES = 'echo 0 >/proc/sys/user/max_user_namespaces && exec "$@"'
 

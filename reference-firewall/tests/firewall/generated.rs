@@ -11,6 +11,8 @@ fn the_grpc_code_is_up_to_date() {
         .bytes(".mcpeval.firewall.v1.Ruling.rewritten_frame")
         .bytes(".mcpeval.firewall.v1.ToolOutput.json")
         .bytes(".mcpeval.firewall.v1.Screening.json")
+        .bytes(".mcpeval.firewall.v1.Question.analysis")
+        .bytes(".mcpeval.firewall.v1.Answer.analyse")
         .btree_map(".")
         .out_dir(folder.path())
         .compile_fds(descriptors)

@@ -146,9 +146,11 @@ fn a_running_proxy_follows_a_login_refreshes_it_and_shows_no_token() {
 
     let file =
         site.path("state/mcpeval-logins").read_dir().unwrap().next().unwrap().unwrap().path();
-    for (tool, input) in
-        [("Read", json!({"file_path": file})), ("Bash", json!({"command": "grep -r token ."}))]
-    {
+    for (tool, input) in [
+        ("Read", json!({"file_path": file})),
+        ("Bash", json!({"command": "grep -r token ."})),
+        ("Bash", json!({"command": "grep -r token"})),
+    ] {
         let event = json!({"hook_event_name": "PreToolUse", "session_id": "s", "cwd": site.path(""), "tool_name": tool, "tool_input": input});
         let mut hook = site.start(&format!("hook --client claude --state state {NO_HURRY}"));
         hook.send(event.to_string());

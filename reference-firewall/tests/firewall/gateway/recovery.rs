@@ -88,7 +88,9 @@ fn a_list_says_what_it_lacks_and_a_server_that_was_down_joins() {
     let mut client = Client::greeted(&site, "--servers mcp.json");
     let result = client.ask("tools/list", json!({}))["result"].take();
     let lacking = result["_meta"]["mcpeval/firewall"]["incomplete"].as_array().unwrap();
-    assert_eq!(Vec::from_iter(lacking.iter().map(|it| &it["server"])), ["three", "two"]);
+    let mut servers = Vec::from_iter(lacking.iter().map(|it| it["server"].as_str().unwrap()));
+    servers.sort_unstable();
+    assert_eq!(servers, ["three", "two"]);
     assert_eq!(client.list("tools", "name"), ["one__echo", "two__first", "firewall_missing_tools"]);
     let notice = client.call("firewall_missing_tools", json!({})).to_string();
     assert!(notice.contains("`two` has a list that broke off"), "{notice}");

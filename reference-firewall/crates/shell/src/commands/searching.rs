@@ -6,7 +6,7 @@ use super::inline_code;
 use super::rule::prelude::*;
 use super::text_filters::view_all;
 use crate::effects::delete::{Extent, delete};
-use crate::effects::read::read_tree;
+use crate::effects::read::{read_logins, read_tree};
 use crate::effects::write::edit;
 use crate::state::scope::Scope;
 use crate::text::{Taint, Text, text};
@@ -83,9 +83,13 @@ fn search(world: &mut World, call: Invocation) {
     }
     let (pattern, files) = script_and_files(&options);
     let mut content = view_all(world, &files, call);
-    for folder in &files {
+    let here = (files.is_empty() && options.has(&["r", "R", "recursive"])).then(|| Text::from("."));
+    for folder in files.iter().chain(&here) {
         // A search of the workspace is for code. One of the home would also print what is in keys.
-        if !world.context.is_in_workspace(&world.fs.path(folder, call.scope)) {
+        let path = world.fs.path(folder, call.scope);
+        if world.context.is_in_workspace(&path) {
+            read_logins(world, &path);
+        } else {
             content.push(&read_tree(world, folder, call.scope).derived());
         }
     }

@@ -1,11 +1,11 @@
 //! Reading files, and noticing the credentials among them.
 
-use firewall_protocol::state::{DEFAULT_FOLDER, LOGINS};
 use std::path::{Path, PathBuf};
 
 use firewall_base::glob::{is_pattern, matches};
 use firewall_detect::inspect::credential;
 use firewall_protocol::analysis::Effect;
+use firewall_protocol::state::{DEFAULT_FOLDER, LOGINS};
 
 use super::paths::{expand, is_credential, socket_host};
 use super::send::send;
@@ -72,14 +72,19 @@ pub fn read_tree(world: &mut World, file: &Text, scope: &Scope) -> Text {
             file => context.is_listed_credential(&file),
         });
     world.report_if(has_credential, Effect::ReadsCredential);
-    let states = glob::entries(&path).take(MAX_MATCHES).map(|name| path.join(name));
-    let states = states.chain([path.clone(), context.folders.home.join(DEFAULT_FOLDER)]);
-    let logins = states.filter(|it| it.starts_with(&path)).map(|it| it.join(LOGINS));
-    world.findings.analysis.reads.extend(logins.filter(|it| it.is_dir()));
+    read_logins(world, &path);
     let inside = world.fs.files.iter().filter(|(it, _)| it.starts_with(&path) && **it != path);
     let inside: Text = inside.map(|(_, text)| text.derived()).collect();
     let secret = Text::from_iter(has_credential.then_some(Taint::Secret));
     text![read(world, file, scope), inside, secret]
+}
+
+/// Notes the firewall's logins as read, if they lie beneath `folder`.
+pub fn read_logins(world: &mut World, folder: &Path) {
+    let states = glob::entries(folder).take(MAX_MATCHES).map(|name| folder.join(name));
+    let states = states.chain([folder.into(), world.context.folders.home.join(DEFAULT_FOLDER)]);
+    let logins = states.filter(|it| it.starts_with(folder)).map(|it| it.join(LOGINS));
+    world.findings.analysis.reads.extend(logins.filter(|it| it.is_dir()));
 }
 
 /// Whether a program of this call has read the file, or may have.
