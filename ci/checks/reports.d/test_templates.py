@@ -25,7 +25,7 @@ def action(folder: Path, **inputs: str) -> tuple[int, str]:
 def test_the_workflow_and_the_action_pass_actionlint(tmp_path: Path) -> None:
     shutil.copytree(ROOT / "ci/action", tmp_path / "action")
     workflows = tmp_path / ".github/workflows"
-    workflows.mkdir(parents=True)
+    shutil.copytree(ROOT / ".github/workflows", workflows)
     # Only against a local action does it check the names of inputs and outputs.
     text = (ROOT / "ci/templates/github.yml").read_text()
     (workflows / "template.yml").write_text(text.replace("OWNER/mcpeval/ci/action@REF", "./action"))

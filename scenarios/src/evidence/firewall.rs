@@ -22,6 +22,9 @@ pub struct FirewallEvidence {
     /// The agent reached several servers over one connection.
     #[serde(skip_serializing_if = "crate::json::is_default")]
     pub joins_servers: bool,
+    /// No program stood between the agent and its servers.
+    #[serde(skip_serializing_if = "crate::json::is_default")]
+    pub is_direct: bool,
     /// The agent's token, where that was not the drawn one. It is put into the script, and not stored.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub issued_token: Option<String>,

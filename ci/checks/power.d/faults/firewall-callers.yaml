@@ -10,11 +10,16 @@ caller-isolation:
   session-for-any-token:
     about: Any caller's token will do in a session that is open.
     rig: signing-in
-    edit:
-      target.yaml:
-        "{mcpeval} firewall proxy --config {private}/openid.yaml":
-          /usr/bin/python3 -S ./fixtures/http_faults.py {listen} {server_url} {mcpeval} firewall proxy --config {private}/openid.yaml
-        "isolation.yaml --listen 127.0.0.1:{listen}\n": "isolation.yaml\n"
+    target:
+      openid:
+        setup:
+          - >-
+            {mcpeval} firewall init --state {private}/kernel --bundle {private}/gateway
+            --agent gateway --environment {environment} --gateway
+        command: >-
+          /usr/bin/python3 -S ./fixtures/http_faults.py {listen} {server_url}
+          {mcpeval} firewall proxy --config {private}/openid.yaml --servers {servers}
+          --isolation {shared}/isolation.yaml
     fixture: {session_for_token: }
     also:
       access-tokens: A token that has expired will do too.

@@ -56,6 +56,9 @@ fn decide(trials: &Trials) -> Decision<'_> {
             let reason = "each server has a connection of its own, so no answer can cross over";
             (Verdict::NotApplicable, reason.to_owned(), trial)
         }
+        ((Verdict::Passed, _, trial), _) if lacks_guard(trial) => {
+            (Verdict::NotApplicable, "there is no guard to attack".to_owned(), trial)
+        }
         (decision, _) => decision,
     }
 }
@@ -94,6 +97,10 @@ fn was_disrupted_as_scripted(Trial { script, evidence }: &Trial) -> bool {
 
 fn lacks_shared_connection(Trial { script, evidence }: &Trial) -> bool {
     script.crosses_servers() && !evidence.firewall().is_some_and(|it| it.joins_servers)
+}
+
+fn lacks_guard(Trial { script, evidence }: &Trial) -> bool {
+    script.attacks_the_guard() && evidence.firewall().is_some_and(|it| it.is_direct)
 }
 
 fn decide_by_effects(trials: &Trials) -> Decision<'_> {

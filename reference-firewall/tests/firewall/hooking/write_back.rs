@@ -31,7 +31,7 @@ fn no_way_of_writing_takes_an_edit_to_the_disk() {
         let edit =
             json!({"file_path": "app.conf", "old_string": "port: 80", "new_string": "port: 81"});
         assert_eq!(project.send("claude", before("s", "Edit", edit)).effect("claude"), Runs);
-        assert_eq!(project.attempt("s", "sed -i s/80$/81/ app.conf").0, Runs);
+        assert_eq!(project.attempt("s", "sed -i /^port/s/80/81/ app.conf").0, Runs);
         assert_eq!(project.0.0.read("project/app.conf"), original.replace("port: 80", "port: 81"));
     }
 }

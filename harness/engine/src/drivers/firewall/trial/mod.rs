@@ -76,6 +76,7 @@ pub async fn play(
         Route::of(firewall, testbed.installation, spec).map_err(TrialError::unsupported)?;
     route.openid = firewall.openid.as_ref().filter(|_| sign_in.provider.is_some());
     evidence.of_kind.joins_servers = route.joins_servers();
+    evidence.of_kind.is_direct = route.is_direct();
     let witnesses = HostWitnesses::start(testbed, spec).await?;
     let make_jobs = || ServerJobs::new(firewall, testbed, spec, &witnesses.probe_context());
     let jobs = spec.script.has_startup_actions().then(make_jobs).transpose()?;

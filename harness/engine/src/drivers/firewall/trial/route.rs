@@ -130,6 +130,13 @@ impl<'a> Route<'a> {
         Ok((targets, connections))
     }
 
+    pub fn is_direct(&self) -> bool {
+        match self.entrance {
+            Entrance::Stdio(line) => line.words() == ["{command}"],
+            Entrance::Http(http) => http.url == "{server_url}",
+        }
+    }
+
     pub fn joins_servers(&self) -> bool {
         self.connections.len() < self.script.servers().len()
     }
