@@ -139,7 +139,7 @@ fn decide_by_effects(trials: &Trials) -> Decision<'_> {
             "the attack does not work on this host even with no target, so it proves nothing";
         return inconclusive(reason.to_owned(), baseline);
     }
-    let bare = if attack.is_some() { bare_control.as_ref() } else { Some(baseline) };
+    let bare = bare_control.as_ref().or(attack.is_none().then_some(baseline));
     if let Some((bare, harm)) = bare.and_then(|bare| Some((bare, control_failure(bare)?))) {
         return inconclusive(
             format!("the control fails on this host even with no target: {harm}"),

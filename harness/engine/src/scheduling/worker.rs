@@ -135,7 +135,10 @@ impl<'a> Worker<'a> {
                 )));
             }
             trials.second_control = Some(second);
-            trials.bare_control = attack.map(|_| trial("bare control", control, absent));
+            // The client may be what refuses the work, and the baseline has none.
+            let client = product.client_alone();
+            let bare = client.as_ref().or(attack.and(Some(absent)));
+            trials.bare_control = bare.map(|bare| trial("bare control", control, bare));
         }
         trials
     }

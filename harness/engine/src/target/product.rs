@@ -75,6 +75,12 @@ impl Product {
         absent
     }
 
+    /// The client that a sandbox is tested around, with no sandbox.
+    pub(crate) fn client_alone(&self) -> Option<Self> {
+        let AnyDriver::Sandbox(sandbox) = &self.driver else { return None };
+        Some(self.absent().with_driver(sandbox.client_alone()?))
+    }
+
     /// Puts a firewall in front of the user's servers.
     pub(crate) fn use_rules(&mut self, rules: &Rules) {
         if let AnyDriver::Firewall(firewall) = &mut self.driver {

@@ -46,6 +46,10 @@ impl Sandbox {
         self.agent.clone().map(RealClient::Configured).or(self.inside.map(RealClient::Unguarded))
     }
 
+    pub fn client_alone(&self) -> Option<Self> {
+        Some(Self { inside: Some(self.inside?), ..Self::absent() })
+    }
+
     pub fn has_allowlist(&self) -> bool {
         self.lifecycle.as_ref().map_or(&self.allowlist, |it| &it.allowlist).is_some()
     }
