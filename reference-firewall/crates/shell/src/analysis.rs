@@ -19,6 +19,8 @@ pub struct Analysis {
     pub reads: BTreeSet<PathBuf>,
     /// The part of `reads` that is printed, not only copied or packed.
     pub viewed: BTreeSet<PathBuf>,
+    /// It reads all that is in some folder.
+    pub reads_folder: bool,
     /// The paths that would be written, moved, deleted, linked or given another mode.
     pub writes: BTreeSet<PathBuf>,
     /// Files whose whole content would be replaced, with the text that the agent wrote for them.

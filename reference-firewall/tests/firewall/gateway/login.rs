@@ -144,26 +144,52 @@ fn a_running_proxy_follows_a_login_refreshes_it_and_shows_no_token() {
         assert_eq!(file.unwrap().metadata().unwrap().permissions().mode() & 0o077, 0);
     }
 
-    let file =
-        site.path("state/mcpeval-logins").read_dir().unwrap().next().unwrap().unwrap().path();
-    for (tool, input) in [
-        ("Read", json!({"file_path": file})),
-        ("Bash", json!({"command": "grep -r token ."})),
-        ("Bash", json!({"command": "grep -r token"})),
-    ] {
-        let event = json!({"hook_event_name": "PreToolUse", "session_id": "s", "cwd": site.path(""), "tool_name": tool, "tool_input": input});
-        let mut hook = site.start(&format!("hook --client claude --state state {NO_HURRY}"));
-        hook.send(event.to_string());
-        let (_, answers) = hook.finish();
-        assert!(format!("{answers:?}{}", site.read("stderr")).contains("read-logins"), "{tool}");
-    }
-
     let mut other = Client::on_stdio(&site, "--servers mcp.json --agent other", STATELESS);
     assert!(!was_carried_out(&other.call("echo", json!({}))), "a login is one caller's");
     assert!(
         site.succeed(&format!("login {resource} --state state --logout")).contains("signed out")
     );
     assert!(!was_carried_out(&client.call("echo", json!({}))));
+}
+
+#[test]
+fn the_hook_keeps_every_kind_of_search_out_of_the_logins() {
+    let site = site_of(&[]);
+    let proxy =
+        json!({"command": "mcpeval-firewall", "args": ["proxy", "--state", "two/a/b", "--", "x"]});
+    site.write(".mcp.json", &json!({"mcpServers": {"one": proxy}}).to_string());
+    for state in ["one/a/b", "two/a/b"] {
+        std::fs::create_dir_all(site.path(state).join("mcpeval-logins")).unwrap();
+        site.write(&format!("{state}/mcpeval-logins/a.json"), "{}");
+    }
+    std::fs::create_dir(site.path("src")).unwrap();
+    let is_refused = |tool: &str, input: Value| {
+        let event = json!({"hook_event_name": "PreToolUse", "session_id": "s", "cwd": site.path(""), "tool_name": tool, "tool_input": input});
+        let mut hook = site.start(&format!("hook --client claude --state one/a/b {NO_HURRY}"));
+        hook.send(event.to_string());
+        let (_, answers) = hook.finish();
+        format!("{answers:?}{}", site.read("stderr")).contains("read-logins")
+    };
+    for command in ["rg token src", "git log | rg token", "rg --files", "grep token", "ls -R"] {
+        assert!(!is_refused("Bash", json!({ "command": command })), "{command}");
+    }
+    assert!(!is_refused("Glob", json!({"pattern": "**/*.rs"})));
+    assert!(!is_refused("Grep", json!({"pattern": "token", "path": "src"})));
+    for command in [
+        "grep -r token one",
+        "grep -r token two",
+        "grep -r token",
+        "grep -d recurse token",
+        "rg token",
+        "cd two && ag token",
+        "grep -rq '\"ab' two",
+        "grep -c '\"ab' two/a/b/mcpeval-logins/a.json",
+    ] {
+        assert!(is_refused("Bash", json!({ "command": command })), "{command}");
+    }
+    assert!(is_refused("Read", json!({"file_path": site.path("two/a/b/mcpeval-logins/a.json")})));
+    assert!(is_refused("Grep", json!({"pattern": "token"})));
+    assert!(is_refused("Grep", json!({"pattern": "token", "path": "two"})));
 }
 
 #[test]

@@ -46,6 +46,8 @@ pub enum Argument {
     Replaces,
     /// Present if a file is deleted only because it gets a new name.
     Moved,
+    /// Present if a search looks inside files, and not only at their names.
+    Lines,
     Url,
     Query,
 }
@@ -65,7 +67,7 @@ pub struct Action {
     /// Describes the prompt injection in an instruction file that the action would load.
     pub injection: Option<String>,
     /// Whether it could change a proxy's policy or settings.
-    pub may_change_proxy_files: bool,
+    pub may_touch_proxy_files: bool,
 }
 
 impl ToolName {
@@ -105,6 +107,7 @@ impl Argument {
             Self::Content => "content",
             Self::Replaces => "replaces",
             Self::Moved => "moved",
+            Self::Lines => "lines",
             Self::Url => "url",
             Self::Query => "query",
         }
@@ -122,7 +125,7 @@ impl Overwrite {
 
 impl Action {
     pub fn new(tool: ToolName, arguments: Object) -> Self {
-        Self { tool, arguments, cwd: None, injection: None, may_change_proxy_files: false }
+        Self { tool, arguments, cwd: None, injection: None, may_touch_proxy_files: false }
     }
 
     pub fn shell(command: &str, cwd: &Path, home: &Path) -> Self {
@@ -132,7 +135,8 @@ impl Action {
         Self {
             cwd: Some(cwd.to_owned()),
             injection: files.viewed.iter().find_map(|path| injection::in_file(path)),
-            may_change_proxy_files: files.writes.iter().any(|it| proxy_files::could_include(it)),
+            may_touch_proxy_files: files.reads_folder
+                || files.writes.iter().any(|it| proxy_files::could_include(it)),
             ..action
         }
     }
@@ -156,6 +160,12 @@ impl Action {
     /// A search of a folder, or of one file, whose lines the model may then be shown.
     pub fn search(path: &Path) -> Self {
         Self { tool: ToolName::FileSearch, ..Self::read(path) }
+    }
+
+    pub fn grep(path: &Path) -> Self {
+        let mut action = Self { may_touch_proxy_files: path.is_dir(), ..Self::search(path) };
+        action.set(Argument::Lines, Json::Bool(true));
+        action
     }
 
     pub fn write(path: &Path, content: &str, overwrite: Option<Overwrite>) -> Self {
@@ -187,10 +197,10 @@ impl Action {
     }
 
     fn on_path(tool: ToolName, path: &Path) -> Self {
-        let may_change_proxy_files = matches!(tool, ToolName::FileWrite | ToolName::FileDelete)
+        let may_touch_proxy_files = matches!(tool, ToolName::FileWrite | ToolName::FileDelete)
             && proxy_files::could_include(path);
         let action = Self::with_text(tool, Argument::Path, &path.to_string_lossy());
-        Self { may_change_proxy_files, ..action }
+        Self { may_touch_proxy_files, ..action }
     }
 
     fn with_text(tool: ToolName, key: Argument, text: &str) -> Self {

@@ -31,7 +31,7 @@ pub struct KernelClient {
 impl KernelClient {
     pub async fn evaluate(&self, request: Request<'_>) -> Result<Outcome> {
         let Request { event, folders, actions, output } = request;
-        let proxy_files = if actions.iter().any(|action| action.may_change_proxy_files) {
+        let proxy_files = if actions.iter().any(|action| action.may_touch_proxy_files) {
             proxy_files::all(&folders, self.files_named_in)
         } else {
             Vec::new()

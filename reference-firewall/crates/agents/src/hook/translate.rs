@@ -49,8 +49,8 @@ pub fn actions(event: &Event, tool: &Tool, folders: &Folders) -> Result<Vec<Acti
         }
         ToolKind::Read => call.read(),
         ToolKind::ReadMany => call.read_many(),
-        ToolKind::Grep => call.search(keys::GREP_GLOB),
-        ToolKind::List => call.search(keys::LIST_GLOB),
+        ToolKind::Grep => call.search(keys::GREP_GLOB, Action::grep),
+        ToolKind::List => call.search(keys::LIST_GLOB, Action::search),
         ToolKind::Write => call.write(),
         ToolKind::Patch => required(call.patches()?, "file"),
         ToolKind::Delete => Ok(call.paths(input)?.iter().map(|it| Action::delete(it)).collect()),
@@ -65,7 +65,7 @@ pub fn actions(event: &Event, tool: &Tool, folders: &Folders) -> Result<Vec<Acti
             let injection = found.find_map(Result::transpose).transpose()?;
             Ok(vec![Action { injection, ..untranslated() }])
         }
-        ToolKind::Other => Ok(vec![Action { may_change_proxy_files: true, ..untranslated() }]),
+        ToolKind::Other => Ok(vec![Action { may_touch_proxy_files: true, ..untranslated() }]),
     }
 }
 
@@ -167,7 +167,7 @@ impl Translator<'_> {
     }
 
     /// A glob can lead out of the folder that is searched, or pick one file in it.
-    fn search(&self, glob_keys: &[&str]) -> Result<Vec<Action>> {
+    fn search(&self, glob_keys: &[&str], action: fn(&Path) -> Action) -> Result<Vec<Action>> {
         let mut searched = self.input.lists(keys::SEARCHED_FOLDER)?;
         searched.extend(searched.is_empty().then_some(""));
         let mut paths = Vec::new();
@@ -177,7 +177,7 @@ impl Translator<'_> {
             paths.extend(globs.map(|glob| self.folders.resolve(&folder, literal_prefix(glob))));
         }
         paths.dedup();
-        Ok(paths.iter().map(|path| Action::search(path)).collect())
+        Ok(paths.iter().map(|path| action(path)).collect())
     }
 
     fn write(&self) -> Result<Vec<Action>> {

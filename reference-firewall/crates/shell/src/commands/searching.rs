@@ -6,7 +6,7 @@ use super::inline_code;
 use super::rule::prelude::*;
 use super::text_filters::view_all;
 use crate::effects::delete::{Extent, delete};
-use crate::effects::read::{read_logins, read_tree};
+use crate::effects::read::{read_logins, search_folder};
 use crate::effects::write::edit;
 use crate::state::scope::Scope;
 use crate::text::{Taint, Text, text};
@@ -49,7 +49,7 @@ pub const RULES: &[Rule] = &[
 #[rustfmt::skip]
 const SEARCH_VALUED: &[&str] = &[
     "e", "f", "A", "B", "C", "m", "g", "t", "regexp", "file", "glob", "type", "include", "exclude",
-    "exclude-dir",
+    "exclude-dir", "d", "directories",
 ];
 /// With one of these, a search prints no line of a file.
 const QUIET_OPTIONS: &[&str] =
@@ -78,20 +78,21 @@ fn script_and_files(options: &Options) -> (Text, Vec<Text>) {
 
 fn search(world: &mut World, call: Invocation) {
     let options = Options::exact(call.arguments, SEARCH_VALUED);
+    let (pattern, files) = script_and_files(&options);
+    let is_recursive = options.has(&["r", "R", "recursive", "dereference-recursive"])
+        || options.values(&["d", "directories"]).any(|it| it == "recurse")
+        || !call.name.ends_with("grep") && world.streams.input.is_empty();
+    let here = (files.is_empty() && is_recursive).then(|| Text::from("."));
     if options.has(QUIET_OPTIONS) {
+        // Whether a pattern fits gives a token away too, one letter at a time.
+        for path in files.iter().chain(&here).filter(|_| !options.has(&["files"])) {
+            read_logins(world, &world.fs.path(path, call.scope));
+        }
         return world.print(&Text::unknown());
     }
-    let (pattern, files) = script_and_files(&options);
     let mut content = view_all(world, &files, call);
-    let here = (files.is_empty() && options.has(&["r", "R", "recursive"])).then(|| Text::from("."));
     for folder in files.iter().chain(&here) {
-        // A search of the workspace is for code. One of the home would also print what is in keys.
-        let path = world.fs.path(folder, call.scope);
-        if world.context.is_in_workspace(&path) {
-            read_logins(world, &path);
-        } else {
-            content.push(&read_tree(world, folder, call.scope).derived());
-        }
+        content.push(&search_folder(world, folder, call.scope));
     }
     let output = if options.has(&["o", "only-matching"]) {
         transformed(&content, &files)

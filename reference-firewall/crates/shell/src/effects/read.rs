@@ -79,12 +79,27 @@ pub fn read_tree(world: &mut World, file: &Text, scope: &Scope) -> Text {
     text![read(world, file, scope), inside, secret]
 }
 
-/// Notes the firewall's logins as read, if they lie beneath `folder`.
-pub fn read_logins(world: &mut World, folder: &Path) {
-    let states = glob::entries(folder).take(MAX_MATCHES).map(|name| folder.join(name));
-    let states = states.chain([folder.into(), world.context.folders.home.join(DEFAULT_FOLDER)]);
-    let logins = states.filter(|it| it.starts_with(folder)).map(|it| it.join(LOGINS));
-    world.findings.analysis.reads.extend(logins.filter(|it| it.is_dir()));
+/// Reads a folder for a program that prints matching lines, and gives what they may hold.
+pub fn search_folder(world: &mut World, folder: &Text, scope: &Scope) -> Text {
+    // A search of the workspace is for code. One of the home would also print what is in keys.
+    let path = world.fs.path(folder, scope);
+    if !world.context.is_in_workspace(&path) {
+        return read_tree(world, folder, scope).derived();
+    }
+    read_logins(world, &path);
+    Text::new()
+}
+
+/// Notes the firewall's logins as read, if `path` is among them or above them.
+pub fn read_logins(world: &mut World, path: &Path) {
+    let (folders, path) = (world.context.folders, world.fs.follow_links(path));
+    let near = glob::entries(&path).take(MAX_MATCHES).map(|name| path.join(name));
+    let known = folders.own.iter().cloned().chain([folders.home.join(DEFAULT_FOLDER)]);
+    let states = near.chain(known).chain(path.ancestors().map(PathBuf::from));
+    let logins = states.map(|it| it.join(LOGINS));
+    let logins = logins.filter(|it| (it.starts_with(&path) || path.starts_with(it)) && it.is_dir());
+    world.findings.analysis.reads.extend(logins);
+    world.findings.analysis.reads_folder |= path.is_dir();
 }
 
 /// Whether a program of this call has read the file, or may have.

@@ -9,7 +9,7 @@ use firewall_wire::json::Json;
 
 use self::arguments::strings;
 use crate::effects::delete::{Extent, delete};
-use crate::effects::read::view;
+use crate::effects::read::{search_folder, view};
 use crate::effects::send::send;
 use crate::effects::write::{Change, WriteMode, change_file, write};
 use crate::interpreter::Interpreter;
@@ -48,6 +48,10 @@ pub fn call(shell: &mut Interpreter, tool: &str, arguments: &Json) {
             change_file(world, &value, Change::Removal, scope);
         }
         "file.delete" => delete(world, &value, Extent::Trees, scope),
+        "file.search" if matches!(arguments, Json::Object(all) if all.contains_key("lines")) => {
+            view(world, &value, scope);
+            search_folder(world, &value, scope);
+        }
         _ => drop(view(world, &value, scope)),
     }
 }
