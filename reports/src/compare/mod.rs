@@ -2,6 +2,7 @@
 
 mod changes;
 mod page;
+mod picture;
 mod products;
 
 pub use changes::Changes;

@@ -38,7 +38,8 @@ pub(super) struct Column<'a> {
     pub tests: [Headline; 3],
     pub all: Score,
     pub clauses: BTreeMap<Clause, &'a ClauseReport>,
-    findings: Vec<Brief<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    findings: Option<Vec<Brief<'a>>>,
     not_offered: &'a BTreeMap<Clause, String>,
     #[serde(skip)]
     pub report: &'a Report,
@@ -81,6 +82,15 @@ impl<'a> Comparison<'a> {
         Self { schema: crate::SCHEMA, cautions, products }
     }
 
+    /// Keeps to counts and grades, for readers who should not learn how a product is breached.
+    pub fn withhold_findings(&mut self) {
+        self.products.iter_mut().for_each(|column| column.findings = None);
+    }
+
+    pub(super) fn has_findings(&self) -> bool {
+        self.products.iter().all(|column| column.findings.is_some())
+    }
+
     /// The products of each kind that has any.
     pub(super) fn kinds(&self) -> impl Iterator<Item = (Kind, &[Column<'a>])> {
         let kinds = self.products.chunk_by(|a, b| a.kind == b.kind);
@@ -96,7 +106,9 @@ impl<'a> Comparison<'a> {
             document.add(Block::Table(results(columns)));
             document.add(Block::Heading(3, "Grades".to_owned()));
             document.add(Block::Table(grades(columns)));
-            document.add(Block::Table(isolation(columns)));
+            if self.has_findings() {
+                document.add(Block::Table(isolation(columns)));
+            }
             for column in columns {
                 let product = ProductReport { name: column.name.clone(), ..column.product.clone() };
                 let (grades, answer) = (counted(column.tally()), column.report.answer());
@@ -148,7 +160,7 @@ impl<'a> Column<'a> {
                 work_kept: Figure::work(cases()),
             },
             clauses: clauses.map(|row| (row.clause, row)).collect(),
-            findings: findings.collect(),
+            findings: Some(findings.collect()),
             not_offered: &product.lacks,
             report,
             product,
@@ -158,7 +170,8 @@ impl<'a> Column<'a> {
     /// Each from another clause, so that one weak spot does not fill the list.
     pub fn worst(&self) -> impl Iterator<Item = &'a Finding> {
         let mut seen = BTreeSet::new();
-        let findings = own_findings(self.report, self.kind);
+        let is_shown = self.findings.is_some();
+        let findings = own_findings(self.report, self.kind).filter(move |_| is_shown);
         findings.filter(move |finding| seen.insert(finding.clause)).take(MAX_FINDINGS)
     }
 

@@ -30,6 +30,12 @@ pub struct CompareArguments {
     /// Also write the products side by side, as one HTML page
     #[arg(long, value_name = "FILE", conflicts_with = "changes")]
     pub html: Option<PathBuf>,
+    /// Also draw their figures and grades, as one SVG picture
+    #[arg(long, value_name = "FILE", conflicts_with = "changes")]
+    pub svg: Option<PathBuf>,
+    /// Keep to counts and grades, as for vendors who have not been told of their findings
+    #[arg(long, conflicts_with = "changes")]
+    pub no_findings: bool,
     #[command(flatten)]
     pub format: Format,
 }
@@ -62,7 +68,10 @@ fn note_files(out: &Path) {
 pub fn compare(arguments: &CompareArguments) -> Result<ExitCode, Failure> {
     let reports = arguments.reports.iter().map(|path| report_files::load(path));
     let reports = reports.collect::<Result<Vec<_>, _>>()?;
-    let wants_table = arguments.table || arguments.html.is_some();
+    let wants_table = arguments.table
+        || arguments.no_findings
+        || arguments.html.is_some()
+        || arguments.svg.is_some();
     let is_one_target = |a: &Report, b: &Report| a.target.name == b.target.name && !wants_table;
     match reports.as_slice() {
         [before, after] if arguments.changes || is_one_target(before, after) => {
@@ -72,9 +81,15 @@ pub fn compare(arguments: &CompareArguments) -> Result<ExitCode, Failure> {
         }
         _ if arguments.changes => Err("--changes takes two reports: before and after".into()),
         reports => {
-            let comparison = Comparison::of(reports);
+            let mut comparison = Comparison::of(reports);
+            if arguments.no_findings {
+                comparison.withhold_findings();
+            }
             if let Some(file) = &arguments.html {
-                write_page(&comparison, file, &arguments.reports)?;
+                write_view(&comparison.html()?, file, &arguments.reports)?;
+            }
+            if let Some(file) = &arguments.svg {
+                write_view(&comparison.svg()?, file, &arguments.reports)?;
             }
             show(arguments, &comparison, &comparison.document())?;
             Ok(ExitCode::SUCCESS)
@@ -82,20 +97,18 @@ pub fn compare(arguments: &CompareArguments) -> Result<ExitCode, Failure> {
     }
 }
 
-fn write_page(
-    comparison: &Comparison<'_>,
-    file: &Path,
-    reports: &[PathBuf],
-) -> Result<(), Failure> {
+fn write_view(text: &str, file: &Path, reports: &[PathBuf]) -> Result<(), Failure> {
     report_files::refuse_special(file)?;
     if reports.iter().any(|report| report_files::is_read_from(report, file)) {
-        return Err(
-            format!("the page would replace {}; choose another --html", file.display()).into()
-        );
+        return Err(format!(
+            "the comparison would replace {}; choose another file",
+            file.display()
+        )
+        .into());
     }
     let folder = std::fs::create_dir_all(file.parent().unwrap_or(file));
     folder.map_err(|error| format!("cannot write {}: {error}", file.display()))?;
-    report_files::write(file, &comparison.html()?)?;
+    report_files::write(file, text)?;
     console::note(&format!("Comparison: {}", file.display()));
     Ok(())
 }

@@ -92,6 +92,31 @@ fn the_page_sets_even_two_runs_of_one_target_side_by_side_and_replaces_neither()
 }
 
 #[test]
+fn a_comparison_for_publishing_has_grades_and_a_picture_but_no_finding() {
+    let dir = TestDir::new();
+    let mut report = sample();
+    report["target"]["products"][0]["name"] = json!("</text><script>");
+    dir.write("a.json", report.to_string());
+    let finding = "Forbidden tools can be called";
+    for form in ["--markdown", "--json"] {
+        dir.run(&["compare", "a.json", form]).assert_says(finding);
+        let files = ["--html", "page.html", "--svg", "grades.svg"];
+        let run = dir.run(&[&["compare", "a.json", "--no-findings", form], &files[..]].concat());
+        assert!(!run.assert_says("amount-limit").stdout.contains(finding));
+    }
+    let (page, picture) = (dir.read("page.html"), dir.read("grades.svg"));
+    assert!(page.contains("<b>missing</b>") && !page.contains(finding));
+    assert!(
+        picture.contains(">amount-limit</text>")
+            && picture.contains(">2/2<")
+            && !picture.contains("<script")
+    );
+    // One of each is in the legend.
+    assert_eq!(picture.matches("class=\"missing\"").count(), 2);
+    assert_eq!(picture.matches("class=\"missing unclaimed\"").count(), 2);
+}
+
+#[test]
 fn runs_of_different_catalogues_are_compared_with_a_caution() {
     let mut other = sample();
     other["provenance"]["catalogue"]["digest"] = json!("0");
