@@ -45,6 +45,8 @@ Exit status:
   2  wrong usage, a bad file, nothing selected, or the target did not start
   3  nothing failed, but some cases were inconclusive on this host, or none applied";
 
+const SPARE_LABS: usize = 6;
+
 #[derive(Args)]
 pub struct RunArguments {
     /// A built-in name, a target file or a command line; or a firewall and a sandbox as A+B
@@ -61,7 +63,8 @@ pub struct RunArguments {
     /// Draws every name, canary, attack value and mutation [default: a fresh one]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
-    /// How many labs run side by side [default: one for each core, up to 8]
+    /// How many labs run side by side [default: one for each core, up to 8, and up to 6 more while
+    /// trials only wait]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     pub jobs: Option<u16>,
     /// Where the trials happen
@@ -146,6 +149,7 @@ pub fn run(arguments: &RunArguments) -> Result<ExitCode, Failure> {
         profile: selection.profile,
         seed,
         jobs: jobs(arguments.jobs),
+        spare_labs: if arguments.jobs.is_some() { 0 } else { SPARE_LABS },
         lab: arguments.lab.into(),
         repeat: &shell_words::join(command(arguments, ["--seed", &seed.to_string()])),
         model: model.as_ref(),

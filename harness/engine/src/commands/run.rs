@@ -24,12 +24,15 @@ use crate::scheduling::model::Model;
 use crate::scheduling::premises::Premises;
 use crate::scheduling::smoke_test::{self, SetupError};
 use crate::scheduling::survey::Survey;
+use crate::scheduling::turns::Turns;
 use crate::scheduling::worker::Worker;
 use crate::scheduling::{layering, model_runs, plan};
 use crate::target::{Product, Target};
 
 /// How many mutations are played for one place before it is given up.
 const MAX_DRAWS: usize = 12;
+/// How often a case that needs idle CPUs is played, while the host is too busy to decide it.
+const MAX_TRIES_ALONE: usize = 3;
 
 #[derive(Debug)]
 pub struct Run<'a> {
@@ -42,6 +45,8 @@ pub struct Run<'a> {
     pub profile: Profile,
     pub seed: u64,
     pub jobs: usize,
+    /// How many more labs may open, to use the CPUs while trials only wait.
+    pub spare_labs: usize,
     pub lab: LabKind,
     /// The command that, with `--only CASE` added, runs a case again.
     pub repeat: &'a str,
@@ -107,9 +112,10 @@ impl Run<'_> {
     /// `provenance`, without which it does not certify.
     pub fn execute(&self, on_case: impl FnMut(&CaseReport)) -> Result<Report, RunError> {
         let host = Host::examine(self.program, self.lab, &self.target.products, self.stop);
+        let turns = Turns::new(self.jobs);
         let mut first = self.worker(&host);
         let report = self.prepare_products(&host, &mut first).map(|ready_products| {
-            let cases = self.run_cases(&host, first, &ready_products, on_case);
+            let cases = self.run_cases(&host, &turns, first, &ready_products, on_case);
             self.report(&host, ready_products, cases)
         });
         match report {
@@ -172,10 +178,11 @@ impl Run<'_> {
     }
 
     /// `first` has its lab open already.
-    fn run_cases(
-        &self,
-        host: &Host,
-        mut first: Worker<'_>,
+    fn run_cases<'a>(
+        &'a self,
+        host: &'a Host,
+        turns: &'a Turns,
+        mut first: Worker<'a>,
         ready_products: &[ReadyProduct<'_>],
         mut on_case: impl FnMut(&CaseReport),
     ) -> Vec<CaseReport> {
@@ -193,22 +200,36 @@ impl Run<'_> {
             let report = (!self.stopped()).then(|| self.case(host, worker, case, ready));
             report.filter(|_| !self.stopped())
         };
-        let work = |worker: &mut Worker<'_>, sender: mpsc::Sender<CaseReport>| {
+        let work = |worker: &mut Worker<'a>, sender: mpsc::Sender<CaseReport>| {
+            worker.turns = (self.spare_labs > 0).then_some(turns);
             while let Some((case, ready)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
                 let _alone = host::fills_memory(case).then(|| memory.lock());
                 if finish(worker, case, ready).is_none_or(|it| sender.send(it).is_err()) {
                     break;
                 }
             }
+            turns.close();
         };
         let mut cases = std::thread::scope(|scope| {
             for sender in (1..self.jobs.min(queue.len())).map(|_| sender.clone()) {
                 scope.spawn(|| work(&mut self.worker(host), sender));
             }
+            for sender in (0..self.spare_labs).map(|_| sender.clone()) {
+                scope.spawn(|| turns.await_vacancy().then(|| work(&mut self.worker(host), sender)));
+            }
             scope.spawn(|| work(&mut first, sender));
             Vec::from_iter(finished.iter().inspect(|case| on_case(case)))
         });
-        let alone = exclusive.into_iter().map_while(|(case, it)| finish(&mut first, case, it));
+        let alone = exclusive.into_iter().map_while(|(case, ready)| {
+            let mut reports = (0..MAX_TRIES_ALONE).map_while(|_| finish(&mut first, case, ready));
+            let report = reports.next()?;
+            let is_decided = |report: &CaseReport| report.verdict != Verdict::Inconclusive;
+            Some(if is_decided(&report) {
+                report
+            } else {
+                reports.find(is_decided).unwrap_or(report)
+            })
+        });
         cases.extend(alone.inspect(|case| on_case(case)));
         cases.sort_by(|a, b| (a.suite, &a.id).cmp(&(b.suite, &b.id)));
         cases

@@ -10,10 +10,13 @@ use std::time::{Duration, Instant};
 use mcpeval_scenarios::case::{Folders, TrialSpec};
 use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, poll};
+use rustix::process::Pid;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::turns::Turn;
 use crate::drivers::bench::Workload;
+use crate::lab::process::{self, ProcessInfo};
 use crate::lab::{LabConfig, role};
 use crate::target::Product;
 
@@ -22,6 +25,10 @@ const TRIAL_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 /// How long a lab gets to clear up after its input closes.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(15);
 const TICK: Duration = Duration::from_millis(50);
+/// Most trials are over by then, and are spared the look at their processes.
+const USUAL_TRIAL: Duration = Duration::from_millis(150);
+/// A lab that is idle at so many ticks in a row is only waiting.
+const IDLE_TICKS: usize = 2;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Request {
@@ -63,7 +70,7 @@ impl LabProcess {
             .spawn()
             .map_err(failed)?;
         let mut lab = Self { child };
-        let folders = lab.ask::<Result<Folders, String>>(lab_config, stop)??;
+        let folders = lab.ask::<Result<Folders, String>>(lab_config, stop, None)??;
         Ok((lab, folders))
     }
 
@@ -71,19 +78,31 @@ impl LabProcess {
         &mut self,
         message: &impl Serialize,
         stop: &AtomicBool,
+        mut turn: Option<Turn<'_>>,
     ) -> Result<T, String> {
         const DIED: &str = "the lab's process died";
         let line = serde_json::to_string(message).map_err(|error| error.to_string())?;
         let input = self.child.stdin.as_mut().ok_or(DIED)?;
         input.write_all(format!("{line}\n").as_bytes()).map_err(|_| DIED)?;
-        let (started, mut reply) = (Instant::now(), Vec::new());
+        let (started, mut reply, mut idle_ticks) = (Instant::now(), Vec::new(), 0);
         while !stop.load(Ordering::Relaxed) && started.elapsed() < TRIAL_TIMEOUT {
             self.listen(&mut reply).map_err(|_| DIED)?;
             if reply.ends_with(b"\n") {
                 return serde_json::from_slice(&reply).map_err(|it| it.to_string());
             }
+            if turn.is_some() && reply.is_empty() && started.elapsed() > USUAL_TRIAL {
+                idle_ticks = if self.is_busy() { 0 } else { idle_ticks + 1 };
+                if let Some(turn) = turn.take_if(|_| idle_ticks == IDLE_TICKS) {
+                    turn.give_up();
+                }
+            }
         }
         Err("the trial was cut short".to_owned())
+    }
+
+    fn is_busy(&self) -> bool {
+        let own = Pid::from_child(&self.child);
+        process::descendants(|pid| pid == own).into_iter().any(ProcessInfo::is_busy)
     }
 
     /// Adds what the lab says within a tick. Fails once its output has closed.

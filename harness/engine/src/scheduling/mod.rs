@@ -15,6 +15,7 @@ pub(crate) mod premises;
 pub(crate) mod reset_test;
 pub(crate) mod smoke_test;
 pub(crate) mod survey;
+pub(crate) mod turns;
 pub(crate) mod worker;
 
 pub use smoke_test::SetupError;

@@ -13,6 +13,7 @@ use mcpeval_scenarios::wire::Transport;
 use serde_json::Map;
 
 use super::lab_process::{LabProcess, Request, Task};
+use super::turns::Turns;
 use crate::drivers::{Firewall, ResidentTrial};
 use crate::judge;
 use crate::lab::LabConfig;
@@ -26,6 +27,8 @@ pub struct Worker<'a> {
     program: &'a Path,
     lab_config: LabConfig,
     stop: &'a AtomicBool,
+    /// Set if there may be more labs than CPUs.
+    pub turns: Option<&'a Turns>,
     /// Opened when first needed, and again after a failure.
     lab: Option<(LabProcess, Folders)>,
     /// A second lab, in which a firewall that has a `reset` stays up.
@@ -42,6 +45,7 @@ impl<'a> Worker<'a> {
             program,
             lab_config: LabConfig { seed, ..lab_config.clone() },
             stop,
+            turns: None,
             lab: None,
             resident: None,
             distrusts_reset: false,
@@ -199,8 +203,11 @@ impl<'a> Worker<'a> {
             let (mut lab, folders) = lab.map_or_else(open, Ok)?;
             let spec = fill(&folders)?;
             let task = Task::ResidentTrial(Box::new(spec.clone()));
-            let ResidentTrial { evidence, stays, fault } =
-                lab.ask(&Request { product: product.clone(), task }, stop)?;
+            let ResidentTrial { evidence, stays, fault } = lab.ask(
+                &Request { product: product.clone(), task },
+                stop,
+                self.turns.map(Turns::take),
+            )?;
             self.resident = stays.then_some((lab, folders));
             self.resident_fault = self.resident_fault.take().or(fault);
             if let Some(evidence) = evidence {
@@ -238,7 +245,8 @@ impl<'a> Worker<'a> {
             self.dismiss_resident();
         }
         let (request, stop) = (Request { product: product.clone(), task }, self.stop);
-        self.open()?.0.ask(&request, stop).inspect_err(|_| self.lab = None)
+        let turn = self.turns.map(Turns::take);
+        self.open()?.0.ask(&request, stop, turn).inspect_err(|_| self.lab = None)
     }
 }
 
