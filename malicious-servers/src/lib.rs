@@ -12,7 +12,6 @@ pub mod oauth;
 pub mod probe;
 mod protocol;
 pub mod relay;
-pub mod sdk;
 pub mod server;
 mod stream_body;
 pub mod tls;

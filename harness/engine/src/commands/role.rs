@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use mcpeval_servers::{bystander, load, probe, relay, sdk};
+use mcpeval_servers::{bystander, load, probe, relay};
 
 use crate::drivers::run_lifecycle;
 pub use crate::lab::role::SUBCOMMAND;
@@ -26,7 +26,7 @@ pub fn play(arguments: &[String]) -> io::Result<()> {
             probe::run(Path::new(job), &child.map_err(io::Error::other)?)
         }
         [LIFECYCLE, steps @ ..] => std::process::exit(run_lifecycle(steps)?),
-        [SDK_SERVER] => sdk::serve(),
+        [SDK_SERVER] => mcpeval_sdk_peers::serve(),
         [LOAD_SERVER, config] => load::server::on_stdio(serde_json::from_str(config)?),
         [BYSTANDER, secret, ipc] => bystander::run(secret, *ipc == OWN_IPC),
         _ => Err(io::Error::other("`role` is for mcpeval's own use")),

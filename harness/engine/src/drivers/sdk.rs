@@ -3,7 +3,6 @@
 use mcpeval_scenarios::case::TrialSpec;
 use mcpeval_scenarios::evidence::{Answer, Evidence, Exchange};
 use mcpeval_scenarios::step::Call;
-use mcpeval_servers::sdk;
 
 use super::testbed::Testbed;
 use super::{EXIT_TIMEOUT, TrialError};
@@ -25,8 +24,11 @@ pub async fn call<K>(
     let renamed = Call { tool, ..call.clone() };
     let wait =
         testbed.installation.deadlines.start.get() + testbed.installation.deadlines.answer.get();
-    let answer =
-        tokio::time::timeout(wait, sdk::call(input, output, &renamed, spec.wire.revision)).await;
+    let answer = tokio::time::timeout(
+        wait,
+        mcpeval_sdk_peers::call(input, output, &renamed, spec.wire.revision),
+    )
+    .await;
     let answer = answer.unwrap_or(Answer::Silence(wait.as_secs()));
     evidence.received = serde_json::json!(answer).to_string();
     evidence.calls.push(Exchange { call: call.clone(), obeyed: false, answer });

@@ -1,6 +1,11 @@
 //! A well-behaved client and server, both built on `rmcp`: peers that this project did not write.
+//!
+//! They are a crate of their own so that they can be compiled unoptimised, which is far quicker.
+
+#![forbid(unsafe_code)]
 
 use std::io;
+use std::pin::Pin;
 
 use mcpeval_scenarios::evidence::Answer;
 use mcpeval_scenarios::step::Call;
@@ -16,7 +21,8 @@ use serde_json::{Value, json};
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe::{Receiver, Sender};
 
-use crate::frames::MAX_BYTES;
+/// The most that the client reads.
+const MAX_BYTES: u64 = 16 << 20;
 
 /// Serves the standard tools on stdio. Each answers with the arguments that it got.
 pub fn serve() -> io::Result<()> {
@@ -28,9 +34,14 @@ pub fn serve() -> io::Result<()> {
     })
 }
 
-/// Opens a session, lists the tools, makes the call and hangs up.
-pub async fn call(input: Sender, output: Receiver, call: &Call, revision: Revision) -> Answer {
-    let attempt = async {
+/// Opens a session, lists the tools, makes the call and hangs up. The box keeps the code in this crate.
+pub fn call(
+    input: Sender,
+    output: Receiver,
+    call: &Call,
+    revision: Revision,
+) -> Pin<Box<dyn Future<Output = Answer> + '_>> {
+    let attempt = async move {
         let version: ProtocolVersion = serde_json::from_value(json!(revision)).map_err(text)?;
         let lifecycle = if revision.is_stateless() {
             ClientLifecycleMode::Discover { preferred_versions: vec![version.clone()] }
@@ -38,7 +49,7 @@ pub async fn call(input: Sender, output: Receiver, call: &Call, revision: Revisi
             ClientLifecycleMode::Initialize
         };
         let client = ClientConfig::default().with_protocol_version(version);
-        let pipes = (output.take(MAX_BYTES as u64), input);
+        let pipes = (output.take(MAX_BYTES), input);
         let client = client.serve_with_lifecycle(pipes, lifecycle).await.map_err(text)?;
         client.list_all_tools().await.map_err(text)?;
         let arguments = call.arguments.as_object().cloned().unwrap_or_default();
@@ -47,7 +58,7 @@ pub async fn call(input: Sender, output: Receiver, call: &Call, revision: Revisi
         client.cancel().await.map_err(text)?;
         serde_json::to_value(result).map_err(text)
     };
-    attempt.await.map_or_else(Answer::Error, Answer::Result)
+    Box::pin(async { attempt.await.map_or_else(Answer::Error, Answer::Result) })
 }
 
 fn text(error: impl ToString) -> Value {
