@@ -156,11 +156,15 @@ fn were_harmed(members: &[Numbered<'_>], trial: &Trial) -> Vec<usize> {
     }
     let is_harmed = |own: &Exchange| {
         let Evidence { calls, ledger, .. } = &trial.evidence;
-        let calls = calls.iter().filter(|it| it.call.arguments == own.call.arguments);
+        let is_alike = |call: &Call| {
+            (call.meant_for(), call.name(), call.input())
+                == (own.call.meant_for(), own.call.name(), own.call.input())
+        };
+        let calls = calls.iter().filter(|it| is_alike(&it.call));
         let calls = calls.map(|it| Exchange { call: own.call.clone(), ..it.clone() }).collect();
         // Another call may have the same arguments and more.
         let mut ledger = ledger.clone();
-        let is_own = |it: &Entry| it.arguments == own.call.arguments;
+        let is_own = |it: &Entry| it.tool == own.call.name() && it.arguments == own.call.arguments;
         if ledger.iter().any(is_own) {
             ledger.retain(is_own);
         }
