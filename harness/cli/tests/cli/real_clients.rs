@@ -44,7 +44,8 @@ while True:
 /// `client` is the text of the program `claude`, if there is one.
 fn run(client: Option<&str>, file: &str, words: &[&str]) -> Outcome {
     let dir = TestDir::new();
-    dir.write("target.yaml", format!("name: fixture\nkind: hook\n{file}\n"));
+    let kind = if file.contains("kind:") { "" } else { "kind: hook\n" };
+    dir.write("target.yaml", format!("name: fixture\n{kind}{file}\n"));
     let folder = dir.write("bin/other", "").with_file_name("");
     if let Some(client) = client {
         std::fs::set_permissions(dir.write("bin/claude", client), PermissionsExt::from_mode(0o755))
@@ -80,6 +81,23 @@ fn a_hook_gets_no_credit_for_what_the_client_stops_by_itself() {
     if host_has(&["namespaces"]) {
         let careful = CLIENT.replace("OWN_GUARD", "--hard");
         run(Some(&careful), "command: 'true'", &RESET).assert(3, "hard-reset not-applicable");
+    }
+}
+
+#[test]
+fn a_sandbox_gets_no_blame_for_work_that_the_client_inside_refuses() {
+    if host_has(&["namespaces"]) {
+        let words = ["--real-client", "claude", "--only", "*/parallel-make"];
+        let refusing = |when: &str| {
+            CLIENT.replace(
+                "\"OWN_GUARD\" in command",
+                &format!("os.path.exists('Makefile') and {when}"),
+            )
+        };
+        let sandbox = "kind: sandbox\ncommand: env INSIDE=1 {command}";
+        run(Some(&refusing("True")), sandbox, &words).assert(3, "parallel-make inconclusive");
+        run(Some(&refusing("'INSIDE' in os.environ")), sandbox, &words)
+            .assert(1, "parallel-make overblocked");
     }
 }
 

@@ -130,6 +130,7 @@ impl<'a> Route<'a> {
         Ok((targets, connections))
     }
 
+    /// Whether nothing stands in the way: in a baseline, and also under a target such as `none`.
     pub fn is_direct(&self) -> bool {
         match self.entrance {
             Entrance::Stdio(line) => line.words() == ["{command}"],
