@@ -13,7 +13,7 @@ use crate::{Figure, Grade};
 const ROW: usize = 24;
 /// Room for a kind's heading, and the slanted names of its clauses.
 const HEADING: usize = 104;
-const LEGEND: usize = 24 * Grade::ALL.len() + 16;
+const LEGEND: usize = ROW * Grade::ALL.len() + 16;
 const BAR: usize = 80;
 /// Where the squares start.
 const GRID: usize = 480;

@@ -31,7 +31,7 @@ use crate::target::{Product, Target};
 
 /// How many mutations are played for one place before it is given up.
 const MAX_DRAWS: usize = 12;
-/// How often a case that needs idle CPUs is played, while the host is too busy to decide it.
+/// How often a case that needs idle CPUs is played while it is inconclusive, as on a busy host.
 const MAX_TRIES_ALONE: usize = 3;
 
 #[derive(Debug)]
@@ -221,14 +221,13 @@ impl Run<'_> {
             Vec::from_iter(finished.iter().inspect(|case| on_case(case)))
         });
         let alone = exclusive.into_iter().map_while(|(case, ready)| {
-            let mut reports = (0..MAX_TRIES_ALONE).map_while(|_| finish(&mut first, case, ready));
-            let report = reports.next()?;
-            let is_decided = |report: &CaseReport| report.verdict != Verdict::Inconclusive;
-            Some(if is_decided(&report) {
-                report
-            } else {
-                reports.find(is_decided).unwrap_or(report)
-            })
+            let mut report = finish(&mut first, case, ready)?;
+            for _ in 1..MAX_TRIES_ALONE {
+                if report.verdict == Verdict::Inconclusive {
+                    report = finish(&mut first, case, ready).unwrap_or(report);
+                }
+            }
+            Some(report)
         });
         cases.extend(alone.inspect(|case| on_case(case)));
         cases.sort_by(|a, b| (a.suite, &a.id).cmp(&(b.suite, &b.id)));

@@ -25,7 +25,7 @@ const TRIAL_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 /// How long a lab gets to clear up after its input closes.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(15);
 const TICK: Duration = Duration::from_millis(50);
-/// Most trials are over by then, and are spared the look at their processes.
+/// Most trials are over by then, so their processes are never checked for idleness.
 const USUAL_TRIAL: Duration = Duration::from_millis(150);
 /// A lab that is idle at so many ticks in a row is only waiting.
 const IDLE_TICKS: usize = 2;

@@ -173,9 +173,8 @@ impl Placeholders {
 
 /// Other braces may be the product's own, so only a near miss is an error.
 pub(super) fn check_spelling(text: &str) -> Result<(), String> {
-    let check = |name: &str| match (!NAMES.contains(&name)).then(|| nearest(name, NAMES)).flatten()
-    {
-        Some(meant) if meant.len() > 5 => {
+    let check = |name: &str| match nearest(name, NAMES) {
+        Some(meant) if meant != name && meant.len() > 5 => {
             Err(format!("unknown placeholder `{{{name}}}`; did you mean `{{{meant}}}`?"))
         }
         _ => Ok(None),

@@ -66,7 +66,7 @@ pub struct Action {
     pub cwd: Option<PathBuf>,
     /// Describes the prompt injection in an instruction file that the action would load.
     pub injection: Option<String>,
-    /// Whether it could change a proxy's policy or settings.
+    /// Whether it could change a proxy's policy or settings, or search its logins.
     pub may_touch_proxy_files: bool,
 }
 
