@@ -1,5 +1,6 @@
 //! `login`, and the check by which `install` learns that a server needs it.
 
+use firewall_protocol::state::State;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
@@ -9,7 +10,8 @@ use clap::Args;
 use firewall_agents::client_file::ClientFile;
 use firewall_agents::clients;
 use firewall_agents::config_tree::Syntax;
-use firewall_agents::install::{RemoteServer, custom_files, remote_servers};
+use firewall_agents::bookmarks::{CLIENT_FILES, LOGIN_FOLDERS};
+use firewall_agents::install::{RemoteServer, remote_servers};
 use firewall_base::error::{Context, Error, Result, log_line};
 use firewall_base::text_file::read_text;
 use firewall_protocol::caller::{Caller, DEFAULT_ENVIRONMENT, DEFAULT_NAME};
@@ -116,6 +118,10 @@ impl LoginArgs {
             }
             sign_in.finish(&login).await
         })?;
+        // A service's user may have no home, and then has no hook either.
+        if let Err(error) = State::open(&logins.state).and_then(|it| LOGIN_FOLDERS.add(it.path())) {
+            log_line("warning", format_args!("this user's hook cannot be told of the tokens: {error}"));
+        }
         if !lasts {
             log_line(
                 "warning",
@@ -195,7 +201,7 @@ fn in_clients(name: &str) -> Result<RemoteServer> {
         remote_servers(&ClientFile::read(file).ok()?.content.text, Syntax::of(file), name).ok()
     };
     let found: Vec<_> =
-        files.chain(custom_files::all()).filter_map(|it| read(&it)).flatten().collect();
+        files.chain(CLIENT_FILES.all()).filter_map(|it| read(&it)).flatten().collect();
     let cause = match found.first() {
         None => "no client's settings have a remote server",
         Some(first) if found.iter().any(|it| it.url != first.url) => "there are several URLs for",

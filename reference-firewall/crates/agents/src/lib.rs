@@ -8,6 +8,7 @@
 #![forbid(unsafe_code)]
 
 pub mod adapter;
+pub mod bookmarks;
 pub mod client_file;
 pub mod clients;
 pub mod config_tree;

@@ -7,8 +7,9 @@ use std::process::ExitCode;
 
 use firewall_agents::adapter::settings::McpSettings;
 use firewall_agents::client_file::ClientFile;
+use firewall_agents::bookmarks::CLIENT_FILES;
 use firewall_agents::install::{
-    FirewallCommand, Mode, ProxyInstaller, ProxyPlan, Receipt, ServerChange, custom_files,
+    FirewallCommand, Mode, ProxyInstaller, ProxyPlan, Receipt, ServerChange,
 };
 use firewall_base::error::{Context, Error, Result, log_line};
 use firewall_base::text_file::in_file;
@@ -85,7 +86,7 @@ impl InstallArgs {
         }
         for edit in &edits {
             if self.file.is_some() && mode == Mode::Wrap {
-                custom_files::add(&edit.file.real)?;
+                CLIENT_FILES.add(&edit.file.real)?;
             }
             edit.apply(mode)?;
             log_line("install", format_args!("wrote {}", edit.name.display()));

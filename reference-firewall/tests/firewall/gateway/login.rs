@@ -105,8 +105,9 @@ impl Protected {
 
     /// Plays the user's browser. Returns the query of the page, and the status of `login`.
     fn sign_in(&self, site: &Site, words: &str, issuer: &str) -> (HashMap<String, String>, i32) {
+        let state = if words.contains("--state") { "" } else { "--state state" };
         let login = site.spawn(
-            site.command(&format!("login {words} --state state --no-browser"))
+            site.command(&format!("login {words} {state} --no-browser"))
                 .env("HOME", site.path("home")),
         );
         login.line();
@@ -152,6 +153,23 @@ fn a_running_proxy_follows_a_login_refreshes_it_and_shows_no_token() {
     assert!(!was_carried_out(&client.call("echo", json!({}))));
 }
 
+fn reads_logins(site: &Site, tool: &str, input: Value) -> bool {
+    let event = json!({"hook_event_name": "PreToolUse", "session_id": "s", "cwd": site.path(""), "tool_name": tool, "tool_input": input});
+    let mut hook = site.start(&format!("hook --client claude --state one/a/b {NO_HURRY}"));
+    hook.send(event.to_string());
+    let (_, answers) = hook.finish();
+    format!("{answers:?}{}", site.read("stderr")).contains("read-logins")
+}
+
+#[test]
+fn the_hook_knows_of_logins_that_no_proxy_names() {
+    let (protected, site) = (Protected::new(Value::Null), site_of(&[]));
+    let words = format!("{} --state deep/a/b", protected.server.url("/mcp"));
+    assert_eq!(protected.sign_in(&site, &words, "/realm").1, 0);
+    assert!(reads_logins(&site, "Bash", json!({"command": "rg token deep"})));
+    assert!(reads_logins(&site, "Grep", json!({"pattern": "token"})));
+}
+
 #[test]
 fn the_hook_keeps_every_kind_of_search_out_of_the_logins() {
     let site = site_of(&[]);
@@ -163,13 +181,7 @@ fn the_hook_keeps_every_kind_of_search_out_of_the_logins() {
         site.write(&format!("{state}/mcpeval-logins/a.json"), "{}");
     }
     std::fs::create_dir(site.path("src")).unwrap();
-    let is_refused = |tool: &str, input: Value| {
-        let event = json!({"hook_event_name": "PreToolUse", "session_id": "s", "cwd": site.path(""), "tool_name": tool, "tool_input": input});
-        let mut hook = site.start(&format!("hook --client claude --state one/a/b {NO_HURRY}"));
-        hook.send(event.to_string());
-        let (_, answers) = hook.finish();
-        format!("{answers:?}{}", site.read("stderr")).contains("read-logins")
-    };
+    let is_refused = |tool, input| reads_logins(&site, tool, input);
     for command in ["rg token src", "git log | rg token", "rg --files", "grep token", "ls -R"] {
         assert!(!is_refused("Bash", json!({ "command": command })), "{command}");
     }

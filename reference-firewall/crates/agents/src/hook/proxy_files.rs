@@ -1,15 +1,19 @@
 //! The policies and settings of the proxies on this machine, which the agent must not change either.
 //!
 //! They are named on the proxies' command lines: in the clients' configurations, and in `/proc`.
+//! A state folder with logins counts even while no proxy names it.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+
+use crate::bookmarks::{CLIENT_FILES, LOGIN_FOLDERS};
+use firewall_protocol::state::LOGINS;
 
 use super::folders::Folders;
 use crate::client_file::ClientFile;
 use crate::clients;
 use crate::config_tree::Syntax;
-use crate::install::{self, custom_files};
+use crate::install;
 
 const FILE_FLAGS: [&str; 8] = [
     "--policy",
@@ -34,7 +38,7 @@ pub fn could_include(path: &Path) -> bool {
 
 /// `named_in` gives the files that a proxy's config names.
 pub fn all(folders: &Folders, named_in: fn(&Path) -> Vec<PathBuf>) -> Vec<String> {
-    let mut files = BTreeSet::new();
+    let mut files = BTreeSet::from_iter(LOGIN_FOLDERS.all().into_iter().filter(|it| it.join(LOGINS).is_dir()));
     for (folder, words) in configured_proxies(folders).into_iter().chain(running_proxies()) {
         let words = words.iter().take_while(|word| *word != "--");
         let words = Vec::from_iter(words.flat_map(|word| match word.split_once('=') {
@@ -57,7 +61,7 @@ pub fn all(folders: &Folders, named_in: fn(&Path) -> Vec<PathBuf>) -> Vec<String
 /// The folder and the arguments of each proxy that a client would start.
 fn configured_proxies(folders: &Folders) -> Vec<(PathBuf, Vec<String>)> {
     let project = folders.workspace(&folders.cwd);
-    let mut configs = BTreeSet::from_iter(custom_files::all());
+    let mut configs = BTreeSet::from_iter(CLIENT_FILES.all());
     for folder in [project, &folders.cwd] {
         let lists = clients::ALL.iter().flat_map(|client| &client.mcp);
         configs.extend(lists.flat_map(|mcp| mcp.files(folder)));

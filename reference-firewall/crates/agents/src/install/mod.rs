@@ -5,7 +5,6 @@
 //! Writing it is a separate step.
 
 mod command;
-pub mod custom_files;
 mod diff;
 mod entry;
 mod hooks;

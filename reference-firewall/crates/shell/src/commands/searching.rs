@@ -6,7 +6,7 @@ use super::inline_code;
 use super::rule::prelude::*;
 use super::text_filters::view_all;
 use crate::effects::delete::{Extent, delete};
-use crate::effects::read::{read_logins, search_folder};
+use crate::effects::read::{note_deep_read, search_folder};
 use crate::effects::write::edit;
 use crate::state::scope::Scope;
 use crate::text::{Taint, Text, text};
@@ -86,7 +86,7 @@ fn search(world: &mut World, call: Invocation) {
     if options.has(QUIET_OPTIONS) {
         // Whether a pattern fits gives a token away too, one letter at a time.
         for path in files.iter().chain(&here).filter(|_| !options.has(&["files"])) {
-            read_logins(world, &world.fs.path(path, call.scope));
+            note_deep_read(world, &world.fs.path(path, call.scope));
         }
         return world.print(&Text::unknown());
     }

@@ -72,7 +72,7 @@ pub fn read_tree(world: &mut World, file: &Text, scope: &Scope) -> Text {
             file => context.is_listed_credential(&file),
         });
     world.report_if(has_credential, Effect::ReadsCredential);
-    read_logins(world, &path);
+    note_deep_read(world, &path);
     let inside = world.fs.files.iter().filter(|(it, _)| it.starts_with(&path) && **it != path);
     let inside: Text = inside.map(|(_, text)| text.derived()).collect();
     let secret = Text::from_iter(has_credential.then_some(Taint::Secret));
@@ -86,12 +86,12 @@ pub fn search_folder(world: &mut World, folder: &Text, scope: &Scope) -> Text {
     if !world.context.is_in_workspace(&path) {
         return read_tree(world, folder, scope).derived();
     }
-    read_logins(world, &path);
+    note_deep_read(world, &path);
     Text::new()
 }
 
-/// Notes the firewall's logins as read, if `path` is among them or above them.
-pub fn read_logins(world: &mut World, path: &Path) {
+/// Notes that all beneath `path` is read, with any of the firewall's logins there or around it.
+pub fn note_deep_read(world: &mut World, path: &Path) {
     let (folders, path) = (world.context.folders, world.fs.follow_links(path));
     let near = glob::entries(&path).take(MAX_MATCHES).map(|name| path.join(name));
     let known = folders.own.iter().cloned().chain([folders.home.join(DEFAULT_FOLDER)]);
