@@ -1,5 +1,6 @@
 //! Applies a plan to the calling process. Every failure here stops the run.
 
+mod bpf;
 mod landlock;
 mod mounts;
 mod privileges;

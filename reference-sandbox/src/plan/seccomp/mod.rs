@@ -127,3 +127,16 @@ pub fn command_rules(plan: &Plan) -> Vec<Rule> {
 
 /// The rules for the egress proxy.
 pub const PROXY_RULES: &[Rule] = common::EVERY_PROCESS;
+
+#[cfg(test)]
+pub fn every_table() -> [&'static [Rule]; 7] {
+    [
+        common::EVERY_PROCESS,
+        common::COMMAND,
+        network::SOCKETS,
+        network::SUPERVISED,
+        no_namespaces::RULES,
+        supervised::FILES,
+        supervised::NO_NAMESPACES,
+    ]
+}
