@@ -1,5 +1,5 @@
 //! Makes the program quicker to start.
 
 fn main() {
-    firewall_linking::shorten_start_up();
+    mcpeval_linking::shorten_start_up();
 }
