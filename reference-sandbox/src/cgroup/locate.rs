@@ -49,7 +49,7 @@ pub struct Location {
     pub folder: PathBuf,
 }
 
-/// The kernel's tables of this process's cgroups and mounts.
+/// The kernel's tables of this process's cgroups, and of where they are mounted.
 pub struct ProcTables {
     memberships: String,
     mounts: String,
@@ -58,7 +58,10 @@ pub struct ProcTables {
 impl ProcTables {
     pub fn read() -> Self {
         let read = |path| String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned();
-        Self { memberships: read("/proc/self/cgroup"), mounts: read("/proc/self/mountinfo") }
+        let mounts = read("/proc/self/mountinfo");
+        // A host with many containers has thousands of others.
+        let mounts = mounts.split_inclusive('\n').filter(|line| line.contains(" - cgroup")).collect();
+        Self { memberships: read("/proc/self/cgroup"), mounts }
     }
 
     pub fn locate(&self, controller: &str) -> Option<Location> {
@@ -70,8 +73,7 @@ impl ProcTables {
 
     /// Where cgroups of either version are mounted.
     pub fn mount_points(&self) -> Vec<PathBuf> {
-        let mounts = self.mounts.lines().filter_map(Mount::parse);
-        mounts.filter(|mount| mount.file_system.starts_with("cgroup")).map(|it| it.point).collect()
+        self.mounts.lines().filter_map(Mount::parse).map(|it| it.point).collect()
     }
 
     /// The mount table also lists mounts that later ones cover; `is_on_top` tells them apart.
