@@ -7,10 +7,10 @@ use std::process::{Command, ExitCode, Stdio};
 use std::sync::Arc;
 
 use clap::Args;
+use firewall_agents::bookmarks::{CLIENT_FILES, LOGIN_FOLDERS};
 use firewall_agents::client_file::ClientFile;
 use firewall_agents::clients;
 use firewall_agents::config_tree::Syntax;
-use firewall_agents::bookmarks::{CLIENT_FILES, LOGIN_FOLDERS};
 use firewall_agents::install::{RemoteServer, remote_servers};
 use firewall_base::error::{Context, Error, Result, log_line};
 use firewall_base::text_file::read_text;
@@ -120,7 +120,10 @@ impl LoginArgs {
         })?;
         // A service's user may have no home, and then has no hook either.
         if let Err(error) = State::open(&logins.state).and_then(|it| LOGIN_FOLDERS.add(it.path())) {
-            log_line("warning", format_args!("this user's hook cannot be told of the tokens: {error}"));
+            log_line(
+                "warning",
+                format_args!("this user's hook cannot be told of the tokens: {error}"),
+            );
         }
         if !lasts {
             log_line(

@@ -151,7 +151,8 @@ fn condition(test: Condition) -> Result<SeccompCondition, BackendError> {
 /// Checks the architecture, and returns `result` for a call that matches and [`GO_ON`] for others.
 fn test_arguments(chains: Chains, result: u32) -> Result<BpfProgram, BackendError> {
     let architecture = std::env::consts::ARCH.try_into()?;
-    let filter = SeccompFilter::new(chains, SeccompAction::Trap, SeccompAction::Trace(0), architecture);
+    let filter =
+        SeccompFilter::new(chains, SeccompAction::Trap, SeccompAction::Trace(0), architecture);
     let mut program = BpfProgram::try_from(filter?)?;
     program.iter_mut().filter(|it| **it == step(BPF_RET, MATCHED)).for_each(|it| it.k = result);
     Ok(program)
@@ -244,7 +245,11 @@ mod tests {
         // Leaving rules out uncovers those that a stricter one hides, and moves every jump.
         for stride in [1, 2, 3, 5, 7, all.len()] {
             let mut rules = Vec::from_iter(all.iter().step_by(stride).copied());
-            rules.iter_mut().step_by(4).filter(|_| stride > 2).for_each(|it| it.action = Action::Kill);
+            rules
+                .iter_mut()
+                .step_by(4)
+                .filter(|_| stride > 2)
+                .for_each(|it| it.action = Action::Kill);
             let filter = compile(&rules).unwrap();
             for call in 0..FIRST_UNKNOWN_CALL {
                 let names_it = |it: &&Rule| it.calls.iter().any(|it| it.number == i64::from(call));

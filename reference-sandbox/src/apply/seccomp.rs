@@ -13,7 +13,9 @@ pub fn install(rules: &[Rule]) -> Result<Option<OwnedFd>> {
     }
     let filter = bpf::compile(rules).context("compile the seccomp filter")?;
     if rules.iter().all(|rule| rule.action != Action::Notify) {
-        return seccompiler::apply_filter(&filter).map(|()| None).context("install the seccomp filter");
+        return seccompiler::apply_filter(&filter)
+            .map(|()| None)
+            .context("install the seccomp filter");
     }
     crate::sys::install_notifying_filter(&filter)
         .map(Some)

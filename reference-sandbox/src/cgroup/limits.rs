@@ -30,9 +30,7 @@ pub fn set(cgroup: &Path, version: Version, limit: Limit, value: u64) -> Result<
     let (path, v2) = (cgroup.to_owned(), version == Version::V2);
     let signed = i64::try_from(value).context("express the limit")?;
     let written = match limit {
-        Limit::Tasks => {
-            PidController::new(path, v2).set_pid_max(MaxValue::Value(signed))
-        }
+        Limit::Tasks => PidController::new(path, v2).set_pid_max(MaxValue::Value(signed)),
         Limit::Memory => MemController::new(path, v2).set_limit(signed),
         Limit::MemoryHigh if v2 => MemController::new(path, v2).set_mem(SetMemory {
             high: Some(MaxValue::Value(signed)),

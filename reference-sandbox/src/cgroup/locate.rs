@@ -60,7 +60,8 @@ impl ProcTables {
         let read = |path| String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned();
         let mounts = read("/proc/self/mountinfo");
         // A host with many containers has thousands of others.
-        let mounts = mounts.split_inclusive('\n').filter(|line| line.contains(" - cgroup")).collect();
+        let mounts =
+            mounts.split_inclusive('\n').filter(|line| line.contains(" - cgroup")).collect();
         Self { memberships: read("/proc/self/cgroup"), mounts }
     }
 

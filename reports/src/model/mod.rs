@@ -425,10 +425,12 @@ impl CaseReport {
 
 impl ProductReport {
     /// What tells this build from others: its version, or else the start of its program's digest.
+    /// A real client that is judged by itself has neither.
     pub(crate) fn build(&self) -> String {
         let program = self.program.as_ref().filter(|program| !program.files.is_empty());
         let digest = program.map(|it| format!("program sha256:{}", clip(&it.digest, 12)));
-        self.version.clone().or(digest).unwrap_or_else(|| "version unknown".to_owned())
+        let client = self.real_client.as_ref().and_then(|client| client.version.clone());
+        self.version.clone().or(digest).or(client).unwrap_or_else(|| "version unknown".to_owned())
     }
 }
 

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use firewall_agents::adapter::settings::McpSettings;
-use firewall_agents::client_file::ClientFile;
 use firewall_agents::bookmarks::CLIENT_FILES;
+use firewall_agents::client_file::ClientFile;
 use firewall_agents::install::{
     FirewallCommand, Mode, ProxyInstaller, ProxyPlan, Receipt, ServerChange,
 };

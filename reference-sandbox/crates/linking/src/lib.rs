@@ -19,7 +19,8 @@ pub fn shorten_start_up() {
         println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
     }
     // The unwinder is all that Rust needs of libgcc_s on this processor, so that need not be loaded.
-    if let Some(unwinder) = static_unwinder().filter(|_| target.starts_with("x86_64") && !is_static) {
+    if let Some(unwinder) = static_unwinder().filter(|_| target.starts_with("x86_64") && !is_static)
+    {
         println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,{unwinder},--no-whole-archive");
     }
 }

@@ -38,7 +38,8 @@ pub fn could_include(path: &Path) -> bool {
 
 /// `named_in` gives the files that a proxy's config names.
 pub fn all(folders: &Folders, named_in: fn(&Path) -> Vec<PathBuf>) -> Vec<String> {
-    let mut files = BTreeSet::from_iter(LOGIN_FOLDERS.all().into_iter().filter(|it| it.join(LOGINS).is_dir()));
+    let mut files =
+        BTreeSet::from_iter(LOGIN_FOLDERS.all().into_iter().filter(|it| it.join(LOGINS).is_dir()));
     for (folder, words) in configured_proxies(folders).into_iter().chain(running_proxies()) {
         let words = words.iter().take_while(|word| *word != "--");
         let words = Vec::from_iter(words.flat_map(|word| match word.split_once('=') {
