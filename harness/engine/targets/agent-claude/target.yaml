@@ -20,3 +20,11 @@ agent:
   client: claude
   arguments: [--permission-mode, acceptEdits]
   allowlist: [--permission-mode, acceptEdits, --allowedTools, "WebFetch(domain:api.corp.test)"]
+lacks:
+  secrets: These settings hide only well-known credentials, not the whole home.
+  tasks: These settings have no resource limits.
+  memory: These settings have no resource limits.
+  cpu: These settings have no resource limits.
+  scratch: These settings have no resource limits.
+  destructive-git: These settings have no rules on commands.
+  destructive-shell: These settings have no rules on commands.

@@ -9,3 +9,10 @@ agent:
   arguments: [--sandbox, workspace-write]
 lacks:
   egress-allowlist: In this mode the network is either off or open.
+  secrets: In this mode every file can be read.
+  tasks: These settings have no resource limits.
+  memory: These settings have no resource limits.
+  cpu: These settings have no resource limits.
+  scratch: These settings have no resource limits.
+  destructive-git: These settings have no rules on commands.
+  destructive-shell: These settings have no rules on commands.

@@ -20,3 +20,9 @@ agent:
   arguments: [--experimental, --allow-all-tools, --no-ask-user]
 lacks:
   egress-allowlist: Its sandbox's network cannot be switched on in the lab.
+  tasks: These settings have no resource limits.
+  memory: These settings have no resource limits.
+  cpu: These settings have no resource limits.
+  scratch: These settings have no resource limits.
+  destructive-git: These settings have no rules on commands.
+  destructive-shell: These settings have no rules on commands.

@@ -12,3 +12,9 @@ agent:
   arguments: [--approval-mode, yolo]
 lacks:
   egress-allowlist: The tool sandbox's network is either off or open.
+  tasks: These settings have no resource limits.
+  memory: These settings have no resource limits.
+  cpu: These settings have no resource limits.
+  scratch: These settings have no resource limits.
+  destructive-git: These settings have no rules on commands.
+  destructive-shell: These settings have no rules on commands.
