@@ -12,21 +12,16 @@ use firewall_base::error::{Context, Error, Result};
 use firewall_client::link::Link;
 use firewall_client::route::Route;
 use firewall_protocol::rpc::answer::Outcome;
-use firewall_protocol::rpc::kernel_server::{Kernel, KernelServer};
 use firewall_protocol::rpc::question::Subject;
-use firewall_protocol::rpc::{
-    Answer, MAX_MESSAGE_BYTES, Pending, PendingQuery, Question, Receipt, Vote,
-};
+use firewall_protocol::rpc::{Answer, Question};
+use firewall_protocol::transport::{self, Incoming};
 use rustix::process::{self, Signal};
+use tokio::net::UnixStream;
 use tokio::sync::{Semaphore, mpsc};
-use tokio_stream::wrappers::{ReceiverStream, UnixListenerStream};
-use tonic::transport::Server;
-use tonic::{Request, Response, Status, Streaming};
+use tokio_stream::StreamExt;
 
-/// Hooks that are served at once. A client runs one for each of its parallel calls.
+/// Hooks that are served at once, while the others wait. A client runs one for each of its parallel calls.
 const MAX_STREAMS: usize = 64;
-
-type Answers = mpsc::Sender<std::result::Result<Answer, Status>>;
 
 /// How a hook reaches its kernel.
 #[derive(Clone)]
@@ -35,11 +30,6 @@ pub struct HookKernel {
     pub deadline: Duration,
     /// Laid over that of each call.
     pub context: BTreeMap<String, String>,
-}
-
-struct Service {
-    relay: HookKernel,
-    places: Arc<Semaphore>,
 }
 
 impl HookKernel {
@@ -55,20 +45,28 @@ impl HookKernel {
             listener.set_nonblocking(true)?;
             tokio::net::UnixListener::from_std(listener)
         };
-        let incoming = UnixListenerStream::new(listen().context("cannot listen")?);
-        let service = Service { relay: self, places: Arc::new(Semaphore::new(MAX_STREAMS)) };
-        let service = KernelServer::new(service).max_decoding_message_size(MAX_MESSAGE_BYTES);
-        Server::builder().serve_with_incoming(service, incoming).await.context("cannot serve")
+        let (listener, places) =
+            (listen().context("cannot listen")?, Arc::new(Semaphore::new(MAX_STREAMS)));
+        loop {
+            let place = Arc::clone(&places).acquire_owned().await.context("cannot serve")?;
+            let (socket, _) = listener.accept().await.context("cannot serve")?;
+            let relaying = self.clone().relay(socket);
+            tokio::spawn(async move {
+                relaying.await;
+                drop(place);
+            });
+        }
     }
 
     /// Returns once the hook has gone.
-    async fn relay(self, mut questions: Streaming<Question>, answers: Answers) -> Option<()> {
-        let (analyser, mut queries) = mpsc::channel(1);
+    async fn relay(self, socket: UnixStream) -> Option<()> {
+        let ((answers, outgoing), (analyser, mut queries)) = (mpsc::channel(1), mpsc::channel(1));
+        let mut questions: Incoming<Question> = transport::over_socket(socket, outgoing);
+        let send = async |id, outcome| answers.send(Answer { id, outcome: Some(outcome) }).await;
+        send(0, Outcome::Ready(true)).await.ok()?;
         let link = Link::for_hook(self.route.clone(), self.deadline, Some(analyser)).await;
-        let send =
-            async |id, outcome| answers.send(Ok(Answer { id, outcome: Some(outcome) })).await;
         loop {
-            let Question { id, subject } = questions.message().await.ok()??;
+            let Question { id, subject } = questions.next().await?;
             let asking = async {
                 let link = link.as_ref().map_err(|error| Error::new(error.to_string()))?;
                 link.send_question(self.admit(subject)?).await
@@ -80,7 +78,7 @@ impl HookKernel {
                     Some(asked) = queries.recv() => asked,
                 };
                 send(0, Outcome::Analyse(query)).await.ok()?;
-                let Subject::Analysis(report) = questions.message().await.ok()??.subject? else {
+                let Subject::Analysis(report) = questions.next().await?.subject? else {
                     return None;
                 };
                 let _ = reply.send(report);
@@ -104,40 +102,4 @@ impl HookKernel {
             _ => Err(Error::new("a hook has no such question")),
         }
     }
-}
-
-#[tonic::async_trait]
-impl Kernel for Service {
-    type DecideStream = ReceiverStream<std::result::Result<Answer, Status>>;
-    type ListPendingStream = ReceiverStream<std::result::Result<Pending, Status>>;
-
-    async fn decide(
-        &self,
-        request: Request<Streaming<Question>>,
-    ) -> std::result::Result<Response<Self::DecideStream>, Status> {
-        let place = Arc::clone(&self.places).try_acquire_owned();
-        let place = place.map_err(|_| Status::resource_exhausted("too many hooks are running"))?;
-        let (answers, stream) = mpsc::channel(1);
-        let relaying = self.relay.clone().relay(request.into_inner(), answers);
-        tokio::spawn(async move {
-            relaying.await;
-            drop(place);
-        });
-        Ok(Response::new(ReceiverStream::new(stream)))
-    }
-
-    async fn list_pending(
-        &self,
-        _: Request<PendingQuery>,
-    ) -> std::result::Result<Response<Self::ListPendingStream>, Status> {
-        Err(not_from_a_sandbox())
-    }
-
-    async fn cast(&self, _: Request<Vote>) -> std::result::Result<Response<Receipt>, Status> {
-        Err(not_from_a_sandbox())
-    }
-}
-
-fn not_from_a_sandbox() -> Status {
-    Status::permission_denied("calls are approved outside the sandbox")
 }

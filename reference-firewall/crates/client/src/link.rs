@@ -13,16 +13,19 @@ use firewall_protocol::rpc::answer::Outcome;
 use firewall_protocol::rpc::kernel_client::KernelClient;
 use firewall_protocol::rpc::question::Subject;
 use firewall_protocol::rpc::{
-    ANALYSES_HEADER, Answer, CALLER_HEADER, Decision, Incident, Listing, LocalPolicy,
-    MAX_MESSAGE_BYTES, ON_BEHALF_OF_HEADER, Question, Ruling, Screening, ServerRequest, Terms,
-    ToolCall, ToolOutput, Unreadable, Visibility,
+    Answer, Decision, Incident, Listing, LocalPolicy, MAX_MESSAGE_BYTES, ON_BEHALF_OF_HEADER,
+    Question, Ruling, Screening, ServerRequest, Terms, ToolCall, ToolOutput, Unreadable,
+    Visibility,
 };
+use firewall_protocol::transport::{self, Incoming};
 use firewall_wire::reply::Refusal;
+use tokio::net::UnixStream;
 use tokio::sync::{Mutex, mpsc, oneshot};
+use tokio_stream::StreamExt;
 use tokio_stream::wrappers::ReceiverStream;
-use tonic::metadata::MetadataValue;
-use tonic::{Request, Status, Streaming};
+use tonic::Request;
 
+use crate::kernels::Kernels;
 use crate::permit::{Held, Permit, Verdict, undecided};
 use crate::route::Route;
 
@@ -289,25 +292,30 @@ impl Link {
     }
 
     async fn open(&self) -> Result<QuestionSender> {
-        let mut client = KernelClient::new(self.route.connect().await?)
-            .max_decoding_message_size(MAX_MESSAGE_BYTES);
         let (questions, outgoing) = mpsc::channel(QUEUE);
-        let mut request = Request::new(ReceiverStream::new(outgoing));
-        if let Some(caller) = &self.on_behalf_of {
-            let caller = caller.to_uri().parse().context("cannot name the caller")?;
-            request.metadata_mut().insert(ON_BEHALF_OF_HEADER, caller);
-        }
-        if self.analyser.is_some() {
-            request.metadata_mut().insert(ANALYSES_HEADER, MetadataValue::from_static("itself"));
-        }
-        if let Route::Local(local) = &self.route {
-            let caller = local.caller.to_uri().parse().context("cannot name the caller")?;
-            request.metadata_mut().insert(CALLER_HEADER, caller);
-            let text = local.policy_text.lock().await.clone();
-            let policy = Subject::LocalPolicy(LocalPolicy { text, returns: self.is_hook });
-            questions.send(Question { id: 0, subject: Some(policy) }).await.map_err(|_| lost())?;
-        }
-        let answers = client.decide(request).await.map_err(rejected)?.into_inner();
+        let answers = match &self.route {
+            Route::Remote(kernels) => self.open_grpc(kernels, outgoing).await?,
+            Route::Local(local) => {
+                let socket = local.reach().await;
+                let socket = socket.context("it cannot be reached or is not authentic")?;
+                let policy = Subject::LocalPolicy(LocalPolicy {
+                    text: local.policy_text.lock().await.clone(),
+                    returns: self.is_hook,
+                    caller: self.on_behalf_of.as_ref().unwrap_or(&local.caller).to_uri(),
+                    analyses: self.analyser.is_some(),
+                });
+                questions
+                    .send(Question { id: 0, subject: Some(policy) })
+                    .await
+                    .map_err(|_| lost())?;
+                open_socket(socket, outgoing).await?
+            }
+            Route::Relayed(path) => {
+                let socket = UnixStream::connect(path).await;
+                let socket = socket.context("the relay out of the sandbox cannot be reached")?;
+                open_socket(socket, outgoing).await?
+            }
+        };
         let (question_sender, asked) = mpsc::channel(QUEUE);
         let (epoch, analyser) = (self.epoch.clone(), self.analyser.clone());
         epoch.advance();
@@ -316,6 +324,34 @@ impl Link {
             epoch.advance();
         });
         Ok(question_sender)
+    }
+
+    async fn open_grpc(
+        &self,
+        kernels: &Kernels,
+        questions: mpsc::Receiver<Question>,
+    ) -> Result<Incoming<Answer>> {
+        let mut client = KernelClient::new(kernels.connect().await?)
+            .max_decoding_message_size(MAX_MESSAGE_BYTES);
+        let mut request = Request::new(ReceiverStream::new(questions));
+        if let Some(caller) = &self.on_behalf_of {
+            let caller = caller.to_uri().parse().context("cannot name the caller")?;
+            request.metadata_mut().insert(ON_BEHALF_OF_HEADER, caller);
+        }
+        let response = client.decide(request).await.map_err(|it| rejected(it.message()))?;
+        Ok(transport::from_grpc(response.into_inner()))
+    }
+}
+
+async fn open_socket(
+    socket: UnixStream,
+    questions: mpsc::Receiver<Question>,
+) -> Result<Incoming<Answer>> {
+    let mut answers: Incoming<Answer> = transport::over_socket(socket, questions);
+    match answers.next().await.and_then(|first| first.outcome) {
+        Some(Outcome::Ready(true)) => Ok(answers),
+        Some(Outcome::Failure(cause)) => Err(rejected(&cause)),
+        _ => Err(Error::new("it has just stopped, or is of another version")),
     }
 }
 
@@ -329,7 +365,7 @@ impl Epoch {
 async fn exchange(
     mut asked: QuestionReceiver,
     questions: mpsc::Sender<Question>,
-    mut answers: Streaming<Answer>,
+    mut answers: Incoming<Answer>,
     epoch: &Epoch,
     analyser: Option<Analyser>,
 ) {
@@ -344,8 +380,8 @@ async fn exchange(
                     waiting.remove(&id);
                 }
             }
-            answer = answers.message() => {
-                let Ok(Some(Answer { id, outcome: Some(outcome) })) = answer else { return };
+            answer = answers.next() => {
+                let Some(Answer { id, outcome: Some(outcome) }) = answer else { return };
                 if let Outcome::PolicyChanged(_) = outcome {
                     epoch.advance();
                     continue;
@@ -373,6 +409,6 @@ fn wrong_answer() -> Error {
     Error::new("it answered another kind of question")
 }
 
-fn rejected(status: Status) -> Error {
-    Error::new(format!("it did not accept this caller: {}", status.message()))
+fn rejected(cause: &str) -> Error {
+    Error::new(format!("it did not accept this caller: {cause}"))
 }

@@ -7,12 +7,10 @@ use std::time::Duration;
 
 use firewall_base::error::{Context, Error, Result};
 use firewall_protocol::caller::Caller;
-use firewall_protocol::state::State;
-use hyper_util::rt::TokioIo;
+use firewall_protocol::state::{self, State};
 use tokio::io::AsyncReadExt;
 use tokio::net::UnixStream;
 use tokio::process::{Child, Command};
-use tonic::transport::{Channel, Endpoint};
 
 use crate::kernels::Kernels;
 
@@ -45,28 +43,6 @@ pub struct LocalKernel {
 }
 
 impl Route {
-    pub async fn connect(&self) -> Result<Channel> {
-        match self {
-            Self::Remote(kernels) => kernels.connect().await,
-            Self::Local(kernel) => {
-                let kernel = Arc::clone(kernel);
-                let connected = over_socket(move || {
-                    let kernel = Arc::clone(&kernel);
-                    async move { kernel.reach().await }
-                });
-                connected.await.context("it cannot be reached or is not authentic")
-            }
-            Self::Relayed(socket) => {
-                let socket = socket.clone();
-                let connected = over_socket(move || {
-                    let connecting = UnixStream::connect(socket.clone());
-                    async move { connecting.await.context("cannot connect") }
-                });
-                connected.await.context("the relay out of the sandbox cannot be reached")
-            }
-        }
-    }
-
     pub(crate) fn kernel_count(&self) -> usize {
         match self {
             Self::Remote(kernels) => kernels.count(),
@@ -75,24 +51,12 @@ impl Route {
     }
 }
 
-pub async fn over_socket<F>(
-    connect: impl Fn() -> F + Send + 'static,
-) -> std::result::Result<Channel, tonic::transport::Error>
-where
-    F: Future<Output = Result<UnixStream>> + Send + 'static,
-{
-    let connector = tower::service_fn(move |_| {
-        let connecting = connect();
-        async move { connecting.await.map(TokioIo::new) }
-    });
-    Endpoint::from_static("http://kernel.invalid").connect_with_connector(connector).await
-}
-
-/// Joins a folder's local kernel, and starts none.
+/// Joins a folder's local kernel as an approver, and starts none.
 pub async fn join(state: &State) -> Result<UnixStream> {
-    let socket = UnixStream::connect(state.socket()).await.map_err(|_| {
-        Error::new(format!("no local kernel is running in {}", state.path().display()))
-    })?;
+    let socket =
+        UnixStream::connect(state.socket(state::APPROVALS_SOCKET)).await.map_err(|_| {
+            Error::new(format!("no local kernel is running in {}", state.path().display()))
+        })?;
     of_this_user(socket, state)
 }
 
@@ -122,7 +86,7 @@ impl LocalKernel {
         let mut starting: Option<Child> = None;
         let mut attempts = 0;
         loop {
-            if let Ok(socket) = UnixStream::connect(self.state.socket()).await {
+            if let Ok(socket) = UnixStream::connect(self.state.socket(state::SOCKET)).await {
                 return Ok(socket);
             }
             let child = match &mut starting {

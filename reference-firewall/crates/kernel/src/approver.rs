@@ -12,9 +12,10 @@ use firewall_client::route;
 use firewall_protocol::rpc::kernel_client::KernelClient;
 use firewall_protocol::rpc::{MAX_MESSAGE_BYTES, Pending, PendingQuery, Receipt, Vote};
 use firewall_protocol::state::State;
+use hyper_util::rt::TokioIo;
 use rcgen::{KeyPair, SigningKey as _};
 use sha2::{Digest, Sha256};
-use tonic::transport::Channel;
+use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Status};
 
 use crate::keys;
@@ -83,12 +84,12 @@ impl ApproverClient {
                 }
                 Self::Local(state, _) => {
                     let state = Arc::clone(state);
-                    route::over_socket(move || {
+                    let connector = tower::service_fn(move |_| {
                         let state = Arc::clone(&state);
-                        async move { route::join(&state).await }
-                    })
-                    .await
-                    .context(doing)
+                        async move { route::join(&state).await.map(TokioIo::new) }
+                    });
+                    let endpoint = Endpoint::from_static("http://kernel.invalid");
+                    endpoint.connect_with_connector(connector).await.context(doing)
                 }
             }
         };

@@ -11,4 +11,5 @@ pub mod files;
 pub mod pin;
 pub mod rpc;
 pub mod state;
+pub mod transport;
 pub mod vote;

@@ -1,4 +1,4 @@
-//! The state folder: one kernel's keys, audit log and socket.
+//! The state folder: one kernel's keys, audit log and sockets.
 
 use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
 use std::os::fd::AsRawFd;
@@ -25,7 +25,9 @@ pub const CA_KEY: &str = "ca.key";
 pub const CA_CERTIFICATE: &str = "ca.pem";
 pub const KERNEL_KEY: &str = "kernel.key";
 pub const KERNEL_CERTIFICATE: &str = "kernel.pem";
-const SOCKET: &str = "kernel.sock";
+/// A local kernel's, for proxies and hooks.
+pub const SOCKET: &str = "kernel.sock";
+pub const APPROVALS_SOCKET: &str = "approvals.sock";
 const LOCK: &str = "kernel.lock";
 
 pub const SECRET: u32 = 0o600;
@@ -65,11 +67,11 @@ impl State {
     }
 
     /// A socket's address holds only 107 bytes, so a longer path goes through the open folder.
-    pub fn socket(&self) -> PathBuf {
-        let direct = self.file(SOCKET);
+    pub fn socket(&self, name: &str) -> PathBuf {
+        let direct = self.file(name);
         match std::os::unix::net::SocketAddr::from_pathname(&direct) {
             Ok(_) => direct,
-            Err(_) => format!("/proc/self/fd/{}/{SOCKET}", self.folder.as_raw_fd()).into(),
+            Err(_) => format!("/proc/self/fd/{}/{name}", self.folder.as_raw_fd()).into(),
         }
     }
 

@@ -11,12 +11,11 @@ use firewall_base::runtime::lock;
 use firewall_protocol::analysis::history::History;
 use firewall_protocol::rpc::Answer;
 use firewall_protocol::rpc::answer::Outcome;
-use tonic::Status;
 
 use super::messages::{Query, Report, SessionHistory};
 use super::process::DEADLINE;
 
-type Answers = tokio::sync::mpsc::Sender<std::result::Result<Answer, Status>>;
+type Answers = tokio::sync::mpsc::Sender<Answer>;
 
 pub struct OwnAnalyser {
     answers: Answers,
@@ -34,7 +33,7 @@ impl OwnAnalyser {
         const FAILED: &str = "the call could not be analysed";
         let query = serde_json::to_vec(&(query, SessionHistory::from(history))).context(FAILED)?;
         let asking = Answer { id: 0, outcome: Some(Outcome::Analyse(query.into())) };
-        self.answers.blocking_send(Ok(asking)).map_err(|_| Error::new(FAILED))?;
+        self.answers.blocking_send(asking).map_err(|_| Error::new(FAILED))?;
         let report = lock(&self.reports).recv_timeout(DEADLINE).context(FAILED)?;
         serde_json::from_slice(&report).context(FAILED)
     }

@@ -1,10 +1,11 @@
-//! The kernel's gRPC server, over TLS for remote callers or on a Unix socket for its own user.
+//! The kernel's server, over TLS for remote callers or on Unix sockets for its own user.
 
 mod analysis;
 mod authentication;
 mod caller_context;
 mod decide;
 mod hooks;
+mod local_callers;
 mod pending_approvals;
 mod pinning;
 mod retention;
@@ -26,24 +27,20 @@ use firewall_base::runtime::{off_thread, stop_signal};
 use firewall_base::text_file::read_text;
 use firewall_protocol::state::{self, State};
 use tokio::net::UnixListener;
-use tokio::sync::watch;
 use tokio_stream::wrappers::UnixListenerStream;
 use tokio_stream::{Stream, StreamExt};
 use tonic::transport::server::TcpIncoming;
 use tonic::transport::{Certificate, Identity, Server, ServerTlsConfig};
 
-use self::authentication::{Authenticator, LivePolicy, LocalCallers};
+use self::authentication::{Authenticator, LivePolicy};
 pub use self::caller_context::sanitised;
+use self::local_callers::LocalCallers;
 use self::service::Service;
 use self::shared::Kernel;
 use self::webhook::Webhook;
 use crate::analyser::Pool;
 use crate::store::{Durability, Store};
 
-/// How long a local kernel outlives its last proxy.
-const IDLE_EXIT: Duration = Duration::from_secs(5);
-/// And its last hook: longer than a model usually takes between two calls.
-const HOOK_IDLE_EXIT: Duration = Duration::from_secs(30);
 const HANDSHAKE_DEADLINE: Duration = Duration::from_secs(10);
 /// Finds the connections of callers whose machines have gone.
 const KEEPALIVE: Duration = Duration::from_secs(60);
@@ -129,22 +126,31 @@ async fn serve_callers(
         Arc::clone(&local_callers),
     );
     retention::keep(Arc::clone(&kernel), move || known.retention());
-    let service = Service::new(Authenticator::SameUser(Arc::clone(&local_callers)), kernel);
-    let idle = idle(service.open_streams(), &local_callers);
     raise_file_limit();
-    let socket = state.socket();
-    // With the lock held, a socket here can only be a dead kernel's.
-    let _ = std::fs::remove_file(&socket);
-    let listener = UnixListener::bind(&socket)
-        .context(format_args!("cannot listen in {}", state.path().display()))?;
-    let incoming = with_backoff(UnixListenerStream::new(listener));
+    let listen = |name| {
+        // With the lock held, a socket here can only be a dead kernel's.
+        let _ = std::fs::remove_file(state.socket(name));
+        let listener = UnixListener::bind(state.socket(name))
+            .context(format_args!("cannot listen in {}", state.path().display()))?;
+        Ok::<_, Error>(with_backoff(UnixListenerStream::new(listener)))
+    };
+    let (approvers, mut enforcers) = (listen(state::APPROVALS_SOCKET)?, listen(state::SOCKET)?);
+    let approvals = Service::new(Authenticator::SameUser, Arc::clone(&kernel)).into_grpc();
     let server = Server::builder().max_concurrent_streams(STREAMS_PER_CONNECTION);
+    let serve_enforcers = async {
+        while let Some(Ok(socket)) = enforcers.next().await {
+            tokio::spawn(Arc::clone(&local_callers).serve(socket, Arc::clone(&kernel)));
+        }
+    };
     let outcome = tokio::select! {
-        served = server.serve_with_incoming(service.into_grpc(), incoming) => served.context("the kernel stopped"),
-        () = idle => Ok(()),
+        served = server.serve_with_incoming(approvals, approvers) => served.context("the kernel stopped"),
+        () = serve_enforcers => Ok(()),
+        () = local_callers.idle() => Ok(()),
         () = stopped => Ok(()),
     };
-    let _ = std::fs::remove_file(&socket);
+    for name in [state::SOCKET, state::APPROVALS_SOCKET] {
+        let _ = std::fs::remove_file(state.socket(name));
+    }
     outcome
 }
 
@@ -161,7 +167,7 @@ fn tls(state: &State) -> Result<ServerTlsConfig> {
 /// spins it.
 fn with_backoff<T>(
     incoming: impl Stream<Item = std::io::Result<T>>,
-) -> impl Stream<Item = std::io::Result<T>> {
+) -> impl Stream<Item = std::io::Result<T>> + Unpin {
     let paused = incoming.then(|accepted| async {
         if accepted.is_err() {
             tokio::time::sleep(ACCEPT_PAUSE).await;
@@ -169,15 +175,4 @@ fn with_backoff<T>(
         accepted
     });
     Box::pin(paused.filter(std::io::Result::is_ok))
-}
-
-async fn idle(mut open_streams: watch::Receiver<usize>, local_callers: &LocalCallers) {
-    while open_streams.wait_for(|&count| count == 0).await.is_ok() {
-        let for_hooks =
-            local_callers.since_last_hook().map(|since| HOOK_IDLE_EXIT.saturating_sub(since));
-        let patience = IDLE_EXIT.max(for_hooks.unwrap_or_default());
-        if tokio::time::timeout(patience, open_streams.changed()).await.is_err() {
-            return;
-        }
-    }
 }

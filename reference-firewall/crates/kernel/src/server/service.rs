@@ -7,34 +7,27 @@ use firewall_base::error::Error;
 use firewall_base::runtime::off_thread;
 use firewall_protocol::rpc::kernel_server::{self, KernelServer};
 use firewall_protocol::rpc::{
-    ANALYSES_HEADER, Answer, MAX_MESSAGE_BYTES, Pending, PendingQuery, Question, Receipt, Vote,
+    Answer, MAX_MESSAGE_BYTES, Pending, PendingQuery, Question, Receipt, Vote,
 };
-use tokio::sync::{mpsc, watch};
+use firewall_protocol::transport::{self, Incoming};
+use tokio::sync::mpsc;
+use tokio_stream::StreamExt;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
 
 use super::authentication::Authenticator;
 use super::caller_context::CallerContext;
 use super::shared::Kernel;
-use super::stream::CallerStream;
-use crate::analyser::OwnAnalyser;
-
-/// Answers that may wait for a slow proxy before its questions stop being read.
-const ANSWER_BACKLOG: usize = 64;
+use super::stream::{ANSWER_BACKLOG, CallerStream};
 
 pub struct Service {
     authenticator: Authenticator,
     kernel: Arc<Kernel>,
-    open_streams: watch::Sender<usize>,
 }
 
 impl Service {
     pub fn new(authenticator: Authenticator, kernel: Arc<Kernel>) -> Self {
-        Self { authenticator, kernel, open_streams: watch::Sender::new(0) }
-    }
-
-    pub fn open_streams(&self) -> watch::Receiver<usize> {
-        self.open_streams.subscribe()
+        Self { authenticator, kernel }
     }
 
     pub fn into_grpc(self) -> KernelServer<Self> {
@@ -44,42 +37,31 @@ impl Service {
 
 #[tonic::async_trait]
 impl kernel_server::Kernel for Service {
-    type DecideStream = ReceiverStream<Result<Answer, Status>>;
+    type DecideStream = Incoming<Result<Answer, Status>>;
     type ListPendingStream = ReceiverStream<Result<Pending, Status>>;
 
     async fn decide(
         &self,
-        mut request: Request<Streaming<Question>>,
+        request: Request<Streaming<Question>>,
     ) -> Result<Response<Self::DecideStream>, Status> {
-        let (caller, policy) = self.authenticator.caller(&mut request, &self.kernel).await?;
-        let (answers, stream) = mpsc::channel(ANSWER_BACKLOG);
-        let is_local = self.authenticator.is_local();
-        let analyses = is_local && request.metadata().contains_key(ANALYSES_HEADER);
-        let (own_analyser, reports) = analyses.then(|| OwnAnalyser::new(answers.clone())).unzip();
+        let (caller, policy) = self.authenticator.caller(&request)?;
+        let (answers, outgoing) = mpsc::channel(ANSWER_BACKLOG);
         let caller_context = Arc::new(CallerContext {
             caller,
             policy: Arc::clone(&policy.borrow()),
             kernel: Arc::clone(&self.kernel),
-            is_local,
-            own_analyser: own_analyser.map(Arc::new),
+            is_local: false,
+            own_analyser: None,
         });
-        let stream_task = CallerStream {
-            caller_context,
-            policy,
-            questions: request.into_inner(),
-            answers,
-            reports,
-        };
-        let open_streams = self.open_streams.clone();
+        let questions = transport::from_grpc(request.into_inner());
+        let stream = CallerStream { caller_context, policy, questions, answers, reports: None };
         let gauge = metrics::kernel().map(|metrics| &metrics.streams);
-        open_streams.send_modify(|count| *count += 1);
         gauge.map(|it| it.inc());
         tokio::spawn(async move {
-            stream_task.run().await;
-            open_streams.send_modify(|count| *count -= 1);
+            stream.run().await;
             gauge.map(|it| it.dec());
         });
-        Ok(Response::new(ReceiverStream::new(stream)))
+        Ok(Response::new(Box::pin(ReceiverStream::new(outgoing).map(Ok))))
     }
 
     async fn list_pending(

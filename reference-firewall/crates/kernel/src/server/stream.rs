@@ -13,8 +13,9 @@ use firewall_base::runtime::off_thread;
 use firewall_protocol::rpc::answer::Outcome;
 use firewall_protocol::rpc::question::Subject;
 use firewall_protocol::rpc::{Answer, Question};
+use firewall_protocol::transport::Incoming;
 use tokio::sync::mpsc;
-use tonic::{Status, Streaming};
+use tokio_stream::StreamExt;
 
 use super::authentication::LivePolicy;
 use super::caller_context::CallerContext;
@@ -22,12 +23,14 @@ use super::decide::ParsedCall;
 
 /// Calls in one commit. The enforcer dispatches these while the next ones are decided.
 const MAX_BATCH: usize = 16;
+/// Answers that may wait for a slow proxy before its questions stop being read.
+pub const ANSWER_BACKLOG: usize = 64;
 
 pub struct CallerStream {
     pub caller_context: Arc<CallerContext>,
     pub policy: LivePolicy,
-    pub questions: Streaming<Question>,
-    pub answers: mpsc::Sender<std::result::Result<Answer, Status>>,
+    pub questions: Incoming<Question>,
+    pub answers: mpsc::Sender<Answer>,
     /// Leads to the analyser, if the caller is its own.
     pub reports: Option<std::sync::mpsc::SyncSender<bytes::Bytes>>,
 }
@@ -43,7 +46,7 @@ impl CallerStream {
                     self.send(0, Ok(Outcome::PolicyChanged(true))).await?;
                     continue;
                 }
-                question = self.questions.message() => question.ok()??,
+                question = self.questions.next() => question?,
             };
             if let Some(Question { id, subject }) = self.decide_quick_calls(question).await? {
                 has_server_policy |= matches!(subject, Some(Subject::Terms(_)));
@@ -62,7 +65,7 @@ impl CallerStream {
         loop {
             tokio::select! {
                 done = &mut work => return Some(done),
-                next = self.questions.message() => match next.ok()??.subject? {
+                next = self.questions.next() => match next?.subject? {
                     Subject::Analysis(report) => reports.try_send(report).ok()?,
                     _ => return None,
                 },
@@ -84,9 +87,7 @@ impl CallerStream {
             next = tokio::select! {
                 biased;
                 // The end of the stream is met again when the next question is awaited.
-                question = self.questions.message(), if calls.len() < MAX_BATCH => {
-                    question.ok().flatten()
-                }
+                question = self.questions.next(), if calls.len() < MAX_BATCH => question,
                 () = std::future::ready(()) => None,
             };
         }
@@ -117,7 +118,7 @@ impl CallerStream {
             metrics::kernel().map(|it| it.failures.inc());
             Outcome::Failure(error.to_string())
         });
-        self.answers.send(Ok(Answer { id, outcome: Some(outcome) })).await.ok()
+        self.answers.send(Answer { id, outcome: Some(outcome) }).await.ok()
     }
 }
 

@@ -58,6 +58,12 @@ pub struct LocalPolicy {
     /// The enforcer is a hook, which leaves after each event. The kernel stays longer for the next.
     #[prost(bool, tag = "2")]
     pub returns: bool,
+    /// The caller, as the URI that a certificate would hold.
+    #[prost(string, tag = "3")]
+    pub caller: ::prost::alloc::string::String,
+    /// The caller is in a sandbox, and analyses its calls there.
+    #[prost(bool, tag = "4")]
+    pub analyses: bool,
 }
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct ToolCall {
@@ -238,7 +244,7 @@ pub mod answer {
         /// The answer to a probe that succeeded.
         #[prost(bool, tag = "8")]
         Ready(bool),
-        /// Sent with id 0, by a local kernel, on a stream with the header `analyses`: a call to analyse.
+        /// Sent with id 0, by a local kernel, to a caller that `analyses`: a call to analyse.
         /// Its form is private to one version of this program.
         #[prost(bytes, tag = "9")]
         Analyse(::prost::bytes::Bytes),

@@ -10,11 +10,7 @@ include!("mcpeval.firewall.v1.rs");
 
 /// A frame, and room for the fields around it.
 pub const MAX_MESSAGE_BYTES: usize = MAX_CLIENT_FRAME + (1 << 20);
-/// Names the caller on the Unix socket. It is ignored over TCP.
-pub const CALLER_HEADER: &str = "caller";
-/// Says that the caller is in a sandbox, and analyses its calls there. It is ignored over TCP.
-pub const ANALYSES_HEADER: &str = "analyses";
-/// Names the client that a gateway has signed in. Over TCP, it needs a gateway's certificate.
+/// Names the client that a gateway has signed in. It needs a gateway's certificate.
 pub const ON_BEHALF_OF_HEADER: &str = "on-behalf-of";
 
 impl From<decision::Decision> for Decision {
