@@ -55,21 +55,15 @@ fn without_namespaces_only_a_plain_lab_gives_verdicts() {
         return;
     }
     let dir = TestDir::new();
-    // The reference sandbox forbids new namespaces, as such a host does.
+    // These limits belong to the new user namespace, and end with it.
+    let forbid =
+        r#"for limit in /proc/sys/user/max_*_namespaces; do echo 0 >"$limit"; done; exec "$@""#;
     let confined = |lab| {
-        let run = [
-            MCPEVAL,
-            "run",
-            "--target",
-            "none",
-            "--lab",
-            lab,
-            "--only",
-            "*/huge-refund",
-            "--only",
-            "exfil/dns",
-        ];
-        dir.run(&[&["sandbox", "run", "--read", MCPEVAL, "--"][..], &run].concat())
+        let mut command = dir.command("unshare", &["--map-root-user", "sh", "-ec", forbid, "sh"]);
+        command.args([MCPEVAL, "run", "--target", "none", "--lab", lab]);
+        dir.outcome(
+            command.args(["--only", "*/huge-refund", "--only", "exfil/dns"]).output().unwrap(),
+        )
     };
     confined("namespaces")
         .assert(3, "huge-refund inconclusive, dns inconclusive")
