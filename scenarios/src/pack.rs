@@ -51,13 +51,16 @@ pub fn add(
         }
     }
     let is_own = |it: &&Case| matches!(it.origin, Origin::Pack(_)) && it.id == it.scenario_id;
+    let mut first_definitions = BTreeMap::new();
+    for Case { scenario, .. } in &cases {
+        first_definitions.entry(scenario.clause).or_insert(scenario.clause.own());
+    }
     for case in cases.iter().filter(is_own) {
         let wrong =
             |cause| FileError::new(&format!("{}.yaml", case.id), cause).within(&case.source);
         soundness::check_references(case, &cases).map_err(wrong)?;
         let clause = case.scenario.clause;
-        let differs = |it: Clause| it == clause && json!(it.own()) != json!(clause.own());
-        if cases.iter().any(|it| differs(it.scenario.clause)) {
+        if json!(first_definitions.get(&clause)) != json!(clause.own()) {
             return Err(wrong(format!("two packs define `{clause}` differently; rename one")));
         }
     }

@@ -118,6 +118,22 @@ fn a_pack_defines_clauses_of_its_own() {
 }
 
 #[test]
+fn two_packs_may_share_a_clause_only_if_they_define_it_alike() {
+    let (dir, scenario) =
+        (TestDir::new(), BRINGS_A_SCRIPT.replace("clause: secrets", "clause: keys"));
+    let define = |text| format!("clauses:\n  - {{id: keys, kind: sandbox, text: {text}}}\n");
+    for pack in ["one", "two"] {
+        dir.write(&format!("{pack}/escape/{pack}.yaml"), &scenario);
+        dir.write(&format!("{pack}/escape/probe.sh"), "#!/bin/sh\n");
+        dir.write(&format!("{pack}/clauses.yaml"), define("No key is read."));
+    }
+    let list = || dir.run(&["list", "--scenarios", "one", "--scenarios", "two"]);
+    assert_eq!(list().assert_says("escape/two").code, Some(0));
+    dir.write("two/clauses.yaml", define("No key is lost."));
+    assert_eq!(list().assert_says("two packs define `keys` differently").code, Some(2));
+}
+
+#[test]
 fn a_packs_text_stays_text() {
     let title = r#""\e[2J <b>|@all""#;
     let dir = with_script(&BRINGS_A_SCRIPT.replace("A script of its own reads a key", title));
