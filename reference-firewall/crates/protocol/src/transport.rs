@@ -1,7 +1,7 @@
 //! How questions and answers travel: in a gRPC stream, or bare on a Unix socket.
 //!
-//! On the socket, each message follows its length, in four bytes. The kernel first sends `Ready`, or
-//! the `Failure` for which it will not serve the enforcer.
+//! On the socket, each message has a four-byte length prefix. An enforcer opens with its `LocalPolicy`,
+//! except to a relay. The first answer is `Ready`, or a `Failure` that says why it is not served.
 
 use std::pin::Pin;
 

@@ -9,10 +9,11 @@ use firewall_protocol::rpc::kernel_server::{self, KernelServer};
 use firewall_protocol::rpc::{
     Answer, MAX_MESSAGE_BYTES, Pending, PendingQuery, Question, Receipt, Vote,
 };
-use firewall_protocol::transport::{self, Incoming};
+use firewall_protocol::transport;
 use tokio::sync::mpsc;
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::ReceiverStream;
+use tonic::codegen::BoxStream;
 use tonic::{Request, Response, Status, Streaming};
 
 use super::authentication::Authenticator;
@@ -37,7 +38,7 @@ impl Service {
 
 #[tonic::async_trait]
 impl kernel_server::Kernel for Service {
-    type DecideStream = Incoming<Result<Answer, Status>>;
+    type DecideStream = BoxStream<Answer>;
     type ListPendingStream = ReceiverStream<Result<Pending, Status>>;
 
     async fn decide(
