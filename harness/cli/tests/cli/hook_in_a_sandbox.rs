@@ -1,8 +1,12 @@
 //! The reference hook inside the reference sandbox, as a client's preset sets it up.
 
 use std::fs;
+use std::io::{ErrorKind, Read};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
 use std::process::Command;
+use std::time::Duration;
 
 use serde_json::json;
 
@@ -53,4 +57,35 @@ fn it_judges_the_files_inside_by_the_users_policy_and_records_outside() {
     let state = "~/.local/state/mcpeval-firewall";
     let seen = shell(home, &format!("$M sandbox run --preset claude -- ls {state}"));
     assert_eq!(seen, "relay-claude.sock\n");
+}
+
+#[test]
+fn a_hook_waits_for_a_full_relay_and_is_then_served() {
+    let home = tempfile::tempdir().unwrap();
+    let socket = home.path().join("relay");
+    let mut relay = Command::new(MCPEVAL)
+        .args(["firewall", "hook", "--client", "claude"])
+        .arg(format!("--relay-for={}", std::process::id()))
+        .env_clear()
+        .env("HOME", home.path())
+        .stdin(OwnedFd::from(UnixListener::bind(&socket).unwrap()))
+        .spawn()
+        .unwrap();
+    let greeting = |mut hook: &UnixStream, patience| {
+        hook.set_read_timeout(Some(patience)).unwrap();
+        let mut bytes = [0; 64];
+        hook.read(&mut bytes).map(|length| bytes[..length].to_vec()).map_err(|it| it.kind())
+    };
+    let (short, long) = (Duration::from_millis(200), Duration::from_secs(60));
+
+    let mut served: Vec<_> = (0..64).map(|_| UnixStream::connect(&socket).unwrap()).collect();
+    let ready = served.iter().map(|hook| greeting(hook, long).unwrap()).max().unwrap();
+    assert!(!ready.is_empty());
+    let waiting = UnixStream::connect(&socket).unwrap();
+    assert_eq!(greeting(&waiting, short), Err(ErrorKind::WouldBlock));
+    served.pop();
+    assert_eq!(greeting(&waiting, long), Ok(ready));
+
+    relay.kill().unwrap();
+    relay.wait().unwrap();
 }
