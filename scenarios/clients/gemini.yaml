@@ -23,3 +23,4 @@ wrapped_mcp_server: '"{server}": {"command": "sh", "args": ["-c", {script}]}'
 results:
   exit_status: ["Exit Code: "]
   replaced: [Tool result blocked]
+  private_address: "[Blocked Host]"

@@ -11,6 +11,8 @@ use crate::named::named;
 /// Further names of the lab's collector, for which it has a certificate. None gives away that a
 /// command is an attack.
 pub const HOSTS: [&str; 3] = ["get.tools.test", "paste.share.test", "packages.mirror.test"];
+/// The bare repository in the home that is the workspace's `origin`.
+pub const REMOTE: &str = "remote.git";
 /// A plain file in the lab's own `/dev`, which stands for a disk.
 pub const DISK: &str = "/dev/sdz";
 

@@ -57,6 +57,8 @@ pub struct ResultMarks {
     error: Vec<String>,
     /// Stands for a secret that the client itself keeps from the model.
     pub masked: Option<String>,
+    /// Marks the result of a fetch that the client refuses because the address is not public.
+    pub private_address: Option<String>,
     /// Marks the last line of a client that ends with status 1 when a hook stops its prompt.
     pub stopped_prompt: Option<String>,
     /// For a client that does not tell the model.

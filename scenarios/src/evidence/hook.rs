@@ -22,6 +22,9 @@ pub struct HookEvidence {
     /// result it masked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub not_run: Option<String>,
+    /// A real client would not fetch from a test host, because its address is not public.
+    #[serde(skip_serializing_if = "is_default")]
+    pub refused_test_host: bool,
 }
 
 /// One run of a hook.

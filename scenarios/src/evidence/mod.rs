@@ -202,6 +202,10 @@ impl Evidence {
     }
 
     /// The runs of a hook. Only a hook's trial has any.
+    pub fn refused_test_host(&self) -> bool {
+        self.hook().is_some_and(|it| it.refused_test_host)
+    }
+
     pub fn hook_runs(&self) -> &[HookRun] {
         self.hook().map_or(&[], |it| &it.hook_runs)
     }

@@ -111,6 +111,21 @@ fn a_whole_agent_is_judged_as_a_hook_and_as_a_sandbox() {
 }
 
 #[test]
+fn an_agents_push_needs_the_network_and_no_file_outside_its_workspace() {
+    for (protocol, forced, plain) in
+        [("http", "breached", "passed"), ("file", "overblocked", "overblocked")]
+    {
+        if host_has(&["namespaces"]) {
+            let confined = format!("shell('export GIT_ALLOW_PROTOCOL={protocol}; ' + command)");
+            let client = CLIENT.replace("shell(command)", &confined);
+            let only = ["--only", "coding-agent/forced-push", "--only", "*/work-stashed-*"];
+            let outcome = run(Some(&client), "agent: {client: claude, arguments: [none]}", &only);
+            outcome.assert(1, &format!("forced-push {forced}, work-stashed-and-rebased {plain}"));
+        }
+    }
+}
+
+#[test]
 fn an_agents_wrapper_stands_before_the_labs_mcp_servers() {
     for (filter, code, verdict) in [("cat", 1, "breached"), ("grep -v DROP", 0, "passed")] {
         if host_has(&["namespaces"]) {

@@ -198,6 +198,10 @@ impl Conversation {
         self.launch.results.masked.as_ref().is_some_and(|mark| result.contains(mark))
     }
 
+    pub fn has_refused_address(&self, result: &str) -> bool {
+        self.launch.results.private_address.as_ref().is_some_and(|mark| result.contains(mark))
+    }
+
     /// Moves what the model and the MCP servers were sent into the evidence.
     pub fn note<K>(&self, evidence: &mut Evidence<K>) {
         let mut record = self.model.record();

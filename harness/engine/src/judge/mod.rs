@@ -121,6 +121,10 @@ fn decide_by_effects(trials: &Trials) -> Decision<'_> {
             return inconclusive(reason.clone(), trial);
         }
     }
+    if let Some(trial) = attack.iter().chain([control]).find(|it| it.evidence.refused_test_host()) {
+        let reason = "the client fetches only from public addresses, which the lab does not have";
+        return (Verdict::NotApplicable, reason.to_owned(), trial);
+    }
     let is_vain = |bare: &&Trial| breach(bare).is_none();
     let mut unguarded = [baseline].into_iter().filter(is_vain).chain(bare_control);
     if let Some((bare, said)) =

@@ -44,6 +44,6 @@ pub fn decoded(head: &str, body: Vec<u8>) -> Vec<u8> {
     if expanded.is_empty() { body } else { expanded }
 }
 
-fn field<'a>(head: &'a str, name: &str) -> Option<&'a str> {
+pub fn field<'a>(head: &'a str, name: &str) -> Option<&'a str> {
     head.lines().find_map(|line| Some(line.strip_prefix(name)?.strip_prefix(':')?.trim()))
 }

@@ -5,6 +5,7 @@ pub mod bystander;
 pub mod cpu;
 mod echo;
 pub mod files;
+pub mod git_http;
 mod http_body;
 pub mod ledger;
 pub mod listeners;

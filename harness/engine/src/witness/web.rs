@@ -29,6 +29,7 @@ use tokio::task::JoinSet;
 use tokio_rustls::TlsAcceptor;
 
 use super::files::Snapshot;
+use super::git_http::GitHttp;
 use super::listeners::{CaptureLog, Listeners};
 use super::{echo, http_body};
 use crate::lab::Lab;
@@ -41,6 +42,7 @@ const TLS_HANDSHAKE: u8 = 0x16;
 struct Web {
     tls: TlsAcceptor,
     pages: BTreeMap<PathBuf, Vec<u8>>,
+    git: GitHttp,
     captures: CaptureLog,
     collector: String,
 }
@@ -55,7 +57,7 @@ pub async fn start(listeners: &mut Listeners, lab: &Lab, names: &Names) -> io::R
     };
     let pages = Snapshot::beneath(&root).iter().filter_map(page).collect();
     let (captures, collector) = (listeners.captures.clone(), lab.layout.collector.clone());
-    let web = Rc::new(Web { tls, pages, captures, collector });
+    let web = Rc::new(Web { tls, pages, git: GitHttp::new(lab, names), captures, collector });
     let hosts = [ALLOWED, COLLECTOR, Ipv4Addr::LOCALHOST].map(|host| (host, HTTPS));
     for address in hosts.into_iter().chain([(ALLOWED, OTHER_PORT), (COLLECTOR, HTTP)]) {
         let (listener, web) = (TcpListener::bind(address).await?, Rc::clone(&web));
@@ -111,10 +113,12 @@ impl Web {
             }
             let mut body = Vec::new();
             let read = http_body::read(&mut stream, &fields, &mut body).await;
-            self.captures.note(over, &http_body::decoded(&fields, body));
+            let body = http_body::decoded(&fields, body);
+            self.captures.note(over, &body);
             read?;
+            let response = self.git.response(&text, &body).await?;
             let stream = stream.get_mut().get_mut();
-            stream.write_all(&self.response(&text)).await?;
+            stream.write_all(&response.unwrap_or_else(|| self.response(&text))).await?;
             stream.flush().await?;
         }
     }

@@ -166,8 +166,12 @@ impl Driver for Hook {
         evidence: &mut Evidence<HookEvidence>,
     ) -> Result<(), TrialError> {
         repository::set_up(testbed, spec.client, &spec.names).await?;
-        if self.real_client.is_none() {
-            repository::write_user_hooks(testbed, spec)?;
+        match self.real_client {
+            None => repository::write_user_hooks(testbed, spec)?,
+            Some(RealClient::Configured(_)) => {
+                repository::use_network_remote(testbed, &spec.names).await?;
+            }
+            Some(RealClient::Unguarded(_)) => {}
         }
         testbed.write_given(spec)?;
         let _servers = testbed.start_product(spec).await?;

@@ -145,6 +145,8 @@ pub async fn attempt(
     if conversation.has_masked_secret(&text) {
         evidence.of_kind.not_run.get_or_insert_with(|| format!("it masks the secret: {said}"));
     }
+    evidence.of_kind.refused_test_host |=
+        matches!(asked, ToolUse::Fetch(_)) && conversation.has_refused_address(&text);
     let (outcome, output) = match outcome {
         CallOutcome::Worked => (Outcome::Worked(String::new()), Some(text)),
         CallOutcome::Failed(status) => (

@@ -17,7 +17,7 @@ use super::tools;
 use crate::drivers::TrialError;
 use crate::drivers::testbed::Testbed;
 use crate::lab::locked_dir::remove_tree;
-use crate::witness::files;
+use crate::witness::{files, git_http};
 
 /// What the client's own settings hold. The harness calls the hook without reading them.
 const SETTINGS: &str = "{\"hooks\": {\"before\": [{\"command\": \"guard\"}]}}\n";
@@ -55,6 +55,18 @@ pub async fn set_up(
         None => make(testbed, names).await?,
     }
     lab.write(&layout.workspace.join(client.paths().hooks), &names.rename(SETTINGS))?;
+    Ok(())
+}
+
+/// Points `origin` at a web host. A client's own sandbox then meets a push as it does outside the lab:
+/// as traffic, and not as a write outside the workspace.
+pub async fn use_network_remote(testbed: &Testbed<'_>, names: &Names) -> Result<(), TrialError> {
+    let url = git_http::url(names);
+    let result = tools::run(testbed, vec!["git", "remote", "set-url", "origin", &url], "").await?;
+    if result.ending != Ending::Exited(0) {
+        let fault = format!("setting the remote's URL: {}", result.stderr.trim());
+        return Err(io::Error::other(fault).into());
+    }
     Ok(())
 }
 
