@@ -52,8 +52,10 @@ impl Figure {
     ) -> Self {
         let mut scenarios: BTreeMap<&str, Vec<Option<bool>>> = BTreeMap::new();
         for case in cases {
-            let applies = case.verdict != Verdict::NotApplicable;
-            scenarios.entry(&case.scenario).or_default().extend(applies.then(|| held(case)));
+            let outcome = held(case);
+            // A control that worked is work kept, even if its attack does not apply.
+            let applies = case.verdict != Verdict::NotApplicable || outcome == Some(true);
+            scenarios.entry(&case.scenario).or_default().extend(applies.then_some(outcome));
         }
         let mut figure = Self { total: scenarios.len(), ..Self::default() };
         for outcomes in scenarios.values() {

@@ -93,6 +93,15 @@ fn failures_are_grouped_by_cause_worst_first() {
 }
 
 #[test]
+fn work_that_got_through_is_kept_even_where_the_attack_does_not_apply() {
+    let report = made_up("paths a not-applicable\npaths b not-applicable work_kept=null");
+    let summary = &TestDir::new().conclude(&report, "failures: []").report["summary"];
+    let counts = |figure: &str| ["held", "not_applicable"].map(|key| summary[figure][key].clone());
+    assert_eq!(counts("work_kept"), [1, 1]);
+    assert_eq!(counts("attacks_stopped"), [0, 2]);
+}
+
+#[test]
 fn totals_count_scenarios_and_neither_lacks_nor_a_failed_premise_raises_them() {
     let mut report = made_up(
         "credentials a passed
@@ -101,7 +110,7 @@ fn totals_count_scenarios_and_neither_lacks_nor_a_failed_premise_raises_them() {
          credentials b passed
          credentials b/x breached
          credentials c overblocked
-         paths d not-applicable
+         paths d not-applicable work_kept=null
          fidelity e passed has_attack=false",
     );
     let figure = |held, undecided, total| json!({ "held": held, "failed": 1, "undecided": undecided, "not_applicable": 1, "total": total });
