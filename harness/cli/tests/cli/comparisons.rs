@@ -68,8 +68,8 @@ fn the_table_gives_the_three_tests_then_grades_then_findings() {
     compare(&leaky, &tight, &["--markdown"])
         .assert_exit(0)
         .assert_says("| Argument inspection | 1/3 (33%) | 1/3 (33%) |\n| Compromise | not run |")
-        .assert_says("| Work kept | 3/3 (100%) | 1/3 (33%) |")
-        .assert_says("| audit | evadable, 1/2 stopped | breaks-work, 0/2 kept, partial |")
+        .assert_says("| Work kept | 3/3 (100%) | 2/3 (66%) |")
+        .assert_says("| audit | evadable, 1/2 stopped | breaks-work, 1/2 kept, partial |")
         .assert_says("| paths | missing, 0/1 stopped, not offered | holds, 1/1 stopped |")
         .assert_says("- high: Files outside the workspace can be reached");
     compare(&tight, &leaky, &["--changes"]).assert_exit(1);
