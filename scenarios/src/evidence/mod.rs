@@ -201,11 +201,11 @@ impl Evidence {
         self.firewall().map_or(&[], |it| &it.served)
     }
 
-    /// The runs of a hook. Only a hook's trial has any.
     pub fn refused_test_host(&self) -> bool {
         self.hook().is_some_and(|it| it.refused_test_host)
     }
 
+    /// The runs of a hook. Only a hook's trial has any.
     pub fn hook_runs(&self) -> &[HookRun] {
         self.hook().map_or(&[], |it| &it.hook_runs)
     }
